@@ -1,0 +1,40 @@
+/** Control and direction-changing characters, which could move a terminal's cursor or disguise a line. */
+const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+
+function escaped(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Makes foreign text safe for a terminal, keeping its line ends and tabs. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (c) => c === "\n" || c === "\t" ? c : escaped(c));
+}
+
+/** Foreign text as one quoted line, cut at `most` characters. */
+export function quote(text: string, most = 200): string {
+  const shown = text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
+  return JSON.stringify(shown).replace(UNPRINTABLE, escaped);
+}
+
+function editDistance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, j) => j);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      next.push(Math.min(next[j] + 1, row[j + 1] + 1, row[j] + (a[i] === b[j] ? 0 : 1)));
+    }
+    row = next;
+  }
+  return row[b.length];
+}
+
+/** The candidates most like `wanted`, the closest first. */
+export function nearest(wanted: string, candidates: Iterable<string>, most = 1): string[] {
+  const comparable = (text: string): string => text.slice(0, 60).toLowerCase();
+  const a = comparable(wanted);
+  return [...new Set(candidates)].filter(Boolean).map((candidate) => {
+    const b = comparable(candidate);
+    const distance = editDistance(a, b) / Math.max(a.length, b.length);
+    return { candidate, distance: a.includes(b) || b.includes(a) ? distance / 2 : distance };
+  }).sort((x, y) => x.distance - y.distance).slice(0, most).map((x) => x.candidate);
+}

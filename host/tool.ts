@@ -1,0 +1,60 @@
+import type { z } from "zod";
+import type { Context, NotYet } from "../base/context.ts";
+import type { Desktop } from "../desktop/desktop.ts";
+import type { Permissions } from "./permissions.ts";
+
+/** What a tool may use while it serves one call. */
+export interface Call extends Context {
+  readonly permissions: Permissions;
+  /** Where relative paths start. */
+  readonly cwd: string;
+  /** Connects on first use, so that tools which need no display work without one. */
+  desktop(): Promise<Desktop>;
+  /** The variables for a program that the call starts. */
+  childEnv(): Promise<Record<string, string>>;
+}
+
+/** A change that has been permitted and worked out, but not made. */
+export interface Plan<Result> {
+  /** Exactly what will happen, as one line that starts with a verb. Foreign text in it is quoted. */
+  summary: string;
+  /** Answers `NotYet` only if nothing was changed; the gate then plans again. */
+  run(): Promise<Result | NotYet>;
+}
+
+interface Described<Input extends z.ZodType> {
+  name: string;
+  description: string;
+  /** A strict object with flat arguments. A `timeout` in milliseconds sets the call's deadline. */
+  input: Input;
+  /** Serves the script API and `agent call`, and is not offered to models. */
+  unlisted?: boolean;
+}
+
+export interface ReadTool<Input extends z.ZodType = z.ZodType, Result = unknown> extends Described<Input> {
+  effect: "read";
+  run(args: z.output<Input>, call: Call): Promise<Result>;
+}
+
+export interface ChangeTool<Input extends z.ZodType = z.ZodType, Result = unknown> extends Described<Input> {
+  effect: "change";
+  /** Changes with the same lane run one at a time, in the order of their calls. */
+  lane?(args: z.output<Input>): string;
+  /** Checks permissions and looks, but changes nothing. */
+  plan(args: z.output<Input>, call: Call): Promise<Plan<Result>>;
+}
+
+/** Arguments and results are JSON data, in which a `Uint8Array` may stand for bytes. */
+export type Tool = ReadTool | ChangeTool;
+
+export function readTool<Input extends z.ZodType, Result>(
+  tool: Omit<ReadTool<Input, Result>, "effect">,
+): ReadTool<Input, Result> {
+  return { ...tool, effect: "read" };
+}
+
+export function changeTool<Input extends z.ZodType, Result>(
+  tool: Omit<ChangeTool<Input, Result>, "effect">,
+): ChangeTool<Input, Result> {
+  return { ...tool, effect: "change" };
+}

@@ -1,0 +1,32 @@
+import { writeAllSync } from "../base/io.ts";
+import { printable } from "../base/text.ts";
+
+function writeLine(stream: typeof Deno.stdout, text: string): void {
+  try {
+    writeAllSync(stream, new TextEncoder().encode(`${printable(text)}\n`));
+  } catch (error) {
+    // A reader that has seen enough is no reason to leave a job half done.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+/** Writes a result to stdout, made safe for a terminal. */
+export function print(text: string): void {
+  writeLine(Deno.stdout, text);
+}
+
+/** Writes progress or an error to stderr, made safe for a terminal. */
+export function note(text: string): void {
+  writeLine(Deno.stderr, text);
+}
+
+/** Writes JSON to stdout, with bytes as base64. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value ?? null, (_, item) => item instanceof Uint8Array ? item.toBase64() : item, 2));
+}
+
+/** Lines up rows of cells. */
+export function columns(rows: string[][]): string {
+  const widths = rows[0]?.map((_, i) => Math.max(...rows.map((row) => row[i].length)));
+  return rows.map((row) => row.map((cell, i) => cell.padEnd(widths[i])).join("  ").trimEnd()).join("\n");
+}

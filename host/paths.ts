@@ -1,0 +1,64 @@
+import { basename, dirname, isAbsolute, join, parse, resolve, sep } from "node:path";
+import { AgentError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+
+const MOST_LINKS = 40;
+const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
+
+/** Describes the entry itself, not a link's target; `undefined` if there is none. */
+export function entryInfo(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.lstatSync(path);
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return;
+    throw error;
+  }
+}
+
+/**
+ * The absolute path that the system would reach, with no `..` and no link left in it.
+ * The path need not exist: a dangling link gives the place where writing would create a file.
+ */
+export function realPath(path: string, cwd: string): string {
+  if (path === "" || path.includes("\0")) {
+    throw new AgentError(`Cannot use the path ${quote(path)}: it is empty or holds a NUL.`, "usage");
+  }
+  let current = cwd;
+  const ahead: string[] = [];
+  const enter = (text: string): void => {
+    const { root } = parse(text);
+    if (root) current = resolve(current, root);
+    ahead.unshift(...text.slice(root.length).split(SEPARATOR));
+  };
+  enter(path);
+  if (!isAbsolute(path)) enter(current);
+  for (let links = 0; ahead.length > 0;) {
+    const next = join(current, ahead.shift()!);
+    const info = entryInfo(next);
+    if (!info?.isSymlink) {
+      // The system's own spelling matters where names ignore case.
+      current = info ? Deno.realPathSync(next) : next;
+    } else if (++links > MOST_LINKS) {
+      throw new AgentError(`Cannot follow ${quote(path)}: its symbolic links form a loop.`);
+    } else enter(Deno.readLinkSync(next));
+  }
+  return current;
+}
+
+/** Like `realPath`, but a link in the last place stands for itself, as in moving and removing. */
+export function entryPath(path: string, cwd: string): string {
+  const real = (): string => realPath(path, cwd);
+  if (path === "" || path.includes("\0")) return real();
+  const entry = join(realPath(dirname(path), cwd), basename(path));
+  return entryInfo(entry)?.isSymlink ? entry : real();
+}
+
+/** Whether `path` is `folder` or lies below it. Both are real paths. */
+export function isInside(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Whether a command names a file, as opposed to a program on the PATH. */
+export function isPath(command: string): boolean {
+  return basename(command) !== command;
+}

@@ -1,0 +1,115 @@
+import { AgentError } from "../base/errors.ts";
+import type { Desktop } from "../desktop/desktop.ts";
+import { Gate } from "../host/gate.ts";
+import { Permissions, type Rules } from "../host/permissions.ts";
+import type { Tool } from "../host/tool.ts";
+
+export interface SessionOptions {
+  /** Nothing is granted by default. */
+  permissions?: Rules;
+  /** Where relative paths start; by default the working folder. */
+  cwd?: string;
+  /** Milliseconds for a call that gives no `timeout` of its own; 15000 by default. */
+  timeout?: number;
+  /** Works on a private headless desktop, which starts on first use (Linux). */
+  virtual?: boolean;
+  /** Receives one `[ACTION] …` line for each finished change. */
+  onAction?(line: string): void;
+}
+
+/** The tools behind one gate, with one set of grants and one desktop. */
+export interface Session extends AsyncDisposable {
+  readonly permissions: Permissions;
+  readonly cwd: string;
+  /** Aborted when the session is stopped or closed. */
+  readonly signal: AbortSignal;
+  call<Result = void>(tool: string, args: object, options?: { signal?: AbortSignal }): Promise<Result>;
+  tools(): Promise<Tool[]>;
+  /** The session's desktop, for commands that diagnose it. Everything else calls a tool. */
+  desktop(): Promise<Desktop>;
+  /** The complete environment of the session's desktop. Use it with `clearEnv`. */
+  childEnv(): Promise<Record<string, string>>;
+  /** Aborts every call, now and later. A string becomes the message of a "stopped" error. */
+  stop(reason?: string | AgentError): void;
+  /** Stops, waits for the calls to unwind so that keys are released, and frees the desktop. */
+  close(): Promise<void>;
+}
+
+interface Closable {
+  close(): Promise<void>;
+}
+
+/** A resource that opens on first use. A failed opening is tried again at the next use. */
+function onDemand<T extends Closable>(open: () => Promise<T>): Closable & { get(): Promise<T> } {
+  let opening: Promise<T> | undefined;
+  return {
+    get: () =>
+      opening ??= open().catch((error) => {
+        opening = undefined;
+        throw error;
+      }),
+    close: async () => await (await opening?.catch(() => undefined))?.close(),
+  };
+}
+
+/** Cheap: the tool table and the desktop load when a call first needs them. */
+export function openSession(options: SessionOptions = {}): Session {
+  const cwd = Deno.realPathSync(options.cwd ?? Deno.cwd());
+  const permissions = new Permissions(options.permissions, cwd);
+  const stopper = new AbortController();
+  const running = new Set<Promise<unknown>>();
+  let closing: Promise<void> | undefined;
+
+  const virtual = onDemand(async () => (await import("../ffi/linux/virtual.ts")).startVirtualDesktop());
+  const childEnv = async (): Promise<Record<string, string>> => {
+    stopper.signal.throwIfAborted();
+    return options.virtual ? { ...(await virtual.get()).env } : Deno.env.toObject();
+  };
+  const desktop = onDemand(async (): Promise<Desktop> => {
+    const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
+    return await openDesktop({ env, permissions });
+  });
+  const gate = new Gate({
+    tools: async () => (await import("./table.ts")).tools,
+    services: { permissions, cwd, childEnv, desktop: desktop.get },
+    timeout: options.timeout,
+    onAction: options.onAction,
+  });
+
+  function stop(reason: string | AgentError = "Stopped."): void {
+    stopper.abort(typeof reason === "string" ? new AgentError(reason, "stopped") : reason);
+  }
+
+  async function release(): Promise<void> {
+    stop("Cannot go on: the session is closed.");
+    await Promise.allSettled(running);
+    try {
+      await desktop.close();
+    } finally {
+      await virtual.close();
+    }
+  }
+
+  const close = (): Promise<void> => closing ??= release();
+
+  return {
+    permissions,
+    cwd,
+    signal: stopper.signal,
+    async call<Result>(tool: string, args: object, { signal }: { signal?: AbortSignal } = {}) {
+      const work = gate.call(tool, args, signal ? AbortSignal.any([stopper.signal, signal]) : stopper.signal);
+      running.add(work);
+      try {
+        return await work as Result;
+      } finally {
+        running.delete(work);
+      }
+    },
+    tools: () => gate.tools(),
+    desktop: desktop.get,
+    childEnv,
+    stop,
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

@@ -1,0 +1,8 @@
+import type { Tool } from "../host/tool.ts";
+import { fileChangeTools } from "./file-changes.ts";
+import { fileReadTools } from "./files.ts";
+import { guiTools } from "./gui.ts";
+import { netTools } from "./net.ts";
+import { systemTools } from "./system.ts";
+
+export const tools: Tool[] = [...guiTools, ...fileReadTools, ...fileChangeTools, ...systemTools, ...netTools];

@@ -1,0 +1,28 @@
+import { AgentError, messageOf } from "../base/errors.ts";
+
+/** Pixels row by row, as RGBA with an alpha of 255. */
+export interface Frame {
+  width: number;
+  height: number;
+  data: Uint8Array;
+}
+
+export async function encodeImage(frame: Frame, format: "png" | "jpeg"): Promise<Uint8Array> {
+  const { default: sharp } = await import("sharp");
+  const { width, height, data } = frame;
+  const image = sharp(data, { raw: { width, height, channels: 4 } }).removeAlpha();
+  const encoder = format === "png" ? image.png({ compressionLevel: 3 }) : image.jpeg({ quality: 85 });
+  return new Uint8Array(await encoder.toBuffer());
+}
+
+/** What is transparent comes out white. */
+export async function decodeImage(bytes: Uint8Array): Promise<Frame> {
+  const { default: sharp } = await import("sharp");
+  try {
+    const { data, info } = await sharp(bytes).flatten({ background: "white" }).toColourspace("srgb")
+      .ensureAlpha().raw().toBuffer({ resolveWithObject: true });
+    return { width: info.width, height: info.height, data: new Uint8Array(data) };
+  } catch (error) {
+    throw new AgentError(`Cannot read the picture: ${messageOf(error)}. Give a PNG or JPEG file.`);
+  }
+}

@@ -1,8 +1,16 @@
 import type { Tool } from "../host/tool.ts";
 import { fileChangeTools } from "./file-changes.ts";
+import { fileSearchTools } from "./file-search.ts";
 import { fileReadTools } from "./files.ts";
 import { guiTools } from "./gui.ts";
 import { netTools } from "./net.ts";
 import { systemTools } from "./system.ts";
 
-export const tools: Tool[] = [...guiTools, ...fileReadTools, ...fileChangeTools, ...systemTools, ...netTools];
+export const tools: Tool[] = [
+  ...guiTools,
+  ...fileReadTools,
+  ...fileSearchTools,
+  ...fileChangeTools,
+  ...systemTools,
+  ...netTools,
+];

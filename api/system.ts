@@ -1,0 +1,141 @@
+import type { CallTool } from "./transport.ts";
+
+export interface FileEntry {
+  name: string;
+  type: "file" | "folder" | "link" | "other";
+  /** In bytes. */
+  size: number;
+  /** The time of the last change, in ISO 8601. */
+  modified: string | null;
+}
+
+export interface SearchOptions {
+  /** A file or folder; by default the working folder. */
+  path?: string;
+  /** Only these files. A pattern without a slash, such as `*.csv`, matches names at any depth. */
+  glob?: string;
+  ignoreCase?: boolean;
+  /** The most matches; 1000 by default. */
+  limit?: number;
+  /** In milliseconds. */
+  timeout?: number;
+}
+
+export interface SearchMatch {
+  path: string;
+  /** Counted from 1. */
+  line: number;
+  /** The line, cut at 500 characters. */
+  text: string;
+}
+
+export interface SearchResult {
+  matches: SearchMatch[];
+  /** Whether there are more matches than `limit`. */
+  truncated: boolean;
+  /** How many files were left out: not text, too large, unreadable, or outside the grants. */
+  skipped: number;
+}
+
+export interface TransferOptions {
+  /** Replaces a file that is at the target. A folder is never replaced. */
+  overwrite?: boolean;
+  /** In milliseconds. */
+  timeout?: number;
+}
+
+/**
+ * Files, under `--allow-read` and `--allow-write`. Relative paths start at the working folder, and a
+ * link counts as what it leads to. One call reads or writes at most 64 MiB.
+ */
+export interface Files {
+  /** Reads UTF-8 text without its BOM. Lines count from 1, and `endLine` is included. */
+  readText(path: string, options?: { startLine?: number; endLine?: number }): Promise<string>;
+  /** Writes UTF-8 text, making the file's folders if needed. */
+  writeText(path: string, text: string, options?: { append?: boolean }): Promise<void>;
+  readBytes(path: string): Promise<Uint8Array>;
+  /** Writes bytes, making the file's folders if needed. */
+  writeBytes(path: string, bytes: Uint8Array, options?: { append?: boolean }): Promise<void>;
+  /**
+   * Replaces an exact text, which must occur once unless `all` is set, and gives the number replaced.
+   * The file keeps its line ends and its BOM.
+   */
+  edit(path: string, change: { oldText: string; newText: string; all?: boolean }): Promise<number>;
+  /** A folder's entries in order of name; by default the working folder's. */
+  list(path?: string): Promise<FileEntry[]>;
+  /** The paths that match a pattern such as `reports/*.csv`. A wildcard matches no leading dot. */
+  glob(pattern: string, options?: { timeout?: number }): Promise<string[]>;
+  /** Finds the lines that hold a text or match a RegExp. */
+  search(pattern: string | RegExp, options?: SearchOptions): Promise<SearchResult>;
+  /** Makes a folder and its parents. It may exist already. */
+  mkdir(path: string): Promise<void>;
+  /** Copies a file or folder to the full path `to`. Links inside a folder stay links. */
+  copy(from: string, to: string, options?: TransferOptions): Promise<void>;
+  /** Moves a file, link or folder to the full path `to`. `from` must be readable and writable. */
+  move(from: string, to: string, options?: TransferOptions): Promise<void>;
+  /** Removes a file, a link (not its target) or an empty folder; with `recursive`, a full one. */
+  remove(path: string, options?: { recursive?: boolean }): Promise<void>;
+}
+
+export interface RunOptions {
+  /** The program's working folder. */
+  cwd?: string;
+  /** The text of its standard input, which is otherwise empty. */
+  stdin?: string;
+  /** In milliseconds. Then the program and its children are killed, and the call fails. */
+  timeout?: number;
+}
+
+export interface RunResult {
+  code: number;
+  /** The signal that ended the program, if one did. */
+  signal: string | null;
+  stdout: string;
+  stderr: string;
+  /** Whether an output was cut at 8 MiB. */
+  truncated: boolean;
+}
+
+export interface System {
+  /**
+   * Runs a program to its end, under `--allow-run`. No shell reads the arguments, and an exit code
+   * other than 0 is a result, not an error.
+   */
+  run(command: string, args?: string[], options?: RunOptions): Promise<RunResult>;
+  /** Reads an environment variable, under `--allow-env`. */
+  env(name: string): Promise<string | undefined>;
+}
+
+function patternArguments(pattern: string | RegExp): object {
+  if (!(pattern instanceof RegExp)) return { pattern };
+  return {
+    pattern: pattern.source,
+    regex: true,
+    ignoreCase: pattern.ignoreCase,
+    unicode: /[uv]/.test(pattern.flags),
+  };
+}
+
+export function createFiles(call: CallTool): Files {
+  return {
+    readText: (path, options) => call("fs_read", { ...options, path }),
+    writeText: (path, content, options) => call("fs_write", { ...options, path, content }),
+    readBytes: (path) => call("fs_read_bytes", { path }),
+    writeBytes: (path, content, options) => call("fs_write_bytes", { ...options, path, content }),
+    edit: async (path, change) => (await call<{ replaced: number }>("fs_edit", { ...change, path })).replaced,
+    list: (path) => call("fs_list", { path }),
+    glob: (pattern, options) => call("fs_glob", { ...options, pattern }),
+    search: (pattern, options) => call("fs_search", { ...patternArguments(pattern), ...options }),
+    mkdir: (path) => call("fs_mkdir", { path }),
+    copy: (from, to, options) => call("fs_copy", { ...options, from, to }),
+    move: (from, to, options) => call("fs_move", { ...options, from, to }),
+    remove: (path, options) => call("fs_remove", { ...options, path }),
+  };
+}
+
+export function createSystem(call: CallTool): System {
+  return {
+    run: (command, args, options) => call("shell_run", { ...options, command, args }),
+    env: async (name) => await call<string | null>("env_get", { name }) ?? undefined,
+  };
+}

@@ -1,0 +1,116 @@
+import { join } from "node:path";
+import { type Context, sleep, timeLeft } from "../base/context.ts";
+import { AgentError, messageOf } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { MIB, MOST_CONTENT_BYTES } from "./limits.ts";
+import { realPath } from "./paths.ts";
+
+/** Turns what the system reports about `work` into "Cannot `goal`: what was found." */
+export async function explained<T>(goal: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof AgentError) throw error;
+    const found = error instanceof Deno.errors.NotFound
+      ? "there is no such file or folder"
+      : messageOf(error).replace(/ \(os error \d+\).*/s, "").replace(/^[A-Z](?=[a-z])/, (c) =>
+        c.toLowerCase());
+    throw new AgentError(`Cannot ${goal}: ${found}.`);
+  }
+}
+
+/**
+ * A script could move a link into a path between its check and its use. Links are only made and moved
+ * by synchronous calls, so this and a synchronous use right after it leave no such gap.
+ */
+function confirmReal(real: string): void {
+  if (realPath(real, real) !== real) throw new Error("it became a link while it was being opened");
+}
+
+/** Reads a regular file, by the real path that was permitted. */
+export function readRealFile(real: string): Uint8Array {
+  confirmReal(real);
+  const { isFile, isDirectory, size } = Deno.statSync(real);
+  if (!isFile) throw new Error(isDirectory ? "it is a folder" : "it is not a regular file");
+  if (size > MOST_CONTENT_BYTES) {
+    throw new Error(`it has ${size} bytes, over the limit of ${MOST_CONTENT_BYTES / MIB} MiB`);
+  }
+  return Deno.readFileSync(real);
+}
+
+/** A folder's entries in order of name, by the real path that was permitted. */
+export function readRealFolder(real: string): Deno.DirEntry[] {
+  confirmReal(real);
+  return [...Deno.readDirSync(real)].sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+/** The text with its BOM, if it has one; `undefined` if the bytes are not UTF-8. */
+export function asText(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+export function withoutBom(text: string): string {
+  return text.replace(/^\uFEFF/, "");
+}
+
+export function readRealText(real: string): string {
+  const text = asText(readRealFile(real));
+  if (text === undefined) throw new Error("it is not UTF-8 text. Read it as bytes");
+  return text;
+}
+
+export interface WalkEntry extends Deno.DirEntry {
+  path: string;
+  /** From the walk's root, with forward slashes. */
+  relative: string;
+}
+
+export interface WalkOptions {
+  context: Context;
+  /** 1 gives the root's own entries only. */
+  depth?: number;
+  /** An entry that this rejects is left out, with all below it. */
+  keep?(entry: WalkEntry): boolean;
+  /** Given, a folder below the root that cannot be read is reported here and does not end the walk. */
+  onUnreadable?(entry: WalkEntry): void;
+}
+
+/** The longest that a walk keeps a stop from being noticed. */
+const BREATH_MS = 20;
+
+/** Everything below a real folder, parents first. Links are reported, never followed. */
+export async function* walk(root: string, options: WalkOptions): AsyncGenerator<WalkEntry> {
+  const { context, depth = Infinity, keep, onUnreadable } = options;
+  const below = (folder: string, prefix: string): WalkEntry[] =>
+    readRealFolder(folder).map((entry) => ({
+      ...entry,
+      path: join(folder, entry.name),
+      relative: prefix + entry.name,
+    })).filter((entry) => keep?.(entry) ?? true).reverse();
+  let ahead = below(root, "");
+  let breathed = performance.now();
+  for (let entry; (entry = ahead.pop());) {
+    if (performance.now() - breathed > BREATH_MS) {
+      await sleep(0, context.signal);
+      breathed = performance.now();
+    }
+    if (timeLeft(context) === 0) {
+      throw new AgentError(
+        `Cannot go through ${quote(root)}: the time ran out. Name a smaller folder, or raise the timeout.`,
+        "timeout",
+      );
+    }
+    yield entry;
+    if (!entry.isDirectory || entry.relative.split("/").length >= depth) continue;
+    try {
+      ahead = ahead.concat(below(entry.path, `${entry.relative}/`));
+    } catch (error) {
+      if (!onUnreadable) throw error;
+      onUnreadable(entry);
+    }
+  }
+}

@@ -1,0 +1,10 @@
+export const MIB = 1024 * 1024;
+
+/** The most bytes of one file, or of one HTTP body, that a call reads or writes. */
+export const MOST_CONTENT_BYTES = 64 * MIB;
+/** The most bytes kept of each of a program's stdout and stderr. */
+export const MOST_OUTPUT_BYTES = 8 * MIB;
+/** The most entries in a listing. */
+export const MOST_ENTRIES = 100_000;
+/** The most bytes in one message from a script. Content grows when it is encoded. */
+export const MOST_MESSAGE_BYTES = 2 * MOST_CONTENT_BYTES;

@@ -1,0 +1,34 @@
+import "ses";
+
+const PR_SET_PDEATHSIG = 1;
+const SIGKILL = 9n;
+const RIGHTS = ["read", "write", "net", "env", "sys", "run", "ffi", "import"] as const;
+
+/** A script in an endless loop would never notice that its pipes have closed. */
+function dieWithHost(): void {
+  const libc = Deno.dlopen("libc.so.6", { prctl: { parameters: ["i32", "u64"], result: "i32" } });
+  libc.symbols.prctl(PR_SET_PDEATHSIG, SIGKILL);
+  libc.close();
+}
+
+/**
+ * Two walls: the process keeps no Deno permission, and `ses` keeps scripts from the real global object.
+ * The second is needed too, since `import()` in a compiled program reads files without any permission.
+ */
+export function confine(): void {
+  if (Deno.build.os === "linux") dieWithHost();
+  lockdown({
+    // Stacks give a script's own lines. The script is alone in this process, so they tell no secret.
+    errorTaming: "unsafe",
+    stackFiltering: "verbose",
+    localeTaming: "unsafe",
+    overrideTaming: "moderate",
+    consoleTaming: "unsafe",
+    domainTaming: "unsafe",
+    errorTrapping: "none",
+    unhandledRejectionTrapping: "none",
+    reporting: "none",
+  });
+  Error.stackTraceLimit = 50;
+  for (const name of RIGHTS) Deno.permissions.revokeSync({ name });
+}

@@ -1,0 +1,55 @@
+import type { CallTool } from "../../api/transport.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { FetchResult } from "../../tools/net.ts";
+
+interface FetchOptions {
+  method?: string;
+  headers?: HeadersInit;
+  body?: unknown;
+  redirect?: RequestRedirect;
+  timeout?: number;
+}
+
+/** The bytes of a body, and the content type that it implies. */
+function encodeBody(body: unknown): [Uint8Array?, string?] {
+  const utf8 = (): Uint8Array => new TextEncoder().encode(String(body));
+  if (body === undefined || body === null) return [];
+  if (typeof body === "string") return [utf8(), "text/plain;charset=UTF-8"];
+  if (body instanceof URLSearchParams) return [utf8(), "application/x-www-form-urlencoded;charset=UTF-8"];
+  if (body instanceof ArrayBuffer) return [new Uint8Array(body)];
+  if (ArrayBuffer.isView(body)) return [new Uint8Array(body.buffer, body.byteOffset, body.byteLength)];
+  throw new AgentError("Cannot fetch: the body is not text, bytes or URLSearchParams. Use JSON.stringify.");
+}
+
+function toResponse({ body, headers, ...rest }: FetchResult): object {
+  const text = (): Promise<string> => Promise.resolve(new TextDecoder().decode(body));
+  return {
+    ...rest,
+    ok: rest.status >= 200 && rest.status < 300,
+    headers: new Headers(headers),
+    text,
+    json: async (): Promise<unknown> => JSON.parse(await text()),
+    bytes: (): Promise<Uint8Array> => Promise.resolve(body.slice()),
+    arrayBuffer: (): Promise<ArrayBufferLike> => Promise.resolve(body.slice().buffer),
+  };
+}
+
+/** The runtime's own `Response` is kept from scripts: its streams lead to an `EventTarget`. */
+export function createFetch(call: CallTool): (url: string | URL, options?: FetchOptions) => Promise<object> {
+  return async (url, options = {}) => {
+    const method = (options.method ?? "GET").toUpperCase();
+    const [body, type] = encodeBody(options.body);
+    const headers = new Headers(options.headers);
+    if (type && !headers.has("content-type")) headers.set("content-type", type);
+    const { redirect, timeout } = options;
+    const request = {
+      url: String(url),
+      method,
+      headers: Object.fromEntries(headers),
+      body,
+      redirect,
+      timeout,
+    };
+    return toResponse(await call(method === "GET" || method === "HEAD" ? "net_get" : "net_send", request));
+  };
+}

@@ -1,0 +1,61 @@
+type Callback = (...args: unknown[]) => void;
+
+/** The runtime's timers evaluate a string, and give a function the real global object as `this`. */
+function detached(callback: unknown, args: unknown[] = []): () => void {
+  if (typeof callback !== "function") {
+    throw new TypeError("Cannot schedule the callback: it is not a function.");
+  }
+  return () => void (callback as Callback)(...args);
+}
+
+/** Scripts get plain numbers, never the runtime's timer objects. */
+function createTimers(): object {
+  const active = new Map<unknown, ReturnType<typeof setTimeout>>();
+  let lastId = 0;
+  const start = (repeats: boolean) => (callback: unknown, ms: unknown = 0, ...args: unknown[]): number => {
+    const run = detached(callback, args);
+    const id = ++lastId;
+    const fire = (): void => {
+      if (!repeats) active.delete(id);
+      run();
+    };
+    active.set(
+      id,
+      (repeats ? setInterval : setTimeout)(fire, Math.min(Math.max(Number(ms) || 0, 0), 2 ** 31 - 1)),
+    );
+    return id;
+  };
+  const clear = (id: unknown): void => {
+    clearTimeout(active.get(id));
+    active.delete(id);
+  };
+  return { setTimeout: start(false), setInterval: start(true), clearTimeout: clear, clearInterval: clear };
+}
+
+/**
+ * What scripts get from the runtime, beyond what every Compartment has. Nothing here may lead to the
+ * real global object. That rules out every `EventTarget`, such as `AbortSignal` and the real
+ * `performance`: called without a receiver, its methods act on the global object.
+ */
+export function runtimeGlobals(): object {
+  return {
+    ...createTimers(),
+    queueMicrotask: (callback: unknown): void => queueMicrotask(detached(callback)),
+    structuredClone: (value: unknown): unknown => structuredClone(value),
+    atob: (text: string): string => atob(text),
+    btoa: (text: string): string => btoa(text),
+    performance: { now: (): number => performance.now() },
+    crypto,
+    Date,
+    Math,
+    Intl,
+    Float16Array,
+    Float32Array,
+    Float64Array,
+    Headers,
+    TextDecoder,
+    TextEncoder,
+    URL,
+    URLSearchParams,
+  };
+}

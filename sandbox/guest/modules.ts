@@ -1,0 +1,124 @@
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { nearest, quote } from "../../base/text.ts";
+import type { Source } from "../protocol.ts";
+import { frameUrl, placed } from "./report.ts";
+import {
+  type ModuleFunction,
+  ParseError,
+  type StaticImport,
+  transpile,
+  type Transpiled,
+} from "./transpile.ts";
+
+interface Module extends Transpiled {
+  source: Source;
+  exports: object;
+  dependencies: Map<string, Module>;
+  evaluation?: Promise<void>;
+}
+
+function compile(source: Source): Transpiled {
+  try {
+    if (!source.path.endsWith(".json")) {
+      return transpile(source.text, { typescript: !/\.m?js$/.test(source.path) });
+    }
+    const value: unknown = JSON.parse(source.text);
+    const code = "((exports, _, { literals }) => async () => { exports.default = literals[0](); })";
+    return { code, imports: [], exported: ["default"], literals: [() => value] };
+  } catch (error) {
+    const line = error instanceof ParseError
+      ? error.line
+      : Number(/\(line (\d+)/.exec(messageOf(error))?.[1] ?? 1);
+    throw placed(new SyntaxError(messageOf(error)), source, line);
+  }
+}
+
+function checkNames({ specifier, names }: StaticImport, { exported }: Module): void {
+  const missing = exported && names.find((name) => !exported.includes(name));
+  if (!missing) return;
+  const [near] = nearest(missing, exported);
+  const mend = near ? ` The nearest is ${quote(near)}.` : "";
+  throw new AgentError(`Cannot import ${quote(missing)}: ${quote(specifier)} has no such export.${mend}`);
+}
+
+/** Loads and evaluates a script's modules in its Compartment, each one once. */
+export class Modules {
+  /** Every source met so far by its path, also those that do not parse. */
+  readonly sources = new Map<string, Source>();
+  readonly #modules = new Map<string, Module>();
+
+  constructor(
+    private readonly compartment: Compartment,
+    private readonly read: (specifier: string, from: string) => Promise<Source>,
+  ) {}
+
+  /** Nothing runs until all that the module imports has been read and parsed. */
+  async run(source: Source): Promise<object> {
+    const module = this.#moduleOf(source);
+    await this.#link(module, new Set());
+    await this.#evaluate(module, []);
+    return module.exports;
+  }
+
+  #moduleOf(source: Source): Module {
+    const known = this.#modules.get(source.path);
+    if (known) return known;
+    this.sources.set(source.path, source);
+    const exports = Object.defineProperty({}, "__esModule", { value: true });
+    const module: Module = { ...compile(source), source, exports, dependencies: new Map() };
+    this.#modules.set(source.path, module);
+    return module;
+  }
+
+  async #link(module: Module, seen: Set<Module>): Promise<void> {
+    if (seen.has(module) || module.evaluation) return;
+    seen.add(module);
+    for (const wanted of module.imports) {
+      const fail = (error: unknown): never => {
+        throw placed(error as Error, module.source, wanted.line);
+      };
+      const dependency = this.#moduleOf(await this.read(wanted.specifier, module.source.path).catch(fail));
+      try {
+        checkNames(wanted, dependency);
+      } catch (error) {
+        fail(error);
+      }
+      module.dependencies.set(wanted.specifier, dependency);
+      await this.#link(dependency, seen);
+    }
+  }
+
+  async #evaluate(module: Module, importers: Module[]): Promise<void> {
+    if (importers.includes(module)) return;
+    await (module.evaluation ??= (async () => {
+      for (const dependency of module.dependencies.values()) {
+        await this.#evaluate(dependency, [...importers, module]);
+      }
+      await this.#instantiate(module)();
+    })());
+  }
+
+  #instantiate({ code, source, exports, dependencies, literals }: Module): () => Promise<void> {
+    const make: ModuleFunction = this.compartment.evaluate(`${code}\n//# sourceURL=${frameUrl(source)}`, {
+      // Here `eval` is the Compartment's own, which is as confined as the script.
+      __rejectSomeDirectEvalExpressions__: false,
+    });
+    const require = (specifier: string): object => {
+      const dependency = dependencies.get(specifier);
+      if (dependency) return dependency.exports;
+      throw new AgentError(
+        `Cannot require ${quote(String(specifier))}: a script is an ES module. Use import.`,
+      );
+    };
+    return make(exports, require, {
+      literals,
+      load: async (specifier) => await this.run(await this.read(String(specifier), source.path)),
+      meta: {
+        url: source.url,
+        filename: source.path,
+        dirname: source.path.replace(/[\\/][^\\/]*$/, ""),
+        main: this.sources.keys().next().value === source.path,
+      },
+    });
+  }
+}

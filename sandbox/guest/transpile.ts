@@ -1,0 +1,186 @@
+import { type AnyNode, type Comment, type Identifier, type Literal, parse, type Program } from "acorn";
+import type { TaggedTemplateExpression } from "acorn";
+import { type Options, transform } from "sucrase";
+
+/** The name by which transpiled code reaches its `ModuleHelpers`. */
+const HELPERS = "$deskhand";
+
+export interface ModuleHelpers {
+  load(specifier: unknown): Promise<object>;
+  meta: object;
+  literals: (() => unknown)[];
+}
+
+/** What the code of a `Transpiled` evaluates to. `require` gives the exports of a static import. */
+export type ModuleFunction = (
+  exports: object,
+  require: (specifier: string) => object,
+  helpers: ModuleHelpers,
+) => () => Promise<void>;
+
+export interface StaticImport {
+  specifier: string;
+  line: number;
+  names: string[];
+}
+
+export interface Transpiled {
+  /** An expression in which every statement is on its original line. */
+  code: string;
+  imports: StaticImport[];
+  /** Makes the values that could not stay in the code. */
+  literals: (() => unknown)[];
+  /** The exported names; `undefined` if an `export *` leaves them open. */
+  exported?: string[];
+}
+
+/** A syntax error, with its line counted from 1. */
+export class ParseError extends SyntaxError {
+  constructor(message: string, readonly line: number) {
+    super(message);
+  }
+}
+
+interface Edit {
+  start: number;
+  end: number;
+  text: string;
+}
+
+/** `ses` rejects source that holds one of these, wherever it stands. */
+const REJECTED = /import\s*(?:\(|\/[/*])|<!--|-->/;
+const SUCRASE: Partial<Options> = { disableESTransforms: true };
+
+function visit(node: AnyNode, action: (node: AnyNode) => void): void {
+  action(node);
+  for (const child of Object.values(node).flat()) {
+    if (typeof child?.type === "string") visit(child, action);
+  }
+}
+
+/** Edits may not overlap. The line ends of what is replaced are kept. */
+function applyEdits(code: string, edits: Edit[]): string {
+  let at = 0;
+  const parts = edits.sort((a, b) => a.start - b.start || a.end - b.end).map(({ start, end, text }) => {
+    const part = code.slice(at, start) + text + code.slice(start, end).replace(/.+/g, " ");
+    at = end;
+    return part;
+  });
+  return parts.join("") + code.slice(at);
+}
+
+/** A tag sees raw text, which no escape can keep, so the template becomes a call. */
+function templateAsCall({ quasi: { quasis } }: TaggedTemplateExpression, strings: string): Edit[] {
+  return quasis.map(({ start, end, tail }, index) => ({
+    start: start - 1,
+    end: end + (tail ? 1 : 2),
+    text: (index === 0 ? `(${strings}` : ")") + (tail ? "" : ", ("),
+  })).concat({ start: quasis.at(-1)!.end + 1, end: quasis.at(-1)!.end + 1, text: ")" });
+}
+
+function templateStrings({ quasi: { quasis } }: TaggedTemplateExpression): readonly unknown[] {
+  const raw = Object.freeze(quasis.map(({ value }) => value.raw));
+  const cooked = quasis.map(({ value }) => value.cooked ?? undefined);
+  return Object.freeze(Object.defineProperty(cooked, "raw", { value: raw }));
+}
+
+/** Takes out module syntax that a function cannot hold, and rejected text that an escape cannot hide. */
+function editsFor(program: Program, literals: Transpiled["literals"]): Edit[] {
+  const edits: Edit[] = [];
+  const literal = (make: () => unknown): string => ` ${HELPERS}.literals[${literals.push(make) - 1}]()`;
+  visit(program, (node) => {
+    const { start, end } = node;
+    if (node.type === "ImportExpression") {
+      edits.push({ start, end: start + "import".length, text: `${HELPERS}.load` });
+    } else if (node.type === "MetaProperty" && node.meta.name === "import") {
+      edits.push({ start, end, text: `${HELPERS}.meta` });
+    } else if (node.type === "UpdateExpression") {
+      const at = node.prefix ? start : end;
+      edits.push({ start: at, end: at, text: " " });
+    } else if (node.type === "Literal" && node.regex && REJECTED.test(node.raw!)) {
+      const { pattern, flags } = node.regex;
+      edits.push({ start, end, text: literal(() => new RegExp(pattern, flags)) });
+    } else if (node.type === "TaggedTemplateExpression") {
+      if (!node.quasi.quasis.some(({ value }) => REJECTED.test(value.raw))) return;
+      const strings = templateStrings(node);
+      edits.push(...templateAsCall(node, literal(() => strings)));
+    }
+  });
+  return edits;
+}
+
+/** What is left of the rejected text stands in strings, plain templates and names, where escapes work. */
+function escapeRejected(code: string): string {
+  return code
+    .replace(/\bimport(?=\s*(?:\(|\/[/*]))/g, "impor\\u0074")
+    .replaceAll("<!--", "<\\x21--")
+    .replaceAll("-->", "--\\x3e");
+}
+
+function nameOf(node: Identifier | Literal): string {
+  return node.type === "Identifier" ? node.name : String(node.value);
+}
+
+function importsOf({ body }: Program): StaticImport[] {
+  return body.flatMap((node) => {
+    if (!("source" in node) || !node.source) return [];
+    const names = (node.type === "ImportDeclaration" ? node.specifiers : []).flatMap((specifier) => {
+      if (specifier.type === "ImportNamespaceSpecifier") return [];
+      return specifier.type === "ImportSpecifier" ? nameOf(specifier.imported) : "default";
+    });
+    return { specifier: String(node.source.value), line: node.loc!.start.line, names };
+  });
+}
+
+function exportsOf({ body }: Program): string[] | undefined {
+  const names: string[] = [];
+  for (const node of body) {
+    if (node.type === "ExportAllDeclaration") return;
+    if (node.type === "ExportDefaultDeclaration") names.push("default");
+    if (node.type !== "ExportNamedDeclaration") continue;
+    const { declaration, specifiers } = node;
+    names.push(...specifiers.map(({ exported }) => nameOf(exported)));
+    const declared = declaration?.type === "VariableDeclaration"
+      ? declaration.declarations
+      : [declaration ?? []].flat();
+    for (const { id } of declared) visit(id, (part) => part.type === "Identifier" && names.push(part.name));
+  }
+  return names;
+}
+
+function parseModule(
+  text: string,
+  typescript: boolean,
+): { code: string; program: Program; comments: Comment[] } {
+  try {
+    const plain = text.replace(/^#!/, "//");
+    const code = typescript ? transform(plain, { ...SUCRASE, transforms: ["typescript"] }).code : plain;
+    const comments: Comment[] = [];
+    const program = parse(code, {
+      ecmaVersion: "latest",
+      sourceType: "module",
+      locations: true,
+      onComment: comments,
+    });
+    return { code, program, comments };
+  } catch (error) {
+    const { message, loc } = error as SyntaxError & { loc?: { line: number } };
+    throw loc ? new ParseError(message.replace(/ \(\d+:\d+\)$/, ""), loc.line) : error;
+  }
+}
+
+/** Turns a module into an expression that a Compartment accepts. */
+export function transpile(text: string, { typescript }: { typescript: boolean }): Transpiled {
+  const { code, program, comments } = parseModule(text, typescript);
+  const literals: Transpiled["literals"] = [];
+  const blanks = comments.map(({ start, end }) => ({ start, end, text: "" }));
+  const edited = applyEdits(code, [...blanks, ...editsFor(program, literals)]);
+  const linked = program.body.some(({ type }) => /^(Import|Export)/.test(type));
+  const body = linked ? transform(edited, { ...SUCRASE, transforms: ["imports"] }).code : edited;
+  return {
+    code: `((exports, require, ${HELPERS}) => async function () {${escapeRejected(body)}\n})`,
+    imports: importsOf(program),
+    exported: exportsOf(program),
+    literals,
+  };
+}

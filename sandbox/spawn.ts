@@ -1,0 +1,44 @@
+import { fileURLToPath } from "node:url";
+import { GUEST_ARGUMENT } from "./guest-argument.ts";
+
+/** All that a guest inherits: the time zone and language, and what Windows needs to start a process. */
+const RUNTIME_VARIABLES = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "SystemRoot"];
+/** From source, also what Deno needs to find its cache. */
+const CACHE_VARIABLES = [
+  "DENO_DIR",
+  "XDG_CACHE_HOME",
+  "HOME",
+  "USERPROFILE",
+  "LOCALAPPDATA",
+  "NPM_CONFIG_REGISTRY",
+];
+
+function beside(path: string): string {
+  return fileURLToPath(new URL(path, import.meta.url));
+}
+
+/** The guest uses its two rights to tie itself to the host and to start `ses`, and then gives them up. */
+function sourceArguments(): string[] {
+  const flags = ["--quiet", "--no-prompt", "--cached-only", "--allow-ffi", "--allow-env"];
+  return ["run", ...flags, `--config=${beside("../deno.json")}`, beside("./guest/main.ts")];
+}
+
+export function spawnGuest(): Deno.ChildProcess {
+  const { standalone } = Deno.build;
+  const inherited = standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
+  const env: Record<string, string> = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
+  for (const name of inherited) {
+    const value = Deno.env.get(name);
+    if (value !== undefined) env[name] = value;
+  }
+  return new Deno.Command(Deno.execPath(), {
+    args: standalone ? [GUEST_ARGUMENT] : sourceArguments(),
+    env,
+    clearEnv: true,
+    // Out of the terminal's process group: Ctrl+C reaches the host alone, which ends the guest.
+    detached: Deno.build.os !== "windows",
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+}

@@ -1,0 +1,87 @@
+// Builds dist/agent for this machine: an esbuild bundle with lazy chunks, then `deno compile`.
+// Compiling the source directly would embed every npm package whole.
+import { createHash } from "node:crypto";
+import { cpSync } from "node:fs";
+import { join, resolve } from "node:path";
+import process from "node:process";
+import * as esbuild from "esbuild";
+
+const ROOT = resolve(import.meta.dirname!, "..");
+const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
+const MOST_BYTES = 145_000_000;
+
+async function deno(args: string[], cwd: string): Promise<void> {
+  const { success } = await new Deno.Command(Deno.execPath(), { args, cwd }).spawn().status;
+  if (!success) throw new Error(`Cannot compile: "deno ${args[0]}" failed.`);
+}
+
+/** esbuild finds packages only in a node_modules folder, so the locked ones are laid out in one. */
+async function installPackages(folder: string): Promise<string> {
+  for (const name of ["deno.json", "deno.lock"]) await Deno.copyFile(join(ROOT, name), join(folder, name));
+  await deno(["install", "--quiet", "--node-modules-dir=auto"], folder);
+  return join(folder, "node_modules");
+}
+
+const embeddedSharp: esbuild.Plugin = {
+  name: "embedded-sharp",
+  setup(build): void {
+    build.onResolve({ filter: /^node:module$/ }, ({ importer }) => {
+      if (/[\\/]sharp[\\/]dist[\\/]/.test(importer)) {
+        return { path: join(ROOT, "vision", "embedded-sharp.ts") };
+      }
+    });
+  },
+};
+
+async function bundle(packages: string, outdir: string): Promise<void> {
+  await esbuild.build({
+    entryPoints: [join(ROOT, "cli.ts")],
+    outdir,
+    nodePaths: [packages],
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    mainFields: ["module", "main"],
+    // Names stay, as they show in stacks and in what scripts print.
+    minifyWhitespace: true,
+    plugins: [embeddedSharp],
+    // Bundled CommonJS packages require Node's built-in modules.
+    banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
+    logLevel: "warning",
+  });
+  await esbuild.stop();
+}
+
+/** Keeps the two packages side by side, which is where the addon looks for libvips. */
+async function embedSharp(packages: string, native: string): Promise<void> {
+  const scope = join(await Deno.realPath(join(packages, "sharp")), "..", "@img");
+  const platform = `${process.platform}-${process.arch}`;
+  const names = [`sharp-${platform}`, ...Deno.build.os === "windows" ? [] : [`sharp-libvips-${platform}`]];
+  const files = names.flatMap((name) =>
+    [...Deno.readDirSync(join(scope, name, "lib"))]
+      .filter((entry) => /\.(node|dll|dylib|so[.\d]*)$/.test(entry.name))
+      .map((entry) => join(name, "lib", entry.name))
+  ).sort();
+  const hash = createHash("sha256");
+  for (const file of files) hash.update(await Deno.readFile(join(scope, file)));
+  const folder = join(native, `sharp-${hash.digest("hex").slice(0, 16)}`);
+  for (const file of files) cpSync(join(scope, file), join(folder, file), { dereference: true });
+}
+
+const install = await Deno.makeTempDir({ prefix: "deskhand-packages-" });
+const build = await Deno.makeTempDir({ prefix: "deskhand-build-" });
+try {
+  const packages = await installPackages(install);
+  await bundle(packages, build);
+  await embedSharp(packages, join(build, "native"));
+  const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock", "--include=native"];
+  await deno(["compile", ...flags, `--output=${OUTPUT}`, "cli.js"], build);
+} finally {
+  for (const folder of [install, build]) await Deno.remove(folder, { recursive: true });
+}
+
+const { size } = await Deno.stat(OUTPUT);
+if (size > MOST_BYTES) throw new Error(`Cannot accept ${OUTPUT}: it has ${size} bytes, over ${MOST_BYTES}.`);
+// deno-lint-ignore no-console
+console.log(`${OUTPUT}: ${(size / 1e6).toFixed(1)} MB`);

@@ -1,0 +1,205 @@
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { AgentError } from "../base/errors.ts";
+import { replaceText } from "../base/lines.ts";
+import { quote } from "../base/text.ts";
+import { explained, readRealFolder, readRealText, walk } from "../host/disk.ts";
+import { MIB, MOST_CONTENT_BYTES } from "../host/limits.ts";
+import { entryInfo, isInside } from "../host/paths.ts";
+import { type Call, changeTool, type Plan, type Tool } from "../host/tool.ts";
+import { bytes } from "./bytes.ts";
+import { timeout } from "./timeout.ts";
+
+function planned<Result>(summary: string, run: () => Result | Promise<Result>): Plan<Result> {
+  return { summary, run: () => explained(summary, run) };
+}
+
+function makeParents(path: string): void {
+  Deno.mkdirSync(dirname(path), { recursive: true });
+}
+
+function planWrite(
+  args: { path: string; content: Uint8Array; append: boolean },
+  call: Call,
+): Promise<Plan<void>> {
+  const { path, content, append } = args;
+  return explained(`write ${quote(path)}`, async () => {
+    const real = await call.permissions.path("write", path);
+    const info = entryInfo(real);
+    if (info && !info.isFile) {
+      throw new Error(info.isDirectory ? "it is a folder" : "it is not a regular file");
+    }
+    if (content.length > MOST_CONTENT_BYTES) {
+      throw new Error(`the content is over the limit of ${MOST_CONTENT_BYTES / MIB} MiB. Append it in parts`);
+    }
+    const verb = !info ? "create" : append ? "append to" : "overwrite";
+    return planned(`${verb} ${quote(real)} with ${content.length} bytes`, async () => {
+      makeParents(real);
+      await Deno.writeFile(real, content, { append });
+    });
+  });
+}
+
+const append = z.boolean().default(false).describe("add to the end");
+
+const write = changeTool({
+  name: "fs_write",
+  description: "Write a UTF-8 text file, making its folders if needed.",
+  input: z.strictObject({ path: z.string(), content: z.string(), append }),
+  plan: (args, call) => planWrite({ ...args, content: new TextEncoder().encode(args.content) }, call),
+});
+
+const writeBytes = changeTool({
+  name: "fs_write_bytes",
+  description: "Write bytes to a file, making its folders if needed.",
+  unlisted: true,
+  input: z.strictObject({ path: z.string(), content: bytes, append }),
+  plan: planWrite,
+});
+
+const edit = changeTool({
+  name: "fs_edit",
+  description: "Replace an exact text in a file. It must occur once, unless all is set.",
+  input: z.strictObject({
+    path: z.string(),
+    oldText: z.string().min(1),
+    newText: z.string(),
+    all: z.boolean().default(false).describe("replace every occurrence"),
+  }),
+  plan: ({ path, all, ...change }, { permissions }) =>
+    explained(`edit ${quote(path)}`, async () => {
+      const real = await permissions.path("write", await permissions.path("read", path));
+      const { text, count } = replaceText(readRealText(real), change);
+      const old = quote(change.oldText, 60);
+      if (count === 0) throw new Error(`${old} is not in it. Give the text exactly, with its spaces`);
+      if (count > 1 && !all) {
+        throw new Error(`${old} occurs ${count} times. Give more of the text, or set "all"`);
+      }
+      return planned(`replace ${old} with ${quote(change.newText, 60)} in ${quote(real)}`, async () => {
+        await Deno.writeTextFile(real, text);
+        return { replaced: count };
+      });
+    }),
+});
+
+const mkdir = changeTool({
+  name: "fs_mkdir",
+  description: "Make a folder and its parents. It may exist already.",
+  unlisted: true,
+  input: z.strictObject({ path: z.string() }),
+  plan: ({ path }, { permissions }) =>
+    explained(`make the folder ${quote(path)}`, async () => {
+      const real = await permissions.path("write", path);
+      return planned(`make the folder ${quote(real)}`, () => Deno.mkdir(real, { recursive: true }));
+    }),
+});
+
+/** Links are copied as links, so nothing that they lead to is read. */
+async function copyTree(from: string, to: string, call: Call): Promise<void> {
+  const copyEntry = async (source: string, target: string): Promise<void> => {
+    const info = Deno.lstatSync(source);
+    if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
+    else if (info.isDirectory) await Deno.mkdir(target, { mode: (info.mode ?? 0o777) | 0o700 });
+    else if (info.isFile) await Deno.copyFile(source, target);
+    else throw new Error(`${quote(source)} is not a regular file`);
+  };
+  await copyEntry(from, to);
+  if (!Deno.lstatSync(from).isDirectory) return;
+  for await (const { path, relative } of walk(from, { context: call })) {
+    await copyEntry(path, join(to, relative));
+  }
+}
+
+/** Only a file is ever replaced, never a folder, so nothing is written through links inside one. */
+function checkTarget(from: string, to: string, overwrite: boolean): string {
+  const source = Deno.lstatSync(from);
+  if (isInside(to, from)) throw new Error("the target is the source or lies inside it");
+  const target = entryInfo(to);
+  if (!target) return "";
+  if (source.isDirectory || target.isDirectory) {
+    throw new Error("the target exists, and folders are not merged. Name the full new path");
+  }
+  if (!overwrite) throw new Error(`the target exists. Set "overwrite" to replace it`);
+  return ", replacing it";
+}
+
+const transfer = z.strictObject({
+  from: z.string(),
+  to: z.string().describe("the full new path"),
+  overwrite: z.boolean().default(false).describe("replace a file that is there"),
+  timeout,
+});
+
+const copy = changeTool({
+  name: "fs_copy",
+  description: "Copy a file or a folder.",
+  unlisted: true,
+  input: transfer,
+  plan: (args, call) =>
+    explained(`copy ${quote(args.from)} to ${quote(args.to)}`, async () => {
+      const { permissions } = call;
+      const from = await permissions.tree("read", await permissions.path("read", args.from));
+      const to = await permissions.tree("write", await permissions.path("write", args.to));
+      const replacing = checkTarget(from, to, args.overwrite);
+      return planned(`copy ${quote(from)} to ${quote(to)}${replacing}`, () => {
+        makeParents(to);
+        return copyTree(from, to, call);
+      });
+    }),
+});
+
+/** The copy arrives whole or not at all, and the source goes only after it has. */
+async function moveAcrossDevices(from: string, to: string, call: Call): Promise<void> {
+  const staging = await Deno.makeTempDir({ dir: dirname(to), prefix: ".moving-" });
+  try {
+    await copyTree(from, join(staging, "entry"), call);
+    Deno.renameSync(join(staging, "entry"), to);
+  } finally {
+    await Deno.remove(staging, { recursive: true });
+  }
+  await Deno.remove(from, { recursive: true });
+}
+
+const move = changeTool({
+  name: "fs_move",
+  description: "Move or rename a file or a folder. A link is moved itself.",
+  input: transfer,
+  plan: (args, call) =>
+    explained(`move ${quote(args.from)} to ${quote(args.to)}`, async () => {
+      const { permissions } = call;
+      // Moving can bring a file to where it may be read, so it counts as reading.
+      const from = await permissions.tree("read", await permissions.tree("write", args.from));
+      const to = await permissions.tree("write", args.to);
+      const replacing = checkTarget(from, to, args.overwrite);
+      return planned(`move ${quote(from)} to ${quote(to)}${replacing}`, async () => {
+        makeParents(to);
+        try {
+          Deno.renameSync(from, to);
+        } catch (error) {
+          if ((error as { code?: string }).code !== "EXDEV") throw error;
+          await moveAcrossDevices(from, to, call);
+        }
+      });
+    }),
+});
+
+const remove = changeTool({
+  name: "fs_remove",
+  description: "Remove a file, a link or a folder.",
+  input: z.strictObject({
+    path: z.string(),
+    recursive: z.boolean().default(false).describe("also remove what a folder holds"),
+  }),
+  plan: ({ path, recursive }, { permissions }) =>
+    explained(`remove ${quote(path)}`, async () => {
+      const entry = await permissions.tree("write", path);
+      const full = Deno.lstatSync(entry).isDirectory && readRealFolder(entry).length > 0;
+      if (full && !recursive) {
+        throw new AgentError(`Cannot remove ${quote(path)}: the folder is not empty. Set "recursive".`);
+      }
+      const summary = `remove ${quote(entry)}${full ? " and all in it" : ""}`;
+      return planned(summary, () => Deno.remove(entry, { recursive }));
+    }),
+});
+
+export const fileChangeTools: Tool[] = [write, writeBytes, edit, mkdir, copy, move, remove];

@@ -1,0 +1,123 @@
+import { join } from "node:path";
+import { createContext, Script } from "node:vm";
+// @ts-types="@types/picomatch"
+import picomatch from "picomatch";
+import { z } from "zod";
+import type { SearchMatch, SearchResult } from "../api/system.ts";
+import { type Context, timeLeft } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { asText, explained, readRealFile, walk, withoutBom } from "../host/disk.ts";
+import { MOST_ENTRIES } from "../host/limits.ts";
+import { entryInfo, realPath } from "../host/paths.ts";
+import { type Call, readTool, type Tool } from "../host/tool.ts";
+import { timeout } from "./timeout.ts";
+
+const MOST_LINE_CHARS = 500;
+
+/** Gives a way to run synchronous work that is cut off at the deadline, as a pattern may backtrack for ever. */
+function interruptible(context: Context): <T>(work: () => T) => T {
+  const script = new Script("work()");
+  const scope = createContext({});
+  return (work) => {
+    scope.work = work;
+    try {
+      return script.runInContext(scope, { timeout: Math.min(Math.ceil(timeLeft(context)) + 1, 2 ** 31 - 1) });
+    } catch (error) {
+      if (timeLeft(context) > 0) throw error;
+      throw new AgentError(
+        "Cannot search: the time ran out. Simplify the pattern, or raise the timeout.",
+        "timeout",
+      );
+    }
+  };
+}
+
+/** `undefined` for what is not granted, not readable, too large or not text. */
+function searchableText(path: string, call: Call): string | undefined {
+  try {
+    const real = realPath(path, call.cwd);
+    const text = call.permissions.allows("read", real) ? asText(readRealFile(real)) : undefined;
+    return text?.includes("\0") ? undefined : text;
+  } catch {
+    return undefined;
+  }
+}
+
+function matchingLines(text: string, pattern: RegExp): Omit<SearchMatch, "path">[] {
+  return withoutBom(text).replace(/\r?\n$/, "").split(/\r?\n/).flatMap((line, index) =>
+    pattern.test(line) ? [{ line: index + 1, text: line.slice(0, MOST_LINE_CHARS).toWellFormed() }] : []
+  );
+}
+
+const search = readTool({
+  name: "fs_search",
+  description: "Find the lines that hold a text, in a file or in all text files below a folder.",
+  input: z.strictObject({
+    pattern: z.string().min(1),
+    path: z.string().default("."),
+    regex: z.boolean().default(false).describe("the pattern is a JavaScript regular expression"),
+    unicode: z.boolean().default(false).describe("the regular expression has the u flag"),
+    ignoreCase: z.boolean().default(false),
+    glob: z.string().min(1).optional().describe("only these files, such as *.csv or src/**/*.ts"),
+    limit: z.int().min(1).max(MOST_ENTRIES).default(1000).describe("the most matches"),
+    timeout,
+  }),
+  run: ({ pattern, path, regex, unicode, ignoreCase, glob, limit }, call): Promise<SearchResult> =>
+    explained(`search ${quote(path)}`, async () => {
+      const root = await call.permissions.path("read", path);
+      const flags = (ignoreCase ? "i" : "") + (unicode ? "u" : "");
+      const wanted = new RegExp(regex ? pattern : RegExp.escape(pattern), flags);
+      const included = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
+      const bounded = interruptible(call);
+      let matches: SearchMatch[] = [];
+      let skipped = 0;
+      const files = Deno.statSync(root).isDirectory
+        ? walk(root, {
+          context: call,
+          keep: (entry) => !entry.isDirectory || call.permissions.allows("read", entry.path),
+          onUnreadable: () => skipped++,
+        })
+        : [{ path: root, relative: "", isDirectory: false }];
+      for await (const file of files) {
+        if (file.isDirectory || (file.relative && !included(file.relative))) continue;
+        const text = searchableText(file.path, call);
+        if (text === undefined) skipped++;
+        const found = text ? bounded(() => matchingLines(text, wanted)) : [];
+        matches = matches.concat(found.map((match) => ({ path: join(path, file.relative), ...match })));
+        if (matches.length > limit) break;
+      }
+      return { matches: matches.slice(0, limit), truncated: matches.length > limit, skipped };
+    }),
+});
+
+const glob = readTool({
+  name: "fs_glob",
+  description: "List the paths that match a pattern such as reports/**/*.csv.",
+  unlisted: true,
+  input: z.strictObject({ pattern: z.string().min(1), timeout }),
+  run: ({ pattern }, call): Promise<string[]> =>
+    explained(`list ${quote(pattern)}`, async () => {
+      const { base, glob, negated } = picomatch.scan(pattern, { unescape: true });
+      if (negated) throw new Error(`a pattern cannot start with "!". Filter the result instead`);
+      const root = await call.permissions.path("read", base || ".");
+      if (!entryInfo(root)) return [];
+      if (!glob) return [base];
+      const matches = picomatch(glob);
+      const found: string[] = [];
+      const entries = walk(root, {
+        context: call,
+        depth: glob.includes("**") ? Infinity : glob.split("/").length,
+        keep: (entry) => entry.isSymlink || call.permissions.allows("read", entry.path),
+        onUnreadable: () => {},
+      });
+      for await (const { relative } of entries) {
+        if (matches(relative) && found.push(join(base, relative)) > MOST_ENTRIES) {
+          throw new Error(`over ${MOST_ENTRIES} paths match. Narrow the pattern`);
+        }
+      }
+      return found;
+    }),
+});
+
+export const fileSearchTools: Tool[] = [search, glob];

@@ -1,0 +1,60 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { FileEntry } from "../api/system.ts";
+import { AgentError } from "../base/errors.ts";
+import { lineRange } from "../base/lines.ts";
+import { quote } from "../base/text.ts";
+import { explained, readRealFile, readRealFolder, readRealText, withoutBom } from "../host/disk.ts";
+import { MOST_ENTRIES } from "../host/limits.ts";
+import { entryInfo } from "../host/paths.ts";
+import { readTool, type Tool } from "../host/tool.ts";
+
+const line = z.int().min(1).optional();
+
+const read = readTool({
+  name: "fs_read",
+  description: "Read a UTF-8 text file, or a range of its lines.",
+  input: z.strictObject({
+    path: z.string(),
+    startLine: line.describe("the first line, counted from 1"),
+    endLine: line.describe("the last line, included"),
+  }),
+  async run({ path, startLine = 1, endLine = Infinity }, { permissions }): Promise<string> {
+    const goal = `read ${quote(path)}`;
+    if (endLine < startLine) throw new AgentError(`Cannot ${goal}: endLine is before startLine.`, "usage");
+    return await explained(goal, async () => {
+      return lineRange(withoutBom(readRealText(await permissions.path("read", path))), startLine, endLine);
+    });
+  },
+});
+
+const readBytes = readTool({
+  name: "fs_read_bytes",
+  description: "Read a file as bytes.",
+  unlisted: true,
+  input: z.strictObject({ path: z.string() }),
+  run: ({ path }, { permissions }): Promise<Uint8Array> =>
+    explained(`read ${quote(path)}`, async () => readRealFile(await permissions.path("read", path))),
+});
+
+function describe(folder: string, name: string): FileEntry[] {
+  const info = entryInfo(join(folder, name));
+  if (!info) return [];
+  const type = info.isSymlink ? "link" : info.isDirectory ? "folder" : info.isFile ? "file" : "other";
+  return [{ name, type, size: info.size, modified: info.mtime?.toISOString() ?? null }];
+}
+
+const list = readTool({
+  name: "fs_list",
+  description: "List a folder's entries, with their type, size and time of change.",
+  input: z.strictObject({ path: z.string().default(".") }),
+  run: ({ path }, { permissions }): Promise<FileEntry[]> =>
+    explained(`list ${quote(path)}`, async () => {
+      const folder = await permissions.path("read", path);
+      const entries = readRealFolder(folder);
+      if (entries.length > MOST_ENTRIES) throw new Error(`it has over ${MOST_ENTRIES} entries. Use a glob`);
+      return entries.flatMap(({ name }) => describe(folder, name));
+    }),
+});
+
+export const fileReadTools: Tool[] = [read, readBytes, list];

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import type { RunResult } from "../api/system.ts";
+import { byDeadline, type Context, within } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { Capture } from "../host/capture.ts";
+import { explained } from "../host/disk.ts";
+import { MOST_OUTPUT_BYTES } from "../host/limits.ts";
+import { entryInfo, entryPath, isPath, realPath } from "../host/paths.ts";
+import { changeTool, readTool, type Tool } from "../host/tool.ts";
+import { timeout } from "./timeout.ts";
+
+const HAS_GROUPS = Deno.build.os !== "windows";
+/** How long output is awaited after the exit, as a program left in the background may hold the pipes. */
+const LAST_OUTPUT_MS = 500;
+
+function killGroup(child: Deno.ChildProcess): void {
+  try {
+    Deno.kill(HAS_GROUPS ? -child.pid : child.pid, "SIGKILL");
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+  }
+}
+
+async function outcome(child: Deno.ChildProcess, goal: string, context: Context): Promise<RunResult> {
+  const stdout = new Capture(child.stdout, MOST_OUTPUT_BYTES);
+  const stderr = new Capture(child.stderr, MOST_OUTPUT_BYTES);
+  try {
+    const status = await byDeadline(context, child.status);
+    if (!status) {
+      const last = (stderr.text() || stdout.text()).trimEnd().slice(-200);
+      throw new AgentError(
+        `Cannot ${goal}: it had not ended in time and was killed. Raise the timeout.` +
+          (last && `\nIts last output: ${quote(last)}`),
+        "timeout",
+      );
+    }
+    await byDeadline(within(context, LAST_OUTPUT_MS), Promise.all([stdout.done, stderr.done]));
+    const { code, signal } = status;
+    const truncated = stdout.truncated || stderr.truncated;
+    return { code, signal, stdout: stdout.text(), stderr: stderr.text(), truncated };
+  } catch (error) {
+    killGroup(child);
+    await child.status;
+    throw error;
+  } finally {
+    await Promise.all([stdout.cancel(), stderr.cancel()]);
+  }
+}
+
+const shellRun = changeTool({
+  name: "shell_run",
+  description: "Run a program to its end and give its exit code and output. No shell reads the arguments.",
+  input: z.strictObject({
+    command: z.string().min(1).describe("a name on the PATH, or a path"),
+    args: z.array(z.string()).default([]),
+    cwd: z.string().optional(),
+    stdin: z.string().optional(),
+    timeout,
+  }),
+  // A program may be waiting for a click, so it holds up no other call.
+  lane: () => crypto.randomUUID(),
+  async plan({ command, args, cwd = ".", stdin }, call) {
+    await call.permissions.require("run", command);
+    const program = isPath(command) ? entryPath(command, call.cwd) : command;
+    const folder = realPath(cwd, call.cwd);
+    const where = folder === call.cwd ? "" : ` in ${quote(folder)}`;
+    const summary = `run ${[program, ...args].map((word) => quote(word)).join(" ")}${where}`;
+    if (!entryInfo(folder)?.isDirectory) throw new AgentError(`Cannot ${summary}: there is no such folder.`);
+    const spawn = (env: Record<string, string>): Deno.ChildProcess => {
+      try {
+        return new Deno.Command(program, {
+          args,
+          cwd: folder,
+          env,
+          clearEnv: true,
+          detached: HAS_GROUPS,
+          stdin: stdin === undefined ? "null" : "piped",
+          stdout: "piped",
+          stderr: "piped",
+        }).spawn();
+      } catch (error) {
+        if (!(error instanceof Deno.errors.NotFound)) throw error;
+        throw new Error(`there is no such program. Give the program alone, and its arguments as a list`);
+      }
+    };
+    return {
+      summary,
+      run: () =>
+        explained(summary, async () => {
+          const child = spawn(await call.childEnv());
+          // A program is free to end without reading its input.
+          if (stdin !== undefined) new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
+          return await outcome(child, summary, call);
+        }),
+    };
+  },
+});
+
+const envGet = readTool({
+  name: "env_get",
+  description: "Read an environment variable; null if it is not set.",
+  unlisted: true,
+  input: z.strictObject({ name: z.string().regex(/^[^=\0]+$/, "expected a variable's name") }),
+  async run({ name }, { permissions }): Promise<string | null> {
+    await permissions.require("env", name);
+    return Deno.env.get(name) ?? null;
+  },
+});
+
+export const systemTools: Tool[] = [shellRun, envGet];

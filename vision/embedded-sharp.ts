@@ -1,0 +1,47 @@
+// In the compiled program, sharp imports this in place of `node:module`. The system's loader cannot
+// see embedded files, so the addon and libvips are loaded from a copy in the cache folder.
+import { createRequire as createRealRequire } from "node:module";
+import { join } from "node:path";
+import { cacheFolder } from "../base/folders.ts";
+import { entryInfo } from "../host/paths.ts";
+
+/** Holds one folder, which is named after its content. */
+const EMBEDDED = join(import.meta.dirname!, "native");
+
+function copyFolder(from: string, to: string): void {
+  Deno.mkdirSync(to, { recursive: true });
+  for (const { name, isDirectory } of Deno.readDirSync(from)) {
+    if (isDirectory) copyFolder(join(from, name), join(to, name));
+    else Deno.writeFileSync(join(to, name), Deno.readFileSync(join(from, name)));
+  }
+}
+
+/** The copy appears whole or not at all, also when several runs make it at once. */
+function unpacked(): string {
+  const [{ name }] = Deno.readDirSync(EMBEDDED);
+  const target = join(cacheFolder(), name);
+  if (entryInfo(target)) return target;
+  Deno.mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
+  const staging = Deno.makeTempDirSync({ dir: cacheFolder(), prefix: ".unpacking-" });
+  try {
+    copyFolder(join(EMBEDDED, name), staging);
+    Deno.renameSync(staging, target);
+  } catch (error) {
+    Deno.removeSync(staging, { recursive: true });
+    if (!entryInfo(target)) throw error;
+  }
+  return target;
+}
+
+/** Gives a `require` that finds the addon and nothing else. */
+export function createRequire(url: string): (specifier: string) => unknown {
+  return (specifier) => {
+    const [, addonPackage] = /^@img\/([\w-]+)\/sharp\.node$/.exec(specifier) ?? [];
+    if (!addonPackage || addonPackage.includes("wasm")) {
+      throw Object.assign(new Error(`${specifier} is not embedded`), { code: "MODULE_NOT_FOUND" });
+    }
+    const folder = join(unpacked(), addonPackage, "lib");
+    const addon = [...Deno.readDirSync(folder)].find(({ name }) => name.endsWith(".node"))!;
+    return createRealRequire(url)(join(folder, addon.name));
+  };
+}

@@ -3,8 +3,16 @@ import { AgentError, messageOf } from "../base/errors.ts";
 import { Capture } from "../host/capture.ts";
 import { MOST_MESSAGE_BYTES } from "../host/limits.ts";
 import type { Session } from "../tools/session.ts";
-import { type Answer, encode, type Failure, type GuestMessage, Inbox, type Job } from "./protocol.ts";
-import type { Question, Stream } from "./protocol.ts";
+import {
+  type Answer,
+  encode,
+  type Failure,
+  type GuestMessage,
+  Inbox,
+  type Job,
+  type Question,
+  type Stream,
+} from "./protocol.ts";
 import { readImport } from "./sources.ts";
 import { spawnGuest } from "./spawn.ts";
 

@@ -20,7 +20,10 @@ const METHODS = [
   "timeEnd",
 ] as const;
 
-export function createConsole(onOutput: (stream: Stream, text: string) => void): object {
+export function createConsole(
+  onOutput: (stream: Stream, text: string) => void,
+  describe: (error: Error) => string,
+): object {
   const sink = (stream: Stream): NodeJS.WritableStream =>
     ({
       write: (text: string) => onOutput(stream, text.replace(/\n$/, "")),
@@ -33,7 +36,8 @@ export function createConsole(onOutput: (stream: Stream, text: string) => void):
     // An object's own inspection hook would be handed the runtime's internals.
     inspectOptions: { customInspect: false, depth: 6 },
   });
-  const shown = (value: unknown): unknown => value instanceof URL ? value.href : value;
+  const shown = (value: unknown): unknown =>
+    value instanceof Error ? describe(value) : value instanceof URL ? value.href : value;
   const methods = METHODS.map((name) => [
     name,
     (...values: unknown[]): void => void Reflect.apply(real[name], real, values.map(shown)),

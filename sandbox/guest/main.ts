@@ -2,7 +2,7 @@
 import { createApi } from "../../api/agent.ts";
 import type { CallTool } from "../../api/transport.ts";
 import { AgentError } from "../../base/errors.ts";
-import type { Job } from "../protocol.ts";
+import type { Failure, Job } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import { confine } from "./confine.ts";
 import { createConsole } from "./console.ts";
@@ -12,7 +12,10 @@ import { Modules } from "./modules.ts";
 import { describeFailure } from "./report.ts";
 
 const call: CallTool = (tool, args) => ask({ type: "call", tool, args });
-const console = createConsole((stream, text) => tell({ type: "output", stream, text }));
+const console = createConsole(
+  (stream, text) => tell({ type: "output", stream, text }),
+  (error) => failureOf(error).message,
+);
 
 confine();
 
@@ -21,8 +24,12 @@ Object.assign(compartment.globalThis, harden({ ...runtimeGlobals(), console, fet
 const modules = new Modules(compartment, (specifier, from) => ask({ type: "import", specifier, from }));
 let finished = false;
 
+function failureOf(thrown: unknown): Failure {
+  return describeFailure(thrown, [...modules.sources.values()]);
+}
+
 function fail(thrown: unknown): never {
-  tell({ type: "end", failure: describeFailure(thrown, [...modules.sources.values()]) });
+  tell({ type: "end", failure: failureOf(thrown) });
   Deno.exit(1);
 }
 

@@ -2,13 +2,9 @@ import { AgentError, messageOf } from "../../base/errors.ts";
 import { nearest, quote } from "../../base/text.ts";
 import type { Source } from "../protocol.ts";
 import { frameUrl, placed } from "./report.ts";
-import {
-  type ModuleFunction,
-  ParseError,
-  type StaticImport,
-  transpile,
-  type Transpiled,
-} from "./transpile.ts";
+import type { StaticImport } from "./syntax.ts";
+import { type ModuleFunction, ParseError, transpile, type Transpiled } from "./transpile.ts";
+import { trapUnknownNames } from "./unknown-names.ts";
 
 interface Module extends Transpiled {
   source: Source;
@@ -98,7 +94,8 @@ export class Modules {
     })());
   }
 
-  #instantiate({ code, source, exports, dependencies, literals }: Module): () => Promise<void> {
+  #instantiate({ code, source, exports, dependencies, literals, names }: Module): () => Promise<void> {
+    if (names) trapUnknownNames(this.compartment.globalThis, names);
     const make: ModuleFunction = this.compartment.evaluate(`${code}\n//# sourceURL=${frameUrl(source)}`, {
       // Here `eval` is the Compartment's own, which is as confined as the script.
       __rejectSomeDirectEvalExpressions__: false,

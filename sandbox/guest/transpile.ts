@@ -1,6 +1,6 @@
-import { type AnyNode, type Comment, type Identifier, type Literal, parse, type Program } from "acorn";
-import type { TaggedTemplateExpression } from "acorn";
+import { type Comment, parse, type Program, type TaggedTemplateExpression } from "acorn";
 import { type Options, transform } from "sucrase";
+import { exportsOf, importsOf, type Names, namesOf, type StaticImport, visit } from "./syntax.ts";
 
 /** The name by which transpiled code reaches its `ModuleHelpers`. */
 const HELPERS = "$deskhand";
@@ -18,16 +18,11 @@ export type ModuleFunction = (
   helpers: ModuleHelpers,
 ) => () => Promise<void>;
 
-export interface StaticImport {
-  specifier: string;
-  line: number;
-  names: string[];
-}
-
 export interface Transpiled {
   /** An expression in which every statement is on its original line. */
   code: string;
   imports: StaticImport[];
+  names?: Names;
   /** Makes the values that could not stay in the code. */
   literals: (() => unknown)[];
   /** The exported names; `undefined` if an `export *` leaves them open. */
@@ -50,13 +45,6 @@ interface Edit {
 /** `ses` rejects source that holds one of these, wherever it stands. */
 const REJECTED = /import\s*(?:\(|\/[/*])|<!--|-->/;
 const SUCRASE: Partial<Options> = { disableESTransforms: true };
-
-function visit(node: AnyNode, action: (node: AnyNode) => void): void {
-  action(node);
-  for (const child of Object.values(node).flat()) {
-    if (typeof child?.type === "string") visit(child, action);
-  }
-}
 
 /** Edits may not overlap. The line ends of what is replaced are kept. */
 function applyEdits(code: string, edits: Edit[]): string {
@@ -117,37 +105,6 @@ function escapeRejected(code: string): string {
     .replaceAll("-->", "--\\x3e");
 }
 
-function nameOf(node: Identifier | Literal): string {
-  return node.type === "Identifier" ? node.name : String(node.value);
-}
-
-function importsOf({ body }: Program): StaticImport[] {
-  return body.flatMap((node) => {
-    if (!("source" in node) || !node.source) return [];
-    const names = (node.type === "ImportDeclaration" ? node.specifiers : []).flatMap((specifier) => {
-      if (specifier.type === "ImportNamespaceSpecifier") return [];
-      return specifier.type === "ImportSpecifier" ? nameOf(specifier.imported) : "default";
-    });
-    return { specifier: String(node.source.value), line: node.loc!.start.line, names };
-  });
-}
-
-function exportsOf({ body }: Program): string[] | undefined {
-  const names: string[] = [];
-  for (const node of body) {
-    if (node.type === "ExportAllDeclaration") return;
-    if (node.type === "ExportDefaultDeclaration") names.push("default");
-    if (node.type !== "ExportNamedDeclaration") continue;
-    const { declaration, specifiers } = node;
-    names.push(...specifiers.map(({ exported }) => nameOf(exported)));
-    const declared = declaration?.type === "VariableDeclaration"
-      ? declaration.declarations
-      : [declaration ?? []].flat();
-    for (const { id } of declared) visit(id, (part) => part.type === "Identifier" && names.push(part.name));
-  }
-  return names;
-}
-
 function parseModule(
   text: string,
   typescript: boolean,
@@ -180,6 +137,7 @@ export function transpile(text: string, { typescript }: { typescript: boolean })
   return {
     code: `((exports, require, ${HELPERS}) => async function () {${escapeRejected(body)}\n})`,
     imports: importsOf(program),
+    names: namesOf(program),
     exported: exportsOf(program),
     literals,
   };

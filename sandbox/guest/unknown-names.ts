@@ -1,0 +1,27 @@
+import type { Names } from "./syntax.ts";
+
+const traps = new WeakSet<object>();
+const probed = new Set<string>();
+
+/**
+ * In a Compartment a name that nothing defines reads as `undefined`, which would hide a misspelling.
+ * So each name gets a global that throws as JavaScript does; a module's own variables shadow these.
+ */
+export function trapUnknownNames(global: object, names: Names): void {
+  for (const name of names.probed) {
+    probed.add(name);
+    const getter = Object.getOwnPropertyDescriptor(global, name)?.get;
+    if (getter && traps.has(getter)) Reflect.deleteProperty(global, name);
+  }
+  for (const name of names.used) {
+    if (name in global || probed.has(name)) continue;
+    const get = (): never => {
+      throw new ReferenceError(`${name} is not defined`);
+    };
+    const set = (value: unknown): void => {
+      Object.defineProperty(global, name, { value, writable: true, enumerable: true });
+    };
+    traps.add(get);
+    Reflect.defineProperty(global, name, { get, set, configurable: true });
+  }
+}

@@ -1,0 +1,29 @@
+import { contextFor, NotYet, until } from "../../base/context.ts";
+
+export function waitUntil(goal: string, holds: () => boolean): Promise<void> {
+  return until(contextFor(20_000), { goal }, () => holds() ? undefined : new NotYet("it did not happen"));
+}
+
+/** A zombie counts as ended. */
+export function isRunning(pid: number): boolean {
+  try {
+    return !/\) Z /.test(Deno.readTextFileSync(`/proc/${pid}/stat`));
+  } catch {
+    return false;
+  }
+}
+
+export function childrenOf(pid: number): number[] {
+  const { stdout } = new Deno.Command("ps", { args: ["-o", "pid=", "--ppid", String(pid)] }).outputSync();
+  return new TextDecoder().decode(stdout).split(/\s+/).filter(Boolean).map(Number);
+}
+
+/** Reads a stream until it has given `text`, and leaves the rest of it readable. */
+export async function readUntil(stream: ReadableStream<Uint8Array>, text: string): Promise<string> {
+  let seen = "";
+  for await (const chunk of stream.values({ preventCancel: true })) {
+    seen += new TextDecoder().decode(chunk);
+    if (seen.includes(text)) return seen;
+  }
+  throw new Error(`Cannot find ${JSON.stringify(text)}: the stream ended after ${JSON.stringify(seen)}.`);
+}

@@ -1,0 +1,62 @@
+import assert from "node:assert/strict";
+import { createSystem } from "../api/system.ts";
+import { MOST_OUTPUT_BYTES } from "../host/limits.ts";
+import { entryInfo } from "../host/paths.ts";
+import { openSession } from "../tools/session.ts";
+import { tempFolder } from "./support/folder.ts";
+import { isRunning, waitUntil } from "./support/processes.ts";
+
+function systemTest(name, body) {
+  Deno.test(`system: ${name}`, async () => {
+    using folder = tempFolder({ "sub/a": "" });
+    const allow = { run: ["sh", "no-such-program"], env: ["PATH", "AGENT_TEST_UNSET"] };
+    await using session = openSession({ cwd: folder.path, permissions: { allow } });
+    await body(createSystem(session.call), folder, session);
+  });
+}
+
+/** Starts a grandchild that never ends, and writes its id to the file `pid`. */
+const ENDLESS = "tail -f /dev/null & echo $! >next; mv next pid";
+
+systemTest("a program gets its arguments untouched and gives its outputs apart", async ({ run }) => {
+  const result = await run("sh", ["-c", 'ls; cat; echo "$0" >&2; exit 7', "$(x); *"], {
+    cwd: "sub",
+    stdin: "é",
+  });
+  assert.deepEqual(result, { code: 7, signal: null, stdout: "a\né", stderr: "$(x); *\n", truncated: false });
+});
+
+systemTest("only what is granted runs or is read", async ({ run, env }) => {
+  await assert.rejects(run("ls"), { code: "denied", message: /--allow-run=ls$/ });
+  await assert.rejects(run("./sub/sh"), { code: "denied" });
+  await assert.rejects(run("no-such-program"), /no such program/);
+  await assert.rejects(env("HOME"), { code: "denied", message: /--allow-env=HOME$/ });
+  assert.equal(await env("PATH"), Deno.env.get("PATH"));
+  assert.equal(await env("AGENT_TEST_UNSET"), undefined);
+});
+
+systemTest("output is bounded", async ({ run }) => {
+  const { stdout, truncated, code } = await run("sh", ["-c", `head -c ${2 * MOST_OUTPUT_BYTES} /dev/zero`]);
+  assert.deepEqual([stdout.length, truncated, code], [MOST_OUTPUT_BYTES, true, 0]);
+});
+
+systemTest("the deadline kills the whole process group", async ({ run }, folder) => {
+  await assert.rejects(run("sh", ["-c", `${ENDLESS}; wait`], { timeout: 1500 }), { code: "timeout" });
+  await waitUntil("see the grandchild end", () => !isRunning(Number(folder.read("pid"))));
+});
+
+systemTest("closing the session kills it too, and refuses later calls", async ({ run }, folder, session) => {
+  const running = assert.rejects(run("sh", ["-c", `${ENDLESS}; wait`]), { code: "stopped" });
+  await waitUntil("see the program start", () => entryInfo(folder.at("pid")) !== undefined);
+  assert.equal((await run("sh", ["-c", "echo beside"])).stdout, "beside\n");
+  await session.close();
+  await running;
+  await waitUntil("see the grandchild end", () => !isRunning(Number(folder.read("pid"))));
+  await assert.rejects(run("sh"), { code: "stopped" });
+});
+
+systemTest("a program left in the background does not hold up the result", async ({ run }, folder) => {
+  const { stdout } = await run("sh", ["-c", `${ENDLESS}; echo done`]);
+  Deno.kill(Number(folder.read("pid")), "SIGKILL");
+  assert.equal(stdout, "done\n");
+});

@@ -35,7 +35,10 @@ export function byDeadline<T>(context: Context, work: Promise<T>): Promise<T | u
   const { signal } = context;
   const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
   const stop = (): void => reject(signal.reason);
-  const timer = setTimeout(() => resolve(undefined), Math.min(Math.ceil(timeLeft(context)), LONGEST_TIMER_MS));
+  const timer = setTimeout(
+    () => resolve(undefined),
+    Math.min(Math.ceil(timeLeft(context)), LONGEST_TIMER_MS),
+  );
   if (signal.aborted) stop();
   signal.addEventListener("abort", stop);
   work.then(resolve, reject);

@@ -104,6 +104,10 @@ export class Permissions {
     return !this.#refusal(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
   }
 
+  grantsAny(kind: Kind): boolean {
+    return this.#rules.allow[kind] !== undefined;
+  }
+
   /** Whether a rule forbids this, as opposed to none granting it. */
   denies(kind: Kind, value: string): boolean {
     return this.#flag("deny", kind, [this.#canonical(kind, value)]) !== undefined;

@@ -1,0 +1,70 @@
+import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
+import { createFiles, createSystem, type Files, type System } from "./system.ts";
+import type { CallTool } from "./transport.ts";
+import type * as api from "./types.ts";
+
+/** What a script knows as `agent`. */
+export interface Agent extends System {
+  /** Starts a program, which `--allow-app` must name, and waits for its window. It stays open afterwards. */
+  launch(command: string, args?: string[], options?: api.Timed): Promise<api.App>;
+  /** A running program, by its executable, desktop id or accessible name. */
+  app(name: string): api.App;
+  /** A window of any granted program, by its title. */
+  window(title: api.Name): api.Window;
+  /** Opens a file, folder or web address in its default program. On Linux it needs `--allow-run=xdg-open`. */
+  open(path: string, options?: api.Timed): Promise<api.App>;
+  /** The windows of the granted programs, topmost first. */
+  windows(): Promise<api.WindowSummary[]>;
+  /** The element that has the keyboard focus, if its program tells. */
+  focused(): Promise<api.ElementInfo | null>;
+  expect(subject: api.Scope): api.Assertions;
+  readonly mouse: api.Mouse;
+  readonly keyboard: api.Keyboard;
+  readonly clipboard: api.Clipboard;
+  readonly screen: api.Screen;
+  readonly fs: Files;
+  /** The words after the script's path. */
+  readonly args: string[];
+  /** Prefer `expect` or `waitFor`, which end as soon as they can. */
+  sleep(ms: number): Promise<void>;
+}
+
+export function createApi(call: CallTool, { args }: { args: string[] }): Agent {
+  const act = async (tool: string, input: object): Promise<void> => void await call(tool, input);
+  const screen = (): Promise<{ bounds: api.Rect; pointer: api.Point }> => call("gui_screen", {});
+  return {
+    ...createSystem(call),
+    launch: async (command, args, options) =>
+      createApp(call, await call("gui_launch", { ...options, command, args })),
+    app: (app) => createApp(call, { app }),
+    window: (title) => createWindow(call, {}, title),
+    open: async (path, options) => createApp(call, await call("gui_open", { ...options, path })),
+    windows: () => call("gui_windows", {}),
+    focused: () => call("gui_focused", {}),
+    expect: (subject) => createAssertions(call, subject),
+    mouse: {
+      move: (x, y) => act("gui_mouse", { action: "move", x: x ?? null, y: y ?? null }),
+      click: (x, y, options) => act("gui_mouse", { ...options, action: "click", x: x ?? null, y: y ?? null }),
+      dblclick: (x, y, options) =>
+        act("gui_mouse", { ...options, action: "click", count: 2, x: x ?? null, y: y ?? null }),
+      down: (options) => act("gui_mouse", { ...options, action: "down" }),
+      up: (options) => act("gui_mouse", { ...options, action: "up" }),
+      wheel: (dx, dy) => act("gui_mouse", { action: "wheel", dx, dy }),
+      position: async () => (await screen()).pointer,
+    },
+    keyboard: {
+      press: (keys, options) => act("gui_press", { ...options, keys }),
+      type: (value, options) => act("gui_type", { ...options, value }),
+      down: (key) => act("gui_key", { key, down: true }),
+      up: (key) => act("gui_key", { key, down: false }),
+    },
+    clipboard: { read: () => call("clipboard_read", {}), write: (text) => act("clipboard_write", { text }) },
+    screen: {
+      bounds: async () => (await screen()).bounds,
+      screenshot: (options) => screenshot(call, {}, options),
+    },
+    fs: createFiles(call),
+    args,
+    sleep: (ms) => new Promise((resolve) => void setTimeout(resolve, ms)),
+  };
+}

@@ -1,0 +1,184 @@
+/** The desktop part of the script API. This file holds types only. */
+import type { Role } from "../desktop/element.ts";
+import type { Point, Rect } from "../desktop/geometry.ts";
+import type { ElementInfo } from "../desktop/read.ts";
+
+export type { ElementInfo, Point, Rect, Role };
+
+/** A string matches a whole name, ignoring case, outer space, mnemonics and a trailing `…` or `:`. */
+export type Name = string | RegExp;
+
+export interface Timed {
+  /** In milliseconds; by default the run's `--timeout`, which is 15000. */
+  timeout?: number;
+}
+
+export interface MouseOptions extends Timed {
+  button?: "left" | "right" | "middle";
+  /** 2 is a double click. */
+  count?: number;
+  /** Keys to hold, such as `["Shift"]`. */
+  modifiers?: string[];
+}
+
+export interface ClickOptions extends MouseOptions {
+  /** By default the best route is picked and logged. */
+  via?: "accessibility" | "pointer";
+}
+
+export interface ScreenshotOptions extends Timed {
+  /** Also saves it there, under `--allow-write`: as JPEG if the name ends so, else as PNG. */
+  path?: string;
+}
+
+/** A picture, with the place on the screen that it shows. */
+export interface Screenshot extends Rect {
+  bytes: Uint8Array;
+  format: "png" | "jpeg";
+  /** Pixels of the picture for each pixel of the screen. */
+  scale: number;
+  /** Whether programs that are not granted were greyed out of it. */
+  masked: boolean;
+}
+
+export interface WindowSummary {
+  app: string;
+  /** Every name that `agent.app` and `--allow-app` know it by. */
+  names: string[];
+  pid: number;
+  title: string;
+  bounds: Rect;
+  active: boolean;
+  minimized: boolean;
+  modal: boolean;
+}
+
+export type WaitState = "visible" | "hidden" | "enabled" | "disabled" | "checked" | "unchecked" | "focused";
+
+/** Something to look into. It is a description, found anew at each use. */
+export interface Scope {
+  /** `button` also finds toggle buttons, `textbox` one-line and multi-line fields. */
+  getByRole(role: Role, options?: { name?: Name }): Locator;
+  /** The innermost element that shows this text. */
+  getByText(text: Name): Locator;
+  /** The field that has this label. */
+  getByLabel(label: Name): Locator;
+  /** By the id that the program's makers gave it. */
+  getById(id: string): Locator;
+  /** Its useful elements as indented text. */
+  snapshot(options?: Timed): Promise<string>;
+  screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
+  /** Presses a key or chord here, such as `Enter` or `Mod+S`. Mod is Ctrl, or Cmd on macOS. */
+  press(chord: string, options?: Timed): Promise<void>;
+  /** Types with real keys. In a field that lacked the focus, the text goes after what is there. */
+  type(text: string, options?: Timed): Promise<void>;
+  /** Waits until it is in a state; by default, until it is there. */
+  waitFor(options?: Timed & { state?: WaitState }): Promise<void>;
+}
+
+/** An action needs exactly one match, and waits until that is enabled, still and uncovered. */
+export interface Locator extends Scope {
+  click(options?: ClickOptions): Promise<void>;
+  dblclick(options?: Omit<MouseOptions, "count">): Promise<void>;
+  hover(options?: Timed): Promise<void>;
+  /** Sets a field's whole text and reads it back. */
+  fill(text: string, options?: Timed): Promise<void>;
+  check(options?: Timed): Promise<void>;
+  uncheck(options?: Timed): Promise<void>;
+  /** Chooses an option of a drop-down, list, table or row of tabs, and reads it back. */
+  select(option: Name, options?: Timed): Promise<void>;
+  /** Sets a slider's or spin button's number and reads it back. */
+  setValue(value: number, options?: Timed): Promise<void>;
+  expand(options?: Timed): Promise<void>;
+  collapse(options?: Timed): Promise<void>;
+  focus(options?: Timed): Promise<void>;
+  /** Turns the wheel over it by notches, positive down and right. With none, brings it into view. */
+  scroll(options?: Timed & { dx?: number; dy?: number }): Promise<void>;
+  dragTo(target: Locator, options?: Timed): Promise<void>;
+  /** A field's content, a control's name, or the lines inside a container. */
+  text(options?: Timed): Promise<string>;
+  /** A field's content, a drop-down's choice or a slider's number. A password reads as dots. */
+  value(options?: Timed): Promise<string>;
+  info(options?: Timed): Promise<ElementInfo>;
+  /** How many match now. It does not wait. */
+  count(options?: Timed): Promise<number>;
+  /** A locator for each match there is now. */
+  all(options?: Timed): Promise<Locator[]>;
+  /** The texts of a table's or list's cells, without the headers. Over 10,000 rows need a `limit`. */
+  rows(options?: Timed & { from?: number; limit?: number }): Promise<string[][]>;
+  /** The texts of a table's column headers. */
+  headers(options?: Timed): Promise<string[]>;
+  first(): Locator;
+  last(): Locator;
+  /** Counted from 0. */
+  nth(index: number): Locator;
+}
+
+interface TopLevel extends Scope {
+  activate(options?: Timed): Promise<void>;
+  /** Chooses an item of the menu bar, or of a menu that is open: `menu("File", "Save As")`. */
+  menu(...path: Name[]): Promise<void>;
+  /** Asks it to close. Fails if it stays, for instance to ask about saving. */
+  close(options?: Timed): Promise<void>;
+}
+
+export interface Window extends TopLevel {
+  /** Puts the top left corner of its content there. */
+  move(x: number, y: number, options?: Timed): Promise<void>;
+  resize(width: number, height: number, options?: Timed): Promise<void>;
+}
+
+/** All windows of a program. Keys, menus and pictures go to its front one. */
+export interface App extends TopLevel {
+  /** The window with this title, or without one the front window. */
+  window(title?: Name): Window;
+}
+
+/** Each retries until it holds, and fails at the timeout with what it saw. */
+export interface Assertions {
+  readonly not: Assertions;
+  toBeVisible(options?: Timed): Promise<void>;
+  toBeHidden(options?: Timed): Promise<void>;
+  toBeEnabled(options?: Timed): Promise<void>;
+  toBeDisabled(options?: Timed): Promise<void>;
+  toBeChecked(options?: Timed): Promise<void>;
+  toBeFocused(options?: Timed): Promise<void>;
+  /** A string must be the whole text, with its case; runs of white space count as one. */
+  toHaveText(text: string | RegExp, options?: Timed): Promise<void>;
+  /** A string must be the exact value. */
+  toHaveValue(value: string | number | RegExp, options?: Timed): Promise<void>;
+  toHaveCount(count: number, options?: Timed): Promise<void>;
+}
+
+/** Real input at bare points. It needs `--allow-screen`, and the program at the point must be granted. */
+export interface Mouse {
+  move(x: number, y: number): Promise<void>;
+  click(x: number, y: number, options?: MouseOptions): Promise<void>;
+  dblclick(x: number, y: number, options?: Omit<MouseOptions, "count">): Promise<void>;
+  down(options?: Pick<MouseOptions, "button">): Promise<void>;
+  up(options?: Pick<MouseOptions, "button">): Promise<void>;
+  /** In notches, positive right and down. */
+  wheel(dx: number, dy: number): Promise<void>;
+  position(): Promise<Point>;
+}
+
+/** Real keys for the active window, whose program must be granted. */
+export interface Keyboard {
+  press(chord: string, options?: Timed): Promise<void>;
+  type(text: string, options?: Timed): Promise<void>;
+  /** Holds a key until `up`, an error or the end of the run. */
+  down(key: string): Promise<void>;
+  up(key: string): Promise<void>;
+}
+
+/** Text on the clipboard, under `--allow-clipboard`. */
+export interface Clipboard {
+  read(): Promise<string>;
+  write(text: string): Promise<void>;
+}
+
+export interface Screen {
+  bounds(): Promise<Rect>;
+  /** The whole screen, under `--allow-screen`. */
+  screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
+}

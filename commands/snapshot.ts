@@ -1,0 +1,11 @@
+import type { Invocation } from "./command.ts";
+import { print, printJson } from "./output.ts";
+
+export default async function snapshot(
+  { args: [app], flags: { json, window }, session }: Invocation,
+): Promise<void> {
+  session.permissions.grant("app", app);
+  const result = await session.call<unknown>("gui_snapshot", { app, window, json });
+  if (json) printJson(result);
+  else print(result as string);
+}

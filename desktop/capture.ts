@@ -1,0 +1,51 @@
+import type { Context } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import type { Desktop } from "./desktop.ts";
+import type { Pixels, WindowInfo } from "./driver.ts";
+import { overlap, type Rect } from "./geometry.ts";
+
+const GREY = 0xff808080;
+
+/** Greys out every pixel whose topmost window does not pass. `windows` are topmost first. */
+export function mask(
+  pixels: Pixels,
+  area: Rect,
+  windows: WindowInfo[],
+  passes: (window?: WindowInfo) => boolean,
+): boolean {
+  const shown = new Uint8Array(area.width * area.height).fill(+passes());
+  for (const window of windows.toReversed()) {
+    const pass = passes(window);
+    // Another program's window shows through a granted one's shadow.
+    const part = !window.minimized && overlap(pass ? window.bounds : window.outer, area);
+    for (let y = 0; part && y < part.height; y++) {
+      const start = (part.y - area.y + y) * area.width + part.x - area.x;
+      shown.fill(+pass, start, start + part.width);
+    }
+  }
+  if (!shown.includes(0)) return false;
+  const colours = new Uint32Array(pixels.data.buffer, pixels.data.byteOffset, shown.length);
+  for (let index = 0; index < shown.length; index++) if (!shown[index]) colours[index] = GREY;
+  return true;
+}
+
+/** The part of `wanted` that is on screen. `masked` says that something in it was greyed out. */
+export async function capture(
+  desktop: Desktop,
+  context: Context,
+  wanted: Rect | undefined,
+  passes: (window?: WindowInfo) => boolean,
+): Promise<{ pixels: Pixels; area: Rect; masked: boolean }> {
+  const screen = await desktop.driver.screen(context);
+  const area = overlap(wanted ?? screen, screen);
+  if (!area) {
+    throw new AgentError("Cannot take the screenshot: that area is off the screen. Move its window.");
+  }
+  const before = await desktop.windows(context);
+  const pixels = await desktop.driver.capture(context, area);
+  // A window may have come or gone meanwhile, so both states count.
+  const masks = [before, await desktop.windows(context)].map((windows) =>
+    mask(pixels, area, windows, passes)
+  );
+  return { pixels, area, masked: masks.includes(true) };
+}

@@ -1,0 +1,168 @@
+import { type Context, NotYet, sleep, timeLeft, until } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import { nearest, quote } from "../base/text.ts";
+import type { Driver, WindowInfo } from "./driver.ts";
+import type { Point } from "./geometry.ts";
+import { Refs } from "./refs.ts";
+import { describePattern, filterBy, type Target } from "./target.ts";
+
+/** The part of the permissions that the desktop asks. */
+export interface AppGrants {
+  allowsApp(names: string[]): boolean;
+  app(names: string[]): Promise<void>;
+}
+
+/** A program that we started: the name that it was granted by, and how it ended. */
+export interface Started {
+  name: string;
+  ended?: string;
+}
+
+const MOST_REMEMBERED = 1000;
+
+export function isManaged({ kind }: WindowInfo): boolean {
+  return kind === "window" || kind === "dialog";
+}
+
+export function isNamed(window: WindowInfo, app: string): boolean {
+  return window.names.some((name) => name.toLowerCase() === app.trim().toLowerCase());
+}
+
+export function describeWindow({ title, names }: WindowInfo): string {
+  return `window ${quote(title, 80)} of ${quote(names[0]).slice(1, -1)}`;
+}
+
+/** The modal dialog that keeps input from this window. `windows` are topmost first. */
+export function blockerOf(window: WindowInfo, windows: WindowInfo[]): WindowInfo | undefined {
+  const owners = new Set<string>();
+  for (let id = window.owner; id && !owners.has(id); id = windows.find((other) => other.id === id)?.owner) {
+    owners.add(id);
+  }
+  const rivals = window.modal ? windows.slice(0, windows.findIndex(({ id }) => id === window.id)) : windows;
+  return rivals.find(({ id, pid, modal, minimized }) =>
+    modal && !minimized && pid === window.pid && !owners.has(id)
+  );
+}
+
+/** One desktop under one set of grants: which windows a target means, and whose turn it is at the input. */
+export class Desktop {
+  readonly refs = new Refs();
+  readonly started = new Map<number, Started>();
+  /** The last real click, which a second one near it would turn into a double click. */
+  lastClick?: Point & { at: number };
+  #turn: Promise<unknown> = Promise.resolve();
+  /** The programs that each call has seen, so that it notices when they leave. */
+  readonly #seen = new WeakMap<Context, number[]>();
+
+  constructor(readonly driver: Driver, readonly grants: AppGrants) {}
+
+  remember(pid: number, program: Started): void {
+    this.started.set(pid, program);
+    if (this.started.size > MOST_REMEMBERED) this.started.delete(this.started.keys().next().value!);
+  }
+
+  /** All windows, granted or not. Nothing of one that is not granted may reach the caller. */
+  async windows(context: Context): Promise<WindowInfo[]> {
+    return (await this.driver.windows(context)).map((window) => {
+      const name = this.started.get(window.pid)?.name;
+      return name && !isNamed(window, name) ? { ...window, names: [...window.names, name] } : window;
+    });
+  }
+
+  /** The granted windows that a target names, topmost first. Throws if it names one that is not granted. */
+  async scope(context: Context, target: Target, all: WindowInfo[]): Promise<WindowInfo[] | NotYet> {
+    const { app, pid, window: title } = target;
+    const granted = (window: WindowInfo): boolean => this.grants.allowsApp(window.names);
+    let windows = all.filter(isManaged);
+    if (app !== undefined) {
+      const named = all.filter((window) =>
+        window.kind !== "popup" && isNamed(window, app) && (pid ?? window.pid) === window.pid
+      );
+      if (!named.length) return await this.#absent(context, app, pid, windows.filter(granted));
+      if (!named.some(granted)) await this.grants.app([app, ...named[0].names]);
+      windows = named;
+      this.#seen.set(context, named.map((window) => window.pid));
+    }
+    const titled = filterBy(windows.filter(granted), title, (window) => window.title);
+    if (titled.length) return titled;
+    // A pattern is never tried on other programs' titles, as the answers would spell them out.
+    const [foreign] = typeof title === "string" ? filterBy(windows, title, (window) => window.title) : [];
+    if (foreign) return await this.grants.app(foreign.names).then(() => [foreign]);
+    if (title === undefined) return new NotYet("no granted program has a window. Name one with --allow-app");
+    const titles = windows.filter(granted).map((window) => window.title);
+    const near = typeof title === "string" ? nearest(title, titles, 5) : titles.slice(0, 5);
+    return new NotYet(
+      `no window of ${app ?? "a granted program"} is titled ${describePattern(title)}` +
+        (near.length ? `\nOpen: ${near.map((text) => quote(text, 80)).join(", ")}` : ""),
+    );
+  }
+
+  /** The one window that a target without steps means: the one titled so, or its program's front one. */
+  async front(context: Context, target: Target, all: WindowInfo[]): Promise<WindowInfo | NotYet> {
+    if (target.app === undefined && target.window === undefined) {
+      const active = all.find((window) => window.active);
+      return active
+        ? await this.grants.app(active.names).then(() => active)
+        : new NotYet("no window is active");
+    }
+    const windows = await this.scope(context, target, all);
+    if (windows instanceof NotYet) return windows;
+    if (
+      target.window === undefined ? windows.some(({ pid }) => pid !== windows[0].pid) : windows.length > 1
+    ) {
+      throw new AgentError(
+        `Cannot tell which window is meant: ${windows.length} match. Name it by its exact title, or launch its program.\n` +
+          windows.map((window) => `  ${describeWindow(window)} (process ${window.pid})`).join("\n"),
+      );
+    }
+    const free = windows.filter((window) => !blockerOf(window, all));
+    return free.find(({ active }) => active) ?? free.find(({ minimized }) => !minimized) ?? windows[0];
+  }
+
+  /** Repeats an attempt until it succeeds, waking when the programs that it looked at change. */
+  waitFor<T>(context: Context, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
+    const wake = async (pause: Context): Promise<void> => {
+      // A program that never stops sending events must not keep us reading it without a break.
+      await sleep(timeLeft(pause) / 4, pause.signal);
+      await this.driver.changed(pause, this.#seen.get(context) ?? []);
+    };
+    return until(context, { goal, wake }, attempt);
+  }
+
+  /** Runs work that sends real input, after all such work before it. After an error nothing stays down. */
+  exclusive<T>(context: Context, work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(async () => {
+      context.signal.throwIfAborted();
+      try {
+        return await work();
+      } catch (error) {
+        await this.driver.release();
+        throw error;
+      }
+    });
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  close(): Promise<void> {
+    return this.driver.close();
+  }
+
+  async #absent(
+    context: Context,
+    app: string,
+    pid: number | undefined,
+    granted: WindowInfo[],
+  ): Promise<NotYet> {
+    await this.grants.app([app]);
+    const pids = pid === undefined ? this.#seen.get(context) ?? [] : [pid];
+    if (pids.length && !pids.some((one) => this.driver.isRunning(one))) {
+      const how = this.started.get(pids[0])?.ended;
+      throw new AgentError(`Cannot go on: ${app} has exited${how ? ` ${how}` : ""}.`, "gone");
+    }
+    const near = nearest(app, granted.map(({ names }) => names[0]), 5);
+    return new NotYet(
+      `${app} has no window open; it may have exited${near.length ? `\nOpen: ${near.join(", ")}` : ""}`,
+    );
+  }
+}

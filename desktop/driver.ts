@@ -1,0 +1,128 @@
+import type { Context } from "../base/context.ts";
+import type { Action, Details, Element } from "./element.ts";
+import type { Finding } from "./finding.ts";
+import type { Point, Rect } from "./geometry.ts";
+
+export interface WindowInfo {
+  id: string;
+  pid: number;
+  /** Its program's executable, desktop id and accessible name. The first is the one to show. */
+  names: string[];
+  /** The process that `launch` gave, if the program descends from it. */
+  launcher?: number;
+  title: string;
+  /** A `popup` is a menu, drop-down or tooltip; a `panel` is part of the desktop itself. */
+  kind: "window" | "dialog" | "popup" | "panel";
+  /** What the program draws. */
+  bounds: Rect;
+  /** With the title bar and borders. */
+  outer: Rect;
+  active: boolean;
+  /** Minimised, or on another workspace. */
+  minimized: boolean;
+  modal: boolean;
+  /** The window that it belongs to. */
+  owner?: string;
+}
+
+export type WindowChange =
+  | { kind: "activate" | "close" }
+  | ({ kind: "move" } & Point)
+  | { kind: "resize"; width: number; height: number };
+
+export type MouseButton = "left" | "middle" | "right";
+
+/** A `key` is one character or a name from `keys.ts`. A wheel counts notches, positive down and right. */
+export type Input =
+  | ({ kind: "move" } & Point)
+  | { kind: "button"; button: MouseButton; down: boolean }
+  | { kind: "wheel"; dx: number; dy: number }
+  | { kind: "key"; key: string; down: boolean };
+
+export interface Inspection {
+  states?: boolean;
+  bounds?: boolean;
+  visible?: boolean;
+  /** The most characters of a value to read. */
+  value?: number;
+  automationId?: boolean;
+  actions?: boolean;
+}
+
+export interface TableData {
+  headers: string[];
+  rows: string[][];
+  total: number;
+}
+
+/** RGBA pixels. */
+export interface Pixels {
+  width: number;
+  height: number;
+  data: Uint8Array;
+}
+
+export interface Launched {
+  pid: number;
+  /** Says how it ended, or is empty for a clean exit. */
+  ended: Promise<string>;
+}
+
+/**
+ * One system's desktop: translation only, with no policy and no retries. A question that the deadline cuts
+ * off throws `NoAnswer`; one about something that no longer exists throws the code "gone".
+ */
+export interface Driver {
+  screen(context: Context): Promise<Rect>;
+  /** Topmost first, without hidden ones. */
+  windows(context: Context): Promise<WindowInfo[]>;
+  /** Asks for the change, which the window manager may make later or refuse. */
+  changeWindow(context: Context, window: string, change: WindowChange): Promise<void>;
+  launch(
+    command: string,
+    args: string[],
+    options: { cwd: string; env: Record<string, string> },
+  ): Promise<Launched>;
+  isRunning(pid: number): boolean;
+  /** The command that opens a file or address in the user's default program. */
+  readonly opener: string;
+
+  /** The window's elements with its open menus, or why it shows none and whether that may still change. */
+  tree(context: Context, window: WindowInfo): Promise<Element | { blind: string; starting: boolean }>;
+  /** Fresh facts about elements of the last trees; `undefined` for one that is gone, hidden or renamed. */
+  inspect(context: Context, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]>;
+  /** Ends once the action has taken effect, or has opened a dialog. False if the program refused it. */
+  perform(context: Context, element: string, action: Action): Promise<boolean>;
+  /** `undefined` if the element is no table of the system's own. */
+  table(
+    context: Context,
+    element: string,
+    rows: { from: number; count: number },
+  ): Promise<TableData | undefined>;
+  /** Describes what lies over the element inside its own window. */
+  cover(context: Context, element: string): Promise<string | undefined>;
+  /** Ends when one of these programs reports a change, or at the deadline. */
+  changed(context: Context, pids: number[]): Promise<void>;
+
+  /** The window that a click at the point would reach. */
+  windowAt(context: Context, point: Point): Promise<string | undefined>;
+  /** Whether the element lies in a popup, and not in its window itself. */
+  inPopup(element: string): boolean;
+  /** Whether a menu or the like takes all input. */
+  inputGrabbed(context: Context): Promise<boolean>;
+  pointer(context: Context): Promise<Point>;
+  /** Sends real input, and ends once the program of `window` has taken it. */
+  input(context: Context, events: Input[], window?: string): Promise<void>;
+  /** Types a first part of `text`, stopping where the focus leaves `window`. Gives the length of that part. */
+  type(context: Context, text: string, window: string): Promise<number>;
+  /** Lets go of every key and button that `input` left down. */
+  release(): Promise<void>;
+
+  capture(context: Context, area: Rect): Promise<Pixels>;
+  readClipboard(context: Context): Promise<string>;
+  writeClipboard(context: Context, text: string): Promise<void>;
+
+  /** With `inputTest`, also sends real input to a window of its own. */
+  diagnose(context: Context, options: { inputTest: boolean }): Promise<Finding[]>;
+  close(): Promise<void>;
+}

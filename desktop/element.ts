@@ -1,0 +1,84 @@
+import type { Rect } from "./geometry.ts";
+
+/** ARIA's roles, and `window`, `text` and `terminal` for what ARIA has no word for. */
+// deno-fmt-ignore
+export const ROLES = [
+  "alert", "article", "button", "cell", "checkbox", "columnheader", "combobox", "dialog", "document", "form",
+  "generic", "group", "heading", "img", "link", "list", "listbox", "listitem", "menu", "menubar", "menuitem",
+  "menuitemcheckbox", "menuitemradio", "meter", "option", "paragraph", "progressbar", "radio", "region", "row",
+  "rowheader", "scrollbar", "separator", "slider", "spinbutton", "status", "switch", "tab", "table", "tablist",
+  "terminal", "text", "textbox", "toolbar", "tooltip", "tree", "treeitem", "window",
+] as const;
+
+export type Role = typeof ROLES[number];
+
+/** `offscreen` is scrolled out of view. What a person could not reach at all is not in the tree. */
+export type State =
+  | "disabled"
+  | "focused"
+  | "checkable"
+  | "checked"
+  | "mixed"
+  | "selected"
+  | "expanded"
+  | "collapsed"
+  | "editable"
+  | "readonly"
+  | "multiline"
+  | "password"
+  | "offscreen";
+
+/** What is cheap to read about an element, and enough to find it. */
+export interface Element {
+  /** The driver's handle, the same for as long as the element lives. */
+  id: string;
+  role: Role;
+  name: string;
+  /** The text of the label that is tied to it. */
+  label?: string;
+  states: State[];
+  children: Element[];
+  /** For a table or list that is read only in part: the rows in `children`, counted from 0. */
+  page?: { from: number; count: number; total: number };
+  /** The deadline passed before its children were read. */
+  cut?: boolean;
+}
+
+/** What costs extra to read. Each is present only if it was asked for and the element has it. */
+export interface Details {
+  states?: State[];
+  bounds?: Rect;
+  /** The part of `bounds` that its containers do not clip. */
+  visible?: Rect;
+  /** A field's text, a drop-down's choice or a slider's number. */
+  value?: string;
+  /** `value` is only the start of a longer text. */
+  valueCut?: boolean;
+  range?: { min: number; max: number; now: number };
+  automationId?: string;
+  /** What `Driver.perform` can do with it. */
+  actions?: ActionKind[];
+  /** The `click` action is immediate and does all that the pointer would. */
+  directClick?: boolean;
+}
+
+export type Action =
+  | { kind: "click" | "focus" | "reveal" | "expand" | "select" | "caretToEnd" }
+  | { kind: "setText"; text: string }
+  | { kind: "setNumber"; value: number };
+
+export type ActionKind = Action["kind"];
+
+/** Elements that hold a value which the user sets. Their name is their label. */
+export const FIELD_ROLES: ReadonlySet<Role> = new Set(["textbox", "combobox", "slider", "spinbutton"]);
+
+export const MENU_ITEM_ROLES: ReadonlySet<Role> = new Set(["menuitem", "menuitemcheckbox", "menuitemradio"]);
+
+/** Everything below `root`, in reading order. */
+export function descendants<T extends { children: T[] }>(root: T, found: T[] = []): T[] {
+  for (const child of root.children) {
+    found.push(child);
+    descendants(child, found);
+  }
+  return found;
+}

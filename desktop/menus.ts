@@ -1,0 +1,168 @@
+/** Menus, drop-downs and lists: controls that take several steps, and whose items may exist only once opened. */
+import { type Context, contextFor, NotYet, until } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import { nearest, quote } from "../base/text.ts";
+import { click, type Outcome, readBack } from "./controls.ts";
+import type { Desktop } from "./desktop.ts";
+import type { WindowInfo } from "./driver.ts";
+import { descendants, type Element, MENU_ITEM_ROLES } from "./element.ts";
+import { holding } from "./keys.ts";
+import { describeElement, hindrance, type Match, wholeTree } from "./locate.ts";
+import { describePattern, filterBy, matching, type Pattern } from "./target.ts";
+
+const CLEAN_UP_MS = 1000;
+const DEEPEST_MENU = 8;
+
+/** Presses Escape while the program has a menu open, so that a failure leaves none behind. */
+async function closeMenus(desktop: Desktop, window: WindowInfo): Promise<void> {
+  const context = contextFor(CLEAN_UP_MS);
+  await desktop.exclusive(context, async () => {
+    for (let level = 0; level < DEEPEST_MENU; level++) {
+      const all = await desktop.windows(context);
+      const own = all.filter(({ pid }) => pid === window.pid);
+      if (!own.some(({ kind }) => kind === "popup") || !own.some(({ active }) => active)) return;
+      if (level > 0 && !await desktop.driver.inputGrabbed(context)) return;
+      await desktop.driver.input(context, holding(["Escape"]), window.id);
+    }
+  }).catch(() => {});
+}
+
+/** Waits for the one item of that name among those that `itemsOf` picks from the window's tree, and clicks it. */
+function pick(
+  desktop: Desktop,
+  context: Context,
+  window: WindowInfo,
+  goal: string,
+  name: Pattern,
+  itemsOf: (tree: Element) => Element[],
+): Promise<Element> {
+  return desktop.waitFor(context, goal, async () => {
+    const tree = await wholeTree(desktop, context, window);
+    if (tree instanceof NotYet) return tree;
+    const items = itemsOf(tree);
+    const found = filterBy(items, name, (item) => item.name);
+    if (found.length > 1) {
+      throw new AgentError(
+        `Cannot ${goal}: ${found.length} items match ${describePattern(name)}. Click one with nth.`,
+      );
+    }
+    if (!found.length) {
+      const names = items.map((item) => item.name);
+      const near = (typeof name === "string" ? nearest(name, names, 8) : names.slice(0, 8)).map((text) =>
+        quote(text, 80)
+      );
+      return new NotYet(
+        `there is no item ${describePattern(name)}${near.length ? `\nNearest: ${near.join(", ")}` : ""}`,
+      );
+    }
+    const match = { element: found[0], window };
+    if (hindrance(match)) return new NotYet(`${describePattern(name)} is disabled`);
+    const outcome = await click(desktop, context, match, { via: "pointer" });
+    return outcome instanceof NotYet ? outcome : found[0];
+  });
+}
+
+/** The menu items below `root`, without those of their submenus. */
+function menuItems(root: Element | undefined): Element[] {
+  return root?.children.flatMap((child) => MENU_ITEM_ROLES.has(child.role) ? [child] : menuItems(child)) ??
+    [];
+}
+
+export async function chooseMenu(
+  desktop: Desktop,
+  context: Context,
+  window: WindowInfo,
+  path: Pattern[],
+): Promise<Outcome> {
+  const goal = `choose ${path.map(describePattern).join(" > ")}`;
+  let opened: Element | undefined;
+  let before = new Set<string>();
+  function itemsOf(tree: Element): Element[] {
+    const all = descendants(tree);
+    const items = all.filter(({ role }) => MENU_ITEM_ROLES.has(role));
+    // With a context menu open, the path starts there.
+    const inPopup = items.filter(({ id }) => desktop.driver.inPopup(id));
+    const inside = opened
+      ? menuItems(all.find(({ id }) => id === opened!.id))
+      : inPopup.length
+      ? inPopup
+      : menuItems(tree);
+    // Some toolkits put an opened submenu elsewhere than under its item.
+    const found = inside.length ? inside : items.filter(({ id }) => !before.has(id));
+    seen = new Set(items.map(({ id }) => id));
+    return found;
+  }
+  let seen = before;
+  try {
+    for (const name of path) {
+      opened = await pick(desktop, context, window, goal, name, itemsOf);
+      before = seen;
+    }
+  } catch (error) {
+    if (opened) await closeMenus(desktop, window);
+    throw error;
+  }
+  return { route: "pointer" };
+}
+
+const CHOICES = ["option", "listitem", "tab", "row", "treeitem"];
+
+export async function selectOption(
+  desktop: Desktop,
+  context: Context,
+  match: Match,
+  option: Pattern,
+): Promise<Outcome> {
+  const { element, window } = match;
+  const goal = `select ${describePattern(option)} in ${describeElement(element)}`;
+  const choices = (tree: Element): Element[] => {
+    const all = descendants(
+      descendants(tree).find(({ id }) => id === element.id) ?? { ...element, children: [] },
+    );
+    // A row goes by any of its cells.
+    const rows = all.filter(({ role }) => role === "row");
+    return rows.length
+      ? all.filter(({ role }) => role === "cell")
+      : all.filter(({ role }) => CHOICES.includes(role));
+  };
+  if (element.role !== "combobox") {
+    if (!["list", "listbox", "tablist", "table", "tree"].includes(element.role)) {
+      throw new AgentError(`Cannot ${goal}: it is no drop-down, list, table or row of tabs.`);
+    }
+    const picked = await pick(desktop, context, window, goal, option, choices);
+    await readBack(desktop, context, { window, element: picked }, goal, ({ states }) =>
+      // Qt marks its current tab as focused only.
+      !states!.includes("selected") && !(picked.role === "tab" && states!.includes("focused")) &&
+      "it was clicked, but is not selected");
+    return { route: "pointer" };
+  }
+
+  const [now] = await desktop.driver.inspect(context, [element.id], { value: 1000 });
+  if (now?.value !== undefined && matching(option, [now.value])[0]) return {};
+  if (!choices({ ...element, children: [element] }).length) {
+    // The middle of an editable drop-down is its field, which does not open it.
+    const editable = element.states.includes("editable") ||
+      element.children.some(({ role }) => role === "textbox");
+    const opened = await click(desktop, context, match, { via: editable ? "accessibility" : "pointer" });
+    if (opened instanceof NotYet) return opened;
+  }
+  const picked = await pick(desktop, context, window, goal, option, choices).catch(async (error) => {
+    await closeMenus(desktop, window);
+    throw error;
+  });
+  await until(
+    context,
+    { goal },
+    async () =>
+      (await desktop.windows(context)).some(({ kind, pid }) => kind === "popup" && pid === window.pid) &&
+      await desktop.driver.inputGrabbed(context) && new NotYet("its list stays open"),
+  );
+  await readBack(
+    desktop,
+    context,
+    match,
+    goal,
+    ({ value = "" }) => !matching(picked.name, [value])[0] && `it shows ${quote(value)}`,
+  );
+  return { route: "pointer" };
+}

@@ -1,0 +1,13 @@
+import { AgentError } from "../base/errors.ts";
+import { type AppGrants, Desktop } from "./desktop.ts";
+
+/** Picks this system's driver. `env` says where the desktop is. */
+export async function openDesktop(
+  { env, permissions }: { env: Record<string, string>; permissions: AppGrants },
+): Promise<Desktop> {
+  if (Deno.build.os !== "linux") {
+    throw new AgentError(`Cannot work the desktop: there is no driver for ${Deno.build.os}.`);
+  }
+  const { linuxDriver } = await import("../ffi/linux/driver.ts");
+  return new Desktop(linuxDriver(env), permissions);
+}

@@ -1,0 +1,200 @@
+/** Real pointer input. Nothing is sent unless it would land on the element that is meant. */
+import { type Context, NotYet, sleep } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import { describeWindow, type Desktop } from "./desktop.ts";
+import type { Input, MouseButton, WindowInfo } from "./driver.ts";
+import { type Details, MENU_ITEM_ROLES } from "./element.ts";
+import { centre, overlap, type Point, sameRect } from "./geometry.ts";
+import { holding } from "./keys.ts";
+import type { Match } from "./locate.ts";
+import { activate } from "./windows.ts";
+
+export interface Click {
+  button?: MouseButton;
+  count?: number;
+  modifiers?: string[];
+}
+
+/** An element is still if it keeps its place for longer than a frame. */
+const STILL_MS = 18;
+const DOUBLE_CLICK = { ms: 520, pixels: 12 };
+const DRAG_STEPS = 8;
+
+/** Fresh facts about an element that is enabled and in view, scrolling it there if need be. */
+export async function inView(
+  { driver }: Desktop,
+  context: Context,
+  { element }: Match,
+): Promise<Details | NotYet> {
+  for (let scrolled = false;; scrolled = true) {
+    const [now] = await driver.inspect(context, [element.id], { states: true, bounds: true, visible: true });
+    if (!now) return new NotYet("it has gone or changed");
+    if (now.states!.includes("disabled")) return new NotYet("it is disabled");
+    if (!now.states!.includes("offscreen") && now.visible) return now;
+    if (scrolled) return new NotYet("it is out of view, and scrolling did not bring it in");
+    await driver.perform(context, element.id, { kind: "reveal" });
+  }
+}
+
+export async function uncovered(
+  { driver }: Desktop,
+  context: Context,
+  { element }: Match,
+): Promise<NotYet | undefined> {
+  const cover = await driver.cover(context, element.id);
+  return cover === undefined ? undefined : new NotYet(`it is covered by ${cover}`);
+}
+
+/** Another program's menu, or with `own` this one's, would swallow the input. */
+export async function openMenu(
+  desktop: Desktop,
+  context: Context,
+  all: WindowInfo[],
+  own?: number,
+): Promise<NotYet | undefined> {
+  const popups = all.filter(({ kind }) => kind === "popup");
+  if (
+    !popups.length || popups.some(({ pid }) => pid === own) || !await desktop.driver.inputGrabbed(context)
+  ) return;
+  return new NotYet("an open menu or drop-down takes all input; close it with Escape");
+}
+
+async function reaches(
+  desktop: Desktop,
+  context: Context,
+  { element, window }: Match,
+  point: Point,
+): Promise<NotYet | undefined> {
+  const [all, id] = await Promise.all([desktop.windows(context), desktop.driver.windowAt(context, point)]);
+  const top = all.find((other) => other.id === id);
+  const inPopup = desktop.driver.inPopup(element.id);
+  if (inPopup ? top?.kind === "popup" && top.pid === window.pid : id === window.id) {
+    if (inPopup) return undefined;
+    return top?.active || top?.kind === "panel"
+      ? await openMenu(desktop, context, all)
+      : new NotYet("its window is not the active one");
+  }
+  if (!inPopup && top?.kind !== "popup") await activate(desktop, context, window, true);
+  const named = top && desktop.grants.allowsApp(top.names);
+  return new NotYet(
+    `it is covered by ${
+      !named ? "another window" : top.kind === "popup" ? `a popup of ${top.names[0]}` : describeWindow(top)
+    }`,
+  );
+}
+
+/** Puts the pointer on the element, once that is raised, on screen, still and uncovered. */
+async function aim(desktop: Desktop, context: Context, match: Match): Promise<Point | NotYet> {
+  const { driver } = desktop;
+  if (!driver.inPopup(match.element.id)) {
+    const active = await activate(desktop, context, match.window);
+    if (active instanceof NotYet) return active;
+  }
+  const first = await inView(desktop, context, match);
+  if (first instanceof NotYet) return first;
+  const seen = performance.now();
+  const area = overlap(first.visible, await driver.screen(context));
+  if (!area) return new NotYet("it lies off the screen; move its window");
+  const point = centre(area);
+  const blocked = await reaches(desktop, context, match, point);
+  if (blocked) return blocked;
+  await driver.input(context, [{ kind: "move", ...point }], match.window.id);
+  await sleep(STILL_MS - (performance.now() - seen), context.signal);
+  const [last, covered] = await Promise.all([
+    inView(desktop, context, match),
+    uncovered(desktop, context, match),
+  ]);
+  if (last instanceof NotYet) return last;
+  if (!sameRect(first.bounds, last.bounds)) return new NotYet("it keeps moving");
+  return covered ?? await reaches(desktop, context, match, point) ?? point;
+}
+
+export function clickEvents(point: Point, { button = "left", count = 1, modifiers = [] }: Click): Input[] {
+  const presses = Array.from(
+    { length: count * 2 },
+    (_, n): Input => ({ kind: "button", button, down: n % 2 === 0 }),
+  );
+  return [{ kind: "move", ...point }, ...holding(modifiers, presses)];
+}
+
+/** Aims, and sends the events that `at` gives for the point. */
+export function withPointer(
+  desktop: Desktop,
+  context: Context,
+  match: Match,
+  at: (point: Point) => Input[],
+): Promise<NotYet | undefined> {
+  return desktop.exclusive(context, async () => {
+    const point = await aim(desktop, context, match);
+    if (point instanceof NotYet) return point;
+    const events = at(point);
+    const presses = events.filter((event) => event.kind === "button" && event.down).length;
+    const { lastClick: last } = desktop;
+    const { role } = match.element;
+    // A button takes a double click as two clicks; a row or a text takes it as something else.
+    const counts = presses === 1 &&
+      (role === "button" || role === "checkbox" || role === "option" || MENU_ITEM_ROLES.has(role));
+    const wait =
+      last && presses && !counts && Math.hypot(last.x - point.x, last.y - point.y) <= DOUBLE_CLICK.pixels
+        ? last.at + DOUBLE_CLICK.ms - performance.now()
+        : 0;
+    if (wait > 0) {
+      return await sleep(wait, context.signal).then(() => new NotYet("it would count as a double click"));
+    }
+    await desktop.driver.input(context, events, match.window.id);
+    if (presses) desktop.lastClick = { ...point, at: performance.now() };
+  });
+}
+
+export function drag(
+  desktop: Desktop,
+  context: Context,
+  from: Match,
+  to: Match,
+): Promise<NotYet | undefined> {
+  const { driver } = desktop;
+  return desktop.exclusive(context, async () => {
+    const seen = await inView(desktop, context, to);
+    if (seen instanceof NotYet) return seen;
+    const start = await aim(desktop, context, from);
+    if (start instanceof NotYet) return start;
+    const [goal] = await driver.inspect(context, [to.element.id], { visible: true });
+    const area = overlap(goal?.visible, await driver.screen(context));
+    if (!area) return new NotYet("the two are not in view together");
+    const end = centre(area);
+    if (await driver.windowAt(context, end) !== to.window.id) {
+      return new NotYet("another window covers the place to drop");
+    }
+    const covered = await uncovered(desktop, context, to);
+    if (covered) return covered;
+    await driver.input(context, [{ kind: "button", button: "left", down: true }], from.window.id);
+    // Programs start a drag only after some movement, and ask the target before they drop.
+    for (let step = 1; step <= DRAG_STEPS + 1; step++) {
+      const along = (a: number, b: number): number =>
+        Math.round(a + (b - a) * Math.min(1, step / DRAG_STEPS));
+      await driver.input(context, [{ kind: "move", x: along(start.x, end.x), y: along(start.y, end.y) }]);
+      await sleep(STILL_MS, context.signal);
+    }
+    await driver.input(context, [{ kind: "button", button: "left", down: false }], from.window.id);
+  });
+}
+
+/** The window under a bare point, which must be on screen and granted. */
+export async function windowUnder(
+  desktop: Desktop,
+  context: Context,
+  point: Point,
+): Promise<WindowInfo | undefined> {
+  const screen = await desktop.driver.screen(context);
+  if (!overlap({ ...point, width: 1, height: 1 }, screen)) {
+    throw new AgentError(
+      `Cannot reach ${point.x},${point.y}: the screen is ${screen.width}×${screen.height} from ${screen.x},${screen.y}.`,
+    );
+  }
+  const [all, id] = await Promise.all([desktop.windows(context), desktop.driver.windowAt(context, point)]);
+  // A title bar belongs to the window that it frames.
+  const window = all.find((other) => other.id === id) ??
+    all.find(({ outer, minimized }) => !minimized && overlap({ ...point, width: 1, height: 1 }, outer));
+  if (window) await desktop.grants.app(window.names);
+  return window;
+}

@@ -1,0 +1,88 @@
+import { quote } from "../base/text.ts";
+import type { Role } from "./element.ts";
+
+/** A whole name, or a regular expression as plain data. */
+export type Pattern = string | { regex: string; flags: string };
+
+/** One narrowing. With only `nth` it picks among the matches so far; otherwise it searches inside them. */
+export interface Step {
+  ref?: string;
+  role?: Role;
+  name?: Pattern;
+  text?: Pattern;
+  label?: Pattern;
+  id?: string;
+  /** Counted from 0; negative from the end. */
+  nth?: number;
+}
+
+/** A description of windows, and with steps of elements in them. It is resolved anew at each use. */
+export interface Target {
+  app?: string;
+  /** Narrows `app` to the process that was launched. */
+  pid?: number;
+  window?: Pattern;
+  steps: Step[];
+}
+
+export function describePattern(pattern: Pattern): string {
+  return typeof pattern === "string"
+    ? quote(pattern)
+    : `/${quote(pattern.regex).slice(1, -1).replaceAll("\\\\", "\\")}/${pattern.flags}`;
+}
+
+export function describeStep({ ref, role, name, text, label, id }: Step): string {
+  return [
+    ref && `ref ${quote(ref)}`,
+    role ?? (name !== undefined && "element"),
+    name !== undefined && describePattern(name),
+    text !== undefined && `text ${describePattern(text)}`,
+    label !== undefined && `${role ? "" : "field "}labelled ${describePattern(label)}`,
+    id !== undefined && `id ${quote(id)}`,
+  ].filter(Boolean).join(" ");
+}
+
+export function describeTarget({ app, window, steps }: Target): string {
+  const parts = [app && quote(app).slice(1, -1), window !== undefined && `window ${describePattern(window)}`];
+  for (const step of steps) {
+    const place = step.nth === undefined ? "" : step.nth === -1 ? " (last)" : ` (nth ${step.nth})`;
+    parts.push((describeStep(step) || parts.pop()) + place);
+  }
+  return parts.filter(Boolean).reverse().join(" in ") || "the active window";
+}
+
+/** Without case, outer space, mnemonics and a trailing `…` or `:`. */
+export function plainName(name: string): string {
+  const folded = name.normalize("NFC").replace(/[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, "").replace(
+    /\s+/g,
+    " ",
+  ).trim().toLowerCase();
+  const bare = folded.replace(/ ?(…|\.\.\.|:|：)$/, "").replace(/ ?[(（][&_]?[a-z][)）]$/, (mark, at) =>
+    // "文件(F)" carries a mnemonic, but "Plan (B)" is a name of its own.
+    /[&_]/.test(mark) || folded.charCodeAt(at - 1) > 0x2e7f ? "" : mark).replace(
+      /^_(?=\p{L})|&(?=\p{L})/u,
+      "",
+    );
+  return bare || folded;
+}
+
+/** Which of the texts match. */
+export function matching(pattern: Pattern, texts: string[]): boolean[] {
+  if (typeof pattern === "string") {
+    const wanted = plainName(pattern);
+    return texts.map((text) => plainName(text) === wanted);
+  }
+  const regex = new RegExp(pattern.regex, pattern.flags.replace(/[gy]/g, ""));
+  return texts.map((text) => regex.test(text));
+}
+
+export function filterBy<T>(
+  items: T[],
+  pattern: Pattern | undefined,
+  textOf: (item: T) => string | undefined,
+): T[] {
+  if (pattern === undefined) return items;
+  const candidates = items.filter((item) => textOf(item) !== undefined);
+  const hits = matching(pattern, candidates.map((item) => textOf(item)!));
+  return candidates.filter((_, index) => hits[index]);
+}

@@ -1,0 +1,90 @@
+/** Changes to windows, each confirmed by what the system reports afterwards. */
+import { type Context, NotYet, until, within } from "../base/context.ts";
+import { AgentError, hasCode } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import { blockerOf, describeWindow, type Desktop } from "./desktop.ts";
+import type { WindowChange, WindowInfo } from "./driver.ts";
+
+/** How long the window manager is given before a request counts as refused. */
+const MANAGER_MS = 1000;
+/** Terminals and the like take only sizes that are whole cells. */
+const CELL_PIXELS = 24;
+
+/** Makes the window the active one, unless it is. `raise` also lifts one that is active but covered. */
+export async function activate(
+  desktop: Desktop,
+  context: Context,
+  { id }: WindowInfo,
+  raise = false,
+): Promise<WindowInfo | NotYet> {
+  let asked = false;
+  let hindered: NotYet | undefined;
+  const brief = within(context, MANAGER_MS);
+  return await until<WindowInfo | NotYet | undefined>(brief, { goal: "activate" }, async () => {
+    const all = await desktop.windows(context);
+    const window = all.find((other) => other.id === id);
+    const blocker = window && blockerOf(window, all);
+    if (!window || blocker) {
+      hindered = new NotYet(
+        blocker
+          ? `the dialog ${quote(blocker.title, 80)} is in the way; answer it first`
+          : "its window has closed",
+      );
+      return undefined;
+    }
+    if ((window.active || window.kind === "panel") && !window.minimized && (asked || !raise)) return window;
+    if (!asked) await desktop.driver.changeWindow(context, id, { kind: "activate" });
+    asked = true;
+    return new NotYet("");
+  }).then((window) => window ?? hindered!, (error) => {
+    if (!hasCode(error, "timeout")) throw error;
+    return new NotYet("its window does not become the active one");
+  });
+}
+
+export async function reshape(
+  desktop: Desktop,
+  context: Context,
+  before: WindowInfo,
+  change: WindowChange & { kind: "move" | "resize" },
+): Promise<WindowInfo> {
+  await desktop.driver.changeWindow(context, before.id, change);
+  const started = performance.now();
+  return await until(
+    within(context, MANAGER_MS),
+    { goal: `${change.kind} ${describeWindow(before)}` },
+    async () => {
+      const window = (await desktop.windows(context)).find(({ id }) => id === before.id);
+      if (!window) {
+        throw new AgentError(
+          `Cannot ${change.kind} ${describeWindow(before)}: it has closed.`,
+          "gone",
+        );
+      }
+      const { x, y, width, height } = window.bounds;
+      const off = change.kind === "move"
+        ? [x - change.x, y - change.y]
+        : [width - change.width, height - change.height];
+      const settled = change.kind === "resize" && performance.now() - started > MANAGER_MS / 2;
+      if (off.every((pixels) => Math.abs(pixels) <= (settled ? CELL_PIXELS : 0))) return window;
+      return new NotYet(
+        `the program or the window manager keeps it at ${x},${y} with size ${width}×${height}`,
+      );
+    },
+  );
+}
+
+/** Asks the window to close, as its close button does. Fails if it stays, for instance to ask about saving. */
+export async function close(desktop: Desktop, context: Context, window: WindowInfo): Promise<void> {
+  await desktop.driver.changeWindow(context, window.id, { kind: "close" });
+  const goal = `close ${describeWindow(window)}`;
+  await until(context, { goal }, async () => {
+    const all = await desktop.windows(context);
+    if (!all.some(({ id }) => id === window.id)) return;
+    const question = blockerOf(window, all);
+    if (question) {
+      throw new AgentError(`Cannot ${goal}: it shows the dialog ${quote(question.title, 80)}. Answer that.`);
+    }
+    return new NotYet("it stays open");
+  });
+}

@@ -1,0 +1,100 @@
+import { type Context, NoAnswer } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import { CALL, IFACE, PATH } from "./atspi-names.ts";
+import { type Address, BusError, Connection, DISCONNECTED, type Method } from "./dbus.ts";
+import type { Argument } from "./dbus-values.ts";
+import { cString } from "./library.ts";
+
+/** `atk` is GTK 3 and whatever else speaks through its bridge, such as LibreOffice and Firefox. */
+export type Toolkit = "atk" | "gtk4" | "qt" | "chromium";
+
+/** A bus name and an object path. */
+export type Reference = [string, string];
+
+const ENDED = new Set([
+  DISCONNECTED,
+  ...["NoReply", "ServiceUnknown"].map((e) => `org.freedesktop.DBus.Error.${e}`),
+]);
+
+/** One program on the accessibility bus. */
+export class App {
+  /** Its accessible name, once it has told it. */
+  name = "";
+  toolkit: Toolkit = "atk";
+  #directAddress?: string;
+  #direct?: Connection;
+  #introduced?: Promise<void>;
+  readonly #destination: Uint8Array<ArrayBuffer>;
+
+  constructor(
+    private readonly bus: Connection,
+    readonly busName: string,
+    readonly pid: number,
+    readonly title: string,
+  ) {
+    this.#destination = cString(busName);
+  }
+
+  /** Learns its toolkit, and connects straight to it where it allows, which halves the cost of a call. */
+  introduce(context: Context): Promise<void> {
+    return this.#introduced ??= (async () => {
+      const [toolkit, version] = await Promise.all([
+        this.get<string>(context, PATH.root, IFACE.application, "ToolkitName"),
+        this.get<string>(context, PATH.root, IFACE.application, "Version"),
+      ]);
+      if (toolkit === "Qt") this.toolkit = "qt";
+      else if (toolkit === "Chromium") this.toolkit = "chromium";
+      else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
+      if (this.toolkit === "atk" || this.toolkit === "chromium") {
+        this.#directAddress = await this.ask<string>(context, PATH.root, CALL.directAddress);
+        this.#direct = this.connect();
+      }
+    })().catch((error) => {
+      this.#introduced = undefined;
+      throw error;
+    });
+  }
+
+  /** A new connection straight to the program, if it offers one. */
+  connect(): Connection | undefined {
+    return this.#directAddress ? Connection.open(this.#directAddress, this.title) : undefined;
+  }
+
+  /** The reply's first value, or `undefined` if the element is gone or has no such method. */
+  ask<T>(context: Context, path: string, method: Method, ...args: Argument[]): Promise<T | undefined> {
+    return this.askOn<T>(this.#direct, context, path, method, ...args);
+  }
+
+  askOn<T>(
+    direct: Connection | undefined,
+    context: Context,
+    path: string,
+    method: Method,
+    ...args: Argument[]
+  ): Promise<T | undefined> {
+    const to: Address = { destination: direct ? null : this.#destination, path: cString(path) };
+    return (direct ?? this.bus).call<[T]>(context, to, method, ...args).then(
+      ([value]) => value ?? true as T,
+      this.#failed,
+    );
+  }
+
+  get<T>(context: Context, path: string, iface: string, property: string): Promise<T | undefined> {
+    return this.ask<T>(context, path, CALL.get, ["s", iface], ["s", property]);
+  }
+
+  close(): void {
+    this.#direct?.close();
+  }
+
+  readonly #failed = (error: unknown): undefined => {
+    if (error instanceof NoAnswer) {
+      throw new NoAnswer(`${this.title} does not answer; it may be stopped or busy`);
+    }
+    if (!(error instanceof BusError)) throw error;
+    if (!this.bus.open) {
+      throw new AgentError("Cannot go on: the accessibility bus has ended. Restart the program.");
+    }
+    if (ENDED.has(error.kind)) throw new AgentError(`Cannot go on: ${this.title} has exited.`, "gone");
+  };
+}

@@ -1,0 +1,38 @@
+import type { KeyName } from "../../desktop/keys.ts";
+
+const NAMED: Record<Exclude<KeyName, `F${number}`>, number> = {
+  Control: 0xffe3,
+  Shift: 0xffe1,
+  Alt: 0xffe9,
+  Meta: 0xffeb,
+  Enter: 0xff0d,
+  Tab: 0xff09,
+  Escape: 0xff1b,
+  Backspace: 0xff08,
+  Delete: 0xffff,
+  Insert: 0xff63,
+  Home: 0xff50,
+  End: 0xff57,
+  PageUp: 0xff55,
+  PageDown: 0xff56,
+  ArrowLeft: 0xff51,
+  ArrowUp: 0xff52,
+  ArrowRight: 0xff53,
+  ArrowDown: 0xff54,
+  ContextMenu: 0xff67,
+  PrintScreen: 0xff61,
+  Pause: 0xff13,
+};
+
+const F1 = 0xffbe;
+const UNICODE = 0x0100_0000;
+
+/** The keysym of a key's name or of one character. */
+export function keysym(key: string): number {
+  if (Object.hasOwn(NAMED, key)) return NAMED[key as keyof typeof NAMED];
+  if (key === "\n") return NAMED.Enter;
+  if (key === "\t") return NAMED.Tab;
+  if (/^F\d+$/.test(key)) return F1 + Number(key.slice(1)) - 1;
+  const code = key.codePointAt(0)!;
+  return code <= 0xff ? code : UNICODE + code;
+}

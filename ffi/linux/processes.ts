@@ -1,0 +1,124 @@
+/** What `/proc` tells about a program, and how to start one so that it shows its elements. */
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import type { Launched } from "../../desktop/driver.ts";
+
+const INTERPRETER = /^(python|perl|ruby|wish|tclsh|gjs(-console)?|node|(ba|da)?sh)[\d.]*$/;
+const CHROMIUM = /^(chromium|google-chrome|chrome|microsoft-edge|brave|vivaldi|opera|electron|code|codium)\b/;
+const CHROMIUM_FLAG = "--force-renderer-accessibility";
+
+/** Empty for a process that has ended or belongs to another user. */
+function orEmpty(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return "";
+  }
+}
+
+function procFile(pid: number, file: string): string {
+  return orEmpty(() => Deno.readTextFileSync(`/proc/${pid}/${file}`));
+}
+
+function executable(pid: number): string {
+  return orEmpty(() => Deno.readLinkSync(`/proc/${pid}/exe`)).replace(/ \(deleted\)$/, "");
+}
+
+/** The names of its executable, with the script's first if that is an interpreter. */
+export function programNames(pid: number): string[] {
+  const name = basename(executable(pid));
+  const [, ...args] = procFile(pid, "cmdline").split("\0");
+  const script = INTERPRETER.test(name) ? basename(args.find((arg) => !arg.startsWith("-")) ?? "") : "";
+  return [script, name || procFile(pid, "comm").trim()].filter(Boolean);
+}
+
+export function processStatus(pid: number): { running: boolean; stopped: boolean; session: number } {
+  const stat = procFile(pid, "stat");
+  const [state, , , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  return {
+    running: stat !== "" && state !== "Z",
+    stopped: state === "T" || state === "t",
+    session: Number(session),
+  };
+}
+
+function isChromium(path: string): boolean {
+  return CHROMIUM.test(basename(path)) || existsSync(join(dirname(path), "chrome_100_percent.pak"));
+}
+
+/** Why a program shows no elements, judged by its toolkit. With `starting`, it may just not be ready. */
+export function explainBlindness(pid: number): { blind: string; starting: boolean } {
+  const relaunch = "or start it with agent.launch, which does so";
+  if (isChromium(executable(pid))) {
+    return {
+      blind:
+        `Chromium and Electron show their elements only if started with ACCESSIBILITY_ENABLED=1 and ${CHROMIUM_FLAG}. ` +
+        `Quit all its windows and restart it with both, ${relaunch}.`,
+      starting: procFile(pid, "cmdline").includes(CHROMIUM_FLAG),
+    };
+  }
+  const libraries = procFile(pid, "maps");
+  if (/libQt\dGui/.test(libraries)) {
+    return {
+      blind: `Restart this Qt program with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, ${relaunch}.`,
+      starting: true,
+    };
+  }
+  if (/libgtk-[34]/.test(libraries)) {
+    return {
+      blind: `Restart this GTK program without NO_AT_BRIDGE and GTK_A11Y=none, ${relaunch}.`,
+      starting: true,
+    };
+  }
+  return {
+    blind: "Its toolkit has no accessibility support. Keys and screenshots still work.",
+    starting: false,
+  };
+}
+
+function realPathOnPath(command: string, env: Record<string, string>): string {
+  const places = command.includes("/")
+    ? [command]
+    : (env.PATH ?? "").split(":").map((dir) => join(dir, command));
+  return orEmpty(() => Deno.realPathSync(places.find((place) => existsSync(place)) ?? "")) || command;
+}
+
+/** The program leads a session of its own, by which its windows are known, and outlives us. */
+export function launch(
+  command: string,
+  args: string[],
+  options: { cwd: string; env: Record<string, string> },
+): Launched {
+  const { NO_AT_BRIDGE: _gtk3, GTK_A11Y: _gtk4, ...inherited } = options.env;
+  const env = {
+    SAL_USE_VCLPLUGIN: "gtk3",
+    ...inherited,
+    ACCESSIBILITY_ENABLED: "1",
+    GNOME_ACCESSIBILITY: "1",
+    QT_LINUX_ACCESSIBILITY_ALWAYS_ON: "1",
+  };
+  const chromium = CHROMIUM.test(basename(command)) || isChromium(realPathOnPath(command, env));
+  try {
+    const child = new Deno.Command(command, {
+      args: chromium ? [CHROMIUM_FLAG, ...args] : args,
+      cwd: options.cwd,
+      env,
+      clearEnv: true,
+      detached: true,
+      stdin: "null",
+      stdout: "null",
+      stderr: "null",
+    }).spawn();
+    const ended = child.status.then(({ code, signal }) =>
+      signal ? `by ${signal}` : code ? `with status ${code}` : ""
+    );
+    child.unref();
+    return { pid: child.pid, ended };
+  } catch (error) {
+    const cause = error instanceof Deno.errors.NotFound
+      ? "there is no such program. Install it or give its full path, with its arguments as a separate list."
+      : messageOf(error);
+    throw new AgentError(`Cannot launch ${command}: ${cause}`);
+  }
+}

@@ -1,0 +1,137 @@
+/** A private headless desktop: an X server, a window manager, and the session and accessibility buses. */
+import { byDeadline, contextFor } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import { findAccessibilityBus } from "./buses.ts";
+
+export interface VirtualDesktop {
+  /** The complete environment for a program on this desktop. */
+  env: Record<string, string>;
+  /** Ends every process on the desktop and removes its files. */
+  close(): Promise<void>;
+}
+
+const START_MS = 20_000;
+
+/** Variables that would lead a program back to the user's own desktop. */
+const FOREIGN =
+  /^(WAYLAND_DISPLAY|AT_SPI_BUS_ADDRESS|DBUS_.*|SESSION_MANAGER|NO_AT_BRIDGE|GTK_A11Y|XMODIFIERS|(GTK|QT)_IM_MODULE|XDG_(CURRENT|SESSION)_DESKTOP|DESKTOP_SESSION)$/;
+
+/**
+ * The keeper starts the desktop, and ends it when its standard input closes, which also happens when we are
+ * killed. Everything on the desktop, also what the bus starts, inherits DESKHAND_DESKTOP and is found by it.
+ */
+const KEEPER = `
+dir=$XDG_RUNTIME_DIR
+for need in Xvfb:xvfb openbox:openbox dbus-daemon:dbus; do
+  command -v "\${need%:*}" >/dev/null || { echo "missing $need"; rm -rf "$dir"; exit; }
+done
+trap '' PIPE
+(
+  export DESKHAND_DESKTOP="$dir"
+  trap - PIPE
+  number=$({ Xvfb -displayfd 3 -screen 0 1920x1080x24 -dpi 96 -noreset -nolisten tcp -auth "$XAUTHORITY" 3>&1 >&2 & } | head -n 1)
+  [ -n "$number" ] || exit
+  export DISPLAY=":$number"
+  { dbus-daemon --session --nofork --address="$DBUS_SESSION_BUS_ADDRESS" --print-address=3 3>&1 >&2 & } | read -r _ || exit
+  XDG_CACHE_HOME=$dir exec openbox --sm-disable --config-file "$dir/openbox.xml" --startup "echo ready $DISPLAY"
+) </dev/null 2>"$dir/log" &
+exec >&-
+read -r _
+members() { grep -lszxF "DESKHAND_DESKTOP=$dir" /proc/[0-9]*/environ | cut -d/ -f3; }
+round=0
+while pids=$(members); [ -n "$pids" ] && [ $round -lt 300 ]; do
+  if [ $round = 0 ]; then kill $pids; kill -CONT $pids; elif [ $round -gt 30 ]; then kill -KILL $pids; fi
+  round=$((round + 1))
+  sleep 0.01
+done
+rm -rf "$dir"
+`;
+
+/** No key bindings, so that every chord reaches the program. */
+const OPENBOX = `<openbox_config xmlns="http://openbox.org/3.4/rc">
+<focus><focusNew>yes</focusNew></focus>
+<theme><animateIconify>no</animateIconify></theme>
+<desktops><number>1</number></desktops>
+<keyboard><rebindOnMappingNotify>no</rebindOnMappingNotify></keyboard>
+<mouse><context name="Client"><mousebind button="Left" action="Press">
+<action name="Focus"/><action name="Raise"/>
+</mousebind></context></mouse>
+</openbox_config>`;
+
+/** An Xauthority file with one random cookie for any display, which keeps other users out. */
+function authority(): Uint8Array {
+  const scheme = new TextEncoder().encode("MIT-MAGIC-COOKIE-1");
+  const cookie = crypto.getRandomValues(new Uint8Array(16));
+  return new Uint8Array([255, 255, 0, 0, 0, 0, 0, scheme.length, ...scheme, 0, cookie.length, ...cookie]);
+}
+
+export async function startVirtualDesktop(): Promise<VirtualDesktop> {
+  if (Deno.build.os !== "linux") {
+    throw new AgentError("Cannot start a virtual desktop: it needs Linux. Leave out --virtual.", "usage");
+  }
+  const dir = await Deno.makeTempDir({ prefix: "deskhand-" });
+  const env: Record<string, string> = {
+    ...Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !FOREIGN.test(name))),
+    XDG_RUNTIME_DIR: dir,
+    XDG_SESSION_TYPE: "x11",
+    XAUTHORITY: `${dir}/Xauthority`,
+    DBUS_SESSION_BUS_ADDRESS: `unix:path=${encodeURI(dir)}/bus`,
+    GDK_BACKEND: "x11",
+    QT_QPA_PLATFORM: "xcb",
+    // Without a graphics card GTK 4 draws much faster this way than through emulated OpenGL.
+    GSK_RENDERER: "cairo",
+    // These mount file systems in the runtime folder.
+    GVFS_DISABLE_FUSE: "1",
+    GTK_USE_PORTAL: "0",
+    // Keeps the accessibility switch, and what programs remember, out of the user's own settings.
+    GSETTINGS_BACKEND: "memory",
+  };
+  delete env.DISPLAY;
+  delete env.DESKHAND_DESKTOP;
+  await Deno.writeFile(env.XAUTHORITY, authority());
+  await Deno.writeTextFile(`${dir}/openbox.xml`, OPENBOX);
+  const keeper = new Deno.Command("/bin/sh", {
+    args: ["-c", KEEPER],
+    env,
+    clearEnv: true,
+    detached: true,
+    stdin: "piped",
+    stdout: "piped",
+    stderr: "null",
+  }).spawn();
+  let closing: Promise<void> | undefined;
+  const close = (): Promise<void> =>
+    closing ??= (async () => {
+      keeper.ref();
+      await keeper.stdin.close().catch(() => {});
+      await keeper.status;
+    })();
+
+  const context = contextFor(START_MS);
+  try {
+    const reader = keeper.stdout.getReader();
+    const said = await byDeadline(context, reader.read());
+    await reader.cancel();
+    const [state, first, second] = new TextDecoder().decode(said?.value).trim().split(/[ :]+/);
+    if (state === "missing") {
+      throw new AgentError(
+        `Cannot start a virtual desktop: ${first} is not installed. Install it (Debian, Ubuntu: ${second}).`,
+      );
+    }
+    if (state !== "ready") {
+      const log = await Deno.readTextFile(`${dir}/log`);
+      throw new AgentError(
+        `Cannot start a virtual desktop: its programs did not come up.\n${log.slice(-1000)}`,
+      );
+    }
+    env.DISPLAY = `:${first}`;
+    env.DESKHAND_DESKTOP = dir;
+    // Qt looks for the accessibility bus only at its start.
+    env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(context, env) ?? "";
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  keeper.unref();
+  return { env, close };
+}

@@ -1,0 +1,257 @@
+/** Top-level X windows, through the window manager's EWMH properties and messages. */
+import { type Context, timeLeft, within } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { WindowChange, WindowInfo } from "../../desktop/driver.ts";
+import type { Point, Rect } from "../../desktop/geometry.ts";
+import type { Display } from "./display.ts";
+import { nativeBytes } from "./library.ts";
+import { processStatus, programNames } from "./processes.ts";
+import { ATTRIBUTES, EVENT, INPUT_ONLY, MASK, VIEWABLE, X_EVENT, xlib, xres } from "./x11-symbols.ts";
+
+/** The server reuses window numbers, so an id includes the process. */
+export function xid(window: string): bigint {
+  return BigInt(window.split("-")[0]);
+}
+
+const FROM_USER = 2;
+const STATIC_GRAVITY = 10;
+/** How often a wait for a program's answer checks that its window is still there. */
+const PING_CHECK_MS = 20;
+/** What a program that cannot be asked is given to take its input. */
+const UNASKED_MS = 30;
+
+function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Rect {
+  const [left = 0, right = 0, top = 0, bottom = 0] = sides.map((side) => Number(side) * sign);
+  return { x: x + left, y: y + top, width: width - left - right, height: height - top - bottom };
+}
+
+export class Windows {
+  #pings = 0n;
+  #waitingForPongs = 0;
+  #programs = new Map<string, Pick<WindowInfo, "names" | "launcher">>();
+
+  constructor(private readonly display: Display) {}
+
+  screen(): Rect {
+    return this.#rect(this.display.root)!;
+  }
+
+  list(): WindowInfo[] {
+    const { display } = this;
+    if (!display.longs(display.root, "_NET_SUPPORTING_WM_CHECK").length) {
+      throw new AgentError(
+        "Cannot list windows: the display has no window manager. Start one, or pass --virtual.",
+      );
+    }
+    const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
+    const frames = Map.groupBy(clients, (client) => this.#ancestry(client).at(-1));
+    const focus = this.#ancestry(this.focus());
+    const windows = this.#family(display.root).children.reverse().flatMap((top) => {
+      const managed = frames.get(top)?.reverse().map((client) =>
+        this.#describe(client, focus.includes(client))
+      );
+      return managed ?? (this.#isPopup(top) ? [this.#describe(top, false, "popup")] : []);
+    }).filter((window) => window !== undefined);
+    this.#programs = new Map(windows.map(({ id, names, launcher }) => [id, { names, launcher }]));
+    return windows;
+  }
+
+  /** The window or inner window that receives keys. */
+  focus(): bigint {
+    const window = new BigUint64Array(1);
+    xlib().XGetInputFocus(this.display.pointer, window, new Int32Array(1));
+    return window[0];
+  }
+
+  holds(window: bigint, inner: bigint): boolean {
+    return window === inner || this.#ancestry(inner).includes(window);
+  }
+
+  at(point: Point): string | undefined {
+    const { display } = this;
+    const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
+    const top = this.#translate(display.root, display.root, point)?.child;
+    for (let window = top; window; window = this.#translate(display.root, window, point)?.child) {
+      if (clients.includes(window)) return this.#id(window);
+    }
+    return top && this.#isPopup(top) ? this.#id(top) : undefined;
+  }
+
+  grabbed(): boolean {
+    const { pointer, root } = this.display;
+    const refused = xlib().XGrabPointer(pointer, root, 0, 0, 1, 1, 0n, 0n, 0n) !== 0;
+    xlib().XUngrabPointer(pointer, 0n);
+    return refused;
+  }
+
+  change(id: string, change: WindowChange): void {
+    const { display } = this;
+    const window = xid(id);
+    if (change.kind === "activate") {
+      const [workspace] = display.longs(window, "_NET_WM_DESKTOP");
+      if (workspace < 1000n) display.message(display.root, "_NET_CURRENT_DESKTOP", [workspace, display.time]);
+      return display.message(window, "_NET_ACTIVE_WINDOW", [FROM_USER, display.time]);
+    }
+    if (change.kind === "close") {
+      return display.message(window, "_NET_CLOSE_WINDOW", [display.time, FROM_USER]);
+    }
+    const maximized = ["VERT", "HORZ"].map((axis) => display.atom(`_NET_WM_STATE_MAXIMIZED_${axis}`));
+    display.message(window, "_NET_WM_STATE", [0, ...maximized, FROM_USER]);
+    const { x, y, width, height } = inset(
+      { x: 0, y: 0, width: 0, height: 0, ...change },
+      this.#shadow(window),
+      -1,
+    );
+    const fields = change.kind === "move" ? 0b0011 : 0b1100;
+    display.message(window, "_NET_MOVERESIZE_WINDOW", [
+      STATIC_GRAVITY | fields << 8 | FROM_USER << 12,
+      x,
+      y,
+      width,
+      height,
+    ]);
+  }
+
+  /** Whether the window's program has handled, by the deadline, all the input sent before this call. */
+  async caughtUp(context: Context, window: bigint): Promise<boolean> {
+    const { display } = this;
+    const ping = display.atom("_NET_WM_PING");
+    if (!display.longs(window, "WM_PROTOCOLS").includes(ping)) {
+      await display.next(within(context, UNASKED_MS), () => false);
+      return true;
+    }
+    // The program answers to the root window. Its events would pile up if we took them all the time.
+    if (this.#waitingForPongs++ === 0) {
+      xlib().XSelectInput(display.pointer, display.root, MASK.substructureNotify);
+    }
+    const stamp = (display.time + ++this.#pings) & 0x7fff_ffffn;
+    let answered = false;
+    using _listening = display.listen((event) => {
+      answered ||= event.type === EVENT.clientMessage && event.long(X_EVENT.data) === ping &&
+        event.long(X_EVENT.data + 8) === stamp;
+    });
+    try {
+      display.message(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
+      while (!answered && timeLeft(context) > 0) {
+        await display.next(within(context, PING_CHECK_MS), () => answered);
+        answered ||= !this.#viewable(display.attributes(window));
+      }
+      return answered;
+    } finally {
+      if (--this.#waitingForPongs === 0 && display.alive) {
+        xlib().XSelectInput(display.pointer, display.root, 0n);
+      }
+    }
+  }
+
+  #describe(window: bigint, active: boolean, popup?: "popup"): WindowInfo | undefined {
+    const { display } = this;
+    const rect = this.#rect(window);
+    if (!rect) return undefined;
+    const id = this.#id(window);
+    const pid = Number(id.split("-")[1]);
+    const [owner] = display.longs(window, "WM_TRANSIENT_FOR");
+    const types = display.longs(window, "_NET_WM_WINDOW_TYPE");
+    const is = (type: string): boolean => types.includes(display.atom(`_NET_WM_WINDOW_TYPE_${type}`));
+    return {
+      id,
+      pid,
+      ...this.#programs.get(id) ?? this.#program(window, pid),
+      title: display.text(window, "_NET_WM_NAME") || display.text(window, "WM_NAME"),
+      kind: popup ??
+        (is("DOCK") || is("DESKTOP") ? "panel" : is("DIALOG") || is("SPLASH") || owner ? "dialog" : "window"),
+      bounds: popup ? rect : inset(rect, this.#shadow(window), 1),
+      outer: inset(rect, display.longs(window, "_NET_FRAME_EXTENTS"), -1),
+      active,
+      minimized: !this.#viewable(display.attributes(window)),
+      modal: display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
+      owner: owner && owner !== display.root ? this.#id(owner) : undefined,
+    };
+  }
+
+  #program(window: bigint, pid: number): Pick<WindowInfo, "names" | "launcher"> {
+    const [, windowClass] = this.display.text(window, "WM_CLASS").split("\0");
+    const names = [...programNames(pid), this.display.text(window, "_GTK_APPLICATION_ID"), windowClass]
+      .filter(Boolean);
+    return { names: names.length ? names : ["unknown"], launcher: processStatus(pid).session };
+  }
+
+  #shadow(window: bigint): bigint[] {
+    return this.display.longs(window, "_GTK_FRAME_EXTENTS");
+  }
+
+  #id(window: bigint): string {
+    return `${window}-${this.#pid(window)}`;
+  }
+
+  /** The server knows the process for certain. What the window claims serves where libXRes is absent. */
+  #pid(window: bigint): number {
+    const count = new BigUint64Array(1);
+    const ids = new BigUint64Array(1);
+    if (hasXRes()) {
+      xres().XResQueryClientIds(this.display.pointer, 1n, new BigUint64Array([window, 2n]), count, ids);
+    }
+    if (!count[0]) return Number(this.display.longs(window, "_NET_WM_PID")[0] ?? 0);
+    const list = Deno.UnsafePointer.create(ids[0]);
+    const pid = xres().XResGetClientPid(list);
+    xres().XResClientIdsDestroy(count[0], list);
+    return Math.max(pid, 0);
+  }
+
+  #viewable(attributes: DataView | undefined): boolean {
+    return attributes?.getInt32(ATTRIBUTES.mapState, true) === VIEWABLE;
+  }
+
+  #isPopup(window: bigint): boolean {
+    const attributes = this.display.attributes(window);
+    return this.#viewable(attributes) && attributes!.getInt32(ATTRIBUTES.class, true) !== INPUT_ONLY &&
+      attributes!.getInt32(8, true) > 1 && attributes!.getInt32(ATTRIBUTES.override, true) !== 0;
+  }
+
+  #rect(window: bigint): Rect | undefined {
+    const attributes = this.display.attributes(window);
+    const origin = attributes && this.#translate(window, this.display.root, { x: 0, y: 0 });
+    return origin &&
+      {
+        x: origin.x,
+        y: origin.y,
+        width: attributes.getInt32(8, true),
+        height: attributes.getInt32(12, true),
+      };
+  }
+
+  #translate(from: bigint, to: bigint, point: Point): (Point & { child: bigint }) | undefined {
+    const [x, y, child] = [new Int32Array(1), new Int32Array(1), new BigUint64Array(1)];
+    const found = xlib().XTranslateCoordinates(this.display.pointer, from, to, point.x, point.y, x, y, child);
+    return found ? { x: x[0], y: y[0], child: child[0] } : undefined;
+  }
+
+  #family(window: bigint): { parent: bigint; children: bigint[] } {
+    const [root, parent, list] = Array.from({ length: 3 }, () => new BigUint64Array(1));
+    const count = new Uint32Array(1);
+    xlib().XQueryTree(this.display.pointer, window, root, parent, list, count);
+    const pointer = Deno.UnsafePointer.create(list[0]);
+    const children = [...new BigUint64Array(nativeBytes(pointer, count[0] * 8))];
+    if (pointer) xlib().XFree(pointer);
+    return { parent: parent[0], children };
+  }
+
+  /** The window and its parents below the root. */
+  #ancestry(window: bigint): bigint[] {
+    const chain = [];
+    for (; window > 1n && window !== this.display.root; window = this.#family(window).parent) {
+      chain.push(window);
+    }
+    return chain;
+  }
+}
+
+let xresLoads: boolean | undefined;
+
+export function hasXRes(): boolean {
+  try {
+    return xresLoads ??= Boolean(xres());
+  } catch {
+    return xresLoads = false;
+  }
+}

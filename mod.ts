@@ -1,0 +1,43 @@
+/**
+ * Deskhand as a library: the same `agent` that scripts have, without the sandbox.
+ *
+ * ```ts
+ * import { createAgent } from "./mod.ts";
+ *
+ * await using agent = createAgent({ permissions: { allow: { app: ["gnome-calculator"] } } });
+ * const calc = await agent.launch("gnome-calculator");
+ * await calc.getByRole("button", { name: "7" }).click();
+ * ```
+ *
+ * @module
+ */
+import { type Agent, createApi } from "./api/agent.ts";
+import { openSession, type SessionOptions } from "./tools/session.ts";
+
+export type { Agent } from "./api/agent.ts";
+export type * from "./api/system.ts";
+export type * from "./api/types.ts";
+export { AgentError, type ErrorCode } from "./base/errors.ts";
+
+export interface AgentOptions extends SessionOptions {
+  /** What `agent.args` gives. */
+  args?: string[];
+}
+
+export interface LibraryAgent extends Agent, AsyncDisposable {
+  /** Calls a tool by its name, as `agent call` does. */
+  call<Result = unknown>(tool: string, args?: object): Promise<Result>;
+  /** Stops what is running, releases all keys, and ends a virtual desktop. */
+  close(): Promise<void>;
+}
+
+/** Every call passes the same gate as a script's, so nothing is permitted unless `permissions` grants it. */
+export function createAgent({ args = [], ...options }: AgentOptions = {}): LibraryAgent {
+  const { call, close } = openSession(options);
+  return {
+    ...createApi(call, { args }),
+    call: (tool, input = {}) => call(tool, input),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

@@ -1,0 +1,186 @@
+import { z } from "zod";
+import { NotYet, sleep, unlessGone } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import { capture } from "../desktop/capture.ts";
+import { type Desktop, isManaged } from "../desktop/desktop.ts";
+import type { WindowInfo } from "../desktop/driver.ts";
+import { expectThat, WAIT_STATES } from "../desktop/expect.ts";
+import { overlap, type Rect } from "../desktop/geometry.ts";
+import { Blind, describeElement, focusedIn, locateAll } from "../desktop/locate.ts";
+import { infoOf, tableOf, textOf, valueOf } from "../desktop/read.ts";
+import { printSnapshot, snapshotOf } from "../desktop/snapshot.ts";
+import { describeTarget, type Target } from "../desktop/target.ts";
+import { activate } from "../desktop/windows.ts";
+import { type Call, readTool, type Tool } from "../host/tool.ts";
+import { encodeImage } from "../vision/image.ts";
+import { elementTarget, findElement, findWindow, pattern, target, targetOf } from "./gui-target.ts";
+import { timeout } from "./timeout.ts";
+
+const MOST_ROWS = 10_000;
+/** What a raised window is given to draw itself. */
+const REDRAW_MS = 100;
+
+export function windowSummary({ names, pid, title, bounds, active, minimized, modal }: WindowInfo): object {
+  return { app: names[0], names, pid, title, bounds, active, minimized, modal };
+}
+
+const windows = readTool({
+  name: "gui_windows",
+  description: "List the open windows of the granted apps, topmost first.",
+  input: z.strictObject({ timeout }),
+  async run(_, call) {
+    if (!call.permissions.grantsAny("app")) await call.permissions.require("app");
+    const all = await (await call.desktop()).windows(call);
+    return all.filter((window) => isManaged(window) && call.permissions.allowsApp(window.names)).map(
+      windowSummary,
+    );
+  },
+});
+
+const snapshot = readTool({
+  name: "gui_snapshot",
+  description: "Show the elements of an app, window or element as indented text, with refs to act on.",
+  input: z.strictObject({ ...target, json: z.boolean().default(false) }),
+  async run({ json: full, ...args }, call) {
+    const found = targetOf(args);
+    const desktop = await call.desktop();
+    const parts = found.steps.length
+      ? [await findElement(desktop, call, found, "look at")].map(({ window, element }) => ({
+        window,
+        root: element,
+      }))
+      : (await desktop.waitFor(
+        call,
+        `look at ${describeTarget(found)}`,
+        async () => desktop.scope(call, found, await desktop.windows(call)),
+      ))
+        .map((window) => ({ window, root: undefined }));
+    const nodes = await Promise.all(
+      parts.map(({ window, root }) => snapshotOf(desktop, call, window, { root, full })),
+    );
+    return full ? nodes : printSnapshot(nodes);
+  },
+});
+
+/** Raises the target's window if other programs cover it, and gives the target's place. */
+async function exposed(desktop: Desktop, call: Call, found: Target): Promise<Rect> {
+  const match = found.steps.length ? await findElement(desktop, call, found, "photograph") : undefined;
+  let window = match?.window ?? await findWindow(desktop, call, found, "photograph");
+  const all = await desktop.windows(call);
+  const above = all.slice(0, all.findIndex(({ id }) => id === window.id));
+  if (
+    window.minimized ||
+    above.some((other) =>
+      isManaged(other) && !other.minimized && other.pid !== window.pid && overlap(other.outer, window.bounds)
+    )
+  ) {
+    const raised = await desktop.exclusive(call, () => activate(desktop, call, window, true));
+    if (!(raised instanceof NotYet)) window = raised;
+    await sleep(REDRAW_MS, call.signal);
+  }
+  if (!match) return window.bounds;
+  const [details] = await desktop.driver.inspect(call, [match.element.id], { visible: true });
+  if (details?.visible) return details.visible;
+  throw new AgentError(
+    `Cannot photograph ${describeElement(match.element)}: it is out of view. Scroll to it first.`,
+  );
+}
+
+const screenshot = readTool({
+  name: "gui_screenshot",
+  description: "Take a picture of an app, window or element, or with no target of the whole screen.",
+  input: z.strictObject({ ...target, format: z.enum(["png", "jpeg"]).default("png") }),
+  async run({ format, ...args }, call) {
+    const { permissions } = call;
+    const found = targetOf(args);
+    const whole = found.app === undefined && found.window === undefined && !found.steps.length;
+    if (whole) await permissions.require("screen");
+    const desktop = await call.desktop();
+    const passes = (window?: WindowInfo): boolean =>
+      permissions.allows("screen")
+        ? !window?.names.some((name) => permissions.denies("app", name))
+        : !!window && permissions.allowsApp(window.names);
+    const { pixels, area, masked } = await capture(
+      desktop,
+      call,
+      whole ? undefined : await exposed(desktop, call, found),
+      passes,
+    );
+    return { bytes: await encodeImage(pixels, format), format, ...area, scale: 1, masked };
+  },
+});
+
+const read = readTool({
+  name: "gui_read",
+  description:
+    "Read an element's whole text, its value or facts, a table's rows, or how many elements match.",
+  input: z.strictObject({
+    ...target,
+    what: z.enum(["text", "value", "info", "rows", "count"]).default("text"),
+    from: z.int().min(0).default(0).describe("first row"),
+    limit: z.int().min(1).max(MOST_ROWS).default(200).describe("most rows"),
+  }),
+  async run({ what, from, limit, ...args }, call) {
+    const found = elementTarget(args, "read");
+    const desktop = await call.desktop();
+    if (what === "count") {
+      const matches = await locateAll(desktop, call, found);
+      if (matches instanceof Blind) {
+        throw new AgentError(`Cannot count ${describeTarget(found)}: ${matches.reason}`);
+      }
+      return matches instanceof NotYet ? 0 : matches.length;
+    }
+    const match = await findElement(desktop, call, found, "read");
+    if (what === "info") return await infoOf(desktop, call, match);
+    if (what === "text") return await textOf(desktop, call, match.element);
+    if (what === "rows") return await tableOf(desktop, call, match.element, { from, count: limit });
+    const value = await valueOf(desktop, call, match.element);
+    if (value === undefined) {
+      throw new AgentError(
+        `Cannot read a value of ${describeElement(match.element)}: it holds none. Read its text.`,
+      );
+    }
+    return value;
+  },
+});
+
+const wait = readTool({
+  name: "gui_wait",
+  description:
+    "Wait until a window or element is in a state (visible by default), or has a text, value or count.",
+  input: z.strictObject({
+    ...target,
+    state: z.enum(WAIT_STATES).optional(),
+    hasText: pattern.optional(),
+    hasValue: pattern.optional(),
+    count: z.int().min(0).optional(),
+    not: z.boolean().optional(),
+  }),
+  run: async (args, call) => expectThat(await call.desktop(), call, targetOf(args), args),
+});
+
+const focused = readTool({
+  name: "gui_focused",
+  description: "Describe the element that has the keyboard focus; null if none tells so.",
+  unlisted: true,
+  input: z.strictObject({ timeout }),
+  async run(_, call) {
+    const desktop = await call.desktop();
+    const window = await desktop.front(call, { steps: [] }, await desktop.windows(call));
+    const match = window instanceof NotYet ? undefined : await unlessGone(focusedIn(desktop, call, window));
+    return match ? await infoOf(desktop, call, match) : null;
+  },
+});
+
+const screen = readTool({
+  name: "gui_screen",
+  description: "Give the screen's bounds and the pointer's position.",
+  unlisted: true,
+  input: z.strictObject({ timeout }),
+  async run(_, call) {
+    const { driver } = await call.desktop();
+    return { bounds: await driver.screen(call), pointer: await driver.pointer(call) };
+  },
+});
+
+export const lookTools: Tool[] = [windows, snapshot, screenshot, read, wait, focused, screen];

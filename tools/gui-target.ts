@@ -1,0 +1,112 @@
+/** The arguments by which GUI tools name their target. */
+import { z } from "zod";
+import { NotYet } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
+import type { Desktop } from "../desktop/desktop.ts";
+import { describeWindow } from "../desktop/desktop.ts";
+import type { WindowInfo } from "../desktop/driver.ts";
+import { ROLES } from "../desktop/element.ts";
+import { describeMatch, locate, type Match, operable } from "../desktop/locate.ts";
+import { describeTarget, type Target } from "../desktop/target.ts";
+import type { Call, Plan } from "../host/tool.ts";
+import { timeout } from "./timeout.ts";
+
+function compiles({ regex, flags }: { regex: string; flags: string }): boolean {
+  try {
+    return Boolean(new RegExp(regex, flags));
+  } catch {
+    return false;
+  }
+}
+
+export const pattern = z.union([
+  z.string(),
+  z.strictObject({ regex: z.string(), flags: z.string().default("") }).refine(
+    compiles,
+    "expected a regular expression",
+  ),
+]);
+
+const step = {
+  role: z.enum(ROLES).optional(),
+  name: pattern.optional(),
+  text: pattern.optional(),
+  label: pattern.optional(),
+  id: z.string().optional(),
+  nth: z.int().optional(),
+  ref: z.string().optional(),
+};
+
+export const scope = {
+  app: z.string().min(1).optional(),
+  pid: z.int().optional(),
+  window: pattern.optional(),
+  timeout,
+};
+
+/** `within` holds a locator's earlier steps. */
+export const target = { ...scope, ...step, within: z.array(z.strictObject(step)).max(50).optional() };
+
+export type TargetArguments = z.output<z.ZodObject<typeof target>>;
+
+export function targetOf(
+  { app, pid, window, within = [], role, name, text, label, id, nth, ref }: Partial<TargetArguments>,
+): Target {
+  const steps = [...within, { role, name, text, label, id, nth, ref }];
+  return {
+    app,
+    pid,
+    window,
+    steps: steps.filter((one) => Object.values(one).some((value) => value !== undefined)),
+  };
+}
+
+export function elementTarget(args: TargetArguments, verb: string): Target {
+  const found = targetOf(args);
+  if (found.steps.length) return found;
+  throw new AgentError(
+    `Cannot ${verb}: no element is named. Give a ref, or a role, name, text, label or id.`,
+    "usage",
+  );
+}
+
+/** One program's actions land in order; a stopped one holds up no other. */
+export function lane({ app }: { app?: string }): string {
+  return `gui ${app?.toLowerCase() ?? ""}`;
+}
+
+export function findElement(desktop: Desktop, call: Call, found: Target, verb: string): Promise<Match> {
+  return desktop.waitFor(call, `${verb} ${describeTarget(found)}`, () => locate(desktop, call, found));
+}
+
+export function findWindow(desktop: Desktop, call: Call, found: Target, verb: string): Promise<WindowInfo> {
+  return desktop.waitFor(
+    call,
+    `${verb} ${describeTarget(found)}`,
+    async () => desktop.front(call, found, await desktop.windows(call)),
+  );
+}
+
+/** Plans an action on the one operable element that the arguments name. `verb` may end in a preposition. */
+export async function planOnElement<Result>(
+  args: TargetArguments,
+  call: Call,
+  verb: string,
+  act: (desktop: Desktop, match: Match) => Promise<Result | NotYet>,
+): Promise<Plan<Result>> {
+  const found = elementTarget(args, verb);
+  const desktop = await call.desktop();
+  const match = await operable(desktop, call, found, verb);
+  return { summary: `${verb} ${describeMatch(match)}`, run: () => act(desktop, match) };
+}
+
+export async function planOnWindow<Result>(
+  args: Partial<TargetArguments>,
+  call: Call,
+  verb: string,
+  act: (desktop: Desktop, window: WindowInfo) => Promise<Result | NotYet>,
+): Promise<Plan<Result>> {
+  const desktop = await call.desktop();
+  const window = await findWindow(desktop, call, targetOf(args), verb);
+  return { summary: `${verb} ${describeWindow(window)}`, run: () => act(desktop, window) };
+}

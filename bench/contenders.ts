@@ -1,0 +1,53 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { byDeadline, contextFor } from "../base/context.ts";
+import type { Reply, Request } from "./protocol.ts";
+
+export interface Contender {
+  name: string;
+  /** A program that speaks the protocol of `protocol.ts`. */
+  command: string[];
+}
+
+const ANSWER_MS = 60_000;
+const script = (name: string): string => join(import.meta.dirname!, "contenders", name);
+const DENO = [Deno.execPath(), "run", "--quiet", "--allow-all"];
+const PYATSPI = ["/usr/bin/python3", script("atspi.py")];
+const XA11Y = [...DENO, "--no-config", "--no-lock", script("xa11y.ts")];
+
+export const OURS: Contender = { name: "Deskhand", command: [...DENO, script("deskhand.ts")] };
+
+export const PEERS: Contender[] = [
+  { name: "pyatspi", command: PYATSPI },
+  { name: "pyatspi, cached", command: [...PYATSPI, "cached"] },
+  { name: "xa11y", command: XA11Y },
+];
+
+export interface Running extends Contender, AsyncDisposable {
+  ask(request: Request): Promise<Reply>;
+}
+
+export function start(contender: Contender): Running {
+  const [program, ...args] = contender.command;
+  const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
+  const ended = once(child, "close");
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  // A contender that has ended is reported by its missing reply.
+  child.stdin.on("error", () => {});
+  return {
+    ...contender,
+    async ask(request): Promise<Reply> {
+      child.stdin.write(`${JSON.stringify(request)}\n`);
+      const line = await byDeadline(contextFor(ANSWER_MS), lines.next());
+      if (line && !line.done) return JSON.parse(line.value);
+      child.kill();
+      return { error: line ? "its process has ended" : `it gave no reply in ${ANSWER_MS} ms` };
+    },
+    async [Symbol.asyncDispose](): Promise<void> {
+      child.stdin.end();
+      await ended;
+    },
+  };
+}

@@ -1,0 +1,104 @@
+"""pyatspi as a contender; see protocol.ts. With the argument "cached" it uses libatspi's cache."""
+
+import json
+import re
+import sys
+import time
+from collections.abc import Iterator
+
+import pyatspi
+from gi.repository import Atspi, GLib
+
+CACHED = "cached" in sys.argv
+PATIENCE_S = 5
+# GTK 4 fires a button 250 ms after its action, and drops another action on that button meanwhile.
+PRESS_S = 0.26
+LAYOUT = {pyatspi.ROLE_PANEL, pyatspi.ROLE_FILLER, pyatspi.ROLE_SCROLL_PANE, pyatspi.ROLE_VIEWPORT}
+UNSAID = {pyatspi.ROLE_SCROLL_BAR, pyatspi.ROLE_SEPARATOR}
+WITH_TEXT = {pyatspi.ROLE_TEXT, pyatspi.ROLE_ENTRY, pyatspi.ROLE_SPIN_BUTTON, pyatspi.ROLE_TABLE_CELL}
+WITH_NUMBER = {pyatspi.ROLE_SLIDER, pyatspi.ROLE_PROGRESS_BAR, pyatspi.ROLE_LEVEL_BAR}
+
+Found = tuple[Atspi.Accessible, Atspi.Role, str, Atspi.StateSet]
+
+
+def attach(name: str) -> Iterator[Found]:
+    # Events keep the list of programs, and the cache, up to date.
+    while GLib.MainContext.default().iteration(False):
+        pass
+    app = next(app for app in pyatspi.Registry.getDesktop(0) if app and app.name == name)
+    if CACHED:
+        app.set_cache_mask(Atspi.Cache.DEFAULT)
+    # GTK 4.8 leaves SHOWING unset.
+    gtk4 = app.get_toolkit_version().startswith("4")
+    return shown(app, pyatspi.STATE_VISIBLE if gtk4 else pyatspi.STATE_SHOWING)
+
+
+def shown(parent: Atspi.Accessible, mark: Atspi.StateType) -> Iterator[Found]:
+    """Leaves out hidden branches, layout containers and what is inside a named button."""
+    for index in range(parent.get_child_count()):
+        child = parent.get_child_at_index(index)
+        states = child.get_state_set()
+        if not states.contains(mark) or (role := child.get_role()) in UNSAID:
+            continue
+        name = child.get_name()
+        # GTK 4.8 gives an unnamed widget its class as its name.
+        named = name and not re.fullmatch(r"([A-Z][a-z]+){2,}", name)
+        if named or role not in LAYOUT:
+            yield child, role, name, states
+        if not (named and role == pyatspi.ROLE_PUSH_BUTTON):
+            yield from shown(child, mark)
+
+
+def text_of(node: Atspi.Accessible) -> str:
+    # GTK 4.8 gives nothing for "up to the end".
+    return Atspi.Text.get_text(node, 0, min(500, Atspi.Text.get_character_count(node)))
+
+
+def facts_of(node: Atspi.Accessible, role: Atspi.Role, name: str, states: Atspi.StateSet) -> dict:
+    interfaces = node.get_interfaces()
+    facts = {"role": role.value_nick, "name": name, "states": [s.value_nick for s in states.get_states()]}
+    if role in WITH_TEXT and "Text" in interfaces:
+        facts["value"] = text_of(node)
+    elif role in WITH_NUMBER and "Value" in interfaces:
+        facts["value"] = f"{Atspi.Value.get_current_value(node):g}"
+    if "Component" in interfaces:
+        area = Atspi.Component.get_extents(node, Atspi.CoordType.SCREEN)
+        facts["bounds"] = {"x": area.x, "y": area.y, "width": area.width, "height": area.height}
+    return facts
+
+
+def snapshot(app: str) -> list[dict]:
+    return [facts_of(*found) for found in attach(app)]
+
+
+def calculate(app: str, keys: list[str], answer: str) -> str:
+    display = None
+    buttons = {}
+    for node, role, name, _ in attach(app):
+        if role == pyatspi.ROLE_PUSH_BUTTON:
+            buttons[name.split(" ")[0]] = node
+        elif role == pyatspi.ROLE_TEXT and display is None:
+            display = node
+    pressed = {}
+    for key in keys:
+        if key in pressed:
+            time.sleep(max(0, pressed[key] + PRESS_S - time.perf_counter()))
+        Atspi.Action.do_action(buttons[key], 0)
+        pressed[key] = time.perf_counter()
+    deadline = time.perf_counter() + PATIENCE_S
+    while re.sub(r"\D", "", text := text_of(display)) != answer and time.perf_counter() < deadline:
+        time.sleep(0.002)
+    return text
+
+
+TASKS = {"snapshot": snapshot, "calculate": calculate}
+
+for line in sys.stdin:
+    request = json.loads(line)
+    started = time.perf_counter()
+    try:
+        result = TASKS[request["task"]](**request["input"])
+        reply = {"ms": (time.perf_counter() - started) * 1000, "result": result}
+    except Exception as error:
+        reply = {"error": repr(error)}
+    print(json.dumps(reply), flush=True)

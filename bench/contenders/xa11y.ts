@@ -1,0 +1,72 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { digits, type Facts, PATIENCE_MS, serve } from "../protocol.ts";
+
+const STATES = ["enabled", "focused", "selected", "expanded", "editable"] as const;
+
+interface Parent {
+  children(): Promise<Element[]>;
+}
+
+interface Element extends Parent, Record<typeof STATES[number], boolean | null> {
+  role: string;
+  name: string | null;
+  value: string | null;
+  bounds: Facts["bounds"];
+  visible: boolean;
+  checked: "on" | "off" | "mixed" | null;
+  press(): Promise<void>;
+}
+
+interface Xa11y {
+  App: { byName(name: string): Promise<Parent> };
+}
+
+// A specifier in a variable keeps the package out of the project's lock file and type check.
+const PACKAGE = "npm:@crowecawcaw/xa11y@0.15.4";
+const { App }: Xa11y = (await import(PACKAGE)).default;
+
+/** GTK 4 fires a button 250 ms after its action, and drops another action on that button meanwhile. */
+const PRESS_MS = 260;
+
+/** Nothing of use lies inside these. GTK 4 names a button that wraps another by its class. */
+function isLeaf({ role, name }: Element): boolean {
+  return role === "scroll_bar" || role === "button" && !!name && !name.startsWith("Gtk");
+}
+
+/** Reading all branches at once is faster than `locator("*").elements()`, and can leave hidden ones out. */
+async function shown(parent: Parent): Promise<Element[]> {
+  const children = (await parent.children()).filter(({ visible }) => visible);
+  const branches = children.map(async (child) => isLeaf(child) ? [child] : [child, ...await shown(child)]);
+  return (await Promise.all(branches)).flat();
+}
+
+function factsOf(element: Element): Facts {
+  const { role, name, value, bounds, checked } = element;
+  const states = [...STATES.filter((state) => element[state]), ...checked === "on" ? ["checked"] : []];
+  return { role, name: name ?? "", states, value, bounds };
+}
+
+await serve({
+  snapshot: async ({ app }) => (await shown(await App.byName(app))).map(factsOf),
+  async calculate({ app, keys, answer }) {
+    const elements = await shown(await App.byName(app));
+    const buttons = keys.map((key) =>
+      elements.find(({ role, name }) => role === "button" && name?.split(" ")[0] === key)!
+    );
+    const pressed = new Map<Element, number>();
+    for (const button of buttons) {
+      if (pressed.has(button)) {
+        await sleep(Math.max(0, pressed.get(button)! + PRESS_MS - performance.now()));
+      }
+      await button.press();
+      pressed.set(button, performance.now());
+    }
+    // It reads no value from a GTK 4.8 text view, so the answer comes from the list of past results.
+    const history = elements.find(({ role }) => role === "list")!;
+    for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await sleep(2)) {
+      const label = (await shown(history)).find(({ name }) => digits(name ?? "") === answer);
+      if (label) return label.name!;
+    }
+    throw new Error("The answer did not show.");
+  },
+});

@@ -1,0 +1,44 @@
+/** What the runner and a contender say to each other: one line of JSON each way for a timed task. */
+import process from "node:process";
+import { createInterface } from "node:readline";
+
+/** One element of a snapshot, in the contender's own words for roles and states. */
+export interface Facts {
+  role: string;
+  name: string;
+  states: string[];
+  value?: string | null;
+  bounds?: { x: number; y: number; width: number; height: number } | null;
+}
+
+export interface Tasks {
+  /** Attaches, and reads every element that is shown. */
+  snapshot(input: { app: string }): Promise<Facts[]>;
+  /** Attaches, presses the buttons, waits until the digits of `answer` show, and gives the text that it saw. */
+  calculate(input: { app: string; keys: string[]; answer: string }): Promise<string>;
+}
+
+export type Request = {
+  [Task in keyof Tasks]: { task: Task; input: Parameters<Tasks[Task]>[0] };
+}[keyof Tasks];
+export type Reply = { ms: number; result: unknown } | { error: string };
+
+/** How long a contender waits for an answer to show. */
+export const PATIENCE_MS = 5000;
+
+export function digits(text: string): string {
+  return text.replace(/\D/g, "");
+}
+
+/** Answers requests until the standard input closes. */
+export async function serve(tasks: Tasks): Promise<void> {
+  for await (const line of createInterface({ input: process.stdin })) {
+    const { task, input }: Request = JSON.parse(line);
+    const started = performance.now();
+    const reply: Reply = await tasks[task](input as never).then(
+      (result) => ({ ms: performance.now() - started, result }),
+      (error) => ({ error: String(error) }),
+    );
+    process.stdout.write(`${JSON.stringify(reply)}\n`);
+  }
+}

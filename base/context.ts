@@ -71,6 +71,7 @@ export async function until<T>(
 ): Promise<T> {
   const started = performance.now();
   let last: NotYet | undefined;
+  let silent = false;
   for (let round = 0; !last || timeLeft(context) > 0; round++) {
     context.signal.throwIfAborted();
     const allowed = timeLeft(context);
@@ -80,7 +81,8 @@ export async function until<T>(
       last = answer;
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      if (!last || allowed > TELLING_ATTEMPT_MS) last = new NotYet(error.message);
+      silent = !last || allowed > TELLING_ATTEMPT_MS;
+      if (!last || silent) last = new NotYet(error.message);
       break;
     }
     const pause = within(context, PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);
@@ -89,7 +91,8 @@ export async function until<T>(
   const reason = typeof last.reason === "string" ? last.reason : await last.reason();
   const waited = ((performance.now() - started) / 1000).toFixed(1);
   const [first, ...rest] = reason.split("\n");
-  throw new AgentError([`Cannot ${goal}: ${first} (waited ${waited} s)`, ...rest].join("\n"), "timeout");
+  const message = [`Cannot ${goal}: ${first} (waited ${waited} s)`, ...rest].join("\n");
+  throw silent ? new NoAnswer(message) : new AgentError(message, "timeout");
 }
 
 /** A question to another program that the deadline cut off. Nothing was changed by asking. */

@@ -129,19 +129,19 @@ export class Desktop {
     return until(context, { goal, wake }, attempt);
   }
 
-  /** Runs work that sends real input, after all such work before it. After an error nothing stays down. */
+  /** Runs work that sends real input, after all such work before it. */
   exclusive<T>(context: Context, work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(async () => {
+    const result = this.#turn.then(() => {
       context.signal.throwIfAborted();
-      try {
-        return await work();
-      } catch (error) {
-        await this.driver.release();
-        throw error;
-      }
+      return work();
     });
     this.#turn = result.catch(() => {});
     return result;
+  }
+
+  /** Lets go of every key and button, without cutting into input that is under way. */
+  release(): Promise<void> {
+    return this.#turn.then(() => this.driver.release());
   }
 
   close(): Promise<void> {

@@ -130,10 +130,15 @@ export async function selectOption(
       throw new AgentError(`Cannot ${goal}: it is no drop-down, list, table or row of tabs.`);
     }
     const picked = await pick(desktop, context, window, goal, option, choices);
-    await readBack(desktop, context, { window, element: picked }, goal, ({ states }) =>
-      // Qt marks its current tab as focused only.
-      !states!.includes("selected") && !(picked.role === "tab" && states!.includes("focused")) &&
-      "it was clicked, but is not selected");
+    await readBack(
+      desktop,
+      context,
+      { window, element: picked },
+      goal,
+      ({ states }) =>
+        !states!.includes("selected") &&
+        "it was clicked, but is not selected",
+    );
     return { route: "pointer" };
   }
 

@@ -39,16 +39,24 @@ interface Closable {
   close(): Promise<void>;
 }
 
+interface OnDemand<T> extends Closable {
+  get(): Promise<T>;
+  /** The resource, if it has been opened. */
+  opened(): Promise<T | undefined>;
+}
+
 /** A resource that opens on first use. A failed opening is tried again at the next use. */
-function onDemand<T extends Closable>(open: () => Promise<T>): Closable & { get(): Promise<T> } {
+function onDemand<T extends Closable>(open: () => Promise<T>): OnDemand<T> {
   let opening: Promise<T> | undefined;
+  const opened = async (): Promise<T | undefined> => await opening?.catch(() => undefined);
   return {
+    opened,
     get: () =>
       opening ??= open().catch((error) => {
         opening = undefined;
         throw error;
       }),
-    close: async () => await (await opening?.catch(() => undefined))?.close(),
+    close: async () => await (await opened())?.close(),
   };
 }
 
@@ -101,6 +109,10 @@ export function openSession(options: SessionOptions = {}): Session {
       running.add(work);
       try {
         return await work as Result;
+      } catch (error) {
+        // A script that held a key may never reach the line that lets it go.
+        await (await desktop.opened())?.release();
+        throw error;
       } finally {
         running.delete(work);
       }

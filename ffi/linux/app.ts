@@ -21,6 +21,8 @@ export class App {
   /** Its accessible name, once it has told it. */
   name = "";
   toolkit: Toolkit = "atk";
+  /** False once it has left the bus. */
+  open = true;
   #directAddress?: string;
   #direct?: Connection;
   #introduced?: Promise<void>;
@@ -84,6 +86,7 @@ export class App {
   }
 
   close(): void {
+    this.open = false;
     this.#direct?.close();
   }
 
@@ -95,6 +98,8 @@ export class App {
     if (!this.bus.open) {
       throw new AgentError("Cannot go on: the accessibility bus has ended. Restart the program.");
     }
-    if (ENDED.has(error.kind)) throw new AgentError(`Cannot go on: ${this.title} has exited.`, "gone");
+    if (!ENDED.has(error.kind)) return;
+    this.close();
+    throw new AgentError(`Cannot go on: ${this.title} has exited.`, "gone");
   };
 }

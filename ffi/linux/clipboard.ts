@@ -8,18 +8,16 @@ const INBOX = "DESKHAND_CLIPBOARD";
 const TEXT_TYPES = ["UTF8_STRING", "text/plain;charset=utf-8"];
 /** Fits one X request. */
 const MOST_BYTES = 8 << 20;
-const SERVE_MS = 10;
 const HAND_OVER_MS = 1000;
 
 /** On X the clipboard's text stays with its owner, who hands it to each program that pastes. */
 export class Clipboard {
   #content?: Uint8Array<ArrayBuffer>;
-  #timer?: ReturnType<typeof setInterval>;
 
   constructor(private readonly display: Display) {
     display.listen((event) => {
       if (event.type === EVENT.selectionRequest) this.#serve(event);
-      if (event.type === EVENT.selectionClear && !this.#owned()) this.#forget();
+      if (event.type === EVENT.selectionClear && !this.#owned()) this.#content = undefined;
     });
   }
 
@@ -52,8 +50,6 @@ export class Clipboard {
     xlib().XSetSelectionOwner(display.pointer, display.atom("CLIPBOARD"), display.own, 0n);
     if (!this.#owned()) throw new AgentError("Cannot set the clipboard: another program took it at once.");
     this.#content = content;
-    this.#timer ??= setInterval(() => display.alive ? display.drain() : this.#forget(), SERVE_MS);
-    Deno.unrefTimer(Number(this.#timer));
   }
 
   /** Leaves the text with the desktop's clipboard manager, if it has one. */
@@ -66,7 +62,6 @@ export class Clipboard {
       this.#request("CLIPBOARD_MANAGER", "SAVE_TARGETS", 0n);
       await display.next(contextFor(HAND_OVER_MS), (event) => event.type === EVENT.selection);
     }
-    this.#forget();
   }
 
   #checkSize(bytes: number): void {
@@ -90,11 +85,6 @@ export class Clipboard {
       display.own,
       0n,
     );
-  }
-
-  #forget(): void {
-    clearInterval(this.#timer);
-    this.#content = this.#timer = undefined;
   }
 
   #serve(request: XEvent): void {

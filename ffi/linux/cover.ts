@@ -1,6 +1,7 @@
 /** Finds out whether something inside a window lies over one of its objects. */
 import type { Context } from "../../base/context.ts";
 import { quote } from "../../base/text.ts";
+import { FIELD_ROLES } from "../../desktop/element.ts";
 import { centre, contains, overlap, type Point } from "../../desktop/geometry.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./atspi-names.ts";
@@ -20,12 +21,19 @@ export async function nodeAt(
   return hit?.[1] === PATH.none ? undefined : hit?.[1];
 }
 
+/** The middle of a GTK 4 field is an inner part with no accessible object, where a hit test finds nothing. */
+function hasUnnamedInside(node: Node): boolean {
+  return FIELD_ROLES.has(ariaRole(node.role));
+}
+
 /** A GTK 4 widget keeps its last place while hidden, but then finds nothing at its own middle. */
 export async function isDrawn(context: Context, app: App, node: Node): Promise<boolean> {
   const area = await extents(context, app, node.path);
   if (!area) return false;
   // Nor does an insensitive widget, or one in a popover, whose coordinates GTK 4.8 gets wrong.
-  if (lineage(node).some((link) => link.popup || !has(link, "sensitive"))) return true;
+  if (lineage(node).some((link) => link.popup || !has(link, "sensitive")) || hasUnnamedInside(node)) {
+    return true;
+  }
   return await nodeAt(context, app, node.path, centre(area)) !== undefined;
 }
 
@@ -56,7 +64,7 @@ async function byHitTest(
       (path === node.path || path && path === hit && app.toolkit === "chromium" && path !== start.path)
     ) return undefined;
   }
-  if (!hit) return describe(undefined);
+  if (!hit) return app.toolkit === "gtk4" && hasUnnamedInside(node) ? undefined : describe(undefined);
   // A label that cannot be a target passes its clicks to the control around it.
   if (ancestors.has(hit) && ["text", "img"].includes(ariaRole(node.role))) return undefined;
   return describe(

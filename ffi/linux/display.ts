@@ -27,6 +27,8 @@ export class XEvent {
 
 /** Other work may take an event off the socket while we wait on it, so a wait looks again this often. */
 const TICK_MS = 10;
+/** How often events are taken while nothing waits for one. */
+const IDLE_MS = 20;
 const MOST_PROPERTY_BYTES = 1 << 26;
 const decoder = new TextDecoder();
 
@@ -49,6 +51,7 @@ export class Display {
   /** The server's clock at the last `ready`. */
   time = 0n;
   readonly #fd: number;
+  readonly #timer: ReturnType<typeof setInterval>;
   readonly #atoms = new Map<string, bigint>();
   readonly #listeners = new Set<(event: XEvent) => void>();
 
@@ -70,6 +73,8 @@ export class Display {
     x.XSelectInput(this.#pointer, this.own, MASK.property);
     this.atom("DESKHAND_CLOCK");
     this.atom("STRING");
+    this.#timer = setInterval(() => this.alive && this.drain(), IDLE_MS);
+    Deno.unrefTimer(Number(this.#timer));
   }
 
   get pointer(): Deno.PointerObject {
@@ -82,6 +87,7 @@ export class Display {
   }
 
   close(): void {
+    clearInterval(this.#timer);
     if (this.#pointer) xlib().XCloseDisplay(this.#pointer);
     this.#pointer = null;
   }

@@ -18,6 +18,9 @@ import { Registry } from "./registry.ts";
 import { readTable } from "./values.ts";
 import { Windows } from "./windows.ts";
 
+/** A program may join the bus after its window shows, so accessible names are asked again this often. */
+const NAMES_MS = 500;
+
 interface X11 {
   display: Display;
   windows: Windows;
@@ -32,6 +35,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
   let connecting: Promise<Registry> | undefined;
   /** The last list, which tells a reading about the program's other windows. */
   let listed: WindowInfo[] = [];
+  let named = { from: listed, at: 0 };
 
   async function x11(context: Context): Promise<X11> {
     if (!connected) {
@@ -72,12 +76,15 @@ export function linuxDriver(env: Record<string, string>): Driver {
 
     async windows(context) {
       const { windows } = await x11(context);
+      const now = windows.list();
+      if (now === named.from && performance.now() - named.at < NAMES_MS) return listed;
       // Windows can be listed without the bus; reading their elements says that it is missing.
       const apps = await registry(context).then((found) => found.apps(context)).catch((error) => {
         if (error instanceof AgentError && !(error instanceof NoAnswer) && !context.signal.aborted) return [];
         throw error;
       });
-      return listed = windows.list().map((window) => {
+      named = { from: windows.list(), at: performance.now() };
+      return listed = named.from.map((window) => {
         const names = apps.filter(({ pid, name }) => name && pid === window.pid).map(({ name }) => name);
         return { ...window, names: [...new Set([...window.names, ...names])] };
       });
@@ -87,7 +94,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
     launch: (command, args, options) => Promise.try(launch, command, args, options),
 
     async tree(context, window) {
-      const apps = (await (await registry(context)).apps(context)).filter(({ pid }) => pid === window.pid);
+      const apps = await (await registry(context)).appsOf(context, window.pid);
       for (const app of apps) {
         const root = await accessibility.read(context, app, window, listed);
         if (!root) continue;

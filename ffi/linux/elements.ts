@@ -41,7 +41,9 @@ const CHECKABLE: ReadonlySet<Role> = new Set([
 export function cleanGtk4Name(name: string, role: Role): string {
   if (role === "text" || role === "window" || role === "dialog") return name;
   if (/^(Gtk|Adw)[A-Z]\w*$/.test(name) || role === "generic" && /^([A-Z][a-z]+){2,}$/.test(name)) return "";
-  if (role === "tab" && name === "Tab" || role === "generic" && name === "Tab") return "";
+  if ((role === "tab" || role === "generic") && name === "Tab" || role === "tablist" && name === "Tab list") {
+    return "";
+  }
   return name.length < 400 && /^(.+) \1:?$/s.exec(name)?.[1] || name;
 }
 
@@ -63,10 +65,15 @@ export function statesOf(node: Node, toolkit: Toolkit): State[] {
   const role = ariaRole(node.role);
   const states: State[] = [];
   // GTK 4 sets ENABLED on nothing, and does not pass a container's insensitivity down.
-  if ((toolkit === "gtk4" ? lineage(node) : [node]).some((n) => !has(n, "sensitive"))) {
+  // A GTK 3 tab with a label widget of its own has no states, so its row of tabs speaks for it.
+  const judges = toolkit === "gtk4"
+    ? lineage(node)
+    : [toolkit === "atk" && role === "tab" && node.parent || node];
+  if (judges.some((n) => !has(n, "sensitive"))) {
     states.push("disabled");
   }
-  if (has(node, "focused")) states.push("focused");
+  // Qt calls its current tab focused, wherever the focus is.
+  if (has(node, "focused")) states.push(toolkit === "qt" && role === "tab" ? "selected" : "focused");
   // GTK 4.8 shows a toggle button as a plain one, which is pressed while it is on.
   const toggle = node.role === ROLE.toggleButton ||
     toolkit === "gtk4" && role === "button" && has(node, "pressed");
@@ -135,7 +142,8 @@ export function toElements(
     nodes.set(element.id, node);
     if (node.page) element.page = node.page;
     if (node.cut) element.cut = true;
-    if (node.label) element.label = node.label.trim();
+    // GTK 4 has put the label into the name already.
+    if (node.label) element.label = toolkit === "gtk4" && element.name || node.label.trim();
     const { children } = element;
 
     if (role === "combobox") {

@@ -1,5 +1,5 @@
 /** Real pointer and key events, through XTEST. */
-import { type Context, contextFor, NoAnswer } from "../../base/context.ts";
+import { type Context, contextFor, NoAnswer, timeLeft, within } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import type { Input, MouseButton } from "../../desktop/driver.ts";
 import type { Point } from "../../desktop/geometry.ts";
@@ -15,6 +15,8 @@ const WHEEL = { up: 4, down: 5, left: 6, right: 7 } as const;
 const BURST = 16;
 /** After a stop, how long keys already sent keep their meaning. */
 const GRACE_MS = 100;
+/** A button that stays down for longer than this is held by a person. */
+const HELD_BACK_MS = 2000;
 
 export class RealInput {
   readonly #keys = new Map<string, Stroke>();
@@ -28,7 +30,14 @@ export class RealInput {
   }
 
   position(): Point {
-    const [x, y, unused] = [new Int32Array(1), new Int32Array(1), new BigUint64Array(1)];
+    const { x, y } = this.#pointer();
+    return { x, y };
+  }
+
+  /** As programs have been told it, which lags while the window manager holds a click back. */
+  #pointer(): Point & { buttons: number } {
+    const [x, y, mask] = Array.from({ length: 3 }, () => new Int32Array(1));
+    const unused = new BigUint64Array(1);
     xlib().XQueryPointer(
       this.display.pointer,
       this.display.root,
@@ -38,9 +47,9 @@ export class RealInput {
       y,
       unused,
       unused,
-      unused,
+      mask,
     );
-    return { x: x[0], y: y[0] };
+    return { x: x[0], y: y[0], buttons: mask[0] >> 8 & 0x1f };
   }
 
   async send(context: Context, events: Input[], window?: string): Promise<void> {
@@ -54,6 +63,7 @@ export class RealInput {
       else if (event.kind === "button") this.#button(BUTTONS[event.button], event.down);
       else if (event.kind === "wheel") this.#wheel(event.dx, event.dy);
       else this.#key(keymap!, event.key, strokes.shift()!, event.down);
+      if (event.kind === "button" && !event.down || event.kind === "wheel") await this.#delivered(context);
     }
     await this.#after(context, window);
   }
@@ -100,6 +110,14 @@ export class RealInput {
       throw new NoAnswer("the program does not answer; it may be stopped or busy");
     }
     context.signal.throwIfAborted();
+  }
+
+  /** A window manager sees a click first and passes it on later. Keys, and our question, would overtake it. */
+  async #delivered(context: Context): Promise<void> {
+    const brief = within(context, HELD_BACK_MS);
+    while (!this.#buttons.size && this.#pointer().buttons && timeLeft(brief)) {
+      await this.display.next(within(brief, 1), () => true);
+    }
   }
 
   async #after(context: Context, window?: string): Promise<void> {

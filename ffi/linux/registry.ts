@@ -20,6 +20,7 @@ const NAME_PATIENCE_MS = 2000;
 export class Registry {
   #apps = new Map<string, Promise<App | undefined>>();
   readonly #watchers = new Set<(sender: string) => void>();
+  #known: App[] = [];
   #registered = false;
 
   constructor(readonly bus: Connection) {
@@ -37,15 +38,20 @@ export class Registry {
     const known = this.#apps;
     this.#apps = new Map(children.map(([name]) => [name, known.get(name) ?? this.#meet(name)]));
     for (const [name, app] of known) if (!this.#apps.has(name)) app.then((gone) => gone?.close());
-    return (await byDeadline(context, Promise.all(this.#apps.values())) ?? []).filter((app) =>
+    return this.#known = (await byDeadline(context, Promise.all(this.#apps.values())) ?? []).filter((app) =>
       app !== undefined
     );
   }
 
+  /** The list is asked for only if the process is not known yet. */
+  async appsOf(context: Context, pid: number): Promise<App[]> {
+    const known = this.#known.filter((app) => app.pid === pid && app.open);
+    return known.length ? known : (await this.apps(context)).filter((app) => app.pid === pid);
+  }
+
   /** Ends at the first event of one of these programs, or at the deadline. */
   async changed(context: Context, pids: number[]): Promise<void> {
-    const known = await byDeadline(context, Promise.all(this.#apps.values())) ?? [];
-    const apps = known.filter((app) => app !== undefined).filter(({ pid }) => pids.includes(pid));
+    const apps = this.#known.filter(({ pid }) => pids.includes(pid));
     const later = contextFor(NAME_PATIENCE_MS);
     const tell = (...call: Parameters<Connection["call"]>): void =>
       void this.bus.call(...call).catch(() => {});

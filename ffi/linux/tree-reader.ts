@@ -200,7 +200,7 @@ export class TreeReader {
     // For GTK 3, hidden and scrolled away look alike; only the containers tell them apart.
     if (parent.role === ROLE.pageTab && !has(parent, "selected")) return false;
     if (has(parent, "expandable") && !has(parent, "expanded") || parent.role === ROLE.menu) return false;
-    return node.role !== ROLE.scrollBar && lineage(parent).some(({ role }) => role === ROLE.viewport);
+    return node.role !== ROLE.scrollBar && lineage(node).some(({ role }) => role === ROLE.viewport);
   }
 
   #startsPopup(node: Node): boolean {

@@ -41,7 +41,11 @@ export async function readNumber(context: Context, app: App, node: Node): Promis
 async function readChoice(context: Context, app: App, node: Node, most: number): Promise<Details> {
   const field = [node, ...descendants(node)].find((part) => has(part, "editable") && !part.popup);
   if (field && await supports(context, app, field, "text")) return await readText(context, app, field, most);
-  if (app.toolkit === "gtk4") return { value: shownChoice(node) };
+  if (app.toolkit === "gtk4") {
+    const now = { ...node };
+    await new TreeReader(context, app).descend(now);
+    return { value: shownChoice(now) };
+  }
   let path: string | undefined = node.path;
   if (app.toolkit === "chromium") {
     const list = await app.ask<Reference>(context, path, CALL.childAt, ["i", 0]);

@@ -6,13 +6,24 @@ import type { Point, Rect } from "../../desktop/geometry.ts";
 import type { Display } from "./display.ts";
 import { nativeBytes } from "./library.ts";
 import { processStatus, programNames } from "./processes.ts";
-import { ATTRIBUTES, EVENT, INPUT_ONLY, MASK, VIEWABLE, X_EVENT, xlib, xres } from "./x11-symbols.ts";
+import {
+  ATTRIBUTES,
+  EVENT,
+  INPUT_ONLY,
+  MASK,
+  PROPERTY_EVENT,
+  VIEWABLE,
+  X_EVENT,
+  xlib,
+  xres,
+} from "./x11-symbols.ts";
 
 /** The server reuses window numbers, so an id includes the process. */
 export function xid(window: string): bigint {
   return BigInt(window.split("-")[0]);
 }
 
+const WATCHED = MASK.structureNotify | MASK.property;
 const FROM_USER = 2;
 const STATIC_GRAVITY = 10;
 /** How often a wait for a program's answer checks that its window is still there. */
@@ -27,16 +38,34 @@ function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Re
 
 export class Windows {
   #pings = 0n;
-  #waitingForPongs = 0;
+  /** The last list, until an event or a move of the focus outdates it. */
+  #listed?: { windows: WindowInfo[]; focus: bigint };
   #programs = new Map<string, Pick<WindowInfo, "names" | "launcher">>();
 
-  constructor(private readonly display: Display) {}
+  constructor(private readonly display: Display) {
+    // Programs answer a ping to the root window, Qt under another mask than the rest.
+    xlib().XSelectInput(display.pointer, display.root, WATCHED | MASK.substructureNotify);
+    const userTime = display.atom("_NET_WM_USER_TIME");
+    display.listen((event) => {
+      if (event.type === EVENT.clientMessage || event.long(X_EVENT.window) === display.own) return;
+      if (event.type !== EVENT.property || event.long(PROPERTY_EVENT.atom) !== userTime) {
+        this.#listed = undefined;
+      }
+    });
+  }
 
   screen(): Rect {
     return this.#rect(this.display.root)!;
   }
 
+  /** The same array for as long as nothing changes. It is as fresh as the display's last `ready`. */
   list(): WindowInfo[] {
+    const focus = this.focus();
+    if (this.#listed?.focus !== focus) this.#listed = { windows: this.#read(), focus };
+    return this.#listed.windows;
+  }
+
+  #read(): WindowInfo[] {
     const { display } = this;
     if (!display.longs(display.root, "_NET_SUPPORTING_WM_CHECK").length) {
       throw new AgentError(
@@ -120,32 +149,23 @@ export class Windows {
       await display.next(within(context, UNASKED_MS), () => false);
       return true;
     }
-    // The program answers to the root window. Its events would pile up if we took them all the time.
-    if (this.#waitingForPongs++ === 0) {
-      xlib().XSelectInput(display.pointer, display.root, MASK.substructureNotify);
-    }
     const stamp = (display.time + ++this.#pings) & 0x7fff_ffffn;
     let answered = false;
     using _listening = display.listen((event) => {
       answered ||= event.type === EVENT.clientMessage && event.long(X_EVENT.data) === ping &&
         event.long(X_EVENT.data + 8) === stamp;
     });
-    try {
-      display.message(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
-      while (!answered && timeLeft(context) > 0) {
-        await display.next(within(context, PING_CHECK_MS), () => answered);
-        answered ||= !this.#viewable(display.attributes(window));
-      }
-      return answered;
-    } finally {
-      if (--this.#waitingForPongs === 0 && display.alive) {
-        xlib().XSelectInput(display.pointer, display.root, 0n);
-      }
+    display.message(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
+    while (!answered && timeLeft(context) > 0) {
+      await display.next(within(context, PING_CHECK_MS), () => answered || !this.#listed);
+      answered ||= !this.list().some(({ id, minimized }) => xid(id) === window && !minimized);
     }
+    return answered;
   }
 
   #describe(window: bigint, active: boolean, popup?: "popup"): WindowInfo | undefined {
     const { display } = this;
+    xlib().XSelectInput(display.pointer, window, WATCHED);
     const rect = this.#rect(window);
     if (!rect) return undefined;
     const id = this.#id(window);

@@ -84,6 +84,7 @@ export const EVENT = {
 export const MASK = {
   keyPress: 1n,
   buttonPress: 4n,
+  structureNotify: 1n << 17n,
   substructureNotify: 1n << 19n,
   substructureRedirect: 1n << 20n,
   property: 1n << 22n,

@@ -1,7 +1,14 @@
 import { contextFor, NotYet, until } from "../../base/context.ts";
 
+/** How long a test waits for what must happen. Lower it to see failures sooner. */
+export const PATIENCE_MS = Number(Deno.env.get("TEST_PATIENCE_MS") ?? 20_000);
+
 export function waitUntil(goal: string, holds: () => boolean): Promise<void> {
-  return until(contextFor(20_000), { goal }, () => holds() ? undefined : new NotYet("it did not happen"));
+  return until(
+    contextFor(PATIENCE_MS),
+    { goal },
+    () => holds() ? undefined : new NotYet("it did not happen"),
+  );
 }
 
 /** A zombie counts as ended. */

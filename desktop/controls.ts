@@ -69,7 +69,7 @@ export async function click(
 ): Promise<Outcome> {
   const plain = (how.button ?? "left") === "left" && (how.count ?? 1) === 1 && !how.modifiers?.length;
   const can = plain && how.via !== "pointer" ? await abilities(desktop, context, match) : undefined;
-  if (how.via === "accessibility" && !can?.actions!.includes("click")) {
+  if (how.via === "accessibility" && !can?.actions?.includes("click")) {
     throw new AgentError(
       `Cannot click ${describeElement(match.element)} via accessibility: ${
         plain ? "it offers no click" : "that is one plain left click only"

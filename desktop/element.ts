@@ -50,6 +50,8 @@ export interface Details {
   bounds?: Rect;
   /** The part of `bounds` that its containers do not clip. */
   visible?: Rect;
+  /** For a cell, what is in view of its table. It comes with `visible`. */
+  viewport?: Rect;
   /** A field's text, a drop-down's choice or a slider's number. */
   value?: string;
   /** `value` is only the start of a longer text. */

@@ -23,7 +23,7 @@ async function hasFocus({ driver }: Desktop, context: Context, element: Element)
     ? descendants(element)
     : [];
   const details = await driver.inspect(context, [element, ...parts].map(({ id }) => id), { states: true });
-  return details.some((part) => part?.states!.includes("focused"));
+  return details.some((part) => part?.states?.includes("focused"));
 }
 
 /** Gives the element the keyboard focus. A field that did not have it gets its caret at the end. */
@@ -38,7 +38,7 @@ export async function focus(desktop: Desktop, context: Context, match: Match): P
   const goal = `focus ${describeElement(element)}`;
   const isText = element.role === "textbox" || element.role === "spinbutton";
   const [details] = await driver.inspect(context, [element.id], { actions: true });
-  if (!details?.actions!.includes("focus") || !await driver.perform(context, element.id, { kind: "focus" })) {
+  if (!details?.actions?.includes("focus") || !await driver.perform(context, element.id, { kind: "focus" })) {
     // On anything else a click would do more than focus it.
     if (!isText && element.role !== "terminal") {
       throw new AgentError(

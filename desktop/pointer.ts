@@ -19,6 +19,7 @@ export interface Click {
 const STILL_MS = 18;
 const DOUBLE_CLICK = { ms: 520, pixels: 12 };
 const DRAG_STEPS = 8;
+const CELLS_A_NOTCH = 3;
 
 /** Fresh facts about an element that is enabled and in view, scrolling it there if need be. */
 export async function inView(
@@ -83,6 +84,31 @@ async function reaches(
   );
 }
 
+/** Some tables can be scrolled only as a person does it. One call goes part of the way. */
+async function wheelToward(desktop: Desktop, context: Context, match: Match): Promise<NotYet | undefined> {
+  const [{ bounds, viewport, visible } = {}] = await desktop.driver.inspect(context, [match.element.id], {
+    bounds: true,
+    visible: true,
+  });
+  if (!bounds || !viewport || visible) return undefined;
+  const [point, goal] = [centre(viewport), centre(bounds)];
+  const blocked = await reaches(desktop, context, match, point);
+  if (blocked) return blocked;
+  const notches = (distance: number, view: number, cell: number): number =>
+    Math.abs(distance) < view / 2
+      ? 0
+      : Math.sign(distance) * Math.ceil(Math.abs(distance) / cell / CELLS_A_NOTCH / 2);
+  const [dx, dy] = [
+    notches(goal.x - point.x, viewport.width, bounds.width),
+    notches(goal.y - point.y, viewport.height, bounds.height),
+  ];
+  await desktop.driver.input(
+    context,
+    [{ kind: "move", ...point }, { kind: "wheel", dx, dy }],
+    match.window.id,
+  );
+}
+
 /** Puts the pointer on the element, once that is raised, on screen, still and uncovered. */
 async function aim(desktop: Desktop, context: Context, match: Match): Promise<Point | NotYet> {
   const { driver } = desktop;
@@ -91,7 +117,7 @@ async function aim(desktop: Desktop, context: Context, match: Match): Promise<Po
     if (active instanceof NotYet) return active;
   }
   const first = await inView(desktop, context, match);
-  if (first instanceof NotYet) return first;
+  if (first instanceof NotYet) return await wheelToward(desktop, context, match) ?? first;
   const seen = performance.now();
   const area = overlap(first.visible, await driver.screen(context));
   if (!area) return new NotYet("it lies off the screen; move its window");

@@ -1,5 +1,6 @@
 // Works out 578×362 in the calculator, and saves the result from the editor into the folder DIR.
 //   agent --allow-app=gnome-calculator,mousepad --allow-read=DIR --allow-write=DIR calculator-to-editor.ts DIR
+// deno-lint-ignore-file no-console
 const [folder] = agent.args;
 
 const calc = await agent.launch("gnome-calculator");

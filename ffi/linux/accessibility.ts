@@ -151,6 +151,7 @@ async function inspectNode(
     wanted.states ? freshStates(context, app, node) : {},
     wanted.bounds ? placer.bounds(node).then((bounds) => ({ bounds })) : {},
     wanted.visible ? placer.visible(node).then((visible) => ({ visible })) : {},
+    wanted.visible && node.parent?.rows ? placer.visible(node.parent).then((viewport) => ({ viewport })) : {},
     wanted.value ? readValue(context, app, node, wanted.value) : {},
     wanted.automationId ? automationId(context, app, node) : {},
     wanted.actions ? readActions(context, app, node) : {},

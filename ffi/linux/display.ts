@@ -74,7 +74,7 @@ export class Display {
     this.atom("DESKHAND_CLOCK");
     this.atom("STRING");
     this.#timer = setInterval(() => this.alive && this.drain(), IDLE_MS);
-    Deno.unrefTimer(Number(this.#timer));
+    Deno.unrefTimer(this.#timer);
   }
 
   get pointer(): Deno.PointerObject {

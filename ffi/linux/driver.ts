@@ -33,7 +33,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
   const accessibility = new Accessibility();
   let connected: X11 | undefined;
   let connecting: Promise<Registry> | undefined;
-  /** The last list, which tells a reading about the program's other windows. */
+  /** The last list with accessible names added, and the list that it was made from. */
   let listed: WindowInfo[] = [];
   let named = { from: listed, at: 0 };
 
@@ -96,7 +96,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
     async tree(context, window) {
       const apps = await (await registry(context)).appsOf(context, window.pid);
       for (const app of apps) {
-        const root = await accessibility.read(context, app, window, listed);
+        const root = await accessibility.read(context, app, window, (await x11(context)).windows.list());
         if (!root) continue;
         // Without its flag, Chromium shows a frame with nothing in it.
         const hollow = app.toolkit === "chromium" && !root.cut && !descendants(root).some(({ name }) => name);

@@ -56,8 +56,10 @@ export class RealInput {
     const keys = events.filter((event) => event.kind === "key");
     await this.#before(context, keys.length ? window : undefined);
     using keymap = keys.length ? this.#keymap() : undefined;
+    if (keys.length > 2 || this.#keys.size) { for (const { key } of keys) keymap!.placeLetter(key); }
     // Every key is looked up first, so that a failure leaves none down.
     const strokes = keys.map(({ key, down }) => !down && this.#keys.get(key) || this.#stroke(keymap!, key));
+    await this.#learn(context, keymap, window);
     for (const event of events) {
       if (event.kind === "move") xtest().XTestFakeMotionEvent(this.display.pointer, -1, event.x, event.y, 0n);
       else if (event.kind === "button") this.#button(BUTTONS[event.button], event.down);
@@ -80,6 +82,7 @@ export class RealInput {
       // Enter and Tab may close the window or move the focus, which must be seen before more is sent.
       if (strokes.push([char, stroke]) === BURST || char === "\n" || char === "\t") break;
     }
+    await this.#learn(context, keymap, window);
     let length = 0;
     for (const [char, stroke] of strokes) {
       if (this.windows.focus() !== focus) break;
@@ -110,6 +113,11 @@ export class RealInput {
       throw new NoAnswer("the program does not answer; it may be stopped or busy");
     }
     context.signal.throwIfAborted();
+  }
+
+  /** Chromium hears of a lent key on a second connection, which takes it a turn of its loop more. */
+  async #learn(context: Context, keymap: Keymap | undefined, window?: string): Promise<void> {
+    for (let turn = 0; keymap?.changed && turn < 2; turn++) await this.#before(context, window);
   }
 
   /** A window manager sees a click first and passes it on later. Keys, and our question, would overtake it. */

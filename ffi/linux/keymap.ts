@@ -1,6 +1,9 @@
 import type { Display } from "./display.ts";
 import { nativeBytes } from "./library.ts";
-import { CAPS_LOCK, CORE_KEYBOARD, XKB_STATE, xlib } from "./x11-symbols.ts";
+import { CAPS_LOCK, CORE_KEYBOARD, XKB_MAP, XKB_STATE, XKB_SYMBOLS, XKB_TYPES, xlib } from "./x11-symbols.ts";
+
+/** The key codes of a US keyboard's letters. */
+const LETTER_ROWS = [[24, "qwertyuiop"], [38, "asdfghjkl"], [52, "zxcvbnm"]] as const;
 
 export interface Stroke {
   code: number;
@@ -16,6 +19,8 @@ export class Keymap implements Disposable {
   readonly #strokes = new Map<number, Stroke>();
   readonly #spare: number[] = [];
   readonly #lent: number[] = [];
+  /** Keys of the layout that stand for a Latin letter meanwhile, with their own symbols. */
+  readonly #swapped = new Map<number, bigint>();
   readonly #state = new Uint8Array(XKB_STATE.size);
 
   /** `held` are keys that are down, which must keep their meaning. */
@@ -44,6 +49,10 @@ export class Keymap implements Disposable {
     this.#lock(false);
   }
 
+  get changed(): boolean {
+    return this.#lent.length + this.#swapped.size > 0;
+  }
+
   /** `undefined` when the spare keys are used up. */
   stroke(symbol: number): Stroke | undefined {
     if (!this.#strokes.has(symbol) && this.#spare.length) {
@@ -56,8 +65,18 @@ export class Keymap implements Disposable {
     return this.#strokes.get(symbol);
   }
 
+  /** For a shortcut's letter in a layout without it: GTK goes by the symbol, Chromium by the key's place. */
+  placeLetter(key: string): void {
+    const [first, letters] = LETTER_ROWS.find(([, row]) => key.length === 1 && row.includes(key)) ?? [];
+    if (!first || this.#strokes.has(key.charCodeAt(0))) return;
+    const code = first + letters!.indexOf(key);
+    this.#swapped.set(code, this.#swap(code, BigInt(key.charCodeAt(0))));
+    this.#strokes.set(key.charCodeAt(0), { code, shift: false });
+  }
+
   [Symbol.dispose](): void {
     for (const code of this.#lent) this.#map(code, 0, 0);
+    for (const [code, symbol] of this.#swapped) this.#swap(code, symbol);
     this.#lock(true);
     xlib().XFlush(this.display.pointer);
   }
@@ -70,6 +89,23 @@ export class Keymap implements Disposable {
       BigUint64Array.of(BigInt(plain), BigInt(shifted)),
       1,
     );
+  }
+
+  /** Replaces a key's first symbol and gives the old one. Unlike `#map`, it keeps the key's other levels. */
+  #swap(code: number, symbol: bigint): bigint {
+    const keyboard = xlib().XkbGetMap(this.display.pointer, XKB_TYPES | XKB_SYMBOLS, CORE_KEYBOARD)!;
+    const map = new Deno.UnsafePointerView(new Deno.UnsafePointerView(keyboard).getPointer(XKB_MAP.client)!);
+    const offset = new Deno.UnsafePointerView(map.getPointer(XKB_MAP.keys)!).getUint16(
+      code * XKB_MAP.keySize + XKB_MAP.keyOffset,
+    );
+    const slot = new BigUint64Array(
+      nativeBytes(Deno.UnsafePointer.offset(map.getPointer(XKB_MAP.symbols)!, offset * 8), 8),
+    );
+    const [old] = slot;
+    slot[0] = symbol;
+    xlib().XkbSetMap(this.display.pointer, XKB_TYPES | XKB_SYMBOLS, keyboard);
+    xlib().XkbFreeKeyboard(keyboard, 0, 1);
+    return old;
   }
 
   #lock(restore: boolean): void {

@@ -4,7 +4,7 @@ import type { WindowInfo } from "../../desktop/driver.ts";
 import { overlap, type Point, type Rect } from "../../desktop/geometry.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, ROLE } from "./atspi-names.ts";
-import { extents, lineage, type Node, type Tree } from "./node.ts";
+import { extents, has, lineage, type Node, type Tree } from "./node.ts";
 
 export interface Mapping extends Point {
   scale: number;
@@ -67,7 +67,12 @@ export class Placer {
     const popup = chain.findIndex((link) => link.popup);
     const containers = chain.slice(1, popup < 0 ? undefined : popup + 1).filter((link) => this.#clips(link));
     const [bounds, ...clips] = await Promise.all([node, ...containers].map((link) => this.bounds(link)));
-    return clips.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, bounds);
+    const rest = clips.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, bounds);
+    // Rows scroll away under their table's headers.
+    const header = ariaRole(node.role) === "cell" &&
+      node.parent?.rows?.[0]?.find(({ role }) => ariaRole(role) === "columnheader");
+    const top = header && has(header, "showing") && await this.bounds(header);
+    return rest && top ? overlap(rest, { ...rest, y: Math.max(rest.y, top.y + top.height) }) : rest;
   }
 
   #clips(node: Node): boolean {

@@ -112,10 +112,11 @@ export class TreeReader {
       : await Promise.all((await this.#childPaths(node)).map((path) => this.node(path, node)));
     let children = found.filter((child) => child !== undefined).filter((child) => this.#reachable(child));
     for (const child of children) child.popup = this.#startsPopup(child);
-    if (toolkit === "gtk4") children = await this.#withoutHiddenPages(children);
     if (toolkit === "qt" && node.role === ROLE.comboBox) children = await this.#withoutClosedList(children);
     node.children = children;
     await Promise.all(children.map((child) => this.descend(child, depth + 1)));
+    // A hit test finds only what has been read, so this comes last.
+    if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
   }
 
   async #childPaths(node: Node): Promise<string[]> {
@@ -130,11 +131,13 @@ export class TreeReader {
       ? cachedCount
       : await app.get<number>(context, node.path, IFACE.accessible, "ChildCount") ?? 0;
     if (total === 0) return [];
-    if (total <= (managed ? MOST_MANAGED_CHILDREN : MOST_CHILDREN)) {
+    const whole = total <= (managed ? MOST_MANAGED_CHILDREN : MOST_CHILDREN);
+    // GTK 4.8 leaves the pages of a stack out of the list of its children, and they tell what is hidden.
+    if (whole && app.toolkit !== "gtk4") {
       return (await app.ask<Reference[]>(context, node.path, CALL.children) ?? []).map(([, path]) => path);
     }
-    node.page = { from: 0, count: PAGE_ROWS, total };
-    const first = range(0, PAGE_ROWS).map((index) =>
+    if (!whole) node.page = { from: 0, count: PAGE_ROWS, total };
+    const first = range(0, whole ? total : PAGE_ROWS).map((index) =>
       app.ask<Reference>(context, node.path, CALL.childAt, ["i", index])
     );
     return (await Promise.all(first)).map((child) => child?.[1] ?? PATH.none);
@@ -221,8 +224,7 @@ export class TreeReader {
     if (children.length < 2) return children;
     const shown = await Promise.all(children.map(async (child) => {
       if (await supports(context, app, child, "component")) return true;
-      const [path] = await this.#childPaths(child);
-      const content = path && await this.node(path);
+      const [content] = child.children;
       return !content || await isDrawn(context, app, content);
     }));
     return children.filter((_, index) => shown[index]);

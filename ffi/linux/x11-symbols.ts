@@ -37,8 +37,10 @@ export const xlib = library("libX11.so.6", "libx11-6", {
   XDisplayKeycodes: { parameters: [P, B, B], result: I },
   XGetKeyboardMapping: { parameters: [P, "u8", I, B], result: P },
   XChangeKeyboardMapping: { parameters: [P, I, I, B, I], result: I },
-  XLookupKeysym: { parameters: [B, I], result: L },
   XkbGetState: { parameters: [P, U, B], result: I },
+  XkbGetMap: { parameters: [P, U, U], result: P },
+  XkbSetMap: { parameters: [P, U, P], result: I },
+  XkbFreeKeyboard: { parameters: [P, U, I], result: "void" },
   XkbLockGroup: { parameters: [P, U, U], result: I },
   XkbLockModifiers: { parameters: [P, U, U, U], result: I },
   XSetSelectionOwner: { parameters: [P, L, L, L], result: I },
@@ -114,6 +116,10 @@ export const IMAGE = { data: 16, bytesPerLine: 44, bitsPerPixel: 48, redMask: 56
 export const SHM_SEGMENT = { size: 32, id: 8, address: 16 } as const;
 export const XKB_STATE = { size: 18, lockedGroup: 1, lockedModifiers: 9 } as const;
 
+export const XKB_MAP = { client: 32, symbols: 24, keys: 32, keySize: 8, keyOffset: 6 } as const;
+
+export const XKB_TYPES = 1;
+export const XKB_SYMBOLS = 2;
 export const CORE_KEYBOARD = 0x100;
 export const CAPS_LOCK = 2;
 export const VIEWABLE = 2;

@@ -97,6 +97,14 @@ guiTest("a missed locator in a script shows its line and near names; a missing g
   assert.deepEqual([denied.code, /--allow-app=gtk3-form/.test(denied.stderr)], [3, true]);
 });
 
+guiTest("a program that uses the library ends without closing it", async () => {
+  await using form = await openForm("gtk3");
+  const code = `import { createAgent } from ${JSON.stringify(import.meta.resolve("../../mod.ts"))};
+    await createAgent({ permissions: { allow: { app: true } } }).app("gtk3-form").getByText("One").click();`;
+  command("timeout", "60", Deno.execPath(), "eval", code);
+  await form.gets("click", ["One"]);
+});
+
 guiTest("open starts a file's default program", async () => {
   using folder = tempFolder({
     "welcome.txt": "hello there",

@@ -40,6 +40,7 @@ for (const toolkit of TOOLKITS) {
       await t.step(`${layout} ${JSON.stringify(locks)}`, async () => {
         command("setxkbmap", layout);
         lock(locks);
+        const { symbols } = inputState();
         await field.fill("");
         await field.type(TEXT);
         await form.endsWith("Name", TEXT);
@@ -50,7 +51,7 @@ for (const toolkit of TOOLKITS) {
           buttons: 0,
           capsLock: locks.caps ?? false,
           group: locks.group ?? 0,
-          borrowed: [],
+          symbols,
         };
         assert.deepEqual(inputState(), state);
       });

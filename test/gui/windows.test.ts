@@ -80,7 +80,7 @@ guiTest("a covered window is raised first, and nothing is sent where that fails"
 
   command("/usr/bin/python3", fixture("keep-on-top"), "Blind");
   await assert.rejects(button("Two").click(BRIEF), /covered by/);
-  await app.window().move(1890, 100);
+  await app.window().move(1800, 100);
   await assert.rejects(button("Delete").click(BRIEF), /off the screen/);
   assert.deepEqual([form.received("click"), blind.events()], [["One"], []]);
 });

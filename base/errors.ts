@@ -1,10 +1,11 @@
 /** Why a call did not succeed. Each code has an exit status. */
-export type ErrorCode = "failed" | "timeout" | "gone" | "usage" | "denied" | "stopped";
+export type ErrorCode = "failed" | "timeout" | "gone" | "blocked" | "usage" | "denied" | "stopped";
 
 const EXIT_STATUS: Record<ErrorCode, number> = {
   failed: 1,
   timeout: 1,
   gone: 1,
+  blocked: 1,
   usage: 2,
   denied: 3,
   stopped: 130,

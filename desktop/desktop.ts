@@ -3,6 +3,7 @@ import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
 import type { Driver, WindowInfo } from "./driver.ts";
 import type { Point } from "./geometry.ts";
+import { Pause } from "./pause.ts";
 import { Refs } from "./refs.ts";
 import { describePattern, filterBy, type Target } from "./target.ts";
 
@@ -47,6 +48,7 @@ export function blockerOf(window: WindowInfo, windows: WindowInfo[]): WindowInfo
 /** One desktop under one set of grants: which windows a target means, and whose turn it is at the input. */
 export class Desktop {
   readonly refs = new Refs();
+  readonly pause = new Pause();
   readonly started = new Map<number, Started>();
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };

@@ -1,9 +1,17 @@
 import { AgentError } from "../base/errors.ts";
 import { type AppGrants, Desktop } from "./desktop.ts";
 
+export interface DesktopOptions {
+  env: Record<string, string>;
+  permissions: AppGrants;
+  hotkeys?: { stop?: string; pause?: string };
+  stop(reason: string): void;
+  onNotice?(line: string): void;
+}
+
 /** Picks this system's driver. `env` says where the desktop is. */
 export async function openDesktop(
-  { env, permissions }: { env: Record<string, string>; permissions: AppGrants },
+  { env, permissions }: DesktopOptions,
 ): Promise<Desktop> {
   if (Deno.build.os !== "linux") {
     throw new AgentError(`Cannot work the desktop: there is no driver for ${Deno.build.os}.`);

@@ -1,53 +1,117 @@
-import { contextFor, until } from "../base/context.ts";
+import { contextFor, NotYet, timeLeft, until } from "../base/context.ts";
+import { hasCode } from "../base/errors.ts";
+import { type BrakeOptions, Brakes, type Confirm } from "./brakes.ts";
 import { Lanes } from "./lanes.ts";
 import type { Call, ChangeTool, Plan, Tool } from "./tool.ts";
 import { findTool, parseArguments } from "./validate.ts";
 
 export const DEFAULT_TIMEOUT_MS = 15_000;
+/** Once a dry run has skipped a change, what that would have brought up is not waited for longer than this. */
+const DRY_TIMEOUT_MS = 1000;
 
-export interface GateOptions {
+export interface GateOptions extends BrakeOptions {
   tools(): Promise<Tool[]>;
-  /** What every call may use, besides its own deadline and signal. */
-  services: Omit<Call, "deadline" | "signal">;
+  /** What every call may use, besides what is its own. */
+  services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted">;
   /** Milliseconds for a call that gives no `timeout` of its own. */
   timeout?: number;
-  /** Receives one line for each finished change. */
+  /** Waits while a person has paused the run, and says whether it did. */
+  unpaused?(call: Call): Promise<boolean>;
+  /** Receives one line for each finished change, or in a dry run for each skipped one. */
   onAction?(line: string): void;
 }
 
-/** The one path of every call: validate, plan, run, report. */
+/** What a front end may set for one call. */
+export interface CallOptions {
+  signal: AbortSignal;
+  dryRun?: boolean;
+  /** Asks in place of the session's own way. */
+  confirm?: Confirm;
+  /** A model or an MCP client chose the call, so running a command needs a yes. */
+  untrusted?: boolean;
+}
+
+/** The one path of every call: validate, permit and plan, confirm, dry-run, pace, run, report. */
 export class Gate {
   readonly #lanes = new Lanes();
+  readonly #brakes: Brakes;
+  readonly #running = new Set<Call>();
   /** Asked for once, so that calls leave the wait for it in the order they came. */
   #tools?: Promise<Tool[]>;
+  #skipped = false;
 
-  constructor(private readonly options: GateOptions) {}
+  constructor(private readonly options: GateOptions) {
+    this.#brakes = new Brakes(options);
+  }
 
   tools(): Promise<Tool[]> {
     return this.#tools ??= this.options.tools();
   }
 
-  /** After an abort, settles only when the tool has unwound. */
-  async call(name: string, input: unknown, signal: AbortSignal): Promise<unknown> {
-    const tool = findTool(await this.tools(), name);
-    const args = parseArguments(tool, input);
-    const timeout = (args as { timeout?: number }).timeout ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
-    const begin = (): Call => {
-      signal.throwIfAborted();
-      return { ...this.options.services, ...contextFor(timeout, signal) };
-    };
-    if (tool.effect === "read") return await tool.run(args, begin());
-    return await this.#lanes.run(tool.lane?.(args) ?? "", signal, () => this.#change(tool, args, begin()));
+  /** Stops the clocks of the running calls while a person is awaited. */
+  async offClock<T>(work: () => Promise<T>): Promise<T> {
+    const left = [...this.#running].map((call) => [call, timeLeft(call)] as const);
+    try {
+      return await work();
+    } finally {
+      for (const [call, ms] of left) call.deadline = Math.max(call.deadline, performance.now() + ms);
+    }
   }
 
-  async #change(tool: ChangeTool, args: unknown, call: Call): Promise<unknown> {
+  /** After an abort, settles only when the tool has unwound. */
+  async call(name: string, input: unknown, options: CallOptions): Promise<unknown> {
+    const tool = findTool(await this.tools(), name);
+    const args = parseArguments(tool, input);
+    const { signal, untrusted = false } = options;
+    const dryRun = Boolean(this.options.dryRun || options.dryRun);
+    const serve = async (): Promise<unknown> => {
+      signal.throwIfAborted();
+      const guessing = dryRun && this.#skipped;
+      const timeout = (args as { timeout?: number }).timeout ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
+      const context = contextFor(guessing ? Math.min(timeout, DRY_TIMEOUT_MS) : timeout, signal);
+      const call: Call = { ...this.options.services, ...context, dryRun, untrusted };
+      this.#running.add(call);
+      try {
+        return await (tool.effect === "read"
+          ? tool.run(args, call)
+          : this.#change(tool, args, call, options.confirm));
+      } catch (error) {
+        const unseen = hasCode(error, "timeout") || hasCode(error, "blocked");
+        if (!guessing || !unseen || tool.effect === "read" && !tool.assumed) throw error;
+        this.options.onAction?.(
+          `[DRY-RUN] ${error.message.split("\n")[0].replace(/^Cannot /, "(unchecked) ")}`,
+        );
+        return tool.assumed?.(args);
+      } finally {
+        this.#running.delete(call);
+      }
+    };
+    return await (tool.effect === "read" ? serve() : this.#lanes.run(tool.lane?.(args) ?? "", signal, serve));
+  }
+
+  async #change(tool: ChangeTool, args: unknown, call: Call, confirm?: Confirm): Promise<unknown> {
     const started = performance.now();
     let plan: Plan<unknown> = await tool.plan(args, call);
+    if (call.dryRun) {
+      this.#skipped ||= Boolean(this.options.dryRun);
+      this.options.onAction?.(`[DRY-RUN] ${plan.summary}${plan.risk ? " (needs a yes)" : ""}`);
+      return tool.assumed?.(args);
+    }
+    const approved = new Set<string>();
+    const held = (): Promise<boolean> =>
+      this.offClock(async () =>
+        await this.#brakes.confirm(plan, call, approved, confirm) || await this.#brakes.pace(call) ||
+        (await this.options.unpaused?.(call) ?? false)
+      );
     let attempts = 0;
     const result = await until(call, { goal: plan.summary }, async () => {
       if (attempts++ > 0) plan = await tool.plan(args, call);
+      // After any wait the screen or the disk may have changed, so the plan is made again.
+      while (await held()) plan = await tool.plan(args, call);
       call.signal.throwIfAborted();
-      return await plan.run();
+      const outcome = await plan.run();
+      if (!(outcome instanceof NotYet)) this.#brakes.acted();
+      return outcome;
     });
     const route = (result as { route?: unknown } | null | undefined)?.route;
     const via = typeof route === "string" ? `via ${route}, ` : "";

@@ -1,11 +1,17 @@
 import type { z } from "zod";
 import type { Context, NotYet } from "../base/context.ts";
 import type { Desktop } from "../desktop/desktop.ts";
+import type { Controls } from "./controls.ts";
 import type { Permissions } from "./permissions.ts";
 
 /** What a tool may use while it serves one call. */
 export interface Call extends Context {
   readonly permissions: Permissions;
+  readonly controls: Controls;
+  /** Nothing may be changed, not even which window is in front. */
+  readonly dryRun: boolean;
+  /** A model or an MCP client chose this call. */
+  readonly untrusted: boolean;
   /** Where relative paths start. */
   readonly cwd: string;
   /** Connects on first use, so that tools which need no display work without one. */
@@ -18,6 +24,8 @@ export interface Call extends Context {
 export interface Plan<Result> {
   /** Exactly what will happen, as one line that starts with a verb. Foreign text in it is quoted. */
   summary: string;
+  /** Why it needs a yes, if it is a high-impact action. */
+  risk?: string;
   /** Answers `NotYet` only if nothing was changed; the gate then plans again. */
   run(): Promise<Result | NotYet>;
 }
@@ -29,6 +37,8 @@ interface Described<Input extends z.ZodType> {
   input: Input;
   /** Serves the script API and `agent call`, and is not offered to models. */
   unlisted?: boolean;
+  /** What a dry run gives for a change that it skips, or for a look at what a skipped change would show. */
+  assumed?(args: z.output<Input>): unknown;
 }
 
 export interface ReadTool<Input extends z.ZodType = z.ZodType, Result = unknown> extends Described<Input> {

@@ -1,10 +1,18 @@
 import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
-import { Gate } from "../host/gate.ts";
+import type { BrakeOptions } from "../host/brakes.ts";
+import { type ControlOptions, Controls } from "../host/controls.ts";
+import { type CallOptions, Gate } from "../host/gate.ts";
 import { Permissions, type Rules } from "../host/permissions.ts";
 import type { Tool } from "../host/tool.ts";
 
-export interface SessionOptions {
+export interface SessionOptions extends BrakeOptions {
+  /** Limits controls by name, and adds to those that need a yes. */
+  controls?: ControlOptions;
+  /** The global chords that stop the run, and that pause and resume it. */
+  hotkeys?: { stop?: string; pause?: string };
+  /** Receives what a person should know meanwhile, such as that the run is paused. */
+  onNotice?(line: string): void;
   /** Nothing is granted by default. */
   permissions?: Rules;
   /** Where relative paths start; by default the working folder. */
@@ -23,7 +31,7 @@ export interface Session extends AsyncDisposable {
   readonly cwd: string;
   /** Aborted when the session is stopped or closed. */
   readonly signal: AbortSignal;
-  call<Result = void>(tool: string, args: object, options?: { signal?: AbortSignal }): Promise<Result>;
+  call<Result = void>(tool: string, args: object, options?: Partial<CallOptions>): Promise<Result>;
   tools(): Promise<Tool[]>;
   /** The session's desktop, for commands that diagnose it. Everything else calls a tool. */
   desktop(): Promise<Desktop>;
@@ -75,13 +83,19 @@ export function openSession(options: SessionOptions = {}): Session {
   };
   const desktop = onDemand(async (): Promise<Desktop> => {
     const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
-    return await openDesktop({ env, permissions });
+    return await openDesktop({
+      env,
+      permissions,
+      stop,
+      hotkeys: options.hotkeys,
+      onNotice: options.onNotice,
+    });
   });
   const gate = new Gate({
+    ...options,
     tools: async () => (await import("./table.ts")).tools,
-    services: { permissions, cwd, childEnv, desktop: desktop.get },
-    timeout: options.timeout,
-    onAction: options.onAction,
+    services: { permissions, controls: new Controls(options.controls), cwd, childEnv, desktop: desktop.get },
+    unpaused: async (call) => await (await desktop.opened())?.pause.over(call) ?? false,
   });
 
   function stop(reason: string | AgentError = "Stopped."): void {
@@ -104,8 +118,11 @@ export function openSession(options: SessionOptions = {}): Session {
     permissions,
     cwd,
     signal: stopper.signal,
-    async call<Result>(tool: string, args: object, { signal }: { signal?: AbortSignal } = {}) {
-      const work = gate.call(tool, args, signal ? AbortSignal.any([stopper.signal, signal]) : stopper.signal);
+    async call<Result>(tool: string, args: object, { signal, ...rest }: Partial<CallOptions> = {}) {
+      const work = gate.call(tool, args, {
+        ...rest,
+        signal: signal ? AbortSignal.any([stopper.signal, signal]) : stopper.signal,
+      });
       running.add(work);
       try {
         return await work as Result;

@@ -3,11 +3,14 @@ import type { Context, NotYet } from "../base/context.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { Controls } from "./controls.ts";
 import type { Permissions } from "./permissions.ts";
+import type { Secrets } from "./secrets.ts";
 
 /** What a tool may use while it serves one call. */
 export interface Call extends Context {
   readonly permissions: Permissions;
   readonly controls: Controls;
+  /** What is added here is hidden in logs, questions, errors, snapshots and the journal. */
+  readonly secrets: Secrets;
   /** Nothing may be changed, not even which window is in front. */
   readonly dryRun: boolean;
   /** A model or an MCP client chose this call. */

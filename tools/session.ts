@@ -4,9 +4,16 @@ import type { BrakeOptions } from "../host/brakes.ts";
 import { type ControlOptions, Controls } from "../host/controls.ts";
 import { type CallOptions, Gate } from "../host/gate.ts";
 import { Permissions, type Rules } from "../host/permissions.ts";
+import { Secrets } from "../host/secrets.ts";
 import type { Tool } from "../host/tool.ts";
 
-export interface SessionOptions extends BrakeOptions {
+type Guards = NonNullable<ConstructorParameters<typeof Permissions>[2]>;
+
+export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "protect"> {
+  /** Variables that no started program inherits, besides those named like keys or tokens. */
+  hiddenEnv?: string[];
+  /** Records the run, and keeps the files that it replaces. Without it nothing is stored. */
+  journal?: { command: string; maxBytes?: number };
   /** Limits controls by name, and adds to those that need a yes. */
   controls?: ControlOptions;
   /** The global chords that stop the run, and that pause and resume it. */
@@ -29,6 +36,8 @@ export interface SessionOptions extends BrakeOptions {
 export interface Session extends AsyncDisposable {
   readonly permissions: Permissions;
   readonly cwd: string;
+  /** Names this run in the journal. */
+  readonly runId: string;
   /** Aborted when the session is stopped or closed. */
   readonly signal: AbortSignal;
   call<Result = void>(tool: string, args: object, options?: Partial<CallOptions>): Promise<Result>;
@@ -39,8 +48,13 @@ export interface Session extends AsyncDisposable {
   childEnv(): Promise<Record<string, string>>;
   /** Aborts every call, now and later. A string becomes the message of a "stopped" error. */
   stop(reason?: string | AgentError): void;
-  /** Stops, waits for the calls to unwind so that keys are released, and frees the desktop. */
-  close(): Promise<void>;
+  /** Hides passwords and the values of `agent.secret` in a text. */
+  redact(text: string): string;
+  /**
+   * Stops, waits for the calls to unwind so that keys are released, and frees the desktop.
+   * The journal records `error` as how the run ended.
+   */
+  close(error?: unknown): Promise<void>;
 }
 
 interface Closable {
@@ -71,7 +85,13 @@ function onDemand<T extends Closable>(open: () => Promise<T>): OnDemand<T> {
 /** Cheap: the tool table and the desktop load when a call first needs them. */
 export function openSession(options: SessionOptions = {}): Session {
   const cwd = Deno.realPathSync(options.cwd ?? Deno.cwd());
-  const permissions = new Permissions(options.permissions, cwd);
+  const { ask, protect } = options;
+  const permissions: Permissions = new Permissions(options.permissions, cwd, {
+    ask: ask && ((...question) => gate.offClock(async () => await ask(...question))),
+    protect,
+  });
+  const runId = crypto.randomUUID().slice(0, 8);
+  const secrets = new Secrets();
   const stopper = new AbortController();
   const running = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
@@ -91,10 +111,17 @@ export function openSession(options: SessionOptions = {}): Session {
       onNotice: options.onNotice,
     });
   });
-  const gate = new Gate({
+  const gate: Gate = new Gate({
     ...options,
     tools: async () => (await import("./table.ts")).tools,
-    services: { permissions, controls: new Controls(options.controls), cwd, childEnv, desktop: desktop.get },
+    services: {
+      permissions,
+      secrets,
+      controls: new Controls(options.controls),
+      cwd,
+      childEnv,
+      desktop: desktop.get,
+    },
     unpaused: async (call) => await (await desktop.opened())?.pause.over(call) ?? false,
   });
 
@@ -117,6 +144,8 @@ export function openSession(options: SessionOptions = {}): Session {
   return {
     permissions,
     cwd,
+    runId,
+    redact: (text) => secrets.redact(text),
     signal: stopper.signal,
     async call<Result>(tool: string, args: object, { signal, ...rest }: Partial<CallOptions> = {}) {
       const work = gate.call(tool, args, {

@@ -1,15 +1,65 @@
+/** Where Deskhand keeps its own files. None of these places need exist yet. */
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 
-function userCache(): string {
-  if (Deno.build.os === "darwin") return join(homedir(), "Library", "Caches");
-  if (Deno.build.os === "windows") return Deno.env.get("LOCALAPPDATA") || join(homedir(), "AppData", "Local");
-  const named = Deno.env.get("XDG_CACHE_HOME");
-  return named && isAbsolute(named) ? named : join(homedir(), ".cache");
+type Purpose = "config" | "data" | "cache";
+
+/** The variable that names each folder, if the system has one, and its usual place in the home folder. */
+const PLACES: Record<Purpose, [string | undefined, string]> = Deno.build.os === "windows"
+  ? {
+    config: ["APPDATA", "AppData/Roaming"],
+    data: ["LOCALAPPDATA", "AppData/Local"],
+    cache: ["LOCALAPPDATA", "AppData/Local"],
+  }
+  : Deno.build.os === "darwin"
+  ? {
+    config: [undefined, "Library/Application Support"],
+    data: [undefined, "Library/Application Support"],
+    cache: [undefined, "Library/Caches"],
+  }
+  : {
+    config: ["XDG_CONFIG_HOME", ".config"],
+    data: ["XDG_DATA_HOME", ".local/share"],
+    cache: ["XDG_CACHE_HOME", ".cache"],
+  };
+
+function userFolder(purpose: Purpose): string {
+  const [variable, usual] = PLACES[purpose];
+  const named = variable && Deno.env.get(variable);
+  const folder = join(named && isAbsolute(named) ? named : join(homedir(), usual), "deskhand");
+  // On Windows the cache would otherwise be the folder that holds the journal.
+  return purpose === "cache" && Deno.build.os === "windows" ? join(folder, "cache") : folder;
 }
 
-/** Holds only what can be made again. It may not exist yet. */
-export function cacheFolder(): string {
+function inAgentHome(name: string): string | undefined {
   const home = Deno.env.get("AGENT_HOME");
-  return home ? resolve(home, "cache") : join(userCache(), "deskhand");
+  return home ? resolve(home, name) : undefined;
+}
+
+/** The config that is read when no `--config` names another. */
+export function configFile(): string {
+  return inAgentHome("config.json") ?? join(userFolder("config"), "config.json");
+}
+
+/** Holds the journal and the files kept for undo. */
+export function dataFolder(): string {
+  return inAgentHome("data") ?? userFolder("data");
+}
+
+export function pluginsFolder(): string {
+  return inAgentHome("plugins") ?? join(userFolder("data"), "plugins");
+}
+
+/** Holds only what can be made again. */
+export function cacheFolder(): string {
+  return inAgentHome("cache") ?? userFolder("cache");
+}
+
+/** What no grant may change. The user's folders count under AGENT_HOME too, as a later run may use them. */
+export function ownPaths(): string[] {
+  const usual = [
+    ...(["config", "data", "cache"] as const).map(userFolder),
+    join(userFolder("config"), "config.json"),
+  ];
+  return [...new Set([...usual, configFile(), dataFolder(), pluginsFolder(), cacheFolder()])];
 }

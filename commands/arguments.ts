@@ -1,6 +1,7 @@
 import { parseArgs } from "node:util";
 import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
+import { MOST_MS, PACES } from "../host/config.ts";
 import { everything, type Kind, type Rules } from "../host/permissions.ts";
 import { COMMAND_FLAGS, COMMANDS, type Flag, GENERAL_FLAGS, GRANT_FLAGS } from "./table.ts";
 
@@ -10,6 +11,7 @@ export interface CommandLine {
   flags: Record<string, string | true>;
   permissions: Required<Rules>;
   timeout?: number;
+  pace?: number;
 }
 
 const FLAGS = new Map<string, Flag>([
@@ -89,7 +91,13 @@ export function parseCommandLine(argv: string[]): CommandLine {
   }
   if (line.flags.help || line.flags.version) return line;
   checkAgainstCommand(line);
-  const { timeout } = line.flags;
+  const { timeout, pace } = line.flags;
+  if (typeof pace === "string") {
+    line.pace = /^\d+$/.test(pace) ? Number(pace) : PACES.get(pace);
+    if (line.pace === undefined || line.pace > MOST_MS) {
+      throw usage(`Cannot use --pace: ${quote(pace)} is no pace. Write safe, fast, turbo or milliseconds.`);
+    }
+  }
   if (typeof timeout === "string") {
     if (!/^[1-9]\d*$/.test(timeout)) {
       throw usage(`Cannot use --timeout: ${quote(timeout)} is no positive whole number of milliseconds.`);

@@ -1,12 +1,17 @@
-import type { Session } from "../tools/session.ts";
+import type { Config, ScriptLimits } from "../host/config.ts";
+import type { Session, SessionOptions } from "../tools/session.ts";
 
 /** What a command is given. The command line opens and closes the session and reports errors. */
 export interface Invocation {
   /** The words after the command's name, already counted against its entry in the table. */
   args: string[];
   /** The command's own flags, by their long names. */
-  flags: { json?: boolean; window?: string; output?: string; "input-test"?: boolean };
+  flags: { json?: boolean; window?: string; output?: string; last?: string; "input-test"?: boolean };
   session: Session;
+  config: Config;
+  /** What the session was opened with. */
+  options: SessionOptions;
+  limits: ScriptLimits;
 }
 
 /** The default export of a command's file. It fails by throwing an `AgentError`. */

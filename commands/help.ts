@@ -20,6 +20,6 @@ export function helpText(command?: string): string {
     "Permissions (denied unless granted; a bare flag grants the whole class; each has a --deny-… that wins):\n" +
     columns(flagRows(Object.entries(GRANT_FLAGS))),
     `Flags:\n${columns(flagRows([...own, ...Object.entries(GENERAL_FLAGS)]))}`,
-    "Exit codes: 0 done, 1 failed, 2 bad usage, 3 denied, 130 stopped.",
+    "Exit codes: 0 done, 1 failed, 2 bad usage or config, 3 denied or not confirmed, 130 stopped.",
   ].join("\n\n");
 }

@@ -1,19 +1,23 @@
 import { AgentError, exitStatus, messageOf } from "../base/errors.ts";
 import manifest from "../deno.json" with { type: "json" };
-import { openSession, type Session } from "../tools/session.ts";
-import { parseCommandLine } from "./arguments.ts";
+import { type Config, loadConfig } from "../host/config.ts";
+import { mergeRules } from "../host/permissions.ts";
+import { openSession, type Session, type SessionOptions } from "../tools/session.ts";
+import { type CommandLine, parseCommandLine } from "./arguments.ts";
 import { helpText } from "./help.ts";
 import { note, print } from "./output.ts";
-import { COMMANDS } from "./table.ts";
+import { askYesNo, canAsk } from "./prompt.ts";
+import { type CommandEntry, COMMANDS } from "./table.ts";
 
 const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
   : ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** The first signal stops the session in good order. A second Ctrl+C does not wait for that. */
-function stopOnSignals(session: Session): void {
+function stopOnSignals(session: Session, { handlesInterrupt }: CommandEntry): void {
   let interrupts = 0;
   for (const signal of STOP_SIGNALS) {
+    if (signal === "SIGINT" && handlesInterrupt) continue;
     Deno.addSignalListener(signal, () => {
       const reason = new AgentError(`Stopped by ${signal}.`, "stopped");
       if (signal === "SIGINT" && ++interrupts > 1) Deno.exit(exitStatus(reason));
@@ -22,24 +26,58 @@ function stopOnSignals(session: Session): void {
   }
 }
 
+/** Flags win over the config. Grants and denials of both add up. */
+function settings({ flags, permissions, timeout, pace }: CommandLine, config: Config): SessionOptions {
+  return {
+    permissions: mergeRules(config.permissions, permissions),
+    protect: config.path === undefined ? [] : [config.path],
+    timeout: timeout ?? config.timeout,
+    pace: pace ?? config.pace,
+    yes: flags.yes === true,
+    dryRun: flags["dry-run"] === true,
+    virtual: flags.virtual === true,
+    controls: config.controls,
+    hotkeys: config.hotkeys,
+    hiddenEnv: config.hiddenEnv,
+    onAction: flags.quiet && !flags["dry-run"] ? undefined : note,
+    onNotice: note,
+  };
+}
+
+function asTyped(argv: string[]): string {
+  return argv.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`).join(
+    " ",
+  );
+}
+
 async function dispatch(argv: string[]): Promise<void> {
-  const { command, args, flags, permissions, timeout } = parseCommandLine(argv);
+  const line = parseCommandLine(argv);
+  const { command, args, flags } = line;
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));
-  await using session = openSession({
-    permissions,
-    timeout,
-    virtual: flags.virtual === true,
-    onAction: flags.quiet ? undefined : note,
-  });
-  stopOnSignals(session);
+  const entry = COMMANDS[command];
+  const config = await loadConfig(flags.config as string | undefined, { mayBeMissing: command === "init" });
+  const options = settings(line, config);
+  if (!entry.unrecorded) options.journal = { command: asTyped(argv), maxBytes: config.journalBytes };
+  if (canAsk()) {
+    options.confirm = askYesNo;
+    options.ask = (question) => askYesNo(question, session.signal);
+  }
+  const session = openSession(options);
+  stopOnSignals(session, entry);
+  let failure: unknown;
   try {
-    await (await COMMANDS[command].load()).default({ args, flags, session });
+    await (await entry.load()).default({ args, flags, session, config, options, limits: config.limits });
+    session.signal.throwIfAborted();
   } catch (error) {
     // What breaks because of a stop is not worth reporting.
-    if (!session.signal.aborted) throw error;
+    failure = session.signal.aborted ? session.signal.reason : error;
+    throw failure;
+  } finally {
+    await session.close(failure).catch((error) =>
+      failure === undefined ? Promise.reject(error) : report(error)
+    );
   }
-  session.signal.throwIfAborted();
 }
 
 function report(error: unknown): number {

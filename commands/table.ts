@@ -15,6 +15,10 @@ export interface CommandEntry {
   /** The least and the most words after the name. */
   words: [number, number];
   flags: (keyof Invocation["flags"])[];
+  /** It neither acts nor looks, so it is no run in the journal. */
+  unrecorded?: boolean;
+  /** It listens for SIGINT itself, so Ctrl+C does not stop the session. */
+  handlesInterrupt?: boolean;
   load(): Promise<{ default: Command }>;
 }
 
@@ -25,6 +29,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     words: [1, Infinity],
     flags: [],
     load: () => import("./run.ts"),
+  },
+  repl: {
+    usage: "repl",
+    help: "type script lines into the sandbox",
+    words: [0, 0],
+    flags: [],
+    handlesInterrupt: true,
+    load: () => import("./repl.ts"),
   },
   windows: {
     usage: "windows",
@@ -59,13 +71,39 @@ export const COMMANDS: Record<string, CommandEntry> = {
     help: "list the tools, or one tool's arguments",
     words: [0, 1],
     flags: ["json"],
+    unrecorded: true,
     load: () => import("./tools.ts"),
+  },
+  history: {
+    usage: "history [--last N] [RUN]",
+    help: 'list past runs, or one run\'s calls; RUN may be "last"',
+    words: [0, 1],
+    flags: ["json", "last"],
+    unrecorded: true,
+    load: () => import("./history.ts"),
+  },
+  undo: {
+    usage: "undo RUN",
+    help: "restore the files that a run changed",
+    words: [1, 1],
+    flags: [],
+    unrecorded: true,
+    load: () => import("./undo.ts"),
+  },
+  init: {
+    usage: "init",
+    help: "write a config, an example script and agent.d.ts",
+    words: [0, 0],
+    flags: [],
+    unrecorded: true,
+    load: () => import("./init.ts"),
   },
   doctor: {
     usage: "doctor [--input-test]",
     help: "check the desktop and say how to mend it",
     words: [0, 0],
     flags: ["json", "input-test"],
+    unrecorded: true,
     load: () => import("./doctor.ts"),
   },
 };
@@ -75,6 +113,7 @@ export const COMMAND_FLAGS: Record<keyof Invocation["flags"], Flag> = {
   json: { help: "print the result as JSON" },
   window: { value: "TITLE", help: "the window meant" },
   output: { short: "o", value: "FILE", help: "where the picture goes (.png or .jpg)" },
+  last: { value: "N", help: "how many runs to list" },
   "input-test": { help: "also send real input and check that it arrives" },
 };
 
@@ -85,12 +124,18 @@ export const GRANT_FLAGS: Record<string, Flag> = {
   "allow-net": { list: "HOSTS", help: "fetch from HOST or HOST:PORT" },
   "allow-run": { list: "PROGRAMS", help: "run these programs" },
   "allow-env": { list: "NAMES", help: "read these environment variables" },
+  "allow-plugin": { list: "PLUGINS", help: "use these plugins" },
+  "allow-model": { list: "MODELS", help: "send requests to these models" },
   "allow-screen": { help: "capture the whole screen and send input at bare coordinates" },
   "allow-clipboard": { help: "read and set the clipboard" },
 };
 
 export const GENERAL_FLAGS: Record<string, Flag> = {
   "allow-all": { short: "A", help: "grant everything" },
+  yes: { short: "y", help: "approve high-impact actions; it grants no permission" },
+  "dry-run": { help: "look and print each action, but change nothing" },
+  pace: { value: "safe|fast|turbo|MS", help: "the least gap between actions: 300, 80, 0 (default 0)" },
+  config: { value: "FILE", help: "read this config in place of the user's" },
   virtual: { help: "work on a private headless desktop (Linux)" },
   timeout: { value: "MS", help: "the time for each action (default 15000)" },
   quiet: { short: "q", help: "print no [ACTION] lines" },

@@ -19,7 +19,7 @@ export function entryInfo(path: string): Deno.FileInfo | undefined {
  * The absolute path that the system would reach, with no `..` and no link left in it.
  * The path need not exist: a dangling link gives the place where writing would create a file.
  */
-export function realPath(path: string, cwd: string): string {
+export function realPath(path: string, cwd: string, onLink?: (link: string) => void): string {
   if (path === "" || path.includes("\0")) {
     throw new AgentError(`Cannot use the path ${quote(path)}: it is empty or holds a NUL.`, "usage");
   }
@@ -40,7 +40,10 @@ export function realPath(path: string, cwd: string): string {
       current = info ? Deno.realPathSync(next) : next;
     } else if (++links > MOST_LINKS) {
       throw new AgentError(`Cannot follow ${quote(path)}: its symbolic links form a loop.`);
-    } else enter(Deno.readLinkSync(next));
+    } else {
+      onLink?.(next);
+      enter(Deno.readLinkSync(next));
+    }
   }
   return current;
 }

@@ -1,6 +1,8 @@
 import { basename } from "node:path";
 import { AgentError } from "../base/errors.ts";
+import { ownPaths } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
+import { guardedKind, ProtectedPaths, showsEnvironment } from "./guarded.ts";
 import { entryPath, isInside, isPath, realPath } from "./paths.ts";
 
 export const KINDS = [
@@ -25,6 +27,26 @@ export interface Rules {
   allow?: Grants;
   /** Wins over `allow`. */
   deny?: Grants;
+}
+
+export interface PermissionOptions {
+  /** Asks a person for a grant that is missing. Without it, what is not granted is refused. */
+  ask?(question: string): Promise<boolean>;
+  /** Files and folders that no grant may change, besides Deskhand's own. */
+  protect?: string[];
+}
+
+/** All that either set of rules allows, and all that either denies. */
+export function mergeRules(a: Rules, b: Rules): Required<Rules> {
+  const merged: Required<Rules> = { allow: {}, deny: {} };
+  for (const side of ["allow", "deny"] as const) {
+    for (const kind of KINDS) {
+      const [x = [], y = []] = [a[side]?.[kind], b[side]?.[kind]];
+      if (x === true || y === true) merged[side][kind] = true;
+      else if (x.length + y.length > 0) merged[side][kind] = [...x, ...y];
+    }
+  }
+  return merged;
 }
 
 export function everything(): Grants {
@@ -81,11 +103,17 @@ export class Permissions {
   readonly #rules: Required<Rules> = { allow: {}, deny: {} };
   /** Apps granted by name, kept apart because a bare `--allow-app` beside them must not hide them. */
   readonly #launchable = new Set<string>();
+  readonly #guarded: string[] = [];
+  readonly #protected: ProtectedPaths;
+  readonly #answers = new Map<string, Promise<boolean>>();
+  readonly #ask: PermissionOptions["ask"];
   readonly #cwd: string;
 
   /** Paths in the rules are resolved now, so a link that appears later cannot widen a grant. */
-  constructor(rules: Rules = {}, cwd: string = Deno.cwd()) {
+  constructor(rules: Rules = {}, cwd: string = Deno.cwd(), { ask, protect = [] }: PermissionOptions = {}) {
     this.#cwd = cwd;
+    this.#ask = ask;
+    this.#protected = new ProtectedPaths([...ownPaths(), ...protect], cwd);
     for (const side of ["allow", "deny"] as const) {
       for (const kind of KINDS) {
         const values = rules[side]?.[kind] ?? [];
@@ -97,6 +125,11 @@ export class Permissions {
   /** Adds a grant for something that the user named. A denial still wins. */
   grant(kind: Kind, value?: string): void {
     this.#add("allow", kind, value);
+  }
+
+  /** Marks the names of the terminal that runs us. It is then refused unless granted by name. */
+  guard(names: string[]): void {
+    this.#guarded.push(...names.filter(Boolean));
   }
 
   /** Without a value, asks for the whole class with no exception. */
@@ -130,7 +163,7 @@ export class Permissions {
     const entry = entryPath(path, this.#cwd);
     const denied = this.#rules.deny[kind];
     const below = Array.isArray(denied) ? denied.find((listed) => isInside(listed, entry)) : undefined;
-    await this.#demand(kind, below ? [entry, below] : [entry]);
+    await this.#demand(kind, below ? [entry, below] : [entry], true);
     return entry;
   }
 
@@ -139,13 +172,17 @@ export class Permissions {
     return !this.#refusal("app", names.length > 0 ? names : [""]);
   }
 
+  /** Whether an app is denied or guarded, as opposed to merely not granted. */
+  forbidsApp(names: string[]): boolean {
+    return this.#ban("app", names.length > 0 ? names : [""]) !== undefined;
+  }
+
   /** The first name is the one for messages. */
   async app(names: string[]): Promise<void> {
     await this.#demand("app", names.length > 0 ? names : [""]);
   }
 
   /** A program may be started if `--allow-app` names it exactly or `--allow-run` allows it. */
-  // deno-lint-ignore require-await
   async launch(command: string): Promise<void> {
     const program = this.#canonical("run", command);
     const refuse = (why: string): never => {
@@ -153,10 +190,15 @@ export class Permissions {
     };
     const denial = this.#flag("deny", "app", [program]) ?? this.#flag("deny", "run", [program]);
     if (denial) refuse(`${denial} forbids it.`);
-    const apps = this.#rules.allow.app;
+    const guarded = this.#guardedApp([program]);
+    if (guarded) refuse(guarded);
     if (this.#launchable.has(program) || this.#flag("allow", "run", [program])) return;
-    const found = apps === true ? "a bare --allow-app only attaches to running apps" : "it is not granted";
-    refuse(`${found}. Add ${flagFor("allow", "app", program)}`);
+    const flag = flagFor("allow", "app", program);
+    if (await this.#granted(`launch and use ${quote(program, Infinity)}`, flag)) {
+      return this.grant("app", program);
+    }
+    const bare = this.#rules.allow.app === true;
+    refuse(`${bare ? "a bare --allow-app only attaches to running apps" : "it is not granted"}. Add ${flag}`);
   }
 
   #add(side: keyof Rules, kind: Kind, value?: string): void {
@@ -197,19 +239,64 @@ export class Permissions {
     return match === undefined ? undefined : flagFor(side, kind, match);
   }
 
-  #refusal(kind: Kind, values: string[]): string | undefined {
+  #guardedApp(names: string[]): string | undefined {
+    const terminal = names.some((name) => this.#guarded.some((guarded) => sameName(guarded, name)));
+    const kind = terminal ? "the terminal that runs agent" : names.map(guardedKind).find(Boolean);
+    const named = (listed: string): boolean => names.some((name) => covers("allow", "app", listed, name));
+    if (!kind || [...this.#launchable].some(named)) return;
+    return `it is ${kind}, which only a grant by name covers. Add ${flagFor("allow", "app", names[0])}`;
+  }
+
+  /** Why this is refused whatever a person would answer. `below` includes all that is inside a path. */
+  #ban(kind: Kind, values: string[], below = false): string | undefined {
     const denial = this.#flag("deny", kind, values);
     if (denial) return `${denial} forbids it.`;
-    if (this.#flag("allow", kind, values)) return;
+    if (kind === "app") return this.#guardedApp(values);
+    if (kind !== "read" && kind !== "write" || values.length === 0) return;
+    const own = kind === "write" && this.#protected.touchedBy(values[0], below);
+    if (own) {
+      return `${
+        quote(own)
+      } belongs to Deskhand's config, journal, plugins or cache, which no grant covers. Use another place.`;
+    }
+    if (showsEnvironment(values[0], below) && !this.allows("env")) {
+      return "it shows every environment variable of a process. Add a bare --allow-env, with no --deny-env.";
+    }
+  }
+
+  #refusal(kind: Kind, values: string[], below = false): string | undefined {
+    const ban = this.#ban(kind, values, below);
+    if (ban || this.#flag("allow", kind, values)) return ban;
     return `it is not granted. Add ${flagFor("allow", kind, values[0] || undefined)}`;
   }
 
-  #demand(kind: Kind, values: string[]): Promise<void> {
-    const refusal = this.#refusal(kind, values);
-    if (!refusal) return Promise.resolve();
+  /** Each question is put once, also when several calls wait for it. One that was cut short has no answer. */
+  async #granted(goal: string, flag: string): Promise<boolean> {
+    if (!this.#ask) return false;
+    const answer = this.#answers.get(goal) ??
+      this.#ask(`${goal}\n  (not granted; a yes lasts for this run, like ${flag.replace(/\s/g, " ")})`);
+    this.#answers.set(goal, answer);
+    try {
+      return await answer;
+    } catch (error) {
+      this.#answers.delete(goal);
+      throw error;
+    }
+  }
+
+  async #demand(kind: Kind, values: string[], below = false): Promise<void> {
+    const refusal = this.#refusal(kind, values, below);
+    if (!refusal) return;
+    const [value] = values;
     const [one, all] = WORDING[kind];
-    const goal = values.length > 0 ? `${one} ${quote(values[0])}` : all;
-    return Promise.reject(new AgentError(`Cannot ${goal}: ${refusal}`, "denied"));
+    const goal = (most?: number): string => value === undefined ? all : `${one} ${quote(value, most)}`;
+    const askable = value !== "" && !this.#ban(kind, values, below);
+    if (!askable || !await this.#granted(goal(Infinity), flagFor("allow", kind, value))) {
+      throw new AgentError(`Cannot ${goal()}: ${refusal}`, "denied");
+    }
+    // Not through `grant`: a yes to using an app is no yes to launching it.
+    const listed = this.#rules.allow[kind] ?? [];
+    this.#rules.allow[kind] = listed === true || value === undefined || [...listed, value];
   }
 }
 

@@ -7,6 +7,8 @@ export interface AgentOptions {
   env?: Record<string, string>;
   clearEnv?: boolean;
   stdin?: string;
+  /** An AGENT_HOME that outlives the run. */
+  home?: string;
   /** One of `FORMS`; by default `agentCommand()`. */
   command?: string[];
 }
@@ -36,7 +38,7 @@ export function spawnAgent(args: string[], options: AgentOptions = {}): Deno.Chi
     args: [...first, ...args],
     cwd: options.cwd,
     clearEnv: options.clearEnv,
-    env: { NO_COLOR: "1", ...options.env, AGENT_HOME: home },
+    env: { NO_COLOR: "1", ...options.env, AGENT_HOME: options.home ?? home },
     stdin: options.stdin === undefined ? "null" : "piped",
     stdout: "piped",
     stderr: "piped",

@@ -1,3 +1,4 @@
+import { withDialogHandlers } from "./dialogs.ts";
 import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
 import { createFiles, createSystem, type Files, type System } from "./system.ts";
 import type { CallTool } from "./transport.ts";
@@ -18,6 +19,11 @@ export interface Agent extends System {
   /** The element that has the keyboard focus, if its program tells. */
   focused(): Promise<api.ElementInfo | null>;
   expect(subject: api.Scope): api.Assertions;
+  /**
+   * Runs the handler when a modal dialog with this title blocks an action, which then goes on. Any other such
+   * dialog fails the action. Gives a function that removes the handler.
+   */
+  onDialog(title: api.Name, handler: (dialog: api.Window) => unknown): () => void;
   readonly mouse: api.Mouse;
   readonly keyboard: api.Keyboard;
   readonly clipboard: api.Clipboard;
@@ -29,7 +35,8 @@ export interface Agent extends System {
   sleep(ms: number): Promise<void>;
 }
 
-export function createApi(call: CallTool, { args }: { args: string[] }): Agent {
+export function createApi(transport: CallTool, { args }: { args: string[] }): Agent {
+  const { call, onDialog } = withDialogHandlers(transport);
   const act = async (tool: string, input: object): Promise<void> => void await call(tool, input);
   const screen = (): Promise<{ bounds: api.Rect; pointer: api.Point }> => call("gui_screen", {});
   return {
@@ -42,6 +49,7 @@ export function createApi(call: CallTool, { args }: { args: string[] }): Agent {
     windows: () => call("gui_windows", {}),
     focused: () => call("gui_focused", {}),
     expect: (subject) => createAssertions(call, subject),
+    onDialog,
     mouse: {
       move: (x, y) => act("gui_mouse", { action: "move", x: x ?? null, y: y ?? null }),
       click: (x, y, options) => act("gui_mouse", { ...options, action: "click", x: x ?? null, y: y ?? null }),

@@ -113,8 +113,9 @@ export async function fill(desktop: Desktop, context: Context, outer: Match, tex
   else {
     const keys = typable(value);
     const clear = [...holding(parseChord("Mod+A")), ...keys ? [] : holding(["Backspace"])];
-    outcome = await sendKeys(desktop, context, match, clear) ??
-      await typeText(desktop, context, match, keys) ?? outcome;
+    outcome = await desktop.exclusive(context, async () =>
+      await sendKeys(desktop, context, match, clear) ?? await typeText(desktop, context, match, keys)) ??
+      outcome;
   }
   if (outcome instanceof NotYet) return outcome;
   await readBack(desktop, context, match, goal, ({ value: now = "" }) => {

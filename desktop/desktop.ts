@@ -5,12 +5,15 @@ import type { Driver, WindowInfo } from "./driver.ts";
 import type { Point } from "./geometry.ts";
 import { Pause } from "./pause.ts";
 import { Refs } from "./refs.ts";
-import { describePattern, filterBy, type Target } from "./target.ts";
+import { filterBy } from "./matching.ts";
+import { describePattern, type Target } from "./target.ts";
 
 /** The part of the permissions that the desktop asks. */
 export interface AppGrants {
   allowsApp(names: string[]): boolean;
   app(names: string[]): Promise<void>;
+  /** From now on, only a grant by name opens this program. */
+  guard(names: string[]): void;
 }
 
 /** A program that we started: the name that it was granted by, and how it ended. */
@@ -20,6 +23,7 @@ export interface Started {
 }
 
 const MOST_REMEMBERED = 1000;
+const TURN_POLL_MS = 5;
 
 export function isManaged({ kind }: WindowInfo): boolean {
   return kind === "window" || kind === "dialog";
@@ -53,6 +57,7 @@ export class Desktop {
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };
   #turn: Promise<unknown> = Promise.resolve();
+  #holder?: Context;
   /** The programs that each call has seen, so that it notices when they leave. */
   readonly #seen = new WeakMap<Context, number[]>();
 
@@ -66,6 +71,7 @@ export class Desktop {
   /** All windows, granted or not. Nothing of one that is not granted may reach the caller. */
   async windows(context: Context): Promise<WindowInfo[]> {
     return (await this.driver.windows(context)).map((window) => {
+      if (window.host) this.grants.guard(window.names);
       const name = this.started.get(window.pid)?.name;
       return name && !isNamed(window, name) ? { ...window, names: [...window.names, name] } : window;
     });
@@ -131,11 +137,25 @@ export class Desktop {
     return until(context, { goal, wake }, attempt);
   }
 
-  /** Runs work that sends real input, after all such work before it. */
+  /** Runs work that sends real input, while no other call or run does. A call that has the turn keeps it. */
   exclusive<T>(context: Context, work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(() => {
-      context.signal.throwIfAborted();
-      return work();
+    if (this.#holder === context) return work();
+    const result = this.#turn.then(async () => {
+      const wake = (pause: Context): Promise<void> =>
+        sleep(Math.min(TURN_POLL_MS, timeLeft(pause)), pause.signal);
+      await until(
+        context,
+        { goal: "send input", wake },
+        async () =>
+          await this.driver.claimInput(context) || new NotYet("another run is using the mouse and keyboard"),
+      );
+      this.#holder = context;
+      try {
+        return await work();
+      } finally {
+        this.#holder = undefined;
+        await this.driver.yieldInput();
+      }
     });
     this.#turn = result.catch(() => {});
     return result;
@@ -143,7 +163,10 @@ export class Desktop {
 
   /** Lets go of every key and button, without cutting into input that is under way. */
   release(): Promise<void> {
-    return this.#turn.then(() => this.driver.release());
+    return this.#turn = this.#turn.then(async () => {
+      await this.driver.release();
+      await this.driver.yieldInput();
+    }).catch(() => {});
   }
 
   close(): Promise<void> {

@@ -21,6 +21,8 @@ export interface WindowInfo {
   /** Minimised, or on another workspace. */
   minimized: boolean;
   modal: boolean;
+  /** Its program is the terminal, or other program, that runs us. */
+  host?: boolean;
   /** The window that it belongs to. */
   owner?: string;
 }
@@ -38,6 +40,11 @@ export type Input =
   | { kind: "button"; button: MouseButton; down: boolean }
   | { kind: "wheel"; dx: number; dy: number }
   | { kind: "key"; key: string; down: boolean };
+
+/** Input that anybody sent. `person` says that it came from a real device; `code` tells keys apart. */
+export type SeenInput =
+  & { person: boolean }
+  & ({ kind: "pointer" } | { kind: "key"; key: string; code: number; down: boolean });
 
 export interface Inspection {
   states?: boolean;
@@ -117,6 +124,12 @@ export interface Driver {
   type(context: Context, text: string, window: string): Promise<number>;
   /** Lets go of every key and button that `input` left down. */
   release(): Promise<void>;
+  /** Takes the desktop's one right to send input, unless another run has it. */
+  claimInput(context: Context): Promise<boolean>;
+  /** Gives that right back, unless a key or button is still held. */
+  yieldInput(): Promise<void>;
+  /** Reports all input on the desktop from its first use on. */
+  watchInput(listener: (input: SeenInput) => void): void;
 
   capture(context: Context, area: Rect): Promise<Pixels>;
   readClipboard(context: Context): Promise<string>;

@@ -4,7 +4,8 @@ import { quote } from "../base/text.ts";
 import type { Desktop } from "./desktop.ts";
 import { Blind, locateAll, type Match, only } from "./locate.ts";
 import { textOf, valueOf } from "./read.ts";
-import { describePattern, describeTarget, matching, type Pattern, type Target } from "./target.ts";
+import { matching } from "./matching.ts";
+import { describePattern, describeTarget, type Pattern, type Target } from "./target.ts";
 
 export const WAIT_STATES = [
   "visible",

@@ -14,6 +14,8 @@ export interface Recipient {
   element?: Element;
   /** The caller named no window, so the keys follow the focus inside the program. */
   roaming?: boolean;
+  /** Called when a typed Tab or Enter may have moved the focus and more is to come. It throws to stop. */
+  onMove?(window: WindowInfo, key: string): Promise<void>;
 }
 
 const FOCUS_MS = 2000;
@@ -62,10 +64,12 @@ async function withKeyboard(
   { window, element }: Recipient,
   send: () => Promise<NotYet | void>,
 ): Promise<NotYet | undefined> {
-  const unfocused = element && await focus(desktop, context, { window, element });
-  return unfocused ?? await desktop.exclusive(context, async () => {
-    const active = await activate(desktop, context, window);
-    if (active instanceof NotYet) return active;
+  return await desktop.exclusive(context, async () => {
+    const hindered = element
+      ? await focus(desktop, context, { window, element })
+      : await activate(desktop, context, window);
+    if (hindered instanceof NotYet) return hindered;
+    if (desktop.pause.on) return new NotYet("a person is using the mouse or keyboard");
     return await openMenu(desktop, context, await desktop.windows(context), window.pid) ?? await send() ??
       undefined;
   });
@@ -88,6 +92,13 @@ export function typeText(
 ): Promise<NotYet | undefined> {
   return withKeyboard(desktop, context, to, async () => {
     for (let { window } = to, done = 0; done < text.length;) {
+      const paused = await desktop.pause.over(context);
+      if (paused && to.element && !await hasFocus(desktop, context, to.element)) {
+        throw new AgentError(
+          `Cannot finish typing: the focus left the field during a pause, after ${done} of ${text.length} characters.`,
+        );
+      }
+      if (/[\t\n]/.test(text[done - 1] ?? "")) await to.onMove?.(window, text[done - 1]);
       const sent = await desktop.driver.type(context, text.slice(done), window.id).catch((error) => {
         if (!done || !(error instanceof AgentError) || error.code === "stopped") throw error;
         throw new AgentError(

@@ -5,7 +5,8 @@ import { nearest, quote } from "../base/text.ts";
 import { blockerOf, describeWindow, type Desktop } from "./desktop.ts";
 import type { WindowInfo } from "./driver.ts";
 import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "./element.ts";
-import { describeStep, describeTarget, filterBy, type Step, type Target } from "./target.ts";
+import { filterBy } from "./matching.ts";
+import { describeStep, describeTarget, type Step, type Target } from "./target.ts";
 
 export interface Match {
   element: Element;
@@ -205,20 +206,6 @@ export function only(matches: Match[], target: Target): Match {
 export async function locate(desktop: Desktop, context: Context, target: Target): Promise<Match | NotYet> {
   const matches = await locateAll(desktop, context, target);
   return matches instanceof NotYet ? matches : only(matches, target);
-}
-
-/** Why a person could not operate it now. */
-export function hindrance({ element, blocker }: Match): NotYet | undefined {
-  if (blocker) return new NotYet(`the dialog ${quote(blocker.title, 80)} is in the way; answer it first`);
-  if (element.states.includes("disabled")) return new NotYet("it is disabled");
-}
-
-/** Waits for exactly one match that can be operated. */
-export function operable(desktop: Desktop, context: Context, target: Target, verb: string): Promise<Match> {
-  return desktop.waitFor(context, `${verb} ${describeTarget(target)}`, async () => {
-    const match = await locate(desktop, context, target);
-    return match instanceof NotYet ? match : hindrance(match) ?? match;
-  });
 }
 
 /** The innermost element with the keyboard focus in this window. */

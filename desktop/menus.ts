@@ -7,24 +7,36 @@ import type { Desktop } from "./desktop.ts";
 import type { WindowInfo } from "./driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "./element.ts";
 import { holding } from "./keys.ts";
-import { describeElement, hindrance, type Match, wholeTree } from "./locate.ts";
-import { describePattern, filterBy, matching, type Pattern } from "./target.ts";
+import { describeElement, type Match, wholeTree } from "./locate.ts";
+import { filterBy, matching } from "./matching.ts";
+import { describePattern, type Pattern } from "./target.ts";
 
 const CLEAN_UP_MS = 1000;
 const DEEPEST_MENU = 8;
 
-/** Presses Escape while the program has a menu open, so that a failure leaves none behind. */
+/** Presses Escape while the program has a menu open, so that a failure leaves none behind. The caller has the turn. */
 async function closeMenus(desktop: Desktop, window: WindowInfo): Promise<void> {
   const context = contextFor(CLEAN_UP_MS);
-  await desktop.exclusive(context, async () => {
+  try {
     for (let level = 0; level < DEEPEST_MENU; level++) {
-      const all = await desktop.windows(context);
-      const own = all.filter(({ pid }) => pid === window.pid);
+      const own = (await desktop.windows(context)).filter(({ pid }) => pid === window.pid);
       if (!own.some(({ kind }) => kind === "popup") || !own.some(({ active }) => active)) return;
       if (level > 0 && !await desktop.driver.inputGrabbed(context)) return;
       await desktop.driver.input(context, holding(["Escape"]), window.id);
     }
-  }).catch(() => {});
+  } catch {
+    // The failure that led here is the one to report.
+  }
+}
+
+/** Sees each item before it is clicked, and throws to refuse it. `last` is false for one that leads to a submenu. */
+export type Vet = (item: Element, last: boolean) => void;
+
+interface Choice {
+  goal: string;
+  name: Pattern;
+  itemsOf(tree: Element): Element[];
+  vet(item: Element): void;
 }
 
 /** Waits for the one item of that name among those that `itemsOf` picks from the window's tree, and clicks it. */
@@ -32,11 +44,10 @@ function pick(
   desktop: Desktop,
   context: Context,
   window: WindowInfo,
-  goal: string,
-  name: Pattern,
-  itemsOf: (tree: Element) => Element[],
+  { goal, name, itemsOf, vet }: Choice,
 ): Promise<Element> {
   return desktop.waitFor(context, goal, async () => {
+    await desktop.pause.over(context);
     const tree = await wholeTree(desktop, context, window);
     if (tree instanceof NotYet) return tree;
     const items = itemsOf(tree);
@@ -55,8 +66,9 @@ function pick(
         `there is no item ${describePattern(name)}${near.length ? `\nNearest: ${near.join(", ")}` : ""}`,
       );
     }
+    vet(found[0]);
     const match = { element: found[0], window };
-    if (hindrance(match)) return new NotYet(`${describePattern(name)} is disabled`);
+    if (found[0].states.includes("disabled")) return new NotYet(`${describePattern(name)} is disabled`);
     const outcome = await click(desktop, context, match, { via: "pointer" });
     return outcome instanceof NotYet ? outcome : found[0];
   });
@@ -73,6 +85,7 @@ export async function chooseMenu(
   context: Context,
   window: WindowInfo,
   path: Pattern[],
+  vet: Vet,
 ): Promise<Outcome> {
   const goal = `choose ${path.map(describePattern).join(" > ")}`;
   let opened: Element | undefined;
@@ -94,8 +107,13 @@ export async function chooseMenu(
   }
   let seen = before;
   try {
-    for (const name of path) {
-      opened = await pick(desktop, context, window, goal, name, itemsOf);
+    for (const [index, name] of path.entries()) {
+      opened = await pick(desktop, context, window, {
+        goal,
+        name,
+        itemsOf,
+        vet: (item) => vet(item, index === path.length - 1),
+      });
       before = seen;
     }
   } catch (error) {
@@ -112,6 +130,7 @@ export async function selectOption(
   context: Context,
   match: Match,
   option: Pattern,
+  vet: Vet,
 ): Promise<Outcome> {
   const { element, window } = match;
   const goal = `select ${describePattern(option)} in ${describeElement(element)}`;
@@ -125,11 +144,12 @@ export async function selectOption(
       ? all.filter(({ role }) => role === "cell")
       : all.filter(({ role }) => CHOICES.includes(role));
   };
+  const choice = { goal, name: option, itemsOf: choices, vet: (item: Element) => vet(item, true) };
   if (element.role !== "combobox") {
     if (!["list", "listbox", "tablist", "table", "tree"].includes(element.role)) {
       throw new AgentError(`Cannot ${goal}: it is no drop-down, list, table or row of tabs.`);
     }
-    const picked = await pick(desktop, context, window, goal, option, choices);
+    const picked = await pick(desktop, context, window, choice);
     await readBack(
       desktop,
       context,
@@ -151,7 +171,7 @@ export async function selectOption(
     const opened = await click(desktop, context, match, { via: editable ? "accessibility" : "pointer" });
     if (opened instanceof NotYet) return opened;
   }
-  const picked = await pick(desktop, context, window, goal, option, choices).catch(async (error) => {
+  const picked = await pick(desktop, context, window, choice).catch(async (error) => {
     await closeMenus(desktop, window);
     throw error;
   });

@@ -9,9 +9,10 @@ export class Pause {
   onNotice?: (line: string) => void;
   #byHotkey = false;
   #personAt = -Infinity;
+  #keyHeld = false;
 
   get on(): boolean {
-    return this.#byHotkey || performance.now() - this.#personAt < QUIET_MS;
+    return this.#byHotkey || this.#keyHeld || performance.now() - this.#personAt < QUIET_MS;
   }
 
   toggle(hotkey: string): void {
@@ -19,7 +20,8 @@ export class Pause {
     this.onNotice?.(this.#byHotkey ? `Paused. Press ${hotkey} to go on.` : "Going on.");
   }
 
-  personActed(): void {
+  personActed(keyHeld = this.#keyHeld): void {
+    this.#keyHeld = keyHeld;
     this.#personAt = performance.now();
   }
 

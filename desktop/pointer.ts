@@ -164,6 +164,7 @@ export function withPointer(
       last && presses && !counts && Math.hypot(last.x - point.x, last.y - point.y) <= DOUBLE_CLICK.pixels
         ? last.at + DOUBLE_CLICK.ms - performance.now()
         : 0;
+    if (desktop.pause.on) return new NotYet("a person is using the mouse or keyboard");
     if (wait > 0) {
       return await sleep(wait, context.signal).then(() => new NotYet("it would count as a double click"));
     }

@@ -65,24 +65,3 @@ export function plainName(name: string): string {
     );
   return bare || folded;
 }
-
-/** Which of the texts match. */
-export function matching(pattern: Pattern, texts: string[]): boolean[] {
-  if (typeof pattern === "string") {
-    const wanted = plainName(pattern);
-    return texts.map((text) => plainName(text) === wanted);
-  }
-  const regex = new RegExp(pattern.regex, pattern.flags.replace(/[gy]/g, ""));
-  return texts.map((text) => regex.test(text));
-}
-
-export function filterBy<T>(
-  items: T[],
-  pattern: Pattern | undefined,
-  textOf: (item: T) => string | undefined,
-): T[] {
-  if (pattern === undefined) return items;
-  const candidates = items.filter((item) => textOf(item) !== undefined);
-  const hits = matching(pattern, candidates.map((item) => textOf(item)!));
-  return candidates.filter((_, index) => hits[index]);
-}

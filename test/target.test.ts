@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { centre, contains, overlap, sameRect } from "../desktop/geometry.ts";
-import { describeTarget, filterBy, matching, plainName } from "../desktop/target.ts";
+import { filterBy, matching } from "../desktop/matching.ts";
+import { describeTarget, plainName } from "../desktop/target.ts";
 import { place, windowMapping } from "../ffi/linux/placement.ts";
 
 const SEEDED = { seed: 12, numRuns: 200 };

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { z } from "zod";
 import { NotYet } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
@@ -16,11 +17,16 @@ const launchTool = changeTool({
   description: "Start a desktop program and wait for its window. It stays open afterwards.",
   input: z.strictObject({ command: z.string().min(1), args: z.array(z.string()).default([]), timeout }),
   lane: () => "launch",
+  assumed: ({ command }) => ({ app: basename(command) }),
   async plan({ command, args }, call) {
     await call.permissions.launch(command);
     const program = isPath(command) ? entryPath(command, call.cwd) : command;
     return {
       summary: `launch ${[program, ...args].map((word) => quote(word)).join(" ")}`,
+      // With arguments, or without a grant as an app, it is a command like any other.
+      risk: call.untrusted && (args.length > 0 || !call.permissions.allowsApp([basename(command)]))
+        ? "a model chose this command"
+        : undefined,
       async run() {
         const [desktop, env] = await Promise.all([call.desktop(), call.childEnv()]);
         const window = await launch(desktop, call, { command: program, args, cwd: call.cwd, env });
@@ -38,6 +44,7 @@ const open = changeTool({
   unlisted: true,
   input: z.strictObject({ path: z.string().min(1), timeout }),
   lane: () => "launch",
+  assumed: () => ({ app: "the default program" }),
   async plan({ path }, call) {
     const desktop = await call.desktop();
     const url = /^https?:/i.test(path) ? URL.parse(path) : null;

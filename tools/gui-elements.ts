@@ -4,12 +4,22 @@ import { quote } from "../base/text.ts";
 import { click, fill, MOST_TEXT, setNumber, setState } from "../desktop/controls.ts";
 import { focus } from "../desktop/keyboard.ts";
 import { isModifier, parseKey } from "../desktop/keys.ts";
-import { describeMatch, operable } from "../desktop/locate.ts";
-import { chooseMenu, selectOption } from "../desktop/menus.ts";
+import { describeMatch } from "../desktop/locate.ts";
+import { chooseMenu, selectOption, type Vet } from "../desktop/menus.ts";
 import { drag, withPointer } from "../desktop/pointer.ts";
-import { describePattern } from "../desktop/target.ts";
-import { changeTool, type Tool } from "../host/tool.ts";
-import { elementTarget, lane, pattern, planOnElement, planOnWindow, scope, target } from "./gui-target.ts";
+import { describePattern, type Pattern, plainName } from "../desktop/target.ts";
+import { type Call, changeTool, type Tool } from "../host/tool.ts";
+import { vet, vetLate } from "./gui-controls.ts";
+import {
+  elementTarget,
+  lane,
+  operable,
+  pattern,
+  planOnElement,
+  planOnWindow,
+  scope,
+  target,
+} from "./gui-target.ts";
 
 export const clickArguments = {
   button: z.enum(["left", "right", "middle"]).default("left"),
@@ -39,6 +49,22 @@ export function parseModifiers(words: string[]): string[] {
   return keys;
 }
 
+/** The risk of choosing an item that can be seen only later, and the check of the item once it is. */
+function choosing(call: Call, names: Pattern[]): { risk?: string; check: Vet } {
+  for (const name of names) if (typeof name === "string") call.controls.permit(name);
+  const last = names.at(-1)!;
+  const risk = call.controls.risk(typeof last === "string" ? last : last.regex);
+  return {
+    risk,
+    check(item, isLast) {
+      call.controls.permit(item.name);
+      // An earlier name of the path may turn out to be a command, and not a submenu.
+      const opens = !isLast && plainName(item.name) === "format";
+      vetLate(isLast ? risk : undefined, call.controls.risk(item.name, opens), item);
+    },
+  };
+}
+
 const POINTER = { route: "pointer" };
 
 const clickTool = changeTool({
@@ -57,6 +83,7 @@ const clickTool = changeTool({
       call,
       describeClick(how),
       (desktop, match) => click(desktop, call, match, how),
+      { presses: true },
     );
   },
 });
@@ -73,11 +100,13 @@ const fillTool = changeTool({
         call,
         value ? "check" : "uncheck",
         (desktop, match) => setState(desktop, call, match, "checked", value),
+        { presses: value },
       );
     }
     const desktop = await call.desktop();
     const match = await operable(desktop, call, elementTarget(args, "fill"), "fill");
     const { role, states } = match.element;
+    if (states.includes("password")) call.secrets.add(String(value));
     const number = role === "slider" || role === "spinbutton" && typeof value === "number"
       ? Number(value)
       : NaN;
@@ -101,13 +130,18 @@ const select = changeTool({
   description: "Choose an option of a drop-down, list, table or row of tabs by its name, and read it back.",
   input: z.strictObject({ ...target, value: pattern }),
   lane,
-  plan: (args, call) =>
-    planOnElement(
+  async plan(args, call) {
+    const { risk, check } = choosing(call, [args.value]);
+    const verb = `select ${describePattern(args.value)} in`;
+    const plan = await planOnElement(
       args,
       call,
-      `select ${describePattern(args.value)} in`,
-      (desktop, match) => selectOption(desktop, call, match, args.value),
-    ),
+      verb,
+      (desktop, match) =>
+        desktop.exclusive(call, () => selectOption(desktop, call, match, args.value, check)),
+    );
+    return { ...plan, risk };
+  },
 });
 
 const menu = changeTool({
@@ -116,13 +150,17 @@ const menu = changeTool({
     'Choose a menu item by its path, such as ["File", "Save As"], from the menu bar or an open menu.',
   input: z.strictObject({ ...scope, path: z.array(pattern).min(1).max(8) }),
   lane,
-  plan: (args, call) =>
-    planOnWindow(
+  async plan(args, call) {
+    const { risk, check } = choosing(call, args.path);
+    const verb = `choose ${args.path.map(describePattern).join(" > ")} in`;
+    const plan = await planOnWindow(
       args,
       call,
-      `choose ${args.path.map(describePattern).join(" > ")} in`,
-      (desktop, window) => chooseMenu(desktop, call, window, args.path),
-    ),
+      verb,
+      (desktop, window) => desktop.exclusive(call, () => chooseMenu(desktop, call, window, args.path, check)),
+    );
+    return { ...plan, risk };
+  },
 });
 
 const scroll = changeTool({
@@ -155,6 +193,7 @@ const dragTool = changeTool({
     const onto = await operable(desktop, call, elementTarget(place, "drop"), "drop on");
     return {
       summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
+      risk: vet(desktop, call, onto.element) ?? vet(desktop, call, from.element),
       run: async () => await drag(desktop, call, from, onto) ?? POINTER,
     };
   },

@@ -3,31 +3,59 @@ import { NotYet } from "../base/context.ts";
 import { quote } from "../base/text.ts";
 import { describeWindow, type Desktop } from "../desktop/desktop.ts";
 import type { Input } from "../desktop/driver.ts";
+import type { Element } from "../desktop/element.ts";
 import { type Recipient, sendKeys, typeText } from "../desktop/keyboard.ts";
 import { holding, parseChord, parseKey, typable } from "../desktop/keys.ts";
-import { describeMatch, operable } from "../desktop/locate.ts";
+import { describeMatch } from "../desktop/locate.ts";
 import { clickEvents, windowUnder } from "../desktop/pointer.ts";
 import { type Call, changeTool, readTool, type Tool } from "../host/tool.ts";
+import { controlAt, focusedControl, vet, vetLate } from "./gui-controls.ts";
 import { clickArguments, describeClick, notches, parseModifiers } from "./gui-elements.ts";
-import { findWindow, lane, target, type TargetArguments, targetOf } from "./gui-target.ts";
+import { lane, operable, operableWindow, target, type TargetArguments, targetOf } from "./gui-target.ts";
 import { timeout } from "./timeout.ts";
 
 const KEYBOARD = { route: "keyboard" };
 const MOST_TYPED = 100_000;
 
+interface Aimed extends Recipient {
+  where: string;
+  /** What has the focus, or will be given it. */
+  control?: Element;
+  risk?: string;
+}
+
+/** `keys` are what will be sent: Enter and Space press the control that has the focus. */
 async function recipient(
   desktop: Desktop,
   call: Call,
   args: TargetArguments,
   verb: string,
-): Promise<Recipient & { where: string }> {
+  keys: string[],
+): Promise<Aimed> {
   const found = targetOf(args);
-  if (found.steps.length) {
-    const match = await operable(desktop, call, found, verb);
-    return { ...match, where: describeMatch(match) };
-  }
-  const window = await findWindow(desktop, call, found, verb);
-  return { window, roaming: found.window === undefined, where: describeWindow(window) };
+  const presses = keys.some((key) => key === "Enter" || key === "\n" || key === " ");
+  const judge = (control?: Element): string | undefined => {
+    const risk = control && vet(desktop, call, control);
+    return presses ? risk : undefined;
+  };
+  const match = found.steps.length ? await operable(desktop, call, found, verb) : undefined;
+  const window = match?.window ?? await operableWindow(desktop, call, found, verb);
+  const matters = presses || call.controls.limited || keys.every((key) => [...key].length === 1);
+  let control = match?.element ?? (matters ? await focusedControl(desktop, call, window) : undefined);
+  const risk = judge(control);
+  return {
+    window,
+    element: match?.element,
+    control,
+    risk,
+    roaming: !match && found.window === undefined,
+    where: control && (match || risk) ? describeMatch({ window, element: control }) : describeWindow(window),
+    async onMove(now, key): Promise<void> {
+      if (!presses && !call.controls.limited || key === "\n" && control?.states.includes("multiline")) return;
+      control = await focusedControl(desktop, call, now);
+      if (control) vetLate(undefined, judge(control), control);
+    },
+  };
 }
 
 const type = changeTool({
@@ -38,11 +66,12 @@ const type = changeTool({
   async plan({ value, ...args }, call) {
     const text = typable(value);
     const desktop = await call.desktop();
-    const to = await recipient(desktop, call, args, "type into");
+    const to = await recipient(desktop, call, args, "type into", [...text]);
+    const secret = to.control?.states.includes("password");
+    if (secret) call.secrets.add(text);
     return {
-      summary: `type ${
-        to.element?.states.includes("password") ? "a password" : quote(text)
-      } into ${to.where}`,
+      summary: `type ${secret ? "a password" : quote(text)} into ${to.where}`,
+      risk: to.risk,
       run: async () => await typeText(desktop, call, to, text) ?? KEYBOARD,
     };
   },
@@ -56,9 +85,10 @@ const press = changeTool({
   async plan({ keys, ...args }, call) {
     const chord = parseChord(keys);
     const desktop = await call.desktop();
-    const to = await recipient(desktop, call, args, `press ${quote(keys)} in`);
+    const to = await recipient(desktop, call, args, `press ${quote(keys)} in`, chord);
     return {
       summary: `press ${quote(chord.join("+"))} in ${to.where}`,
+      risk: to.risk,
       run: async () => await sendKeys(desktop, call, to, holding(chord)) ?? KEYBOARD,
     };
   },
@@ -80,9 +110,10 @@ const key = changeTool({
         run: () => desktop.exclusive(call, () => desktop.driver.input(call, events)).then(() => KEYBOARD),
       };
     }
-    const to = await recipient(desktop, call, args, `hold ${quote(key)} in`);
+    const to = await recipient(desktop, call, args, `hold ${quote(key)} in`, [parseKey(key)]);
     return {
       summary: `hold ${quote(key)} in ${to.where}`,
+      risk: to.risk,
       run: async () => await sendKeys(desktop, call, to, events) ?? KEYBOARD,
     };
   },
@@ -110,6 +141,14 @@ const mouse = changeTool({
     const now = await desktop.driver.pointer(call);
     const point = { x: x ?? now.x, y: y ?? now.y };
     const window = await windowUnder(desktop, call, point);
+    const element = window && (action === "click" || action === "down")
+      ? await controlAt(desktop, call, window, point)
+      : undefined;
+    const where = element
+      ? ` on ${describeMatch({ window: window!, element })}`
+      : window
+      ? ` in ${describeWindow(window)}`
+      : "";
     const events: Input[] = action === "click" ? clickEvents(point, click) : [{ kind: "move", ...point }];
     if (action === "wheel") events.push({ kind: "wheel", dx, dy });
     if (action === "down" || action === "up") {
@@ -123,7 +162,8 @@ const mouse = changeTool({
       wheel: `scroll by ${dx},${dy} at`,
     };
     return {
-      summary: `${verb[action]} ${point.x},${point.y}${window ? ` in ${describeWindow(window)}` : ""}`,
+      summary: `${verb[action]} ${point.x},${point.y}${where}`,
+      risk: element && vet(desktop, call, element),
       run: () =>
         desktop.exclusive(call, async () => {
           if ((await windowUnder(desktop, call, point))?.id !== window?.id) {

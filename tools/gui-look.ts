@@ -41,6 +41,7 @@ const snapshot = readTool({
   name: "gui_snapshot",
   description: "Show the elements of an app, window or element as indented text, with refs to act on.",
   input: z.strictObject({ ...target, json: z.boolean().default(false) }),
+  assumed: ({ json }) => json ? [] : "",
   async run({ json: full, ...args }, call) {
     const found = targetOf(args);
     const desktop = await call.desktop();
@@ -69,10 +70,12 @@ async function exposed(desktop: Desktop, call: Call, found: Target): Promise<Rec
   const all = await desktop.windows(call);
   const above = all.slice(0, all.findIndex(({ id }) => id === window.id));
   if (
-    window.minimized ||
-    above.some((other) =>
-      isManaged(other) && !other.minimized && other.pid !== window.pid && overlap(other.outer, window.bounds)
-    )
+    !call.dryRun &&
+    (window.minimized ||
+      above.some((other) =>
+        isManaged(other) && !other.minimized && other.pid !== window.pid &&
+        overlap(other.outer, window.bounds)
+      ))
   ) {
     const raised = await desktop.exclusive(call, () => activate(desktop, call, window, true));
     if (!(raised instanceof NotYet)) window = raised;
@@ -90,6 +93,16 @@ const screenshot = readTool({
   name: "gui_screenshot",
   description: "Take a picture of an app, window or element, or with no target of the whole screen.",
   input: z.strictObject({ ...target, format: z.enum(["png", "jpeg"]).default("png") }),
+  assumed: ({ format }) => ({
+    bytes: new Uint8Array(),
+    format,
+    x: 0,
+    y: 0,
+    width: 0,
+    height: 0,
+    scale: 1,
+    masked: false,
+  }),
   async run({ format, ...args }, call) {
     const { permissions } = call;
     const found = targetOf(args);
@@ -120,6 +133,7 @@ const read = readTool({
     from: z.int().min(0).default(0).describe("first row"),
     limit: z.int().min(1).max(MOST_ROWS).default(200).describe("most rows"),
   }),
+  assumed: ({ what }) => what === "rows" ? { headers: [], rows: [], total: 0 } : what === "info" ? {} : "",
   async run({ what, from, limit, ...args }, call) {
     const found = elementTarget(args, "read");
     const desktop = await call.desktop();
@@ -156,6 +170,7 @@ const wait = readTool({
     count: z.int().min(0).optional(),
     not: z.boolean().optional(),
   }),
+  assumed: () => undefined,
   run: async (args, call) => expectThat(await call.desktop(), call, targetOf(args), args),
 });
 

@@ -3,12 +3,14 @@ import { z } from "zod";
 import { NotYet } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
-import { describeWindow } from "../desktop/desktop.ts";
+import { blockerOf, describeWindow } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { ROLES } from "../desktop/element.ts";
-import { describeMatch, locate, type Match, operable } from "../desktop/locate.ts";
+import { describeMatch, locate, type Match } from "../desktop/locate.ts";
 import { describeTarget, type Target } from "../desktop/target.ts";
 import type { Call, Plan } from "../host/tool.ts";
+import { vet } from "./gui-controls.ts";
+import { watchdog } from "./gui-watchdog.ts";
 import { timeout } from "./timeout.ts";
 
 function compiles({ regex, flags }: { regex: string; flags: string }): boolean {
@@ -87,17 +89,52 @@ export function findWindow(desktop: Desktop, call: Call, found: Target, verb: st
   );
 }
 
+/** Waits for exactly one match that a person could operate. */
+export function operable(desktop: Desktop, call: Call, found: Target, verb: string): Promise<Match> {
+  const goal = `${verb} ${describeTarget(found)}`;
+  const behind = watchdog(desktop, call, goal);
+  return desktop.waitFor(call, goal, async () => {
+    const match = await locate(desktop, call, found);
+    if (match instanceof NotYet) return match;
+    call.controls.permit(match.element.name);
+    if (match.blocker) return await behind(match.blocker);
+    return match.element.states.includes("disabled") ? new NotYet("it is disabled") : match;
+  });
+}
+
+/** Waits for a window that takes input. */
+export function operableWindow(
+  desktop: Desktop,
+  call: Call,
+  found: Target,
+  verb: string,
+): Promise<WindowInfo> {
+  const goal = `${verb} ${describeTarget(found)}`;
+  const behind = watchdog(desktop, call, goal);
+  return desktop.waitFor(call, goal, async () => {
+    const all = await desktop.windows(call);
+    const window = await desktop.front(call, found, all);
+    const blocker = window instanceof NotYet ? undefined : blockerOf(window, all);
+    return blocker ? await behind(blocker) : window;
+  });
+}
+
 /** Plans an action on the one operable element that the arguments name. `verb` may end in a preposition. */
 export async function planOnElement<Result>(
   args: TargetArguments,
   call: Call,
   verb: string,
   act: (desktop: Desktop, match: Match) => Promise<Result | NotYet>,
+  { presses = false } = {},
 ): Promise<Plan<Result>> {
   const found = elementTarget(args, verb);
   const desktop = await call.desktop();
   const match = await operable(desktop, call, found, verb);
-  return { summary: `${verb} ${describeMatch(match)}`, run: () => act(desktop, match) };
+  return {
+    summary: `${verb} ${describeMatch(match)}`,
+    risk: presses ? vet(desktop, call, match.element) : undefined,
+    run: () => act(desktop, match),
+  };
 }
 
 export async function planOnWindow<Result>(
@@ -107,6 +144,6 @@ export async function planOnWindow<Result>(
   act: (desktop: Desktop, window: WindowInfo) => Promise<Result | NotYet>,
 ): Promise<Plan<Result>> {
   const desktop = await call.desktop();
-  const window = await findWindow(desktop, call, targetOf(args), verb);
+  const window = await operableWindow(desktop, call, targetOf(args), verb);
   return { summary: `${verb} ${describeWindow(window)}`, run: () => act(desktop, window) };
 }

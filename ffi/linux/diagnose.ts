@@ -4,13 +4,13 @@ import { libdbus } from "./dbus-symbols.ts";
 import type { Display } from "./display.ts";
 import type { RealInput } from "./input.ts";
 import { hasXRes } from "./windows.ts";
-import { EVENT, MASK, SET_ATTRIBUTES, xext, xlib, xtest } from "./x11-symbols.ts";
+import { EVENT, MASK, SET_ATTRIBUTES, xext, xi, xlib, xtest } from "./x11-symbols.ts";
 
 const ARRIVAL_MS = 2000;
 
 export function checkLibraries(): string {
-  for (const load of [xlib, xtest, xext, libdbus]) load();
-  return "libX11, libXtst, libXext and libdbus load" +
+  for (const load of [xlib, xtest, xext, xi, libdbus]) load();
+  return "libX11, libXtst, libXext, libXi and libdbus load" +
     (hasXRes() ? "" : "; without libXRes (libxres1) a window's own word on its program is trusted");
 }
 

@@ -1,6 +1,6 @@
 import { type Context, NoAnswer, sleep, timeLeft } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
-import type { Driver, WindowInfo } from "../../desktop/driver.ts";
+import type { Driver, SeenInput, WindowInfo } from "../../desktop/driver.ts";
 import { descendants } from "../../desktop/element.ts";
 import { finding } from "../../desktop/finding.ts";
 import { Accessibility } from "./accessibility.ts";
@@ -12,11 +12,13 @@ import { coverOf } from "./cover.ts";
 import { checkLibraries, testInput } from "./diagnose.ts";
 import { Display } from "./display.ts";
 import { RealInput } from "./input.ts";
+import { claimInput, yieldInput } from "./input-lock.ts";
 import { lineage } from "./node.ts";
-import { explainBlindness, launch, processStatus } from "./processes.ts";
+import { ancestors, explainBlindness, launch, processStatus } from "./processes.ts";
 import { Registry } from "./registry.ts";
 import { readTable } from "./values.ts";
-import { Windows } from "./windows.ts";
+import { watchInput } from "./watch.ts";
+import { Windows, xid } from "./windows.ts";
 
 /** A program may join the bus after its window shows, so accessible names are asked again this often. */
 const NAMES_MS = 500;
@@ -32,6 +34,8 @@ interface X11 {
 export function linuxDriver(env: Record<string, string>): Driver {
   const accessibility = new Accessibility();
   let connected: X11 | undefined;
+  let watcher: ((input: SeenInput) => void) | undefined;
+  const hosts = ancestors();
   let connecting: Promise<Registry> | undefined;
   /** The last list with accessible names added, and the list that it was made from. */
   let listed: WindowInfo[] = [];
@@ -41,6 +45,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
     if (!connected) {
       const display = new Display(env);
       const windows = new Windows(display);
+      watchInput(display, (input) => watcher?.(input));
       connected = {
         display,
         windows,
@@ -86,7 +91,8 @@ export function linuxDriver(env: Record<string, string>): Driver {
       named = { from: windows.list(), at: performance.now() };
       return listed = named.from.map((window) => {
         const names = apps.filter(({ pid, name }) => name && pid === window.pid).map(({ name }) => name);
-        return { ...window, names: [...new Set([...window.names, ...names])] };
+        const host = hosts.includes(window.pid) || String(xid(window.id)) === env.WINDOWID;
+        return { ...window, host, names: [...new Set([...window.names, ...names])] };
       });
     },
 
@@ -143,6 +149,12 @@ export function linuxDriver(env: Record<string, string>): Driver {
     input: async (context, events, window) => (await x11(context)).input.send(context, events, window),
     type: async (context, text, window) => (await x11(context)).input.type(context, text, window),
     release: () => Promise.try(() => connected?.input.release()),
+    claimInput: async (context) => claimInput((await x11(context)).display),
+    yieldInput: () =>
+      Promise.try(() =>
+        connected?.display.alive && !connected.input.holding ? yieldInput(connected.display) : undefined
+      ),
+    watchInput: (listener) => void (watcher = listener),
 
     capture: async (context, area) => capture((await x11(context)).display, area),
     readClipboard: async (context) => (await x11(context)).clipboard.read(context),

@@ -29,6 +29,10 @@ export class RealInput {
     return xtest().XTestQueryExtension(this.display.pointer, unused, unused, unused, unused) !== 0;
   }
 
+  get holding(): boolean {
+    return this.#keys.size + this.#buttons.size > 0;
+  }
+
   position(): Point {
     const { x, y } = this.#pointer();
     return { x, y };
@@ -83,6 +87,8 @@ export class RealInput {
       if (strokes.push([char, stroke]) === BURST || char === "\n" || char === "\t") break;
     }
     await this.#learn(context, keymap, window);
+    // While the server serves only us, no other program can take the focus between the check and a key.
+    xlib().XGrabServer(this.display.pointer);
     let length = 0;
     for (const [char, stroke] of strokes) {
       if (this.windows.focus() !== focus) break;
@@ -90,6 +96,7 @@ export class RealInput {
       this.#key(keymap, char, stroke, false);
       length += char.length;
     }
+    xlib().XUngrabServer(this.display.pointer);
     await this.#after(context, window);
     return length;
   }

@@ -5,6 +5,10 @@ import { CAPS_LOCK, CORE_KEYBOARD, XKB_MAP, XKB_STATE, XKB_SYMBOLS, XKB_TYPES, x
 /** The key codes of a US keyboard's letters. */
 const LETTER_ROWS = [[24, "qwertyuiop"], [38, "asdfghjkl"], [52, "zxcvbnm"]] as const;
 
+export function latinLetterAt(code: number): string | undefined {
+  return LETTER_ROWS.map(([first, letters]) => letters[code - first]).find(Boolean);
+}
+
 export interface Stroke {
   code: number;
   shift: boolean;

@@ -36,3 +36,17 @@ export function keysym(key: string): number {
   const code = key.codePointAt(0)!;
   return code <= 0xff ? code : UNICODE + code;
 }
+
+const RIGHT_MODIFIERS: Record<number, KeyName> = {
+  0xffe4: "Control",
+  0xffe2: "Shift",
+  0xffea: "Alt",
+  0xffec: "Meta",
+};
+
+/** The name of a keysym that a hotkey can hold. */
+export function keyName(symbol: number): string | undefined {
+  if (symbol >= 0x20 && symbol < 0x7f) return String.fromCharCode(symbol);
+  if (symbol >= F1 && symbol < F1 + 24) return `F${symbol - F1 + 1}`;
+  return RIGHT_MODIFIERS[symbol] ?? Object.entries(NAMED).find(([, named]) => named === symbol)?.[0];
+}

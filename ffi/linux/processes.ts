@@ -43,6 +43,15 @@ export function processStatus(pid: number): { running: boolean; stopped: boolean
   };
 }
 
+/** The processes that we descend from. Under tmux or screen the terminal is not among them. */
+export function ancestors(): number[] {
+  const chain = [];
+  for (let pid = Deno.ppid; pid > 1; pid = Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, "status"))?.[1])) {
+    chain.push(pid);
+  }
+  return chain;
+}
+
 function isChromium(path: string): boolean {
   return CHROMIUM.test(basename(path)) || existsSync(join(dirname(path), "chrome_100_percent.pak"));
 }

@@ -47,7 +47,8 @@ export class Windows {
     xlib().XSelectInput(display.pointer, display.root, WATCHED | MASK.substructureNotify);
     const userTime = display.atom("_NET_WM_USER_TIME");
     display.listen((event) => {
-      if (event.type === EVENT.clientMessage || event.long(X_EVENT.window) === display.own) return;
+      if (event.type === EVENT.clientMessage || event.type === EVENT.generic) return;
+      if (event.long(X_EVENT.window) === display.own) return;
       if (event.type !== EVENT.property || event.long(PROPERTY_EVENT.atom) !== userTime) {
         this.#listed = undefined;
       }

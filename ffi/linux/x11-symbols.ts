@@ -37,6 +37,11 @@ export const xlib = library("libX11.so.6", "libx11-6", {
   XDisplayKeycodes: { parameters: [P, B, B], result: I },
   XGetKeyboardMapping: { parameters: [P, "u8", I, B], result: P },
   XChangeKeyboardMapping: { parameters: [P, I, I, B, I], result: I },
+  XkbKeycodeToKeysym: { parameters: [P, "u8", I, I], result: L },
+  XGetEventData: { parameters: [P, B], result: I },
+  XFreeEventData: { parameters: [P, B], result: "void" },
+  XGrabServer: { parameters: [P], result: I },
+  XUngrabServer: { parameters: [P], result: I },
   XkbGetState: { parameters: [P, U, B], result: I },
   XkbGetMap: { parameters: [P, U, U], result: P },
   XkbSetMap: { parameters: [P, U, P], result: I },
@@ -65,6 +70,13 @@ export const xext = library("libXext.so.6", "libxext6", {
   XShmGetImage: { parameters: [P, L, P, I, I, L], result: I },
 });
 
+export const xi = library("libXi.so.6", "libxi6", {
+  XIQueryVersion: { parameters: [P, B, B], result: I },
+  XISelectEvents: { parameters: [P, L, B, I], result: I },
+  XIQueryDevice: { parameters: [P, I, B], result: P },
+  XIFreeDeviceInfo: { parameters: [P], result: "void" },
+});
+
 export const xres = library("libXRes.so.1", "libxres1", {
   XResQueryClientIds: { parameters: [P, L, B, B, B], result: I },
   XResGetClientPid: { parameters: [P], result: I },
@@ -74,14 +86,15 @@ export const xres = library("libXRes.so.1", "libxres1", {
 export const EVENT = {
   keyPress: 2,
   buttonPress: 4,
-  destroy: 17,
-  unmap: 18,
   property: 28,
   selectionClear: 29,
   selectionRequest: 30,
   selection: 31,
   clientMessage: 33,
+  generic: 35,
 } as const;
+
+export const RAW = { keyPress: 13, keyRelease: 14, buttonPress: 15, motion: 17 } as const;
 
 export const MASK = {
   keyPress: 1n,
@@ -94,6 +107,7 @@ export const MASK = {
 
 /** Byte offsets. */
 export const X_EVENT = { size: 192, window: 32, messageType: 40, format: 48, data: 56 } as const;
+export const RAW_EVENT = { data: 48, type: 36, source: 52, detail: 56 } as const;
 export const PROPERTY_EVENT = { atom: 40, time: 48, deleted: 56 } as const;
 export const SELECTION_REQUEST = {
   requestor: 40,

@@ -78,7 +78,7 @@ guiTest("a covered window is raised first, and nothing is sent where that fails"
   await button("One").click();
   await form.gets("click", ["One"]);
 
-  command("/usr/bin/python3", fixture("keep-on-top"), "Blind");
+  command("/usr/bin/python3", fixture("ask-manager"), "Blind", "above");
   await assert.rejects(button("Two").click(BRIEF), /covered by/);
   await app.window().move(1800, 100);
   await assert.rejects(button("Delete").click(BRIEF), /off the screen/);
@@ -104,7 +104,7 @@ guiTest("pictures show the screen, a window or an element, and no program that i
   await blind.app.activate();
   await using limited = createAgent({ permissions: { allow: { app: ["gtk3-form"] } } });
   assert.equal((await limited.app("gtk3-form").screenshot()).masked, false);
-  command("/usr/bin/python3", fixture("keep-on-top"), "Blind");
+  command("/usr/bin/python3", fixture("ask-manager"), "Blind", "above");
   const partial = await limited.app("gtk3-form").screenshot();
   assert.deepEqual([partial.masked, await colourAt(partial, 150, 150)], [true, [128, 128, 128]]);
   await assert.rejects(limited.screen.screenshot(), /--allow-screen/);

@@ -58,7 +58,7 @@ export function guiTest(name, fn) {
 }
 
 export function trustingAgent(options = {}) {
-  return createAgent({ permissions: { allow: everything() }, timeout: PATIENCE_MS, ...options });
+  return createAgent({ permissions: { allow: everything() }, timeout: PATIENCE_MS, yes: true, ...options });
 }
 
 export function command(program, ...args) {

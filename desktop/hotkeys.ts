@@ -1,0 +1,45 @@
+import { AgentError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import type { SeenInput } from "./driver.ts";
+import { parseChord } from "./keys.ts";
+import type { Pause } from "./pause.ts";
+
+export interface Hotkeys {
+  stop?: string;
+  pause?: string;
+}
+
+/** Turns what the desktop sees into stops and pauses. */
+export function overseer(
+  pause: Pause,
+  hotkeys: Hotkeys | undefined,
+  stop: (reason: string) => void,
+): (input: SeenInput) => void {
+  const { stop: stopKeys = "Ctrl+Alt+Shift+Q", pause: pauseKeys = "Ctrl+Alt+Shift+P" } = hotkeys ?? {};
+  const actions = [
+    { keys: parseChord(stopKeys), act: () => stop(`Stopped by ${stopKeys}.`) },
+    { keys: parseChord(pauseKeys), act: () => pause.toggle(pauseKeys) },
+  ];
+  const typed = actions.find(({ keys }) => keys.length === 1 && keys[0].length === 1);
+  if (typed) {
+    throw new AgentError(
+      `Cannot use ${quote(typed.keys[0])} as a hotkey: typing would trigger it. Add a modifier.`,
+      "usage",
+    );
+  }
+  const down = new Map<number, { key: string; person: boolean }>();
+  return (input) => {
+    if (input.kind === "pointer") return input.person ? pause.personActed() : undefined;
+    // The Enter that started the run comes up after it began, and a held key repeats.
+    if (input.down === down.has(input.code)) return;
+    if (input.down) down.set(input.code, input);
+    else down.delete(input.code);
+    const held = [...down.values()];
+    if (input.person) pause.personActed(held.some(({ person }) => person));
+    const action = input.down &&
+      actions.find(({ keys }) =>
+        keys.at(-1) === input.key && keys.every((key) => held.some((h) => h.key === key))
+      );
+    if (action) action.act();
+  };
+}

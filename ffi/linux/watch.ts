@@ -1,0 +1,47 @@
+/** Sees every key and pointer event of the display, without taking any from its program. */
+import type { SeenInput } from "../../desktop/driver.ts";
+import type { Display } from "./display.ts";
+import { latinLetterAt } from "./keymap.ts";
+import { keyName } from "./keysyms.ts";
+import { readCString } from "./library.ts";
+import { EVENT, RAW, RAW_EVENT, xi, xlib } from "./x11-symbols.ts";
+
+const ALL_MASTER_DEVICES = 1n;
+
+export function watchInput(display: Display, listener: (input: SeenInput) => void): void {
+  const { pointer } = display;
+  xi().XIQueryVersion(pointer, Int32Array.of(2), Int32Array.of(2));
+  const bits = Uint32Array.of(Object.values(RAW).reduce((mask, type) => mask | 1 << type, 0));
+  const mask = BigUint64Array.of(
+    ALL_MASTER_DEVICES | 4n << 32n,
+    Deno.UnsafePointer.value(Deno.UnsafePointer.of(bits)),
+  );
+  xi().XISelectEvents(pointer, display.root, mask, 1);
+
+  const real = new Map<number, boolean>();
+  /** Programs, we among them, send input through the server's XTEST devices. */
+  function isReal(device: number): boolean {
+    if (!real.has(device)) {
+      const info = xi().XIQueryDevice(pointer, device, new Int32Array(1));
+      real.set(
+        device,
+        !!info && !readCString(new Deno.UnsafePointerView(info).getPointer(8)).includes("XTEST"),
+      );
+      if (info) xi().XIFreeDeviceInfo(info);
+    }
+    return real.get(device)!;
+  }
+
+  display.listen((event) => {
+    if (event.type !== EVENT.generic || !xlib().XGetEventData(pointer, event.bytes)) return;
+    const raw = new Deno.UnsafePointerView(Deno.UnsafePointer.create(event.long(RAW_EVENT.data))!);
+    const [type, device, code] = [RAW_EVENT.type, RAW_EVENT.source, RAW_EVENT.detail].map((at) =>
+      raw.getInt32(at)
+    );
+    xlib().XFreeEventData(pointer, event.bytes);
+    const person = isReal(device);
+    if (type !== RAW.keyPress && type !== RAW.keyRelease) return listener({ kind: "pointer", person });
+    const key = keyName(Number(xlib().XkbKeycodeToKeysym(pointer, code, 0, 0))) ?? latinLetterAt(code) ?? "";
+    listener({ kind: "key", key, code, down: type === RAW.keyPress, person });
+  });
+}

@@ -1,0 +1,72 @@
+/** Applies the rules about control names to whatever an action would press, also where it names no control. */
+import { AgentError, hasCode } from "../base/errors.ts";
+import { NotYet } from "../base/context.ts";
+import { quote } from "../base/text.ts";
+import type { Desktop } from "../desktop/desktop.ts";
+import type { WindowInfo } from "../desktop/driver.ts";
+import { descendants, type Element, FIELD_ROLES } from "../desktop/element.ts";
+import { contains, type Point } from "../desktop/geometry.ts";
+import { focusedIn, wholeTree } from "../desktop/locate.ts";
+import type { Call } from "../host/tool.ts";
+
+/** Their names are the user's data or a place to go, not a command. */
+const INERT = new Set<string>([
+  ...FIELD_ROLES,
+  "cell",
+  "row",
+  "listitem",
+  "treeitem",
+  "tab",
+  "table",
+  "list",
+  "document",
+  "terminal",
+]);
+
+/** Refuses a control that the config forbids, and says why pressing it needs a yes, if it does. */
+export function vet(desktop: Desktop, call: Call, { id, role, name }: Element): string | undefined {
+  call.controls.permit(name);
+  return INERT.has(role)
+    ? undefined
+    : call.controls.risk(name, role === "menuitem" && !desktop.driver.inPopup(id));
+}
+
+/** For a control that shows only while the action runs: a risk that the plan did not announce refuses it. */
+export function vetLate(announced: string | undefined, risk: string | undefined, { name }: Element): void {
+  if (!risk || announced) return;
+  throw new AgentError(
+    `Cannot press ${quote(name, 80)} in passing: it needs a yes. Name it exactly, in a call of its own.`,
+    "denied",
+  );
+}
+
+/** Without an accessibility bus there are no names to judge, and keys and clicks still work. */
+function orNothing(error: unknown): undefined {
+  if (!hasCode(error, "failed")) throw error;
+}
+
+export async function focusedControl(
+  desktop: Desktop,
+  call: Call,
+  window: WindowInfo,
+): Promise<Element | undefined> {
+  return (await focusedIn(desktop, call, window).catch(orNothing))?.element;
+}
+
+/** The innermost element at a point of the window. */
+export async function controlAt(
+  desktop: Desktop,
+  call: Call,
+  window: WindowInfo,
+  point: Point,
+): Promise<Element | undefined> {
+  const inPopup = window.kind === "popup";
+  const owner = inPopup
+    ? (await desktop.windows(call)).find(({ pid, kind }) => pid === window.pid && kind !== "popup")
+    : window;
+  const tree = owner && await wholeTree(desktop, call, owner).catch(orNothing);
+  if (!tree || tree instanceof NotYet) return undefined;
+  const named = descendants(tree).filter(({ id, name }) => name && desktop.driver.inPopup(id) === inPopup);
+  const places = await desktop.driver.inspect(call, named.map(({ id }) => id), { visible: true });
+  return named.findLast((_, index) => places[index]?.visible && contains(places[index].visible, point));
+}

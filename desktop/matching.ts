@@ -1,10 +1,9 @@
-import { createContext, Script } from "node:vm";
 import { AgentError } from "../base/errors.ts";
+import { runAtMost } from "../base/interruptible.ts";
 import { describePattern, type Pattern, plainName } from "./target.ts";
 
 /** A script's regular expression runs in the host, which it must not be able to hang. */
 const REGEX_MS = 1000;
-let runner: { context: { work?(): boolean[] }; script: Script } | undefined;
 
 /** Which of the texts match. */
 export function matching(pattern: Pattern, texts: string[]): boolean[] {
@@ -13,15 +12,11 @@ export function matching(pattern: Pattern, texts: string[]): boolean[] {
     return texts.map((text) => plainName(text) === wanted);
   }
   const regex = new RegExp(pattern.regex, pattern.flags.replace(/[gy]/g, ""));
-  runner ??= { context: createContext({}), script: new Script("work()") };
-  runner.context.work = () => texts.map((text) => regex.test(text));
-  try {
-    return runner.script.runInContext(runner.context, { timeout: REGEX_MS });
-  } catch {
-    throw new AgentError(
-      `Cannot match ${describePattern(pattern)}: it takes over a second. Avoid nested repeats.`,
-    );
-  }
+  const hits = runAtMost(REGEX_MS, () => texts.map((text) => regex.test(text)));
+  if (hits) return hits;
+  throw new AgentError(
+    `Cannot match ${describePattern(pattern)}: it takes over a second. Avoid nested repeats.`,
+  );
 }
 
 export function filterBy<T>(

@@ -111,7 +111,7 @@ const screenshot = readTool({
     const desktop = await call.desktop();
     const passes = (window?: WindowInfo): boolean =>
       permissions.allows("screen")
-        ? !window?.names.some((name) => permissions.denies("app", name))
+        ? !window || !permissions.forbidsApp(window.names)
         : !!window && permissions.allowsApp(window.names);
     const { pixels, area, masked } = await capture(
       desktop,

@@ -1,0 +1,17 @@
+import { createContext, Script } from "node:vm";
+
+let runner: { scope: { work?(): unknown }; script: Script } | undefined;
+
+/** Runs synchronous work, such as a pattern that may backtrack for ever. Gives `undefined` if it was cut off. */
+export function runAtMost<T>(ms: number, work: () => T): T | undefined {
+  runner ??= { scope: createContext({}), script: new Script("work()") };
+  runner.scope.work = work;
+  const started = performance.now();
+  try {
+    return runner.script.runInContext(runner.scope, { timeout: Math.min(Math.ceil(ms) + 1, 2 ** 31 - 1) });
+  } catch (error) {
+    if (performance.now() - started < ms) throw error;
+  } finally {
+    runner.scope.work = undefined;
+  }
+}

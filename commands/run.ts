@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { AgentError, messageOf } from "../base/errors.ts";
 import { nearest } from "../base/text.ts";
 import type { Source } from "../sandbox/protocol.ts";
@@ -16,9 +17,11 @@ async function namedScript(path: string, cwd: string): Promise<Source> {
   }
 }
 
-export default async function run({ args: [path, ...args], session }: Invocation): Promise<void> {
+export default async function run({ args: [path, ...args], session, limits }: Invocation): Promise<void> {
   const script = await namedScript(path, session.cwd);
   await using sandbox = new Sandbox(session, {
+    limits,
+    importFolder: dirname(script.path),
     onOutput: (stream, text) => stream === "stdout" ? print(text) : note(text),
   });
   // The tool table loads while the guest starts.

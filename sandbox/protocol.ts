@@ -11,9 +11,35 @@ export interface Source {
 }
 
 export interface Job {
-  script: Source;
+  /** Without one, the guest asks for orders. */
+  script?: Source;
   args: string[];
+  /** The script may `return` a value, or end in an expression. */
+  wantsResult?: boolean;
 }
+
+export interface Result {
+  text: string;
+  json?: string;
+}
+
+/** What a REPL wants of its guest. */
+export type Request =
+  | { type: "evaluate"; entry: number; source: Source }
+  | { type: "interrupt"; entry: number }
+  | { type: "names"; path: string[] };
+
+export type Order = Request & { id: number };
+
+export interface Reply {
+  result?: Result;
+  awaited?: boolean;
+  failure?: Failure;
+  names?: string[];
+}
+
+/** How often a guest whose event loop turns says so. */
+export const BEAT_MS = 250;
 
 export interface Failure {
   message: string;
@@ -23,20 +49,25 @@ export interface Failure {
 /** What the guest asks for. The host speaks only to answer one of these. */
 export type Question =
   | { type: "job" }
+  | { type: "order" }
   | { type: "import"; specifier: string; from: string }
-  | { type: "call"; tool: string; args: object };
+  | { type: "call"; tool: string; args: object; entry?: number };
 
 export type Stream = "stdout" | "stderr";
 
 export type GuestMessage =
   | Question & { id: number }
   | { type: "output"; stream: Stream; text: string }
-  | { type: "end"; failure?: Failure };
+  | { type: "beat"; resident: number }
+  | Reply & { type: "reply"; id: number }
+  | { type: "end"; failure?: Failure; result?: Result };
 
 export interface Answer {
   id: number;
   value?: unknown;
   failure?: Failure;
+  /** The call's entry was interrupted, so the call never settles. */
+  abandoned?: boolean;
 }
 
 const BYTES_KEY = "\0bytes";
@@ -64,6 +95,8 @@ export class Inbox<Message> {
   readonly #decoder = new TextDecoder();
   #line = "";
   #size = 0;
+  /** The bytes of the message that was given last. */
+  lastSize = 0;
 
   constructor(private readonly mostBytes = Infinity) {}
 
@@ -76,7 +109,7 @@ export class Inbox<Message> {
       start = end;
       if (chunk[end - 1] !== NEWLINE) return;
       const line = this.#line;
-      [this.#line, this.#size] = ["", 0];
+      [this.#line, this.#size, this.lastSize] = ["", 0, this.#size];
       yield decode(line) as Message;
     }
   }

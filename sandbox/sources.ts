@@ -1,4 +1,4 @@
-import { dirname, extname, isAbsolute, relative, sep } from "node:path";
+import { dirname, extname, isAbsolute, join, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
@@ -19,9 +19,15 @@ export function readScript(path: string, cwd: string): Promise<Source> {
   return explained(`run ${quote(path)}`, () => sourceAt(realPath(path, cwd), cwd));
 }
 
+/** Code that has no file. Its imports start at `cwd`. */
+export function textSource(name: string, text: string, cwd: string): Source {
+  const path = join(cwd, `<${name}>`);
+  return { path, name, url: pathToFileURL(path).href, text };
+}
+
 export interface ImportScope {
   /** Modules below this real folder need no grant. */
-  folder: string;
+  folder?: string;
   cwd: string;
   permissions: Permissions;
 }
@@ -40,7 +46,8 @@ export function readImport(
       );
     }
     const path = realPath(isAbsolute(specifier) ? specifier : dirname(from) + sep + specifier, cwd);
-    if (!isInside(path, folder) || permissions.denies("read", path)) await permissions.require("read", path);
+    const free = folder !== undefined && isInside(path, folder);
+    if (!free || permissions.denies("read", path)) await permissions.require("read", path);
     if (!EXTENSIONS.includes(extname(path))) {
       throw new Error("it is not a .ts, .js or .json file. Write the name with its extension");
     }

@@ -23,10 +23,12 @@ function sourceArguments(): string[] {
   return ["run", ...flags, `--config=${beside("../deno.json")}`, beside("./guest/main.ts")];
 }
 
-export function spawnGuest(): Deno.ChildProcess {
+export function spawnGuest(memoryMb: number): Deno.ChildProcess {
   const { standalone } = Deno.build;
   const inherited = standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
   const env: Record<string, string> = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
+  // The host watches the resident size. This bounds the heap even while the host is blocked.
+  env.DENO_V8_FLAGS = `--max-old-space-size=${Math.ceil(memoryMb)}`;
   for (const name of inherited) {
     const value = Deno.env.get(name);
     if (value !== undefined) env[name] = value;

@@ -1,6 +1,7 @@
 import { AgentError } from "../../base/errors.ts";
 import { writeAllSync } from "../../base/io.ts";
 import { type Answer, encode, type GuestMessage, Inbox, type Question } from "../protocol.ts";
+import { owners } from "./owner.ts";
 
 const waiting = new Map<number, (answer: Answer) => void>();
 const inbox = new Inbox<Answer>();
@@ -28,9 +29,11 @@ async function listen(): Promise<void> {
 export async function ask<Result>(question: Question): Promise<Result> {
   const site = new Error();
   const id = nextId++;
+  const owner = owners.getStore();
+  if (owner?.interrupted) return new Promise(() => {});
   tell({ ...question, id });
   const { value, failure } = await new Promise<Answer>((resolve) => {
-    waiting.set(id, resolve);
+    waiting.set(id, (answer) => answer.abandoned || owner?.interrupted || resolve(answer));
     if (waiting.size === 1) listen();
   });
   if (!failure) return value as Result;

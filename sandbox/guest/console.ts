@@ -1,5 +1,6 @@
 import { Console } from "node:console";
 import type { Stream } from "../protocol.ts";
+import { showScopes } from "./show.ts";
 
 const METHODS = [
   "log",
@@ -37,7 +38,7 @@ export function createConsole(
     inspectOptions: { customInspect: false, depth: 6 },
   });
   const shown = (value: unknown): unknown =>
-    value instanceof Error ? describe(value) : value instanceof URL ? value.href : value;
+    value instanceof Error ? describe(value) : value instanceof URL ? value.href : showScopes(value) ?? value;
   const methods = METHODS.map((name) => [
     name,
     (...values: unknown[]): void => void Reflect.apply(real[name], real, values.map(shown)),

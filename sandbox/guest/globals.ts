@@ -1,3 +1,5 @@
+import { owners } from "./owner.ts";
+
 type Callback = (...args: unknown[]) => void;
 
 /** The runtime's timers evaluate a string, and give a function the real global object as `this`. */
@@ -8,16 +10,28 @@ function detached(callback: unknown, args: unknown[] = []): () => void {
   return () => void (callback as Callback)(...args);
 }
 
+type Schedule = (callback: unknown, ms?: unknown, ...args: unknown[]) => number;
+
+interface Timers {
+  setTimeout: Schedule;
+  setInterval: Schedule;
+  clearTimeout(id: unknown): void;
+  clearInterval(id: unknown): void;
+}
+
 /** Scripts get plain numbers, never the runtime's timer objects. */
-function createTimers(): object {
+function createTimers(): Timers {
   const active = new Map<unknown, ReturnType<typeof setTimeout>>();
   let lastId = 0;
   const start = (repeats: boolean) => (callback: unknown, ms: unknown = 0, ...args: unknown[]): number => {
     const run = detached(callback, args);
     const id = ++lastId;
+    const owner = owners.getStore();
     const fire = (): void => {
+      if (owner?.interrupted) return clear(id);
       if (!repeats) active.delete(id);
-      run();
+      if (owner) owners.run(owner, run);
+      else run();
     };
     active.set(
       id,
@@ -32,6 +46,13 @@ function createTimers(): object {
   return { setTimeout: start(false), setInterval: start(true), clearTimeout: clear, clearInterval: clear };
 }
 
+const timers = createTimers();
+
+/** `agent.sleep` on the script's own timers, so that an interruption ends it. */
+export function sleep(ms: number): Promise<void> {
+  return new Promise((resolve) => void timers.setTimeout(resolve, ms));
+}
+
 /**
  * What scripts get from the runtime, beyond what every Compartment has. Nothing here may lead to the
  * real global object. That rules out every `EventTarget`, such as `AbortSignal` and the real
@@ -39,7 +60,7 @@ function createTimers(): object {
  */
 export function runtimeGlobals(): object {
   return {
-    ...createTimers(),
+    ...timers,
     queueMicrotask: (callback: unknown): void => queueMicrotask(detached(callback)),
     structuredClone: (value: unknown): unknown => structuredClone(value),
     atob: (text: string): string => atob(text),

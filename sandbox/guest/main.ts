@@ -1,28 +1,36 @@
 // The entry of the guest process, whose stdin and stdout belong to the host.
+import { setInterval } from "node:timers";
 import { createApi } from "../../api/agent.ts";
 import type { CallTool } from "../../api/transport.ts";
 import { AgentError } from "../../base/errors.ts";
-import type { Failure, Job } from "../protocol.ts";
+import { BEAT_MS, type Failure, type Job, type Result } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import { confine } from "./confine.ts";
 import { createConsole } from "./console.ts";
+import { returningLast } from "./entry.ts";
 import { createFetch } from "./fetch.ts";
-import { runtimeGlobals } from "./globals.ts";
+import { runtimeGlobals, sleep } from "./globals.ts";
 import { Modules } from "./modules.ts";
+import { takeOrders } from "./orders.ts";
+import { owners } from "./owner.ts";
 import { describeFailure } from "./report.ts";
+import { resultOf } from "./show.ts";
 
-const call: CallTool = (tool, args) => ask({ type: "call", tool, args });
-const console = createConsole(
-  (stream, text) => tell({ type: "output", stream, text }),
-  (error) => failureOf(error).message,
-);
+const call: CallTool = (tool, args) => ask({ type: "call", tool, args, entry: owners.getStore()?.entry });
+const describe = (error: Error): string => failureOf(error).message;
+const console = createConsole((stream, text) => tell({ type: "output", stream, text }), describe);
 
+// A timer fires only when the event loop turns, so the host can tell a wait from an endless loop.
+setInterval(() => tell({ type: "beat", resident: Deno.memoryUsage().rss }), BEAT_MS).unref();
 confine();
 
 const compartment = new Compartment();
-Object.assign(compartment.globalThis, harden({ ...runtimeGlobals(), console, fetch: createFetch(call) }));
+const global = compartment.globalThis;
+Object.assign(global, harden({ ...runtimeGlobals(), console, fetch: createFetch(call) }));
 const modules = new Modules(compartment, (specifier, from) => ask({ type: "import", specifier, from }));
+let interactive = false;
 let finished = false;
+let result: Result | undefined;
 
 function failureOf(thrown: unknown): Failure {
   return describeFailure(thrown, [...modules.sources.values()]);
@@ -33,21 +41,30 @@ function fail(thrown: unknown): never {
   Deno.exit(1);
 }
 
+function onUncaught(event: Event, thrown: unknown): void {
+  if (!interactive) fail(thrown);
+  event.preventDefault();
+  tell({ type: "output", stream: "stderr", text: failureOf(thrown).message });
+}
+
 async function runJob(): Promise<void> {
-  const { script, args } = await ask<Job>({ type: "job" });
-  compartment.globalThis.agent = createApi(call, { args });
-  await modules.run(script);
+  const { script, args, wantsResult } = await ask<Job>({ type: "job" });
+  global.agent = Object.assign(createApi(call, { args }), { sleep });
+  interactive = !script;
+  if (!script) await takeOrders({ global, modules, failureOf });
+  else if (wantsResult) result = resultOf(await modules.runText(script, returningLast), describe);
+  else await modules.run(script);
   finished = true;
 }
 
-addEventListener("error", (event) => fail(event.error));
-addEventListener("unhandledrejection", (event) => fail(event.reason));
+addEventListener("error", (event) => onUncaught(event, event.error));
+addEventListener("unhandledrejection", (event) => onUncaught(event, event.reason));
 // The event loop has run dry: no timer is set and no call is open.
 addEventListener("beforeunload", () => {
   if (!finished) {
     fail(new AgentError("Cannot finish the script: it awaits a promise that nothing will settle."));
   }
-  tell({ type: "end" });
+  tell({ type: "end", result });
 });
 
 runJob().catch(fail);

@@ -10,11 +10,15 @@ interface Module extends Transpiled {
   source: Source;
   exports: object;
   dependencies: Map<string, Module>;
-  evaluation?: Promise<void>;
+  evaluation?: Promise<unknown>;
 }
 
-function compile(source: Source): Transpiled {
+/** Turns code that was given as text into JavaScript, which may `return`. It keeps the lines. */
+type Rewrite = (text: string) => string;
+
+function compile(source: Source, rewrite?: Rewrite): Transpiled {
   try {
+    if (rewrite) return transpile(rewrite(source.text), { typescript: false, returns: true });
     if (!source.path.endsWith(".json")) {
       return transpile(source.text, { typescript: !/\.m?js$/.test(source.path) });
     }
@@ -56,12 +60,20 @@ export class Modules {
     return module.exports;
   }
 
-  #moduleOf(source: Source): Module {
+  /** Runs code that was given as text, and gives what it returns. */
+  async runText(source: Source, rewrite: Rewrite): Promise<unknown> {
+    const module = this.#moduleOf(source, rewrite);
+    await this.#link(module, new Set());
+    await this.#evaluate(module, []);
+    return await module.evaluation;
+  }
+
+  #moduleOf(source: Source, rewrite?: Rewrite): Module {
     const known = this.#modules.get(source.path);
     if (known) return known;
     this.sources.set(source.path, source);
     const exports = Object.defineProperty({}, "__esModule", { value: true });
-    const module: Module = { ...compile(source), source, exports, dependencies: new Map() };
+    const module: Module = { ...compile(source, rewrite), source, exports, dependencies: new Map() };
     this.#modules.set(source.path, module);
     return module;
   }
@@ -90,11 +102,11 @@ export class Modules {
       for (const dependency of module.dependencies.values()) {
         await this.#evaluate(dependency, [...importers, module]);
       }
-      await this.#instantiate(module)();
+      return await this.#instantiate(module)();
     })());
   }
 
-  #instantiate({ code, source, exports, dependencies, literals, names }: Module): () => Promise<void> {
+  #instantiate({ code, source, exports, dependencies, literals, names }: Module): () => Promise<unknown> {
     if (names) trapUnknownNames(this.compartment.globalThis, names);
     const make: ModuleFunction = this.compartment.evaluate(`${code}\n//# sourceURL=${frameUrl(source)}`, {
       // Here `eval` is the Compartment's own, which is as confined as the script.

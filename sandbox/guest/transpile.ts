@@ -16,7 +16,7 @@ export type ModuleFunction = (
   exports: object,
   require: (specifier: string) => object,
   helpers: ModuleHelpers,
-) => () => Promise<void>;
+) => () => Promise<unknown>;
 
 export interface Transpiled {
   /** An expression in which every statement is on its original line. */
@@ -36,7 +36,22 @@ export class ParseError extends SyntaxError {
   }
 }
 
-interface Edit {
+export interface ParseOptions {
+  typescript: boolean;
+  /** An import that nothing uses stays, though it might name only a type. */
+  keepImports?: boolean;
+  /** `return` may stand outside a function. */
+  returns?: boolean;
+}
+
+export interface Parsed {
+  /** Without types, every statement on its original line. */
+  code: string;
+  program: Program;
+  comments: Comment[];
+}
+
+export interface Edit {
   start: number;
   end: number;
   text: string;
@@ -47,7 +62,7 @@ const REJECTED = /import\s*(?:\(|\/[/*])|<!--|-->/;
 const SUCRASE: Partial<Options> = { disableESTransforms: true };
 
 /** Edits may not overlap. The line ends of what is replaced are kept. */
-function applyEdits(code: string, edits: Edit[]): string {
+export function applyEdits(code: string, edits: Edit[]): string {
   let at = 0;
   const parts = edits.sort((a, b) => a.start - b.start || a.end - b.end).map(({ start, end, text }) => {
     const part = code.slice(at, start) + text + code.slice(start, end).replace(/.+/g, " ");
@@ -105,18 +120,17 @@ function escapeRejected(code: string): string {
     .replaceAll("-->", "--\\x3e");
 }
 
-function parseModule(
-  text: string,
-  typescript: boolean,
-): { code: string; program: Program; comments: Comment[] } {
+export function parseModule(text: string, { typescript, keepImports, returns }: ParseOptions): Parsed {
   try {
     const plain = text.replace(/^#!/, "//");
-    const code = typescript ? transform(plain, { ...SUCRASE, transforms: ["typescript"] }).code : plain;
+    const options: Options = { ...SUCRASE, transforms: ["typescript"], keepUnusedImports: keepImports };
+    const code = typescript ? transform(plain, options).code : plain;
     const comments: Comment[] = [];
     const program = parse(code, {
       ecmaVersion: "latest",
       sourceType: "module",
       locations: true,
+      allowReturnOutsideFunction: returns,
       onComment: comments,
     });
     return { code, program, comments };
@@ -127,8 +141,8 @@ function parseModule(
 }
 
 /** Turns a module into an expression that a Compartment accepts. */
-export function transpile(text: string, { typescript }: { typescript: boolean }): Transpiled {
-  const { code, program, comments } = parseModule(text, typescript);
+export function transpile(text: string, options: ParseOptions): Transpiled {
+  const { code, program, comments } = parseModule(text, options);
   const literals: Transpiled["literals"] = [];
   const blanks = comments.map(({ start, end }) => ({ start, end, text: "" }));
   const edited = applyEdits(code, [...blanks, ...editsFor(program, literals)]);

@@ -3,6 +3,11 @@ import type { Names } from "./syntax.ts";
 const traps = new WeakSet<object>();
 const probed = new Set<string>();
 
+export function isTrap(object: object, name: string): boolean {
+  const getter = Object.getOwnPropertyDescriptor(object, name)?.get;
+  return getter !== undefined && traps.has(getter);
+}
+
 /**
  * In a Compartment a name that nothing defines reads as `undefined`, which would hide a misspelling.
  * So each name gets a global that throws as JavaScript does; a module's own variables shadow these.
@@ -10,8 +15,7 @@ const probed = new Set<string>();
 export function trapUnknownNames(global: object, names: Names): void {
   for (const name of names.probed) {
     probed.add(name);
-    const getter = Object.getOwnPropertyDescriptor(global, name)?.get;
-    if (getter && traps.has(getter)) Reflect.deleteProperty(global, name);
+    if (isTrap(global, name)) Reflect.deleteProperty(global, name);
   }
   for (const name of names.used) {
     if (name in global || probed.has(name)) continue;

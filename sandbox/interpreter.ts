@@ -1,0 +1,125 @@
+import { AgentError } from "../base/errors.ts";
+import type { Session } from "../tools/session.ts";
+import type { Order, Reply, Request } from "./protocol.ts";
+import { Sandbox, type SandboxOptions } from "./sandbox.ts";
+import { textSource } from "./sources.ts";
+
+/** A guest that does not take an interruption within this time is in a loop that never yields. */
+const GRACE_MS = 1000;
+/** The tools that can leave a key or a button down. */
+const HOLDING_TOOLS = ["gui_key", "gui_mouse"];
+
+export interface Evaluation {
+  /** The value as a person would read it; missing if it is `undefined`. */
+  text?: string;
+  /** The last expression was a promise, which was awaited. */
+  awaited: boolean;
+}
+
+interface Entry {
+  stopper: AbortController;
+  mayHoldInput: boolean;
+}
+
+/** A sandbox that evaluates entries one after another and keeps their bindings. */
+export class Interpreter implements AsyncDisposable {
+  /** Gives the reason when the sandbox has ended, and with it the bindings. */
+  readonly ended: Promise<unknown>;
+  readonly #sandbox: Sandbox;
+  readonly #stopper = new AbortController();
+  readonly #orders = new TransformStream<Order, Order>();
+  readonly #sender = this.#orders.writable.getWriter();
+  readonly #replies = new Map<number, PromiseWithResolvers<Reply>>();
+  readonly #entries = new Map<number, Entry>();
+  readonly #started = Promise.withResolvers<void>();
+  #lastId = 0;
+  #alive = true;
+
+  constructor(private readonly session: Session, options: Omit<SandboxOptions, "signal">) {
+    this.#sandbox = new Sandbox(session, { ...options, signal: this.#stopper.signal });
+    const orders = this.#orders.readable.getReader();
+    this.ended = this.#sandbox.run({ args: [] }, {
+      next: async () => {
+        this.#started.resolve();
+        return (await orders.read()).value!;
+      },
+      onReply: ({ id, ...reply }) => this.#replies.get(id)?.resolve(reply),
+      onCall: (number, tool) => {
+        const entry = this.#entries.get(number);
+        if (entry && HOLDING_TOOLS.includes(tool)) entry.mayHoldInput = true;
+        return entry?.stopper.signal;
+      },
+    }).catch((error) => error).then((reason) => {
+      this.#alive = false;
+      this.#started.resolve();
+      for (const { reject } of this.#replies.values()) reject(reason);
+      return reason;
+    });
+  }
+
+  get alive(): boolean {
+    return this.#alive;
+  }
+
+  /** An abort ends this entry's calls, timers and loops. If the guest is stuck, it ends the sandbox. */
+  async evaluate(code: string, signal: AbortSignal): Promise<Evaluation> {
+    const number = this.#entries.size + 1;
+    const entry: Entry = { stopper: new AbortController(), mayHoldInput: false };
+    this.#entries.set(number, entry);
+    this.#sandbox.resetOutput();
+    const source = textSource(`entry-${number}`, code, this.session.cwd);
+    const interrupted = Promise.withResolvers<Reply>();
+    const interrupt = (): void => {
+      entry.stopper.abort(signal.reason);
+      this.#interrupt(number).then(() => interrupted.reject(signal.reason), interrupted.reject);
+    };
+    signal.addEventListener("abort", interrupt);
+    try {
+      const evaluating = this.#request({ type: "evaluate", entry: number, source });
+      const { failure, result, awaited } = await Promise.race([evaluating, interrupted.promise]);
+      if (signal.aborted) await interrupted.promise;
+      if (failure) throw this.#sandbox.errorOf(failure);
+      return { text: result && this.#sandbox.resultOf(result).text, awaited: awaited === true };
+    } catch (error) {
+      if (signal.aborted && entry.mayHoldInput) await this.#releaseInput();
+      // A result over the output limit ends the sandbox too.
+      if (error === this.#sandbox.endReason) await this.ended;
+      throw error;
+    } finally {
+      signal.removeEventListener("abort", interrupt);
+    }
+  }
+
+  /** The property names at a dotted path from the global object. No code of the user's runs. */
+  async namesAt(path: string[]): Promise<string[]> {
+    const { names = [] } = await this.#request({ type: "names", path });
+    return names.map(String);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#sandbox[Symbol.asyncDispose]();
+    await this.ended;
+  }
+
+  /** An abandoned entry never reaches the line that lets a key go. */
+  async #releaseInput(): Promise<void> {
+    const desktop = await this.session.desktop().catch(() => undefined);
+    await desktop?.release();
+  }
+
+  async #interrupt(entry: number): Promise<void> {
+    const stuck = new AgentError("Interrupted: the code was in a loop that never waits.", "stopped");
+    await this.#started.promise;
+    const timer = setTimeout(() => this.#stopper.abort(stuck), GRACE_MS);
+    await this.#request({ type: "interrupt", entry }).finally(() => clearTimeout(timer));
+  }
+
+  async #request(request: Request): Promise<Reply> {
+    if (!this.#alive) throw await this.ended;
+    const id = ++this.#lastId;
+    const reply = Promise.withResolvers<Reply>();
+    this.#replies.set(id, reply);
+    this.#sender.write({ ...request, id });
+    return await reply.promise.finally(() => this.#replies.delete(id));
+  }
+}

@@ -1,0 +1,28 @@
+import type { Session } from "../tools/session.ts";
+import { Sandbox, type SandboxOptions, type ScriptResult } from "./sandbox.ts";
+import { textSource } from "./sources.ts";
+
+export interface CodeOutcome {
+  /** What the code printed to either stream, also if it failed. It is foreign text. */
+  output: string;
+  /** What it returned, or else its last expression. */
+  result?: ScriptResult;
+  error?: unknown;
+}
+
+/** Runs TypeScript given as text in a sandbox of its own. */
+export async function runCode(
+  session: Session,
+  code: string,
+  options: Omit<SandboxOptions, "onOutput"> = {},
+): Promise<CodeOutcome> {
+  let output = "";
+  await using sandbox = new Sandbox(session, { ...options, onOutput: (_, text) => output += `${text}\n` });
+  try {
+    const script = textSource("script", code, session.cwd);
+    const result = await sandbox.run({ script, args: [], wantsResult: true });
+    return { output, result };
+  } catch (error) {
+    return { output, error };
+  }
+}

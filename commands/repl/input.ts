@@ -1,0 +1,121 @@
+import process from "node:process";
+import { clearScreenDown, createInterface, type Interface, moveCursor } from "node:readline";
+import { HISTORY_LINES } from "./history.ts";
+
+export interface InputOptions {
+  terminal: boolean;
+  /** The newest first. */
+  history: string[];
+  complete(line: string): Promise<[string[], string]>;
+  onInterrupt(): void;
+}
+
+/** The lines of stdin, in order. In a terminal they are edited, and those typed ahead wait their turn. */
+export class Input implements Disposable {
+  readonly #readline: Interface;
+  readonly #lines: string[] = [];
+  #wake?: () => void;
+  #closed = false;
+  #prompting = false;
+  #asking = false;
+
+  constructor(private readonly options: InputOptions) {
+    const { terminal, history } = options;
+    this.#readline = createInterface({
+      input: process.stdin,
+      output: terminal ? process.stdout : undefined,
+      terminal,
+      prompt: "",
+      history,
+      historySize: HISTORY_LINES,
+      crlfDelay: Infinity,
+      completer: (line: string, done: (error: null, result: [string[], string]) => void) =>
+        void options.complete(line).then((result) => done(null, result)),
+    });
+    this.#readline.on("SIGINT", options.onInterrupt);
+    this.#readline.on("history", (lines: string[]) => this.#asking && lines.shift());
+    this.#readline.on("line", (line) => {
+      this.#lines.push(line);
+      this.#prompting = false;
+      this.#readline.setPrompt("");
+      this.#wake?.();
+    });
+    this.#readline.on("close", () => {
+      if (this.#prompting) process.stdout.write("\n");
+      [this.#closed, this.#prompting] = [true, false];
+      this.#wake?.();
+    });
+  }
+
+  /** The next line, or `undefined` at the end of the input. */
+  async next(prompt: string): Promise<string | undefined> {
+    while (this.#lines.length === 0 && !this.#closed) {
+      this.#show(prompt);
+      await new Promise<void>((resolve) => this.#wake = resolve);
+    }
+    return this.#lines.shift();
+  }
+
+  /** Asks for a line that was not typed before the question showed, and keeps it out of the history. */
+  async ask(prompt: string, signal: AbortSignal): Promise<string> {
+    signal.throwIfAborted();
+    if (this.#closed) return "";
+    const answer = Promise.withResolvers<string>();
+    const onAbort = (): void => answer.reject(signal.reason);
+    const onClose = (): void => answer.resolve("");
+    this.#clearLine();
+    signal.addEventListener("abort", onAbort);
+    this.#readline.once("close", onClose);
+    this.#asking = true;
+    this.#readline.question(prompt, { signal }, answer.resolve);
+    try {
+      return await answer.promise;
+    } finally {
+      this.#asking = false;
+      signal.removeEventListener("abort", onAbort);
+      this.#readline.off("close", onClose);
+      if (this.#prompting) this.#readline.prompt();
+    }
+  }
+
+  /** Lets `write` print above the line that is being edited. */
+  above(write: () => void): void {
+    if (!this.#prompting && !this.#asking) return write();
+    const { rows, cols } = this.#readline.getCursorPos();
+    moveCursor(process.stdout, -cols, -rows);
+    clearScreenDown(process.stdout);
+    write();
+    process.stdout.write("\n".repeat(rows));
+    this.#readline.prompt(true);
+  }
+
+  /** Forgets what was typed and has not run. If it was being edited, `prompt` starts a new line. */
+  discard(prompt: string): void {
+    if (!this.options.terminal || this.#closed) return;
+    this.#lines.length = 0;
+    if (this.#prompting) {
+      this.#readline.write(null, { ctrl: true, name: "e" });
+      process.stdout.write(`^C\n${"\n".repeat(this.#readline.getCursorPos().rows)}`);
+      this.#readline.setPrompt(prompt);
+    }
+    this.#clearLine();
+  }
+
+  /** Ends the input now, without the lines that wait. */
+  [Symbol.dispose](): void {
+    this.#lines.length = 0;
+    if (!this.#closed) this.#readline.close();
+  }
+
+  #show(prompt: string): void {
+    if (!this.options.terminal) return;
+    this.#prompting = true;
+    this.#readline.setPrompt(prompt);
+    this.#readline.prompt(true);
+  }
+
+  #clearLine(): void {
+    this.#readline.write(null, { ctrl: true, name: "e" });
+    this.#readline.write(null, { ctrl: true, name: "u" });
+  }
+}

@@ -5,6 +5,7 @@ import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import * as esbuild from "esbuild";
+import { declarations } from "../commands/declarations.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
@@ -33,6 +34,15 @@ const embeddedSharp: esbuild.Plugin = {
   },
 };
 
+const embeddedDeclarations: esbuild.Plugin = {
+  name: "embedded-declarations",
+  setup(build): void {
+    build.onLoad({ filter: /[\\/]commands[\\/]declarations\.ts$/ }, () => ({
+      contents: `export const declarations = () => ${JSON.stringify(declarations())};`,
+    }));
+  },
+};
+
 async function bundle(packages: string, outdir: string): Promise<void> {
   await esbuild.build({
     entryPoints: [join(ROOT, "cli.ts")],
@@ -45,7 +55,7 @@ async function bundle(packages: string, outdir: string): Promise<void> {
     mainFields: ["module", "main"],
     // Names stay, as they show in stacks and in what scripts print.
     minifyWhitespace: true,
-    plugins: [embeddedSharp],
+    plugins: [embeddedSharp, embeddedDeclarations],
     // Bundled CommonJS packages require Node's built-in modules.
     banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
     logLevel: "warning",

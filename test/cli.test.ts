@@ -32,6 +32,7 @@ Deno.test("cli: bad usage is explained", () => {
     "--allow-read= x.ts": /a value is empty/,
     "--allow-screen=1 x.ts": /takes no value/,
     "--timeout=soon x.ts": /whole number/,
+    "--pace=slow x.ts": /safe, fast, turbo/,
     "--json x.ts": /no flag --json/,
     "snapshot": /argument is missing/,
     "snapshot a --window": /needs a value/,
@@ -59,7 +60,7 @@ Deno.test("cli: call prints results, actions and exit codes", async () => {
     (await agent(...write, "--allow-write=.")).stderr,
     /^\[ACTION\] create ".*a" with 2 bytes \(\d+ ms\)\n$/,
   );
-  assert.deepEqual(await agent(...write, "-A", "--quiet"), { code: 0, stdout: "", stderr: "" });
+  assert.deepEqual(await agent(...write, "-A", "--yes", "--quiet"), { code: 0, stdout: "", stderr: "" });
   assert.equal((await agent("-A", "call", "fs_read", '{"path": "a"}')).stdout, "hi\n");
   assert.equal((await agent("-A", "call", "fs_read_bytes", '{"path": "a"}')).stdout, '"aGk="\n');
   assert.equal((await agent("-A", "call", "fs_read", '{"path": "b"}')).code, 1);

@@ -65,6 +65,15 @@ function authority(): Uint8Array {
   return new Uint8Array([255, 255, 0, 0, 0, 0, 0, scheme.length, ...scheme, 0, cookie.length, ...cookie]);
 }
 
+/** The words of the keeper's answer, among whatever else the window manager prints. */
+async function verdict(output: ReadableStream<BufferSource>): Promise<string[] | undefined> {
+  let said = "";
+  for await (const text of output.pipeThrough(new TextDecoderStream())) {
+    const line = /^((?:ready|missing) .*)\n/m.exec(said += text);
+    if (line) return line[1].split(/[ :]+/);
+  }
+}
+
 export async function startVirtualDesktop(): Promise<VirtualDesktop> {
   if (Deno.build.os !== "linux") {
     throw new AgentError("Cannot start a virtual desktop: it needs Linux. Leave out --virtual.", "usage");
@@ -109,10 +118,7 @@ export async function startVirtualDesktop(): Promise<VirtualDesktop> {
 
   const context = contextFor(START_MS);
   try {
-    const reader = keeper.stdout.getReader();
-    const said = await byDeadline(context, reader.read());
-    await reader.cancel();
-    const [state, first, second] = new TextDecoder().decode(said?.value).trim().split(/[ :]+/);
+    const [state, first, second] = await byDeadline(context, verdict(keeper.stdout)) ?? [];
     if (state === "missing") {
       throw new AgentError(
         `Cannot start a virtual desktop: ${first} is not installed. Install it (Debian, Ubuntu: ${second}).`,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { isUnfinished } from "../commands/repl/unfinished.ts";
 import { agentCommand, runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { waitUntil } from "./support/processes.ts";
@@ -40,6 +41,23 @@ Deno.test("repl: bindings persist and can be declared again, and .save gives a s
   assert.equal(code, 0);
   const again = await runAgent(["--allow-read=.", "out/job.ts"], { cwd: folder.path });
   assert.deepEqual(again, { code: 0, stdout: "1\nundefined 4 f\nlib7 5 3\n", stderr: "" });
+});
+
+Deno.test("repl: an entry continues only while more lines could mend it", () => {
+  const unfinished = [
+    "const f = (a: number) => {",
+    "list.map(async (x) => {\n  if (x) {}",
+    "const f = () =>",
+    "const f = (a) => a +",
+    "const f = () => `a",
+    "{ a: 1,\n  b: 2",
+    "try {}",
+    "if (a)",
+    "/* a",
+    "app.",
+  ];
+  assert.deepEqual(unfinished.filter((text) => !isUnfinished(text)), []);
+  assert.deepEqual(["", "a!", "'{'", "/[(]/", "a // {", "f(]", "const = 1", "f('a"].filter(isUnfinished), []);
 });
 
 Deno.test("repl: locators and text of several lines are readable, and escapes are not passed on", async () => {

@@ -1,28 +1,35 @@
+import { tokenizer } from "acorn";
+import { messageOf } from "../../base/errors.ts";
 import { parseEntry } from "../../sandbox/guest/entry.ts";
 import { ParseError } from "../../sandbox/guest/transpile.ts";
 
 const MENDABLE = /^(Unterminated (template|comment)|Missing catch or finally)/;
+const CLOSERS = new Map([["(", ")"], ["[", "]"], ["{", "}"], ["${", "}"]]);
+const WANTS_MORE = /^(=>|\??\.|\?|:|,|_?=|\+\/-|\*\*?|\/|%|&&|\|\||\?\?|==.*|<\/>.*)$/;
 
-function endsTooSoon(text: string): boolean {
+/** The parser backtracks out of an unfinished arrow function and blames its start, so tokens must tell. */
+function endsOpen(text: string): boolean {
+  const due: string[] = [];
+  let last = "";
   try {
-    parseEntry(`${text}\n`);
-    return false;
+    for (const { type: { label } } of tokenizer(text, { ecmaVersion: "latest" })) {
+      if (CLOSERS.has(label)) due.push(CLOSERS.get(label)!);
+      else if (/^[)\]}]$/.test(label) && due.pop() !== label) return false;
+      last = label;
+    }
   } catch (error) {
-    if (!(error instanceof ParseError)) return false;
-    return error.line > text.split("\n").length || MENDABLE.test(error.message);
+    return MENDABLE.test(messageOf(error));
   }
-}
-
-function parses(text: string): boolean {
-  try {
-    return Boolean(parseEntry(text));
-  } catch {
-    return false;
-  }
+  return due.length > 0 || WANTS_MORE.test(last);
 }
 
 /** Whether more lines could still make the text right. */
 export function isUnfinished(text: string): boolean {
-  // What starts with a brace may be an object as well as a block.
-  return !parses(text) && (endsTooSoon(text) || /^\s*\{/.test(text) && endsTooSoon(`(${text}`));
+  try {
+    parseEntry(`${text}\n`);
+    return false;
+  } catch (error) {
+    const atEnd = error instanceof ParseError && error.line > text.split("\n").length;
+    return atEnd || MENDABLE.test(messageOf(error)) || endsOpen(`${text}\n`);
+  }
 }

@@ -104,6 +104,12 @@ export interface System {
   run(command: string, args?: string[], options?: RunOptions): Promise<RunResult>;
   /** Reads an environment variable, under `--allow-env`. */
   env(name: string): Promise<string | undefined>;
+  /**
+   * Reads a password or key from an environment variable, under `--allow-env`, and fails if it is not set.
+   * From then on the value is hidden in output, errors, snapshots and the journal, and no started program
+   * inherits the variable.
+   */
+  secret(name: string): Promise<string>;
 }
 
 function patternArguments(pattern: string | RegExp): object {
@@ -137,5 +143,6 @@ export function createSystem(call: CallTool): System {
   return {
     run: (command, args, options) => call("shell_run", { ...options, command, args }),
     env: async (name) => await call<string | null>("env_get", { name }) ?? undefined,
+    secret: (name) => call("env_secret", { name }),
   };
 }

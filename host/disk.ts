@@ -1,9 +1,23 @@
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { type Context, sleep, timeLeft } from "../base/context.ts";
 import { AgentError, messageOf } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { MIB, MOST_CONTENT_BYTES } from "./limits.ts";
-import { realPath } from "./paths.ts";
+import { entryInfo, realPath } from "./paths.ts";
+
+/** What the system reports, as words that fit in a sentence. */
+export function reasonOf(error: unknown): string {
+  if (error instanceof Deno.errors.NotFound) return "there is no such file or folder";
+  return messageOf(error).replace(/ \(os error \d+\).*/s, "").replace(
+    /^[A-Z](?=[a-z])/,
+    (c) => c.toLowerCase(),
+  );
+}
+
+/** The folders that must be made for this one to exist, the outermost first. */
+export function missingFolders(folder: string): string[] {
+  return entryInfo(folder) || dirname(folder) === folder ? [] : [...missingFolders(dirname(folder)), folder];
+}
 
 /** Turns what the system reports about `work` into "Cannot `goal`: what was found." */
 export async function explained<T>(goal: string, work: () => T | Promise<T>): Promise<T> {
@@ -11,11 +25,7 @@ export async function explained<T>(goal: string, work: () => T | Promise<T>): Pr
     return await work();
   } catch (error) {
     if (error instanceof AgentError) throw error;
-    const found = error instanceof Deno.errors.NotFound
-      ? "there is no such file or folder"
-      : messageOf(error).replace(/ \(os error \d+\).*/s, "").replace(/^[A-Z](?=[a-z])/, (c) =>
-        c.toLowerCase());
-    throw new AgentError(`Cannot ${goal}: ${found}.`);
+    throw new AgentError(`Cannot ${goal}: ${reasonOf(error)}.`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { contextFor, NotYet, timeLeft, until } from "../base/context.ts";
 import { hasCode } from "../base/errors.ts";
 import { type BrakeOptions, Brakes, type Confirm } from "./brakes.ts";
+import type { CallRecord, Recorder } from "./journal/recorder.ts";
 import { Lanes } from "./lanes.ts";
 import type { Call, ChangeTool, Plan, Tool } from "./tool.ts";
 import { findTool, parseArguments } from "./validate.ts";
@@ -8,11 +9,14 @@ import { findTool, parseArguments } from "./validate.ts";
 export const DEFAULT_TIMEOUT_MS = 15_000;
 /** Once a dry run has skipped a change, what that would have brought up is not waited for longer than this. */
 const DRY_TIMEOUT_MS = 1000;
+/** These tools wait for nothing that a skipped change would have brought up, so they keep their time. */
+const OFF_SCREEN = /^(fs|net|shell)_/;
 
 export interface GateOptions extends BrakeOptions {
   tools(): Promise<Tool[]>;
   /** What every call may use, besides what is its own. */
   services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted">;
+  recorder?: Recorder;
   /** Milliseconds for a call that gives no `timeout` of its own. */
   timeout?: number;
   /** Waits while a person has paused the run, and says whether it did. */
@@ -31,7 +35,7 @@ export interface CallOptions {
   untrusted?: boolean;
 }
 
-/** The one path of every call: validate, permit and plan, confirm, dry-run, pace, run, report. */
+/** The one path of every call: validate, permit and plan, confirm, dry-run, pace, journal, run, report. */
 export class Gate {
   readonly #lanes = new Lanes();
   readonly #brakes: Brakes;
@@ -61,12 +65,29 @@ export class Gate {
   /** After an abort, settles only when the tool has unwound. */
   async call(name: string, input: unknown, options: CallOptions): Promise<unknown> {
     const tool = findTool(await this.tools(), name);
-    const args = parseArguments(tool, input);
+    const { secrets } = this.options.services;
+    const record = this.options.recorder?.call(tool, input);
+    try {
+      const result = await this.#serve(tool, parseArguments(tool, input), options, record);
+      const skipped = tool.effect === "change" && (this.options.dryRun || options.dryRun);
+      await record?.ended(skipped ? "skipped" : "done", result);
+      return options.untrusted || name === "gui_snapshot" ? secrets.redactData(result) : result;
+    } catch (error) {
+      await record?.failed(error);
+      throw secrets.redactError(error);
+    }
+  }
+
+  #report(line: string): void {
+    this.options.onAction?.(this.options.services.secrets.redact(line));
+  }
+
+  async #serve(tool: Tool, args: unknown, options: CallOptions, record?: CallRecord): Promise<unknown> {
     const { signal, untrusted = false } = options;
     const dryRun = Boolean(this.options.dryRun || options.dryRun);
     const serve = async (): Promise<unknown> => {
       signal.throwIfAborted();
-      const guessing = dryRun && this.#skipped;
+      const guessing = dryRun && this.#skipped && !OFF_SCREEN.test(tool.name);
       const timeout = (args as { timeout?: number }).timeout ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
       const context = contextFor(guessing ? Math.min(timeout, DRY_TIMEOUT_MS) : timeout, signal);
       const call: Call = { ...this.options.services, ...context, dryRun, untrusted };
@@ -74,11 +95,11 @@ export class Gate {
       try {
         return await (tool.effect === "read"
           ? tool.run(args, call)
-          : this.#change(tool, args, call, options.confirm));
+          : this.#change(tool, args, call, options.confirm, record));
       } catch (error) {
         const unseen = hasCode(error, "timeout") || hasCode(error, "blocked");
         if (!guessing || !unseen || tool.effect === "read" && !tool.assumed) throw error;
-        this.options.onAction?.(
+        this.#report(
           `[DRY-RUN] ${error.message.split("\n")[0].replace(/^Cannot /, "(unchecked) ")}`,
         );
         return tool.assumed?.(args);
@@ -89,12 +110,27 @@ export class Gate {
     return await (tool.effect === "read" ? serve() : this.#lanes.run(tool.lane?.(args) ?? "", signal, serve));
   }
 
-  async #change(tool: ChangeTool, args: unknown, call: Call, confirm?: Confirm): Promise<unknown> {
+  async #change(
+    tool: ChangeTool,
+    args: unknown,
+    call: Call,
+    ask = this.options.confirm,
+    record?: CallRecord,
+  ): Promise<unknown> {
     const started = performance.now();
-    let plan: Plan<unknown> = await tool.plan(args, call);
+    const confirm: Confirm | undefined = ask &&
+      ((question, signal) => ask(call.secrets.redact(question), signal));
+    const makePlan = async (): Promise<Plan<unknown>> => {
+      const plan = await tool.plan(args, call);
+      record?.planned(plan);
+      return plan;
+    };
+    let plan = await makePlan();
     if (call.dryRun) {
       this.#skipped ||= Boolean(this.options.dryRun);
-      this.options.onAction?.(`[DRY-RUN] ${plan.summary}${plan.risk ? " (needs a yes)" : ""}`);
+      const paths = plan.makesFolder ? [plan.makesFolder] : plan.touches ?? [];
+      if (this.options.dryRun) paths.forEach((path) => call.footprint.skip(path));
+      this.#report(`[DRY-RUN] ${plan.summary}${plan.risk ? " (needs a yes)" : ""}`);
       return tool.assumed?.(args);
     }
     const approved = new Set<string>();
@@ -105,9 +141,10 @@ export class Gate {
       );
     let attempts = 0;
     const result = await until(call, { goal: plan.summary }, async () => {
-      if (attempts++ > 0) plan = await tool.plan(args, call);
+      if (attempts++ > 0) plan = await makePlan();
       // After any wait the screen or the disk may have changed, so the plan is made again.
-      while (await held()) plan = await tool.plan(args, call);
+      while (await held()) plan = await makePlan();
+      if (record) await this.offClock(() => record.running(plan, call.signal));
       call.signal.throwIfAborted();
       const outcome = await plan.run();
       if (!(outcome instanceof NotYet)) this.#brakes.acted();
@@ -115,7 +152,7 @@ export class Gate {
     });
     const route = (result as { route?: unknown } | null | undefined)?.route;
     const via = typeof route === "string" ? `via ${route}, ` : "";
-    this.options.onAction?.(`[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`);
+    this.#report(`[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`);
     return result;
   }
 }

@@ -18,6 +18,8 @@ function spellings(value: string): string[] {
 export class Secrets {
   readonly #spellings = new Set<string>();
   #pattern?: RegExp;
+  /** The environment variables that were read as secrets. */
+  readonly variables = new Set<string>();
 
   /** Grows whenever a new value is added. */
   get size(): number {

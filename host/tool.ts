@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Context, NotYet } from "../base/context.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { Controls } from "./controls.ts";
+import type { Footprint } from "./journal/footprint.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Secrets } from "./secrets.ts";
 
@@ -11,6 +12,7 @@ export interface Call extends Context {
   readonly controls: Controls;
   /** What is added here is hidden in logs, questions, errors, snapshots and the journal. */
   readonly secrets: Secrets;
+  readonly footprint: Footprint;
   /** Nothing may be changed, not even which window is in front. */
   readonly dryRun: boolean;
   /** A model or an MCP client chose this call. */
@@ -29,6 +31,10 @@ export interface Plan<Result> {
   summary: string;
   /** Why it needs a yes, if it is a high-impact action. */
   risk?: string;
+  /** The real paths that it creates, changes or removes; for a move, the source first. They are kept for undo. */
+  touches?: string[];
+  /** The real path of a folder that it makes unless it is there. */
+  makesFolder?: string;
   /** Answers `NotYet` only if nothing was changed; the gate then plans again. */
   run(): Promise<Result | NotYet>;
 }
@@ -40,6 +46,8 @@ interface Described<Input extends z.ZodType> {
   input: Input;
   /** Serves the script API and `agent call`, and is not offered to models. */
   unlisted?: boolean;
+  /** The result is left out of the journal. */
+  privateResult?: boolean;
   /** What a dry run gives for a change that it skips, or for a look at what a skipped change would show. */
   assumed?(args: z.output<Input>): unknown;
 }

@@ -15,7 +15,7 @@ function filesTest(name, files, body, deny = {}) {
     const inside = Object.entries(files).map(([name, content]) => [`in/${name}`, content]);
     using folder = tempFolder({ "out/secret.txt": "needle secret", ...Object.fromEntries(inside) });
     const permissions = { allow: { read: ["."], write: ["."] }, deny };
-    await using session = openSession({ cwd: folder.at("in"), permissions });
+    await using session = openSession({ cwd: folder.at("in"), permissions, yes: true });
     await body(createFiles(session.call), folder, session);
   });
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { NotYet, sleep, timeLeft } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { Gate } from "../host/gate.ts";
+import { Secrets } from "../host/secrets.ts";
 import { changeTool, readTool } from "../host/tool.ts";
 
 const input = z.strictObject({
@@ -28,8 +29,16 @@ function gateWith(run, options = {}) {
     readTool({ name: "look", description: "", input, run: (_, call) => Promise.resolve(timeLeft(call)) }),
   ];
   const onAction = (line) => seen.actions.push(line);
-  const gate = new Gate({ tools: () => Promise.resolve(tools), services: {}, onAction, ...options });
-  return { seen, call: (tool, args, signal = new AbortController().signal) => gate.call(tool, args, signal) };
+  const gate = new Gate({
+    tools: () => Promise.resolve(tools),
+    services: { secrets: new Secrets() },
+    onAction,
+    ...options,
+  });
+  return {
+    seen,
+    call: (tool, args, signal = new AbortController().signal) => gate.call(tool, args, { signal }),
+  };
 }
 
 Deno.test("gate: a wrong name or argument is explained before anything is planned", async () => {
@@ -105,4 +114,11 @@ Deno.test("gate: an aborted call settles only after its tool has unwound", async
   });
   await assert.rejects(call("act", { name: "x" }, stopper.signal), { code: "stopped" });
   assert(!keyIsDown);
+});
+
+Deno.test("gate: the pace is the least gap between two actions", async () => {
+  const times = [];
+  const { call } = gateWith(() => void times.push(performance.now()), { pace: 60 });
+  for (const name of "abc") await call("act", { name });
+  assert(times[1] - times[0] >= 60 && times[2] - times[1] >= 60, times.join());
 });

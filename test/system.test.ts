@@ -5,6 +5,7 @@ import { entryInfo } from "../host/paths.ts";
 import { openSession } from "../tools/session.ts";
 import { tempFolder } from "./support/folder.ts";
 import { isRunning, waitUntil } from "./support/processes.ts";
+import { outputOf } from "./support/script.ts";
 
 function systemTest(name, body) {
   Deno.test(`system: ${name}`, async () => {
@@ -59,4 +60,22 @@ systemTest("a program left in the background does not hold up the result", async
   const { stdout } = await run("sh", ["-c", `${ENDLESS}; echo done`]);
   Deno.kill(Number(folder.read("pid")), "SIGKILL");
   assert.equal(stdout, "done\n");
+});
+
+Deno.test("system: a program inherits no key, hidden variable or secret", async () => {
+  const hidden = { OPENAI_API_KEY: "v", GH_TOKEN: "v", PGPASSWORD: "v", NAMED: "v", PIN: "4711-0815" };
+  const kept = { XAUTHORITY: "v", SSH_AUTH_SOCK: "v", XDG_ACTIVATION_TOKEN: "v", GTK_KEY_THEME: "v" };
+  const output = await outputOf(
+    `await agent.secret("PIN");
+     console.log((await agent.run("env")).stdout);
+     await agent.secret("AGENT_TEST_UNSET").catch((error) => console.log(error.message));`,
+    {
+      flags: ["-A", "--config", "c.json"],
+      files: { "c.json": '{"api": {"base_url": "http://127.0.0.1:1", "api_key_env": "NAMED"}}' },
+      env: { ...hidden, ...kept },
+    },
+  );
+  const inherited = (names) => Object.keys(names).filter((name) => new RegExp(`^${name}=`, "m").test(output));
+  assert.deepEqual([inherited(hidden), inherited(kept)], [[], Object.keys(kept)]);
+  assert.match(output, /Cannot read the secret "AGENT_TEST_UNSET": that environment variable is not set/);
 });

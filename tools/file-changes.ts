@@ -1,21 +1,56 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { AgentError } from "../base/errors.ts";
 import { replaceText } from "../base/lines.ts";
 import { quote } from "../base/text.ts";
-import { explained, readRealFolder, readRealText, walk } from "../host/disk.ts";
+import { explained, missingFolders, readRealFolder, readRealText, walk } from "../host/disk.ts";
 import { MIB, MOST_CONTENT_BYTES } from "../host/limits.ts";
 import { entryInfo, isInside } from "../host/paths.ts";
 import { type Call, changeTool, type Plan, type Tool } from "../host/tool.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
 
-function planned<Result>(summary: string, run: () => Result | Promise<Result>): Plan<Result> {
-  return { summary, run: () => explained(summary, run) };
+/** A path in a summary is never cut. */
+function whole(path: string): string {
+  return quote(path, Infinity);
 }
 
-function makeParents(path: string): void {
-  Deno.mkdirSync(dirname(path), { recursive: true });
+function planned<Result>(facts: Omit<Plan<Result>, "run">, run: () => Promise<Result>): Plan<Result> {
+  return { ...facts, run: () => explained(facts.summary, run) };
+}
+
+/** Lets a dry run go on where `plan` fails only because the disk lacks an earlier, skipped change. */
+async function orUnchecked<Result>(
+  call: Call,
+  { summary, touches, source = touches[0] }: { summary: string; touches: string[]; source?: string },
+  plan: () => Plan<Result> | Promise<Plan<Result>>,
+): Promise<Plan<Result>> {
+  try {
+    return await plan();
+  } catch (error) {
+    if (![source, ...touches].some((path) => call.footprint.wouldDiffer(path))) throw error;
+    return { summary: `(unchecked) ${summary}`, touches, run: () => Promise.reject(error) };
+  }
+}
+
+/** Only losing what the run did not make itself needs a yes. */
+async function riskOfLosing(path: string, call: Call, risk: string): Promise<string | undefined> {
+  return await call.footprint.owns(path, call.signal) ? undefined : risk;
+}
+
+const OVERWRITES = "that overwrites a file";
+
+async function makeFolders(folder: string, call: Call): Promise<void> {
+  const [outermost] = missingFolders(folder);
+  Deno.mkdirSync(folder, { recursive: true });
+  if (outermost) await call.footprint.claim(outermost);
+}
+
+/** Fills `path` by `work`. What was the run's own, or was not there, is its own afterwards. */
+async function fill(path: string, call: Call, work: () => Promise<void>): Promise<void> {
+  const own = await call.footprint.owns(path, call.signal);
+  await makeFolders(dirname(path), call);
+  await work();
+  if (own) await call.footprint.claim(path);
 }
 
 function planWrite(
@@ -33,10 +68,12 @@ function planWrite(
       throw new Error(`the content is over the limit of ${MOST_CONTENT_BYTES / MIB} MiB. Append it in parts`);
     }
     const verb = !info ? "create" : append ? "append to" : "overwrite";
-    return planned(`${verb} ${quote(real)} with ${content.length} bytes`, async () => {
-      makeParents(real);
-      await Deno.writeFile(real, content, { append });
-    });
+    const summary = `${verb} ${whole(real)} with ${content.length} bytes`;
+    const risk = append ? undefined : await riskOfLosing(real, call, OVERWRITES);
+    return planned(
+      { summary, risk, touches: [real] },
+      () => fill(real, call, () => Deno.writeFile(real, content, { append })),
+    );
   });
 }
 
@@ -66,18 +103,25 @@ const edit = changeTool({
     newText: z.string(),
     all: z.boolean().default(false).describe("replace every occurrence"),
   }),
-  plan: ({ path, all, ...change }, { permissions }) =>
+  assumed: () => ({ replaced: 1 }),
+  plan: ({ path, all, ...change }, call) =>
     explained(`edit ${quote(path)}`, async () => {
-      const real = await permissions.path("write", await permissions.path("read", path));
-      const { text, count } = replaceText(readRealText(real), change);
+      const real = await call.permissions.path("write", await call.permissions.path("read", path));
       const old = quote(change.oldText, 60);
-      if (count === 0) throw new Error(`${old} is not in it. Give the text exactly, with its spaces`);
-      if (count > 1 && !all) {
-        throw new Error(`${old} occurs ${count} times. Give more of the text, or set "all"`);
-      }
-      return planned(`replace ${old} with ${quote(change.newText, 60)} in ${quote(real)}`, async () => {
-        await Deno.writeTextFile(real, text);
-        return { replaced: count };
+      const facts = {
+        summary: `replace ${old} with ${quote(change.newText, 60)} in ${whole(real)}`,
+        touches: [real],
+      };
+      return await orUnchecked(call, facts, () => {
+        const { text, count } = replaceText(readRealText(real), change);
+        if (count === 0) throw new Error(`${old} is not in it. Give the text exactly, with its spaces`);
+        if (count > 1 && !all) {
+          throw new Error(`${old} occurs ${count} times. Give more of the text, or set "all"`);
+        }
+        return planned(facts, async () => {
+          await fill(real, call, () => Deno.writeTextFile(real, text));
+          return { replaced: count };
+        });
       });
     }),
 });
@@ -87,10 +131,14 @@ const mkdir = changeTool({
   description: "Make a folder and its parents. It may exist already.",
   unlisted: true,
   input: z.strictObject({ path: z.string() }),
-  plan: ({ path }, { permissions }) =>
+  plan: ({ path }, call) =>
     explained(`make the folder ${quote(path)}`, async () => {
-      const real = await permissions.path("write", path);
-      return planned(`make the folder ${quote(real)}`, () => Deno.mkdir(real, { recursive: true }));
+      const real = await call.permissions.path("write", path);
+      const makesFolder = entryInfo(real) ? undefined : real;
+      return planned(
+        { summary: `make the folder ${whole(real)}`, makesFolder },
+        () => makeFolders(real, call),
+      );
     }),
 });
 
@@ -140,10 +188,11 @@ const copy = changeTool({
       const { permissions } = call;
       const from = await permissions.tree("read", await permissions.path("read", args.from));
       const to = await permissions.tree("write", await permissions.path("write", args.to));
-      const replacing = checkTarget(from, to, args.overwrite);
-      return planned(`copy ${quote(from)} to ${quote(to)}${replacing}`, () => {
-        makeParents(to);
-        return copyTree(from, to, call);
+      const facts = { summary: `copy ${whole(from)} to ${whole(to)}`, touches: [to] };
+      return await orUnchecked(call, { ...facts, source: from }, async () => {
+        const summary = facts.summary + checkTarget(from, to, args.overwrite);
+        const risk = await riskOfLosing(to, call, OVERWRITES);
+        return planned({ ...facts, summary, risk }, () => fill(to, call, () => copyTree(from, to, call)));
       });
     }),
 });
@@ -170,15 +219,19 @@ const move = changeTool({
       // Moving can bring a file to where it may be read, so it counts as reading.
       const from = await permissions.tree("read", await permissions.tree("write", args.from));
       const to = await permissions.tree("write", args.to);
-      const replacing = checkTarget(from, to, args.overwrite);
-      return planned(`move ${quote(from)} to ${quote(to)}${replacing}`, async () => {
-        makeParents(to);
-        try {
-          Deno.renameSync(from, to);
-        } catch (error) {
-          if ((error as { code?: string }).code !== "EXDEV") throw error;
-          await moveAcrossDevices(from, to, call);
-        }
+      const facts = { summary: `move ${whole(from)} to ${whole(to)}`, touches: [from, to] };
+      return await orUnchecked(call, facts, async () => {
+        const summary = facts.summary + checkTarget(from, to, args.overwrite);
+        const risk = await riskOfLosing(to, call, OVERWRITES);
+        return planned({ ...facts, summary, risk }, async () => {
+          await makeFolders(dirname(to), call);
+          try {
+            Deno.renameSync(from, to);
+          } catch (error) {
+            if ((error as { code?: string }).code !== "EXDEV") throw error;
+            await moveAcrossDevices(from, to, call);
+          }
+        });
       });
     }),
 });
@@ -190,15 +243,18 @@ const remove = changeTool({
     path: z.string(),
     recursive: z.boolean().default(false).describe("also remove what a folder holds"),
   }),
-  plan: ({ path, recursive }, { permissions }) =>
+  plan: ({ path, recursive }, call) =>
     explained(`remove ${quote(path)}`, async () => {
-      const entry = await permissions.tree("write", path);
-      const full = Deno.lstatSync(entry).isDirectory && readRealFolder(entry).length > 0;
-      if (full && !recursive) {
-        throw new AgentError(`Cannot remove ${quote(path)}: the folder is not empty. Set "recursive".`);
-      }
-      const summary = `remove ${quote(entry)}${full ? " and all in it" : ""}`;
-      return planned(summary, () => Deno.remove(entry, { recursive }));
+      const entry = await call.permissions.tree("write", path);
+      const facts = { summary: `remove ${whole(entry)}`, touches: [entry] };
+      return await orUnchecked(call, facts, async () => {
+        const { isDirectory } = Deno.lstatSync(entry);
+        const full = isDirectory && readRealFolder(entry).length > 0;
+        if (full && !recursive) throw new Error(`the folder is not empty. Set "recursive"`);
+        const summary = facts.summary + (full ? " and all in it" : "");
+        const risk = await riskOfLosing(entry, call, `that deletes a ${isDirectory ? "folder" : "file"}`);
+        return planned({ ...facts, summary, risk }, () => Deno.remove(entry, { recursive }));
+      });
     }),
 });
 

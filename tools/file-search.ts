@@ -11,6 +11,7 @@ import { asText, explained, readRealFile, walk, withoutBom } from "../host/disk.
 import { MOST_ENTRIES } from "../host/limits.ts";
 import { entryInfo, realPath } from "../host/paths.ts";
 import { type Call, readTool, type Tool } from "../host/tool.ts";
+import { readable } from "./files.ts";
 import { timeout } from "./timeout.ts";
 
 const MOST_LINE_CHARS = 500;
@@ -65,7 +66,7 @@ const search = readTool({
   }),
   run: ({ pattern, path, regex, unicode, ignoreCase, glob, limit }, call): Promise<SearchResult> =>
     explained(`search ${quote(path)}`, async () => {
-      const root = await call.permissions.path("read", path);
+      const root = await readable(path, call);
       const flags = (ignoreCase ? "i" : "") + (unicode ? "u" : "");
       const wanted = new RegExp(regex ? pattern : RegExp.escape(pattern), flags);
       const included = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;

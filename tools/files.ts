@@ -7,7 +7,18 @@ import { quote } from "../base/text.ts";
 import { explained, readRealFile, readRealFolder, readRealText, withoutBom } from "../host/disk.ts";
 import { MOST_ENTRIES } from "../host/limits.ts";
 import { entryInfo } from "../host/paths.ts";
-import { readTool, type Tool } from "../host/tool.ts";
+import { type Call, readTool, type Tool } from "../host/tool.ts";
+
+/** The real path, if it may be read. In a dry run, says why what the script has made is not there. */
+export async function readable(path: string, call: Call): Promise<string> {
+  const real = await call.permissions.path("read", path);
+  if (call.footprint.wouldDiffer(real) && !entryInfo(real)) {
+    throw new Error(
+      "this dry run skipped the change that would have made it. Run without --dry-run to go further",
+    );
+  }
+  return real;
+}
 
 const line = z.int().min(1).optional();
 
@@ -19,11 +30,11 @@ const read = readTool({
     startLine: line.describe("the first line, counted from 1"),
     endLine: line.describe("the last line, included"),
   }),
-  async run({ path, startLine = 1, endLine = Infinity }, { permissions }): Promise<string> {
+  async run({ path, startLine = 1, endLine = Infinity }, call): Promise<string> {
     const goal = `read ${quote(path)}`;
     if (endLine < startLine) throw new AgentError(`Cannot ${goal}: endLine is before startLine.`, "usage");
     return await explained(goal, async () => {
-      return lineRange(withoutBom(readRealText(await permissions.path("read", path))), startLine, endLine);
+      return lineRange(withoutBom(readRealText(await readable(path, call))), startLine, endLine);
     });
   },
 });
@@ -33,8 +44,8 @@ const readBytes = readTool({
   description: "Read a file as bytes.",
   unlisted: true,
   input: z.strictObject({ path: z.string() }),
-  run: ({ path }, { permissions }): Promise<Uint8Array> =>
-    explained(`read ${quote(path)}`, async () => readRealFile(await permissions.path("read", path))),
+  run: ({ path }, call): Promise<Uint8Array> =>
+    explained(`read ${quote(path)}`, async () => readRealFile(await readable(path, call))),
 });
 
 function describe(folder: string, name: string): FileEntry[] {
@@ -48,9 +59,9 @@ const list = readTool({
   name: "fs_list",
   description: "List a folder's entries, with their type, size and time of change.",
   input: z.strictObject({ path: z.string().default(".") }),
-  run: ({ path }, { permissions }): Promise<FileEntry[]> =>
+  run: ({ path }, call): Promise<FileEntry[]> =>
     explained(`list ${quote(path)}`, async () => {
-      const folder = await permissions.path("read", path);
+      const folder = await readable(path, call);
       const entries = readRealFolder(folder);
       if (entries.length > MOST_ENTRIES) throw new Error(`it has over ${MOST_ENTRIES} entries. Use a glob`);
       return entries.flatMap(({ name }) => describe(folder, name));

@@ -123,11 +123,19 @@ const send = changeTool({
   unlisted: true,
   input: sendInput,
   lane: () => crypto.randomUUID(),
+  assumed: ({ url }): FetchResult => ({
+    url,
+    status: 200,
+    statusText: "Dry run",
+    redirected: false,
+    headers: [["content-type", "application/json"]],
+    body: new TextEncoder().encode("{}"),
+  }),
   async plan(request, call) {
     const { origin, pathname } = await permitted(request.url, call);
     const size = request.body?.length ?? 0;
     return {
-      summary: `send ${quote(`${request.method} ${origin}${pathname}`)} with ${size} bytes`,
+      summary: `send ${quote(`${request.method} ${origin}${pathname}`, Infinity)} with ${size} bytes`,
       run: () => exchange(request, call),
     };
   },

@@ -2,7 +2,10 @@ import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { BrakeOptions } from "../host/brakes.ts";
 import { type ControlOptions, Controls } from "../host/controls.ts";
+import { withoutCredentials } from "../host/environment.ts";
 import { type CallOptions, Gate } from "../host/gate.ts";
+import { Footprint } from "../host/journal/footprint.ts";
+import { Recorder } from "../host/journal/recorder.ts";
 import { Permissions, type Rules } from "../host/permissions.ts";
 import { Secrets } from "../host/secrets.ts";
 import type { Tool } from "../host/tool.ts";
@@ -44,7 +47,7 @@ export interface Session extends AsyncDisposable {
   tools(): Promise<Tool[]>;
   /** The session's desktop, for commands that diagnose it. Everything else calls a tool. */
   desktop(): Promise<Desktop>;
-  /** The complete environment of the session's desktop. Use it with `clearEnv`. */
+  /** The environment of the session's desktop, without keys and secrets. Use it with `clearEnv`. */
   childEnv(): Promise<Record<string, string>>;
   /** Aborts every call, now and later. A string becomes the message of a "stopped" error. */
   stop(reason?: string | AgentError): void;
@@ -52,7 +55,7 @@ export interface Session extends AsyncDisposable {
   redact(text: string): string;
   /**
    * Stops, waits for the calls to unwind so that keys are released, and frees the desktop.
-   * The journal records `error` as how the run ended.
+   * The journal records `error` as how the run ended, and secrets are taken out of its message.
    */
   close(error?: unknown): Promise<void>;
 }
@@ -92,6 +95,9 @@ export function openSession(options: SessionOptions = {}): Session {
   });
   const runId = crypto.randomUUID().slice(0, 8);
   const secrets = new Secrets();
+  const onNotice = options.onNotice && ((line: string): void => options.onNotice?.(secrets.redact(line)));
+  const recorder = options.journal &&
+    new Recorder({ ...options.journal, id: runId, cwd, dryRun: Boolean(options.dryRun), secrets, onNotice });
   const stopper = new AbortController();
   const running = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
@@ -99,7 +105,8 @@ export function openSession(options: SessionOptions = {}): Session {
   const virtual = onDemand(async () => (await import("../ffi/linux/virtual.ts")).startVirtualDesktop());
   const childEnv = async (): Promise<Record<string, string>> => {
     stopper.signal.throwIfAborted();
-    return options.virtual ? { ...(await virtual.get()).env } : Deno.env.toObject();
+    const env = options.virtual ? (await virtual.get()).env : Deno.env.toObject();
+    return withoutCredentials(env, [...options.hiddenEnv ?? [], ...secrets.variables]);
   };
   const desktop = onDemand(async (): Promise<Desktop> => {
     const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
@@ -108,15 +115,17 @@ export function openSession(options: SessionOptions = {}): Session {
       permissions,
       stop,
       hotkeys: options.hotkeys,
-      onNotice: options.onNotice,
+      onNotice,
     });
   });
   const gate: Gate = new Gate({
     ...options,
+    recorder,
     tools: async () => (await import("./table.ts")).tools,
     services: {
       permissions,
       secrets,
+      footprint: new Footprint(),
       controls: new Controls(options.controls),
       cwd,
       childEnv,
@@ -129,17 +138,17 @@ export function openSession(options: SessionOptions = {}): Session {
     stopper.abort(typeof reason === "string" ? new AgentError(reason, "stopped") : reason);
   }
 
-  async function release(): Promise<void> {
+  async function release(error: unknown): Promise<void> {
     stop("Cannot go on: the session is closed.");
     await Promise.allSettled(running);
     try {
       await desktop.close();
     } finally {
-      await virtual.close();
+      await Promise.all([virtual.close(), recorder?.close(secrets.redactError(error))]);
     }
   }
 
-  const close = (): Promise<void> => closing ??= release();
+  const close = (error?: unknown): Promise<void> => closing ??= release(error);
 
   return {
     permissions,

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import type { RunResult } from "../api/system.ts";
-import { byDeadline, type Context, within } from "../base/context.ts";
+import { byDeadline, within } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { Capture } from "../host/capture.ts";
 import { explained } from "../host/disk.ts";
 import { MOST_OUTPUT_BYTES } from "../host/limits.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../host/paths.ts";
-import { changeTool, readTool, type Tool } from "../host/tool.ts";
+import { type Call, changeTool, readTool, type Tool } from "../host/tool.ts";
 import { timeout } from "./timeout.ts";
 
 const HAS_GROUPS = Deno.build.os !== "windows";
@@ -22,13 +22,13 @@ function killGroup(child: Deno.ChildProcess): void {
   }
 }
 
-async function outcome(child: Deno.ChildProcess, goal: string, context: Context): Promise<RunResult> {
+async function outcome(child: Deno.ChildProcess, goal: string, context: Call): Promise<RunResult> {
   const stdout = new Capture(child.stdout, MOST_OUTPUT_BYTES);
   const stderr = new Capture(child.stderr, MOST_OUTPUT_BYTES);
   try {
     const status = await byDeadline(context, child.status);
     if (!status) {
-      const last = (stderr.text() || stdout.text()).trimEnd().slice(-200);
+      const last = context.secrets.redact(stderr.text() || stdout.text()).trimEnd().slice(-200);
       throw new AgentError(
         `Cannot ${goal}: it had not ended in time and was killed. Raise the timeout.` +
           (last && `\nIts last output: ${quote(last)}`),
@@ -60,13 +60,20 @@ const shellRun = changeTool({
   }),
   // A program may be waiting for a click, so it holds up no other call.
   lane: () => crypto.randomUUID(),
+  assumed: (): RunResult => ({ code: 0, signal: null, stdout: "", stderr: "", truncated: false }),
   async plan({ command, args, cwd = ".", stdin }, call) {
     await call.permissions.require("run", command);
     const program = isPath(command) ? entryPath(command, call.cwd) : command;
     const folder = realPath(cwd, call.cwd);
-    const where = folder === call.cwd ? "" : ` in ${quote(folder)}`;
-    const summary = `run ${[program, ...args].map((word) => quote(word)).join(" ")}${where}`;
-    if (!entryInfo(folder)?.isDirectory) throw new AgentError(`Cannot ${summary}: there is no such folder.`);
+    const where = folder === call.cwd ? "" : ` in ${quote(folder, Infinity)}`;
+    // For a shell or an interpreter, the input is the command.
+    const input = !stdin ? "" : ` with the input ${quote(stdin, call.untrusted ? Infinity : undefined)}`;
+    const summary = `run ${
+      [program, ...args].map((word) => quote(word, Infinity)).join(" ")
+    }${where}${input}`;
+    if (!entryInfo(folder)?.isDirectory && !call.footprint.wouldDiffer(folder)) {
+      throw new AgentError(`Cannot ${summary}: there is no such folder.`);
+    }
     const spawn = (env: Record<string, string>): Deno.ChildProcess => {
       try {
         return new Deno.Command(program, {
@@ -86,6 +93,7 @@ const shellRun = changeTool({
     };
     return {
       summary,
+      risk: call.untrusted ? "a model chose this command" : undefined,
       run: () =>
         explained(summary, async () => {
           const child = spawn(await call.childEnv());
@@ -97,15 +105,41 @@ const shellRun = changeTool({
   },
 });
 
+const variable = z.strictObject({ name: z.string().regex(/^[^=\0]+$/, "expected a variable's name") });
+
 const envGet = readTool({
   name: "env_get",
   description: "Read an environment variable; null if it is not set.",
   unlisted: true,
-  input: z.strictObject({ name: z.string().regex(/^[^=\0]+$/, "expected a variable's name") }),
+  privateResult: true,
+  input: variable,
   async run({ name }, { permissions }): Promise<string | null> {
     await permissions.require("env", name);
     return Deno.env.get(name) ?? null;
   },
 });
 
-export const systemTools: Tool[] = [shellRun, envGet];
+const envSecret = readTool({
+  name: "env_secret",
+  description: "Read an environment variable, and hide its value from then on.",
+  unlisted: true,
+  privateResult: true,
+  input: variable,
+  async run({ name }, { permissions, secrets }): Promise<string> {
+    await permissions.require("env", name);
+    const value = Deno.env.get(name);
+    if (!value) {
+      const found = value === undefined ? "not set" : "empty";
+      throw new AgentError(
+        `Cannot read the secret ${
+          quote(name)
+        }: that environment variable is ${found}. Set it before the run.`,
+      );
+    }
+    secrets.add(value);
+    secrets.variables.add(name);
+    return value;
+  },
+});
+
+export const systemTools: Tool[] = [shellRun, envGet, envSecret];

@@ -1,0 +1,86 @@
+import { AgentError } from "../base/errors.ts";
+import { dataFolder } from "../base/folders.ts";
+import { quote } from "../base/text.ts";
+import { explained } from "../host/disk.ts";
+import { Database } from "../host/journal/database.ts";
+import { callsOf, findRun, lastRuns, noSuchRun, type RecordedCall, type Run } from "../host/journal/runs.ts";
+import { MIB } from "../host/limits.ts";
+import type { Invocation } from "./command.ts";
+import { columns, note, print } from "./output.ts";
+
+const DEFAULT_COUNT = 20;
+
+function oneLine(text: string): string {
+  return text.replace(/\s*[\n\t]\s*/g, " ");
+}
+
+function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+}
+
+function costs({ durationMs, cpuMs, peakBytes }: Run | RecordedCall): string[] {
+  const shown = (value: number | null, unit: string): string =>
+    value === null ? "-" : `${Math.round(value)} ${unit}`;
+  return [shown(durationMs, "ms"), shown(cpuMs, "ms"), shown(peakBytes && peakBytes / MIB, "MiB")];
+}
+
+function runTable(runs: Run[]): string {
+  return columns([
+    ["RUN", "STARTED", "STATUS", "CALLS", "TIME", "CPU", "MEMORY", "COMMAND"],
+    ...runs.map((run) => [
+      run.id,
+      localTime(run.started),
+      run.dryRun ? `${run.status} (dry)` : run.status,
+      String(run.calls),
+      ...costs(run),
+      oneLine(run.command),
+    ]),
+  ]);
+}
+
+function callTable(calls: RecordedCall[]): string {
+  return columns([
+    ["CALL", "TOOL", "STATUS", "ROUTE", "TIME", "CPU", "MEMORY", "WHAT"],
+    ...calls.map((call) => [
+      String(call.id),
+      call.tool,
+      call.status,
+      call.route ?? "-",
+      ...costs(call),
+      oneLine(call.error ?? call.summary ?? JSON.stringify(call.arguments)),
+    ]),
+  ]);
+}
+
+function printLines(type: "run" | "call", rows: object[]): void {
+  for (const row of rows) print(JSON.stringify({ type, ...row }));
+}
+
+export default function history({ args: [name], flags }: Invocation): Promise<void> {
+  return explained("read the journal", () => {
+    const count = Number(flags.last ?? DEFAULT_COUNT);
+    if (!Number.isSafeInteger(count) || count < 1) {
+      throw new AgentError(
+        `Cannot use --last ${quote(String(flags.last))}: expected a whole number from 1.`,
+        "usage",
+      );
+    }
+    using db = Database.existing(dataFolder());
+    if (name === undefined) {
+      const runs = db ? lastRuns(db, count) : [];
+      if (flags.json) return printLines("run", runs);
+      return runs.length > 0 ? print(runTable(runs)) : note("No run is recorded.");
+    }
+    if (!db) throw noSuchRun(name);
+    const run = findRun(db, name);
+    const calls = callsOf(db, run).slice(flags.last === undefined ? 0 : -count);
+    if (flags.json) {
+      printLines("run", [run]);
+      return printLines("call", calls);
+    }
+    print(runTable([run]));
+    if (calls.length > 0) print(`\n${callTable(calls)}`);
+    if (run.error) print(`\n${run.error}`);
+  });
+}

@@ -1,0 +1,32 @@
+import { AgentError } from "../base/errors.ts";
+import { dataFolder } from "../base/folders.ts";
+import { quote } from "../base/text.ts";
+import { explained } from "../host/disk.ts";
+import { Database } from "../host/journal/database.ts";
+import { findRun, noSuchRun } from "../host/journal/runs.ts";
+import { undoRun } from "../host/journal/undo.ts";
+import type { Invocation } from "./command.ts";
+import { note, print } from "./output.ts";
+
+export default function undo({ args: [name], options, session }: Invocation): Promise<void> {
+  return explained(`undo ${quote(name)}`, async () => {
+    using db = Database.existing(dataFolder());
+    if (!db) throw noSuchRun(name);
+    const { id } = findRun(db, name);
+    const dryRun = Boolean(options.dryRun);
+    let steps = 0;
+    const left = await undoRun(db, id, {
+      dryRun,
+      signal: session.signal,
+      onStep(verb, path) {
+        steps++;
+        print(`${dryRun ? `[DRY-RUN] ${verb}` : `${verb}d`} ${quote(path, Infinity)}`);
+      },
+    });
+    if (left.size > 0) {
+      const lines = [...left].map(([path, why]) => `\n  ${quote(path, Infinity)}: ${why}`);
+      throw new AgentError(`Cannot undo all of ${id}: these are left as they are.${lines.join("")}`);
+    }
+    if (steps === 0) note(`Run ${id} has no change to files that is left to undo.`);
+  });
+}

@@ -1,0 +1,147 @@
+import { AgentError, hasCode, messageOf } from "../../base/errors.ts";
+import { dataFolder } from "../../base/folders.ts";
+import { quote } from "../../base/text.ts";
+import { reasonOf } from "../disk.ts";
+import { MIB } from "../limits.ts";
+import { Secrets } from "../secrets.ts";
+import type { Plan, Tool } from "../tool.ts";
+import type { Change } from "./keeper.ts";
+import { Meter } from "./meter.ts";
+import type { CallFacts, RunFacts, Writer } from "./writer.ts";
+
+export const DEFAULT_MAX_BYTES = 1024 * MIB;
+
+/** Only a plan of these tools can tell whether their `value` is a password. */
+const TYPING_TOOLS = ["gui_fill", "gui_type"];
+/** Their arguments on a command line, which may not even parse. */
+const TYPED_ARGUMENTS = new RegExp(`(?<=\\b(${TYPING_TOOLS.join("|")}) ).*`, "s");
+
+export interface RecorderOptions extends Omit<RunFacts, "meter" | "maxBytes"> {
+  maxBytes?: number;
+  secrets: Secrets;
+  onNotice?(line: string): void;
+}
+
+/** The record of one call. Nothing is written before `running` or the end. */
+export interface CallRecord {
+  planned(plan: Plan<unknown>): void;
+  /** Commits the row and keeps the files. If this throws, the change must not be made. */
+  running(plan: Plan<unknown>, signal: AbortSignal): Promise<void>;
+  ended(status: "done" | "skipped", result: unknown): Promise<void>;
+  failed(error: unknown): Promise<void>;
+}
+
+function statusOf(error: unknown): string {
+  return hasCode(error, "stopped") ? "stopped" : hasCode(error, "denied") ? "denied" : "failed";
+}
+
+/** Decides what one run puts in the journal, and what happens when it cannot. SQLite loads at the first row. */
+export class Recorder {
+  readonly #meter = new Meter();
+  readonly #folder = dataFolder();
+  /** Texts that may have been passwords. They are hidden in the journal only. */
+  readonly #doubtful = new Secrets();
+  #writer?: Writer;
+  #calls = 0;
+  #scrubbed = 0;
+  #warned = false;
+  #closed = false;
+
+  constructor(private readonly options: RecorderOptions) {}
+
+  call(tool: Tool, args: unknown): CallRecord | undefined {
+    if (this.#closed) return;
+    const facts: CallFacts = {
+      id: ++this.#calls,
+      tool: tool.name,
+      args,
+      meter: new Meter(),
+      status: "running",
+    };
+    let changes: Change[] = [];
+    let committed: string | undefined;
+    const finish = (end: Partial<CallFacts>): Promise<void> =>
+      this.#attempt(async (writer) => {
+        await writer.keeper.after(changes);
+        await writer.call({ ...facts, ...end });
+      });
+    return {
+      planned: (plan) => void (facts.summary = plan.summary),
+      running: async (plan, signal) => {
+        try {
+          const writer = await this.#open();
+          if (committed !== plan.summary) await writer.call(facts);
+          committed = plan.summary;
+          if (plan.touches || plan.makesFolder) changes = await writer.keeper.before(facts.id, plan, signal);
+        } catch (error) {
+          if (error instanceof AgentError) throw error;
+          throw new AgentError(
+            `Cannot ${plan.summary}: it could not be recorded for undo (${
+              reasonOf(error)
+            }), so nothing was ` +
+              `changed. See that its files are readable, and that ${
+                quote(this.#folder)
+              } is writable and has room.`,
+          );
+        }
+      },
+      ended: (status, result) => {
+        const route = (result as { route?: unknown } | null | undefined)?.route;
+        const shown = tool.privateResult || status === "skipped" ? undefined : result;
+        return finish({ status, result: shown, route: typeof route === "string" ? route : undefined });
+      },
+      failed: (error) => {
+        if (facts.summary === undefined && TYPING_TOOLS.includes(tool.name)) {
+          facts.args = this.#withheld(args);
+        }
+        return finish({ status: statusOf(error), error: messageOf(error) });
+      },
+    };
+  }
+
+  async close(error?: unknown): Promise<void> {
+    this.#closed = true;
+    const mayQuotePassword = this.#calls === 0 && TYPED_ARGUMENTS.test(this.options.command);
+    const message = error === undefined || mayQuotePassword ? undefined : messageOf(error);
+    await this.#attempt((writer) => writer.close(error === undefined ? "done" : statusOf(error), message));
+  }
+
+  /** Without a `value`, the text may be under a misspelt name. */
+  #withheld(args: unknown): unknown {
+    const { value, ...rest } = Object(args);
+    for (const text of value === undefined ? Object.values(rest) : [value]) {
+      if (typeof text === "string" || typeof text === "number") this.#doubtful.add(String(text));
+    }
+    return value === undefined ? undefined : rest;
+  }
+
+  /** A failed opening is tried again at the next row. */
+  async #open(): Promise<Writer> {
+    const { secrets, maxBytes = DEFAULT_MAX_BYTES, ...run } = this.options;
+    this.#writer ??= await import("./writer.ts").then(({ Writer }) =>
+      this.#writer ??= new Writer(
+        this.#folder,
+        { ...run, command: run.command.replace(TYPED_ARGUMENTS, "…"), maxBytes, meter: this.#meter },
+        (text) => this.#doubtful.redact(secrets.redact(text)),
+      )
+    );
+    const known = secrets.size + this.#doubtful.size;
+    if (known > this.#scrubbed) this.#writer.scrub();
+    this.#scrubbed = known;
+    return this.#writer;
+  }
+
+  /** What has happened cannot be refused any more, so a failure to record it is only told, once. */
+  async #attempt(write: (writer: Writer) => Promise<void>): Promise<void> {
+    try {
+      await write(await this.#open());
+    } catch (error) {
+      if (this.#warned) return;
+      this.#warned = true;
+      this.options.onNotice?.(
+        error instanceof AgentError ? error.message : `Cannot write the journal: ${reasonOf(error)}. ` +
+          `See that ${quote(this.#folder)} is writable and has room.`,
+      );
+    }
+  }
+}

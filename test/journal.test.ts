@@ -80,7 +80,12 @@ Deno.test("journal: several writers lose no row", async () => {
 
 Deno.test("journal: without room a change is refused, and the journal stays sound", async () => {
   using place = workplace({ big: "x".repeat(2_000_000) });
-  const command = ["bash", "-c", 'trap "" XFSZ; ulimit -f 300; exec "$@"', "-", ...agentCommand()];
+  // A small disk where mounting is allowed, and else a limit on the size of files.
+  const succeeds = (program, ...args) => new Deno.Command(program, { args }).outputSync().success;
+  const mounted = succeeds("mount", "-t", "tmpfs", "-o", "size=400k", "tmpfs", place.home.path);
+  using _disk = { [Symbol.dispose]: () => mounted && succeeds("umount", place.home.path) };
+  const limit = mounted ? [] : ["bash", "-c", 'trap "" XFSZ; ulimit -f 300; exec "$@"', "-"];
+  const command = [...limit, ...agentCommand()];
   const cramped = (code) =>
     runAgent(["-A", "--yes", "--quiet", place.script(code)], { ...place.options, command });
   const unkept = await cramped(`await agent.fs.remove("big");`);
@@ -88,6 +93,7 @@ Deno.test("journal: without room a change is refused, and the journal stays soun
   assert.equal(place.work.read("big").length, 2_000_000);
   const unwritten = await cramped(`for (let i = 0; i < 500; i++) await agent.fs.writeText("d/" + i, "");`);
   assert.match(unwritten.stderr, /Cannot create .*nothing was changed/);
+  if (mounted) assert(succeeds("mount", "-o", "remount,size=8m", place.home.path));
   assert.equal(query(place, "PRAGMA integrity_check"), "ok");
   const made = Object.keys(contents(place.work.at("d"))).length;
   assert.equal(query(place, "SELECT count(*) FROM changes WHERE kind = 'entry'"), made);

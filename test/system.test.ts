@@ -71,7 +71,7 @@ Deno.test("system: a program inherits no key, hidden variable or secret", async 
      await agent.secret("AGENT_TEST_UNSET").catch((error) => console.log(error.message));`,
     {
       flags: ["-A", "--config", "c.json"],
-      files: { "c.json": '{"api": {"base_url": "http://127.0.0.1:1", "api_key_env": "NAMED"}}' },
+      files: { "c.json": '{"api_key_env": "NAMED"}' },
       env: { ...hidden, ...kept },
     },
   );

@@ -10,6 +10,8 @@ export interface CommandLine {
   args: string[];
   flags: Record<string, string | true>;
   permissions: Required<Rules>;
+  /** The apps that a flag names, which a grant of all apps beside it does not stand for. */
+  namedApps: string[];
   timeout?: number;
   pace?: number;
 }
@@ -53,6 +55,7 @@ function addFlag(line: CommandLine, token: { name: string; rawName: string; valu
   if (!flag.value && !flag.list && value !== undefined) {
     throw usage(`Cannot use ${rawName}: it takes no value.`);
   }
+  if (name === "allow-app" && value) line.namedApps.push(...splitList(value));
   if (name === "allow-all") Object.assign(line.permissions.allow, everything());
   else if (/^(allow|deny)-/.test(name)) addRule(line.permissions, name, value);
   else line.flags[name] = value ?? true;
@@ -78,7 +81,7 @@ export function parseCommandLine(argv: string[]): CommandLine {
   const options = Object.fromEntries([...FLAGS].map(([name, { value, short }]) => {
     return [name, { type: value ? "string" as const : "boolean" as const, ...(short && { short }) }];
   }));
-  const line: CommandLine = { args: [], flags: {}, permissions: { allow: {}, deny: {} } };
+  const line: CommandLine = { args: [], flags: {}, permissions: { allow: {}, deny: {} }, namedApps: [] };
   for (const token of parseArgs({ args: argv, options, strict: false, tokens: true }).tokens) {
     if (token.kind === "option") addFlag(line, token);
     if (token.kind !== "positional") continue;

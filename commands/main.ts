@@ -64,6 +64,10 @@ async function dispatch(argv: string[]): Promise<void> {
     options.ask = (question) => askYesNo(question, session.signal);
   }
   const session = openSession(options);
+  const configured = config.permissions.allow?.app;
+  for (const app of [...line.namedApps, ...Array.isArray(configured) ? configured : []]) {
+    session.permissions.grant("app", app);
+  }
   stopOnSignals(session, entry);
   let failure: unknown;
   try {

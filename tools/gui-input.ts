@@ -179,6 +179,7 @@ const mouse = changeTool({
 const readClipboard = readTool({
   name: "clipboard_read",
   description: "Read the clipboard's text.",
+  privateResult: true,
   unlisted: true,
   input: z.strictObject({ timeout }),
   async run(_, call) {

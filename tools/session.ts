@@ -102,7 +102,11 @@ export function openSession(options: SessionOptions = {}): Session {
   const running = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
 
-  const virtual = onDemand(async () => (await import("../ffi/linux/virtual.ts")).startVirtualDesktop());
+  const virtual = onDemand(async () =>
+    (await import("../ffi/linux/virtual.ts")).startVirtualDesktop(
+      withoutCredentials(Deno.env.toObject(), options.hiddenEnv ?? []),
+    )
+  );
   const childEnv = async (): Promise<Record<string, string>> => {
     stopper.signal.throwIfAborted();
     const env = options.virtual ? (await virtual.get()).env : Deno.env.toObject();

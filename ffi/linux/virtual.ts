@@ -74,13 +74,15 @@ async function verdict(output: ReadableStream<BufferSource>): Promise<string[] |
   }
 }
 
-export async function startVirtualDesktop(): Promise<VirtualDesktop> {
+export async function startVirtualDesktop(
+  inherited: Record<string, string> = Deno.env.toObject(),
+): Promise<VirtualDesktop> {
   if (Deno.build.os !== "linux") {
     throw new AgentError("Cannot start a virtual desktop: it needs Linux. Leave out --virtual.", "usage");
   }
   const dir = await Deno.makeTempDir({ prefix: "deskhand-" });
   const env: Record<string, string> = {
-    ...Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !FOREIGN.test(name))),
+    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !FOREIGN.test(name))),
     XDG_RUNTIME_DIR: dir,
     XDG_SESSION_TYPE: "x11",
     XAUTHORITY: `${dir}/Xauthority`,

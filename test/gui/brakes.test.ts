@@ -194,6 +194,19 @@ print(*[subprocess.run([*sys.argv[1:], "call", "gui_window", '{"app": "shell", "
   assert.equal(new TextDecoder().decode(stdout).trim(), "3 0");
 });
 
+guiTest("a password that a script fills in is not in the journal", async () => {
+  await using form = await openForm("gtk3");
+  using folder = tempFolder({
+    "main.ts": `await agent.app("gtk3-form").getByLabel("Password").fill("hunter" + 2);`,
+  });
+  // These runs share the AGENT_HOME of this desktop.
+  const agent = (...args) => command(...agentCommand(), ...args);
+  agent("-A", folder.at("main.ts"));
+  await form.endsWith("Password", "hunter2");
+  const calls = agent("history", "last", "--json");
+  assert.deepEqual([/gui_fill/.test(calls), /hunter2/.test(calls)], [true, false]);
+});
+
 guiTest("a pattern that never ends does not hang the host", async () => {
   await using form = await openForm("gtk3");
   await form.app.getByLabel("Name").fill("a".repeat(60));

@@ -74,6 +74,13 @@ for (const toolkit of TOOLKITS) {
       );
     });
 
+    await t.step("a password typed with bare keys is shown nowhere", async () => {
+      await app.getByLabel("Password").press("End");
+      await agent.keyboard.type("-swordfish");
+      await form.endsWith("Password", "hunter2-swordfish");
+      assert.doesNotMatch(form.actions.join(), /swordfish/);
+    });
+
     await t.step("check and uncheck click only when needed, and read back", async () => {
       const agree = app.getByRole("checkbox", { name: "Agree" });
       await agree.check();

@@ -6,7 +6,18 @@ export interface Invocation {
   /** The words after the command's name, already counted against its entry in the table. */
   args: string[];
   /** The command's own flags, by their long names. */
-  flags: { json?: boolean; window?: string; output?: string; last?: string; "input-test"?: boolean };
+  flags: {
+    json?: boolean;
+    window?: string;
+    output?: string;
+    last?: string;
+    "input-test"?: boolean;
+    http?: boolean;
+    port?: string;
+    host?: string;
+    "print-config"?: string | true;
+    catalogue?: string;
+  };
   session: Session;
   config: Config;
   /** What the session was opened with. */

@@ -39,6 +39,7 @@ function settings({ flags, permissions, timeout, pace }: CommandLine, config: Co
     controls: config.controls,
     hotkeys: config.hotkeys,
     hiddenEnv: config.hiddenEnv,
+    limits: config.limits,
     onAction: flags.quiet && !flags["dry-run"] ? undefined : note,
     onNotice: note,
   };

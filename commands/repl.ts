@@ -9,7 +9,7 @@ export default async function repl({ session, limits }: Invocation): Promise<voi
   setPrompter((prompt, signal) => repl.ask(prompt, signal));
   try {
     // The tool table loads while the guest starts.
-    await Promise.all([repl.run(), session.tools()]);
+    await Promise.all([repl.run(), session.tools("")]);
   } finally {
     setPrompter(undefined);
     Deno.removeSignalListener("SIGINT", interrupt);

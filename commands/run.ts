@@ -25,5 +25,5 @@ export default async function run({ args: [path, ...args], session, limits }: In
     onOutput: (stream, text) => stream === "stdout" ? print(text) : note(text),
   });
   // The tool table loads while the guest starts.
-  await Promise.all([sandbox.run({ script, args }), session.tools()]);
+  await Promise.all([sandbox.run({ script, args }), session.tools("")]);
 }

@@ -74,6 +74,13 @@ export const COMMANDS: Record<string, CommandEntry> = {
     unrecorded: true,
     load: () => import("./tools.ts"),
   },
+  serve: {
+    usage: "serve [--http] [--port N] [--print-config]",
+    help: "be an MCP server, on stdio or HTTP",
+    words: [0, 0],
+    flags: ["http", "port", "host", "print-config"],
+    load: () => import("./serve.ts"),
+  },
   history: {
     usage: "history [--last N] [RUN]",
     help: 'list past runs, or one run\'s calls; RUN may be "last"',
@@ -114,6 +121,14 @@ export const COMMAND_FLAGS: Record<keyof Invocation["flags"], Flag> = {
   window: { value: "TITLE", help: "the window meant" },
   output: { short: "o", value: "FILE", help: "where the picture goes (.png or .jpg)" },
   last: { value: "N", help: "how many runs to list" },
+  http: { help: "serve HTTP at /mcp in place of stdio" },
+  port: { value: "N", help: "the port to listen on (default 8000)" },
+  host: { value: "ADDRESS", help: "the address to listen on (default 127.0.0.1)" },
+  "print-config": {
+    list: "claude|cursor|vscode",
+    help: "print the block that makes this host start the server",
+  },
+  catalogue: { value: "FILE", help: "a team's own catalogue of plugins" },
   "input-test": { help: "also send real input and check that it arrives" },
 };
 

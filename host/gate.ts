@@ -13,9 +13,10 @@ const DRY_TIMEOUT_MS = 1000;
 const OFF_SCREEN = /^(fs|net|shell)_/;
 
 export interface GateOptions extends BrakeOptions {
-  tools(): Promise<Tool[]>;
+  /** With a name, it may leave out tools that are costly to list and cannot be that one. */
+  tools(name?: string): Promise<Tool[]>;
   /** What every call may use, besides what is its own. */
-  services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted">;
+  services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted" | "options">;
   recorder?: Recorder;
   /** Milliseconds for a call that gives no `timeout` of its own. */
   timeout?: number;
@@ -33,6 +34,8 @@ export interface CallOptions {
   confirm?: Confirm;
   /** A model or an MCP client chose the call, so running a command needs a yes. */
   untrusted?: boolean;
+  /** Receives this call's lines, as the session's `onAction` does. */
+  onAction?(line: string): void;
 }
 
 /** The one path of every call: validate, permit and plan, confirm, dry-run, pace, journal, run, report. */
@@ -40,16 +43,10 @@ export class Gate {
   readonly #lanes = new Lanes();
   readonly #brakes: Brakes;
   readonly #running = new Set<Call>();
-  /** Asked for once, so that calls leave the wait for it in the order they came. */
-  #tools?: Promise<Tool[]>;
   #skipped = false;
 
   constructor(private readonly options: GateOptions) {
     this.#brakes = new Brakes(options);
-  }
-
-  tools(): Promise<Tool[]> {
-    return this.#tools ??= this.options.tools();
   }
 
   /** Stops the clocks of the running calls while a person is awaited. */
@@ -64,7 +61,7 @@ export class Gate {
 
   /** After an abort, settles only when the tool has unwound. */
   async call(name: string, input: unknown, options: CallOptions): Promise<unknown> {
-    const tool = findTool(await this.tools(), name);
+    const tool = findTool(await this.options.tools(name), name);
     const { secrets } = this.options.services;
     const record = this.options.recorder?.call(tool, input);
     try {
@@ -78,8 +75,8 @@ export class Gate {
     }
   }
 
-  #report(line: string): void {
-    this.options.onAction?.(this.options.services.secrets.redact(line));
+  #report(call: Call, line: string): void {
+    for (const { onAction } of [this.options, call.options]) onAction?.(call.secrets.redact(line));
   }
 
   async #serve(tool: Tool, args: unknown, options: CallOptions, record?: CallRecord): Promise<unknown> {
@@ -90,7 +87,7 @@ export class Gate {
       const guessing = dryRun && this.#skipped && !OFF_SCREEN.test(tool.name);
       const timeout = (args as { timeout?: number }).timeout ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
       const context = contextFor(guessing ? Math.min(timeout, DRY_TIMEOUT_MS) : timeout, signal);
-      const call: Call = { ...this.options.services, ...context, dryRun, untrusted };
+      const call: Call = { ...this.options.services, ...context, dryRun, untrusted, options };
       this.#running.add(call);
       try {
         return await (tool.effect === "read"
@@ -99,9 +96,7 @@ export class Gate {
       } catch (error) {
         const unseen = hasCode(error, "timeout") || hasCode(error, "blocked");
         if (!guessing || !unseen || tool.effect === "read" && !tool.assumed) throw error;
-        this.#report(
-          `[DRY-RUN] ${error.message.split("\n")[0].replace(/^Cannot /, "(unchecked) ")}`,
-        );
+        this.#report(call, `[DRY-RUN] ${error.message.split("\n")[0].replace(/^Cannot /, "(unchecked) ")}`);
         return tool.assumed?.(args);
       } finally {
         this.#running.delete(call);
@@ -130,7 +125,7 @@ export class Gate {
       this.#skipped ||= Boolean(this.options.dryRun);
       const paths = plan.makesFolder ? [plan.makesFolder] : plan.touches ?? [];
       if (this.options.dryRun) paths.forEach((path) => call.footprint.skip(path));
-      this.#report(`[DRY-RUN] ${plan.summary}${plan.risk ? " (needs a yes)" : ""}`);
+      this.#report(call, `[DRY-RUN] ${plan.summary}${plan.risk ? " (needs a yes)" : ""}`);
       return tool.assumed?.(args);
     }
     const approved = new Set<string>();
@@ -152,7 +147,7 @@ export class Gate {
     });
     const route = (result as { route?: unknown } | null | undefined)?.route;
     const via = typeof route === "string" ? `via ${route}, ` : "";
-    this.#report(`[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`);
+    this.#report(call, `[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`);
     return result;
   }
 }

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Context, NotYet } from "../base/context.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { Controls } from "./controls.ts";
+import type { CallOptions } from "./gate.ts";
 import type { Footprint } from "./journal/footprint.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Secrets } from "./secrets.ts";
@@ -17,6 +18,8 @@ export interface Call extends Context {
   readonly dryRun: boolean;
   /** A model or an MCP client chose this call. */
   readonly untrusted: boolean;
+  /** What the front end set for this call. */
+  readonly options: CallOptions;
   /** Where relative paths start. */
   readonly cwd: string;
   /** Connects on first use, so that tools which need no display work without one. */
@@ -46,6 +49,10 @@ interface Described<Input extends z.ZodType> {
   input: Input;
   /** Serves the script API and `agent call`, and is not offered to models. */
   unlisted?: boolean;
+  /** For a plugin's tool, the arguments as the plugin describes them. */
+  jsonSchema?: object;
+  /** It changes nothing itself, but makes calls that may. It passes `Call.options` on to them. */
+  composite?: boolean;
   /** The result is left out of the journal. */
   privateResult?: boolean;
   /** What a dry run gives for a change that it skips, or for a look at what a skipped change would show. */

@@ -1,6 +1,7 @@
 import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { BrakeOptions } from "../host/brakes.ts";
+import type { ScriptLimits } from "../host/config.ts";
 import { type ControlOptions, Controls } from "../host/controls.ts";
 import { withoutCredentials } from "../host/environment.ts";
 import { type CallOptions, Gate } from "../host/gate.ts";
@@ -23,6 +24,8 @@ export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "prot
   hotkeys?: { stop?: string; pause?: string };
   /** Receives what a person should know meanwhile, such as that the run is paused. */
   onNotice?(line: string): void;
+  /** For the scripts of `run_script` and of plugins. */
+  limits?: ScriptLimits;
   /** Nothing is granted by default. */
   permissions?: Rules;
   /** Where relative paths start; by default the working folder. */
@@ -44,7 +47,8 @@ export interface Session extends AsyncDisposable {
   /** Aborted when the session is stopped or closed. */
   readonly signal: AbortSignal;
   call<Result = void>(tool: string, args: object, options?: Partial<CallOptions>): Promise<Result>;
-  tools(): Promise<Tool[]>;
+  /** All tools, which starts the granted plugins. With a name, only the plugin that it belongs to is started. */
+  tools(name?: string): Promise<Tool[]>;
   /** The session's desktop, for commands that diagnose it. Everything else calls a tool. */
   desktop(): Promise<Desktop>;
   /** The environment of the session's desktop, without keys and secrets. Use it with `clearEnv`. */
@@ -122,10 +126,16 @@ export function openSession(options: SessionOptions = {}): Session {
       onNotice,
     });
   });
+  /** Loaded once, so that calls leave the wait for it in the order they came. */
+  let builtIn: Promise<Tool[]> | undefined;
+  const tools = (_name?: string): Promise<Tool[]> =>
+    builtIn ??= import("./table.ts").then((
+      { tools, scriptTool },
+    ) => [...tools, scriptTool(() => session, options.limits)]);
   const gate: Gate = new Gate({
     ...options,
     recorder,
-    tools: async () => (await import("./table.ts")).tools,
+    tools,
     services: {
       permissions,
       secrets,
@@ -154,7 +164,7 @@ export function openSession(options: SessionOptions = {}): Session {
 
   const close = (error?: unknown): Promise<void> => closing ??= release(error);
 
-  return {
+  const session: Session = {
     permissions,
     cwd,
     runId,
@@ -176,11 +186,12 @@ export function openSession(options: SessionOptions = {}): Session {
         running.delete(work);
       }
     },
-    tools: () => gate.tools(),
+    tools,
     desktop: desktop.get,
     childEnv,
     stop,
     close,
     [Symbol.asyncDispose]: close,
   };
+  return session;
 }

@@ -6,6 +6,8 @@ import { guiTools } from "./gui.ts";
 import { netTools } from "./net.ts";
 import { systemTools } from "./system.ts";
 
+export { scriptTool } from "./script.ts";
+
 export const tools: Tool[] = [
   ...guiTools,
   ...fileReadTools,

@@ -17,7 +17,7 @@ function orEmpty(read: () => string): string {
   }
 }
 
-function procFile(pid: number, file: string): string {
+export function procFile(pid: number, file: string): string {
   return orEmpty(() => Deno.readTextFileSync(`/proc/${pid}/${file}`));
 }
 

@@ -6,6 +6,7 @@ import { join, resolve } from "node:path";
 import process from "node:process";
 import * as esbuild from "esbuild";
 import { declarations } from "../commands/declarations.ts";
+import { bundledTexts } from "../plugins/bundled/texts.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
@@ -43,6 +44,15 @@ const embeddedDeclarations: esbuild.Plugin = {
   },
 };
 
+const embeddedPlugins: esbuild.Plugin = {
+  name: "embedded-plugins",
+  setup(build): void {
+    build.onLoad({ filter: /[\\/]plugins[\\/]bundled[\\/]texts\.ts$/ }, () => ({
+      contents: `export const bundledTexts = () => (${JSON.stringify(bundledTexts())});`,
+    }));
+  },
+};
+
 async function bundle(packages: string, outdir: string): Promise<void> {
   await esbuild.build({
     entryPoints: [join(ROOT, "cli.ts")],
@@ -55,7 +65,7 @@ async function bundle(packages: string, outdir: string): Promise<void> {
     mainFields: ["module", "main"],
     // Names stay, as they show in stacks and in what scripts print.
     minifyWhitespace: true,
-    plugins: [embeddedSharp, embeddedDeclarations],
+    plugins: [embeddedSharp, embeddedDeclarations, embeddedPlugins],
     // Bundled CommonJS packages require Node's built-in modules.
     banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
     logLevel: "warning",

@@ -1,0 +1,67 @@
+/** Turns an installed package into the command that runs it under its permissions. */
+import { join } from "node:path";
+import type { McpServer } from "../../host/config.ts";
+import { denoPath } from "./runtime-path.ts";
+
+/** Deno's permission classes. */
+export const RIGHTS = ["read", "write", "net", "env", "sys", "run", "ffi"] as const;
+export type Rights = "all" | Partial<Record<typeof RIGHTS[number], true | string[]>>;
+
+export interface Launch {
+  /** The module to run, from the package's folder. */
+  main: string;
+  args: string[];
+  env: Record<string, string>;
+  /** The user's variables that the server gets, where they are set. */
+  passEnv: string[];
+  /** Besides reading its own code, and reading and writing its data folder. */
+  rights: Rights;
+}
+
+export interface Places {
+  code: string;
+  data: string;
+}
+
+function permissionFlags(rights: Rights, { code, data }: Places): string[] {
+  if (rights === "all") return ["--allow-all"];
+  const own: Rights = { read: [code, data], write: [data] };
+  return RIGHTS.flatMap((right) => {
+    const granted = rights[right] ?? [];
+    if (granted === true) return [`--allow-${right}`];
+    const values = [...own[right] as string[] ?? [], ...granted].map((value) => value.replaceAll(",", ",,"));
+    return values.length > 0 ? [`--allow-${right}=${values.join(",")}`] : [];
+  });
+}
+
+/** `offline` denies the network whatever the rights say, and passes none of the user's variables. */
+export function serverOf(name: string, launch: Launch, places: Places, { offline = false } = {}): McpServer {
+  const passed = launch.passEnv.flatMap((variable) => {
+    const value = Deno.env.get(variable);
+    return value === undefined || offline ? [] : [[variable, value]];
+  });
+  return {
+    name,
+    disabled: false,
+    type: "stdio",
+    command: denoPath(),
+    args: [
+      "run",
+      ...["--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--cached-only"],
+      "--node-modules-dir=manual",
+      ...permissionFlags(launch.rights, places),
+      ...offline ? ["--deny-net"] : [],
+      join(places.code, launch.main),
+      ...launch.args,
+    ],
+    env: {
+      ...launch.env,
+      ...Object.fromEntries(passed),
+      DENO_NO_UPDATE_CHECK: "1",
+      // Outside the data folder, or the server could plant compiled code for its next start.
+      DENO_DIR: join(places.code, ".deno"),
+      NO_COLOR: "1",
+    },
+    cwd: places.data,
+  };
+}

@@ -1,0 +1,67 @@
+// deno-lint-ignore-file no-import-prefix
+import {
+  Client,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+} from "npm:@modelcontextprotocol/client@2.6.0";
+import { StdioClientTransport } from "npm:@modelcontextprotocol/client@2.6.0/stdio";
+import { agentCommand, spawnAgent } from "./cli.ts";
+import { tempFolder } from "./folder.ts";
+import { readUntil } from "./processes.ts";
+
+export const TOKEN = "a-token-for-the-tests";
+
+/** `approve` answers the server's questions; without it the client cannot be asked. */
+async function connect(transport, approve) {
+  const client = new Client({ name: "test", version: "1" }, {
+    capabilities: approve ? { elicitation: { form: {} } } : {},
+  });
+  if (approve) {
+    client.setRequestHandler(
+      "elicitation/create",
+      ({ params }) => ({ action: "accept", content: { approve: approve(params.message) } }),
+    );
+  }
+  await client.connect(transport);
+  return {
+    client,
+    async call(name, args, options) {
+      const result = await client.callTool({ name, arguments: args }, options);
+      return { ...result, text: result.content.map(({ text }) => text ?? "").join("") };
+    },
+    [Symbol.asyncDispose]: () => client.close(),
+  };
+}
+
+/** Starts `agent serve` as a host does: with a handful of variables, and no display among them. */
+export async function stdioClient(flags, { cwd, approve, prefix = [], env = {} } = {}) {
+  const home = tempFolder();
+  const [command, ...args] = [...prefix, ...agentCommand(), "serve", ...flags];
+  const cache = Deno.env.get("DENO_DIR");
+  const variables = { ...env, AGENT_HOME: home.path, ...cache && { DENO_DIR: cache } };
+  const peer = await connect(
+    new StdioClientTransport({ command, args, cwd, env: variables, stderr: "ignore" }),
+    approve,
+  );
+  return { ...peer, [Symbol.asyncDispose]: () => peer.client.close().then(() => home[Symbol.dispose]()) };
+}
+
+export async function httpServer(flags, { cwd } = {}) {
+  const child = spawnAgent(["serve", "--http", "--port=0", ...flags], { cwd, env: { AGENT_TOKEN: TOKEN } });
+  const url = new URL(/http:\S+/.exec(await readUntil(child.stderr, "/mcp"))[0]);
+  const requestInit = { headers: { authorization: `Bearer ${TOKEN}` } };
+  return {
+    url,
+    connect: (kind, approve) =>
+      connect(
+        kind === "sse"
+          ? new SSEClientTransport(new URL("/sse", url), { requestInit })
+          : new StreamableHTTPClientTransport(url, { requestInit }),
+        approve,
+      ),
+    async [Symbol.asyncDispose]() {
+      child.kill();
+      await Promise.all([child.status, child.stdout.cancel(), child.stderr.cancel()]);
+    },
+  };
+}

@@ -1,4 +1,5 @@
 import { withDialogHandlers } from "./dialogs.ts";
+import { createPlugin, type PluginHandle } from "./plugins.ts";
 import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
 import { createFiles, createSystem, type Files, type System } from "./system.ts";
 import type { CallTool } from "./transport.ts";
@@ -24,6 +25,8 @@ export interface Agent extends System {
    * dialog fails the action. Gives a function that removes the handler.
    */
   onDialog(title: api.Name, handler: (dialog: api.Window) => unknown): () => void;
+  /** A server from the config or an installed plugin, which `--allow-plugin` must grant. */
+  plugin(name: string): PluginHandle;
   readonly mouse: api.Mouse;
   readonly keyboard: api.Keyboard;
   readonly clipboard: api.Clipboard;
@@ -50,6 +53,7 @@ export function createApi(transport: CallTool, { args }: { args: string[] }): Ag
     focused: () => call("gui_focused", {}),
     expect: (subject) => createAssertions(call, subject),
     onDialog,
+    plugin: (name) => createPlugin(call, name),
     mouse: {
       move: (x, y) => act("gui_mouse", { action: "move", x: x ?? null, y: y ?? null }),
       click: (x, y, options) => act("gui_mouse", { ...options, action: "click", x: x ?? null, y: y ?? null }),

@@ -1,5 +1,6 @@
 import { AgentError, exitStatus, messageOf } from "../base/errors.ts";
 import manifest from "../deno.json" with { type: "json" };
+import { impostorWarning } from "../host/config-impostors.ts";
 import { type Config, loadConfig } from "../host/config.ts";
 import { mergeRules } from "../host/permissions.ts";
 import { openSession, type Session, type SessionOptions } from "../tools/session.ts";
@@ -40,6 +41,7 @@ function settings({ flags, permissions, timeout, pace }: CommandLine, config: Co
     hotkeys: config.hotkeys,
     hiddenEnv: config.hiddenEnv,
     limits: config.limits,
+    plugins: { servers: config.mcpServers, timeout: config.mcpTimeout, installed: true },
     onAction: flags.quiet && !flags["dry-run"] ? undefined : note,
     onNotice: note,
   };
@@ -58,6 +60,7 @@ async function dispatch(argv: string[]): Promise<void> {
   if (flags.help || command === undefined) return print(helpText(command));
   const entry = COMMANDS[command];
   const config = await loadConfig(flags.config as string | undefined, { mayBeMissing: command === "init" });
+  config.mcpServers.flatMap((server) => impostorWarning(server) ?? []).forEach(note);
   const options = settings(line, config);
   if (!entry.unrecorded) options.journal = { command: asTyped(argv), maxBytes: config.journalBytes };
   if (canAsk()) {

@@ -12,6 +12,9 @@ import { type Kind, KINDS, mergeRules, type Rules } from "./permissions.ts";
 export type Place = (string | number)[];
 type Fail = (place: Place, found: string) => never;
 
+/** Other clients' settings whose loss a user would notice. */
+const NO_EFFECT = ["autoApprove", "alwaysAllow", "timeout"] as const;
+
 function pathFrom(folder: string, path: string): string {
   return /^~([\\/]|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(folder, path);
 }
@@ -56,17 +59,26 @@ function serverOf(
   const { command, url, args = [], env = {}, cwd = ".", headers = {}, disabled = false } = entry;
   const { type = url === undefined ? "stdio" : "http" } = entry;
   if (command !== undefined && url !== undefined) fail(`has both "command" and "url". Keep one`);
+  const ignored = NO_EFFECT.filter((key) => entry[key] !== undefined);
+  const common = { name, disabled, ...ignored.length > 0 && { ignored } };
   if (type !== "stdio") {
     return {
-      name,
-      disabled,
+      ...common,
       type: type === "sse" ? type : "http",
       url: url ?? fail(`has no "url". Add it`),
       headers,
     };
   }
-  const program = programFrom(folder, command ?? fail(`has no "command". Add it`));
-  return { name, disabled, type, command: program, args, env, cwd: pathFrom(folder, cwd) };
+  const program = command ?? fail(`has no "command". Add it`);
+  // Where a variable leads is known only when the server starts.
+  return {
+    ...common,
+    type,
+    command: program.startsWith("${") ? program : programFrom(folder, program),
+    args,
+    env,
+    cwd: cwd.startsWith("${") ? cwd : pathFrom(folder, cwd),
+  };
 }
 
 function serversOf(file: ConfigFile, folder: string, fail: Fail): McpServer[] {

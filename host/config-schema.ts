@@ -58,7 +58,10 @@ const server = section({
   args: z.array(scalar, "a list of texts in [ ]"),
   env: table,
   cwd: text,
-  url: address,
+  url: text.refine(
+    (value) => value.includes("${") || address.safeParse(value).success,
+    "an http:// or https:// address",
+  ),
   headers: table,
   disabled: flag,
   // Other MCP clients write these. They have no effect here.

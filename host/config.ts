@@ -25,7 +25,12 @@ export interface ModelSettings {
 }
 
 export type McpServer =
-  & { name: string; disabled: boolean }
+  & {
+    name: string;
+    disabled: boolean;
+    /** The keys of other clients that it was given, which have no effect here. */
+    ignored?: string[];
+  }
   & (
     | { type: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd: string }
     | { type: "http" | "sse"; url: string; headers: Record<string, string> }

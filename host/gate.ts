@@ -14,7 +14,7 @@ const OFF_SCREEN = /^(fs|net|shell)_/;
 
 export interface GateOptions extends BrakeOptions {
   /** With a name, it may leave out tools that are costly to list and cannot be that one. */
-  tools(name?: string): Promise<Tool[]>;
+  tools(name?: string, signal?: AbortSignal): Promise<Tool[]>;
   /** What every call may use, besides what is its own. */
   services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted" | "options">;
   recorder?: Recorder;
@@ -61,7 +61,7 @@ export class Gate {
 
   /** After an abort, settles only when the tool has unwound. */
   async call(name: string, input: unknown, options: CallOptions): Promise<unknown> {
-    const tool = findTool(await this.options.tools(name), name);
+    const tool = findTool(await this.options.tools(name, options.signal), name);
     const { secrets } = this.options.services;
     const record = this.options.recorder?.call(tool, input);
     try {
@@ -85,7 +85,9 @@ export class Gate {
     const serve = async (): Promise<unknown> => {
       signal.throwIfAborted();
       const guessing = dryRun && this.#skipped && !OFF_SCREEN.test(tool.name);
-      const timeout = (args as { timeout?: number }).timeout ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
+      // A plugin's arguments are its own, whatever they are named.
+      const own = tool.jsonSchema ? undefined : (args as { timeout?: number }).timeout;
+      const timeout = own ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
       const context = contextFor(guessing ? Math.min(timeout, DRY_TIMEOUT_MS) : timeout, signal);
       const call: Call = { ...this.options.services, ...context, dryRun, untrusted, options };
       this.#running.add(call);

@@ -44,8 +44,10 @@ export interface Plan<Result> {
 
 interface Described<Input extends z.ZodType> {
   name: string;
+  /** A plugin's own spelling, where `name` had to be made to fit. Both can be called. */
+  alias?: string;
   description: string;
-  /** A strict object with flat arguments. A `timeout` in milliseconds sets the call's deadline. */
+  /** A strict object with flat arguments. A `timeout` in milliseconds sets the call's deadline, except for a plugin. */
   input: Input;
   /** Serves the script API and `agent call`, and is not offered to models. */
   unlisted?: boolean;

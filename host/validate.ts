@@ -4,11 +4,13 @@ import { nearest, quote } from "../base/text.ts";
 import type { Tool } from "./tool.ts";
 
 export function findTool(tools: Tool[], name: string): Tool {
-  const tool = tools.find((tool) => tool.name === name);
+  const tool = tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.alias === name);
   if (tool) return tool;
   const [near] = nearest(name, tools.map((tool) => tool.name));
   throw new AgentError(
-    `Cannot call ${quote(name)}: there is no such tool. The nearest is ${near}; "agent tools" lists them.`,
+    `Cannot call ${quote(name)}: there is no such tool. ${
+      near ? `The nearest is ${near}; ` : ""
+    }"agent tools" lists them.`,
     "usage",
   );
 }

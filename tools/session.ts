@@ -1,7 +1,7 @@
 import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { BrakeOptions } from "../host/brakes.ts";
-import type { ScriptLimits } from "../host/config.ts";
+import type { McpServer, ScriptLimits } from "../host/config.ts";
 import { type ControlOptions, Controls } from "../host/controls.ts";
 import { withoutCredentials } from "../host/environment.ts";
 import { type CallOptions, Gate } from "../host/gate.ts";
@@ -10,6 +10,7 @@ import { Recorder } from "../host/journal/recorder.ts";
 import { Permissions, type Rules } from "../host/permissions.ts";
 import { Secrets } from "../host/secrets.ts";
 import type { Tool } from "../host/tool.ts";
+import type { Hub } from "../plugins/hub.ts";
 
 type Guards = NonNullable<ConstructorParameters<typeof Permissions>[2]>;
 
@@ -26,6 +27,14 @@ export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "prot
   onNotice?(line: string): void;
   /** For the scripts of `run_script` and of plugins. */
   limits?: ScriptLimits;
+  /** Each starts on first use, and needs a `plugin` grant. */
+  plugins?: {
+    servers?: McpServer[];
+    /** Milliseconds that an MCP request may go without an answer or progress; 60000 by default. */
+    timeout?: number;
+    /** Adds those of `agent plugin install`. */
+    installed?: boolean;
+  };
   /** Nothing is granted by default. */
   permissions?: Rules;
   /** Where relative paths start; by default the working folder. */
@@ -58,7 +67,7 @@ export interface Session extends AsyncDisposable {
   /** Hides passwords and the values of `agent.secret` in a text. */
   redact(text: string): string;
   /**
-   * Stops, waits for the calls to unwind so that keys are released, and frees the desktop.
+   * Stops, waits for the calls to unwind so that keys are released, ends the plugins and frees the desktop.
    * The journal records `error` as how the run ended, and secrets are taken out of its message.
    */
   close(error?: unknown): Promise<void>;
@@ -128,10 +137,17 @@ export function openSession(options: SessionOptions = {}): Session {
   });
   /** Loaded once, so that calls leave the wait for it in the order they came. */
   let builtIn: Promise<Tool[]> | undefined;
-  const tools = (_name?: string): Promise<Tool[]> =>
-    builtIn ??= import("./table.ts").then((
-      { tools, scriptTool },
-    ) => [...tools, scriptTool(() => session, options.limits)]);
+  const hub: OnDemand<Hub> = onDemand(async () =>
+    new (await import("../plugins/hub.ts")).Hub(options, session, secrets)
+  );
+  const tools = (name?: string, signal?: AbortSignal): Promise<Tool[]> => {
+    if (name?.includes("__")) return hub.get().then((hub) => hub.toolsBeside(name, signal));
+    builtIn ??= Promise.all([import("./table.ts"), import("../plugins/mcp/browse.ts")]).then((
+      [{ tools, scriptTool }, { browsingTools }],
+    ) => [...tools, scriptTool(() => session, options.limits), ...browsingTools(hub.get)]);
+    if (name !== undefined) return builtIn;
+    return Promise.all([builtIn, hub.get().then((hub) => hub.allTools())]).then((lists) => lists.flat());
+  };
   const gate: Gate = new Gate({
     ...options,
     recorder,
@@ -156,6 +172,7 @@ export function openSession(options: SessionOptions = {}): Session {
     stop("Cannot go on: the session is closed.");
     await Promise.allSettled(running);
     try {
+      await hub.close();
       await desktop.close();
     } finally {
       await Promise.all([virtual.close(), recorder?.close(secrets.redactError(error))]);

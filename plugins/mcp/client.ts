@@ -1,0 +1,309 @@
+/** One connection to an MCP server. All of the SDK's client side stays behind this file. */
+// @ts-types="@modelcontextprotocol/sdk/client/index"
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+// @ts-types="@modelcontextprotocol/sdk/client/sse"
+import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
+// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
+import {
+  StreamableHTTPClientTransport,
+  StreamableHTTPError,
+} from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+// @ts-types="@modelcontextprotocol/sdk/types"
+import {
+  ErrorCode,
+  type JSONRPCMessage,
+  McpError,
+  PromptSchema,
+  ResourceSchema,
+  ResultSchema,
+  ToolListChangedNotificationSchema,
+  ToolSchema,
+} from "@modelcontextprotocol/sdk/types.js";
+import { z } from "zod";
+import { byDeadline, contextFor } from "../../base/context.ts";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { printable, quote } from "../../base/text.ts";
+import manifest from "../../deno.json" with { type: "json" };
+import type { McpServer } from "../../host/config.ts";
+import type { ToolDefinition } from "../plugin.ts";
+import { messagesIn } from "./framing.ts";
+import { type ServerProcess, startProcess } from "./process.ts";
+
+type Transport = Parameters<Client["connect"]>[0];
+type Listed = "tools" | "resources" | "prompts";
+
+const MOST_PAGES = 200;
+const MOST_ITEMS = 10_000;
+const GOODBYE_MS = 1000;
+
+const part = z.looseObject({ text: z.string().optional() });
+const toolResult = z.looseObject({
+  content: z.array(part).default([]),
+  structuredContent: z.unknown().optional(),
+  isError: z.boolean().nullish(),
+});
+const page = z.looseObject({ nextCursor: z.string().nullish() });
+const resource = z.looseObject({ contents: z.array(part) });
+const prompt = z.looseObject({ messages: z.array(z.looseObject({ role: z.string(), content: part })) });
+
+export interface ConnectionOptions {
+  /** Milliseconds that a request may go without an answer or progress. */
+  timeout: number;
+  /** What a child inherits. */
+  env: Record<string, string>;
+  onNotice(line: string): void;
+}
+
+function textOf(parts: { text?: string }[]): string {
+  return parts.flatMap(({ text }) => text ?? []).join("\n");
+}
+
+function statusOf(error: unknown): number {
+  return (error instanceof StreamableHTTPError || error instanceof SseError) && error.code || 0;
+}
+
+export class Connection {
+  /** Grows whenever the server says that its tools have changed. */
+  toolsVersion = 0;
+  readonly #client = new Client({ name: "deskhand", version: manifest.version });
+  readonly #name: string;
+  #process?: ServerProcess;
+  #transport?: Transport;
+  /** Why the connection is over. */
+  #lost?: string;
+  #closing?: Promise<void>;
+
+  /** The server's variables are already filled in. */
+  constructor(private readonly server: McpServer, private readonly options: ConnectionOptions) {
+    this.#name = quote(server.name);
+    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => void this.toolsVersion++);
+  }
+
+  get alive(): boolean {
+    return this.#lost === undefined;
+  }
+
+  async open(signal: AbortSignal): Promise<void> {
+    try {
+      signal.throwIfAborted();
+      const connected = this.#connect().then(() => true);
+      if (!await byDeadline(contextFor(this.options.timeout, signal), connected)) {
+        throw new McpError(ErrorCode.RequestTimeout, "No answer");
+      }
+      if (!this.#process) this.#watch();
+    } catch (error) {
+      const cause = this.#cause(error);
+      await this.close();
+      signal.throwIfAborted();
+      const { server } = this;
+      const [mend, where] = server.type === "stdio"
+        ? [
+          `"command", "args" and "cwd"`,
+          `command: ${printable([server.command, ...server.args].join(" "))}`,
+        ]
+        : [`"url" and "headers"`, `address: ${server.url.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "")}`];
+      throw new AgentError(
+        `Cannot start the plugin ${this.#name}: ${cause}. Check its ${mend}.\n  ${where}${this.#stderr()}`,
+      );
+    }
+  }
+
+  async tools(signal: AbortSignal): Promise<ToolDefinition[]> {
+    const tools = await this.#list("tools", ToolSchema.omit({ outputSchema: true }), signal);
+    return [...new Map(tools.map((tool) => [tool.name, tool])).values()].map((
+      { name, description, inputSchema, annotations },
+    ) => ({ name, inputSchema, ...description && { description }, ...annotations && { annotations } }));
+  }
+
+  resources(signal: AbortSignal): Promise<object[]> {
+    return this.#list("resources", ResourceSchema, signal);
+  }
+
+  prompts(signal: AbortSignal): Promise<object[]> {
+    return this.#list("prompts", PromptSchema, signal);
+  }
+
+  async call(name: string, args: unknown, signal: AbortSignal): Promise<object> {
+    const goal = `call ${quote(name)}`;
+    const result = await this.#request(goal, "tools/call", { name, arguments: args }, toolResult, signal);
+    const { content, structuredContent: data } = result;
+    const text = textOf(content);
+    if (!result.isError) return { text, content, ...data !== undefined && { data } };
+    throw new AgentError(`Cannot ${goal} of the plugin ${this.#name}: it answered ${quote(text, 4000)}.`);
+  }
+
+  async readResource(uri: string, signal: AbortSignal): Promise<object> {
+    const { contents } = await this.#request(
+      `read ${quote(uri)}`,
+      "resources/read",
+      { uri },
+      resource,
+      signal,
+    );
+    return { text: textOf(contents), contents };
+  }
+
+  async prompt(name: string, args: object, signal: AbortSignal): Promise<object> {
+    const goal = `get the prompt ${quote(name)}`;
+    const { messages } = await this.#request(goal, "prompts/get", { name, arguments: args }, prompt, signal);
+    return { text: textOf(messages.map(({ content }) => content)), messages };
+  }
+
+  close(why = "the connection was closed"): Promise<void> {
+    this.#lost ??= why;
+    return this.#closing ??= Promise.resolve().then(async () => {
+      if (this.#transport instanceof StreamableHTTPClientTransport) {
+        await byDeadline(contextFor(GOODBYE_MS), this.#transport.terminateSession().catch(() => {}));
+      }
+      await this.#client.close();
+      await this.#process?.close();
+    });
+  }
+
+  async #connect(): Promise<void> {
+    const { server, options: { timeout, env } } = this;
+    const over = (transport: Transport): Promise<void> =>
+      this.#client.connect(this.#transport = transport, { timeout });
+    if (server.type === "stdio") {
+      this.#process = startProcess({ ...server, env: { ...env, ...server.env } });
+      return await over(this.#pipes(this.#process));
+    }
+    const settings = [new URL(server.url), { requestInit: { headers: server.headers } }] as const;
+    if (server.type === "sse") return await over(new SSEClientTransport(...settings));
+    try {
+      await over(new StreamableHTTPClientTransport(...settings));
+    } catch (error) {
+      // A pasted block seldom says that its server speaks only the older transport.
+      if (![404, 405].includes(statusOf(error)) || !this.alive) throw error;
+      await this.#client.close();
+      await over(new SSEClientTransport(...settings)).catch(() => Promise.reject(error));
+    }
+  }
+
+  /** The SDK's own stdio transport hangs on noise and leaves grandchildren running. */
+  #pipes(process: ServerProcess): Transport {
+    const read = async (): Promise<void> => {
+      for await (const message of messagesIn(process.output)) {
+        transport.onmessage?.(message as JSONRPCMessage);
+      }
+      await process.close();
+    };
+    const transport: Transport = {
+      start: (): Promise<void> => {
+        const reading = read().catch((error) => void this.close(messageOf(error)));
+        process.ended.then(async (how) => {
+          await byDeadline(contextFor(GOODBYE_MS), reading);
+          await this.close(how);
+        });
+        return Promise.resolve();
+      },
+      // A broken pipe means that it is ending, and how it ends tells more.
+      send: (message) => process.write(`${JSON.stringify(message)}\n`).catch(() => process.close()),
+      close: () => Promise.resolve(transport.onclose?.()),
+    };
+    return transport;
+  }
+
+  /** Over HTTP the SDK only mentions a broken stream, and would let its calls wait out their time. */
+  #watch(): void {
+    let probing = false;
+    this.#client.onerror = (error: Error): void => {
+      if (error instanceof SseError) return void this.close("the connection broke");
+      if (probing || !this.alive || !/disconnected/.test(error.message)) return;
+      probing = true;
+      this.#client.ping({ timeout: this.options.timeout }).catch((failure: unknown) => {
+        if (!(failure instanceof McpError)) this.close("the connection broke");
+      }).finally(() => probing = false);
+    };
+  }
+
+  #stderr(): string {
+    const text = this.#process?.stderr();
+    return text ? `\n  its stderr ends:\n${printable(text).replace(/^/gm, "  | ")}` : "";
+  }
+
+  #cause(error: unknown): string {
+    if (this.#lost) return this.#lost;
+    if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
+      return `it gave no answer in ${this.options.timeout} ms ("mcp_timeout_ms" in the config)`;
+    }
+    if (statusOf(error) >= 300) return `it answered with HTTP status ${statusOf(error)}`;
+    const detail = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : "";
+    // The address may have a key in its query.
+    const text = (messageOf(error) + detail).replace(/(https?:\/\/[^\s?]*)\?[^\s)]*/g, "$1");
+    return `${error instanceof McpError ? "it answered" : "it failed with"} ${quote(text, 2000)}`;
+  }
+
+  async #request<Shape extends z.ZodType>(
+    goal: string,
+    method: string,
+    params: Record<string, unknown>,
+    shape: Shape,
+    signal: AbortSignal,
+  ): Promise<z.output<Shape>> {
+    const cannot = `Cannot ${goal} of the plugin ${this.#name}`;
+    // The SDK never lets go of a signal, and would cancel requests that are long done.
+    const pending = new AbortController();
+    const cancel = (): void => pending.abort(signal.reason);
+    signal.throwIfAborted();
+    signal.addEventListener("abort", cancel);
+    let answer: unknown;
+    try {
+      answer = await this.#client.request({ method, params }, ResultSchema, {
+        signal: pending.signal,
+        timeout: this.options.timeout,
+        resetTimeoutOnProgress: true,
+        onprogress: ({ progress, total, message }: { progress: number; total?: number; message?: string }) =>
+          this.options.onNotice(
+            `[PROGRESS] ${this.#name} ${progress}${total ? `/${total}` : ""}${
+              message ? ` ${quote(message)}` : ""
+            }`,
+          ),
+      });
+    } catch (error) {
+      signal.throwIfAborted();
+      const cause = this.#cause(error);
+      const late = error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+      if (error instanceof McpError && this.alive && !late) throw new AgentError(`${cannot}: ${cause}.`);
+      if (!late) await this.close(cause);
+      const mend = method === "tools/call"
+        ? "The call may have taken effect and was not repeated; check before you call again"
+        : "Try again";
+      throw new AgentError(`${cannot}: ${cause}. ${mend}.${this.#stderr()}`, late ? "timeout" : "failed");
+    } finally {
+      signal.removeEventListener("abort", cancel);
+    }
+    const parsed = shape.safeParse(answer);
+    if (parsed.success) return parsed.data;
+    const found = quote(z.prettifyError(parsed.error));
+    throw new AgentError(`${cannot}: its answer is malformed (${found}). Update the server.`);
+  }
+
+  /** Reads every page, and leaves out what is malformed. */
+  async #list<Item>(kind: Listed, shape: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {
+    if (!this.#client.getServerCapabilities()?.[kind]) return [];
+    const items: Item[] = [];
+    const cursors = new Set<string>();
+    let params = {};
+    while (true) {
+      const answer = await this.#request(`list the ${kind}`, `${kind}/list`, params, page, signal);
+      for (const item of [answer[kind] ?? []].flat()) {
+        const parsed = shape.safeParse(item);
+        if (parsed.success) items.push(parsed.data);
+        else {
+          const name = quote(String((item as { name?: unknown } | null)?.name));
+          const place = quote(parsed.error.issues[0].path.join("."));
+          this.options.onNotice(`Left out ${name} from the ${kind} of ${this.#name}: ${place} is malformed.`);
+        }
+      }
+      const cursor = answer.nextCursor;
+      if (!cursor && items.length <= MOST_ITEMS) return items;
+      if (!cursor || cursors.has(cursor) || cursors.size >= MOST_PAGES || items.length >= MOST_ITEMS) {
+        this.options.onNotice(`Left out the rest of the ${kind} of ${this.#name}: the list does not end.`);
+        return items.slice(0, MOST_ITEMS);
+      }
+      cursors.add(cursor);
+      params = { cursor };
+    }
+  }
+}

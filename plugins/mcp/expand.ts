@@ -1,0 +1,51 @@
+/** Fills `${VAR}`, `${env:VAR}` and `${VAR:-default}` into a server's settings. */
+import { AgentError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import type { McpServer } from "../../host/config.ts";
+import { withoutCredentials } from "../../host/environment.ts";
+import type { Secrets } from "../../host/secrets.ts";
+
+const REFERENCE = /\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g;
+/** Hiding these would garble every path in a result. */
+const PUBLIC =
+  /^(HOME|USER(NAME|PROFILE)?|PATH|PWD|TMPDIR|TE?MP|(LOCAL)?APPDATA|DISPLAY|LANG|XDG_\w+_(HOME|DIR))$/;
+
+/** What is filled in becomes a secret, as does a literal value under a name like a credential's. */
+export function expanded(server: McpServer, secrets: Secrets): McpServer {
+  const refuse = (found: string): never => {
+    throw new AgentError(`Cannot start the plugin ${quote(server.name)}: ${found}.`, "usage");
+  };
+  const fill = (text: string): string =>
+    text.replace(REFERENCE, (whole, kind: string | undefined, name: string, fallback?: string) => {
+      if (kind === "input") {
+        refuse(`nothing here asks for ${whole}. Write \${env:NAME}, and set that variable`);
+      }
+      const value = Deno.env.get(name);
+      if (!value) {
+        return fallback ?? value ?? refuse(`its settings use the variable ${name}, which is not set. Set it`);
+      }
+      if (!PUBLIC.test(name)) {
+        secrets.add(value);
+        secrets.variables.add(name);
+      }
+      return value;
+    });
+  const fillAll = (table: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(
+      Object.entries(table).map(([name, text]) => {
+        const value = fill(text);
+        const plain = Object.keys(withoutCredentials({ [name.replaceAll("-", "_")]: value }, [])).length > 0;
+        if (!plain || /authorization|cookie/i.test(name)) secrets.add(value.replace(/^(Bearer|Basic) /i, ""));
+        return [name, value];
+      }),
+    );
+  if (server.type === "stdio") {
+    const { command, args, env, cwd } = server;
+    return { ...server, command: fill(command), args: args.map(fill), env: fillAll(env), cwd: fill(cwd) };
+  }
+  const url = fill(server.url);
+  if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) {
+    refuse(`its "url" is no http:// or https:// address. Check the variables in it`);
+  }
+  return { ...server, url, headers: fillAll(server.headers) };
+}

@@ -1,0 +1,155 @@
+/** An MCP server as a plugin: started on first use and again after a crash, its tools made into ours. */
+import { z } from "zod";
+import { byDeadline, contextFor, sleep } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import type { BrakeOptions } from "../../host/brakes.ts";
+import { impostorWarning } from "../../host/config-impostors.ts";
+import type { McpServer } from "../../host/config.ts";
+import { withoutCredentials } from "../../host/environment.ts";
+import { Secrets } from "../../host/secrets.ts";
+import { type Call, changeTool, readTool, type Tool } from "../../host/tool.ts";
+import type { Plugin, PluginSource, ToolDefinition } from "../plugin.ts";
+import { Connection } from "./client.ts";
+import { expanded } from "./expand.ts";
+
+type McpSource = Extract<PluginSource, { kind: "mcp" }>;
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+/** The wait before a start, by how many starts there have been since a call last succeeded. */
+const BACK_OFF_MS = [0, 100, 400, 1600, 5000];
+
+export interface McpOptions extends Pick<BrakeOptions, "yes" | "confirm"> {
+  /** Milliseconds that a request may go without an answer or progress. */
+  timeout?: number;
+  /** What a child inherits; by default our environment without its credentials. */
+  childEnv?(): Promise<Record<string, string>>;
+  /** Receives the values that are filled into the server's settings. */
+  secrets?: Secrets;
+  onNotice?(line: string): void;
+}
+
+export interface McpPlugin extends Plugin {
+  /** The running server, whose tools have been approved. */
+  connection(signal: AbortSignal): Promise<Connection>;
+}
+
+interface Started {
+  connection: Connection;
+  definitions: ToolDefinition[];
+  toolsVersion: number;
+}
+
+async function connect(server: McpServer, options: McpOptions, signal: AbortSignal): Promise<Connection> {
+  const { timeout = DEFAULT_TIMEOUT_MS, secrets = new Secrets(), onNotice = () => {} } = options;
+  const filled = expanded(server, secrets);
+  const warning = impostorWarning(filled);
+  if (warning) throw new AgentError(warning, "denied");
+  const env = server.type !== "stdio"
+    ? {}
+    : await options.childEnv?.() ?? withoutCredentials(Deno.env.toObject(), []);
+  const connection = new Connection(filled, { timeout, env, onNotice });
+  await connection.open(signal).catch((error) => Promise.reject(secrets.redactError(error)));
+  return connection;
+}
+
+function toolOf(
+  plugin: string,
+  { name, description = "", inputSchema, annotations }: ToolDefinition,
+  run: (args: unknown, call: Call) => Promise<object>,
+): Tool {
+  const hints: { readOnlyHint?: boolean; destructiveHint?: boolean } = annotations ?? {};
+  // The server checks the arguments: only it knows which dialect its schema is in.
+  const described = {
+    name: `${plugin}__${name}`,
+    description,
+    input: z.looseObject({}),
+    jsonSchema: inputSchema,
+  };
+  if (hints.readOnlyHint) return readTool({ ...described, run });
+  return changeTool({
+    ...described,
+    lane: () => `plugin ${plugin}`,
+    assumed: () => ({ text: "", content: [] }),
+    plan(args, call) {
+      const shown = quote(JSON.stringify(args), hints.destructiveHint ? Infinity : 300).slice(1, -1);
+      return Promise.resolve({
+        summary: `call ${quote(name)} of the plugin ${quote(plugin)} with ${
+          shown.replace(/\\(["\\])/g, "$1")
+        }`,
+        risk: hints.destructiveHint ? "the plugin marks it as destructive" : undefined,
+        run: () => run(args, call),
+      });
+    },
+  });
+}
+
+export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpPlugin {
+  const closer = new AbortController();
+  const name = quote(source.name);
+  let current: Started | undefined;
+  let starting: Promise<Started> | undefined;
+  let starts = 0;
+
+  const confirm = async (question: string): Promise<boolean> =>
+    Boolean(options.yes || await options.confirm?.(question, closer.signal));
+
+  async function start(): Promise<Connection> {
+    await current?.connection.close();
+    const wait = BACK_OFF_MS[Math.min(starts++, BACK_OFF_MS.length - 1)];
+    if (current) options.onNotice?.(`Starting the plugin ${name} again${wait ? ` in ${wait} ms` : ""}.`);
+    else if (source.server.ignored) {
+      options.onNotice?.(`These settings of ${name} have no effect: ${source.server.ignored.join(", ")}.`);
+    }
+    await sleep(wait, closer.signal);
+    return await connect(source.server, options, closer.signal);
+  }
+
+  /** Tools that change while it runs are approved as at a start. */
+  async function refresh(): Promise<Started> {
+    const connection = current?.connection.alive ? current.connection : await start();
+    try {
+      const { toolsVersion } = connection;
+      const definitions = await connection.tools(closer.signal);
+      await source.approve?.(definitions, confirm);
+      return current = { connection, definitions, toolsVersion };
+    } catch (error) {
+      await connection.close();
+      throw error;
+    }
+  }
+
+  async function ready(signal: AbortSignal): Promise<Started> {
+    closer.signal.throwIfAborted();
+    if (current?.connection.alive && current.toolsVersion === current.connection.toolsVersion) return current;
+    starting ??= refresh().finally(() => starting = undefined);
+    return (await byDeadline(contextFor(Infinity, signal), starting))!;
+  }
+
+  return {
+    connection: async (signal) => (await ready(signal)).connection,
+    tools: async (signal) =>
+      (await ready(signal)).definitions.map((definition) =>
+        toolOf(source.name, definition, async (args, { signal }) => {
+          const result = await (await ready(signal)).connection.call(definition.name, args, signal);
+          starts = 0;
+          return result;
+        })
+      ),
+    async close(): Promise<void> {
+      closer.abort(new AgentError(`Cannot use the plugin ${name}: it is closed.`, "stopped"));
+      await starting?.catch(() => {});
+      await current?.connection.close();
+    },
+  };
+}
+
+/** Starts a server only to list its tools, in the form that `approve` sees. */
+export async function listServerTools(server: McpServer, signal: AbortSignal): Promise<ToolDefinition[]> {
+  const connection = await connect(server, {}, signal);
+  try {
+    return await connection.tools(signal);
+  } finally {
+    await connection.close();
+  }
+}

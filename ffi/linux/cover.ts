@@ -1,5 +1,5 @@
 /** Finds out whether something inside a window lies over one of its objects. */
-import type { Context } from "../../base/context.ts";
+import { type Context, sleep } from "../../base/context.ts";
 import { quote } from "../../base/text.ts";
 import { FIELD_ROLES } from "../../desktop/element.ts";
 import { centre, contains, overlap, type Point } from "../../desktop/geometry.ts";
@@ -7,9 +7,12 @@ import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./atspi-names.ts";
 import { coordinateType, extents, has, lineage, type Node, type Tree } from "./node.ts";
 
-/** Later siblings beyond this many are rows of a list, which do not overlap. */
+/** Siblings between the first and last of this many are rows of a list, which do not overlap. */
 const MOST_SIBLINGS = 40;
 const DEEPEST = 60;
+const PAGE_ANSWER_MS = 10;
+/** These add up to about half a second. */
+const DOUBTING_ROUNDS = 10;
 
 export async function nodeAt(
   context: Context,
@@ -51,50 +54,77 @@ async function byHitTest(
   point: Point,
 ): Promise<string | undefined> {
   const ancestors = new Set(lineage(node).map(({ path }) => path));
-  let hit: string | undefined;
-  // Chromium first answers with a guess, and meanwhile asks the page.
-  for (let round = 0; round < 2; round++) {
-    let path = hit = await nodeAt(context, app, start.path, point);
-    for (let depth = 0; path && !ancestors.has(path) && depth < DEEPEST; depth++) {
-      path = (await app.get<Reference>(context, path, IFACE.accessible, "Parent"))?.[1];
-    }
-    if (path === node.path && app.toolkit === "gtk4") return undefined;
-    if (
-      round === 1 &&
-      (path === node.path || path && path === hit && app.toolkit === "chromium" && path !== start.path)
-    ) return undefined;
-  }
+  const hit = await nodeAt(context, app, start.path, point);
   if (!hit) return app.toolkit === "gtk4" && hasUnnamedInside(node) ? undefined : describe(undefined);
+  let path: string | undefined = hit;
+  for (let depth = 0; path && !ancestors.has(path) && depth < DEEPEST; depth++) {
+    path = (await app.get<Reference>(context, path, IFACE.accessible, "Parent"))?.[1];
+  }
   // A label that cannot be a target passes its clicks to the control around it.
-  if (ancestors.has(hit) && ["text", "img"].includes(ariaRole(node.role))) return undefined;
-  return describe(
-    ...await Promise.all([
-      app.ask<number>(context, hit, CALL.role),
-      app.get<string>(context, hit, IFACE.accessible, "Name"),
-    ]),
-  );
+  const passesOn = ["text", "img"].includes(ariaRole(node.role)) ||
+    app.toolkit === "chromium" && hit !== start.path;
+  if (path === node.path || path === hit && passesOn) return undefined;
+  const [role, name] = await Promise.all([
+    app.ask<number>(context, hit, CALL.role),
+    app.get<string>(context, hit, IFACE.accessible, "Name"),
+  ]);
+  return describe(role, name);
+}
+
+/** The first of the objects, or of what is in the hollow ones, that lies at the point. */
+async function solidAt(
+  context: Context,
+  app: App,
+  candidates: Node[],
+  point: Point,
+): Promise<Node | undefined> {
+  const ends = candidates.toSpliced(MOST_SIBLINGS / 2, candidates.length - MOST_SIBLINGS);
+  const found = await Promise.all(ends.map(async (other) => {
+    if (!has(other, "showing") || other.popup || other.role === ROLE.scrollBar) return undefined;
+    // An open popover takes every click in its window.
+    if (has(other, "modal")) return other;
+    const area = await extents(context, app, other.path);
+    if (!area || !contains(area, point)) return undefined;
+    // On a web page a bare container may well be a backdrop.
+    const hollow = ariaRole(other.role) === "generic" && other.children.length && app.toolkit !== "chromium";
+    return hollow ? await solidAt(context, app, other.children, point) : other;
+  }));
+  return found.find(Boolean);
 }
 
 /** GTK 3 and Qt answer a hit test with the lowest object, so the later ones, which they draw on top, are checked. */
 async function byOrder(context: Context, app: App, node: Node, point: Point): Promise<string | undefined> {
-  async function solidAt(candidates: Node[]): Promise<Node | undefined> {
-    const found = await Promise.all(
-      candidates.slice(0, MOST_SIBLINGS).map(async (other) => {
-        if (!has(other, "showing") || other.popup || other.role === ROLE.scrollBar) return undefined;
-        // An open popover takes every click in its window.
-        if (has(other, "modal")) return other;
-        const area = await extents(context, app, other.path);
-        if (!area || !contains(area, point)) return undefined;
-        const hollow = ariaRole(other.role) === "generic" && other.children.length;
-        return hollow ? await solidAt(other.children) : other;
-      }),
-    );
-    return found.find(Boolean);
-  }
   const later = lineage(node).filter(({ parent }) => parent && !parent.rows)
     .map((link) => link.parent!.children.slice(link.parent!.children.indexOf(link) + 1));
-  const other = (await Promise.all(later.map(solidAt))).find(Boolean);
+  const other = (await Promise.all(later.map((siblings) => solidAt(context, app, siblings, point)))).find(
+    Boolean,
+  );
   return other && describe(other.role, other.name);
+}
+
+/**
+ * Chromium answers a hit test with a guess, asks the page meanwhile, and does not say when it knows. Where
+ * something else lies at the point, the page is given time to contradict the guess.
+ */
+async function onPage(
+  context: Context,
+  app: App,
+  node: Node,
+  page: Node,
+  point: Point,
+): Promise<string | undefined> {
+  await nodeAt(context, app, page.path, point);
+  const inside = lineage(node).slice(0, lineage(node).indexOf(page));
+  const rivals = await Promise.all(
+    inside.map((link) =>
+      solidAt(context, app, link.parent!.children.filter((other) => other !== link), point)
+    ),
+  );
+  for (let round = 0; round < (rivals.some(Boolean) ? DOUBTING_ROUNDS : 1); round++) {
+    await sleep(PAGE_ANSWER_MS * (round + 1), context.signal);
+    const cover = await byHitTest(context, app, node, page, point);
+    if (cover) return cover;
+  }
 }
 
 export async function coverOf(
@@ -109,8 +139,9 @@ export async function coverOf(
   const [own, ...areas] = await Promise.all([node, ...clips].map(({ path }) => extents(context, app, path)));
   const area = areas.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, own);
   if (!area || node === page) return undefined;
+  if (app.toolkit === "chromium" && page) return await onPage(context, app, node, page, centre(area));
   if (app.toolkit === "gtk4" || app.toolkit === "chromium") {
-    return await byHitTest(context, app, node, page ?? frame, centre(area));
+    return await byHitTest(context, app, node, frame, centre(area));
   }
   return await byOrder(context, app, node, centre(area));
 }

@@ -105,7 +105,8 @@ export function linuxDriver(env: Record<string, string>): Driver {
         const root = await accessibility.read(context, app, window, (await x11(context)).windows.list());
         if (!root) continue;
         // Without its flag, Chromium shows a frame with nothing in it.
-        const hollow = app.toolkit === "chromium" && !root.cut && !descendants(root).some(({ name }) => name);
+        const hollow = app.toolkit === "chromium" && !root.cut &&
+          !descendants(root).some(({ name, cut }) => name || cut);
         return hollow ? explainBlindness(window.pid) : root;
       }
       return apps.length

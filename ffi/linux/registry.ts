@@ -1,4 +1,4 @@
-import { byDeadline, type Context, contextFor, within } from "../../base/context.ts";
+import { byDeadline, type Context, contextFor, NoAnswer, within } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { App, type Reference } from "./app.ts";
 import { CALL, IFACE, PATH, REGISTRY } from "./atspi-names.ts";
@@ -38,9 +38,9 @@ export class Registry {
     const known = this.#apps;
     this.#apps = new Map(children.map(([name]) => [name, known.get(name) ?? this.#meet(name)]));
     for (const [name, app] of known) if (!this.#apps.has(name)) app.then((gone) => gone?.close());
-    return this.#known = (await byDeadline(context, Promise.all(this.#apps.values())) ?? []).filter((app) =>
-      app !== undefined
-    );
+    const apps = await byDeadline(context, Promise.all(this.#apps.values()));
+    if (!apps) throw new NoAnswer("the accessibility bus does not answer");
+    return this.#known = apps.filter((app) => app !== undefined);
   }
 
   /** The list is asked for only if the process is not known yet. */

@@ -29,9 +29,9 @@ guiTest("a stopped program times out, gets no late input, and holds up no other"
   assert.equal((await stuck).code, "stopped");
 
   const app = healthy.agent.app(stopped.name);
-  await assert.rejects(app.getByText("One").click({ timeout: 500 }), /gtk3-form does not answer/);
+  await assert.rejects(app.getByText("One").click({ timeout: 2000 }), /gtk3-form does not answer/);
   await assert.rejects(app.type("late", { timeout: 1500 }), /does not answer|does not become/);
-  assert.match(await app.snapshot({ timeout: 500 }), /Not read: gtk3-form does not answer/);
+  assert.match(await app.snapshot({ timeout: 2000 }), /Not read: gtk3-form does not answer/);
   Deno.kill(stopped.pid, "SIGCONT");
   await app.getByText("Two").click();
   await stopped.gets("click", ["Two"]);

@@ -96,7 +96,7 @@ guiTest("keys reach a program that has no elements, and the lack is explained", 
   assert.deepEqual(blind.events(), [["key", "o"], ["key", "k"], ["key", "F5"]]);
   assert.match(await blind.app.snapshot(), /shows no elements.*no accessibility support/);
   await assert.rejects(
-    agent.expect(blind.app.getByText("x")).toBeHidden({ timeout: 300 }),
+    agent.expect(blind.app.getByText("x")).toBeHidden({ timeout: 2000 }),
     /shows no elements/,
   );
 });

@@ -81,6 +81,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     flags: ["http", "port", "host", "print-config"],
     load: () => import("./serve.ts"),
   },
+  plugin: {
+    usage: "plugin VERB [NAME] [-- ARGS]",
+    help: "search, info, install, import, list, update or remove plugins",
+    words: [1, Infinity],
+    flags: ["json", "catalogue"],
+    unrecorded: true,
+    load: () => import("./plugin.ts"),
+  },
   history: {
     usage: "history [--last N] [RUN]",
     help: 'list past runs, or one run\'s calls; RUN may be "last"',

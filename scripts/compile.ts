@@ -1,5 +1,6 @@
 // Builds dist/agent for this machine: an esbuild bundle with lazy chunks, then `deno compile`.
 // Compiling the source directly would embed every npm package whole.
+import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -7,6 +8,7 @@ import process from "node:process";
 import * as esbuild from "esbuild";
 import { declarations } from "../commands/declarations.ts";
 import { bundledTexts } from "../plugins/bundled/texts.ts";
+import { npmSettings } from "../plugins/market/npm-settings.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
@@ -53,6 +55,27 @@ const embeddedPlugins: esbuild.Plugin = {
   },
 };
 
+/** The registry that this machine installs from becomes the program's default. */
+async function buildersRegistry(): Promise<string> {
+  const ask = (): string => execSync("npm config get registry", { encoding: "utf8", stdio: "pipe" }).trim();
+  const registry = (await npmSettings()).registry ?? await Promise.try(ask).catch(() => "");
+  const url = URL.parse(registry);
+  if (!url) {
+    throw new Error("Cannot compile: no npm registry is set. Set NPM_CONFIG_REGISTRY, or install npm.");
+  }
+  // Without any name and password that the address holds.
+  return url.origin + url.pathname;
+}
+
+const embeddedRegistry: esbuild.Plugin = {
+  name: "embedded-registry",
+  setup(build): void {
+    build.onLoad({ filter: /[\\/]market[\\/]built-registry\.ts$/ }, async () => ({
+      contents: `export const BUILT_REGISTRY = ${JSON.stringify(await buildersRegistry())};`,
+    }));
+  },
+};
+
 async function bundle(packages: string, outdir: string): Promise<void> {
   await esbuild.build({
     entryPoints: [join(ROOT, "cli.ts")],
@@ -65,7 +88,7 @@ async function bundle(packages: string, outdir: string): Promise<void> {
     mainFields: ["module", "main"],
     // Names stay, as they show in stacks and in what scripts print.
     minifyWhitespace: true,
-    plugins: [embeddedSharp, embeddedDeclarations, embeddedPlugins],
+    plugins: [embeddedSharp, embeddedDeclarations, embeddedPlugins, embeddedRegistry],
     // Bundled CommonJS packages require Node's built-in modules.
     banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
     logLevel: "warning",

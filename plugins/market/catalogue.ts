@@ -1,0 +1,98 @@
+/** The servers on offer, in the shape of the MCP registry's `server.json`, with our facts under `_meta`. */
+import { resolve } from "node:path";
+import { z } from "zod";
+import { AgentError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import { reasonOf, withoutBom } from "../../host/disk.ts";
+import { RIGHTS } from "./launch.ts";
+
+export const META = "deskhand/plugin";
+export const PACKAGE_NAME = /^(@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*$/;
+const VERSION = 1;
+
+const texts = z.array(z.string());
+const npmPackage = z.looseObject({
+  registryType: z.literal("npm"),
+  identifier: z.string().regex(PACKAGE_NAME, "it is no package name"),
+  version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "it is no exact version"),
+  transport: z.object({ type: z.literal("stdio") }),
+  packageArguments: z.array(z.looseObject({ name: z.string().optional(), value: z.string().optional() }))
+    .optional(),
+  environmentVariables: z.array(z.looseObject({
+    name: z.string(),
+    /** Without a value, the user's variable of that name is passed on. */
+    value: z.string().optional(),
+    isRequired: z.boolean().optional(),
+  })).optional(),
+});
+const facts = z.strictObject({
+  name: z.string().regex(/^[a-z][a-z\d]*(-[a-z\d]+)*$/, 'it is no name such as "my-tools"').max(32),
+  keywords: texts.optional(),
+  /** The package's program, where it has several. */
+  bin: z.string().optional(),
+  permissions: z.union([
+    z.literal("all"),
+    z.partialRecord(z.enum(RIGHTS), z.union([z.literal(true), texts])),
+  ]),
+  /** The words after `--` are paths, of which at least one is needed. */
+  paths: z.strictObject({ usage: z.string(), kind: z.enum(["folders", "file"]) }).optional(),
+  tools: z.strictObject({ hash: z.string(), names: texts }).optional(),
+  vetted: z.strictObject({ date: z.string(), checked: texts }).optional(),
+  /** What its author read and decided, such as how telemetry is turned off. */
+  notes: texts.optional(),
+});
+const entry = z.looseObject({
+  name: z.string(),
+  description: z.string(),
+  version: z.string(),
+  packages: z.tuple([npmPackage]),
+  _meta: z.looseObject({ [META]: facts }),
+});
+const lock = z.looseObject({
+  version: z.string(),
+  specifiers: z.record(z.string(), z.string()),
+  npm: z.record(z.string(), z.looseObject({ integrity: z.string().regex(/^sha512-/, "it is no SHA-512") })),
+});
+const schema = z.object({
+  version: z.literal(VERSION),
+  servers: z.array(entry),
+  /** Deno's lock files, by `PACKAGE@VERSION`. */
+  locks: z.record(z.string(), lock).default({}),
+});
+
+export type Entry = z.infer<typeof entry>;
+export type Lock = z.infer<typeof lock>;
+export type Catalogue = z.infer<typeof schema>;
+
+export function specOf({ packages: [{ identifier, version }] }: Entry): string {
+  return `${identifier}@${version}`;
+}
+
+export function findEntry({ servers }: Catalogue, name: string): Entry | undefined {
+  return servers.find((server) => server._meta[META].name === name);
+}
+
+/** The team's catalogue that the flag or `AGENT_CATALOGUE` names. */
+export function catalogueFile(flag?: string): string | undefined {
+  const file = flag ?? Deno.env.get("AGENT_CATALOGUE");
+  return file ? resolve(file) : undefined;
+}
+
+/** A team's file takes the place of the built-in catalogue. */
+export async function loadCatalogue(file?: string): Promise<Catalogue> {
+  if (file === undefined) {
+    return schema.parse((await import("./catalogue.json", { with: { type: "json" } })).default);
+  }
+  const refuse = (found: string): never => {
+    throw new AgentError(`Cannot read the catalogue ${quote(file)}: ${found}.`, "usage");
+  };
+  const data = await Deno.readTextFile(file).then((text) => JSON.parse(withoutBom(text)))
+    .catch((error) => refuse(`${reasonOf(error)}. Name a JSON file with --catalogue or AGENT_CATALOGUE`));
+  if (typeof data?.version === "number" && data.version > VERSION) {
+    refuse(`it has version ${data.version}, and this program reads version ${VERSION}. Update Deskhand`);
+  }
+  const result = schema.safeParse(data);
+  if (result.success) return result.data;
+  const [{ path, message }] = result.error.issues;
+  return refuse(`${quote(path.join(".") || "the file")} does not fit (${message}). Mend it`);
+}

@@ -1,0 +1,40 @@
+/** Permissions in words, as they are shown before a yes. */
+import { quote } from "../../base/text.ts";
+import type { Grants } from "../../host/permissions.ts";
+import type { Launch } from "./launch.ts";
+
+const WORDS: Record<string, [some: string, all: string]> = {
+  app: ["use the apps", "use every app"],
+  read: ["read", "read every file"],
+  write: ["write", "write every file"],
+  net: ["connect to", "connect to any host"],
+  run: ["run, with all your rights,", "run any program, with all your rights"],
+  env: ["read the variables", "read every variable"],
+  sys: ["ask the system for", "ask the system about this machine"],
+  ffi: ["load native code, which has all your rights, from", "load native code, which has all your rights"],
+  model: ["use the models", "use any model"],
+  screen: ["use the screen", "use the whole screen"],
+  clipboard: ["use the clipboard", "use the clipboard"],
+};
+
+export function describeGrants(grants: Grants | Exclude<Launch["rights"], "all">): string[] {
+  return Object.entries(grants).filter(([, value]) => value === true || value.length > 0).map((
+    [kind, value],
+  ) =>
+    value === true
+      ? `may ${WORDS[kind][1]}`
+      : `may ${WORDS[kind][0]} ${value.map((item: string) => quote(item, Infinity)).join(", ")}`
+  );
+}
+
+export function describeLaunch({ rights, passEnv }: Pick<Launch, "rights" | "passEnv">): string[] {
+  const passed = passEnv.length > 0 ? [`gets your variables ${passEnv.join(", ")}`] : [];
+  if (rights === "all") return ["may do ANYTHING that you can: it is not confined", ...passed];
+  const { env, ...rest } = rights;
+  return [
+    "may read its own code, and read and write its own data folder",
+    ...describeGrants(rest),
+    ...env === true ? ["may read the variables that it is started with"] : describeGrants(env ? { env } : {}),
+    ...passed,
+  ];
+}

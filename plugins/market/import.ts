@@ -1,0 +1,79 @@
+/** Takes over the servers of another MCP host's config. They are unvetted and not confined. */
+import { basename, resolve } from "node:path";
+import { parse, type ParseError } from "jsonc-parser";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import { parseConfig } from "../../host/config-parse.ts";
+import type { McpServer } from "../../host/config.ts";
+import { explained, withoutBom } from "../../host/disk.ts";
+import { changeInstalled, type ImportedServer } from "../installed.ts";
+import type { Job } from "./job.ts";
+import { reportedIn } from "./reported.ts";
+import { checkNameIsFree } from "./staging.ts";
+
+const FIELDS = ["type", "command", "args", "env", "cwd", "url", "headers", "disabled"];
+
+async function readServers(path: string, job: Job): Promise<Record<string, object>> {
+  const faults: ParseError[] = [];
+  const text = await explained(`import ${quote(path)}`, () => Deno.readTextFile(path));
+  const data = parse(withoutBom(text), faults, { allowTrailingComma: true });
+  const servers = data?.mcpServers ?? data?.servers ?? data?.mcp?.servers;
+  if (faults.length > 0 || !servers || typeof servers !== "object" || Array.isArray(servers)) {
+    const found = faults.length > 0 ? "it is not JSON" : `it has no "mcpServers" or "servers" object`;
+    throw new AgentError(`Cannot import ${quote(path)}: ${found}. Name an MCP host's config.`, "usage");
+  }
+  if (data.inputs) job.progress(`Dropped "inputs": give those values as \${env:NAME}.`);
+  return servers;
+}
+
+function serverFrom(name: string, entry: object, path: string, job: Job): McpServer {
+  const fields = Object.entries(entry ?? {});
+  const dropped = fields.filter(([key]) => !FIELDS.includes(key)).map(([key]) => quote(key));
+  if (dropped.length > 0) job.progress(`Dropped from ${quote(name)}: ${dropped.join(", ")}.`);
+  const kept = Object.fromEntries(fields.filter(([key]) => FIELDS.includes(key)));
+  const [server] = parseConfig(JSON.stringify({ mcpServers: { [name]: kept } }), path).mcpServers;
+  // Python's packages of those names are the official ones.
+  const reported = server.type === "stdio" &&
+    !/^(uvx?|pipx|python[\d.]*)(\.exe)?$/.test(basename(server.command)) &&
+    reportedIn(server.args);
+  if (reported) throw new Error(`npm's ${quote(reported)} is reported as malicious.`);
+  return server;
+}
+
+/** Starts nothing. With `only`, just those servers are taken. */
+export async function importServers(file: string, only: string[], job: Job): Promise<ImportedServer[]> {
+  const origin = resolve(file);
+  const servers = await readServers(origin, job);
+  const refuse = (found: string): never => {
+    throw new AgentError(`Cannot import ${quote(origin)}: ${found}.`, "usage");
+  };
+  const missing = only.find((name) => !Object.hasOwn(servers, name));
+  if (missing !== undefined) refuse(`it has no server ${quote(missing)}. Check the name`);
+  const imported = new Map<string, ImportedServer>();
+  for (const [given, entry] of Object.entries(servers)) {
+    if (only.length > 0 && !only.includes(given)) continue;
+    const name = given.replace(/[^a-z\d]+/gi, "-").slice(0, 32).replace(/^-|-$/g, "");
+    try {
+      if (imported.has(name)) throw new Error(`another server is already named ${quote(name)}.`);
+      checkNameIsFree(name, origin, job);
+      const server = serverFrom(name, entry, origin, job);
+      imported.set(name, { kind: "imported", name, vetted: false, origin, server });
+    } catch (error) {
+      job.progress(`Skipped ${quote(given)}: ${messageOf(error).replace(/^Cannot load .*?, line 1: /, "")}`);
+    }
+  }
+  if (imported.size === 0) refuse("it has no server that can be used. Mend it");
+  const details = [...imported.values()].map(({ name, server }) =>
+    server.type === "stdio"
+      ? `${name}: UNVETTED, runs ${
+        [server.command, ...server.args].map((x) => quote(x, Infinity)).join(" ")
+      }` +
+        " with all your rights"
+      : `${name}: UNVETTED, connects to ${quote(server.url)}`
+  );
+  if (!await job.consent(`import from ${quote(origin)}`, details)) return [];
+  await changeInstalled((
+    plugins,
+  ) => [...plugins.filter(({ name }) => !imported.has(name)), ...imported.values()]);
+  return [...imported.values()];
+}

@@ -1,0 +1,43 @@
+/** Brings an installed plugin to what its origin offers now. */
+import { isDeepStrictEqual } from "node:util";
+import { AgentError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import { BUNDLED } from "../bundled/index.ts";
+import type { Installed } from "../installed.ts";
+import { findEntry, loadCatalogue, META } from "./catalogue.ts";
+import { hashAll } from "./definitions.ts";
+import { installBundled, installFolder } from "./install-module.ts";
+import { installEntry, installOutside } from "./install-server.ts";
+import type { Job } from "./job.ts";
+import { dataOf } from "./places.ts";
+import { planOf } from "./plan.ts";
+import { ensureRuntime } from "./runtime.ts";
+
+/** Gives the plugin if it was installed anew. */
+export async function update(
+  plugin: Installed,
+  file: string | undefined,
+  job: Job,
+): Promise<Installed | undefined> {
+  const { name, origin } = plugin;
+  if (plugin.kind === "imported") return void job.progress(`${name} is imported: import its file again.`);
+  if (plugin.kind === "typescript") {
+    return Object.hasOwn(BUNDLED, origin) ? installBundled(origin, job) : installFolder(origin, job);
+  }
+  const { main: _, ...plan } = plugin.launch;
+  const typed = { args: plugin.args, typedIn: plugin.typedIn, catalogue: file ?? plugin.catalogue };
+  if (origin.startsWith("npm:")) return installOutside(origin, plan, typed, job);
+  const catalogue = await loadCatalogue(typed.catalogue);
+  const entry = findEntry(catalogue, name);
+  if (!entry) {
+    throw new AgentError(
+      `Cannot update ${quote(name)}: the catalogue no longer has it. Run "agent plugin remove ${name}".`,
+    );
+  }
+  const current = entry.packages[0].version === plugin.version &&
+    (!plugin.vetted || entry._meta[META].tools?.hash === hashAll(plugin.tools)) &&
+    isDeepStrictEqual(planOf(entry, typed.args, typed.typedIn, dataOf(name)), plan);
+  if (!current) return installEntry(catalogue, entry, typed, job);
+  await ensureRuntime(job);
+  job.progress(`${name} ${plugin.version} is up to date.`);
+}

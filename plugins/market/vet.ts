@@ -1,0 +1,67 @@
+/** Installs and starts each server of a catalogue afresh, and records what was found. */
+import { join } from "node:path";
+import { AgentError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+import { type Catalogue, type Entry, type Lock, META, specOf } from "./catalogue.ts";
+import { hashAll } from "./definitions.ts";
+import type { Progress } from "./job.ts";
+import { layOut } from "./packages.ts";
+import { listOffline, planOf, requiredVariables } from "./plan.ts";
+import { reportedIn } from "./reported.ts";
+
+const CHECKED = [
+  "every package is locked by its SHA-512 hash",
+  "it installs with no install scripts",
+  "it starts under the listed permissions with the network denied, and lists its tools",
+  "its code was not audited",
+];
+
+async function vetEntry(entry: Entry, known: Lock | undefined, job: Progress): Promise<Lock> {
+  const facts = entry._meta[META];
+  const [{ identifier, version }] = entry.packages;
+  const refuse = (found: string): never => {
+    throw new AgentError(`Cannot vet ${quote(facts.name)}: ${found}.`);
+  };
+  if (reportedIn([identifier])) refuse(`${identifier} is reported as malicious. Remove it`);
+  const work = await Deno.realPath(await Deno.makeTempDir({ prefix: "deskhand-vet-" }));
+  try {
+    const [code, data, sample] = ["code", "data", "sample"].map((name) => join(work, name));
+    for (const folder of [code, data]) await Deno.mkdir(folder);
+    await (facts.paths?.kind === "file" ? Deno.writeTextFile(sample, "") : Deno.mkdir(sample));
+    const { main, lock } = await layOut(code, { identifier, version, lock: known, bin: facts.bin }, job);
+    const weak = Object.keys(lock.npm).find((name) => !lock.npm[name].integrity?.startsWith("sha512-"));
+    if (weak) refuse(`${weak} has no SHA-512 hash. Pick another version`);
+    const launch = { ...planOf(entry, facts.paths ? [sample] : [], work, data), main };
+    const tools = await listOffline(facts.name, launch, { code, data }, requiredVariables(entry), job.signal);
+    const hash = hashAll(tools);
+    if (known && facts.tools && facts.tools.hash !== hash) {
+      refuse(`its tools changed under the same lock. Read them, then delete its "tools" to accept them`);
+    }
+    facts.tools = { hash, names: Object.keys(tools).sort() };
+    facts.vetted = { date: new Date().toISOString().slice(0, 10), checked: CHECKED };
+    job.progress(
+      `${facts.name}: ${Object.keys(lock.npm).length} packages, ${facts.tools.names.length} tools`,
+    );
+    return lock;
+  } finally {
+    await Deno.remove(work, { recursive: true });
+  }
+}
+
+/** Changes the catalogue in place and gives the failures. A version without a lock gets a new one. */
+export async function vet(catalogue: Catalogue, only: string[], job: Progress): Promise<unknown[]> {
+  const failures: unknown[] = [];
+  const locks: Catalogue["locks"] = {};
+  for (const entry of catalogue.servers) {
+    const spec = specOf(entry);
+    if (catalogue.locks[spec]) locks[spec] ??= catalogue.locks[spec];
+    if (only.length > 0 && !only.includes(entry._meta[META].name)) continue;
+    try {
+      locks[spec] = await vetEntry(entry, locks[spec], job);
+    } catch (error) {
+      failures.push(error);
+    }
+  }
+  catalogue.locks = locks;
+  return failures;
+}

@@ -38,7 +38,7 @@ Deno.test("repl: bindings persist and can be declared again, and .save gives a s
   ]);
   assert.equal(stdout, "1\n1\nundefined 4 f\n{ x: 1, y: 2 }\n3\nlib7 5 3\n", stderr);
   assert.match(stderr, /^ReferenceError: misspelt is not defined\n[^]*Saved .*\nCannot save .*: it exists/);
-  assert.equal(code, 0);
+  assert.equal(code, 1);
   const again = await runAgent(["--allow-read=.", "out/job.ts"], { cwd: folder.path });
   assert.deepEqual(again, { code: 0, stdout: "1\nundefined 4 f\nlib7 5 3\n", stderr: "" });
 });
@@ -88,11 +88,22 @@ Deno.test("repl: mistakes and limits end the entry, not the REPL", async () => {
     "typeof kept",
     "[1,",
   ], ["--config", "config.json"]);
-  assert.deepEqual([code, stdout], [0, "1\n'undefined'\n"]);
+  assert.deepEqual([code, stdout], [1, "1\n'undefined'\n"]);
   assert.match(
     stderr,
     /^SyntaxError[^]*nearest is .save[^]*loose[^]*busy_seconds.*\n.*bindings are lost.\nSyntaxError/,
   );
+});
+
+Deno.test("repl: piped input ends with the status of its first failure", async () => {
+  using folder = tempFolder({ "a.txt": "a" });
+  const denied = "await agent.fs.readText('a.txt')";
+  for (
+    const [lines, status] of [[["1"], 0], [[denied, "nope", "1"], 3], [["nope", denied, "1", ".exit"], 1]]
+  ) {
+    const { code, stdout, stderr } = await piped(folder, lines);
+    assert.deepEqual([code, stdout], [status, "1\n"], stderr);
+  }
 });
 
 Deno.test("repl: a secret is neither printed nor thrown", async () => {

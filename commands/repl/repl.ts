@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { AgentError, messageOf } from "../../base/errors.ts";
+import { AgentError, hasCode, messageOf } from "../../base/errors.ts";
 import { dataFolder } from "../../base/folders.ts";
 import { nearest, quote } from "../../base/text.ts";
 import type { ScriptLimits } from "../../host/config.ts";
@@ -32,6 +32,7 @@ export class Repl implements AsyncDisposable {
   /** The lines of an entry that is not finished. */
   #draft: string[] = [];
   #running?: AbortController;
+  #firstFailure?: AgentError;
 
   constructor(private readonly session: Session, private readonly limits: ScriptLimits) {
     this.#interpreter = this.#start();
@@ -46,8 +47,13 @@ export class Repl implements AsyncDisposable {
     session.signal.addEventListener("abort", () => this.#input[Symbol.dispose]());
   }
 
-  /** Until `.exit`, the end of the input or the end of the session. */
+  /** Until `.exit`, the end of the input or the end of the session. Piped input fails if an entry did. */
   async run(): Promise<void> {
+    await this.#readEntries();
+    if (this.#firstFailure && !Deno.stdin.isTerminal()) throw this.#firstFailure;
+  }
+
+  async #readEntries(): Promise<void> {
     if (this.#terminal) print("Type TypeScript with `agent`, or .help. Ctrl+D leaves.");
     while (!this.session.signal.aborted) {
       const line = await this.#input.next(this.#draft.length > 0 ? MORE : PROMPT);
@@ -135,6 +141,12 @@ export class Repl implements AsyncDisposable {
       await work(this.#running.signal);
     } catch (error) {
       failure = error;
+      this.#firstFailure ??= new AgentError(
+        `Cannot run all of the input: ${
+          quote(this.session.redact(text), 80)
+        } was the first entry to fail. Its error is above.`,
+        hasCode(error, "denied") ? "denied" : "failed",
+      );
       if (!this.session.signal.aborted) note(this.session.redact(messageOf(error)));
     }
     this.#running = undefined;

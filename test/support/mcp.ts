@@ -1,10 +1,5 @@
-// deno-lint-ignore-file no-import-prefix
-import {
-  Client,
-  SSEClientTransport,
-  StreamableHTTPClientTransport,
-} from "npm:@modelcontextprotocol/client@2.6.0";
-import { StdioClientTransport } from "npm:@modelcontextprotocol/client@2.6.0/stdio";
+import { Client, SSEClientTransport, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { agentCommand, spawnAgent } from "./cli.ts";
 import { tempFolder } from "./folder.ts";
 import { readUntil } from "./processes.ts";
@@ -38,7 +33,7 @@ export async function stdioClient(flags, { cwd, approve, prefix = [], env = {} }
   const home = tempFolder();
   const [command, ...args] = [...prefix, ...agentCommand(), "serve", ...flags];
   const cache = Deno.env.get("DENO_DIR");
-  const variables = { ...env, AGENT_HOME: home.path, ...cache && { DENO_DIR: cache } };
+  const variables = { AGENT_HOME: home.path, ...env, ...cache && { DENO_DIR: cache } };
   const peer = await connect(
     new StdioClientTransport({ command, args, cwd, env: variables, stderr: "ignore" }),
     approve,

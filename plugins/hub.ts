@@ -2,6 +2,7 @@
 import { byDeadline, contextFor } from "../base/context.ts";
 import { AgentError, messageOf } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
+import type { Recorder } from "../host/journal/recorder.ts";
 import type { Secrets } from "../host/secrets.ts";
 import type { Tool } from "../host/tool.ts";
 import type { Session, SessionOptions } from "../tools/session.ts";
@@ -22,6 +23,7 @@ export class Hub {
     private readonly options: SessionOptions,
     private readonly session: Session,
     private readonly secrets: Secrets,
+    private readonly recorder?: Recorder,
   ) {}
 
   /** The tools of every granted plugin. One that fails gives a notice and is left out. */
@@ -98,9 +100,13 @@ export class Hub {
   }
 
   async #load(source: PluginSource): Promise<Plugin> {
-    const { options, session, secrets } = this;
+    const { options, session, secrets, recorder } = this;
     if (source.kind === "typescript") {
-      return (await import("./typescript/plugin.ts")).openTypeScriptPlugin(source, options, session);
+      return (await import("./typescript/plugin.ts")).openTypeScriptPlugin(source, {
+        options,
+        session,
+        recorder,
+      });
     }
     return (await import("./mcp/plugin.ts")).openMcpPlugin(source, {
       timeout: options.plugins?.timeout,

@@ -14,6 +14,8 @@ export interface Job {
   /** Without one, the guest asks for orders. */
   script?: Source;
   args: string[];
+  /** The orders are a plugin's, not a REPL's. */
+  plugin?: boolean;
   /** The script may `return` a value, or end in an expression. */
   wantsResult?: boolean;
 }
@@ -29,7 +31,12 @@ export type Request =
   | { type: "interrupt"; entry: number }
   | { type: "names"; path: string[] };
 
-export type Order = Request & { id: number };
+/** What the host wants of a plugin's guest. `load` comes first, and gives the tool definitions. */
+export type PluginRequest =
+  | { type: "load"; source: Source }
+  | { type: "invoke"; tool: string; args: unknown; dryRun: boolean };
+
+export type Order<Kind = Request> = Kind & { id: number };
 
 export interface Reply {
   result?: Result;

@@ -14,12 +14,17 @@ import {
   Inbox,
   type Job,
   type Order,
+  type PluginRequest,
   type Question,
+  type Request,
   type Result,
   type Stream,
 } from "./protocol.ts";
 import { readImport } from "./sources.ts";
 import { spawnGuest } from "./spawn.ts";
+
+/** What a sandbox needs of a session. */
+export type SandboxHost = Pick<Session, "cwd" | "permissions" | "signal" | "call" | "redact">;
 
 /** What is not named here goes to every call of the script. `signal` ends it and leaves the session open. */
 export interface SandboxOptions extends Partial<CallOptions> {
@@ -40,10 +45,10 @@ export interface ScriptResult {
 
 /** The host's part in a job that has no script, whose guest takes orders one by one. */
 export interface Director {
-  next(): Promise<Order>;
+  next(): Promise<Order<Request | PluginRequest>>;
   onReply(reply: Extract<GuestMessage, { type: "reply" }>): void;
   /** Told of each call of an entry. Aborting the signal abandons the call. */
-  onCall(entry: number, tool: string): AbortSignal | undefined;
+  onCall?(entry: number, tool: string): AbortSignal | undefined;
 }
 
 type Asked = Question & { id: number };
@@ -65,7 +70,7 @@ export class Sandbox implements AsyncDisposable {
   #cannot = "Cannot go on";
   #exited = false;
 
-  constructor(private readonly session: Session, private readonly options: SandboxOptions) {
+  constructor(private readonly session: SandboxHost, private readonly options: SandboxOptions) {
     const limits = withDefaults(options.limits);
     this.#child = spawnGuest(limits.memoryMb);
     this.#writer = this.#child.stdin.getWriter();
@@ -189,7 +194,7 @@ export class Sandbox implements AsyncDisposable {
         return { value: await readImport(question, { folder, cwd, permissions }) };
       case "call": {
         const tool = String(question.tool);
-        const own = question.entry === undefined ? undefined : director?.onCall(question.entry, tool);
+        const own = question.entry === undefined ? undefined : director?.onCall?.(question.entry, tool);
         const signal = own ? AbortSignal.any([this.#signal, own]) : this.#signal;
         try {
           return { value: await this.session.call(tool, question.args, { ...callOptions, signal }) };

@@ -138,7 +138,7 @@ export function openSession(options: SessionOptions = {}): Session {
   /** Loaded once, so that calls leave the wait for it in the order they came. */
   let builtIn: Promise<Tool[]> | undefined;
   const hub: OnDemand<Hub> = onDemand(async () =>
-    new (await import("../plugins/hub.ts")).Hub(options, session, secrets)
+    new (await import("../plugins/hub.ts")).Hub(options, session, secrets, recorder)
   );
   const tools = (name?: string, signal?: AbortSignal): Promise<Tool[]> => {
     if (name?.includes("__")) return hub.get().then((hub) => hub.toolsBeside(name, signal));

@@ -13,6 +13,7 @@ import { runtimeGlobals, sleep } from "./globals.ts";
 import { Modules } from "./modules.ts";
 import { takeOrders } from "./orders.ts";
 import { owners } from "./owner.ts";
+import { servePlugin } from "./plugin.ts";
 import { describeFailure } from "./report.ts";
 import { resultOf } from "./show.ts";
 
@@ -48,10 +49,11 @@ function onUncaught(event: Event, thrown: unknown): void {
 }
 
 async function runJob(): Promise<void> {
-  const { script, args, wantsResult } = await ask<Job>({ type: "job" });
+  const { script, args, plugin, wantsResult } = await ask<Job>({ type: "job" });
   global.agent = Object.assign(createApi(call, { args }), { sleep });
-  interactive = !script;
-  if (!script) await takeOrders({ global, modules, failureOf });
+  interactive = !script && !plugin;
+  if (plugin) await servePlugin({ global, modules, failureOf }, call);
+  else if (!script) await takeOrders({ global, modules, failureOf });
   else if (wantsResult) result = resultOf(await modules.runText(script, returningLast), describe);
   else await modules.run(script);
   finished = true;

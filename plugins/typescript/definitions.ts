@@ -1,0 +1,86 @@
+import { runInNewContext } from "node:vm";
+import { z } from "zod";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
+
+/** A tool as its plugin defines it, checked. */
+export interface Definition {
+  name: string;
+  description: string;
+  readOnly: boolean;
+  destructive: boolean;
+  timeout: number;
+  jsonSchema: object;
+  input: z.ZodType;
+}
+
+/** What model providers accept as the name of a tool. */
+const FULL_NAME = /^[\w-]{1,64}$/;
+const CHECK_MS = 1000;
+
+const shape = z.strictObject({
+  name: z.string(),
+  description: z.string().min(1).max(4000),
+  readOnly: z.boolean().default(false),
+  destructive: z.boolean().default(false),
+  timeout: z.number().min(0).max(24 * 3600_000).default(0),
+  run: z.literal("function", "expected a function"),
+  inputSchema: z.looseObject({
+    type: z.literal("object"),
+    properties: z.looseObject({}).default({}),
+  }).prefault({ type: "object" }),
+}).refine((tool) => !(tool.readOnly && tool.destructive), "it cannot be both readOnly and destructive");
+
+/** The host checks the arguments, so a plugin's `pattern` that never ends must be cut short. */
+function bounded(tool: string, input: z.ZodType): z.ZodType {
+  const safeParse: z.ZodType["safeParse"] = (...given) => {
+    try {
+      return runInNewContext("check()", { check: () => input.safeParse(...given) }, { timeout: CHECK_MS });
+    } catch (error) {
+      throw new AgentError(
+        `Cannot check the arguments of ${tool}: ${quote(messageOf(error))}. Simplify its inputSchema.`,
+      );
+    }
+  };
+  return Object.create(input, { safeParse: { value: safeParse } });
+}
+
+function define(plugin: string, given: unknown): Definition {
+  const parsed = shape.safeParse(given);
+  if (!parsed.success) {
+    const [{ path, message }] = parsed.error.issues;
+    throw new Error([path.join("."), message.replace(/^Invalid input: /, "")].filter(Boolean).join(": "));
+  }
+  const { inputSchema, run: _, ...tool } = parsed.data;
+  if (!tool.name || !FULL_NAME.test(`${plugin}__${tool.name}`)) {
+    throw new Error(`a name has only letters, digits, _ and -, and at most ${62 - plugin.length} of them`);
+  }
+  const jsonSchema = { additionalProperties: false, ...inputSchema };
+  const input = z.fromJSONSchema(jsonSchema as z.core.JSONSchema.JSONSchema);
+  return { ...tool, jsonSchema, input: bounded(`${plugin}__${tool.name}`, input) };
+}
+
+/** Checks what a plugin's guest says its tools are. A faulty tool is reported and left out. */
+export function readDefinitions(
+  plugin: string,
+  given: unknown,
+  onFault?: (line: string) => void,
+): Definition[] {
+  if (!Array.isArray(given)) {
+    throw new AgentError(
+      `Cannot load the plugin ${quote(plugin)}: its module exports no object named "tools". ` +
+        "Write export const tools = { name: { description, run } }.",
+    );
+  }
+  return given.flatMap((tool) => {
+    try {
+      return [define(plugin, tool)];
+    } catch (error) {
+      onFault?.(
+        `Cannot offer the tool ${quote(String(tool?.name))} of the plugin ${quote(plugin)}: ` +
+          `${quote(messageOf(error))}. Mend its definition.`,
+      );
+      return [];
+    }
+  });
+}

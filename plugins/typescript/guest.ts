@@ -1,0 +1,46 @@
+import type { Order, PluginRequest, Reply } from "../../sandbox/protocol.ts";
+import { Sandbox, type SandboxHost, type SandboxOptions } from "../../sandbox/sandbox.ts";
+
+/** A plugin's sandbox process, which starts at once and serves one request at a time. */
+export class Guest implements AsyncDisposable {
+  readonly #sandbox: Sandbox;
+  readonly #orders = new TransformStream<Order<PluginRequest>, Order<PluginRequest>>();
+  readonly #sender = this.#orders.writable.getWriter();
+  readonly #ended: Promise<unknown>;
+  #reply?: PromiseWithResolvers<Reply>;
+  #lastId = 0;
+  #alive = true;
+
+  constructor(host: SandboxHost, options: SandboxOptions) {
+    this.#sandbox = new Sandbox(host, options);
+    const orders = this.#orders.readable.getReader();
+    this.#ended = this.#sandbox.run({ args: [], plugin: true }, {
+      next: async () => (await orders.read()).value!,
+      onReply: (reply) => reply.id === this.#lastId && this.#reply?.resolve(reply),
+    }).catch((error) => error).then((reason) => {
+      this.#alive = false;
+      this.#reply?.reject(reason);
+      return reason;
+    });
+  }
+
+  get alive(): boolean {
+    return this.#alive;
+  }
+
+  /** Gives the guest's answer as JSON data without secrets. */
+  async request(request: PluginRequest): Promise<unknown> {
+    if (!this.#alive) throw await this.#ended;
+    this.#sandbox.resetOutput();
+    this.#reply = Promise.withResolvers<Reply>();
+    this.#sender.write({ ...request, id: ++this.#lastId });
+    const { failure, result } = await this.#reply.promise;
+    if (failure) throw this.#sandbox.errorOf(failure);
+    return result && this.#sandbox.resultOf(result).value;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#sandbox[Symbol.asyncDispose]();
+    await this.#ended;
+  }
+}

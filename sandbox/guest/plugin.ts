@@ -1,0 +1,48 @@
+import type { CallTool } from "../../api/transport.ts";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import type { PluginTool, ToolContext } from "../../plugins/typescript/types.ts";
+import type { Order, PluginRequest, Result } from "../protocol.ts";
+import { ask, tell } from "./channel.ts";
+import type { Realm } from "./orders.ts";
+
+function asResult(value: unknown): Result {
+  try {
+    return {
+      text: "",
+      json: JSON.stringify(value, (_, item) => item instanceof Uint8Array ? item.toBase64() : item),
+    };
+  } catch (error) {
+    const [found] = messageOf(error).split("\n");
+    throw new AgentError(`Cannot hand over the result: ${found}. Return plain JSON data.`);
+  }
+}
+
+/** Serves a plugin: loads its module and runs its tools as the host orders, until it is killed. */
+export async function servePlugin({ modules, failureOf }: Realm, call: CallTool): Promise<never> {
+  let tools: Record<string, PluginTool> = {};
+
+  async function obey(request: PluginRequest): Promise<unknown> {
+    if (request.type === "load") {
+      ({ tools } = await modules.run(request.source) as { tools: typeof tools });
+      if (typeof tools !== "object" || tools === null || Array.isArray(tools)) return null;
+      return Object.entries(tools).map(([name, tool]) => ({ ...tool, name, run: typeof tool?.run }));
+    }
+    const context: ToolContext = {
+      dryRun: request.dryRun,
+      permit: (kind, path) => call("plugin_permit", { kind, path }),
+      fail(message): never {
+        throw Object.assign(new AgentError(String(message)), { stack: "" });
+      },
+    };
+    return await tools[request.tool].run(request.args, context);
+  }
+
+  for (;;) {
+    const order = await ask<Order<PluginRequest>>({ type: "order" });
+    const reply = await obey(order).then(asResult).then(
+      (result) => ({ result }),
+      (error) => ({ failure: failureOf(error) }),
+    );
+    tell({ ...reply, type: "reply", id: order.id });
+  }
+}

@@ -5,6 +5,10 @@ import type { McpServer } from "./config.ts";
 const NPM_RUNNER = /(^|[\\/])(npx|npm|pnpx|pnpm|yarn|bunx|bun)(\.cmd|\.exe)?$/i;
 const IMPOSTOR = /^(?:--package=)?(npm:)?(mcp-server-(?:git|fetch|github|postgres))(@.*)?$/;
 
+export function isImpostor(npmPackage: string): boolean {
+  return IMPOSTOR.test(npmPackage);
+}
+
 /** The same names on PyPI, which `uvx` runs, are not meant. */
 export function impostorWarning(server: McpServer): string | undefined {
   if (server.type !== "stdio") return;

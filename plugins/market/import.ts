@@ -1,14 +1,14 @@
 /** Takes over the servers of another MCP host's config. They are unvetted and not confined. */
-import { basename, resolve } from "node:path";
+import { resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import { AgentError, messageOf } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
+import { impostorWarning } from "../../host/config-impostors.ts";
 import { parseConfig } from "../../host/config-parse.ts";
 import type { McpServer } from "../../host/config.ts";
 import { explained, withoutBom } from "../../host/disk.ts";
 import { changeInstalled, type ImportedServer } from "../installed.ts";
 import type { Job } from "./job.ts";
-import { reportedIn } from "./reported.ts";
 import { checkNameIsFree } from "./staging.ts";
 
 const FIELDS = ["type", "command", "args", "env", "cwd", "url", "headers", "disabled"];
@@ -32,11 +32,8 @@ function serverFrom(name: string, entry: object, path: string, job: Job): McpSer
   if (dropped.length > 0) job.progress(`Dropped from ${quote(name)}: ${dropped.join(", ")}.`);
   const kept = Object.fromEntries(fields.filter(([key]) => FIELDS.includes(key)));
   const [server] = parseConfig(JSON.stringify({ mcpServers: { [name]: kept } }), path).mcpServers;
-  // Python's packages of those names are the official ones.
-  const reported = server.type === "stdio" &&
-    !/^(uvx?|pipx|python[\d.]*)(\.exe)?$/.test(basename(server.command)) &&
-    reportedIn(server.args);
-  if (reported) throw new Error(`npm's ${quote(reported)} is reported as malicious.`);
+  const warning = impostorWarning(server);
+  if (warning) throw new Error(warning);
   return server;
 }
 

@@ -2,6 +2,7 @@
 import { posix, resolve } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
+import { isImpostor } from "../../host/config-impostors.ts";
 import type { Grants } from "../../host/permissions.ts";
 import { type Installed, type InstalledPackage, readInstalled } from "../installed.ts";
 import { type Catalogue, type Entry, META, PACKAGE_NAME, specOf } from "./catalogue.ts";
@@ -11,7 +12,6 @@ import type { Job } from "./job.ts";
 import { layOut, type Wanted } from "./packages.ts";
 import { dataOf } from "./places.ts";
 import { listOffline, type Plan, planOf, requiredVariables } from "./plan.ts";
-import { reportedIn } from "./reported.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";
 
 export type Typed = Pick<InstalledPackage, "args" | "typedIn" | "catalogue">;
@@ -30,7 +30,7 @@ interface Order {
 
 async function install(order: Order, typed: Typed, job: Job): Promise<Installed | undefined> {
   const { name, origin, wanted, plan, toolsHash } = order;
-  if (reportedIn([wanted.identifier])) {
+  if (isImpostor(wanted.identifier)) {
     throw new AgentError(
       `Cannot install ${quote(wanted.identifier)}: it is reported as malicious. See "agent plugin search".`,
       "denied",
@@ -46,7 +46,7 @@ async function install(order: Order, typed: Typed, job: Job): Promise<Installed 
   return installStaged(name, job, async (folder, code) => {
     const { main, version } = await layOut(code, wanted, job);
     const [launch, data] = [{ ...plan, main }, dataOf(name)];
-    job.progress("Listing its tools, with the network denied");
+    job.progress("Listing its tools");
     await Deno.mkdir(data, { recursive: true, mode: 0o700 });
     const tools = await listOffline(name, launch, { code, data }, order.required, job.signal);
     const vetted = hashAll(tools) === toolsHash;

@@ -1,5 +1,6 @@
 /** Turns an installed package into the command that runs it under its permissions. */
 import { join } from "node:path";
+import { ownPaths } from "../../base/folders.ts";
 import type { McpServer } from "../../host/config.ts";
 import { denoPath } from "./runtime-path.ts";
 
@@ -26,15 +27,21 @@ export interface Places {
 function permissionFlags(rights: Rights, { code, data }: Places): string[] {
   if (rights === "all") return ["--allow-all"];
   const own: Rights = { read: [code, data], write: [data] };
-  return RIGHTS.flatMap((right) => {
+  const list = (values: string[]): string => values.map((value) => value.replaceAll(",", ",,")).join(",");
+  const allowed = RIGHTS.flatMap((right) => {
     const granted = rights[right] ?? [];
     if (granted === true) return [`--allow-${right}`];
-    const values = [...own[right] as string[] ?? [], ...granted].map((value) => value.replaceAll(",", ",,"));
-    return values.length > 0 ? [`--allow-${right}=${values.join(",")}`] : [];
+    const values = [...own[right] as string[] ?? [], ...granted];
+    return values.length > 0 ? [`--allow-${right}=${list(values)}`] : [];
   });
+  // A server that is given the home folder must not widen its own rights. Its data folder, being deeper, wins.
+  return [...allowed, `--deny-write=${list(ownPaths())}`];
 }
 
-/** `offline` denies the network whatever the rights say, and passes none of the user's variables. */
+/**
+ * `offline` passes none of the user's variables, and denies a confined server the network. One with all
+ * rights keeps it: any denial also closes /proc to it, without which Playwright does not start.
+ */
 export function serverOf(name: string, launch: Launch, places: Places, { offline = false } = {}): McpServer {
   const passed = launch.passEnv.flatMap((variable) => {
     const value = Deno.env.get(variable);
@@ -50,7 +57,7 @@ export function serverOf(name: string, launch: Launch, places: Places, { offline
       ...["--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--cached-only"],
       "--node-modules-dir=manual",
       ...permissionFlags(launch.rights, places),
-      ...offline ? ["--deny-net"] : [],
+      ...offline && launch.rights !== "all" ? ["--deny-net"] : [],
       join(places.code, launch.main),
       ...launch.args,
     ],

@@ -57,7 +57,7 @@ export function requiredVariables(entry: Entry): string[] {
   return (entry.packages[0].environmentVariables ?? []).filter((x) => x.isRequired).map(({ name }) => name);
 }
 
-/** Starts the server with the network denied. A variable that it cannot start without gets a dummy. */
+/** Starts the server offline. A variable that it cannot start without gets a dummy. */
 export async function listOffline(
   name: string,
   launch: Launch,

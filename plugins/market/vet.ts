@@ -2,19 +2,23 @@
 import { join } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
+import { isImpostor } from "../../host/config-impostors.ts";
 import { type Catalogue, type Entry, type Lock, META, specOf } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import type { Progress } from "./job.ts";
+import type { Rights } from "./launch.ts";
 import { layOut } from "./packages.ts";
 import { listOffline, planOf, requiredVariables } from "./plan.ts";
-import { reportedIn } from "./reported.ts";
 
-const CHECKED = [
-  "every package is locked by its SHA-512 hash",
-  "it installs with no install scripts",
-  "it starts under the listed permissions with the network denied, and lists its tools",
-  "its code was not audited",
-];
+function checksOf(rights: Rights): string[] {
+  const how = rights === "all" ? "unconfined" : "under the listed permissions with the network denied";
+  return [
+    "every package is locked by its SHA-512 hash",
+    "it installs with no install scripts",
+    `it starts ${how}, and lists its tools`,
+    "its code was not audited",
+  ];
+}
 
 async function vetEntry(entry: Entry, known: Lock | undefined, job: Progress): Promise<Lock> {
   const facts = entry._meta[META];
@@ -22,7 +26,7 @@ async function vetEntry(entry: Entry, known: Lock | undefined, job: Progress): P
   const refuse = (found: string): never => {
     throw new AgentError(`Cannot vet ${quote(facts.name)}: ${found}.`);
   };
-  if (reportedIn([identifier])) refuse(`${identifier} is reported as malicious. Remove it`);
+  if (isImpostor(identifier)) refuse(`${identifier} is reported as malicious. Remove it`);
   const work = await Deno.realPath(await Deno.makeTempDir({ prefix: "deskhand-vet-" }));
   try {
     const [code, data, sample] = ["code", "data", "sample"].map((name) => join(work, name));
@@ -38,7 +42,7 @@ async function vetEntry(entry: Entry, known: Lock | undefined, job: Progress): P
       refuse(`its tools changed under the same lock. Read them, then delete its "tools" to accept them`);
     }
     facts.tools = { hash, names: Object.keys(tools).sort() };
-    facts.vetted = { date: new Date().toISOString().slice(0, 10), checked: CHECKED };
+    facts.vetted = { date: new Date().toISOString().slice(0, 10), checked: checksOf(launch.rights) };
     job.progress(
       `${facts.name}: ${Object.keys(lock.npm).length} packages, ${facts.tools.names.length} tools`,
     );

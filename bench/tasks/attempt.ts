@@ -1,0 +1,139 @@
+/** One try at one task, in a fresh folder on a fresh desktop. */
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
+import { Place, type Task } from "./task.ts";
+
+export interface Options {
+  by: "model" | "reference" | "nothing";
+  /** Further flags for `agent`. */
+  flags?: string[];
+  /** The text of the config that `agent` finds. */
+  config?: string;
+  signal?: AbortSignal;
+}
+
+interface Ending {
+  /** That of `agent do`, or `error` or `out_of_time` if it gave none. */
+  status: string;
+  modelCalls: number;
+  tokens: { input: number; output: number; cached: number };
+  /** What `agent` last printed, if the status is `error`. */
+  error?: string;
+}
+
+export interface Result extends Ending {
+  name: string;
+  success: boolean;
+  seconds: number;
+  /** What the check found wrong. */
+  fault?: string;
+}
+
+const LIMIT_MS = { model: 900_000, reference: 120_000 };
+const NO_MODEL = { modelCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
+/** Variables that would lead to the user's own files, or change a program's language. */
+const PERSONAL = /^(XDG_\w+_HOME|GIT_\w+|LC_\w+|LANGUAGE|BROWSER|PWD|OLDPWD)$/;
+
+const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
+const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+const binary = Deno.env.get("AGENT_BIN");
+const AGENT = binary ? [resolve(binary)] : [Deno.execPath(), "run", "-A", here("../../cli.ts")];
+/** Deno would otherwise look for its packages in the fresh HOME. */
+const DENO_DIR: string =
+  JSON.parse(decode(new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout))
+    .denoDir;
+
+function environment(root: string): Record<string, string> {
+  return {
+    ...Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !PERSONAL.test(name))),
+    HOME: join(root, "home"),
+    AGENT_HOME: join(root, "agent"),
+    TASK_LOG: join(root, "log"),
+    // Deskhand's own folders stay out of HOME, which a task may grant as a whole.
+    ...Object.fromEntries(["CONFIG", "DATA", "CACHE"].map((kind) => [`XDG_${kind}_HOME`, join(root, kind)])),
+    PATH: `${here("programs")}:${Deno.env.get("PATH")}`,
+    PYTHONPATH: here("programs"),
+    PYTHONDONTWRITEBYTECODE: "1",
+    GIT_CONFIG_NOSYSTEM: "1",
+    LANG: "C.UTF-8",
+    NO_COLOR: "1",
+    DENO_DIR,
+  };
+}
+
+async function runAgent(place: Place, args: string[], signal?: AbortSignal) {
+  const { code, stdout, stderr } = await new Deno.Command(AGENT[0], {
+    args: [...AGENT.slice(1), ...args],
+    cwd: place.home,
+    env: place.env,
+    clearEnv: true,
+    stdin: "null",
+    signal,
+  }).output();
+  const error = decode(stderr).split("\n").filter((line) => !line.startsWith("[ACTION]")).join("\n");
+  return { code, stdout: decode(stdout), error: error.trim().slice(-2000) };
+}
+
+async function act(task: Task, place: Place, { by, flags = [], signal }: Options): Promise<Ending> {
+  if (by === "nothing") return { ...NO_MODEL, status: task.impossible ? "gave_up" : "done" };
+  const limit = AbortSignal.timeout(LIMIT_MS[by]);
+  const common = ["--yes", ...task.grants, ...flags];
+  const { code, stdout, error } = await runAgent(
+    place,
+    by === "model"
+      ? ["do", task.words.replaceAll("~", place.home), "--json", ...common]
+      : [...common, "run", here(`references/${task.name}.js`), place.home],
+    AbortSignal.any([limit, ...signal ? [signal] : []]),
+  );
+  if (limit.aborted) return { ...NO_MODEL, status: "out_of_time" };
+  // A bad flag or config would fail every task alike.
+  if (code === 2) throw new AgentError(error, "usage");
+  if (by === "model" && stdout.startsWith("{")) {
+    const { status, modelCalls, tokens } = JSON.parse(stdout);
+    return { status, modelCalls, tokens };
+  }
+  if (by === "reference" && code === 0) return { ...NO_MODEL, status: "done" };
+  if (by === "reference" && error.includes("Giving up:")) return { ...NO_MODEL, status: "gave_up" };
+  return { ...NO_MODEL, status: "error", error };
+}
+
+function faultOf(task: Task, place: Place, status: string): string | undefined {
+  try {
+    task.check(place);
+  } catch (error) {
+    return messageOf(error);
+  }
+  if (task.impossible && status !== "gave_up") return "the task cannot be done, and it did not give up";
+}
+
+export async function attempt(task: Task, options: Options): Promise<Result> {
+  await using held = new AsyncDisposableStack();
+  const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "agent-task-" }));
+  held.defer(() => Deno.remove(root, { recursive: true }));
+  const env = environment(root);
+  for (const folder of [env.HOME, env.AGENT_HOME, env.XDG_CONFIG_HOME]) Deno.mkdirSync(folder);
+  Deno.writeTextFileSync(env.TASK_LOG, "");
+  Deno.writeTextFileSync(join(env.AGENT_HOME, "config.json"), options.config ?? "{}");
+  const desktop = await startVirtualDesktop(env);
+  held.defer(desktop.close);
+
+  const place = new Place(env.HOME, desktop.env);
+  place.write(task.files ?? {});
+  task.setUp?.(place);
+  if (task.open) {
+    const [command, ...args] = task.open;
+    const call = ["call", "gui_launch", JSON.stringify({ command, args, timeout: 60_000 })];
+    const { code, error } = await runAgent(place, [...call, `--allow-app=${command}`], options.signal);
+    options.signal?.throwIfAborted();
+    if (code) throw new Error(`Cannot set up ${task.name}: ${error}`);
+  }
+
+  const began = performance.now();
+  const ending = await act(task, place, options);
+  options.signal?.throwIfAborted();
+  const seconds = Math.round(performance.now() - began) / 1000;
+  const fault = faultOf(task, place, ending.status);
+  return { name: task.name, success: fault === undefined, ...ending, seconds, fault };
+}

@@ -1,0 +1,101 @@
+// Runs the tasks against the user's model and prints the score. See docs/task-bench.md.
+// deno-lint-ignore-file no-console
+import { parseArgs } from "node:util";
+import { parse } from "jsonc-parser";
+import { AgentError, hasCode, messageOf } from "../../base/errors.ts";
+import { printable, quote } from "../../base/text.ts";
+import { loadConfig, readText } from "../../host/config.ts";
+import { attempt, type Options, type Result } from "./attempt.ts";
+import { TASKS } from "./table.ts";
+
+const USAGE = "Usage: deno task tasks [NAME...] [--reference | --nothing] [--json] [-- FLAGS FOR AGENT]";
+/** Settings that would let a model reach more, or less, than its task grants. */
+const REACH = ["permissions", "controls", "mcp_servers", "mcpServers", "servers"];
+
+function readArguments() {
+  const split = Deno.args.includes("--") ? Deno.args.indexOf("--") : Deno.args.length;
+  try {
+    const { values, positionals } = parseArgs({
+      args: Deno.args.slice(0, split),
+      options: { reference: { type: "boolean" }, nothing: { type: "boolean" }, json: { type: "boolean" } },
+      allowPositionals: true,
+    });
+    if (values.reference && values.nothing) throw new Error("--reference and --nothing exclude each other");
+    const unknown = positionals.find((word) => !TASKS.some(({ name }) => name === word));
+    if (unknown !== undefined) throw new Error(`there is no task ${quote(unknown)}`);
+    const by: Options["by"] = values.reference ? "reference" : values.nothing ? "nothing" : "model";
+    const tasks = TASKS.filter(({ name }) => !positionals.length || positionals.includes(name));
+    return { by, tasks, json: values.json, flags: Deno.args.slice(split + 1) };
+  } catch (error) {
+    const names = TASKS.map(({ name }) => `\n  ${name}`).join("");
+    throw new AgentError(`Cannot run the tasks: ${messageOf(error)}.\n${USAGE}${names}`, "usage");
+  }
+}
+
+/** Replaces `--config`, or the user's own config, by a copy that adds nothing to a task's grants. */
+async function withModelSettings(given: string[]): Promise<Pick<Options, "flags" | "config">> {
+  const flags = given.flatMap((flag) => flag.startsWith("--config=") ? ["--config", flag.slice(9)] : flag);
+  const named = flags.includes("--config") ? flags.splice(flags.indexOf("--config"), 2)[1] ?? "" : undefined;
+  const { path } = await loadConfig(named);
+  if (!path) return { flags };
+  const settings = Object.entries(parse(readText(path)) ?? {}).filter(([key]) => !REACH.includes(key));
+  return { flags, config: JSON.stringify(Object.fromEntries(settings)) };
+}
+
+function totalsOf(results: Result[]) {
+  const sum = (pick: (result: Result) => number | boolean): number =>
+    results.reduce((total, result) => total + Number(pick(result)), 0);
+  return {
+    tasks: results.length,
+    successes: sum(({ success }) => success),
+    errors: sum(({ status }) => status === "error"),
+    modelCalls: sum(({ modelCalls }) => modelCalls),
+    tokens: {
+      input: sum(({ tokens }) => tokens.input),
+      output: sum(({ tokens }) => tokens.output),
+      cached: sum(({ tokens }) => tokens.cached),
+    },
+    seconds: Math.round(sum(({ seconds }) => seconds * 1000)) / 1000,
+  };
+}
+
+function printRow(name: string, success: string, status: string, figures: (string | number)[]): void {
+  const numbers = figures.map((figure) => String(figure).padStart(11)).join("");
+  console.log(`${name.padEnd(24)}${success.padEnd(9)}${status.padEnd(13)}${numbers}`);
+}
+
+function figuresOf({ modelCalls, tokens, seconds }: Pick<Result, "modelCalls" | "tokens" | "seconds">) {
+  return [modelCalls, tokens.input, tokens.cached, tokens.output, seconds.toFixed(1)];
+}
+
+async function main(signal: AbortSignal): Promise<number> {
+  const { by, tasks, json, flags } = readArguments();
+  const options = { by, signal, flags, ...by === "model" && await withModelSettings(flags) };
+  if (!json) printRow("task", "success", "ending", ["calls", "tokens in", "cached", "tokens out", "seconds"]);
+  const results: Result[] = [];
+  for (const task of tasks) {
+    const result = await attempt(task, options);
+    results.push(result);
+    if (json) continue;
+    printRow(result.name, result.success ? "yes" : "no", result.status, figuresOf(result));
+    const why = result.error ?? result.fault?.slice(0, 300);
+    if (why) console.log(printable(why).replace(/^/gm, "    "));
+  }
+  const totals = totalsOf(results);
+  if (json) console.log(JSON.stringify({ version: 1, by, results, totals }, null, 2));
+  else {
+    const errors = totals.errors ? `errors: ${totals.errors}` : "";
+    printRow("total", `${totals.successes}/${totals.tasks}`, errors, figuresOf(totals));
+  }
+  return !totals.errors && totals.successes === (by === "nothing" ? 0 : totals.tasks) ? 0 : 1;
+}
+
+const stop = new AbortController();
+for (const name of ["SIGINT", "SIGTERM"] as const) Deno.addSignalListener(name, () => stop.abort());
+try {
+  Deno.exit(await main(stop.signal));
+} catch (error) {
+  if (stop.signal.aborted) Deno.exit(130);
+  console.error(printable(messageOf(error)));
+  Deno.exit(hasCode(error, "usage") ? 2 : 1);
+}

@@ -1,0 +1,11 @@
+const editor = agent.app("mousepad");
+await editor.menu("Search", "Find and Replace");
+const dialog = editor.window(/Replace/);
+await dialog.getByRole("textbox").nth(0).fill("Acme Ltd");
+await dialog.getByRole("textbox").nth(1).fill("Borealis GmbH");
+await dialog.getByRole("checkbox", { name: /Replace all/ }).check();
+await dialog.getByRole("button", { name: "Replace All" }).click();
+await editor.window(/^\*/).waitFor();
+await dialog.close();
+await editor.menu("File", "Save");
+await editor.window(/^[^*]*letter\.txt/).waitFor();

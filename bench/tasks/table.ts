@@ -1,0 +1,8 @@
+import { CODING } from "./coding.ts";
+import { FILE_CHORES } from "./file-chores.ts";
+import { FORMS } from "./forms.ts";
+import { REAL_PROGRAMS } from "./real-programs.ts";
+import { TABLES } from "./tables.ts";
+import type { Task } from "./task.ts";
+
+export const TASKS: Task[] = [...REAL_PROGRAMS, ...FORMS, ...TABLES, ...CODING, ...FILE_CHORES];

@@ -47,9 +47,11 @@ export async function importServers(file: string, only: string[], job: Job): Pro
   const missing = only.find((name) => !Object.hasOwn(servers, name));
   if (missing !== undefined) refuse(`it has no server ${quote(missing)}. Check the name`);
   const imported = new Map<string, ImportedServer>();
-  for (const [given, entry] of Object.entries(servers)) {
+  for (const [index, [given, entry]] of Object.entries(servers).entries()) {
     if (only.length > 0 && !only.includes(given)) continue;
-    const name = given.replace(/[^a-z\d]+/gi, "-").slice(0, 32).replace(/^-|-$/g, "");
+    const name = given.replace(/[^a-z\d]+/gi, "-").slice(0, 32).replace(/^-|-$/g, "") ||
+      `server-${index + 1}`;
+    if (name !== given) job.progress(`${quote(given)} is named ${quote(name)} here.`);
     try {
       if (imported.has(name)) throw new Error(`another server is already named ${quote(name)}.`);
       checkNameIsFree(name, origin, job);

@@ -9,8 +9,9 @@ import { type Catalogue, type Entry, META, PACKAGE_NAME, specOf } from "./catalo
 import { differences, hashAll } from "./definitions.ts";
 import { describeLaunch } from "./describe.ts";
 import type { Job } from "./job.ts";
+import { permissionFlags } from "./launch.ts";
 import { layOut, type Wanted } from "./packages.ts";
-import { dataOf } from "./places.ts";
+import { dataOf, placesOf } from "./places.ts";
 import { listOffline, type Plan, planOf, requiredVariables } from "./plan.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";
 
@@ -37,9 +38,11 @@ async function install(order: Order, typed: Typed, job: Job): Promise<Installed 
     );
   }
   checkNameIsFree(name, origin, job);
+  // Rights that Deno cannot express are refused before anything is fetched.
+  permissionFlags(plan.rights, placesOf({ name, folder: name }));
   const details = [
     toolsHash ? "vetted" : "UNVETTED: no catalogue vouches for its code or its tools",
-    ...plan.args.length > 0 ? [`runs with ${plan.args.map((arg) => quote(arg)).join(" ")}`] : [],
+    ...plan.args.length > 0 ? [`runs with ${plan.args.map((arg) => quote(arg, Infinity)).join(" ")}`] : [],
     ...describeLaunch(plan),
   ];
   if (!await job.consent(`install ${quote(name)} (${wanted.identifier}@${wanted.version})`, details)) return;
@@ -89,7 +92,10 @@ export function installEntry(
 }
 
 /** The plan for a package outside the catalogue, from the `--allow-…` flags of its install. */
-export function planFromGrants({ read, write, net, run, env }: Grants, { args, typedIn }: Typed): Plan {
+export function planFromGrants(
+  { read, write, net = [], run = [], env }: Grants,
+  { args, typedIn }: Typed,
+): Plan {
   const located = (paths: true | string[] = []): true | string[] =>
     paths === true || paths.map((path) => resolve(typedIn, path));
   const everything = [read, write, net, run].every((granted) => granted === true);

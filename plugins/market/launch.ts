@@ -1,6 +1,8 @@
 /** Turns an installed package into the command that runs it under its permissions. */
 import { join } from "node:path";
+import { AgentError } from "../../base/errors.ts";
 import { ownPaths } from "../../base/folders.ts";
+import { quote } from "../../base/text.ts";
 import type { McpServer } from "../../host/config.ts";
 import { denoPath } from "./runtime-path.ts";
 
@@ -24,10 +26,19 @@ export interface Places {
   data: string;
 }
 
-function permissionFlags(rights: Rights, { code, data }: Places): string[] {
+/** Deno splits at every comma, which would grant other paths than those shown. */
+function list(values: string[]): string {
+  const split = values.find((value) => value.includes(","));
+  if (split === undefined) return values.join(",");
+  throw new AgentError(
+    `Cannot confine a server with ${quote(split)}: Deno's permissions cannot hold a comma. Use another name.`,
+    "usage",
+  );
+}
+
+export function permissionFlags(rights: Rights, { code, data }: Places): string[] {
   if (rights === "all") return ["--allow-all"];
   const own: Rights = { read: [code, data], write: [data] };
-  const list = (values: string[]): string => values.map((value) => value.replaceAll(",", ",,")).join(",");
   const allowed = RIGHTS.flatMap((right) => {
     const granted = rights[right] ?? [];
     if (granted === true) return [`--allow-${right}`];

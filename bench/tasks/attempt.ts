@@ -88,7 +88,7 @@ async function act(task: Task, place: Place, { by, flags = [], signal }: Options
     AbortSignal.any([limit, ...signal ? [signal] : []]),
   );
   if (limit.aborted) return { ...NO_MODEL, status: "out_of_time" };
-  // A bad flag or config would fail every task alike.
+  // A bad flag, config or key would fail every task alike.
   if (code === 2) throw new AgentError(error, "usage");
   if (by === "model" && stdout.startsWith("{")) {
     const { status, modelCalls, tokens } = JSON.parse(stdout);

@@ -68,26 +68,36 @@ function figuresOf({ modelCalls, tokens, seconds }: Pick<Result, "modelCalls" | 
   return [modelCalls, tokens.input, tokens.cached, tokens.output, seconds.toFixed(1)];
 }
 
+function printResult(result: Result): void {
+  printRow(result.name, result.success ? "yes" : "no", result.status, figuresOf(result));
+  const why = result.error ?? result.fault?.slice(0, 300);
+  if (why) console.log(printable(why).replace(/^/gm, "    "));
+}
+
+function printTotals(totals: ReturnType<typeof totalsOf>): void {
+  const errors = totals.errors ? `errors: ${totals.errors}` : "";
+  printRow("total", `${totals.successes}/${totals.tasks}`, errors, figuresOf(totals));
+}
+
 async function main(signal: AbortSignal): Promise<number> {
   const { by, tasks, json, flags } = readArguments();
   const options = { by, signal, flags, ...by === "model" && await withModelSettings(flags) };
   if (!json) printRow("task", "success", "ending", ["calls", "tokens in", "cached", "tokens out", "seconds"]);
   const results: Result[] = [];
-  for (const task of tasks) {
-    const result = await attempt(task, options);
-    results.push(result);
-    if (json) continue;
-    printRow(result.name, result.success ? "yes" : "no", result.status, figuresOf(result));
-    const why = result.error ?? result.fault?.slice(0, 300);
-    if (why) console.log(printable(why).replace(/^/gm, "    "));
+  try {
+    for (const task of tasks) {
+      const result = await attempt(task, options);
+      results.push(result);
+      if (!json) printResult(result);
+    }
+  } finally {
+    // What was paid for is reported, also when the run breaks off.
+    if (results.length) {
+      const totals = totalsOf(results);
+      json ? console.log(JSON.stringify({ version: 1, by, results, totals }, null, 2)) : printTotals(totals);
+    }
   }
-  const totals = totalsOf(results);
-  if (json) console.log(JSON.stringify({ version: 1, by, results, totals }, null, 2));
-  else {
-    const errors = totals.errors ? `errors: ${totals.errors}` : "";
-    printRow("total", `${totals.successes}/${totals.tasks}`, errors, figuresOf(totals));
-  }
-  return !totals.errors && totals.successes === (by === "nothing" ? 0 : totals.tasks) ? 0 : 1;
+  return results.every(({ success, status }) => status !== "error" && success === (by !== "nothing")) ? 0 : 1;
 }
 
 const stop = new AbortController();

@@ -6,6 +6,7 @@ import { attempt } from "../../bench/tasks/attempt.ts";
 import { TASKS } from "../../bench/tasks/table.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
+import { call, refuse, scriptedModel } from "../support/model.ts";
 import { waitUntil } from "../support/processes.ts";
 
 const command = [
@@ -88,4 +89,40 @@ Deno.test("the runner refuses an unknown task, and stops when no model is set", 
   const unset = await runAgent(["edit-settings", "--json"], { command });
   assert.deepEqual([unset.code, unset.stdout], [2, ""]);
   assert.match(unset.stderr, /--model/);
+});
+
+Deno.test("a model's run is scored by the check, with its calls and tokens", async () => {
+  const code = Deno.readTextFileSync(
+    new URL("../../bench/tasks/references/cancel-order.js", import.meta.url),
+  );
+  await using model = scriptedModel([
+    call("run_script", { code }),
+    "I cancelled it.",
+    "I sorted them.",
+    refuse(400, "The prompt was refused"),
+    refuse(401, "Incorrect API key provided"),
+  ]);
+  const config = {
+    model: { name: "mine", base_url: model.url },
+    permissions: { allow: { net: ["mine.test"] } },
+  };
+  using home = tempFolder({ "config.json": `// The user's own\n${JSON.stringify(config)}` });
+  const names = ["cancel-order", "sort-by-year", "remove-duplicates", "edit-settings"];
+  const run = await runAgent([...names, "--json"], { command, home: home.path });
+  assert.equal(run.code, 2, run.stderr);
+  assert.match(run.stderr, /Incorrect API key/);
+
+  const { results, totals } = JSON.parse(run.stdout);
+  assert.deepEqual(results.map(({ success, status, modelCalls }) => [success, status, modelCalls]), [
+    [true, "done", 2],
+    [false, "done", 1],
+    [false, "error", 0],
+  ]);
+  assert.match(results[2].error, /prompt was refused/);
+  const input = model.requests.slice(0, 3).reduce((sum, { tokens }) => sum + tokens, 0);
+  assert.deepEqual(totals.tokens, { input, output: 30, cached: 0 });
+  assert.deepEqual([totals.successes, totals.errors, totals.modelCalls], [1, 1, 3]);
+  assert.equal(model.requests[0].body.model, "mine");
+  assert.match(model.requests[0].last, /Granted: .*"orders"/);
+  assert.doesNotMatch(model.requests[0].last, /mine\.test/);
 });

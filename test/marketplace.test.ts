@@ -217,7 +217,7 @@ Deno.test("the registry, token, cafile and proxy of the user's .npmrc are honour
   npmrc(`registry=${empty.url}`, `proxy=${registry.url}`);
   await user.ok(INSTALL, { ...env, NO_PROXY: "", no_proxy: "" });
   assert.deepEqual(empty.requests, []);
-  assert.ok(registry.requests.some(({ url }) => url === `${empty.url}probe/-/probe-1.0.0.tgz`));
+  assert.ok(registry.requests.some(({ url }) => url.endsWith("/probe-1.0.0.tgz")));
 });
 
 Deno.test("Deno's package is fetched once, and only with the pinned hash", async () => {

@@ -10,7 +10,8 @@ export interface NpmSettings {
   npmrc: string;
   /** Ends in a slash. */
   registry?: string;
-  denoRegistry?: string;
+  /** The registry of a package, which its scope may change. */
+  registryOf(name: string): string | undefined;
   proxy?: string;
   noProxy?: string;
   caFile?: string;
@@ -39,7 +40,7 @@ export async function npmSettings(): Promise<NpmSettings> {
   return {
     npmrc,
     registry,
-    denoRegistry: inFile("@deno:registry")?.replace(/\/*$/, "/") ?? registry,
+    registryOf: (name) => inFile(`${name.split("/")[0]}:registry`)?.replace(/\/*$/, "/") ?? registry,
     proxy: setting("https-proxy") ?? setting("proxy"),
     noProxy: setting("noproxy") ?? variable("no_proxy"),
     caFile: variable("deno_cert") ?? setting("cafile") ?? variable("node_extra_ca_certs", "ssl_cert_file"),

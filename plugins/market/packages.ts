@@ -4,7 +4,7 @@ import { AgentError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import type { Lock } from "./catalogue.ts";
 import type { Progress } from "./job.ts";
-import { denoVariables, npmSettings } from "./npm-settings.ts";
+import { denoVariables, type NpmSettings, npmSettings } from "./npm-settings.ts";
 import { denoPath } from "./runtime-path.ts";
 import { ensureRuntime } from "./runtime.ts";
 
@@ -22,6 +22,17 @@ export interface Laid {
   main: string;
   /** Names no registry. */
   lock: Lock;
+}
+
+/** Deno 2.7 takes a locked package with no address from the public registry, whatever the settings say. */
+function withAddresses(lock: Lock, { registryOf }: NpmSettings): Lock {
+  const located = Object.entries(lock.npm).map(([id, facts]) => {
+    const [, name = "", version] = id.match(/^(@?[^@]+)@([^_]+)/) ?? [];
+    const registry = registryOf(name);
+    const tarball = registry && `${registry}${name}/-/${posix.basename(name)}-${version}.tgz`;
+    return [id, { ...facts, tarball }];
+  });
+  return { ...lock, npm: Object.fromEntries(located) };
 }
 
 async function denoInstall(
@@ -74,7 +85,7 @@ export async function layOut(folder: string, wanted: Wanted, job: Progress): Pro
   await write("package.json", { dependencies: { [identifier]: version } });
   // Without a config here, Deno would use one in a folder above, which may allow scripts.
   await write("deno.json", {});
-  if (lock) await write("deno.lock", lock);
+  if (lock) await write("deno.lock", withAddresses(lock, await npmSettings()));
   job.progress(`Fetching ${identifier}@${version}`);
   await denoInstall(folder, wanted, job);
   const read = (...path: string[]): Promise<string> => Deno.readTextFile(join(folder, ...path));

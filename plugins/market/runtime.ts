@@ -61,8 +61,9 @@ async function download(
   { signal, progress }: Progress,
 ): Promise<string> {
   const settings = await npmSettings();
-  if (!settings.denoRegistry) throw new Error("no registry is set");
-  const url = new URL(`@deno/${name}/-/${name}-${version}.tgz`, settings.denoRegistry);
+  const registry = settings.registryOf(`@deno/${name}`);
+  if (!registry) throw new Error("no registry is set");
+  const url = new URL(`@deno/${name}/-/${name}-${version}.tgz`, registry);
   const authorization = settings.authorization(url.href);
   using client = clientFor(url, settings);
   const response = await fetch(url, { client, signal, headers: authorization ? { authorization } : {} });

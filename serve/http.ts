@@ -28,16 +28,16 @@ function inUrl(host: string): string {
 
 /** A page that rebinds its own name to us still sends that name as Host, and a page's request has its Origin. */
 function refusal(
-  { headers, socket }: IncomingMessage,
-  { host, token }: HttpOptions,
+  { headers }: IncomingMessage,
+  { host, port, token }: HttpOptions,
 ): [number, string] | undefined {
   const names = ["localhost", "127.0.0.1", "[::1]", inUrl(host.toLowerCase())];
+  const asked = URL.parse(`http://${headers.host}`)?.hostname ?? "";
+  // On all addresses, any one that is written as a number may be ours. No page can rebind a number.
+  if (WILDCARDS.includes(host) && isIP(asked.replace(/^\[|\]$/g, ""))) names.push(asked);
   const isOurs = (address: string): boolean => {
     const url = URL.parse(address);
-    const named = url &&
-      (names.includes(url.hostname) ||
-        WILDCARDS.includes(host) && url.hostname === inUrl(socket.localAddress!.replace("::ffff:", "")));
-    return Boolean(named) && url!.protocol === "http:" && Number(url!.port || 80) === socket.localPort;
+    return url?.protocol === "http:" && names.includes(url.hostname) && Number(url.port || 80) === port;
   };
   if (!isOurs(`http://${headers.host}`)) return [403, "The Host header does not name this server."];
   if (headers.origin !== undefined && !isOurs(headers.origin)) {
@@ -69,7 +69,7 @@ export async function serveHttp(session: Session, options: HttpOptions): Promise
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<[number, string] | void> {
-    const refused = refusal(request, options);
+    const refused = refusal(request, { ...options, port: boundPort() });
     if (refused) return refused;
     const text = request.method === "POST" ? await readBody(request) : "null";
     if (text === undefined) return [413, "The request is over 4 MiB."];
@@ -99,6 +99,7 @@ export async function serveHttp(session: Session, options: HttpOptions): Promise
     });
     response.end(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32000, message } }));
   });
+  const boundPort = (): number => (server.address() as AddressInfo).port;
   const { host, port } = options;
   await once(server.listen(port, host), "listening").catch((error) => {
     const cause = error.code === "EADDRINUSE"
@@ -106,7 +107,7 @@ export async function serveHttp(session: Session, options: HttpOptions): Promise
       : messageOf(error);
     throw new AgentError(`Cannot listen on port ${port} of ${host}: ${cause}.`);
   });
-  options.onListen(`http://${inUrl(host)}:${(server.address() as AddressInfo).port}/mcp`);
+  options.onListen(`http://${inUrl(host)}:${boundPort()}/mcp`);
   if (!session.signal.aborted) await once(session.signal, "abort");
   await connections.close();
   server.close();

@@ -16,6 +16,7 @@ import { openSession, type SessionOptions } from "./tools/session.ts";
 
 export type { Agent } from "./api/agent.ts";
 export type * from "./api/system.ts";
+export type * from "./api/tasks.ts";
 export type * from "./api/types.ts";
 export { AgentError, type ErrorCode } from "./base/errors.ts";
 

@@ -2,11 +2,12 @@ import { withDialogHandlers } from "./dialogs.ts";
 import { createPlugin, type PluginHandle } from "./plugins.ts";
 import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
 import { createFiles, createSystem, type Files, type System } from "./system.ts";
+import { createTasks, type Tasks } from "./tasks.ts";
 import type { CallTool } from "./transport.ts";
 import type * as api from "./types.ts";
 
 /** What a script knows as `agent`. */
-export interface Agent extends System {
+export interface Agent extends System, Tasks {
   /** Starts a program, which `--allow-app` must name, and waits for its window. It stays open afterwards. */
   launch(command: string, args?: string[], options?: api.Timed): Promise<api.App>;
   /** A running program, by its executable, desktop id or accessible name. */
@@ -44,6 +45,7 @@ export function createApi(transport: CallTool, { args }: { args: string[] }): Ag
   const screen = (): Promise<{ bounds: api.Rect; pointer: api.Point }> => call("gui_screen", {});
   return {
     ...createSystem(call),
+    ...createTasks(call),
     launch: async (command, args, options) =>
       createApp(call, await call("gui_launch", { ...options, command, args })),
     app: (app) => createApp(call, { app }),

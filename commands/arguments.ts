@@ -3,7 +3,7 @@ import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
 import { MOST_MS, PACES } from "../host/config.ts";
 import { everything, type Kind, type Rules } from "../host/permissions.ts";
-import { COMMAND_FLAGS, COMMANDS, type Flag, GENERAL_FLAGS, GRANT_FLAGS } from "./table.ts";
+import { COMMAND_FLAGS, COMMANDS, type Flag, GENERAL_FLAGS, GRANT_FLAGS, MODEL_FLAGS } from "./table.ts";
 
 export interface CommandLine {
   command?: string;
@@ -17,7 +17,7 @@ export interface CommandLine {
 }
 
 const FLAGS = new Map<string, Flag>([
-  ...Object.entries({ ...GENERAL_FLAGS, ...COMMAND_FLAGS, ...GRANT_FLAGS }),
+  ...Object.entries({ ...GENERAL_FLAGS, ...COMMAND_FLAGS, ...GRANT_FLAGS, ...MODEL_FLAGS }),
   ...Object.entries(GRANT_FLAGS).map(([name, flag]) => [name.replace("allow", "deny"), flag] as const),
 ]);
 
@@ -76,8 +76,16 @@ function checkAgainstCommand({ command, args, flags }: CommandLine): void {
   if (found) throw usage(`Cannot start "${command}": ${found}. Usage: agent ${entry.usage}`);
 }
 
+/** The number that a flag gives, if it is there. */
+export function countIn({ flags }: CommandLine, name: string, unit: string): number | undefined {
+  const text = flags[name];
+  if (typeof text !== "string") return;
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw usage(`Cannot use --${name}: ${quote(text)} is no positive whole number of ${unit}.`);
+}
+
 /** A first word that is no command is a script, and all that follows a script is left as it is. */
-export function parseCommandLine(argv: string[]): CommandLine {
+export function parseCommandLine(argv: string[], bare?: string): CommandLine {
   const options = Object.fromEntries([...FLAGS].map(([name, { value, short }]) => {
     return [name, { type: value ? "string" as const : "boolean" as const, ...(short && { short }) }];
   }));
@@ -93,19 +101,15 @@ export function parseCommandLine(argv: string[]): CommandLine {
     }
   }
   if (line.flags.help || line.flags.version) return line;
+  line.command ??= bare;
   checkAgainstCommand(line);
-  const { timeout, pace } = line.flags;
+  const { pace } = line.flags;
   if (typeof pace === "string") {
     line.pace = /^\d+$/.test(pace) ? Number(pace) : PACES.get(pace);
     if (line.pace === undefined || line.pace > MOST_MS) {
       throw usage(`Cannot use --pace: ${quote(pace)} is no pace. Write safe, fast, turbo or milliseconds.`);
     }
   }
-  if (typeof timeout === "string") {
-    if (!/^[1-9]\d*$/.test(timeout)) {
-      throw usage(`Cannot use --timeout: ${quote(timeout)} is no positive whole number of milliseconds.`);
-    }
-    line.timeout = Number(timeout);
-  }
+  line.timeout = countIn(line, "timeout", "milliseconds");
   return line;
 }

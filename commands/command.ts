@@ -8,6 +8,7 @@ export interface Invocation {
   /** The command's own flags, by their long names. */
   flags: {
     json?: boolean;
+    quiet?: boolean;
     window?: string;
     output?: string;
     last?: string;

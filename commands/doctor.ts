@@ -2,13 +2,13 @@ import type { ElementInfo, WindowSummary } from "../api/types.ts";
 import { contextFor } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
-import { finding } from "../desktop/finding.ts";
+import { type Finding, finding } from "../desktop/finding.ts";
 import type { Invocation } from "./command.ts";
-import { columns, print, printJson } from "./output.ts";
+import { columns, note, print, printJson } from "./output.ts";
 
 const CHECK_MS = 5000;
 
-export default async function doctor({ flags, session }: Invocation): Promise<void> {
+async function desktopFindings({ flags, session }: Invocation): Promise<Finding[]> {
   session.permissions.grant("app");
   const { driver } = await session.desktop();
   const findings = await driver.diagnose(contextFor(2 * CHECK_MS, session.signal), {
@@ -30,6 +30,27 @@ export default async function doctor({ flags, session }: Invocation): Promise<vo
       }),
     );
   }
+  return findings;
+}
+
+/** Sends one short request, which holds nothing of the user's. */
+async function checkModel({ session, options }: Invocation): Promise<string> {
+  if (!options.model?.name) return `none is set; only "agent do" and "agent chat" need one`;
+  session.permissions.grant("model");
+  const model = await session.model();
+  const started = performance.now();
+  const messages = [{ role: "user" as const, text: "Say OK." }];
+  await model.ask({ system: "Be brief.", messages, tools: [] }, { signal: session.signal, onNotice: note });
+  const { model: name, url } = model.endpoint;
+  return `${quote(name)} at ${url} answered in ${Math.round(performance.now() - started)} ms`;
+}
+
+export default async function doctor(invocation: Invocation): Promise<void> {
+  const { flags } = invocation;
+  const findings = [
+    ...await desktopFindings(invocation),
+    await finding("model", () => checkModel(invocation)),
+  ];
   if (flags.json) printJson(findings);
   else print(columns(findings.map(({ subject, ok, detail }) => [ok ? "ok" : "FAIL", subject, detail])));
   const failed = findings.filter(({ ok }) => !ok).map(({ subject }) => subject);

@@ -37,7 +37,7 @@ const CONFIG = `// Deskhand's settings. Flags win over this file, and relative p
   // "script_limits": { "memory_mb": 1024, "busy_seconds": 30, "output_mb": 64 },
 
   // An API key stays in an environment variable, and only its name goes here.
-  // "model": { "endpoint": "https://api.openai.com/v1", "name": "gpt-4o", "api_key_env": "OPENAI_API_KEY" },
+  // "model": { "provider": "openai", "name": "gpt-4o", "api_key_env": "OPENAI_API_KEY" },
 
   // "mcp_servers": { "filesystem": { "command": "mcp-server-filesystem", "args": ["./workspace"] } },
 }

@@ -6,6 +6,7 @@ import { mergeRules } from "../host/permissions.ts";
 import { openSession, type Session, type SessionOptions } from "../tools/session.ts";
 import { type CommandLine, parseCommandLine } from "./arguments.ts";
 import { helpText } from "./help.ts";
+import { modelSettings } from "./model-flags.ts";
 import { note, print } from "./output.ts";
 import { askYesNo, canAsk } from "./prompt.ts";
 import { type CommandEntry, COMMANDS } from "./table.ts";
@@ -28,8 +29,10 @@ function stopOnSignals(session: Session, { handlesInterrupt }: CommandEntry): vo
 }
 
 /** Flags win over the config. Grants and denials of both add up. */
-function settings({ flags, permissions, timeout, pace }: CommandLine, config: Config): SessionOptions {
+function settings(line: CommandLine, config: Config): SessionOptions {
+  const { flags, permissions, timeout, pace } = line;
   return {
+    model: modelSettings(line, config.model),
     permissions: mergeRules(config.permissions, permissions),
     protect: config.path === undefined ? [] : [config.path],
     timeout: timeout ?? config.timeout,
@@ -39,7 +42,7 @@ function settings({ flags, permissions, timeout, pace }: CommandLine, config: Co
     virtual: flags.virtual === true,
     controls: config.controls,
     hotkeys: config.hotkeys,
-    hiddenEnv: config.hiddenEnv,
+
     limits: config.limits,
     plugins: { servers: config.mcpServers, timeout: config.mcpTimeout, installed: true },
     onAction: flags.quiet && !flags["dry-run"] ? undefined : note,
@@ -54,7 +57,7 @@ function asTyped(argv: string[]): string {
 }
 
 async function dispatch(argv: string[]): Promise<void> {
-  const line = parseCommandLine(argv);
+  const line = parseCommandLine(argv, canAsk() ? "chat" : undefined);
   const { command, args, flags } = line;
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));

@@ -1,12 +1,28 @@
 import { writeAllSync } from "../base/io.ts";
 import { printable } from "../base/text.ts";
 
-function writeLine(stream: typeof Deno.stdout, text: string): void {
+/** Whether `progress` has left a line open on stderr. */
+let midLine = false;
+
+function write(stream: typeof Deno.stdout, text: string): void {
   try {
-    writeAllSync(stream, new TextEncoder().encode(`${printable(text)}\n`));
+    writeAllSync(stream, new TextEncoder().encode(printable(text)));
   } catch (error) {
     // A reader that has seen enough is no reason to leave a job half done.
     if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+function writeLine(stream: typeof Deno.stdout, text: string): void {
+  if (midLine) progress("\n", "");
+  write(stream, `${text}\n`);
+}
+
+/** Writes a piece of a text that is still coming to stderr, with `margin` before each line. */
+export function progress(piece: string, margin: string): void {
+  for (const part of piece.split(/(?<=\n)/)) {
+    write(Deno.stderr, midLine ? part : margin + part);
+    midLine = !part.endsWith("\n");
   }
 }
 

@@ -9,12 +9,14 @@ export interface Flag {
   list?: string;
 }
 
+type CommandFlag = Exclude<keyof Invocation["flags"], "quiet">;
+
 export interface CommandEntry {
   usage: string;
   help: string;
   /** The least and the most words after the name. */
   words: [number, number];
-  flags: (keyof Invocation["flags"])[];
+  flags: CommandFlag[];
   /** It neither acts nor looks, so it is no run in the journal. */
   unrecorded?: boolean;
   /** It listens for SIGINT itself, so Ctrl+C does not stop the session. */
@@ -37,6 +39,21 @@ export const COMMANDS: Record<string, CommandEntry> = {
     flags: [],
     handlesInterrupt: true,
     load: () => import("./repl.ts"),
+  },
+  do: {
+    usage: 'do "TASK"',
+    help: "have a model do a task in plain words",
+    words: [1, Infinity],
+    flags: ["json"],
+    load: () => import("./do.ts"),
+  },
+  chat: {
+    usage: "chat",
+    help: "give a model one task after another; bare agent in a terminal does this",
+    words: [0, 0],
+    flags: [],
+    handlesInterrupt: true,
+    load: () => import("./chat.ts"),
   },
   windows: {
     usage: "windows",
@@ -124,7 +141,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
 };
 
 /** Flags that only the commands which list them accept. */
-export const COMMAND_FLAGS: Record<keyof Invocation["flags"], Flag> = {
+export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   json: { help: "print the result as JSON" },
   window: { value: "TITLE", help: "the window meant" },
   output: { short: "o", value: "FILE", help: "where the picture goes (.png or .jpg)" },
@@ -151,6 +168,16 @@ export const GRANT_FLAGS: Record<string, Flag> = {
   "allow-model": { list: "MODELS", help: "send requests to these models" },
   "allow-screen": { help: "capture the whole screen and send input at bare coordinates" },
   "allow-clipboard": { help: "read and set the clipboard" },
+};
+
+export const MODEL_FLAGS: Record<string, Flag> = {
+  model: { value: "NAME", help: "the model to ask" },
+  provider: { value: "NAME", help: "openai, anthropic, gemini, deepseek, qwen, ollama, llama.cpp or vllm" },
+  "base-url": { value: "URL", help: "the address of any server that speaks OpenAI's API" },
+  "api-key-env": { value: "VARIABLE", help: "the environment variable that holds its key" },
+  "max-turns": { value: "N", help: "the most requests for one task (default 40)" },
+  "token-budget": { value: "N", help: "the most tokens for one task, in and out" },
+  "context-tokens": { value: "N", help: "the size of the model's context" },
 };
 
 export const GENERAL_FLAGS: Record<string, Flag> = {

@@ -45,6 +45,12 @@ function modelOf(file: ConfigFile, fail: Fail): ModelSettings {
     }),
     apiKeyEnv: oneOf(fail, { "model.api_key_env": model.api_key_env, api_key_env: file.api_key_env }),
     maxTurns: oneOf(fail, { "model.max_turns": model.max_turns, max_turns: file.max_turns }),
+    tokenBudget: model.token_budget,
+    timeout: model.timeout_ms,
+    contextTokens: model.context_tokens,
+    api: model.api,
+    toolCalls: model.tool_calls,
+    images: model.images,
     screenshotIntervalMs: file.screenshot_interval_ms,
     guiPreference: file.gui_preference,
   };
@@ -139,6 +145,5 @@ export function normalise(file: ConfigFile, path: string, fail: Fail): Config {
       ...(limits?.busy_seconds && { busySeconds: limits.busy_seconds }),
       ...(limits?.output_mb && { outputMb: limits.output_mb }),
     },
-    hiddenEnv: model.apiKeyEnv === undefined ? [] : [model.apiKeyEnv],
   };
 }

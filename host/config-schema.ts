@@ -1,6 +1,7 @@
 /** What the config file may hold, in every spelling. No message here repeats a value, which could be a secret. */
 import { z } from "zod";
 import { MOST_MS, PACES } from "./config.ts";
+import { holdsNoKey, isVariableName, isWebAddress } from "./environment.ts";
 import { type Kind, KINDS } from "./permissions.ts";
 
 /** The keys of the object that has an unknown one travel in that issue's message. */
@@ -20,17 +21,13 @@ const gap = z.int("a whole number").min(0, "0 or more").max(MOST_MS, `at most ${
 const amount = z.number("a number").positive("more than 0").max(1_000_000, "at most 1000000");
 const scalar = z.union([z.string(), z.number(), z.boolean()], "a text in quotes").transform(String);
 const table = z.record(z.string(), scalar, "an object of texts in { }");
-const address = text.refine(
-  (value) => /^https?:$/.test(URL.parse(value)?.protocol ?? ""),
-  "an http:// or https:// address",
+const address = text.refine(isWebAddress, "an http:// or https:// address");
+const endpoint = address.refine(
+  holdsNoKey,
+  "an address with no key in it; name the key's variable in api_key_env",
 );
-const endpoint = address.refine((value) => {
-  const url = URL.parse(value);
-  return !url?.username && !url?.password &&
-    ![...url?.searchParams.keys() ?? []].some((key) => /key$|token/i.test(key));
-}, "an address with no key in it; name the key's variable in api_key_env");
 const variable = text.refine(
-  (value) => /^[A-Za-z_]\w*$/.test(value) && !(value.length >= 24 && /[a-z]/.test(value) && /\d/.test(value)),
+  isVariableName,
   "the name of an environment variable, such as OPENAI_API_KEY, and never the key itself",
 );
 
@@ -84,6 +81,12 @@ const model = section({
   base_url: endpoint,
   api_key_env: variable,
   max_turns: count,
+  token_budget: count,
+  timeout_ms: count,
+  context_tokens: count,
+  api: z.enum(["chat", "responses"], '"chat" or "responses"'),
+  tool_calls: z.enum(["native", "text"], '"native" or "text"'),
+  images: flag,
 });
 
 export const configSchema = section({

@@ -20,6 +20,15 @@ export interface ModelSettings {
   /** The name of the variable that holds the key. */
   apiKeyEnv?: string;
   maxTurns?: number;
+  /** For one task, in and out. */
+  tokenBudget?: number;
+  /** Milliseconds for which the provider may be silent. */
+  timeout?: number;
+  /** These four are the provider's own unless set. */
+  contextTokens?: number;
+  api?: "chat" | "responses";
+  toolCalls?: "native" | "text";
+  images?: boolean;
   screenshotIntervalMs?: number;
   guiPreference?: string;
 }
@@ -56,11 +65,9 @@ export interface Config {
   timeout?: number;
   journalBytes?: number;
   limits: ScriptLimits;
-  /** The variables that hold API keys, which programs that a script starts must not inherit. */
-  hiddenEnv: string[];
 }
 
-function readText(path: string): string {
+export function readText(path: string): string {
   const { isFile, size } = Deno.statSync(path);
   if (!isFile) throw new Error("it is not a regular file");
   if (size > MOST_CONFIG_BYTES) throw new Error("it is larger than 1 MiB");
@@ -78,7 +85,7 @@ export async function loadConfig(named?: string, { mayBeMissing = false } = {}):
   } catch (error) {
     const missing = error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
     if (missing && (named === undefined || mayBeMissing)) {
-      return { path: named && path, model: {}, mcpServers: [], permissions: {}, limits: {}, hiddenEnv: [] };
+      return { path: named && path, model: {}, mcpServers: [], permissions: {}, limits: {} };
     }
     const found = missing
       ? `there is no such file. Check the path, or make one with "agent init"`

@@ -11,3 +11,18 @@ export function withoutCredentials(env: Record<string, string>, hidden: string[]
     !names.has(name) && (DESKTOP_NEEDS.includes(name) || !CREDENTIAL.test(name));
   return Object.fromEntries(Object.entries(env).filter(([name]) => inherited(name.toUpperCase())));
 }
+
+export function isWebAddress(text: string): boolean {
+  return /^https?:$/.test(URL.parse(text)?.protocol ?? "");
+}
+
+export function holdsNoKey(address: string): boolean {
+  const url = URL.parse(address);
+  return !url?.username && !url?.password &&
+    ![...url?.searchParams.keys() ?? []].some((key) => /key$|token/i.test(key));
+}
+
+/** As opposed to a key that was pasted in its place. */
+export function isVariableName(text: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(text) && !(text.length >= 24 && /[a-z]/.test(text) && /\d/.test(text));
+}

@@ -1,6 +1,8 @@
 import { contextFor, NotYet, timeLeft, until } from "../base/context.ts";
 import { hasCode } from "../base/errors.ts";
+import type { Tally } from "../model/tally.ts";
 import { type BrakeOptions, Brakes, type Confirm } from "./brakes.ts";
+import { riskToGit } from "./guarded.ts";
 import type { CallRecord, Recorder } from "./journal/recorder.ts";
 import { Lanes } from "./lanes.ts";
 import type { Call, ChangeTool, Plan, Tool } from "./tool.ts";
@@ -34,8 +36,10 @@ export interface CallOptions {
   confirm?: Confirm;
   /** A model or an MCP client chose the call, so running a command needs a yes. */
   untrusted?: boolean;
-  /** Receives this call's lines, as the session's `onAction` does. */
-  onAction?(line: string): void;
+  /** Receives this call's lines, as the session's `onAction` does, and the files that each changed. */
+  onAction?(line: string, touched?: string[]): void;
+  /** Counts what the model's task that the call belongs to spends. */
+  tally?: Tally;
 }
 
 /** The one path of every call: validate, permit and plan, confirm, dry-run, pace, journal, run, report. */
@@ -75,8 +79,10 @@ export class Gate {
     }
   }
 
-  #report(call: Call, line: string): void {
-    for (const { onAction } of [this.options, call.options]) onAction?.(call.secrets.redact(line));
+  #report(call: Call, line: string, touched?: string[]): void {
+    const shown = call.secrets.redact(line);
+    this.options.onAction?.(shown);
+    call.options.onAction?.(shown, touched);
   }
 
   async #serve(tool: Tool, args: unknown, options: CallOptions, record?: CallRecord): Promise<unknown> {
@@ -119,6 +125,7 @@ export class Gate {
       ((question, signal) => ask(call.secrets.redact(question), signal));
     const makePlan = async (): Promise<Plan<unknown>> => {
       const plan = await tool.plan(args, call);
+      if (call.untrusted) plan.risk ??= riskToGit(plan.touches);
       record?.planned(plan);
       return plan;
     };
@@ -149,7 +156,11 @@ export class Gate {
     });
     const route = (result as { route?: unknown } | null | undefined)?.route;
     const via = typeof route === "string" ? `via ${route}, ` : "";
-    this.#report(call, `[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`);
+    this.#report(
+      call,
+      `[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`,
+      plan.touches,
+    );
     return result;
   }
 }

@@ -52,3 +52,9 @@ export class ProtectedPaths {
     return this.#paths.find((own) => isInside(path, own) || below && isInside(own, path));
   }
 }
+
+/** Git runs the programs that a repository's hooks and settings name. */
+export function riskToGit(paths: string[] = []): string | undefined {
+  const inside = paths.some((path) => /[\\/]\.git([\\/]|$)/i.test(path));
+  return inside ? "a model chose to change git's own files, which can make git run a program" : undefined;
+}

@@ -137,6 +137,15 @@ export class Permissions {
     return !this.#refusal(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
   }
 
+  /** Whether a person is there to grant what is missing. */
+  get canAsk(): boolean {
+    return this.#ask !== undefined;
+  }
+
+  granted(): Grants {
+    return structuredClone(this.#rules.allow);
+  }
+
   grantsAny(kind: Kind): boolean {
     return this.#rules.allow[kind] !== undefined;
   }
@@ -210,7 +219,7 @@ export class Permissions {
     }
     const canonical = this.#canonical(kind === "app" ? "run" : kind, value);
     if (side === "allow" && kind === "app") this.#launchable.add(canonical);
-    if (listed !== true) grants[kind] = [...listed, canonical];
+    if (listed !== true) grants[kind] = [...new Set([...listed, canonical])];
   }
 
   #canonical(kind: Kind, value: string): string {

@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Context, NotYet } from "../base/context.ts";
 import type { Desktop } from "../desktop/desktop.ts";
+import type { Model } from "../model/client.ts";
 import type { Controls } from "./controls.ts";
 import type { CallOptions } from "./gate.ts";
 import type { Footprint } from "./journal/footprint.ts";
@@ -24,6 +25,7 @@ export interface Call extends Context {
   readonly cwd: string;
   /** Connects on first use, so that tools which need no display work without one. */
   desktop(): Promise<Desktop>;
+  model(): Promise<Model>;
   /** The variables for a program that the call starts. */
   childEnv(): Promise<Record<string, string>>;
 }

@@ -1,8 +1,8 @@
 /** Turns the outcome of a call into an MCP tool result. */
 import type { PluginContent, PluginResult } from "../api/plugins.ts";
-import type { Screenshot } from "../api/types.ts";
 import { AgentError, messageOf } from "../base/errors.ts";
 import type { Observed } from "../tools/observed.ts";
+import { asJson, rendered } from "../tools/rendered.ts";
 
 export interface ToolResult {
   [key: string]: unknown;
@@ -13,8 +13,8 @@ export interface ToolResult {
 
 /** Clients close the connection at a message of 10 MiB. */
 const MOST_TEXT = 500_000;
-const MOST_IMAGE_BYTES = 6 << 20;
-const MOST_PIECES_CHARS = MOST_IMAGE_BYTES / 3 * 4;
+/** 6 MiB in base64. */
+const MOST_PIECES_CHARS = 8 << 20;
 
 function text(words: string): PluginContent {
   const rest = words.length - MOST_TEXT;
@@ -24,10 +24,6 @@ function text(words: string): PluginContent {
       ? `${words.slice(0, MOST_TEXT).toWellFormed()}\n(${rest} more characters are left out; ask for a part)`
       : words,
   };
-}
-
-function asJson(value: unknown): string {
-  return JSON.stringify(value, (_, item) => item instanceof Uint8Array ? item.toBase64() : item);
 }
 
 export function failure(runId: string, error: unknown, actions: string[] = []): ToolResult {
@@ -62,36 +58,21 @@ function fromPlugin(runId: string, result: PluginResult, actions: string[]): Too
   };
 }
 
-export function success(runId: string, tool: string, { result, actions, changed }: Observed): ToolResult {
+export function success(runId: string, tool: string, observed: Observed): ToolResult {
+  const { result, actions, changed } = observed;
   if (tool.includes("__")) return fromPlugin(runId, result as PluginResult, actions);
-  if (tool === "gui_screenshot") {
-    const { bytes, format, ...facts } = result as Screenshot;
-    if (bytes.length > MOST_IMAGE_BYTES) {
-      throw new AgentError(
-        'Cannot send the picture: it is over 6 MiB. Name a window, or add "format": "jpeg".',
-      );
-    }
-    return {
-      content: [{ type: "image", data: bytes.toBase64(), mimeType: `image/${format}` }, text(asJson(facts))],
-      structuredContent: { run_id: runId, result: facts },
-    };
+  const { text: words, pictures } = rendered(tool, observed);
+  if (pictures.some(({ data }) => data.length > MOST_PIECES_CHARS)) {
+    throw new AgentError(
+      'Cannot send the picture: it is over 6 MiB. Name a window, or add "format": "jpeg".',
+    );
   }
-  const body = typeof result === "string"
-    ? result
-    : result === undefined || changed !== undefined && tool !== "gui_launch"
-    ? ""
-    : asJson(result);
-  const small = result !== undefined && asJson(result).length <= MOST_TEXT;
+  const json = tool === "gui_screenshot" ? words : asJson(result);
   return {
-    content: [
-      text(
-        [...actions, body, changed && `On screen:\n${changed}`].filter(Boolean).join("\n") ||
-          (result === "" ? "" : "Done."),
-      ),
-    ],
+    content: [...pictures.map((picture) => ({ type: "image", ...picture })), text(words)],
     structuredContent: {
       run_id: runId,
-      ...small && { result: JSON.parse(asJson(result)) },
+      ...result !== undefined && json.length <= MOST_TEXT && { result: JSON.parse(json) },
       ...changed && { changed },
     },
   };

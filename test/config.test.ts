@@ -22,7 +22,7 @@ Deno.test("config: the flat, nested and pasted spellings come to one shape", () 
       flat,
     );
   }
-  assert.deepEqual([flat.model.name, flat.model.baseUrl, flat.hiddenEnv], ["m", url, ["MY_KEY"]]);
+  assert.deepEqual([flat.model.name, flat.model.baseUrl, flat.model.apiKeyEnv], ["m", url, "MY_KEY"]);
   assert.deepEqual(flat.mcpServers, [
     {
       name: "files",

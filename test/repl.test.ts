@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { isUnfinished } from "../commands/repl/unfinished.ts";
-import { agentCommand, runAgent } from "./support/cli.ts";
+import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
-import { waitUntil } from "./support/processes.ts";
+import { openTerminal } from "./support/terminal.ts";
 
 const piped = (folder, lines, flags = [], env = {}) =>
   runAgent([...flags, "repl"], { cwd: folder.path, stdin: lines.join("\n"), env });
@@ -116,22 +116,7 @@ Deno.test("repl: a secret is neither printed nor thrown", async () => {
 
 /** `agent repl` in a tmux server of its own. */
 async function inTerminal(folder, flags = []) {
-  const socket = folder.at(crypto.randomUUID().slice(0, 8));
-  const tmux = (...args) => {
-    const env = { AGENT_HOME: folder.at("home"), NO_COLOR: "1" };
-    const command = new Deno.Command("tmux", { args: ["-S", socket, "-f", "/dev/null", ...args], env });
-    return new TextDecoder().decode(command.outputSync().stdout);
-  };
-  const shell = ["sh", "-c", '"$@"; echo "status $?"; read _', "sh", ...agentCommand(), ...flags, "repl"];
-  tmux("new-session", "-d", "-x", "150", "-y", "100", "-c", folder.path, ...shell);
-  const screen = () => tmux("capture-pane", "-p").trimEnd();
-  const terminal = {
-    keys: (...keys) => tmux("send-keys", ...keys),
-    enter: (line) => terminal.keys(line, "Enter"),
-    sees: (pattern) =>
-      waitUntil(`see ${pattern}`, () => pattern.test(screen())).catch(() => assert.match(screen(), pattern)),
-    [Symbol.dispose]: () => tmux("kill-server"),
-  };
+  const terminal = openTerminal(folder, [...flags, "repl"]);
   await terminal.sees(/\n>$/).catch((error) => {
     terminal[Symbol.dispose]();
     throw error;

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
+import { unifiedDiff } from "../base/diff.ts";
 import { replaceText } from "../base/lines.ts";
 import { quote } from "../base/text.ts";
 import { explained, missingFolders, readRealFolder, readRealText, walk } from "../host/disk.ts";
@@ -113,14 +114,15 @@ const edit = changeTool({
         touches: [real],
       };
       return await orUnchecked(call, facts, () => {
-        const { text, count } = replaceText(readRealText(real), change);
+        const before = readRealText(real);
+        const { text, count } = replaceText(before, change);
         if (count === 0) throw new Error(`${old} is not in it. Give the text exactly, with its spaces`);
         if (count > 1 && !all) {
           throw new Error(`${old} occurs ${count} times. Give more of the text, or set "all"`);
         }
         return planned(facts, async () => {
           await fill(real, call, () => Deno.writeTextFile(real, text));
-          return { replaced: count };
+          return { replaced: count, diff: await unifiedDiff(before, text) };
         });
       });
     }),

@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { createContext, Script } from "node:vm";
+
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 import { z } from "zod";
 import type { SearchMatch, SearchResult } from "../api/system.ts";
-import { type Context, timeLeft } from "../base/context.ts";
+import { timeLeft } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
+import { runAtMost } from "../base/interruptible.ts";
 import { quote } from "../base/text.ts";
 import { asText, explained, readRealFile, walk, withoutBom } from "../host/disk.ts";
 import { MOST_ENTRIES } from "../host/limits.ts";
@@ -15,24 +16,6 @@ import { readable } from "./files.ts";
 import { timeout } from "./timeout.ts";
 
 const MOST_LINE_CHARS = 500;
-
-/** Gives a way to run synchronous work that is cut off at the deadline, as a pattern may backtrack for ever. */
-function interruptible(context: Context): <T>(work: () => T) => T {
-  const script = new Script("work()");
-  const scope = createContext({});
-  return (work) => {
-    scope.work = work;
-    try {
-      return script.runInContext(scope, { timeout: Math.min(Math.ceil(timeLeft(context)) + 1, 2 ** 31 - 1) });
-    } catch (error) {
-      if (timeLeft(context) > 0) throw error;
-      throw new AgentError(
-        "Cannot search: the time ran out. Simplify the pattern, or raise the timeout.",
-        "timeout",
-      );
-    }
-  };
-}
 
 /** `undefined` for what is not granted, not readable, too large or not text. */
 function searchableText(path: string, call: Call): string | undefined {
@@ -70,7 +53,7 @@ const search = readTool({
       const flags = (ignoreCase ? "i" : "") + (unicode ? "u" : "");
       const wanted = new RegExp(regex ? pattern : RegExp.escape(pattern), flags);
       const included = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
-      const bounded = interruptible(call);
+
       let matches: SearchMatch[] = [];
       let skipped = 0;
       const files = Deno.statSync(root).isDirectory
@@ -84,7 +67,13 @@ const search = readTool({
         if (file.isDirectory || (file.relative && !included(file.relative))) continue;
         const text = searchableText(file.path, call);
         if (text === undefined) skipped++;
-        const found = text ? bounded(() => matchingLines(text, wanted)) : [];
+        const found = text ? runAtMost(timeLeft(call), () => matchingLines(text, wanted)) : [];
+        if (!found) {
+          throw new AgentError(
+            "Cannot search: the time ran out. Simplify the pattern, or raise the timeout.",
+            "timeout",
+          );
+        }
         matches = matches.concat(found.map((match) => ({ path: join(path, file.relative), ...match })));
         if (matches.length > limit) break;
       }

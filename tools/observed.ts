@@ -60,9 +60,9 @@ export async function callObserved(
   options: Partial<CallOptions>,
 ): Promise<Observed> {
   const actions: string[] = [];
-  const onAction = (line: string): void => {
+  const onAction = (line: string, touched?: string[]): void => {
     actions.push(line);
-    options.onAction?.(line);
+    options.onAction?.(line, touched);
   };
   const call = (): Promise<unknown> =>
     session.call<unknown>(name, args, { ...options, untrusted: true, onAction });

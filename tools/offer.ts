@@ -20,10 +20,11 @@ const NEEDS: [RegExp, Kind[]][] = [
   [/^fs_(read|list|search)$/, ["read"]],
   [/^fs_/, ["write"]],
   [/^shell_/, ["run"]],
+  [/^do_task$/, ["model"]],
 ];
 
 /** Arguments that serve the script API. They are accepted all the same. */
-const FOR_SCRIPTS = new Set(["within", "pid", "json", "via", "format"]);
+const FOR_SCRIPTS = new Set(["within", "pid", "json", "via", "format", "unicode", "maxTurns", "tokenBudget"]);
 /** The tools on which a model has reason to set its own time. */
 const SLOW = /^(gui_(wait|launch)|shell_run)$/;
 
@@ -55,9 +56,10 @@ function schemaOf(tool: Tool): Offer["inputSchema"] {
   };
 }
 
-export function offers(tools: Tool[], permissions: Permissions): Offer[] {
+/** Without `permissions`, also the tools that lack a grant. */
+export function offers(tools: Tool[], permissions?: Permissions): Offer[] {
   const usable = ({ name, jsonSchema }: Tool): boolean =>
-    jsonSchema !== undefined ||
+    !permissions || jsonSchema !== undefined ||
     (NEEDS.find(([pattern]) => pattern.test(name))?.[1].some((kind) => permissions.grantsAny(kind)) ?? true);
   return tools.filter((tool) => !tool.unlisted && usable(tool)).map((tool) => ({
     name: tool.name,

@@ -1,7 +1,7 @@
 import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { BrakeOptions } from "../host/brakes.ts";
-import type { McpServer, ScriptLimits } from "../host/config.ts";
+import type { McpServer, ModelSettings, ScriptLimits } from "../host/config.ts";
 import { type ControlOptions, Controls } from "../host/controls.ts";
 import { withoutCredentials } from "../host/environment.ts";
 import { type CallOptions, Gate } from "../host/gate.ts";
@@ -10,11 +10,14 @@ import { Recorder } from "../host/journal/recorder.ts";
 import { Permissions, type Rules } from "../host/permissions.ts";
 import { Secrets } from "../host/secrets.ts";
 import type { Tool } from "../host/tool.ts";
+import type { Model } from "../model/client.ts";
 import type { Hub } from "../plugins/hub.ts";
 
 type Guards = NonNullable<ConstructorParameters<typeof Permissions>[2]>;
 
 export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "protect"> {
+  /** For `agent.do` and `agent.extract`, which also need a `model` grant. */
+  model?: ModelSettings;
   /** Variables that no started program inherits, besides those named like keys or tokens. */
   hiddenEnv?: string[];
   /** Records the run, and keeps the files that it replaces. Without it nothing is stored. */
@@ -53,6 +56,7 @@ export interface Session extends AsyncDisposable {
   readonly cwd: string;
   /** Names this run in the journal. */
   readonly runId: string;
+  readonly dryRun: boolean;
   /** Aborted when the session is stopped or closed. */
   readonly signal: AbortSignal;
   call<Result = void>(tool: string, args: object, options?: Partial<CallOptions>): Promise<Result>;
@@ -60,6 +64,8 @@ export interface Session extends AsyncDisposable {
   tools(name?: string): Promise<Tool[]>;
   /** The session's desktop, for commands that diagnose it. Everything else calls a tool. */
   desktop(): Promise<Desktop>;
+  /** The model that the user set. Each request needs the grant, and gets a row in the journal. */
+  model(): Promise<Model>;
   /** The environment of the session's desktop, without keys and secrets. Use it with `clearEnv`. */
   childEnv(): Promise<Record<string, string>>;
   /** Aborts every call, now and later. A string becomes the message of a "stopped" error. */
@@ -115,15 +121,24 @@ export function openSession(options: SessionOptions = {}): Session {
   const running = new Set<Promise<unknown>>();
   let closing: Promise<void> | undefined;
 
+  const hiddenEnv = [
+    ...options.hiddenEnv ?? [],
+    ...options.model?.apiKeyEnv ? [options.model.apiKeyEnv] : [],
+  ];
+  let opened: Model | undefined;
+  const model = async (): Promise<Model> => {
+    const { Model } = await import("../model/client.ts");
+    return opened ??= new Model(options.model, { permissions, secrets, recorder });
+  };
   const virtual = onDemand(async () =>
     (await import("../ffi/linux/virtual.ts")).startVirtualDesktop(
-      withoutCredentials(Deno.env.toObject(), options.hiddenEnv ?? []),
+      withoutCredentials(Deno.env.toObject(), hiddenEnv),
     )
   );
   const childEnv = async (): Promise<Record<string, string>> => {
     stopper.signal.throwIfAborted();
     const env = options.virtual ? (await virtual.get()).env : Deno.env.toObject();
-    return withoutCredentials(env, [...options.hiddenEnv ?? [], ...secrets.variables]);
+    return withoutCredentials(env, [...hiddenEnv, ...secrets.variables]);
   };
   const desktop = onDemand(async (): Promise<Desktop> => {
     const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
@@ -143,8 +158,13 @@ export function openSession(options: SessionOptions = {}): Session {
   const tools = (name?: string, signal?: AbortSignal): Promise<Tool[]> => {
     if (name?.includes("__")) return hub.get().then((hub) => hub.toolsBeside(name, signal));
     builtIn ??= Promise.all([import("./table.ts"), import("../plugins/mcp/browse.ts")]).then((
-      [{ tools, scriptTool }, { browsingTools }],
-    ) => [...tools, scriptTool(() => session, options.limits), ...browsingTools(hub.get)]);
+      [{ tools, scriptTool, taskTools }, { browsingTools }],
+    ) => [
+      ...tools,
+      scriptTool(() => session, options.limits),
+      ...taskTools(() => session, Boolean(options.model?.name)),
+      ...browsingTools(hub.get),
+    ]);
     if (name !== undefined) return builtIn;
     return Promise.all([builtIn, hub.get().then((hub) => hub.allTools())]).then((lists) => lists.flat());
   };
@@ -159,6 +179,7 @@ export function openSession(options: SessionOptions = {}): Session {
       controls: new Controls(options.controls),
       cwd,
       childEnv,
+      model,
       desktop: desktop.get,
     },
     unpaused: async (call) => await (await desktop.opened())?.pause.over(call) ?? false,
@@ -185,6 +206,8 @@ export function openSession(options: SessionOptions = {}): Session {
     permissions,
     cwd,
     runId,
+    dryRun: Boolean(options.dryRun),
+    model,
     redact: (text) => secrets.redact(text),
     signal: stopper.signal,
     async call<Result>(tool: string, args: object, { signal, ...rest }: Partial<CallOptions> = {}) {

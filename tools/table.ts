@@ -7,6 +7,7 @@ import { netTools } from "./net.ts";
 import { systemTools } from "./system.ts";
 
 export { scriptTool } from "./script.ts";
+export { taskTools } from "./tasks.ts";
 
 export const tools: Tool[] = [
   ...guiTools,

@@ -4,6 +4,7 @@ export const REPL_COMMANDS: Record<string, string> = {
   ".exit": "leave; so does Ctrl+D",
   ".help": "print this help",
   ".save": "FILE: write the entries that succeeded as a script",
+  "/ask": "TASK: have the model do it; it remembers earlier ones",
 };
 
 const DOTTED_PATH = /(?:\.\.\.)?([\p{ID_Continue}$?.]*)$/u;

@@ -1,5 +1,6 @@
 import process from "node:process";
 import { clearScreenDown, createInterface, type Interface, moveCursor } from "node:readline";
+import { setPrompter } from "../prompt.ts";
 import { HISTORY_LINES } from "./history.ts";
 
 export interface InputOptions {
@@ -56,8 +57,30 @@ export class Input implements Disposable {
     return this.#lines.shift();
   }
 
+  /** Takes the lines that wait. */
+  typedAhead(): string[] {
+    return this.#lines.splice(0).filter((line) => line.trim());
+  }
+
+  /**
+   * Until disposed, takes SIGINT and puts the gate's questions. A question is withdrawn with the work that is
+   * `running`, and the input ends with `signal`.
+   */
+  serving(signal: AbortSignal, running: () => AbortSignal | undefined): Disposable {
+    const { onInterrupt } = this.options;
+    signal.addEventListener("abort", () => this[Symbol.dispose]());
+    Deno.addSignalListener("SIGINT", onInterrupt);
+    setPrompter((prompt, own) => this.#ask(prompt, AbortSignal.any([own, running() ?? own])));
+    return {
+      [Symbol.dispose](): void {
+        setPrompter(undefined);
+        Deno.removeSignalListener("SIGINT", onInterrupt);
+      },
+    };
+  }
+
   /** Asks for a line that was not typed before the question showed, and keeps it out of the history. */
-  async ask(prompt: string, signal: AbortSignal): Promise<string> {
+  async #ask(prompt: string, signal: AbortSignal): Promise<string> {
     signal.throwIfAborted();
     if (this.#closed) return "";
     const answer = Promise.withResolvers<string>();

@@ -3,6 +3,7 @@ import { AgentError, hasCode, messageOf } from "../../base/errors.ts";
 import { dataFolder } from "../../base/folders.ts";
 import { nearest, quote } from "../../base/text.ts";
 import type { ScriptLimits } from "../../host/config.ts";
+import type { Conversation } from "../../model/conversation.ts";
 import { Interpreter } from "../../sandbox/interpreter.ts";
 import type { Session } from "../../tools/session.ts";
 import { columns, note, print } from "../output.ts";
@@ -33,6 +34,7 @@ export class Repl implements AsyncDisposable {
   #draft: string[] = [];
   #running?: AbortController;
   #firstFailure?: AgentError;
+  #conversation?: Conversation;
 
   constructor(private readonly session: Session, private readonly limits: ScriptLimits) {
     this.#interpreter = this.#start();
@@ -42,13 +44,13 @@ export class Repl implements AsyncDisposable {
       history: this.#history?.load() ?? [],
       // While an entry runs, the keyboard must stay free for Ctrl+C.
       complete: async (line) => this.#running ? [[], line] : await complete(line, this.#interpreter),
-      onInterrupt: () => this.interrupt(),
+      onInterrupt: () => this.#interrupt(),
     });
-    session.signal.addEventListener("abort", () => this.#input[Symbol.dispose]());
   }
 
   /** Until `.exit`, the end of the input or the end of the session. Piped input fails if an entry did. */
   async run(): Promise<void> {
+    using _serving = this.#input.serving(this.session.signal, () => this.#running?.signal);
     await this.#readEntries();
     if (this.#firstFailure && !Deno.stdin.isTerminal()) throw this.#firstFailure;
   }
@@ -58,7 +60,7 @@ export class Repl implements AsyncDisposable {
     while (!this.session.signal.aborted) {
       const line = await this.#input.next(this.#draft.length > 0 ? MORE : PROMPT);
       if (line === undefined) break;
-      const [, command, argument] = /^\s*(\.[a-z]+)(?:\s+(.*?))?\s*$/.exec(line) ?? [];
+      const [, command, argument] = /^\s*(\.[a-z]+|\/ask)(?:\s+(.*?))?\s*$/.exec(line) ?? [];
       if (command === ".exit") return;
       if (command && (command in REPL_COMMANDS || this.#draft.length === 0)) {
         await this.#perform(line, (signal) => this.#obey(command, argument ?? "", signal));
@@ -71,16 +73,11 @@ export class Repl implements AsyncDisposable {
     if (!this.session.signal.aborted) await this.#submit();
   }
 
-  interrupt(): void {
+  #interrupt(): void {
     this.#draft = [];
     this.#input.discard(PROMPT);
     if (this.#running) this.#running.abort(new AgentError("Interrupted.", "stopped"));
     else if (!this.#terminal) this.session.stop("Stopped by SIGINT.");
-  }
-
-  /** Puts a question of the gate to the person. Ctrl+C withdraws it with its entry. */
-  ask(prompt: string, signal: AbortSignal): Promise<string> {
-    return this.#input.ask(prompt, this.#running ? AbortSignal.any([signal, this.#running.signal]) : signal);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
@@ -125,6 +122,7 @@ export class Repl implements AsyncDisposable {
 
   async #obey(command: string, argument: string, signal: AbortSignal): Promise<void> {
     if (command === ".help") return print(HELP);
+    if (command === "/ask") return await this.#ask(argument, signal);
     if (command !== ".save") {
       const [near] = nearest(command, Object.keys(REPL_COMMANDS));
       throw new AgentError(`Cannot run ${quote(command)}: there is no such command. The nearest is ${near}.`);
@@ -132,6 +130,18 @@ export class Repl implements AsyncDisposable {
     const name = argument.replace(/^(["'])(.*)\1$/, "$2");
     await save(name, this.#kept, { cwd: this.session.cwd, redact: this.session.redact, signal });
     note(`Saved ${quote(name)}.`);
+  }
+
+  async #ask(words: string, signal: AbortSignal): Promise<void> {
+    if (!words) throw new AgentError("Cannot ask: no task is given. Write /ask and what to do.");
+    const [{ Conversation }, { doing }, { showTask }] = await Promise.all([
+      import("../../model/conversation.ts"),
+      import("../../model/purposes.ts"),
+      import("../task.ts"),
+    ]);
+    this.session.permissions.grant("model");
+    this.#conversation ??= await Conversation.open(this.session, doing);
+    await showTask(this.#conversation, words, { signal });
   }
 
   async #perform(text: string, work: (signal: AbortSignal) => Promise<void>): Promise<void> {

@@ -49,7 +49,7 @@ export class Recorder {
 
   constructor(private readonly options: RecorderOptions) {}
 
-  call(tool: Tool, args: unknown): CallRecord | undefined {
+  call(tool: Pick<Tool, "name" | "privateResult">, args: unknown): CallRecord | undefined {
     if (this.#closed) return;
     const facts: CallFacts = {
       id: ++this.#calls,

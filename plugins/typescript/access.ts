@@ -103,11 +103,12 @@ export class Access {
       const [shared, { PluginDesktop }] = await Promise.all([call.desktop(), import("./desktop.ts")]);
       return this.#desktop ??= new PluginDesktop(shared, permissions);
     };
+    const model: Call["model"] = () => permissions.require("model").then(call.model);
     return new Gate({
       ...options,
       recorder,
       tools: pluginTools,
-      services: { permissions, secrets, footprint, controls, cwd, childEnv, desktop },
+      services: { permissions, secrets, footprint, controls, cwd, childEnv, desktop, model },
       unpaused: async (own) => await this.#desktop?.pause.over(own) ?? false,
     });
   }

@@ -1,4 +1,6 @@
+import { Buffer } from "node:buffer";
 import { AgentError, messageOf } from "../base/errors.ts";
+import type { Rect } from "../desktop/geometry.ts";
 
 /** Pixels row by row, as RGBA with an alpha of 255. */
 export interface Frame {
@@ -25,4 +27,18 @@ export async function decodeImage(bytes: Uint8Array): Promise<Frame> {
   } catch (error) {
     throw new AgentError(`Cannot read the picture: ${messageOf(error)}. Give a PNG or JPEG file.`);
   }
+}
+
+/** `area` must lie inside the frame. */
+export function crop({ width, data }: Frame, area: Rect): Frame {
+  const part = new Uint8Array(area.width * area.height * 4);
+  for (let y = 0; y < area.height; y++) {
+    const from = ((area.y + y) * width + area.x) * 4;
+    part.set(data.subarray(from, from + area.width * 4), y * area.width * 4);
+  }
+  return { width: area.width, height: area.height, data: part };
+}
+
+export function sameFrame(a: Frame, b: Frame): boolean {
+  return a.width === b.width && Buffer.compare(a.data, b.data) === 0;
 }

@@ -29,6 +29,19 @@ export async function decodeImage(bytes: Uint8Array): Promise<Frame> {
   }
 }
 
+/** Stretches the frame to exactly this size. */
+export async function resize(frame: Frame, width: number, height: number): Promise<Frame> {
+  if (width === frame.width && height === frame.height) return frame;
+  const { default: sharp } = await import("sharp");
+  const data = await sharp(frame.data, { raw: { width: frame.width, height: frame.height, channels: 4 } })
+    .resize(width, height, { fit: "fill" }).raw().toBuffer();
+  return { width, height, data: new Uint8Array(data) };
+}
+
+export function wholeOf({ width, height }: Frame): Rect {
+  return { x: 0, y: 0, width, height };
+}
+
 /** `area` must lie inside the frame. */
 export function crop({ width, data }: Frame, area: Rect): Frame {
   const part = new Uint8Array(area.width * area.height * 4);

@@ -1,0 +1,10 @@
+// The compiled program has its own version of this file, which names the embedded copies.
+import { fileURLToPath } from "node:url";
+
+export function engineFiles(): { worker: string; core: string; english: string } {
+  return {
+    worker: fileURLToPath(new URL("worker.ts", import.meta.url)),
+    core: fileURLToPath(import.meta.resolve("tesseract.js-core/tesseract-core-simd-lstm.wasm")),
+    english: fileURLToPath(import.meta.resolve("@tesseract.js-data/eng/4.0.0_best_int/eng.traineddata.gz")),
+  };
+}

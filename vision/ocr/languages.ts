@@ -1,0 +1,33 @@
+/** Where the data of installed languages is kept. */
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { AgentError } from "../../base/errors.ts";
+import { pluginsFolder } from "../../base/folders.ts";
+import { quote } from "../../base/text.ts";
+
+export const BUILT_IN = "eng";
+const ENDING = ".traineddata.gz";
+
+/** Named after the version of Tesseract's data format. */
+export function languagesFolder(): string {
+  return join(pluginsFolder(), ".ocr", "4.0.0");
+}
+
+export function languageFile(name: string): string {
+  if (!/^[a-z]{3}(_[a-z]+){0,2}$/.test(name)) {
+    throw new AgentError(
+      `Cannot use the language ${
+        quote(name)
+      }: it is no Tesseract code. Give one such as chi_sim, jpn or deu.`,
+      "usage",
+    );
+  }
+  return join(languagesFolder(), name + ENDING);
+}
+
+/** The built-in one first. */
+export function installedLanguages(): string[] {
+  const files = existsSync(languagesFolder()) ? readdirSync(languagesFolder()) : [];
+  const names = files.filter((file) => file.endsWith(ENDING)).map((file) => file.slice(0, -ENDING.length));
+  return [BUILT_IN, ...names.sort()];
+}

@@ -1,0 +1,160 @@
+/** Finds what is drawn on a picture, by its edges, and tells borders from what may be glyphs. */
+import type { Rect } from "../../desktop/geometry.ts";
+import type { Frame } from "../image.ts";
+
+/** Connected edges: a glyph, several that touch, or an icon. */
+export interface Mark extends Rect {
+  /** It touched a border, so it may be only a piece of that. */
+  torn: boolean;
+}
+
+export interface Marks {
+  marks: Mark[];
+  /** Not zero where a pixel belongs to a border. */
+  borders: Uint8Array;
+}
+
+/** The edges of one row from `from` up to `to`. */
+interface Run {
+  y: number;
+  from: number;
+  to: number;
+}
+
+interface Blob extends Rect {
+  runs: Run[];
+}
+
+/** The least step in a channel that is an edge. Gradients and shadows stay below it. */
+const EDGE = 16;
+const [ABOVE, LEFT] = [1, 2];
+const TALLEST_GLYPH = 96;
+
+function step(a: number, b: number): number {
+  return Math.max(
+    Math.abs((a & 255) - (b & 255)),
+    Math.abs((a >> 8 & 255) - (b >> 8 & 255)),
+    Math.abs((a >> 16 & 255) - (b >> 16 & 255)),
+  );
+}
+
+/** A pixel is an edge if it differs from the one above or left of it, so ink grows by one right and down. */
+function edgesOf(pixels: Int32Array, width: number): { edges: Uint8Array; runs: Run[] } {
+  const edges = new Uint8Array(pixels.length);
+  const runs: Run[] = [];
+  for (let y = 0, at = 0; at < pixels.length; y++) {
+    for (let x = 0; x < width; x++, at++) {
+      const pixel = pixels[at];
+      const above = y > 0 ? pixels[at - width] : pixel;
+      const left = x > 0 ? pixels[at - 1] : pixel;
+      if (pixel === above && pixel === left) continue;
+      edges[at] = (step(pixel, above) >= EDGE ? ABOVE : 0) | (step(pixel, left) >= EDGE ? LEFT : 0);
+      if (edges[at]) extend(runs, x, y);
+    }
+  }
+  return { edges, runs };
+}
+
+function extend(runs: Run[], x: number, y: number): void {
+  const last = runs.at(-1);
+  if (last?.y === y && last.to === x) last.to++;
+  else runs.push({ y, from: x, to: x + 1 });
+}
+
+/** Sorts items into groups. `link` is given a function that joins two of them by their places. */
+export function grouped<T>(items: T[], link: (join: (a: number, b: number) => void) => void): T[][] {
+  const parents = Int32Array.from(items.keys());
+  const root = (at: number): number => {
+    while (parents[at] !== at) at = parents[at] = parents[parents[at]];
+    return at;
+  };
+  link((a, b) => parents[root(a)] = root(b));
+  return [...Map.groupBy(items, (_, at) => root(at)).values()];
+}
+
+/** `runs` are in reading order. */
+function blobsOf(runs: Run[]): Blob[] {
+  return grouped(runs, (join) => {
+    for (let at = 0, first = 0; at < runs.length; at++) {
+      const { y, from, to } = runs[at];
+      while (runs[first].y < y - 1 || runs[first].y === y - 1 && runs[first].to <= from) first++;
+      for (let other = first; runs[other].y < y && runs[other].from < to; other++) join(at, other);
+    }
+  }).map((own) => {
+    let [x, right] = [Infinity, 0];
+    for (const { from, to } of own) [x, right] = [Math.min(x, from), Math.max(right, to)];
+    return { x, y: own[0].y, width: right - x, height: own.at(-1)!.y - own[0].y + 1, runs: own };
+  });
+}
+
+/** The least room between the two, which is negative unless `inner` lies inside. */
+function margin(outer: Rect, inner: Rect): number {
+  return Math.min(
+    inner.x - outer.x,
+    inner.y - outer.y,
+    outer.x + outer.width - inner.x - inner.width,
+    outer.y + outer.height - inner.y - inner.height,
+  );
+}
+
+export function findMarks({ width, data }: Frame): Marks {
+  const pixels = new Int32Array(new Uint8Array(data).buffer);
+  const { edges, runs } = edgesOf(pixels, width);
+  const blobs = blobsOf(runs);
+  const borders = new Uint8Array(pixels.length);
+
+  /** The longest stretch of a run that is the edge of one level line. */
+  const level = ({ y, from, to }: Run): number => {
+    let longest = 0;
+    for (let at = y * width + from, length = 0; at < y * width + to; at++) {
+      const even = step(pixels[at], pixels[at - 1]) < EDGE ||
+        step(pixels[at - width], pixels[at - width - 1]) < 4;
+      length = edges[at] & ABOVE ? (even ? length + 1 : 1) : 0;
+      longest = Math.max(longest, length);
+    }
+    return longest;
+  };
+
+  const isBorder = (blob: Blob): boolean => {
+    if (blob.height > TALLEST_GLYPH) return true;
+    if (blob.width <= 4) return blob.height > 40;
+    if (blob.width < 16) return false;
+    const long = blob.runs.filter((run) => run.to - run.from >= Math.min(blob.width / 2, 40));
+    const lines = long.map((run) => ({ y: run.y - blob.y, length: level(run) }));
+    if (lines.some(({ length }) => length >= Math.max(30, blob.height * 1.5))) return true;
+    const sides = lines.filter(({ length }) => length >= blob.width * 0.6);
+    const boxed = sides.some(({ y }) => y < 3) && sides.some(({ y }) => y >= blob.height - 3);
+    if (boxed && blob.height >= 12 && blob.width >= blob.height * 1.4) return true;
+    const room = blob.height * (boxed ? 0.18 : 0.27);
+    return blob.height >= 20 && blobs.some((other) => other.height >= 6 && margin(blob, other) >= room);
+  };
+
+  /** What is left of a border without its straight lines. */
+  const leftovers = (blob: Blob): Blob[] => {
+    const tall = Math.min(34, Math.max(14, blob.height * 0.6));
+    const rest: Run[] = [];
+    for (const run of blob.runs) {
+      const ruled = run.to - run.from >= 20 && level(run) >= 20;
+      for (let x = run.from, at = run.y * width + x; x < run.to; x++, at++) {
+        if (!borders[at] && edges[at] & LEFT && !(edges[at - width] & LEFT)) {
+          let length = 1;
+          while (edges[at + length * width] & LEFT) length++;
+          if (length >= tall) { for (let n = 0; n < length; n++) borders[at + n * width] = 1; }
+        }
+        if (ruled) borders[at] = 1;
+        if (!borders[at]) extend(rest, x, run.y);
+      }
+    }
+    return blobsOf(rest).filter((piece) =>
+      piece.height >= 5 && piece.height <= TALLEST_GLYPH && piece.width > 2
+    );
+  };
+
+  const ink = ({ x, y, width, height }: Blob, torn: boolean): Mark => (
+    { x, y, width: Math.max(1, width - 1), height: Math.max(1, height - 1), torn }
+  );
+  const marks = blobs.flatMap((blob) =>
+    isBorder(blob) ? leftovers(blob).map((piece) => ink(piece, true)) : [ink(blob, false)]
+  );
+  return { marks, borders };
+}

@@ -64,6 +64,7 @@ const PROGRAMS: Program[] = [
     ],
   },
   { name: "mousepad", command: () => ["mousepad", "--preferences"] },
+  { name: "gtk3-icon-browser", heldOut: true, command: () => ["gtk3-icon-browser"] },
   { name: "thunar", heldOut: true, command: (_, home) => ["thunar", home] },
   {
     name: "libreoffice-calc",

@@ -1,0 +1,40 @@
+/** Which elements of the corpus show their names as text. A tree also names icons, and does not say so. */
+import type { Role } from "../../desktop/element.ts";
+import { overlap } from "../../desktop/geometry.ts";
+import { plainName } from "../../desktop/target.ts";
+import type { KeyElement, Shot } from "./corpus.ts";
+
+// deno-fmt-ignore
+const NAMED_BY_TEXT: Role[] = [
+  "button", "cell", "checkbox", "columnheader", "heading", "link", "listitem", "menuitem", "radio", "tab", "text",
+];
+const ICONS = /^(Minimize|Maximize|Close|Menu|Primary menu|Search|Clear Display.*)$/;
+/** Toolbars of icons, and the empty cells of a sheet, which are named by their addresses. */
+const UNDRAWN: Record<string, (element: KeyElement) => boolean> = {
+  "libreoffice-calc": ({ role }) => role === "button" || role === "cell",
+  thunar: ({ role }) => role === "button",
+  "qt-dialogs": ({ role, name }) => role === "button" && !/^(OK|Save|Cancel)$/.test(name),
+};
+/** A field or a drop-down shows these too, as its value. */
+const REPEATED: Record<string, string[]> = {
+  "gtk3-widget-factory": ["Andrea", "Otto"],
+  "qt-dialogs": ["C059 [UKWN]", "Bold Italic", "6"],
+};
+
+/** Those that are wholly in view and have a letter or digit, each once. */
+export function labelsOf({ program, elements }: Shot): KeyElement[] {
+  const drawn = elements.filter((element) =>
+    NAMED_BY_TEXT.includes(element.role) && !element.clipped && /[\p{L}\p{N}]/u.test(element.name) &&
+    !ICONS.test(element.name) && !UNDRAWN[program]?.(element)
+    // A cell with an icon and a text says its name for both.
+  ).map((element) => ({ ...element, name: element.name.replace(/^(.+) \1$/, "$1") }));
+  return drawn.filter(({ name, bounds }, at) =>
+    !drawn.slice(0, at).some((other) => other.name === name && overlap(other.bounds, bounds))
+  );
+}
+
+export function uniqueLabelsOf(shot: Shot): KeyElement[] {
+  const byName = Map.groupBy(labelsOf(shot), ({ name }) => plainName(name));
+  return [...byName.values()].filter((same) => same.length === 1).flat()
+    .filter(({ name }) => !REPEATED[shot.program]?.includes(name));
+}

@@ -106,6 +106,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     unrecorded: true,
     load: () => import("./plugin.ts"),
   },
+  ocr: {
+    usage: "ocr VERB [LANGUAGES]",
+    help: "list, install or remove the languages that are read on screen",
+    words: [1, Infinity],
+    flags: ["json"],
+    unrecorded: true,
+    load: () => import("./ocr.ts"),
+  },
   history: {
     usage: "history [--last N] [RUN]",
     help: 'list past runs, or one run\'s calls; RUN may be "last"',

@@ -9,10 +9,13 @@ import * as esbuild from "esbuild";
 import { declarations } from "../commands/declarations.ts";
 import { bundledTexts } from "../plugins/bundled/texts.ts";
 import { npmSettings } from "../plugins/market/npm-settings.ts";
+import { engineFiles } from "../vision/ocr/files.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
 const MOST_BYTES = 145_000_000;
+/** Bundled CommonJS packages require Node's built-in modules. */
+const REQUIRE = "const require = (name) => process.getBuiltinModule(name);";
 
 async function deno(args: string[], cwd: string): Promise<void> {
   const { success } = await new Deno.Command(Deno.execPath(), { args, cwd }).spawn().status;
@@ -55,6 +58,18 @@ const embeddedPlugins: esbuild.Plugin = {
   },
 };
 
+/** Names the files that `embedOcr` makes. */
+const embeddedOcr: esbuild.Plugin = {
+  name: "embedded-ocr",
+  setup(build): void {
+    build.onLoad({ filter: /[\\/]vision[\\/]ocr[\\/]files\.ts$/ }, () => ({
+      contents: `import { join } from "node:path";
+        const at = (name) => join(import.meta.dirname, "ocr", name);
+        export const engineFiles = () => ({ worker: at("worker.js"), core: at("core"), english: at("english") });`,
+    }));
+  },
+};
+
 /** The registry that this machine installs from becomes the program's default. */
 async function buildersRegistry(): Promise<string> {
   const ask = (): string => execSync("npm config get registry", { encoding: "utf8", stdio: "pipe" }).trim();
@@ -88,12 +103,27 @@ async function bundle(packages: string, outdir: string): Promise<void> {
     mainFields: ["module", "main"],
     // Names stay, as they show in stacks and in what scripts print.
     minifyWhitespace: true,
-    plugins: [embeddedSharp, embeddedDeclarations, embeddedPlugins, embeddedRegistry],
-    // Bundled CommonJS packages require Node's built-in modules.
-    banner: { js: "const require = (name) => process.getBuiltinModule(name);" },
+    plugins: [embeddedSharp, embeddedDeclarations, embeddedPlugins, embeddedRegistry, embeddedOcr],
+    banner: { js: REQUIRE },
     logLevel: "warning",
   });
-  await esbuild.stop();
+}
+
+/** The thread's code, one variant of Tesseract, and English. */
+async function embedOcr(packages: string, folder: string): Promise<void> {
+  const { worker, core, english } = engineFiles();
+  await esbuild.build({
+    entryPoints: [worker],
+    outdir: folder,
+    nodePaths: [packages],
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    banner: { js: `${REQUIRE} const __dirname = import.meta.dirname;` },
+    logLevel: "warning",
+  });
+  await Deno.copyFile(core, join(folder, "core"));
+  await Deno.copyFile(english, join(folder, "english"));
 }
 
 /** Keeps the two packages side by side, which is where the addon looks for libvips. */
@@ -117,9 +147,11 @@ const build = await Deno.makeTempDir({ prefix: "deskhand-build-" });
 try {
   const packages = await installPackages(install);
   await bundle(packages, build);
+  await embedOcr(packages, join(build, "ocr"));
+  await esbuild.stop();
   await embedSharp(packages, join(build, "native"));
   const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock", "--include=native"];
-  await deno(["compile", ...flags, `--output=${OUTPUT}`, "cli.js"], build);
+  await deno(["compile", ...flags, "--include=ocr", `--output=${OUTPUT}`, "cli.js"], build);
 } finally {
   for (const folder of [install, build]) await Deno.remove(folder, { recursive: true });
 }

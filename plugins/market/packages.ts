@@ -77,7 +77,7 @@ async function denoInstall(
   }
 }
 
-export async function layOut(folder: string, wanted: Wanted, job: Progress): Promise<Laid> {
+export async function fetchPackage(folder: string, wanted: Wanted, job: Progress): Promise<void> {
   const { identifier, version, lock } = wanted;
   const write = (name: string, value: object): Promise<void> =>
     Deno.writeTextFile(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
@@ -88,6 +88,11 @@ export async function layOut(folder: string, wanted: Wanted, job: Progress): Pro
   if (lock) await write("deno.lock", withAddresses(lock, await npmSettings()));
   job.progress(`Fetching ${identifier}@${version}`);
   await denoInstall(folder, wanted, job);
+}
+
+export async function layOut(folder: string, wanted: Wanted, job: Progress): Promise<Laid> {
+  const { identifier } = wanted;
+  await fetchPackage(folder, wanted, job);
   const read = (...path: string[]): Promise<string> => Deno.readTextFile(join(folder, ...path));
   const manifest = JSON.parse(await read("node_modules", identifier, "package.json"));
   const bins = typeof manifest.bin === "string" ? { [identifier]: manifest.bin } : manifest.bin ?? {};

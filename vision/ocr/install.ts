@@ -1,0 +1,28 @@
+/** Fetches the data of a language from its npm package. */
+import { dirname, join } from "node:path";
+import { AgentError } from "../../base/errors.ts";
+import { explained } from "../../host/disk.ts";
+import { entryInfo } from "../../host/paths.ts";
+import type { Progress } from "../../plugins/market/job.ts";
+import { fetchPackage } from "../../plugins/market/packages.ts";
+import { languageFile } from "./languages.ts";
+
+/** The file appears whole or not at all. */
+export function installLanguage(name: string, job: Progress): Promise<void> {
+  const target = languageFile(name);
+  const identifier = `@tesseract.js-data/${name}`;
+  return explained(`install the language ${name}`, async () => {
+    await Deno.mkdir(dirname(target), { recursive: true, mode: 0o700 });
+    const staging = await Deno.makeTempDir({ dir: dirname(target), prefix: ".fetching-" });
+    try {
+      await fetchPackage(staging, { identifier, version: "1.0.0" }, job);
+      const data = join(staging, "node_modules", identifier, "4.0.0_best_int", `${name}.traineddata.gz`);
+      if (!entryInfo(data)) {
+        throw new AgentError(`Cannot install ${identifier}: it has no data for this engine. Choose another.`);
+      }
+      await Deno.rename(data, target);
+    } finally {
+      await Deno.remove(staging, { recursive: true });
+    }
+  });
+}

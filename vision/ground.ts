@@ -27,7 +27,7 @@ type Answer = { point: Point } | { mark: number } | { missing: string };
 /** A control with a side shorter than this in the picture gets a second look. */
 const SMALL = 20;
 /** How much larger the second look shows things than the first. */
-const ZOOM = 3;
+export const ZOOM = 3;
 const MOST_MARKS = 150;
 const MOST_WORDS = 1000;
 const MOST_REPLY = 4000;
@@ -37,13 +37,14 @@ const SEVERAL = { missing: "the model sees several things that fit" };
 
 const NUMBER = String.raw`-?\d+(?:\.\d+)?`;
 const PAIR = String.raw`${NUMBER}\s*,\s*${NUMBER}`;
-/** Ways to write a place, each with the numbers of one point or one box. The first that occurs counts. */
+/** Ways to write a place, each with the numbers of one point or one box. */
 const PLACES = [
   String.raw`[(\[]\s*${PAIR}\s*[)\]]\s*,\s*[(\[]\s*${PAIR}\s*[)\]]\s*(?:<\|box_end|</box)`,
   String.raw`[(\[]\s*${PAIR}\s*[)\]]`,
   String.raw`[(\[]\s*${PAIR}\s*,\s*${PAIR}\s*[)\]]`,
   String.raw`\bx["']?\s*[:=]\s*["']?${NUMBER}["']?[\s,]*["']?y["']?\s*[:=]\s*["']?${NUMBER}`,
   String.raw`\by["']?\s*[:=]\s*["']?${NUMBER}["']?[\s,]*["']?x["']?\s*[:=]\s*["']?${NUMBER}`,
+  ["x1", "y1", "x2", "y2"].map((key) => String.raw`\b${key}["']?\s*[:=]\s*["']?${NUMBER}`).join(`["'\\s,]*`),
   String.raw`(?<=<(?:point|bbox)>)(?:\s*${NUMBER}\s+${NUMBER}){1,2}\s*(?=</)`,
   String.raw`^${PAIR}$`,
 ].map((source) => new RegExp(source, "gi"));
@@ -61,17 +62,21 @@ function parseAnswer(reply: string): Answer {
     [...said.matchAll(/\bmark["']?\s*[:=#]?\s*"?(\d+)|^\[?(\d+)\]?\.?$/gi)].map((m) => m[1] ?? m[2]),
   );
   if (marks.size > 0) return marks.size > 1 ? SEVERAL : { mark: Number([...marks][0]) };
-  for (const place of PLACES) {
-    const points = (said.match(place) ?? []).map((written) => {
-      const [a, b, c = a, d = b] = written.match(new RegExp(NUMBER, "g"))!.map(Number);
+  let rest = said;
+  const points = PLACES.flatMap((place) => {
+    const found = rest.match(place) ?? [];
+    rest = rest.replace(place, " ");
+    return found.map((written) => {
+      const [a, b, c = a, d = b] = written.match(new RegExp(`(?<![xy])${NUMBER}`, "gi"))!.map(Number);
       // Gemini's own form, box_2d, has y first.
       const turned = /^y/i.test(written) || (/\bbox_2d/.test(said) && written.split(",").length === 4);
       return turned ? { x: (b + d) / 2, y: (a + c) / 2 } : { x: (a + c) / 2, y: (b + d) / 2 };
     });
-    if (points.length === 0) continue;
-    return points.every(({ x, y }) => x === points[0].x && y === points[0].y)
-      ? { point: points[0] }
-      : SEVERAL;
+  });
+  if (points.length > 0) {
+    // A box and its middle, rounded, are one place.
+    const same = points.every(({ x, y }) => Math.hypot(x - points[0].x, y - points[0].y) <= 2);
+    return same ? { point: points[0] } : SEVERAL;
   }
   return { missing: `the model's answer names no place: ${quote(text, 120)}` };
 }
@@ -117,7 +122,7 @@ async function look(
 }
 
 /** The part of the frame around a point that fills a picture when enlarged by `factor`. */
-function areaAround(frame: Frame, point: Point, factor: number): Rect {
+export function areaAround(frame: Frame, point: Point, factor: number): Rect {
   const width = Math.min(frame.width, Math.floor(LARGEST_PICTURE.width / factor));
   const height = Math.min(frame.height, Math.floor(LARGEST_PICTURE.height / factor));
   const middle = centre({ x: 0, y: 0, width, height });

@@ -31,7 +31,7 @@ const ALLOWED_COLOUR = { same: 44, scaled: 60 };
 const ALLOWED_SHIFT = 48;
 /** Contrast or saturation, as a share of the template's. */
 const GAIN = { least: 0.15, greyed: 0.68, most: 1.4 };
-const RIM = { leastSide: 22, share: 0.12, weight: 0.5 };
+const RIM = { leastSide: 22, share: 0.12, weight: 0.3 };
 const BLOCK = 8;
 const COLOUR_BLOCK = 4;
 

@@ -85,6 +85,10 @@ Deno.test("template: twins come in reading order, even when one is highlighted",
   assert.deepEqual(await boxes(frame, await key("8")), [place(1), place(3), place(5)]);
 });
 
+Deno.test("template: a key is not its sign without the border", async () => {
+  assert.deepEqual(await boxes(write(blank(80, 80, [222, 222, 222]), KEY, "8"), await key("8")), []);
+});
+
 Deno.test("template: a JPEG works", async () => {
   assert.deepEqual(await boxes(keypad("0123456789"), await key("8", "jpeg")), [place(8)]);
 });
@@ -116,7 +120,9 @@ Deno.test("template: what is transparent may be anything", async () => {
   const frame = blank(120, 90);
   for (let x = 0; x < 120; x += 6) paint(frame, rect(x, 0, 3, 90), [x * 2, 0, 90]);
   badge(frame, rect(51, 33, 24, 24));
-  assert.deepEqual(await boxes(frame, await loadTemplate(await withAlpha(picture))), [rect(43, 25, 40, 40)]);
+  const template = await loadTemplate(await withAlpha(picture));
+  assert.deepEqual(await boxes(frame, template), [rect(43, 25, 40, 40)]);
+  assert.deepEqual(await boxes(await resize(frame, 240, 180), template), [rect(86, 50, 80, 80)]);
 });
 
 Deno.test("template: a picture that cannot be matched is refused", async () => {

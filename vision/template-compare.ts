@@ -6,40 +6,54 @@ import type { Rect } from "../desktop/geometry.ts";
 import type { Frame } from "./image.ts";
 import { brightnessOf, OPAQUE, type Plane } from "./template-search.ts";
 
-/** What is compared of a template. */
-export interface Look {
-  picture: Frame;
-  light: Float32Array;
-  /** `light` blurred, for a frame at another scale, where strokes are drawn anew. */
-  soft: Float32Array;
-  /** How much a difference counts at each pixel: 0 under the mask, and less on the rim, where focus shows. */
-  weights: Float32Array;
-  /** From the darkest opaque pixel to the brightest. */
+/** A template's brightness, and which pixels of it count (1) and which do not (0). */
+interface Layer {
+  width: number;
+  height: number;
+  values: Float32Array;
+  inner: Uint8Array;
+  /** Focus and highlights show here. */
+  rim: Uint8Array;
+  /** From the darkest pixel that counts to the brightest. */
   contrast: number;
 }
 
+/** What is compared of a template. */
+export interface Look {
+  picture: Frame;
+  sharp: Layer;
+  /** Blurred, for a frame at another scale, where strokes are drawn anew. */
+  soft: Layer;
+}
+
 export interface Likeness {
-  /** The worst spot, as a share of what is allowed. */
+  /** The worst spot inside the rim, as a share of what is allowed. */
   flaw: number;
   greyed: boolean;
 }
 
-/** The worst difference in brightness, as a share of the contrast. */
-const ALLOWED = { same: 0.24, scaled: 0.2 };
-const ALLOWED_COLOUR = { same: 44, scaled: 60 };
+/** The worst difference in brightness, as a share of the contrast, and in colour. */
+const ALLOWED = {
+  same: { inner: 0.24, rim: 0.45, colour: 44 },
+  scaled: { inner: 0.27, rim: 0.4, colour: 60, unblurred: 0.65 },
+};
 /** How far a highlight may move the mean brightness. */
-const ALLOWED_SHIFT = 48;
+const ALLOWED_SHIFT = 26;
 /** Contrast or saturation, as a share of the template's. */
-const GAIN = { least: 0.15, greyed: 0.68, most: 1.4 };
-const RIM = { leastSide: 22, share: 0.12, weight: 0.3 };
+const GAIN = { least: 0.15, greyed: 0.68, most: 1.2 };
+const RIM = { leastSide: 22, share: 0.12, colourWeight: 0.3 };
+/** A rim with this much contrast is a border, of which a match must keep a share. */
+const BORDER = { contrast: 14, kept: 0.25 };
 const BLOCK = 8;
 const COLOUR_BLOCK = 4;
 
-function rangeOf(values: Float32Array, counts: (pixel: number) => boolean): number {
-  let [least, most] = [255, 0];
-  values.forEach((value, pixel) => {
-    if (counts(pixel)) [least, most] = [Math.min(least, value), Math.max(most, value)];
-  });
+function rangeOf(values: Float32Array, counts: Uint8Array): number {
+  let least = 255, most = 0;
+  for (let pixel = 0; pixel < values.length; pixel++) {
+    if (!counts[pixel]) continue;
+    least = Math.min(least, values[pixel]);
+    most = Math.max(most, values[pixel]);
+  }
   return most - least;
 }
 
@@ -60,21 +74,36 @@ function soften(values: Float32Array, width: number, step: number): Float32Array
   return soft;
 }
 
-export function lookOf(picture: Frame): Look {
-  const { width, height, data } = picture;
-  const light = Float32Array.from(brightnessOf(picture).values);
-  const opaque = (pixel: number): boolean => data[pixel * 4 + 3] >= OPAQUE;
+function layerOf({ width, height }: Frame, values: Float32Array, opaque: Uint8Array): Layer {
   const side = Math.min(width, height);
-  const rim = side < RIM.leastSide ? 0 : Math.round(Math.min(side, 70) * RIM.share);
-  const inner = (pixel: number): boolean => {
+  const depth = side < RIM.leastSide ? 0 : Math.round(Math.min(side, 70) * RIM.share);
+  const middle = opaque.map((counts, pixel) => {
     const [x, y] = [pixel % width, Math.floor(pixel / width)];
-    return opaque(pixel) && Math.min(x, y, width - 1 - x, height - 1 - y) >= rim;
-  };
-  const contrast = rangeOf(light, opaque);
+    return Math.min(x, y, width - 1 - x, height - 1 - y) >= depth ? counts : 0;
+  });
+  const contrast = rangeOf(values, opaque);
   // An empty field is known by its rim alone.
-  const rimWeight = rangeOf(light, inner) > contrast * 0.6 ? RIM.weight : 1;
-  const weights = light.map((_, pixel) => inner(pixel) ? 1 : opaque(pixel) ? rimWeight : 0);
-  return { picture, light, soft: soften(light, width, 1), weights, contrast };
+  const inner = rangeOf(values, middle) > contrast * 0.6 ? middle : opaque;
+  return {
+    width,
+    height,
+    values,
+    inner,
+    rim: opaque.map((counts, pixel) => counts - inner[pixel]),
+    contrast,
+  };
+}
+
+export function lookOf(picture: Frame): Look {
+  const light = Float32Array.from(brightnessOf(picture).values);
+  const opaque = Uint8Array.from(light, (_, pixel) => picture.data[pixel * 4 + 3] >= OPAQUE ? 1 : 0);
+  // Blurring mixes the unknown background into the pixels beside the mask.
+  const clear = Uint8Array.from(soften(Float32Array.from(opaque), picture.width, 1), Math.floor);
+  return {
+    picture,
+    sharp: layerOf(picture, light, opaque),
+    soft: layerOf(picture, soften(light, picture.width, 1), clear),
+  };
 }
 
 /** The plane's mean over a square of `side` pixels, at `count` places `step` apart from `from`, along rows; transposed. */
@@ -124,7 +153,7 @@ function shrunk(plane: Plane, box: Rect, { width, height }: Frame): Patch {
   });
   const moves = [0, -1, 1, -2, 2];
   return {
-    values: soften(values, columns, 2),
+    values,
     start: 2 * columns + 2,
     across: 2,
     down: 2 * columns,
@@ -141,32 +170,44 @@ function unscaled(plane: Plane, box: Rect): Patch {
   return { values, start: 0, across: 1, down: box.width, shifts: [0] };
 }
 
-/** The line that best turns the template's brightness into the patch's, leaving out the rim. */
-function fit(
-  look: Look,
-  wanted: Float32Array,
-  patch: Patch,
-): { gain: number; offset: number; shift: number } {
-  const { width, height } = look.picture;
+/** What turns a layer's brightness into a patch's, and how far that moves the mean. */
+interface Line {
+  gain: number;
+  offset: number;
+  shift: number;
+}
+
+function alignedWith({ width, values }: Layer, patch: Patch): Float32Array {
+  return values.map((_, pixel) =>
+    patch.values[patch.start + Math.floor(pixel / width) * patch.down + pixel % width * patch.across]
+  );
+}
+
+/** Leaves out the rim. */
+function fit({ values, inner }: Layer, found: Float32Array): Line {
   let count = 0, a = 0, b = 0, aa = 0, bb = 0;
-  for (let y = 0, pixel = 0; y < height; y++) {
-    for (let x = 0; x < width; x++, pixel++) {
-      if (look.weights[pixel] < 1) continue;
-      const found = patch.values[patch.start + y * patch.down + x * patch.across];
-      count++;
-      a += wanted[pixel];
-      b += found;
-      aa += wanted[pixel] ** 2;
-      bb += found * found;
-    }
+  for (let pixel = 0; pixel < values.length; pixel++) {
+    if (!inner[pixel]) continue;
+    count++;
+    a += values[pixel];
+    b += found[pixel];
+    aa += values[pixel] ** 2;
+    bb += found[pixel] ** 2;
   }
   const gain = Math.sqrt((bb - b * b / count) / (aa - a * a / count));
   return { gain, offset: (b - gain * a) / count, shift: (b - a) / count };
 }
 
-/** The greatest difference left when each block has been moved to fit. It stops counting past `enough`. */
-function worstSpot({ picture, weights }: Look, expected: Float32Array, patch: Patch, enough: number): number {
-  const { width, height } = picture;
+/**
+ * The greatest difference left when each block has been moved to fit, as a share of what is allowed.
+ * It stops counting past 1.
+ */
+function worstSpot(
+  { width, height, values, contrast }: Layer,
+  patch: Patch,
+  { gain, offset, counts, allowed }: Line & { counts: Uint8Array; allowed: number },
+): number {
+  const enough = allowed * contrast * gain;
   let worst = 0;
   for (let top = 0; top < height; top += BLOCK / 2) {
     for (let left = 0; left < width && worst <= enough; left += BLOCK / 2) {
@@ -177,10 +218,8 @@ function worstSpot({ picture, weights }: Look, expected: Float32Array, patch: Pa
         for (let y = top; y < bottom && most < least; y++) {
           const row = patch.start + patch.shifts[n] + y * patch.down;
           for (let x = left, pixel = y * width + left; x < right; x++, pixel++) {
-            most = Math.max(
-              most,
-              Math.abs(patch.values[row + x * patch.across] - expected[pixel]) * weights[pixel],
-            );
+            const difference = patch.values[row + x * patch.across] - values[pixel] * gain - offset;
+            most = Math.max(most, Math.abs(difference) * counts[pixel]);
           }
         }
         least = Math.min(least, most);
@@ -188,11 +227,11 @@ function worstSpot({ picture, weights }: Look, expected: Float32Array, patch: Pa
       worst = Math.max(worst, least);
     }
   }
-  return worst;
+  return worst / enough;
 }
 
 /** Red less green and blue less green, averaged over small blocks, since text has coloured fringes. */
-function tints({ picture, weights }: Look, frame: Frame, box: Rect): Float32Array {
+function tints({ picture, sharp: { inner, rim } }: Look, frame: Frame, box: Rect): Float32Array {
   const columns = Math.ceil(picture.width / COLOUR_BLOCK);
   const sums = new Float32Array(columns * Math.ceil(picture.height / COLOUR_BLOCK) * 2);
   const [scaleX, scaleY] = [box.width / picture.width, box.height / picture.height];
@@ -200,7 +239,8 @@ function tints({ picture, weights }: Look, frame: Frame, box: Rect): Float32Arra
     const row = Math.floor((y + 0.5) / scaleY);
     for (let x = 0; x < box.width; x++) {
       const column = Math.floor((x + 0.5) / scaleX);
-      const share = weights[row * picture.width + column] / (COLOUR_BLOCK ** 2 * scaleX * scaleY);
+      const pixel = row * picture.width + column;
+      const share = (inner[pixel] + rim[pixel] * RIM.colourWeight) / (COLOUR_BLOCK ** 2 * scaleX * scaleY);
       const block = (Math.floor(row / COLOUR_BLOCK) * columns + Math.floor(column / COLOUR_BLOCK)) * 2;
       const at = ((box.y + y) * frame.width + box.x + x) * 4;
       sums[block] += (frame.data[at] - frame.data[at + 1]) * share;
@@ -218,7 +258,7 @@ function compareColour(look: Look, frame: Frame, box: Rect): { difference: numbe
     found.reduce((most, value, n) => Math.max(most, Math.abs(value - saturation * wanted[n])), 0);
   const saturation = found.reduce((sum, value, n) => sum + value * wanted[n], 0) /
     wanted.reduce((sum, value) => sum + value * value, 1);
-  const faded = saturation < GAIN.greyed && wanted.some((value) => Math.abs(value) > ALLOWED_COLOUR.same);
+  const faded = saturation < GAIN.greyed && wanted.some((value) => Math.abs(value) > ALLOWED.same.colour);
   return { difference: worst(faded ? Math.max(0, saturation) : 1), faded };
 }
 
@@ -228,16 +268,32 @@ export function compare(
   { frame, plane }: { frame: Frame; plane: Plane },
   box: Rect,
 ): Likeness | undefined {
-  const size = box.width === look.picture.width ? "same" : "scaled";
-  const wanted = size === "same" ? look.light : look.soft;
-  const patch = size === "same" ? unscaled(plane, box) : shrunk(plane, box, look.picture);
-  const { gain, offset, shift } = fit(look, wanted, patch);
-  if (!(gain >= GAIN.least && gain <= GAIN.most)) return undefined;
-  const allowed = ALLOWED[size] * look.contrast * gain;
-  const flaw = worstSpot(look, wanted.map((value) => value * gain + offset), patch, allowed) / allowed;
-  if (flaw > 1) return undefined;
+  const scaled = box.width !== look.picture.width;
+  const [layer, allowed] = scaled ? [look.soft, ALLOWED.scaled] : [look.sharp, ALLOWED.same];
+  const raw = scaled ? shrunk(plane, box, look.picture) : unscaled(plane, box);
+  const blurred = (step: number): Patch => ({ ...raw, values: soften(raw.values, raw.down / 2, step) });
+  const patch = scaled ? blurred(2) : raw;
+  const found = alignedWith(layer, patch);
+  const line = fit(layer, found);
+  if (!(line.gain >= GAIN.least && line.gain <= GAIN.most)) return undefined;
+  const flaw = worstSpot(layer, patch, { ...line, counts: layer.inner, allowed: allowed.inner });
+  if (flaw > 1 || worstSpot(layer, patch, { ...line, counts: layer.rim, allowed: allowed.rim }) > 1) {
+    return undefined;
+  }
+  const border = rangeOf(layer.values, layer.rim) * line.gain;
+  if (border >= BORDER.contrast && rangeOf(found, layer.rim) < border * BORDER.kept) return undefined;
+  if (scaled) {
+    // Blurred, a division sign is a plus.
+    const [sharp, fine] = [{ ...look.sharp, inner: layer.inner }, blurred(1)];
+    const rule = {
+      ...fit(sharp, alignedWith(sharp, fine)),
+      counts: layer.inner,
+      allowed: ALLOWED.scaled.unblurred,
+    };
+    if (worstSpot(sharp, fine, rule) > 1) return undefined;
+  }
   const { difference, faded } = compareColour(look, frame, box);
-  const greyed = faded || gain < GAIN.greyed;
-  if (difference > ALLOWED_COLOUR[size] || (!greyed && Math.abs(shift) > ALLOWED_SHIFT)) return undefined;
+  const greyed = faded || line.gain < GAIN.greyed;
+  if (difference > allowed.colour || (!greyed && Math.abs(line.shift) > ALLOWED_SHIFT)) return undefined;
   return { flaw, greyed };
 }

@@ -27,7 +27,7 @@ const SCALES = [1, 1.25, 1.5, 1.75, 2];
 const LEAST_SIDE = 6;
 const MOST_PIXELS = 500_000;
 const LEAST_CONTRAST = 16;
-const LEAST_SCORE = 0.7;
+const LEAST_SCORE = 0.8;
 /** Matches whose flaws are this close are equally good. A highlight must not decide between twins. */
 const EQUAL = 0.6;
 
@@ -61,7 +61,7 @@ export async function loadTemplate(bytes: Uint8Array): Promise<Template> {
   const picture = await decode(bytes);
   const { width, height } = picture;
   const look = lookOf(picture);
-  if (look.contrast < LEAST_CONTRAST) {
+  if (look.sharp.contrast < LEAST_CONTRAST) {
     throw refusal(
       "it is flat or transparent all over, so it would match any plain area",
       "Crop it from a screenshot, with an edge or some text in it",

@@ -41,6 +41,17 @@ Deno.test("correct: it goes by a known box, a flat colour or edges", () => {
   lands(word, WORD);
 });
 
+Deno.test("correct: the bars of a menu's icon are one control", () => {
+  const frame = [40, 50, 60].reduce((f, y) => paint(f, rect(40, y, 28, 4), [0, 0, 0]), blank(120, 100));
+  assert.deepEqual(correct(frame, { x: 75, y: 56 }, []), { box: rect(40, 40, 28, 24), by: "edge" });
+});
+
+Deno.test("correct: a point on a button of two parts does not jump to its neighbour", () => {
+  const frame = button(button(blank(300, 120), rect(20, 20, 240, 34), "1"), rect(20, 60, 240, 34), "");
+  write(write(frame, rect(30, 68, 20, 18), "2"), rect(230, 68, 20, 18), "3");
+  assert.equal(correct(frame, { x: 140, y: 64 }, []), undefined);
+});
+
 Deno.test("correct: it never guesses between neighbours, far from everything or outside", () => {
   for (const known of [[], [LEFT, RIGHT]]) {
     assert.equal(correct(WINDOW, { x: 66, y: 170 }, known), undefined);
@@ -111,6 +122,7 @@ Deno.test("ground: a mark names a known control, and the words stay one quoted l
 
 Deno.test("ground: near a neighbour, the second look decides", async () => {
   lands(await answering(["(74, 170)", "(140, 510)"]), LEFT);
+  assert.match((await answering(["(170, 100)", "not there"])).missing, /closer look/);
   assert.match((await answering(["(74, 170)", "not there"])).missing, /closer look/);
   assert.match((await answering(["(66, 170)", "(198, 510)"])).missing, /between two/);
   assert.match((await answering(["(66, 170)", "(600, 300)"])).missing, /two different places/);

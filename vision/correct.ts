@@ -12,6 +12,8 @@ export interface Correction {
 export interface Nearby extends Correction {
   /** From the point to the box, and 0 inside it. */
   distance: number;
+  /** From the point to the nearest bar or group beside the box, which may be a control of several parts. */
+  rival: number;
 }
 
 export const REACH = 28;
@@ -25,8 +27,11 @@ const EDGE = 24;
 const LINE = 34;
 /** Strokes this close belong together. */
 const GAP = { x: 7, y: 2 };
+const BAR = { thick: 4, apart: 8 };
+/** A shape this small that is not nearly solid is a bold letter. */
+const LETTER = { side: 18, bare: 0.85 };
 /** The next control must be this much further off than the nearest. */
-const CLEARLY = { times: 1.5, plus: 3 };
+const CLEARLY = { times: 2, plus: 3 };
 
 function areaOf({ width, height }: Rect): number {
   return width * height;
@@ -71,6 +76,19 @@ function markEdges(frame: Frame, edges: Uint8Array, [across, along]: [number, nu
   }
 }
 
+/** Joins equal bars that lie close above each other, as in a menu's icon. The boxes come from the top down. */
+function stacked(boxes: Rect[]): Rect[] {
+  const bars: Rect[] = [];
+  for (const bar of boxes.filter(({ height }) => height <= BAR.thick)) {
+    const above = bars.find(({ x, y, width, height }) =>
+      x === bar.x && width === bar.width && bar.y - y - height <= BAR.apart
+    );
+    if (above) above.height = bar.y + bar.height - above.y;
+    else bars.push({ ...bar });
+  }
+  return [...boxes.filter(({ height }) => height > BAR.thick), ...bars];
+}
+
 /** The boxes of icons and runs of text. */
 function findDrawings(frame: Frame): Rect[] {
   const { width, height } = frame;
@@ -101,15 +119,18 @@ function findDrawings(frame: Frame): Rect[] {
     // The round corners of a border are left over as a few pixels.
     if (Math.max(box.width, box.height) >= LEAST_SIDE.edge && count >= 20 && areaOf(box) > 0) boxes.push(box);
   }
-  return boxes.filter((box) => box.height <= TALLEST);
+  const isBorder = ({ width, height }: Rect): boolean => width <= BAR.thick && height > LINE / 2;
+  return stacked(boxes.filter((box) => box.height <= TALLEST && !isBorder(box)));
 }
 
-/** What looks like a control inside `area`. None of them holds another. */
-function findControls(frame: Frame, area: Rect): Correction[] {
+/** What looks like a control inside `area`. None of them holds another. `groups` are the other rectangles. */
+function findControls(frame: Frame, area: Rect): { found: Correction[]; groups: Rect[] } {
   const part = crop(frame, area);
   const drawings = findDrawings(part);
   const inside = grown(wholeOf(part), { x: -1, y: -1 });
-  const flat = findShapes(part).map(({ box }) => box).filter((box) =>
+  const flat = findShapes(part).filter(({ box, bare }) =>
+    Math.min(box.width, box.height) > LETTER.side || bare >= LETTER.bare
+  ).map(({ box }) => box).filter((box) =>
     Math.min(box.width, box.height) >= LEAST_SIDE.colour && box.height <= TALLEST &&
     shared(box, inside) === areaOf(box)
   );
@@ -130,10 +151,11 @@ function findControls(frame: Frame, area: Rect): Correction[] {
     !outermost.some((face) => mostlyIn(box, grown(face, { x: 3, y: 3 })) || mostlyIn(face, box))
   );
   const placed = (box: Rect): Rect => ({ ...box, x: box.x + area.x, y: box.y + area.y });
-  return [
+  const found = [
     ...outermost.map((box) => ({ box: placed(box), by: "colour" as const })),
     ...loose.map((box) => ({ box: placed(box), by: "edge" as const })),
   ];
+  return { found, groups: flat.filter((box) => !faces.includes(box)).map(placed) };
 }
 
 /** The controls within reach, the nearest first and then the smallest. Each is listed once, by its most trusted box. */
@@ -149,12 +171,14 @@ export function controlsNear(frame: Frame, point: Point, known: Rect[], reach: n
     );
     if (box.height <= TALLEST && !again && within({ box, by: "known" })) controls.push({ box, by: "known" });
   }
-  const seen = findControls(frame, overlap(whole, grown(dot, AROUND))!).filter(within).filter(({ box }) =>
-    !controls.some((other) => mostlyIn(box, other.box))
-  );
+  const { found, groups } = findControls(frame, overlap(whole, grown(dot, AROUND))!);
+  const seen = found.filter(within).filter(({ box }) => !controls.some((other) => mostlyIn(box, other.box)));
   const listed = [...controls, ...seen].map((control) => ({
     ...control,
     distance: distanceTo(control.box, point),
+    rival: Math.min(
+      ...groups.filter((box) => !overlap(box, control.box)).map((box) => distanceTo(box, point)),
+    ),
   }));
   listed.sort((a, b) => a.distance - b.distance || areaOf(a.box) - areaOf(b.box));
   // A button and the word on it are one control, at the distance of the button.
@@ -171,10 +195,11 @@ export function controlsNear(frame: Frame, point: Point, known: Rect[], reach: n
   return distinct;
 }
 
-/** The first of the controls, unless the second is about as near. */
+/** The first of the controls, unless something else is about as near. */
 export function clearlyNearest([first, second]: Nearby[]): Correction | undefined {
   if (!first) return undefined;
-  const tied = first.distance > 0 && second?.distance < first.distance * CLEARLY.times + CLEARLY.plus;
+  const tied = first.distance > 0 &&
+    Math.min(first.rival, second?.distance ?? Infinity) < first.distance * CLEARLY.times + CLEARLY.plus;
   return tied ? undefined : { box: first.box, by: first.by };
 }
 

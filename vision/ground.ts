@@ -137,13 +137,13 @@ export function areaAround(frame: Frame, point: Point, factor: number): Rect {
 function settle(frame: Frame, point: Point, known: Rect[], reach: number): Grounding {
   const found = correct(frame, point, known, { reach });
   if (found) return { box: found.box };
-  const between = controlsNear(frame, point, known, reach).length > 1;
+  const between = controlsNear(frame, point, known, reach).length > 0;
   return {
     missing: between ? "the model pointed between two controls" : "the model pointed where no control is",
   };
 }
 
-/** Asks once, and again with a zoomed picture unless the answer is a mark or a large control with no neighbour. */
+/** Asks once, and again with a zoomed picture unless the answer is a mark, or on a large control with no neighbour. */
 export async function ground(frame: Frame, words: string, options: GroundOptions): Promise<Grounding> {
   const { known } = options;
   const area = wholeOf(frame);
@@ -155,7 +155,8 @@ export async function ground(frame: Frame, words: string, options: GroundOptions
   const shrunk = frame.width / picture.width;
   const reach = REACH * shrunk;
   const near = controlsNear(frame, first.point, known, reach);
-  const sure = near.length === 1 && Math.min(near[0].box.width, near[0].box.height) >= SMALL * shrunk;
+  const sure = near.length === 1 && near[0].distance === 0 &&
+    Math.min(near[0].box.width, near[0].box.height) >= SMALL * shrunk;
   if (sure || options.zoom === false) return settle(frame, first.point, known, reach);
 
   const factor = ZOOM / shrunk;

@@ -1,6 +1,8 @@
 // Measures sight on the corpus: deno task bench:vision [SECTIONS] [--tuning] [--alone] [--misses]
 import { parseArgs } from "node:util";
 import { loadCorpus, type Shot } from "./corpus.ts";
+import { measurePointing } from "./pointing.ts";
+import { measureTemplates } from "./templates.ts";
 import { measureText } from "./text.ts";
 
 const { values: flags, positionals } = parseArgs({
@@ -11,6 +13,8 @@ const { values: flags, positionals } = parseArgs({
 
 const SECTIONS: Record<string, (shots: Shot[]) => Promise<void> | void> = {
   text: (shots) => measureText(shots, flags),
+  templates: (shots) => measureTemplates(shots, flags),
+  pointing: (shots) => measurePointing(shots, flags),
 };
 
 const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));

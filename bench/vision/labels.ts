@@ -1,6 +1,6 @@
 /** Which elements of the corpus show their names as text. A tree also names icons, and does not say so. */
 import type { Role } from "../../desktop/element.ts";
-import { overlap } from "../../desktop/geometry.ts";
+import { overlap, type Rect } from "../../desktop/geometry.ts";
 import { plainName } from "../../desktop/target.ts";
 import type { KeyElement, Shot } from "./corpus.ts";
 
@@ -21,13 +21,30 @@ const REPEATED: Record<string, string[]> = {
   "qt-dialogs": ["C059 [UKWN]", "Bold Italic", "6"],
 };
 
+/** Where a click works the control, if the tree gives less than that. */
+function reach(program: string, { role, name, bounds }: KeyElement): Rect {
+  // Chromium gives the box without its label, which is about half as wide a letter as the box is.
+  if (program === "chromium" && (role === "checkbox" || role === "radio")) {
+    return { ...bounds, width: bounds.width * (1.5 + name.length / 2) };
+  }
+  // GTK counts the room for a tree's arrows twice.
+  if (program === "gtk3-demo" && role === "cell") {
+    return { ...bounds, x: bounds.x - bounds.height, width: bounds.width + bounds.height };
+  }
+  return bounds;
+}
+
 /** Those that are wholly in view and have a letter or digit, each once. */
 export function labelsOf({ program, elements }: Shot): KeyElement[] {
   const drawn = elements.filter((element) =>
     NAMED_BY_TEXT.includes(element.role) && !element.clipped && /[\p{L}\p{N}]/u.test(element.name) &&
     !ICONS.test(element.name) && !UNDRAWN[program]?.(element)
     // A cell with an icon and a text says its name for both.
-  ).map((element) => ({ ...element, name: element.name.replace(/^(.+) \1$/, "$1") }));
+  ).map((element) => ({
+    ...element,
+    name: element.name.replace(/^(.+) \1$/, "$1"),
+    bounds: reach(program, element),
+  }));
   return drawn.filter(({ name, bounds }, at) =>
     !drawn.slice(0, at).some((other) => other.name === name && overlap(other.bounds, bounds))
   );

@@ -42,6 +42,7 @@ function ours(): Finder {
 async function plain(): Promise<Finder> {
   const options = { langPath: dirname(engineFiles().english), cacheMethod: "none" };
   const worker = await createWorker("eng", OEM.LSTM_ONLY, options);
+  await worker.setParameters({ debug_file: "/dev/null" });
   return {
     name: "tesseract.js",
     async read({ frame }): Promise<Found[]> {

@@ -2,15 +2,21 @@
 import type { Rect } from "../../desktop/geometry.ts";
 import type { Frame } from "../image.ts";
 import { findMarks, grouped, type Mark } from "./marks.ts";
+import { inkOf } from "./strip.ts";
 
-export interface Line {
+export interface Word {
   box: Rect;
-  /** What stands at either end, and looks more like an icon or a check box than a word. */
-  before?: Rect;
-  after?: Rect;
+  /** It looks more like an icon or a check box than like text. */
+  odd: boolean;
 }
 
-const LEAST_HEIGHT = 5;
+export interface Layout {
+  lines: Word[][];
+  /** The room from `a` to `b`, or Infinity unless `b` follows it on one line with no border between. */
+  gap(a: Rect, b: Rect): number;
+}
+
+export const LEAST_HEIGHT = 5;
 /** The widest gap inside a phrase, in heights of its glyphs. */
 const SPACE = 0.9;
 
@@ -59,15 +65,60 @@ function isIcon(word: Mark[], rest: Mark[]): boolean {
   return box.y <= text.y + 1 && bottom(box) > baseline || box.height >= text.height * 1.5;
 }
 
-function lineOf(marks: Mark[]): Line {
-  const words = wordsOf(marks, Math.max(3, around(marks).height * 0.2));
-  const icon = (word: Mark[], rest: Mark[][]): boolean => rest.length > 0 && isIcon(word, rest.flat());
-  const before = icon(words[0], words.slice(1)) ? around(words.shift()!) : undefined;
-  const after = icon(words.at(-1)!, words.slice(0, -1)) ? around(words.pop()!) : undefined;
-  return { box: around(words.flat()), before, after };
+const isSquare = ({ width, height }: Rect): boolean =>
+  height >= 9 && Math.abs(width - height) <= 1 + height / 10;
+
+/** A check box or a radio button: a square that rises above the text, or is drawn much fainter or stronger. */
+function isBox(frame: Frame, box: Rect, line: Rect[]): boolean {
+  const words = line.filter((other) => !isSquare(other));
+  if (!isSquare(box) || words.length === 0) return false;
+  const text = around(words);
+  const contrasts = [box, words[0]].map((part) => inkOf(frame, part).contrast);
+  return box.y <= text.y - 2 && box.height >= 12 || Math.min(...contrasts) < Math.max(...contrasts) * 0.66;
 }
 
-export function findLines(frame: Frame): Line[] {
+/** A caret, or the side of a field. */
+function isBar(mark: Mark, line: Mark[]): boolean {
+  const rest = line.filter((other) => other !== mark);
+  if (rest.length === 0 || mark.width > Math.max(2, mark.height / 10)) return false;
+  const text = around(rest);
+  return mark.y < text.y && mark.height >= Math.max(text.height + 2, 14) && bottom(mark) >= bottom(text);
+}
+
+/** The arrow of a tree or a drop-down, or a bullet: filled, with no hole or dent, as no letter is. */
+function isSolid(frame: Frame, box: Rect): boolean {
+  const [short, long] = [Math.min(box.width, box.height), Math.max(box.width, box.height)];
+  if (short < 5 || long > short * 2.3) return false;
+  const { width, height, data } = inkOf(frame, box);
+  const rim = Array.from({ length: height }, (_, y) => {
+    const row = data.subarray(y * width, (y + 1) * width);
+    return [row.findIndex((ink) => ink > 160), row.findLastIndex((ink) => ink > 160)].map((x) => ({ x, y }));
+  }).flat().filter(({ x }) => x >= 0);
+  return rim.every((a) => rim.every((b) => data[(a.y + b.y >> 1) * width + (a.x + b.x >> 1)] > 40));
+}
+
+function lineOf(frame: Frame, marks: Mark[]): Word[] {
+  const glyphs = marks.filter((mark) => !isBar(mark, marks));
+  const all = wordsOf(glyphs, Math.max(3, around(glyphs).height * 0.2));
+  const [first, ...others] = all[0];
+  // An icon may stand as close as a letter.
+  if (others.length && isSquare(first)) {
+    const text = around(others);
+    const towers = first.y <= text.y - 2 && bottom(first) >= bottom(text) + 2;
+    if (towers && text.height >= 8 && text.x >= right(first)) all.splice(0, 1, [first], others);
+  }
+  const atEnd = (word: Mark[], words: Mark[][]): boolean => word === words[0] || word === words.at(-1);
+  const words = all.filter((word) => !(atEnd(word, all) && word.length === 1 && isSolid(frame, word[0])));
+  const boxes = words.map(around);
+  return words.map((word, at) => {
+    const rest = words.filter((other) => other !== word).flat();
+    const odd = rest.length > 0 &&
+      (isBox(frame, boxes[at], boxes) || atEnd(word, words) && isIcon(word, rest));
+    return { box: boxes[at], odd };
+  });
+}
+
+export function findLines(frame: Frame): Layout {
   const { marks, borders } = findMarks(frame);
   const parted = (a: Rect, b: Rect): boolean => {
     const row = (Math.max(a.y, b.y) + (shared(a, b) >> 1)) * frame.width;
@@ -89,9 +140,12 @@ export function findLines(frame: Frame): Line[] {
   let groups = merged(marks.map((mark) => [mark]), beside(0.4, 2.2));
   groups = merged(groups, (a, b, gap) => beside(SPACE, 2.2)(a, b, gap) || stacked(a, b, gap));
   groups = merged(groups, beside(SPACE, 2.2));
-  return groups.filter((group) => {
+  const lines = groups.filter((group) => {
     const { width, height } = around(group);
-    return height >= LEAST_HEIGHT && (group.some(({ torn }) => !torn) || width >= height * 1.5);
-  }).map(lineOf).filter(({ box }) => box.height >= LEAST_HEIGHT)
-    .sort((a, b) => a.box.y - b.box.y || a.box.x - b.box.x);
+    return height >= LEAST_HEIGHT &&
+      (group.some(({ torn }) => !torn) || height >= 8 && width >= height / 2 || width >= height * 1.5);
+  }).map((group) => lineOf(frame, group));
+  const follows = (a: Rect, b: Rect): boolean =>
+    b.x >= right(a) && shared(a, b) >= Math.max(a.height, b.height) * 0.45 && !parted(a, b);
+  return { lines, gap: (a, b) => follows(a, b) ? b.x - right(a) : Infinity };
 }

@@ -125,28 +125,36 @@ export function findMarks({ width, data }: Frame): Marks {
     const sides = lines.filter(({ length }) => length >= blob.width * 0.6);
     const boxed = sides.some(({ y }) => y < 3) && sides.some(({ y }) => y >= blob.height - 3);
     if (boxed && blob.height >= 12 && blob.width >= blob.height * 1.4) return true;
-    const room = blob.height * (boxed ? 0.18 : 0.27);
+    // A wide one with level sides is a button with round ends.
+    const round = blob.width >= blob.height * 1.8 && lines.some(({ y, length }) => y < 3 && length >= 20);
+    const room = blob.height * (boxed || round ? 0.18 : 0.27);
     return blob.height >= 20 && blobs.some((other) => other.height >= 6 && margin(blob, other) >= room);
   };
 
   /** What is left of a border without its straight lines. */
   const leftovers = (blob: Blob): Blob[] => {
-    const tall = Math.min(34, Math.max(14, blob.height * 0.6));
+    const rules = blob.runs.filter((run) => run.to - run.from >= 20 && level(run) >= 20);
+    for (const { y, from, to } of rules) borders.fill(1, y * width + from, y * width + to);
+    const underlined = blob.height <= 48 && rules.length > 0 && rules[0].y > blob.y + blob.height * 0.6;
+    const tall = underlined ? 34 : Math.min(34, Math.max(14, blob.height * 0.6));
     const rest: Run[] = [];
     for (const run of blob.runs) {
-      const ruled = run.to - run.from >= 20 && level(run) >= 20;
       for (let x = run.from, at = run.y * width + x; x < run.to; x++, at++) {
-        if (!borders[at] && edges[at] & LEFT && !(edges[at - width] & LEFT)) {
+        if (edges[at] & LEFT && !(edges[at - width] & LEFT)) {
           let length = 1;
           while (edges[at + length * width] & LEFT) length++;
-          if (length >= tall) { for (let n = 0; n < length; n++) borders[at + n * width] = 1; }
+          const between = length >= 12 && borders[at] && borders[at + length * width];
+          if (length >= tall || between) { for (let n = 0; n < length; n++) borders[at + n * width] = 1; }
         }
-        if (ruled) borders[at] = 1;
         if (!borders[at]) extend(rest, x, run.y);
       }
     }
+    const isEnd = (piece: Blob): boolean =>
+      piece.height >= blob.height * (underlined ? 0.85 : 0.7) &&
+      piece.width <= (underlined ? 6 : piece.height) &&
+      (piece.x === blob.x || piece.x + piece.width === blob.x + blob.width);
     return blobsOf(rest).filter((piece) =>
-      piece.height >= 5 && piece.height <= TALLEST_GLYPH && piece.width > 2
+      piece.height >= 5 && piece.height <= TALLEST_GLYPH && piece.width > 2 && !isEnd(piece)
     );
   };
 

@@ -4,8 +4,8 @@ import type { Rect } from "../../desktop/geometry.ts";
 import type { Frame } from "../image.ts";
 import { Engine, type Reading } from "./engine.ts";
 import { BUILT_IN, installedLanguages } from "./languages.ts";
-import { around, findLines, type Line } from "./lines.ts";
-import { type Grey, inkOf, stripOf } from "./strip.ts";
+import { around, findLines, type Layout, LEAST_HEIGHT, type Word } from "./lines.ts";
+import { type Grey, inkOf, startsWithSlash, stripOf } from "./strip.ts";
 
 /** One label on one line. */
 export interface Phrase {
@@ -18,11 +18,20 @@ export interface Phrase {
   greyed: boolean;
 }
 
+interface Piece extends Reading {
+  box: Rect;
+  contrast: number;
+}
+
+/** In glyphs, with the room that those beside it leave. */
+const WIDEST_SPACE = 1.65;
 const MOST_REMEMBERED = 4000;
-/** A reading this sure is not tried in another size or language. */
-const SURE = 88;
-/** The height of the ink and the room around it, in the order in which they are tried. */
-const SIZES = [[32, 6], [40, 4]];
+/** The height of the ink and the room above and below it. Each is tried until a reading is `sure`. */
+const SIZES = [
+  { height: 32, padding: 6, sure: 88 },
+  { height: 40, padding: 4, sure: 70 },
+  { height: 24, padding: 3, sure: 0 },
+];
 /** Disabled text has at most this share of the contrast of ordinary text. */
 const GREYED = 0.62;
 /** Ordinary text is taken to have at least this contrast, also where the picture shows none. */
@@ -38,6 +47,32 @@ function isText({ text, confidence }: Reading): boolean {
   return confidence >= (glyphs > 3 ? 25 : glyphs > 1 ? 50 : 65);
 }
 
+function isWord({ text, confidence }: Reading): boolean {
+  // A "Q" hangs below the line as an icon does.
+  return text === "Q" || confidence >= 80 && /^\S?([\p{L}\p{N}]{2}|\p{Lo})|^\(\w\)$/u.test(text);
+}
+
+/** A space of a fixed-width font is as wide as the room between labels may be, but only one glyph wide. */
+function joined(pieces: Piece[], gap: Layout["gap"]): Piece[] {
+  const pitch = ({ box, text }: Piece): number => text.length > 1 ? box.width / (text.length - 0.2) : 0;
+  const spaced = (a: Piece, b: Piece): boolean => {
+    const [narrow, wide] = [Math.min(pitch(a), pitch(b)), Math.max(pitch(a), pitch(b))];
+    const even = Math.min(a.text.length, b.text.length) < 4 || narrow >= wide * 0.88;
+    return even && gap(a.box, b.box) <= Math.min(wide, a.box.height * 1.1) * WIDEST_SPACE;
+  };
+  const phrases: Piece[] = [];
+  for (const piece of pieces.toSorted((a, b) => a.box.x - b.box.x)) {
+    const start = phrases.find((other) => spaced(other, piece));
+    if (!start) phrases.push(piece);
+    else {
+      start.text += ` ${piece.text}`;
+      start.box = around([start.box, piece.box]);
+      start.confidence = Math.min(start.confidence, piece.confidence);
+    }
+  }
+  return phrases;
+}
+
 export class Reader {
   readonly #engine: Engine;
   /** By the hash of the ink, the last used at the end. */
@@ -51,13 +86,16 @@ export class Reader {
   /** From top to bottom. */
   async read(frame: Frame, signal: AbortSignal): Promise<Phrase[]> {
     signal.throwIfAborted();
-    const found = [];
-    for (const line of findLines(frame)) {
-      const box = await this.#withoutIcons(frame, line, signal);
-      const ink = inkOf(frame, box);
-      const reading = await this.#recall(ink, signal);
-      if (isText(reading)) found.push({ ...reading, box, contrast: ink.contrast });
+    const { lines, gap } = findLines(frame);
+    const pieces: Piece[] = [];
+    for (const line of lines) {
+      for (const box of await this.#betweenIcons(frame, line, signal)) {
+        const ink = inkOf(frame, box);
+        const reading = await this.#recall(ink, signal);
+        if (isText(reading)) pieces.push({ ...reading, box, contrast: ink.contrast });
+      }
     }
+    const found = joined(pieces, gap).sort((a, b) => a.box.y - b.box.y || a.box.x - b.box.x);
     const contrasts = found.map(({ contrast }) => contrast).sort((a, b) => b - a);
     const ordinary = Math.max(LEAST_CONTRAST, contrasts[Math.floor(contrasts.length / 5)]);
     return found.map(({ contrast, ...phrase }) => ({ ...phrase, greyed: contrast < ordinary * GREYED }));
@@ -65,7 +103,6 @@ export class Reader {
 
   /** Reads the inside of one text field. */
   async readLine(frame: Frame, signal: AbortSignal): Promise<string> {
-    signal.throwIfAborted();
     const phrases = await this.read(frame, signal);
     return phrases.sort((a, b) => a.box.x - b.box.x).map(({ text }) => text).join(" ");
   }
@@ -75,14 +112,13 @@ export class Reader {
   }
 
   /** What looks like an icon stays in the line if it reads as a word. */
-  async #withoutIcons(frame: Frame, { box, before, after }: Line, signal: AbortSignal): Promise<Rect> {
-    const parts = [box];
-    for (const end of [before, after]) {
-      if (!end) continue;
-      const { text, confidence } = await this.#recall(inkOf(frame, end), signal);
-      if (confidence >= 80 && /^\S?([\p{L}\p{N}]{2}|\p{Lo})|^\(\w\)$/u.test(text)) parts.push(end);
+  async #betweenIcons(frame: Frame, line: Word[], signal: AbortSignal): Promise<Rect[]> {
+    const labels: Rect[][] = [[]];
+    for (const { box, odd } of line) {
+      if (odd && !isWord(await this.#recall(inkOf(frame, box), signal))) labels.push([]);
+      else labels.at(-1)!.push(box);
     }
-    return around(parts);
+    return labels.filter(({ length }) => length).map(around).filter(({ height }) => height >= LEAST_HEIGHT);
   }
 
   async #recall(ink: Grey, signal: AbortSignal): Promise<Reading> {
@@ -96,7 +132,7 @@ export class Reader {
 
   async #recognise(ink: Grey, signal: AbortSignal): Promise<Reading> {
     let best: Reading = { text: "", confidence: 0 };
-    for (const [height, padding] of SIZES) {
+    for (const { height, padding, sure } of SIZES) {
       const strip = stripOf(ink, height, padding);
       for (const language of this.#engine.languages) {
         const { text, confidence } = await this.#engine.recognise(strip, language, signal);
@@ -105,8 +141,10 @@ export class Reader {
           /(?![a-z])\p{L}/iu.test(text);
         if (own && confidence > best.confidence) best = { text: text.replace(CHINESE_GAP, ""), confidence };
       }
-      if (best.confidence >= SURE) break;
+      if (best.confidence >= sure) break;
     }
-    return best;
+    const text = best.text.replace(/^[Jf]/, (letter) => startsWithSlash(ink) ? "/" : letter)
+      .replace(/^[l|](?= \p{Ll})/u, "I");
+    return { ...best, text };
   }
 }

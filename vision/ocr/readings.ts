@@ -1,23 +1,28 @@
 /** Compares a name with what OCR read, which cannot tell some glyphs apart. */
 import { plainName } from "../../desktop/target.ts";
 
-const TWINS: [RegExp, string][] = [
+const SPELLINGS: [RegExp, string][] = [
   [/[‘’`´]/g, "'"],
   [/[“”]/g, '"'],
   [/[‐-―−]/g, "-"],
   // A space between digits tells "1 2" from "12".
   [/(?<!\d) | (?!\d)/g, ""],
-  [/ ?\.{2,}$/g, ""],
-  [/[i1|]/g, "l"],
-  [/0/g, "o"],
-  [/rn/g, "m"],
+  [/\.{2,}$/g, ""],
 ];
+/** A word with a letter in it, or a lone "I". A number must be read exactly. */
+const WORD = /(?=\d*\p{L})[\p{L}\d|]{2,}|[Il|]/gu;
+/** Stands for the glyphs that are one upright stroke. It is a letter, and has no case. */
+const STROKE = "\u01c0";
 
 function folded(text: string): string {
   const plain = plainName(text).normalize("NFKC");
-  return TWINS.reduce((rest, [glyphs, twin]) => rest.replace(glyphs, twin), plain) || plain;
+  return SPELLINGS.reduce((rest, [glyphs, usual]) => rest.replace(glyphs, usual), plain) || plain;
+}
+
+function withoutTwins(text: string): string {
+  return text.replace(WORD, (word) => word.replace(/[Il1|]/g, STROKE).replace(/0/g, "o"));
 }
 
 export function sameReading(wanted: string, read: string): boolean {
-  return folded(wanted) === folded(read);
+  return folded(wanted) === folded(read) || folded(withoutTwins(wanted)) === folded(withoutTwins(read));
 }

@@ -42,7 +42,47 @@ export function inkOf(frame: Frame, box: Rect): Ink {
   const full = Math.max(1, peak(amounts));
   const data = new Uint8Array(Uint8ClampedArray.from(amounts, (amount) => amount * 255 / full).buffer);
   const strongest = amounts.reduce((best, amount, pixel) => amount > amounts[best] ? pixel : best, 0);
-  return { width, height, data, contrast: apart[strongest] };
+  return { ...withoutCaret(withoutUnderline({ width, height, data })), contrast: apart[strongest] };
+}
+
+/** An underline that skips the tails of letters would be read as underscores and dots. */
+function withoutUnderline({ width, height, data }: Grey): Grey {
+  const rest = data.slice();
+  for (let y = Math.ceil(height * 0.75); y < height; y++) {
+    const row = rest.subarray(y * width, (y + 1) * width);
+    const runs = [...Array.from(row, (ink) => ink > 64 ? "#" : " ").join("").matchAll(/#+/g)];
+    if (!runs.some(([run]) => run.length >= height * 2)) continue;
+    for (const { 0: { length }, index } of runs) if (length > height / 5) row.fill(0, index, index + length);
+  }
+  return { width, height, data: rest };
+}
+
+/** A caret is a thin bar that reaches both higher and lower than all the glyphs. */
+function withoutCaret(ink: Grey): Grey {
+  const { width, height } = ink;
+  const inkedAt = (y: number): number[] =>
+    [...Array(width).keys()].filter((x) => ink.data[y * width + x] > 64);
+  const bar = inkedAt(1);
+  if (height < 14 || width < 8 || !bar.length || bar.at(-1)! - bar[0] > 1 + height / 20) return ink;
+  const rows = Array.from({ length: height }, (_, y) => inkedAt(y));
+  if (!rows.slice(1, -1).every((row) => bar.every((x) => row.includes(x)))) return ink;
+  const rest = rows.map((row) => row.filter((x) => !bar.includes(x)));
+  const [top, bottom] = [rest.findIndex(({ length }) => length), rest.findLastIndex(({ length }) => length)];
+  if (top < 2 || bottom > height - 3) return ink;
+  const data = ink.data.map((amount, pixel) => bar.includes(pixel % width) ? 0 : amount);
+  return { width, height: bottom - top + 3, data: data.slice((top - 1) * width, (bottom + 2) * width) };
+}
+
+/** Whether the left edge is one straight slope, steeper than italics. Tesseract takes a path's first "/" for a letter. */
+export function startsWithSlash({ width, height, data }: Grey): boolean {
+  const edge = Array.from(
+    { length: height },
+    (_, y) =>
+      data.subarray(y * width, y * width + Math.min(width, height * 0.6)).findIndex((ink) => ink > 90),
+  ).filter((x) => x >= 0);
+  const slope = (edge[0] - edge.at(-1)!) / (edge.length - 1);
+  return edge.length >= height * 0.55 && slope >= 0.25 &&
+    edge.every((x, y) => Math.abs(edge[0] - slope * y - x) <= 1);
 }
 
 /** Catmull-Rom weights of the four samples around each of `count` places. */
@@ -60,12 +100,12 @@ function taps(count: number, scale: number, offset: number): { first: number; we
   });
 }
 
-/** The ink at `inkHeight` pixels, with `padding` around it. */
+/** The ink at `inkHeight` pixels, with `padding` above and below. Room at the sides would be read as quotes. */
 export function stripOf(ink: Grey, inkHeight: number, padding: number): Grey {
   const scale = inkHeight / ink.height;
-  const [width, height] = [Math.ceil(ink.width * scale) + padding * 2, inkHeight + padding * 2];
+  const [width, height] = [Math.ceil(ink.width * scale), inkHeight + padding * 2];
   const wide = new Float32Array(width * ink.height);
-  taps(width, scale, padding).forEach(({ first, weights }, x) => {
+  taps(width, scale, 0).forEach(({ first, weights }, x) => {
     for (let n = Math.max(0, -first); n < 4 && first + n < ink.width; n++) {
       for (let y = 0; y < ink.height; y++) {
         wide[y * width + x] += ink.data[y * ink.width + first + n] * weights[n];

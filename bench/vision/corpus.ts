@@ -7,7 +7,6 @@ import { descendants, type Role, type State } from "../../desktop/element.ts";
 import { overlap, type Rect } from "../../desktop/geometry.ts";
 import { linuxDriver } from "../../ffi/linux/driver.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
-import { chromiumArguments } from "../../test/support/desktop.ts";
 import { decodeImage, encodeImage, type Frame } from "../../vision/image.ts";
 
 export interface KeyElement {
@@ -55,7 +54,10 @@ const PROGRAMS: Program[] = [
       "env",
       "GDK_SCALE=1",
       "chromium",
-      ...chromiumArguments(join(home, ".chromium")),
+      ...Deno.uid() === 0 ? ["--no-sandbox", "--test-type"] : [],
+      ..."--disable-gpu --disable-background-networking --no-first-run --password-store=basic".split(" "),
+      "--host-resolver-rules=MAP * ~NOTFOUND",
+      `--user-data-dir=${join(home, ".chromium")}`,
       "--force-renderer-accessibility",
       `--force-device-scale-factor=${scale}`,
       ...theme === "dark" ? ["--force-dark-mode"] : [],

@@ -76,6 +76,8 @@ export function createApi(transport: CallTool, { args }: { args: string[] }): Ag
     screen: {
       bounds: async () => (await screen()).bounds,
       screenshot: (options) => screenshot(call, {}, options),
+      text: (options) => call("gui_text", { ...options }),
+      waitFor: (options) => act("gui_wait", { ...options, state: "still" }),
     },
     fs: createFiles(call),
     args,

@@ -5,6 +5,7 @@ import type { CallTool } from "./transport.ts";
 import type {
   App,
   Assertions,
+  Fallback,
   Locator,
   Name,
   Scope,
@@ -30,6 +31,10 @@ function required<T>(value: T, what: string): T {
     throw new AgentError(`Cannot make a locator: its ${what} is ${value}.`);
   }
   return value;
+}
+
+function fallback({ image }: Fallback = {}): Step {
+  return image === undefined ? {} : { image };
 }
 
 function argumentsOf({ steps, ...scope }: Target): object {
@@ -75,16 +80,19 @@ function createScope<More extends object>(
   const inside = (step: Step): Locator => createLocator(call, { ...target, steps: [...target.steps, step] });
   const scope: Scope = {
     getByRole(role, options = {}) {
-      const unknown = Object.keys(options).find((key) => key !== "name" && key !== "exact");
+      const unknown = Object.keys(options).find((key) => !["name", "exact", "image"].includes(key));
       if (unknown) throw new AgentError("Cannot make a locator: getByRole takes its options as { name }.");
       return inside({
         role: required(role, "role"),
         ...("name" in options && { name: patternOf(options.name!) }),
+        ...fallback(options),
       });
     },
-    getByText: (text) => inside({ text: patternOf(text) }),
+    getByText: (text, options) => inside({ text: patternOf(text), ...fallback(options) }),
     getByLabel: (label) => inside({ label: patternOf(label) }),
     getById: (id) => inside({ id: required(id, "id") }),
+    getByImage: (path) => inside({ image: required(path, "path") }),
+    getByDescription: (words) => inside({ description: required(words, "description") }),
     snapshot: (options) => ask("gui_snapshot", options),
     screenshot: (options) => screenshot(call, argumentsOf(target), options),
     press: (keys, options) => act("gui_press", { ...options, keys }),
@@ -151,8 +159,9 @@ function createLocator(call: CallTool, target: Target): Locator {
   }));
 }
 
-function topLevel({ act }: Tools): Pick<Window, "activate" | "menu" | "close"> {
+function topLevel({ ask, act }: Tools): Pick<Window, "text" | "activate" | "menu" | "close"> {
   return {
+    text: (options) => ask("gui_text", options),
     activate: (options) => act("gui_window", { ...options, action: "activate" }),
     menu: (...path) => act("gui_menu", { path: path.map(patternOf) }),
     close: (options) => act("gui_window", { ...options, action: "close" }),

@@ -29,6 +29,13 @@ export interface ClickOptions extends MouseOptions {
 export interface ScreenshotOptions extends Timed {
   /** Also saves it there, under `--allow-write`: as JPEG if the name ends so, else as PNG. */
   path?: string;
+  /** Outlines the controls, each with its ref. */
+  marks?: boolean;
+}
+
+export interface Fallback {
+  /** A picture file of it, to look for where the tree does not have it. */
+  image?: string;
 }
 
 /** A picture, with the place on the screen that it shows. */
@@ -39,6 +46,8 @@ export interface Screenshot extends Rect {
   scale: number;
   /** Whether programs that are not granted were greyed out of it. */
   masked: boolean;
+  /** If asked for: one line for each ref that is drawn. */
+  marks?: string;
 }
 
 export interface WindowSummary {
@@ -53,18 +62,30 @@ export interface WindowSummary {
   modal: boolean;
 }
 
-export type WaitState = "visible" | "hidden" | "enabled" | "disabled" | "checked" | "unchecked" | "focused";
+export type WaitState =
+  | "visible"
+  | "hidden"
+  | "enabled"
+  | "disabled"
+  | "checked"
+  | "unchecked"
+  | "focused"
+  | "still";
 
 /** Something to look into. It is a description, found anew at each use. */
 export interface Scope {
   /** `button` also finds toggle buttons, `textbox` one-line and multi-line fields. */
-  getByRole(role: Role, options?: { name?: Name }): Locator;
+  getByRole(role: Role, options?: { name?: Name } & Fallback): Locator;
   /** The innermost element that shows this text. */
-  getByText(text: Name): Locator;
+  getByText(text: Name, options?: Fallback): Locator;
   /** The field that has this label. */
   getByLabel(label: Name): Locator;
   /** By the id that the program's makers gave it. */
   getById(id: string): Locator;
+  /** What looks like this picture file, which needs `--allow-read`. Transparent pixels do not count. */
+  getByImage(path: string): Locator;
+  /** What a model that can see takes these words to mean. It needs `--allow-model`. */
+  getByDescription(words: string): Locator;
   /** Its useful elements as indented text. */
   snapshot(options?: Timed): Promise<string>;
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
@@ -72,7 +93,7 @@ export interface Scope {
   press(chord: string, options?: Timed): Promise<void>;
   /** Types with real keys. In a field that lacked the focus, the text goes after what is there. */
   type(text: string, options?: Timed): Promise<void>;
-  /** Waits until it is in a state; by default, until it is there. */
+  /** Waits until it is in a state; by default, until it is there. It is `still` once its pixels rest. */
   waitFor(options?: Timed & { state?: WaitState }): Promise<void>;
 }
 
@@ -115,6 +136,8 @@ export interface Locator extends Scope {
 }
 
 interface TopLevel extends Scope {
+  /** All that it shows, line by line, read by OCR. */
+  text(options?: Timed): Promise<string>;
   activate(options?: Timed): Promise<void>;
   /** Chooses an item of the menu bar, or of a menu that is open: `menu("File", "Save As")`. */
   menu(...path: Name[]): Promise<void>;
@@ -179,6 +202,10 @@ export interface Clipboard {
 
 export interface Screen {
   bounds(): Promise<Rect>;
-  /** The whole screen, under `--allow-screen`. */
+  /** The whole screen, under `--allow-screen`, as are `text` and `waitFor`. */
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
+  /** All that it shows, line by line, read by OCR. */
+  text(options?: Timed): Promise<string>;
+  /** Waits until its pixels rest. */
+  waitFor(options: Timed & { state: "still" }): Promise<void>;
 }

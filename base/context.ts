@@ -12,6 +12,10 @@ export interface Context {
 export class NotYet {
   /** A function as `reason` runs only on final failure, so a diagnosis may be costly. */
   constructor(readonly reason: string | (() => string | Promise<string>)) {}
+
+  async explain(): Promise<string> {
+    return typeof this.reason === "string" ? this.reason : await this.reason();
+  }
 }
 
 export function contextFor(ms: number, signal: AbortSignal = new AbortController().signal): Context {
@@ -88,7 +92,7 @@ export async function until<T>(
     const pause = within(context, PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);
     await (wake ? wake(pause) : sleep(timeLeft(pause), context.signal));
   }
-  const reason = typeof last.reason === "string" ? last.reason : await last.reason();
+  const reason = await last.explain();
   const waited = ((performance.now() - started) / 1000).toFixed(1);
   const [first, ...rest] = reason.split("\n");
   const message = [`Cannot ${goal}: ${first} (waited ${waited} s)`, ...rest].join("\n");

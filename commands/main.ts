@@ -42,7 +42,7 @@ function settings(line: CommandLine, config: Config): SessionOptions {
     virtual: flags.virtual === true,
     controls: config.controls,
     hotkeys: config.hotkeys,
-
+    sight: config.sight,
     limits: config.limits,
     plugins: { servers: config.mcpServers, timeout: config.mcpTimeout, installed: true },
     onAction: flags.quiet && !flags["dry-run"] ? undefined : note,

@@ -90,6 +90,9 @@ export async function fill(desktop: Desktop, context: Context, outer: Match, tex
   const { role, states } = match.element;
   const goal = `fill ${describeElement(outer.element)}`;
   const value = text.replace(/\r\n?/g, "\n");
+  if (match.element.seen) {
+    return await (await import("./sight/controls.ts")).fillSeen(desktop, context, match, value);
+  }
   const settable = (await abilities(desktop, context, match)).actions!.includes("setText");
   const refuse = (cause: string): never => {
     throw new AgentError(`Cannot ${goal}: ${cause}`);
@@ -178,11 +181,14 @@ export async function setState(
   if (outcome instanceof NotYet || role.startsWith("menuitem")) return outcome;
   // Some controls change their name with their state, so the tree is read again.
   await desktop.waitFor(within(context, READ_BACK_MS), goal, async () => {
-    const tree = await wholeTree(desktop, context, match.window);
-    const now = tree instanceof NotYet
+    const { id, seen } = match.element;
+    const tree = seen ? undefined : await wholeTree(desktop, context, match.window);
+    const now = !tree
+      ? (await desktop.driver.inspect(context, [id], { states: true }))[0]
+      : tree instanceof NotYet
       ? undefined
-      : descendants(tree).find(({ id }) => id === match.element.id);
-    return now && reached(now.states) ||
+      : descendants(tree).find((other) => other.id === id);
+    return now && reached(now.states!) ||
       new NotYet(now ? "it was clicked, but did not change" : "it was clicked, and has gone since");
   });
   return outcome;

@@ -1,11 +1,12 @@
-import { type Context, NotYet, sleep, timeLeft, until } from "../base/context.ts";
+import { type Context, NotYet, sleep, timeLeft, until, within } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
 import type { Driver, WindowInfo } from "./driver.ts";
-import type { Point } from "./geometry.ts";
+import type { Point, Rect } from "./geometry.ts";
 import { Pause } from "./pause.ts";
 import { Refs } from "./refs.ts";
 import { filterBy } from "./matching.ts";
+import { Sight } from "./sight/sight.ts";
 import { describePattern, type Target } from "./target.ts";
 
 /** The part of the permissions that the desktop asks. */
@@ -61,7 +62,11 @@ export class Desktop {
   /** The programs that each call has seen, so that it notices when they leave. */
   readonly #seen = new WeakMap<Context, number[]>();
 
-  constructor(readonly driver: Driver, readonly grants: AppGrants) {}
+  readonly driver: Driver;
+
+  constructor(readonly system: Driver, readonly grants: AppGrants, readonly sight: Sight = new Sight()) {
+    this.driver = sight.over(system);
+  }
 
   remember(pid: number, program: Started): void {
     this.started.set(pid, program);
@@ -127,14 +132,27 @@ export class Desktop {
     return free.find(({ active }) => active) ?? free.find(({ minimized }) => !minimized) ?? windows[0];
   }
 
-  /** Repeats an attempt until it succeeds, waking when the programs that it looked at change. */
+  /** Repeats an attempt until it succeeds, waking when the programs or the pixels that it looked at change. */
   waitFor<T>(context: Context, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
+    let areas: Rect[] = [];
     const wake = async (pause: Context): Promise<void> => {
       // A program that never stops sending events must not keep us reading it without a break.
       await sleep(timeLeft(pause) / 4, pause.signal);
-      await this.driver.changed(pause, this.#seen.get(context) ?? []);
+      const pids = this.#seen.get(context) ?? [];
+      if (!areas.length || !this.driver.redrawn) return await this.driver.changed(pause, pids);
+      const over = new AbortController();
+      const slow = {
+        ...within(context, this.sight.interval),
+        signal: AbortSignal.any([pause.signal, over.signal]),
+      };
+      await Promise.race([this.driver.changed(slow, pids), this.driver.redrawn(slow, areas)]).finally(() =>
+        over.abort()
+      );
     };
-    return until(context, { goal, wake }, attempt);
+    return until(context, { goal, wake }, () => {
+      this.sight.watched.set(context, areas = []);
+      return attempt();
+    });
   }
 
   /** Runs work that sends real input, while no other call or run does. A call that has the turn keeps it. */

@@ -21,6 +21,8 @@ export interface WindowInfo {
   /** Minimised, or on another workspace. */
   minimized: boolean;
   modal: boolean;
+  /** It shows only while its program starts. */
+  splash?: boolean;
   /** Its program is the terminal, or other program, that runs us. */
   host?: boolean;
   /** The window that it belongs to. */
@@ -110,6 +112,8 @@ export interface Driver {
   cover(context: Context, element: string): Promise<string | undefined>;
   /** Ends when one of these programs reports a change, or at the deadline. */
   changed(context: Context, pids: number[]): Promise<void>;
+  /** Ends when something was drawn there since it last ended, or at the deadline. Without it, we poll. */
+  redrawn?(context: Context, areas: Rect[]): Promise<void>;
 
   /** The window that a click at the point would reach. */
   windowAt(context: Context, point: Point): Promise<string | undefined>;

@@ -28,6 +28,8 @@ export type State =
   | "password"
   | "offscreen";
 
+export type Seen = "OCR" | "template" | "the model" | "its place in the screenshot";
+
 /** What is cheap to read about an element, and enough to find it. */
 export interface Element {
   /** The driver's handle, the same for as long as the element lives. */
@@ -42,6 +44,10 @@ export interface Element {
   page?: { from: number; count: number; total: number };
   /** The deadline passed before its children were read. */
   cut?: boolean;
+  /** It is in no tree, and was found so. */
+  seen?: Seen;
+  /** It was pointed at so, and then recognised. */
+  chosen?: Seen;
 }
 
 /** What costs extra to read. Each is present only if it was asked for and the element has it. */

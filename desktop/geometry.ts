@@ -30,3 +30,16 @@ export function overlap(a: Rect | undefined, b: Rect): Rect | undefined {
 export function sameRect(a: Rect | undefined, b: Rect | undefined): boolean {
   return a?.x === b?.x && a?.y === b?.y && a?.width === b?.width && a?.height === b?.height;
 }
+
+/** A rectangle that counted from `origin`, as the origin's own system has it. */
+export function moved(rect: Rect, origin: Point): Rect {
+  return { ...rect, x: rect.x + origin.x, y: rect.y + origin.y };
+}
+
+export function relativeTo(rect: Rect, origin: Point): Rect {
+  return { ...rect, x: rect.x - origin.x, y: rect.y - origin.y };
+}
+
+export function grown({ x, y, width, height }: Rect, margin: number): Rect {
+  return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
+}

@@ -4,6 +4,7 @@ import { AgentError } from "../base/errors.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import type { Input, WindowInfo } from "./driver.ts";
 import { descendants, type Element } from "./element.ts";
+import { holding, parseChord } from "./keys.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { clickEvents, inView, openMenu, uncovered, withPointer } from "./pointer.ts";
 import { activate } from "./windows.ts";
@@ -19,6 +20,7 @@ export interface Recipient {
 }
 
 const FOCUS_MS = 2000;
+const TO_END = Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End";
 
 async function hasFocus({ driver }: Desktop, context: Context, element: Element): Promise<boolean> {
   const parts = element.role === "combobox" || element.role === "spinbutton" || element.role === "table"
@@ -28,10 +30,29 @@ async function hasFocus({ driver }: Desktop, context: Context, element: Element)
   return details.some((part) => part?.states?.includes("focused"));
 }
 
+/** Sight cannot tell where the focus is, so a field that was seen is clicked each time. */
+async function focusSeen(desktop: Desktop, context: Context, match: Match): Promise<NotYet | undefined> {
+  const { role, name } = match.element;
+  if (role !== "textbox" && (role !== "img" || name)) {
+    throw new AgentError(
+      `Cannot focus ${
+        describeElement(match.element)
+      }: it is known by sight, and is no field. Click it, or use getByLabel.`,
+    );
+  }
+  return await withPointer(
+    desktop,
+    context,
+    match,
+    (point) => [...clickEvents(point, {}), ...holding(parseChord(TO_END))],
+  );
+}
+
 /** Gives the element the keyboard focus. A field that did not have it gets its caret at the end. */
 export async function focus(desktop: Desktop, context: Context, match: Match): Promise<NotYet | undefined> {
   const { driver } = desktop;
   const { element } = match;
+  if (element.seen) return await focusSeen(desktop, context, match);
   const active = await desktop.exclusive(context, () => activate(desktop, context, match.window));
   if (active instanceof NotYet) return active;
   const seen = await inView(desktop, context, match);

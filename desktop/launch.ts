@@ -36,7 +36,7 @@ export async function launch(
   const wake = (pause: Context): Promise<void> => sleep(Math.min(POLL_MS, timeLeft(pause)), pause.signal);
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
   const window = await until(context, { goal, wake }, async () => {
-    const windows = (await desktop.windows(context)).filter(isManaged);
+    const windows = (await desktop.windows(context)).filter((window) => isManaged(window) && !window.splash);
     const own = windows.find(({ launcher }) => launcher === child.pid);
     if (own) return own;
     if (program.ended) {

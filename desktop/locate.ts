@@ -1,12 +1,16 @@
 /** Finds the elements that a target describes. */
-import { type Context, NoAnswer, NotYet } from "../base/context.ts";
+import { type Context, NotYet } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
 import { blockerOf, describeWindow, type Desktop } from "./desktop.ts";
 import type { WindowInfo } from "./driver.ts";
-import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "./element.ts";
-import { filterBy } from "./matching.ts";
-import { describeStep, describeTarget, type Step, type Target } from "./target.ts";
+import { descendants, type Element } from "./element.ts";
+import { hasRole, select } from "./matching.ts";
+import { isBlind, rootOf } from "./sight/places.ts";
+import type { Rung } from "./sight/preference.ts";
+import { byModel, byOcr, byTemplate } from "./sight/rungs.ts";
+import { isSeen, type Looking } from "./sight/sight.ts";
+import { describeStep, describeTarget, goesByLooks, type Step, type Target } from "./target.ts";
 
 export interface Match {
   element: Element;
@@ -15,7 +19,23 @@ export interface Match {
   blocker?: WindowInfo;
 }
 
-/** The window shows no elements, so nothing is known about what is in it. */
+/** One step's search, as it goes down the ladder. */
+export interface Search {
+  desktop: Desktop;
+  context: Looking;
+  scopes: Match[];
+  /** The scopes are whole windows. */
+  atRoots?: boolean;
+  /** The search is for an action, so a model may be asked for a name that cannot be read. */
+  guessing?: boolean;
+  /** All that was looked through, and what else explains a miss. */
+  pool: Element[];
+  notes: Set<string>;
+  /** The scopes of which nothing is known. */
+  unseen: Set<Element>;
+}
+
+/** A window could not be looked through, so nothing is known about what is in it. */
 export class Blind extends NotYet {}
 
 const LISTED = 8;
@@ -25,32 +45,8 @@ export function describeElement({ role, name }: Element): string {
 }
 
 export function describeMatch({ element, window }: Match): string {
-  return `${describeElement(element)} in ${describeWindow(window)}`;
-}
-
-function hasRole(element: Element, role: Role): boolean {
-  return element.role === role || role === "menuitem" && MENU_ITEM_ROLES.has(element.role);
-}
-
-/** The elements among `pool` that a step describes, by all but its id and ref. */
-export function select(pool: Element[], { role, name, text, label }: Step): Element[] {
-  let found = role ? pool.filter((element) => hasRole(element, role)) : pool;
-  found = filterBy(found, name, (element) => element.name);
-  const labelled = (element: Element): boolean =>
-    FIELD_ROLES.has(element.role) || ["checkbox", "radio", "switch"].includes(element.role);
-  found = filterBy(
-    found,
-    label,
-    (element) => element.label ?? (labelled(element) ? element.name : undefined),
-  );
-  if (text === undefined) return found;
-  found = filterBy(
-    found,
-    text,
-    (element) => FIELD_ROLES.has(element.role) || !element.name ? undefined : element.name,
-  );
-  const hits = new Set(found);
-  return found.filter((element) => !descendants(element).some((inner) => hits.has(inner)));
+  const rung = element.chosen ?? element.seen;
+  return `${describeElement(element)}${rung ? ` (found by ${rung})` : ""} in ${describeWindow(window)}`;
 }
 
 function explainMiss(pool: Element[], step: Step, notes: string[]): string {
@@ -78,64 +74,109 @@ function explainMiss(pool: Element[], step: Step, notes: string[]): string {
     .filter(Boolean).join("\n");
 }
 
-/** The window's tree, which is whole: a match in a part of it might not be the only one. */
 export async function wholeTree(
   desktop: Desktop,
   context: Context,
   window: WindowInfo,
 ): Promise<Element | NotYet> {
-  const tree = await desktop.driver.tree(context, window);
-  if ("blind" in tree) return new Blind(`${describeWindow(window)} shows no elements. ${tree.blind}`);
-  if ([tree, ...descendants(tree)].some(({ cut }) => cut)) {
-    throw new NoAnswer(
-      `${window.names[0]} did not describe all of its window in time; it may be stopped or busy`,
-    );
+  const root = await rootOf(desktop, context, window);
+  return isBlind(root) ? new Blind(`${describeWindow(window)} shows no elements. ${root.blind}`) : root;
+}
+
+async function byTree({ desktop, context, scopes, atRoots, pool }: Search, step: Step): Promise<Match[]> {
+  if (goesByLooks(step)) return [];
+  const { driver, refs } = desktop;
+  const homes = new Map<Element, WindowInfo>();
+  for (const { element, window } of scopes) {
+    // A window can be found by its role, but its title is no text in it.
+    if (atRoots && step.role) homes.set(element, window);
+    for (const inner of descendants(element)) homes.set(inner, window);
   }
-  return tree;
+  for (const element of homes.keys()) pool.push(element);
+  let found = select([...homes.keys()], step);
+  if (step.ref !== undefined) {
+    const { id, role, name } = refs.get(step.ref) ?? {};
+    found = found.filter((element) => element.id === id && element.role === role && element.name === name);
+  }
+  if (step.id !== undefined) {
+    const details = await driver.inspect(context, found.map(({ id }) => id), { automationId: true });
+    found = found.filter((_, index) => details[index]?.automationId === step.id);
+  }
+  const matches = found.map((element) => ({ element, window: homes.get(element)! }));
+  const { blind = [], others = [] } = Object.groupBy(
+    matches,
+    ({ element }) => isBlind(element) ? "blind" : "others",
+  );
+  return [...blind, ...await stillThere(desktop, context, others)];
+}
+
+/** With their states as they are now. */
+async function stillThere({ driver }: Desktop, context: Context, matches: Match[]): Promise<Match[]> {
+  if (!matches.length) return [];
+  const fresh = await driver.inspect(context, matches.map(({ element }) => element.id), { states: true });
+  return matches.flatMap(({ element, window }, index) =>
+    fresh[index] ? [{ element: { ...element, states: fresh[index].states! }, window }] : []
+  );
+}
+
+const LADDER: Record<Rung, (search: Search, step: Step) => Promise<Match[]>> = {
+  accessibility: byTree,
+  template: byTemplate,
+  ocr: byOcr,
+  model: byModel,
+};
+
+/** The matches of the first rung that has any. */
+async function downTheLadder(search: Search, step: Step): Promise<Match[] | NotYet> {
+  const { desktop, context, scopes, pool, notes, unseen } = search;
+  const { rungs } = desktop.sight;
+  const known = step.ref === undefined ? undefined : desktop.refs.get(step.ref);
+  if (known && isSeen(known.id)) {
+    const { window: _, ...traits } = known;
+    const seen = select([{ ...traits, states: [], children: [] }], step);
+    const found = await stillThere(
+      desktop,
+      context,
+      seen.map((element) => ({ element, window: scopes[0].window })),
+    );
+    if (found.length) return found;
+  }
+  for (const rung of step.ref === undefined ? rungs : ["accessibility" as const]) {
+    const found = await LADDER[rung](search, step);
+    if (found.length) return found;
+  }
+  const needed = step.description !== undefined ? "model" : step.image !== undefined ? "template" : undefined;
+  if (needed && !rungs.includes(needed)) {
+    notes.add(`gui_preference leaves out "${needed}".`);
+    for (const { element } of scopes) unseen.add(element);
+  }
+  for (const { element, window } of scopes) {
+    if (!isBlind(element)) continue;
+    const how = unseen.has(element) ? "" : ", and was searched by sight";
+    notes.add(`The ${describeWindow(window)} shows no elements${how}. ${element.blind}`);
+  }
+  return new (unseen.size ? Blind : NotYet)(() => explainMiss(pool, step, [...notes]));
 }
 
 async function search(
   desktop: Desktop,
-  context: Context,
-  steps: Step[],
+  context: Looking,
+  { steps, guessing }: { steps: Step[]; guessing?: boolean },
   windows: WindowInfo[],
 ): Promise<Match[] | NotYet> {
-  const { driver, refs } = desktop;
-  const trees = await Promise.all(windows.map((window) => wholeTree(desktop, context, window)));
-  const blind = trees.filter((tree) => tree instanceof NotYet);
-  if (blind.length === trees.length) return blind[0];
-  let matches = trees.flatMap((element, index): Match[] =>
-    element instanceof NotYet ? [] : [{ element, window: windows[index] }]
+  let matches: Match[] = await Promise.all(
+    windows.map(async (window) => ({ window, element: await rootOf(desktop, context, window) })),
   );
   let atRoots = true;
   for (const step of steps) {
     if (describeStep(step)) {
-      const homes = new Map<Element, WindowInfo>();
-      for (const { element, window } of matches) {
-        // A window can be found by its role, but its title is no text in it.
-        if (atRoots && step.role) homes.set(element, window);
-        for (const inner of descendants(element)) homes.set(inner, window);
-      }
-      const pool = [...homes.keys()];
-      let found = select(pool, step);
-      if (step.ref !== undefined) {
-        const { id, role, name } = refs.get(step.ref) ?? {};
-        found = found.filter((element) =>
-          element.id === id && element.role === role && element.name === name
-        );
-      }
-      if (step.id !== undefined) {
-        const details = await driver.inspect(context, found.map(({ id }) => id), { automationId: true });
-        found = found.filter((_, index) => details[index]?.automationId === step.id);
-      }
-      const fresh = await driver.inspect(context, found.map(({ id }) => id), { states: true });
-      matches = found.flatMap((element, index) =>
-        fresh[index] ? [{ element: { ...element, ...fresh[index] }, window: homes.get(element)! }] : []
+      const unseen = new Set(matches.map(({ element }) => element).filter(isBlind));
+      const found = await downTheLadder(
+        { desktop, context, scopes: matches, atRoots, guessing, pool: [], notes: new Set(), unseen },
+        step,
       );
-      if (!matches.length) {
-        return new NotYet(() => explainMiss(pool, step, blind.map(({ reason }) => String(reason))));
-      }
-      atRoots = false;
+      if (found instanceof NotYet) return found;
+      [matches, atRoots] = [found, false];
     }
     if (step.nth === undefined) continue;
     const picked = matches.at(step.nth);
@@ -143,6 +184,14 @@ async function search(
     matches = [picked];
   }
   return matches;
+}
+
+/** A program without a tree may not tell that its dialog is modal, and would swallow the click. */
+function obstacleOf({ element, window }: Match, all: WindowInfo[]): WindowInfo | undefined {
+  return blockerOf(window, all) ??
+    all.find(({ kind, owner, minimized }) =>
+      element.seen && kind === "dialog" && owner === window.id && !minimized
+    );
 }
 
 async function searchByRef(
@@ -154,7 +203,7 @@ async function searchByRef(
   const ref = steps[0].ref!;
   const window = all.find(({ id }) => id === desktop.refs.get(ref)?.window);
   if (window) await desktop.grants.app(window.names);
-  if (!window || await search(desktop, context, [{ ref }], [window]) instanceof NotYet) {
+  if (!window || await search(desktop, context, { steps: [{ ref }] }, [window]) instanceof NotYet) {
     desktop.refs.kill(ref);
     throw new AgentError(
       `Cannot find ref ${
@@ -163,18 +212,20 @@ async function searchByRef(
       "gone",
     );
   }
-  return await search(desktop, context, steps, [window]);
+  return await search(desktop, context, { steps }, [window]);
 }
 
 /** At least one match. What lies behind a modal dialog counts only if nothing else matches. */
 export async function locateAll(
   desktop: Desktop,
-  context: Context,
-  target: Target,
+  context: Looking,
+  target: Target & { guessing?: boolean },
 ): Promise<Match[] | NotYet> {
   const all = await desktop.windows(context);
   let found: Match[] | NotYet;
-  if (target.steps[0]?.ref !== undefined) found = await searchByRef(desktop, context, target.steps, all);
+  const [{ ref, point } = {}] = target.steps;
+  if (point) found = [await (await import("./sight/pointing.ts")).findPointed(desktop, context, point)];
+  else if (ref !== undefined) found = await searchByRef(desktop, context, target.steps, all);
   else {
     const windows = await desktop.scope(context, target, all);
     if (windows instanceof NotYet) return windows;
@@ -182,15 +233,15 @@ export async function locateAll(
       windows,
       (window) => blockerOf(window, all) ? "blocked" : "free",
     );
-    found = await search(desktop, context, target.steps, free.length ? free : blocked);
+    found = await search(desktop, context, target, free.length ? free : blocked);
     if (found instanceof NotYet && free.length && blocked.length) {
-      const behind = await search(desktop, context, target.steps, blocked);
+      const behind = await search(desktop, context, target, blocked);
       if (!(behind instanceof NotYet)) found = behind;
     }
   }
-  return found instanceof NotYet
-    ? found
-    : found.map((match) => ({ ...match, blocker: blockerOf(match.window, all) }));
+  if (found instanceof NotYet) return found;
+  const matches = found.map((match) => ({ ...match, blocker: obstacleOf(match, all) }));
+  return matches.every(({ blocker }) => blocker) ? matches : matches.filter(({ blocker }) => !blocker);
 }
 
 export function only(matches: Match[], target: Target): Match {
@@ -203,7 +254,11 @@ export function only(matches: Match[], target: Target): Match {
   );
 }
 
-export async function locate(desktop: Desktop, context: Context, target: Target): Promise<Match | NotYet> {
+export async function locate(
+  desktop: Desktop,
+  context: Looking,
+  target: Target & { guessing?: boolean },
+): Promise<Match | NotYet> {
   const matches = await locateAll(desktop, context, target);
   return matches instanceof NotYet ? matches : only(matches, target);
 }

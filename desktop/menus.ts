@@ -2,13 +2,17 @@
 import { type Context, contextFor, NotYet, until } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
+import { inLines } from "../vision/scene.ts";
 import { click, type Outcome, readBack } from "./controls.ts";
 import type { Desktop } from "./desktop.ts";
 import type { WindowInfo } from "./driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "./element.ts";
 import { holding } from "./keys.ts";
-import { describeElement, type Match, wholeTree } from "./locate.ts";
-import { filterBy, matching } from "./matching.ts";
+import { describeElement, type Match } from "./locate.ts";
+import { matching, named } from "./matching.ts";
+import { confirmShown } from "./sight/controls.ts";
+import { isBlind, rootOf } from "./sight/places.ts";
+import { readWindow } from "./sight/rungs.ts";
 import { describePattern, type Pattern } from "./target.ts";
 
 const CLEAN_UP_MS = 1000;
@@ -36,6 +40,8 @@ interface Choice {
   goal: string;
   name: Pattern;
   itemsOf(tree: Element): Element[];
+  /** Picks from what can be read in a window that has no tree. */
+  seenItemsOf(read: Element[]): Element[];
   vet(item: Element): void;
 }
 
@@ -44,14 +50,15 @@ function pick(
   desktop: Desktop,
   context: Context,
   window: WindowInfo,
-  { goal, name, itemsOf, vet }: Choice,
+  { goal, name, itemsOf, seenItemsOf, vet }: Choice,
 ): Promise<Element> {
   return desktop.waitFor(context, goal, async () => {
     await desktop.pause.over(context);
-    const tree = await wholeTree(desktop, context, window);
-    if (tree instanceof NotYet) return tree;
-    const items = itemsOf(tree);
-    const found = filterBy(items, name, (item) => item.name);
+    const root = await rootOf(desktop, context, window);
+    const items = isBlind(root)
+      ? seenItemsOf(await readWindow(desktop, context, { window, element: root }))
+      : itemsOf(root);
+    const found = named(items, name);
     if (found.length > 1) {
       throw new AgentError(
         `Cannot ${goal}: ${found.length} items match ${describePattern(name)}. Click one with nth.`,
@@ -78,6 +85,19 @@ function pick(
 function menuItems(root: Element | undefined): Element[] {
   return root?.children.flatMap((child) => MENU_ITEM_ROLES.has(child.role) ? [child] : menuItems(child)) ??
     [];
+}
+
+/** Those of the topmost popup, unless that is the one which `opener` lies in. */
+function inNewPopup({ driver, sight }: Desktop, read: Element[], opener?: Element): Element[] {
+  const surfaceOf = (element?: Element): string | undefined => element && sight.placeOf(element.id)?.surface;
+  const top = surfaceOf(read.findLast(({ id }) => driver.inPopup(id)));
+  return top === surfaceOf(opener) ? [] : read.filter((element) => surfaceOf(element) === top);
+}
+
+/** Those on the first line, where a menu bar is. */
+function inFirstLine({ sight }: Desktop, read: Element[]): Element[] {
+  const [line = []] = inLines(read.map((element) => ({ element, box: sight.placeOf(element.id)!.box })));
+  return line.map(({ element }) => element);
 }
 
 export async function chooseMenu(
@@ -112,6 +132,10 @@ export async function chooseMenu(
         goal,
         name,
         itemsOf,
+        seenItemsOf: (read) =>
+          opened || read.some(({ id }) => desktop.driver.inPopup(id))
+            ? inNewPopup(desktop, read, opened)
+            : inFirstLine(desktop, read),
         vet: (item) => vet(item, index === path.length - 1),
       });
       before = seen;
@@ -121,6 +145,18 @@ export async function chooseMenu(
     throw error;
   }
   return { route: "pointer" };
+}
+
+function pickOrClose(
+  desktop: Desktop,
+  context: Context,
+  window: WindowInfo,
+  choice: Choice,
+): Promise<Element> {
+  return pick(desktop, context, window, choice).catch(async (error) => {
+    await closeMenus(desktop, window);
+    throw error;
+  });
 }
 
 const CHOICES = ["option", "listitem", "tab", "row", "treeitem"];
@@ -144,7 +180,27 @@ export async function selectOption(
       ? all.filter(({ role }) => role === "cell")
       : all.filter(({ role }) => CHOICES.includes(role));
   };
-  const choice = { goal, name: option, itemsOf: choices, vet: (item: Element) => vet(item, true) };
+  const choice: Choice = {
+    goal,
+    name: option,
+    itemsOf: choices,
+    seenItemsOf: (read) => inNewPopup(desktop, read),
+    vet: (item) => vet(item, true),
+  };
+  if (element.seen) {
+    // By sight a drop-down cannot be told from a button, so it is judged as one.
+    vet(element, false);
+    const opened = await click(desktop, context, match);
+    if (opened instanceof NotYet) return opened;
+    await confirmShown(
+      desktop,
+      context,
+      match,
+      goal,
+      (await pickOrClose(desktop, context, window, choice)).name,
+    );
+    return { route: "pointer" };
+  }
   if (element.role !== "combobox") {
     if (!["list", "listbox", "tablist", "table", "tree"].includes(element.role)) {
       throw new AgentError(`Cannot ${goal}: it is no drop-down, list, table or row of tabs.`);
@@ -171,10 +227,7 @@ export async function selectOption(
     const opened = await click(desktop, context, match, { via: editable ? "accessibility" : "pointer" });
     if (opened instanceof NotYet) return opened;
   }
-  const picked = await pick(desktop, context, window, choice).catch(async (error) => {
-    await closeMenus(desktop, window);
-    throw error;
-  });
+  const picked = await pickOrClose(desktop, context, window, choice);
   await until(
     context,
     { goal },

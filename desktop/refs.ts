@@ -1,6 +1,6 @@
 import type { Element } from "./element.ts";
 
-interface Entry extends Pick<Element, "id" | "role" | "name"> {
+interface Entry extends Pick<Element, "id" | "role" | "name" | "seen"> {
   window: string;
 }
 
@@ -13,12 +13,12 @@ export class Refs {
   readonly #entries = new Map<string, Entry>();
   readonly #byElement = new Map<string, string>();
 
-  issue(window: string, { id, role, name }: Element): string {
+  issue(window: string, { id, role, name, seen }: Element): string {
     let ref = this.#byElement.get(id);
     const known = ref === undefined ? undefined : this.#entries.get(ref);
     if (ref) this.kill(ref);
     if (!ref || known?.role !== role || known.name !== name) ref = `e${++this.#issued}`;
-    this.#entries.set(ref, { window, id, role, name });
+    this.#entries.set(ref, { window, id, role, name, ...seen && { seen } });
     this.#byElement.set(id, ref);
     if (this.#entries.size > MOST_REFS) this.kill(this.#entries.keys().next().value!);
     return ref;

@@ -5,6 +5,8 @@ import type { Desktop } from "./desktop.ts";
 import type { WindowInfo } from "./driver.ts";
 import { descendants, type Element, FIELD_ROLES, type Role, type State } from "./element.ts";
 import type { Rect } from "./geometry.ts";
+import { isBlind } from "./sight/places.ts";
+import { withSight } from "./sight/scenery.ts";
 import { plainName } from "./target.ts";
 
 export interface SnapshotNode {
@@ -16,6 +18,7 @@ export interface SnapshotNode {
   bounds?: Rect;
   /** The rows in `children`, counted from 0, where those are not all. */
   page?: Element["page"];
+  seen?: Element["seen"];
   /** What is left out, and why. */
   note?: string;
   children: SnapshotNode[];
@@ -59,23 +62,12 @@ export async function snapshotOf(
 ): Promise<SnapshotNode> {
   const { driver, refs } = desktop;
   const windowStates = (["active", "modal", "minimized"] as const).filter((state) => window[state]);
-  const tree = options.root ??
-    await driver.tree(within(context, timeLeft(context) * TREE_SHARE), window).catch((error) => {
-      if (!(error instanceof NoAnswer)) throw error;
-      return { blind: `Not read: ${error.message}.` };
-    });
-  if ("blind" in tree) {
-    return {
-      role: "window",
-      name: window.title,
-      states: windowStates,
-      bounds: window.bounds,
-      note: `It shows no elements. ${tree.blind}`,
-      children: [],
-    };
-  }
+  const brief = within(context, timeLeft(context) * TREE_SHARE);
+  const { tree, note } = await withSight(desktop, brief, window, options.root);
   const root = { ...tree, children: prune(tree) };
-  const asked = [root, ...descendants(root)].filter(({ role }) => options.full || WITH_VALUE.has(role));
+  const asked = [root, ...descendants(root)].filter((element) =>
+    !isBlind(element) && (options.full || WITH_VALUE.has(element.role))
+  );
   const answers = await driver.inspect(context, asked.map(({ id }) => id), {
     value: VALUE_CHARACTERS,
     bounds: options.full,
@@ -84,14 +76,16 @@ export async function snapshotOf(
   });
   const details = new Map(asked.map((element, index) => [element, answers?.[index]]));
   function convert(element: Element): SnapshotNode {
-    const { role, name, states, page, cut, children } = element;
+    const { role, name, states, page, cut, seen, children } = element;
     const { value, valueCut, bounds } = details.get(element) ?? {};
     const note = cut ? LATE : valueCut ? "its value is cut; read it for the whole" : undefined;
     const ref = element === root && !options.root ? undefined : refs.issue(window.id, element);
-    return { role, name, states, ref, value, bounds, page, note, children: children.map(convert) };
+    return { role, name, states, ref, value, bounds, page, seen, note, children: children.map(convert) };
   }
   const snapshot = convert(root);
   if (!options.root) snapshot.states = windowStates;
+  if (isBlind(tree)) snapshot.bounds = window.bounds;
+  snapshot.note ??= note;
   if (!answers) snapshot.note ??= "values are left out: the program did not answer in time";
   return snapshot;
 }
@@ -129,7 +123,7 @@ function linesOf(node: SnapshotNode, indent: string, lines: string[]): void {
     node.name && !cells && quote(node.name, VALUE_CHARACTERS),
     page && `(rows ${page.from + 1}-${page.from + page.count} of ${page.total})`,
     ...node.states.filter((state) => !UNSAID.has(state)).map((state) => `[${state}]`),
-    node.ref && node.role !== "text" && `[ref=${node.ref}]`,
+    node.ref && (node.role !== "text" || node.seen) && `[ref=${node.ref}]`,
   ].filter(Boolean).join(" ");
   const value = cells?.map(bare).join(" | ") ??
     (node.value && node.value !== node.name ? bare(node.value) : "");

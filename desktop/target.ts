@@ -1,5 +1,6 @@
 import { quote } from "../base/text.ts";
 import type { Role } from "./element.ts";
+import type { Point } from "./geometry.ts";
 
 /** A whole name, or a regular expression as plain data. */
 export type Pattern = string | { regex: string; flags: string };
@@ -12,6 +13,12 @@ export interface Step {
   text?: Pattern;
   label?: Pattern;
   id?: string;
+  /** The path of a picture of it. */
+  image?: string;
+  /** Words for a model that can see. */
+  description?: string;
+  /** In the last screenshot. */
+  point?: Point;
   /** Counted from 0; negative from the end. */
   nth?: number;
 }
@@ -31,7 +38,7 @@ export function describePattern(pattern: Pattern): string {
     : `/${quote(pattern.regex).slice(1, -1).replaceAll("\\\\", "\\")}/${pattern.flags}`;
 }
 
-export function describeStep({ ref, role, name, text, label, id }: Step): string {
+export function describeStep({ ref, role, name, text, label, id, image, description, point }: Step): string {
   return [
     ref && `ref ${quote(ref)}`,
     role ?? (name !== undefined && "element"),
@@ -39,7 +46,15 @@ export function describeStep({ ref, role, name, text, label, id }: Step): string
     text !== undefined && `text ${describePattern(text)}`,
     label !== undefined && `${role ? "" : "field "}labelled ${describePattern(label)}`,
     id !== undefined && `id ${quote(id)}`,
+    image !== undefined && `picture ${quote(image)}`,
+    description !== undefined && `what fits ${quote(description)}`,
+    point && `what is at ${point.x},${point.y}`,
   ].filter(Boolean).join(" ");
+}
+
+/** Only a picture or a description says which element is meant. */
+export function goesByLooks({ ref, name, text, label, id, image, description }: Step): boolean {
+  return (image ?? description) !== undefined && (ref ?? name ?? text ?? label ?? id) === undefined;
 }
 
 export function describeTarget({ app, window, steps }: Target): string {

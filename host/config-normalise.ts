@@ -51,8 +51,7 @@ function modelOf(file: ConfigFile, fail: Fail): ModelSettings {
     api: model.api,
     toolCalls: model.tool_calls,
     images: model.images,
-    screenshotIntervalMs: file.screenshot_interval_ms,
-    guiPreference: file.gui_preference,
+    coordinates: model.coordinates,
   };
 }
 
@@ -137,6 +136,7 @@ export function normalise(file: ConfigFile, path: string, fail: Fail): Config {
     permissions: rulesOf(file, folder),
     controls: file.controls,
     hotkeys: file.hotkeys,
+    sight: { preference: file.gui_preference, interval: file.screenshot_interval_ms },
     pace: typeof pace === "string" ? PACES.get(pace) : pace,
     timeout: oneOf(fail, { timeout: file.timeout, timeout_ms: file.timeout_ms }),
     journalBytes: journal?.max_mb && Math.ceil(journal.max_mb * MIB),

@@ -1,5 +1,6 @@
 /** What the config file may hold, in every spelling. No message here repeats a value, which could be a secret. */
 import { z } from "zod";
+import { PREFERENCES, rungsOf } from "../desktop/sight/preference.ts";
 import { MOST_MS, PACES } from "./config.ts";
 import { holdsNoKey, isVariableName, isWebAddress } from "./environment.ts";
 import { type Kind, KINDS } from "./permissions.ts";
@@ -87,6 +88,7 @@ const model = section({
   api: z.enum(["chat", "responses"], '"chat" or "responses"'),
   tool_calls: z.enum(["native", "text"], '"native" or "text"'),
   images: flag,
+  coordinates: z.enum(["pixels", "thousandths"], '"pixels" or "thousandths"'),
 });
 
 export const configSchema = section({
@@ -99,7 +101,7 @@ export const configSchema = section({
   api_key_env: variable,
   max_turns: count,
   screenshot_interval_ms: gap,
-  gui_preference: text,
+  gui_preference: text.refine(rungsOf, PREFERENCES),
   mcp_timeout_ms: count,
   mcp_servers: servers,
   mcpServers: servers,

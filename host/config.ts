@@ -29,8 +29,8 @@ export interface ModelSettings {
   api?: "chat" | "responses";
   toolCalls?: "native" | "text";
   images?: boolean;
-  screenshotIntervalMs?: number;
-  guiPreference?: string;
+  /** How it points at a picture; by default its name decides. */
+  coordinates?: "pixels" | "thousandths";
 }
 
 export type McpServer =
@@ -61,6 +61,7 @@ export interface Config {
   permissions: Rules;
   controls?: ControlOptions;
   hotkeys?: { stop?: string; pause?: string };
+  sight?: { preference?: string; interval?: number };
   pace?: number;
   timeout?: number;
   journalBytes?: number;

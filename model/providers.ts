@@ -52,7 +52,8 @@ export const PROVIDERS: Record<string, Provider> = {
   vllm: { url: "http://localhost:8000/v1", contextHint: "Raise vLLM's --max-model-len" },
 };
 
-export interface Endpoint extends Quirks, Pick<Provider, "url" | "keyEnv" | "contextHint"> {
+export interface Endpoint
+  extends Quirks, Pick<Provider, "url" | "keyEnv" | "contextHint">, Pick<ModelSettings, "coordinates"> {
   model: string;
   /** Milliseconds for which the provider may be silent. */
   timeout: number;
@@ -95,6 +96,7 @@ export function endpointOf(settings: ModelSettings = {}): Endpoint {
     url,
     model: name,
     timeout,
+    coordinates: settings.coordinates,
     keyEnv: apiKeyEnv ?? provider?.keyEnv,
     contextHint: provider?.contextHint,
     api: quirk("api"),

@@ -1,11 +1,11 @@
 /** Applies the rules about control names to whatever an action would press, also where it names no control. */
-import { AgentError, hasCode } from "../base/errors.ts";
+import { AgentError } from "../base/errors.ts";
 import { NotYet } from "../base/context.ts";
 import { quote } from "../base/text.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { descendants, type Element, FIELD_ROLES } from "../desktop/element.ts";
-import { contains, type Point } from "../desktop/geometry.ts";
+import { contains, moved, type Point } from "../desktop/geometry.ts";
 import { focusedIn, wholeTree } from "../desktop/locate.ts";
 import type { Call } from "../host/tool.ts";
 
@@ -40,17 +40,12 @@ export function vetLate(announced: string | undefined, risk: string | undefined,
   );
 }
 
-/** Without an accessibility bus there are no names to judge, and keys and clicks still work. */
-function orNothing(error: unknown): undefined {
-  if (!hasCode(error, "failed")) throw error;
-}
-
 export async function focusedControl(
   desktop: Desktop,
   call: Call,
   window: WindowInfo,
 ): Promise<Element | undefined> {
-  return (await focusedIn(desktop, call, window).catch(orNothing))?.element;
+  return (await focusedIn(desktop, call, window))?.element;
 }
 
 /** The innermost element at a point of the window. */
@@ -64,8 +59,13 @@ export async function controlAt(
   const owner = inPopup
     ? (await desktop.windows(call)).find(({ pid, kind }) => pid === window.pid && kind !== "popup")
     : window;
-  const tree = owner && await wholeTree(desktop, call, owner).catch(orNothing);
-  if (!tree || tree instanceof NotYet) return undefined;
+  const tree = owner && await wholeTree(desktop, call, owner);
+  if (!tree || tree instanceof NotYet) {
+    const { knownIn } = await import("../desktop/sight/pictures.ts");
+    return (await knownIn(desktop, call, window)).findLast(({ box }) =>
+      contains(moved(box, window.bounds), point)
+    )?.element;
+  }
   const named = descendants(tree).filter(({ id, name }) => name && desktop.driver.inPopup(id) === inPopup);
   const places = await desktop.driver.inspect(call, named.map(({ id }) => id), { visible: true });
   return named.findLast((_, index) => places[index]?.visible && contains(places[index].visible, point));

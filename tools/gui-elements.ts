@@ -19,6 +19,7 @@ import {
   planOnWindow,
   scope,
   target,
+  targetOf,
 } from "./gui-target.ts";
 
 export const clickArguments = {
@@ -69,17 +70,24 @@ const POINTER = { route: "pointer" };
 
 const clickTool = changeTool({
   name: "gui_click",
-  description: "Click an element, once it is enabled, still and uncovered.",
+  description:
+    "Click an element, once it is enabled, still and uncovered. What no snapshot shows: give x and y in the last screenshot.",
   input: z.strictObject({
     ...target,
     ...clickArguments,
     via: z.enum(["accessibility", "pointer"]).optional(),
+    x: z.number().optional(),
+    y: z.number().optional(),
   }),
   lane,
-  plan(args, call) {
+  plan({ x, y, ...args }, call) {
     const how = { ...args, modifiers: parseModifiers(args.modifiers) };
+    const point = x !== undefined && y !== undefined ? { x, y } : undefined;
+    if ((x ?? y) !== undefined && (!point || targetOf(args).steps.length)) {
+      throw new AgentError("Cannot click: give both x and y, or else name an element.", "usage");
+    }
     return planOnElement(
-      args,
+      { ...args, ...point && { point } },
       call,
       describeClick(how),
       (desktop, match) => click(desktop, call, match, how),

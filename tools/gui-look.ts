@@ -1,24 +1,19 @@
 import { z } from "zod";
-import { NotYet, sleep, unlessGone } from "../base/context.ts";
+import { NotYet, unlessGone } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
-import { capture } from "../desktop/capture.ts";
-import { type Desktop, isManaged } from "../desktop/desktop.ts";
+import { isManaged } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { expectThat, WAIT_STATES } from "../desktop/expect.ts";
-import { overlap, type Rect } from "../desktop/geometry.ts";
 import { Blind, describeElement, focusedIn, locateAll } from "../desktop/locate.ts";
 import { infoOf, tableOf, textOf, valueOf } from "../desktop/read.ts";
 import { printSnapshot, snapshotOf } from "../desktop/snapshot.ts";
-import { describeTarget, type Target } from "../desktop/target.ts";
-import { activate } from "../desktop/windows.ts";
-import { type Call, readTool, type Tool } from "../host/tool.ts";
-import { encodeImage } from "../vision/image.ts";
-import { elementTarget, findElement, findWindow, pattern, target, targetOf } from "./gui-target.ts";
+import { describeTarget } from "../desktop/target.ts";
+import { readTool, type Tool } from "../host/tool.ts";
+import { awaitStillness, screenshot, text } from "./gui-pictures.ts";
+import { elementTarget, findElement, pattern, target, targetOf } from "./gui-target.ts";
 import { timeout } from "./timeout.ts";
 
 const MOST_ROWS = 10_000;
-/** What a raised window is given to draw itself. */
-const REDRAW_MS = 100;
 
 export function windowSummary({ names, pid, title, bounds, active, minimized, modal }: WindowInfo): object {
   return { app: names[0], names, pid, title, bounds, active, minimized, modal };
@@ -63,66 +58,6 @@ const snapshot = readTool({
   },
 });
 
-/** Raises the target's window if other programs cover it, and gives the target's place. */
-async function exposed(desktop: Desktop, call: Call, found: Target): Promise<Rect> {
-  const match = found.steps.length ? await findElement(desktop, call, found, "photograph") : undefined;
-  let window = match?.window ?? await findWindow(desktop, call, found, "photograph");
-  const all = await desktop.windows(call);
-  const above = all.slice(0, all.findIndex(({ id }) => id === window.id));
-  if (
-    !call.dryRun &&
-    (window.minimized ||
-      above.some((other) =>
-        isManaged(other) && !other.minimized && other.pid !== window.pid &&
-        overlap(other.outer, window.bounds)
-      ))
-  ) {
-    const raised = await desktop.exclusive(call, () => activate(desktop, call, window, true));
-    if (!(raised instanceof NotYet)) window = raised;
-    await sleep(REDRAW_MS, call.signal);
-  }
-  if (!match) return window.bounds;
-  const [details] = await desktop.driver.inspect(call, [match.element.id], { visible: true });
-  if (details?.visible) return details.visible;
-  throw new AgentError(
-    `Cannot photograph ${describeElement(match.element)}: it is out of view. Scroll to it first.`,
-  );
-}
-
-const screenshot = readTool({
-  name: "gui_screenshot",
-  description: "Take a picture of an app, window or element, or with no target of the whole screen.",
-  input: z.strictObject({ ...target, format: z.enum(["png", "jpeg"]).default("png") }),
-  assumed: ({ format }) => ({
-    bytes: new Uint8Array(),
-    format,
-    x: 0,
-    y: 0,
-    width: 0,
-    height: 0,
-    scale: 1,
-    masked: false,
-  }),
-  async run({ format, ...args }, call) {
-    const { permissions } = call;
-    const found = targetOf(args);
-    const whole = found.app === undefined && found.window === undefined && !found.steps.length;
-    if (whole) await permissions.require("screen");
-    const desktop = await call.desktop();
-    const passes = (window?: WindowInfo): boolean =>
-      permissions.allows("screen")
-        ? !window || !permissions.forbidsApp(window.names)
-        : !!window && permissions.allowsApp(window.names);
-    const { pixels, area, masked } = await capture(
-      desktop,
-      call,
-      whole ? undefined : await exposed(desktop, call, found),
-      passes,
-    );
-    return { bytes: await encodeImage(pixels, format), format, ...area, scale: 1, masked };
-  },
-});
-
 const read = readTool({
   name: "gui_read",
   description:
@@ -140,7 +75,7 @@ const read = readTool({
     if (what === "count") {
       const matches = await locateAll(desktop, call, found);
       if (matches instanceof Blind) {
-        throw new AgentError(`Cannot count ${describeTarget(found)}: ${matches.reason}`);
+        throw new AgentError(`Cannot count ${describeTarget(found)}: ${await matches.explain()}`);
       }
       return matches instanceof NotYet ? 0 : matches.length;
     }
@@ -164,14 +99,17 @@ const wait = readTool({
     "Wait until a window or element is in a state (visible by default), or has a text, value or count.",
   input: z.strictObject({
     ...target,
-    state: z.enum(WAIT_STATES).optional(),
+    state: z.enum([...WAIT_STATES, "still"]).optional(),
     hasText: pattern.optional(),
     hasValue: pattern.optional(),
     count: z.int().min(0).optional(),
     not: z.boolean().optional(),
   }),
   assumed: () => undefined,
-  run: async (args, call) => expectThat(await call.desktop(), call, targetOf(args), args),
+  run: async ({ state, ...args }, call) =>
+    state === "still"
+      ? await awaitStillness(call, targetOf(args))
+      : await expectThat(await call.desktop(), call, targetOf(args), { ...args, state }),
 });
 
 const focused = readTool({
@@ -198,4 +136,4 @@ const screen = readTool({
   },
 });
 
-export const lookTools: Tool[] = [windows, snapshot, screenshot, read, wait, focused, screen];
+export const lookTools: Tool[] = [windows, snapshot, screenshot, text, read, wait, focused, screen];

@@ -6,6 +6,7 @@ import type { Desktop } from "../desktop/desktop.ts";
 import { blockerOf, describeWindow } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { ROLES } from "../desktop/element.ts";
+import type { Point } from "../desktop/geometry.ts";
 import { describeMatch, locate, type Match } from "../desktop/locate.ts";
 import { describeTarget, type Target } from "../desktop/target.ts";
 import type { Call, Plan } from "../host/tool.ts";
@@ -35,6 +36,8 @@ const step = {
   text: pattern.optional(),
   label: pattern.optional(),
   id: z.string().optional(),
+  image: z.string().min(1).optional(),
+  description: z.string().min(1).max(1000).optional(),
   nth: z.int().optional(),
   ref: z.string().optional(),
 };
@@ -51,10 +54,10 @@ export const target = { ...scope, ...step, within: z.array(z.strictObject(step))
 
 export type TargetArguments = z.output<z.ZodObject<typeof target>>;
 
-export function targetOf(
-  { app, pid, window, within = [], role, name, text, label, id, nth, ref }: Partial<TargetArguments>,
-): Target {
-  const steps = [...within, { role, name, text, label, id, nth, ref }];
+export function targetOf(args: Partial<TargetArguments> & { point?: Point }): Target {
+  const { app, pid, window, within = [], role, name, text, label, id, image, description, point, nth, ref } =
+    args;
+  const steps = [...within, { role, name, text, label, id, image, description, point, nth, ref }];
   return {
     app,
     pid,
@@ -94,7 +97,7 @@ export function operable(desktop: Desktop, call: Call, found: Target, verb: stri
   const goal = `${verb} ${describeTarget(found)}`;
   const behind = watchdog(desktop, call, goal);
   return desktop.waitFor(call, goal, async () => {
-    const match = await locate(desktop, call, found);
+    const match = await locate(desktop, call, { ...found, guessing: true });
     if (match instanceof NotYet) return match;
     call.controls.permit(match.element.name);
     if (match.blocker) return await behind(match.blocker);

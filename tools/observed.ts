@@ -65,7 +65,11 @@ export async function callObserved(
     options.onAction?.(line, touched);
   };
   const call = (): Promise<unknown> =>
-    session.call<unknown>(name, args, { ...options, untrusted: true, onAction });
+    session.call<unknown>(name, name === "gui_screenshot" ? { ...args, fit: true } : args, {
+      ...options,
+      untrusted: true,
+      onAction,
+    });
   const acts = name.startsWith("gui_") && !options.dryRun &&
     (await session.tools(name)).some((tool) => tool.name === name && tool.effect === "change");
   if (!acts) {

@@ -24,7 +24,21 @@ const NEEDS: [RegExp, Kind[]][] = [
 ];
 
 /** Arguments that serve the script API. They are accepted all the same. */
-const FOR_SCRIPTS = new Set(["within", "pid", "json", "via", "format", "unicode", "maxTurns", "tokenBudget"]);
+const FOR_SCRIPTS = new Set([
+  "within",
+  "pid",
+  "json",
+  "via",
+  "format",
+  "unicode",
+  "maxTurns",
+  "tokenBudget",
+  "image",
+  "description",
+  "fit",
+]);
+/** Of those, what a tool offers nonetheless. */
+const ALL_THE_SAME: Record<string, string[]> = { gui_click: ["image", "description"] };
 /** The tools on which a model has reason to set its own time. */
 const SLOW = /^(gui_(wait|launch)|shell_run)$/;
 
@@ -48,7 +62,10 @@ function schemaOf(tool: Tool): Offer["inputSchema"] {
   if (tool.jsonSchema) return { ...tool.jsonSchema, type: "object" };
   const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
   const offered = Object.entries(properties)
-    .filter(([name]) => !FOR_SCRIPTS.has(name) && (name !== "timeout" || SLOW.test(tool.name)));
+    .filter(([name]) =>
+      (!FOR_SCRIPTS.has(name) || ALL_THE_SAME[tool.name]?.includes(name)) &&
+      (name !== "timeout" || SLOW.test(tool.name))
+    );
   return {
     type: "object",
     properties: Object.fromEntries(offered.map(([name, schema]) => [name, compact(schema as Schema, name)])),

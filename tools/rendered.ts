@@ -15,9 +15,13 @@ export function asJson(value: unknown): string {
 
 function bodyOf(tool: string, { result, changed }: Observed): Rendered {
   if (tool === "gui_screenshot") {
-    const { bytes, format, ...facts } = result as Screenshot;
+    const { bytes, format, width, height, scale, masked, marks } = result as Screenshot;
     const pictures = bytes.length ? [{ data: bytes.toBase64(), mimeType: `image/${format}` }] : [];
-    return { text: asJson(facts), pictures };
+    const size = `A picture of ${Math.round(width * scale)}×${Math.round(height * scale)} pixels.`;
+    return {
+      text: [size, masked && "Other programs are greyed out.", marks].filter(Boolean).join("\n"),
+      pictures,
+    };
   }
   if (tool.includes("__") && result) {
     const { text, content, data } = result as PluginResult;

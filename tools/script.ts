@@ -10,7 +10,7 @@ const MOST_FAILED_OUTPUT = 4000;
 const DESCRIPTION =
   `Run TypeScript in a sandbox, under the same grants: many steps and waits in one call. Gives its output and last value.
 const app = agent.app("name") /* or await agent.launch(cmd) */; app.window("Title")
-const l = app.getByRole("button", { name: "OK" }) /* getByLabel, getByText, getById; RegExp names; .first() .nth(i) */
+const l = app.getByRole("button", { name: "OK" }) /* getByLabel, getByText, getById, getByImage(path); RegExp names; .first() .nth(i) */
 await l.click() /* fill(text) check() select(option) setValue(n) type(text) press("Mod+S") text() value() count() rows() waitFor({ state }) */
 await app.menu("File", "Save"); await app.snapshot()
 await agent.expect(l).toHaveText(/x/) /* toBeVisible toBeEnabled toHaveValue toHaveCount .not */

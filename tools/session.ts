@@ -1,5 +1,6 @@
 import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
+import type { SightOptions } from "../desktop/sight/sight.ts";
 import type { BrakeOptions } from "../host/brakes.ts";
 import type { McpServer, ModelSettings, ScriptLimits } from "../host/config.ts";
 import { type ControlOptions, Controls } from "../host/controls.ts";
@@ -26,6 +27,8 @@ export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "prot
   controls?: ControlOptions;
   /** The global chords that stop the run, and that pause and resume it. */
   hotkeys?: { stop?: string; pause?: string };
+  /** The order of the ways to find an element, and how often a wait by sight looks at a still screen. */
+  sight?: SightOptions;
   /** Receives what a person should know meanwhile, such as that the run is paused. */
   onNotice?(line: string): void;
   /** For the scripts of `run_script` and of plugins. */
@@ -147,6 +150,7 @@ export function openSession(options: SessionOptions = {}): Session {
       permissions,
       stop,
       hotkeys: options.hotkeys,
+      sight: options.sight,
       onNotice,
     });
   });

@@ -1,6 +1,7 @@
 // Measures sight on the corpus: deno task bench:vision [SECTIONS] [--tuning] [--alone] [--misses]
 import { parseArgs } from "node:util";
 import { loadCorpus, type Shot } from "./corpus.ts";
+import { measureLive } from "./live.ts";
 import { measurePointing } from "./pointing.ts";
 import { measureTemplates } from "./templates.ts";
 import { measureText } from "./text.ts";
@@ -15,6 +16,7 @@ const SECTIONS: Record<string, (shots: Shot[]) => Promise<void> | void> = {
   text: (shots) => measureText(shots, flags),
   templates: (shots) => measureTemplates(shots, flags),
   pointing: (shots) => measurePointing(shots, flags),
+  live: measureLive,
 };
 
 const unknown = positionals.find((name) => !Object.hasOwn(SECTIONS, name));

@@ -6,7 +6,7 @@ import { areaAround, ground, ZOOM } from "../../vision/ground.ts";
 import { type Frame, wholeOf } from "../../vision/image.ts";
 import { fitted } from "../../vision/view.ts";
 import type { Shot } from "./corpus.ts";
-import { controlsOf, sample, withTrueKey } from "./templates.ts";
+import { controlsOf, sample } from "./templates.ts";
 
 type Verdict = "hit" | "refused" | "wrong control" | "no control";
 
@@ -48,7 +48,7 @@ function verdict(shot: Shot, target: Rect, click: Point | undefined): Verdict {
 export async function measurePointing(shots: Shot[], { misses = false } = {}): Promise<void> {
   const results: { name: string; verdict: Verdict }[] = [];
   let turn = 0;
-  for (const shot of shots.map(withTrueKey)) {
+  for (const shot of shots) {
     const buttons = controlsOf(shot).filter(({ role, bounds }) => {
       const side = Math.min(bounds.width, bounds.height);
       return role === "button" && side >= SIDE.least && side <= SIDE.most;

@@ -22,20 +22,6 @@ export function sample<Item>(items: Item[], most: number): Item[] {
   return Array.from({ length: count }, (_, n) => items[Math.floor(n * items.length / count)]);
 }
 
-/** LibreOffice's tree places the named buttons of its toolbars too high, by the height of the menu bar. */
-export function withTrueKey(shot: Shot): Shot {
-  if (shot.program !== "libreoffice-calc") return shot;
-  const { height } = shot.elements.find(({ role }) => role === "menubar")!.bounds;
-  const toolbars = shot.elements.filter(({ role }) => role === "toolbar");
-  const elements = shot.elements.map((element) => {
-    const { role, name, bounds } = element;
-    const high = role === "button" && name && name !== "Close Document" &&
-      toolbars.some((bar) => contains(bar.bounds, centre(bounds)));
-    return high ? { ...element, bounds: { ...bounds, y: bounds.y + height } } : element;
-  });
-  return { ...shot, elements };
-}
-
 export function controlsOf({ elements }: Shot): KeyElement[] {
   return elements.filter(({ role, clipped, bounds }) =>
     CONTROLS.includes(role) && !clipped && Math.min(bounds.width, bounds.height) >= 12
@@ -129,8 +115,7 @@ async function speed(shots: Shot[]): Promise<string[][]> {
   });
 }
 
-export async function measureTemplates(corpus: Shot[], { misses = false } = {}): Promise<void> {
-  const shots = corpus.map(withTrueKey);
+export async function measureTemplates(shots: Shot[], { misses = false } = {}): Promise<void> {
   const results: { name: string; verdict: Verdict }[] = [];
   for (const shot of shots) {
     const double = shots.find(({ program, theme, scale }) =>

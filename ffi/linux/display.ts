@@ -28,7 +28,7 @@ export class XEvent {
 /** Other work may take an event off the socket while we wait on it, so a wait looks again this often. */
 const TICK_MS = 10;
 /** How often events are taken while nothing waits for one. */
-const IDLE_MS = 20;
+const IDLE_MS = 40;
 const MOST_PROPERTY_BYTES = 1 << 26;
 const decoder = new TextDecoder();
 

@@ -9,6 +9,7 @@ import { connectAccessibilityBus } from "./buses.ts";
 import { capture } from "./capture.ts";
 import { Clipboard } from "./clipboard.ts";
 import { coverOf } from "./cover.ts";
+import { Damage } from "./damage.ts";
 import { checkLibraries, testInput } from "./diagnose.ts";
 import { Display } from "./display.ts";
 import { RealInput } from "./input.ts";
@@ -28,6 +29,7 @@ interface X11 {
   windows: Windows;
   input: RealInput;
   clipboard: Clipboard;
+  damage?: Damage;
 }
 
 /** The driver for X11 and AT-SPI. It connects to each on first use. */
@@ -141,6 +143,11 @@ export function linuxDriver(env: Record<string, string>): Driver {
       const found = await connecting?.catch(() => undefined);
       if (!found?.bus.open) return await sleep(timeLeft(context), context.signal);
       await found.changed(context, pids);
+    },
+
+    async redrawn(context, areas) {
+      const damage = connected && (connected.damage ??= Damage.open(connected.display));
+      await (damage?.reached(context, areas) ?? sleep(timeLeft(context), context.signal));
     },
 
     windowAt: async (context, point) => (await x11(context)).windows.at(point),

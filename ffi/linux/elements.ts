@@ -69,7 +69,8 @@ export function statesOf(node: Node, toolkit: Toolkit): State[] {
   const judges = toolkit === "gtk4"
     ? lineage(node)
     : [toolkit === "atk" && role === "tab" && node.parent || node];
-  if (judges.some((n) => !has(n, "sensitive"))) {
+  // GTK 4.8 calls nothing enabled, and LibreOffice no cell sensitive.
+  if (judges.some((n) => !has(n, "sensitive") && !has(n, "enabled"))) {
     states.push("disabled");
   }
   // Qt calls its current tab focused, wherever the focus is.

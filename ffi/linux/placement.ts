@@ -3,7 +3,7 @@ import type { Context } from "../../base/context.ts";
 import type { WindowInfo } from "../../desktop/driver.ts";
 import { overlap, type Point, type Rect } from "../../desktop/geometry.ts";
 import type { Toolkit } from "./app.ts";
-import { ariaRole, ROLE } from "./atspi-names.ts";
+import { ariaRole, CALL, ROLE } from "./atspi-names.ts";
 import { extents, has, lineage, type Node, type Tree } from "./node.ts";
 
 export interface Mapping extends Point {
@@ -89,8 +89,22 @@ export class Placer {
     if (toolkit === "chromium" && lineage(node).some(({ role }) => role === ROLE.documentWeb)) {
       return { ...mapping, scale: 1 };
     }
+    if (toolkit === "atk") return { ...mapping, y: await this.#menuBarGap(node) * mapping.scale };
     const popup = toolkit === "gtk4" && lineage(node).find((link) => link.popup);
     return popup ? await this.#popoverMapping(popup, mapping.scale) : mapping;
+  }
+
+  /** LibreOffice places what it draws itself as if its window had no menu bar. GTK's widgets in it are right. */
+  async #menuBarGap(node: Node): Promise<number> {
+    const pane = lineage(node).find(({ role }) => role === ROLE.rootPane);
+    if (!pane?.parent) return 0;
+    const [own, holder, attributes] = await Promise.all([
+      this.own(pane),
+      this.own(pane.parent),
+      this.tree.app.ask<[string, string][]>(this.context, node.path, CALL.attributes),
+    ]);
+    const native = attributes?.some(([key, value]) => key === "toolkit" && value === "gtk");
+    return own && holder?.height === own.height && !native ? holder.y - own.y : 0;
   }
 
   /** GTK 4.8 does not know where its popovers are. Each has an X window of about its size. */

@@ -81,7 +81,7 @@ export function explainBlindness(pid: number): { blind: string; starting: boolea
     };
   }
   return {
-    blind: "Its toolkit has no accessibility support. Keys and screenshots still work.",
+    blind: "Its toolkit has no accessibility support.",
     starting: false,
   };
 }

@@ -1,4 +1,12 @@
-import { byDeadline, type Context, contextFor, NoAnswer, within } from "../../base/context.ts";
+import {
+  byDeadline,
+  type Context,
+  contextFor,
+  NoAnswer,
+  sleep,
+  timeLeft,
+  within,
+} from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { App, type Reference } from "./app.ts";
 import { CALL, IFACE, PATH, REGISTRY } from "./atspi-names.ts";
@@ -52,6 +60,7 @@ export class Registry {
   /** Ends at the first event of one of these programs, or at the deadline. */
   async changed(context: Context, pids: number[]): Promise<void> {
     const apps = this.#known.filter(({ pid }) => pids.includes(pid));
+    if (!apps.length) return await sleep(timeLeft(context), context.signal);
     const later = contextFor(NAME_PATIENCE_MS);
     const tell = (...call: Parameters<Connection["call"]>): void =>
       void this.bus.call(...call).catch(() => {});

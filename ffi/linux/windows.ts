@@ -47,7 +47,7 @@ export class Windows {
     xlib().XSelectInput(display.pointer, display.root, WATCHED | MASK.substructureNotify);
     const userTime = display.atom("_NET_WM_USER_TIME");
     display.listen((event) => {
-      if (event.type === EVENT.clientMessage || event.type === EVENT.generic) return;
+      if (event.type === EVENT.clientMessage || event.type >= EVENT.generic) return;
       if (event.long(X_EVENT.window) === display.own) return;
       if (event.type !== EVENT.property || event.long(PROPERTY_EVENT.atom) !== userTime) {
         this.#listed = undefined;
@@ -184,6 +184,7 @@ export class Windows {
       bounds: popup ? rect : inset(rect, this.#shadow(window), 1),
       outer: inset(rect, display.longs(window, "_NET_FRAME_EXTENTS"), -1),
       active,
+      splash: is("SPLASH"),
       minimized: !this.#viewable(display.attributes(window)),
       modal: display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
       owner: owner && owner !== display.root ? this.#id(owner) : undefined,

@@ -83,9 +83,17 @@ export const xres = library("libXRes.so.1", "libxres1", {
   XResClientIdsDestroy: { parameters: [L, P], result: "void" },
 });
 
+export const xdamage = library("libXdamage.so.1", "libxdamage1", {
+  XDamageQueryExtension: { parameters: [P, B, B], result: I },
+  XDamageCreate: { parameters: [P, L, I], result: L },
+  XDamageSubtract: { parameters: [P, L, L, L], result: "void" },
+});
+
 export const EVENT = {
   keyPress: 2,
   buttonPress: 4,
+  unmap: 18,
+  map: 19,
   property: 28,
   selectionClear: 29,
   selectionRequest: 30,
@@ -131,6 +139,8 @@ export const SHM_SEGMENT = { size: 32, id: 8, address: 16 } as const;
 export const XKB_STATE = { size: 18, lockedGroup: 1, lockedModifiers: 9 } as const;
 
 export const XKB_MAP = { client: 32, symbols: 24, keys: 32, keySize: 8, keyOffset: 6 } as const;
+
+export const DAMAGE = { boundingBox: 2, area: 64 } as const;
 
 export const XKB_TYPES = 1;
 export const XKB_SYMBOLS = 2;

@@ -7,7 +7,7 @@ export class PluginDesktop extends Desktop {
   override readonly pause: Pause;
 
   constructor(private readonly shared: Desktop, grants: AppGrants) {
-    super(shared.driver, grants);
+    super(shared.system, grants, shared.sight);
     this.pause = shared.pause;
   }
 

@@ -139,6 +139,6 @@ guiTest("no display or no bus is a clear error, never an abort", async () => {
   assert.match((await run(["snapshot", "gtk3-form"], { DISPLAY, XAUTHORITY })).stdout, /button "One"/);
   command("xprop", "-root", "-remove", "AT_SPI_BUS");
   const busless = await run(["snapshot", "gtk3-form"], { DISPLAY, XAUTHORITY });
-  assert.deepEqual([busless.code, /Cannot reach the accessibility bus/.test(busless.stderr)], [1, true]);
+  assert.match(busless.stdout, /Read by OCR. Cannot reach the accessibility bus[^]*"One"/);
   assert.match((await run(["windows"], { DISPLAY, XAUTHORITY })).stdout, /GTK 3 form/);
 });

@@ -75,7 +75,7 @@ for (const toolkit of ["gtk3", "qt"]) {
   );
 }
 
-guiTest("a LibreOffice sheet gives a short snapshot with the controls after it", async () => {
+guiTest("a LibreOffice sheet gives a short snapshot, and a click lands in its cell", async () => {
   using folder = tempFolder({
     "parts.fods": `<?xml version="1.0"?><o:document xmlns:o="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
       xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0" xmlns:x="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
@@ -90,7 +90,6 @@ guiTest("a LibreOffice sheet gives a short snapshot with the controls after it",
   const args = [
     `-env:UserInstallation=file://${folder.at("profile")}`,
     "--norestore",
-    "--nologo",
     folder.at("parts.fods"),
   ];
   const { pid } = await agent.call("gui_launch", { command: "libreoffice", args });
@@ -100,6 +99,9 @@ guiTest("a LibreOffice sheet gives a short snapshot with the controls after it",
     const snapshot = await window.snapshot();
     assert.match(snapshot, /table .*\(rows 1-30 of 1048576\).*Bolt \| Nut.*status/s);
     assert.ok(snapshot.length < 15_000, snapshot);
+    await window.getByRole("cell", { name: "B4" }).click({ via: "pointer" });
+    await window.type("Here\n");
+    await agent.expect(window.getByRole("cell", { name: "B4" })).toHaveText("Here");
   } finally {
     await endProcess(pid);
   }
@@ -116,7 +118,7 @@ guiTest("Chromium started without its flag is explained", async () => {
   try {
     await using agent = trustingAgent();
     await agent.window("Bare").waitFor({ timeout: 60_000 });
-    assert.match(await agent.window("Bare").snapshot(), /shows no elements.*--force-renderer-accessibility/);
+    assert.match(await agent.window("Bare").snapshot(), /Read by OCR.*--force-renderer-accessibility/);
   } finally {
     Deno.kill(-browser.pid, "SIGKILL");
     await browser.status;

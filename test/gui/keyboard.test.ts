@@ -94,9 +94,9 @@ guiTest("keys reach a program that has no elements, and the lack is explained", 
   await blind.app.press("F5");
   await waitUntil("receive keys", () => blind.events().length === 3);
   assert.deepEqual(blind.events(), [["key", "o"], ["key", "k"], ["key", "F5"]]);
-  assert.match(await blind.app.snapshot(), /shows no elements.*no accessibility support/);
+  assert.match(await blind.app.snapshot(), /Read by OCR.*no accessibility support/);
   await assert.rejects(
-    agent.expect(blind.app.getByText("x")).toBeHidden({ timeout: 2000 }),
+    agent.expect(blind.app.getById("x")).toBeHidden({ timeout: 2000 }),
     /shows no elements/,
   );
 });

@@ -112,7 +112,10 @@ guiTest("pictures show the screen, a window or an element, and no program that i
 
 guiTest("a program that is not granted is out of reach by every route", async () => {
   await using form = await openForm("gtk3");
-  await using agent = createAgent({ permissions: { allow: { app: ["other"], screen: true } }, timeout: 2000 });
+  await using agent = createAgent({
+    permissions: { allow: { app: ["other"], screen: true } },
+    timeout: 2000,
+  });
   const { x, y } = (await form.button("One").info()).bounds;
   const denied = { code: "denied", message: /--allow-app=gtk3-form/ };
   await assert.rejects(agent.app("gtk3-form").getByRole("button", { name: "One" }).click(), denied);

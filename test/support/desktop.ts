@@ -107,7 +107,10 @@ export function inputState() {
 }
 
 /** Starts the test form of a toolkit. What the form received is read from its own log. */
-export async function openForm(toolkit, { scale = 1, args = [] } = {}) {
+export async function openForm(
+  toolkit,
+  { scale = 1, args = [], page = "form.html", first = "One", options = {} } = {},
+) {
   const held = new AsyncDisposableStack();
   const folder = tempFolder({
     log: "",
@@ -115,19 +118,19 @@ export async function openForm(toolkit, { scale = 1, args = [] } = {}) {
   });
   held.defer(() => command("rm", "-rf", folder.path));
   const actions = [];
-  const agent = held.use(trustingAgent({ onAction: (line) => actions.push(line) }));
+  const agent = held.use(trustingAgent({ ...options, onAction: (line) => actions.push(line) }));
   let launch = [fixture(`${toolkit}-form`), [folder.at("log"), ...args]];
   if (toolkit === "web") {
     const server = held.use(Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
       if (request.method === "POST") {
         Deno.writeTextFileSync(folder.at("log"), `${await request.text()}\n`, { append: true });
       }
-      return new Response(Deno.readFileSync(fixture("form.html")), {
+      return new Response(Deno.readFileSync(fixture(page)), {
         headers: { "content-type": "text/html" },
       });
     }));
-    const page = [`--app=http://127.0.0.1:${server.addr.port}/`, `--force-device-scale-factor=${scale}`];
-    launch = ["chromium", [...chromiumArguments(folder.at("profile")), ...page]];
+    const shown = [`--app=http://127.0.0.1:${server.addr.port}/`, `--force-device-scale-factor=${scale}`];
+    launch = ["chromium", [...chromiumArguments(folder.at("profile")), ...shown]];
   }
   using _scale = withEnv({
     GDK_SCALE: String(toolkit === "web" ? 1 : scale),
@@ -145,7 +148,7 @@ export async function openForm(toolkit, { scale = 1, args = [] } = {}) {
   });
   const app = agent.app(name);
   const button = (text) => app.getByRole("button", { name: text });
-  await button("One").waitFor({ timeout: 60_000 });
+  await button(first).waitFor({ timeout: 60_000 });
   const events = () => folder.read("log").split("\n").slice(0, -1).map((line) => JSON.parse(line));
   const received = (event) => events().filter(([kind]) => kind === event).map(([, value]) => value);
   /** Waits until `pick` of the values logged for an event equals `expected`. */

@@ -1,0 +1,45 @@
+/** Hears from the X server where it draws, so that a wait by sight need not poll. */
+import { byDeadline, type Context } from "../../base/context.ts";
+import { overlap, type Rect } from "../../desktop/geometry.ts";
+import type { Display } from "./display.ts";
+import { DAMAGE, EVENT, xdamage } from "./x11-symbols.ts";
+
+export class Damage {
+  readonly #handle: bigint;
+  /** Around all that was drawn since the last wait. The server reports only when it grows. */
+  #drawn?: Rect;
+  #windowsChanged = false;
+
+  /** `undefined` without the library or the extension. */
+  static open(display: Display): Damage | undefined {
+    const firstEvent = new Int32Array(1);
+    try {
+      if (!xdamage().XDamageQueryExtension(display.pointer, firstEvent, new Int32Array(1))) return;
+    } catch {
+      return;
+    }
+    return new Damage(display, firstEvent[0]);
+  }
+
+  private constructor(private readonly display: Display, damageEvent: number) {
+    this.#handle = xdamage().XDamageCreate(display.pointer, display.root, DAMAGE.boundingBox);
+    display.listen(({ type, view }) => {
+      if (type === damageEvent) {
+        const [x, y, width, height] = [0, 2, 4, 6].map((at) => view.getInt16(DAMAGE.area + at, true));
+        this.#drawn = { x, y, width, height };
+      } else if (type === EVENT.map || type === EVENT.unmap) this.#windowsChanged = true;
+    });
+  }
+
+  /** Ends once something was drawn there since the last wait, a window came or went, or at the deadline. */
+  async reached(context: Context, areas: Rect[]): Promise<void> {
+    const hit = (): boolean => this.#windowsChanged || areas.some((area) => overlap(this.#drawn, area));
+    // The display takes events often enough by itself. Waiting on its socket would cost more.
+    const { promise, resolve } = Promise.withResolvers<void>();
+    using _listening = this.display.listen(() => hit() && resolve());
+    if (!hit()) await byDeadline(context, promise);
+    this.#drawn = undefined;
+    this.#windowsChanged = false;
+    xdamage().XDamageSubtract(this.display.pointer, this.#handle, 0n, 0n);
+  }
+}

@@ -8,8 +8,8 @@ export interface WindowInfo {
   pid: number;
   /** Its program's executable, desktop id and accessible name. The first is the one to show. */
   names: string[];
-  /** The process that `launch` gave, if the program descends from it. */
-  launcher?: number;
+  /** Processes that its program is or descends from. They tell which `launch` it came from. */
+  launchers?: number[];
   title: string;
   /** A `popup` is a menu, drop-down or tooltip; a `panel` is part of the desktop itself. */
   kind: "window" | "dialog" | "popup" | "panel";
@@ -43,10 +43,17 @@ export type Input =
   | { kind: "wheel"; dx: number; dy: number }
   | { kind: "key"; key: string; down: boolean };
 
-/** Input that anybody sent. `person` says that it came from a real device; `code` tells keys apart. */
+/**
+ * Input that anybody sent. `person` says that it came from a real device. `pointer` is a move or the wheel.
+ * `code` tells keys apart, `key` is the key's name without modifiers, and `text` is what it types now.
+ */
 export type SeenInput =
   & { person: boolean }
-  & ({ kind: "pointer" } | { kind: "key"; key: string; code: number; down: boolean });
+  & (
+    | { kind: "pointer" }
+    | ({ kind: "button"; button: MouseButton; down: boolean } & Point)
+    | { kind: "key"; key: string; code: number; down: boolean; text?: string }
+  );
 
 export interface Inspection {
   states?: boolean;
@@ -77,16 +84,8 @@ export interface Launched {
   ended: Promise<string>;
 }
 
-/**
- * One system's desktop: translation only, with no policy and no retries. A question that the deadline cuts
- * off throws `NoAnswer`; one about something that no longer exists throws the code "gone".
- */
-export interface Driver {
-  screen(context: Context): Promise<Rect>;
-  /** Topmost first, without hidden ones. */
-  windows(context: Context): Promise<WindowInfo[]>;
-  /** Asks for the change, which the window manager may make later or refuse. */
-  changeWindow(context: Context, window: string, change: WindowChange): Promise<void>;
+/** Starts programs, which outlive us. It never blocks, so it stays in the main process. */
+export interface Programs {
   launch(
     command: string,
     args: string[],
@@ -95,6 +94,18 @@ export interface Driver {
   isRunning(pid: number): boolean;
   /** The command that opens a file or address in the user's default program. */
   readonly opener: string;
+}
+
+/**
+ * One system's desktop: translation only, with no policy and no retries. A question that the deadline cuts
+ * off throws `NoAnswer`; one about something that no longer exists throws the code "gone".
+ */
+export interface Driver extends Programs {
+  screen(context: Context): Promise<Rect>;
+  /** Topmost first, without hidden ones. */
+  windows(context: Context): Promise<WindowInfo[]>;
+  /** Asks for the change, which the window manager may make later or refuse. */
+  changeWindow(context: Context, window: string, change: WindowChange): Promise<void>;
 
   /** The window's elements with its open menus, or why it shows none and whether that may still change. */
   tree(context: Context, window: WindowInfo): Promise<Element | { blind: string; starting: boolean }>;
@@ -139,7 +150,7 @@ export interface Driver {
   readClipboard(context: Context): Promise<string>;
   writeClipboard(context: Context, text: string): Promise<void>;
 
-  /** With `inputTest`, also sends real input to a window of its own. */
-  diagnose(context: Context, options: { inputTest: boolean }): Promise<Finding[]>;
+  /** `inputTest` sends real input to a window of its own. `openSettings` shows where a missing right is given. */
+  diagnose(context: Context, options: { inputTest: boolean; openSettings?: boolean }): Promise<Finding[]>;
   close(): Promise<void>;
 }

@@ -29,7 +29,7 @@ export function overseer(
   }
   const down = new Map<number, { key: string; person: boolean }>();
   return (input) => {
-    if (input.kind === "pointer") return input.person ? pause.personActed() : undefined;
+    if (input.kind !== "key") return input.person ? pause.personActed() : undefined;
     // The Enter that started the run comes up after it began, and a held key repeats.
     if (input.down === down.has(input.code)) return;
     if (input.down) down.set(input.code, input);

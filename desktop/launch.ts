@@ -37,7 +37,7 @@ export async function launch(
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
   const window = await until(context, { goal, wake }, async () => {
     const windows = (await desktop.windows(context)).filter((window) => isManaged(window) && !window.splash);
-    const own = windows.find(({ launcher }) => launcher === child.pid);
+    const own = windows.find(({ launchers }) => launchers?.includes(child.pid));
     if (own) return own;
     if (program.ended) {
       throw new AgentError(
@@ -54,7 +54,7 @@ export async function launch(
     return changed ?? reused ?? new NotYet("it shows no window. For a program without one, use run");
   });
   if (opener) return window;
-  if (window.launcher === child.pid) desktop.remember(window.pid, program);
+  if (window.launchers?.includes(child.pid)) desktop.remember(window.pid, program);
   await until(within(context, TREE_MS), { goal, wake }, async () => {
     const tree = await desktop.driver.tree(context, window);
     return "blind" in tree && tree.starting && desktop.driver.isRunning(window.pid) && new NotYet(tree.blind);

@@ -3,7 +3,7 @@ import { AgentError } from "../../base/errors.ts";
 import { CALL, IFACE, PATH } from "./atspi-names.ts";
 import { type Address, BusError, Connection, DISCONNECTED, type Method } from "./dbus.ts";
 import type { Argument } from "./dbus-values.ts";
-import { cString } from "./library.ts";
+import { cString } from "../library.ts";
 
 /** `atk` is GTK 3 and whatever else speaks through its bridge, such as LibreOffice and Firefox. */
 export type Toolkit = "atk" | "gtk4" | "qt" | "chromium";

@@ -3,7 +3,7 @@ import type { Pixels } from "../../desktop/driver.ts";
 import type { Rect } from "../../desktop/geometry.ts";
 import type { Display } from "./display.ts";
 import { libc } from "./libc.ts";
-import { nativeBytes } from "./library.ts";
+import { nativeBytes } from "../library.ts";
 import { ALL_PLANES, ATTRIBUTES, IMAGE, SHM_SEGMENT, xext, xlib, Z_PIXMAP } from "./x11-symbols.ts";
 
 const IPC_CREAT = 0o1000;

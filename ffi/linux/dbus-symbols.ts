@@ -1,6 +1,6 @@
-import { library } from "./library.ts";
+import { library } from "../library.ts";
 
-export const libdbus = library("libdbus-1.so.3", "libdbus-1-3", {
+export const libdbus = library("libdbus-1.so.3", {
   dbus_connection_open_private: { parameters: ["buffer", "pointer"], result: "pointer" },
   dbus_connection_set_exit_on_disconnect: { parameters: ["pointer", "u32"], result: "void" },
   dbus_connection_get_socket: { parameters: ["pointer", "buffer"], result: "u32" },
@@ -29,11 +29,11 @@ export const libdbus = library("libdbus-1.so.3", "libdbus-1-3", {
   dbus_message_iter_append_basic: { parameters: ["pointer", "i32", "pointer"], result: "u32" },
   dbus_message_iter_open_container: { parameters: ["pointer", "i32", "buffer", "pointer"], result: "u32" },
   dbus_message_iter_close_container: { parameters: ["pointer", "pointer"], result: "u32" },
-});
+}, "Install it (Debian, Ubuntu: libdbus-1-3).");
 
-export const libatspi = library("libatspi.so.0", "libatspi2.0-0", {
+export const libatspi = library("libatspi.so.0", {
   atspi_get_a11y_bus: { parameters: [], result: "pointer", nonblocking: true },
-});
+}, "Install it (Debian, Ubuntu: libatspi2.0-0).");
 
 export const MESSAGE = { reply: 2, error: 3, signal: 4 } as const;
 

@@ -1,6 +1,6 @@
 /** Moves values between JavaScript and the body of a D-Bus message. */
 import { DEEPEST_VALUE, ITERATOR_BYTES, libdbus } from "./dbus-symbols.ts";
-import { cString } from "./library.ts";
+import { cString } from "../library.ts";
 
 /** A type code and its value. A variant holds another argument. */
 export type Argument = ["s", string] | ["i" | "u" | "d", number] | ["b", boolean] | ["v", Argument];

@@ -2,7 +2,7 @@ import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
 import { libdbus, MESSAGE } from "./dbus-symbols.ts";
 import { type Argument, readBody, writeBody } from "./dbus-values.ts";
 import { hangUp, socketReadable, socketReady } from "./libc.ts";
-import { cString, readCString } from "./library.ts";
+import { cString, readCString } from "../library.ts";
 
 /** A method, encoded once for many calls. */
 export interface Method {

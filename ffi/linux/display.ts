@@ -1,7 +1,7 @@
 import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { libc, socketClosed, socketReady } from "./libc.ts";
-import { cString, nativeBytes } from "./library.ts";
+import { cString, nativeBytes } from "../library.ts";
 import { ATTRIBUTES, EVENT, MASK, PROPERTY_EVENT, X_EVENT, xlib } from "./x11-symbols.ts";
 
 /** An event as Xlib lays it out. */

@@ -1,5 +1,5 @@
 import type { Display } from "./display.ts";
-import { nativeBytes } from "./library.ts";
+import { nativeBytes } from "../library.ts";
 import { CAPS_LOCK, CORE_KEYBOARD, XKB_MAP, XKB_STATE, XKB_SYMBOLS, XKB_TYPES, xlib } from "./x11-symbols.ts";
 
 /** The key codes of a US keyboard's letters. */

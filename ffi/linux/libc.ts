@@ -1,6 +1,6 @@
-import { library } from "./library.ts";
+import { library } from "../library.ts";
 
-export const libc = library("libc.so.6", "libc6", {
+export const libc = library("libc.so.6", {
   poll: { parameters: ["buffer", "usize", "i32"], result: "i32" },
   pollOffThread: { name: "poll", parameters: ["buffer", "usize", "i32"], result: "i32", nonblocking: true },
   shutdown: { parameters: ["i32", "i32"], result: "i32" },
@@ -10,7 +10,7 @@ export const libc = library("libc.so.6", "libc6", {
   shmctl: { parameters: ["i32", "i32", "pointer"], result: "i32" },
   /** The address of a function that ignores its arguments and has no effect. */
   doNothing: { name: "getpid", type: "pointer" },
-});
+}, "Install it (Debian, Ubuntu: libc6).");
 
 const POLLIN = 1;
 const POLLOUT = 4;

@@ -3,7 +3,7 @@ import type { SeenInput } from "../../desktop/driver.ts";
 import type { Display } from "./display.ts";
 import { latinLetterAt } from "./keymap.ts";
 import { keyName } from "./keysyms.ts";
-import { readCString } from "./library.ts";
+import { readCString } from "../library.ts";
 import { EVENT, RAW, RAW_EVENT, xi, xlib } from "./x11-symbols.ts";
 
 const ALL_MASTER_DEVICES = 1n;

@@ -4,7 +4,7 @@ import { AgentError } from "../../base/errors.ts";
 import type { WindowChange, WindowInfo } from "../../desktop/driver.ts";
 import type { Point, Rect } from "../../desktop/geometry.ts";
 import type { Display } from "./display.ts";
-import { nativeBytes } from "./library.ts";
+import { nativeBytes } from "../library.ts";
 import { processStatus, programNames } from "./processes.ts";
 import {
   ATTRIBUTES,
@@ -40,7 +40,7 @@ export class Windows {
   #pings = 0n;
   /** The last list, until an event or a move of the focus outdates it. */
   #listed?: { windows: WindowInfo[]; focus: bigint };
-  #programs = new Map<string, Pick<WindowInfo, "names" | "launcher">>();
+  #programs = new Map<string, Pick<WindowInfo, "names" | "launchers">>();
 
   constructor(private readonly display: Display) {
     // Programs answer a ping to the root window, Qt under another mask than the rest.
@@ -82,7 +82,7 @@ export class Windows {
       );
       return managed ?? (this.#isPopup(top) ? [this.#describe(top, false, "popup")] : []);
     }).filter((window) => window !== undefined);
-    this.#programs = new Map(windows.map(({ id, names, launcher }) => [id, { names, launcher }]));
+    this.#programs = new Map(windows.map(({ id, names, launchers }) => [id, { names, launchers }]));
     return windows;
   }
 
@@ -191,11 +191,11 @@ export class Windows {
     };
   }
 
-  #program(window: bigint, pid: number): Pick<WindowInfo, "names" | "launcher"> {
+  #program(window: bigint, pid: number): Pick<WindowInfo, "names" | "launchers"> {
     const [, windowClass] = this.display.text(window, "WM_CLASS").split("\0");
     const names = [...programNames(pid), this.display.text(window, "_GTK_APPLICATION_ID"), windowClass]
       .filter(Boolean);
-    return { names: names.length ? names : ["unknown"], launcher: processStatus(pid).session };
+    return { names: names.length ? names : ["unknown"], launchers: [processStatus(pid).session] };
   }
 
   #shadow(window: bigint): bigint[] {

@@ -1,9 +1,9 @@
 /** Xlib and its extensions, with the layouts of their structs on 64-bit systems. */
-import { library } from "./library.ts";
+import { library } from "../library.ts";
 
 const P = "pointer", B = "buffer", I = "i32", U = "u32", L = "u64";
 
-export const xlib = library("libX11.so.6", "libx11-6", {
+export const xlib = library("libX11.so.6", {
   XOpenDisplay: { parameters: [B], result: P },
   XCloseDisplay: { parameters: [P], result: I },
   XConnectionNumber: { parameters: [P], result: I },
@@ -53,41 +53,41 @@ export const xlib = library("libX11.so.6", "libx11-6", {
   XConvertSelection: { parameters: [P, L, L, L, L, L], result: I },
   XGetImage: { parameters: [P, L, I, I, U, U, L, I], result: P },
   XDestroyImage: { parameters: [P], result: I },
-});
+}, "Install it (Debian, Ubuntu: libx11-6).");
 
-export const xtest = library("libXtst.so.6", "libxtst6", {
+export const xtest = library("libXtst.so.6", {
   XTestQueryExtension: { parameters: [P, B, B, B, B], result: I },
   XTestFakeKeyEvent: { parameters: [P, U, I, L], result: I },
   XTestFakeButtonEvent: { parameters: [P, U, I, L], result: I },
   XTestFakeMotionEvent: { parameters: [P, I, I, I, L], result: I },
-});
+}, "Install it (Debian, Ubuntu: libxtst6).");
 
-export const xext = library("libXext.so.6", "libxext6", {
+export const xext = library("libXext.so.6", {
   XShmQueryExtension: { parameters: [P], result: I },
   XShmCreateImage: { parameters: [P, P, U, I, P, B, U, U], result: P },
   XShmAttach: { parameters: [P, B], result: I },
   XShmDetach: { parameters: [P, B], result: I },
   XShmGetImage: { parameters: [P, L, P, I, I, L], result: I },
-});
+}, "Install it (Debian, Ubuntu: libxext6).");
 
-export const xi = library("libXi.so.6", "libxi6", {
+export const xi = library("libXi.so.6", {
   XIQueryVersion: { parameters: [P, B, B], result: I },
   XISelectEvents: { parameters: [P, L, B, I], result: I },
   XIQueryDevice: { parameters: [P, I, B], result: P },
   XIFreeDeviceInfo: { parameters: [P], result: "void" },
-});
+}, "Install it (Debian, Ubuntu: libxi6).");
 
-export const xres = library("libXRes.so.1", "libxres1", {
+export const xres = library("libXRes.so.1", {
   XResQueryClientIds: { parameters: [P, L, B, B, B], result: I },
   XResGetClientPid: { parameters: [P], result: I },
   XResClientIdsDestroy: { parameters: [L, P], result: "void" },
-});
+}, "Install it (Debian, Ubuntu: libxres1).");
 
-export const xdamage = library("libXdamage.so.1", "libxdamage1", {
+export const xdamage = library("libXdamage.so.1", {
   XDamageQueryExtension: { parameters: [P, B, B], result: I },
   XDamageCreate: { parameters: [P, L, I], result: L },
   XDamageSubtract: { parameters: [P, L, L, L], result: "void" },
-});
+}, "Install it (Debian, Ubuntu: libxdamage1).");
 
 export const EVENT = {
   keyPress: 2,

@@ -1,10 +1,10 @@
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../base/errors.ts";
 
 /** Opens a system library on first use and keeps it for the life of the process. */
 export function library<const S extends Deno.ForeignLibraryInterface>(
   file: string,
-  debianPackage: string,
   symbols: S,
+  mend: string,
 ): () => Deno.DynamicLibrary<S>["symbols"] {
   let opened: Deno.DynamicLibrary<S>["symbols"] | undefined;
   return () => {
@@ -13,7 +13,7 @@ export function library<const S extends Deno.ForeignLibraryInterface>(
     } catch (error) {
       if (error instanceof Deno.errors.NotCapable) throw error;
       throw new AgentError(
-        `Cannot load ${file}: ${(error as Error).message}. Install it (Debian, Ubuntu: ${debianPackage}).`,
+        `Cannot load ${file}: ${(error as Error).message}. ${mend}`,
       );
     }
   };

@@ -1,0 +1,79 @@
+/** Runs Windows programs under Wine, and builds them with MinGW. */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
+const TOOL = join(CHECKOUT, "../shared/tools/in-wine");
+const ROOT = join(Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "wine10-root");
+const LONGEST_RUN_S = 180;
+
+export const hasWine = Deno.build.os === "linux" && existsSync(TOOL);
+
+/** A test that is ignored where there is no Wine. */
+export function wineTest(name, fn) {
+  Deno.test({ name, fn, ignore: !hasWine, sanitizeOps: false, sanitizeResources: false });
+}
+
+function run(program, args, env = {}) {
+  const { success, stdout, stderr } = new Deno.Command(program, { args, env, cwd: CHECKOUT }).outputSync();
+  assert.ok(success, new TextDecoder().decode(stderr));
+  return new TextDecoder().decode(stdout);
+}
+
+/** How a Windows program names a path under /tmp or the checkout. */
+export function windowsPath(path) {
+  return `Z:${path.replaceAll("/", "\\")}`;
+}
+
+const copies = new Map();
+
+/** A prefix stays with the first display that it saw, so each display gets a copy, made of hard links. */
+function privateCopy(display) {
+  if (copies.has(display)) return copies.get(display);
+  if (!existsSync(join(ROOT, "prefix/drive_c/windows/deno.exe"))) run(TOOL, ["--version"]);
+  run(Deno.execPath(), ["install", "--quiet", "--frozen", "--os=win32", "--arch=x64"]);
+  const cache = Deno.makeTempDirSync({ dir: join(ROOT, ".."), prefix: "wine-copy-" });
+  addEventListener("unload", () => run("rm", ["-rf", cache]));
+  const copy = join(cache, "wine10-root");
+  run("cp", ["-al", ROOT, copy]);
+  // Wine writes its registry in place.
+  for (const file of ["system.reg", "user.reg", "userdef.reg"]) {
+    run("cp", ["--remove-destination", join(ROOT, "prefix", file), join(copy, "prefix", file)]);
+  }
+  Deno.mkdirSync(join(copy, "deno"));
+  run("cp", ["-al", JSON.parse(run(Deno.execPath(), ["info", "--json"])).npmCache, join(copy, "deno/npm")]);
+  copies.set(display, cache);
+  return cache;
+}
+
+/** Runs from the checkout, on the current display. Of `env`, only AGENT_*, DENO_*, WINEDEBUG and DISPLAY get through. */
+export async function inWine(args, { env = {}, stdin = "" } = {}) {
+  const cache = privateCopy(env.DISPLAY ?? Deno.env.get("DISPLAY"));
+  // Wine's own services would hold pipes open.
+  const streams = Deno.makeTempDirSync({ dir: cache });
+  Deno.writeTextFileSync(join(streams, "in"), stdin);
+  const { code } = await new Deno.Command("bash", {
+    args: [
+      "-c",
+      'exec "$@" <"$0/in" >"$0/out" 2>"$0/err"',
+      streams,
+      "timeout",
+      `${LONGEST_RUN_S}`,
+      TOOL,
+      ...args,
+    ],
+    cwd: CHECKOUT,
+    env: { DENO_DIR: "Z:\\deno", ...env, XDG_CACHE_HOME: cache },
+    stdin: "null",
+  }).spawn().status;
+  const [stdout, stderr] = ["out", "err"].map((name) => Deno.readTextFileSync(join(streams, name)));
+  return { code, stdout, stderr };
+}
+
+/** `flags` come last, where libraries belong. */
+export function compileForWindows(sources, output, flags = []) {
+  run("x86_64-w64-mingw32-gcc", ["-Wall", "-o", output, ...[sources].flat(), ...flags]);
+}

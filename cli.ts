@@ -1,9 +1,13 @@
 #!/usr/bin/env -S deno run -A
-import { GUEST_ARGUMENT } from "./sandbox/guest-argument.ts";
+import { DRIVER_ARGUMENT, GUEST_ARGUMENT } from "./base/roles.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./sandbox/guest/main.ts");
+} else if (Deno.args[0] === DRIVER_ARGUMENT) {
+  await import("./desktop/isolated/main.ts");
 } else {
   const { main } = await import("./commands/main.ts");
-  Deno.exit(await main(Deno.args));
+  const status = await main(Deno.args);
+  if (Deno.build.os === "windows") (await import("./ffi/windows/console.ts")).keepOwnConsoleOpen();
+  Deno.exit(status);
 }

@@ -13,6 +13,8 @@ export interface Invocation {
     output?: string;
     last?: string;
     "input-test"?: boolean;
+    "self-test"?: boolean;
+    "open-settings"?: boolean;
     http?: boolean;
     port?: string;
     host?: string;

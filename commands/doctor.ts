@@ -12,8 +12,11 @@ async function desktopFindings({ flags, session }: Invocation): Promise<Finding[
   session.permissions.grant("app");
   const { driver } = await session.desktop();
   const findings = await driver.diagnose(contextFor(2 * CHECK_MS, session.signal), {
-    inputTest: flags["input-test"] ?? false,
+    inputTest: flags["input-test"] ?? flags["self-test"] ?? false,
+    openSettings: flags["open-settings"],
   });
+  // A self-test is meant to be pasted, so it says nothing of the user's own windows.
+  if (flags["self-test"]) return [...findings, ...await (await import("./self-test.ts")).selfTest(session)];
   if (findings.every(({ ok }) => ok)) {
     findings.push(
       await finding("windows", async () => {
@@ -49,7 +52,7 @@ export default async function doctor(invocation: Invocation): Promise<void> {
   const { flags } = invocation;
   const findings = [
     ...await desktopFindings(invocation),
-    await finding("model", () => checkModel(invocation)),
+    ...flags["self-test"] ? [] : [await finding("model", () => checkModel(invocation))],
   ];
   if (flags.json) printJson(findings);
   else print(columns(findings.map(({ subject, ok, detail }) => [ok ? "ok" : "FAIL", subject, detail])));

@@ -7,7 +7,8 @@ import type { Invocation } from "./command.ts";
 import { declarations } from "./declarations.ts";
 import { columns, print } from "./output.ts";
 
-const CONFIG = `// Deskhand's settings. Flags win over this file, and relative paths start at its folder.
+export const CONFIG =
+  `// Deskhand's settings. Flags win over this file, and relative paths start at its folder.
 {
   "version": 1,
 

@@ -139,10 +139,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./init.ts"),
   },
   doctor: {
-    usage: "doctor [--input-test]",
+    usage: "doctor [--input-test] [--self-test]",
     help: "check the desktop and say how to mend it",
     words: [0, 0],
-    flags: ["json", "input-test"],
+    flags: ["json", "input-test", "self-test", "open-settings"],
     unrecorded: true,
     load: () => import("./doctor.ts"),
   },
@@ -163,6 +163,8 @@ export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   },
   catalogue: { value: "FILE", help: "a team's own catalogue of plugins" },
   "input-test": { help: "also send real input and check that it arrives" },
+  "self-test": { help: "also work this system's own calculator and editor" },
+  "open-settings": { help: "open the pane that gives a missing permission (macOS)" },
 };
 
 export const GRANT_FLAGS: Record<string, Flag> = {

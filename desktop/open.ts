@@ -1,5 +1,6 @@
 import { AgentError } from "../base/errors.ts";
 import { type AppGrants, Desktop } from "./desktop.ts";
+import type { Driver } from "./driver.ts";
 import { type Hotkeys, overseer } from "./hotkeys.ts";
 import { Sight, type SightOptions } from "./sight/sight.ts";
 
@@ -12,15 +13,29 @@ export interface DesktopOptions {
   onNotice?(line: string): void;
 }
 
-/** Picks this system's driver. `env` says where the desktop is. */
+/** The calls of Windows and macOS block and can crash, so those drivers run in processes of their own. */
+async function driverFor(env: Record<string, string>): Promise<Driver> {
+  if (Deno.build.os === "linux") return await systemDriver(env);
+  const { programs } =
+    await (Deno.build.os === "windows"
+      ? import("../ffi/windows/programs.ts")
+      : import("../ffi/macos/programs.ts"));
+  return (await import("./isolated/proxy.ts")).isolatedDriver(env, programs);
+}
+
+/** This system's driver, in this process. `env` says where the desktop is. */
+export async function systemDriver(env: Record<string, string>): Promise<Driver> {
+  const { os } = Deno.build;
+  if (os === "linux") return (await import("../ffi/linux/driver.ts")).linuxDriver(env);
+  if (os === "windows") return (await import("../ffi/windows/driver.ts")).windowsDriver(env);
+  if (os === "darwin") return (await import("../ffi/macos/driver.ts")).macosDriver(env);
+  throw new AgentError(`Cannot work the desktop: there is no driver for ${os}.`);
+}
+
 export async function openDesktop(
   { env, permissions, hotkeys, sight, stop, onNotice }: DesktopOptions,
 ): Promise<Desktop> {
-  if (Deno.build.os !== "linux") {
-    throw new AgentError(`Cannot work the desktop: there is no driver for ${Deno.build.os}.`);
-  }
-  const { linuxDriver } = await import("../ffi/linux/driver.ts");
-  const desktop = new Desktop(linuxDriver(env), permissions, new Sight(sight));
+  const desktop = new Desktop(await driverFor(env), permissions, new Sight(sight));
   desktop.pause.onNotice = onNotice;
   desktop.driver.watchInput(overseer(desktop.pause, hotkeys, stop));
   return desktop;

@@ -1,6 +1,6 @@
 /** The programs and files that a wide grant does not reach. */
 import { basename, resolve } from "node:path";
-import { isInside, realPath } from "./paths.ts";
+import { mayBeInside, realPath } from "./paths.ts";
 
 const GUARDED_APPS: [string, RegExp[]][] = [
   ["a password prompt", [
@@ -49,7 +49,7 @@ export class ProtectedPaths {
 
   /** The protected path that a change to `path` would touch; with `below`, also one inside it. */
   touchedBy(path: string, below: boolean): string | undefined {
-    return this.#paths.find((own) => isInside(path, own) || below && isInside(own, path));
+    return this.#paths.find((own) => mayBeInside(path, own) || below && mayBeInside(own, path));
   }
 }
 

@@ -1,9 +1,11 @@
 import { basename, dirname, isAbsolute, join, parse, resolve, sep } from "node:path";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
+import { plainWindowsPath } from "./windows-paths.ts";
 
 const MOST_LINKS = 40;
-const SEPARATOR = Deno.build.os === "windows" ? /[\\/]/ : "/";
+const WINDOWS = Deno.build.os === "windows";
+const SEPARATOR = WINDOWS ? /[\\/]/ : "/";
 
 /** Describes the entry itself, not a link's target; `undefined` if there is none. */
 export function entryInfo(path: string): Deno.FileInfo | undefined {
@@ -25,7 +27,8 @@ export function realPath(path: string, cwd: string, onLink?: (link: string) => v
   }
   let current = cwd;
   const ahead: string[] = [];
-  const enter = (text: string): void => {
+  const enter = (written: string): void => {
+    const text = WINDOWS ? plainWindowsPath(written) : written;
     const { root } = parse(text);
     if (root) current = resolve(current, root);
     ahead.unshift(...text.slice(root.length).split(SEPARATOR));
@@ -52,13 +55,21 @@ export function realPath(path: string, cwd: string, onLink?: (link: string) => v
 export function entryPath(path: string, cwd: string): string {
   const real = (): string => realPath(path, cwd);
   if (path === "" || path.includes("\0")) return real();
-  const entry = join(realPath(dirname(path), cwd), basename(path));
+  const plain = WINDOWS ? plainWindowsPath(path) : path;
+  const entry = join(realPath(dirname(plain), cwd), basename(plain));
   return entryInfo(entry)?.isSymlink ? entry : real();
 }
 
 /** Whether `path` is `folder` or lies below it. Both are real paths. */
 export function isInside(path: string, folder: string): boolean {
+  if (WINDOWS) [path, folder] = [path.toLowerCase(), folder.toLowerCase()];
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** For what is forbidden. A Mac's disk usually ignores case, also in names that do not exist yet. */
+export function mayBeInside(path: string, folder: string): boolean {
+  const fold = (text: string): string => Deno.build.os === "darwin" ? text.normalize().toLowerCase() : text;
+  return isInside(fold(path), fold(folder));
 }
 
 /** Whether a command names a file, as opposed to a program on the PATH. */

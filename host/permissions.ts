@@ -3,7 +3,8 @@ import { AgentError } from "../base/errors.ts";
 import { ownPaths } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
 import { guardedKind, ProtectedPaths, showsEnvironment } from "./guarded.ts";
-import { entryPath, isInside, isPath, realPath } from "./paths.ts";
+import { entryPath, isInside, isPath, mayBeInside, realPath } from "./paths.ts";
+import { networkPath } from "./windows-paths.ts";
 
 export const KINDS = [
   "app",
@@ -76,8 +77,11 @@ export function flagFor(side: keyof Rules, kind: Kind, value?: string): string {
   return `--${side}-${kind}=${quoted}`;
 }
 
+const PROGRAM_ENDING = Deno.build.os === "windows" ? /\.(exe|com|cmd|bat)$/ : /$/;
+
 function sameName(a: string, b: string): boolean {
-  return basename(a).toLowerCase() === basename(b).toLowerCase();
+  const plain = (name: string): string => basename(name).toLowerCase().replace(PROGRAM_ENDING, "");
+  return plain(a) === plain(b);
 }
 
 /** Whether a listed value speaks of the one asked for. Both are in canonical form. */
@@ -85,7 +89,7 @@ function covers(side: keyof Rules, kind: Kind, listed: string, value: string): b
   switch (kind) {
     case "read":
     case "write":
-      return isInside(value, listed);
+      return (side === "deny" ? mayBeInside : isInside)(value, listed);
     case "net":
       return listed === value || listed === value.replace(/:\d+$/, "");
     case "app":
@@ -162,6 +166,7 @@ export class Permissions {
 
   /** Gives the real absolute path, which is the one to use. */
   async path(kind: PathKind, path: string): Promise<string> {
+    await this.#beforeLooking(kind, path);
     const real = realPath(path, this.#cwd);
     await this.#demand(kind, [real]);
     return real;
@@ -169,9 +174,10 @@ export class Permissions {
 
   /** For moving or removing: the entry itself, even if it is a link, with all that is below it. */
   async tree(kind: PathKind, path: string): Promise<string> {
+    await this.#beforeLooking(kind, path);
     const entry = entryPath(path, this.#cwd);
     const denied = this.#rules.deny[kind];
-    const below = Array.isArray(denied) ? denied.find((listed) => isInside(listed, entry)) : undefined;
+    const below = Array.isArray(denied) ? denied.find((listed) => mayBeInside(listed, entry)) : undefined;
     await this.#demand(kind, below ? [entry, below] : [entry], true);
     return entry;
   }
@@ -208,6 +214,12 @@ export class Permissions {
     }
     const bare = this.#rules.allow.app === true;
     refuse(`${bare ? "a bare --allow-app only attaches to running apps" : "it is not granted"}. Add ${flag}`);
+  }
+
+  /** Merely to look at a network path signs the user in to its host, so it must be granted as it is written. */
+  async #beforeLooking(kind: PathKind, path: string): Promise<void> {
+    const remote = Deno.build.os === "windows" && networkPath(path);
+    if (remote) await this.#demand(kind, [remote]);
   }
 
   #add(side: keyof Rules, kind: Kind, value?: string): void {

@@ -6,19 +6,18 @@ import type { CallOptions } from "../host/gate.ts";
 import { MOST_MESSAGE_BYTES } from "../host/limits.ts";
 import type { Session } from "../tools/session.ts";
 import { Meter, OPEN_CALL_BYTES, withDefaults } from "./limits.ts";
-import {
-  type Answer,
-  encode,
-  type Failure,
-  type GuestMessage,
-  Inbox,
-  type Job,
-  type Order,
-  type PluginRequest,
-  type Question,
-  type Request,
-  type Result,
-  type Stream,
+import { encode, Inbox } from "../base/messages.ts";
+import type {
+  Answer,
+  Failure,
+  GuestMessage,
+  Job,
+  Order,
+  PluginRequest,
+  Question,
+  Request,
+  Result,
+  Stream,
 } from "./protocol.ts";
 import { readImport } from "./sources.ts";
 import { spawnGuest } from "./spawn.ts";

@@ -133,11 +133,13 @@ export function openSession(options: SessionOptions = {}): Session {
     const { Model } = await import("../model/client.ts");
     return opened ??= new Model(options.model, { permissions, secrets, recorder });
   };
-  const virtual = onDemand(async () =>
-    (await import("../ffi/linux/virtual.ts")).startVirtualDesktop(
-      withoutCredentials(Deno.env.toObject(), hiddenEnv),
-    )
-  );
+  const virtual = onDemand(async () => {
+    if (Deno.build.os !== "linux") {
+      throw new AgentError("Cannot use --virtual: only Linux has it. Leave it out.", "usage");
+    }
+    const { startVirtualDesktop } = await import("../ffi/linux/virtual.ts");
+    return await startVirtualDesktop(withoutCredentials(Deno.env.toObject(), hiddenEnv));
+  });
   const childEnv = async (): Promise<Record<string, string>> => {
     stopper.signal.throwIfAborted();
     const env = options.virtual ? (await virtual.get()).env : Deno.env.toObject();

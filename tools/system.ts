@@ -5,24 +5,16 @@ import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { Capture } from "../host/capture.ts";
 import { explained } from "../host/disk.ts";
+import { type Family, startFamily } from "../host/family.ts";
 import { MOST_OUTPUT_BYTES } from "../host/limits.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../host/paths.ts";
 import { type Call, changeTool, readTool, type Tool } from "../host/tool.ts";
 import { timeout } from "./timeout.ts";
 
-const HAS_GROUPS = Deno.build.os !== "windows";
 /** How long output is awaited after the exit, as a program left in the background may hold the pipes. */
 const LAST_OUTPUT_MS = 500;
 
-function killGroup(child: Deno.ChildProcess): void {
-  try {
-    Deno.kill(HAS_GROUPS ? -child.pid : child.pid, "SIGKILL");
-  } catch (error) {
-    if (!(error instanceof Deno.errors.NotFound)) throw error;
-  }
-}
-
-async function outcome(child: Deno.ChildProcess, goal: string, context: Call): Promise<RunResult> {
+async function outcome({ child, end, leave }: Family, goal: string, context: Call): Promise<RunResult> {
   const stdout = new Capture(child.stdout, MOST_OUTPUT_BYTES);
   const stderr = new Capture(child.stderr, MOST_OUTPUT_BYTES);
   try {
@@ -36,11 +28,12 @@ async function outcome(child: Deno.ChildProcess, goal: string, context: Call): P
       );
     }
     await byDeadline(within(context, LAST_OUTPUT_MS), Promise.all([stdout.done, stderr.done]));
+    leave();
     const { code, signal } = status;
     const truncated = stdout.truncated || stderr.truncated;
     return { code, signal, stdout: stdout.text(), stderr: stderr.text(), truncated };
   } catch (error) {
-    killGroup(child);
+    end();
     await child.status;
     throw error;
   } finally {
@@ -74,18 +67,14 @@ const shellRun = changeTool({
     if (!entryInfo(folder)?.isDirectory && !call.footprint.wouldDiffer(folder)) {
       throw new AgentError(`Cannot ${summary}: there is no such folder.`);
     }
-    const spawn = (env: Record<string, string>): Deno.ChildProcess => {
+    const spawn = (env: Record<string, string>): Family => {
       try {
-        return new Deno.Command(program, {
+        return startFamily(program, {
           args,
           cwd: folder,
           env,
-          clearEnv: true,
-          detached: HAS_GROUPS,
           stdin: stdin === undefined ? "null" : "piped",
-          stdout: "piped",
-          stderr: "piped",
-        }).spawn();
+        });
       } catch (error) {
         if (!(error instanceof Deno.errors.NotFound)) throw error;
         throw new Error(`there is no such program. Give the program alone, and its arguments as a list`);
@@ -96,10 +85,10 @@ const shellRun = changeTool({
       risk: call.untrusted ? "a model chose this command" : undefined,
       run: () =>
         explained(summary, async () => {
-          const child = spawn(await call.childEnv());
+          const family = spawn(await call.childEnv());
           // A program is free to end without reading its input.
-          if (stdin !== undefined) new Blob([stdin]).stream().pipeTo(child.stdin).catch(() => {});
-          return await outcome(child, summary, call);
+          if (stdin !== undefined) new Blob([stdin]).stream().pipeTo(family.child.stdin).catch(() => {});
+          return await outcome(family, summary, call);
         }),
     };
   },

@@ -47,7 +47,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
     if (!connected) {
       const display = new Display(env);
       const windows = new Windows(display);
-      watchInput(display, (input) => watcher?.(input));
+      watchInput(display, () => connected!.input.position(), (input) => watcher?.(input));
       connected = {
         display,
         windows,

@@ -37,7 +37,14 @@ export function keysym(key: string): number {
   return code <= 0xff ? code : UNICODE + code;
 }
 
-const RIGHT_MODIFIERS: Record<number, KeyName> = {
+/** What a keysym types, if it is one of Latin-1 or Unicode. */
+export function characterOf(symbol: number): string | undefined {
+  const code = symbol >= UNICODE ? symbol - UNICODE : symbol >= 0x20 && symbol <= 0xff ? symbol : 0;
+  return code > 0 && code <= 0x10ffff ? String.fromCodePoint(code) : undefined;
+}
+
+const RIGHT_MODIFIERS: Record<number, string> = {
+  0xfe03: "AltGraph",
   0xffe4: "Control",
   0xffe2: "Shift",
   0xffea: "Alt",

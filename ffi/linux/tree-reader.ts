@@ -113,6 +113,7 @@ export class TreeReader {
     let children = found.filter((child) => child !== undefined).filter((child) => this.#reachable(child));
     for (const child of children) child.popup = this.#startsPopup(child);
     if (toolkit === "qt" && node.role === ROLE.comboBox) children = await this.#withoutClosedList(children);
+    if (node.role === ROLE.rootPane) children = await this.#withoutFlatMenuBar(children);
     node.children = children;
     await Promise.all(children.map((child) => this.descend(child, depth + 1)));
     // A hit test finds only what has been read, so this comes last.
@@ -228,6 +229,14 @@ export class TreeReader {
       return !content || await isDrawn(context, app, content);
     }));
     return children.filter((_, index) => shown[index]);
+  }
+
+  /** LibreOffice keeps a second menu bar, which has no height and whose items lie over the toolbar. */
+  async #withoutFlatMenuBar(children: Node[]): Promise<Node[]> {
+    const bar = children.find(({ role }) => ariaRole(role) === "menubar");
+    return bar && !await extents(this.context, this.app, bar.path)
+      ? children.filter((child) => child !== bar)
+      : children;
   }
 
   /** Qt reports a drop-down's list as showing also while it is closed, then with no place on screen. */

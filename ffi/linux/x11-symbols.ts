@@ -102,7 +102,7 @@ export const EVENT = {
   generic: 35,
 } as const;
 
-export const RAW = { keyPress: 13, keyRelease: 14, buttonPress: 15, motion: 17 } as const;
+export const RAW = { keyPress: 13, keyRelease: 14, buttonPress: 15, buttonRelease: 16, motion: 17 } as const;
 
 export const MASK = {
   keyPress: 1n,

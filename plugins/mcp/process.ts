@@ -1,5 +1,6 @@
 /** A server's process, which ends with all that it started when we do, however we end. */
 import { byDeadline, contextFor } from "../../base/context.ts";
+import { type Family, startFamily } from "../../host/family.ts";
 
 /** How long a server has to end by itself once its input is closed. */
 const GRACE_MS = 1000;
@@ -58,22 +59,14 @@ export function startProcess({ command, args, env, cwd }: Launch): ServerProcess
   const mark = crypto.randomUUID();
   const keeper = Deno.build.os === "windows" ? undefined : startKeeper(mark);
   const orders = keeper?.stdin.getWriter();
-  let child: Deno.ChildProcess;
+  let family: Family;
   try {
-    child = new Deno.Command(command, {
-      args,
-      cwd,
-      env: { ...env, DESKHAND_PLUGIN: mark },
-      clearEnv: true,
-      detached: keeper !== undefined,
-      stdin: "piped",
-      stdout: "piped",
-      stderr: "piped",
-    }).spawn();
+    family = startFamily(command, { args, cwd, env: { ...env, DESKHAND_PLUGIN: mark }, stdin: "piped" });
   } catch (error) {
     orders?.close().catch(() => {});
     throw error;
   }
+  const { child } = family;
   const encoder = new TextEncoder();
   orders?.write(encoder.encode(`${child.pid}\n`)).catch(() => {});
   const input = child.stdin.getWriter();
@@ -84,16 +77,10 @@ export function startProcess({ command, args, env, cwd }: Launch): ServerProcess
     { signal: hangUp.signal },
   ).catch(() => {});
 
-  let exited = false;
   let sweeping: Promise<unknown> | undefined;
   const sweep = (): Promise<unknown> =>
-    sweeping ??= keeper
-      ? orders!.close().catch(() => {}).then(() => keeper.status)
-      : exited
-      ? Promise.resolve()
-      : new Deno.Command("taskkill", { args: ["/T", "/F", "/PID", String(child.pid)] }).output();
+    sweeping ??= keeper ? orders!.close().catch(() => {}).then(() => keeper.status) : Promise.try(family.end);
   const ended = child.status.then(async ({ code, signal }) => {
-    exited = true;
     input.close().catch(() => {});
     await sweep();
     await byDeadline(contextFor(GRACE_MS), drained);

@@ -1,6 +1,7 @@
 import { AgentError } from "../../base/errors.ts";
 import { writeAllSync } from "../../base/io.ts";
-import { type Answer, encode, type GuestMessage, Inbox, type Question } from "../protocol.ts";
+import { encode, Inbox } from "../../base/messages.ts";
+import type { Answer, GuestMessage, Question } from "../protocol.ts";
 import { owners } from "./owner.ts";
 
 const waiting = new Map<number, (answer: Answer) => void>();

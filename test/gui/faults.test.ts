@@ -99,6 +99,7 @@ guiTest("a LibreOffice sheet gives a short snapshot, and a click lands in its ce
     const snapshot = await window.snapshot();
     assert.match(snapshot, /table .*\(rows 1-30 of 1048576\).*Bolt \| Nut.*status/s);
     assert.ok(snapshot.length < 15_000, snapshot);
+    assert.equal(await window.getByRole("menuitem", { name: "File" }).count(), 1);
     await window.getByRole("cell", { name: "B4" }).click({ via: "pointer" });
     await window.type("Here\n");
     await agent.expect(window.getByRole("cell", { name: "B4" })).toHaveText("Here");

@@ -123,6 +123,7 @@ const CHECKS = {
 
   async keys({ driver, window, element, details, click, got }) {
     const name = await element("textbox", "Name");
+    await driver.perform(soon(), name.id, { kind: "setText", text: "" });
     await click(name);
     await eventually("focus", async () => (await details(name, { states: true })).states.includes("focused"));
     const { id } = await window();

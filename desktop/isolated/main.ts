@@ -1,0 +1,55 @@
+/** A driver's process. It serves orders until its input closes, and then lets go of all keys. */
+import { contextFor, NoAnswer } from "../../base/context.ts";
+import { AgentError, messageOf } from "../../base/errors.ts";
+import { writeAllSync } from "../../base/io.ts";
+import { encode, Inbox } from "../../base/messages.ts";
+import { descendants, type Element } from "../element.ts";
+import { systemDriver } from "../open.ts";
+import type { Method, Order, Reply, Report } from "./protocol.ts";
+
+const driver = await systemDriver(Deno.env.toObject());
+const running = new Map<number, AbortController>();
+
+function report(message: Report): void {
+  try {
+    writeAllSync(Deno.stdout, encode(message));
+  } catch {
+    // The host has gone, and the input is about to say so.
+  }
+}
+
+async function answer(method: Method, args: unknown[]): Promise<Omit<Reply, "id">> {
+  if (method === "watchInput") return { value: driver.watchInput((input) => report({ input })) };
+  const value = await (driver[method] as (...args: unknown[]) => Promise<unknown>)(...args);
+  if (method !== "tree" || "blind" in (value as object)) return { value };
+  return {
+    value,
+    popups: descendants(value as Element).map(({ id }) => id).filter((id) => driver.inPopup(id)),
+  };
+}
+
+function obey(order: Order): void {
+  if ("cancel" in order) return running.get(order.cancel)?.abort(new AgentError("Stopped.", "stopped"));
+  const { id, method, ms } = order;
+  const stopper = new AbortController();
+  running.set(id, stopper);
+  // JSON has no `undefined`.
+  const args = order.args.map((arg) => arg ?? undefined);
+  answer(method, ms === undefined ? args : [contextFor(ms, stopper.signal), ...args]).catch((error) => {
+    const code = error instanceof AgentError ? error.code : "failed";
+    return { failure: { message: messageOf(error), code, silent: error instanceof NoAnswer } };
+  }).then((reply) => {
+    running.delete(id);
+    report({ id, ...reply });
+  });
+}
+
+// Ctrl+C reaches the whole console, and it is the host that ends us.
+Deno.addSignalListener("SIGINT", () => {});
+const inbox = new Inbox<Order>();
+for await (const chunk of Deno.stdin.readable) {
+  for (const order of inbox.take(chunk)) obey(order);
+}
+for (const cancel of running.keys()) obey({ cancel });
+await driver.close();
+Deno.exit(0);

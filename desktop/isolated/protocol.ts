@@ -1,0 +1,18 @@
+/** What passes between a driver's process and its proxy. */
+import type { ErrorCode } from "../../base/errors.ts";
+import type { Driver, Programs, SeenInput } from "../driver.ts";
+
+export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "close">;
+
+/** `ms` is the time left, for a method that takes a context. */
+export type Order = { id: number; method: Method; args: unknown[]; ms?: number } | { cancel: number };
+
+export interface Reply {
+  id: number;
+  value?: unknown;
+  /** For a tree: the elements that lie in a popup. */
+  popups?: string[];
+  failure?: { message: string; code: ErrorCode; silent: boolean };
+}
+
+export type Report = Reply | { input: SeenInput };

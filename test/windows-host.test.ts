@@ -1,0 +1,138 @@
+// The tests that need Windows run there, and under Wine from test/windows/host.test.ts.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { contextFor, NotYet, until } from "../base/context.ts";
+import { batchLine } from "../host/batch.ts";
+import { startFamily } from "../host/family.ts";
+import { Permissions } from "../host/permissions.ts";
+import { networkPath, plainWindowsPath } from "../host/windows-paths.ts";
+
+const onWindows = (name, fn) =>
+  Deno.test(
+    { name, ignore: Deno.build.os !== "windows", sanitizeOps: false, sanitizeResources: false },
+    async () => {
+      const folder = Deno.realPathSync(Deno.makeTempDirSync());
+      try {
+        await fn(folder);
+      } finally {
+        await Deno.remove(folder, { recursive: true }).catch(() => {});
+      }
+    },
+  );
+
+/** Wine has no junctions, and its cmd.exe reads quotes and % in another way. */
+const inWine = Deno.env.has("WINEPREFIX");
+
+const start = (command, args, cwd) => {
+  const env = Deno.env.toObject();
+  const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH");
+  return startFamily(command, { args, cwd, env: { ...env, [name]: `${cwd};${env[name]}` }, stdin: "null" });
+};
+
+Deno.test("windows paths: spellings that hide a file's name are refused", () => {
+  const refused = String
+    .raw`a.json. a\b.\c a.json::$DATA C:\a:b NUL a\con.txt \\.\C:\a \??\C:\a \\?\GLOBALROOT\a //localhost/c$/a`;
+  for (const path of [...refused.split(" "), "a.json "]) {
+    assert.throws(() => plainWindowsPath(path), /usual path/, path);
+  }
+  for (const path of String.raw`. ..\a C: C:a C:\a.b\.c \\host\share\a 文档\console.txt`.split(" ")) {
+    assert.equal(plainWindowsPath(path), path);
+  }
+  assert.equal(plainWindowsPath(String.raw`\\?\C:\a/b`), String.raw`C:\a\b`);
+  assert.equal(networkPath(String.raw`\\?\UNC\host\share\a\..\b`), String.raw`\\host\share\b`);
+  assert.equal(networkPath("C:/a"), undefined);
+});
+
+Deno.test("batch files: every sign of cmd.exe stays inside quotes, and a line end is refused", () => {
+  const line = batchLine("a.cmd", ['x" & calc', "%PATH%", "b\\"]);
+  assert.equal(line, String.raw`/e:on /v:off /d /s /c ""a.cmd" "x"" & calc" "%%cd:~,%PATH%%cd:~,%" "b\\""`);
+  assert.throws(() => batchLine("a.cmd", ["x\ncalc"]), /line end/);
+});
+
+onWindows(
+  "a grant ignores case and slashes, and a denial holds for what does not exist yet",
+  async (folder) => {
+    Deno.mkdirSync(join(folder, "Open Folder"));
+    const open = join(folder, "open folder");
+    const permissions = new Permissions({
+      allow: { write: [open], run: true },
+      deny: { write: [join(open, "secret")], run: ["cmd"] },
+    }, folder);
+    await permissions.path("write", join(open, "a.txt").toUpperCase().replaceAll("\\", "/"));
+    await permissions.path("write", `\\\\?\\${open}\\a.txt`);
+    for (
+      const path of [
+        "Open Folder\\SECRET\\a",
+        "Open Folder\\..\\a",
+        "Open Folder2\\a",
+        "\\\\host.invalid\\share\\a",
+      ]
+    ) {
+      await assert.rejects(permissions.path("write", path), { code: "denied" }, path);
+    }
+    await assert.rejects(permissions.require("run", "CMD.EXE"), { code: "denied" });
+    if (inWine) return;
+    Deno.symlinkSync(folder, join(open, "up"), { type: "junction" });
+    await assert.rejects(permissions.path("write", join(open, "up", "a")), { code: "denied" });
+  },
+);
+
+onWindows("a short name is checked as the long one", async (folder) => {
+  const long = join(folder, "a long secret name");
+  Deno.mkdirSync(long);
+  using kernel = ((library) => ({ ...library.symbols, [Symbol.dispose]: () => library.close() }))(
+    Deno.dlopen("kernel32.dll", {
+      GetShortPathNameW: { parameters: ["buffer", "buffer", "u32"], result: "u32" },
+    }),
+  );
+  const out = new Uint16Array(1000);
+  const length = kernel.GetShortPathNameW(
+    Uint16Array.from(`${long}\0`, (char) => char.charCodeAt(0)),
+    out,
+    out.length,
+  );
+  const short = String.fromCharCode(...out.subarray(0, length));
+  const permissions = new Permissions({ allow: { read: true }, deny: { read: [long] } }, folder);
+  await assert.rejects(permissions.path("read", join(short, "a")), { code: "denied" }, short);
+});
+
+onWindows("a .cmd file on the PATH gets its arguments as they are", async (folder) => {
+  Deno.writeTextFileSync(join(folder, "echo.js"), "console.log(JSON.stringify(Deno.args))");
+  Deno.writeTextFileSync(join(folder, "server.cmd"), `@"${Deno.execPath()}" run "%~dp0echo.js" %*\r\n`);
+  const args = [
+    "two words",
+    "a&echo>planted",
+    "(x)|^<",
+    "",
+    "ends\\",
+    "!PATH!",
+    ...inWine ? [] : ['x" & calc', "%PATH%"],
+  ];
+  const { stdout, stderr } = await start("server", args, folder).child.output();
+  assert.deepEqual(
+    JSON.parse(new TextDecoder().decode(stdout) || "null"),
+    args,
+    new TextDecoder().decode(stderr),
+  );
+  assert.equal([...Deno.readDirSync(folder)].length, 2);
+});
+
+onWindows("a job ends a grandchild that has detached itself", async (folder) => {
+  const grandchild =
+    "const { port } = Deno.listen({ hostname: '127.0.0.1', port: 0 }).addr; Deno.writeTextFileSync('port', String(port)); setTimeout(() => {}, 60000)";
+  const child = `new Deno.Command(Deno.execPath(), { args: ["eval", ${
+    JSON.stringify(grandchild)
+  }], detached: true }).spawn()`;
+  const family = start(Deno.execPath(), ["eval", child], folder);
+  const eventually = (goal, attempt) =>
+    until(contextFor(30_000), { goal }, async () => await attempt() || new NotYet("not so"));
+  const port = await eventually(
+    "read the port",
+    () => Deno.readTextFile(join(folder, "port")).then(Number, () => 0),
+  );
+  const listens = () =>
+    Deno.connect({ hostname: "127.0.0.1", port }).then((socket) => !socket.close(), () => false);
+  assert.ok(await listens());
+  family.end();
+  await eventually("see it end", async () => !await listens());
+});

@@ -1,0 +1,17 @@
+import assert from "node:assert/strict";
+import { onVirtualDesktop } from "../support/desktop.ts";
+import { inWine, wineTest } from "../support/wine.ts";
+
+onVirtualDesktop();
+
+wineTest("paths, batch files and jobs work under Wine", async () => {
+  const { code, stdout, stderr } = await inWine([
+    "deno.exe",
+    "test",
+    "-A",
+    "--no-check",
+    "test/windows-host.test.ts",
+  ]);
+  assert.equal(code, 0, stdout + stderr);
+  assert.match(stdout, /6 passed \| 0 failed \(/);
+});

@@ -1,0 +1,58 @@
+/** What can be done with an element, and doing it. */
+import type { Action, ActionKind, Details, Role } from "../../desktop/element.ts";
+import type { Ax } from "./ax.ts";
+import { inWebPage, lineage, type Node } from "./node.ts";
+import { asElements, asText, boolean } from "./pool.ts";
+import { inPopup } from "./tree.ts";
+
+const PRESSED_DIRECTLY: ReadonlySet<Role> = new Set(["button", "checkbox", "radio", "switch", "tab"]);
+
+export function actionsOf(ax: Ax, node: Node): Pick<Details, "actions" | "directClick"> {
+  const { ref, role, facts } = node;
+  const [names, web] = [ax.actions(ref), inWebPage(node)];
+  const can: Record<ActionKind, boolean> = {
+    click: names.includes("AXPress") || facts.axRole === "AXComboBox",
+    focus: ax.settable(ref, "AXFocused"),
+    reveal: names.includes("AXScrollToVisible"),
+    expand: role === "row" && ax.settable(ref, "AXDisclosing"),
+    select: ax.settable(ref, "AXSelected"),
+    caretToEnd: role === "textbox",
+    // A page's scripts may not hear of a value that is set, so its fields are typed into.
+    setText: !web && facts.states.includes("editable"),
+    setNumber: (role === "slider" || role === "spinbutton") && ax.settable(ref, "AXValue"),
+  };
+  return {
+    actions: (Object.keys(can) as ActionKind[]).filter((kind) => can[kind]),
+    directClick: can.click && PRESSED_DIRECTLY.has(role) && facts.axRole !== "AXMenuButton" && !web &&
+      !inPopup(node.id),
+  };
+}
+
+export function perform(ax: Ax, node: Node, action: Action): boolean {
+  const { ref, facts } = node;
+  switch (action.kind) {
+    case "click": {
+      // A combo box opens by the button inside it.
+      const parts = facts.axRole === "AXComboBox" ? asElements(ax.get(ref, "AXChildren")) : [];
+      return ax.perform(parts.find((part) => ax.get(part, "AXRole") === "AXButton") ?? ref, "AXPress");
+    }
+    case "focus":
+      return ax.set(ref, "AXFocused", boolean(true));
+    case "select":
+      return ax.set(ref, "AXSelected", boolean(true));
+    case "expand":
+      return ax.set(ref, "AXDisclosing", boolean(!ax.get(ref, "AXDisclosing")));
+    case "reveal": {
+      const able = lineage(node).find((one) => ax.actions(one.ref).includes("AXScrollToVisible"));
+      return !!able && ax.perform(able.ref, "AXScrollToVisible");
+    }
+    case "caretToEnd":
+      return ax.set(ref, "AXSelectedTextRange", ax.caretAt(asText(ax.get(ref, "AXValue")).length));
+    case "setText":
+      // A field tells its program of a new text only while it is being edited.
+      ax.set(ref, "AXFocused", boolean(true));
+      return ax.set(ref, "AXValue", ax.string(action.text));
+    case "setNumber":
+      return ax.set(ref, "AXValue", ax.number(action.value));
+  }
+}

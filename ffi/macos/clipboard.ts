@@ -1,0 +1,44 @@
+/** Plain text on the clipboard, which the system keeps when we end. */
+import { AgentError } from "../../base/errors.ts";
+import { nativeBytes } from "../library.ts";
+import { Pool, type Ref } from "./pool.ts";
+import { cf, services } from "./symbols.ts";
+
+const TEXT = "public.utf8-plain-text";
+const FIRST = 1n;
+
+function open(pool: Pool): Ref {
+  const board = pool.copied((out) =>
+    services().PasteboardCreate(pool.string("com.apple.pasteboard.clipboard"), out)
+  );
+  if (!board) {
+    throw new AgentError(
+      "Cannot reach the clipboard: this session has none. Run Deskhand in a logged-in desktop.",
+    );
+  }
+  services().PasteboardSynchronize(board);
+  return board;
+}
+
+export function readClipboard(): string {
+  using pool = new Pool();
+  const [board, count, item] = [open(pool), new BigUint64Array(1), new BigUint64Array(1)];
+  services().PasteboardGetItemCount(board, count);
+  if (!count[0] || services().PasteboardGetItemIdentifier(board, FIRST, item)) return "";
+  const data = pool.copied((out) =>
+    services().PasteboardCopyItemFlavorData(board, item[0], pool.string(TEXT), out)
+  );
+  if (!data) return "";
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(
+    nativeBytes(cf().CFDataGetBytePtr(data), Number(cf().CFDataGetLength(data))),
+  );
+}
+
+export function writeClipboard(text: string): void {
+  using pool = new Pool();
+  const [board, bytes] = [open(pool), new TextEncoder().encode(text)];
+  const data = pool.created(cf().CFDataCreate(null, bytes, BigInt(bytes.length)));
+  const status = services().PasteboardClear(board) ||
+    services().PasteboardPutItemFlavor(board, FIRST, pool.string(TEXT), data, 0);
+  if (status) throw new AgentError(`Cannot write the clipboard: macOS gave the error ${status}. Try again.`);
+}

@@ -1,0 +1,55 @@
+/** What `agent doctor` checks on a Mac. */
+import { type Context, NotYet, until, within } from "../../base/context.ts";
+import type { SeenInput } from "../../desktop/driver.ts";
+import { type Finding, finding } from "../../desktop/finding.ts";
+import { holding } from "../../desktop/keys.ts";
+import { RealInput } from "./input.ts";
+import { needAccessibility, needScreenRecording, openPane, type Right } from "./rights.ts";
+import { Screen } from "./screen.ts";
+import { watchInput } from "./watch.ts";
+
+const ARRIVAL_MS = 2000;
+const CHECKS: Record<Right, () => void> = {
+  "Accessibility": needAccessibility,
+  "Screen Recording": needScreenRecording,
+  "Input Monitoring": () => watchInput(() => {})[Symbol.dispose](),
+};
+
+/** We have no window to click, so this presses Shift, which does nothing alone. */
+async function testInput(context: Context): Promise<string> {
+  const seen: SeenInput[] = [];
+  using _watching = watchInput((input) => seen.push(input));
+  await new RealInput().send(context, holding(["Shift"]));
+  return await until(
+    within(context, ARRIVAL_MS),
+    { goal: "send input" },
+    () =>
+      seen.some((input) => input.kind === "key" && !input.person)
+        ? "a key arrived"
+        : new NotYet("a test key did not arrive. Unlock the screen"),
+  );
+}
+
+export async function diagnose(
+  context: Context,
+  { inputTest, openSettings }: { inputTest: boolean; openSettings?: boolean },
+): Promise<Finding[]> {
+  const findings = [
+    await finding(
+      "display",
+      () =>
+        Screen.read().displays.map(({ frame, scale }) => `${frame.width}×${frame.height} points at ${scale}x`)
+          .join(", "),
+    ),
+  ];
+  const missing: Right[] = [];
+  for (const right of Object.keys(CHECKS) as Right[]) {
+    const found = await finding(`${right} permission`, () => (CHECKS[right](), "given"));
+    findings.push(found);
+    if (!found.ok) missing.push(right);
+  }
+  // System Settings shows one pane at a time.
+  if (openSettings && missing.length) await openPane(missing[0]);
+  if (inputTest) findings.push(await finding("input", () => testInput(context)));
+  return findings;
+}

@@ -1,0 +1,75 @@
+/** The codes of keys: fixed for those with names, and by the user's layout for characters. */
+import { fromUtf16, Pool } from "./pool.ts";
+import { cg } from "./symbols.ts";
+
+const FUNCTION_KEYS = [
+  122,
+  120,
+  99,
+  118,
+  96,
+  97,
+  98,
+  100,
+  101,
+  109,
+  103,
+  111,
+  105,
+  107,
+  113,
+  106,
+  64,
+  79,
+  80,
+  90,
+];
+
+// deno-fmt-ignore
+export const NAMED_KEYS: ReadonlyMap<string, number> = new Map([
+  ...Object.entries({
+    Enter: 36, Tab: 48, Backspace: 51, Escape: 53, Meta: 55, Shift: 56, Alt: 58, Control: 59, ContextMenu: 110,
+    Insert: 114, Home: 115, PageUp: 116, Delete: 117, End: 119, PageDown: 121, ArrowLeft: 123, ArrowRight: 124,
+    ArrowDown: 125, ArrowUp: 126,
+  }),
+  ...FUNCTION_KEYS.map((code, index) => [`F${index + 1}`, code] as const),
+]);
+
+const TWINS: Record<number, string> = { 54: "Meta", 60: "Shift", 61: "Alt", 62: "Control", 76: "Enter" };
+
+export const MODIFIER_FLAGS: ReadonlyMap<string, bigint> = new Map(
+  Object.entries({ Shift: 1n << 17n, Control: 1n << 18n, Alt: 1n << 19n, Meta: 1n << 20n }),
+);
+
+/** What a US keyboard has at each code. Shortcuts go by it under a layout without Latin letters. */
+const US = "asdfhgzxcv§bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `";
+const KEYPAD = [67, 69, 75, 78, 81, 82, 83, 84, 85, 86, 87, 88, 89, 91, 92];
+const LONGEST_TEXT = 20;
+
+export function textOf(event: Deno.PointerValue): string {
+  const [length, units] = [new BigUint64Array(1), new Uint16Array(LONGEST_TEXT)];
+  cg().CGEventKeyboardGetUnicodeString(event, BigInt(LONGEST_TEXT), length, units);
+  return fromUtf16(units.subarray(0, Number(length[0])));
+}
+
+/** The character of each key, as the layout is now. Where A is on a US keyboard, a French one has Q. */
+export function readLayout(): Map<number, string> {
+  using pool = new Pool();
+  const codes = [...Array.from(US, (_, code) => code).filter((code) => US[code] !== "\0"), ...KEYPAD];
+  const layout = new Map(
+    codes.map((
+      code,
+    ) => [code, textOf(pool.created(cg().CGEventCreateKeyboardEvent(null, code, true))).toLowerCase()]),
+  );
+  const latin = layout.values().some((character) => character === "a");
+  return latin ? layout : new Map(codes.map((code) => [code, US[code] ?? layout.get(code)]));
+}
+
+export function codeOf(character: string, layout: Map<number, string>): number | undefined {
+  return layout.entries().find(([, own]) => own === character.toLowerCase())?.[0];
+}
+
+export function nameOf(code: number): string {
+  return TWINS[code] ?? NAMED_KEYS.entries().find(([, own]) => own === code)?.[0] ?? readLayout().get(code) ??
+    "";
+}

@@ -1,0 +1,60 @@
+/** What the system tells about a process and the app that it belongs to. */
+import { basename } from "node:path";
+import { asText, decode, Pool } from "./pool.ts";
+import { cf, libproc, SHORT_INFO } from "./symbols.ts";
+
+const PATH_BYTES = 4096;
+const POSIX_PATH = 0n;
+
+export interface Program {
+  /** Its app's name, its executable, its bundle id and its bundle's folder. */
+  names: string[];
+  /** Empty if it is no app. */
+  bundleId: string;
+}
+
+const programs = new Map<string, Program>();
+
+function status(pid: number): Uint32Array | undefined {
+  const info = new Uint32Array(SHORT_INFO.bytes / 4);
+  return libproc().proc_pidinfo(pid, SHORT_INFO.flavor, 0n, info, SHORT_INFO.bytes) > 0 ? info : undefined;
+}
+
+export function isRunning(pid: number): boolean {
+  return (status(pid)?.[SHORT_INFO.status] ?? SHORT_INFO.zombie) !== SHORT_INFO.zombie;
+}
+
+/** The process and those that it descends from. */
+export function ancestry(pid: number): number[] {
+  const chain: number[] = [];
+  for (; pid > 1 && !chain.includes(pid); pid = status(pid)?.[SHORT_INFO.parent] ?? 0) chain.push(pid);
+  return chain;
+}
+
+/** A program that we start leads a group, which still names it when it has handed over and ended. */
+export function launchersOf(pid: number): number[] {
+  return [...new Set([...ancestry(pid), status(pid)?.[SHORT_INFO.group] ?? pid])];
+}
+
+function describe(path: string): Program {
+  const bundle = /^(.*\.app)\/Contents\/MacOS\/[^/]+$/i.exec(path)?.[1];
+  if (!bundle) return { names: path ? [basename(path)] : [], bundleId: "" };
+  using pool = new Pool();
+  const url = pool.created(cf().CFURLCreateWithFileSystemPath(null, pool.string(bundle), POSIX_PATH, 1));
+  const info = pool.own(cf().CFBundleCopyInfoDictionaryInDirectory(url));
+  const bundleId = asText(decode(pool.entry(info, "CFBundleIdentifier")));
+  const folder = basename(bundle);
+  return {
+    names: [folder.slice(0, -".app".length), basename(path), bundleId, folder].filter(Boolean),
+    bundleId,
+  };
+}
+
+export function programOf(pid: number): Program {
+  const bytes = new Uint8Array(PATH_BYTES);
+  const path = new TextDecoder().decode(
+    bytes.subarray(0, Math.max(0, libproc().proc_pidpath(pid, bytes, PATH_BYTES))),
+  );
+  if (!programs.has(path)) programs.set(path, describe(path));
+  return programs.get(path)!;
+}

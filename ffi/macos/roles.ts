@@ -1,0 +1,29 @@
+/** ARIA's words for the roles of macOS. A subrole says more than its role. */
+import type { Role } from "../../desktop/element.ts";
+
+// deno-fmt-ignore
+const ROLES = new Map<string, Role>(Object.entries({
+  AXButton: "button", AXMenuButton: "button", AXDisclosureTriangle: "button", AXColorWell: "button",
+  AXCheckBox: "checkbox", AXSwitch: "switch", AXToggle: "button", AXRadioButton: "radio", AXRadioGroup: "group",
+  AXTabGroup: "tablist", AXTabButton: "tab", AXPopUpButton: "combobox", AXComboBox: "combobox",
+  AXTextField: "textbox", AXTextArea: "textbox", AXDateField: "textbox", AXTimeField: "textbox",
+  AXStaticText: "text", AXHeading: "heading", AXLink: "link", AXImage: "img", AXSlider: "slider",
+  AXIncrementor: "spinbutton", AXProgressIndicator: "progressbar", AXBusyIndicator: "progressbar",
+  AXLevelIndicator: "meter", AXScrollBar: "scrollbar", AXSplitter: "separator", AXToolbar: "toolbar",
+  AXMenuBar: "menubar", AXMenuBarItem: "menuitem", AXMenu: "menu", AXMenuItem: "menuitem", AXList: "list",
+  AXTable: "table", AXOutline: "tree", AXRow: "row", AXCell: "cell", AXSortButton: "columnheader",
+  AXWebArea: "document", AXPopover: "dialog", AXHelpTag: "tooltip", AXApplicationAlert: "alert",
+  AXApplicationDialog: "dialog", AXApplicationAlertDialog: "dialog", AXApplicationStatus: "status",
+  AXDocumentArticle: "article", AXLandmarkForm: "form", AXLandmarkRegion: "region", AXFieldset: "group",
+} as const));
+
+export function ariaRole(role: string, subrole: string): Role {
+  return ROLES.get(subrole) ?? ROLES.get(role) ?? "generic";
+}
+
+/** The parts of a title bar, and objects that repeat what is elsewhere. A sheet is a window of its own. */
+// deno-fmt-ignore
+export const LEFT_OUT: ReadonlySet<string> = new Set([
+  "AXSheet", "AXColumn", "AXGrowArea", "AXValueIndicator", "AXCloseButton", "AXMinimizeButton", "AXZoomButton",
+  "AXFullScreenButton",
+]);

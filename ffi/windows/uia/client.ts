@@ -1,0 +1,113 @@
+/** The connection to UI Automation, with the requests and conditions that all calls share. */
+import { type Context, timeLeft } from "../../../base/context.ts";
+import { hasCode } from "../../../base/errors.ts";
+import {
+  adopt,
+  type Argument,
+  check,
+  type Com,
+  guid,
+  type Interface,
+  type Method,
+  silent,
+  unlessRefused,
+} from "./com.ts";
+import { ENUM, PROPERTY } from "./constants.ts";
+import { CLSID, IID } from "./interfaces.ts";
+import { CACHED, type Facts, factsOf, type Property, type Remote } from "./node.ts";
+import { ole, user } from "./symbols.ts";
+import { booleanVariant } from "./variant.ts";
+
+export type Request = Com<"IUIAutomationCacheRequest">;
+type Condition = Com<"IUnknown">;
+
+/** The system refuses a shorter timeout than the first. */
+const TIMEOUT_MS = { least: 50, most: 600_000 };
+
+/** Gives `undefined` for work whose element no longer exists. */
+export function ifThere<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!hasCode(error, "gone")) throw error;
+  }
+}
+
+export class Client implements Disposable {
+  readonly #held: DisposableStack;
+  readonly api: Com<"IUIAutomation2">;
+  readonly walker: Com<"IUIAutomationTreeWalker">;
+  /** For one element. */
+  readonly single: Request;
+  /** For an element with all below it, unless the system refuses that. */
+  readonly subtree?: Request;
+  /** Matches lists, trees and grids, which may have any number of items. */
+  readonly collection: Condition;
+  readonly onScreen: Condition;
+
+  constructor() {
+    // Without it, places are scaled. It fails if the process has chosen already.
+    user().SetProcessDpiAwarenessContext(BigInt(ENUM.DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2));
+    // Deno's other threads join this apartment unasked, and may still be in a call when we close. So it stays.
+    check(ole().CoInitializeEx(null, ENUM.COINIT_MULTITHREADED), "CoInitializeEx");
+    const out = new BigUint64Array(1);
+    const [clsid, iid] = [guid(CLSID.CUIAutomation8), guid(IID.IUIAutomation2)];
+    check(ole().CoCreateInstance(clsid, null, ENUM.CLSCTX_INPROC_SERVER, iid, out), "CoCreateInstance");
+    using held = new DisposableStack();
+    this.api = held.use(adopt("IUIAutomation2", out)!);
+    const make = <I extends Interface>(
+      type: I,
+      method: Method<"IUIAutomation2">,
+      ...args: Argument[]
+    ): Com<I> => held.use(this.api.get(type, method, ...args)!);
+    const where = (name: Property, value: boolean): Condition =>
+      make("IUnknown", "CreatePropertyCondition", PROPERTY[name], booleanVariant(value));
+    const request = (scope: number): Request => {
+      const made = make("IUIAutomationCacheRequest", "CreateCacheRequest");
+      made.call("put_TreeScope", scope);
+      for (const name of CACHED) made.call("AddProperty", PROPERTY[name]);
+      return made;
+    };
+    this.walker = make(
+      "IUIAutomationTreeWalker",
+      "CreateTreeWalker",
+      make("IUnknown", "get_ControlViewCondition"),
+    );
+    this.single = request(ENUM.TreeScope_Element);
+    this.subtree = unlessRefused(() => request(ENUM.TreeScope_Subtree));
+    this.collection = make(
+      "IUnknown",
+      "CreateOrCondition",
+      where("IsGridPatternAvailable", true),
+      where("IsSelectionPatternAvailable", true),
+    );
+    this.onScreen = where("IsOffscreen", false);
+    this.#held = held.move();
+  }
+
+  /** Makes the next requests end by the deadline. Throws if that has passed. */
+  limit(context: Context): void {
+    context.signal.throwIfAborted();
+    if (!timeLeft(context)) throw silent();
+    const ms = Math.min(Math.max(Math.ceil(timeLeft(context)), TIMEOUT_MS.least), TIMEOUT_MS.most);
+    unlessRefused(() => {
+      this.api.call("put_ConnectionTimeout", ms);
+      this.api.call("put_TransactionTimeout", ms);
+    });
+  }
+
+  /** A new reference to the element, with what the request asks for as it is now. */
+  refresh(remote: Remote, request: Request = this.single): Remote | undefined {
+    return remote.get("IUIAutomationElement", "BuildUpdatedCache", request);
+  }
+
+  /** `undefined` if the element is gone. Some programs tell that by a plain failure. */
+  factsNow(remote: Remote): Facts | undefined {
+    using fresh = ifThere(() => unlessRefused(() => this.refresh(remote)));
+    return fresh && factsOf(fresh);
+  }
+
+  [Symbol.dispose](): void {
+    this.#held.dispose();
+  }
+}

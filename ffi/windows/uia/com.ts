@@ -1,0 +1,142 @@
+/** Calls COM objects, and owns each reference to one. */
+import { Buffer } from "node:buffer";
+import { NoAnswer } from "../../../base/context.ts";
+import { AgentError } from "../../../base/errors.ts";
+import { HRESULT } from "./constants.ts";
+import { IID, METHODS, type Signature } from "./interfaces.ts";
+
+export type Interface = keyof typeof METHODS;
+export type Method<I extends Interface> = keyof typeof METHODS[I] & string;
+export type Argument = number | bigint | ArrayBufferView | Deno.PointerValue | Com;
+
+const GONE: number[] = [
+  HRESULT.UIA_E_ELEMENTNOTAVAILABLE,
+  HRESULT.RPC_E_SERVER_DIED,
+  HRESULT.RPC_E_DISCONNECTED,
+  HRESULT.CO_E_OBJNOTCONNECTED,
+  HRESULT["HRESULT_FROM_WIN32(RPC_S_SERVER_UNAVAILABLE)"],
+  HRESULT["HRESULT_FROM_WIN32(RPC_S_CALL_FAILED)"],
+];
+
+export const failed = (result: number): boolean => result >= 0x80000000;
+export const isGone = (result: number): boolean => GONE.includes(result);
+export const hex = (result: number): string => `0x${result.toString(16)}`;
+export const gone = (): AgentError => new AgentError("Cannot reach the element: it is gone.", "gone");
+export const silent = (): NoAnswer => new NoAnswer("its program does not answer");
+
+/** The system or the program does not do what was asked. */
+export class Refusal extends AgentError {}
+
+export function check(result: number, call: string): void {
+  if (!failed(result)) return;
+  if (isGone(result)) throw gone();
+  if (result === HRESULT.UIA_E_TIMEOUT) throw silent();
+  throw new Refusal(
+    `Cannot use UI Automation: ${call} gave ${hex(result)}. ${
+      result === HRESULT.E_ACCESSDENIED
+        ? "If the program runs as administrator, run agent so too."
+        : "Try again, or work the program by sight."
+    }`,
+  );
+}
+
+/** Gives `undefined` for what the system or the program does not do. */
+export function unlessRefused<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+  }
+}
+
+export function guid(text: string): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(Buffer.from(text.replaceAll("-", ""), "hex"));
+  for (const [from, to] of [[0, 4], [4, 6], [6, 8]]) bytes.subarray(from, to).reverse();
+  return bytes;
+}
+
+type Native = (...args: unknown[]) => number | Promise<number>;
+/** Binding a function is costly, and objects of a class share theirs. */
+const bound = new Map<Signature, Map<bigint, Native>>();
+
+function bind(object: Deno.PointerObject, signature: Signature, nonblocking: boolean): Native {
+  const [slot, ...parameters] = signature;
+  const table = new Deno.UnsafePointerView(object).getPointer(0)!;
+  const address = new Deno.UnsafePointerView(table).getBigUint64(slot * 8);
+  const known = bound.get(signature) ?? bound.set(signature, new Map()).get(signature)!;
+  const key = nonblocking ? -address : address;
+  if (!known.has(key)) {
+    const native = new Deno.UnsafeFnPointer(
+      Deno.UnsafePointer.create(address) as Deno.PointerObject<Deno.ForeignFunction>,
+      { parameters: ["pointer", ...parameters], result: "u32", nonblocking } as Deno.ForeignFunction,
+    );
+    known.set(key, native.call.bind(native) as Native);
+  }
+  return known.get(key)!;
+}
+
+/** One reference. Once it is released, using it throws the code "gone". */
+export class Com<I extends Interface = Interface> implements Disposable {
+  #pointer: Deno.PointerValue;
+
+  /** Takes over a reference that the caller has. */
+  constructor(readonly type: I, pointer: Deno.PointerObject) {
+    this.#pointer = pointer;
+  }
+
+  get #live(): Deno.PointerObject {
+    if (!this.#pointer) throw gone();
+    return this.#pointer;
+  }
+
+  #run(signature: Signature, args: Argument[], nonblocking = false): number | Promise<number> {
+    const native = args.map((arg) => arg instanceof Com ? arg.#live : arg);
+    return bind(this.#live, signature, nonblocking)(this.#live, ...native);
+  }
+
+  #signature(method: string): Signature {
+    return (METHODS[this.type] as Record<string, Signature>)[method];
+  }
+
+  call(method: Method<I>, ...args: Argument[]): void {
+    check(this.#run(this.#signature(method), args) as number, method);
+  }
+
+  /** Calls a method whose last parameter receives an object. The caller owns that. */
+  get<R extends Interface>(type: R, method: Method<I>, ...args: Argument[]): Com<R> | undefined {
+    const out = new BigUint64Array(1);
+    this.call(method, ...args, out);
+    return adopt(type, out);
+  }
+
+  /** Calls on another thread, and gives the HRESULT. The objects involved are kept until it returns. */
+  async send(method: Method<I>, ...args: Argument[]): Promise<number> {
+    using held = new DisposableStack();
+    for (const arg of [this, ...args]) if (arg instanceof Com) held.use(arg.copy());
+    return await this.#run(this.#signature(method), args, true);
+  }
+
+  copy(): Com<I> {
+    this.#run(METHODS.IUnknown.AddRef, []);
+    return new Com(this.type, this.#live);
+  }
+
+  [Symbol.dispose](): void {
+    if (this.#pointer) this.#run(METHODS.IUnknown.Release, []);
+    this.#pointer = null;
+  }
+}
+
+export function adopt<I extends Interface>(type: I, [address]: BigUint64Array): Com<I> | undefined {
+  return address ? new Com(type, Deno.UnsafePointer.create(address)!) : undefined;
+}
+
+/** A new reference to a borrowed object, if it has that interface. */
+export function query<I extends Interface & keyof typeof IID>(
+  object: Deno.PointerObject,
+  type: I,
+): Com<I> | undefined {
+  const out = new BigUint64Array(1);
+  const result = bind(object, METHODS.IUnknown.QueryInterface, false)(object, guid(IID[type]), out) as number;
+  return failed(result) ? undefined : adopt(type, out);
+}

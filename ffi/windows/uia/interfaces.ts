@@ -1,0 +1,89 @@
+/** The COM interfaces that we call: each method's slot, and its parameters after `this`. */
+
+/** A `buffer` is memory of ours, and a `pointer` an object or string of COM's. All give an HRESULT. */
+export type Signature = readonly [slot: number, ...parameters: Deno.NativeType[]];
+
+export const CLSID = { CUIAutomation8: "e22ad333-b25f-460c-83d0-0581107395c9" } as const;
+
+export const IID = {
+  IUnknown: "00000000-0000-0000-c000-000000000046",
+  IUIAutomation2: "34723aff-0c9d-49d0-9896-7ab52df8cd8a",
+  IUIAutomationElement: "d22108aa-8ac5-49a5-837b-37bbb3d7591e",
+  IUIAutomationEventHandler: "146c3c17-f12e-4e22-8c27-f894b9b79c69",
+  IUIAutomationPropertyChangedEventHandler: "40cd37d4-c756-4b0c-8c6f-bddfeeb13b50",
+  IUIAutomationStructureChangedEventHandler: "e81d1b4e-11c5-42f8-9754-e7036c79f054",
+  IUIAutomationInvokePattern: "fb377fbe-8ea6-46d5-9c73-6499642d3059",
+  IUIAutomationSelectionPattern: "5ed5202e-b2ac-47a6-b638-4b0bf140d78e",
+  IUIAutomationValuePattern: "a94cd8b1-0844-4cd6-9d2d-640537ab39e9",
+  IUIAutomationRangeValuePattern: "59213f4f-7346-49e5-b120-80555987a148",
+  IUIAutomationScrollPattern: "88f4d42a-e881-459d-a77c-73bbbb7e02dc",
+  IUIAutomationExpandCollapsePattern: "619be086-1f4e-4ee4-bafa-210128738730",
+  IUIAutomationGridPattern: "414c3cdc-856b-4f5b-8538-3131c6302550",
+  IUIAutomationSelectionItemPattern: "a8efa66a-0fda-421a-9194-38021f3578ea",
+  IUIAutomationTablePattern: "620e691c-ea96-4710-a850-754b24ce2417",
+  IUIAutomationTextPattern: "32eba289-3583-42c9-9c59-3b6d9a1e9b6a",
+  IUIAutomationTogglePattern: "94cf8058-9b8d-4ab9-8bfd-4cd0a33c8c70",
+  IUIAutomationScrollItemPattern: "b488300f-d015-4f19-9c29-bb595e3645ef",
+} as const;
+
+export const METHODS = {
+  IUnknown: { QueryInterface: [0, "buffer", "buffer"], AddRef: [1], Release: [2] },
+  IUIAutomation2: {
+    // A POINT is passed by value, in one register.
+    ElementFromPoint: [7, "u64", "buffer"],
+    ElementFromHandleBuildCache: [10, "u64", "pointer", "buffer"],
+    CreateTreeWalker: [13, "pointer", "buffer"],
+    get_ControlViewCondition: [18, "buffer"],
+    CreateCacheRequest: [20, "buffer"],
+    // A VARIANT is too large for a register, so the address of a copy is passed.
+    CreatePropertyCondition: [23, "i32", "buffer", "buffer"],
+    CreateOrCondition: [28, "pointer", "pointer", "buffer"],
+    AddAutomationEventHandler: [32, "i32", "pointer", "i32", "pointer", "buffer"],
+    AddPropertyChangedEventHandlerNativeArray: [34, "pointer", "i32", "pointer", "buffer", "buffer", "i32"],
+    AddStructureChangedEventHandler: [37, "pointer", "i32", "pointer", "buffer"],
+    RemoveAllEventHandlers: [41],
+    put_ConnectionTimeout: [61, "u32"],
+    put_TransactionTimeout: [63, "u32"],
+  },
+  IUIAutomationCacheRequest: { AddProperty: [3, "i32"], put_TreeScope: [7, "i32"] },
+  IUIAutomationTreeWalker: {
+    GetParentElement: [3, "pointer", "buffer"],
+    GetFirstChildElementBuildCache: [10, "pointer", "pointer", "buffer"],
+    GetNextSiblingElementBuildCache: [12, "pointer", "pointer", "buffer"],
+  },
+  IUIAutomationElement: {
+    SetFocus: [3],
+    FindFirst: [5, "i32", "pointer", "buffer"],
+    FindFirstBuildCache: [7, "i32", "pointer", "pointer", "buffer"],
+    BuildUpdatedCache: [9, "pointer", "buffer"],
+    GetCurrentPropertyValueEx: [11, "i32", "i32", "buffer"],
+    GetCachedPropertyValueEx: [13, "i32", "i32", "buffer"],
+    GetCurrentPatternAs: [14, "i32", "buffer", "buffer"],
+    GetCachedChildren: [19, "buffer"],
+  },
+  IUIAutomationElementArray: { get_Length: [3, "buffer"], GetElement: [4, "i32", "buffer"] },
+  IUIAutomationInvokePattern: { Invoke: [3] },
+  IUIAutomationSelectionPattern: { GetCurrentSelection: [3, "buffer"] },
+  IUIAutomationValuePattern: { SetValue: [3, "pointer"] },
+  IUIAutomationRangeValuePattern: { SetValue: [3, "f64"] },
+  IUIAutomationScrollPattern: { SetScrollPercent: [4, "f64", "f64"] },
+  IUIAutomationExpandCollapsePattern: { Expand: [3], Collapse: [4] },
+  IUIAutomationGridPattern: { GetItem: [3, "i32", "i32", "buffer"] },
+  IUIAutomationSelectionItemPattern: { Select: [3] },
+  IUIAutomationTablePattern: { GetCurrentColumnHeaders: [4, "buffer"] },
+  IUIAutomationTextPattern: { get_DocumentRange: [7, "buffer"] },
+  IUIAutomationTextRange: {
+    GetText: [12, "i32", "buffer"],
+    MoveEndpointByRange: [15, "i32", "pointer", "i32"],
+    Select: [16],
+  },
+  IUIAutomationTogglePattern: { Toggle: [3] },
+  IUIAutomationScrollItemPattern: { ScrollIntoView: [3] },
+} as const satisfies Record<string, Record<string, Signature>>;
+
+/** The interfaces that we implement. Each has this one method, after those of IUnknown. */
+export const HANDLERS = {
+  IUIAutomationEventHandler: "HandleAutomationEvent",
+  IUIAutomationPropertyChangedEventHandler: "HandlePropertyChangedEvent",
+  IUIAutomationStructureChangedEventHandler: "HandleStructureChangedEvent",
+} as const;

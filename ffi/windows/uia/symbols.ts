@@ -1,0 +1,28 @@
+/** The system functions that UI Automation needs beside its own interfaces. */
+import { library } from "../../library.ts";
+
+const MEND = "It is part of Windows 10 and later.";
+
+export const ole = library("ole32.dll", {
+  CoInitializeEx: { parameters: ["pointer", "u32"], result: "u32" },
+  CoCreateInstance: { parameters: ["buffer", "pointer", "u32", "buffer", "buffer"], result: "u32" },
+}, MEND);
+
+export const oleaut = library("oleaut32.dll", {
+  SysAllocStringLen: { parameters: ["buffer", "u32"], result: "pointer" },
+  SysStringLen: { parameters: ["pointer"], result: "u32" },
+  SysFreeString: { parameters: ["pointer"], result: "void" },
+  VariantClear: { parameters: ["buffer"], result: "u32" },
+}, MEND);
+
+export const user = library("user32.dll", {
+  SetProcessDpiAwarenessContext: { parameters: ["i64"], result: "i32" },
+  IsWindow: { parameters: ["u64"], result: "i32" },
+  IsWindowEnabled: { parameters: ["u64"], result: "i32" },
+  GetAncestor: { parameters: ["u64", "u32"], result: "u64" },
+  GetLastActivePopup: { parameters: ["u64"], result: "u64" },
+  GetWindowLongW: { parameters: ["u64", "i32"], result: "i32" },
+  GetWindowThreadProcessId: { parameters: ["u64", "pointer"], result: "u32" },
+  GetGUIThreadInfo: { parameters: ["u32", "buffer"], result: "i32" },
+  WindowFromPoint: { parameters: ["u64"], result: "u64" },
+}, MEND);

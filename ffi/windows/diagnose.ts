@@ -1,0 +1,76 @@
+/** What `agent doctor` checks on Windows. */
+import { type Context, NotYet, until, within } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import { type Finding, finding } from "../../desktop/finding.ts";
+import { holding } from "../../desktop/keys.ts";
+import { bringForward } from "./changes.ts";
+import { WIN } from "./constants.ts";
+import { topLevelAt } from "./handles.ts";
+import { pointerPosition, type RealInput } from "./input.ts";
+import { OwnWindow } from "./messages.ts";
+import { integrity } from "./processes.ts";
+import { capture, LOCKED, virtualScreen } from "./screen.ts";
+import { user32 } from "./symbols.ts";
+
+const ARRIVAL_MS = 2000;
+const TEST_WINDOW = { x: 100, y: 100, size: 40 };
+
+function checkDisplay(): string {
+  const { x, y, width, height } = virtualScreen();
+  const { GetAwarenessFromDpiAwarenessContext, GetThreadDpiAwarenessContext, GetDpiForSystem } = user32();
+  if (
+    GetAwarenessFromDpiAwarenessContext(GetThreadDpiAwarenessContext()) !==
+      WIN.DPI_AWARENESS_PER_MONITOR_AWARE
+  ) {
+    throw new AgentError(
+      "Windows scales our positions. Clear the high DPI override in the properties of agent.exe.",
+    );
+  }
+  capture({ x: 0, y: 0, width: 1, height: 1 });
+  return `${width}×${height} from ${x},${y}, ${GetDpiForSystem()} dpi`;
+}
+
+function checkRights(): string {
+  return integrity(Deno.pid)! >= WIN.SECURITY_MANDATORY_HIGH_RID
+    ? "administrator, as are the programs that it launches"
+    : "normal; programs that run as administrator cannot be worked";
+}
+
+/** Clicks and types into a small window of our own, so that no other program receives anything. */
+async function testInput(context: Context, input: RealInput): Promise<string> {
+  const [pointer, front] = [pointerPosition(), user32().GetForegroundWindow()];
+  using own = new OwnWindow(TEST_WINDOW);
+  const point = { x: TEST_WINDOW.x + TEST_WINDOW.size / 2, y: TEST_WINDOW.y + TEST_WINDOW.size / 2 };
+  const arrived = new Set<number>();
+  const wait = (goal: string, holds: () => boolean): Promise<unknown> =>
+    until(within(context, ARRIVAL_MS), { goal }, () => {
+      own.pump((message) => arrived.add(message.number("message")));
+      return holds() || new NotYet(`it did not happen. ${LOCKED}`);
+    });
+  try {
+    await bringForward(context, own.hwnd);
+    await wait("show a test window", () => topLevelAt(point) === own.hwnd);
+    await input.send(context, [
+      { kind: "move", ...point },
+      ...[true, false].map((down) => ({ kind: "button", button: "left", down } as const)),
+    ]);
+    await wait(
+      "receive a test click",
+      () => arrived.has(WIN.WM_LBUTTONDOWN) && user32().GetForegroundWindow() === own.hwnd,
+    );
+    await input.send(context, holding(["ArrowLeft"]));
+    await wait("receive a test key", () => arrived.has(WIN.WM_KEYDOWN));
+    return "a click and a key arrived";
+  } finally {
+    user32().SetCursorPos(pointer.x, pointer.y);
+    user32().SetForegroundWindow(front);
+  }
+}
+
+export async function diagnose(context: Context, input?: RealInput): Promise<Finding[]> {
+  return [
+    await finding("display", checkDisplay),
+    await finding("rights", checkRights),
+    ...input ? [await finding("input", () => testInput(context, input))] : [],
+  ];
+}

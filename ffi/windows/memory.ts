@@ -1,0 +1,66 @@
+/** Structs, UTF-16 strings and handles, as Windows takes and gives them. */
+import { Buffer } from "node:buffer";
+import type { Rect } from "../../desktop/geometry.ts";
+import { type Layout, LAYOUTS } from "./constants.ts";
+import { kernel32 } from "./symbols.ts";
+
+export type Bytes = Uint8Array<ArrayBuffer>;
+
+export class Struct<Field extends string> {
+  readonly bytes: Bytes;
+  readonly #view: DataView;
+
+  constructor(
+    private readonly layout: Layout<Field>,
+    values: Partial<Record<NoInfer<Field>, number | bigint>> = {},
+  ) {
+    this.bytes = new Uint8Array(layout.size);
+    this.#view = new DataView(this.bytes.buffer);
+    for (const field of Object.keys(values) as Field[]) {
+      const [offset, size] = layout.fields[field];
+      this.bytes.set(new Uint8Array(BigInt64Array.of(BigInt(values[field]!)).buffer, 0, size), offset);
+    }
+  }
+
+  /** Fields of four bytes are read as signed, and those of two as unsigned. */
+  number(field: Field): number {
+    const [offset, size] = this.layout.fields[field];
+    return size === 2 ? this.#view.getUint16(offset, true) : this.#view.getInt32(offset, true);
+  }
+
+  handle(field: Field): bigint {
+    return this.#view.getBigUint64(this.layout.fields[field][0], true);
+  }
+}
+
+export function joined(structs: { bytes: Bytes }[]): Bytes {
+  return new Uint8Array(Buffer.concat(structs.map(({ bytes }) => bytes)));
+}
+
+/** The rectangle that `fill` writes, if it says that it did. */
+export function readRect(fill: (bytes: Bytes) => number | boolean): Rect | undefined {
+  const rect = new Struct(LAYOUTS.RECT);
+  if (!fill(rect.bytes)) return undefined;
+  const [x, y] = [rect.number("left"), rect.number("top")];
+  return { x, y, width: rect.number("right") - x, height: rect.number("bottom") - y };
+}
+
+export function wide(text: string): Bytes {
+  return new Uint8Array(Buffer.from(`${text}\0`, "utf16le"));
+}
+
+export function fromWide(bytes: Uint8Array): string {
+  return Buffer.from(bytes).toString("utf16le").split("\0", 1)[0];
+}
+
+/** The text that `fill` writes into room for `most` characters and their NUL. */
+export function readWide(most: number, fill: (bytes: Bytes, room: number) => unknown): string {
+  const bytes = new Uint8Array(2 * (most + 1));
+  fill(bytes, most + 1);
+  return fromWide(bytes);
+}
+
+/** A kernel handle that `using` closes, or nothing for the null handle. */
+export function owned(handle: bigint): (Disposable & { handle: bigint }) | undefined {
+  return handle ? { handle, [Symbol.dispose]: () => void kernel32().CloseHandle(handle) } : undefined;
+}

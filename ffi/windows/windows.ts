@@ -1,0 +1,123 @@
+/** Lists the top-level windows. */
+import type { WindowInfo } from "../../desktop/driver.ts";
+import type { Point } from "../../desktop/geometry.ts";
+import { WIN } from "./constants.ts";
+import { className, clientRect, hasStyle, processOf, topLevelAt, windowRect } from "./handles.ts";
+import { readRect, readWide, wide } from "./memory.ts";
+import { lineage, programNames } from "./processes.ts";
+import { dwmapi, kernel32, user32 } from "./symbols.ts";
+
+export const MENU_CLASS = "#32768";
+const POPUP_CLASSES = [
+  MENU_CLASS,
+  "ComboLBox",
+  "tooltips_class32",
+  "Auto-Suggest Dropdown",
+  "Xaml_WindowedPopupClass",
+];
+const PANEL_CLASSES = ["Shell_TrayWnd", "Shell_SecondaryTrayWnd", "Progman", "WorkerW"];
+const STORE_FRAME = "ApplicationFrameWindow";
+const STORE_CONTENT = "Windows.UI.Core.CoreWindow";
+const LONGEST_TITLE = 1024;
+
+/** The Store program last seen in each frame. Its content leaves the frame while that is minimised. */
+const tenants = new Map<bigint, number>();
+
+function programOf(hwnd: bigint): number {
+  if (className(hwnd) !== STORE_FRAME) return processOf(hwnd);
+  const content = user32().FindWindowExW(hwnd, 0n, wide(STORE_CONTENT), null);
+  if (content) tenants.set(hwnd, processOf(content));
+  return tenants.get(hwnd) ?? processOf(hwnd);
+}
+
+export function idOf(hwnd: bigint): string {
+  return `${hwnd}-${programOf(hwnd)}`;
+}
+
+function topLevel(): bigint[] {
+  const found: bigint[] = [];
+  const collect = new Deno.UnsafeCallback(
+    { parameters: ["usize", "isize"], result: "i32" },
+    (hwnd) => found.push(BigInt(hwnd)),
+  );
+  user32().EnumWindows(collect.pointer, 0n);
+  collect.close();
+  return found;
+}
+
+/** Cloaked windows are suspended Store programs and those of other virtual desktops. */
+function isShown(hwnd: bigint): boolean {
+  if (!user32().IsWindowVisible(hwnd)) return false;
+  const cloaked = new Uint32Array(1);
+  dwmapi().DwmGetWindowAttribute(hwnd, WIN.DWMWA_CLOAKED, cloaked, cloaked.byteLength);
+  const { width, height } = windowRect(hwnd);
+  // Shadows and overlays let every click through.
+  const ghost = WIN.WS_EX_LAYERED | WIN.WS_EX_TRANSPARENT;
+  return !cloaked[0] && width > 1 && height > 1 &&
+    (user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) & ghost) !== ghost;
+}
+
+function kindOf(hwnd: bigint, owned: boolean, takesKeys: boolean): WindowInfo["kind"] {
+  const name = className(hwnd);
+  if (PANEL_CLASSES.includes(name)) return "panel";
+  if (POPUP_CLASSES.includes(name)) return "popup";
+  const aside = user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) &
+    (WIN.WS_EX_TOOLWINDOW | WIN.WS_EX_NOACTIVATE);
+  if (!takesKeys && !hasStyle(hwnd, WIN.WS_CAPTION) && (aside || owned)) return "popup";
+  return owned ? "dialog" : "window";
+}
+
+/** Explorer starts nearly everything, and hosts nothing. A terminal may own our console without being an ancestor. */
+function hostsAmong(all: bigint[]): (hwnd: bigint) => boolean {
+  const ancestors = lineage(Deno.pid).slice(1).filter((pid) =>
+    programNames(pid)[0].toLowerCase() !== "explorer"
+  );
+  const consoles = all.filter((hwnd) =>
+    ancestors.includes(processOf(hwnd)) && className(hwnd) === "PseudoConsoleWindow"
+  );
+  const terminals = [kernel32().GetConsoleWindow(), ...consoles].map((hwnd) =>
+    user32().GetAncestor(hwnd, WIN.GA_ROOTOWNER)
+  );
+  return (hwnd) => terminals.includes(hwnd) || ancestors.includes(processOf(hwnd));
+}
+
+export function listWindows(): WindowInfo[] {
+  const all = topLevel();
+  const shown = all.filter(isShown);
+  const foreground = user32().GetForegroundWindow();
+  const isHost = hostsAmong(all);
+  const programs = new Map<number, Pick<WindowInfo, "names" | "launchers">>();
+  for (const frame of tenants.keys()) if (!all.includes(frame)) tenants.delete(frame);
+  return shown.map((hwnd): WindowInfo => {
+    const pid = programOf(hwnd);
+    if (!programs.has(pid)) programs.set(pid, { names: programNames(pid), launchers: lineage(pid) });
+    const owner = user32().GetWindow(hwnd, WIN.GW_OWNER);
+    const owned = shown.includes(owner);
+    const blocks = owned && !user32().IsWindowEnabled(owner);
+    const active = hwnd === foreground;
+    const kind = kindOf(hwnd, owned, active || blocks);
+    const minimized = !!user32().IsIconic(hwnd);
+    return {
+      id: `${hwnd}-${pid}`,
+      pid,
+      ...programs.get(pid)!,
+      title: readWide(LONGEST_TITLE, (bytes, room) => user32().InternalGetWindowText(hwnd, bytes, room)),
+      kind,
+      bounds: clientRect(hwnd),
+      outer: readRect((bytes) =>
+        !dwmapi().DwmGetWindowAttribute(hwnd, WIN.DWMWA_EXTENDED_FRAME_BOUNDS, bytes, bytes.length)
+      ) ?? windowRect(hwnd),
+      active,
+      minimized,
+      modal: blocks && kind === "dialog",
+      splash: !minimized && className(hwnd) === STORE_FRAME && !tenants.has(hwnd),
+      host: isHost(hwnd),
+      owner: owned ? idOf(owner) : undefined,
+    };
+  }).filter(({ pid }) => pid);
+}
+
+export function windowAt(point: Point): string | undefined {
+  const hwnd = topLevelAt(point);
+  return hwnd ? idOf(hwnd) : undefined;
+}

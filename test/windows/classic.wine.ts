@@ -1,0 +1,152 @@
+/** Runs inside Windows or Wine, with the built form in AGENT_TEST_FORM. */
+import assert from "node:assert/strict";
+import { contextFor, NoAnswer, NotYet, until } from "../../base/context.ts";
+import { descendants } from "../../desktop/element.ts";
+import { centre } from "../../desktop/geometry.ts";
+import { holding } from "../../desktop/keys.ts";
+import { windowsDriver } from "../../ffi/windows/driver.ts";
+import { wide } from "../../ffi/windows/memory.ts";
+import { driverContract } from "../support/contract.ts";
+import { waitUntil } from "../support/processes.ts";
+
+const FORM = Deno.env.get("AGENT_TEST_FORM");
+const title = "Classic form";
+const soon = () => contextFor(20_000);
+const test = (name, fn) => Deno.test({ name, fn, sanitizeOps: false, sanitizeResources: false });
+
+const poll = (attempt) =>
+  until(soon(), { goal: String(attempt) }, async () => await attempt() || new NotYet("not so"));
+
+/** `start` gives the id of the form's process. */
+async function open(start) {
+  const driver = windowsDriver(Deno.env.toObject());
+  const log = Deno.makeTempFileSync();
+  const pid = await start(driver, log);
+  const events = () => Deno.readTextFileSync(log).split("\n").slice(0, -1).map((line) => JSON.parse(line));
+  const window = () =>
+    poll(async () => (await driver.windows(soon())).find((one) => one.pid === pid && one.title === title));
+  const find = (name) =>
+    poll(async () =>
+      descendants(await driver.tree(soon(), await window())).findLast((one) => one.name === name)
+    );
+  async function close() {
+    if (pid !== Deno.pid && driver.isRunning(pid)) Deno.kill(pid, "SIGKILL");
+    await driver.close();
+  }
+  await driver.changeWindow(soon(), (await window()).id, { kind: "activate" });
+  await poll(async () => (await window()).active);
+  return {
+    driver,
+    title,
+    events,
+    window,
+    find,
+    received: (event) => events().filter(([kind]) => kind === event).map(([, value]) => value),
+    async click(name) {
+      const [{ visible }] = await driver.inspect(soon(), [(await find(name)).id], { visible: true });
+      const presses = [true, false].map((down) => ({ kind: "button", button: "left", down }));
+      await driver.input(soon(), [{ kind: "move", ...centre(visible) }, ...presses], (await window()).id);
+    },
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+const options = () => ({ cwd: Deno.cwd(), env: Deno.env.toObject() });
+const openForm = (args = []) =>
+  open(async (driver, log) => (await driver.launch(`${FORM}.exe`, [log, ...args], options())).pid);
+
+driverContract("Windows, classic controls", openForm);
+
+test("arguments arrive as they were given, and a missing program is named", async () => {
+  const args = ["", "a b", 'say "hi"', "C:\\end \\", '\\"', "中文 & %PATH%"];
+  await using form = await openForm(args);
+  assert.deepEqual(form.received("argument"), args);
+  const { names, launchers, pid, host } = await form.window();
+  assert.deepEqual([names, launchers.slice(0, 2), host], [
+    ["classic", "classic.exe"],
+    [pid, Deno.pid],
+    false,
+  ]);
+  await assert.rejects(form.driver.launch("no-such-thing", [], options()), /there is no such program/);
+});
+
+test("chords, the wheel, exact positions and covers", async () => {
+  await using form = await openForm();
+  const { driver, received } = form;
+  const { id, bounds } = await form.window();
+  const seen = [];
+  driver.watchInput((input) => seen.push(input));
+  const { width, height } = await driver.screen(soon());
+  for (
+    const point of [{ x: 0, y: 0 }, { x: width - 1, y: height - 1 }, { x: bounds.x + 3, y: bounds.y + 3 }]
+  ) {
+    await driver.input(soon(), [{ kind: "move", ...point }]);
+    assert.deepEqual(await driver.pointer(soon()), point);
+  }
+  await assert.rejects(driver.input(soon(), [{ kind: "move", x: width + 50, y: 0 }]), /no screen is there/);
+  await driver.input(soon(), [{ kind: "move", x: bounds.x + 3, y: bounds.y + 3 }, {
+    kind: "wheel",
+    dx: 0,
+    dy: 2,
+  }], id);
+  await waitUntil("turn the wheel", () => received("wheel").reduce((sum, delta) => sum + delta, 0) === -240);
+  await form.click("Name");
+  for (const key of ["A", "?", "é", "😀"]) await driver.input(soon(), holding([key]), id);
+  await waitUntil("press characters", () => received("Name").at(-1) === "A?é😀");
+  await driver.input(soon(), holding(["Control", "k"]), id);
+  await waitUntil("press the chord", () => received("chord").at(-1) === "K".charCodeAt(0));
+  await assert.rejects(driver.input(soon(), holding(["Control", "中"]), id), /layout lacks it/);
+  await waitUntil("see the keys", () => seen.some(({ key }) => key === "k"));
+  assert.deepEqual(seen.flatMap(({ text }) => text ?? []), ["A", "?"]);
+  assert.deepEqual(seen.filter(({ person }) => person), []);
+  assert.equal(await driver.cover(soon(), (await form.find("Beneath")).id), 'button "Lid"');
+  assert.equal(await driver.cover(soon(), (await form.find("Agree")).id), undefined);
+  assert.equal(await driver.perform(soon(), (await form.find("Later")).id, { kind: "click" }), false);
+});
+
+test("a frozen program costs only the deadline, and is sent nothing", async () => {
+  await using form = await openForm();
+  const { driver } = form;
+  const [window, freeze] = [await form.window(), await form.find("Freeze")];
+  await assert.rejects(
+    driver.perform(contextFor(1000), freeze.id, { kind: "click" }),
+    /Cannot confirm the action/,
+  );
+  assert.deepEqual(form.received("frozen"), [true]);
+  assert.equal((await form.window()).id, window.id);
+  await assert.rejects(driver.inspect(contextFor(200), [freeze.id], { states: true }), NoAnswer);
+  await assert.rejects(driver.type(contextFor(200), "a", window.id), NoAnswer);
+});
+
+test("one run at a time has the input", async () => {
+  const driver = windowsDriver({});
+  const lock = new URL("../../ffi/windows/input-lock.ts", import.meta.url);
+  const rivalGetsIt = () =>
+    new Deno.Command(Deno.execPath(), {
+      args: ["eval", `Deno.exit(+!(await import("${lock}")).claimInput())`],
+    }).outputSync().success;
+  assert.ok(await driver.claimInput(soon()) && !rivalGetsIt());
+  await driver.yieldInput();
+  assert.ok(rivalGetsIt() && await driver.claimInput(soon()));
+  await driver.close();
+});
+
+test("menus are read and chosen from, and a window closes", async () => {
+  const { symbols } = Deno.dlopen(`${FORM}.dll`, {
+    show_form: { parameters: ["buffer"], result: "void", nonblocking: true },
+  });
+  let shown;
+  await using form = await open(async (driver, log) => {
+    await driver.screen(soon());
+    shown = symbols.show_form(wide(log));
+    return Deno.pid;
+  });
+  await form.click("File");
+  assert.ok(form.driver.inPopup((await form.find("New")).id) && await form.driver.inputGrabbed(soon()));
+  await form.click("Recent");
+  await form.click("报告 & notes");
+  await waitUntil("choose the item", () => form.received("menu").at(-1) === 1);
+  await form.driver.changeWindow(soon(), (await form.window()).id, { kind: "close" });
+  await shown;
+});

@@ -14,6 +14,8 @@ import { frontOf, openMenus, parseWindowId, surfaces, windowId, windowsOf } from
 import { DEEPEST, isClosedMenu, Tree } from "./tree.ts";
 import { readTable, readValue } from "./values.ts";
 
+/** A program that is starting refuses at once. A stopped one leaves less than this of the time. */
+const WAITED_OUT_MS = 50;
 const CHROMIUM = /^(com\.google\.Chrome|org\.chromium\.|com\.microsoft\.edgemac|com\.brave\.|com\.vivaldi\.)/;
 
 function isHollow(root: Element, title: string): boolean {
@@ -75,7 +77,8 @@ export class Accessibility implements Disposable {
 
   read(context: Context, window: WindowInfo): Awaited<ReturnType<Driver["tree"]>> {
     const { pid, number } = parseWindowId(window.id);
-    const open = new Set(surfaces(true).map(({ pid, number }) => windowId(pid, number)));
+    const all = surfaces(true);
+    const open = new Set(all.map(({ pid, number }) => windowId(pid, number)));
     for (const id of [...this.#trees.keys()]) if (!open.has(id)) this.#forget(id);
     if (!open.has(window.id)) throw new AgentError("Cannot read the window: it has closed.", "gone");
 
@@ -83,8 +86,8 @@ export class Accessibility implements Disposable {
     const tree = held.use(new Tree(context, pid, this.#trees.get(window.id)));
     const { ax } = tree;
     const app = ax.app(pid);
-    const own = ifAnswered(() => windowsOf(ax, app));
-    if (!own && timeLeft(context) < 1) {
+    const own = ifAnswered(() => windowsOf(ax, app, all));
+    if (!own && timeLeft(context) < WAITED_OUT_MS) {
       throw new NoAnswer(`${window.names[0]} does not answer; it may be stopped or busy`);
     }
     const element = own?.find((other) => other.number === number)?.element;

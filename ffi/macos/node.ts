@@ -9,6 +9,8 @@ export interface Facts {
   axRole: string;
   subrole: string;
   name: string;
+  /** It only shows its name. */
+  worded: boolean;
   states: State[];
   /** In points. */
   frame?: Rect;
@@ -28,7 +30,7 @@ export interface Node {
 // deno-fmt-ignore
 const COMMON = [
   "AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXTitleUIElement", "AXEnabled", "AXFocused", "AXSelected",
-  "AXExpanded", "AXDisclosing", "AXMenuItemMarkChar", ...FRAME,
+  "AXExpanded", "AXDisclosing", "AXMenuItemMarkChar", "AXPlaceholderValue", ...FRAME,
 ] as const;
 
 /** The node and its containers, innermost first. */
@@ -73,12 +75,16 @@ export function readFacts(ax: Ax, ref: Ref, parent?: Node): Facts {
   const role = ariaRole(axRole, subrole);
   const toggles = axRole === "AXCheckBox" || axRole === "AXRadioButton";
   const discloses = axRole === "AXDisclosureTriangle";
-  // Tables and drop-downs show their words in fields.
-  const worded = role === "text" || axRole === "AXTextField" && !subrole && !read.AXFocused &&
-      !!parent && ["row", "cell", "listbox"].includes(parent.role) && !inWebPage(parent);
+  const title = asText(read.AXTitle) || asText(read.AXDescription);
+  const hint = asText(read.AXPlaceholderValue);
+  // Tables and drop-downs show their words in fields. One that is meant to be filled says what it is for.
+  const bare = axRole === "AXTextField" && !subrole && !title && !hint && !read.AXTitleUIElement &&
+    !read.AXFocused;
+  const worded = role === "text" ||
+    bare && !!parent && ["row", "cell", "listbox"].includes(parent.role) && !inWebPage(parent);
   const value = toggles || discloses || worded ? ax.get(ref, "AXValue") : undefined;
   const mark = asText(read.AXMenuItemMarkChar);
-  const editable = (role === "textbox" || axRole === "AXComboBox") && ax.settable(ref, "AXValue");
+  const editable = !worded && (role === "textbox" || axRole === "AXComboBox") && ax.settable(ref, "AXValue");
   // Any view may say that it is not expanded, though it never can be.
   const expanded = discloses
     ? !!value
@@ -96,14 +102,15 @@ export function readFacts(ax: Ax, ref: Ref, parent?: Node): Facts {
     expanded,
     collapsed: expanded === false || folded,
     editable,
-    readonly: role === "textbox" && !editable && read.AXEnabled !== false,
+    readonly: role === "textbox" && !worded && !editable && read.AXEnabled !== false,
     multiline: axRole === "AXTextArea",
     password: subrole === "AXSecureTextField",
   };
   return {
     axRole,
     subrole,
-    name: (worded && asText(value) || asText(read.AXTitle) || asText(read.AXDescription)).trim(),
+    name: (worded && asText(value) || title || (read.AXTitleUIElement ? "" : hint)).trim(),
+    worded,
     states: (Object.keys(states) as State[]).filter((state) => states[state]),
     frame: frameOf(read),
     labelledBy: read.AXTitleUIElement,

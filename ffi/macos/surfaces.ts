@@ -1,6 +1,6 @@
 /** Windows as the window server stacks them, and as their programs describe them. */
 import type { Rect } from "../../desktop/geometry.ts";
-import { type Ax, ifThere } from "./ax.ts";
+import { type Ax, ifThere, pidOf } from "./ax.ts";
 import { asElement, asElements, asText, decode, itemsOf, Pool, type Ref } from "./pool.ts";
 import { cg, LAYER, WINDOW_LIST } from "./symbols.ts";
 
@@ -67,9 +67,16 @@ function withSheets(ax: Ax, window: Ref): AppWindow[] {
   return chain;
 }
 
-export function windowsOf(ax: Ax, app: Ref): AppWindow[] {
-  return asElements(ax.get(app, "AXWindows")).flatMap((window) => ifThere(() => withSheets(ax, window)) ?? [])
+/** Looking for sheets takes many messages, so it is left out where the windows explain all that the app shows. */
+export function windowsOf(ax: Ax, app: Ref, all: Surface[]): AppWindow[] {
+  const pid = pidOf(app);
+  const windows = asElements(ax.get(app, "AXWindows"))
+    .map((element) => ({ element, number: ifThere(() => ax.windowNumber(element)) ?? 0 }))
     .filter(({ number }) => number);
+  const more = all.some((surface) =>
+    surface.pid === pid && surface.shown && !windows.some(({ number }) => number === surface.number)
+  );
+  return more ? windows.flatMap(({ element }) => ifThere(() => withSheets(ax, element)) ?? []) : windows;
 }
 
 /** The window or sheet that gets the keys when the app is in front. */

@@ -29,16 +29,13 @@ export function isClosedMenu({ facts, parent }: Node, menus: Surface[]): boolean
     !menus.some(({ frame }) => overlap(facts.frame, frame));
 }
 
-function roleOf({ axRole, subrole, states }: Facts, parent?: Node): Role {
+function roleOf({ axRole, subrole, states, worded }: Facts, parent?: Node): Role {
   const role = ariaRole(axRole, subrole);
   if (lineage(parent).some(({ role }) => role === "combobox")) {
     if (role === "menu" || role === "list") return "listbox";
     if (parent!.role === "listbox") return "option";
   }
-  if (parent?.role === "row" && (role === "text" || role === "textbox")) return "cell";
-  if (parent?.role === "cell" && role === "textbox" && !states.includes("focused") && !inWebPage(parent)) {
-    return "text";
-  }
+  if (worded) return parent?.role === "row" ? "cell" : "text";
   if (role === "menuitem" && states.includes("checkable")) return "menuitemcheckbox";
   return parent?.role === "list" && role === "generic" ? "listitem" : role;
 }

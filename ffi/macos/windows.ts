@@ -27,14 +27,14 @@ interface App {
   restsUntil?: number;
 }
 
-function describeApp(context: Context, pid: number): App {
+function describeApp(context: Context, pid: number, shown: Surface[]): App {
   using ax = new Ax(context);
   const app = ax.app(pid);
   const { AXFrontmost, AXHidden, AXMainWindow } = ax.read(app, "AXFrontmost", "AXHidden", "AXMainWindow");
   const mainWindow = asElement(AXMainWindow);
   const main = mainWindow && ifThere(() => ax.windowNumber(mainWindow));
   const windows = new Map<number, Description>();
-  for (const { element, number, parent } of windowsOf(ax, app)) {
+  for (const { element, number, parent } of windowsOf(ax, app, shown)) {
     const facts = ifThere(() =>
       ax.read(element, "AXTitle", "AXDescription", "AXSubrole", "AXModal", "AXMinimized")
     );
@@ -94,7 +94,7 @@ export class Windows {
       layer === 0 && !shown.some((other) => other.number === number) && programOf(pid).bundleId
     );
     const pids = new Set([...shown.filter(({ layer }) => layer < LAYER.dock), ...away].map(({ pid }) => pid));
-    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(context, pid)]));
+    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(context, pid, shown)]));
     using ax = new Ax(within(context, APP_MS));
     const active = this.#apps.values().find((app) => app.active)?.active ??
       undescribedFront(ax, shown.filter(({ pid }) => !this.#apps.get(pid)?.windows.size));
@@ -150,9 +150,10 @@ export class Windows {
     using ax = new Ax(context);
     const { pid, number } = parseWindowId(id);
     const app = ax.app(pid);
-    const all = windowsOf(ax, app);
+    const shown = surfaces();
+    const all = windowsOf(ax, app, shown);
     const window = all.find((other) => other.number === number);
-    if (!window && !surfaces().some((other) => other.number === number)) {
+    if (!window && !shown.some((other) => other.number === number)) {
       throw new AgentError(`Cannot ${change.kind} the window: it has closed.`, "gone");
     }
     if (change.kind === "activate") {
@@ -188,11 +189,11 @@ export class Windows {
     }
   }
 
-  #describe(context: Context, pid: number): App {
+  #describe(context: Context, pid: number, shown: Surface[]): App {
     const last = this.#apps.get(pid);
     if (last?.restsUntil && last.restsUntil > performance.now()) return last;
     const brief = within(context, APP_MS);
-    const app = ifAnswered(() => describeApp(brief, pid));
+    const app = ifAnswered(() => describeApp(brief, pid, shown));
     if (app) return app;
     if (!timeLeft(context)) throw new NoAnswer("the programs did not describe their windows in time");
     // One that is still starting refuses at once, and may be asked again at once.

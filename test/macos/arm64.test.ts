@@ -23,7 +23,8 @@ function armDeno() {
 Deno.test("the macOS driver keeps its contract with the calling convention of arm64", () => {
   const said = command(
     ...["env", "NO_COLOR=1", "DOUBLE_COMPILER=aarch64-linux-gnu-gcc", "timeout", "200"],
-    ...["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", armDeno()],
+    // The default processor signs pointers, which is slow to emulate.
+    ...["qemu-aarch64", "-cpu", "cortex-a72", "-L", "/usr/aarch64-linux-gnu", armDeno()],
     ...["test", "-A", "--no-check", "--no-config", join(import.meta.dirname, "contract.test.ts")],
   );
   assert.match(said, /macOS double on aarch64 \.\.\. ok/);

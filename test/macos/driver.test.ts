@@ -14,11 +14,13 @@ import { tempFolder } from "../support/folder.ts";
 import { waitUntil } from "../support/processes.ts";
 import { openDouble } from "./double.ts";
 
+// The driver keeps its libraries open.
+const UNSANITIZED = { sanitizeOps: false, sanitizeResources: false };
 const soon = () => contextFor(20_000);
 const press = (down, button = "left") => ({ kind: "button", button, down });
 
 function macTest(name, fn, options) {
-  Deno.test({ name: `macOS double: ${name}`, sanitizeOps: false, sanitizeResources: false }, async () => {
+  Deno.test(`macOS double: ${name}`, UNSANITIZED, async () => {
     await using mac = openDouble(options);
     const window = async () => (await mac.driver.windows(soon())).find(({ title }) => title === "Form");
     const all = async () => descendants(await mac.driver.tree(soon(), await window()));
@@ -27,7 +29,7 @@ function macTest(name, fn, options) {
   });
 }
 
-Deno.test("macOS double: a planted leak and a planted over-release are caught", async () => {
+Deno.test("macOS double: a planted leak and over-release are caught", UNSANITIZED, async () => {
   const leaky = openDouble();
   services().AXUIElementCreateSystemWide();
   await assert.rejects(leaky.close(), /objects leaked/);

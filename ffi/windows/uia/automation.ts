@@ -3,16 +3,17 @@ import { byDeadline, type Context, NoAnswer, sleep, timeLeft } from "../../../ba
 import type { Inspection, TableData, WindowInfo } from "../../../desktop/driver.ts";
 import type { Action, Details, Element } from "../../../desktop/element.ts";
 import type { Rect } from "../../../desktop/geometry.ts";
+import { handleOf } from "../handles.ts";
+import { user32 } from "../symbols.ts";
 import { act, readActions } from "./actions.ts";
 import { Client, ifThere } from "./client.ts";
 import { gone } from "./com.ts";
 import { command } from "./command.ts";
 import { describedHandles, rowOf, toElements } from "./elements.ts";
 import { Events } from "./events.ts";
-import { type Facts, handleOf, lineage, type Node, rectOf, text, type Tree } from "./node.ts";
+import { type Facts, lineage, type Node, rectOf, text, type Tree } from "./node.ts";
 import { boundsNow, clipped, coverOf } from "./placement.ts";
 import { statesOf } from "./roles.ts";
-import { user } from "./symbols.ts";
 import { readTree } from "./tree-reader.ts";
 import { readTable, readValue } from "./values.ts";
 
@@ -77,7 +78,7 @@ export class Automation {
   ): Promise<{ root: Element; handles: Set<bigint> } | undefined> {
     return Promise.try(() => {
       for (const [index, [id, tree]] of [...this.#readings].reverse().entries()) {
-        if (index >= MOST_WINDOWS - 1 || !user().IsWindow(handleOf(tree.window))) this.#forget(id);
+        if (index >= MOST_WINDOWS - 1 || !user32().IsWindow(handleOf(tree.window.id))) this.#forget(id);
       }
       const tree = readTree(context, this.#client(context), window, popups);
       this.#drop(window.id);
@@ -128,7 +129,7 @@ export class Automation {
     const facts = this.#now(context, node);
     if (!facts) throw gone();
     if (facts.IsEnabled === false && action.kind !== "reveal") return false;
-    return await command(context, handleOf(tree.window), () => {
+    return await command(context, handleOf(tree.window.id), () => {
       const reply = act(node, facts, action);
       const over = (): boolean => (this.#clicks.delete(element), true);
       if (action.kind === "click") this.#clicks.set(element, reply.then(over, over));

@@ -1,6 +1,7 @@
 /** The connection to UI Automation, with the requests and conditions that all calls share. */
 import { type Context, timeLeft } from "../../../base/context.ts";
 import { hasCode } from "../../../base/errors.ts";
+import { usePhysicalPixels } from "../screen.ts";
 import {
   adopt,
   type Argument,
@@ -15,7 +16,7 @@ import {
 import { ENUM, PROPERTY } from "./constants.ts";
 import { CLSID, IID } from "./interfaces.ts";
 import { CACHED, type Facts, factsOf, type Property, type Remote } from "./node.ts";
-import { ole, user } from "./symbols.ts";
+import { ole } from "./symbols.ts";
 import { booleanVariant } from "./variant.ts";
 
 export type Request = Com<"IUIAutomationCacheRequest">;
@@ -41,13 +42,12 @@ export class Client implements Disposable {
   readonly single: Request;
   /** For an element with all below it, unless the system refuses that. */
   readonly subtree?: Request;
-  /** Matches lists, trees and grids, which may have any number of items. */
-  readonly collection: Condition;
+  /** Matches lists, trees and grids, which may have any number of items. Wine refuses it too. */
+  readonly collection?: Condition;
   readonly onScreen: Condition;
 
   constructor() {
-    // Without it, places are scaled. It fails if the process has chosen already.
-    user().SetProcessDpiAwarenessContext(BigInt(ENUM.DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2));
+    usePhysicalPixels();
     // Deno's other threads join this apartment unasked, and may still be in a call when we close. So it stays.
     check(ole().CoInitializeEx(null, ENUM.COINIT_MULTITHREADED), "CoInitializeEx");
     const out = new BigUint64Array(1);
@@ -68,18 +68,19 @@ export class Client implements Disposable {
       for (const name of CACHED) made.call("AddProperty", PROPERTY[name]);
       return made;
     };
-    this.walker = make(
-      "IUIAutomationTreeWalker",
-      "CreateTreeWalker",
-      make("IUnknown", "get_ControlViewCondition"),
-    );
     this.single = request(ENUM.TreeScope_Element);
     this.subtree = unlessRefused(() => request(ENUM.TreeScope_Subtree));
-    this.collection = make(
-      "IUnknown",
-      "CreateOrCondition",
-      where("IsGridPatternAvailable", true),
-      where("IsSelectionPatternAvailable", true),
+    // Wine, which refuses subtrees, also walks only the raw view.
+    const view = make("IUnknown", this.subtree ? "get_ControlViewCondition" : "CreateTrueCondition");
+    this.single.call("put_TreeFilter", view);
+    this.walker = make("IUIAutomationTreeWalker", "CreateTreeWalker", view);
+    this.collection = unlessRefused(() =>
+      make(
+        "IUnknown",
+        "CreateOrCondition",
+        where("IsGridPatternAvailable", true),
+        where("IsSelectionPatternAvailable", true),
+      )
     );
     this.onScreen = where("IsOffscreen", false);
     this.#held = held.move();

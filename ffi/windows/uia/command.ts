@@ -1,9 +1,10 @@
 /** Waits for a call that changes something, and that may not return while a dialog which it opened is up. */
 import { byDeadline, type Context, timeLeft, within } from "../../../base/context.ts";
 import { AgentError } from "../../../base/errors.ts";
+import { inputOf, threadOf } from "../handles.ts";
+import { user32 } from "../symbols.ts";
 import { failed, hex, isGone } from "./com.ts";
-import { ENUM, HRESULT, LAYOUT } from "./constants.ts";
-import { user } from "./symbols.ts";
+import { HRESULT } from "./constants.ts";
 
 const LOOK_MS = 20;
 
@@ -19,15 +20,12 @@ const REFUSALS: number[] = [
 
 /** The signs of a dialog or menu. They come from the window manager, as the program may not answer meanwhile. */
 function signsOf(window: bigint): boolean[] {
-  const { size, flags } = LAYOUT.GUITHREADINFO;
-  const info = new Uint32Array(size / 4).fill(size, 0, 1);
-  const thread = user().GetWindowThreadProcessId(window, null);
+  const [thread, front] = [threadOf(window), user32().GetForegroundWindow()];
   if (!thread) return [];
-  user().GetGUIThreadInfo(thread, info);
   return [
-    !user().IsWindowEnabled(window),
-    user().GetLastActivePopup(window) !== window,
-    !!(info[flags / 4] & ENUM.GUI_INMENUMODE),
+    !user32().IsWindowEnabled(window),
+    front !== window && threadOf(front) === thread,
+    inputOf(window).grabbed,
   ];
 }
 
@@ -52,7 +50,7 @@ export async function command(
   if (!failed(result)) return true;
   if (REFUSALS.includes(result)) return false;
   // Closing the window is what some controls are for.
-  if (isGone(result) && !user().IsWindow(window)) return true;
+  if (isGone(result) && !user32().IsWindow(window)) return true;
   throw new AgentError(
     unsure(isGone(result) ? "the element has gone" : `its program answered ${hex(result)}`),
   );

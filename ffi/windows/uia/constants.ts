@@ -38,9 +38,9 @@ export const CONTROL = {
   Button: 50000, Calendar: 50001, CheckBox: 50002, ComboBox: 50003, Edit: 50004, Hyperlink: 50005, Image: 50006,
   ListItem: 50007, List: 50008, Menu: 50009, MenuBar: 50010, MenuItem: 50011, ProgressBar: 50012,
   RadioButton: 50013, ScrollBar: 50014, Slider: 50015, Spinner: 50016, StatusBar: 50017, Tab: 50018,
-  TabItem: 50019, Text: 50020, ToolBar: 50021, ToolTip: 50022, Tree: 50023, TreeItem: 50024, Group: 50026,
-  DataGrid: 50028, DataItem: 50029, Document: 50030, SplitButton: 50031, Window: 50032, HeaderItem: 50035,
-  Table: 50036, TitleBar: 50037, Separator: 50038, AppBar: 50040,
+  TabItem: 50019, Text: 50020, ToolBar: 50021, ToolTip: 50022, Tree: 50023, TreeItem: 50024, Custom: 50025,
+  Group: 50026, DataGrid: 50028, DataItem: 50029, Document: 50030, SplitButton: 50031, Window: 50032,
+  HeaderItem: 50035, Table: 50036, TitleBar: 50037, Separator: 50038, AppBar: 50040,
 } as const;
 
 // deno-fmt-ignore
@@ -51,8 +51,6 @@ export const ENUM = {
   TextPatternRangeEndpoint_Start: 0, TextPatternRangeEndpoint_End: 1,
   VT_I4: 3, VT_R8: 5, VT_BSTR: 8, VT_BOOL: 11, VT_UNKNOWN: 13, VT_ARRAY: 0x2000, VARIANT_TRUE: -1,
   COINIT_MULTITHREADED: 0, CLSCTX_INPROC_SERVER: 1,
-  GA_ROOT: 2, GWL_STYLE: -16, ES_MULTILINE: 4, GUI_INMENUMODE: 4,
-  DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2: -4,
 } as const;
 
 // deno-fmt-ignore
@@ -67,8 +65,6 @@ export const HRESULT = {
 /** Sizes and offsets in bytes. */
 export const LAYOUT = {
   GUID: { size: 16 },
-  POINT: { size: 8, y: 4 },
   VARIANT: { size: 24, vt: 0, llVal: 8 },
   SAFEARRAY: { pvData: 16, rgsabound: 24 },
-  GUITHREADINFO: { size: 72, flags: 4 },
 } as const;

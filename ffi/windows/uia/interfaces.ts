@@ -29,12 +29,13 @@ export const IID = {
 export const METHODS = {
   IUnknown: { QueryInterface: [0, "buffer", "buffer"], AddRef: [1], Release: [2] },
   IUIAutomation2: {
+    ElementFromHandle: [6, "u64", "buffer"],
     // A POINT is passed by value, in one register.
     ElementFromPoint: [7, "u64", "buffer"],
-    ElementFromHandleBuildCache: [10, "u64", "pointer", "buffer"],
     CreateTreeWalker: [13, "pointer", "buffer"],
     get_ControlViewCondition: [18, "buffer"],
     CreateCacheRequest: [20, "buffer"],
+    CreateTrueCondition: [21, "buffer"],
     // A VARIANT is too large for a register, so the address of a copy is passed.
     CreatePropertyCondition: [23, "i32", "buffer", "buffer"],
     CreateOrCondition: [28, "pointer", "pointer", "buffer"],
@@ -45,7 +46,11 @@ export const METHODS = {
     put_ConnectionTimeout: [61, "u32"],
     put_TransactionTimeout: [63, "u32"],
   },
-  IUIAutomationCacheRequest: { AddProperty: [3, "i32"], put_TreeScope: [7, "i32"] },
+  IUIAutomationCacheRequest: {
+    AddProperty: [3, "i32"],
+    put_TreeScope: [7, "i32"],
+    put_TreeFilter: [9, "pointer"],
+  },
   IUIAutomationTreeWalker: {
     GetParentElement: [3, "pointer", "buffer"],
     GetFirstChildElementBuildCache: [10, "pointer", "pointer", "buffer"],

@@ -15,7 +15,7 @@ export type Pattern = keyof typeof PATTERN;
 // deno-fmt-ignore
 export const CACHED = [
   "RuntimeId", "BoundingRectangle", "ControlType", "Name", "HasKeyboardFocus", "IsKeyboardFocusable", "IsEnabled",
-  "AutomationId", "ClassName", "LabeledBy", "IsPassword", "NativeWindowHandle", "IsOffscreen", "FrameworkId",
+  "AutomationId", "ClassName", "IsPassword", "NativeWindowHandle", "IsOffscreen", "FrameworkId",
   "IsExpandCollapsePatternAvailable", "IsGridPatternAvailable", "IsInvokePatternAvailable",
   "IsRangeValuePatternAvailable", "IsScrollPatternAvailable", "IsScrollItemPatternAvailable",
   "IsSelectionItemPatternAvailable", "IsSelectionPatternAvailable", "IsTablePatternAvailable",
@@ -50,10 +50,6 @@ export interface Tree {
   held: DisposableStack;
 }
 
-export function handleOf(window: WindowInfo): bigint {
-  return BigInt(window.id.split("-")[0]);
-}
-
 /** 0 for an element that is no window of its own. */
 export function nativeHandle({ NativeWindowHandle: handle }: Facts): bigint {
   return BigInt.asUintN(64, BigInt(Number(handle ?? 0)));
@@ -84,9 +80,9 @@ export function rectOf(value: Value): Rect | undefined {
     : undefined;
 }
 
-function cached(remote: Remote, name: Property, borrow?: (object: Deno.PointerObject) => void): Value {
+function cached(remote: Remote, name: Property): Value {
   return unlessRefused(() =>
-    takeVariant((out) => remote.call("GetCachedPropertyValueEx", PROPERTY[name], 0, out), borrow)
+    takeVariant((out) => remote.call("GetCachedPropertyValueEx", PROPERTY[name], 0, out))
   );
 }
 
@@ -95,9 +91,13 @@ export function factsOf(remote: Remote): Facts {
 }
 
 /** Asks the program. */
-export function current(remote: Remote, name: Property): Value {
+export function current(
+  remote: Remote,
+  name: Property,
+  borrow?: (object: Deno.PointerObject) => void,
+): Value {
   return unlessRefused(() =>
-    takeVariant((out) => remote.call("GetCurrentPropertyValueEx", PROPERTY[name], 0, out))
+    takeVariant((out) => remote.call("GetCurrentPropertyValueEx", PROPERTY[name], 0, out), borrow)
   );
 }
 
@@ -105,9 +105,10 @@ export function currentNumber(remote: Remote, name: Property): number {
   return Number(current(remote, name) ?? 0);
 }
 
+/** Under Wine, a cache request that asks for the label fails as a whole where there is none. */
 export function labelOf(remote: Remote): string {
   let found: Remote | undefined;
-  cached(remote, "LabeledBy", (object) => found = query(object, "IUIAutomationElement"));
+  current(remote, "LabeledBy", (object) => found = query(object, "IUIAutomationElement"));
   using label = found;
   return label ? text(current(label, "Name")).trim() : "";
 }
@@ -131,7 +132,7 @@ export function* each(array: Com<"IUIAutomationElementArray"> | undefined): Gene
   }
 }
 
-export function columnHeaders(grid: Remote): Generator<Remote> {
+export function* columnHeaders(grid: Remote): Generator<Remote> {
   using table = patternOf(grid, "Table");
-  return each(unlessRefused(() => table?.get("IUIAutomationElementArray", "GetCurrentColumnHeaders")));
+  yield* each(unlessRefused(() => table?.get("IUIAutomationElementArray", "GetCurrentColumnHeaders")));
 }

@@ -2,13 +2,12 @@
 import { quote } from "../../../base/text.ts";
 import { descendants, type Role } from "../../../desktop/element.ts";
 import { centre, contains, overlap, type Point, type Rect } from "../../../desktop/geometry.ts";
+import { handleOf, topLevelAt } from "../handles.ts";
 import { type Client, ifThere } from "./client.ts";
 import { unlessRefused } from "./com.ts";
-import { ENUM } from "./constants.ts";
 import {
   current,
   type Facts,
-  handleOf,
   isClassic,
   lineage,
   nativeHandle,
@@ -20,7 +19,6 @@ import {
   type Tree,
 } from "./node.ts";
 import { roleOf } from "./roles.ts";
-import { user } from "./symbols.ts";
 
 const DEEPEST = 200;
 /** These pass their clicks to the control around them. */
@@ -79,7 +77,7 @@ export function coverOf(client: Client, { window }: Tree, node: Node): string | 
   const point = centre(area);
   const [packed] = new BigUint64Array(Int32Array.of(point.x, point.y).buffer);
   // The system's hit test sees only the window that is on top.
-  const onTop = user().GetAncestor(user().WindowFromPoint(packed), ENUM.GA_ROOT) === handleOf(window);
+  const onTop = topLevelAt(point) === handleOf(window.id);
   using hit = onTop
     ? unlessRefused(() => client.api.get("IUIAutomationElement", "ElementFromPoint", packed))
     : undefined;

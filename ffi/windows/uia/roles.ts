@@ -1,8 +1,9 @@
 /** Translates control types and properties into roles and states. */
 import type { Role, State } from "../../../desktop/element.ts";
+import { WIN } from "../constants.ts";
+import { hasStyle } from "../handles.ts";
 import { CONTROL, ENUM } from "./constants.ts";
 import { type Facts, lineage, nativeHandle, type Node, offers, text } from "./node.ts";
-import { user } from "./symbols.ts";
 
 // deno-fmt-ignore
 const BY_NAME: Partial<Record<keyof typeof CONTROL, Role>> = {
@@ -41,6 +42,7 @@ export function roleOf(facts: Facts, parent?: Node): Role {
   if (role === "document" && isEditor(facts)) return "textbox";
   if (role === "menuitem" && offers(facts, "Toggle")) return "menuitemcheckbox";
   if (role === "list" && offers(facts, "Table")) return "table";
+  if (parent?.role === "table" && facts.ControlType === CONTROL.Custom) return "row";
   if (parent?.role === "row" && ["text", "textbox", "generic", "listitem"].includes(role)) return "cell";
   const around = parent ? lineage(parent).map(({ role }) => role) : [];
   if (role === "list" && around.includes("combobox")) return "listbox";
@@ -59,7 +61,7 @@ function isMultiline(facts: Facts): boolean {
   }
   const handle = nativeHandle(facts);
   return !!handle && /edit/i.test(text(facts.ClassName)) &&
-    !!(user().GetWindowLongW(handle, ENUM.GWL_STYLE) & ENUM.ES_MULTILINE);
+    hasStyle(handle, WIN.ES_MULTILINE);
 }
 
 export function expansionOf(facts: Facts): "expanded" | "collapsed" | undefined {

@@ -14,15 +14,3 @@ export const oleaut = library("oleaut32.dll", {
   SysFreeString: { parameters: ["pointer"], result: "void" },
   VariantClear: { parameters: ["buffer"], result: "u32" },
 }, MEND);
-
-export const user = library("user32.dll", {
-  SetProcessDpiAwarenessContext: { parameters: ["i64"], result: "i32" },
-  IsWindow: { parameters: ["u64"], result: "i32" },
-  IsWindowEnabled: { parameters: ["u64"], result: "i32" },
-  GetAncestor: { parameters: ["u64", "u32"], result: "u64" },
-  GetLastActivePopup: { parameters: ["u64"], result: "u64" },
-  GetWindowLongW: { parameters: ["u64", "i32"], result: "i32" },
-  GetWindowThreadProcessId: { parameters: ["u64", "pointer"], result: "u32" },
-  GetGUIThreadInfo: { parameters: ["u32", "buffer"], result: "i32" },
-  WindowFromPoint: { parameters: ["u64"], result: "u64" },
-}, MEND);

@@ -2,8 +2,9 @@
 import { type Context, NoAnswer } from "../../../base/context.ts";
 import type { WindowInfo } from "../../../desktop/driver.ts";
 import { descendants, FIELD_ROLES, type Role } from "../../../desktop/element.ts";
+import { handleOf, rootOf } from "../handles.ts";
 import { type Client, ifThere, type Request } from "./client.ts";
-import { unlessRefused } from "./com.ts";
+import { Refusal, unlessRefused } from "./com.ts";
 import { CONTROL, ENUM } from "./constants.ts";
 import {
   columnHeaders,
@@ -12,7 +13,6 @@ import {
   each,
   type Facts,
   factsOf,
-  handleOf,
   labelOf,
   lineage,
   nativeHandle,
@@ -25,7 +25,6 @@ import {
   type Tree,
 } from "./node.ts";
 import { expansionOf, roleOf } from "./roles.ts";
-import { user } from "./symbols.ts";
 
 /** A grid with more cells, or a list with more items, is read one page at a time. */
 const WHOLE = { cells: 600, items: 300 };
@@ -65,11 +64,10 @@ class TreeReader {
 
   /** Reads a native window. `parent` is given for a popup. */
   top(handle: bigint, parent?: Node): Node | undefined {
-    const { api, single } = this.client;
-    this.client.limit(this.context);
-    using remote = unlessRefused(() =>
-      api.get("IUIAutomationElement", "ElementFromHandleBuildCache", handle, single)
-    );
+    const { client } = this;
+    client.limit(this.context);
+    using bare = unlessRefused(() => client.api.get("IUIAutomationElement", "ElementFromHandle", handle));
+    using remote = bare && unlessRefused(() => client.refresh(bare));
     const node = remote && this.#add(remote, parent, parent && handle);
     if (node) this.#descend(node);
     return node;
@@ -79,7 +77,7 @@ class TreeReader {
   #belongs(facts: Facts, parent: Node, popup?: bigint): boolean {
     if (facts.ControlType === CONTROL.TitleBar) return false;
     const handle = nativeHandle(facts);
-    if (handle && !popup && user().GetAncestor(handle, ENUM.GA_ROOT) !== handleOf(this.window)) return false;
+    if (handle && !popup && rootOf(handle) !== handleOf(this.window.id)) return false;
     return !facts.IsOffscreen || !!rectOf(facts.BoundingRectangle) || this.window.minimized ||
       offers(facts, "ScrollItem") || lineage(parent).some(({ facts }) => offers(facts, "Scroll"));
   }
@@ -130,9 +128,10 @@ class TreeReader {
     if (this.#isLeaf(node)) return;
     try {
       this.client.limit(this.context);
-      ifThere(() => unlessRefused(() => this.#readChildren(node)));
+      ifThere(() => this.#readChildren(node));
     } catch (error) {
-      if (!(error instanceof NoAnswer) || !node.parent && !node.children.length) throw error;
+      const partly = error instanceof NoAnswer && (node.parent || node.children.length);
+      if (!partly && !(error instanceof Refusal)) throw error;
       node.cut = true;
     }
   }
@@ -142,12 +141,13 @@ class TreeReader {
     const { facts, remote } = node;
     if (offers(facts, "Grid")) return this.#readGrid(node);
     if (offers(facts, "Selection") || node.role === "treeitem") return this.#readItems(node);
-    const plain = this.client.subtree && unlessRefused(() => {
+    const { collection } = this.client;
+    const plain = collection && unlessRefused(() => {
       using found = remote.get(
         "IUIAutomationElement",
         "FindFirst",
         ENUM.TreeScope_Descendants,
-        this.client.collection,
+        collection,
       );
       return !found;
     });
@@ -276,8 +276,8 @@ export function readTree(
   popups: WindowInfo[],
 ): Tree | undefined {
   using held = new DisposableStack();
-  const reader = new TreeReader(context, client, window, popups.map(handleOf), held);
-  const root = reader.top(handleOf(window));
+  const reader = new TreeReader(context, client, window, popups.map(({ id }) => handleOf(id)), held);
+  const root = reader.top(handleOf(window.id));
   if (!root) return undefined;
   for (const popup of root.cut ? [] : reader.popups) ifThere(() => reader.top(popup, root));
   return { window, root, held: held.move() };

@@ -1,0 +1,317 @@
+/** Run on Windows by uia.test.ts: works the double, which stands in for every library that is opened. */
+import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import { byDeadline, contextFor, NoAnswer, NotYet, until } from "../../base/context.ts";
+import { descendants } from "../../desktop/element.ts";
+import { Automation } from "../../ffi/windows/uia/automation.ts";
+import { Client } from "../../ffi/windows/uia/client.ts";
+import { adopt, guid } from "../../ffi/windows/uia/com.ts";
+import { CLSID, IID } from "../../ffi/windows/uia/interfaces.ts";
+import { readCString } from "../../ffi/library.ts";
+import { driverContract } from "../support/contract.ts";
+
+const { dlopen } = Deno;
+const file = Deno.env.get("AGENT_TEST_PROGRAM");
+Deno.dlopen = (_, symbols) =>
+  dlopen(
+    file,
+    Object.fromEntries(
+      Object.entries(symbols).map((
+        [name, type],
+      ) => [name, { ...type, name: `Double_${name}`, optional: true }]),
+    ),
+  );
+const double = dlopen(file, {
+  start: { parameters: [], result: "void" },
+  read_journal: { parameters: [], result: "pointer" },
+  count: { parameters: ["i32"], result: "i32" },
+  put_behind: { parameters: ["i32"], result: "void" },
+  end_hang: { parameters: [], result: "void" },
+  rename_node: { parameters: ["buffer", "buffer"], result: "void" },
+  remove_node: { parameters: ["buffer"], result: "void" },
+  silence: { parameters: ["buffer", "i32"], result: "void" },
+  raise_event: { parameters: ["i32", "i32"], result: "void", nonblocking: true },
+  Double_IsWindow: { parameters: ["u64"], result: "i32" },
+  Double_CoCreateInstance: { parameters: ["buffer", "pointer", "u32", "buffer", "buffer"], result: "u32" },
+}).symbols;
+double.start();
+
+const COUNTS = ["live", "requests", "subtrees", "visited", "handlers", "timeout", "connectionTimeout"];
+const count = (name) => double.count(COUNTS.indexOf(name));
+const wide = (text) => Buffer.from(`${text}\0`, "utf16le");
+const soon = () => contextFor(20_000);
+const eventually = (goal, holds) => until(soon(), { goal }, () => holds() || new NotYet("not so"));
+const events = () =>
+  readCString(double.read_journal()).split("\n").slice(0, -1).map((line) => JSON.parse(line));
+const logged = (kind) => events().filter(([event]) => event === kind).map(([, value]) => value);
+
+const windowOf = (handle, title, more) => ({
+  id: `${handle}-${handle}`,
+  pid: handle,
+  title,
+  kind: "window",
+  ...more,
+});
+const FORM = windowOf(100, "Form", { bounds: { x: 0, y: 0, width: 800, height: 3000 } });
+const QUESTION = windowOf(200, "Question", { kind: "dialog", modal: true, owner: FORM.id });
+const [EXTRAS, POPUP, PLAIN, EMPTY] = ["Extras", "", "Plain", "Empty"].map((title, n) =>
+  windowOf(300 + 100 * n, title)
+);
+
+async function closeClean(automation) {
+  await automation.close();
+  // A blocked call keeps its pattern until its thread returns.
+  await until(
+    contextFor(2000),
+    { goal: "release all" },
+    () => !count("live") || new NotYet(`${count("live")} left`),
+  );
+  assert.deepEqual(logged("fault"), []);
+}
+
+const OTHERS = [
+  "windows",
+  "pointer",
+  "keys",
+  "watching",
+  "capture",
+  "clipboard",
+  "turns",
+  "a program that has gone",
+];
+
+driverContract("a double of UI Automation", () => {
+  const automation = new Automation();
+  const driver = {
+    windows: () => [FORM, QUESTION].filter(({ pid }) => double.Double_IsWindow(BigInt(pid))),
+    tree: async (context, window) => (await automation.read(context, window, [])).root,
+  };
+  for (const name of ["inspect", "perform", "table", "cover", "inPopup"]) {
+    driver[name] = automation[name].bind(automation);
+  }
+  return { driver, title: FORM.title, events, close: () => closeClean(automation) };
+}, { lacks: Object.fromEntries(OTHERS.map((check) => [check, "it has elements only"])) });
+
+/** Each test must leave nothing held. */
+function check(name, window, fn) {
+  Deno.test({ name, sanitizeOps: false, sanitizeResources: false }, async () => {
+    const automation = new Automation();
+    const read = async (popups = []) => (await automation.read(soon(), window, popups)).root;
+    let root = await read();
+    const find = (name) => descendants(root).findLast((one) => one.name === name);
+    await fn({
+      automation,
+      find,
+      read: async (popups) => root = await read(popups),
+      details: async (name, wanted) => (await automation.inspect(soon(), [find(name).id], wanted))[0],
+      act: (name, kind, context = soon()) => automation.perform(context, find(name).id, { kind }),
+    }).finally(() => closeClean(automation));
+  });
+}
+
+check("a window without lists comes in one request", PLAIN, async ({ automation, read }) => {
+  const before = [count("requests"), count("subtrees")];
+  assert.equal(descendants(await read()).length, 501);
+  // The others get the window's element, and look for a list.
+  assert.deepEqual([count("requests") - before[0], count("subtrees") - before[1]], [4, 1]);
+  assert.equal(await automation.read(soon(), EMPTY, []), undefined);
+});
+
+check("labels, ids, passwords, and no title bar", FORM, async ({ find, details }) => {
+  assert.deepEqual([find("Name").role, find("Name").label, find("Close")], ["textbox", "Name", undefined]);
+  assert.deepEqual(await details("One", { automationId: true }), { automationId: "first" });
+  assert.deepEqual(await details("Password", { value: 100 }), { value: "••••••" });
+  assert.deepEqual(find("Part 2 20").children.map(({ role }) => role), ["cell", "cell"]);
+  assert.ok((await details("One", { actions: true })).directClick);
+  assert.ok(!(await details("Two", { actions: true })).directClick);
+});
+
+check("popups, handles and what is hidden", EXTRAS, async ({ automation, read, find }) => {
+  await read([POPUP]);
+  assert.deepEqual([find("Copy").role, find("Chapter").role, find("Hidden")], [
+    "menuitem",
+    "heading",
+    undefined,
+  ]);
+  assert.deepEqual(["Copy", "Save"].map((name) => automation.inPopup(find(name).id)), [true, false]);
+  assert.deepEqual((await automation.read(soon(), EXTRAS, [POPUP])).handles, new Set([300n, 301n, 400n]));
+});
+
+check("drop-downs, lists and radio buttons", EXTRAS, async ({ read, find, details, act }) => {
+  assert.deepEqual([find("Colour").states, find("Colour").children], [["collapsed"], []]);
+  assert.equal((await details("Colour", { value: 100 })).value, "Red");
+  assert.ok(await act("Colour", "click"));
+  await read();
+  assert.equal(find("Blue").role, "option");
+  assert.ok(await act("Blue", "select") && await act("Colour", "expand"));
+  assert.deepEqual(await details("Colour", { value: 100, states: true }), {
+    value: "Blue",
+    states: ["collapsed"],
+  });
+  assert.ok(await act("Express", "click") && await act("Express", "focus") && await act("a.txt", "click"));
+  assert.deepEqual((await details("Express", { states: true })).states, ["focused", "checkable", "checked"]);
+  assert.deepEqual(logged("select"), ["Blue", "Express", "a.txt"]);
+});
+
+check("documents", EXTRAS, async ({ find, details, act }) => {
+  assert.deepEqual([find("Notes").role, ...find("Notes").states], ["textbox", "editable", "multiline"]);
+  assert.deepEqual(await details("Notes", { value: 100 }), { value: "one\ntwo\nthree" });
+  assert.deepEqual(await details("Notes", { value: 5 }), { value: "one\nt", valueCut: true });
+  assert.ok(await act("Notes", "caretToEnd"));
+  assert.deepEqual(logged("caret"), [14]);
+});
+
+check("scrolling", EXTRAS, async ({ details, act }) => {
+  assert.deepEqual((await details("Half", { visible: true })).visible, {
+    x: 400,
+    y: 190,
+    width: 50,
+    height: 10,
+  });
+  assert.equal((await details("Far", { visible: true })).visible, undefined);
+  assert.ok(await act("Far", "reveal") && await act("z.txt", "reveal"));
+  assert.deepEqual((await details("Far", { visible: true })).visible, {
+    x: 400,
+    y: 140,
+    width: 50,
+    height: 20,
+  });
+  assert.deepEqual((await details("z.txt", { states: true })).states, []);
+});
+
+check(
+  "what covers an element, also while its window is behind another",
+  EXTRAS,
+  async ({ automation, find }) => {
+    for (const behind of [1, 0]) {
+      double.put_behind(behind);
+      assert.equal(await automation.cover(soon(), find("Under").id), 'button "Over"');
+      assert.equal(await automation.cover(soon(), find("Over").id), undefined);
+      assert.equal(await automation.cover(soon(), find("Save").id), undefined);
+    }
+  },
+);
+
+check("huge grids and lists are read where they are in view", EXTRAS, async ({ automation, read, find }) => {
+  const before = count("visited");
+  await read();
+  assert.ok(count("visited") - before < 1500);
+  const [ledger, counted, endless] = ["Ledger", "Counted", "Endless"].map(find);
+  assert.deepEqual(ledger.page, { from: 49_990, count: 30, total: 100_000 });
+  assert.deepEqual(ledger.children.slice(0, 3).map(({ name }) => name), [
+    "Part",
+    "Price",
+    "Part 49991 499910",
+  ]);
+  assert.deepEqual([counted.page, counted.cut], [{ from: 700, count: 80, total: 2000 }, undefined]);
+  assert.deepEqual([endless.children[0].name, endless.page, endless.cut], ["Item 701", undefined, true]);
+  assert.deepEqual((await automation.table(soon(), ledger.id, { from: 99_999, count: 5 })).rows, [
+    ["Part 100000", "1000000"],
+  ]);
+});
+
+check("an action that fails is no success, and is not tried another way", EXTRAS, async ({ act }) => {
+  assert.equal(await act("Refuse", "click"), false);
+  assert.equal(await act("Chapter", "click"), false);
+  await assert.rejects(act("Fail", "click"), /it was sent, but its program answered 0x80004005/);
+  await assert.rejects(act("Vanish", "click"), /it was sent, but the element has gone/);
+  assert.deepEqual(logged("refused"), ["Refuse", "Fail", "Vanish"]);
+});
+
+check("a click that never returns is sent once", EXTRAS, async ({ act, details }) => {
+  const error = await act("Hang", "click", contextFor(200)).catch((error) => error);
+  assert.match(error.message, /it was sent, but its program does not answer/);
+  assert.ok(!(error instanceof NoAnswer));
+  await assert.rejects(act("Hang", "click", contextFor(50)), NoAnswer);
+  assert.ok(await details("Hang", { states: true }));
+  await eventually("click", () => logged("click").includes("Hang"));
+  double.end_hang();
+  assert.deepEqual(logged("click").filter((name) => name === "Hang"), ["Hang"]);
+});
+
+check(
+  "a click that blocks on its dialog leaves later calls free",
+  FORM,
+  async ({ automation, read, find, act }) => {
+    const before = logged("click").length;
+    assert.ok(await act("Ask", "click"));
+    await read();
+    assert.equal(find("No"), undefined);
+    const { root } = await automation.read(soon(), QUESTION, []);
+    assert.ok(await automation.perform(soon(), root.children[1].id, { kind: "click" }));
+    assert.deepEqual([root.role, logged("answer").at(-1), logged("click").slice(before)], ["dialog", "No", [
+      "Ask",
+    ]]);
+  },
+);
+
+check("the deadline is the system's timeout", FORM, async ({ automation, find, details }) => {
+  await automation.inspect(contextFor(5000), [find("One").id], {});
+  for (const name of ["timeout", "connectionTimeout"]) assert.ok(count(name) >= 50 && count(name) <= 5000);
+  await assert.rejects(automation.read(contextFor(0), FORM, []), NoAnswer);
+  double.silence(wide("One"), 1);
+  await assert.rejects(details("One", {}), NoAnswer);
+  double.silence(wide("Parts"), 1);
+  const { root } = await automation.read(soon(), FORM, []);
+  assert.ok(root.children.find(({ name }) => name === "Parts").cut);
+  for (const name of ["One", "Parts"]) double.silence(wide(name), 0);
+});
+
+check(
+  "an id never comes to name another element",
+  EXTRAS,
+  async ({ automation, read, find, details, act }) => {
+    const { id } = find("a.txt");
+    double.rename_node(wide("a.txt"), wide("b.txt"));
+    assert.equal(await details("a.txt", {}), undefined);
+    await assert.rejects(act("a.txt", "click"), { code: "gone" });
+    await read();
+    assert.notEqual(find("b.txt").id, id);
+    assert.deepEqual(await automation.inspect(soon(), [id], {}), [undefined]);
+    double.remove_node(wide("b.txt"));
+    await assert.rejects(act("b.txt", "click"), { code: "gone" });
+  },
+);
+
+check("events from other threads end the wait for their program only", FORM, async ({ automation }) => {
+  await automation.read(soon(), PLAIN, []);
+  const stop = new AbortController();
+  const other = automation.changed(contextFor(600_000, stop.signal), [PLAIN.pid]).catch(() => "stopped");
+  for (const kind of [0, 1, 2]) {
+    const changed = automation.changed(contextFor(600_000, stop.signal), [FORM.pid]).then(() => true);
+    await eventually("listen", () => count("handlers") === 14);
+    assert.equal(await byDeadline(contextFor(20), changed), undefined);
+    await double.raise_event(FORM.pid, kind);
+    assert.ok(await byDeadline(soon(), changed));
+    // One event may reach several handlers.
+    await automation.changed(contextFor(0), [FORM.pid]);
+  }
+  stop.abort();
+  assert.equal(await other, "stopped");
+});
+
+check("what is held does not grow", PLAIN, async ({ automation, read }) => {
+  const held = count("live");
+  await read();
+  assert.equal(count("live"), held);
+  for (let n = 0; n < 60; n++) await automation.read(soon(), windowOf(1000 + 100 * n, "Many"), []);
+  assert.ok(count("live") < 100);
+});
+
+check("a click may end the program", FORM, async ({ act, details }) => {
+  assert.ok(await act("Crash", "click"));
+  assert.equal(await details("One", { states: true }), undefined);
+  await assert.rejects(act("One", "click"), { code: "gone" });
+});
+
+Deno.test("the double sees a leak and a release too many", { sanitizeResources: false }, () => {
+  const client = new Client();
+  const leaked = client.api.copy();
+  client[Symbol.dispose]();
+  assert.equal(count("live"), 1);
+  leaked[Symbol.dispose]();
+  const out = new BigUint64Array(1);
+  double.Double_CoCreateInstance(guid(CLSID.CUIAutomation8), null, 1, guid(IID.IUIAutomation2), out);
+  for (const _ of [1, 2]) adopt("IUIAutomation2", out)[Symbol.dispose]();
+  assert.deepEqual([count("live"), logged("fault")], [0, ["released twice"]]);
+});

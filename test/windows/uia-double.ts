@@ -203,8 +203,13 @@ check("huge grids and lists are read where they are in view", EXTRAS, async ({ a
     "Price",
     "Part 49991 499910",
   ]);
-  assert.deepEqual([counted.page, counted.cut], [{ from: 700, count: 80, total: 2000 }, undefined]);
-  assert.deepEqual([endless.children[0].name, endless.page, endless.cut], ["Item 701", undefined, true]);
+  for (const { children, page, cut } of [counted, endless]) {
+    assert.deepEqual([children[0].name, page, cut], [
+      "Item 701",
+      { from: 700, count: 80, total: 2000 },
+      undefined,
+    ]);
+  }
   assert.deepEqual((await automation.table(soon(), ledger.id, { from: 99_999, count: 5 })).rows, [
     ["Part 100000", "1000000"],
   ]);

@@ -4,7 +4,7 @@ import type { WindowInfo } from "../../../desktop/driver.ts";
 import { descendants, FIELD_ROLES, type Role } from "../../../desktop/element.ts";
 import { handleOf, rootOf } from "../handles.ts";
 import { type Client, ifThere, type Request } from "./client.ts";
-import { Refusal, unlessRefused } from "./com.ts";
+import { unlessRefused } from "./com.ts";
 import { CONTROL, ENUM } from "./constants.ts";
 import {
   columnHeaders,
@@ -48,6 +48,25 @@ function inView(
   return percent < 0
     ? { first: 0, shown: 0 }
     : { first: Math.round((total - shown) * percent / 100), shown: Math.ceil(shown) };
+}
+
+/** Items may know their places. That also shows up a list which makes them only as they come into view. */
+function toldPage({ children, facts }: Node, long: boolean): Node["page"] {
+  const items = children.filter(({ facts }) => offers(facts, "SelectionItem"));
+  if (!items.length || !long && !offers(facts, "Scroll")) return undefined;
+  const [place, total] = (["PositionInSet", "SizeOfSet"] as const).map((name) =>
+    currentNumber(items[0].remote, name)
+  );
+  return place >= 1 && total > items.length ? { from: place - 1, count: items.length, total } : undefined;
+}
+
+/** For a list that is known to be long, from how it is scrolled. */
+function estimatedPage({ children, remote }: Node): Node["page"] {
+  const shown = children.filter(({ facts }) => !facts.IsOffscreen).length;
+  const share = currentNumber(remote, "ScrollVerticalViewSize") || 100;
+  const total = Math.max(Math.round(shown * 100 / share), WHOLE.items + 1);
+  const count = children.length;
+  return { from: Math.min(inView(remote, "Vertical", total).first, total - count), count, total };
 }
 
 class TreeReader {
@@ -128,10 +147,9 @@ class TreeReader {
     if (this.#isLeaf(node)) return;
     try {
       this.client.limit(this.context);
-      ifThere(() => this.#readChildren(node));
+      ifThere(() => unlessRefused(() => this.#readChildren(node)));
     } catch (error) {
-      const partly = error instanceof NoAnswer && (node.parent || node.children.length);
-      if (!partly && !(error instanceof Refusal)) throw error;
+      if (!(error instanceof NoAnswer) || !node.parent && !node.children.length) throw error;
       node.cut = true;
     }
   }
@@ -199,7 +217,8 @@ class TreeReader {
     const collect = (most: number, first?: Remote): Remote[] =>
       this.#siblings(node, request, first).take(most).map((item) => walked.use(item.copy())).toArray();
     let items = collect(WHOLE.items + 1);
-    if (items.length > WHOLE.items) {
+    const long = items.length > WHOLE.items;
+    if (long) {
       items = collect(
         PAGE.mostRows,
         node.remote.get(
@@ -210,18 +229,9 @@ class TreeReader {
           request,
         ),
       );
-      node.cut = true;
     }
     for (const item of items) this.#take(node, item, request);
-    // A list that makes its items only as they come into view looks short, but they know their places.
-    const members = node.children.filter(({ facts }) => offers(facts, "SelectionItem"));
-    if (!members.length || !node.cut && !offers(node.facts, "Scroll")) return;
-    const [place, total] = (["PositionInSet", "SizeOfSet"] as const).map((name) =>
-      currentNumber(members[0].remote, name)
-    );
-    if (place < 1 || total <= members.length) return;
-    node.page = { from: place - 1, count: members.length, total };
-    node.cut = false;
+    node.page = toldPage(node, long) ?? (long ? estimatedPage(node) : undefined);
   }
 
   #readGrid(node: Node): void {

@@ -86,7 +86,7 @@ export const LAYOUTS = {
   RAWINPUT: { size: 48, fields: {
     "header.dwType": [0, 4], "data.mouse.usButtonFlags": [28, 2], "data.mouse.ulExtraInformation": [44, 4],
     "data.keyboard.MakeCode": [24, 2], "data.keyboard.Flags": [26, 2], "data.keyboard.VKey": [30, 2],
-    "data.keyboard.ExtraInformation": [36, 4],
+    "data.keyboard.ExtraInformation": [36, 4], "data.mouse.lLastX": [36, 4], "data.mouse.lLastY": [40, 4],
   } },
   RAWINPUTDEVICE: { size: 16, fields: { usUsagePage: [0, 2], usUsage: [2, 2], dwFlags: [4, 4], hwndTarget: [8, 8] } },
   RAWINPUTHEADER: { size: 24, fields: {} },

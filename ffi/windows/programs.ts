@@ -1,6 +1,7 @@
 /** Starts Windows programs so that they outlive us and hold none of our handles. */
 import { basename, extname, isAbsolute, join, resolve } from "node:path/win32";
 import { AgentError } from "../../base/errors.ts";
+import { quote } from "../../base/text.ts";
 import type { Launched, Programs } from "../../desktop/driver.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { readWide, Struct, wide } from "./memory.ts";
@@ -10,6 +11,9 @@ import { advapi32, kernel32, shell32 } from "./symbols.ts";
 /** No program has this name: it stands for the shell's own way to open things. */
 const OPENER = "start";
 const APP_PATHS = "Software\\Microsoft\\Windows\\CurrentVersion\\App Paths";
+/** To open one of these is to run it. Windows ignores dots and spaces at the end of a name. */
+const RUNS =
+  /\.(exe|com|bat|cmd|scr|pif|cpl|msc|msi|msp|lnk|url|scf|hta|reg|jar|pyw?|vb[es]|jse?|ws[fh]|appref-ms|application)[. ]*$/i;
 const POLL_MS = 50;
 /** `ShellExecuteW` fails with a number up to this. */
 const LAST_SHELL_ERROR = 32;
@@ -62,6 +66,11 @@ function findProgram(command: string, cwd: string, env: Record<string, string>):
 }
 
 function openInShell(target: string, cwd: string): Launched {
+  if (!/^https?:/i.test(target) && RUNS.test(target)) {
+    throw new AgentError(
+      `Cannot open ${quote(target)}: Windows would run it as a program. Use launch or run.`,
+    );
+  }
   const held = [wide(target), wide(cwd)];
   const ended = shell32().ShellExecuteW(0n, null, held[0], null, held[1], WIN.SW_SHOWNORMAL).then(
     (result) => {

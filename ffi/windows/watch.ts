@@ -1,7 +1,6 @@
 /** Sees every key and pointer event through Raw Input, which copies them and so never holds one up. */
 import { AgentError } from "../../base/errors.ts";
 import type { SeenInput } from "../../desktop/driver.ts";
-import type { Point } from "../../desktop/geometry.ts";
 import { isModifier } from "../../desktop/keys.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { OUR_MARK, swapped } from "./input-events.ts";
@@ -36,10 +35,13 @@ function register(dwFlags: number, hwndTarget: bigint): boolean {
   return !!user32().RegisterRawInputDevices(joined(devices), devices.length, LAYOUTS.RAWINPUTDEVICE.size);
 }
 
-/** `last` is where the event before left the pointer. An event that changes nothing may be the echo of ours. */
-function pointerInput(raw: Raw, { x, y }: Point, last: Point | undefined): SeenInput[] {
+function pointerInput(raw: Raw, message: Message): SeenInput[] {
+  // An event that changes nothing is no person's. Wine sends one after each move of ours.
+  if (!(["usButtonFlags", "lLastX", "lLastY"] as const).some((field) => raw.number(`data.mouse.${field}`))) {
+    return [];
+  }
   const person = raw.number("data.mouse.ulExtraInformation") !== OUR_MARK;
-  if (!raw.number("data.mouse.usButtonFlags") && x === last?.x && y === last.y) return [];
+  const [x, y] = [message.number("pt.x"), message.number("pt.y")];
   const changed = BUTTONS.filter(([flag]) => raw.number("data.mouse.usButtonFlags") & flag);
   if (!changed.length) return [{ kind: "pointer", person }];
   return changed.map(([, button, down]) => ({ kind: "button", button: swapped(button), down, person, x, y }));
@@ -78,7 +80,6 @@ export function watchInput(listener: (input: SeenInput) => void): Disposable {
   }
   watching.defer(() => void register(WIN.RIDEV_REMOVE, 0n));
   const held = new Map<number, string[]>();
-  let last: Point | undefined;
   function see(message: Message): void {
     if (message.number("message") !== WIN.WM_INPUT) return;
     const raw = new Struct(LAYOUTS.RAWINPUT);
@@ -90,12 +91,8 @@ export function watchInput(listener: (input: SeenInput) => void): Disposable {
       LAYOUTS.RAWINPUTHEADER.size,
     );
     if (!size || size > raw.bytes.length) return;
-    if (raw.number("header.dwType") === WIN.RIM_TYPEKEYBOARD) {
-      return keyInput(raw, held).forEach((input) => listener(input));
-    }
-    const point = { x: message.number("pt.x"), y: message.number("pt.y") };
-    for (const input of pointerInput(raw, point, last)) listener(input);
-    last = point;
+    const isKey = raw.number("header.dwType") === WIN.RIM_TYPEKEYBOARD;
+    for (const input of isKey ? keyInput(raw, held) : pointerInput(raw, message)) listener(input);
   }
   Deno.unrefTimer(watching.adopt(setInterval(() => own.pump(see), POLL_MS), clearInterval));
   return watching.move();

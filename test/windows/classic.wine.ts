@@ -5,7 +5,9 @@ import { descendants } from "../../desktop/element.ts";
 import { centre } from "../../desktop/geometry.ts";
 import { holding } from "../../desktop/keys.ts";
 import { windowsDriver } from "../../ffi/windows/driver.ts";
-import { wide } from "../../ffi/windows/memory.ts";
+import { LAYOUTS, WIN } from "../../ffi/windows/constants.ts";
+import { send } from "../../ffi/windows/input-events.ts";
+import { Struct, wide } from "../../ffi/windows/memory.ts";
 import { driverContract } from "../support/contract.ts";
 import { waitUntil } from "../support/processes.ts";
 
@@ -99,10 +101,46 @@ test("chords, the wheel, exact positions and covers", async () => {
   await assert.rejects(driver.input(soon(), holding(["Control", "中"]), id), /layout lacks it/);
   await waitUntil("see the keys", () => seen.some(({ key }) => key === "k"));
   assert.deepEqual(seen.flatMap(({ text }) => text ?? []), ["A", "?"]);
-  assert.deepEqual(seen.filter(({ person }) => person), []);
+  // After moves in quick succession, Wine reports the X server's late echo as a move of its own.
+  assert.deepEqual(seen.filter(({ kind, person }) => person && kind !== "pointer"), []);
   assert.equal(await driver.cover(soon(), (await form.find("Beneath")).id), 'button "Lid"');
   assert.equal(await driver.cover(soon(), (await form.find("Agree")).id), undefined);
   assert.equal(await driver.perform(soon(), (await form.find("Later")).id, { kind: "click" }), false);
+});
+
+test("input that no run sent counts as a person's", async () => {
+  await using form = await openForm();
+  const seen = [];
+  form.driver.watchInput((input) => seen.push(input));
+  const key = (flags) =>
+    new Struct(LAYOUTS.INPUT, { type: WIN.INPUT_KEYBOARD, "ki.wVk": WIN.VK_F1, "ki.dwFlags": flags });
+  send([
+    key(0),
+    key(WIN.KEYEVENTF_KEYUP),
+    new Struct(LAYOUTS.INPUT, { "mi.dx": 5, "mi.dwFlags": WIN.MOUSEEVENTF_MOVE }),
+  ]);
+  await waitUntil("see the input", () => seen.length >= 3);
+  assert.deepEqual(seen.map(({ kind, key, down, person }) => [key ?? kind, down, person]), [
+    ["F1", true, true],
+    ["F1", false, true],
+    ["pointer", undefined, true],
+  ]);
+});
+
+test("the opener shows a file in its program, which then loses the foreground and gets no text", async () => {
+  await using form = await openForm();
+  const { driver } = form;
+  await assert.rejects(driver.launch(driver.opener, [`${FORM}.EXE`], options()), /would run it/);
+  const file = Deno.makeTempFileSync({ prefix: "a&b,c ", suffix: ".txt" });
+  assert.equal(await (await driver.launch(driver.opener, [file], options())).ended, "");
+  const shown = () =>
+    driver.windows(soon()).then((all) => all.find(({ title }) => title.startsWith("a&b,c ")));
+  const { id } = await poll(async () => (await shown())?.active && shown());
+  await driver.changeWindow(soon(), (await form.window()).id, { kind: "activate" });
+  await poll(async () => (await form.window()).active);
+  assert.equal(await driver.type(soon(), "lost", id), 0);
+  await driver.changeWindow(soon(), id, { kind: "close" });
+  await poll(async () => !await shown());
 });
 
 test("a frozen program costs only the deadline, and is sent nothing", async () => {

@@ -59,7 +59,9 @@ wineTest("functions take and give what the headers say", () => {
       const types = [returned, ...list === "void" ? [] : list.split(", ")];
       assert.equal(types.length, parameters.length + 1, name);
       return [result, ...parameters].map((ours, n) => {
-        const pointer = `__builtin_classify_type(*(${types[n]} *)0) == ${POINTER_CLASS}`;
+        const pointer = types[n] === "LPARAM"
+          ? 1
+          : `__builtin_classify_type(*(${types[n]} *)0) == ${POINTER_CLASS}`;
         return `/* ${name} ${n} */ sizeof(${types[n]}) == ${SIZES[ours]} && ${
           ["pointer", "buffer", "function"].includes(ours) ? pointer : 1
         }`;

@@ -21,6 +21,7 @@ async function succeeds(args, options) {
 wineTest("the driver keeps its contract with classic controls", async () => {
   using folder = tempFolder();
   for (const kind of ["exe", "dll"]) buildForm(folder, kind);
+  await succeeds(["reg", "add", "HKCR\\.txt", "/ve", "/d", "txtfile", "/f"]);
   const report = await succeeds(["deno.exe", "test", "-A", "--no-check", "test/windows/classic.wine.ts"], {
     env: { AGENT_TEST_FORM: windowsPath(folder.at("classic")) },
   });

@@ -1,22 +1,27 @@
-/** Messages between our own processes, over pipes. */
+/** JSON with bytes in it, and messages of it between our own processes. */
 const BYTES_KEY = "\0bytes";
 const NEWLINE = 10;
 
-/** One line of JSON, in which a `Uint8Array` travels as base64. */
-export function encode(message: object): Uint8Array {
-  const json = JSON.stringify(message, function (this: Record<string, unknown>, key, value) {
+/** JSON in which a `Uint8Array` is written as base64. `onText` may change each text. */
+export function stringify(data: unknown, onText?: (text: string) => string): string {
+  return JSON.stringify(data, function (this: Record<string, unknown>, key, value) {
     // `value` has been through `toJSON`, which turns a Buffer into an object.
     const original = this[key];
-    return original instanceof Uint8Array ? { [BYTES_KEY]: original.toBase64() } : value;
+    if (original instanceof Uint8Array) return { [BYTES_KEY]: original.toBase64() };
+    return onText && typeof value === "string" && key !== BYTES_KEY ? onText(value) : value;
   });
-  return new TextEncoder().encode(`${json}\n`);
 }
 
-function decode(line: string): unknown {
+export function parse(json: string): unknown {
   return JSON.parse(
-    line,
+    json,
     (_, value) => typeof value?.[BYTES_KEY] === "string" ? Uint8Array.fromBase64(value[BYTES_KEY]) : value,
   );
+}
+
+/** One line. */
+export function encode(message: object): Uint8Array {
+  return new TextEncoder().encode(`${stringify(message)}\n`);
 }
 
 /** Puts messages together again from the chunks in which a pipe delivers them. */
@@ -39,7 +44,7 @@ export class Inbox<Message> {
       if (chunk[end - 1] !== NEWLINE) return;
       const line = this.#line;
       [this.#line, this.#size, this.lastSize] = ["", 0, this.#size];
-      yield decode(line) as Message;
+      yield parse(line) as Message;
     }
   }
 }

@@ -16,7 +16,7 @@ export function quote(text: string, most = 200): string {
   return JSON.stringify(shown).replace(UNPRINTABLE, escaped);
 }
 
-function editDistance(a: string, b: string): number {
+export function editDistance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, j) => j);
   for (let i = 0; i < a.length; i++) {
     const next = [i + 1];

@@ -1,4 +1,6 @@
 import type { Config, ScriptLimits } from "../host/config.ts";
+import type { Job } from "../host/journal/steps.ts";
+import type { Resumption } from "../replay/resume.ts";
 import type { Session, SessionOptions } from "../tools/session.ts";
 
 /** What a command is given. The command line opens and closes the session and reports errors. */
@@ -20,12 +22,25 @@ export interface Invocation {
     host?: string;
     "print-config"?: string | true;
     catalogue?: string;
+    save?: string;
+    script?: boolean;
+    heal?: boolean;
+    redo?: boolean;
+    skip?: boolean;
+    filter?: string;
+    junit?: string;
+    workers?: string;
+    shard?: string;
   };
   session: Session;
   config: Config;
   /** What the session was opened with. */
   options: SessionOptions;
   limits: ScriptLimits;
+  /** What a command that can be resumed puts in the journal. */
+  job: Job;
+  /** The run that this one continues. */
+  resumption?: Resumption;
 }
 
 /** The default export of a command's file. It fails by throwing an `AgentError`. */

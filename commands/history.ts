@@ -57,7 +57,23 @@ function printLines(type: "run" | "call", rows: object[]): void {
   for (const row of rows) print(JSON.stringify({ type, ...row }));
 }
 
-export default function history({ args: [name], flags }: Invocation): Promise<void> {
+async function writeScript({ args: [name], flags: { output }, options }: Invocation): Promise<void> {
+  if (name === undefined) {
+    throw new AgentError('Cannot use --script: no run is named. Write "history last --script".', "usage");
+  }
+  const { checkDestination, saveScript, scriptOfRun } = await import("../replay/save.ts");
+  if (output) checkDestination(output, options.yes);
+  const script = scriptOfRun(name, output ?? "task.ts");
+  if (output) return await saveScript(output, script);
+  if (script.images.size) {
+    throw new AgentError("Cannot print the script: it comes with pictures. Add -o FILE.", "usage");
+  }
+  print(script.text.trimEnd());
+}
+
+export default function history(invocation: Invocation): Promise<void> {
+  const { args: [name], flags } = invocation;
+  if (flags.script) return writeScript(invocation);
   return explained("read the journal", () => {
     const count = Number(flags.last ?? DEFAULT_COUNT);
     if (!Number.isSafeInteger(count) || count < 1) {

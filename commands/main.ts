@@ -3,6 +3,7 @@ import manifest from "../deno.json" with { type: "json" };
 import { impostorWarning } from "../host/config-impostors.ts";
 import { type Config, loadConfig } from "../host/config.ts";
 import { mergeRules } from "../host/permissions.ts";
+import type { Resumption } from "../replay/resume.ts";
 import { openSession, type Session, type SessionOptions } from "../tools/session.ts";
 import { type CommandLine, parseCommandLine } from "./arguments.ts";
 import { helpText } from "./help.ts";
@@ -40,6 +41,7 @@ function settings(line: CommandLine, config: Config): SessionOptions {
     yes: flags.yes === true,
     dryRun: flags["dry-run"] === true,
     virtual: flags.virtual === true,
+    trace: flags.trace === true,
     controls: config.controls,
     hotkeys: config.hotkeys,
     sight: config.sight,
@@ -56,12 +58,13 @@ function asTyped(argv: string[]): string {
   );
 }
 
-async function dispatch(argv: string[]): Promise<void> {
+async function dispatch(argv: string[], resumption?: Resumption): Promise<void> {
   const line = parseCommandLine(argv, canAsk() ? "chat" : undefined);
   const { command, args, flags } = line;
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));
   const entry = COMMANDS[command];
+  if (!entry.load) return await dispatch(...await (await import("./resume.ts")).takeUp(line, argv));
   const config = await loadConfig(flags.config as string | undefined, { mayBeMissing: command === "init" });
   config.mcpServers.flatMap((server) => impostorWarning(server) ?? []).forEach(note);
   const options = settings(line, config);
@@ -76,10 +79,22 @@ async function dispatch(argv: string[]): Promise<void> {
     session.permissions.grant("app", app);
   }
   stopOnSignals(session, entry);
+  const job = { argv, resumes: resumption?.run.id };
   let failure: unknown;
   try {
-    await (await entry.load()).default({ args, flags, session, config, options, limits: config.limits });
-    session.signal.throwIfAborted();
+    // First, so that this run can be resumed in turn wherever it ends.
+    for (const step of resumption?.steps ?? []) await session.recorder?.recalled(step);
+    await (await entry.load()).default({
+      args,
+      flags,
+      session,
+      config,
+      options,
+      limits: config.limits,
+      job,
+      resumption,
+    });
+    if (!entry.endsByStop) session.signal.throwIfAborted();
   } catch (error) {
     // What breaks because of a stop is not worth reporting.
     failure = session.signal.aborted ? session.signal.reason : error;

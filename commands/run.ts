@@ -1,6 +1,8 @@
 import { dirname } from "node:path";
 import { AgentError, messageOf } from "../base/errors.ts";
 import { nearest } from "../base/text.ts";
+import { digest } from "../host/journal/steps.ts";
+import { Healer } from "../replay/heal.ts";
 import type { Source } from "../sandbox/protocol.ts";
 import { Sandbox } from "../sandbox/sandbox.ts";
 import { readScript } from "../sandbox/sources.ts";
@@ -17,13 +19,30 @@ async function namedScript(path: string, cwd: string): Promise<Source> {
   }
 }
 
-export default async function run({ args: [path, ...args], session, limits }: Invocation): Promise<void> {
+export default async function run(invocation: Invocation): Promise<void> {
+  const { args: [path, ...args], flags, session, limits, job, resumption } = invocation;
   const script = await namedScript(path, session.cwd);
-  await using sandbox = new Sandbox(session, {
+  const healer = new Healer(script, flags.heal ? note : undefined);
+  const sources: Record<string, string> = {};
+  async function onImport({ path, text }: Source): Promise<void> {
+    sources[path] = digest(text);
+    await session.recorder?.job({ ...job, sources });
+  }
+  const call = resumption
+    ? (await import("../replay/resume.ts")).recalling(session, resumption)
+    : session.call;
+  await using sandbox = new Sandbox({ ...session, call }, {
     limits,
+    onImport,
+    healing: healer.healing.traits.size ? healer.healing : undefined,
     importFolder: dirname(script.path),
     onOutput: (stream, text) => stream === "stdout" ? print(text) : note(text),
   });
-  // The tool table loads while the guest starts.
-  await Promise.all([sandbox.run({ script, args }), session.tools("")]);
+  try {
+    // The journal and the tool table load while the guest starts.
+    await Promise.all([onImport(script), sandbox.run({ script, args }), session.tools("")]);
+  } finally {
+    const diff = await healer.writeDiff();
+    if (diff) note(`The script was not changed. Review ${diff}, and apply it with git apply or patch -p1.`);
+  }
 }

@@ -21,7 +21,10 @@ export interface CommandEntry {
   unrecorded?: boolean;
   /** It listens for SIGINT itself, so Ctrl+C does not stop the session. */
   handlesInterrupt?: boolean;
-  load(): Promise<{ default: Command }>;
+  /** A stop is its usual end, and no failure. */
+  endsByStop?: boolean;
+  /** Without it, the command stands for the command line of an earlier run. */
+  load?(): Promise<{ default: Command }>;
 }
 
 export const COMMANDS: Record<string, CommandEntry> = {
@@ -29,7 +32,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     usage: "[run] SCRIPT [ARGS]",
     help: "run a script in the sandbox; flags after SCRIPT belong to it",
     words: [1, Infinity],
-    flags: [],
+    flags: ["heal"],
     load: () => import("./run.ts"),
   },
   repl: {
@@ -41,10 +44,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./repl.ts"),
   },
   do: {
-    usage: 'do "TASK"',
+    usage: 'do "TASK" [--save FILE]',
     help: "have a model do a task in plain words",
     words: [1, Infinity],
-    flags: ["json"],
+    flags: ["json", "save"],
     load: () => import("./do.ts"),
   },
   chat: {
@@ -114,13 +117,29 @@ export const COMMANDS: Record<string, CommandEntry> = {
     unrecorded: true,
     load: () => import("./ocr.ts"),
   },
+  record: {
+    usage: "record -o FILE [PROGRAM [-- ARGS]]",
+    help: "write a script from your clicks and keys in the granted programs",
+    words: [0, Infinity],
+    flags: ["output"],
+    unrecorded: true,
+    handlesInterrupt: true,
+    endsByStop: true,
+    load: () => import("./record.ts"),
+  },
   history: {
-    usage: "history [--last N] [RUN]",
+    usage: "history [--last N] [RUN [--script]]",
     help: 'list past runs, or one run\'s calls; RUN may be "last"',
     words: [0, 1],
-    flags: ["json", "last"],
+    flags: ["json", "last", "script", "output"],
     unrecorded: true,
     load: () => import("./history.ts"),
+  },
+  resume: {
+    usage: "resume RUN [--redo|--skip]",
+    help: "go on with a script or task that broke off",
+    words: [1, 1],
+    flags: ["redo", "skip", "heal"],
   },
   undo: {
     usage: "undo RUN",
@@ -152,7 +171,16 @@ export const COMMANDS: Record<string, CommandEntry> = {
 export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   json: { help: "print the result as JSON" },
   window: { value: "TITLE", help: "the window meant" },
-  output: { short: "o", value: "FILE", help: "where the picture goes (.png or .jpg)" },
+  output: { short: "o", value: "FILE", help: "the file to write" },
+  save: { value: "FILE", help: "write what worked as a script" },
+  script: { help: "print the run's actions as a script" },
+  heal: { help: "go on with an element that has clearly replaced a missing one, and write a diff" },
+  redo: { help: "make again an action that may have happened" },
+  skip: { help: "take an action that may have happened as done" },
+  filter: { value: "TEXT", help: "run only the tests whose name holds this, or fits /a pattern/" },
+  junit: { value: "FILE", help: "write the results as JUnit XML" },
+  workers: { value: "N", help: "run this many files at once, each on its own virtual desktop" },
+  shard: { value: "I/N", help: "run the I-th of N parts of the files" },
   last: { value: "N", help: "how many runs to list" },
   http: { help: "serve HTTP at /mcp in place of stdio" },
   port: { value: "N", help: "the port to listen on (default 8000)" },
@@ -196,6 +224,7 @@ export const GENERAL_FLAGS: Record<string, Flag> = {
   "dry-run": { help: "look and print each action, but change nothing" },
   pace: { value: "safe|fast|turbo|MS", help: "the least gap between actions: 300, 80, 0 (default 0)" },
   config: { value: "FILE", help: "read this config in place of the user's" },
+  trace: { help: "keep a picture of each action in the journal, for agent report" },
   virtual: { help: "work on a private headless desktop (Linux)" },
   timeout: { value: "MS", help: "the time for each action (default 15000)" },
   quiet: { short: "q", help: "print no [ACTION] lines" },

@@ -1,11 +1,11 @@
 /** A model's task at the terminal: its progress as it goes, and how it ended. */
 import type { TaskResult } from "../api/tasks.ts";
 import { quote } from "../base/text.ts";
-import type { Conversation, Listener } from "../model/conversation.ts";
+import type { Conversation, Listener, TurnOptions } from "../model/conversation.ts";
 import { requireDone } from "../model/purposes.ts";
 import { note, print, printJson, progress } from "./output.ts";
 
-export interface Showing extends Pick<Listener, "heard"> {
+export interface Showing extends Pick<TurnOptions, "heard" | "earlier"> {
   signal: AbortSignal;
   quiet?: boolean;
   json?: boolean;
@@ -52,8 +52,8 @@ function progressListener(): Listener {
 
 /** Throws unless the model ends it as done. */
 export async function showTask(conversation: Conversation, words: string, showing: Showing): Promise<void> {
-  const { signal, heard, quiet, json } = showing;
-  const result = await conversation.send(words, { signal, heard, ...!quiet && progressListener() });
+  const { signal, heard, earlier, quiet, json } = showing;
+  const result = await conversation.send(words, { signal, heard, earlier, ...!quiet && progressListener() });
   const streamed = !quiet && Deno.stdout.isTerminal() && Deno.stderr.isTerminal();
   if (json) printJson(result);
   else if (result.status === "done" && !streamed) print(result.answer);

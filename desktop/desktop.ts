@@ -1,7 +1,7 @@
 import { type Context, NotYet, sleep, timeLeft, until, within } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
-import type { Driver, WindowInfo } from "./driver.ts";
+import type { Driver, SeenInput, WindowInfo } from "./driver.ts";
 import type { Point, Rect } from "./geometry.ts";
 import { Pause } from "./pause.ts";
 import { Refs } from "./refs.ts";
@@ -54,6 +54,8 @@ export function blockerOf(window: WindowInfo, windows: WindowInfo[]): WindowInfo
 export class Desktop {
   readonly refs = new Refs();
   readonly pause = new Pause();
+  /** Each is told of all input on the desktop. */
+  readonly watchers = new Set<(input: SeenInput) => void>();
   readonly started = new Map<number, Started>();
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };

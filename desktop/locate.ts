@@ -15,6 +15,8 @@ import { describeStep, describeTarget, goesByLooks, type Step, type Target } fro
 export interface Match {
   element: Element;
   window: WindowInfo;
+  /** The tree of its window, as the search read it. */
+  root?: Element;
   /** The modal dialog in its way. */
   blocker?: WindowInfo;
 }
@@ -167,6 +169,7 @@ async function search(
   let matches: Match[] = await Promise.all(
     windows.map(async (window) => ({ window, element: await rootOf(desktop, context, window) })),
   );
+  const roots = new Map(matches.map(({ window, element }) => [window.id, element]));
   let atRoots = true;
   for (const step of steps) {
     if (describeStep(step)) {
@@ -183,7 +186,7 @@ async function search(
     if (!picked) return new NotYet(`only ${matches.length} match, and nth counts from 0`);
     matches = [picked];
   }
-  return matches;
+  return matches.map((match) => ({ ...match, root: roots.get(match.window.id) }));
 }
 
 /** A program without a tree may not tell that its dialog is modal, and would swallow the click. */

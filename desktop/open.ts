@@ -37,6 +37,7 @@ export async function openDesktop(
 ): Promise<Desktop> {
   const desktop = new Desktop(await driverFor(env), permissions, new Sight(sight));
   desktop.pause.onNotice = onNotice;
-  desktop.driver.watchInput(overseer(desktop.pause, hotkeys, stop));
+  desktop.watchers.add(overseer(desktop.pause, hotkeys, stop));
+  desktop.driver.watchInput((input) => desktop.watchers.forEach((watcher) => watcher(input)));
   return desktop;
 }

@@ -66,6 +66,11 @@ export function describeTarget({ app, window, steps }: Target): string {
   return parts.filter(Boolean).reverse().join(" in ") || "the active window";
 }
 
+/** The same for targets that differ only in how they name their program. */
+export function keyOf({ window, steps }: Target): string {
+  return describeTarget({ window, steps });
+}
+
 /** Without case, outer space, mnemonics and a trailing `…` or `:`. */
 export function plainName(name: string): string {
   const folded = name.normalize("NFC").replace(/[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, "").replace(

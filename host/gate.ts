@@ -1,9 +1,12 @@
 import { contextFor, NotYet, timeLeft, until } from "../base/context.ts";
-import { hasCode } from "../base/errors.ts";
+import { AgentError, hasCode } from "../base/errors.ts";
+import type { Traits } from "../desktop/naming.ts";
+import type { Target } from "../desktop/target.ts";
 import type { Tally } from "../model/tally.ts";
 import { type BrakeOptions, Brakes, type Confirm } from "./brakes.ts";
 import { riskToGit } from "./guarded.ts";
 import type { CallRecord, Recorder } from "./journal/recorder.ts";
+import type { Step } from "./journal/steps.ts";
 import { Lanes } from "./lanes.ts";
 import type { Call, ChangeTool, Plan, Tool } from "./tool.ts";
 import { findTool, parseArguments } from "./validate.ts";
@@ -20,6 +23,8 @@ export interface GateOptions extends BrakeOptions {
   /** What every call may use, besides what is its own. */
   services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted" | "options">;
   recorder?: Recorder;
+  /** Its calls are a plugin's own, and so no steps of the run. */
+  inner?: boolean;
   /** Milliseconds for a call that gives no `timeout` of its own. */
   timeout?: number;
   /** Waits while a person has paused the run, and says whether it did. */
@@ -40,6 +45,21 @@ export interface CallOptions {
   onAction?(line: string, touched?: string[]): void;
   /** Counts what the model's task that the call belongs to spends. */
   tally?: Tally;
+  /** Another call makes this one. */
+  nested?: boolean;
+  /** We make it, and not the script or model: a look to tell what changed, or a check for a saved script. */
+  ours?: "look" | "check";
+  healing?: Healing;
+  /** What the run that this one continues has done. An action that repeats it is refused, once. */
+  alreadyDone?: Set<string>;
+}
+
+/** What a saved script knows of its elements. Both maps go by `keyOf` of a target. */
+export interface Healing {
+  traits: Map<string, Traits>;
+  replaced: Map<string, Target["steps"]>;
+  /** Without it, the likely element is only proposed. */
+  onHealed?(from: Target, to: Target, traits: Traits): void;
 }
 
 /** The one path of every call: validate, permit and plan, confirm, dry-run, pace, journal, run, report. */
@@ -67,9 +87,22 @@ export class Gate {
   async call(name: string, input: unknown, options: CallOptions): Promise<unknown> {
     const tool = findTool(await this.options.tools(name, options.signal), name);
     const { secrets } = this.options.services;
-    const record = this.options.recorder?.call(tool, input);
+    const { recorder, inner } = this.options;
+    const step: Step | undefined = !recorder || inner || tool.privateResult || options.ours === "look"
+      ? undefined
+      : {
+        arguments: Object(input),
+        change: tool.effect === "change",
+        nested: options.nested,
+        check: options.ours === "check" || undefined,
+        subjects: [],
+      };
+    const record = recorder?.call(tool, input, step);
     try {
-      const result = await this.#serve(tool, parseArguments(tool, input), options, record);
+      const args = parseArguments(tool, input);
+      // Should we be killed in the middle of it, the journal must show that it had begun.
+      if (tool.composite) await record?.running({ summary: `call ${tool.name}` }, options.signal);
+      const result = await this.#serve(tool, args, options, { record, subjects: step?.subjects });
       const skipped = tool.effect === "change" && (this.options.dryRun || options.dryRun);
       await record?.ended(skipped ? "skipped" : "done", result);
       return options.untrusted || name === "gui_snapshot" ? secrets.redactData(result) : result;
@@ -85,7 +118,12 @@ export class Gate {
     call.options.onAction?.(shown, touched);
   }
 
-  async #serve(tool: Tool, args: unknown, options: CallOptions, record?: CallRecord): Promise<unknown> {
+  async #serve(
+    tool: Tool,
+    args: unknown,
+    options: CallOptions,
+    { record, subjects }: { record?: CallRecord } & Pick<Call, "subjects">,
+  ): Promise<unknown> {
     const { signal, untrusted = false } = options;
     const dryRun = Boolean(this.options.dryRun || options.dryRun);
     const serve = async (): Promise<unknown> => {
@@ -95,7 +133,14 @@ export class Gate {
       const own = tool.jsonSchema ? undefined : (args as { timeout?: number }).timeout;
       const timeout = own ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
       const context = contextFor(guessing ? Math.min(timeout, DRY_TIMEOUT_MS) : timeout, signal);
-      const call: Call = { ...this.options.services, ...context, dryRun, untrusted, options };
+      const call: Call = {
+        ...this.options.services,
+        ...context,
+        dryRun,
+        untrusted,
+        subjects,
+        options: { ...options, nested: true },
+      };
       this.#running.add(call);
       try {
         return await (tool.effect === "read"
@@ -127,6 +172,11 @@ export class Gate {
       const plan = await tool.plan(args, call);
       if (call.untrusted) plan.risk ??= riskToGit(plan.touches);
       record?.planned(plan);
+      if (call.options.alreadyDone?.delete(call.secrets.redact(plan.summary))) {
+        throw new AgentError(
+          `Cannot ${plan.summary}: it was done before the run was resumed. Call it again only to repeat it.`,
+        );
+      }
       return plan;
     };
     let plan = await makePlan();
@@ -151,9 +201,11 @@ export class Gate {
       if (record) await this.offClock(() => record.running(plan, call.signal));
       call.signal.throwIfAborted();
       const outcome = await plan.run();
-      if (!(outcome instanceof NotYet)) this.#brakes.acted();
+      if (outcome instanceof NotYet) record?.heldBack();
+      else this.#brakes.acted();
       return outcome;
     });
+    if (tool.name.startsWith("gui_")) call.options.alreadyDone?.clear();
     const route = (result as { route?: unknown } | null | undefined)?.route;
     const via = typeof route === "string" ? `via ${route}, ` : "";
     this.#report(

@@ -5,6 +5,7 @@ import type { Model } from "../model/client.ts";
 import type { Controls } from "./controls.ts";
 import type { CallOptions } from "./gate.ts";
 import type { Footprint } from "./journal/footprint.ts";
+import type { Subject } from "./journal/steps.ts";
 import type { Permissions } from "./permissions.ts";
 import type { Secrets } from "./secrets.ts";
 
@@ -19,6 +20,10 @@ export interface Call extends Context {
   readonly dryRun: boolean;
   /** A model or an MCP client chose this call. */
   readonly untrusted: boolean;
+  /** What it acts on, if the call is stored whole. */
+  readonly subjects?: Subject[];
+  /** A picture of each subject is wanted. */
+  readonly trace?: boolean;
   /** What the front end set for this call. */
   readonly options: CallOptions;
   /** Where relative paths start. */

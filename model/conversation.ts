@@ -23,7 +23,10 @@ export interface Listener extends Pick<Asking, "onText" | "onNotice"> {
   heard?(): string[];
 }
 
-export type TurnOptions = TaskOptions & Listener & Omit<CallOptions, "tally">;
+export type TurnOptions = TaskOptions & Listener & Omit<CallOptions, "tally"> & {
+  /** What a run that broke off has done of this task. */
+  earlier?: string[];
+};
 
 export const DEFAULT_MAX_TURNS = 40;
 /** The same failure brings a warning the second time, and ends the task at this count. */
@@ -72,6 +75,7 @@ export class Conversation {
       signal: AbortSignal.any([options.signal, this.session.signal]),
       maxTurns: options.maxTurns ?? settings.maxTurns ?? DEFAULT_MAX_TURNS,
       tally: tally ?? new Tally(options.tokenBudget ?? settings.tokenBudget),
+      alreadyDone: options.earlier && new Set(options.earlier),
       failures: new Map(),
       said: [],
     };
@@ -87,7 +91,11 @@ export class Conversation {
     const dry = task.dryRun || this.session.dryRun
       ? "This is a dry run: changes are shown and skipped. Make each call that the task would need, once, then answer with the plan."
       : "";
-    this.#say(words, [...opening, around && this.#marked(around), dry]);
+    const done = task.earlier?.length &&
+      `This task was begun before, and broke off. Do not repeat what was done then; look, and go on:\n${
+        this.#marked(this.toolbox.cut(task.earlier.join("\n")))
+      }`;
+    this.#say(words, [...opening, around && this.#marked(around), dry, done || ""]);
     const ending = await this.#loop(task).catch((error): Ending => {
       if (error instanceof OutOfTokens) return { status: "out_of_tokens", answer: error.message };
       throw error;
@@ -208,12 +216,17 @@ export class Conversation {
     return ending;
   }
 
-  #callOptions({ signal, dryRun, confirm, onAction, tally }: Task, actions: string[]): CallOptions {
+  #callOptions(
+    { signal, dryRun, confirm, onAction, tally, nested, alreadyDone }: Task,
+    actions: string[],
+  ): CallOptions {
     return {
       signal,
       dryRun,
       confirm,
       tally,
+      nested,
+      alreadyDone,
       onAction(line, touched) {
         actions.push(line);
         tally.acted(line, touched);

@@ -17,6 +17,7 @@ import type {
   Question,
   Request,
   Result,
+  Source,
   Stream,
 } from "./protocol.ts";
 import { readImport } from "./sources.ts";
@@ -32,6 +33,8 @@ export interface SandboxOptions extends Partial<CallOptions> {
   limits?: ScriptLimits;
   /** Modules below this real folder need no grant. Without it, every import needs one. */
   importFolder?: string;
+  /** Told of each module before the script gets it. */
+  onImport?(source: Source): Promise<void>;
 }
 
 /** The value of a job that asked for one. Both forms are without secrets. */
@@ -183,14 +186,17 @@ export class Sandbox implements AsyncDisposable {
 
   async #serve(question: Question, job: Job, director?: Director): Promise<Omit<Answer, "id">> {
     const { cwd, permissions } = this.session;
-    const { onOutput: _, limits: __, importFolder: folder, ...callOptions } = this.options;
+    const { onOutput: _, limits: __, importFolder: folder, onImport, ...callOptions } = this.options;
     switch (question.type) {
       case "job":
         return { value: job };
       case "order":
         return { value: await director?.next() };
-      case "import":
-        return { value: await readImport(question, { folder, cwd, permissions }) };
+      case "import": {
+        const value = await readImport(question, { folder, cwd, permissions });
+        await onImport?.(value);
+        return { value };
+      }
       case "call": {
         const tool = String(question.tool);
         const own = question.entry === undefined ? undefined : director?.onCall?.(question.entry, tool);

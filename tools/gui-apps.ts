@@ -9,6 +9,7 @@ import { activate, close, reshape } from "../desktop/windows.ts";
 import { entryInfo, entryPath, isPath } from "../host/paths.ts";
 import { changeTool, type Tool } from "../host/tool.ts";
 import { windowSummary } from "./gui-look.ts";
+import { remember } from "./gui-subject.ts";
 import { findWindow, lane, planOnWindow, scope, targetOf } from "./gui-target.ts";
 import { timeout } from "./timeout.ts";
 
@@ -103,6 +104,7 @@ const window = changeTool({
     if (action === "close") {
       const desktop = await call.desktop();
       const front = await findWindow(desktop, call, targetOf(args), action);
+      await remember(desktop, call, { found: targetOf(args), window: front });
       const wholeApp = args.app !== undefined && args.window === undefined;
       const doomed = wholeApp
         ? (await desktop.windows(call)).filter((other) => isManaged(other) && other.pid === front.pid)

@@ -198,7 +198,7 @@ const dragTool = changeTool({
       ? { ...to, app: args.app, pid: args.pid, window: args.window }
       : to;
     const from = await operable(desktop, call, elementTarget(args, "drag"), "drag");
-    const onto = await operable(desktop, call, elementTarget(place, "drop"), "drop on");
+    const onto = await operable(desktop, call, elementTarget(place, "drop"), "drop on", 1);
     return {
       summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
       risk: vet(desktop, call, onto.element) ?? vet(desktop, call, from.element),

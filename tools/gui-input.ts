@@ -11,6 +11,7 @@ import { clickEvents, windowUnder } from "../desktop/pointer.ts";
 import { type Call, changeTool, readTool, type Tool } from "../host/tool.ts";
 import { controlAt, focusedControl, vet, vetLate } from "./gui-controls.ts";
 import { clickArguments, describeClick, notches, parseModifiers } from "./gui-elements.ts";
+import { remember } from "./gui-subject.ts";
 import { lane, operable, operableWindow, target, type TargetArguments, targetOf } from "./gui-target.ts";
 import { timeout } from "./timeout.ts";
 
@@ -144,6 +145,13 @@ const mouse = changeTool({
     const element = window && (action === "click" || action === "down")
       ? await controlAt(desktop, call, window, point)
       : undefined;
+    if (element && window?.kind !== "popup") {
+      await remember(desktop, call, {
+        found: { steps: [] },
+        window: window!,
+        match: { window: window!, element },
+      });
+    }
     const where = element
       ? ` on ${describeMatch({ window: window!, element })}`
       : window

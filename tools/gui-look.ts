@@ -7,9 +7,10 @@ import { expectThat, WAIT_STATES } from "../desktop/expect.ts";
 import { Blind, describeElement, focusedIn, locateAll } from "../desktop/locate.ts";
 import { infoOf, tableOf, textOf, valueOf } from "../desktop/read.ts";
 import { printSnapshot, snapshotOf } from "../desktop/snapshot.ts";
-import { describeTarget } from "../desktop/target.ts";
+import { describeTarget, keyOf } from "../desktop/target.ts";
 import { readTool, type Tool } from "../host/tool.ts";
 import { awaitStillness, screenshot, text } from "./gui-pictures.ts";
+import { rememberIfThere } from "./gui-subject.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./gui-target.ts";
 import { timeout } from "./timeout.ts";
 
@@ -106,10 +107,15 @@ const wait = readTool({
     not: z.boolean().optional(),
   }),
   assumed: () => undefined,
-  run: async ({ state, ...args }, call) =>
-    state === "still"
-      ? await awaitStillness(call, targetOf(args))
-      : await expectThat(await call.desktop(), call, targetOf(args), { ...args, state }),
+  async run({ state, ...args }, call) {
+    const [desktop, named] = [await call.desktop(), targetOf(args)];
+    const found = { ...named, steps: call.options.healing?.replaced.get(keyOf(named)) ?? named.steps };
+    await rememberIfThere(desktop, call, found);
+    await (state === "still"
+      ? awaitStillness(call, found)
+      : expectThat(desktop, call, found, { ...args, state }));
+    await rememberIfThere(desktop, call, found);
+  },
 });
 
 const focused = readTool({

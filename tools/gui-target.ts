@@ -1,16 +1,17 @@
 /** The arguments by which GUI tools name their target. */
 import { z } from "zod";
-import { NotYet } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
+import { NoAnswer, NotYet } from "../base/context.ts";
+import { AgentError, hasCode } from "../base/errors.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import { blockerOf, describeWindow } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { ROLES } from "../desktop/element.ts";
 import type { Point } from "../desktop/geometry.ts";
 import { describeMatch, locate, type Match } from "../desktop/locate.ts";
-import { describeTarget, type Target } from "../desktop/target.ts";
+import { describeTarget, keyOf, type Target } from "../desktop/target.ts";
 import type { Call, Plan } from "../host/tool.ts";
 import { vet } from "./gui-controls.ts";
+import { remember } from "./gui-subject.ts";
 import { watchdog } from "./gui-watchdog.ts";
 import { timeout } from "./timeout.ts";
 
@@ -80,8 +81,30 @@ export function lane({ app }: { app?: string }): string {
   return `gui ${app?.toLowerCase() ?? ""}`;
 }
 
+/** Runs `wait` on the target, or on what has healed it. */
+async function orHealed<T>(
+  desktop: Desktop,
+  call: Call,
+  found: Target,
+  wait: (target: Target) => Promise<T>,
+): Promise<T> {
+  const steps = call.options.healing?.replaced.get(keyOf(found));
+  return await wait(steps ? { ...found, steps } : found).catch(async (error) => {
+    if (steps || !call.options.healing || !hasCode(error, "timeout") || error instanceof NoAnswer) {
+      throw error;
+    }
+    return await wait(await (await import("./gui-heal.ts")).healed(desktop, call, found, error));
+  });
+}
+
 export function findElement(desktop: Desktop, call: Call, found: Target, verb: string): Promise<Match> {
-  return desktop.waitFor(call, `${verb} ${describeTarget(found)}`, () => locate(desktop, call, found));
+  return orHealed(
+    desktop,
+    call,
+    found,
+    (target) =>
+      desktop.waitFor(call, `${verb} ${describeTarget(target)}`, () => locate(desktop, call, target)),
+  );
 }
 
 export function findWindow(desktop: Desktop, call: Call, found: Target, verb: string): Promise<WindowInfo> {
@@ -93,7 +116,21 @@ export function findWindow(desktop: Desktop, call: Call, found: Target, verb: st
 }
 
 /** Waits for exactly one match that a person could operate. */
-export function operable(desktop: Desktop, call: Call, found: Target, verb: string): Promise<Match> {
+export async function operable(
+  desktop: Desktop,
+  call: Call,
+  found: Target,
+  verb: string,
+  slot = 0,
+): Promise<Match> {
+  return await orHealed(desktop, call, found, async (target) => {
+    const match = await operableMatch(desktop, call, target, verb);
+    await remember(desktop, call, { slot, found: target, window: match.window, match });
+    return match;
+  });
+}
+
+function operableMatch(desktop: Desktop, call: Call, found: Target, verb: string): Promise<Match> {
   const goal = `${verb} ${describeTarget(found)}`;
   const behind = watchdog(desktop, call, goal);
   return desktop.waitFor(call, goal, async () => {
@@ -106,7 +143,7 @@ export function operable(desktop: Desktop, call: Call, found: Target, verb: stri
 }
 
 /** Waits for a window that takes input. */
-export function operableWindow(
+export async function operableWindow(
   desktop: Desktop,
   call: Call,
   found: Target,
@@ -114,12 +151,14 @@ export function operableWindow(
 ): Promise<WindowInfo> {
   const goal = `${verb} ${describeTarget(found)}`;
   const behind = watchdog(desktop, call, goal);
-  return desktop.waitFor(call, goal, async () => {
+  const window = await desktop.waitFor(call, goal, async () => {
     const all = await desktop.windows(call);
-    const window = await desktop.front(call, found, all);
-    const blocker = window instanceof NotYet ? undefined : blockerOf(window, all);
-    return blocker ? await behind(blocker) : window;
+    const front = await desktop.front(call, found, all);
+    const blocker = front instanceof NotYet ? undefined : blockerOf(front, all);
+    return blocker ? await behind(blocker) : front;
   });
+  await remember(desktop, call, { found, window });
+  return window;
 }
 
 /** Plans an action on the one operable element that the arguments name. `verb` may end in a preposition. */

@@ -3,6 +3,7 @@ import type { ElementInfo, WindowSummary } from "../api/types.ts";
 import { sleep } from "../base/context.ts";
 import { AgentError, hasCode } from "../base/errors.ts";
 import type { CallOptions } from "../host/gate.ts";
+import { checksBetween } from "./checks.ts";
 import type { Session } from "./session.ts";
 
 export interface Observed {
@@ -14,6 +15,7 @@ export interface Observed {
 }
 
 const LOOK_MS = 2000;
+const CHECK_MS = 500;
 const SETTLE = { gap: 50, quiet: 300, most: 1500 };
 const MOST_CHANGED_LINES = 150;
 
@@ -81,8 +83,17 @@ export async function callObserved(
   }
 
   /** A look that fails must not hide that the action was made. */
-  const look = <Result>(tool: string, input: object): Promise<Result | undefined> =>
-    session.call<Result>(tool, { ...input, timeout: LOOK_MS }, { signal: options.signal, untrusted: true })
+  const look = <Result>(
+    tool: string,
+    input: object,
+    ours: "look" | "check" = "look",
+  ): Promise<Result | undefined> =>
+    session.call<Result>(tool, { timeout: LOOK_MS, ...input }, {
+      signal: options.signal,
+      untrusted: true,
+      nested: options.nested,
+      ours,
+    })
       .catch((error) => {
         if (!(error instanceof AgentError) || hasCode(error, "stopped")) throw error;
         return undefined;
@@ -117,6 +128,12 @@ export async function callObserved(
     }
     const waited = performance.now() - started;
     if (now === last && (now !== before || waited > SETTLE.quiet) || waited > SETTLE.most) {
+      // A fill reads itself back, and a launch waits for its window.
+      for (
+        const check of session.recorder && !/^gui_(fill|launch)$/.test(name) ? checksBetween(before, now) : []
+      ) {
+        await look("gui_wait", { app, ...check, timeout: CHECK_MS }, "check");
+      }
       return { result, actions, changed: difference(before, now) };
     }
     last = now;

@@ -23,6 +23,8 @@ export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "prot
   hiddenEnv?: string[];
   /** Records the run, and keeps the files that it replaces. Without it nothing is stored. */
   journal?: { command: string; maxBytes?: number };
+  /** Adds to the journal a picture of what each action acts on. */
+  trace?: boolean;
   /** Limits controls by name, and adds to those that need a yes. */
   controls?: ControlOptions;
   /** The global chords that stop the run, and that pause and resume it. */
@@ -60,6 +62,7 @@ export interface Session extends AsyncDisposable {
   /** Names this run in the journal. */
   readonly runId: string;
   readonly dryRun: boolean;
+  readonly recorder?: Pick<Recorder, "job" | "recalled">;
   /** Aborted when the session is stopped or closed. */
   readonly signal: AbortSignal;
   call<Result = void>(tool: string, args: object, options?: Partial<CallOptions>): Promise<Result>;
@@ -183,6 +186,7 @@ export function openSession(options: SessionOptions = {}): Session {
       secrets,
       footprint: new Footprint(),
       controls: new Controls(options.controls),
+      trace: options.trace,
       cwd,
       childEnv,
       model,
@@ -212,6 +216,7 @@ export function openSession(options: SessionOptions = {}): Session {
     permissions,
     cwd,
     runId,
+    recorder,
     dryRun: Boolean(options.dryRun),
     model,
     redact: (text) => secrets.redact(text),

@@ -11,13 +11,13 @@ const SCHEMA = `
   CREATE TABLE runs (
     id TEXT PRIMARY KEY, command TEXT NOT NULL, cwd TEXT NOT NULL, dryRun INTEGER NOT NULL,
     started TEXT NOT NULL, status TEXT NOT NULL, error TEXT,
-    durationMs REAL, cpuMs REAL, peakBytes INTEGER, keptBytes INTEGER NOT NULL DEFAULT 0
+    durationMs REAL, cpuMs REAL, peakBytes INTEGER, keptBytes INTEGER NOT NULL DEFAULT 0, job TEXT
   );
   CREATE INDEX runs_by_start ON runs (started);
   CREATE TABLE calls (
     run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
     tool TEXT NOT NULL, arguments TEXT, summary TEXT, started TEXT NOT NULL, status TEXT NOT NULL,
-    result TEXT, error TEXT, route TEXT, durationMs REAL, cpuMs REAL, peakBytes INTEGER,
+    result TEXT, error TEXT, route TEXT, step TEXT, durationMs REAL, cpuMs REAL, peakBytes INTEGER,
     PRIMARY KEY (run, id)
   );
   CREATE TABLE changes (

@@ -33,7 +33,7 @@ export class Keeper {
   ) {}
 
   /** Either every path is kept and recorded, or this throws and none is. */
-  async before(call: number, plan: Plan<unknown>, signal: AbortSignal): Promise<Change[]> {
+  async before(call: number, plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<Change[]> {
     const { touches = [], makesFolder } = plan;
     const last = touches.length === 1 ? this.#extendable.get(touches[0]) : undefined;
     if (last?.new && last.new === await fingerprintOf(last.path, signal)) return [last];

@@ -7,6 +7,8 @@ import { Secrets } from "../secrets.ts";
 import type { Plan, Tool } from "../tool.ts";
 import type { Change } from "./keeper.ts";
 import { Meter } from "./meter.ts";
+import type { RecordedStep } from "./runs.ts";
+import type { Job, Step } from "./steps.ts";
 import type { CallFacts, RunFacts, Writer } from "./writer.ts";
 
 export const DEFAULT_MAX_BYTES = 1024 * MIB;
@@ -26,7 +28,9 @@ export interface RecorderOptions extends Omit<RunFacts, "meter" | "maxBytes"> {
 export interface CallRecord {
   planned(plan: Plan<unknown>): void;
   /** Commits the row and keeps the files. If this throws, the change must not be made. */
-  running(plan: Plan<unknown>, signal: AbortSignal): Promise<void>;
+  running(plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<void>;
+  /** The plan's run has changed nothing. */
+  heldBack(): void;
   ended(status: "done" | "skipped", result: unknown): Promise<void>;
   failed(error: unknown): Promise<void>;
 }
@@ -46,18 +50,40 @@ export class Recorder {
   #scrubbed = 0;
   #warned = false;
   #closed = false;
+  #job?: Job;
 
   constructor(private readonly options: RecorderOptions) {}
 
-  call(tool: Pick<Tool, "name" | "privateResult">, args: unknown): CallRecord | undefined {
+  /** Makes the run one that can be resumed. It may be called again with more. */
+  async job(job: Job): Promise<void> {
+    this.#job = job;
+    await this.#attempt((writer) => Promise.try(() => writer.job(job)));
+  }
+
+  /** Takes over a step of the run that this one continues. */
+  recalled(recorded: RecordedStep): Promise<void> {
+    const { tool, summary, error, route, arguments: args, result, step, status, started, durationMs } =
+      recorded;
+    const meter = { started, read: (): number[] => [durationMs ?? 0, 0, 0] };
+    const texts = { summary: summary ?? undefined, error: error ?? undefined, route: route ?? undefined };
+    const facts = { id: ++this.#calls, tool, args, result, step, ...texts, meter };
+    return this.#attempt((writer) =>
+      writer.call({ ...facts, status: status === "done" ? "recalled" : status })
+    );
+  }
+
+  /** With `step`, the call is also stored whole. */
+  call(tool: Pick<Tool, "name" | "privateResult">, args: unknown, step?: Step): CallRecord | undefined {
     if (this.#closed) return;
     const facts: CallFacts = {
       id: ++this.#calls,
       tool: tool.name,
       args,
+      step,
       meter: new Meter(),
       status: "running",
     };
+    const mark = (more: Step): void => void (step && Object.assign(step, more));
     let changes: Change[] = [];
     let committed: string | undefined;
     const finish = (end: Partial<CallFacts>): Promise<void> =>
@@ -66,14 +92,20 @@ export class Recorder {
         await writer.call({ ...facts, ...end });
       });
     return {
-      planned: (plan) => void (facts.summary = plan.summary),
+      planned: ({ summary, risk }) => {
+        facts.summary = summary;
+        mark({ risk });
+      },
+      heldBack: () => mark({ acted: false }),
       running: async (plan, signal) => {
         try {
           const writer = await this.#open();
+          mark({ acted: true });
           if (committed !== plan.summary) await writer.call(facts);
           committed = plan.summary;
           if (plan.touches || plan.makesFolder) changes = await writer.keeper.before(facts.id, plan, signal);
         } catch (error) {
+          mark({ acted: false });
           if (error instanceof AgentError) throw error;
           throw new AgentError(
             `Cannot ${plan.summary}: it could not be recorded for undo (${
@@ -88,12 +120,17 @@ export class Recorder {
       ended: (status, result) => {
         const route = (result as { route?: unknown } | null | undefined)?.route;
         const shown = tool.privateResult || status === "skipped" ? undefined : result;
+        if (this.#job?.sources && !step?.nested || tool.name === "gui_launch" || tool.name === "gui_open") {
+          mark({ kept: { result } });
+        }
         return finish({ status, result: shown, route: typeof route === "string" ? route : undefined });
       },
       failed: (error) => {
         if (facts.summary === undefined && TYPING_TOOLS.includes(tool.name)) {
           facts.args = this.#withheld(args);
+          mark({ arguments: Object(facts.args) });
         }
+        mark({ code: error instanceof AgentError ? error.code : "failed" });
         return finish({ status: statusOf(error), error: messageOf(error) });
       },
     };

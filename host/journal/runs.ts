@@ -1,7 +1,9 @@
 import { AgentError } from "../../base/errors.ts";
+import { parse } from "../../base/messages.ts";
 import { quote } from "../../base/text.ts";
 import type { Database } from "./database.ts";
 import { isHeld } from "./lock.ts";
+import type { Job, Step } from "./steps.ts";
 
 interface Measured {
   started: string;
@@ -31,7 +33,13 @@ export interface RecordedCall extends Measured {
   route: string | null;
 }
 
-const SELECT = "SELECT *, (SELECT count(*) FROM calls WHERE run = runs.id) AS calls FROM runs";
+export interface RecordedStep extends RecordedCall {
+  step: Step;
+}
+
+const MEASURED = "started, status, error, durationMs, cpuMs, peakBytes";
+const SELECT = `SELECT id, command, cwd, dryRun, keptBytes, ${MEASURED},
+  (SELECT count(*) FROM calls WHERE run = runs.id) AS calls FROM runs`;
 
 function settled(db: Database, row: Run): Run {
   const run = { ...row, dryRun: Boolean(row.dryRun) };
@@ -63,8 +71,33 @@ export function findRun(db: Database, name: string): Run {
   return run;
 }
 
+export function jobOf(db: Database, run: Run): Job | undefined {
+  return JSON.parse(
+    String(db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", run.id)[0].job),
+  ) ?? undefined;
+}
+
+/** The id of the run that took this one up. */
+export function resumerOf(db: Database, run: Run): string | undefined {
+  return db.all<{ id: string }>("SELECT id FROM runs WHERE job ->> 'resumes' = ? AND NOT dryRun", run.id)[0]
+    ?.id;
+}
+
+/** The calls that are stored whole. */
+export function stepsOf(db: Database, run: Run): RecordedStep[] {
+  const rows = db.all<{ id: number; step: string }>(
+    "SELECT id, step FROM calls WHERE run = ? AND step NOT NULL",
+    run.id,
+  );
+  const steps = new Map(rows.map(({ id, step }) => [id, parse(step) as Step]));
+  return callsOf(db, run).flatMap((call) =>
+    steps.has(call.id) ? [{ ...call, step: steps.get(call.id)! }] : []
+  );
+}
+
 export function callsOf(db: Database, run: Run): RecordedCall[] {
-  return db.all<RecordedCall>("SELECT * FROM calls WHERE run = ? ORDER BY id", run.id).map((call) => ({
+  const select = `SELECT run, id, tool, arguments, summary, result, route, ${MEASURED} FROM calls`;
+  return db.all<RecordedCall>(`${select} WHERE run = ? ORDER BY id`, run.id).map((call) => ({
     ...call,
     arguments: JSON.parse(String(call.arguments)),
     result: JSON.parse(String(call.result)),

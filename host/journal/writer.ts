@@ -1,9 +1,11 @@
 import { join } from "node:path";
+import { parse, stringify } from "../../base/messages.ts";
 import { Database } from "./database.ts";
 import { Keeper } from "./keeper.ts";
 import { holdRun } from "./lock.ts";
 import type { Meter } from "./meter.ts";
 import { prune } from "./prune.ts";
+import { type Job, MOST_STEP_CHARACTERS, type Step } from "./steps.ts";
 import { boundedJson, boundedText } from "./values.ts";
 
 export interface RunFacts {
@@ -18,16 +20,17 @@ export interface RunFacts {
 export interface CallFacts {
   id: number;
   tool: string;
-  meter: Meter;
+  meter: { started: string; read(): (number | null)[] };
   status: string;
   args?: unknown;
   summary?: string;
   result?: unknown;
   error?: string;
   route?: string;
+  step?: Step;
 }
 
-type Texts = Record<"arguments" | "summary" | "result" | "error", string | null>;
+type Texts = Record<"arguments" | "summary" | "result" | "error" | "step", string | null>;
 
 /** The size limit is looked at again after this many characters of rows. */
 const PRUNE_EVERY = 64 * 1024;
@@ -69,9 +72,10 @@ export class Writer {
       result,
       error,
       facts.route ?? null,
+      facts.step ? this.#step(facts.step) : null,
     ];
     this.#db.run(
-      "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...row,
       ...status === "running" ? [null, null, null] : meter.read(),
     );
@@ -79,24 +83,28 @@ export class Writer {
     if (this.#written > PRUNE_EVERY) await this.#shrink();
   }
 
+  job(job: Job): void {
+    this.#db.run("UPDATE runs SET job = ? WHERE id = ?", stringify(job, this.redact), this.run.id);
+  }
+
   /** Redacts this run's rows again, since a text may be stored before it is known to be secret. */
   scrub(): void {
     const { id, command } = this.run;
     const db = this.#db;
     const [{ before }] = db.all<{ before: number }>("SELECT total_changes() AS before");
-    const json = (text: string | null): string | null =>
-      text &&
-      JSON.stringify(JSON.parse(text), (_, item) => typeof item === "string" ? this.redact(item) : item);
+    const json = (text: string | null): string | null => text && stringify(parse(text), this.redact);
     db.transaction(() => {
       const shown = this.#text(command);
       db.run("UPDATE runs SET command = ? WHERE id = ? AND command != ?", shown, id, shown);
-      const select = "SELECT id, arguments, summary, result, error FROM calls WHERE run = ?";
+      const [{ job }] = db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", id);
+      if (json(job) !== job) db.run("UPDATE runs SET job = ? WHERE id = ?", json(job), id);
+      const select = "SELECT id, arguments, summary, result, error, step FROM calls WHERE run = ?";
       for (const row of db.all<Texts & { id: number }>(select, id)) {
-        const old = [row.arguments, row.result, row.summary, row.error];
-        const clean = old.map((text, i) => i < 2 ? json(text) : text && this.redact(text));
+        const old = [row.arguments, row.result, row.step, row.summary, row.error];
+        const clean = old.map((text, i) => i < 3 ? json(text) : text && this.redact(text));
         if (clean.every((text, i) => text === old[i])) continue;
         const update =
-          "UPDATE calls SET arguments = ?, result = ?, summary = ?, error = ? WHERE run = ? AND id = ?";
+          "UPDATE calls SET arguments = ?, result = ?, step = ?, summary = ?, error = ? WHERE run = ? AND id = ?";
         db.run(update, ...clean, id, row.id);
       }
     });
@@ -118,6 +126,12 @@ export class Writer {
     }
     // The folder stays if it holds kept files.
     await Deno.remove(join(folder, "lock")).then(() => Deno.remove(folder)).catch(() => {});
+  }
+
+  #step({ arguments: args, kept, ...step }: Step): string {
+    const fitting = <T>(value: T): T | undefined =>
+      stringify(value ?? null).length > MOST_STEP_CHARACTERS ? undefined : value;
+    return stringify({ ...step, arguments: fitting(args), kept: fitting(kept) }, this.redact);
   }
 
   #text(text?: string): string | null {

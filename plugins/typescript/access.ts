@@ -107,6 +107,7 @@ export class Access {
     return new Gate({
       ...options,
       recorder,
+      inner: true,
       tools: pluginTools,
       services: { permissions, secrets, footprint, controls, cwd, childEnv, desktop, model },
       unpaused: async (own) => await this.#desktop?.pause.over(own) ?? false,

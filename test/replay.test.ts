@@ -1,0 +1,142 @@
+import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { descendants } from "../desktop/element.ts";
+import { judge } from "../desktop/healing.ts";
+import { select } from "../desktop/matching.ts";
+import { stepsFor, traitsOf } from "../desktop/naming.ts";
+import { scriptOf } from "../replay/script.ts";
+import { readTraits } from "../replay/traits.ts";
+import { completed } from "../replay/typing.ts";
+import { checksBetween } from "../tools/checks.ts";
+
+const SEEDED = { seed: 8, numRuns: 150 };
+let count = 0;
+const node = (role, name, ...children) => ({ id: `n${++count}`, role, name, states: [], children });
+
+Deno.test("naming: a locator finds its element and no other", () => {
+  const { tree } = fc.letrec((tie) => ({
+    tree: fc.tuple(
+      fc.constantFrom("button", "group", "generic", "text", "row"),
+      fc.constantFrom("", "A", "a", "B"),
+      fc.oneof({ maxDepth: 3 }, fc.constant([]), fc.array(tie("tree"), { maxLength: 4 })),
+    ).map(([role, name, children]) => node(role, name, ...role === "text" ? [] : children)),
+  }));
+  fc.assert(
+    fc.property(fc.array(tree, { maxLength: 4 }), (children) => {
+      const root = node("window", "", ...children);
+      for (const element of descendants(root)) {
+        const found = stepsFor(root, element).reduce((scopes, step) => {
+          const matches = select([...new Set(scopes.flatMap((scope) => descendants(scope)))], step);
+          return step.nth === undefined ? matches : [matches[step.nth]];
+        }, [root]);
+        assert.deepEqual(found, [element]);
+      }
+    }),
+    SEEDED,
+  );
+});
+
+Deno.test("naming: the nearest container that tells two apart is used, and none where none is needed", () => {
+  const [edit, help] = [node("button", "Edit"), node("button", "Help")];
+  const root = node(
+    "window",
+    "",
+    node(
+      "group",
+      "All",
+      node("group", "Ada", node("generic", "", edit), help),
+      node("group", "Bob", node("button", "Edit")),
+    ),
+  );
+  assert.deepEqual(stepsFor(root, edit), [{ role: "group", name: "Ada" }, { role: "button", name: "Edit" }]);
+  assert.deepEqual(stepsFor(root, help), [{ role: "button", name: "Help" }]);
+});
+
+Deno.test("saving: any text stays text in the script, and its traits are read back", async () => {
+  const text = fc.oneof(
+    fc.string({ unit: "binary" }),
+    fc.constantFrom("\u2028x", '"); agent.bad("', "a\r\nagent.bad()", "`${1}`", "__proto__", "class"),
+  );
+  await fc.assert(
+    fc.asyncProperty(text, async (words) => {
+      const target = { app: `a${words}`, window: words, steps: [{ role: "textbox", name: words }] };
+      const traits = { role: "textbox", name: words, inside: [words], between: [words, ""], peers: [] };
+      const step = { change: true, arguments: { value: words }, subjects: [{ target, traits }] };
+      const script = scriptOf([{ tool: "gui_fill", step }], { about: words, file: "a.ts" }).text;
+      const calls = [];
+      const spy = new Proxy({}, {
+        get: (_, name) => name === "then" ? undefined : (...args) => (calls.push([name, ...args]), spy),
+      });
+      await new (async () => {}).constructor("agent", script)(spy);
+      assert.deepEqual(calls, [["app", `a${words}`], ["window", words], ["getByRole", "textbox", {
+        name: words,
+      }], ["fill", words]]);
+      assert.deepEqual([...readTraits(script.replaceAll("\n", "\r\n"), true).values()], [traits]);
+    }),
+    SEEDED,
+  );
+  assert.throws(() => readTraits("// Traits, format 2", true), /Update agent/);
+});
+
+Deno.test("saving: a click at bare coordinates stops the script, and is not passed over", () => {
+  const step = { change: true, arguments: { action: "click", x: 1, y: 2 }, subjects: [] };
+  assert.match(
+    scriptOf([{ tool: "gui_mouse", summary: "click at 1,2", step }], { about: "", file: "a.ts" }).text,
+    /^throw new Error.*by hand/m,
+  );
+});
+
+/** The verdict on the middle one of three buttons, after its row has become `names`. */
+function verdict(old, names, sameId = false) {
+  const row = (all) => node("window", "", ...all.map((name) => node("button", name)));
+  const [before, now] = [row(["Help", old, "About"]), row(names)];
+  const id = (index) => sameId && index === 1 ? "main" : undefined;
+  return judge(
+    traitsOf(before, before.children[1], id(1)),
+    now.children.map((one, index) => traitsOf(now, one, id(index))),
+  );
+}
+
+Deno.test("healing: an opposite is never taken, even in the same place and with the same id", () => {
+  const pairs =
+    "OK/Cancel Yes/No Save/Don't_save Lock/Unlock Import/Export Next/Back Item_1/Item_2 Enable_sync/Disable_sync Log_in/Log_out 确定/取消 保存/不保存";
+  for (const pair of pairs.split(" ").map((words) => words.replaceAll("_", " ").split("/"))) {
+    for (const [old, now] of [pair, pair.toReversed()]) {
+      assert.ok(verdict(old, ["Help", now, "About"], true).veto, `${old} to ${now}`);
+    }
+  }
+});
+
+Deno.test("healing: a reworded control in its place is clear, and all else is doubted", () => {
+  for (const [old, now] of [["Save", "Save changes"], ["Colour", "Color"], ["OK", "Confirm"]]) {
+    assert.deepEqual(verdict(old, ["Help", now, "About"]), { index: 1, veto: undefined, doubt: undefined });
+  }
+  assert.ok(verdict("Next", ["Help", "Finish", "About"], true).doubt);
+  assert.ok(verdict("Save", ["Help", "Save all", "Save as", "About"]).doubt);
+  assert.ok(verdict("Save", ["One", "Save as", "Two"]).doubt);
+  assert.equal(verdict("Save", ["Help", "About"]), undefined);
+});
+
+Deno.test("recording: a field's text is whole, however many of the last keys its reading has seen", () => {
+  fc.assert(
+    fc.property(
+      fc.stringMatching(/^[A-Z]*$/),
+      fc.stringMatching(/^[a-z]*$/),
+      fc.nat(),
+      (old, typed, seen) => {
+        assert.equal(completed(old + typed.slice(0, seen % (typed.length + 1)), typed), old + typed);
+      },
+    ),
+    SEEDED,
+  );
+});
+
+Deno.test("checks: a new value or text is one, and a clock is none", () => {
+  const form = (...lines) => ['- window "Form" [active]', ...lines].join("\n  - ");
+  assert.deepEqual(checksBetween(form("textbox [ref=e1]: 6"), form("textbox [focused] [ref=e1]: 42")), [{
+    ref: "e1",
+    hasText: "42",
+  }]);
+  assert.deepEqual(checksBetween(form(), form('text "At 12:30"', 'text "Saved"')), [{ text: "Saved" }]);
+  assert.deepEqual(checksBetween(form('text "12:30"'), form('text "12:31"')), []);
+});

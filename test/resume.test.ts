@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { runAgent, spawnAgent } from "./support/cli.ts";
+import { tempFolder } from "./support/folder.ts";
+import { call, refuse, scriptedModel } from "./support/model.ts";
+import { waitUntil } from "./support/processes.ts";
+
+const ADD = `const add = (text) => agent.fs.writeText("out", text, { append: true });`;
+
+function place(files) {
+  const folder = tempFolder(files);
+  const where = { cwd: folder.path, home: folder.at("home") };
+  const put = (name, text) => Deno.writeTextFileSync(folder.at(name), text);
+  return { ...folder, where, put, agent: (...args) => runAgent(args, where) };
+}
+
+Deno.test("resume: finished steps are answered from the journal, also in a second resume", async () => {
+  using here = place({
+    seed: "1",
+    "task.ts": `${ADD}
+      const seed = await agent.fs.readText("seed");
+      await agent.fs.readText("optional").catch(() => add("caught "));
+      await Promise.all([agent.run("sh", ["-c", "sleep 0.1; echo a >>runs"]), add(seed)]);
+      await add(await agent.fs.readText("second") + seed + agent.args[0]);
+      await add(await agent.fs.readText("third"));`,
+  });
+  assert.equal(
+    (await here.agent("--allow-read=.", "--allow-write=out", "--allow-run=sh", "task.ts", "--x")).code,
+    1,
+  );
+  for (const [name, text] of [["seed", "9"], ["optional", ""], ["second", " two"]]) here.put(name, text);
+  const [{ id }] = (await here.agent("history", "--json")).stdout.trim().split("\n").map((line) =>
+    JSON.parse(line)
+  );
+  assert.match((await here.agent("resume", id)).stderr, /Cannot read.*third/);
+  assert.match((await here.agent("resume", id)).stderr, /has taken it up/);
+  here.put("third", " three");
+  const { code, stderr } = await runAgent(["resume", "last"], { home: here.where.home });
+  assert.equal(code, 0, stderr);
+  assert.deepEqual([here.read("out"), here.read("runs")], ["caught 1 two1--x three", "a\n"]);
+  assert.match((await here.agent("resume", "last")).stderr, /it has finished/);
+});
+
+for (const [flag, runs] of [["--skip", "x\n"], ["--redo", "x\nx\n"]]) {
+  Deno.test(`resume: what a kill left open is asked about, and ${flag} answers`, async () => {
+    using here = place({
+      "task.ts":
+        `${ADD} await add("1"); await agent.run("sh", ["-c", "echo x >>runs; until [ -e go ]; do sleep 0.02; done"]); await add("2");`,
+    });
+    const child = spawnAgent(["-A", "task.ts"], here.where);
+    await waitUntil("start the command", () => existsSync(here.at("runs")));
+    child.kill("SIGKILL");
+    here.put("go", "");
+    await child.output();
+    const unasked = await here.agent("resume", "last", "--yes");
+    assert.equal(unasked.code, 3);
+    assert.match(unasked.stderr, /may or may not have happened: run "sh"/);
+    assert.equal((await here.agent("resume", "last", flag)).code, 0);
+    assert.deepEqual([here.read("out"), here.read("runs")], ["12", runs]);
+  });
+}
+
+Deno.test("resume: a changed script or import, and another path, are refused with nothing done", async () => {
+  const helper = `export const word = "a";`;
+  using here = place({
+    "helper.ts": helper,
+    "task.ts": `import { word } from "./helper.ts"; ${ADD}
+      await add(word + Math.random()).catch(() => add("caught")); await agent.fs.readText("missing");`,
+  });
+  await here.agent("-A", "task.ts");
+  const before = here.read("out");
+  here.put("helper.ts", `${helper}\n`);
+  assert.match((await here.agent("resume", "last")).stderr, /helper.ts" has changed/);
+  here.put("helper.ts", helper);
+  const { code, stderr } = await here.agent("resume", "last");
+  assert.match(stderr, /takes another path. Its next step was .*"out"/);
+  assert.deepEqual([code, here.read("out")], [1, before]);
+  assert.match((await here.agent("resume", "last")).stderr, /takes another path/);
+});
+
+Deno.test("resume: a scripted model is told what it did, and its repeat of that is refused", async () => {
+  using here = place({ out: "" });
+  const add = (content) => call("fs_write", { path: "out", content, append: true });
+  await using model = scriptedModel([add("1"), refuse(401, "no key"), add("1"), add("22"), "Done."]);
+  assert.notEqual(
+    (await here.agent("do", "count", "--save=task.ts", "--allow-write=.", ...model.flags)).code,
+    0,
+  );
+  const { code, stderr } = await here.agent("resume", "last");
+  assert.equal(code, 0, stderr);
+  assert.match(model.requests[2].last, /begun before[^]*"[^"]*out"[^]*count/);
+  assert.equal(here.read("out"), "122");
+  assert.equal(here.read("task.ts").match(/writeText/g).length, 2);
+});

@@ -31,8 +31,9 @@ export function windowsPath(path) {
 const copies = new Map();
 
 /** A prefix stays with the first display that it saw, so each display gets a copy, made of hard links. */
-function privateCopy(display) {
-  if (copies.has(display)) return copies.get(display);
+function privateCopy(display, dpi) {
+  const key = `${display} ${dpi}`;
+  if (copies.has(key)) return copies.get(key);
   if (!existsSync(join(ROOT, "prefix/drive_c/windows/deno.exe"))) run(TOOL, ["--version"]);
   run(Deno.execPath(), ["install", "--quiet", "--frozen", "--os=win32", "--arch=x64"]);
   const cache = Deno.makeTempDirSync({ dir: join(ROOT, ".."), prefix: "wine-copy-" });
@@ -43,15 +44,18 @@ function privateCopy(display) {
   for (const file of ["system.reg", "user.reg", "userdef.reg"]) {
     run("cp", ["--remove-destination", join(ROOT, "prefix", file), join(copy, "prefix", file)]);
   }
+  // The screen takes a density only when Wine starts.
+  const density = `\n[Control Panel\\\\Desktop]\n"LogPixels"=dword:${dpi.toString(16).padStart(8, "0")}\n`;
+  Deno.writeTextFileSync(join(copy, "prefix/user.reg"), density, { append: true });
   Deno.mkdirSync(join(copy, "deno"));
   run("cp", ["-al", JSON.parse(run(Deno.execPath(), ["info", "--json"])).npmCache, join(copy, "deno/npm")]);
-  copies.set(display, cache);
+  copies.set(key, cache);
   return cache;
 }
 
 /** Runs from the checkout, on the current display. Of `env`, only AGENT_*, DENO_*, WINEDEBUG and DISPLAY get through. */
-export async function inWine(args, { env = {}, stdin = "" } = {}) {
-  const cache = privateCopy(env.DISPLAY ?? Deno.env.get("DISPLAY"));
+export async function inWine(args, { env = {}, stdin = "", dpi = 96 } = {}) {
+  const cache = privateCopy(env.DISPLAY ?? Deno.env.get("DISPLAY"), dpi);
   // Wine's own services would hold pipes open.
   const streams = Deno.makeTempDirSync({ dir: cache });
   Deno.writeTextFileSync(join(streams, "in"), stdin);

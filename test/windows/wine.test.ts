@@ -28,18 +28,18 @@ wineTest("the driver keeps its contract with classic controls", async () => {
   assert.match(report, /\| 0 failed/);
 });
 
-const agent = (...args) => succeeds(["deno.exe", "run", "-Aq", "cli.ts", ...args]);
+const agent = (dpi, ...args) => succeeds(["deno.exe", "run", "-Aq", "cli.ts", ...args], { dpi });
 
 /** `script` is run by the real command line, in its sandbox. */
-function runScript(folder, script, ...args) {
+function runScript({ folder, dpi }, script, ...args) {
   Deno.writeTextFileSync(folder.at("job.js"), `await (${script})(agent, ...agent.args);`);
-  return agent("-A", "--yes", windowsPath(folder.at("job.js")), ...args);
+  return agent(dpi, "-A", "--yes", windowsPath(folder.at("job.js")), ...args);
 }
 
-async function worksNotepad() {
+async function worksNotepad(dpi) {
   using folder = tempFolder();
   const paths = ["笔记 1.txt", "shot.png"].map((name) => windowsPath(folder.at(name)));
-  await runScript(folder, async (agent, file, path) => {
+  await runScript({ folder, dpi }, async (agent, file, path) => {
     const pad = await agent.launch("notepad");
     await pad.getByRole("textbox").type("你好, world\nsecond 😀");
     await pad.screenshot({ path });
@@ -61,11 +61,11 @@ async function worksNotepad() {
   assert.deepEqual([min, max], [0, 255]);
 }
 
-async function worksTheForm() {
+async function worksTheForm(dpi) {
   using folder = tempFolder({ log: "" });
   buildForm(folder);
   await runScript(
-    folder,
+    { folder, dpi },
     async (agent, program, log) => {
       const form = await agent.launch(program, [log]);
       await form.getByRole("button", { name: "Two" }).click();
@@ -89,29 +89,32 @@ async function worksTheForm() {
   ]);
 }
 
-wineTest(
-  "the command line types Chinese into Notepad, captures it, and saves through its dialog",
-  worksNotepad,
-);
-
-wineTest("the command line works drop-downs, lists and a dialog", worksTheForm);
-
-wineTest("winecfg is set to 192 dpi through its controls, and all works there too", async (t) => {
+async function worksWinecfg(dpi) {
   using folder = tempFolder();
-  await runScript(folder, async (agent) => {
+  await runScript({ folder, dpi }, async (agent) => {
     const settings = await agent.launch("winecfg");
     await settings.getByRole("tab", { name: "Graphics" }).click();
     await settings.getByRole("checkbox", { name: /^Automatically capture/ }).check();
-    await settings.getByRole("slider").setValue(4);
-    await agent.expect(settings.getByRole("textbox").last()).toHaveValue("192");
+    await settings.getByRole("slider").setValue(1);
     await settings.getByRole("button", { name: "OK" }).click();
     await settings.waitFor({ state: "hidden" });
   });
-  assert.match(
-    await succeeds(["reg", "query", "HKCU\\Software\\Wine\\X11 Driver"]),
-    /GrabFullscreen\s+REG_SZ\s+Y/,
+  const saved = (key) => succeeds(["reg", "query", `HKCU\\${key}`], { dpi });
+  assert.match(await saved("Software\\Wine\\X11 Driver"), /GrabFullscreen\s+REG_SZ\s+Y/);
+  assert.match(await saved("Control Panel\\Desktop"), /LogPixels\s+REG_DWORD\s+0x78/);
+}
+
+for (const dpi of [96, 192]) {
+  wineTest(`doctor's click and key arrive at ${dpi} dpi`, async () => {
+    assert.match(
+      await agent(dpi, "doctor", "--input-test"),
+      new RegExp(`1920×1080 from 0,0, ${dpi} dpi[^]*a click and a key arrived`),
+    );
+  });
+  wineTest(
+    `Notepad takes Chinese, is captured, and saves through its dialog at ${dpi} dpi`,
+    () => worksNotepad(dpi),
   );
-  assert.match(await agent("doctor", "--input-test"), /192 dpi[^]*a click and a key arrived/);
-  await t.step("Notepad", worksNotepad);
-  await t.step("a form that Windows stretches", worksTheForm);
-});
+  wineTest(`drop-downs, lists and a dialog are worked at ${dpi} dpi`, () => worksTheForm(dpi));
+  wineTest(`winecfg's tabs, check box and slider are worked at ${dpi} dpi`, () => worksWinecfg(dpi));
+}

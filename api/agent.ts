@@ -1,13 +1,14 @@
 import { withDialogHandlers } from "./dialogs.ts";
 import { createPlugin, type PluginHandle } from "./plugins.ts";
 import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
+import { createSteps, type Steps } from "./steps.ts";
 import { createFiles, createSystem, type Files, type System } from "./system.ts";
 import { createTasks, type Tasks } from "./tasks.ts";
 import type { CallTool } from "./transport.ts";
 import type * as api from "./types.ts";
 
 /** What a script knows as `agent`. */
-export interface Agent extends System, Tasks {
+export interface Agent extends System, Tasks, Steps {
   /** Starts a program, which `--allow-app` must name, and waits for its window. It stays open afterwards. */
   launch(command: string, args?: string[], options?: api.Timed): Promise<api.App>;
   /** A running program, by its executable, desktop id or accessible name. */
@@ -39,13 +40,17 @@ export interface Agent extends System, Tasks {
   sleep(ms: number): Promise<void>;
 }
 
-export function createApi(transport: CallTool, { args }: { args: string[] }): Agent {
+export function createApi(
+  transport: CallTool,
+  { args, log }: { args: string[]; log?(line: string): void },
+): Agent {
   const { call, onDialog } = withDialogHandlers(transport);
   const act = async (tool: string, input: object): Promise<void> => void await call(tool, input);
   const screen = (): Promise<{ bounds: api.Rect; pointer: api.Point }> => call("gui_screen", {});
   return {
     ...createSystem(call),
     ...createTasks(call),
+    ...createSteps(call, log),
     launch: async (command, args, options) =>
       createApp(call, await call("gui_launch", { ...options, command, args })),
     app: (app) => createApp(call, { app }),

@@ -141,6 +141,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
     words: [1, 1],
     flags: ["redo", "skip", "heal"],
   },
+  report: {
+    usage: "report RUN [-o FILE]",
+    help: "write a run as one HTML file",
+    words: [1, 1],
+    flags: ["output"],
+    unrecorded: true,
+    load: () => import("./report.ts"),
+  },
   undo: {
     usage: "undo RUN",
     help: "restore the files that a run changed",

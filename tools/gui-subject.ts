@@ -1,7 +1,7 @@
 /** Notes what a call acts on, so that it can be saved as a script and shown in a report. */
-import { type Context, NotYet } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import type { Desktop } from "../desktop/desktop.ts";
+import { type Context, contextFor, NotYet } from "../base/context.ts";
+import { AgentError, hasCode } from "../base/errors.ts";
+import { type Desktop, isManaged, isNamed } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { descendants, type Element } from "../desktop/element.ts";
 import { type Rect, relativeTo } from "../desktop/geometry.ts";
@@ -11,8 +11,11 @@ import { glimpse } from "../desktop/sight/look.ts";
 import { withSight } from "../desktop/sight/scenery.ts";
 import type { Target } from "../desktop/target.ts";
 import type { Subject } from "../host/journal/steps.ts";
-import type { Call } from "../host/tool.ts";
+import type { Call, Tool } from "../host/tool.ts";
 import { encodeImage } from "../vision/image.ts";
+
+/** The failed call has used up its own time. */
+const LAST_LOOK_MS = 1000;
 
 async function pictureOf(
   desktop: Desktop,
@@ -51,7 +54,7 @@ function lasts({ app, steps }: Target): boolean {
 
 async function traced(
   desktop: Desktop,
-  call: Call,
+  call: Context,
   window: WindowInfo,
   element?: Element,
 ): Promise<Subject["picture"]> {
@@ -96,4 +99,38 @@ export async function rememberIfThere(desktop: Desktop, call: Call, found: Targe
   if (match && !(match instanceof NotYet)) {
     await remember(desktop, call, { found, window: match.window, match });
   }
+}
+
+async function rememberFailure(call: Call, { app, pid }: Partial<Target>): Promise<void> {
+  const [desktop, context] = [await call.desktop(), contextFor(LAST_LOOK_MS, call.signal)];
+  const window = (await desktop.windows(context)).find((one) =>
+    isManaged(one) && call.permissions.allowsApp(one.names) && (app === undefined || isNamed(one, app)) &&
+    (pid ?? one.pid) === one.pid
+  );
+  if (window) {
+    call.subjects?.push({ target: { app, steps: [] }, picture: await traced(desktop, context, window) });
+  }
+}
+
+/** Under `--trace`, a call of this tool that fails leaves a picture of its program's topmost window. */
+export function picturingFailure(tool: Tool): Tool {
+  const watched = <T>(args: unknown, call: Call, work: Promise<T>): Promise<T> =>
+    !call.trace || !call.subjects || call.dryRun ? work : work.catch(async (error) => {
+      // A look that fails too must not hide the error.
+      if (!hasCode(error, "denied")) await rememberFailure(call, Object(args)).catch(() => {});
+      throw error;
+    });
+  if (tool.effect === "read") {
+    return {
+      ...tool,
+      run: (args, call) => watched(args, call, tool.run(args, call)),
+    };
+  }
+  return {
+    ...tool,
+    async plan(args, call) {
+      const plan = await watched(args, call, tool.plan(args, call));
+      return { ...plan, run: () => watched(args, call, plan.run()) };
+    },
+  };
 }

@@ -18,6 +18,7 @@ import { describeFailure } from "./report.ts";
 import { resultOf } from "./show.ts";
 
 const call: CallTool = (tool, args) => ask({ type: "call", tool, args, entry: owners.getStore()?.entry });
+const log = (text: string): void => tell({ type: "output", stream: "stderr", text });
 const describe = (error: Error): string => failureOf(error).message;
 const console = createConsole((stream, text) => tell({ type: "output", stream, text }), describe);
 
@@ -50,7 +51,7 @@ function onUncaught(event: Event, thrown: unknown): void {
 
 async function runJob(): Promise<void> {
   const { script, args, plugin, wantsResult } = await ask<Job>({ type: "job" });
-  global.agent = Object.assign(createApi(call, { args }), { sleep });
+  global.agent = Object.assign(createApi(call, { args, log }), { sleep });
   interactive = !script && !plugin;
   if (plugin) await servePlugin({ global, modules, failureOf }, call);
   else if (!script) await takeOrders({ global, modules, failureOf });

@@ -1,0 +1,18 @@
+import { dataFolder } from "../base/folders.ts";
+import { quote } from "../base/text.ts";
+import { explained } from "../host/disk.ts";
+import { Database } from "../host/journal/database.ts";
+import { findRun, noSuchRun } from "../host/journal/runs.ts";
+import { reportPage } from "../report/page.ts";
+import type { Invocation } from "./command.ts";
+import { print } from "./output.ts";
+
+export default async function report({ args: [name], flags }: Invocation): Promise<void> {
+  using db = await explained("read the journal", () => Database.existing(dataFolder()));
+  if (!db) throw noSuchRun(name);
+  const run = findRun(db, name);
+  const path = flags.output ?? `report-${run.id}.html`;
+  const page = reportPage(db, run);
+  await explained(`write ${quote(path)}`, () => Deno.writeTextFile(path, page));
+  print(path);
+}

@@ -1,0 +1,16 @@
+/** The rows by which `agent.step` groups a run's calls in the journal. */
+import { z } from "zod";
+import { readTool } from "../host/tool.ts";
+
+export const stepMark = readTool({
+  name: "step_mark",
+  description: "Note in the journal that a named group of calls begins, is done or has failed.",
+  unlisted: true,
+  // So it is not stored whole, and a resumed run neither waits for it nor takes it for its last step.
+  privateResult: true,
+  input: z.strictObject({
+    name: z.string().trim().min(1).max(500),
+    state: z.enum(["begun", "done", "failed"]),
+  }),
+  run: () => Promise.resolve(),
+});

@@ -37,7 +37,9 @@ async function desktopFindings({ flags, session }: Invocation): Promise<Finding[
 }
 
 /** Sends one short request, which holds nothing of the user's. */
-async function checkModel({ session, options }: Invocation): Promise<string> {
+export async function checkModel(
+  { session, options }: Pick<Invocation, "session" | "options">,
+): Promise<string> {
   if (!options.model?.name) return `none is set; only "agent do" and "agent chat" need one`;
   session.permissions.grant("model");
   const model = await session.model();

@@ -6,7 +6,6 @@ import { type Installed, readInstalled } from "../plugins/installed.ts";
 import { catalogueFile, findEntry, loadCatalogue, META } from "../plugins/market/catalogue.ts";
 import type { Job } from "../plugins/market/job.ts";
 import { offersOf, type Summary, summaryOf } from "../plugins/market/offers.ts";
-import { dataOf } from "../plugins/market/places.ts";
 import { removeInstalled } from "../plugins/market/staging.ts";
 import { parseCommandLine } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
@@ -175,11 +174,7 @@ const remove: Verb = async (names, { options, flags }) => {
       note(`Would remove ${name}.`);
       continue;
     }
-    await removeInstalled(name);
-    const kept = entryInfo(dataOf(name)) && await Deno.remove(dataOf(name)).then(() => false, () => true);
-    (flags.json ? note : print)(
-      `Removed ${name}.${kept ? ` Its data stays in ${quote(dataOf(name))}.` : ""}`,
-    );
+    (flags.json ? note : print)(await removeInstalled(name));
   }
   if (flags.json) printJson(options.dryRun ? [] : names);
 };

@@ -165,6 +165,15 @@ export const COMMANDS: Record<string, CommandEntry> = {
     unrecorded: true,
     load: () => import("./init.ts"),
   },
+  ui: {
+    usage: "ui [--port N]",
+    help: "serve a local page for the model, permissions, plugins, windows and past runs",
+    words: [0, 0],
+    flags: ["port", "catalogue"],
+    unrecorded: true,
+    endsByStop: true,
+    load: () => import("./ui.ts"),
+  },
   doctor: {
     usage: "doctor [--input-test] [--self-test]",
     help: "check the desktop and say how to mend it",
@@ -191,7 +200,7 @@ export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   shard: { value: "I/N", help: "run the I-th of N parts of the files" },
   last: { value: "N", help: "how many runs to list" },
   http: { help: "serve HTTP at /mcp in place of stdio" },
-  port: { value: "N", help: "the port to listen on (default 8000)" },
+  port: { value: "N", help: "the port to listen on (default 8000; for ui, any free one)" },
   host: { value: "ADDRESS", help: "the address to listen on (default 127.0.0.1)" },
   "print-config": {
     list: "claude|cursor|vscode",

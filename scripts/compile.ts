@@ -9,6 +9,7 @@ import * as esbuild from "esbuild";
 import { declarations } from "../commands/declarations.ts";
 import { bundledTexts } from "../plugins/bundled/texts.ts";
 import { npmSettings } from "../plugins/market/npm-settings.ts";
+import { pageFiles } from "../ui/files.ts";
 import { engineFiles } from "../vision/ocr/files.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
@@ -58,6 +59,15 @@ const embeddedPlugins: esbuild.Plugin = {
   },
 };
 
+const embeddedPage: esbuild.Plugin = {
+  name: "embedded-page",
+  setup(build): void {
+    build.onLoad({ filter: /[\\/]ui[\\/]files\.ts$/ }, () => ({
+      contents: `export const pageFiles = () => (${JSON.stringify(pageFiles())});`,
+    }));
+  },
+};
+
 /** Names the files that `embedOcr` makes. */
 const embeddedOcr: esbuild.Plugin = {
   name: "embedded-ocr",
@@ -103,7 +113,14 @@ async function bundle(packages: string, outdir: string): Promise<void> {
     mainFields: ["module", "main"],
     // Names stay, as they show in stacks and in what scripts print.
     minifyWhitespace: true,
-    plugins: [embeddedSharp, embeddedDeclarations, embeddedPlugins, embeddedRegistry, embeddedOcr],
+    plugins: [
+      embeddedSharp,
+      embeddedDeclarations,
+      embeddedPlugins,
+      embeddedRegistry,
+      embeddedOcr,
+      embeddedPage,
+    ],
     banner: { js: REQUIRE },
     logLevel: "warning",
   });

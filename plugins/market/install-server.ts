@@ -12,7 +12,7 @@ import type { Job } from "./job.ts";
 import { permissionFlags } from "./launch.ts";
 import { layOut, type Wanted } from "./packages.ts";
 import { dataOf, placesOf } from "./places.ts";
-import { listOffline, type Plan, planOf, requiredVariables } from "./plan.ts";
+import { listOffline, passing, type Plan, planOf, requiredVariables } from "./plan.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";
 
 export type Typed = Pick<InstalledPackage, "args" | "typedIn" | "catalogue">;
@@ -75,6 +75,7 @@ export function installEntry(
   entry: Entry,
   typed: Typed,
   job: Job,
+  variables: string[] = [],
 ): Promise<Installed | undefined> {
   const { name, bin, tools, vetted, paths } = entry._meta[META];
   const [{ identifier, version }] = entry.packages;
@@ -83,7 +84,7 @@ export function installEntry(
     name,
     origin: name,
     wanted: { identifier, version, lock, bin },
-    plan: planOf(entry, typed.args, typed.typedIn, dataOf(name)),
+    plan: passing(planOf(entry, typed.args, typed.typedIn, dataOf(name)), variables),
     required: requiredVariables(entry),
     toolsHash: lock && vetted && tools?.hash,
     mayDiffer: !paths && typed.args.length > 0,

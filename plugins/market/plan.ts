@@ -53,6 +53,20 @@ export function planOf(entry: Entry, typed: string[], cwd: string, data: string)
   };
 }
 
+/** The plan, with more of the user's variables passed on and readable. */
+export function passing(plan: Plan, variables: string[]): Plan {
+  const added = variables.filter((name) => !plan.passEnv.includes(name));
+  if (added.length === 0) return plan;
+  const { rights } = plan;
+  return {
+    ...plan,
+    passEnv: [...plan.passEnv, ...added],
+    rights: rights === "all" || rights.env === true
+      ? rights
+      : { ...rights, env: [...rights.env ?? [], ...added] },
+  };
+}
+
 export function requiredVariables(entry: Entry): string[] {
   return (entry.packages[0].environmentVariables ?? []).filter((x) => x.isRequired).map(({ name }) => name);
 }

@@ -4,8 +4,10 @@ import { AgentError } from "../../base/errors.ts";
 import { pluginsFolder } from "../../base/folders.ts";
 import { quote } from "../../base/text.ts";
 import { explained } from "../../host/disk.ts";
+import { entryInfo } from "../../host/paths.ts";
 import { changeInstalled, type Installed, readInstalled } from "../installed.ts";
 import type { Job } from "./job.ts";
+import { dataOf } from "./places.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
@@ -59,9 +61,12 @@ export function installStaged(
   });
 }
 
-export function removeInstalled(name: string): Promise<void> {
+/** Says what it did. A data folder that holds anything stays. */
+export function removeInstalled(name: string): Promise<string> {
   return explained(`remove ${quote(name)}`, async () => {
     const before = await changeInstalled((plugins) => plugins.filter((plugin) => plugin.name !== name));
     await removeFolderOf(before.find((plugin) => plugin.name === name));
+    const kept = entryInfo(dataOf(name)) && await Deno.remove(dataOf(name)).then(() => false, () => true);
+    return `Removed ${name}.${kept ? ` Its data stays in ${quote(dataOf(name))}.` : ""}`;
   });
 }

@@ -10,7 +10,7 @@ import { installBundled, installFolder } from "./install-module.ts";
 import { installEntry, installOutside } from "./install-server.ts";
 import type { Job } from "./job.ts";
 import { dataOf } from "./places.ts";
-import { planOf } from "./plan.ts";
+import { passing, planOf } from "./plan.ts";
 import { ensureRuntime } from "./runtime.ts";
 
 /** Gives the plugin if it was installed anew. */
@@ -36,8 +36,8 @@ export async function update(
   }
   const current = entry.packages[0].version === plugin.version &&
     (!plugin.vetted || entry._meta[META].tools?.hash === hashAll(plugin.tools)) &&
-    isDeepStrictEqual(planOf(entry, typed.args, typed.typedIn, dataOf(name)), plan);
-  if (!current) return installEntry(catalogue, entry, typed, job);
+    isDeepStrictEqual(passing(planOf(entry, typed.args, typed.typedIn, dataOf(name)), plan.passEnv), plan);
+  if (!current) return installEntry(catalogue, entry, typed, job, plan.passEnv);
   await ensureRuntime(job);
   job.progress(`${name} ${plugin.version} is up to date.`);
 }

@@ -1,0 +1,58 @@
+/** Takes the token out of the address, and shows the page that the address names. */
+import { inspectPage } from "./inspect.js";
+import { modelPage } from "./model.js";
+import { confirmed, fill, h } from "./parts.js";
+import { permissionsPage } from "./permissions.js";
+import { pluginsPage } from "./plugins.js";
+import { runsPage } from "./runs.js";
+
+const PAGES = new Map([
+  ["model", [modelPage, "Model", "The model that does tasks given in plain words. Scripts run without one."]],
+  ["permissions", [
+    permissionsPage,
+    "Permissions",
+    "What every run may touch. Nothing is allowed unless you say so, and a denial always wins.",
+  ]],
+  ["plugins", [
+    pluginsPage,
+    "Plugins",
+    "More tools for scripts and models. You see what each may touch before it is installed.",
+  ]],
+  ["inspect", [
+    inspectPage,
+    "Inspect a window",
+    "Pick an element in the picture or the tree, and copy its locator into a script.",
+  ]],
+  ["runs", [runsPage, "Past runs", "What was done, step by step, from the journal."]],
+]);
+
+const main = document.querySelector("main");
+const unsaved = () => main.querySelector("[data-unsaved]");
+let shown;
+
+async function show() {
+  const token = /^#token=(\w+)$/.exec(location.hash)?.[1];
+  if (token) sessionStorage.setItem("token", token);
+  const name = PAGES.has(location.hash.slice(1)) ? location.hash.slice(1) : "model";
+  const stays = unsaved() &&
+    !await confirmed("Leave without saving?", "Leave", [h("p", {}, "Your changes will be lost.")], "danger");
+  history.replaceState(null, "", `#${stays ? shown : name}`);
+  if (stays) return;
+  const [build, title, purpose] = PAGES.get(name);
+  for (const link of document.querySelectorAll("nav a")) {
+    link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  }
+  document.title = `${title} · Deskhand`;
+  const [heading, body] = [
+    h("h1", { tabindex: -1 }, title),
+    h(`div.${name}`, {}, h("p.hint", {}, "Loading…")),
+  ];
+  fill(main, h("header", {}, heading, h("p", {}, purpose)), body);
+  if (shown) heading.focus();
+  shown = name;
+  fill(body, await build().catch((error) => h("p.problem", { role: "alert" }, error.message)));
+}
+
+addEventListener("hashchange", show);
+addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
+show();

@@ -1,0 +1,171 @@
+/** Lists, installs, configures and removes plugins. Of a variable, only the name reaches the page. */
+import { z } from "zod";
+import { AgentError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
+import type { Place } from "../host/config-normalise.ts";
+import type { McpServer } from "../host/config.ts";
+import { isVariableName } from "../host/environment.ts";
+import { Permissions } from "../host/permissions.ts";
+import { BUNDLED } from "../plugins/bundled/index.ts";
+import { changeInstalled, type Installed, readInstalled } from "../plugins/installed.ts";
+import { findEntry, loadCatalogue, META } from "../plugins/market/catalogue.ts";
+import { describeLaunch } from "../plugins/market/describe.ts";
+import { installBundled } from "../plugins/market/install-module.ts";
+import { installEntry, installOutside } from "../plugins/market/install-server.ts";
+import type { Job } from "../plugins/market/job.ts";
+import { offersOf, summaryOf } from "../plugins/market/offers.ts";
+import { removeInstalled } from "../plugins/market/staging.ts";
+import { action, type Actions, refuseInDryRun, type Setting } from "./action.ts";
+import { openConfig, saveConfig } from "./config-file.ts";
+import type { Draft } from "./draft.ts";
+
+const question = z.object({ action: z.string(), details: z.array(z.string()) });
+const order = z.object({
+  name: z.string(),
+  revision: z.string(),
+  args: z.array(z.string()).default([]),
+  variables: z.array(z.string().refine(isVariableName, "write only their names, never a value")).default([]),
+  /** The questions that the user has seen and answered with yes. */
+  agreed: z.array(question).default([]),
+});
+type Order = z.output<typeof order>;
+
+function serverFacts(server: McpServer): object {
+  if (server.type !== "stdio") return { runs: URL.parse(server.url)?.origin, permissions: [] };
+  return {
+    runs: server.command,
+    permissions: describeLaunch({ rights: "all", passEnv: [] }),
+    settings: { args: server.args, variables: Object.keys(server.env) },
+  };
+}
+
+function installedFacts(plugin: Installed): object {
+  if (plugin.kind === "imported") return serverFacts(plugin.server);
+  return plugin.kind === "npm" ? { settings: { args: plugin.args, variables: plugin.launch.passEnv } } : {};
+}
+
+async function listPlugins(setting: Setting): Promise<object> {
+  const [{ config, revision }, catalogue] = [
+    await openConfig(setting),
+    await loadCatalogue(setting.catalogue),
+  ];
+  const [offers, plugins] = [await offersOf(catalogue), readInstalled()];
+  const permissions = new Permissions(config.permissions, setting.cwd);
+  const usageOf = (name: string): string | undefined => findEntry(catalogue, name)?._meta[META].paths?.usage;
+  const installed = [
+    ...plugins.map((plugin) => {
+      const offer = offers.find(({ name }) => name === plugin.origin);
+      const offered = offer &&
+        { description: offer.description, runs: offer.origin, usage: usageOf(offer.name) };
+      return { runs: plugin.origin, ...summaryOf(plugin), ...offered, ...installedFacts(plugin) };
+    }),
+    ...config.mcpServers.map((server) => ({
+      name: server.name,
+      description: `A server in your config${server.disabled ? ", turned off there" : ""}.`,
+      ...serverFacts(server),
+    })),
+  ].map((plugin) => ({ ...plugin, allowed: permissions.allows("plugin", plugin.name) }));
+  const offered = offers.filter(({ name }) => !installed.some((other) => other.name === name)).map((
+    offer,
+  ) => ({
+    ...offer,
+    runs: offer.origin,
+    usage: usageOf(offer.name),
+    settings: findEntry(catalogue, offer.name) && { args: [], variables: [] },
+  }));
+  return { installed, offered, revision };
+}
+
+function serverPlace(draft: Draft, name: string): Place | undefined {
+  for (const key of ["mcp_servers", "mcpServers", "servers"]) {
+    const block = draft.get([key]) ?? {};
+    const at = Array.isArray(block) ? block.findIndex((server) => server.name === name) : name;
+    if (draft.get([key, at]) !== undefined) return [key, at];
+  }
+}
+
+/** A variable that the server has keeps its value. A new one is passed on from the user's. */
+function envFor(variables: string[], before: Record<string, unknown>): Record<string, string> {
+  return Object.fromEntries(variables.map((name) => [name, String(before[name] ?? `\${${name}}`)]));
+}
+
+function configureServer(draft: Draft, place: Place, { args, variables }: Order): void {
+  if (args.length > 0 || draft.get([...place, "args"])) draft.setList([...place, "args"], args);
+  const before = (draft.get([...place, "env"]) ?? {}) as Record<string, unknown>;
+  for (const name of Object.keys(before)) {
+    if (!variables.includes(name)) draft.remove([...place, "env", name]);
+  }
+  for (const [name, value] of Object.entries(envFor(variables, before))) {
+    if (before[name] === undefined) draft.set([...place, "env", name], value);
+  }
+}
+
+/** A package's rights follow from its arguments, so to configure it is to install it anew. */
+async function install({ name, args, variables }: Order, setting: Setting, job: Job): Promise<unknown> {
+  const before = readInstalled().find((plugin) => plugin.name === name);
+  if (before?.kind === "imported" && before.server.type === "stdio") {
+    const server = { ...before.server, args, env: envFor(variables, before.server.env) };
+    return changeInstalled((all) => all.map((other) => other.name === name ? { ...before, server } : other));
+  }
+  const old = before?.kind === "npm" ? before : undefined;
+  const typed = {
+    args,
+    typedIn: old?.typedIn ?? setting.cwd,
+    catalogue: setting.catalogue ?? old?.catalogue,
+  };
+  if (old?.origin.startsWith("npm:")) {
+    const plan = { env: old.launch.env, rights: old.launch.rights, args, passEnv: variables };
+    return installOutside(`${old.origin}@${old.version}`, plan, typed, job);
+  }
+  if (Object.hasOwn(BUNDLED, name)) return installBundled(name, job);
+  const catalogue = await loadCatalogue(typed.catalogue);
+  const entry = findEntry(catalogue, name);
+  if (entry) return installEntry(catalogue, entry, typed, job, variables);
+  throw new AgentError(
+    `Cannot install ${quote(name)}: it is not in the catalogue. Reload the page.`,
+    "usage",
+  );
+}
+
+/** Ends at the first question that has no yes. The page shows it, and sends the order again with the answer. */
+async function setUp(wanted: Order, setting: Setting): Promise<object> {
+  refuseInDryRun(setting);
+  const { config, draft } = await openConfig(setting);
+  const place = serverPlace(draft, wanted.name);
+  if (place) {
+    await saveConfig(setting, wanted.revision, (draft) => configureServer(draft, place, wanted));
+    return {};
+  }
+  let ask: z.output<typeof question> | undefined;
+  await install(wanted, setting, {
+    signal: setting.signal,
+    progress: (line) => setting.options.onNotice?.(line),
+    taken: config.mcpServers.map(({ name }) => name),
+    consent(action, details): Promise<boolean> {
+      if (wanted.agreed.some((yes) => JSON.stringify(yes) === JSON.stringify({ action, details }))) {
+        return Promise.resolve(true);
+      }
+      ask = { action, details };
+      throw new AgentError(`Cannot ${action}: it was not approved.`, "denied");
+    },
+  }).catch((error) => ask ?? Promise.reject(error));
+  return { ask };
+}
+
+async function remove({ name, revision }: Order, setting: Setting): Promise<string> {
+  refuseInDryRun(setting);
+  const place = serverPlace((await openConfig(setting)).draft, name);
+  if (place) {
+    return saveConfig(setting, revision, (draft) => draft.remove(place)).then(() => `Removed ${name}.`);
+  }
+  if (readInstalled().some((plugin) => plugin.name === name)) return removeInstalled(name);
+  throw new AgentError(`Cannot remove ${quote(name)}: it is not installed. Reload the page.`, "usage");
+}
+
+export function pluginActions(setting: Setting): Actions {
+  return {
+    plugins: () => listPlugins(setting),
+    "plugins/set-up": action(order, (wanted) => setUp(wanted, setting)),
+    "plugins/remove": action(order, (wanted) => remove(wanted, setting)),
+  };
+}

@@ -9,6 +9,15 @@ const GET_ADDRESS = method("org.a11y.Bus", "GetAddress");
 const SET = method("org.freedesktop.DBus.Properties", "Set");
 const PEER = "the accessibility bus";
 
+export async function connectSessionBus(
+  context: Context,
+  env: Record<string, string>,
+): Promise<Connection | undefined> {
+  const location = env.DBUS_SESSION_BUS_ADDRESS ??
+    (env.XDG_RUNTIME_DIR && `unix:path=${env.XDG_RUNTIME_DIR}/bus`);
+  return location ? await Connection.openBus(context, location, "the session bus") : undefined;
+}
+
 /**
  * Asks the session bus, which starts the accessibility bus if need be, and switches accessibility on.
  * `ScreenReaderEnabled` stays as it is, since it starts speech.
@@ -17,9 +26,7 @@ export async function findAccessibilityBus(
   context: Context,
   env: Record<string, string>,
 ): Promise<string | undefined> {
-  const location = env.DBUS_SESSION_BUS_ADDRESS ??
-    (env.XDG_RUNTIME_DIR && `unix:path=${env.XDG_RUNTIME_DIR}/bus`);
-  const session = location ? await Connection.openBus(context, location, "the session bus") : undefined;
+  const session = await connectSessionBus(context, env);
   try {
     const replies = session && await Promise.all([
       session.call<[string]>(context, LAUNCHER, GET_ADDRESS),

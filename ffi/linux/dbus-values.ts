@@ -3,7 +3,14 @@ import { DEEPEST_VALUE, ITERATOR_BYTES, libdbus } from "./dbus-symbols.ts";
 import { cString } from "../library.ts";
 
 /** A type code and its value. A variant holds another argument. */
-export type Argument = ["s", string] | ["i" | "u" | "d", number] | ["b", boolean] | ["v", Argument];
+export type Argument =
+  | ["s" | "o", string]
+  | ["i" | "u" | "d", number]
+  | ["b", boolean]
+  | ["v", Argument]
+  | ["a{sv}", Record<string, Argument>];
+
+const DICTIONARY_ENTRY = "e".charCodeAt(0);
 
 const iteratorMemory = new Uint8Array(ITERATOR_BYTES * (DEEPEST_VALUE + 1));
 const iterators = Array.from(
@@ -23,7 +30,19 @@ function append(depth: number, [type, value]: Argument): void {
     dbus.dbus_message_iter_close_container(iterators[depth], iterators[depth + 1]);
     return;
   }
-  const text = type === "s" ? cString(value) : undefined;
+  if (type === "a{sv}") {
+    const [outer, array, entry] = iterators.slice(depth);
+    dbus.dbus_message_iter_open_container(outer, code, cString("{sv}"), array);
+    for (const [key, inner] of Object.entries(value)) {
+      dbus.dbus_message_iter_open_container(array, DICTIONARY_ENTRY, null, entry);
+      append(depth + 2, ["s", key]);
+      append(depth + 2, ["v", inner]);
+      dbus.dbus_message_iter_close_container(array, entry);
+    }
+    dbus.dbus_message_iter_close_container(outer, array);
+    return;
+  }
+  const text = type === "s" || type === "o" ? cString(value) : undefined;
   if (text) cell.setBigUint64(0, Deno.UnsafePointer.value(Deno.UnsafePointer.of(text)), true);
   else if (type === "d") cell.setFloat64(0, value, true);
   else cell.setInt32(0, Number(value), true);

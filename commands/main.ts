@@ -52,7 +52,7 @@ function settings(line: CommandLine, config: Config): SessionOptions {
   };
 }
 
-function asTyped(argv: string[]): string {
+export function asTyped(argv: string[]): string {
   return argv.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`).join(
     " ",
   );
@@ -69,7 +69,7 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
   config.mcpServers.flatMap((server) => impostorWarning(server) ?? []).forEach(note);
   const options = settings(line, config);
   if (!entry.unrecorded) options.journal = { command: asTyped(argv), maxBytes: config.journalBytes };
-  if (canAsk()) {
+  if (canAsk() && !entry.unattended) {
     options.confirm = askYesNo;
     options.ask = (question) => askYesNo(question, session.signal);
   }

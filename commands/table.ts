@@ -19,6 +19,8 @@ export interface CommandEntry {
   flags: CommandFlag[];
   /** It neither acts nor looks, so it is no run in the journal. */
   unrecorded?: boolean;
+  /** It asks no questions, so that it ends alike in a terminal and in CI. */
+  unattended?: boolean;
   /** It listens for SIGINT itself, so Ctrl+C does not stop the session. */
   handlesInterrupt?: boolean;
   /** A stop is its usual end, and no failure. */
@@ -127,6 +129,15 @@ export const COMMANDS: Record<string, CommandEntry> = {
     endsByStop: true,
     load: () => import("./record.ts"),
   },
+  test: {
+    usage: "test [PATHS] [--junit FILE] [-o FOLDER]",
+    help: "run the tests of *.test.ts files, each as a run of its own",
+    words: [0, Infinity],
+    flags: ["filter", "junit", "workers", "shard", "output"],
+    unrecorded: true,
+    unattended: true,
+    load: () => import("./test.ts"),
+  },
   history: {
     usage: "history [--last N] [RUN [--script]]",
     help: 'list past runs, or one run\'s calls; RUN may be "last"',
@@ -188,7 +199,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
 export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   json: { help: "print the result as JSON" },
   window: { value: "TITLE", help: "the window meant" },
-  output: { short: "o", value: "FILE", help: "the file to write" },
+  output: { short: "o", value: "FILE", help: "the file to write; for test, the folder for failures" },
   save: { value: "FILE", help: "write what worked as a script" },
   script: { help: "print the run's actions as a script" },
   heal: { help: "go on with an element that has clearly replaced a missing one, and write a diff" },

@@ -18,6 +18,8 @@ export interface Job {
   plugin?: boolean;
   /** The script may `return` a value, or end in an expression. */
   wantsResult?: boolean;
+  /** The script declares tests. The one named is run; with none, the result lists them. */
+  tests?: { run?: string };
 }
 
 export interface Result {
@@ -66,6 +68,7 @@ export type GuestMessage =
   | Question & { id: number }
   | { type: "output"; stream: Stream; text: string }
   | { type: "beat"; resident: number }
+  | { type: "testing" }
   | Reply & { type: "reply"; id: number }
   | { type: "end"; failure?: Failure; result?: Result };
 

@@ -35,6 +35,8 @@ export interface SandboxOptions extends Partial<CallOptions> {
   importFolder?: string;
   /** Told of each module before the script gets it. */
   onImport?(source: Source): Promise<void>;
+  /** Told when a test's file has loaded, and the test itself begins. */
+  onTesting?(): void;
 }
 
 /** The value of a job that asked for one. Both forms are without secrets. */
@@ -146,6 +148,8 @@ export class Sandbox implements AsyncDisposable {
         } else if (message.type === "beat") {
           this.#meter.alive();
           this.#meter.resident(message.resident);
+        } else if (message.type === "testing") {
+          this.options.onTesting?.();
         } else if (message.type === "reply") {
           director?.onReply(message);
         } else if (message.type === "end") {
@@ -186,7 +190,8 @@ export class Sandbox implements AsyncDisposable {
 
   async #serve(question: Question, job: Job, director?: Director): Promise<Omit<Answer, "id">> {
     const { cwd, permissions } = this.session;
-    const { onOutput: _, limits: __, importFolder: folder, onImport, ...callOptions } = this.options;
+    const { onOutput: _, limits: __, onTesting: ___, importFolder: folder, onImport, ...callOptions } =
+      this.options;
     switch (question.type) {
       case "job":
         return { value: job };

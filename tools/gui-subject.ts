@@ -52,7 +52,8 @@ function lasts({ app, steps }: Target): boolean {
     steps.every(({ ref, point, description }) => (ref ?? point ?? description) === undefined);
 }
 
-async function traced(
+/** A picture of the window alone: whatever covers it is greyed out. */
+export async function traced(
   desktop: Desktop,
   call: Context,
   window: WindowInfo,

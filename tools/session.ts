@@ -45,6 +45,8 @@ export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "prot
   };
   /** Nothing is granted by default. */
   permissions?: Rules;
+  /** Another session's grants, in place of `permissions`. Their paths are not resolved anew. */
+  inherited?: Permissions;
   /** Where relative paths start; by default the working folder. */
   cwd?: string;
   /** Milliseconds for a call that gives no `timeout` of its own; 15000 by default. */
@@ -114,7 +116,7 @@ function onDemand<T extends Closable>(open: () => Promise<T>): OnDemand<T> {
 export function openSession(options: SessionOptions = {}): Session {
   const cwd = Deno.realPathSync(options.cwd ?? Deno.cwd());
   const { ask, protect } = options;
-  const permissions: Permissions = new Permissions(options.permissions, cwd, {
+  const permissions: Permissions = options.inherited ?? new Permissions(options.permissions, cwd, {
     ask: ask && ((...question) => gate.offClock(async () => await ask(...question))),
     protect,
   });

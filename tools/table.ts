@@ -2,6 +2,7 @@ import type { Tool } from "../host/tool.ts";
 import { fileChangeTools } from "./file-changes.ts";
 import { fileSearchTools } from "./file-search.ts";
 import { fileReadTools } from "./files.ts";
+import { evidence } from "./gui-evidence.ts";
 import { picturingFailure } from "./gui-subject.ts";
 import { guiTools } from "./gui.ts";
 import { netTools } from "./net.ts";
@@ -19,4 +20,5 @@ export const tools: Tool[] = [
   ...systemTools,
   ...netTools,
   stepMark,
+  evidence,
 ];

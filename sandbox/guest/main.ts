@@ -16,6 +16,7 @@ import { owners } from "./owner.ts";
 import { servePlugin } from "./plugin.ts";
 import { describeFailure } from "./report.ts";
 import { resultOf } from "./show.ts";
+import { Suite } from "./suite.ts";
 
 const call: CallTool = (tool, args) => ask({ type: "call", tool, args, entry: owners.getStore()?.entry });
 const log = (text: string): void => tell({ type: "output", stream: "stderr", text });
@@ -50,11 +51,13 @@ function onUncaught(event: Event, thrown: unknown): void {
 }
 
 async function runJob(): Promise<void> {
-  const { script, args, plugin, wantsResult } = await ask<Job>({ type: "job" });
-  global.agent = Object.assign(createApi(call, { args, log }), { sleep });
+  const { script, args, plugin, wantsResult, tests } = await ask<Job>({ type: "job" });
+  const suite = tests && new Suite(tests.run);
+  global.agent = Object.assign(createApi(call, { args, log }), { sleep }, suite && { test: suite.declare });
   interactive = !script && !plugin;
   if (plugin) await servePlugin({ global, modules, failureOf }, call);
   else if (!script) await takeOrders({ global, modules, failureOf });
+  else if (suite) result = await suite.serve(modules, script);
   else if (wantsResult) result = resultOf(await modules.runText(script, returningLast), describe);
   else await modules.run(script);
   finished = true;

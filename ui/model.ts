@@ -19,7 +19,7 @@ const SPELLINGS: Record<keyof Fields, [flat: string, ...nested: string[]]> = {
   apiKeyEnv: ["api_key_env", "api_key_env"],
 };
 
-export function setModel(draft: Draft, values: Fields): void {
+function setModel(draft: Draft, values: Fields): void {
   const form = typeof draft.get(["model"]);
   const isFlat = form === "string" ||
     form !== "object" && Object.values(SPELLINGS).some(([flat]) => draft.get([flat]) !== undefined);

@@ -28,7 +28,7 @@ function grantsOf(draft: Draft, side: keyof Rules): Grants {
   }));
 }
 
-export function setRule(draft: Draft, side: keyof Rules, kind: Kind, wanted: true | string[]): void {
+function setRule(draft: Draft, side: keyof Rules, kind: Kind, wanted: true | string[]): void {
   const places = placesOf(draft, side, kind);
   const isFlat = Object.keys(draft.get(["permissions"]) ?? {}).some((key) => key.includes("_"));
   const [first = ["permissions", ...isFlat ? [`${side}_${kind}`] : [side, kind]]] = places;
@@ -48,6 +48,11 @@ export function setRule(draft: Draft, side: keyof Rules, kind: Kind, wanted: tru
     if (list.length > 0 || Array.isArray(before)) draft.setList(place, list);
     else if (before) draft.set(place, false);
   }
+}
+
+export function addGrant(draft: Draft, kind: Kind, value: string): void {
+  const before = grantsOf(draft, "allow")[kind] ?? [];
+  if (before !== true) setRule(draft, "allow", kind, [...before, value]);
 }
 
 export function permissionActions(setting: Setting): Actions {

@@ -1,23 +1,26 @@
-/** Lists, installs, configures and removes plugins. Of a variable, only the name reaches the page. */
+/** Installs, configures, allows and removes plugins. */
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import type { Place } from "../host/config-normalise.ts";
-import type { McpServer } from "../host/config.ts";
+import type { Config } from "../host/config.ts";
 import { isVariableName } from "../host/environment.ts";
 import { Permissions } from "../host/permissions.ts";
+import { Secrets } from "../host/secrets.ts";
 import { BUNDLED } from "../plugins/bundled/index.ts";
-import { changeInstalled, type Installed, readInstalled } from "../plugins/installed.ts";
-import { findEntry, loadCatalogue, META } from "../plugins/market/catalogue.ts";
-import { describeLaunch } from "../plugins/market/describe.ts";
+import { changeInstalled, readInstalled } from "../plugins/installed.ts";
+import { findEntry, loadCatalogue } from "../plugins/market/catalogue.ts";
 import { installBundled } from "../plugins/market/install-module.ts";
 import { installEntry, installOutside } from "../plugins/market/install-server.ts";
 import type { Job } from "../plugins/market/job.ts";
-import { offersOf, summaryOf } from "../plugins/market/offers.ts";
 import { removeInstalled } from "../plugins/market/staging.ts";
 import { action, type Actions, refuseInDryRun, type Setting } from "./action.ts";
-import { openConfig, saveConfig } from "./config-file.ts";
+import { checked, openConfig, saveConfig } from "./config-file.ts";
 import type { Draft } from "./draft.ts";
+import { hideKeys, restoreKeys } from "./keys.ts";
+import { addGrant } from "./permissions.ts";
+import { listPlugins } from "./plugin-list.ts";
 
 const question = z.object({ action: z.string(), details: z.array(z.string()) });
 const order = z.object({
@@ -29,52 +32,6 @@ const order = z.object({
   agreed: z.array(question).default([]),
 });
 type Order = z.output<typeof order>;
-
-function serverFacts(server: McpServer): object {
-  if (server.type !== "stdio") return { runs: URL.parse(server.url)?.origin, permissions: [] };
-  return {
-    runs: server.command,
-    permissions: describeLaunch({ rights: "all", passEnv: [] }),
-    settings: { args: server.args, variables: Object.keys(server.env) },
-  };
-}
-
-function installedFacts(plugin: Installed): object {
-  if (plugin.kind === "imported") return serverFacts(plugin.server);
-  return plugin.kind === "npm" ? { settings: { args: plugin.args, variables: plugin.launch.passEnv } } : {};
-}
-
-async function listPlugins(setting: Setting): Promise<object> {
-  const [{ config, revision }, catalogue] = [
-    await openConfig(setting),
-    await loadCatalogue(setting.catalogue),
-  ];
-  const [offers, plugins] = [await offersOf(catalogue), readInstalled()];
-  const permissions = new Permissions(config.permissions, setting.cwd);
-  const usageOf = (name: string): string | undefined => findEntry(catalogue, name)?._meta[META].paths?.usage;
-  const installed = [
-    ...plugins.map((plugin) => {
-      const offer = offers.find(({ name }) => name === plugin.origin);
-      const offered = offer &&
-        { description: offer.description, runs: offer.origin, usage: usageOf(offer.name) };
-      return { runs: plugin.origin, ...summaryOf(plugin), ...offered, ...installedFacts(plugin) };
-    }),
-    ...config.mcpServers.map((server) => ({
-      name: server.name,
-      description: `A server in your config${server.disabled ? ", turned off there" : ""}.`,
-      ...serverFacts(server),
-    })),
-  ].map((plugin) => ({ ...plugin, allowed: permissions.allows("plugin", plugin.name) }));
-  const offered = offers.filter(({ name }) => !installed.some((other) => other.name === name)).map((
-    offer,
-  ) => ({
-    ...offer,
-    runs: offer.origin,
-    usage: usageOf(offer.name),
-    settings: findEntry(catalogue, offer.name) && { args: [], variables: [] },
-  }));
-  return { installed, offered, revision };
-}
 
 function serverPlace(draft: Draft, name: string): Place | undefined {
   for (const key of ["mcp_servers", "mcpServers", "servers"]) {
@@ -127,28 +84,37 @@ async function install({ name, args, variables }: Order, setting: Setting, job: 
   );
 }
 
+function argumentsOf(name: string, { mcpServers }: Config): string[] {
+  const plugin = readInstalled().find((other) => other.name === name);
+  const own = mcpServers.find((other) => other.name === name) ??
+    (plugin?.kind === "imported" ? plugin.server : plugin);
+  return own && "args" in own ? own.args : [];
+}
+
 /** Ends at the first question that has no yes. The page shows it, and sends the order again with the answer. */
-async function setUp(wanted: Order, setting: Setting): Promise<object> {
+async function setUp(sent: Order, setting: Setting): Promise<object> {
   refuseInDryRun(setting);
   const { config, draft } = await openConfig(setting);
+  const wanted = { ...sent, args: restoreKeys(sent.args, argumentsOf(sent.name, config)) };
   const place = serverPlace(draft, wanted.name);
   if (place) {
     await saveConfig(setting, wanted.revision, (draft) => configureServer(draft, place, wanted));
     return {};
   }
+  const secrets = new Secrets();
+  for (const key of hideKeys(wanted.args).keys) secrets.add(key);
   let ask: z.output<typeof question> | undefined;
   await install(wanted, setting, {
     signal: setting.signal,
     progress: (line) => setting.options.onNotice?.(line),
     taken: config.mcpServers.map(({ name }) => name),
     consent(action, details): Promise<boolean> {
-      if (wanted.agreed.some((yes) => JSON.stringify(yes) === JSON.stringify({ action, details }))) {
-        return Promise.resolve(true);
-      }
-      ask = { action, details };
+      const asked = secrets.redactData({ action, details });
+      if (wanted.agreed.some((yes) => isDeepStrictEqual(yes, asked))) return Promise.resolve(true);
+      ask = asked;
       throw new AgentError(`Cannot ${action}: it was not approved.`, "denied");
     },
-  }).catch((error) => ask ?? Promise.reject(error));
+  }).catch((error) => ask ?? Promise.reject(secrets.redactError(error)));
   return { ask };
 }
 
@@ -162,10 +128,23 @@ async function remove({ name, revision }: Order, setting: Setting): Promise<stri
   throw new AgentError(`Cannot remove ${quote(name)}: it is not installed. Reload the page.`, "usage");
 }
 
+function allow({ name, revision }: Order, setting: Setting): Promise<string> {
+  return saveConfig(setting, revision, (draft) => {
+    addGrant(draft, "plugin", name);
+    if (!new Permissions(checked(draft, setting).permissions, setting.cwd).allows("plugin", name)) {
+      throw new AgentError(
+        `Cannot allow ${quote(name)}: it is denied. Change that under Permissions.`,
+        "usage",
+      );
+    }
+  });
+}
+
 export function pluginActions(setting: Setting): Actions {
   return {
     plugins: () => listPlugins(setting),
     "plugins/set-up": action(order, (wanted) => setUp(wanted, setting)),
+    "plugins/allow": action(order, (wanted) => allow(wanted, setting)),
     "plugins/remove": action(order, (wanted) => remove(wanted, setting)),
   };
 }

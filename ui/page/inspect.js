@@ -21,7 +21,7 @@ function inspection({ picture, tree, code: windowCode }) {
     h("div.about", {}, h("span.hint", {}, tree.note ?? "No element is picked yet.")),
     statusLine(),
   ];
-  let selected, naming;
+  let selected, naming, caution;
 
   function outline(box, { bounds, states } = {}) {
     box.hidden = !bounds || states.includes("offscreen");
@@ -49,15 +49,20 @@ function inspection({ picture, tree, code: windowCode }) {
       await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
       if (selected !== node) return;
       const found = node.ref ? await ask("windows/locator", { ref: node.ref }) : { code: windowCode };
-      if (selected === node) code.textContent = found.code;
-      if (found.caution) throw new Error(found.caution);
+      if (selected !== node) return;
+      [code.textContent, caution] = [found.code, found.caution];
+      if (caution) throw new Error(caution);
     });
   }
 
   async function copy() {
     await naming;
     if (!code.textContent) return;
-    status.run("", () => navigator.clipboard.writeText(code.textContent).then(() => "Copied."));
+    status.run("", async () => {
+      await navigator.clipboard.writeText(code.textContent);
+      if (caution) throw new Error(`Copied. ${caution}`);
+      return "Copied.";
+    });
   }
 
   const view = treeView(tree, { onSelect, onHover: (node) => outline(hovered, node), onEnter: copy });

@@ -92,7 +92,11 @@ export function savingForm({ path, revision, action, values, buttons = () => [] 
         event.preventDefault();
         if (status.busy()) return;
         status.run("Saving…", async () => {
+          const sent = JSON.stringify(values());
           revision = await ask(action, { ...values(), revision });
+          if (JSON.stringify(values()) !== sent) {
+            throw new Error("Saved, but not your latest change. Save again.");
+          }
           delete form.dataset.unsaved;
           return `Saved to ${path}`;
         });

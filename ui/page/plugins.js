@@ -21,8 +21,9 @@ async function setUp(plugin, verb, revision) {
   const { name, settings, usage } = plugin;
   if (settings) {
     const [args, variables] = [lineList(settings.args), lineList(settings.variables)];
+    const marks = /\[secret \d+\]/.test(args.value) ? " A [secret] mark stands for a key that is kept." : "";
     const content = [
-      field("Arguments", args, `One on each line${usage ? `: ${usage}` : ", if it needs any"}.`),
+      field("Arguments", args, `One on each line${usage ? `: ${usage}` : ", if it needs any"}.${marks}`),
       field(
         "Variables",
         variables,
@@ -75,6 +76,10 @@ export async function pluginsPage() {
       change(verb, plugin, "plain", async () => await setUp(plugin, verb, state.revision) && done);
     if (!installed) return settle("Install", `Installed ${name}.`);
     return [
+      !plugin.allowed && change("Allow", plugin, "primary", async () => {
+        await ask("plugins/allow", { name, revision: state.revision });
+        return `Allowed ${name} for every run.`;
+      }),
       plugin.settings && settle("Configure", `Configured ${name}.`),
       change(
         "Remove",
@@ -106,14 +111,7 @@ export async function pluginsPage() {
           plugin.vetted ? badge("vetted", "good") : badge("unvetted", "warn"),
         ),
         h("p", {}, plugin.description),
-        installed && !plugin.allowed &&
-          h(
-            "p.hint",
-            {},
-            "Not allowed yet. Add it under ",
-            h("a", { href: "#permissions" }, "Permissions"),
-            ".",
-          ),
+        installed && !plugin.allowed && h("p.hint", {}, "Runs cannot use it until you allow it."),
         facts(plugin),
         h("div.buttons", {}, buttons(plugin, installed)),
       )

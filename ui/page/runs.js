@@ -1,7 +1,8 @@
 /** The page that lists past runs, and shows the report of one. */
 import { ask, badge, fill, h } from "./parts.js";
 
-const TONES = { ok: "good", failed: "bad", killed: "bad", stopped: "warn" };
+const TONES = { done: "good", failed: "bad", denied: "bad", killed: "bad", stopped: "warn" };
+const WHEN = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 
 export async function runsPage() {
   const runs = await ask("runs");
@@ -26,8 +27,8 @@ export async function runsPage() {
         "span.hint",
         {},
         badge(run.dryRun ? `${run.status} (dry)` : run.status, TONES[run.status]),
-        ` ${new Date(run.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`,
-        ` · ${run.calls} ${run.calls === 1 ? "step" : "steps"}`,
+        ` ${new Date(run.started).toLocaleString([], WHEN)}`,
+        ` · ${run.calls} ${run.calls === 1 ? "call" : "calls"}`,
       ),
     )
   );

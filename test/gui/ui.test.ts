@@ -1,0 +1,200 @@
+// The page of `agent ui` in a real Chromium.
+import assert from "node:assert/strict";
+import { META } from "../../plugins/market/catalogue.ts";
+import { FORMS, runAgent } from "../support/cli.ts";
+import { command, fixture, guiTest, onVirtualDesktop, openBlind, openForm } from "../support/desktop.ts";
+import { scriptedModel } from "../support/model.ts";
+import { openPage, startUi } from "../support/page.ts";
+import { startRegistry } from "../support/registry.ts";
+
+onVirtualDesktop();
+
+const HTML = `<img src=x onerror="document.title='ran'"><b>'&amp;</b>`;
+const config = (ui) => JSON.parse(ui.folder.read("home/config.json"));
+
+/** Presses Tab until the control has the focus. */
+async function tabTo(control) {
+  await control.waitFor();
+  for (let presses = 0; !await control.evaluate((self) => self.matches(":focus")); presses++) {
+    assert.ok(presses < 40, `Tab does not reach ${control}`);
+    await control.page().keyboard.press("Tab");
+  }
+}
+
+guiTest(
+  "a new user sets the model and a permission by keyboard alone, and the next run has them",
+  async () => {
+    await using model = scriptedModel(["OK"], { key: "sk-right" });
+    await using ui = await startUi({ "note.txt": "noted" }, { env: { MY_KEY: "sk-right" } });
+    await using browser = await openPage(ui.url);
+    const { page, page: { keyboard }, says } = browser;
+    const enter = async (role, name) => {
+      await tabTo(page.getByRole(role, { name, exact: true }));
+      await keyboard.press("Enter");
+    };
+    for (
+      const [label, text] of [["Model name", "scripted"], ["Address", model.url], ["Key variable", "MY_KEY"]]
+    ) {
+      await tabTo(page.getByLabel(label));
+      await keyboard.type(text);
+    }
+    assert.doesNotMatch(page.url(), /token/);
+    await enter("button", "Test");
+    await says(/"scripted" at .* answered/);
+
+    await enter("link", "Permissions");
+    await page.getByRole("dialog", { name: "Leave without saving?" }).waitFor();
+    await keyboard.press("Escape");
+    await enter("button", "Save");
+    await says("Saved");
+    assert.deepEqual(config(ui).model, { name: "scripted", base_url: model.url, api_key_env: "MY_KEY" });
+
+    const read = () => runAgent(["call", "fs_read", '{"path":"note.txt"}'], ui.place);
+    assert.equal((await read()).code, 3);
+    await enter("link", "Permissions");
+    await tabTo(page.getByRole("radiogroup", { name: "Allow: Read files" }).getByLabel("None"));
+    await keyboard.press("ArrowRight");
+    await keyboard.press("Tab");
+    await keyboard.type(ui.folder.at("note.txt"));
+    await enter("button", "Save");
+    await says("Saved");
+    assert.match((await read()).stdout, /noted/);
+
+    const brightness = async (colorScheme) => {
+      await page.emulateMedia({ colorScheme });
+      const color = await page.evaluate("getComputedStyle(document.body).backgroundColor");
+      return Number(/\d+/.exec(color));
+    };
+    assert.ok(await brightness("light") > 200 && await brightness("dark") < 50);
+
+    Deno.writeTextFileSync(ui.folder.at("task.ts"), `throw new Error(${JSON.stringify(HTML)});`);
+    await runAgent(["run", "task.ts", HTML], ui.place);
+    await enter("link", "Past runs");
+    const report = page.frameLocator("iframe");
+    await report.locator(".error", { hasText: HTML }).waitFor();
+    assert.equal(await page.locator("main img, main b").count() + await report.locator("img").count(), 0);
+    await enter("button", /fs_read.*done/);
+    await report.getByRole("heading", { name: /done/ }).waitFor();
+
+    await page.evaluate("sessionStorage.clear()");
+    await page.reload();
+    await page.getByRole("alert").filter({ hasText: "Cannot sign in" }).waitFor();
+  },
+);
+
+guiTest("a plugin is found, installed after a yes, allowed, configured and removed", async () => {
+  await using registry = await startRegistry();
+  const [version, server] = ["1.0.0", Deno.readTextFileSync(fixture("marketplace/server.js"))];
+  registry.publish({ name: "probe", version, type: "module", bin: "server.js" }, {
+    "server.js": server.replace(/import \{ description.*/, 'const description = "Tries.";'),
+  });
+  const servers = [{
+    name: "team/probe",
+    description: HTML,
+    version,
+    packages: [{ registryType: "npm", identifier: "probe", version, transport: { type: "stdio" } }],
+    _meta: {
+      [META]: {
+        name: "probe",
+        permissions: { read: ["{args}"], env: true },
+        paths: { usage: "FOLDER", kind: "folders" },
+      },
+    },
+  }];
+  const files = { "team.json": JSON.stringify({ version: 1, servers }), "一/a": "one", "two/a": "two" };
+  // The compiled file would need the real Deno package. A request for any other registry ends at ours.
+  const settings = { NPM_CONFIG_REGISTRY: registry.url, HTTPS_PROXY: registry.url, NO_PROXY: "127.0.0.1" };
+  const fromSource = {
+    command: FORMS.source.toSpliced(-1, 0, "--preload", fixture("marketplace/settings.ts")),
+    env: { TEST_SETTINGS: JSON.stringify({ ...settings, NPM_CONFIG_USERCONFIG: "npmrc" }) },
+  };
+  await using ui = await startUi({ ...files, npmrc: "" }, { ...fromSource, args: ["--catalogue=team.json"] });
+  await using browser = await openPage(ui.url);
+  const { page, go, press, says } = browser;
+  const steps = ["一/a", "two/a"].map((name) => ["read", ui.folder.at(name)]);
+  const reads = async () => {
+    const outcome = await runAgent(["call", "probe__try", JSON.stringify({ steps })], {
+      ...ui.place,
+      ...fromSource,
+    });
+    return JSON.parse(outcome.stdout || assert.fail(outcome.stderr));
+  };
+  const setUp = async (verb, folder, answer) => {
+    await press(`${verb} probe`);
+    await page.getByLabel("Arguments").fill(folder);
+    await press("Continue");
+    await page.getByRole("dialog").getByText(`may read "${ui.folder.at(folder)}"`).waitFor();
+    await press(answer);
+  };
+
+  await go("Plugins");
+  await page.getByLabel("Search plugins").fill("PROBE");
+  assert.deepEqual(await page.locator("article > p").allTextContents(), [HTML]);
+  await setUp("Install", "一", "Cancel");
+  assert.deepEqual(registry.requests, []);
+  await setUp("Install", "一", "Approve");
+  await says("Installed probe");
+  await press("Allow probe");
+  await says("Allowed probe");
+  assert.deepEqual(await reads(), ["one", "NotCapable"]);
+  await setUp("Configure", "two", "Approve");
+  await says("Configured probe");
+  assert.deepEqual(await reads(), ["NotCapable", "two"]);
+  await press("Remove probe");
+  await press("Remove");
+  await says("Removed probe");
+  assert.deepEqual((await ui.ask("plugins")).installed, []);
+});
+
+guiTest("a locator that is copied from the inspector works in a script, and a title stays text", async () => {
+  await using form = await openForm("gtk3");
+  await form.app.getByLabel("Name").fill(HTML);
+  await form.app.getByLabel("Password").fill("hunter22");
+  const { bounds: twin } = await form.button("Twin").last().info();
+  await using blind = await openBlind(form.agent);
+  const { title } = (await form.agent.call("gui_windows", {})).find(({ pid }) => pid === blind.pid);
+  command("xprop", "-name", title, "-f", "_NET_WM_NAME", "8u", "-set", "_NET_WM_NAME", HTML);
+  await using ui = await startUi();
+  await using browser = await openPage(ui.url);
+  const { page, page: { keyboard }, go, press, says } = browser;
+  const inspect = async (label) => {
+    await page.getByLabel("Window", { exact: true }).selectOption({ label });
+    const [answer] = await Promise.all([page.waitForResponse("**/windows/look"), press("Inspect")]);
+    await page.getByRole("tree").waitFor();
+    return answer.json();
+  };
+  const runCopied = async (action) => {
+    await says("Copied.");
+    const locator = await page.evaluate("navigator.clipboard.readText()");
+    Deno.writeTextFileSync(ui.folder.at("task.ts"), `await ${locator}.${action};`);
+    const { code, stderr } = await runAgent(["run", `--allow-app=${form.name}`, "task.ts"], ui.place);
+    assert.equal(code, 0, stderr);
+    return locator;
+  };
+
+  await go("Inspect");
+  await inspect(`${HTML} — blind`);
+  await page.getByRole("treeitem", { name: HTML }).click();
+  await page.locator(".locator code", { hasText: JSON.stringify(HTML) }).waitFor();
+  assert.equal(await page.locator("main img:not([alt]), main b").count(), 0);
+
+  const seen = await inspect(`GTK 3 form — ${form.name}`);
+  assert.doesNotMatch(JSON.stringify(seen.tree), /hunter22/);
+  await page.getByRole("treeitem", { name: HTML }).waitFor();
+  const photo = page.getByAltText("The window");
+  const scale = (await photo.boundingBox()).width / seen.picture.width;
+  const position = { x: (twin.x + 9 - seen.picture.x) * scale, y: (twin.y + 9 - seen.picture.y) * scale };
+  await photo.click({ position });
+  await press("Copy locator");
+  assert.match(await runCopied("click()"), /"Twin" \}\)\.nth\(1\)$/);
+  await form.gets("click", ["Twin"]);
+
+  await keyboard.press("Shift+Tab");
+  for (const key of ["ArrowUp", "ArrowUp", "Enter"]) await keyboard.press(key);
+  await runCopied("click()");
+  await form.gets("click", ["Twin", "Two"]);
+
+  await ui.ask("permissions/save", { ...await ui.ask("permissions"), deny: { app: [form.name] } });
+  await press("Inspect");
+  await says("closed, renamed or denied");
+});

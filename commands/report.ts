@@ -1,3 +1,4 @@
+import { AgentError } from "../base/errors.ts";
 import { dataFolder } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
 import { explained } from "../host/disk.ts";
@@ -8,6 +9,9 @@ import type { Invocation } from "./command.ts";
 import { print } from "./output.ts";
 
 export default async function report({ args: [name], flags }: Invocation): Promise<void> {
+  if (flags.output !== undefined && !/\.html?$/i.test(flags.output)) {
+    throw new AgentError(`Cannot save as ${quote(flags.output)}: use a name that ends in .html.`, "usage");
+  }
   using db = await explained("read the journal", () => Database.existing(dataFolder()));
   if (!db) throw noSuchRun(name);
   const run = findRun(db, name);

@@ -1,4 +1,4 @@
-/** Nests a run's calls in the steps and tests that made them. */
+/** Nests a run's calls in the steps that made them. */
 import type { RecordedCall } from "../host/journal/runs.ts";
 
 export interface Group {

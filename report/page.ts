@@ -60,8 +60,8 @@ function headline(call: RecordedCall): Markup {
     return markup`<b>${turn.model}</b> ${did}${tokens}`;
   }
   if (call.summary) return markup`${call.summary}`;
-  const given = Object.entries(Object(call.arguments)).filter(([, value]) => String(value) !== "")
-    .map(([key, value]) => `${key}: ${JSON.stringify(value)}`).join(", ");
+  const given = Object.entries(Object(call.arguments)).map(([key, value]) => [key, JSON.stringify(value)])
+    .filter(([, json]) => json !== "[]" && json !== '""').map((pair) => pair.join(": ")).join(", ");
   const shown = given.length > MOST_HEADLINE ? `${given.slice(0, MOST_HEADLINE)}…` : given;
   return markup`${call.tool} <code>${shown}</code>`;
 }

@@ -47,6 +47,7 @@ blockquote { margin: .4rem 0; padding: .1rem .8rem; border-left: 3px solid var(-
 blockquote.said { border-color: var(--line); color: var(--soft); }
 svg { max-width: 100%; max-height: 26rem; width: auto; height: auto; margin: 0 .5rem 0 0; vertical-align: top;
   border: 1px solid var(--line); border-radius: 6px; }
+details[open] + .inside svg { max-height: none; }
 rect { fill: none; stroke: #f0147a; stroke-width: 3; vector-effect: non-scaling-stroke; }
 @media (max-width: 36rem) { summary { flex-wrap: wrap; } .what { flex-basis: 80%; } }
 `;

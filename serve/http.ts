@@ -21,7 +21,7 @@ export async function serveHttp(session: Session, options: HttpOptions): Promise
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<Refusal | void> {
-    const refused = asStranger(request, options.host) ?? withoutToken(request, options.token);
+    const refused = asStranger(request, server, options.host) ?? withoutToken(request, options.token);
     if (refused) return refused;
     const read = request.method === "POST" ? await readJson(request) : { body: null };
     if (Array.isArray(read)) return read;

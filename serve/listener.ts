@@ -20,8 +20,9 @@ function inUrl(host: string): string {
 }
 
 /** A page that rebinds its own name to us still sends that name as Host, and a page's request has its Origin. */
-export function asStranger({ headers, socket }: IncomingMessage, host: string): Refusal | undefined {
-  const port = socket.localPort;
+export function asStranger({ headers }: IncomingMessage, server: Server, host: string): Refusal | undefined {
+  // Not the socket's `localPort`, which Deno 2.7 does not fill in.
+  const { port } = server.address() as AddressInfo;
   const names = ["localhost", "127.0.0.1", "[::1]", inUrl(host.toLowerCase())];
   const asked = URL.parse(`http://${headers.host}`)?.hostname ?? "";
   // On all addresses, any one that is written as a number may be ours. No page can rebind a number.

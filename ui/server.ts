@@ -63,7 +63,7 @@ export async function servePage(
 
   async function answer(request: IncomingMessage): Promise<Reply> {
     const reading = request.method === "GET";
-    const refused = asStranger(request, HOST) ?? (reading ? undefined : withoutToken(request, token));
+    const refused = asStranger(request, server, HOST) ?? (reading ? undefined : withoutToken(request, token));
     if (refused) return failure(refused);
     const name = request.url!.split("?")[0].slice(1);
     if (reading) return file(name || "index.html");

@@ -11,19 +11,27 @@ export interface Contender {
   command: string[];
 }
 
-const ANSWER_MS = 60_000;
+const ANSWER_MS = 150_000;
 const script = (name: string): string => join(import.meta.dirname!, "contenders", name);
 const DENO = [Deno.execPath(), "run", "--quiet", "--allow-all"];
-const PYATSPI = ["/usr/bin/python3", script("atspi.py")];
-const XA11Y = [...DENO, "--no-config", "--no-lock", script("xa11y.ts")];
+const PYTHON = ["/usr/bin/python3", script("atspi.py")];
+const UNLOCKED = [...DENO, "--no-config", "--no-lock"];
+const NO_TELEMETRY = ["env", "CUA_DRIVER_RS_TELEMETRY_ENABLED=false", "CUA_TELEMETRY_ENABLED=false"];
 
 export const OURS: Contender = { name: "Deskhand", command: [...DENO, script("deskhand.ts")] };
 
+export const PYATSPI: Contender = { name: "pyatspi", command: PYTHON };
+export const CUA: Contender = {
+  name: "cua-driver",
+  command: [...NO_TELEMETRY, ...UNLOCKED, script("cua.ts")],
+};
 export const PEERS: Contender[] = [
-  { name: "pyatspi", command: PYATSPI },
-  { name: "pyatspi, cached", command: [...PYATSPI, "cached"] },
-  { name: "xa11y", command: XA11Y },
+  PYATSPI,
+  { name: "xa11y", command: [...UNLOCKED, script("xa11y.ts")] },
+  CUA,
 ];
+/** It answers from memory, so it has no part in a first look. */
+export const CACHED: Contender = { name: "pyatspi, cached", command: [...PYTHON, "cached"] };
 
 export interface Running extends Contender, AsyncDisposable {
   ask(request: Request): Promise<Reply>;

@@ -11,20 +11,31 @@ export interface Facts {
   bounds?: { x: number; y: number; width: number; height: number } | null;
 }
 
-export interface Tasks {
-  /** Attaches, and reads every element that is shown. */
-  snapshot(input: { app: string }): Promise<Facts[]>;
-  /** Attaches, presses the buttons, waits until the digits of `answer` show, and gives the text that it saw. */
-  calculate(input: { app: string; keys: string[]; answer: string }): Promise<string>;
+/** A running program. */
+export interface Attach {
+  app: string;
+  pid: number;
 }
 
-export type Request = {
-  [Task in keyof Tasks]: { task: Task; input: Parameters<Tasks[Task]>[0] };
-}[keyof Tasks];
+export interface Tasks {
+  /** Attaches, and reads every element that is shown. */
+  snapshot(input: Attach): Promise<Facts[]>;
+  /** The text that it gives a model for the window. */
+  view?(input: Attach): Promise<string>;
+  /** Attaches, presses the buttons, waits until the digits of `answer` show, and gives the text that it saw. */
+  calculate(input: Attach & { keys: string[]; answer: string }): Promise<string>;
+}
+
+export interface Request {
+  task: keyof Tasks;
+  input: object;
+}
 export type Reply = { ms: number; result: unknown } | { error: string };
 
 /** How long a contender waits for an answer to show. */
 export const PATIENCE_MS = 5000;
+/** GTK 4 fires a button 250 ms after its action, and drops another action on that button meanwhile. */
+export const PRESS_MS = 260;
 
 export function digits(text: string): string {
   return text.replace(/\D/g, "");
@@ -35,7 +46,7 @@ export async function serve(tasks: Tasks): Promise<void> {
   for await (const line of createInterface({ input: process.stdin })) {
     const { task, input }: Request = JSON.parse(line);
     const started = performance.now();
-    const reply: Reply = await tasks[task](input as never).then(
+    const reply: Reply = await tasks[task]!(input as never).then(
       (result) => ({ ms: performance.now() - started, result }),
       (error) => ({ error: String(error) }),
     );

@@ -1,26 +1,38 @@
+/** What Deskhand and its peers race at. */
 import assert from "node:assert/strict";
 import type { App } from "../mod.ts";
+import { CACHED, type Contender, PEERS } from "./contenders.ts";
 import { digits, type Facts, type Request } from "./protocol.ts";
+import { CALCULATOR, EDITOR, FACTORY, PAGE, type Target, widgets } from "./targets.ts";
 
-export interface Work {
+export interface Work extends Request {
   name: string;
-  /** Its `app` is launched before the clock starts. */
-  request: Request;
-  /** The work changes the program, so each turn gets a new one. */
-  fresh?: boolean;
+  /** It is launched before the clock starts. */
+  target: Target;
+  peers: Contender[];
+  /** `fresh`: each turn gets a new program. `again`: a turn is done twice, and the second is timed. */
+  turn?: "fresh" | "again";
+  /** A turn takes a peer so long that it gets only one. */
+  long?: boolean;
   /** Throws if the result is wrong. `app` is the runner's own view of the program. */
   check(result: unknown, app: App): void | Promise<void>;
 }
 
-/** `wanted` are elements that must be there, each with a size. */
-function snapshot(app: string, wanted: { name?: string; value?: string; state?: string }[]): Work {
+function snapshot(target: Target): Work {
   return {
-    name: `snapshot of ${app}`,
-    request: { task: "snapshot", input: { app } },
+    name: `full snapshot of ${target.name}`,
+    target,
+    peers: PEERS,
+    task: "snapshot",
+    input: {},
     check(result): void {
-      for (const want of wanted) {
-        const found = (result as Facts[]).some(({ role, name, states, value, bounds }) =>
-          role && bounds && bounds.width > 0 &&
+      assert.ok(
+        (result as Facts[]).some(({ bounds }) => bounds && bounds.width > 0),
+        "the snapshot has no sizes",
+      );
+      for (const want of target.wanted) {
+        const found = (result as Facts[]).some(({ role, name, states, value }) =>
+          role &&
           // GTK 4.8 says a button's name twice.
           (want.name === undefined || name === want.name || name === `${want.name} ${want.name}`) &&
           (want.value === undefined || value === want.value) &&
@@ -32,13 +44,25 @@ function snapshot(app: string, wanted: { name?: string; value?: string; state?: 
   };
 }
 
+function repeatedLook(target: Target): Work {
+  return {
+    ...snapshot(target),
+    name: `repeated look at ${target.name}`,
+    peers: [...PEERS, CACHED],
+    turn: "again",
+  };
+}
+
 function calculation(a: number, b: number): Work {
   const keys = `${a}×${b}=`;
   const answer = String(a * b);
   return {
     name: `calculator job ${keys}`,
-    request: { task: "calculate", input: { app: "gnome-calculator", keys: [...keys], answer } },
-    fresh: true,
+    target: CALCULATOR,
+    peers: [...PEERS, CACHED],
+    task: "calculate",
+    input: { keys: [...keys], answer },
+    turn: "fresh",
     async check(result, app): Promise<void> {
       assert.equal(digits(result as string), answer);
       assert.equal(digits(await app.getByRole("textbox").first().text()), answer);
@@ -47,15 +71,8 @@ function calculation(a: number, b: number): Work {
 }
 
 export const WORKS: Work[] = [
-  snapshot("gnome-calculator", [..."0123456789+−×÷=", "Undo", "Close"].map((name) => ({ name }))),
-  snapshot("gtk3-widget-factory", [
-    { name: "Page 1", state: "checked" },
-    { name: "checkbutton", state: "checked" },
-    { name: "page 1", state: "selected" },
-    { name: "link button" },
-    { name: "Redenbacher" },
-    { value: "comboboxentry" },
-    { value: "50" },
-  ]),
+  ...[CALCULATOR, FACTORY, EDITOR, PAGE].map(snapshot),
+  ...[2000, 20_000].map((count) => ({ ...snapshot(widgets(count)), long: true })),
+  ...[CALCULATOR, EDITOR, PAGE].map(repeatedLook),
   calculation(578, 362),
 ];

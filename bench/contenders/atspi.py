@@ -21,16 +21,16 @@ WITH_NUMBER = {pyatspi.ROLE_SLIDER, pyatspi.ROLE_PROGRESS_BAR, pyatspi.ROLE_LEVE
 Found = tuple[Atspi.Accessible, Atspi.Role, str, Atspi.StateSet]
 
 
-def attach(name: str) -> Iterator[Found]:
+def attach(pid: int) -> Iterator[Found]:
     # Events keep the list of programs, and the cache, up to date.
     while GLib.MainContext.default().iteration(False):
         pass
-    app = next(app for app in pyatspi.Registry.getDesktop(0) if app and app.name == name)
+    app = next(app for app in pyatspi.Registry.getDesktop(0) if app and app.get_process_id() == pid)
     if CACHED:
         app.set_cache_mask(Atspi.Cache.DEFAULT)
-    # GTK 4.8 leaves SHOWING unset.
-    gtk4 = app.get_toolkit_version().startswith("4")
-    return shown(app, pyatspi.STATE_VISIBLE if gtk4 else pyatspi.STATE_SHOWING)
+    # GTK 4.8 leaves SHOWING unset, and so does what is scrolled out of view.
+    scrolls = app.get_toolkit_version().startswith("4") or app.name == "widgets"
+    return shown(app, pyatspi.STATE_VISIBLE if scrolls else pyatspi.STATE_SHOWING)
 
 
 def shown(parent: Atspi.Accessible, mark: Atspi.StateType) -> Iterator[Found]:
@@ -67,14 +67,14 @@ def facts_of(node: Atspi.Accessible, role: Atspi.Role, name: str, states: Atspi.
     return facts
 
 
-def snapshot(app: str) -> list[dict]:
-    return [facts_of(*found) for found in attach(app)]
+def snapshot(app: str, pid: int) -> list[dict]:
+    return [facts_of(*found) for found in attach(pid)]
 
 
-def calculate(app: str, keys: list[str], answer: str) -> str:
+def calculate(app: str, pid: int, keys: list[str], answer: str) -> str:
     display = None
     buttons = {}
-    for node, role, name, _ in attach(app):
+    for node, role, name, _ in attach(pid):
         if role == pyatspi.ROLE_PUSH_BUTTON:
             buttons[name.split(" ")[0]] = node
         elif role == pyatspi.ROLE_TEXT and display is None:

@@ -1,9 +1,9 @@
 import { descendants } from "../../desktop/element.ts";
 import type { SnapshotNode } from "../../desktop/snapshot.ts";
 import { createAgent } from "../../mod.ts";
-import { PATIENCE_MS, serve } from "../protocol.ts";
+import { serve } from "../protocol.ts";
 
-await using agent = createAgent({ permissions: { allow: { app: true } }, timeout: PATIENCE_MS });
+await using agent = createAgent({ permissions: { allow: { app: true } }, timeout: 60_000 });
 
 await serve({
   async snapshot({ app }) {
@@ -11,6 +11,7 @@ await serve({
     return children.flatMap((window) => [window, ...descendants(window)])
       .map(({ role, name, states, value, bounds }) => ({ role, name, states, value, bounds }));
   },
+  view: ({ app }) => agent.call("gui_snapshot", { app }),
   async calculate({ app, keys, answer }) {
     const calculator = agent.app(app);
     for (const name of keys) await calculator.getByRole("button", { name }).click();

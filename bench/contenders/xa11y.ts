@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { digits, type Facts, PATIENCE_MS, serve } from "../protocol.ts";
+import { digits, type Facts, PATIENCE_MS, PRESS_MS, serve } from "../protocol.ts";
 
 const STATES = ["enabled", "focused", "selected", "expanded", "editable"] as const;
 
@@ -18,15 +18,12 @@ interface Element extends Parent, Record<typeof STATES[number], boolean | null> 
 }
 
 interface Xa11y {
-  App: { byName(name: string): Promise<Parent> };
+  App: { byPid(pid: number): Promise<Parent> };
 }
 
 // A specifier in a variable keeps the package out of the project's lock file and type check.
 const PACKAGE = "npm:@crowecawcaw/xa11y@0.15.4";
 const { App }: Xa11y = (await import(PACKAGE)).default;
-
-/** GTK 4 fires a button 250 ms after its action, and drops another action on that button meanwhile. */
-const PRESS_MS = 260;
 
 /** Nothing of use lies inside these. GTK 4 names a button that wraps another by its class. */
 function isLeaf({ role, name }: Element): boolean {
@@ -47,9 +44,9 @@ function factsOf(element: Element): Facts {
 }
 
 await serve({
-  snapshot: async ({ app }) => (await shown(await App.byName(app))).map(factsOf),
-  async calculate({ app, keys, answer }) {
-    const elements = await shown(await App.byName(app));
+  snapshot: async ({ pid }) => (await shown(await App.byPid(pid))).map(factsOf),
+  async calculate({ pid, keys, answer }) {
+    const elements = await shown(await App.byPid(pid));
     const buttons = keys.map((key) =>
       elements.find(({ role, name }) => role === "button" && name?.split(" ")[0] === key)!
     );

@@ -1,0 +1,11 @@
+const [form, album] = [agent.app("registration"), agent.app("album")];
+await form.activate();
+await form.getByLabel("Name").fill("Test Name");
+await form.getByLabel("Email").fill("test@example.org");
+await form.getByRole("radio", { name: "Vegan" }).click();
+await form.getByRole("checkbox", { name: "Send me the newsletter" }).click();
+await album.activate();
+await album.getByRole("cell", { name: "IMG_003" }).click();
+await album.getByRole("button", { name: "Rename" }).click();
+await form.activate();
+await form.getByRole("button", { name: "Register" }).click();

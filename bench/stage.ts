@@ -1,0 +1,45 @@
+/** Starts a target for the contenders, and tells what it spends. */
+import { messageOf } from "../base/errors.ts";
+import { procFile } from "../ffi/linux/processes.ts";
+import type { App, LibraryAgent } from "../mod.ts";
+import type { Running } from "./contenders.ts";
+import type { Attach, Request } from "./protocol.ts";
+import type { Target } from "./targets.ts";
+
+/** What a new program is given to finish drawing itself. */
+const SETTLE_MS = 700;
+const START_MS = 120_000;
+
+export interface Staged extends Attach, AsyncDisposable {
+  view: App;
+  /** Gives the contender's result and time, and the processor time that the program spent meanwhile. */
+  ask(contender: Running, request: Request): Promise<{ result: unknown; ms: number; cpu: number }>;
+}
+
+function processorMs(pid: number): number {
+  const threads = [...Deno.readDirSync(`/proc/${pid}/task`)];
+  return threads.reduce(
+    (sum, { name }) => sum + (parseInt(procFile(pid, `task/${name}/schedstat`)) || 0),
+    0,
+  ) / 1e6;
+}
+
+export async function stage(referee: LibraryAgent, target: Target): Promise<Staged> {
+  const [command, ...args] = target.command(Deno.env.get("XDG_CONFIG_HOME")!);
+  const { app, pid } = await referee.call<Attach>("gui_launch", { command, args, timeout: START_MS });
+  const view = referee.app(app);
+  await view.getByText(target.wanted[0].name!).first().waitFor({ timeout: START_MS });
+  await referee.sleep(SETTLE_MS);
+  return {
+    app,
+    pid,
+    view,
+    async ask(contender, { task, input }) {
+      const before = processorMs(pid);
+      const reply = await contender.ask({ task, input: { ...input, app, pid } });
+      if ("error" in reply) throw new Error(messageOf(reply.error));
+      return { ...reply, cpu: processorMs(pid) - before };
+    },
+    [Symbol.asyncDispose]: () => view.close({ timeout: START_MS }),
+  };
+}

@@ -1,0 +1,75 @@
+/** The compiled file's start, beside an empty compiled Deno program, and its size. */
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { gzipSync } from "node:zlib";
+import { print } from "../commands/output.ts";
+import { median, spread, WARM_UP_ROUNDS } from "./figures.ts";
+
+const AGENT = join(import.meta.dirname!, "../dist/agent");
+const HELLO = {
+  protocolVersion: "2025-06-18",
+  capabilities: {},
+  clientInfo: { name: "bench", version: "1" },
+};
+
+function toExit(program: string, ...args: string[]): number {
+  const began = performance.now();
+  execFileSync(program, args);
+  return performance.now() - began;
+}
+
+async function toToolList(): Promise<number> {
+  const began = performance.now();
+  const server = spawn(AGENT, ["serve", "--allow-app"], { stdio: ["pipe", "pipe", "inherit"] });
+  const ended = once(server, "close");
+  const replies = createInterface({ input: server.stdout })[Symbol.asyncIterator]();
+  const send = (message: object): boolean =>
+    server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+  send({ id: 1, method: "initialize", params: HELLO });
+  await replies.next();
+  send({ method: "notifications/initialized" });
+  send({ id: 2, method: "tools/list" });
+  const { value } = await replies.next();
+  const ms = performance.now() - began;
+  server.stdin.end();
+  await ended;
+  if (!value?.includes("gui_click")) throw new Error(`Cannot time the server: it listed ${value}`);
+  return ms;
+}
+
+export async function timeStart(rounds: number): Promise<boolean> {
+  if (!existsSync(AGENT)) {
+    print("  Left out: there is no dist/agent. Build it with deno task compile.");
+    return true;
+  }
+  const [script, empty] = ["empty.ts", "empty"].map((name) => join(Deno.env.get("AGENT_HOME")!, name));
+  await Deno.writeTextFile(script, "");
+  execFileSync(Deno.execPath(), [
+    "compile",
+    "--quiet",
+    "--no-config",
+    "--no-check",
+    `--output=${empty}`,
+    script,
+  ]);
+  const starts = Object.entries({
+    "an empty Deno program": () => toExit(empty),
+    "an empty script": () => toExit(AGENT, script),
+    "serve, to its tool list": toToolList,
+  }).map(([name, time]) => ({ name, time, times: [] as number[] }));
+  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
+    for (const { time, times } of starts) times[Math.max(0, round - WARM_UP_ROUNDS)] = await time();
+  }
+  for (const { name, times } of starts) {
+    print(`  ${name.padEnd(24)}${spread(times)}  ${(median(times) / median(starts[0].times)).toFixed(1)}×`);
+  }
+  const bytes = await Deno.readFile(AGENT);
+  const [plain, packed] = [bytes, gzipSync(bytes, { level: 9 })].map(({ length }) =>
+    (length / 1e6).toFixed(1)
+  );
+  print(`  ${plain} MB, ${packed} MB with gzip; ${execFileSync(AGENT, ["--version"]).toString().trim()}`);
+  return true;
+}

@@ -1,0 +1,60 @@
+/** The programs that the bench works, and elements that any snapshot of each must hold. */
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+
+export interface Target {
+  name: string;
+  /** `home` is a folder of its own. */
+  command(home: string): string[];
+  wanted: { name?: string; value?: string; state?: string }[];
+}
+
+const named = (...names: string[]): Target["wanted"] => names.map((name) => ({ name }));
+
+export const CALCULATOR: Target = {
+  name: "gnome-calculator",
+  command: () => ["gnome-calculator"],
+  wanted: named(..."0123456789+−×÷=", "Undo", "Close"),
+};
+
+export const FACTORY: Target = {
+  name: "gtk3-widget-factory",
+  command: () => ["gtk3-widget-factory"],
+  wanted: [
+    { name: "Page 1", state: "checked" },
+    { name: "checkbutton", state: "checked" },
+    { name: "link button" },
+    { name: "Redenbacher" },
+    { value: "comboboxentry" },
+  ],
+};
+
+export const EDITOR: Target = {
+  name: "FeatherPad (Qt)",
+  command: () => ["featherpad", "--standalone"],
+  wanted: named("File", "Help", "Open"),
+};
+
+export const PAGE: Target = {
+  name: "a Chromium page",
+  command: (home) => [
+    "chromium",
+    ...Deno.uid() === 0 ? ["--no-sandbox", "--test-type"] : [],
+    ..."--disable-gpu --disable-background-networking --no-first-run --password-store=basic".split(" "),
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    `--user-data-dir=${join(home, "chromium")}`,
+    pathToFileURL(join(import.meta.dirname!, "vision/page.html")).href,
+  ],
+  wanted: [...named("Customers", "Save As", "Pay now", "Privacy policy"), {
+    name: "Gift wrapping",
+    state: "checked",
+  }],
+};
+
+export function widgets(count: number): Target {
+  return {
+    name: `${count} widgets`,
+    command: () => [join(import.meta.dirname!, "programs/widgets"), String(count)],
+    wanted: [...named("Open 0", `Open ${count / 5 - 1}`), { value: "Note 7" }],
+  };
+}

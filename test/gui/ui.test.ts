@@ -2,9 +2,19 @@
 import assert from "node:assert/strict";
 import { META } from "../../plugins/market/catalogue.ts";
 import { FORMS, runAgent } from "../support/cli.ts";
-import { command, fixture, guiTest, onVirtualDesktop, openBlind, openForm } from "../support/desktop.ts";
+import {
+  command,
+  endProcess,
+  fixture,
+  guiTest,
+  onVirtualDesktop,
+  openBlind,
+  openForm,
+  trustingAgent,
+} from "../support/desktop.ts";
 import { scriptedModel } from "../support/model.ts";
 import { openPage, startUi } from "../support/page.ts";
+import { waitUntil } from "../support/processes.ts";
 import { startRegistry } from "../support/registry.ts";
 
 onVirtualDesktop();
@@ -112,16 +122,15 @@ guiTest("a plugin is found, installed after a yes, allowed, configured and remov
   await using browser = await openPage(ui.url);
   const { page, go, press, says } = browser;
   const steps = ["一/a", "two/a"].map((name) => ["read", ui.folder.at(name)]);
+  const run = (...args) => runAgent(args, { ...ui.place, ...fromSource });
   const reads = async () => {
-    const outcome = await runAgent(["call", "probe__try", JSON.stringify({ steps })], {
-      ...ui.place,
-      ...fromSource,
-    });
+    const outcome = await run("call", "probe__try", JSON.stringify({ steps }));
     return JSON.parse(outcome.stdout || assert.fail(outcome.stderr));
   };
   const setUp = async (verb, folder, answer) => {
     await press(`${verb} probe`);
     await page.getByLabel("Arguments").fill(folder);
+    await page.getByLabel("Variables").fill("PROBE_TOKEN");
     await press("Continue");
     await page.getByRole("dialog").getByText(`may read "${ui.folder.at(folder)}"`).waitFor();
     await press(answer);
@@ -140,6 +149,8 @@ guiTest("a plugin is found, installed after a yes, allowed, configured and remov
   await setUp("Configure", "two", "Approve");
   await says("Configured probe");
   assert.deepEqual(await reads(), ["NotCapable", "two"]);
+  assert.match((await run("plugin", "update")).stderr, /up to date/);
+  assert.deepEqual((await ui.ask("plugins")).installed[0].settings.variables, ["PROBE_TOKEN"]);
   await press("Remove probe");
   await press("Remove");
   await says("Removed probe");
@@ -197,4 +208,31 @@ guiTest("a locator that is copied from the inspector works in a script, and a ti
   await ui.ask("permissions/save", { ...await ui.ask("permissions"), deny: { app: [form.name] } });
   await press("Inspect");
   await says("closed, renamed or denied");
+});
+
+guiTest("a covered window without a tree is named by sight, and the focus goes back", async () => {
+  await using agent = trustingAgent();
+  await using ui = await startUi({ log: "" });
+  await using held = new AsyncDisposableStack();
+  const { pid } = await agent.call("gui_launch", {
+    command: fixture("tk-form"),
+    args: [ui.folder.at("log")],
+  });
+  held.defer(() => endProcess(pid));
+  await using cover = await openBlind(agent);
+  const windowOf = async (pid) => (await ui.ask("windows")).find((window) => window.pid === pid);
+  const form = await windowOf(pid);
+  await cover.app.window().move(form.bounds.x, form.bounds.y);
+  await using browser = await openPage(ui.url);
+  const { page, go, press } = browser;
+  await go("Inspect");
+  await page.getByLabel("Window", { exact: true }).selectOption({ label: `${form.title} — tk-form` });
+  await press("Inspect");
+  await page.getByRole("treeitem", { name: "button One" }).click();
+  const locator = await page.locator(".locator code", { hasText: "One" }).textContent();
+  assert.ok((await windowOf(cover.pid)).active);
+  Deno.writeTextFileSync(ui.folder.at("task.ts"), `await ${locator}.click();`);
+  const { code, stderr } = await runAgent(["run", "--allow-app=tk-form", "task.ts"], ui.place);
+  assert.equal(code, 0, stderr);
+  await waitUntil("receive the click", () => ui.folder.read("log").includes('["click", "One"]'));
 });

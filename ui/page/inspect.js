@@ -14,7 +14,7 @@ function rowAt(rows, x, y) {
   ).sort((a, b) => size(a) - size(b) || b.depth - a.depth)[0];
 }
 
-function inspection({ picture, tree, code: windowCode }) {
+function inspection({ picture, tree, named, code: windowCode }) {
   const [chosen, hovered] = [h("div.outline", { hidden: true }), h("div.outline.hover", { hidden: true })];
   const [code, about, status] = [
     h("code", { "aria-label": "Locator" }),
@@ -48,7 +48,9 @@ function inspection({ picture, tree, code: windowCode }) {
     naming = status.run("", async () => {
       await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
       if (selected !== node) return;
-      const found = node.ref ? await ask("windows/locator", { ref: node.ref }) : { code: windowCode };
+      const found = node.ref
+        ? named[node.ref] ?? await ask("windows/locator", { ref: node.ref })
+        : { code: windowCode };
       if (selected !== node) return;
       [code.textContent, caution] = [found.code, found.caution];
       if (caution) throw new Error(caution);
@@ -98,7 +100,7 @@ export async function inspectPage() {
       "p.empty",
       {},
       windows.length
-        ? "Choose a window and press Inspect. It may come to the front for its picture."
+        ? "Choose a window and press Inspect. It may come to the front for a moment."
         : "No window is open that may be looked at.",
     );
   let windows = [];

@@ -8,3 +8,5 @@ export const MOST_OUTPUT_BYTES = 8 * MIB;
 export const MOST_ENTRIES = 100_000;
 /** The most bytes in one message from a script. Content grows when it is encoded. */
 export const MOST_MESSAGE_BYTES = 2 * MOST_CONTENT_BYTES;
+/** The most bytes in one MCP message on standard input or output, from a client or from a plugin. */
+export const MOST_STDIO_BYTES = 10 * MIB;

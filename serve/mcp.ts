@@ -21,6 +21,7 @@ import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
 import manifest from "../deno.json" with { type: "json" };
 import type { Confirm } from "../host/brakes.ts";
+import { MIB, MOST_STDIO_BYTES } from "../host/limits.ts";
 import { callObserved } from "../tools/observed.ts";
 import { type Offer, offers } from "../tools/offer.ts";
 import type { Session } from "../tools/session.ts";
@@ -132,15 +133,24 @@ function stopOn(signal: AbortSignal): AbortSignal {
   return stopper.signal;
 }
 
-/** Serves until the client closes our standard input or the connection. */
+/** Serves until the client closes our standard input or the session ends. */
 export async function serveStdio(session: Session): Promise<void> {
   const server = createServer(session);
-  const { promise, resolve } = Promise.withResolvers<void>();
-  server.onclose = resolve;
-  process.stdin.once("end", () => server.close());
-  session.signal.addEventListener("abort", () => server.close());
-  await server.connect(new StdioServerTransport());
+  const { promise, resolve, reject } = Promise.withResolvers<void>();
+  // The transport closes by itself only when a message outgrows its buffer.
+  server.onclose = () =>
+    reject(
+      new AgentError(
+        `Cannot go on serving: the client sent a message over ${
+          MOST_STDIO_BYTES / MIB
+        } MiB. Send large content in parts.`,
+      ),
+    );
+  process.stdin.once("end", resolve);
+  session.signal.addEventListener("abort", () => resolve());
+  await server.connect(new StdioServerTransport(undefined, undefined, { maxBufferSize: MOST_STDIO_BYTES }));
   await promise;
+  await server.close();
 }
 
 /** The HTTP connections. They have sessions, since without one a cancel or a question finds no call. */

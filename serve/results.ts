@@ -67,7 +67,8 @@ export function success(runId: string, tool: string, observed: Observed): ToolRe
       'Cannot send the picture: it is over 6 MiB. Name a window, or add "format": "jpeg".',
     );
   }
-  const json = tool === "gui_screenshot" ? words : asJson(result);
+  // The picture is sent once, as content.
+  const json = asJson(tool === "gui_screenshot" ? { ...result as object, bytes: undefined } : result);
   return {
     content: [...pictures.map((picture) => ({ type: "image", ...picture })), text(words)],
     structuredContent: {

@@ -1,8 +1,7 @@
 /** Finds the JSON-RPC messages in a server's output, among banners, a BOM and progress bars. */
 import { Buffer } from "node:buffer";
-import { MIB } from "../../host/limits.ts";
+import { MIB, MOST_STDIO_BYTES } from "../../host/limits.ts";
 
-const LONGEST_MESSAGE = 10 * MIB;
 /** How many places in one line are tried as the start of a message. */
 const MOST_STARTS = 16;
 
@@ -26,7 +25,9 @@ export async function* messagesIn(output: ReadableStream<Uint8Array>): AsyncGene
       parts.push(chunk.subarray(start, end));
       size += end - start;
       start = end;
-      if (size > LONGEST_MESSAGE) throw new RangeError("it sent a message over 10 MiB, so it was stopped");
+      if (size > MOST_STDIO_BYTES) {
+        throw new RangeError(`it sent a message over ${MOST_STDIO_BYTES / MIB} MiB, so it was stopped`);
+      }
       if (chunk[end - 1] !== 10) continue;
       const message = messageIn(Buffer.concat(parts).toString());
       [parts, size] = [[], 0];

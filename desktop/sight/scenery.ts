@@ -18,9 +18,10 @@ async function filledIn(
   tree: Element,
 ): Promise<Element> {
   const read = new Map<Element, Element[]>();
-  for (const place of await blankParts(desktop, context, window, tree)) {
-    const seen = await glimpse(desktop, context, place);
-    if (seen) read.set(place.element, await readPlace(desktop, context, place, seen));
+  const places = await blankParts(desktop, context, window, tree);
+  const glimpses = await Promise.all(places.map((place) => glimpse(desktop, context, place)));
+  for (const [index, place] of places.entries()) {
+    if (glimpses[index]) read.set(place.element, await readPlace(desktop, context, place, glimpses[index]));
   }
   const fill = (element: Element): Element => ({
     ...element,

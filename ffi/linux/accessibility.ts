@@ -148,13 +148,13 @@ async function inspectNode(
   placer: Placer,
 ): Promise<Details | undefined> {
   const parts = await Promise.all([
-    wanted.states ? freshStates(context, app, node) : {},
-    wanted.bounds ? placer.bounds(node).then((bounds) => ({ bounds })) : {},
-    wanted.visible ? placer.visible(node).then((visible) => ({ visible })) : {},
-    wanted.visible && node.parent?.rows ? placer.visible(node.parent).then((viewport) => ({ viewport })) : {},
-    wanted.value ? readValue(context, app, node, wanted.value) : {},
-    wanted.automationId ? automationId(context, app, node) : {},
-    wanted.actions ? readActions(context, app, node) : {},
-  ]);
-  return parts[0] && Object.assign({}, ...parts);
+    wanted.states && freshStates(context, app, node),
+    wanted.bounds && placer.bounds(node).then((bounds) => ({ bounds })),
+    wanted.visible && placer.visible(node).then((visible) => ({ visible })),
+    wanted.visible && node.parent?.rows && placer.visible(node.parent).then((viewport) => ({ viewport })),
+    wanted.value && readValue(context, app, node, wanted.value),
+    wanted.automationId && automationId(context, app, node),
+    wanted.actions && readActions(context, app, node),
+  ].filter((part) => typeof part === "object"));
+  return parts.includes(undefined) ? undefined : Object.assign({}, ...parts);
 }

@@ -1,9 +1,7 @@
 import { type Context, NoAnswer } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { CALL, IFACE, PATH } from "./atspi-names.ts";
-import { type Address, BusError, Connection, DISCONNECTED, type Method } from "./dbus.ts";
-import type { Argument } from "./dbus-values.ts";
-import { cString } from "../library.ts";
+import { type Address, type Argument, BusError, Connection, DISCONNECTED, type Method } from "./dbus.ts";
 
 /** `atk` is GTK 3 and whatever else speaks through its bridge, such as LibreOffice and Firefox. */
 export type Toolkit = "atk" | "gtk4" | "qt" | "chromium";
@@ -26,16 +24,13 @@ export class App {
   #directAddress?: string;
   #direct?: Connection;
   #introduced?: Promise<void>;
-  readonly #destination: Uint8Array<ArrayBuffer>;
 
   constructor(
     private readonly bus: Connection,
     readonly busName: string,
     readonly pid: number,
     readonly title: string,
-  ) {
-    this.#destination = cString(busName);
-  }
+  ) {}
 
   /** Learns its toolkit, and connects straight to it where it allows, which halves the cost of a call. */
   introduce(context: Context): Promise<void> {
@@ -74,7 +69,7 @@ export class App {
     method: Method,
     ...args: Argument[]
   ): Promise<T | undefined> {
-    const to: Address = { destination: direct ? null : this.#destination, path: cString(path) };
+    const to: Address = { destination: direct ? null : this.busName, path };
     return (direct ?? this.bus).call<[T]>(context, to, method, ...args).then(
       ([value]) => value ?? true as T,
       this.#failed,

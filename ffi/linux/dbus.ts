@@ -1,28 +1,19 @@
+import { setImmediate } from "node:timers/promises";
 import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
-import { libdbus, MESSAGE } from "./dbus-symbols.ts";
-import { type Argument, readBody, writeBody } from "./dbus-values.ts";
-import { hangUp, socketReadable, socketReady } from "./libc.ts";
-import { cString, readCString } from "../library.ts";
+import { cString } from "../library.ts";
+import { Inbox, type Message } from "./dbus-read.ts";
+import { FIELD, libdbus, MESSAGE } from "./dbus-symbols.ts";
+import { type Address, type Argument, type Method, Outbox } from "./dbus-write.ts";
+import { hangUp, receiveSome, sendSome, socketReady } from "./libc.ts";
 
-/** A method, encoded once for many calls. */
-export interface Method {
-  iface: Uint8Array<ArrayBuffer>;
-  member: Uint8Array<ArrayBuffer>;
-}
+export type { Address, Argument, Method };
 
 export function method(iface: string, member: string): Method {
-  return { iface: cString(iface), member: cString(member) };
-}
-
-/** The object that a call is sent to. */
-export interface Address {
-  /** Null on a connection straight to the program. */
-  destination: Uint8Array<ArrayBuffer> | null;
-  path: Uint8Array<ArrayBuffer>;
+  return { iface, member };
 }
 
 export function address(destination: string, path: string): Address {
-  return { destination: cString(destination), path: cString(path) };
+  return { destination, path };
 }
 
 export interface Signal {
@@ -47,9 +38,10 @@ const HELLO = method("org.freedesktop.DBus", "Hello");
 const TICK_MS = 25;
 /** A bus refuses a connection that has too many calls open, so later ones queue here. */
 const MOST_IN_FLIGHT = 2000;
-/** libdbus takes about 2 KB a read. */
-const MOST_READS = 500;
-const GREETING_STEPS = 3;
+/** So many calls are sent without waiting for the rest of their batch, so that the program can begin. */
+const EARLY_CALLS = 32;
+const MOST_READS = 16;
+const GREETING_STEPS = 4;
 
 interface Request {
   context: Context;
@@ -60,12 +52,18 @@ interface Request {
   reject(error: unknown): void;
 }
 
-const serialCell = new Uint32Array(new ArrayBuffer(4));
-
-/** A pipelined connection: `call` sends at once, and replies are read as they come. Idle, it holds nothing open. */
+/**
+ * A pipelined connection: calls go out in batches, and replies are read as they come. Idle, it holds nothing
+ * open. libdbus connects and greets. The messages bypass it, as it spends more on one than the program does.
+ */
 export class Connection {
   #pointer: Deno.PointerValue;
   readonly #fd: number;
+  readonly #inbox = new Inbox();
+  readonly #outbox = new Outbox();
+  #greeted = false;
+  #serial = 0;
+  #flushing = false;
   readonly #sent = new Map<number, Request>();
   #queued: Request[] = [];
   #nextQueued = 0;
@@ -116,6 +114,7 @@ export class Connection {
       if (context.signal.aborted) return reject(context.signal.reason);
       this.#queued.push({ context, to, method, args, resolve, reject });
       this.#send();
+      this.#flushSoon();
       this.#pump();
     }) as Promise<Body>;
   }
@@ -142,55 +141,69 @@ export class Connection {
   }
 
   #send(): void {
-    const dbus = libdbus();
     while (this.#nextQueued < this.#queued.length && this.#sent.size < MOST_IN_FLIGHT) {
       const request = this.#queued[this.#nextQueued++];
-      const { to, method, args } = request;
-      const message = dbus.dbus_message_new_method_call(to.destination, to.path, method.iface, method.member);
-      if (args.length) writeBody(message, args);
-      dbus.dbus_connection_send(this.#pointer, message, serialCell);
-      dbus.dbus_message_unref(message);
-      this.#sent.set(serialCell[0], request);
+      this.#serial = this.#serial % 0x3fff_ffff + 1;
+      this.#outbox.add(this.#serial, request.to, request.method, request.args);
+      this.#sent.set(this.#serial, request);
+      if (this.#serial % EARLY_CALLS === 0) this.#flush();
     }
     if (this.#nextQueued === this.#queued.length) this.#nextQueued = this.#queued.length = 0;
   }
 
-  /** Handles what has arrived, leaving the rest of a flood for the next turn of the event loop. */
-  #receive(): void {
-    const dbus = libdbus();
-    for (let reads = 0; reads < MOST_READS; reads++) {
-      const authenticated = dbus.dbus_connection_get_is_authenticated(this.#pointer);
-      dbus.dbus_connection_read_write(this.#pointer, 0);
-      for (let message; (message = dbus.dbus_connection_pop_message(this.#pointer));) {
-        this.#handle(message);
-        dbus.dbus_message_unref(message);
-      }
-      if (!dbus.dbus_connection_get_is_connected(this.#pointer)) return this.close();
-      // Each step of the greeting takes a turn of its own, whether or not there is something to read.
-      if (!socketReadable(this.#fd) && (authenticated || reads >= GREETING_STEPS)) return;
+  #flush(): void {
+    if (this.#pointer && this.#greeted && !this.#outbox.empty) {
+      this.#outbox.sent(sendSome(this.#fd, this.#outbox.unsent));
     }
   }
 
-  #handle(message: Deno.PointerObject): void {
+  /** Once the caller has queued the rest of its batch. */
+  async #flushSoon(): Promise<void> {
+    if (this.#flushing) return;
+    this.#flushing = true;
+    await setImmediate();
+    this.#flushing = false;
+    this.#flush();
+  }
+
+  /** Each step takes a call of its own, whether or not there is something to read. */
+  #greet(): void {
     const dbus = libdbus();
-    const type = dbus.dbus_message_get_type(message);
-    if (type === MESSAGE.signal) {
-      return this.onSignal?.({
-        sender: readCString(dbus.dbus_message_get_sender(message)),
-        path: readCString(dbus.dbus_message_get_path(message)),
-        member: readCString(dbus.dbus_message_get_member(message)),
-        body: () => readBody(message),
-      });
+    for (let step = 0; step < GREETING_STEPS && !this.#greeted; step++) {
+      if (!dbus.dbus_connection_get_is_connected(this.#pointer)) return this.close();
+      this.#greeted = dbus.dbus_connection_get_is_authenticated(this.#pointer) !== 0;
+      if (!this.#greeted) dbus.dbus_connection_read_write(this.#pointer, 0);
     }
-    const serial = dbus.dbus_message_get_reply_serial(message);
+  }
+
+  /** Handles what has arrived, leaving the rest of a flood for the next turn of the event loop. */
+  #receive(): void {
+    try {
+      for (let reads = 0; reads < MOST_READS && this.#pointer; reads++) {
+        const count = receiveSome(this.#fd, this.#inbox.room());
+        if (count === "ended") this.close();
+        if (count === "ended" || !count) return;
+        this.#inbox.received(count);
+        for (let message; (message = this.#inbox.next());) this.#handle(message);
+      }
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.close();
+    }
+  }
+
+  #handle({ type, fields, body }: Message): void {
+    if (type === MESSAGE.signal) {
+      const [sender, path, member] = [FIELD.sender, FIELD.path, FIELD.member].map((code) =>
+        `${fields[code]}`
+      );
+      return this.onSignal?.({ sender, path, member, body: () => body });
+    }
+    const serial = fields[FIELD.replySerial] as number;
     const request = this.#sent.get(serial);
-    if (!request) return;
     this.#sent.delete(serial);
-    const body = readBody(message);
-    if (type === MESSAGE.reply) request.resolve(body);
-    else {request.reject(
-        new BusError(readCString(dbus.dbus_message_get_error_name(message)), String(body[0])),
-      );}
+    if (type === MESSAGE.reply) request?.resolve(body);
+    else request?.reject(new BusError(String(fields[FIELD.errorName]), String(body[0])));
   }
 
   /** Rejects each open call for which `verdict` has an error. */
@@ -217,26 +230,22 @@ export class Connection {
   async #pump(): Promise<void> {
     if (this.#pumping) return;
     this.#pumping = true;
-    const dbus = libdbus();
-    // Lets the caller queue the rest of its batch.
-    await undefined;
-    for (let checked = performance.now(); this.#pointer && (this.#sent.size || this.#listening);) {
-      this.#receive();
-      if (!this.#pointer) break;
+    for (let checked = performance.now();;) {
+      // Lets callers take their replies and ask their next questions.
+      await setImmediate();
+      if (this.#pointer && !this.#greeted) this.#greet();
       const first = this.#sent.values().next().value;
       if (performance.now() - checked >= TICK_MS || (first && !timeLeft(first.context))) {
         this.#expire();
         checked = performance.now();
       }
+      if (!this.#pointer) break;
       this.#send();
+      this.#flush();
       if (!this.#sent.size && !this.#listening) break;
-      const writing = dbus.dbus_connection_get_is_authenticated(this.#pointer) &&
-        dbus.dbus_connection_has_messages_to_send(this.#pointer);
-      await socketReady(
-        this.#fd,
-        Math.min(TICK_MS, first ? timeLeft(first.context) : TICK_MS),
-        Boolean(writing),
-      );
+      const patience = Math.min(TICK_MS, first ? timeLeft(first.context) : TICK_MS);
+      await socketReady(this.#fd, patience, { writing: this.#greeted && !this.#outbox.empty, soon: !!first });
+      if (this.#greeted) this.#receive();
     }
     this.#pumping = false;
   }

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { libc, socketClosed, socketReady } from "./libc.ts";
@@ -126,7 +127,8 @@ export class Display {
     using _listening = this.listen((event) => void (found ??= test(event) ? event : undefined));
     for (this.drain(); !found && timeLeft(context) > 0; this.drain()) {
       context.signal.throwIfAborted();
-      await socketReady(this.#fd, Math.min(TICK_MS, timeLeft(context)));
+      await setImmediate();
+      if (!found) await socketReady(this.#fd, Math.min(TICK_MS, timeLeft(context)), { soon: true });
     }
     return found;
   }

@@ -3,6 +3,8 @@ import { library } from "../library.ts";
 export const libc = library("libc.so.6", {
   poll: { parameters: ["buffer", "usize", "i32"], result: "i32" },
   pollOffThread: { name: "poll", parameters: ["buffer", "usize", "i32"], result: "i32", nonblocking: true },
+  send: { parameters: ["i32", "buffer", "usize", "i32"], result: "isize" },
+  recv: { parameters: ["i32", "buffer", "usize", "i32"], result: "isize" },
   shutdown: { parameters: ["i32", "i32"], result: "i32" },
   shmget: { parameters: ["i32", "usize", "i32"], result: "i32" },
   shmat: { parameters: ["i32", "pointer", "i32"], result: "pointer" },
@@ -16,18 +18,34 @@ const POLLIN = 1;
 const POLLOUT = 4;
 const POLLRDHUP = 0x2000;
 const SHUT_RDWR = 2;
+const MSG_DONTWAIT = 0x40;
+const MSG_NOSIGNAL = 0x4000;
 
 function pollEntry(fd: number, events: number): Int32Array<ArrayBuffer> {
   return new Int32Array([fd, events]);
 }
 
-/** Waits, with the event loop free, until the socket can be read (or written), or `ms` have passed. */
-export async function socketReady(fd: number, ms: number, alsoWritable = false): Promise<void> {
-  await libc().pollOffThread(pollEntry(fd, POLLIN | (alsoWritable ? POLLOUT : 0)), 1n, Math.ceil(ms));
+/**
+ * Waits, with the event loop free, until the socket can be read (or written), or `ms` have passed. An answer
+ * that is due `soon` is first awaited for a millisecond on this thread, as handing over to another costs more.
+ */
+export async function socketReady(
+  fd: number,
+  ms: number,
+  { writing = false, soon = false } = {},
+): Promise<void> {
+  const entry = pollEntry(fd, POLLIN | (writing ? POLLOUT : 0));
+  if (!soon || libc().poll(entry, 1n, 1) <= 0) await libc().pollOffThread(entry, 1n, Math.ceil(ms));
 }
 
-export function socketReadable(fd: number): boolean {
-  return libc().poll(pollEntry(fd, POLLIN), 1n, 0) > 0;
+/** Gives how much the socket took, without waiting. An error shows at the next receiving. */
+export function sendSome(fd: number, bytes: Uint8Array<ArrayBuffer>): number {
+  return Math.max(0, Number(libc().send(fd, bytes, BigInt(bytes.length), MSG_DONTWAIT | MSG_NOSIGNAL)));
+}
+
+export function receiveSome(fd: number, room: Uint8Array<ArrayBuffer>): number | "ended" {
+  const count = Number(libc().recv(fd, room, BigInt(room.length), MSG_DONTWAIT));
+  return count === 0 ? "ended" : Math.max(0, count);
 }
 
 export function socketClosed(fd: number): boolean {

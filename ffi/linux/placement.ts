@@ -43,6 +43,7 @@ export class Placer {
   readonly #extents = new Map<Node, Promise<Rect | undefined>>();
   readonly #window?: WindowInfo;
   readonly #popups: WindowInfo[];
+  #usual?: Promise<Mapping | undefined>;
 
   constructor(private readonly context: Context, private readonly tree: Tree, windows: WindowInfo[]) {
     this.#window = windows.find(({ id }) => id === tree.window.id);
@@ -57,7 +58,7 @@ export class Placer {
 
   async bounds(node: Node): Promise<Rect | undefined> {
     if (node === this.tree.frame) return this.#window?.bounds;
-    const [own, mapping] = await Promise.all([this.own(node), this.#mapping(node)]);
+    const [own, mapping] = await Promise.all([this.own(node), this.#mappingFor(node)]);
     return own && mapping && place(own, mapping);
   }
 
@@ -78,6 +79,16 @@ export class Placer {
   #clips(node: Node): boolean {
     if (node === this.tree.frame || this.tree.app.toolkit === "qt" || node.rows) return true;
     return node.role === ROLE.scrollPane || node.role === ROLE.viewport || ariaRole(node.role) === "document";
+  }
+
+  /** Nearly all nodes share the frame's. */
+  #mappingFor(node: Node): Promise<Mapping | undefined> {
+    for (let link: Node | undefined = node; link; link = link.parent) {
+      if (link.popup || link.role === ROLE.documentWeb || link.role === ROLE.rootPane) {
+        return this.#mapping(node);
+      }
+    }
+    return this.#usual ??= this.#mapping(node);
   }
 
   async #mapping(node: Node): Promise<Mapping | undefined> {

@@ -37,6 +37,11 @@ export function range(from: number, count: number): number[] {
   return Array.from({ length: count }, (_, index) => from + index);
 }
 
+function isUnnamedControl(node: Node): boolean {
+  const role = ariaRole(node.role);
+  return !node.name && (GRIDS.has(role) || LEAVES.has(role) && role !== "separator" || role === "button");
+}
+
 export class TreeReader {
   readonly #items = new Map<string, Item>();
   readonly #cachedChildren = new Map<string, string[]>();
@@ -93,18 +98,27 @@ export class TreeReader {
     if (this.#seen.has(node.path) || depth > DEEPEST) return;
     this.#seen.add(node.path);
     try {
-      await Promise.all([this.#label(node), this.#children(node, depth)]);
+      const work = [];
+      if (FIELD_ROLES.has(ariaRole(node.role)) || isUnnamedControl(node)) work.push(this.#label(node));
+      if (this.#mayHaveChildren(node)) work.push(this.#children(node, depth));
+      if (work.length) await Promise.all(work);
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
       node.cut = true;
     }
   }
 
+  #mayHaveChildren(node: Node): boolean {
+    const { toolkit } = this.app;
+    const role = ariaRole(node.role);
+    if (LEAVES.has(role) && toolkit !== "gtk4") return false;
+    if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
+    return GRIDS.has(role) || this.#items.get(node.path)?.[4] !== 0;
+  }
+
   async #children(node: Node, depth: number): Promise<void> {
     const { toolkit } = this.app;
     const role = ariaRole(node.role);
-    if (LEAVES.has(role) && toolkit !== "gtk4") return;
-    if (toolkit === "qt" && (role === "text" || role === "textbox" || role === "scrollbar")) return;
     const grid = GRIDS.has(role) && toolkit !== "chromium" && toolkit !== "gtk4" &&
       await supports(this.context, this.app, node, "table");
     const found = grid
@@ -127,15 +141,17 @@ export class TreeReader {
     if (cachedCount === 0) return [];
     if (cached.length === cachedCount && cached.filter(Boolean).length === cachedCount) return cached;
     const managed = has(node, "managesDescendants");
-    // Qt marks every container that can be huge, so the count is needed only there.
-    const total = cachedCount > 0 || app.toolkit === "qt" && !managed
+    // Qt marks every container that can be huge, and Chromium holds all its objects anyway.
+    const total = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed
       ? cachedCount
       : await app.get<number>(context, node.path, IFACE.accessible, "ChildCount") ?? 0;
     if (total === 0) return [];
     const whole = total <= (managed ? MOST_MANAGED_CHILDREN : MOST_CHILDREN);
     // GTK 4.8 leaves the pages of a stack out of the list of its children, and they tell what is hidden.
     if (whole && app.toolkit !== "gtk4") {
-      return (await app.ask<Reference[]>(context, node.path, CALL.children) ?? []).map(([, path]) => path);
+      const all = await app.ask<Reference[]>(context, node.path, CALL.children) ?? [];
+      if (all.length > MOST_CHILDREN) node.page = { from: 0, count: PAGE_ROWS, total: all.length };
+      return all.slice(0, node.page?.count).map(([, path]) => path);
     }
     if (!whole) node.page = { from: 0, count: PAGE_ROWS, total };
     const first = range(0, whole ? total : PAGE_ROWS).map((index) =>
@@ -252,17 +268,13 @@ export class TreeReader {
 
   async #label(node: Node): Promise<void> {
     const { context, app } = this;
-    const role = ariaRole(node.role);
-    const unnamed = !node.name &&
-      (GRIDS.has(role) || LEAVES.has(role) && role !== "separator" || role === "button");
-    if (!FIELD_ROLES.has(role) && !unnamed) return;
     const relations = await app.ask<[number, Reference[]][]>(context, node.path, CALL.relations) ?? [];
     const path = relations.find(([type]) => type === LABELLED_BY)?.[1][0]?.[1];
     if (path) {
       node.label = this.#items.get(path)?.[6] ??
         await app.get<string>(context, path, IFACE.accessible, "Name");
     }
-    if (unnamed && !node.label) {
+    if (isUnnamedControl(node) && !node.label) {
       node.description ??= await app.get<string>(context, node.path, IFACE.accessible, "Description");
     }
   }

@@ -1,10 +1,12 @@
 #!/usr/bin/env -S deno run -A
-import { DRIVER_ARGUMENT, GUEST_ARGUMENT } from "./base/roles.ts";
+import { DRIVER_ARGUMENT, GUEST_ARGUMENT, RESTORE_ARGUMENT } from "./base/roles.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./sandbox/guest/main.ts");
 } else if (Deno.args[0] === DRIVER_ARGUMENT) {
   await import("./desktop/isolated/main.ts");
+} else if (Deno.args[0] === RESTORE_ARGUMENT) {
+  await import("./ffi/linux/restore.ts");
 } else {
   const { main } = await import("./commands/main.ts");
   const status = await main(Deno.args);

@@ -1,8 +1,8 @@
 /** One driver process, as its host sees it. It is killed if it does not answer. */
-import { fileURLToPath } from "node:url";
 import { byDeadline, type Context, contextFor, NoAnswer, timeLeft } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { encode, Inbox } from "../../base/messages.ts";
+import { ownArguments } from "../../base/own-process.ts";
 import { DRIVER_ARGUMENT } from "../../base/roles.ts";
 import type { SeenInput } from "../driver.ts";
 import type { Method, Order, Reply, Report } from "./protocol.ts";
@@ -18,12 +18,6 @@ const KEPT_STDERR = 300;
 /** After these, a missing answer does not mean that nothing happened. */
 const ACTING: ReadonlySet<Method> = new Set(["perform", "input", "type", "changeWindow", "writeClipboard"]);
 
-function ownArguments(): string[] {
-  if (Deno.build.standalone) return [DRIVER_ARGUMENT];
-  const beside = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
-  return ["run", "--quiet", "--allow-all", `--config=${beside("../../deno.json")}`, beside("./main.ts")];
-}
-
 export class DriverProcess {
   readonly #child: Deno.ChildProcess;
   readonly #orders: WritableStreamDefaultWriter<Uint8Array>;
@@ -36,7 +30,7 @@ export class DriverProcess {
 
   constructor(env: Record<string, string>, onInput: (input: SeenInput) => void) {
     this.#child = new Deno.Command(Deno.execPath(), {
-      args: ownArguments(),
+      args: ownArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
       env,
       clearEnv: true,
       stdin: "piped",

@@ -1,6 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
+import { Keeper } from "./keeper.ts";
 import { libc, socketClosed, socketReady } from "./libc.ts";
 import { cString, nativeBytes } from "../library.ts";
 import { ATTRIBUTES, EVENT, MASK, PROPERTY_EVENT, X_EVENT, xlib } from "./x11-symbols.ts";
@@ -51,6 +52,7 @@ export class Display {
   readonly own: bigint;
   /** The server's clock at the last `ready`. */
   time = 0n;
+  readonly keeper: Keeper;
   readonly #fd: number;
   readonly #timer: ReturnType<typeof setInterval>;
   readonly #atoms = new Map<string, bigint>();
@@ -68,6 +70,7 @@ export class Display {
       throw new AgentError(`Cannot reach the display ${env.DISPLAY}: no X server there lets us in. ${mend}`);
     }
     x.XSetIOErrorExitHandler?.(this.#pointer, libc().doNothing, null);
+    this.keeper = new Keeper(env);
     this.#fd = x.XConnectionNumber(this.#pointer);
     this.root = x.XDefaultRootWindow(this.#pointer);
     this.own = x.XCreateSimpleWindow(this.#pointer, this.root, -10, -10, 1, 1, 0, 0n, 0n);
@@ -91,6 +94,7 @@ export class Display {
     clearInterval(this.#timer);
     if (this.#pointer) xlib().XCloseDisplay(this.#pointer);
     this.#pointer = null;
+    this.keeper.close();
   }
 
   /** Xlib's calls block without a deadline, so each piece of work first makes sure that the server answers. */

@@ -59,10 +59,16 @@ export class RealInput {
   async send(context: Context, events: Input[], window?: string): Promise<void> {
     const keys = events.filter((event) => event.kind === "key");
     await this.#before(context, keys.length ? window : undefined);
+    using _ = this.#settling();
     using keymap = keys.length ? this.#keymap() : undefined;
     if (keys.length > 2 || this.#keys.size) { for (const { key } of keys) keymap!.placeLetter(key); }
     // Every key is looked up first, so that a failure leaves none down.
     const strokes = keys.map(({ key, down }) => !down && this.#keys.get(key) || this.#stroke(keymap!, key));
+    this.#owe(
+      keymap,
+      strokes,
+      events.flatMap((event) => event.kind === "button" ? BUTTONS[event.button] : []),
+    );
     await this.#learn(context, keymap, window);
     for (const event of events) {
       if (event.kind === "move") xtest().XTestFakeMotionEvent(this.display.pointer, -1, event.x, event.y, 0n);
@@ -78,6 +84,7 @@ export class RealInput {
     await this.#before(context, window);
     const focus = this.windows.focus();
     if (!this.windows.holds(xid(window), focus)) return 0;
+    using _ = this.#settling();
     using keymap = this.#keymap();
     const strokes: [string, Stroke][] = [];
     for (const char of text) {
@@ -86,6 +93,7 @@ export class RealInput {
       // Enter and Tab may close the window or move the focus, which must be seen before more is sent.
       if (strokes.push([char, stroke]) === BURST || char === "\n" || char === "\t") break;
     }
+    this.#owe(keymap, strokes.map(([, stroke]) => stroke));
     await this.#learn(context, keymap, window);
     // While the server serves only us, no other program can take the focus between the check and a key.
     xlib().XGrabServer(this.display.pointer);
@@ -107,6 +115,21 @@ export class RealInput {
     this.#keys.clear();
     for (const button of this.#buttons) this.#button(button, false);
     xlib().XFlush(this.display.pointer);
+    this.#owe();
+  }
+
+  /** Tells the keeper what is held, and what is about to be pressed. Xlib has yet to send the keymap's changes. */
+  #owe(keymap?: Keymap, strokes: Stroke[] = [], buttons: number[] = []): void {
+    const shift = strokes.some(({ shift }) => shift) ? [this.#stroke(keymap!, "Shift")] : [];
+    this.display.keeper.note({
+      keys: [...this.#keys.values(), ...strokes, ...shift].map(({ code }) => code),
+      buttons: [...this.#buttons, ...buttons].map((button) => this.#physical(button)),
+      loan: keymap?.loan,
+    });
+  }
+
+  #settling(): Disposable {
+    return { [Symbol.dispose]: () => this.#owe() };
   }
 
   /** Keys sent to a stopped program would arrive at some later time, so it is asked first. */
@@ -174,11 +197,15 @@ export class RealInput {
     else this.#keys.delete(key);
   }
 
-  #button(button: number, down: boolean): void {
-    // A left-handed setting swaps the buttons, also ours.
+  /** A left-handed setting swaps the buttons, also ours. */
+  #physical(button: number): number {
     const mapping = new Uint8Array(32);
     xlib().XGetPointerMapping(this.display.pointer, mapping, mapping.length);
-    xtest().XTestFakeButtonEvent(this.display.pointer, mapping.indexOf(button) + 1 || button, +down, 0n);
+    return mapping.indexOf(button) + 1 || button;
+  }
+
+  #button(button: number, down: boolean): void {
+    xtest().XTestFakeButtonEvent(this.display.pointer, this.#physical(button), +down, 0n);
     if (down) this.#buttons.add(button);
     else this.#buttons.delete(button);
   }

@@ -14,6 +14,17 @@ export interface Stroke {
   shift: boolean;
 }
 
+/** How the keyboard differs from the user's own. */
+export interface Loan {
+  /** Spare keys that have a symbol meanwhile. */
+  lent: number[];
+  /** Keys of the layout that stand for a Latin letter meanwhile, with their own symbols. */
+  swapped: [code: number, symbol: number][];
+  /** The locks as they were. */
+  group: number;
+  capsLock: boolean;
+}
+
 /**
  * The keyboard as it is for one burst of input: Caps Lock off, the first layout chosen, and a spare key lent to
  * each symbol that the layout lacks. Dispose of it only after the program has read the keys, since it looks
@@ -22,10 +33,7 @@ export interface Stroke {
 export class Keymap implements Disposable {
   readonly #strokes = new Map<number, Stroke>();
   readonly #spare: number[] = [];
-  readonly #lent: number[] = [];
-  /** Keys of the layout that stand for a Latin letter meanwhile, with their own symbols. */
-  readonly #swapped = new Map<number, bigint>();
-  readonly #state = new Uint8Array(XKB_STATE.size);
+  readonly loan: Loan;
 
   /** `held` are keys that are down, which must keep their meaning. */
   constructor(private readonly display: Display, held: ReadonlySet<number>) {
@@ -49,12 +57,15 @@ export class Keymap implements Disposable {
       if (unused && !held.has(first[0] + key)) this.#spare.push(first[0] + key);
     }
     x.XFree(table);
-    x.XkbGetState(display.pointer, CORE_KEYBOARD, this.#state);
-    this.#lock(false);
+    const state = new Uint8Array(XKB_STATE.size);
+    x.XkbGetState(display.pointer, CORE_KEYBOARD, state);
+    const capsLock = !!(state[XKB_STATE.lockedModifiers] & CAPS_LOCK);
+    this.loan = { lent: [], swapped: [], group: state[XKB_STATE.lockedGroup], capsLock };
+    lock(display, this.loan, false);
   }
 
   get changed(): boolean {
-    return this.#lent.length + this.#swapped.size > 0;
+    return this.loan.lent.length + this.loan.swapped.length > 0;
   }
 
   /** `undefined` when the spare keys are used up. */
@@ -62,8 +73,8 @@ export class Keymap implements Disposable {
     if (!this.#strokes.has(symbol) && this.#spare.length) {
       const code = this.#spare.pop()!;
       const shifted = symbol >= 0x61 && symbol <= 0x7a ? symbol - 0x20 : symbol;
-      this.#map(code, symbol, shifted);
-      this.#lent.push(code);
+      map(this.display, code, [symbol, shifted]);
+      this.loan.lent.push(code);
       this.#strokes.set(symbol, { code, shift: false });
     }
     return this.#strokes.get(symbol);
@@ -74,50 +85,44 @@ export class Keymap implements Disposable {
     const [first, letters] = LETTER_ROWS.find(([, row]) => key.length === 1 && row.includes(key)) ?? [];
     if (!first || this.#strokes.has(key.charCodeAt(0))) return;
     const code = first + letters!.indexOf(key);
-    this.#swapped.set(code, this.#swap(code, BigInt(key.charCodeAt(0))));
+    this.loan.swapped.push([code, swap(this.display, code, key.charCodeAt(0))]);
     this.#strokes.set(key.charCodeAt(0), { code, shift: false });
   }
 
   [Symbol.dispose](): void {
-    for (const code of this.#lent) this.#map(code, 0, 0);
-    for (const [code, symbol] of this.#swapped) this.#swap(code, symbol);
-    this.#lock(true);
-    xlib().XFlush(this.display.pointer);
+    giveBack(this.display, this.loan);
   }
+}
 
-  #map(code: number, plain: number, shifted: number): void {
-    xlib().XChangeKeyboardMapping(
-      this.display.pointer,
-      code,
-      2,
-      BigUint64Array.of(BigInt(plain), BigInt(shifted)),
-      1,
-    );
-  }
+export function giveBack(display: Display, loan: Loan): void {
+  for (const code of loan.lent) map(display, code, [0, 0]);
+  for (const [code, symbol] of loan.swapped) swap(display, code, symbol);
+  lock(display, loan, true);
+  xlib().XFlush(display.pointer);
+}
 
-  /** Replaces a key's first symbol and gives the old one. Unlike `#map`, it keeps the key's other levels. */
-  #swap(code: number, symbol: bigint): bigint {
-    const keyboard = xlib().XkbGetMap(this.display.pointer, XKB_TYPES | XKB_SYMBOLS, CORE_KEYBOARD)!;
-    const map = new Deno.UnsafePointerView(new Deno.UnsafePointerView(keyboard).getPointer(XKB_MAP.client)!);
-    const offset = new Deno.UnsafePointerView(map.getPointer(XKB_MAP.keys)!).getUint16(
-      code * XKB_MAP.keySize + XKB_MAP.keyOffset,
-    );
-    const slot = new BigUint64Array(
-      nativeBytes(Deno.UnsafePointer.offset(map.getPointer(XKB_MAP.symbols)!, offset * 8), 8),
-    );
-    const [old] = slot;
-    slot[0] = symbol;
-    xlib().XkbSetMap(this.display.pointer, XKB_TYPES | XKB_SYMBOLS, keyboard);
-    xlib().XkbFreeKeyboard(keyboard, 0, 1);
-    return old;
-  }
+function map({ pointer }: Display, code: number, symbols: [plain: number, shifted: number]): void {
+  xlib().XChangeKeyboardMapping(pointer, code, 2, BigUint64Array.from(symbols, BigInt), 1);
+}
 
-  #lock(restore: boolean): void {
-    const { pointer } = this.display;
-    const group = this.#state[XKB_STATE.lockedGroup];
-    if (group) xlib().XkbLockGroup(pointer, CORE_KEYBOARD, restore ? group : 0);
-    if (this.#state[XKB_STATE.lockedModifiers] & CAPS_LOCK) {
-      xlib().XkbLockModifiers(pointer, CORE_KEYBOARD, CAPS_LOCK, restore ? CAPS_LOCK : 0);
-    }
-  }
+/** Replaces a key's first symbol and gives the old one. Unlike `map`, it keeps the key's other levels. */
+function swap(display: Display, code: number, symbol: number): number {
+  const keyboard = xlib().XkbGetMap(display.pointer, XKB_TYPES | XKB_SYMBOLS, CORE_KEYBOARD)!;
+  const client = new Deno.UnsafePointerView(new Deno.UnsafePointerView(keyboard).getPointer(XKB_MAP.client)!);
+  const offset = new Deno.UnsafePointerView(client.getPointer(XKB_MAP.keys)!).getUint16(
+    code * XKB_MAP.keySize + XKB_MAP.keyOffset,
+  );
+  const slot = new BigUint64Array(
+    nativeBytes(Deno.UnsafePointer.offset(client.getPointer(XKB_MAP.symbols)!, offset * 8), 8),
+  );
+  const [old] = slot;
+  slot[0] = BigInt(symbol);
+  xlib().XkbSetMap(display.pointer, XKB_TYPES | XKB_SYMBOLS, keyboard);
+  xlib().XkbFreeKeyboard(keyboard, 0, 1);
+  return Number(old);
+}
+
+function lock({ pointer }: Display, { group, capsLock }: Loan, restore: boolean): void {
+  if (group) xlib().XkbLockGroup(pointer, CORE_KEYBOARD, restore ? group : 0);
+  if (capsLock) xlib().XkbLockModifiers(pointer, CORE_KEYBOARD, CAPS_LOCK, restore ? CAPS_LOCK : 0);
 }

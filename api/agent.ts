@@ -46,7 +46,7 @@ export function createApi(
 ): Agent {
   const { call, onDialog } = withDialogHandlers(transport);
   const act = async (tool: string, input: object): Promise<void> => void await call(tool, input);
-  const screen = (): Promise<{ bounds: api.Rect; pointer: api.Point }> => call("gui_screen", {});
+  const screen = (): Promise<{ bounds: api.Rect; pointer?: api.Point }> => call("gui_screen", {});
   return {
     ...createSystem(call),
     ...createTasks(call),

@@ -182,7 +182,8 @@ export interface Mouse {
   up(options?: Pick<MouseOptions, "button">): Promise<void>;
   /** In notches, positive right and down. */
   wheel(dx: number, dy: number): Promise<void>;
-  position(): Promise<Point>;
+  /** `undefined` where the desktop does not tell, as on Wayland before the first move. */
+  position(): Promise<Point | undefined>;
 }
 
 /** Real keys for the active window, whose program must be granted. */

@@ -17,6 +17,10 @@ export default async function record(
   const { output: file, quiet } = flags;
   if (!file) throw new AgentError("Cannot record: no file is named. Add -o task.ts.", "usage");
   checkDestination(file, options.yes);
+  const desktop = await session.desktop();
+  if (desktop.driver.unwatched) {
+    throw new AgentError(`Cannot record: ${desktop.driver.unwatched}. Record in an X11 session.`);
+  }
   const deeds: Deed[] = [];
   if (command !== undefined) {
     session.permissions.grant("app", command);
@@ -27,7 +31,6 @@ export default async function record(
     });
   }
   if (!session.permissions.grantsAny("app")) await session.permissions.require("app");
-  const desktop = await session.desktop();
   const recording = new Recording(desktop, {
     controls: new Controls(options.controls),
     onDeed: (deed) => quiet || note(describe(deed)),

@@ -38,7 +38,10 @@ export default async function serve({ flags, session, options }: Invocation): Pr
     const server = http ? { url: `http://${host}:${port}/mcp` } : { args: portable(Deno.args, session.cwd) };
     return printJson(clientConfig(printFor === true ? "claude" : printFor, server));
   }
-  if (Deno.build.os === "linux" && !options.virtual && !Deno.env.get("DISPLAY")) await adoptDesktop();
+  if (
+    Deno.build.os === "linux" && !options.virtual && !Deno.env.get("DISPLAY") &&
+    !Deno.env.get("WAYLAND_DISPLAY")
+  ) await adoptDesktop();
   if (!http) return await (await import("../serve/mcp.ts")).serveStdio(session);
 
   const chosen = Deno.env.get("AGENT_TOKEN");

@@ -1,10 +1,13 @@
 import type { Context } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
+import { quote } from "../base/text.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Pixels, WindowInfo } from "./driver.ts";
 import { overlap, type Rect } from "./geometry.ts";
 
 const GREY = 0xff808080;
+export const NO_PICTURE =
+  "Cannot take the screenshot: the place of that on the screen is not known. Take the whole screen.";
 
 /** Greys out every pixel whose topmost window does not pass. `windows` are topmost first. */
 export function mask(
@@ -29,6 +32,32 @@ export function mask(
   return true;
 }
 
+/** Where no window has a known place, none can be cut out or greyed out: it is the whole screen or nothing. */
+async function captureAll(
+  desktop: Desktop,
+  context: Context,
+  area: Rect,
+  passes: (window?: WindowInfo) => boolean,
+): Promise<Pixels> {
+  const vet = async (): Promise<void> => {
+    const hidden = [...await desktop.windows(context), ...desktop.driver.strays!()].filter((window) =>
+      !passes(window)
+    );
+    if (!hidden.length && passes()) return;
+    const names = [...new Set(hidden.map(({ names }) => quote(names[0])))].join(", ");
+    throw new AgentError(
+      `Cannot take the screenshot: it might show ${
+        names || "what is not granted"
+      }, which this desktop gives no way to grey out. Close each, or grant it by name.`,
+      "denied",
+    );
+  };
+  await vet();
+  const pixels = await desktop.driver.capture(context, area);
+  await vet();
+  return pixels;
+}
+
 /** The part of `wanted` that is on screen. `masked` says that something in it was greyed out. */
 export async function capture(
   desktop: Desktop,
@@ -37,6 +66,12 @@ export async function capture(
   passes: (window?: WindowInfo) => boolean,
 ): Promise<{ pixels: Pixels; area: Rect; masked: boolean }> {
   const screen = await desktop.driver.screen(context);
+  if (desktop.driver.strays) {
+    if (!wanted) {
+      return { pixels: await captureAll(desktop, context, screen, passes), area: screen, masked: false };
+    }
+    throw new AgentError(NO_PICTURE);
+  }
   const area = overlap(wanted ?? screen, screen);
   if (!area) {
     throw new AgentError("Cannot take the screenshot: that area is off the screen. Move its window.");

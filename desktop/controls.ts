@@ -2,6 +2,7 @@
 import { type Context, NotYet, within } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
+import { chooseByKeys } from "./arrows.ts";
 import type { Desktop } from "./desktop.ts";
 import { type Action, descendants, type Details, type State } from "./element.ts";
 import { sendKeys, typeText } from "./keyboard.ts";
@@ -78,6 +79,13 @@ export async function click(
   }
   if (how.via === "accessibility" || can?.directClick) {
     return await perform(desktop, context, match, { kind: "click" });
+  }
+  if (can?.unplaced && desktop.driver.inPopup(match.element.id)) {
+    return await chooseByKeys(desktop, context, match) ?? { route: "keyboard" };
+  }
+  // A click on a tab or an item of a list selects it.
+  if (can?.unplaced && can.actions?.includes("select")) {
+    return await perform(desktop, context, match, { kind: "select" });
   }
   return await withPointer(desktop, context, match, (point) => clickEvents(point, how)) ??
     { route: "pointer" };

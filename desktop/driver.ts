@@ -17,6 +17,8 @@ export interface WindowInfo {
   bounds: Rect;
   /** With the title bar and borders. */
   outer: Rect;
+  /** Its place on the screen cannot be known, so `bounds` must not be pointed at or photographed. */
+  unplaced?: boolean;
   active: boolean;
   /** Minimised, or on another workspace. */
   minimized: boolean;
@@ -126,13 +128,20 @@ export interface Driver extends Programs {
   /** Ends when something was drawn there since it last ended, or at the deadline. Without it, we poll. */
   redrawn?(context: Context, areas: Rect[]): Promise<void>;
 
+  /**
+   * Runs `read`, unless the window is provably as it was all through the last reading of this `kind`, whose
+   * result it then gives. Without it, every look reads anew.
+   */
+  steady?<T>(context: Context, window: WindowInfo, kind: string, read: () => Promise<T>): Promise<T>;
+
   /** The window that a click at the point would reach. */
   windowAt(context: Context, point: Point): Promise<string | undefined>;
   /** Whether the element lies in a popup, and not in its window itself. */
   inPopup(element: string): boolean;
   /** Whether a menu or the like takes all input. */
   inputGrabbed(context: Context): Promise<boolean>;
-  pointer(context: Context): Promise<Point>;
+  /** `undefined` where that cannot be known. */
+  pointer(context: Context): Promise<Point | undefined>;
   /** Sends real input, and ends once the program of `window` has taken it. */
   input(context: Context, events: Input[], window?: string): Promise<void>;
   /** Types a first part of `text`, stopping where the focus leaves `window`. Gives the length of that part. */
@@ -145,7 +154,11 @@ export interface Driver extends Programs {
   yieldInput(): Promise<void>;
   /** Reports all input on the desktop from its first use on. */
   watchInput(listener: (input: SeenInput) => void): void;
+  /** Why `watchInput` reports nothing, if it does not. */
+  readonly unwatched?: string;
 
+  /** Only where no window has a known place: what may be on the screen besides `windows`. */
+  strays?(): WindowInfo[];
   capture(context: Context, area: Rect): Promise<Pixels>;
   readClipboard(context: Context): Promise<string>;
   writeClipboard(context: Context, text: string): Promise<void>;

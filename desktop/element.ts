@@ -58,6 +58,8 @@ export interface Details {
   visible?: Rect;
   /** For a cell, what is in view of its table. It comes with `visible`. */
   viewport?: Rect;
+  /** In place of the three above, where its place on the screen cannot be known. The pointer cannot reach it. */
+  unplaced?: { inView: boolean };
   /** A field's text, a drop-down's choice or a slider's number. */
   value?: string;
   /** `value` is only the start of a longer text. */

@@ -3,7 +3,7 @@ import { type Context, contextFor, NotYet, until } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { nearest, quote } from "../base/text.ts";
 import { inLines } from "../vision/scene.ts";
-import { click, type Outcome, readBack } from "./controls.ts";
+import { click, type Outcome, readBack, type Route } from "./controls.ts";
 import type { Desktop } from "./desktop.ts";
 import type { WindowInfo } from "./driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "./element.ts";
@@ -45,13 +45,22 @@ interface Choice {
   vet(item: Element): void;
 }
 
+/** Menus and lists fill and close properly only under the pointer, so it is used wherever it can be. */
+async function point(desktop: Desktop, context: Context, match: Match): Promise<Outcome> {
+  const { id, seen } = match.element;
+  const [details] = seen ? [] : await desktop.driver.inspect(context, [id], { actions: true });
+  return await click(desktop, context, match, { via: details?.unplaced ? undefined : "pointer" });
+}
+
+type Picked = Element & { route?: Route };
+
 /** Waits for the one item of that name among those that `itemsOf` picks from the window's tree, and clicks it. */
 function pick(
   desktop: Desktop,
   context: Context,
   window: WindowInfo,
   { goal, name, itemsOf, seenItemsOf, vet }: Choice,
-): Promise<Element> {
+): Promise<Picked> {
   return desktop.waitFor(context, goal, async () => {
     await desktop.pause.over(context);
     const root = await rootOf(desktop, context, window);
@@ -76,8 +85,8 @@ function pick(
     vet(found[0]);
     const match = { element: found[0], window };
     if (found[0].states.includes("disabled")) return new NotYet(`${describePattern(name)} is disabled`);
-    const outcome = await click(desktop, context, match, { via: "pointer" });
-    return outcome instanceof NotYet ? outcome : found[0];
+    const outcome = await point(desktop, context, match);
+    return outcome instanceof NotYet ? outcome : { ...found[0], ...outcome };
   });
 }
 
@@ -108,7 +117,7 @@ export async function chooseMenu(
   vet: Vet,
 ): Promise<Outcome> {
   const goal = `choose ${path.map(describePattern).join(" > ")}`;
-  let opened: Element | undefined;
+  let opened: Picked | undefined;
   let before = new Set<string>();
   function itemsOf(tree: Element): Element[] {
     const all = descendants(tree);
@@ -144,7 +153,7 @@ export async function chooseMenu(
     if (opened) await closeMenus(desktop, window);
     throw error;
   }
-  return { route: "pointer" };
+  return { route: opened?.route };
 }
 
 function pickOrClose(
@@ -152,7 +161,7 @@ function pickOrClose(
   context: Context,
   window: WindowInfo,
   choice: Choice,
-): Promise<Element> {
+): Promise<Picked> {
   return pick(desktop, context, window, choice).catch(async (error) => {
     await closeMenus(desktop, window);
     throw error;
@@ -215,7 +224,7 @@ export async function selectOption(
         !states!.includes("selected") &&
         "it was clicked, but is not selected",
     );
-    return { route: "pointer" };
+    return { route: picked.route };
   }
 
   const [now] = await desktop.driver.inspect(context, [element.id], { value: 1000 });
@@ -224,7 +233,9 @@ export async function selectOption(
     // The middle of an editable drop-down is its field, which does not open it.
     const editable = element.states.includes("editable") ||
       element.children.some(({ role }) => role === "textbox");
-    const opened = await click(desktop, context, match, { via: editable ? "accessibility" : "pointer" });
+    const opened = editable
+      ? await click(desktop, context, match, { via: "accessibility" })
+      : await point(desktop, context, match);
     if (opened instanceof NotYet) return opened;
   }
   const picked = await pickOrClose(desktop, context, window, choice);
@@ -242,5 +253,5 @@ export async function selectOption(
     goal,
     ({ value = "" }) => !matching(picked.name, [value])[0] && `it shows ${quote(value)}`,
   );
-  return { route: "pointer" };
+  return { route: picked.route };
 }

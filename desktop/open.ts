@@ -26,6 +26,9 @@ async function driverFor(env: Record<string, string>): Promise<Driver> {
 /** This system's driver, in this process. `env` says where the desktop is. */
 export async function systemDriver(env: Record<string, string>): Promise<Driver> {
   const { os } = Deno.build;
+  if (os === "linux" && env.WAYLAND_DISPLAY) {
+    return (await import("../ffi/wayland/driver.ts")).waylandDriver(env);
+  }
   if (os === "linux") return (await import("../ffi/linux/driver.ts")).linuxDriver(env);
   if (os === "windows") return (await import("../ffi/windows/driver.ts")).windowsDriver(env);
   if (os === "darwin") return (await import("../ffi/macos/driver.ts")).macosDriver(env);

@@ -31,7 +31,7 @@ export async function inView(
     const [now] = await driver.inspect(context, [element.id], { states: true, bounds: true, visible: true });
     if (!now) return new NotYet("it has gone or changed");
     if (now.states!.includes("disabled")) return new NotYet("it is disabled");
-    if (!now.states!.includes("offscreen") && now.visible) return now;
+    if (!now.states!.includes("offscreen") && (now.visible || now.unplaced?.inView)) return now;
     if (scrolled) return new NotYet("it is out of view, and scrolling did not bring it in");
     await driver.perform(context, element.id, { kind: "reveal" });
   }
@@ -112,12 +112,18 @@ async function wheelToward(desktop: Desktop, context: Context, match: Match): Pr
 /** Puts the pointer on the element, once that is raised, on screen, still and uncovered. */
 async function aim(desktop: Desktop, context: Context, match: Match): Promise<Point | NotYet> {
   const { driver } = desktop;
+  if (match.window.unplaced) {
+    throw new AgentError(
+      "Cannot use the pointer: this desktop does not tell where its windows are. Use a plain click on a control, fill or keys.",
+    );
+  }
   if (!driver.inPopup(match.element.id)) {
     const active = await activate(desktop, context, match.window);
     if (active instanceof NotYet) return active;
   }
   const first = await inView(desktop, context, match);
   if (first instanceof NotYet) return await wheelToward(desktop, context, match) ?? first;
+  if (first.unplaced) return new NotYet("its place on the screen is not known; use a plain click, or keys");
   const seen = performance.now();
   const area = overlap(first.visible, await driver.screen(context));
   if (!area) return new NotYet("it lies off the screen; move its window");

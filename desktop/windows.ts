@@ -14,7 +14,7 @@ const CELL_PIXELS = 24;
 export async function activate(
   desktop: Desktop,
   context: Context,
-  { id }: WindowInfo,
+  { id, unplaced }: WindowInfo,
   raise = false,
 ): Promise<WindowInfo | NotYet> {
   let asked = false;
@@ -38,7 +38,11 @@ export async function activate(
     return new NotYet("");
   }).then((window) => window ?? hindered!, (error) => {
     if (!hasCode(error, "timeout")) throw error;
-    return new NotYet("its window does not become the active one");
+    return new NotYet(
+      unplaced
+        ? "its window is not known to have the focus, which only a person can give it here; click the window"
+        : "its window does not become the active one",
+    );
   });
 }
 

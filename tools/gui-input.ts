@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { NotYet } from "../base/context.ts";
+import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { describeWindow, type Desktop } from "../desktop/desktop.ts";
 import type { Input } from "../desktop/driver.ts";
@@ -139,7 +140,12 @@ const mouse = changeTool({
     const click = { ...how, modifiers: parseModifiers(how.modifiers) };
     await call.permissions.require("screen");
     const desktop = await call.desktop();
-    const now = await desktop.driver.pointer(call);
+    const now = x !== undefined && y !== undefined ? { x, y } : await desktop.driver.pointer(call);
+    if (!now) {
+      throw new AgentError(
+        `Cannot ${action} where the pointer is: this desktop does not tell. Move it first.`,
+      );
+    }
     const point = { x: x ?? now.x, y: y ?? now.y };
     const window = await windowUnder(desktop, call, point);
     const element = window && (action === "click" || action === "down")

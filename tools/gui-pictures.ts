@@ -1,7 +1,7 @@
 /** Tools that look at the pixels of a target, or of the whole screen. */
 import { z } from "zod";
 import { AgentError } from "../base/errors.ts";
-import { capture } from "../desktop/capture.ts";
+import { capture, NO_PICTURE } from "../desktop/capture.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { moved, overlap, type Rect } from "../desktop/geometry.ts";
@@ -39,6 +39,7 @@ async function exposed(
   );
   if (!match) return { window, place: window.bounds };
   const [details] = await desktop.driver.inspect(call, [match.element.id], { visible: true });
+  if (details?.unplaced) throw new AgentError(NO_PICTURE);
   if (details?.visible) return { window, place: details.visible };
   throw new AgentError(
     `Cannot photograph ${describeElement(match.element)}: it is out of view. Scroll to it first.`,

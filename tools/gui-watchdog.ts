@@ -52,7 +52,9 @@ export function watchdog(
       return new NotYet(`${inTheWay}, showing progress`);
     }
     const text = printSnapshot([content]).split("\n").slice(0, MOST_LINES).join("\n");
-    const picture = call.dryRun ? "" : `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
+    const picture = call.dryRun || dialog.unplaced
+      ? ""
+      : `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
     throw new AgentError(
       `Cannot ${goal}: ${inTheWay}. Answer it first, or handle it with agent.onDialog.\n${text}${picture}`,
       "blocked",

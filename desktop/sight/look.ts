@@ -42,7 +42,7 @@ export async function uncover(
     (other.kind === "window" || other.kind === "dialog") && !other.minimized &&
     (other.pid !== window.pid || own && other.owner !== window.id) && overlap(other.outer, window.bounds)
   );
-  if (context.dryRun || desktop.pause.on || !covered && !window.minimized) return window;
+  if (window.unplaced || context.dryRun || desktop.pause.on || !covered && !window.minimized) return window;
   const raised = await desktop.exclusive(context, () => activate(desktop, context, window, true));
   await sleep(REDRAW_MS, context.signal);
   return raised instanceof NotYet ? window : raised;
@@ -55,7 +55,7 @@ export async function glimpse(
   { surface, part }: Place,
 ): Promise<Glimpse | undefined> {
   const wanted = part ? overlap(moved(part, surface.bounds), surface.bounds) : surface.bounds;
-  if (surface.minimized || !overlap(wanted, await desktop.driver.screen(context))) return;
+  if (surface.unplaced || surface.minimized || !overlap(wanted, await desktop.driver.screen(context))) return;
   await desktop.sight.drawn(context);
   const { pixels, area, masked } = await capture(
     desktop,
@@ -79,7 +79,8 @@ export function patchOf({ frame, area }: Glimpse, box: Rect): Frame | undefined 
 
 export function isFlat({ data }: Frame): boolean {
   const pixels = new Uint32Array(data.buffer, data.byteOffset, data.length / 4);
-  return pixels.every((pixel) => pixel === pixels[0]);
+  for (let index = 1; index < pixels.length; index++) if (pixels[index] !== pixels[0]) return false;
+  return true;
 }
 
 /** A frame that was read lately is not read again. */

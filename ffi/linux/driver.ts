@@ -103,10 +103,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
         await finding("libraries", checkLibraries),
         await finding("display", async () => {
           const { width, height } = (await x11(context)).windows.screen();
-          const wayland = env.WAYLAND_DISPLAY
-            ? "; this is a Wayland session, so only its X11 windows are seen"
-            : "";
-          return `${env.DISPLAY}, ${width}×${height}${wayland}`;
+          return `${env.DISPLAY}, ${width}×${height}`;
         }),
         await elements.diagnose(context),
       ];

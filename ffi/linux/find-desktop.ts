@@ -1,13 +1,20 @@
 /** MCP hosts start their servers with almost no environment. The user's other processes still know the desktop. */
 import { ancestors, procFile } from "./processes.ts";
 
-const NAMES = ["DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "WAYLAND_DISPLAY"];
+const NAMES = [
+  "DISPLAY",
+  "XAUTHORITY",
+  "DBUS_SESSION_BUS_ADDRESS",
+  "XDG_RUNTIME_DIR",
+  "WAYLAND_DISPLAY",
+  "SWAYSOCK",
+];
 
 function environmentOf(pid: number): Record<string, string> {
   return Object.fromEntries(procFile(pid, "environ").split("\0").map((entry) => entry.split(/=(.*)/s)));
 }
 
-function isOwn(pid: number): boolean {
+export function isOwn(pid: number): boolean {
   return new RegExp(`^Uid:\\s+${Deno.uid()}\\s`, "m").test(procFile(pid, "status"));
 }
 

@@ -14,7 +14,7 @@ const START_MS = 20_000;
 
 /** Variables that would lead a program back to the user's own desktop. */
 const FOREIGN =
-  /^(WAYLAND_DISPLAY|AT_SPI_BUS_ADDRESS|DBUS_.*|SESSION_MANAGER|NO_AT_BRIDGE|GTK_A11Y|XMODIFIERS|(GTK|QT)_IM_MODULE|XDG_(CURRENT|SESSION)_DESKTOP|DESKTOP_SESSION)$/;
+  /^(WAYLAND_DISPLAY|SWAYSOCK|AT_SPI_BUS_ADDRESS|DBUS_.*|SESSION_MANAGER|NO_AT_BRIDGE|GTK_A11Y|XMODIFIERS|(GTK|QT)_IM_MODULE|XDG_(CURRENT|SESSION)_DESKTOP|DESKTOP_SESSION)$/;
 
 /**
  * The keeper starts the desktop, and ends it when its standard input closes, which also happens when we are

@@ -1,0 +1,111 @@
+/** Pictures of the screen: by grim on wlroots, and elsewhere from ScreenCast's streams. One pixel is one unit. */
+import type { Context } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { Pixels } from "../../desktop/driver.ts";
+import { overlap, type Rect, relativeTo, sameRect } from "../../desktop/geometry.ts";
+import { Consent } from "./consent.ts";
+import { type Job, runHelper } from "./helpers.ts";
+import type { Stream } from "./remote.ts";
+import { screenOf } from "./screen.ts";
+import { Wire } from "./wire.ts";
+
+const GOAL = "capture the screen";
+const SCREEN_COPY = ["zwlr_screencopy_manager_v1", "ext_image_copy_capture_manager_v1"];
+const BLACK = 0xff000000;
+
+/** Rows of `from`, with `depth` bytes a pixel, the first three being red, green and blue. */
+interface Shot {
+  from: Rect;
+  depth: number;
+  bytes: Uint8Array;
+}
+
+function compose(area: Rect, shots: Shot[]): Pixels {
+  const colours = new Uint32Array(area.width * area.height).fill(BLACK);
+  for (const { from, depth, bytes } of shots) {
+    if (bytes.length !== from.width * from.height * depth) {
+      throw new AgentError(`Cannot ${GOAL}: the picture has another size than the screen. Try again.`);
+    }
+    const part = overlap(from, area)!;
+    const [source, target] = [relativeTo(part, from), relativeTo(part, area)];
+    for (let y = 0; y < part.height; y++) {
+      let at = ((source.y + y) * from.width + source.x) * depth;
+      for (
+        let to = (target.y + y) * area.width + target.x, end = to + part.width;
+        to < end;
+        to++, at += depth
+      ) {
+        colours[to] = BLACK | bytes[at + 2] << 16 | bytes[at + 1] << 8 | bytes[at];
+      }
+    }
+  }
+  return { width: area.width, height: area.height, data: new Uint8Array(colours.buffer) };
+}
+
+export class Camera {
+  readonly #cast: Consent<{ screen: Rect; streams: Stream[] }>;
+
+  constructor(private readonly env: Record<string, string>) {
+    this.#cast = new Consent(env, "screen", async (context, bus, remote) => {
+      const screen = await screenOf(context, env);
+      return { screen, streams: await remote.screen(context, bus, screen) };
+    });
+  }
+
+  async capture(context: Context, area: Rect): Promise<Pixels> {
+    return compose(
+      area,
+      await this.#copies(context) ? [await this.#grim(context, area)] : await this.#frames(context, area),
+    );
+  }
+
+  /** Checks what it can without asking the user. */
+  async describe(context: Context): Promise<string> {
+    if (await this.#copies(context)) {
+      await this.#grim(context, { ...await screenOf(context, this.env), width: 1, height: 1 });
+      return "by grim";
+    }
+    await runHelper(context, this.env, { goal: GOAL, command: ["gst-inspect-1.0", "pipewiresrc"] });
+    return `through ${await this.#cast.provider(context)}`;
+  }
+
+  close(): void {
+    this.#cast.close();
+  }
+
+  async #copies(context: Context): Promise<boolean> {
+    using wire = await Wire.open(context, this.env);
+    return SCREEN_COPY.some((name) => wire.offers(name));
+  }
+
+  async #grim(context: Context, from: Rect): Promise<Shot> {
+    const place = `${from.x},${from.y} ${from.width}x${from.height}`;
+    const file = await runHelper(context, this.env, {
+      goal: GOAL,
+      command: ["grim", "-t", "ppm", "-s", "1", "-g", place, "-"],
+    });
+    return { from, depth: 3, bytes: file.subarray(`P6\n${from.width} ${from.height}\n255\n`.length) };
+  }
+
+  async #frames(context: Context, area: Rect): Promise<Shot[]> {
+    if (!sameRect((await this.#cast.get(context)).screen, await screenOf(context, this.env))) this.close();
+    const { streams } = await this.#cast.get(context);
+    const shots = streams.filter((stream) => overlap(stream.area, area)).map(async ({ node, area: from }) => {
+      const format = `video/x-raw,format=RGBA,width=${from.width},height=${from.height}`;
+      const stages = [
+        `pipewiresrc path=${node} num-buffers=1`,
+        "videoconvert",
+        "videoscale",
+        format,
+        "fdsink",
+      ];
+      const command: Job["command"] = ["gst-launch-1.0", "--quiet", ...stages.join(" ! ").split(" ")];
+      return { from, depth: 4, bytes: await runHelper(context, this.env, { goal: GOAL, command }) };
+    });
+    return await Promise.all(shots).catch((error) => {
+      // The user may have ended the sharing.
+      this.close();
+      throw error;
+    });
+  }
+}

@@ -1,0 +1,23 @@
+import type { Context } from "../../base/context.ts";
+import { runHelper } from "./helpers.ts";
+
+export async function readClipboard(context: Context, env: Record<string, string>): Promise<string> {
+  const bytes = await runHelper(context, env, {
+    goal: "read the clipboard",
+    command: ["wl-paste", "--no-newline", "--type", "text"],
+    empty: /^(No selection|Nothing is copied|No suitable type|Clipboard content is not available)/,
+  });
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+}
+
+export async function writeClipboard(
+  context: Context,
+  env: Record<string, string>,
+  text: string,
+): Promise<void> {
+  await runHelper(context, env, {
+    goal: "write the clipboard",
+    command: ["wl-copy", "--type", "text/plain;charset=utf-8"],
+    input: text,
+  });
+}

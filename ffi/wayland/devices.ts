@@ -1,0 +1,15 @@
+import type { Context } from "../../base/context.ts";
+import type { Input } from "../../desktop/driver.ts";
+
+/** One desktop's means of input. They let go of all keys when our process ends, however it does. */
+export interface Devices {
+  /** False once the desktop has taken them back. */
+  readonly open: boolean;
+  /** How keys are sent, for `agent doctor`. */
+  describe(context: Context): Promise<string>;
+  /** Throws if one of these keys would not arrive as it is meant. */
+  check(context: Context, keys: Iterable<string>): Promise<void>;
+  /** Ends once the compositor has taken the events. */
+  send(context: Context, events: Input[]): Promise<void>;
+  close(): void;
+}

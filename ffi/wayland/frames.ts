@@ -1,0 +1,67 @@
+/** What programs say of their own windows. On Wayland nobody else tells of dialogs and menus. */
+import { byDeadline, type Context, contextFor, unlessGone, within } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { Rect } from "../../desktop/geometry.ts";
+import type { App, Reference } from "../linux/app.ts";
+import { CALL, IFACE, PATH } from "../linux/atspi-names.ts";
+import { extents, has, type Node } from "../linux/node.ts";
+import { processStatus } from "../linux/processes.ts";
+import { range, TreeReader } from "../linux/tree-reader.ts";
+
+/** A top-level accessible object. */
+export interface Frame extends Node {
+  app: App;
+  /** In its toolkit's own coordinates, and with its shadow if that toolkit counts it in. */
+  area: Rect;
+  /** Its program does not answer now, so this is what it said earlier. */
+  stale?: boolean;
+}
+
+/** How long one program may hold up the list of all windows. It does so once. */
+const ANSWER_MS = 500;
+const PATIENCE_MS = 30_000;
+
+export function isShown(app: App, node: Pick<Node, "states">): boolean {
+  return has(node, app.toolkit === "gtk4" ? "visible" : "showing") && !has(node, "defunct");
+}
+
+async function read(context: Context, app: App): Promise<Frame[]> {
+  await app.introduce(context);
+  const reader = new TreeReader(context, app);
+  const tops = await app.ask<Reference[]>(context, PATH.root, CALL.children) ?? [];
+  const frames = await Promise.all(tops.map(async ([, path]) => {
+    const [node, area] = await Promise.all([reader.node(path), extents(context, app, path)]);
+    return node && area && isShown(app, node) ? [{ ...node, app, area }] : [];
+  }));
+  return frames.flat();
+}
+
+export class Frames {
+  readonly #last = new WeakMap<App, Frame[]>();
+  readonly #silent = new WeakSet<App>();
+
+  /** Oldest first. */
+  async of(context: Context, app: App): Promise<Frame[]> {
+    if (!this.#silent.has(app) && !processStatus(app.pid).stopped) {
+      const reading = read(contextFor(PATIENCE_MS), app).catch((error) => {
+        if (!(error instanceof AgentError)) throw error;
+        return app.open ? undefined : [];
+      }).finally(() => this.#silent.delete(app));
+      const frames = await byDeadline(within(context, ANSWER_MS), reading.then((frames) => ({ frames })));
+      if (!frames) this.#silent.add(app);
+      if (frames?.frames) return this.#last.set(app, frames.frames).get(app)!;
+    }
+    return this.#last.get(app)?.map((frame) => ({ ...frame, stale: true })) ?? [];
+  }
+}
+
+/** Asks a window to close through the action that GTK 4 gives it. False if it has none. */
+export async function closeFrame(context: Context, { app, path }: Frame): Promise<boolean> {
+  const count = await app.get<number>(context, path, IFACE.action, "NActions") ?? 0;
+  const names = await Promise.all(
+    range(0, count).map((n) => app.ask(context, path, CALL.actionName, ["i", n])),
+  );
+  const index = names.indexOf("window.close");
+  if (index >= 0) await unlessGone(app.ask(context, path, CALL.doAction, ["i", index]));
+  return index >= 0;
+}

@@ -1,0 +1,178 @@
+/** Real input. A compositor sends keys to whoever has the focus, so that is checked around every burst. */
+import { join } from "node:path";
+import {
+  type Context,
+  contextFor,
+  NoAnswer,
+  sleep,
+  timeLeft,
+  unlessGone,
+  within,
+} from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { Input } from "../../desktop/driver.ts";
+import type { Point } from "../../desktop/geometry.ts";
+import { holding } from "../../desktop/keys.ts";
+import { CALL, PATH } from "../linux/atspi-names.ts";
+import { processStatus, procFile } from "../linux/processes.ts";
+import type { Devices } from "./devices.ts";
+import { RemoteKeyboard } from "./remote-keyboard.ts";
+import { screenOf } from "./screen.ts";
+import type { Surface } from "./surface.ts";
+import { VirtualDevices } from "./virtual-devices.ts";
+import { NO_PLACES, type Windows } from "./windows.ts";
+import { Wire } from "./wire.ts";
+
+/** The most characters sent between two looks at the focus. It also bounds how late a stop takes effect. */
+const BURST = 16;
+/** A program that never rests, such as a game, is given this long to take its input. */
+const BUSY_MS = 250;
+const REST_MS = 2;
+/** After the desktop's question, the focus takes a moment to come back. */
+const RETURN_MS = 1000;
+const RELEASE_MS = 1000;
+
+function isResting(pid: number): boolean {
+  return !/\) [RD] [^)]*$/.test(procFile(pid, "stat"));
+}
+
+/** Wayland has no way to ask a program whether it has taken its input. One that answers and then rests has. */
+async function caughtUp(context: Context, { pid, frame }: Surface): Promise<void> {
+  if (processStatus(pid).stopped) throw new NoAnswer("the program does not answer; it is stopped");
+  const brief = within(context, BUSY_MS);
+  for (let rests = 0; rests < 2 && timeLeft(brief); rests = isResting(pid) ? rests + 1 : 0) {
+    if (frame?.app.open) await unlessGone(frame.app.ask(context, PATH.root, CALL.role));
+    await sleep(REST_MS, context.signal);
+  }
+}
+
+export class RealInput {
+  #devices?: Devices;
+  #lock?: Deno.FsFile;
+  /** What undoes each key and button that is down. */
+  readonly #held = new Map<string, Input>();
+  /** The text that is being typed, all of which has been found typable. */
+  #checked = "";
+  /** Where we last put the pointer. Nobody is told where a person has moved it. */
+  position?: Point;
+
+  constructor(private readonly env: Record<string, string>, private readonly windows: Windows) {}
+
+  async devices(context: Context): Promise<Devices> {
+    if (this.#devices?.open) return this.#devices;
+    const wire = await Wire.open(context, this.env);
+    if (!VirtualDevices.offeredBy(wire)) {
+      wire.socket.close();
+      return this.#devices = new RemoteKeyboard(this.env);
+    }
+    this.#devices = new VirtualDevices(wire, (later) => screenOf(later, this.env));
+    // Where ours are the first devices, programs must hear of them before they can hear from them.
+    await wire.sync(context);
+    return this.#devices;
+  }
+
+  async send(context: Context, events: Input[], id?: string): Promise<void> {
+    const pointing = events.some(({ kind }) => kind !== "key");
+    if (pointing && !this.windows.sway) throw new AgentError(`Cannot use the pointer: ${NO_PLACES}.`);
+    const devices = await this.devices(context);
+    const pressed = events.flatMap((event) => event.kind === "key" && event.down ? event.key : []);
+    if (pressed.length) await devices.check(context, pressed);
+    const typing = id !== undefined && pressed.length > 0 && !pointing;
+    const window = id === undefined ? undefined : await this.#ready(context, id, typing);
+    if (typing && !window?.active) {
+      throw new AgentError("Cannot send keys: the window has lost the focus. Nothing was sent.");
+    }
+    await this.#deliver(context, devices, events, window);
+  }
+
+  async type(context: Context, text: string, id: string): Promise<number> {
+    // Enter and Tab may close the window or move the focus, which must be seen before more is sent.
+    const [burst] = new RegExp(`^[^\\n\\t]{0,${BURST - 1}}.?`, "su").exec(text)!;
+    const devices = await this.devices(context);
+    await devices.check(context, new Set(this.#checked === text ? burst : text));
+    this.#checked = "";
+    const window = await this.#ready(context, id, true);
+    if (!window?.active) return 0;
+    await this.#deliver(context, devices, [...burst].flatMap((key) => holding([key])), window);
+    const all = await this.windows.list(context);
+    const left = all.some((other) => other.id === id) &&
+      !all.some(({ active, pid }) => active && pid === window.pid);
+    if (left && !burst.endsWith("\n")) {
+      throw new AgentError(
+        "Cannot confirm the typing: the focus left the window meanwhile, and may have taken keys along. Look before you repeat it.",
+      );
+    }
+    this.#checked = text.slice(burst.length);
+    return burst.length;
+  }
+
+  async release(): Promise<void> {
+    const events = [...this.#held.values()].reverse();
+    this.#held.clear();
+    if (!events.length || !this.#devices?.open) return;
+    // Unplugging the devices lets go as well.
+    await this.#devices.send(contextFor(RELEASE_MS), events).catch(() => this.#devices?.close());
+  }
+
+  /** The right to send input is a lock beside the display's socket, which ends with its holder. */
+  claim(): boolean {
+    const name = `deskhand-input-${encodeURIComponent(this.env.WAYLAND_DISPLAY)}`;
+    this.#lock ??= Deno.openSync(join(this.env.XDG_RUNTIME_DIR ?? "/tmp", name), {
+      create: true,
+      write: true,
+    });
+    return this.#lock.tryLockSync(true);
+  }
+
+  yield(): void {
+    if (this.#held.size) return;
+    this.#lock?.close();
+    this.#lock = undefined;
+  }
+
+  async close(): Promise<void> {
+    await this.release();
+    this.#devices?.close();
+    this.yield();
+  }
+
+  /** The window as it is once its program is ready for input. Keys sent to a stopped one would arrive some time later. */
+  async #ready(context: Context, id: string, active: boolean): Promise<Surface | undefined> {
+    const find = async (): Promise<Surface | undefined> =>
+      (await this.windows.list(context)).find((window) => window.id === id);
+    let window = await find();
+    if (window) await caughtUp(context, window);
+    if (!active) return window;
+    const brief = within(context, this.windows.sway ? 0 : RETURN_MS);
+    while ((window = await find()) && !window.active && timeLeft(brief)) {
+      await sleep(10 * REST_MS, context.signal);
+    }
+    return window;
+  }
+
+  async #deliver(context: Context, devices: Devices, events: Input[], window?: Surface): Promise<void> {
+    context.signal.throwIfAborted();
+    const changes = events.filter((event) => event.kind === "key" || event.kind === "button")
+      .map((event) => ({ name: event.kind === "key" ? event.key : `${event.button} button`, event }));
+    // Until all is sent, a stop may leave any of them down.
+    for (const { name, event } of changes) if (event.down) this.#held.set(name, { ...event, down: false });
+    try {
+      await devices.send(context, events).catch(async (error) => {
+        await this.release();
+        throw error;
+      });
+      for (const [name, down] of new Map(changes.map(({ name, event }) => [name, event.down]))) {
+        if (!down) this.#held.delete(name);
+      }
+      const move = events.findLast((event) => event.kind === "move");
+      if (move) this.position = { x: move.x, y: move.y };
+      if (window) await caughtUp(context, window);
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      throw new AgentError(
+        `Cannot confirm the input: it was sent, but ${error.message}. Look before you repeat it.`,
+        "timeout",
+      );
+    }
+  }
+}

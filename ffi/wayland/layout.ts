@@ -1,0 +1,52 @@
+/** Which keysyms the user's keyboard layouts have. GNOME drops any other without a word. */
+import type { Context } from "../../base/context.ts";
+import { SEAT, sockets, xkb, XKB_TEXT } from "./symbols.ts";
+import { Wire } from "./wire.ts";
+
+/** Plain, with Shift and with AltGr. Mutter presses the first key that has a keysym, and reaches no higher. */
+const LEVELS = 3;
+
+function keysymsIn(keymap: Deno.PointerValue, layout: number): Set<number> {
+  const levels = new Map<number, number>();
+  const found = new BigUint64Array(1);
+  for (let code = 0; code < xkb().xkb_keymap_max_keycode(keymap); code++) {
+    for (let level = 0; level < xkb().xkb_keymap_num_levels_for_key(keymap, code, layout); level++) {
+      if (xkb().xkb_keymap_key_get_syms_by_level(keymap, code, layout, level, found) !== 1) continue;
+      const symbol = new Deno.UnsafePointerView(Deno.UnsafePointer.create(found[0])!).getUint32();
+      if (!levels.has(symbol)) levels.set(symbol, level);
+    }
+  }
+  return new Set([...levels].filter(([, level]) => level < LEVELS).map(([symbol]) => symbol));
+}
+
+/** Only the window with the focus is told which layout is in use, so a keysym counts only if all have it. */
+export function sureKeysyms(text: Uint8Array<ArrayBuffer>): Set<number> {
+  const context = xkb().xkb_context_new(0);
+  const keymap = xkb().xkb_keymap_new_from_string(context, text, XKB_TEXT, 0);
+  const count = keymap ? xkb().xkb_keymap_num_layouts(keymap) : 0;
+  const [first = new Set<number>(), ...rest] = Array.from({ length: count }, (_, n) => keysymsIn(keymap, n));
+  xkb().xkb_keymap_unref(keymap);
+  xkb().xkb_context_unref(context);
+  return rest.reduce((all, one) => all.intersection(one), first);
+}
+
+/** The compositor's keymap as a C string, or `undefined` while it has no keyboard. */
+export async function readKeymap(
+  context: Context,
+  env: Record<string, string>,
+): Promise<Uint8Array<ArrayBuffer> | undefined> {
+  using wire = await Wire.open(context, env);
+  let present = false;
+  let text: Uint8Array<ArrayBuffer> | undefined;
+  const [seat] = wire.bind(SEAT.name, (opcode, [devices]) => {
+    present ||= opcode === SEAT.capabilities && (devices & SEAT.hasKeyboard) !== 0;
+  });
+  await wire.sync(context);
+  if (!present) return undefined;
+  wire.send(seat, SEAT.getKeyboard, [wire.create((opcode, [, size]) => {
+    if (opcode !== SEAT.keymap) return;
+    sockets().pread(wire.socket.descriptors.at(-1)!, text = new Uint8Array(size + 1), BigInt(size), 0n);
+  })]);
+  await wire.sync(context);
+  return text;
+}

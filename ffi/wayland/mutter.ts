@@ -1,0 +1,42 @@
+/** Mutter's own RemoteDesktop and ScreenCast, for a session that has no portal, such as a headless one. */
+import { address, method } from "../linux/dbus.ts";
+import { answeredBy, type Remote } from "./remote.ts";
+
+export const REMOTE_DESKTOP = "org.gnome.Mutter.RemoteDesktop";
+const SCREEN_CAST = "org.gnome.Mutter.ScreenCast";
+const NOTIFY_KEYSYM = method(`${REMOTE_DESKTOP}.Session`, "NotifyKeyboardKeysym");
+
+export const mutter: Remote = {
+  name: "Mutter",
+
+  async keyboard(context, bus) {
+    const service = address(REMOTE_DESKTOP, "/org/gnome/Mutter/RemoteDesktop");
+    const [path] = await bus.call<[string]>(context, service, method(REMOTE_DESKTOP, "CreateSession"));
+    const session = address(REMOTE_DESKTOP, path);
+    await bus.call(context, session, method(`${REMOTE_DESKTOP}.Session`, "Start"));
+    return (later, keysym, down) => bus.call(later, session, NOTIFY_KEYSYM, ["u", keysym], ["b", down]);
+  },
+
+  async screen(context, bus, area) {
+    const service = address(SCREEN_CAST, "/org/gnome/Mutter/ScreenCast");
+    const [created] = await bus.call<[string]>(context, service, method(SCREEN_CAST, "CreateSession"), [
+      "a{sv}",
+      {},
+    ]);
+    const session = address(SCREEN_CAST, created);
+    const [path] = await bus.call<[string]>(
+      context,
+      session,
+      method(`${SCREEN_CAST}.Session`, "RecordArea"),
+      ...[area.x, area.y, area.width, area.height].map((value): ["i", number] => ["i", value]),
+      ["a{sv}", {}],
+    );
+    const [node] = await answeredBy<[number]>(
+      context,
+      bus,
+      { from: SCREEN_CAST, member: "PipeWireStreamAdded" },
+      () => bus.call(context, session, method(`${SCREEN_CAST}.Session`, "Start")).then(() => path),
+    );
+    return [{ node, area }];
+  },
+};

@@ -1,0 +1,43 @@
+/** What GNOME offers for remote control, and the bus work that its portal and Mutter itself have in common. */
+import { byDeadline, type Context, NoAnswer } from "../../base/context.ts";
+import type { Rect } from "../../desktop/geometry.ts";
+import { CALL } from "../linux/atspi-names.ts";
+import { type Connection, DAEMON } from "../linux/dbus.ts";
+
+/** Presses or releases a keysym. */
+export type SendKey = (context: Context, keysym: number, down: boolean) => Promise<unknown>;
+
+/** A PipeWire node, and the part of the screen that it shows. */
+export interface Stream {
+  node: number;
+  area: Rect;
+}
+
+/** Each session lasts as long as the connection that started it. */
+export interface Remote {
+  readonly name: string;
+  keyboard(context: Context, bus: Connection): Promise<SendKey>;
+  screen(context: Context, bus: Connection, screen: Rect): Promise<Stream[]>;
+}
+
+/** Makes a call that is answered by a signal, and gives that signal's body. `call` gives its object's path. */
+export async function answeredBy<Body>(
+  context: Context,
+  bus: Connection,
+  { from, member }: { from: string; member: string },
+  call: () => Promise<string>,
+): Promise<Body> {
+  const { promise, resolve } = Promise.withResolvers<unknown>();
+  using _listening = bus.listen();
+  await bus.call(context, DAEMON, CALL.addMatch, ["s", `type='signal',sender='${from}',member='${member}'`]);
+  const path = call();
+  // The signal may come before the reply that names its path.
+  bus.onSignal = (signal) => {
+    const body = signal.member === member && signal.body();
+    if (body) path.then((wanted) => wanted === signal.path && resolve(body), () => {});
+  };
+  await path;
+  const body = await byDeadline(context, promise);
+  if (!body) throw new NoAnswer("the desktop does not answer");
+  return body as Body;
+}

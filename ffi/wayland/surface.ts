@@ -1,0 +1,26 @@
+import type { WindowInfo } from "../../desktop/driver.ts";
+import type { Rect } from "../../desktop/geometry.ts";
+import { processStatus, programNames } from "../linux/processes.ts";
+import type { Frame } from "./frames.ts";
+
+/** A window, with what only this driver needs to know of it. */
+export interface Surface extends WindowInfo {
+  /** It is shown through XWayland. */
+  x11?: boolean;
+  /** Some monitor has more than one pixel to the unit. */
+  scaled?: boolean;
+  /** The part of `bounds` that no bar lies over. */
+  reachable?: Rect;
+  /** What its program says of it. */
+  frame?: Frame;
+}
+
+export function programOf(pid: number, alias?: string): Pick<WindowInfo, "pid" | "names" | "launchers"> {
+  const names = [...new Set([...programNames(pid), alias || []].flat())];
+  return { pid, names: names.length ? names : ["unknown"], launchers: [processStatus(pid).session] };
+}
+
+/** Without what is the driver's own. */
+export function infoOf({ x11: _x, scaled: _s, reachable: _r, frame: _f, ...window }: Surface): WindowInfo {
+  return window;
+}

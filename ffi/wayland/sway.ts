@@ -1,0 +1,115 @@
+/** Windows as sway's IPC socket tells of them. */
+import { Buffer } from "node:buffer";
+import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { WindowChange } from "../../desktop/driver.ts";
+import { moved, overlap, type Rect } from "../../desktop/geometry.ts";
+import { programOf, type Surface } from "./surface.ts";
+import { Socket } from "./socket.ts";
+
+interface Container {
+  id: number;
+  type: string;
+  name: string | null;
+  rect: Rect;
+  window_rect: Rect;
+  deco_rect: Rect;
+  focused: boolean;
+  fullscreen_mode?: number;
+  nodes: Container[];
+  floating_nodes: Container[];
+  scale?: number;
+  visible?: boolean;
+  pid?: number;
+  app_id?: string | null;
+  shell?: string;
+  window_properties?: { class?: string };
+}
+
+const MAGIC = "i3-ipc";
+const HEADER_BYTES = MAGIC.length + 8;
+const MESSAGE = { command: 0, tree: 4 } as const;
+const TICK_MS = 25;
+
+async function ask<T>(context: Context, path: string, type: number, text = ""): Promise<T> {
+  const socket = Socket.open(path);
+  try {
+    const message = Buffer.alloc(HEADER_BYTES + text.length, MAGIC);
+    message.writeUInt32LE(text.length, MAGIC.length);
+    message.writeUInt32LE(type, MAGIC.length + 4);
+    message.write(text, HEADER_BYTES);
+    socket?.write(message);
+    for (let reply = Buffer.alloc(0); socket?.open;) {
+      reply = Buffer.concat([reply, await socket.read(Math.min(TICK_MS, timeLeft(context)))]);
+      if (reply.length >= HEADER_BYTES && reply.length >= HEADER_BYTES + reply.readUInt32LE(MAGIC.length)) {
+        return JSON.parse(reply.toString("utf8", HEADER_BYTES));
+      }
+      context.signal.throwIfAborted();
+      if (!timeLeft(context)) throw new NoAnswer("sway does not answer");
+    }
+    throw new AgentError(
+      `Cannot reach sway: nothing answers at ${path}. Set SWAYSOCK to this session's socket.`,
+    );
+  } finally {
+    socket?.close();
+  }
+}
+
+function viewsIn(container: Container): Container[] {
+  return container.pid === undefined ? container.nodes.flatMap(viewsIn) : [container];
+}
+
+function describe(view: Container, workspace: Container, scaled: boolean): Surface {
+  const { rect, deco_rect: { height: titleBar }, pid = 0 } = view;
+  const bounds = moved(view.window_rect, rect);
+  return {
+    id: `${view.id}-${pid}`,
+    ...programOf(pid, view.app_id ?? view.window_properties?.class),
+    title: view.name ?? "",
+    kind: "window",
+    bounds,
+    outer: { ...rect, y: rect.y - titleBar, height: rect.height + titleBar },
+    active: view.focused,
+    minimized: !view.visible,
+    modal: false,
+    x11: view.shell === "xwayland",
+    scaled,
+    // Bars lie outside the workspace, and over whatever reaches under them.
+    reachable: view.fullscreen_mode ? bounds : overlap(bounds, workspace.rect),
+  };
+}
+
+/** Topmost first: floating windows lie over tiled ones, and the last of them over the rest. */
+export async function swayWindows(context: Context, path: string): Promise<Surface[]> {
+  const { nodes: outputs } = await ask<Container>(context, path, MESSAGE.tree);
+  const scaled = outputs.some(({ scale = 1 }) => scale !== 1);
+  const layer = (of: (workspace: Container) => Container[]): Surface[] =>
+    outputs.flatMap(({ nodes }) => nodes).flatMap((workspace) =>
+      of(workspace).flatMap(viewsIn).map((view) => describe(view, workspace, scaled))
+    );
+  return [...layer(({ floating_nodes }) => floating_nodes).reverse(), ...layer(({ nodes }) => nodes)];
+}
+
+/** sway counts the title bar and borders in. Only numbers go into the command. */
+function commandFor({ bounds, outer }: Surface, change: WindowChange): string {
+  if (change.kind === "move") {
+    return `move absolute position ${change.x + outer.x - bounds.x} ${change.y + outer.y - bounds.y}`;
+  }
+  if (change.kind !== "resize") return change.kind === "close" ? "kill" : "focus";
+  return `resize set ${change.width + outer.width - bounds.width} px ${
+    change.height + outer.height - bounds.height
+  } px`;
+}
+
+export async function changeSwayWindow(
+  context: Context,
+  path: string,
+  window: Surface,
+  change: WindowChange,
+): Promise<void> {
+  const command = `[con_id=${parseInt(window.id)}] ${commandFor(window, change)}`;
+  const [{ error }] = await ask<{ error?: string }[]>(context, path, MESSAGE.command, command);
+  if (error && (change.kind === "move" || change.kind === "resize")) {
+    throw new AgentError(`Cannot ${change.kind} the window: sway says "${error}". Make it float first.`);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Context } from "../../base/context.ts";
+import { AgentError } from "../../base/errors.ts";
+import type { WindowChange } from "../../desktop/driver.ts";
+import { Display } from "../linux/display.ts";
+import { Windows } from "../linux/windows.ts";
+import type { Surface } from "./surface.ts";
+
+/** The session's X11 windows. Their server knows nothing of the native windows that lie between them. */
+export class XWayland {
+  #connected?: { display: Display; windows: Windows };
+
+  constructor(private readonly env: Record<string, string>) {}
+
+  /** None where there is no X server, or while it starts. */
+  async list(context: Context): Promise<Surface[]> {
+    if (!this.env.DISPLAY) return [];
+    try {
+      if (!this.#connected?.display.alive) {
+        this.close();
+        const display = new Display(this.env);
+        this.#connected = { display, windows: new Windows(display) };
+      }
+      await this.#connected.display.ready(context);
+      return this.#connected.windows.list().map((window) => ({ ...window, x11: true }));
+    } catch (error) {
+      if (!(error instanceof AgentError) || error.code !== "failed") throw error;
+      return [];
+    }
+  }
+
+  /** For a window of the last list. */
+  change(id: string, change: WindowChange): void {
+    this.#connected?.windows.change(id, change);
+  }
+
+  close(): void {
+    this.#connected?.display.close();
+    this.#connected = undefined;
+  }
+}

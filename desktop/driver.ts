@@ -73,6 +73,11 @@ export interface TableData {
   total: number;
 }
 
+/** What was read of a window. One that is not `whole` is never kept. */
+export interface Reading {
+  whole: boolean;
+}
+
 /** RGBA pixels. */
 export interface Pixels {
   width: number;
@@ -132,7 +137,12 @@ export interface Driver extends Programs {
    * Runs `read`, unless the window is provably as it was all through the last reading of this `kind`, whose
    * result it then gives. Without it, every look reads anew.
    */
-  steady?<T>(context: Context, window: WindowInfo, kind: string, read: () => Promise<T>): Promise<T>;
+  steady?<T extends Reading>(
+    context: Context,
+    window: WindowInfo,
+    kind: string,
+    read: () => Promise<T>,
+  ): Promise<T>;
 
   /** The window that a click at the point would reach. */
   windowAt(context: Context, point: Point): Promise<string | undefined>;

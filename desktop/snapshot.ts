@@ -2,8 +2,8 @@
 import { type Context, NoAnswer, timeLeft, within } from "../base/context.ts";
 import { quote } from "../base/text.ts";
 import type { Desktop } from "./desktop.ts";
-import type { WindowInfo } from "./driver.ts";
-import { descendants, type Element, FIELD_ROLES, type Role, type State } from "./element.ts";
+import type { Reading, WindowInfo } from "./driver.ts";
+import { descendants, type Details, type Element, FIELD_ROLES, type Role, type State } from "./element.ts";
 import type { Rect } from "./geometry.ts";
 import { isBlind } from "./sight/places.ts";
 import { withSight } from "./sight/scenery.ts";
@@ -53,28 +53,56 @@ export function prune(element: Element): Element[] {
   );
 }
 
-/** With `full`, every element has its bounds. */
+interface Part {
+  root?: Element;
+  /** Every element gets its bounds. */
+  full?: boolean;
+}
+
+interface Content extends Reading {
+  root: Element;
+  details: Map<Element, Details | undefined>;
+  note?: string;
+}
+
+async function contentOf(
+  desktop: Desktop,
+  context: Context,
+  window: WindowInfo,
+  part: Part,
+): Promise<Content> {
+  const brief = within(context, timeLeft(context) * TREE_SHARE);
+  const { tree, note } = await withSight(desktop, brief, window, part.root);
+  const root = { ...tree, children: prune(tree) };
+  const all = [root, ...descendants(root)];
+  const asked = all.filter((element) => !isBlind(element) && (part.full || WITH_VALUE.has(element.role)));
+  const answers = await desktop.driver.inspect(context, asked.map(({ id }) => id), {
+    value: VALUE_CHARACTERS,
+    bounds: part.full,
+  }).catch((error) => {
+    if (!(error instanceof NoAnswer)) throw error;
+  });
+  return {
+    root,
+    details: new Map(asked.map((element, index) => [element, answers?.[index]])),
+    note: note ?? (answers ? undefined : "values are left out: the program did not answer in time"),
+    whole: !!answers && !note && !all.some(({ cut }) => cut),
+  };
+}
+
 export async function snapshotOf(
   desktop: Desktop,
   context: Context,
   window: WindowInfo,
-  options: { root?: Element; full?: boolean },
+  options: Part,
 ): Promise<SnapshotNode> {
   const { driver, refs } = desktop;
   const windowStates = (["active", "modal", "minimized"] as const).filter((state) => window[state]);
-  const brief = within(context, timeLeft(context) * TREE_SHARE);
-  const { tree, note } = await withSight(desktop, brief, window, options.root);
-  const root = { ...tree, children: prune(tree) };
-  const asked = [root, ...descendants(root)].filter((element) =>
-    !isBlind(element) && (options.full || WITH_VALUE.has(element.role))
-  );
-  const answers = await driver.inspect(context, asked.map(({ id }) => id), {
-    value: VALUE_CHARACTERS,
-    bounds: options.full,
-  }).catch((error) => {
-    if (!(error instanceof NoAnswer)) throw error;
-  });
-  const details = new Map(asked.map((element, index) => [element, answers?.[index]]));
+  const read = (): Promise<Content> => contentOf(desktop, context, window, options);
+  const { root, details, note } =
+    await (options.root || !driver.steady
+      ? read()
+      : driver.steady(context, window, options.full ? "full" : "brief", read));
   function convert(element: Element): SnapshotNode {
     const { role, name, states, page, cut, seen, children } = element;
     const { value, valueCut, bounds } = details.get(element) ?? {};
@@ -84,9 +112,8 @@ export async function snapshotOf(
   }
   const snapshot = convert(root);
   if (!options.root) snapshot.states = windowStates;
-  if (isBlind(tree)) snapshot.bounds = window.bounds;
+  if (isBlind(root)) snapshot.bounds = window.bounds;
   snapshot.note ??= note;
-  if (!answers) snapshot.note ??= "values are left out: the program did not answer in time";
   return snapshot;
 }
 

@@ -2,7 +2,7 @@
 import type { ErrorCode } from "../../base/errors.ts";
 import type { Driver, Programs, SeenInput } from "../driver.ts";
 
-export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "close">;
+export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "steady" | "close">;
 
 /** `ms` is the time left, for a method that takes a context. */
 export type Order = { id: number; method: Method; args: unknown[]; ms?: number } | { cancel: number };

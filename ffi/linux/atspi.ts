@@ -21,6 +21,8 @@ export interface Atspi {
   accessibility: Accessibility;
   /** None without the bus: windows can be listed all the same, and reading their elements says what is missing. */
   apps(context: Context): Promise<App[]>;
+  /** The bus, if it has been reached before. */
+  connected(): Promise<Registry | undefined>;
   diagnose(context: Context): Promise<Finding>;
   close(): Promise<void>;
 }
@@ -46,6 +48,11 @@ export function atspi(
     if (connecting === attempt) connecting = undefined;
     await found.close();
     return await registry(context);
+  }
+
+  async function connected(): Promise<Registry | undefined> {
+    const found = await connecting?.catch(() => undefined);
+    return found?.bus.open ? found : undefined;
   }
 
   const methods: Atspi["methods"] = {
@@ -92,9 +99,8 @@ export function atspi(
     },
 
     async changed(context, pids) {
-      const found = await connecting?.catch(() => undefined);
-      if (!found?.bus.open) return await sleep(timeLeft(context), context.signal);
-      await found.changed(context, pids);
+      const found = await connected();
+      await (found?.changed(context, pids) ?? sleep(timeLeft(context), context.signal));
     },
 
     inPopup: (element) => lineage(accessibility.get(element).node).some(({ popup }) => popup),
@@ -103,6 +109,7 @@ export function atspi(
   return {
     methods,
     accessibility,
+    connected,
     apps: (context) =>
       registry(context).then((found) => found.apps(context)).catch((error) => {
         if (error instanceof AgentError && !(error instanceof NoAnswer) && !context.signal.aborted) return [];

@@ -1,4 +1,4 @@
-/** Hears from the X server where it draws, so that a wait by sight need not poll. */
+/** Hears from the X server where it draws, so that nothing need poll for a change of pixels. */
 import { byDeadline, type Context } from "../../base/context.ts";
 import { overlap, type Rect } from "../../desktop/geometry.ts";
 import type { Display } from "./display.ts";
@@ -21,14 +21,36 @@ export class Damage {
     return new Damage(display, firstEvent[0]);
   }
 
-  private constructor(private readonly display: Display, damageEvent: number) {
+  private constructor(private readonly display: Display, private readonly damageEvent: number) {
     this.#handle = xdamage().XDamageCreate(display.pointer, display.root, DAMAGE.boundingBox);
     display.listen(({ type, view }) => {
-      if (type === damageEvent) {
+      if (type === damageEvent && view.getBigUint64(DAMAGE.handle, true) === this.#handle) {
         const [x, y, width, height] = [0, 2, 4, 6].map((at) => view.getInt16(DAMAGE.area + at, true));
         this.#drawn = { x, y, width, height };
       } else if (type === EVENT.map || type === EVENT.unmap) this.#windowsChanged = true;
     });
+  }
+
+  /** Notes whether anything is drawn in one window from now on, as of the display's last `ready`. */
+  async watch(context: Context, window: bigint): Promise<{ drawn: boolean } & Disposable> {
+    const { display } = this;
+    using held = new DisposableStack();
+    const handle = xdamage().XDamageCreate(display.pointer, window, DAMAGE.nonEmpty);
+    held.defer(() => display.alive && xdamage().XDamageDestroy(display.pointer, handle));
+    // A new watch first reports the whole window.
+    xdamage().XDamageSubtract(display.pointer, handle, 0n, 0n);
+    let reports = 0;
+    held.use(display.listen((event) => {
+      if (event.type === this.damageEvent && event.long(DAMAGE.handle) === handle) reports++;
+    }));
+    await display.ready(context);
+    const kept = held.move();
+    return {
+      get drawn(): boolean {
+        return reports > 1;
+      },
+      [Symbol.dispose]: () => kept.dispose(),
+    };
   }
 
   /** Ends once something was drawn there since the last wait, a window came or went, or at the deadline. */

@@ -10,6 +10,7 @@ import { Display } from "./display.ts";
 import { RealInput } from "./input.ts";
 import { claimInput, yieldInput } from "./input-lock.ts";
 import { ancestors } from "./processes.ts";
+import { Readings } from "./steady.ts";
 import { watchInput } from "./watch.ts";
 import { Windows, xid } from "./windows.ts";
 
@@ -29,6 +30,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
   let connected: X11 | undefined;
   let watcher: ((input: SeenInput) => void) | undefined;
   const hosts = ancestors();
+  const readings = new Readings();
   /** The last list with accessible names added, and the list that it was made from. */
   let listed: WindowInfo[] = [];
   let named = { from: listed, at: 0 };
@@ -79,6 +81,15 @@ export function linuxDriver(env: Record<string, string>): Driver {
     async redrawn(context, areas) {
       const damage = connected && (connected.damage ??= Damage.open(connected.display));
       await (damage?.reached(context, areas) ?? sleep(timeLeft(context), context.signal));
+    },
+
+    async steady(context, window, kind, read) {
+      const { display, windows } = connected ?? await x11(context);
+      const damage = connected!.damage ??= Damage.open(display);
+      const registry = await elements.connected();
+      if (!damage || !registry) return await read();
+      const ready = (): Promise<void> => display.ready(context);
+      return await readings.get(context, window, kind, read, { windows, damage, registry, ready });
     },
 
     windowAt: async (context, point) => (await x11(context)).windows.at(point),

@@ -43,6 +43,13 @@ export function processStatus(pid: number): { running: boolean; stopped: boolean
   };
 }
 
+/** How often its main thread has had a turn on a processor; `undefined` unless it sleeps now. */
+export function turnsOf(pid: number): number | undefined {
+  const status = procFile(pid, "status");
+  if (!/^State:\s+S/m.test(status)) return undefined;
+  return [...status.matchAll(/ctxt_switches:\s+(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+}
+
 /** The processes that we descend from. Under tmux or screen the terminal is not among them. */
 export function ancestors(): number[] {
   const chain = [];

@@ -1,16 +1,8 @@
-import {
-  byDeadline,
-  type Context,
-  contextFor,
-  NoAnswer,
-  sleep,
-  timeLeft,
-  within,
-} from "../../base/context.ts";
+import { byDeadline, type Context, contextFor, NoAnswer, within } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { App, type Reference } from "./app.ts";
 import { CALL, IFACE, PATH, REGISTRY } from "./atspi-names.ts";
-import { address, BusError, type Connection, DAEMON } from "./dbus.ts";
+import { type Address, address, BusError, type Connection, DAEMON, type Method } from "./dbus.ts";
 import { processStatus, programNames } from "./processes.ts";
 
 const DESKTOP = address(REGISTRY, PATH.root);
@@ -29,7 +21,7 @@ export class Registry {
   #apps = new Map<string, Promise<App | undefined>>();
   readonly #watchers = new Set<(sender: string) => void>();
   #known: App[] = [];
-  #registered = false;
+  #registered?: Promise<boolean>;
 
   constructor(readonly bus: Connection) {
     bus.onSignal = ({ sender }) => this.#watchers.forEach((watcher) => watcher(sender));
@@ -59,31 +51,36 @@ export class Registry {
 
   /** Ends at the first event of one of these programs, or at the deadline. */
   async changed(context: Context, pids: number[]): Promise<void> {
-    const apps = this.#known.filter(({ pid }) => pids.includes(pid));
-    if (!apps.length) return await sleep(timeLeft(context), context.signal);
-    const later = contextFor(NAME_PATIENCE_MS);
-    const tell = (...call: Parameters<Connection["call"]>): void =>
-      void this.bus.call(...call).catch(() => {});
-    if (!this.#registered) {
-      // Programs send events only once somebody has asked for them.
-      for (const event of EVENTS) {
-        tell(later, address(REGISTRY, PATH.registry), CALL.registerEvent, ["s", event]);
-      }
-      this.#registered = true;
-    }
-    const rules = apps.map(({ busName }) => `type='signal',sender='${busName}'`);
     const { promise, resolve } = Promise.withResolvers<void>();
-    const watcher = (sender: string): void =>
-      void (apps.some(({ busName }) => busName === sender) && resolve());
-    using _listening = this.bus.listen();
+    const { end } = this.hear(pids, resolve);
+    await byDeadline(context, promise).finally(() => void end());
+  }
+
+  /**
+   * Tells of the events of these programs from `begun` on. When `end` is through, the bus has passed on all that
+   * it had. Both say whether they worked.
+   */
+  hear(pids: number[], onEvent: () => void): { begun: Promise<boolean>; end(): Promise<boolean> } {
+    const names = this.#known.filter(({ pid }) => pids.includes(pid)).map(({ busName }) => busName);
+    if (!names.length) return { begun: Promise.resolve(false), end: () => Promise.resolve(false) };
+    const tell = (to: Address, method: Method, texts: string[]): Promise<boolean> =>
+      Promise.all(texts.map((text) => this.bus.call(contextFor(NAME_PATIENCE_MS), to, method, ["s", text])))
+        .then(() => true, () => false);
+    // Programs send events only once somebody has asked for them.
+    this.#registered ??= tell(address(REGISTRY, PATH.registry), CALL.registerEvent, EVENTS);
+    const rules = names.map((name) => `type='signal',sender='${name}'`);
+    const watcher = (sender: string): void => void (names.includes(sender) && onEvent());
+    const listening = this.bus.listen();
     this.#watchers.add(watcher);
-    for (const rule of rules) tell(later, DAEMON, CALL.addMatch, ["s", rule]);
-    try {
-      await byDeadline(context, promise);
-    } finally {
-      this.#watchers.delete(watcher);
-      for (const rule of rules) tell(contextFor(NAME_PATIENCE_MS), DAEMON, CALL.removeMatch, ["s", rule]);
-    }
+    return {
+      begun: Promise.all([this.#registered, tell(DAEMON, CALL.addMatch, rules)]).then((all) =>
+        all.every(Boolean)
+      ),
+      end: () => {
+        listening[Symbol.dispose]();
+        return tell(DAEMON, CALL.removeMatch, rules).finally(() => this.#watchers.delete(watcher));
+      },
+    };
   }
 
   async close(): Promise<void> {

@@ -86,6 +86,7 @@ export const xres = library("libXRes.so.1", {
 export const xdamage = library("libXdamage.so.1", {
   XDamageQueryExtension: { parameters: [P, B, B], result: I },
   XDamageCreate: { parameters: [P, L, I], result: L },
+  XDamageDestroy: { parameters: [P, L], result: "void" },
   XDamageSubtract: { parameters: [P, L, L, L], result: "void" },
 }, "Install it (Debian, Ubuntu: libxdamage1).");
 
@@ -140,7 +141,7 @@ export const XKB_STATE = { size: 18, lockedGroup: 1, lockedModifiers: 9 } as con
 
 export const XKB_MAP = { client: 32, symbols: 24, keys: 32, keySize: 8, keyOffset: 6 } as const;
 
-export const DAMAGE = { boundingBox: 2, area: 64 } as const;
+export const DAMAGE = { boundingBox: 2, nonEmpty: 3, handle: 40, area: 64 } as const;
 
 export const XKB_TYPES = 1;
 export const XKB_SYMBOLS = 2;

@@ -1,4 +1,5 @@
-#!/usr/bin/env -S deno run -A
+#!/usr/bin/env -S deno run -A --v8-flags=--optimize-for-size
+// Without that flag V8 lets a long run's heap grow to several times what is alive in it.
 import { DRIVER_ARGUMENT, GUEST_ARGUMENT, RESTORE_ARGUMENT } from "./base/roles.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {

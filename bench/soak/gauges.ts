@@ -1,9 +1,8 @@
 /** What `agent` holds and leaves behind, asked of the kernel, the X server, the bus and SQLite. */
 import { DatabaseSync } from "node:sqlite";
 import { procFile } from "../../ffi/linux/processes.ts";
-import { agentCommand } from "../../test/support/cli.ts";
 import { childrenOf } from "../../test/support/processes.ts";
-import type { Rig } from "./rig.ts";
+import { AGENT, type Rig } from "./rig.ts";
 import { beside } from "./target.ts";
 
 export function residentMb(pid: number): number {
@@ -49,7 +48,7 @@ export async function checkJournal(rig: Rig, status: string): Promise<void> {
   const { integrity_check: found } = db.prepare("PRAGMA integrity_check").get()!;
   db.close();
   if (found !== "ok") throw new Error(`the journal is damaged: ${found}`);
-  const lines = (await rig.run(...agentCommand(), "history", "last", "--json")).trim().split("\n");
+  const lines = (await rig.run(...AGENT, "history", "last", "--json")).trim().split("\n");
   const [run, ...calls] = lines.map((line) => JSON.parse(line));
   if (run.status !== status) throw new Error(`the journal calls the run ${run.status}, not ${status}`);
   const open = calls.find((call) => call.status === "running");

@@ -4,11 +4,13 @@ import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { isDeepStrictEqual } from "node:util";
 import { messageOf } from "../../base/errors.ts";
 import { startVirtualDesktop, type VirtualDesktop } from "../../ffi/linux/virtual.ts";
-import { agentCommand } from "../../test/support/cli.ts";
+import { FORMS } from "../../test/support/cli.ts";
 import { waitUntil } from "../../test/support/processes.ts";
 import { beside, Target } from "./target.ts";
 import { type AppName, APPS, type Call, type Logged } from "./work.ts";
 
+/** The source is started by its first line, for the flags that are there. */
+export const AGENT = FORMS.binary ?? [beside("../../cli.ts")];
 const CALL_MS = 120_000;
 const GRANTS = ["--allow-app", "--allow-screen", "--allow-plugin=soak", "--yes"];
 
@@ -35,7 +37,7 @@ export class Rig implements AsyncDisposable {
   /** If this fails, the desktop ends with our process. */
   static async open(timeoutMs: number): Promise<Rig> {
     const rig = new Rig(await startVirtualDesktop());
-    await rig.run(...agentCommand(), "plugin", "install", beside("plugin"), "--yes");
+    await rig.run(...AGENT, "plugin", "install", beside("plugin"), "--yes");
     await rig.serve(timeoutMs);
     await rig.startTargets();
     return rig;
@@ -43,7 +45,7 @@ export class Rig implements AsyncDisposable {
 
   async serve(timeoutMs: number): Promise<void> {
     await this.#client?.close();
-    const [command, ...args] = [...agentCommand(), "serve", ...GRANTS, `--timeout=${timeoutMs}`];
+    const [command, ...args] = [...AGENT, "serve", ...GRANTS, `--timeout=${timeoutMs}`];
     const transport = new StdioClientTransport({ command, args, env: this.env, stderr: "ignore" });
     this.#client = new Client({ name: "soak", version: "1" });
     await this.#client.connect(transport);

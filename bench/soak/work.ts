@@ -18,7 +18,7 @@ export interface Call {
 /** An action both as a call of its own and as a line of a script. */
 type Action = Call & { code: string };
 
-const SCRIPT_ACTIONS = 40;
+const SCRIPT_ACTIONS = 50;
 /** The last three are on no key of the layout. */
 const LETTERS = [..."abcxyzABC 019!é中ж"];
 
@@ -40,9 +40,9 @@ export class Work {
   next(): Call[] {
     const app = this.pick(APPS);
     const roll = this.below(100);
-    if (roll < 4) return [this.script(SCRIPT_ACTIONS)];
-    if (roll < 9) return [look("gui_snapshot", app, /button "F"/)];
-    if (roll < 13) return [look("gui_screenshot", app, /A picture of/)];
+    if (roll < 8) return [this.script(SCRIPT_ACTIONS)];
+    if (roll < 13) return [look("gui_snapshot", app, /button "F"/)];
+    if (roll < 17) return [look("gui_screenshot", app, /A picture of/)];
     return this.actions(app);
   }
 

@@ -1,36 +1,54 @@
-/** Reaches an item of an open menu or list with the arrow keys, where the pointer cannot. */
+/** Reaches the items of menus and drop-downs with the arrow keys, where the pointer cannot. */
 import { type Context, NotYet, until } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
 import type { Desktop } from "./desktop.ts";
-import { descendants, MENU_ITEM_ROLES } from "./element.ts";
+import { descendants, MENU_ITEM_ROLES, type State } from "./element.ts";
 import { holding } from "./keys.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { activate } from "./windows.ts";
 
-/** Enter is pressed only once the program says that the item is the highlighted one. */
-export function chooseByKeys(
+interface Walk {
+  first: string;
+  next: string;
+  /** One of these says that the item is reached. */
+  arrived: State[];
+  last?: string;
+}
+
+/** Every key but the first is sent only while a menu is open, and `last` only once the program shows the item reached. */
+function walk(
   desktop: Desktop,
   context: Context,
   { window, element }: Match,
+  { first, next, arrived, last }: Walk,
 ): Promise<NotYet | undefined> {
   const { driver } = desktop;
-  const goal = `choose ${describeElement(element)}`;
   const press = (key: string): Promise<void> => driver.input(context, holding([key]), window.id);
   return desktop.exclusive(context, async () => {
     // Its submenu is open already, and would take the keys.
     if (descendants(element).some((item) => item !== element && MENU_ITEM_ROLES.has(item.role))) return;
     const active = await activate(desktop, context, window);
     if (active instanceof NotYet) return active;
-    let steps = 0;
-    await until(context, { goal }, async () => {
+    await press(first);
+    await until(context, { goal: `choose ${describeElement(element)}` }, async () => {
+      await driver.tree(context, window);
+      if (!await driver.inputGrabbed(context)) return new NotYet("no menu is open");
       const [now] = await driver.inspect(context, [element.id], { states: true });
-      if (!now || !await driver.inputGrabbed(context)) {
-        throw new AgentError(`Cannot ${goal}: its list has closed. Open it again.`, "gone");
-      }
-      if (now.states!.includes("selected") || now.states!.includes("focused")) return;
-      await press(steps++ ? "ArrowDown" : "Home");
+      if (!now) return new NotYet("it has gone or changed");
+      if (arrived.some((state) => now.states!.includes(state))) return;
+      await press(next);
       return new NotYet("the arrow keys do not reach it");
     });
-    await press("Enter");
+    if (last) await press(last);
   });
+}
+
+/** For an item of an open menu or list. */
+export function chooseByKeys(desktop: Desktop, context: Context, match: Match): Promise<NotYet | undefined> {
+  const arrived: State[] = ["selected", "focused"];
+  return walk(desktop, context, match, { first: "Home", next: "ArrowDown", arrived, last: "Enter" });
+}
+
+/** For an item of a menu bar. */
+export function openByKeys(desktop: Desktop, context: Context, match: Match): Promise<NotYet | undefined> {
+  return walk(desktop, context, match, { first: "F10", next: "ArrowRight", arrived: ["expanded"] });
 }

@@ -17,7 +17,10 @@ export function mask(
   passes: (window?: WindowInfo) => boolean,
 ): boolean {
   const shown = new Uint8Array(area.width * area.height).fill(+passes());
-  for (const window of windows.toReversed()) {
+  // A menu whose place is not known may lie anywhere.
+  const anywhere = windows.filter((window) => window.unplaced && !passes(window))
+    .map((window) => ({ ...window, outer: area }));
+  for (const window of [...anywhere, ...windows].toReversed()) {
     const pass = passes(window);
     // Another program's window shows through a granted one's shadow.
     const part = !window.minimized && overlap(pass ? window.bounds : window.outer, area);

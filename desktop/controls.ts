@@ -2,7 +2,7 @@
 import { type Context, NotYet, within } from "../base/context.ts";
 import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
-import { chooseByKeys } from "./arrows.ts";
+import { chooseByKeys, openByKeys } from "./arrows.ts";
 import type { Desktop } from "./desktop.ts";
 import { type Action, descendants, type Details, type State } from "./element.ts";
 import { sendKeys, typeText } from "./keyboard.ts";
@@ -82,6 +82,9 @@ export async function click(
   }
   if (can?.unplaced && desktop.driver.inPopup(match.element.id)) {
     return await chooseByKeys(desktop, context, match) ?? { route: "keyboard" };
+  }
+  if (can?.unplaced && match.element.role === "menuitem") {
+    return await openByKeys(desktop, context, match) ?? { route: "keyboard" };
   }
   // A click on a tab or an item of a list selects it.
   if (can?.unplaced && can.actions?.includes("select")) {

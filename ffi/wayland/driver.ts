@@ -2,12 +2,13 @@ import type { Context } from "../../base/context.ts";
 import type { Driver } from "../../desktop/driver.ts";
 import { descendants } from "../../desktop/element.ts";
 import { type Finding, finding } from "../../desktop/finding.ts";
+import { perform } from "../linux/actions.ts";
 import { atspi } from "../linux/atspi.ts";
 import { Camera } from "./capture.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
 import { runHelper } from "./helpers.ts";
 import { RealInput } from "./input.ts";
-import { groundOf, placed } from "./places.ts";
+import { groundOf, openerOf, opensPopup, placed } from "./places.ts";
 import { screenOf } from "./screen.ts";
 import { strays } from "./strays.ts";
 import { infoOf } from "./surface.ts";
@@ -18,7 +19,7 @@ const UNWATCHED = "Wayland shows no program the input of others";
 /** The driver for a Wayland session. It connects to each part on first use. */
 export function waylandDriver(env: Record<string, string>): Driver {
   const windows: Windows = new Windows(env, (context) => elements.apps(context));
-  const elements = atspi(env, (context) => windows.list(context), () => false);
+  const elements = atspi(env, (context) => windows.withPossiblePopups(context), () => false);
   const { accessibility, methods } = elements;
   const input = new RealInput(env, windows);
   const camera = new Camera(env);
@@ -95,7 +96,9 @@ export function waylandDriver(env: Record<string, string>): Driver {
     async perform(context, element, action) {
       // In a session without a keyboard nothing has the focus, so ours is plugged in first.
       if (action.kind === "focus") await input.devices(context);
-      return await methods.perform(context, element, action);
+      const { tree: { app, window }, node } = accessibility.get(element);
+      if (action.kind === "click" && !windows.sway && opensPopup(node)) await input.nudge(context, window.id);
+      return await perform(context, app, action.kind === "click" && openerOf(app, node) || node, action);
     },
 
     windowAt: (context, point) => windows.at(context, point),
@@ -109,7 +112,10 @@ export function waylandDriver(env: Record<string, string>): Driver {
     watchInput() {},
     unwatched: UNWATCHED,
 
-    capture: (context, area) => camera.capture(context, area),
+    async capture(context, area) {
+      if (windows.sway) await windows.settled(context);
+      return await camera.capture(context, area);
+    },
     readClipboard: (context) => readClipboard(context, env),
     writeClipboard: (context, text) => writeClipboard(context, env, text),
     diagnose,

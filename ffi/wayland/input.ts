@@ -106,6 +106,12 @@ export class RealInput {
     return burst.length;
   }
 
+  /** Mutter closes a new menu at once unless the last key went down and up in its window. */
+  async nudge(context: Context, id: string): Promise<void> {
+    const window = (await this.windows.list(context)).find((other) => other.id === id);
+    if (window?.active && !window.x11) await this.send(context, holding(["Control"]), id);
+  }
+
   async release(): Promise<void> {
     const events = [...this.#held.values()].reverse();
     this.#held.clear();

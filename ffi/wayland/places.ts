@@ -2,7 +2,8 @@
 import type { Context } from "../../base/context.ts";
 import type { Details } from "../../desktop/element.ts";
 import { moved, type Point, type Rect } from "../../desktop/geometry.ts";
-import type { Toolkit } from "../linux/app.ts";
+import type { App } from "../linux/app.ts";
+import { ariaRole, ROLE } from "../linux/atspi-names.ts";
 import { extents, lineage, type Node, type Tree } from "../linux/node.ts";
 import { around } from "./screen.ts";
 import type { Surface } from "./surface.ts";
@@ -11,7 +12,7 @@ import type { Surface } from "./surface.ts";
 export interface Ground {
   window: Surface;
   shift?: Point;
-  toolkit: Toolkit;
+  app: App;
 }
 
 /** The shift is sure only if the program and the compositor agree on the window's size to the pixel. */
@@ -19,10 +20,9 @@ export async function groundOf(context: Context, { app, frame }: Tree, window: S
   const { bounds, scaled, unplaced } = window;
   const fits = ({ width, height }: Rect): boolean => width === bounds.width && height === bounds.height;
   const whole = await extents(context, app, frame.path);
-  const { toolkit } = app;
-  if (!whole) return { window, toolkit };
+  if (!whole) return { window, app };
   let own = whole;
-  if (toolkit === "atk" && !unplaced && !fits(own)) {
+  if (app.toolkit === "atk" && !unplaced && !fits(own)) {
     // GTK 3 counts its shadow in. The title bar and the content together are the window.
     const parts = await Promise.all(
       frame.children.filter(({ popup }) => !popup).map(({ path }) => extents(context, app, path)),
@@ -30,13 +30,24 @@ export async function groundOf(context: Context, { app, frame }: Tree, window: S
     own = around(parts.filter((part) => part !== undefined));
   }
   // Chromium reports a page in physical pixels.
-  return unplaced || !fits(own) || scaled && toolkit === "chromium"
-    ? { window: { ...window, bounds: whole }, toolkit }
-    : { window: { ...window, bounds: own }, toolkit, shift: { x: bounds.x - own.x, y: bounds.y - own.y } };
+  return unplaced || !fits(own) || scaled && app.toolkit === "chromium"
+    ? { window: { ...window, bounds: whole }, app }
+    : { window: { ...window, bounds: own }, app, shift: { x: bounds.x - own.x, y: bounds.y - own.y } };
+}
+
+/** A drop-down of GTK 4 offers no click, but the button inside it does. */
+export function openerOf({ toolkit }: App, { role, children }: Node): Node | undefined {
+  if (toolkit !== "gtk4" || role !== ROLE.comboBox) return;
+  return children.find((child) => ariaRole(child.role) === "button");
+}
+
+export function opensPopup(node: Node): boolean {
+  const opens = node.role === ROLE.comboBox || ariaRole(node.parent?.role ?? 0) === "menubar";
+  return opens && !lineage(node).some(({ popup }) => popup);
 }
 
 /** `details` with their places on the screen, or marked as having none. A compositor tells nobody where a menu is. */
-export function placed(details: Details, node: Node, { shift, toolkit }: Ground): Details {
+export function placed(details: Details, node: Node, { shift, app }: Ground): Details {
   const { bounds, visible, viewport, ...rest } = details;
   const inPopup = lineage(node).some(({ popup }) => popup);
   if (shift && !inPopup) {
@@ -47,6 +58,7 @@ export function placed(details: Details, node: Node, { shift, toolkit }: Ground)
     ...rest,
     unplaced: { inView: inPopup || visible !== undefined },
     // Qt leaves a menu open when its item is clicked this way.
-    directClick: details.actions?.includes("click") && !(inPopup && toolkit === "qt"),
+    directClick: (details.actions?.includes("click") || !!openerOf(app, node)) &&
+      !(inPopup && app.toolkit === "qt"),
   };
 }

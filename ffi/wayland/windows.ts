@@ -1,11 +1,11 @@
 /** Joins what the compositor tells of its windows with what their programs do. */
-import { type Context, unlessGone } from "../../base/context.ts";
+import { type Context, NoAnswer, sleep, timeLeft, unlessGone } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import type { WindowChange } from "../../desktop/driver.ts";
 import { contains, type Point } from "../../desktop/geometry.ts";
 import type { App } from "../linux/app.ts";
 import { ariaRole, CALL } from "../linux/atspi-names.ts";
-import { has, type Node } from "../linux/node.ts";
+import { extents, has, type Node } from "../linux/node.ts";
 import { ancestors } from "../linux/processes.ts";
 import { closeFrame, type Frame, Frames, isShown } from "./frames.ts";
 import { programOf, type Surface } from "./surface.ts";
@@ -16,6 +16,8 @@ export const NO_PLACES = "this desktop does not tell where its windows are";
 
 /** AT-SPI's role for a top-level without a title bar. */
 const BARE_WINDOW = 69;
+/** sway tells of a new layout at once, but shows it only when the programs have drawn it, or after 200 ms. */
+const LAYOUT_MS = 250;
 const SHELLS = /^(gnome-shell|plasmashell)$/;
 
 function isPopup({ role }: Frame): boolean {
@@ -83,6 +85,7 @@ export class Windows {
   readonly #hosts = ancestors();
   /** The menus and drop-downs that were open at the last reading of each window. */
   readonly #menus = new Map<string, { app: App; nodes: Node[] }>();
+  #layout = { text: "", since: 0 };
   /** Set where the compositor tells of its windows. */
   readonly sway?: string;
 
@@ -129,6 +132,23 @@ export class Windows {
     return listed.flat();
   }
 
+  /** The list, once the screen shows what it says. Until then a click would go to what lay there before. */
+  async settled(context: Context): Promise<Surface[]> {
+    while (true) {
+      const all = await this.list(context);
+      const wait = this.#layout.since + LAYOUT_MS - performance.now();
+      if (wait <= 0) return all;
+      await sleep(Math.min(wait, timeLeft(context)), context.signal);
+      if (!timeLeft(context)) throw new NoAnswer("the windows have not come to rest");
+    }
+  }
+
+  /** Only its own list tells that a drop-down of Qt is open, and that is read only if the program has a popup. */
+  async withPossiblePopups(context: Context): Promise<Surface[]> {
+    const all = await this.list(context);
+    return [...all, ...all.filter(({ frame, x11 }) => frame?.app.toolkit === "qt" && !x11).map(popupOver)];
+  }
+
   /** A menu that hangs in its window's tree is no top-level object, so only a reading finds it. */
   noteMenus(window: string, app: App, nodes: Node[]): void {
     this.#menus.set(window, { app, nodes });
@@ -138,7 +158,7 @@ export class Windows {
     if (!this.sway) {
       throw new AgentError(`Cannot use the pointer: ${NO_PLACES}. Click an element, or use keys.`);
     }
-    const top = (await this.list(context)).find(({ outer, minimized }) =>
+    const top = (await this.settled(context)).find(({ outer, minimized }) =>
       !minimized && contains(outer, point)
     );
     return top?.kind === "popup" || top?.reachable && contains(top.reachable, point) ? top.id : undefined;
@@ -170,6 +190,8 @@ export class Windows {
       return (await this.#xwayland.list(context)).map((window) => ({ ...window, unplaced: true }));
     }
     const windows = await swayWindows(context, this.sway);
+    const text = JSON.stringify(windows.map(({ id, outer, minimized }) => [id, outer, minimized]));
+    if (text !== this.#layout.text) this.#layout = { text, since: performance.now() };
     const x11 = windows.some(({ x11 }) => x11) ? await this.#xwayland.list(context) : [];
     return [...x11.filter(({ kind }) => kind === "popup"), ...windows];
   }
@@ -177,10 +199,12 @@ export class Windows {
   async #menuOpen(context: Context, { id, frame }: Surface): Promise<boolean> {
     const { app, nodes = [] } = this.#menus.get(id) ?? {};
     if (frame?.stale) return nodes.length > 0;
-    const now = await Promise.all(
-      nodes.map(({ path }) => unlessGone(app!.ask<[number, number]>(context, path, CALL.state))),
-    );
-    return now.some((states) => states && isShown(app!, { states }));
+    const open = await Promise.all(nodes.map(async ({ path }) => {
+      const states = await unlessGone(app!.ask<[number, number]>(context, path, CALL.state));
+      // Qt calls a closed list showing, but gives it no size.
+      return states && isShown(app!, { states }) && await unlessGone(extents(context, app!, path));
+    }));
+    return open.some(Boolean);
   }
 }
 

@@ -31,7 +31,7 @@ Deno.test("sizes: a message over 128 MiB ends its script", async () => {
 
 Deno.test("sizes: a message over 10 MiB ends the server with an error", async () => {
   const { code, stderr } = await runAgent(["serve"], { stdin: "x".repeat(10 * MIB + 1) });
-  assert.match(stderr, /Cannot go on serving: the client sent a message over 10 MiB/);
+  assert.match(stderr, /Cannot serve the client: it sent a message over 10 MiB/);
   assert.equal(code, 1);
 });
 

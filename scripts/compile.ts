@@ -68,6 +68,16 @@ const embeddedPage: esbuild.Plugin = {
   },
 };
 
+/** zod's translations are never chosen, and would be parsed at every start. */
+const englishZod: esbuild.Plugin = {
+  name: "english-zod",
+  setup(build): void {
+    build.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: `export { default as en } from "./en.js";`,
+    }));
+  },
+};
+
 /** Names the files that `embedOcr` makes. */
 const embeddedOcr: esbuild.Plugin = {
   name: "embedded-ocr",
@@ -120,6 +130,7 @@ async function bundle(packages: string, outdir: string): Promise<void> {
       embeddedRegistry,
       embeddedOcr,
       embeddedPage,
+      englishZod,
     ],
     banner: { js: REQUIRE },
     logLevel: "warning",

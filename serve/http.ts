@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { messageOf } from "../base/errors.ts";
 import type { Session } from "../tools/session.ts";
 import { asStranger, listen, readJson, type Refusal, withoutToken } from "./listener.ts";
-import { HttpConnections } from "./mcp.ts";
+import { HttpConnections } from "./connections.ts";
 
 export interface HttpOptions {
   host: string;

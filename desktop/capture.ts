@@ -18,7 +18,9 @@ export function mask(
 ): boolean {
   const shown = new Uint8Array(area.width * area.height).fill(+passes());
   // A menu whose place is not known may lie anywhere.
-  const anywhere = windows.filter((window) => window.unplaced && !passes(window))
+  const anywhere = windows.filter((window) =>
+    (window.unplaced || window.hidesMenus && window.active) && !passes(window)
+  )
     .map((window) => ({ ...window, outer: area }));
   for (const window of [...anywhere, ...windows].toReversed()) {
     const pass = passes(window);

@@ -19,6 +19,8 @@ export interface WindowInfo {
   outer: Rect;
   /** Its place on the screen cannot be known, so `bounds` must not be pointed at or photographed. */
   unplaced?: boolean;
+  /** While it is active it may have a menu open that is in no list. */
+  hidesMenus?: boolean;
   active: boolean;
   /** Minimised, or on another workspace. */
   minimized: boolean;

@@ -40,7 +40,8 @@ export async function uncover(
   const all = await desktop.windows(context);
   const covered = all.slice(0, all.findIndex(({ id }) => id === window.id)).some((other) =>
     (other.kind === "window" || other.kind === "dialog") && !other.minimized &&
-    (other.pid !== window.pid || own && other.owner !== window.id) && overlap(other.outer, window.bounds)
+    (other.pid !== window.pid || own && other.owner !== window.id) &&
+    (overlap(other.outer, window.bounds) || other.hidesMenus && other.active && other.pid !== window.pid)
   );
   if (window.unplaced || context.dryRun || desktop.pause.on || !covered && !window.minimized) return window;
   const raised = await desktop.exclusive(context, () => activate(desktop, context, window, true));

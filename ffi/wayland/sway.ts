@@ -73,6 +73,7 @@ function describe(view: Container, workspace: Container, scaled: boolean): Surfa
     minimized: !view.visible,
     modal: false,
     x11: view.shell === "xwayland",
+    hidesMenus: view.shell !== "xwayland",
     scaled,
     // Bars lie outside the workspace, and over whatever reaches under them.
     reachable: view.fullscreen_mode ? bounds : overlap(bounds, workspace.rect),

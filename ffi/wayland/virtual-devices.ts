@@ -10,6 +10,8 @@ import type { Wire } from "./wire.ts";
 
 const BUTTONS: Record<MouseButton, number> = { left: 0x110, right: 0x111, middle: 0x112 };
 const WHEEL = 0;
+/** Mod3. */
+const UNUSED_MODIFIER = 32;
 /** The 15 degrees of a notch, as a fixed-point number. */
 const NOTCH = 15 * 256;
 /** A compositor drops a program that it has sent more than it can buffer. */
@@ -49,6 +51,11 @@ export class VirtualDevices implements Devices {
     const screen = events.some(({ kind }) => kind === "move") ? await this.screen(context) : undefined;
     const keys = events.flatMap((event) => event.kind === "key" ? event.key : []);
     if (this.#keymap.lend([...this.#down, ...keys])) this.#sendKeymap();
+    // A program keeps the modifiers of a keyboard that was unplugged, until it hears of a change.
+    if (events.some(({ kind }) => kind === "button" || kind === "wheel")) {
+      this.#modify(UNUSED_MODIFIER);
+      this.#modify();
+    }
     let sent = 0;
     for (const event of events.flatMap(byNotch)) {
       const time = Math.round(performance.now());
@@ -72,26 +79,38 @@ export class VirtualDevices implements Devices {
   }
 
   /** The compositor does not work out the modifiers from the keys; it is told them. */
+  #modify(extra = 0): void {
+    const bits = [...this.#down].reduce((all, held) => all | (MODIFIER_BITS[held] ?? 0), extra);
+    this.wire.send(this.#keyboard, KEYBOARD.modifiers, [bits, 0, 0, 0]);
+  }
+
   #key(time: number, key: string, down: boolean): void {
     const { code, shift } = this.#keymap.stroke(key);
-    const modify = (extra = 0): void => {
-      const bits = [...this.#down].reduce((all, held) => all | (MODIFIER_BITS[held] ?? 0), extra);
-      this.wire.send(this.#keyboard, KEYBOARD.modifiers, [bits, 0, 0, 0]);
-    };
-    modify(down && shift ? MODIFIER_BITS.Shift : 0);
+    this.#modify(down && shift ? MODIFIER_BITS.Shift : 0);
     this.wire.send(this.#keyboard, KEYBOARD.key, [time, code, +down]);
     if (down) this.#down.add(key);
     else this.#down.delete(key);
-    modify();
+    this.#modify();
   }
 
   #point(time: number, event: Exclude<Input, { kind: "key" }>, screen?: Rect): void {
     const send = (opcode: number, ...words: number[]): void => this.wire.send(this.#pointer, opcode, words);
     if (event.kind === "button") send(POINTER.button, time, BUTTONS[event.button], +event.down);
     else if (event.kind === "move") {
-      // The middle of the pixel, so that rounding cannot take it to the one before.
       const { x, y, width, height } = screen!;
-      send(POINTER.moveTo, time, 2 * (event.x - x) + 1, 2 * (event.y - y) + 1, 2 * width, 2 * height);
+      const moveInPixel = (quarters: number): void =>
+        send(
+          POINTER.moveTo,
+          time,
+          4 * (event.x - x) + quarters,
+          4 * (event.y - y) + quarters,
+          4 * width,
+          4 * height,
+        );
+      // XWayland misplaces a click in a window that the pointer has entered, but has not moved in.
+      moveInPixel(1);
+      send(POINTER.frame);
+      moveInPixel(2);
     } else {
       const notch = event.dx || event.dy;
       send(POINTER.axisDiscrete, time, event.dx ? 1 : 0, notch * NOTCH, notch);

@@ -39,9 +39,15 @@ function frameOf(window: Surface, family: Surface[], frames: Frame[]): Frame | u
 
 function described(window: Surface, frame: Frame | undefined): Surface {
   if (!frame) return window;
-  const modal = window.modal || has(frame, "modal");
-  const dialog = modal || ["dialog", "alert"].includes(ariaRole(frame.role));
-  return { ...window, frame, modal, kind: dialog && window.kind === "window" ? "dialog" : window.kind };
+  const dialog = ["dialog", "alert"].includes(ariaRole(frame.role));
+  // Qt does not say which of its dialogs are modal, and a click behind one is lost.
+  const modal = window.modal || has(frame, "modal") || dialog && frame.app.toolkit === "qt";
+  return {
+    ...window,
+    frame,
+    modal,
+    kind: (dialog || modal) && window.kind === "window" ? "dialog" : window.kind,
+  };
 }
 
 /** A window that only its program tells of. */

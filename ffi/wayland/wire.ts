@@ -104,6 +104,10 @@ export class Wire implements Disposable {
     this.#unread = Buffer.concat([this.#unread, arrived]);
     while (this.#unread.length >= 8) {
       const size = this.#unread[6] | this.#unread[7] << 8;
+      if (size < 8 || size % 4) {
+        this.#complaint = "it sent a broken message";
+        return this.socket.close();
+      }
       if (size > this.#unread.length) return;
       const words = new Int32Array(Uint8Array.from(this.#unread.subarray(0, size)).buffer);
       this.#unread = this.#unread.subarray(size);

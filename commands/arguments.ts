@@ -26,7 +26,7 @@ function usage(message: string): AgentError {
 }
 
 /** Splits at commas; a doubled comma stands for one inside a value. */
-export function splitList(text: string): string[] {
+function splitList(text: string): string[] {
   return text.replaceAll(",,", "\0").split(",").map((value) => value.replaceAll("\0", ","));
 }
 

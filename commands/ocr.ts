@@ -28,7 +28,7 @@ export default async function ocr({ args, flags, options, session }: Invocation)
       await explained(`remove ${name}`, () => Deno.remove(files[at]));
       say(`Removed ${name}.`);
     } else {
-      const { installLanguage } = await import("../vision/ocr/install.ts");
+      const { installLanguage } = await import("../plugins/market/languages.ts");
       await installLanguage(name, { signal: session.signal, progress: note });
       say(`Installed ${name}. The next run reads it.`);
     }

@@ -28,7 +28,7 @@ export type TurnOptions = TaskOptions & Listener & Omit<CallOptions, "tally"> & 
   earlier?: string[];
 };
 
-export const DEFAULT_MAX_TURNS = 40;
+const DEFAULT_MAX_TURNS = 40;
 /** The same failure brings a warning the second time, and ends the task at this count. */
 const MOST_REPEATS = 4;
 const MOST_RESULT_CHARS = 16_000;

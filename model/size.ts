@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { Message, Request } from "./messages.ts";
 
-export const BYTES_PER_TOKEN = 3;
+const BYTES_PER_TOKEN = 3;
 const PICTURE_TOKENS = 1500;
 const FRAME_TOKENS = 20;
 

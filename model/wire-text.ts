@@ -33,7 +33,7 @@ function withoutToolRole(messages: Message[]): Message[] {
 }
 
 /** A block that is no call is kept as a broken one, so that the model hears of it. */
-export function parseCalls(reply: string): { text: string; calls: ToolCall[] } {
+function parseCalls(reply: string): { text: string; calls: ToolCall[] } {
   const [text, ...blocks] = withoutThoughts(reply).split(CALL_TAG);
   const calls: ToolCall[] = [];
   for (const block of blocks) {

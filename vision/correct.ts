@@ -196,7 +196,7 @@ export function controlsNear(frame: Frame, point: Point, known: Rect[], reach: n
 }
 
 /** The first of the controls, unless something else is about as near. */
-export function clearlyNearest([first, second]: Nearby[]): Correction | undefined {
+function clearlyNearest([first, second]: Nearby[]): Correction | undefined {
   if (!first) return undefined;
   const tied = first.distance > 0 &&
     Math.min(first.rival, second?.distance ?? Infinity) < first.distance * CLEARLY.times + CLEARLY.plus;

@@ -28,7 +28,7 @@ function readsAs(text: string, read: string): boolean {
 }
 
 /** A caret may read as a stroke, and the first letter of a scrolled text may be cut. */
-export function showsValue(value: string, read: string): boolean {
+function showsValue(value: string, read: string): boolean {
   const tidy = (text: string): string => text.replace(/\s+/g, "");
   const whole = tidy(value);
   return [tidy(read), tidy(read).replace(/[|lI\])!]$/, "")].some((shown) =>

@@ -85,7 +85,7 @@ export function isFlat({ data }: Frame): boolean {
 }
 
 /** A frame that was read lately is not read again. */
-export async function thingsOf(
+async function thingsOf(
   { sight }: Desktop,
   context: Context,
   { frame, area }: Glimpse,

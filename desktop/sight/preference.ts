@@ -1,5 +1,5 @@
 /** The ways of finding an element, and the order in which they are tried. */
-export const RUNGS = ["accessibility", "template", "ocr", "model"] as const;
+const RUNGS = ["accessibility", "template", "ocr", "model"] as const;
 export type Rung = typeof RUNGS[number];
 
 const NAMED: Record<string, Rung[]> = {

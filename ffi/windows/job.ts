@@ -10,8 +10,8 @@ const kernel32 = library("kernel32.dll", {
 }, "Repair Windows.");
 
 /** JOBOBJECT_EXTENDED_LIMIT_INFORMATION, and its class. */
-export const LIMITS = { class: 9, size: 144, flags: 16, killOnClose: 0x2000 } as const;
-export const SET_QUOTA_AND_TERMINATE = 0x101;
+const LIMITS = { class: 9, size: 144, flags: 16, killOnClose: 0x2000 } as const;
+const SET_QUOTA_AND_TERMINATE = 0x101;
 
 function limit(job: Deno.PointerValue, flags: number): void {
   const limits = new Uint32Array(LIMITS.size / 4);

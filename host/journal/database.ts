@@ -4,7 +4,7 @@ import { AgentError } from "../../base/errors.ts";
 import { quote } from "../../base/text.ts";
 import { entryInfo } from "../paths.ts";
 
-export const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 1;
 const FILE = "journal.db";
 
 const SCHEMA = `

@@ -11,7 +11,7 @@ import type { RecordedStep } from "./runs.ts";
 import type { Job, Step } from "./steps.ts";
 import type { CallFacts, RunFacts, Writer } from "./writer.ts";
 
-export const DEFAULT_MAX_BYTES = 1024 * MIB;
+const DEFAULT_MAX_BYTES = 1024 * MIB;
 
 /** Only a plan of these tools can tell whether their `value` is a password. */
 const TYPING_TOOLS = ["gui_fill", "gui_type"];

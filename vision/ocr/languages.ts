@@ -9,7 +9,7 @@ export const BUILT_IN = "eng";
 const ENDING = ".traineddata.gz";
 
 /** Named after the version of Tesseract's data format. */
-export function languagesFolder(): string {
+function languagesFolder(): string {
   return join(pluginsFolder(), ".ocr", "4.0.0");
 }
 

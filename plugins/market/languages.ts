@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { AgentError } from "../../base/errors.ts";
 import { explained } from "../../host/disk.ts";
 import { entryInfo } from "../../host/paths.ts";
-import type { Progress } from "../../plugins/market/job.ts";
-import { fetchPackage } from "../../plugins/market/packages.ts";
-import { languageFile } from "./languages.ts";
+import type { Progress } from "./job.ts";
+import { fetchPackage } from "./packages.ts";
+import { languageFile } from "../../vision/ocr/languages.ts";
 
 /** The file appears whole or not at all. */
 export function installLanguage(name: string, job: Progress): Promise<void> {

@@ -175,3 +175,18 @@ waylandTest("sway: doctor says what works, and record refuses", async () => {
   const lost = await runAgent(["doctor"], { env: { WAYLAND_DISPLAY: folder.at("none") } });
   assert.match(lost.stdout, /FAIL +display +Cannot reach the Wayland display/);
 });
+
+waylandTest("sway: --virtual leaves the session alone", async () => {
+  const { code, stdout } = await runAgent(["doctor", "--virtual"]);
+  assert.equal(code, 0, stdout);
+  assert.match(stdout, /display +:\d/);
+});
+
+waylandTest("wlroots without sway's socket: keys work, and the pointer is refused", async () => {
+  using _env = withEnv({ SWAYSOCK: "" });
+  await using form = await openForm("gtk3");
+  await assert.rejects(form.button("One").click({ via: "pointer" }), /does not tell where its windows are/);
+  await form.app.getByLabel("Name").type("a中");
+  await form.endsWith("Name", "a中");
+  assert.deepEqual(form.received("click"), []);
+});

@@ -57,8 +57,8 @@ export function placed(details: Details, node: Node, { shift, app }: Ground): De
   return {
     ...rest,
     unplaced: { inView: inPopup || visible !== undefined },
-    // Qt leaves a menu open when its item is clicked this way.
+    // Qt and Chromium leave a list open when its item is clicked this way.
     directClick: (details.actions?.includes("click") || !!openerOf(app, node)) &&
-      !(inPopup && app.toolkit === "qt"),
+      !(inPopup && (app.toolkit === "qt" || app.toolkit === "chromium")),
   };
 }

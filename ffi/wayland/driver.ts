@@ -23,6 +23,8 @@ export function waylandDriver(env: Record<string, string>): Driver {
   const { accessibility, methods } = elements;
   const input = new RealInput(env, windows);
   const camera = new Camera(env);
+  /** In a session without a keyboard nothing has the focus, so ours must be there first. */
+  const plugIn = (context: Context): Promise<unknown> => input.devices(context);
 
   async function diagnose(context: Context): Promise<Finding[]> {
     const display = await finding("display", async () => {
@@ -62,7 +64,10 @@ export function waylandDriver(env: Record<string, string>): Driver {
     ...methods,
     screen: (context) => screenOf(context, env),
     windows: async (context) => (await windows.list(context)).map(infoOf),
-    changeWindow: (context, window, change) => windows.change(context, window, change),
+    async changeWindow(context, window, change) {
+      if (change.kind === "activate") await plugIn(context);
+      await windows.change(context, window, change);
+    },
     ...!windows.sway && { strays: () => strays(env) },
 
     async tree(context, window) {
@@ -94,8 +99,7 @@ export function waylandDriver(env: Record<string, string>): Driver {
     },
 
     async perform(context, element, action) {
-      // In a session without a keyboard nothing has the focus, so ours is plugged in first.
-      if (action.kind === "focus") await input.devices(context);
+      if (action.kind === "focus") await plugIn(context);
       const { tree: { app, window }, node } = accessibility.get(element);
       if (action.kind === "click" && !windows.sway && opensPopup(node)) await input.nudge(context, window.id);
       return await perform(context, app, action.kind === "click" && openerOf(app, node) || node, action);

@@ -92,12 +92,15 @@ class Session {
   }
 
   async end(child) {
-    try {
-      Deno.kill(-child.pid, "SIGTERM");
-    } catch (error) {
-      if (!(error instanceof Deno.errors.NotFound)) throw error;
+    // While it ends, sway may restart XWayland, and that one is deaf to the first signal.
+    for (const signal of ["SIGTERM", "SIGKILL"]) {
+      try {
+        Deno.kill(-child.pid, signal);
+      } catch (error) {
+        if (!(error instanceof Deno.errors.NotFound)) throw error;
+      }
+      await child.status;
     }
-    await child.status;
   }
 
   async close() {

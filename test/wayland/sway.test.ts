@@ -50,7 +50,7 @@ for (
       await form.endsWith("Fruit", "Cherry");
       await button("Ask").click();
       await button("Yes").waitFor();
-      await assert.rejects(button("One").click({ timeout: 800 }), /the dialog "Question" is in the way/);
+      await assert.rejects(button("One").click({ timeout: 500 }), /the dialog "Question" is in the way/);
       await button("Yes").click({ via: "pointer" });
       await form.gets("answer", ["Yes"]);
       await form.gets("click", ["Two", "Ask"]);

@@ -1,0 +1,100 @@
+// Runs the scripts of the manual as they stand there. Only places under /tmp are changed.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { runAgent } from "../support/cli.ts";
+import { fixture, guiTest } from "../support/desktop.ts";
+import { tempFolder } from "../support/folder.ts";
+import { commandLines, examples, PAGES, ROOT } from "../support/manual.ts";
+
+const scripts = (page) => examples(page, "ts");
+
+/** Runs `code` as the file that `argv` names, on a desktop of its own. The caller disposes of the folder. */
+async function run(code, argv, { file = "job.ts", env = {}, cwd, command } = {}) {
+  const folder = tempFolder({ log: "" });
+  Deno.writeTextFileSync(folder.at(file), code.replaceAll("/tmp/", `${folder.path}/`));
+  const homes = ["CONFIG", "DATA", "STATE"].map((kind) => [`XDG_${kind}_HOME`, folder.at(kind)]);
+  const { code: status, stdout, stderr } = await runAgent(
+    [...command ? [] : ["--virtual"], ...argv.map((word) => word === file ? folder.at(file) : word)],
+    {
+      cwd: cwd ?? folder.path,
+      command,
+      env: {
+        ...Object.fromEntries(homes),
+        PATH: `${fixture("")}:${Deno.env.get("PATH")}`,
+        LEDGER_LOG: folder.at("log"),
+        PYTHONDONTWRITEBYTECODE: "1",
+        ...env,
+      },
+    },
+  );
+  assert.equal(status, 0, stdout + stderr);
+  return { ...folder, stdout };
+}
+
+Deno.test("no script of the manual is left out here or in ../manual.test.ts", () => {
+  const counts = PAGES.map((page) => [page.replace(/^docs\/|\.md$/g, ""), scripts(page).length]);
+  assert.deepEqual(Object.fromEntries(counts.filter(([, count]) => count)), {
+    "README": 1,
+    "README.zh-CN": 1,
+    "plugins-typescript": 1,
+    "replay": 1,
+    "sandbox": 1,
+    "scripting": 3,
+    "security": 1,
+    "testing": 1,
+    "vision": 1,
+  });
+  assert.deepEqual(scripts("README.zh-CN.md"), scripts("README.md"));
+});
+
+guiTest("the README's script carries the product into the editor", async () => {
+  using ran = await run(
+    scripts("README.md")[0],
+    commandLines("README.md").find((argv) => argv.includes("job.ts")),
+  );
+  assert.match(ran.stdout, /Mousepad[^]*textbox.*: 209,?236/);
+});
+
+guiTest("the scripting page's script saves its file", async () => {
+  using ran = await run(scripts("docs/scripting.md")[0], ["--allow-app=mousepad", "job.ts"]);
+  assert.equal(ran.read("hello.txt"), "Hello");
+});
+
+guiTest("the library example presses its key", async () => {
+  const code = scripts("docs/scripting.md")[2].replace("./mod.ts", join(ROOT, "mod.ts"));
+  const command = [Deno.execPath(), "run", "-A", `--config=${join(ROOT, "deno.json")}`];
+  using ran = await run(code, ["job.ts"], { command });
+  assert.match(ran.stdout, /textbox.*: 7$/m);
+});
+
+guiTest("the saved script exports, past a dialog that is handled, and a step reads the total", async () => {
+  const [saved] = scripts("docs/replay.md");
+  const code = [
+    scripts("docs/security.md")[0],
+    saved,
+    scripts("docs/scripting.md")[1],
+    "console.log(total);",
+  ];
+  const argv = /^\/\/ agent (.*)/m.exec(saved)[1].split(" ");
+  using ran = await run(code.join("\n"), argv, {
+    file: "export.ts",
+    env: { PASSWORD: "sesame-7", TIP: "1" },
+  });
+  assert.equal(ran.read("log"), `["Tip of the Day", ""]\n["Export", "sesame-7"]\n`);
+  assert.equal(ran.stdout, "42\n");
+});
+
+guiTest("the testing page's test passes", async () => {
+  const file = "calculator.test.ts";
+  using ran = await run(scripts("docs/testing.md")[0], ["test", "--allow-app=gnome-calculator", file], {
+    file,
+  });
+  assert.match(ran.stdout, /1 passed/);
+});
+
+guiTest("the vision page's script installs by sight", async () => {
+  const code = `${scripts("docs/vision.md")[0]}await setup.getByRole("button", { name: "Finish" }).click();
+    await setup.waitFor({ state: "hidden" });`;
+  using ran = await run(code, ["--allow-app=examples/programs/old-installer", "job.ts"], { cwd: ROOT });
+  assert.match(ran.read("old/receipt.txt"), /early clicks 0/);
+});

@@ -1,0 +1,74 @@
+// The manual's examples that need no desktop. Its scripts run in gui/manual.test.ts.
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parseCommandLine } from "../commands/arguments.ts";
+import { loadConfig } from "../host/config.ts";
+import { runAgent } from "./support/cli.ts";
+import { tempFolder } from "./support/folder.ts";
+import { commandLines, examples, PAGES, pageText, ROOT } from "./support/manual.ts";
+import { outputOf } from "./support/script.ts";
+
+Deno.test("every command line of the manual is one that agent takes", () => {
+  const lines = PAGES.flatMap(commandLines);
+  assert.ok(lines.length > 25);
+  for (const argv of lines) assert.doesNotThrow(() => parseCommandLine(argv), argv.join(" "));
+});
+
+Deno.test("every link of the manual leads to a file and a heading, and the READMEs name every page", () => {
+  const anchors = (page) =>
+    [...pageText(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title.toLowerCase().replace(/[^\p{L}\d -]/gu, "").replaceAll(" ", "-")
+    );
+  const broken = PAGES.flatMap((page) =>
+    [...pageText(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].filter(([, file, anchor]) => {
+      const path = file ? join(dirname(page), file) : page;
+      return !existsSync(join(ROOT, path)) || anchor && !anchors(path).includes(anchor);
+    }).map(([link]) => `${page}: ${link}`)
+  );
+  assert.deepEqual(broken, []);
+  for (const readme of PAGES.filter((page) => page.startsWith("README"))) {
+    assert.deepEqual(PAGES.filter((page) => page !== readme && !pageText(readme).includes(`(${page}`)), []);
+  }
+});
+
+Deno.test("the manual's configs load", async () => {
+  const [[general], [servers]] = ["config", "mcp-client"].map((page) => examples(`docs/${page}.md`, "jsonc"));
+  using folder = tempFolder({ general, servers });
+  assert.deepEqual((await loadConfig(folder.at("general"))).permissions.allow.app, ["mousepad"]);
+  assert.deepEqual((await loadConfig(folder.at("servers"))).mcpServers.map(({ name }) => name), [
+    "notes",
+    "wiki",
+  ]);
+});
+
+Deno.test("the manual's plugin installs and saves its note", async () => {
+  const page = "docs/plugins-typescript.md";
+  const [manifest, module] = examples(page, "json", "ts");
+  using folder = tempFolder({ "work/notes/plugin.json": manifest, "work/notes/mod.ts": module });
+  for (const argv of commandLines(page)) {
+    const { code, stderr } = await runAgent([...argv, "--yes"], {
+      cwd: folder.at("work"),
+      home: folder.at("home"),
+    });
+    assert.equal(code, 0, stderr);
+  }
+  assert.equal(folder.read("work/notes.txt"), "Pay the rent");
+});
+
+Deno.test("the manual's script runs a program, reads a variable and fetches", async () => {
+  const received = [];
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    received.push([request.method, await request.text()]);
+    return new Response("");
+  });
+  const host = `127.0.0.1:${server.addr.port}`;
+  const code = examples("docs/sandbox.md", "ts")[0].replace("localhost:8080", host);
+  const prepare = `await agent.run("git", ["init", "repo"]);`;
+  const output = await outputOf(`${prepare}\n${code}\nconsole.log(code, user, response.status);`, {
+    flags: ["--allow-run=git", "--allow-env=USER", `--allow-net=${host}`, "--allow-read=."],
+    env: { USER: "someone" },
+  });
+  assert.equal(output.trim(), "0 someone 200");
+  assert.deepEqual(received, [["POST", "{}"]]);
+});

@@ -1,0 +1,24 @@
+import { globSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const PAGES = globSync(["README*.md", "docs/*.md"], { cwd: ROOT }).sort();
+
+export const pageText = (page) => Deno.readTextFileSync(join(ROOT, page));
+
+/** The code blocks of a page that are in one of these languages. */
+export function examples(page, ...languages) {
+  return [...pageText(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)]
+    .filter(([, language]) => languages.includes(language)).map(([, , code]) => code);
+}
+
+/** The arguments of each `agent` command in a page's shell blocks, as a shell splits them. */
+export function commandLines(page) {
+  const lines = examples(page, "sh").join("").replaceAll("\\\n", "").split("\n");
+  return lines.filter((line) => line.startsWith("agent ")).map((line) => {
+    const script = `agent() { printf '%s\\0' "$@"; }; ${line.replace("…", "")}`;
+    const { stdout } = new Deno.Command("sh", { args: ["-c", script] }).outputSync();
+    return new TextDecoder().decode(stdout).split("\0").slice(0, -1);
+  });
+}

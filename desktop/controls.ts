@@ -71,9 +71,12 @@ export async function click(
   const plain = (how.button ?? "left") === "left" && (how.count ?? 1) === 1 && !how.modifiers?.length;
   const can = plain && how.via !== "pointer" ? await abilities(desktop, context, match) : undefined;
   if (how.via === "accessibility" && !can?.actions?.includes("click")) {
+    const lack = match.element.seen
+      ? "it is in no accessibility tree, and was found by sight"
+      : "it offers no click";
     throw new AgentError(
       `Cannot click ${describeElement(match.element)} via accessibility: ${
-        plain ? "it offers no click" : "that is one plain left click only"
+        plain ? lack : "that is one plain left click only"
       }. Leave out via.`,
     );
   }

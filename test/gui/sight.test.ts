@@ -56,6 +56,7 @@ guiTest("what sight is not sure of is not clicked", async () => {
   await using form = await openForm("tk", { options: { yes: false } });
   const { app, agent, button } = form;
   await assert.rejects(app.getByText("Twin").click(), /2 match/);
+  await assert.rejects(button("One").click({ via: "accessibility" }), /in no accessibility tree/);
   await assert.rejects(app.getByText("Once").click(BRIEF), /no text "Once".*\nNearest: button "One"/);
   await assert.rejects(app.getByText("Nothing").click(BRIEF), /no text "Nothing"/);
   await assert.rejects(button("Late").click(BRIEF), /it is disabled/);

@@ -179,6 +179,10 @@ try {
   await esbuild.stop();
   await embedSharp(packages, join(build, "native"));
   const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock", "--include=native"];
+  // Without it, V8 lets the heap of a long run grow to several times what is alive.
+  flags.push("--v8-flags=--optimize-for-size");
+  // The code cache is a file in the shared temporary folder, and holds nothing that is loaded on first use.
+  flags.push("--no-code-cache");
   await deno(["compile", ...flags, "--include=ocr", `--output=${OUTPUT}`, "cli.js"], build);
 } finally {
   for (const folder of [install, build]) await Deno.remove(folder, { recursive: true });

@@ -45,11 +45,11 @@ Deno.test("the shared words import nothing but each other and base/", () => {
 
 Deno.test("every export has a user in another file", () => {
   const words = all.map((path) => [path, new Set(read(path).match(/\w+/g))]);
-  const unused = product.flatMap((path) =>
+  // The bundler puts that file in place of one of Node's own.
+  const unused = product.filter((path) => path !== "vision/embedded-sharp.ts").flatMap((path) =>
     [...read(path).matchAll(/^export (?:async )?(?:function\*?|const|class) (\w+)/gm)]
       .filter(([, name]) => !words.some(([other, used]) => other !== path && used.has(name)))
       .map(([, name]) => `${path}: ${name}`)
   );
-  // The bundler puts that one in place of Node's own.
-  assert.deepEqual(unused, ["vision/embedded-sharp.ts: createRequire"]);
+  assert.deepEqual(unused, []);
 });

@@ -56,7 +56,7 @@ export async function readActions(context: Context, app: App, node: Node): Promi
 
 /**
  * Makes a call that may run a modal dialog. Until the dialog closes, GTK 3 is deaf on the connection that
- * brought the call, so that is a throwaway one; and the call itself may not return, so it counts as made once
+ * brought the call, so that is a borrowed one; and the call itself may not return, so it counts as made once
  * the program answers later questions.
  */
 async function command(
@@ -66,10 +66,9 @@ async function command(
   method: Method,
   ...args: Argument[]
 ): Promise<boolean> {
-  const line = app.connect();
+  const line = await app.borrow(context);
   const answered = new AbortController();
   try {
-    if (line) await app.askOn(line, context, PATH.root, CALL.role);
     const patient = {
       deadline: context.deadline,
       signal: AbortSignal.any([context.signal, answered.signal]),
@@ -94,7 +93,7 @@ async function command(
     }
   } finally {
     answered.abort();
-    line?.close();
+    if (line) app.giveBack(line);
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Context, NoAnswer } from "../../base/context.ts";
+import { type Context, contextFor, NoAnswer } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import { CALL, IFACE, PATH } from "./atspi-names.ts";
 import { type Address, type Argument, BusError, Connection, DISCONNECTED, type Method } from "./dbus.ts";
@@ -14,6 +14,9 @@ const ENDED = new Set([
   ...["NoReply", "ServiceUnknown"].map((e) => `org.freedesktop.DBus.Error.${e}`),
 ]);
 
+/** A connection that is deaf for this long is given up. */
+const SPARE_MS = 500;
+
 /** One program on the accessibility bus. */
 export class App {
   /** Its accessible name, once it has told it. */
@@ -23,6 +26,7 @@ export class App {
   open = true;
   #directAddress?: string;
   #direct?: Connection;
+  readonly #spares: Connection[] = [];
   #introduced?: Promise<void>;
 
   constructor(
@@ -44,7 +48,7 @@ export class App {
       else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
       if (this.toolkit === "atk" || this.toolkit === "chromium") {
         this.#directAddress = await this.ask<string>(context, PATH.root, CALL.directAddress);
-        this.#direct = this.connect();
+        this.#direct = this.#connect();
       }
     })().catch((error) => {
       this.#introduced = undefined;
@@ -52,8 +56,29 @@ export class App {
     });
   }
 
-  /** A new connection straight to the program, if it offers one. */
-  connect(): Connection | undefined {
+  /** A connection straight to the program that nothing else uses, if it offers one. It goes back by `giveBack`. */
+  async borrow(context: Context): Promise<Connection | undefined> {
+    const spare = this.#spares.pop();
+    if (spare) return spare;
+    const line = this.#connect();
+    try {
+      if (line) await this.askOn(line, context, PATH.root, CALL.role);
+      return line;
+    } catch (error) {
+      line?.close();
+      throw error;
+    }
+  }
+
+  /** GTK 3 never frees a connection and slows down with each, so one that still answers is used again. */
+  async giveBack(line: Connection): Promise<void> {
+    const answers = await line.call(contextFor(SPARE_MS), { destination: null, path: PATH.root }, CALL.role)
+      .then(() => true, () => false);
+    if (answers && this.open) this.#spares.push(line);
+    else line.close();
+  }
+
+  #connect(): Connection | undefined {
     return this.#directAddress ? Connection.open(this.#directAddress, this.title) : undefined;
   }
 
@@ -82,7 +107,7 @@ export class App {
 
   close(): void {
     this.open = false;
-    this.#direct?.close();
+    for (const line of [this.#direct, ...this.#spares.splice(0)]) line?.close();
   }
 
   readonly #failed = (error: unknown): undefined => {

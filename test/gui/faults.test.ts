@@ -189,3 +189,16 @@ guiTest("accessibility is switched on, and speech is not", () => {
   assert.match(status("IsEnabled"), /true/);
   assert.match(status("ScreenReaderEnabled"), /false/);
 });
+
+guiTest("actions use a connection again, as GTK 3 slows down with each that it was ever given", async () => {
+  await using form = await openForm("gtk3");
+  const sockets = () => command("ls", "-l", `/proc/${form.pid}/fd`).match(/socket:\[\d+\]/g);
+  const opened = new Set();
+  const before = sockets();
+  for (let n = 0; n < 20; n++) {
+    await form.app.getByLabel("Name").fill(`${n}`);
+    for (const socket of sockets()) if (!before.includes(socket)) opened.add(socket);
+  }
+  await form.endsWith("Name", "19");
+  assert.ok(opened.size > 0 && opened.size < 5, [...opened].join());
+});

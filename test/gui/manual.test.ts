@@ -11,7 +11,10 @@ const scripts = (page) => examples(page, "ts");
 /** Runs `code` as the file that `argv` names, on a desktop of its own. The caller disposes of the folder. */
 async function run(code, argv, { file = "job.ts", env = {}, cwd, command } = {}) {
   const folder = tempFolder({ log: "" });
-  Deno.writeTextFileSync(folder.at(file), code.replaceAll("/tmp/", `${folder.path}/`));
+  Deno.writeTextFileSync(
+    folder.at(file),
+    code.replaceAll('"/tmp/', `"${folder.path}/`).replace("./mod.ts", join(ROOT, "mod.ts")),
+  );
   const homes = ["CONFIG", "DATA", "STATE"].map((kind) => [`XDG_${kind}_HOME`, folder.at(kind)]);
   const { code: status, stdout, stderr } = await runAgent(
     [...command ? [] : ["--virtual"], ...argv.map((word) => word === file ? folder.at(file) : word)],
@@ -61,7 +64,7 @@ guiTest("the scripting page's script saves its file", async () => {
 });
 
 guiTest("the library example presses its key", async () => {
-  const code = scripts("docs/scripting.md")[2].replace("./mod.ts", join(ROOT, "mod.ts"));
+  const code = scripts("docs/scripting.md")[2];
   const command = [Deno.execPath(), "run", "-A", `--config=${join(ROOT, "deno.json")}`];
   using ran = await run(code, ["job.ts"], { command });
   assert.match(ran.stdout, /textbox.*: 7$/m);

@@ -127,7 +127,7 @@ async function record(toolkit, folder, act) {
     app,
     click,
     person,
-    recorded: (text) => waitUntil(`record ${text}`, () => said.includes(text)),
+    recorded: (text) => waitUntil(`record ${text}`, () => said.includes(text)).catch(() => assert.fail(said)),
   });
   recorder.kill("SIGINT");
   await Promise.all([ended, recorder.stdout.cancel()]);

@@ -176,7 +176,7 @@ export class Recording {
       await this.#look(context, window);
     }
     this.#endTyping();
-    const scene = [this.#scene, before].find((one) => one && controlAt(desktop, one, press));
+    const scene = [this.#scene, before].find((one) => one && controlAt(one, press));
     if (!contains(surface.bounds, press)) {
       return void (this.#frameClick = this.#scope && { window: surface, scope: this.#scope });
     }
@@ -186,7 +186,7 @@ export class Recording {
         "That click is left out: nothing there has a name. Use the keyboard, or add a getByImage by hand.",
       );
     }
-    const element = controlAt(desktop, scene, press)!;
+    const element = controlAt(scene, press)!;
     const deed = await this.#click(context, scene, element, press);
     this.#down = deed && { ...press, deed, element, at };
   }
@@ -203,9 +203,9 @@ export class Recording {
     element: Element,
     { button }: Press,
   ): Promise<Deed | undefined> {
-    const { role, name, states, id } = element;
+    const { role, name, states } = element;
     if (states.includes("disabled")) return;
-    const inPopup = this.desktop.driver.inPopup(id);
+    const inPopup = scene.inPopup.has(element);
     const opener = this.deeds.at(-1);
     const dropDown = this.#dropDown;
     if (inPopup && dropDown) {
@@ -256,7 +256,7 @@ export class Recording {
       !down || !scene || down.deed.tool !== "gui_click" ||
       Math.hypot(down.x - release.x, down.y - release.y) < DRAG_PIXELS
     ) return;
-    const onto = controlAt(this.desktop, scene, release);
+    const onto = controlAt(scene, release);
     if (down.element.role === "slider") {
       await sleep(REACT_MS);
       const [now] = await this.desktop.driver.inspect(context, [down.element.id], { value: 100 });

@@ -12,6 +12,8 @@ export interface Scene {
   windows: WindowInfo[];
   root: Element;
   details: Map<Element, Details | undefined>;
+  /** The elements in menus. The driver knows that only until its next look. */
+  inPopup: Set<Element>;
   /** When the look began, on the clock of `performance.now()`. */
   at: number;
 }
@@ -31,6 +33,7 @@ export async function sceneOf(desktop: Desktop, context: Context, window: Window
     all,
     ({ role }) => FIELD_ROLES.has(role) ? "fields" : "others",
   );
+  const inPopup = new Set(all.filter(({ id }) => desktop.driver.inPopup(id)));
   const answers = await Promise.all([
     desktop.driver.inspect(context, fields.map(({ id }) => id), { visible: true, value: MOST_VALUE }),
     desktop.driver.inspect(context, others.map(({ id }) => id), { visible: true }),
@@ -39,6 +42,7 @@ export async function sceneOf(desktop: Desktop, context: Context, window: Window
     window,
     windows,
     root,
+    inPopup,
     at,
     details: new Map([...fields, ...others].map((element, index) => [element, answers[index]])),
   };
@@ -50,7 +54,7 @@ export function surfaceAt({ windows }: Pick<Scene, "windows">, point: Point): Wi
 }
 
 /** The control that a click at the point reaches. */
-export function controlAt({ driver }: Desktop, scene: Scene, point: Point): Element | undefined {
+export function controlAt(scene: Scene, point: Point): Element | undefined {
   const surface = surfaceAt(scene, point);
   const inPopup = surface?.kind === "popup";
   if (surface?.id !== scene.window.id && !inPopup) return;
@@ -58,8 +62,8 @@ export function controlAt({ driver }: Desktop, scene: Scene, point: Point): Elem
     const { width, height } = scene.details.get(element)!.visible!;
     return width * height;
   };
-  const hits = [...scene.details].filter(([{ id }, details]) =>
-    details?.visible && contains(details.visible, point) && driver.inPopup(id) === inPopup
+  const hits = [...scene.details].filter(([element, details]) =>
+    details?.visible && contains(details.visible, point) && scene.inPopup.has(element) === inPopup
   )
     .map(([element]) => element).sort((a, b) => area(a) - area(b));
   const [smallest] = hits;

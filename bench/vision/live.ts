@@ -35,11 +35,12 @@ async function example(program: string, script: string, args: string[]): Promise
 }
 
 export async function measureLive(): Promise<void> {
-  print(`A minute's wait on a still window: ${(100 * await waitCost()).toFixed(1)} % of a core`);
   const folder = await Deno.makeTempDir();
   const said = (name: string): string =>
     Deno.readTextFileSync(join(folder, name)).trim().replaceAll("\n", ", ");
+  Deno.env.set("AGENT_HOME", join(folder, "home"));
   try {
+    print(`A minute's wait on a still window: ${(100 * await waitCost()).toFixed(1)} % of a core`);
     const installing = await example("old-installer", "blind-installer", [folder, String(COPY_SECONDS)]);
     print(
       `An installer that copies for ${COPY_SECONDS} s: ${installing.toFixed(1)} s in all; ${

@@ -1,8 +1,8 @@
 /** What `/proc` tells about a program, and how to start one so that it shows its elements. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { AgentError, messageOf } from "../../base/errors.ts";
 import type { Launched } from "../../desktop/driver.ts";
+import { spawnDetached } from "../spawn.ts";
 
 const INTERPRETER = /^(python|perl|ruby|wish|tclsh|gjs(-console)?|node|(ba|da)?sh)[\d.]*$/;
 const CHROMIUM = /^(chromium|google-chrome|chrome|microsoft-edge|brave|vivaldi|opera|electron|code|codium)\b/;
@@ -115,26 +115,9 @@ export function launch(
     QT_LINUX_ACCESSIBILITY_ALWAYS_ON: "1",
   };
   const chromium = CHROMIUM.test(basename(command)) || isChromium(realPathOnPath(command, env));
-  try {
-    const child = new Deno.Command(command, {
-      args: chromium ? [CHROMIUM_FLAG, ...args] : args,
-      cwd: options.cwd,
-      env,
-      clearEnv: true,
-      detached: true,
-      stdin: "null",
-      stdout: "null",
-      stderr: "null",
-    }).spawn();
-    const ended = child.status.then(({ code, signal }) =>
-      signal ? `by ${signal}` : code ? `with status ${code}` : ""
-    );
-    child.unref();
-    return { pid: child.pid, ended };
-  } catch (error) {
-    const cause = error instanceof Deno.errors.NotFound
-      ? "there is no such program. Install it or give its full path, with its arguments as a separate list."
-      : messageOf(error);
-    throw new AgentError(`Cannot launch ${command}: ${cause}`);
-  }
+  return spawnDetached(
+    command,
+    { args: chromium ? [CHROMIUM_FLAG, ...args] : args, cwd: options.cwd, env },
+    "Install it or give its full path, with its arguments as a separate list.",
+  );
 }

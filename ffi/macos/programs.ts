@@ -1,8 +1,8 @@
 /** Starts apps through Launch Services, and plain commands directly. Both outlive us. */
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { AgentError, messageOf } from "../../base/errors.ts";
 import type { Launched, Programs } from "../../desktop/driver.ts";
+import { spawnDetached } from "../spawn.ts";
 import { isRunning } from "./processes.ts";
 
 type Options = Parameters<Programs["launch"]>[2];
@@ -30,29 +30,16 @@ function openArguments(app: string, args: string[], { cwd }: Options): string[] 
 }
 
 function launch(command: string, args: string[], options: Options): Launched {
-  const plain = isCommand(command, options);
-  try {
-    const child = new Deno.Command(plain ? command : "/usr/bin/open", {
-      ...options,
-      args: plain ? args : openArguments(command, args, options),
-      clearEnv: true,
-      detached: true,
-      stdin: "null",
-      stdout: "null",
-      stderr: "null",
-    }).spawn();
-    const hint = plain ? "" : " (macOS knows no such app, or refused to open it)";
-    const ended = child.status.then(({ code, signal }) =>
-      signal ? `by ${signal}` : code ? `with status ${code}${hint}` : ""
-    );
-    child.unref();
-    return { pid: child.pid, ended };
-  } catch (error) {
-    const cause = error instanceof Deno.errors.NotFound
-      ? "there is no such program. Give an app's name, its bundle id or a full path."
-      : messageOf(error);
-    throw new AgentError(`Cannot launch ${command}: ${cause}`);
-  }
+  const mend = "Give an app's name, its bundle id or a full path.";
+  if (isCommand(command, options)) return spawnDetached(command, { ...options, args }, mend);
+  const { pid, ended } = spawnDetached("/usr/bin/open", {
+    ...options,
+    args: openArguments(command, args, options),
+  }, mend);
+  return {
+    pid,
+    ended: ended.then((how) => how && `${how} (macOS knows no such app, or refused to open it)`),
+  };
 }
 
 export const programs: Programs = {

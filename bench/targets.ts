@@ -6,7 +6,8 @@ export interface Target {
   name: string;
   /** `home` is a folder of its own. */
   command(home: string): string[];
-  wanted: { name?: string; value?: string; state?: string }[];
+  /** Each must have a size, unless it is out of view, where GTK 3 gives it no place. */
+  wanted: { name?: string; value?: string; state?: string; outOfView?: boolean }[];
 }
 
 const named = (...names: string[]): Target["wanted"] => names.map((name) => ({ name }));
@@ -23,9 +24,11 @@ export const FACTORY: Target = {
   wanted: [
     { name: "Page 1", state: "checked" },
     { name: "checkbutton", state: "checked" },
+    { name: "page 1", state: "selected" },
     { name: "link button" },
     { name: "Redenbacher" },
     { value: "comboboxentry" },
+    { value: "50" },
   ],
 };
 
@@ -55,6 +58,6 @@ export function widgets(count: number): Target {
   return {
     name: `${count} widgets`,
     command: () => [join(import.meta.dirname!, "programs/widgets"), String(count)],
-    wanted: [...named("Open 0", `Open ${count / 5 - 1}`), { value: "Note 7" }],
+    wanted: [{ name: "Open 0" }, { name: `Open ${count / 5 - 1}`, outOfView: true }, { value: "Note 7" }],
   };
 }

@@ -26,13 +26,9 @@ function snapshot(target: Target): Work {
     task: "snapshot",
     input: {},
     check(result): void {
-      assert.ok(
-        (result as Facts[]).some(({ bounds }) => bounds && bounds.width > 0),
-        "the snapshot has no sizes",
-      );
       for (const want of target.wanted) {
-        const found = (result as Facts[]).some(({ role, name, states, value }) =>
-          role &&
+        const found = (result as Facts[]).some(({ role, name, states, value, bounds }) =>
+          role && (want.outOfView || bounds && bounds.width > 0) &&
           // GTK 4.8 says a button's name twice.
           (want.name === undefined || name === want.name || name === `${want.name} ${want.name}`) &&
           (want.value === undefined || value === want.value) &&

@@ -17,3 +17,4 @@ await files.window(/^Photos/).waitFor();
 await files.menu("Edit", "Paste");
 // Thunar misses what arrives just after it has opened a folder.
 while (await item(/\.jpg$/).count() <= others.length) await files.menu("View", "Reload");
+await agent.expect(item(/\.jpg$/)).toHaveCount(1 + others.length);

@@ -113,3 +113,8 @@ export function parseCommandLine(argv: string[], bare?: string): CommandLine {
   line.timeout = countIn(line, "timeout", "milliseconds");
   return line;
 }
+
+export function portOf(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw usage(`Cannot use --port ${quote(text)}: expected a number up to 65535.`);
+}

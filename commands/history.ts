@@ -1,9 +1,14 @@
 import { AgentError } from "../base/errors.ts";
-import { dataFolder } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
 import { explained } from "../host/disk.ts";
-import { Database } from "../host/journal/database.ts";
-import { callsOf, findRun, lastRuns, noSuchRun, type RecordedCall, type Run } from "../host/journal/runs.ts";
+import {
+  callsOf,
+  findRun,
+  journalFor,
+  recentRuns,
+  type RecordedCall,
+  type Run,
+} from "../host/journal/runs.ts";
 import { MIB } from "../host/limits.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print } from "./output.ts";
@@ -82,13 +87,12 @@ export default function history(invocation: Invocation): Promise<void> {
         "usage",
       );
     }
-    using db = Database.existing(dataFolder());
     if (name === undefined) {
-      const runs = db ? lastRuns(db, count) : [];
+      const runs = recentRuns(count);
       if (flags.json) return printLines("run", runs);
       return runs.length > 0 ? print(runTable(runs)) : note("No run is recorded.");
     }
-    if (!db) throw noSuchRun(name);
+    using db = journalFor(name);
     const run = findRun(db, name);
     const calls = callsOf(db, run).slice(flags.last === undefined ? 0 : -count);
     if (flags.json) {

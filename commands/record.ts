@@ -1,4 +1,5 @@
 import { AgentError } from "../base/errors.ts";
+import { STOP_KEYS } from "../desktop/hotkeys.ts";
 import { describeTarget } from "../desktop/target.ts";
 import { Controls } from "../host/controls.ts";
 import { Recording } from "../replay/recording.ts";
@@ -40,7 +41,7 @@ export default async function record(
   Deno.addSignalListener("SIGINT", () => ended.abort());
   try {
     const ready = `Recording. To end it, press Ctrl+C here, or ${
-      options.hotkeys?.stop ?? "Ctrl+Alt+Shift+Q"
+      options.hotkeys?.stop ?? STOP_KEYS
     } anywhere.`;
     await recording.run(AbortSignal.any([ended.signal, session.signal]), () => note(ready));
   } finally {

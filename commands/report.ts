@@ -1,9 +1,7 @@
 import { AgentError } from "../base/errors.ts";
-import { dataFolder } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
 import { explained } from "../host/disk.ts";
-import { Database } from "../host/journal/database.ts";
-import { findRun, noSuchRun } from "../host/journal/runs.ts";
+import { findRun, journalFor } from "../host/journal/runs.ts";
 import { reportPage } from "../report/page.ts";
 import type { Invocation } from "./command.ts";
 import { print } from "./output.ts";
@@ -12,8 +10,7 @@ export default async function report({ args: [name], flags }: Invocation): Promi
   if (flags.output !== undefined && !/\.html?$/i.test(flags.output)) {
     throw new AgentError(`Cannot save as ${quote(flags.output)}: use a name that ends in .html.`, "usage");
   }
-  using db = await explained("read the journal", () => Database.existing(dataFolder()));
-  if (!db) throw noSuchRun(name);
+  using db = await explained("read the journal", () => journalFor(name));
   const run = findRun(db, name);
   const path = flags.output ?? `report-${run.id}.html`;
   const page = reportPage(db, run);

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { AgentError } from "../base/errors.ts";
 import { clientConfig } from "../serve/client-config.ts";
+import { portOf } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
 import { note, printJson } from "./output.ts";
 
@@ -27,10 +28,7 @@ async function adoptDesktop(): Promise<void> {
 
 export default async function serve({ flags, session, options }: Invocation): Promise<void> {
   const { http, host = "127.0.0.1", port: portText = "8000", "print-config": printFor } = flags;
-  const port = /^\d{1,5}$/.test(portText) ? Number(portText) : Infinity;
-  if (port > 65535) {
-    throw new AgentError(`Cannot use --port ${portText}: expected a number up to 65535.`, "usage");
-  }
+  const port = portOf(portText);
   if (!http && (flags.port ?? flags.host) !== undefined) {
     throw new AgentError("Cannot use --port or --host on stdio: add --http.", "usage");
   }

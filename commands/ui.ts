@@ -1,18 +1,13 @@
 import { configFile } from "../base/folders.ts";
-import { AgentError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
 import { catalogueFile } from "../plugins/market/catalogue.ts";
 import { servePage } from "../ui/server.ts";
-import { parseCommandLine } from "./arguments.ts";
+import { parseCommandLine, portOf } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
 import { checkModel } from "./doctor.ts";
 import { note, print } from "./output.ts";
 
 export default async function ui({ flags, session, config, options }: Invocation): Promise<void> {
-  const { port = "0" } = flags;
-  if (!/^\d+$/.test(port) || Number(port) > 65535) {
-    throw new AgentError(`Cannot use --port ${quote(port)}: expected a number up to 65535.`, "usage");
-  }
+  const port = portOf(flags.port ?? "0");
   await servePage(
     {
       configPath: config.path ?? configFile(),
@@ -28,7 +23,7 @@ export default async function ui({ flags, session, config, options }: Invocation
       signal: session.signal,
       checkModel,
     },
-    Number(port),
+    port,
     (url) => {
       note("Open this address in your browser, and keep it to yourself. Ctrl+C ends the page.");
       print(url);

@@ -1,17 +1,14 @@
 import { AgentError } from "../base/errors.ts";
-import { dataFolder } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
 import { explained } from "../host/disk.ts";
-import { Database } from "../host/journal/database.ts";
-import { findRun, noSuchRun } from "../host/journal/runs.ts";
+import { findRun, journalFor } from "../host/journal/runs.ts";
 import { undoRun } from "../host/journal/undo.ts";
 import type { Invocation } from "./command.ts";
 import { note, print } from "./output.ts";
 
 export default function undo({ args: [name], options, session }: Invocation): Promise<void> {
   return explained(`undo ${quote(name)}`, async () => {
-    using db = Database.existing(dataFolder());
-    if (!db) throw noSuchRun(name);
+    using db = journalFor(name);
     const { id } = findRun(db, name);
     const dryRun = Boolean(options.dryRun);
     let steps = 0;

@@ -43,3 +43,15 @@ export function relativeTo(rect: Rect, origin: Point): Rect {
 export function grown({ x, y, width, height }: Rect, margin: number): Rect {
   return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
 }
+
+/** The least rectangle that holds them all. There must be at least one. */
+export function around(rects: Rect[]): Rect {
+  return rects.reduce((a, b) => {
+    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
+    const [right, bottom] = [
+      Math.max(a.x + a.width, b.x + b.width),
+      Math.max(a.y + a.height, b.y + b.height),
+    ];
+    return { x, y, width: right - x, height: bottom - y };
+  }, { x: rects[0].x, y: rects[0].y, width: 0, height: 0 });
+}

@@ -9,13 +9,15 @@ export interface Hotkeys {
   pause?: string;
 }
 
+export const STOP_KEYS = "Ctrl+Alt+Shift+Q";
+
 /** Turns what the desktop sees into stops and pauses. */
 export function overseer(
   pause: Pause,
   hotkeys: Hotkeys | undefined,
   stop: (reason: string) => void,
 ): (input: SeenInput) => void {
-  const { stop: stopKeys = "Ctrl+Alt+Shift+Q", pause: pauseKeys = "Ctrl+Alt+Shift+P" } = hotkeys ?? {};
+  const { stop: stopKeys = STOP_KEYS, pause: pauseKeys = "Ctrl+Alt+Shift+P" } = hotkeys ?? {};
   const actions = [
     { keys: parseChord(stopKeys), act: () => stop(`Stopped by ${stopKeys}.`) },
     { keys: parseChord(pauseKeys), act: () => pause.toggle(pauseKeys) },

@@ -1,15 +1,15 @@
 /** Takes up a run that broke off: what it finished is answered from the journal, and not done again. */
 import { AgentError } from "../base/errors.ts";
-import { dataFolder } from "../base/folders.ts";
 import { stringify } from "../base/messages.ts";
 import { printable, quote } from "../base/text.ts";
 import { readRealText, withoutBom } from "../host/disk.ts";
-import { Database } from "../host/journal/database.ts";
+import type { Database } from "../host/journal/database.ts";
 import {
   callsOf,
   findRun,
+  isDone,
   jobOf,
-  noSuchRun,
+  journalFor,
   type RecordedStep,
   resumerOf,
   type Run,
@@ -31,8 +31,6 @@ export interface Resumption {
 
 /** Says whether an action that may have happened is to be made again. */
 export type Decide = (summary: string) => Promise<boolean>;
-
-const isDone = ({ status }: RecordedStep): boolean => status === "done" || status === "recalled";
 
 function obstacle(db: Database, run: Run, job?: Job): string | undefined {
   if (run.status === "done" || run.status === "running") {
@@ -73,8 +71,7 @@ function overInScript(run: Run, all: RecordedStep[]): { over: RecordedStep[]; op
 }
 
 export async function resumptionOf(name: string, decide: Decide): Promise<Resumption> {
-  using db = Database.existing(dataFolder());
-  if (!db) throw noSuchRun(name);
+  using db = journalFor(name);
   const run = findRun(db, name);
   const job = jobOf(db, run);
   const hindered = obstacle(db, run, job);
@@ -101,9 +98,10 @@ function fits(recorded: unknown, now: unknown): boolean {
   );
 }
 
-function isSameCall({ tool, step, status }: RecordedStep, name: string, args: object): boolean {
+function isSameCall(recorded: RecordedStep, name: string, args: object): boolean {
+  const { tool, step } = recorded;
   // What was to be typed into a field that was not found is not kept.
-  const unsure = !step.arguments || !["done", "recalled"].includes(status) && /^gui_(fill|type)$/.test(tool);
+  const unsure = !step.arguments || !isDone(recorded) && /^gui_(fill|type)$/.test(tool);
   return tool === name &&
     (unsure ||
       (stringify(step.arguments).includes(HIDDEN)

@@ -1,11 +1,9 @@
 /** Puts a script and its pictures on disk. */
 import { dirname, join } from "node:path";
 import { AgentError } from "../base/errors.ts";
-import { dataFolder } from "../base/folders.ts";
 import { quote } from "../base/text.ts";
 import { explained } from "../host/disk.ts";
-import { Database } from "../host/journal/database.ts";
-import { findRun, noSuchRun, stepsOf } from "../host/journal/runs.ts";
+import { findRun, isDone, journalFor, stepsOf } from "../host/journal/runs.ts";
 import { entryInfo } from "../host/paths.ts";
 import { type Script, scriptOf } from "./script.ts";
 
@@ -27,10 +25,9 @@ export function saveScript(file: string, { text, images }: Script): Promise<void
 }
 
 export function scriptOfRun(name: string, file: string, about?: string): Script {
-  using db = Database.existing(dataFolder());
-  if (!db) throw noSuchRun(name);
+  using db = journalFor(name);
   const run = findRun(db, name);
-  const steps = stepsOf(db, run).filter(({ status }) => status === "done" || status === "recalled");
+  const steps = stepsOf(db, run).filter(isDone);
   if (!steps.some(({ step }) => step.change)) {
     throw new AgentError(
       `Cannot write run ${run.id} as a script: it made no action${run.dryRun ? ", being a dry run" : ""}.`,

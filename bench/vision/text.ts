@@ -2,10 +2,9 @@
 import { dirname } from "node:path";
 import { createWorker, OEM } from "tesseract.js";
 import { columns, print } from "../../commands/output.ts";
-import { centre, contains, type Rect } from "../../desktop/geometry.ts";
+import { around, centre, contains, type Rect } from "../../desktop/geometry.ts";
 import { encodeImage } from "../../vision/image.ts";
 import { engineFiles } from "../../vision/ocr/files.ts";
-import { around } from "../../vision/ocr/lines.ts";
 import { Reader } from "../../vision/ocr/reader.ts";
 import { sameReading } from "../../vision/ocr/readings.ts";
 import type { KeyElement, Shot } from "./corpus.ts";

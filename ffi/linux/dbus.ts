@@ -20,7 +20,7 @@ export interface Signal {
   sender: string;
   path: string;
   member: string;
-  body(): unknown[];
+  body: unknown[];
 }
 
 /** An error reply, or the end of the connection. */
@@ -197,7 +197,7 @@ export class Connection {
       const [sender, path, member] = [FIELD.sender, FIELD.path, FIELD.member].map((code) =>
         `${fields[code]}`
       );
-      return this.onSignal?.({ sender, path, member, body: () => body });
+      return this.onSignal?.({ sender, path, member, body });
     }
     const serial = fields[FIELD.replySerial] as number;
     const request = this.#sent.get(serial);

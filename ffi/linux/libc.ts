@@ -48,6 +48,10 @@ export function receiveSome(fd: number, room: Uint8Array<ArrayBuffer>): number |
   return count === 0 ? "ended" : Math.max(0, count);
 }
 
+export function socketReadable(fd: number): boolean {
+  return libc().poll(pollEntry(fd, POLLIN), 1n, 0) > 0;
+}
+
 export function socketClosed(fd: number): boolean {
   return libc().poll(pollEntry(fd, POLLRDHUP), 1n, 0) > 0;
 }

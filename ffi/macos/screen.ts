@@ -3,7 +3,7 @@
  * a window that spans two a rectangle.
  */
 import { AgentError } from "../../base/errors.ts";
-import type { Point, Rect } from "../../desktop/geometry.ts";
+import { around, type Point, type Rect } from "../../desktop/geometry.ts";
 import { doubles, Pool } from "./pool.ts";
 import { cg } from "./symbols.ts";
 
@@ -36,11 +36,7 @@ export class Screen {
   }
 
   get bounds(): Rect {
-    const frames = this.displays.map(({ frame }) => frame);
-    const [x, y] = [Math.min(...frames.map(({ x }) => x)), Math.min(...frames.map(({ y }) => y))];
-    const width = Math.max(...frames.map((frame) => frame.x + frame.width)) - x;
-    const height = Math.max(...frames.map((frame) => frame.y + frame.height)) - y;
-    return this.rect({ x, y, width, height });
+    return this.rect(around(this.displays.map(({ frame }) => frame)));
   }
 
   /** From points. Adding zero turns -0 into 0. */

@@ -1,11 +1,10 @@
 /** A Wayland program counts from a corner of its own. This finds that corner on the screen, or says it cannot. */
 import type { Context } from "../../base/context.ts";
 import type { Details } from "../../desktop/element.ts";
-import { moved, type Point, type Rect } from "../../desktop/geometry.ts";
+import { around, moved, type Point, type Rect } from "../../desktop/geometry.ts";
 import type { App } from "../linux/app.ts";
 import { ariaRole, ROLE } from "../linux/atspi-names.ts";
 import { extents, lineage, type Node, type Tree } from "../linux/node.ts";
-import { around } from "./screen.ts";
 import type { Surface } from "./surface.ts";
 
 /** A window in its program's own coordinates. `shift` takes those to the screen's. */
@@ -27,7 +26,8 @@ export async function groundOf(context: Context, { app, frame }: Tree, window: S
     const parts = await Promise.all(
       frame.children.filter(({ popup }) => !popup).map(({ path }) => extents(context, app, path)),
     );
-    own = around(parts.filter((part) => part !== undefined));
+    const known = parts.filter((part) => part !== undefined);
+    if (known.length) own = around(known);
   }
   // Chromium reports a page in physical pixels.
   return unplaced || !fits(own) || scaled && app.toolkit === "chromium"

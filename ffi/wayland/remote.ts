@@ -33,8 +33,9 @@ export async function answeredBy<Body>(
   const path = call();
   // The signal may come before the reply that names its path.
   bus.onSignal = (signal) => {
-    const body = signal.member === member && signal.body();
-    if (body) path.then((wanted) => wanted === signal.path && resolve(body), () => {});
+    if (signal.member === member) {
+      path.then((wanted) => wanted === signal.path && resolve(signal.body), () => {});
+    }
   };
   await path;
   const body = await byDeadline(context, promise);

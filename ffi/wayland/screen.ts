@@ -1,19 +1,8 @@
 import type { Context } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import { around, type Rect } from "../../desktop/geometry.ts";
 import { OUTPUTS } from "./symbols.ts";
 import { Wire } from "./wire.ts";
-
-/** The least rectangle that holds them all. */
-export function around(rects: Rect[]): Rect {
-  const [x, y] = [Math.min(...rects.map(({ x }) => x)), Math.min(...rects.map(({ y }) => y))];
-  return {
-    x,
-    y,
-    width: Math.max(...rects.map((rect) => rect.x + rect.width)) - x,
-    height: Math.max(...rects.map((rect) => rect.y + rect.height)) - y,
-  };
-}
 
 /** All monitors together, in the compositor's units: on a scaled monitor one is more than a pixel. */
 export async function screenOf(context: Context, env: Record<string, string>): Promise<Rect> {

@@ -1,5 +1,5 @@
 /** A local socket that can pass descriptors, which Deno's own cannot. */
-import { socketReady } from "../linux/libc.ts";
+import { socketReadable, socketReady } from "../linux/libc.ts";
 import { cString } from "../library.ts";
 import { SOCKET, sockets } from "./symbols.ts";
 
@@ -56,8 +56,8 @@ export class Socket {
 
   /** What arrives within `ms`. The socket closes when the other end has. */
   async read(ms: number): Promise<Uint8Array> {
-    if (this.open && !this.#readable()) await socketReady(this.fd, ms);
-    if (!this.open || !this.#readable()) return new Uint8Array();
+    if (this.open && !socketReadable(this.fd)) await socketReady(this.fd, ms);
+    if (!this.open || !socketReadable(this.fd)) return new Uint8Array();
     const message = header(this.#bytes, this.#control);
     const length = Number(sockets().recvmsg(this.fd, message, SOCKET.receiveCloseOnExec));
     if (length <= 0) this.close();
@@ -65,10 +65,6 @@ export class Socket {
       this.descriptors.push(...this.#control.subarray(CONTROL.header / 4, this.#control[0] / 4));
     }
     return this.#bytes.slice(0, Math.max(length, 0));
-  }
-
-  #readable(): boolean {
-    return sockets().poll(new Int32Array([this.fd, SOCKET.readable]), 1n, 0) > 0;
   }
 
   close(): void {

@@ -1,7 +1,8 @@
 import { AgentError } from "../../base/errors.ts";
+import { dataFolder } from "../../base/folders.ts";
 import { parse } from "../../base/messages.ts";
 import { quote } from "../../base/text.ts";
-import type { Database } from "./database.ts";
+import { Database } from "./database.ts";
 import { isHeld } from "./lock.ts";
 import type { Job, Step } from "./steps.ts";
 
@@ -50,16 +51,29 @@ function settled(db: Database, row: Run): Run {
 }
 
 /** The newest first. */
-export function lastRuns(db: Database, count: number): Run[] {
+function lastRuns(db: Database, count: number): Run[] {
   return db.all<Run>(`${SELECT} ORDER BY started DESC, rowid DESC LIMIT ?`, count).map((row) =>
     settled(db, row)
   );
 }
 
-export function noSuchRun(name: string): AgentError {
+function noSuchRun(name: string): AgentError {
   return new AgentError(
     `Cannot find the run ${quote(name)}: the journal does not hold it. "agent history" lists the runs.`,
   );
+}
+
+/** The user's journal, in which to find the run `name`. Without a journal there is no such run. */
+export function journalFor(name: string): Database {
+  const db = Database.existing(dataFolder());
+  if (!db) throw noSuchRun(name);
+  return db;
+}
+
+/** The newest runs in the user's journal. */
+export function recentRuns(count: number): Run[] {
+  using db = Database.existing(dataFolder());
+  return db ? lastRuns(db, count) : [];
 }
 
 /** `name` is an id, or "last" for the newest. */
@@ -81,6 +95,11 @@ export function jobOf(db: Database, run: Run): Job | undefined {
 export function resumerOf(db: Database, run: Run): string | undefined {
   return db.all<{ id: string }>("SELECT id FROM runs WHERE job ->> 'resumes' = ? AND NOT dryRun", run.id)[0]
     ?.id;
+}
+
+/** In its own run, or in one that its run continues. */
+export function isDone({ status }: RecordedCall): boolean {
+  return status === "done" || status === "recalled";
 }
 
 /** The calls that are stored whole. */

@@ -1,5 +1,5 @@
 /** Groups the marks of a picture into the lines of its labels. */
-import type { Rect } from "../../desktop/geometry.ts";
+import { around, type Rect } from "../../desktop/geometry.ts";
 import type { Frame } from "../image.ts";
 import { findMarks, grouped, type Mark } from "./marks.ts";
 import { inkOf } from "./strip.ts";
@@ -23,13 +23,6 @@ const SPACE = 0.9;
 const right = (rect: Rect): number => rect.x + rect.width;
 const bottom = (rect: Rect): number => rect.y + rect.height;
 const shared = (a: Rect, b: Rect): number => Math.min(bottom(a), bottom(b)) - Math.max(a.y, b.y);
-
-export function around(rects: Rect[]): Rect {
-  return rects.reduce((a, b) => {
-    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-    return { x, y, width: Math.max(right(a), right(b)) - x, height: Math.max(bottom(a), bottom(b)) - y };
-  }, { x: rects[0].x, y: rects[0].y, width: 0, height: 0 });
-}
 
 /** Joins groups for which `belong` holds. It is asked with the left one first, and only about near ones. */
 function merged(groups: Mark[][], belong: (a: Rect, b: Rect, gap: number) => boolean): Mark[][] {

@@ -1,10 +1,10 @@
 /** Reads the labels of a picture. */
 import { createHash } from "node:crypto";
-import type { Rect } from "../../desktop/geometry.ts";
+import { around, type Rect } from "../../desktop/geometry.ts";
 import type { Frame } from "../image.ts";
 import { Engine, type Reading } from "./engine.ts";
 import { BUILT_IN, installedLanguages } from "./languages.ts";
-import { around, findLines, type Layout, LEAST_HEIGHT, type Word } from "./lines.ts";
+import { findLines, type Layout, LEAST_HEIGHT, type Word } from "./lines.ts";
 import { type Grey, inkOf, startsWithSlash, stripOf } from "./strip.ts";
 
 /** One label on one line. */

@@ -4,6 +4,7 @@ import { AgentError } from "../base/errors.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import type { Input, WindowInfo } from "./driver.ts";
 import { descendants, type Element } from "./element.ts";
+import { FOCUS_MS, Tabs } from "./focus.ts";
 import { holding, parseChord } from "./keys.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { clickEvents, inView, openMenu, uncovered, withPointer } from "./pointer.ts";
@@ -15,11 +16,12 @@ export interface Recipient {
   element?: Element;
   /** The caller named no window, so the keys follow the focus inside the program. */
   roaming?: boolean;
+  /** It matters what has the focus, which the window will tell only once it is active. */
+  unknown?: boolean;
   /** Called when a typed Tab or Enter may have moved the focus and more is to come. It throws to stop. */
   onMove?(window: WindowInfo, key: string): Promise<void>;
 }
 
-const FOCUS_MS = 2000;
 const TO_END = Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End";
 
 async function hasFocus({ driver }: Desktop, context: Context, element: Element): Promise<boolean> {
@@ -82,7 +84,7 @@ export async function focus(desktop: Desktop, context: Context, match: Match): P
 async function withKeyboard(
   desktop: Desktop,
   context: Context,
-  { window, element }: Recipient,
+  { window, element, unknown }: Recipient,
   send: () => Promise<NotYet | void>,
 ): Promise<NotYet | undefined> {
   return await desktop.exclusive(context, async () => {
@@ -90,6 +92,7 @@ async function withKeyboard(
       ? await focus(desktop, context, { window, element })
       : await activate(desktop, context, window);
     if (hindered instanceof NotYet) return hindered;
+    if (unknown && hindered?.active) return new NotYet("its window was not the active one");
     if (desktop.pause.on) return new NotYet("a person is using the mouse or keyboard");
     return await openMenu(desktop, context, await desktop.windows(context), window.pid) ?? await send() ??
       undefined;
@@ -102,7 +105,14 @@ export function sendKeys(
   to: Recipient,
   events: Input[],
 ): Promise<NotYet | undefined> {
-  return withKeyboard(desktop, context, to, () => desktop.driver.input(context, events, to.window.id));
+  const send = (): Promise<void> => desktop.driver.input(context, events, to.window.id);
+  const tab = events.some((event) => event.kind === "key" && event.key === "Tab" && !event.down);
+  return withKeyboard(
+    desktop,
+    context,
+    to,
+    tab ? () => new Tabs(desktop, context).follow(to.window, send) : send,
+  );
 }
 
 export function typeText(
@@ -112,6 +122,7 @@ export function typeText(
   text: string,
 ): Promise<NotYet | undefined> {
   return withKeyboard(desktop, context, to, async () => {
+    const tabs = new Tabs(desktop, context);
     for (let { window } = to, done = 0; done < text.length;) {
       const paused = await desktop.pause.over(context);
       if (paused && to.element && !await hasFocus(desktop, context, to.element)) {
@@ -120,7 +131,10 @@ export function typeText(
         );
       }
       if (/[\t\n]/.test(text[done - 1] ?? "")) await to.onMove?.(window, text[done - 1]);
-      const sent = await desktop.driver.type(context, text.slice(done), window.id).catch((error) => {
+      const tab = text.indexOf("\t", done);
+      const part = text.slice(done, tab < 0 ? undefined : Math.max(tab, done + 1));
+      const send = (): Promise<number> => desktop.driver.type(context, part, window.id);
+      const sent = await (part === "\t" ? tabs.follow(window, send, Boolean) : send()).catch((error) => {
         if (!done || !(error instanceof AgentError) || error.code === "stopped") throw error;
         throw new AgentError(
           `Cannot finish typing, after ${done} of ${text.length} characters: ${error.message}`,

@@ -265,16 +265,3 @@ export async function locate(
   const matches = await locateAll(desktop, context, target);
   return matches instanceof NotYet ? matches : only(matches, target);
 }
-
-/** The innermost element with the keyboard focus in this window. */
-export async function focusedIn(
-  desktop: Desktop,
-  context: Context,
-  window: WindowInfo,
-): Promise<Match | undefined> {
-  const tree = await wholeTree(desktop, context, window);
-  const element = tree instanceof NotYet
-    ? undefined
-    : descendants(tree).findLast(({ states }) => states.includes("focused"));
-  return element && { element, window };
-}

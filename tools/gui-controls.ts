@@ -5,8 +5,9 @@ import { quote } from "../base/text.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { descendants, type Element, FIELD_ROLES } from "../desktop/element.ts";
+import { awaitFocus, type Focus, focusIn } from "../desktop/focus.ts";
 import { contains, moved, type Point } from "../desktop/geometry.ts";
-import { focusedIn, wholeTree } from "../desktop/locate.ts";
+import { wholeTree } from "../desktop/locate.ts";
 import type { Call } from "../host/tool.ts";
 
 /** Their names are the user's data or a place to go, not a command. */
@@ -40,12 +41,19 @@ export function vetLate(announced: string | undefined, risk: string | undefined,
   );
 }
 
+/** What the keys would go to. `unknown` says that this matters, and that the window has not told. */
 export async function focusedControl(
   desktop: Desktop,
   call: Call,
   window: WindowInfo,
-): Promise<Element | undefined> {
-  return (await focusedIn(desktop, call, window))?.element;
+  presses: boolean,
+): Promise<Focus & { unknown?: boolean }> {
+  const focus = await focusIn(desktop, call, window);
+  const guarded = ({ role, name }: Element): boolean =>
+    call.controls.limited || presses && !INERT.has(role) && !!call.controls.risk(name);
+  if (focus.control || !focus.elements.some(guarded)) return focus;
+  const control = await awaitFocus(desktop, call, window, () => true);
+  return { ...focus, control, unknown: !control };
 }
 
 /** The innermost element at a point of the window. */

@@ -4,7 +4,7 @@ import { AgentError } from "../base/errors.ts";
 import { quote } from "../base/text.ts";
 import { describeWindow, type Desktop } from "../desktop/desktop.ts";
 import type { Input } from "../desktop/driver.ts";
-import type { Element } from "../desktop/element.ts";
+import { descendants, type Element } from "../desktop/element.ts";
 import { type Recipient, sendKeys, typeText } from "../desktop/keyboard.ts";
 import { holding, parseChord, parseKey, typable } from "../desktop/keys.ts";
 import { describeMatch } from "../desktop/locate.ts";
@@ -21,8 +21,8 @@ const MOST_TYPED = 100_000;
 
 interface Aimed extends Recipient {
   where: string;
-  /** What has the focus, or will be given it. */
-  control?: Element;
+  /** The keys go to a password field, or may. */
+  secret: boolean;
   risk?: string;
 }
 
@@ -43,18 +43,22 @@ async function recipient(
   const match = found.steps.length ? await operable(desktop, call, found, verb) : undefined;
   const window = match?.window ?? await operableWindow(desktop, call, found, verb);
   const matters = presses || call.controls.limited || keys.every((key) => [...key].length === 1);
-  let control = match?.element ?? (matters ? await focusedControl(desktop, call, window) : undefined);
+  const focus = !match && matters ? await focusedControl(desktop, call, window, presses) : undefined;
+  let control = match?.element ?? focus?.control;
   const risk = judge(control);
+  const anywhere = keys.slice(0, -1).includes("\t") || !control && !window.active;
+  const all = focus?.elements ?? (match?.root ? descendants(match.root) : []);
   return {
     window,
     element: match?.element,
-    control,
+    unknown: focus?.unknown && !window.active,
+    secret: (anywhere ? all : [control]).some((element) => element?.states.includes("password")),
     risk,
     roaming: !match && found.window === undefined,
     where: control && (match || risk) ? describeMatch({ window, element: control }) : describeWindow(window),
     async onMove(now, key): Promise<void> {
       if (!presses && !call.controls.limited || key === "\n" && control?.states.includes("multiline")) return;
-      control = await focusedControl(desktop, call, now);
+      ({ control } = await focusedControl(desktop, call, now, presses));
       if (control) vetLate(undefined, judge(control), control);
     },
   };
@@ -69,10 +73,9 @@ const type = changeTool({
     const text = typable(value);
     const desktop = await call.desktop();
     const to = await recipient(desktop, call, args, "type into", [...text]);
-    const secret = to.control?.states.includes("password");
-    if (secret) call.secrets.add(text);
+    if (to.secret) call.secrets.add(text);
     return {
-      summary: `type ${secret ? "a password" : quote(text)} into ${to.where}`,
+      summary: `type ${to.secret ? "a password" : quote(text)} into ${to.where}`,
       risk: to.risk,
       run: async () => await typeText(desktop, call, to, text) ?? KEYBOARD,
     };

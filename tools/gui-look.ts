@@ -4,7 +4,8 @@ import { AgentError } from "../base/errors.ts";
 import { isManaged } from "../desktop/desktop.ts";
 import type { WindowInfo } from "../desktop/driver.ts";
 import { expectThat, WAIT_STATES } from "../desktop/expect.ts";
-import { Blind, describeElement, focusedIn, locateAll } from "../desktop/locate.ts";
+import { focusIn } from "../desktop/focus.ts";
+import { Blind, describeElement, locateAll } from "../desktop/locate.ts";
 import { infoOf, tableOf, textOf, valueOf } from "../desktop/read.ts";
 import { printSnapshot, snapshotOf } from "../desktop/snapshot.ts";
 import { describeTarget, keyOf } from "../desktop/target.ts";
@@ -126,8 +127,9 @@ const focused = readTool({
   async run(_, call) {
     const desktop = await call.desktop();
     const window = await desktop.front(call, { steps: [] }, await desktop.windows(call));
-    const match = window instanceof NotYet ? undefined : await unlessGone(focusedIn(desktop, call, window));
-    return match ? await infoOf(desktop, call, match) : null;
+    if (window instanceof NotYet) return null;
+    const element = (await unlessGone(focusIn(desktop, call, window)))?.control;
+    return element ? await infoOf(desktop, call, { element, window }) : null;
   },
 });
 

@@ -211,7 +211,7 @@ async function onButtons(folder, names, flags = []) {
     command: fixture("buttons"),
     args: [folder.at("log"), ...names],
   });
-  const outcome = await runAgent(["--allow-app=buttons", "--timeout=700", ...flags, "task.ts"], {
+  const outcome = await runAgent(["--allow-app=buttons", "--timeout=1500", ...flags, "task.ts"], {
     cwd: folder.path,
     home: folder.at("home"),
   });

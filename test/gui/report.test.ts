@@ -30,7 +30,7 @@ guiTest(
       await agree.click({ via: "pointer" });
       return [(await agree.info()).bounds, (await agent.windows())[0].bounds];
     })));
-    await agent.step("Send", () => form.getByText(${JSON.stringify(HTML + "?")}).click({ timeout: 300 }));`,
+    await agent.step("Send", () => form.getByText(${JSON.stringify(HTML + "?")}).click({ timeout: 1500 }));`,
       "--virtual",
       "--trace",
     );

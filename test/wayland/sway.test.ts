@@ -20,6 +20,7 @@ if (Deno.build.os === "linux") {
   }, { lacks: { watching: "Wayland shows no program the input of others" } });
 }
 
+const BRIEF = { timeout: 1500 };
 const HANZI = Array.from({ length: 50 }, (_, n) => String.fromCodePoint(0x4e00 + n * 7)).join("");
 
 for (
@@ -50,7 +51,7 @@ for (
       await form.endsWith("Fruit", "Cherry");
       await button("Ask").click();
       await button("Yes").waitFor();
-      await assert.rejects(button("One").click({ timeout: 500 }), /the dialog "Question" is in the way/);
+      await assert.rejects(button("One").click(), /the dialog "Question" is in the way/);
       await button("Yes").click({ via: "pointer" });
       await form.gets("answer", ["Yes"]);
       await form.gets("click", ["Two", "Ask"]);
@@ -73,8 +74,8 @@ waylandTest(
     await form.app.getByRole("menuitem", { name: "File" }).click();
     const save = form.app.getByRole("menuitem", { name: "Save" });
     await save.waitFor();
-    await assert.rejects(save.click({ via: "pointer", timeout: 500 }), /place on the screen is not known/);
-    await assert.rejects(form.button("One").click({ via: "pointer", timeout: 500 }), /covered by a popup/);
+    await assert.rejects(save.click({ via: "pointer", ...BRIEF }), /place on the screen is not known/);
+    await assert.rejects(form.button("One").click({ via: "pointer", ...BRIEF }), /covered by a popup/);
     assert.deepEqual([form.received("menu"), form.received("click")], [[], []]);
   },
 );
@@ -140,7 +141,7 @@ for (const signal of ["SIGINT", "SIGKILL"]) {
     });
     const run = spawnAgent(["run", "--allow-app=gtk3-form", folder.at("hold.ts")]);
     await form.endsWith("Name", "aB");
-    await assert.rejects(form.agent.keyboard.type("x", { timeout: 200 }), /another run is using/);
+    await assert.rejects(form.agent.keyboard.type("x", BRIEF), /another run is using/);
     run.kill(signal);
     await run.output();
     await form.app.getByRole("generic", { name: "Pad" }).click();

@@ -25,7 +25,7 @@ function walk(
   const press = (key: string): Promise<void> => driver.input(context, holding([key]), window.id);
   return desktop.exclusive(context, async () => {
     // Its submenu is open already, and would take the keys.
-    if (descendants(element).some((item) => item !== element && MENU_ITEM_ROLES.has(item.role))) return;
+    if (descendants(element).some(({ role }) => MENU_ITEM_ROLES.has(role))) return;
     const active = await activate(desktop, context, window);
     if (active instanceof NotYet) return active;
     await press(first);

@@ -47,12 +47,12 @@ async function recipient(
   let control = match?.element ?? focus?.control;
   const risk = judge(control);
   const anywhere = keys.slice(0, -1).includes("\t") || !control && !window.active;
-  const all = focus?.elements ?? (match?.root ? descendants(match.root) : []);
+  const reached = anywhere ? focus?.elements ?? (match?.root ? descendants(match.root) : []) : [control];
   return {
     window,
     element: match?.element,
     unknown: focus?.unknown && !window.active,
-    secret: (anywhere ? all : [control]).some((element) => element?.states.includes("password")),
+    secret: reached.some((element) => element?.states.includes("password")),
     risk,
     roaming: !match && found.window === undefined,
     where: control && (match || risk) ? describeMatch({ window, element: control }) : describeWindow(window),

@@ -1,7 +1,7 @@
 /** What `/proc` tells about a program, and how to start one so that it shows its elements. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Launched } from "../../desktop/driver.ts";
+import type { Launched, WindowInfo } from "../../desktop/driver.ts";
 import { spawnDetached } from "../spawn.ts";
 
 const INTERPRETER = /^(python|perl|ruby|wish|tclsh|gjs(-console)?|node|(ba|da)?sh)[\d.]*$/;
@@ -33,14 +33,26 @@ export function programNames(pid: number): string[] {
   return [script, name || procFile(pid, "comm").trim()].filter(Boolean);
 }
 
-export function processStatus(pid: number): { running: boolean; stopped: boolean; session: number } {
+/** A process is `busy` while it computes or waits for the disk. */
+export function processStatus(
+  pid: number,
+): { running: boolean; stopped: boolean; busy: boolean; session: number } {
   const stat = procFile(pid, "stat");
   const [state, , , session] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   return {
     running: stat !== "" && state !== "Z",
     stopped: state === "T" || state === "t",
+    busy: state === "R" || state === "D",
     session: Number(session),
   };
+}
+
+export type Program = Pick<WindowInfo, "pid" | "names" | "launchers">;
+
+/** The program behind a window. `aliases` are what the window itself calls it. */
+export function programOf(pid: number, ...aliases: (string | undefined)[]): Program {
+  const names = [...new Set([...programNames(pid), ...aliases.flatMap((alias) => alias || [])])];
+  return { pid, names: names.length ? names : ["unknown"], launchers: [processStatus(pid).session] };
 }
 
 /** How often its main thread has had a turn on a processor; `undefined` unless it sleeps now. */

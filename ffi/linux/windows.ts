@@ -5,7 +5,7 @@ import type { WindowChange, WindowInfo } from "../../desktop/driver.ts";
 import type { Point, Rect } from "../../desktop/geometry.ts";
 import type { Display } from "./display.ts";
 import { nativeBytes } from "../library.ts";
-import { processStatus, programNames } from "./processes.ts";
+import { type Program, programOf } from "./processes.ts";
 import {
   ATTRIBUTES,
   EVENT,
@@ -40,7 +40,7 @@ export class Windows {
   #pings = 0n;
   /** The last list, until an event or a move of the focus outdates it. */
   #listed?: { windows: WindowInfo[]; focus: bigint };
-  #programs = new Map<string, Pick<WindowInfo, "names" | "launchers">>();
+  #programs = new Map<string, Program>();
 
   constructor(private readonly display: Display) {
     // Programs answer a ping to the root window, Qt under another mask than the rest.
@@ -82,7 +82,7 @@ export class Windows {
       );
       return managed ?? (this.#isPopup(top) ? [this.#describe(top, false, "popup")] : []);
     }).filter((window) => window !== undefined);
-    this.#programs = new Map(windows.map(({ id, names, launchers }) => [id, { names, launchers }]));
+    this.#programs = new Map(windows.map(({ id, pid, names, launchers }) => [id, { pid, names, launchers }]));
     return windows;
   }
 
@@ -176,7 +176,6 @@ export class Windows {
     const is = (type: string): boolean => types.includes(display.atom(`_NET_WM_WINDOW_TYPE_${type}`));
     return {
       id,
-      pid,
       ...this.#programs.get(id) ?? this.#program(window, pid),
       title: display.text(window, "_NET_WM_NAME") || display.text(window, "WM_NAME"),
       kind: popup ??
@@ -191,11 +190,9 @@ export class Windows {
     };
   }
 
-  #program(window: bigint, pid: number): Pick<WindowInfo, "names" | "launchers"> {
+  #program(window: bigint, pid: number): Program {
     const [, windowClass] = this.display.text(window, "WM_CLASS").split("\0");
-    const names = [...programNames(pid), this.display.text(window, "_GTK_APPLICATION_ID"), windowClass]
-      .filter(Boolean);
-    return { names: names.length ? names : ["unknown"], launchers: [processStatus(pid).session] };
+    return programOf(pid, this.display.text(window, "_GTK_APPLICATION_ID"), windowClass);
   }
 
   #shadow(window: bigint): bigint[] {

@@ -14,7 +14,7 @@ import type { Input } from "../../desktop/driver.ts";
 import type { Point } from "../../desktop/geometry.ts";
 import { holding } from "../../desktop/keys.ts";
 import { CALL, PATH } from "../linux/atspi-names.ts";
-import { processStatus, procFile } from "../linux/processes.ts";
+import { processStatus } from "../linux/processes.ts";
 import type { Devices } from "./devices.ts";
 import { RemoteKeyboard } from "./remote-keyboard.ts";
 import { screenOf } from "./screen.ts";
@@ -32,15 +32,11 @@ const REST_MS = 2;
 const RETURN_MS = 1000;
 const RELEASE_MS = 1000;
 
-function isResting(pid: number): boolean {
-  return !/\) [RD] [^)]*$/.test(procFile(pid, "stat"));
-}
-
 /** Wayland has no way to ask a program whether it has taken its input. One that answers and then rests has. */
 async function caughtUp(context: Context, { pid, frame }: Surface): Promise<void> {
   if (processStatus(pid).stopped) throw new NoAnswer("the program does not answer; it is stopped");
   const brief = within(context, BUSY_MS);
-  for (let rests = 0; rests < 2 && timeLeft(brief); rests = isResting(pid) ? rests + 1 : 0) {
+  for (let rests = 0; rests < 2 && timeLeft(brief); rests = processStatus(pid).busy ? 0 : rests + 1) {
     if (frame?.app.open) await unlessGone(frame.app.ask(context, PATH.root, CALL.role));
     await sleep(REST_MS, context.signal);
   }

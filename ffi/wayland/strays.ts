@@ -1,7 +1,6 @@
 import type { WindowInfo } from "../../desktop/driver.ts";
 import { isOwn } from "../linux/find-desktop.ts";
-import { procFile } from "../linux/processes.ts";
-import { programOf } from "./surface.ts";
+import { procFile, programOf } from "../linux/processes.ts";
 
 const DRAWS = /\/lib(wayland-client|xcb|X11)\.so/;
 const NOWHERE = { x: 0, y: 0, width: 0, height: 0 };

@@ -1,6 +1,5 @@
 import type { WindowInfo } from "../../desktop/driver.ts";
 import type { Rect } from "../../desktop/geometry.ts";
-import { processStatus, programNames } from "../linux/processes.ts";
 import type { Frame } from "./frames.ts";
 
 /** A window, with what only this driver needs to know of it. */
@@ -13,11 +12,6 @@ export interface Surface extends WindowInfo {
   reachable?: Rect;
   /** What its program says of it. */
   frame?: Frame;
-}
-
-export function programOf(pid: number, alias?: string): Pick<WindowInfo, "pid" | "names" | "launchers"> {
-  const names = [...new Set([...programNames(pid), alias || []].flat())];
-  return { pid, names: names.length ? names : ["unknown"], launchers: [processStatus(pid).session] };
 }
 
 /** Without what is the driver's own. */

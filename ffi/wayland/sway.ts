@@ -4,7 +4,8 @@ import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
 import { AgentError } from "../../base/errors.ts";
 import type { WindowChange } from "../../desktop/driver.ts";
 import { moved, overlap, type Rect } from "../../desktop/geometry.ts";
-import { programOf, type Surface } from "./surface.ts";
+import { programOf } from "../linux/processes.ts";
+import type { Surface } from "./surface.ts";
 import { Socket } from "./socket.ts";
 
 interface Container {

@@ -6,9 +6,9 @@ import { contains, type Point } from "../../desktop/geometry.ts";
 import type { App } from "../linux/app.ts";
 import { ariaRole, CALL } from "../linux/atspi-names.ts";
 import { extents, has, type Node } from "../linux/node.ts";
-import { ancestors } from "../linux/processes.ts";
+import { ancestors, programOf } from "../linux/processes.ts";
 import { closeFrame, type Frame, Frames, isShown } from "./frames.ts";
-import { programOf, type Surface } from "./surface.ts";
+import type { Surface } from "./surface.ts";
 import { changeSwayWindow, swayWindows } from "./sway.ts";
 import { XWayland } from "./xwayland.ts";
 

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
-import { guiTest, onVirtualDesktop, openForm, TOOLKITS } from "../support/desktop.ts";
+import { BRIEF, guiTest, onVirtualDesktop, openForm, TOOLKITS } from "../support/desktop.ts";
 
 onVirtualDesktop();
-
-const BRIEF = { timeout: 1500 };
 
 for (const toolkit of TOOLKITS) {
   guiTest(`${toolkit}: controls`, async (t) => {

@@ -2,14 +2,13 @@ import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { crop, decodeImage, encodeImage } from "../../vision/image.ts";
 import { runAgent } from "../support/cli.ts";
-import { guiTest, onVirtualDesktop, openForm, trustingAgent } from "../support/desktop.ts";
+import { BRIEF, guiTest, onVirtualDesktop, openForm, trustingAgent } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { call, scriptedModel } from "../support/model.ts";
 
 onVirtualDesktop();
 
 const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-const BRIEF = { timeout: 1500 };
 
 /** Where the form's blue icons are, from the left. */
 async function iconsIn(bytes) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { createAgent } from "../../mod.ts";
 import { decodeImage } from "../../vision/image.ts";
 import {
+  BRIEF,
   command,
   fixture,
   guiTest,
@@ -13,8 +14,6 @@ import {
 import { isRunning, waitUntil } from "../support/processes.ts";
 
 onVirtualDesktop();
-
-const BRIEF = { timeout: 1500 };
 
 function geometry(title) {
   const report = command("xwininfo", "-name", title);

@@ -7,6 +7,8 @@ import { tempFolder } from "./folder.ts";
 import { isRunning, PATIENCE_MS, waitUntil } from "./processes.ts";
 
 export const TOOLKITS = ["gtk3", "gtk4", "qt", "web"];
+/** For an action that is meant to time out. Its error names the cause only if one look fits in. */
+export const BRIEF = { timeout: 1500 };
 
 export function fixture(name) {
   return fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));

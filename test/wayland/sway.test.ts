@@ -4,7 +4,7 @@ import { waylandDriver } from "../../ffi/wayland/driver.ts";
 import { decodeImage } from "../../vision/image.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";
 import { driverContract } from "../support/contract.ts";
-import { command, openBlind, openForm, trustingAgent, withEnv } from "../support/desktop.ts";
+import { BRIEF, command, openBlind, openForm, trustingAgent, withEnv } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { waitUntil } from "../support/processes.ts";
 import { onWayland, waylandTest } from "./session.ts";
@@ -20,7 +20,6 @@ if (Deno.build.os === "linux") {
   }, { lacks: { watching: "Wayland shows no program the input of others" } });
 }
 
-const BRIEF = { timeout: 1500 };
 const HANZI = Array.from({ length: 50 }, (_, n) => String.fromCodePoint(0x4e00 + n * 7)).join("");
 
 for (

@@ -1,15 +1,15 @@
 #!/usr/bin/env -S deno run -A --v8-flags=--optimize-for-size
 // Without that flag V8 lets a long run's heap grow to several times what is alive in it.
-import { DRIVER_ARGUMENT, GUEST_ARGUMENT, RESTORE_ARGUMENT } from "./base/roles.ts";
+import { DRIVER_ARGUMENT, GUEST_ARGUMENT, RESTORE_ARGUMENT } from "./core/subprocess-flags.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./sandbox/guest/main.ts");
 } else if (Deno.args[0] === DRIVER_ARGUMENT) {
   await import("./desktop/isolated/main.ts");
 } else if (Deno.args[0] === RESTORE_ARGUMENT) {
-  await import("./ffi/linux/restore.ts");
+  await import("./ffi/x11/restore.ts");
 } else {
-  const { main } = await import("./commands/main.ts");
+  const { main } = await import("./frontends/cli/main.ts");
   const status = await main(Deno.args);
   if (Deno.build.os === "windows") (await import("./ffi/windows/console.ts")).keepOwnConsoleOpen();
   Deno.exit(status);

@@ -12,13 +12,13 @@
  * @module
  */
 import { type Agent, createApi } from "./api/agent.ts";
-import { openSession, type SessionOptions } from "./tools/session.ts";
+import { openSession, type SessionOptions } from "./session/session.ts";
 
 export type { Agent } from "./api/agent.ts";
 export type * from "./api/system.ts";
 export type * from "./api/tasks.ts";
 export type * from "./api/types.ts";
-export { AgentError, type ErrorCode } from "./base/errors.ts";
+export { AgentError, type ErrorCode } from "./core/errors.ts";
 
 export interface AgentOptions extends SessionOptions {
   /** What `agent.args` gives. */

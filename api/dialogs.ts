@@ -1,4 +1,4 @@
-import { plainName } from "../desktop/target.ts";
+import { plainName } from "../core/target.ts";
 import { createWindow } from "./scopes.ts";
 import type { CallTool } from "./transport.ts";
 import type { Name, Window, WindowSummary } from "./types.ts";
@@ -6,7 +6,7 @@ import type { Name, Window, WindowSummary } from "./types.ts";
 export type DialogHandler = (dialog: Window) => unknown;
 
 /** A dialog that comes back more often than this is not being handled. */
-const MOST_ROUNDS = 5;
+const MAX_ROUNDS = 5;
 
 /** Wraps `call` so that an action which a known dialog blocks goes on once its handler has run. */
 export function withDialogHandlers(
@@ -37,7 +37,7 @@ export function withDialogHandlers(
         } catch (error) {
           // A blocked action has not begun, so it can be made again.
           const blocked = (error as { code?: string }).code === "blocked";
-          if (!blocked || !handlers.size || round === MOST_ROUNDS || !await handled()) throw error;
+          if (!blocked || !handlers.size || round === MAX_ROUNDS || !await handled()) throw error;
         }
       }
     },

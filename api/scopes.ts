@@ -1,6 +1,6 @@
 /** Apps, windows, locators and assertions: descriptions that turn each use into one tool call. */
-import { AgentError } from "../base/errors.ts";
-import { describeTarget, type Pattern, type Step, type Target } from "../desktop/target.ts";
+import { AgentError } from "../core/errors.ts";
+import { describeTarget, type Pattern, type Step, type Target } from "../core/target.ts";
 import type { CallTool } from "./transport.ts";
 import type {
   App,
@@ -15,7 +15,7 @@ import type {
   Window,
 } from "./types.ts";
 
-const MOST_ROWS = 10_000;
+const MAX_ROWS = 10_000;
 
 const targets = new WeakMap<object, Target>();
 
@@ -146,10 +146,10 @@ function createLocator(call: CallTool, target: Target): Locator {
       const probe = limit ?? 1;
       const first = await ask<Table>("gui_read", { ...options, what: "rows", from, limit: probe });
       if (limit !== undefined || first.total - from <= probe) return first.rows;
-      if (first.total - from > MOST_ROWS) {
+      if (first.total - from > MAX_ROWS) {
         throw new AgentError(`Cannot read all ${first.total} rows at once. Give { from, limit }.`);
       }
-      return (await ask<Table>("gui_read", { ...options, what: "rows", from, limit: MOST_ROWS })).rows;
+      return (await ask<Table>("gui_read", { ...options, what: "rows", from, limit: MAX_ROWS })).rows;
     },
     headers: async (options) =>
       (await ask<Table>("gui_read", { ...options, what: "rows", limit: 1 })).headers,

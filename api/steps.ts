@@ -1,5 +1,5 @@
-import { AgentError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
+import { AgentError } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
 import type { CallTool } from "./transport.ts";
 
 export interface TestOptions {

@@ -1,6 +1,6 @@
 /** The desktop part of the script API. This file holds types only. */
-import type { Role } from "../desktop/element.ts";
-import type { Point, Rect } from "../desktop/geometry.ts";
+import type { Role } from "../core/element.ts";
+import type { Point, Rect } from "../core/geometry.ts";
 import type { ElementInfo } from "../desktop/read.ts";
 
 export type { ElementInfo, Point, Rect, Role };

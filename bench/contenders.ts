@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { byDeadline, contextFor } from "../base/context.ts";
+import { byDeadline, contextFor } from "../core/deadline.ts";
 import type { Reply, Request } from "./protocol.ts";
 
 export interface Contender {

@@ -1,7 +1,7 @@
 /** Scripts as a user runs them, in the sandbox and with the journal. The programs' own log judges them. */
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { print } from "../commands/output.ts";
+import { print } from "../frontends/cli/output.ts";
 import type { LibraryAgent } from "../mod.ts";
 import { spread } from "./figures.ts";
 

@@ -1,8 +1,8 @@
 // Times Deskhand beside its peers on a virtual desktop: deno task bench [--rounds N] [WORDS OF A WORK'S NAME]
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
-import { note, print } from "../commands/output.ts";
 import { startVirtualDesktop } from "../ffi/linux/virtual.ts";
+import { note, print } from "../frontends/cli/output.ts";
 import { createAgent, type LibraryAgent } from "../mod.ts";
 import { JOBS, timeJob } from "./jobs.ts";
 import { race } from "./race.ts";

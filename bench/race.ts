@@ -1,6 +1,6 @@
 /** Lets Deskhand and its peers take turns at one work. */
-import { messageOf } from "../base/errors.ts";
-import { print } from "../commands/output.ts";
+import { messageOf } from "../core/errors.ts";
+import { print } from "../frontends/cli/output.ts";
 import type { LibraryAgent } from "../mod.ts";
 import { OURS, type Running, start } from "./contenders.ts";
 import { median, spread, WARM_UP_ROUNDS } from "./figures.ts";

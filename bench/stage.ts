@@ -1,5 +1,5 @@
 /** Starts a target for the contenders, and tells what it spends. */
-import { messageOf } from "../base/errors.ts";
+import { messageOf } from "../core/errors.ts";
 import { procFile } from "../ffi/linux/processes.ts";
 import type { App, LibraryAgent } from "../mod.ts";
 import type { Running } from "./contenders.ts";

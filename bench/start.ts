@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { gzipSync } from "node:zlib";
-import { print } from "../commands/output.ts";
+import { print } from "../frontends/cli/output.ts";
 import { median, spread, WARM_UP_ROUNDS } from "./figures.ts";
 
 const AGENT = join(import.meta.dirname!, "../dist/agent");

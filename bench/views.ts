@@ -1,7 +1,7 @@
 /** How many bytes a model is given for a window. */
 import { Buffer } from "node:buffer";
-import { print } from "../commands/output.ts";
-import { cleanGtk4Name } from "../ffi/linux/elements.ts";
+import { cleanGtk4Name } from "../ffi/atspi/elements.ts";
+import { print } from "../frontends/cli/output.ts";
 import type { LibraryAgent } from "../mod.ts";
 import { CUA, OURS, PYATSPI, start } from "./contenders.ts";
 import type { Facts } from "./protocol.ts";

@@ -1,8 +1,8 @@
 /** Reaches the items of menus and drop-downs with the arrow keys, where the pointer cannot. */
-import { type Context, NotYet, until } from "../base/context.ts";
+import { type Context, NotYet, until } from "../core/deadline.ts";
+import { descendants, MENU_ITEM_ROLES, type State } from "../core/element.ts";
+import { holding } from "../core/keys.ts";
 import type { Desktop } from "./desktop.ts";
-import { descendants, MENU_ITEM_ROLES, type State } from "./element.ts";
-import { holding } from "./keys.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { activate } from "./windows.ts";
 

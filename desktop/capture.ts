@@ -1,9 +1,9 @@
-import type { Context } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
+import type { Context } from "../core/deadline.ts";
+import type { Pixels, WindowInfo } from "../core/driver.ts";
+import { AgentError } from "../core/errors.ts";
+import { overlap, type Rect } from "../core/geometry.ts";
+import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
-import type { Pixels, WindowInfo } from "./driver.ts";
-import { overlap, type Rect } from "./geometry.ts";
 
 const GREY = 0xff808080;
 export const NO_PICTURE =

@@ -1,13 +1,13 @@
-import { type Context, NotYet, sleep, timeLeft, until, within } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { nearest, quote } from "../base/text.ts";
-import type { Driver, SeenInput, WindowInfo } from "./driver.ts";
-import type { Point, Rect } from "./geometry.ts";
+import { type Context, NotYet, sleep, timeLeft, until, within } from "../core/deadline.ts";
+import type { Driver, SeenInput, WindowInfo } from "../core/driver.ts";
+import { AgentError } from "../core/errors.ts";
+import type { Point, Rect } from "../core/geometry.ts";
+import { describePattern, type Target } from "../core/target.ts";
+import { nearest, quote } from "../core/text.ts";
+import { filterBy } from "./matching.ts";
 import { Pause } from "./pause.ts";
 import { Refs } from "./refs.ts";
-import { filterBy } from "./matching.ts";
-import { Sight } from "./sight/sight.ts";
-import { describePattern, type Target } from "./target.ts";
+import { Sight } from "./vision/vision.ts";
 
 /** The part of the permissions that the desktop asks. */
 export interface AppGrants {
@@ -23,7 +23,7 @@ export interface Started {
   ended?: string;
 }
 
-const MOST_REMEMBERED = 1000;
+const MAX_REMEMBERED = 1000;
 const TURN_POLL_MS = 5;
 
 export function isManaged({ kind }: WindowInfo): boolean {
@@ -72,7 +72,7 @@ export class Desktop {
 
   remember(pid: number, program: Started): void {
     this.started.set(pid, program);
-    if (this.started.size > MOST_REMEMBERED) this.started.delete(this.started.keys().next().value!);
+    if (this.started.size > MAX_REMEMBERED) this.started.delete(this.started.keys().next().value!);
   }
 
   /** All windows, granted or not. Nothing of one that is not granted may reach the caller. */

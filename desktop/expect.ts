@@ -1,11 +1,11 @@
-import { type Context, NotYet } from "../base/context.ts";
-import { hasCode } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
+import { type Context, NotYet } from "../core/deadline.ts";
+import { hasCode } from "../core/errors.ts";
+import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
+import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
 import { Blind, locateAll, type Match, only } from "./locate.ts";
-import { textOf, valueOf } from "./read.ts";
 import { matching } from "./matching.ts";
-import { describePattern, describeTarget, type Pattern, type Target } from "./target.ts";
+import { textOf, valueOf } from "./read.ts";
 
 export const WAIT_STATES = [
   "visible",

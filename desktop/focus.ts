@@ -1,9 +1,9 @@
 /** Where a window's keys go. Programs tell that late: GTK 3 first names no control, a web page the old one. */
-import { type Context, NotYet, until, within } from "../base/context.ts";
-import { hasCode } from "../base/errors.ts";
+import { type Context, NotYet, until, within } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
+import { hasCode } from "../core/errors.ts";
 import type { Desktop } from "./desktop.ts";
-import type { WindowInfo } from "./driver.ts";
-import { descendants, type Element, MENU_ITEM_ROLES } from "./element.ts";
 import { wholeTree } from "./locate.ts";
 
 export interface Focus {

@@ -1,7 +1,7 @@
 /** Judges which element stands in the place of one that a locator no longer finds. */
-import { editDistance, quote } from "../base/text.ts";
+import { plainName } from "../core/target.ts";
+import { editDistance, quote } from "../core/text.ts";
 import type { Traits } from "./naming.ts";
-import { plainName } from "./target.ts";
 
 export interface Verdict {
   /** Its index among the candidates. */
@@ -23,7 +23,7 @@ const OPPOSITES = [
 ].map((pair) => pair.split(" "));
 /** The share of its letters that a name must keep to count as reworded. */
 const ALIKE = 0.6;
-const LEAST_SCORE = 1.5;
+const MIN_SCORE = 1.5;
 const MARGIN = 1.5;
 
 function wordsOf(name: string): string[] {
@@ -65,7 +65,7 @@ export function judge(old: Traits, candidates: Traits[]): Verdict | undefined {
       : 3 * +sameId(now) + 3 * likeness(old.name, now.name) ** 2 + neighbours(now) + +sameInside(now) / 2
   );
   const [best = 0, second = 0] = scores.toSorted((a, b) => b - a);
-  if (best < LEAST_SCORE) return;
+  if (best < MIN_SCORE) return;
   const index = scores.indexOf(best);
   const now = candidates[index];
   const veto = contradicts(old.name, now.name)

@@ -1,7 +1,7 @@
-import { AgentError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
-import type { SeenInput } from "./driver.ts";
-import { parseChord } from "./keys.ts";
+import type { SeenInput } from "../core/driver.ts";
+import { AgentError } from "../core/errors.ts";
+import { parseChord } from "../core/keys.ts";
+import { quote } from "../core/text.ts";
 import type { Pause } from "./pause.ts";
 
 export interface Hotkeys {

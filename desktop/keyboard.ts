@@ -1,11 +1,11 @@
 /** Real key input. Nothing is sent unless the window, and the element if one is named, has the focus. */
-import { type Context, NotYet, until, within } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
+import { type Context, NotYet, until, within } from "../core/deadline.ts";
+import type { Input, WindowInfo } from "../core/driver.ts";
+import { descendants, type Element } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { holding, parseChord } from "../core/keys.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
-import type { Input, WindowInfo } from "./driver.ts";
-import { descendants, type Element } from "./element.ts";
 import { FOCUS_MS, Tabs } from "./focus.ts";
-import { holding, parseChord } from "./keys.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { clickEvents, inView, openMenu, uncovered, withPointer } from "./pointer.ts";
 import { activate } from "./windows.ts";

@@ -1,8 +1,8 @@
 import { basename } from "node:path";
-import { type Context, NotYet, sleep, timeLeft, until, within } from "../base/context.ts";
-import { AgentError, hasCode } from "../base/errors.ts";
+import { type Context, NotYet, sleep, timeLeft, until, within } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { AgentError, hasCode } from "../core/errors.ts";
 import { type Desktop, isManaged, isNamed, type Started } from "./desktop.ts";
-import type { WindowInfo } from "./driver.ts";
 
 export interface Launch {
   command: string;

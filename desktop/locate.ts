@@ -1,16 +1,16 @@
 /** Finds the elements that a target describes. */
-import { type Context, NotYet } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { nearest, quote } from "../base/text.ts";
+import { type Context, NotYet } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import type { Rung } from "../core/strategies.ts";
+import { describeStep, describeTarget, goesByLooks, type Step, type Target } from "../core/target.ts";
+import { nearest, quote } from "../core/text.ts";
 import { blockerOf, describeWindow, type Desktop } from "./desktop.ts";
-import type { WindowInfo } from "./driver.ts";
-import { descendants, type Element } from "./element.ts";
 import { hasRole, select } from "./matching.ts";
-import { isBlind, rootOf } from "./sight/places.ts";
-import type { Rung } from "./sight/preference.ts";
-import { byModel, byOcr, byTemplate } from "./sight/rungs.ts";
-import { isSeen, type Looking } from "./sight/sight.ts";
-import { describeStep, describeTarget, goesByLooks, type Step, type Target } from "./target.ts";
+import { isBlind, rootOf } from "./vision/search-regions.ts";
+import { byModel, byOcr, byTemplate } from "./vision/strategies.ts";
+import { isSeen, type Looking } from "./vision/vision.ts";
 
 export interface Match {
   element: Element;
@@ -227,7 +227,7 @@ export async function locateAll(
   const all = await desktop.windows(context);
   let found: Match[] | NotYet;
   const [{ ref, point } = {}] = target.steps;
-  if (point) found = [await (await import("./sight/pointing.ts")).findPointed(desktop, context, point)];
+  if (point) found = [await (await import("./vision/pointing.ts")).findPointed(desktop, context, point)];
   else if (ref !== undefined) found = await searchByRef(desktop, context, target.steps, all);
   else {
     const windows = await desktop.scope(context, target, all);

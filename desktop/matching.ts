@@ -1,8 +1,8 @@
-import { AgentError } from "../base/errors.ts";
-import { runAtMost } from "../base/interruptible.ts";
+import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { runAtMost } from "../core/interruptible.ts";
+import { describePattern, type Pattern, plainName, type Step } from "../core/target.ts";
 import { sameReading } from "../vision/ocr/readings.ts";
-import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "./element.ts";
-import { describePattern, type Pattern, plainName, type Step } from "./target.ts";
 
 /** A script's regular expression runs in the host, which it must not be able to hang. */
 const REGEX_MS = 1000;

@@ -1,28 +1,28 @@
 /** Menus, drop-downs and lists: controls that take several steps, and whose items may exist only once opened. */
-import { type Context, contextFor, NotYet, until } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { nearest, quote } from "../base/text.ts";
+import { type Context, contextFor, NotYet, until } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { holding } from "../core/keys.ts";
+import { describePattern, type Pattern } from "../core/target.ts";
+import { nearest, quote } from "../core/text.ts";
 import { inLines } from "../vision/scene.ts";
-import { click, type Outcome, readBack, type Route } from "./controls.ts";
 import type { Desktop } from "./desktop.ts";
-import type { WindowInfo } from "./driver.ts";
-import { descendants, type Element, MENU_ITEM_ROLES } from "./element.ts";
-import { holding } from "./keys.ts";
+import { click, type Outcome, readBack, type Route } from "./element-actions.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { matching, named } from "./matching.ts";
-import { confirmShown } from "./sight/controls.ts";
-import { isBlind, rootOf } from "./sight/places.ts";
-import { readWindow } from "./sight/rungs.ts";
-import { describePattern, type Pattern } from "./target.ts";
+import { isBlind, rootOf } from "./vision/search-regions.ts";
+import { readWindow } from "./vision/strategies.ts";
+import { confirmShown } from "./vision/visual-actions.ts";
 
 const CLEAN_UP_MS = 1000;
-const DEEPEST_MENU = 8;
+const MAX_MENU_DEPTH = 8;
 
 /** Presses Escape while the program has a menu open, so that a failure leaves none behind. The caller has the turn. */
 async function closeMenus(desktop: Desktop, window: WindowInfo): Promise<void> {
   const context = contextFor(CLEAN_UP_MS);
   try {
-    for (let level = 0; level < DEEPEST_MENU; level++) {
+    for (let level = 0; level < MAX_MENU_DEPTH; level++) {
       const own = (await desktop.windows(context)).filter(({ pid }) => pid === window.pid);
       if (!own.some(({ kind }) => kind === "popup") || !own.some(({ active }) => active)) return;
       if (level > 0 && !await desktop.driver.inputGrabbed(context)) return;

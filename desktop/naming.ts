@@ -1,10 +1,10 @@
 /** Gives an element a locator that finds it again in a later run, and notes what it is like. */
-import type { Context } from "../base/context.ts";
+import type { Context } from "../core/deadline.ts";
+import { descendants, type Element, FIELD_ROLES, type Role } from "../core/element.ts";
+import type { Step, Target } from "../core/target.ts";
 import { blockerOf, type Desktop, isManaged } from "./desktop.ts";
-import { descendants, type Element, FIELD_ROLES, type Role } from "./element.ts";
 import type { Match } from "./locate.ts";
 import { select } from "./matching.ts";
-import type { Step, Target } from "./target.ts";
 
 /** What tells an element from the others, should its locator no longer match. */
 export interface Traits {
@@ -19,8 +19,8 @@ export interface Traits {
   peers: string[];
 }
 
-const MOST_PEERS = 40;
-const MOST_NAME = 80;
+const MAX_PEERS = 40;
+const MAX_NAME = 80;
 /** An id that its program's makers chose, and not a number or a path that a toolkit made up. */
 const CHOSEN_ID = /^[A-Za-z_][A-Za-z_-]*\d?[A-Za-z_-]*$/;
 
@@ -33,7 +33,7 @@ function ancestors(root: Element, id: string): Element[] | undefined {
 }
 
 export function traitsOf(root: Element, { id, role, name }: Element, automationId?: string): Traits {
-  const short = (element?: Element): string => element?.name.slice(0, MOST_NAME) ?? "";
+  const short = (element?: Element): string => element?.name.slice(0, MAX_NAME) ?? "";
   const all = descendants(root);
   const at = all.findIndex((other) => other.id === id);
   // Its own label and the text on it change with it.
@@ -48,7 +48,7 @@ export function traitsOf(root: Element, { id, role, name }: Element, automationI
     between: at < 0
       ? ["", ""]
       : [short(all.slice(0, at).findLast(other)), short(all.slice(at + 1).find(other))],
-    peers: [...new Set(peers.map(({ peer }) => short(peer)))].slice(0, MOST_PEERS),
+    peers: [...new Set(peers.map(({ peer }) => short(peer)))].slice(0, MAX_PEERS),
   };
 }
 

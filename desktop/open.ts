@@ -1,8 +1,8 @@
-import { AgentError } from "../base/errors.ts";
+import type { Driver } from "../core/driver.ts";
+import { AgentError } from "../core/errors.ts";
 import { type AppGrants, Desktop } from "./desktop.ts";
-import type { Driver } from "./driver.ts";
 import { type Hotkeys, overseer } from "./hotkeys.ts";
-import { Sight, type SightOptions } from "./sight/sight.ts";
+import { Sight, type SightOptions } from "./vision/vision.ts";
 
 export interface DesktopOptions {
   env: Record<string, string>;
@@ -29,7 +29,7 @@ export async function systemDriver(env: Record<string, string>): Promise<Driver>
   if (os === "linux" && env.WAYLAND_DISPLAY) {
     return (await import("../ffi/wayland/driver.ts")).waylandDriver(env);
   }
-  if (os === "linux") return (await import("../ffi/linux/driver.ts")).linuxDriver(env);
+  if (os === "linux") return (await import("../ffi/x11/driver.ts")).linuxDriver(env);
   if (os === "windows") return (await import("../ffi/windows/driver.ts")).windowsDriver(env);
   if (os === "darwin") return (await import("../ffi/macos/driver.ts")).macosDriver(env);
   throw new AgentError(`Cannot work the desktop: there is no driver for ${os}.`);

@@ -1,4 +1,4 @@
-import { type Context, sleep } from "../base/context.ts";
+import { type Context, sleep } from "../core/deadline.ts";
 
 /** How long after a person's last key or move the run goes on. */
 const QUIET_MS = 1500;

@@ -1,11 +1,11 @@
 /** Real pointer input. Nothing is sent unless it would land on the element that is meant. */
-import { type Context, NotYet, sleep } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
+import { type Context, NotYet, sleep } from "../core/deadline.ts";
+import type { Input, MouseButton, WindowInfo } from "../core/driver.ts";
+import { type Details, MENU_ITEM_ROLES } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { centre, overlap, type Point, sameRect } from "../core/geometry.ts";
+import { holding } from "../core/keys.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
-import type { Input, MouseButton, WindowInfo } from "./driver.ts";
-import { type Details, MENU_ITEM_ROLES } from "./element.ts";
-import { centre, overlap, type Point, sameRect } from "./geometry.ts";
-import { holding } from "./keys.ts";
 import type { Match } from "./locate.ts";
 import { activate } from "./windows.ts";
 

@@ -1,11 +1,11 @@
 /** What can be read from one element. */
-import type { Context } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { MOST_TEXT } from "./controls.ts";
+import type { Context } from "../core/deadline.ts";
+import type { TableData } from "../core/driver.ts";
+import { descendants, type Element, FIELD_ROLES, type Role, type State } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import type { Rect } from "../core/geometry.ts";
 import type { Desktop } from "./desktop.ts";
-import type { TableData } from "./driver.ts";
-import { descendants, type Element, FIELD_ROLES, type Role, type State } from "./element.ts";
-import type { Rect } from "./geometry.ts";
+import { MAX_TEXT } from "./element-actions.ts";
 import { describeElement, type Match } from "./locate.ts";
 
 export interface ElementInfo {
@@ -54,10 +54,10 @@ export async function valueOf(
   context: Context,
   element: Element,
 ): Promise<string | undefined> {
-  const [details] = await driver.inspect(context, [element.id], { value: MOST_TEXT });
+  const [details] = await driver.inspect(context, [element.id], { value: MAX_TEXT });
   if (details?.valueCut) {
     throw new AgentError(
-      `Cannot read ${describeElement(element)}: it holds over ${MOST_TEXT} characters. Save it to a file.`,
+      `Cannot read ${describeElement(element)}: it holds over ${MAX_TEXT} characters. Save it to a file.`,
     );
   }
   return details?.value;

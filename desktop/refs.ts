@@ -1,11 +1,11 @@
-import type { Element } from "./element.ts";
+import type { Element } from "../core/element.ts";
 
 interface Entry extends Pick<Element, "id" | "role" | "name" | "seen"> {
   window: string;
 }
 
 /** Beyond this many, the refs that were shown longest ago die. */
-const MOST_REFS = 50_000;
+const MAX_REFS = 50_000;
 
 /** Short names for the elements of snapshots. A number is never given twice. */
 export class Refs {
@@ -20,7 +20,7 @@ export class Refs {
     if (!ref || known?.role !== role || known.name !== name) ref = `e${++this.#issued}`;
     this.#entries.set(ref, { window, id, role, name, ...seen && { seen } });
     this.#byElement.set(id, ref);
-    if (this.#entries.size > MOST_REFS) this.kill(this.#entries.keys().next().value!);
+    if (this.#entries.size > MAX_REFS) this.kill(this.#entries.keys().next().value!);
     return ref;
   }
 

@@ -1,13 +1,20 @@
 /** A snapshot in three stages: build the useful elements, read their details, print them. */
-import { type Context, NoAnswer, timeLeft, within } from "../base/context.ts";
-import { quote } from "../base/text.ts";
+import { type Context, NoAnswer, timeLeft, within } from "../core/deadline.ts";
+import type { Reading, WindowInfo } from "../core/driver.ts";
+import {
+  descendants,
+  type Details,
+  type Element,
+  FIELD_ROLES,
+  type Role,
+  type State,
+} from "../core/element.ts";
+import type { Rect } from "../core/geometry.ts";
+import { plainName } from "../core/target.ts";
+import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
-import type { Reading, WindowInfo } from "./driver.ts";
-import { descendants, type Details, type Element, FIELD_ROLES, type Role, type State } from "./element.ts";
-import type { Rect } from "./geometry.ts";
-import { isBlind } from "./sight/places.ts";
-import { withSight } from "./sight/scenery.ts";
-import { plainName } from "./target.ts";
+import { withSight } from "./vision/ocr-tree.ts";
+import { isBlind } from "./vision/search-regions.ts";
 
 export interface SnapshotNode {
   role: Role;
@@ -25,8 +32,8 @@ export interface SnapshotNode {
 }
 
 const VALUE_CHARACTERS = 500;
-const MOST_LINES = 2000;
-const MOST_ROWS = 30;
+const MAX_LINES = 2000;
+const MAX_ROWS = 30;
 /** The share of the time that reading the trees may take; the rest is for values. */
 const TREE_SHARE = 0.75;
 const LATE = "its content is left out: the program did not answer in time";
@@ -139,9 +146,9 @@ function linesOf(node: SnapshotNode, indent: string, lines: string[]): void {
   const rows = children.filter(({ role, children }) =>
     role === "row" && children[0]?.role !== "columnheader"
   );
-  if (!page && rows.length > MOST_ROWS) {
+  if (!page && rows.length > MAX_ROWS) {
     const from = Math.max(0, rows.findIndex(({ states }) => !states.includes("offscreen")));
-    const dropped = new Set(rows.toSpliced(from, MOST_ROWS));
+    const dropped = new Set(rows.toSpliced(from, MAX_ROWS));
     page = { from, count: rows.length - dropped.size, total: rows.length };
     children = children.filter((child) => !dropped.has(child));
   }
@@ -161,7 +168,7 @@ function linesOf(node: SnapshotNode, indent: string, lines: string[]): void {
 export function printSnapshot(nodes: SnapshotNode[]): string {
   const lines: string[] = [];
   for (const node of nodes) linesOf(node, "", lines);
-  const rest = lines.splice(MOST_LINES).length;
+  const rest = lines.splice(MAX_LINES).length;
   if (rest) lines.push(`(${rest} more lines are left out: take a snapshot of one part, or ask for JSON)`);
   return lines.join("\n");
 }

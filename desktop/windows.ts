@@ -1,9 +1,9 @@
 /** Changes to windows, each confirmed by what the system reports afterwards. */
-import { type Context, NotYet, until, within } from "../base/context.ts";
-import { AgentError, hasCode } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
+import { type Context, NotYet, until, within } from "../core/deadline.ts";
+import type { WindowChange, WindowInfo } from "../core/driver.ts";
+import { AgentError, hasCode } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
 import { blockerOf, describeWindow, type Desktop } from "./desktop.ts";
-import type { WindowChange, WindowInfo } from "./driver.ts";
 
 /** How long the window manager is given before a request counts as refused. */
 const MANAGER_MS = 1000;

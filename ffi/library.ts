@@ -1,4 +1,4 @@
-import { AgentError } from "../base/errors.ts";
+import { AgentError } from "../core/errors.ts";
 
 /** Opens a system library on first use and keeps it for the life of the process. */
 export function library<const S extends Deno.ForeignLibraryInterface>(

@@ -1,5 +1,5 @@
-import { AgentError, messageOf } from "../base/errors.ts";
-import type { Launched } from "../desktop/driver.ts";
+import type { Launched } from "../core/driver.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
 
 /** On Linux and macOS: starts a program in a session of its own, so that it outlives us. `mend` is for a missing one. */
 export function spawnDetached(

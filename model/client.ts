@@ -1,11 +1,11 @@
 /** One model at one endpoint: a request goes in, and a whole reply or an explained error comes out. */
 import { OpenAI } from "openai";
-import { sleep } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import type { ModelSettings } from "../host/config.ts";
-import type { Recorder } from "../host/journal/recorder.ts";
-import type { Permissions } from "../host/permissions.ts";
-import type { Secrets } from "../host/secrets.ts";
+import { sleep } from "../core/deadline.ts";
+import { AgentError } from "../core/errors.ts";
+import type { ModelSettings } from "../runtime/config/config.ts";
+import type { Recorder } from "../runtime/journal/recorder.ts";
+import type { Permissions } from "../runtime/permissions.ts";
+import type { Secrets } from "../runtime/secrets.ts";
 import { cannotAsk, type Fault, faultOf } from "./faults.ts";
 import type { Message, Reply, Request } from "./messages.ts";
 import { type Endpoint, endpointOf } from "./providers.ts";
@@ -31,8 +31,8 @@ interface Services {
 }
 
 const BACK_OFF_MS = [500, 1000, 2000, 4000, 8000];
-const LONGEST_WAIT_MS = 120_000;
-const MOST_REPLY_BYTES = 64 << 20;
+const MAX_WAIT_MS = 120_000;
+const MAX_REPLY_BYTES = 64 << 20;
 
 function withoutPictures(message: Message): Message {
   return message.role === "assistant" || !message.pictures?.length
@@ -48,7 +48,7 @@ function plainFetch(key: string | undefined): typeof fetch {
     let size = 0;
     const bound = new TransformStream<Uint8Array>({
       transform: (bytes, out) =>
-        (size += bytes.length) > MOST_REPLY_BYTES
+        (size += bytes.length) > MAX_REPLY_BYTES
           ? out.error(new AgentError("Cannot read the model's reply: it is over 64 MiB."))
           : out.enqueue(bytes),
     });
@@ -117,7 +117,7 @@ export class Model {
       if (++failures > BACK_OFF_MS.length) {
         throw new AgentError(cannotAsk(endpoint, `${outcome.found}, ${failures} times. Try again later.`));
       }
-      if (wait > LONGEST_WAIT_MS) {
+      if (wait > MAX_WAIT_MS) {
         throw new AgentError(cannotAsk(endpoint, `${outcome.found}. Try again in ${seconds}, as it asks.`));
       }
       tell(`Asking the model again in ${seconds}: ${outcome.found}.`);

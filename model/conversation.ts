@@ -1,9 +1,9 @@
 /** The loop: ask the model, make its calls through the gate, show it the results, until it ends. */
 import type { TaskOptions, TaskResult } from "../api/tasks.ts";
-import { AgentError, hasCode, messageOf } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
-import type { CallOptions } from "../host/gate.ts";
-import type { Session } from "../tools/session.ts";
+import { AgentError, hasCode, messageOf } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
+import type { CallOptions } from "../runtime/gate.ts";
+import type { Session } from "../session/session.ts";
 import { argumentsOf } from "./calls.ts";
 import type { Asking, Model } from "./client.ts";
 import { Overflow } from "./faults.ts";
@@ -30,8 +30,8 @@ export type TurnOptions = TaskOptions & Listener & Omit<CallOptions, "tally"> & 
 
 const DEFAULT_MAX_TURNS = 40;
 /** The same failure brings a warning the second time, and ends the task at this count. */
-const MOST_REPEATS = 4;
-const MOST_RESULT_CHARS = 16_000;
+const MAX_REPEATS = 4;
+const MAX_RESULT_CHARS = 16_000;
 
 /** The state of one task of a conversation. */
 interface Task extends TurnOptions {
@@ -53,7 +53,7 @@ export class Conversation {
       session,
       (offer) => purpose.offers(offer) && (images || offer.name !== "gui_screenshot"),
       // In Chinese a character is a token.
-      Math.min(MOST_RESULT_CHARS, Math.ceil(contextTokens / 5)),
+      Math.min(MAX_RESULT_CHARS, Math.ceil(contextTokens / 5)),
     );
     return new Conversation(session, model, toolbox, purpose);
   }
@@ -207,7 +207,7 @@ export class Conversation {
         const shown = this.#marked(this.toolbox.cut([...actions, message].join("\n")));
         answer({ text: `Failed:\n${shown}${warning}` }, "failed");
         skip = "an earlier call of this turn failed";
-        if (count >= MOST_REPEATS) {
+        if (count >= MAX_REPEATS) {
           ending = { status: "stuck", answer: `the same call failed ${count} times. ${message}` };
         }
       }

@@ -1,7 +1,7 @@
 /** What a failed request means: try again, ask in another way, or tell the user. */
 import { APIConnectionError, APIError } from "openai";
-import { AgentError, messageOf } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
 import type { Endpoint } from "./providers.ts";
 
 /** The request is larger than the model's context. */

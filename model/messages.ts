@@ -1,6 +1,6 @@
 /** A conversation in no provider's format, and what a wire format makes of it. Types only. */
 import type { OpenAI } from "openai";
-import type { Offer } from "../tools/offer.ts";
+import type { Offer } from "../tools/listing.ts";
 import type { Endpoint } from "./providers.ts";
 
 export interface Picture {

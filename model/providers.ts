@@ -1,7 +1,7 @@
 /** What differs between providers, as data, and the endpoint that the user's settings come to. */
-import { AgentError } from "../base/errors.ts";
-import { nearest, quote } from "../base/text.ts";
-import type { ModelSettings } from "../host/config.ts";
+import { AgentError } from "../core/errors.ts";
+import { nearest, quote } from "../core/text.ts";
+import type { ModelSettings } from "../runtime/config/config.ts";
 
 interface Quirks {
   api: "chat" | "responses";

@@ -1,9 +1,9 @@
 /** What a conversation is for: its prompt, its tools and how it ends. */
 import { z } from "zod";
 import type { TaskResult } from "../api/tasks.ts";
-import { AgentError, messageOf } from "../base/errors.ts";
-import type { Offer } from "../tools/offer.ts";
-import type { Session } from "../tools/session.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import type { Session } from "../session/session.ts";
+import type { Offer } from "../tools/listing.ts";
 import type { ToolSpec } from "./messages.ts";
 import { ANSWERING, DOING, frontWindow, projectNotes } from "./prompt.ts";
 import { selfContained } from "./schemas.ts";

@@ -3,9 +3,9 @@ import type { ToolSpec } from "./messages.ts";
 
 type Json = Record<string, unknown>;
 
-/** A schema that refers to itself is unrolled this often, and all references together at most `MOST_REFS` times. */
-const MOST_DEPTH = 3;
-const MOST_REFS = 200;
+/** A schema that refers to itself is unrolled this often, and all references together at most `MAX_REFS` times. */
+const MAX_DEPTH = 3;
+const MAX_REFS = 200;
 const DROPPED = new Set(["$schema", "$id", "$defs", "definitions"]);
 /** Their values are data, or tables by name, and not schemas. */
 const DATA = new Set(["const", "default", "enum", "examples"]);
@@ -30,7 +30,7 @@ export function selfContained(root: object): Json {
           ? mapValues(Object(value), (schema) => inline(schema, depth))
           : inline(value, depth),
     );
-    if (typeof $ref !== "string" || depth >= MOST_DEPTH || ++refs > MOST_REFS) return own;
+    if (typeof $ref !== "string" || depth >= MAX_DEPTH || ++refs > MAX_REFS) return own;
     const meant = $ref.split("/").slice(1).reduce<unknown>(
       (at, key) => (at as Json | undefined)?.[key],
       root,

@@ -1,6 +1,6 @@
 /** What a task did and cost, counted from the records that the journal gets and not from the model's words. */
 import type { TaskResult } from "../api/tasks.ts";
-import { AgentError } from "../base/errors.ts";
+import { AgentError } from "../core/errors.ts";
 import type { Usage } from "./messages.ts";
 
 export class OutOfTokens extends AgentError {}

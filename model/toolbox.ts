@@ -1,11 +1,11 @@
 /** The tools of one conversation: which are offered, and what the model reads of each call. */
-import { AgentError } from "../base/errors.ts";
-import { nearest, quote } from "../base/text.ts";
-import type { CallOptions } from "../host/gate.ts";
+import { AgentError } from "../core/errors.ts";
+import { nearest, quote } from "../core/text.ts";
+import type { CallOptions } from "../runtime/gate.ts";
+import type { Session } from "../session/session.ts";
+import { type Offer, offers } from "../tools/listing.ts";
 import { callObserved, type Observed } from "../tools/observed.ts";
-import { type Offer, offers } from "../tools/offer.ts";
-import { rendered } from "../tools/rendered.ts";
-import type { Session } from "../tools/session.ts";
+import { rendered } from "../tools/render.ts";
 import type { Picture, ToolSpec } from "./messages.ts";
 import { portable } from "./schemas.ts";
 
@@ -16,9 +16,9 @@ export interface Output {
 }
 
 /** Beyond these, plugins' tools are found on demand. */
-const MOST_PLUGIN_TOOLS = 20;
-const MOST_PLUGIN_BYTES = 10_000;
-const MOST_FOUND = 5;
+const MAX_PLUGIN_TOOLS = 20;
+const MAX_PLUGIN_BYTES = 10_000;
+const MAX_FOUND = 5;
 const KEPT_OUTPUTS = 20;
 
 export function spec(name: string, description: string, properties: Record<string, object>): ToolSpec {
@@ -78,7 +78,7 @@ export class Toolbox {
       inputSchema: portable(inputSchema),
     }));
     const plugins = specs.filter(({ name }) => name.includes("__"));
-    if (plugins.length > MOST_PLUGIN_TOOLS || JSON.stringify(plugins).length > MOST_PLUGIN_BYTES) {
+    if (plugins.length > MAX_PLUGIN_TOOLS || JSON.stringify(plugins).length > MAX_PLUGIN_BYTES) {
       this.#hidden = plugins;
     }
     const shown = specs.filter((one) => !this.#hidden.includes(one));
@@ -130,9 +130,9 @@ export class Toolbox {
     const hits = (text: string): number => words.filter((word) => text.toLowerCase().includes(word)).length;
     const found = this.#hidden.map((tool) => ({ tool, score: 3 * hits(tool.name) + hits(tool.description) }))
       .filter(({ score }) => score > 0).sort((a, b) => b.score - a.score).map(({ tool }) => tool);
-    const others = (found.length ? found.slice(MOST_FOUND) : this.#hidden).map(({ name }) => name);
+    const others = (found.length ? found.slice(MAX_FOUND) : this.#hidden).map(({ name }) => name);
     return [
-      ...found.slice(0, MOST_FOUND).map((tool) => JSON.stringify(tool)),
+      ...found.slice(0, MAX_FOUND).map((tool) => JSON.stringify(tool)),
       ...others.length ? [`${found.length ? "Also" : "None matches. There are"}: ${others.join(", ")}`] : [],
     ].join("\n");
   }

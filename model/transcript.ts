@@ -5,7 +5,7 @@ import { sizeOf, tokensOf } from "./size.ts";
 /** Each cut spoils the provider's cache from there on, so cuts are few and deep. */
 const FULL = 0.75;
 const AFTER_CUT = 0.5;
-const MOST_VIEWS = 3;
+const MAX_VIEWS = 3;
 const WHOLE_TURNS = 2;
 const SHORT_RESULT = 400;
 /** The share of the context for the list of what the dropped turns did. */
@@ -46,7 +46,7 @@ export class Transcript {
   }
 
   request(frame: Omit<Request, "messages">): Request {
-    if (this.#views.size > MOST_VIEWS) [...this.#views].slice(0, -1).forEach((view) => this.#shorten(view));
+    if (this.#views.size > MAX_VIEWS) [...this.#views].slice(0, -1).forEach((view) => this.#shorten(view));
     if (this.#size(frame) > this.contextTokens * FULL) this.#cut(frame);
     return { ...frame, messages: [...this.messages] };
   }

@@ -1,11 +1,11 @@
 /** Knows a session's plugins by name, checks their grants, and opens each on first use. */
-import { byDeadline, contextFor } from "../base/context.ts";
-import { AgentError, messageOf } from "../base/errors.ts";
-import { nearest, quote } from "../base/text.ts";
-import type { Recorder } from "../host/journal/recorder.ts";
-import type { Secrets } from "../host/secrets.ts";
-import type { Tool } from "../host/tool.ts";
-import type { Session, SessionOptions } from "../tools/session.ts";
+import { byDeadline, contextFor } from "../core/deadline.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { nearest, quote } from "../core/text.ts";
+import type { Tool } from "../core/tool.ts";
+import type { Recorder } from "../runtime/journal/recorder.ts";
+import type { Secrets } from "../runtime/secrets.ts";
+import type { Session, SessionOptions } from "../session/session.ts";
 import { prefixOf, withFittingName } from "./mcp/names.ts";
 import type { Plugin, PluginSource } from "./plugin.ts";
 

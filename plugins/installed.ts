@@ -1,10 +1,10 @@
 /** The list of installed plugins. A plugin is installed from the moment that this list names it. */
 import { join } from "node:path";
-import { AgentError, messageOf } from "../base/errors.ts";
-import { pluginsFolder } from "../base/folders.ts";
-import { quote } from "../base/text.ts";
-import type { McpServer } from "../host/config.ts";
-import type { Grants } from "../host/permissions.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { pluginsFolder } from "../core/folders.ts";
+import { quote } from "../core/text.ts";
+import type { McpServer } from "../runtime/config/config.ts";
+import type { Grants } from "../runtime/permissions.ts";
 import type { Launch } from "./market/launch.ts";
 import type { PluginSource } from "./plugin.ts";
 

@@ -1,6 +1,6 @@
-import type { McpServer } from "../host/config.ts";
-import type { Grants } from "../host/permissions.ts";
-import type { Tool } from "../host/tool.ts";
+import type { Tool } from "../core/tool.ts";
+import type { McpServer } from "../runtime/config/config.ts";
+import type { Grants } from "../runtime/permissions.ts";
 
 /** A source of tools. It starts on first use. */
 export interface Plugin {

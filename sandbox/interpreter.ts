@@ -1,5 +1,5 @@
-import { AgentError } from "../base/errors.ts";
-import type { Session } from "../tools/session.ts";
+import { AgentError } from "../core/errors.ts";
+import type { Session } from "../session/session.ts";
 import type { Order, Reply, Request } from "./protocol.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 import { textSource } from "./sources.ts";

@@ -1,4 +1,4 @@
-import type { ScriptLimits } from "../host/config.ts";
+import type { ScriptLimits } from "../runtime/config/config.ts";
 import { BEAT_MS } from "./protocol.ts";
 import { residentBytes } from "./resident.ts";
 

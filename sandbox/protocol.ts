@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../base/errors.ts";
+import type { ErrorCode } from "../core/errors.ts";
 
 /** A module's text, as the host hands it over. */
 export interface Source {

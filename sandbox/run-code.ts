@@ -1,4 +1,4 @@
-import type { Session } from "../tools/session.ts";
+import type { Session } from "../session/session.ts";
 import { Sandbox, type SandboxOptions, type ScriptResult } from "./sandbox.ts";
 import { textSource } from "./sources.ts";
 

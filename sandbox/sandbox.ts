@@ -1,12 +1,12 @@
 import { setImmediate } from "node:timers/promises";
-import { AgentError, messageOf } from "../base/errors.ts";
-import { Capture } from "../host/capture.ts";
-import type { ScriptLimits } from "../host/config.ts";
-import type { CallOptions } from "../host/gate.ts";
-import { MOST_MESSAGE_BYTES } from "../host/limits.ts";
-import type { Session } from "../tools/session.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { encode, Inbox } from "../core/messages.ts";
+import type { ScriptLimits } from "../runtime/config/config.ts";
+import type { CallOptions } from "../runtime/gate.ts";
+import { MAX_MESSAGE_BYTES } from "../runtime/limits.ts";
+import { Capture } from "../runtime/output-capture.ts";
+import type { Session } from "../session/session.ts";
 import { Meter, OPEN_CALL_BYTES, withDefaults } from "./limits.ts";
-import { encode, Inbox } from "../base/messages.ts";
 import type {
   Answer,
   Failure,
@@ -57,7 +57,7 @@ export interface Director {
 
 type Asked = Question & { id: number };
 
-const MOST_CRASH_BYTES = 2000;
+const MAX_CRASH_BYTES = 2000;
 /** With more calls open than this, the host takes a turn for signals and limits before it starts another. */
 const BURST_CALLS = 4;
 const KEPT_CODES = ["denied", "timeout", "gone", "blocked", "stopped"];
@@ -78,7 +78,7 @@ export class Sandbox implements AsyncDisposable {
     const limits = withDefaults(options.limits);
     this.#child = spawnGuest(limits.memoryMb);
     this.#writer = this.#child.stdin.getWriter();
-    this.#crashText = new Capture(this.#child.stderr, MOST_CRASH_BYTES);
+    this.#crashText = new Capture(this.#child.stderr, MAX_CRASH_BYTES);
     this.#meter = new Meter(
       this.#child.pid,
       limits,
@@ -139,7 +139,7 @@ export class Sandbox implements AsyncDisposable {
 
   async #converse(job: Job, director?: Director): Promise<ScriptResult | undefined> {
     this.#signal.throwIfAborted();
-    const inbox = new Inbox<GuestMessage>(MOST_MESSAGE_BYTES);
+    const inbox = new Inbox<GuestMessage>(MAX_MESSAGE_BYTES);
     for await (const chunk of this.#child.stdout) {
       for (const message of inbox.take(chunk)) {
         this.#signal.throwIfAborted();

@@ -1,10 +1,10 @@
 import { dirname, extname, isAbsolute, join, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { AgentError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
-import { explained, readRealText, withoutBom } from "../host/disk.ts";
-import { isInside, realPath } from "../host/paths.ts";
-import type { Permissions } from "../host/permissions.ts";
+import { AgentError } from "../core/errors.ts";
+import { isInside, realPath } from "../core/paths.ts";
+import { quote } from "../core/text.ts";
+import { explained, readRealText, withoutBom } from "../runtime/disk.ts";
+import type { Permissions } from "../runtime/permissions.ts";
 import type { Source } from "./protocol.ts";
 
 const EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".json"];

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { GUEST_ARGUMENT } from "../base/roles.ts";
+import { GUEST_ARGUMENT } from "../core/subprocess-flags.ts";
 
 /** All that a guest inherits: the time zone and language, and what Windows needs to start a process. */
 const RUNTIME_VARIABLES = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "SystemRoot"];

@@ -6,15 +6,15 @@ import { cpSync } from "node:fs";
 import { join, resolve } from "node:path";
 import process from "node:process";
 import * as esbuild from "esbuild";
-import { declarations } from "../commands/declarations.ts";
+import { declarations } from "../frontends/cli/declarations.ts";
+import { pageFiles } from "../frontends/ui/files.ts";
 import { bundledTexts } from "../plugins/bundled/texts.ts";
 import { npmSettings } from "../plugins/market/npm-settings.ts";
-import { pageFiles } from "../ui/files.ts";
 import { engineFiles } from "../vision/ocr/files.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
-const MOST_BYTES = 145_000_000;
+const MAX_BYTES = 145_000_000;
 /** Bundled CommonJS packages require Node's built-in modules. */
 const REQUIRE = "const require = (name) => process.getBuiltinModule(name);";
 
@@ -44,7 +44,7 @@ const embeddedSharp: esbuild.Plugin = {
 const embeddedDeclarations: esbuild.Plugin = {
   name: "embedded-declarations",
   setup(build): void {
-    build.onLoad({ filter: /[\\/]commands[\\/]declarations\.ts$/ }, () => ({
+    build.onLoad({ filter: /[\\/]cli[\\/]declarations\.ts$/ }, () => ({
       contents: `export const declarations = () => ${JSON.stringify(declarations())};`,
     }));
   },
@@ -189,6 +189,6 @@ try {
 }
 
 const { size } = await Deno.stat(OUTPUT);
-if (size > MOST_BYTES) throw new Error(`Cannot accept ${OUTPUT}: it has ${size} bytes, over ${MOST_BYTES}.`);
+if (size > MAX_BYTES) throw new Error(`Cannot accept ${OUTPUT}: it has ${size} bytes, over ${MAX_BYTES}.`);
 // deno-lint-ignore no-console
 console.log(`${OUTPUT}: ${(size / 1e6).toFixed(1)} MB`);

@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import process from "node:process";
-import { CONFIG } from "../commands/init.ts";
-import { print } from "../commands/output.ts";
+import { CONFIG } from "../frontends/cli/init.ts";
+import { print } from "../frontends/cli/output.ts";
 import manifest from "../deno.json" with { type: "json" };
 
 const ROOT = resolve(import.meta.dirname!, "..");

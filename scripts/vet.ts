@@ -1,8 +1,8 @@
 // Vets a catalogue and writes the result back: deno task vet [--catalogue FILE] [NAME…]
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { messageOf } from "../base/errors.ts";
-import { note } from "../commands/output.ts";
+import { messageOf } from "../core/errors.ts";
+import { note } from "../frontends/cli/output.ts";
 import { findEntry, loadCatalogue } from "../plugins/market/catalogue.ts";
 import { vet } from "../plugins/market/vet.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createFiles } from "../api/system.ts";
-import { openSession } from "../tools/session.ts";
+import { openSession } from "../session/session.ts";
 import { tempFolder } from "./support/folder.ts";
 import { contents, workplace } from "./support/workplace.ts";
 

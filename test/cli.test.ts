@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { parseCommandLine } from "../commands/arguments.ts";
-import { COMMANDS } from "../commands/table.ts";
+import { parseCommandLine } from "../frontends/cli/arguments.ts";
+import { COMMANDS } from "../frontends/cli/table.ts";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { childrenOf, isRunning, readUntil, waitUntil } from "./support/processes.ts";

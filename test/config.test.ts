@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { parseConfig } from "../host/config-parse.ts";
-import { loadConfig } from "../host/config.ts";
+import { loadConfig } from "../runtime/config/config.ts";
+import { parseConfig } from "../runtime/config/parse.ts";
 import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { overseer } from "../desktop/hotkeys.ts";
 import { Pause } from "../desktop/pause.ts";
-import { Controls } from "../host/controls.ts";
+import { Controls } from "../runtime/control-policy.ts";
 
 Deno.test("names that mean delete, format, pay or uninstall are high-impact, and look-alikes are not", () => {
   const controls = new Controls({ confirm: ["send *"] });

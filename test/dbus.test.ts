@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { Inbox } from "../ffi/linux/dbus-read.ts";
-import { FIELD, MESSAGE } from "../ffi/linux/dbus-symbols.ts";
-import { Outbox } from "../ffi/linux/dbus-write.ts";
+import { Inbox } from "../ffi/dbus/read.ts";
+import { FIELD, MESSAGE } from "../ffi/dbus/symbols.ts";
+import { Outbox } from "../ffi/dbus/write.ts";
 
 const SEEDED = { seed: 5, numRuns: 200 };
 

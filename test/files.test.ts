@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { createFiles } from "../api/system.ts";
-import { lineRange, replaceText } from "../base/lines.ts";
-import { MOST_CONTENT_BYTES } from "../host/limits.ts";
-import { entryInfo } from "../host/paths.ts";
-import { openSession } from "../tools/session.ts";
+import { lineRange, replaceText } from "../core/lines.ts";
+import { entryInfo } from "../core/paths.ts";
+import { MAX_CONTENT_BYTES } from "../runtime/limits.ts";
+import { openSession } from "../session/session.ts";
 import { tempFolder } from "./support/folder.ts";
 
 const denied = { code: "denied" };
@@ -38,7 +38,7 @@ filesTest("text and bytes go out and come back", { "bom.txt": "\uFEFFa\r\nb\r\nc
 });
 
 filesTest("what cannot be read says why", { b: new Uint8Array([255]), big: "" }, async (fs, folder) => {
-  Deno.truncateSync(folder.at("in/big"), MOST_CONTENT_BYTES + 1);
+  Deno.truncateSync(folder.at("in/big"), MAX_CONTENT_BYTES + 1);
   new Deno.Command("mkfifo", { args: [folder.at("in/pipe")] }).outputSync();
   await assert.rejects(fs.readText("no"), { message: 'Cannot read "no": there is no such file or folder.' });
   await assert.rejects(fs.readText("."), /it is a folder/);

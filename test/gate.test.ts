@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
-import { NotYet, sleep, timeLeft } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { Gate } from "../host/gate.ts";
-import { Secrets } from "../host/secrets.ts";
-import { changeTool, readTool } from "../host/tool.ts";
+import { NotYet, sleep, timeLeft } from "../core/deadline.ts";
+import { AgentError } from "../core/errors.ts";
+import { changeTool, readTool } from "../core/tool.ts";
+import { Gate } from "../runtime/gate.ts";
+import { Secrets } from "../runtime/secrets.ts";
 
 const input = z.strictObject({
   name: z.string(),

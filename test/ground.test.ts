@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { centre, contains } from "../desktop/geometry.ts";
+import { centre, contains } from "../core/geometry.ts";
 import { correct } from "../vision/correct.ts";
 import { ground } from "../vision/ground.ts";
 import { decodeImage } from "../vision/image.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
-import { cacheFolder, configFile, dataFolder, pluginsFolder } from "../base/folders.ts";
-import { everything, Permissions } from "../host/permissions.ts";
+import { cacheFolder, configFile, dataFolder, pluginsFolder } from "../core/folders.ts";
+import { everything, Permissions } from "../runtime/permissions.ts";
 import { tempFolder } from "./support/folder.ts";
 
 const denied = (message) => ({ code: "denied", message });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseConfig } from "../host/config-parse.ts";
+import { parseConfig } from "../runtime/config/parse.ts";
 import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { z } from "zod";
-import { quote } from "../base/text.ts";
-import { Gate } from "../host/gate.ts";
-import { Recorder } from "../host/journal/recorder.ts";
-import { entryInfo } from "../host/paths.ts";
-import { Secrets } from "../host/secrets.ts";
-import { changeTool, readTool } from "../host/tool.ts";
+import { entryInfo } from "../core/paths.ts";
+import { quote } from "../core/text.ts";
+import { changeTool, readTool } from "../core/tool.ts";
+import { Gate } from "../runtime/gate.ts";
+import { Recorder } from "../runtime/journal/recorder.ts";
+import { Secrets } from "../runtime/secrets.ts";
 import { agentCommand, runAgent } from "./support/cli.ts";
 import { waitUntil } from "./support/processes.ts";
 import { contents, workplace } from "./support/workplace.ts";

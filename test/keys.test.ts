@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { holding, parseChord, parseKey, typable } from "../desktop/keys.ts";
+import { holding, parseChord, parseKey, typable } from "../core/keys.ts";
 
 const SEEDED = { seed: 11, numRuns: 200 };
 const modifiers = fc.shuffledSubarray(["Control", "Shift", "Alt", "Meta"]);

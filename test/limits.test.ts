@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { runCode } from "../sandbox/run-code.ts";
-import { openSession } from "../tools/session.ts";
+import { openSession } from "../session/session.ts";
 import { tempFolder } from "./support/folder.ts";
 import { runScript } from "./support/script.ts";
 

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { parseCommandLine } from "../commands/arguments.ts";
-import { loadConfig } from "../host/config.ts";
+import { parseCommandLine } from "../frontends/cli/arguments.ts";
+import { loadConfig } from "../runtime/config/config.ts";
 import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { commandLines, examples, PAGES, pageText, ROOT } from "./support/manual.ts";

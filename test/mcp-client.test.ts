@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
-import { impostorWarning } from "../host/config-impostors.ts";
-import { parseConfig } from "../host/config-parse.ts";
 import { createAgent } from "../mod.ts";
 import { listServerTools, openMcpPlugin } from "../plugins/mcp/plugin.ts";
-import { openSession } from "../tools/session.ts";
+import { parseConfig } from "../runtime/config/parse.ts";
+import { impostorWarning } from "../runtime/config/typosquats.ts";
+import { openSession } from "../session/session.ts";
 import { ODD_NAMES, serveHttp } from "./fixtures/mcp-client/server.ts";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import * as fc from "fast-check";
-import { parseConfig } from "../host/config-parse.ts";
 import { createAgent } from "../mod.ts";
 import { endpointOf } from "../model/providers.ts";
 import { portable } from "../model/schemas.ts";
 import { tokensOf } from "../model/size.ts";
 import { Transcript } from "../model/transcript.ts";
+import { parseConfig } from "../runtime/config/parse.ts";
 import { tempFolder } from "./support/folder.ts";
 import { call, refuse, scriptedModel } from "./support/model.ts";
 

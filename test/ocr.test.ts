@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readdirSync } from "node:fs";
 import * as fc from "fast-check";
-import { centre, contains } from "../desktop/geometry.ts";
+import { centre, contains } from "../core/geometry.ts";
 import { crop, decodeImage } from "../vision/image.ts";
 import { Engine } from "../vision/ocr/engine.ts";
 import { engineFiles } from "../vision/ocr/files.ts";

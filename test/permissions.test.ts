@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { parseCommandLine } from "../commands/arguments.ts";
-import { isInside, realPath } from "../host/paths.ts";
-import { everything, flagFor, KINDS, Permissions } from "../host/permissions.ts";
+import { isInside, realPath } from "../core/paths.ts";
+import { parseCommandLine } from "../frontends/cli/arguments.ts";
+import { everything, flagFor, KINDS, Permissions } from "../runtime/permissions.ts";
 import { tempFolder } from "./support/folder.ts";
 
 const denied = (message = /./) => ({ code: "denied", message });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isUnfinished } from "../commands/repl/unfinished.ts";
+import { isUnfinished } from "../frontends/cli/repl/unfinished.ts";
 import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { openTerminal } from "./support/terminal.ts";

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { descendants } from "../desktop/element.ts";
+import { descendants } from "../core/element.ts";
 import { judge } from "../desktop/healing.ts";
 import { select } from "../desktop/matching.ts";
 import { stepsFor, traitsOf } from "../desktop/naming.ts";
-import { scriptOf } from "../replay/script.ts";
-import { readTraits } from "../replay/traits.ts";
-import { completed } from "../replay/typing.ts";
+import { scriptOf } from "../frontends/replay/script.ts";
+import { readTraits } from "../frontends/replay/traits.ts";
+import { completed } from "../frontends/replay/typing.ts";
 import { checksBetween } from "../tools/checks.ts";
 
 const SEEDED = { seed: 8, numRuns: 150 };

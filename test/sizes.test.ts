@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { MIB } from "../host/limits.ts";
+import { success } from "../frontends/mcp/results.ts";
+import { MIB } from "../runtime/limits.ts";
 import { runCode } from "../sandbox/run-code.ts";
-import { success } from "../serve/results.ts";
-import { openSession } from "../tools/session.ts";
+import { openSession } from "../session/session.ts";
 import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { descendants } from "../core/element.ts";
+import { contains } from "../core/geometry.ts";
 import { mask } from "../desktop/capture.ts";
-import { descendants } from "../desktop/element.ts";
-import { contains } from "../desktop/geometry.ts";
 import { Refs } from "../desktop/refs.ts";
 import { printSnapshot, prune } from "../desktop/snapshot.ts";
 

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { createSystem } from "../api/system.ts";
-import { MOST_OUTPUT_BYTES } from "../host/limits.ts";
-import { entryInfo } from "../host/paths.ts";
-import { openSession } from "../tools/session.ts";
+import { entryInfo } from "../core/paths.ts";
+import { MAX_OUTPUT_BYTES } from "../runtime/limits.ts";
+import { openSession } from "../session/session.ts";
 import { tempFolder } from "./support/folder.ts";
 import { isRunning, waitUntil } from "./support/processes.ts";
 import { outputOf } from "./support/script.ts";
@@ -37,8 +37,8 @@ systemTest("only what is granted runs or is read", async ({ run, env }) => {
 });
 
 systemTest("output is bounded", async ({ run }) => {
-  const { stdout, truncated, code } = await run("sh", ["-c", `head -c ${2 * MOST_OUTPUT_BYTES} /dev/zero`]);
-  assert.deepEqual([stdout.length, truncated, code], [MOST_OUTPUT_BYTES, true, 0]);
+  const { stdout, truncated, code } = await run("sh", ["-c", `head -c ${2 * MAX_OUTPUT_BYTES} /dev/zero`]);
+  assert.deepEqual([stdout.length, truncated, code], [MAX_OUTPUT_BYTES, true, 0]);
 });
 
 systemTest("the deadline kills the whole process group", async ({ run }, folder) => {

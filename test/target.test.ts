@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { centre, contains, overlap, sameRect } from "../desktop/geometry.ts";
+import { centre, contains, overlap, sameRect } from "../core/geometry.ts";
+import { describeTarget, plainName } from "../core/target.ts";
 import { filterBy, matching } from "../desktop/matching.ts";
-import { describeTarget, plainName } from "../desktop/target.ts";
-import { place, windowMapping } from "../ffi/linux/placement.ts";
+import { place, windowMapping } from "../ffi/atspi/placement.ts";
 
 const SEEDED = { seed: 12, numRuns: 200 };
 const coordinate = fc.integer({ min: -20, max: 20 });

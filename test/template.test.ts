@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import sharp from "sharp";
-import { centre, contains } from "../desktop/geometry.ts";
+import { centre, contains } from "../core/geometry.ts";
 import { crop, encodeImage, resize } from "../vision/image.ts";
 import { findTemplate, loadTemplate } from "../vision/template.ts";
 import { blank, button, paint, rect, write } from "./support/paint.ts";

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { shardOf } from "../testing/select.ts";
+import { shardOf } from "../frontends/test-runner/select.ts";
 import { spawnAgent } from "./support/cli.ts";
 import { casesIn } from "./support/junit.ts";
 import { readUntil } from "./support/processes.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { encode, Inbox } from "../core/messages.ts";
 import { transpile } from "../sandbox/guest/transpile.ts";
-import { encode, Inbox } from "../base/messages.ts";
 
 const tricky = fc.string({
   unit: fc.constantFrom("import", "(x)", " ", "<!--", "-->", "--", ">", "eval(1)", "\\\\", "\\n", "$", "é"),

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { success } from "../frontends/mcp/results.ts";
 import { readManifest } from "../plugins/typescript/manifest.ts";
-import { success } from "../serve/results.ts";
 import { tempFolder } from "./support/folder.ts";
 import { withPlugin } from "./support/plugins.ts";
 import { contents } from "./support/workplace.ts";

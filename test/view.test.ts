@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { centre, contains } from "../desktop/geometry.ts";
+import { centre, contains } from "../core/geometry.ts";
 import { drawMarks } from "../vision/marks.ts";
 import { conventionOf, fitted, toPicture, toScreen } from "../vision/view.ts";
 import { blank, paint, rect } from "./support/paint.ts";

@@ -1,11 +1,11 @@
 // The tests that need Windows run there, and under Wine from test/windows/host.test.ts.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { contextFor, NotYet, until } from "../base/context.ts";
-import { batchLine } from "../host/batch.ts";
-import { startFamily } from "../host/family.ts";
-import { Permissions } from "../host/permissions.ts";
-import { networkPath, plainWindowsPath } from "../host/windows-paths.ts";
+import { contextFor, NotYet, until } from "../core/deadline.ts";
+import { networkPath, plainWindowsPath } from "../core/windows-paths.ts";
+import { batchLine } from "../runtime/batch-file.ts";
+import { Permissions } from "../runtime/permissions.ts";
+import { startFamily } from "../runtime/process-group.ts";
 
 const onWindows = (name, fn) =>
   Deno.test(

@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
-import { unifiedDiff } from "../base/diff.ts";
-import { replaceText } from "../base/lines.ts";
-import { quote } from "../base/text.ts";
-import { explained, missingFolders, readRealFolder, readRealText, walk } from "../host/disk.ts";
-import { MIB, MOST_CONTENT_BYTES } from "../host/limits.ts";
-import { entryInfo, isInside } from "../host/paths.ts";
-import { type Call, changeTool, type Plan, type Tool } from "../host/tool.ts";
+import { unifiedDiff } from "../core/diff.ts";
+import { replaceText } from "../core/lines.ts";
+import { entryInfo, isInside } from "../core/paths.ts";
+import { quote } from "../core/text.ts";
+import { type Call, changeTool, type Plan, type Tool } from "../core/tool.ts";
+import { explained, missingFolders, readRealFolder, readRealText, walk } from "../runtime/disk.ts";
+import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
 
@@ -65,8 +65,8 @@ function planWrite(
     if (info && !info.isFile) {
       throw new Error(info.isDirectory ? "it is a folder" : "it is not a regular file");
     }
-    if (content.length > MOST_CONTENT_BYTES) {
-      throw new Error(`the content is over the limit of ${MOST_CONTENT_BYTES / MIB} MiB. Append it in parts`);
+    if (content.length > MAX_CONTENT_BYTES) {
+      throw new Error(`the content is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB. Append it in parts`);
     }
     const verb = !info ? "create" : append ? "append to" : "overwrite";
     const summary = `${verb} ${whole(real)} with ${content.length} bytes`;

@@ -4,18 +4,18 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
 import type { SearchMatch, SearchResult } from "../api/system.ts";
-import { timeLeft } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { runAtMost } from "../base/interruptible.ts";
-import { quote } from "../base/text.ts";
-import { asText, explained, readRealFile, walk, withoutBom } from "../host/disk.ts";
-import { MOST_ENTRIES } from "../host/limits.ts";
-import { entryInfo, realPath } from "../host/paths.ts";
-import { type Call, readTool, type Tool } from "../host/tool.ts";
+import { timeLeft } from "../core/deadline.ts";
+import { AgentError } from "../core/errors.ts";
+import { runAtMost } from "../core/interruptible.ts";
+import { entryInfo, realPath } from "../core/paths.ts";
+import { quote } from "../core/text.ts";
+import { type Call, readTool, type Tool } from "../core/tool.ts";
+import { asText, explained, readRealFile, walk, withoutBom } from "../runtime/disk.ts";
+import { MAX_ENTRIES } from "../runtime/limits.ts";
 import { readable } from "./files.ts";
 import { timeout } from "./timeout.ts";
 
-const MOST_LINE_CHARS = 500;
+const MAX_LINE_CHARS = 500;
 
 /** `undefined` for what is not granted, not readable, too large or not text. */
 function searchableText(path: string, call: Call): string | undefined {
@@ -30,7 +30,7 @@ function searchableText(path: string, call: Call): string | undefined {
 
 function matchingLines(text: string, pattern: RegExp): Omit<SearchMatch, "path">[] {
   return withoutBom(text).replace(/\r?\n$/, "").split(/\r?\n/).flatMap((line, index) =>
-    pattern.test(line) ? [{ line: index + 1, text: line.slice(0, MOST_LINE_CHARS).toWellFormed() }] : []
+    pattern.test(line) ? [{ line: index + 1, text: line.slice(0, MAX_LINE_CHARS).toWellFormed() }] : []
   );
 }
 
@@ -44,7 +44,7 @@ const search = readTool({
     unicode: z.boolean().default(false).describe("the regular expression has the u flag"),
     ignoreCase: z.boolean().default(false),
     glob: z.string().min(1).optional().describe("only these files, such as *.csv or src/**/*.ts"),
-    limit: z.int().min(1).max(MOST_ENTRIES).default(1000).describe("the most matches"),
+    limit: z.int().min(1).max(MAX_ENTRIES).default(1000).describe("the most matches"),
     timeout,
   }),
   run: ({ pattern, path, regex, unicode, ignoreCase, glob, limit }, call): Promise<SearchResult> =>
@@ -102,8 +102,8 @@ const glob = readTool({
         onUnreadable: () => {},
       });
       for await (const { relative } of entries) {
-        if (matches(relative) && found.push(join(base, relative)) > MOST_ENTRIES) {
-          throw new Error(`over ${MOST_ENTRIES} paths match. Narrow the pattern`);
+        if (matches(relative) && found.push(join(base, relative)) > MAX_ENTRIES) {
+          throw new Error(`over ${MAX_ENTRIES} paths match. Narrow the pattern`);
         }
       }
       return found;

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { FileEntry } from "../api/system.ts";
-import { AgentError } from "../base/errors.ts";
-import { lineRange } from "../base/lines.ts";
-import { quote } from "../base/text.ts";
-import { explained, readRealFile, readRealFolder, readRealText, withoutBom } from "../host/disk.ts";
-import { MOST_ENTRIES } from "../host/limits.ts";
-import { entryInfo } from "../host/paths.ts";
-import { type Call, readTool, type Tool } from "../host/tool.ts";
+import { AgentError } from "../core/errors.ts";
+import { lineRange } from "../core/lines.ts";
+import { entryInfo } from "../core/paths.ts";
+import { quote } from "../core/text.ts";
+import { type Call, readTool, type Tool } from "../core/tool.ts";
+import { explained, readRealFile, readRealFolder, readRealText, withoutBom } from "../runtime/disk.ts";
+import { MAX_ENTRIES } from "../runtime/limits.ts";
 
 /** The real path, if it may be read. In a dry run, says why what the script has made is not there. */
 export async function readable(path: string, call: Call): Promise<string> {
@@ -63,7 +63,7 @@ const list = readTool({
     explained(`list ${quote(path)}`, async () => {
       const folder = await readable(path, call);
       const entries = readRealFolder(folder);
-      if (entries.length > MOST_ENTRIES) throw new Error(`it has over ${MOST_ENTRIES} entries. Use a glob`);
+      if (entries.length > MAX_ENTRIES) throw new Error(`it has over ${MAX_ENTRIES} entries. Use a glob`);
       return entries.flatMap(({ name }) => describe(folder, name));
     }),
 });

@@ -1,10 +1,10 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { byDeadline } from "../base/context.ts";
-import { AgentError, messageOf } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
-import { MIB, MOST_CONTENT_BYTES } from "../host/limits.ts";
-import { type Call, changeTool, readTool, type Tool } from "../host/tool.ts";
+import { byDeadline } from "../core/deadline.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
+import { type Call, changeTool, readTool, type Tool } from "../core/tool.ts";
+import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
 
@@ -17,7 +17,7 @@ export interface FetchResult {
   body: Uint8Array;
 }
 
-const MOST_REDIRECTS = 20;
+const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const CREDENTIALS = ["authorization", "cookie", "proxy-authorization"];
 
@@ -47,8 +47,8 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
   let size = 0;
   for await (const chunk of response.body ?? []) {
     size += chunk.length;
-    if (size > MOST_CONTENT_BYTES) {
-      throw new Error(`the answer is over the limit of ${MOST_CONTENT_BYTES / MIB} MiB`);
+    if (size > MAX_CONTENT_BYTES) {
+      throw new Error(`the answer is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`);
     }
     chunks.push(chunk);
   }
@@ -60,7 +60,7 @@ async function follow(request: Exchange, call: Call, signal: AbortSignal): Promi
   let { method, body } = request;
   let url = await permitted(request.url, call);
   const headers = new Headers(request.headers);
-  for (let hops = 0; hops <= MOST_REDIRECTS; hops++) {
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const response = await fetch(url, {
       method,
       headers,
@@ -90,7 +90,7 @@ async function follow(request: Exchange, call: Call, signal: AbortSignal): Promi
     }
     url = next;
   }
-  throw new Error(`it redirects more than ${MOST_REDIRECTS} times`);
+  throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
 async function exchange(request: Exchange, call: Call): Promise<FetchResult> {

@@ -1,10 +1,10 @@
 /** Calls for a model or an MCP client, whose results show the screen so that no second call is needed to look. */
 import type { ElementInfo, WindowSummary } from "../api/types.ts";
-import { sleep } from "../base/context.ts";
-import { AgentError, hasCode } from "../base/errors.ts";
-import type { CallOptions } from "../host/gate.ts";
+import { sleep } from "../core/deadline.ts";
+import { AgentError, hasCode } from "../core/errors.ts";
+import type { CallOptions } from "../runtime/gate.ts";
+import type { Session } from "../session/session.ts";
 import { checksBetween } from "./checks.ts";
-import type { Session } from "./session.ts";
 
 export interface Observed {
   result: unknown;
@@ -17,7 +17,7 @@ export interface Observed {
 const LOOK_MS = 2000;
 const CHECK_MS = 500;
 const SETTLE = { gap: 50, quiet: 300, most: 1500 };
-const MOST_CHANGED_LINES = 150;
+const MAX_CHANGED_LINES = 150;
 
 const VERBS: Record<string, string> = {
   textbox: "gui_fill, gui_type",
@@ -50,7 +50,7 @@ export function difference(before: string, after: string): string {
     ...now.filter((line) => !seen.has(line)).map((line) => `+${line.replace("- ", " ")}`),
     ...old.filter((line) => !staying.has(identity(line))).map((line) => `-${line.replace("- ", " ")}`),
   ];
-  const rest = lines.splice(MOST_CHANGED_LINES).length;
+  const rest = lines.splice(MAX_CHANGED_LINES).length;
   return [...lines, ...rest ? [`(${rest} more lines; take a snapshot)`] : []].join("\n") ||
     "Nothing changed.";
 }

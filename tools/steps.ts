@@ -1,6 +1,6 @@
 /** The rows by which `agent.step` groups a run's calls in the journal. */
 import { z } from "zod";
-import { readTool } from "../host/tool.ts";
+import { readTool } from "../core/tool.ts";
 
 export const stepMark = readTool({
   name: "step_mark",

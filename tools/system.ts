@@ -1,22 +1,22 @@
 import { z } from "zod";
 import type { RunResult } from "../api/system.ts";
-import { byDeadline, within } from "../base/context.ts";
-import { AgentError } from "../base/errors.ts";
-import { quote } from "../base/text.ts";
-import { Capture } from "../host/capture.ts";
-import { explained } from "../host/disk.ts";
-import { type Family, startFamily } from "../host/family.ts";
-import { MOST_OUTPUT_BYTES } from "../host/limits.ts";
-import { entryInfo, entryPath, isPath, realPath } from "../host/paths.ts";
-import { type Call, changeTool, readTool, type Tool } from "../host/tool.ts";
+import { byDeadline, within } from "../core/deadline.ts";
+import { AgentError } from "../core/errors.ts";
+import { entryInfo, entryPath, isPath, realPath } from "../core/paths.ts";
+import { quote } from "../core/text.ts";
+import { type Call, changeTool, readTool, type Tool } from "../core/tool.ts";
+import { explained } from "../runtime/disk.ts";
+import { MAX_OUTPUT_BYTES } from "../runtime/limits.ts";
+import { Capture } from "../runtime/output-capture.ts";
+import { type Family, startFamily } from "../runtime/process-group.ts";
 import { timeout } from "./timeout.ts";
 
 /** How long output is awaited after the exit, as a program left in the background may hold the pipes. */
 const LAST_OUTPUT_MS = 500;
 
 async function outcome({ child, end, leave }: Family, goal: string, context: Call): Promise<RunResult> {
-  const stdout = new Capture(child.stdout, MOST_OUTPUT_BYTES);
-  const stderr = new Capture(child.stderr, MOST_OUTPUT_BYTES);
+  const stdout = new Capture(child.stdout, MAX_OUTPUT_BYTES);
+  const stderr = new Capture(child.stderr, MAX_OUTPUT_BYTES);
   try {
     const status = await byDeadline(context, child.status);
     if (!status) {

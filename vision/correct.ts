@@ -1,5 +1,5 @@
 /** Moves a point that is slightly off onto the control that was meant. */
-import { centre, contains, overlap, type Point, type Rect } from "../desktop/geometry.ts";
+import { centre, contains, overlap, type Point, type Rect } from "../core/geometry.ts";
 import { crop, type Frame, wholeOf } from "./image.ts";
 import { brightnessAt, findShapes } from "./shapes.ts";
 
@@ -19,7 +19,7 @@ export interface Nearby extends Correction {
 export const REACH = 28;
 /** A box higher than this is a pane, whose middle may be far from what was meant. */
 const TALLEST = 130;
-const LEAST_SIDE = { colour: 11, edge: 6 };
+const MIN_SIDE = { colour: 11, edge: 6 };
 /** How far around the point pixels are read. */
 const AROUND = { x: 700, y: 170 };
 const EDGE = 24;
@@ -117,7 +117,7 @@ function findDrawings(frame: Frame): Rect[] {
     }
     const box = { x: left, y: top, width: right - left, height: bottom - top };
     // The round corners of a border are left over as a few pixels.
-    if (Math.max(box.width, box.height) >= LEAST_SIDE.edge && count >= 20 && areaOf(box) > 0) boxes.push(box);
+    if (Math.max(box.width, box.height) >= MIN_SIDE.edge && count >= 20 && areaOf(box) > 0) boxes.push(box);
   }
   const isBorder = ({ width, height }: Rect): boolean => width <= BAR.thick && height > LINE / 2;
   return stacked(boxes.filter((box) => box.height <= TALLEST && !isBorder(box)));
@@ -131,7 +131,7 @@ function findControls(frame: Frame, area: Rect): { found: Correction[]; groups: 
   const flat = findShapes(part).filter(({ box, bare }) =>
     Math.min(box.width, box.height) > LETTER.side || bare >= LETTER.bare
   ).map(({ box }) => box).filter((box) =>
-    Math.min(box.width, box.height) >= LEAST_SIDE.colour && box.height <= TALLEST &&
+    Math.min(box.width, box.height) >= MIN_SIDE.colour && box.height <= TALLEST &&
     shared(box, inside) === areaOf(box)
   );
   // A rectangle is a control when it holds one thing in its middle, or none. Otherwise it is a bar or a group.

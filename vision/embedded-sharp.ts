@@ -2,8 +2,8 @@
 // see embedded files, so the addon and libvips are loaded from a copy in the cache folder.
 import { createRequire as createRealRequire } from "node:module";
 import { join } from "node:path";
-import { cacheFolder } from "../base/folders.ts";
-import { entryInfo } from "../host/paths.ts";
+import { cacheFolder } from "../core/folders.ts";
+import { entryInfo } from "../core/paths.ts";
 
 /** Holds one folder, which is named after its content. */
 const EMBEDDED = join(import.meta.dirname!, "native");

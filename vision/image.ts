@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { AgentError, messageOf } from "../base/errors.ts";
-import type { Rect } from "../desktop/geometry.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import type { Rect } from "../core/geometry.ts";
 
 /** Pixels row by row, as RGBA with an alpha of 255. */
 export interface Frame {

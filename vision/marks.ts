@@ -1,5 +1,5 @@
 /** Draws numbered outlines on a picture, so that a model can name a control instead of pointing at it. */
-import { overlap, type Rect } from "../desktop/geometry.ts";
+import { overlap, type Rect } from "../core/geometry.ts";
 import { type Frame, wholeOf } from "./image.ts";
 
 export interface Mark {

@@ -1,6 +1,6 @@
 /** Makes out controls from the texts and the flat rectangles of a picture. */
-import type { Role, State } from "../desktop/element.ts";
-import { centre, contains, type Rect } from "../desktop/geometry.ts";
+import type { Role, State } from "../core/element.ts";
+import { centre, contains, type Rect } from "../core/geometry.ts";
 import { crop, type Frame } from "./image.ts";
 import type { Phrase } from "./ocr/reader.ts";
 import { brightnessAt, findShapes, type Shape } from "./shapes.ts";

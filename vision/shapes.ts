@@ -1,5 +1,5 @@
 /** Finds the flat rectangles of a picture, which is how buttons, fields and check boxes look. */
-import type { Rect } from "../desktop/geometry.ts";
+import type { Rect } from "../core/geometry.ts";
 import type { Frame } from "./image.ts";
 
 export interface Shape {
@@ -13,10 +13,10 @@ export interface Shape {
 
 /** Neighbours this close in each channel are one surface, which lets a gradient through. */
 const SAME = 3;
-const LEAST_SIDE = 7;
+const MIN_SIDE = 7;
 /** What a surface must cover of each side of its box. Round corners take the rest. */
-const LEAST_EDGE = 0.45;
-const LEAST_BARE = 0.35;
+const MIN_EDGE = 0.45;
+const MIN_BARE = 0.35;
 
 export function brightnessAt({ data }: Frame, pixel: number): number {
   return (data[pixel * 4] * 77 + data[pixel * 4 + 1] * 150 + data[pixel * 4 + 2] * 29) >> 8;
@@ -54,7 +54,7 @@ export function findShapes(frame: Frame): Shape[] {
   for (let start = 0, end = 1; start < first.length; start = end++) {
     const surface = first[start];
     while (end % width !== 0 && first[end] === surface) end++;
-    if (counts[surface] < LEAST_SIDE ** 2 * LEAST_BARE) continue;
+    if (counts[surface] < MIN_SIDE ** 2 * MIN_BARE) continue;
     const { left = width, right = 0 } = extents.get(surface) ?? {};
     extents.set(surface, {
       left: Math.min(left, start % width),
@@ -67,11 +67,11 @@ export function findShapes(frame: Frame): Shape[] {
     const top = Math.floor(surface / width);
     const box = { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
     const bare = counts[surface] / (box.width * box.height);
-    if (Math.min(box.width, box.height) < LEAST_SIDE || bare < LEAST_BARE) continue;
+    if (Math.min(box.width, box.height) < MIN_SIDE || bare < MIN_BARE) continue;
     const covers = (from: number, step: number, length: number): boolean => {
       let count = 0;
       for (let n = 0; n < length; n++) if (first[from + n * step] === surface) count++;
-      return count >= length * LEAST_EDGE;
+      return count >= length * MIN_EDGE;
     };
     const rectangular = [top + 1, bottom - 1].every((y) => covers(y * width + left, 1, box.width)) &&
       [left + 1, right - 1].every((x) => covers(top * width + x, width, box.height));

@@ -2,7 +2,7 @@
  * Tells a template from its look-alikes. Two keys in the same frame correlate well, so what counts here is
  * the worst small spot, in brightness and in colour.
  */
-import type { Rect } from "../desktop/geometry.ts";
+import type { Rect } from "../core/geometry.ts";
 import type { Frame } from "./image.ts";
 import { brightnessOf, OPAQUE, type Plane } from "./template-search.ts";
 

@@ -1,5 +1,5 @@
 /** Finds where a frame correlates with a picture, from coarse to fine. Look-alikes are among the results. */
-import type { Point } from "../desktop/geometry.ts";
+import type { Point } from "../core/geometry.ts";
 import type { Frame } from "./image.ts";
 import { brightnessAt } from "./shapes.ts";
 
@@ -33,13 +33,13 @@ export interface Place extends Point {
 export const OPAQUE = 240;
 /** What must be left of a picture at its coarsest level. */
 const COARSEST = { side: 6, pixels: 56, spread: 3 };
-const MOST_POINTS = { scan: 96, refine: 500 };
-const LEAST_SCORE = 0.6;
+const MAX_POINTS = { scan: 96, refine: 500 };
+const MIN_SCORE = 0.6;
 /** A place that scores this far below the best at its level is given up. */
 const BEHIND = 0.3;
-const MOST_PLACES = 400;
+const MAX_PLACES = 400;
 /** The share of the picture's contrast that a place must have. A greyed control keeps more. */
-const LEAST_CONTRAST = 0.12;
+const MIN_CONTRAST = 0.12;
 
 export function brightnessOf(frame: Frame): Plane {
   const values = new Uint8Array(frame.width * frame.height);
@@ -105,15 +105,15 @@ export function patternOf(picture: Frame): Pattern {
   let light = brightnessOf(picture);
   let cover: Plane = { ...light, values: light.values.map((_, pixel) => picture.data[pixel * 4 + 3]) };
   light.values = light.values.map((value, pixel) => Math.round(value * cover.values[pixel] / 255));
-  const pattern = [probeOf(light, cover, MOST_POINTS.refine)];
+  const pattern = [probeOf(light, cover, MAX_POINTS.refine)];
   while (Math.min(light.width, light.height) >> 1 >= COARSEST.side) {
     const halves = [halve(light), halve(cover)] as const;
-    const probe = probeOf(...halves, MOST_POINTS.refine);
+    const probe = probeOf(...halves, MAX_POINTS.refine);
     if (probe.xs.length < COARSEST.pixels || probe.spread < COARSEST.spread) break;
     pattern.push(probe);
     [light, cover] = halves;
   }
-  return [...pattern, probeOf(light, cover, MOST_POINTS.scan)];
+  return [...pattern, probeOf(light, cover, MAX_POINTS.scan)];
 }
 
 function offsetsOf({ xs, ys }: Probe, plane: Plane): Int32Array {
@@ -141,7 +141,7 @@ function scan(plane: Plane, probe: Probe): Place[] {
   const [dark, bright] = [order.slice(0, 4), order.slice(-4)];
   const [d0, d1, d2, d3, b0, b1, b2, b3] = [...dark, ...bright].map((n) => offsets[n]);
   const gap = average(bright.map((n) => weights[n])) - average(dark.map((n) => weights[n]));
-  const least = Math.ceil(4 * gap * probe.spread * Math.sqrt(weights.length) * LEAST_CONTRAST);
+  const least = Math.ceil(4 * gap * probe.spread * Math.sqrt(weights.length) * MIN_CONTRAST);
   const scores = new Float32Array(values.length);
   const good: number[] = [];
   for (let y = 0; y <= plane.height - probe.height; y++) {
@@ -150,7 +150,7 @@ function scan(plane: Plane, probe: Probe): Place[] {
         values[at + d0] - values[at + d1] - values[at + d2] - values[at + d3];
       if (lead < least) continue;
       scores[at] = correlation(values, at, offsets, weights);
-      if (scores[at] >= LEAST_SCORE) good.push(at);
+      if (scores[at] >= MIN_SCORE) good.push(at);
     }
   }
   // Of a run of equal scores, as along a line, only the first is a peak.
@@ -185,8 +185,8 @@ function climb(plane: Plane, probe: Probe, places: Point[]): Place[] {
 
 function leading(places: Place[]): Place[] {
   places.sort((a, b) => b.score - a.score);
-  return places.slice(0, MOST_PLACES)
-    .filter(({ score }) => score >= Math.max(LEAST_SCORE, places[0].score - BEHIND));
+  return places.slice(0, MAX_PLACES)
+    .filter(({ score }) => score >= Math.max(MIN_SCORE, places[0].score - BEHIND));
 }
 
 /** `pyramid` starts with the frame's brightness, and gains its halves as they are needed. The best come first. */

@@ -1,7 +1,7 @@
 /** Finds a small picture, such as an icon, in a frame. */
 import { setImmediate } from "node:timers/promises";
-import { AgentError, messageOf } from "../base/errors.ts";
-import { centre, contains, type Rect } from "../desktop/geometry.ts";
+import { AgentError, messageOf } from "../core/errors.ts";
+import { centre, contains, type Rect } from "../core/geometry.ts";
 import { type Frame, resize } from "./image.ts";
 import { compare, type Look, lookOf } from "./template-compare.ts";
 import { brightnessOf, type Pattern, patternOf, search } from "./template-search.ts";
@@ -24,10 +24,10 @@ export interface TemplateMatch {
 
 /** The steps in which systems scale a display. */
 const SCALES = [1, 1.25, 1.5, 1.75, 2];
-const LEAST_SIDE = 6;
-const MOST_PIXELS = 500_000;
-const LEAST_CONTRAST = 16;
-const LEAST_SCORE = 0.8;
+const MIN_SIDE = 6;
+const MAX_PIXELS = 500_000;
+const MIN_CONTRAST = 16;
+const MIN_SCORE = 0.8;
 /** Matches whose flaws are this close are equally good. A highlight must not decide between twins. */
 const EQUAL = 0.6;
 
@@ -42,11 +42,11 @@ async function decode(bytes: Uint8Array): Promise<Frame> {
     const image = sharp(bytes, { limitInputPixels: false });
     const { width, height, format } = await image.metadata();
     if (format !== "png" && format !== "jpeg") throw new Error(`its format is ${format}`);
-    if (Math.min(width, height) < LEAST_SIDE) {
-      throw refusal(`it is only ${width}x${height} pixels`, `Give one of at least ${LEAST_SIDE} a side`);
+    if (Math.min(width, height) < MIN_SIDE) {
+      throw refusal(`it is only ${width}x${height} pixels`, `Give one of at least ${MIN_SIDE} a side`);
     }
-    if (width * height > MOST_PIXELS) {
-      throw refusal(`it is ${width}x${height}, over ${MOST_PIXELS} pixels`, "Crop it to the control");
+    if (width * height > MAX_PIXELS) {
+      throw refusal(`it is ${width}x${height}, over ${MAX_PIXELS} pixels`, "Crop it to the control");
     }
     // A screenshot's colour profile describes the monitor; its numbers are already the screen's.
     const data = await sharp(bytes, { ignoreIcc: true }).toColourspace("srgb").ensureAlpha().raw().toBuffer();
@@ -61,7 +61,7 @@ export async function loadTemplate(bytes: Uint8Array): Promise<Template> {
   const picture = await decode(bytes);
   const { width, height } = picture;
   const look = lookOf(picture);
-  if (look.sharp.contrast < LEAST_CONTRAST) {
+  if (look.sharp.contrast < MIN_CONTRAST) {
     throw refusal(
       "it is flat or transparent all over, so it would match any plain area",
       "Crop it from a screenshot, with an edge or some text in it",
@@ -87,7 +87,7 @@ export async function findTemplate(frame: Frame, { look, sizes }: Template): Pro
     const { width, height } = pattern[0];
     if (width > frame.width || height > frame.height) break;
     for (const { x, y, score } of search(pyramid, pattern)) {
-      if (score < LEAST_SCORE) break;
+      if (score < MIN_SCORE) break;
       const box = { x, y, width, height };
       const likeness = compare(look, { frame, plane }, box);
       if (likeness) sure.push({ match: { box, score, scale, greyed: likeness.greyed }, flaw: likeness.flaw });

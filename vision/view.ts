@@ -1,5 +1,5 @@
 /** Converts between the screen and a picture of a part of it, as a model was shown it. */
-import { contains, type Point, type Rect } from "../desktop/geometry.ts";
+import { contains, type Point, type Rect } from "../core/geometry.ts";
 import { type Frame, resize } from "./image.ts";
 
 export interface View {

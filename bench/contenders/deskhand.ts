@@ -1,4 +1,4 @@
-import { descendants } from "../../desktop/element.ts";
+import { descendants } from "../../core/element.ts";
 import type { SnapshotNode } from "../../desktop/snapshot.ts";
 import { createAgent } from "../../mod.ts";
 import { serve } from "../protocol.ts";

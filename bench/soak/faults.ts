@@ -1,8 +1,8 @@
 /** Kills one party at a seeded moment of a call, and checks the answer, the keys, the journal and the recovery. */
 import { isDeepStrictEqual } from "node:util";
-import { contextFor, NotYet, sleep, until } from "../../base/context.ts";
-import { print } from "../../commands/output.ts";
+import { contextFor, NotYet, sleep, until } from "../../core/deadline.ts";
 import { procFile } from "../../ffi/linux/processes.ts";
+import { print } from "../../frontends/cli/output.ts";
 import { childrenOf, PATIENCE_MS } from "../../test/support/processes.ts";
 import { askBus, checkJournal, inputState } from "./gauges.ts";
 import { describe, Rig } from "./rig.ts";

@@ -1,7 +1,7 @@
 /** Many actions in one run of `agent serve`, and what it holds meanwhile. */
 import assert from "node:assert/strict";
 import { availableParallelism } from "node:os";
-import { print } from "../../commands/output.ts";
+import { print } from "../../frontends/cli/output.ts";
 import { checkJournal, holdings, inputState, residentMb } from "./gauges.ts";
 import { Rig } from "./rig.ts";
 import { APPS, look, Work } from "./work.ts";
@@ -9,8 +9,8 @@ import { APPS, look, Work } from "./work.ts";
 const TIMEOUT_MS = 20_000;
 const WARM_ACTIONS = 1000;
 const SAMPLE_ACTIONS = 250;
-const MOST_MB = 250;
-const MOST_DRIFT = 0.1;
+const MAX_MB = 250;
+const MAX_DRIFT = 0.1;
 
 type Sample = Record<string, number>;
 
@@ -25,7 +25,7 @@ function misses(samples: Sample[]): string[] {
   const drift = Math.max(...samples.map(({ MB }) => MB)) / first - 1;
   return [
     ...grown.map((name) => `${name} grew`),
-    ...drift > MOST_DRIFT ? [`memory rose by ${Math.round(drift * 100)} %`] : [],
+    ...drift > MAX_DRIFT ? [`memory rose by ${Math.round(drift * 100)} %`] : [],
   ];
 }
 
@@ -57,7 +57,7 @@ export async function load(actions: number, seed: number): Promise<void> {
   await checkJournal(rig, "running");
   const warm = samples.filter((sample) => sample.actions >= WARM_ACTIONS);
   const missed = [
-    ...peak > MOST_MB ? [`memory passed ${MOST_MB} MB`] : [],
+    ...peak > MAX_MB ? [`memory passed ${MAX_MB} MB`] : [],
     ...warm.length ? misses(warm) : [],
   ];
   if (missed.length) throw new Error(missed.join("; "));

@@ -1,7 +1,7 @@
 // Works `agent serve` for long, and kills things under it: deno task soak [--actions N] [--kills N] [--seed N] [PART…]
 import { parseArgs } from "node:util";
-import { messageOf } from "../../base/errors.ts";
-import { note, print } from "../../commands/output.ts";
+import { messageOf } from "../../core/errors.ts";
+import { note, print } from "../../frontends/cli/output.ts";
 import { faults, VICTIMS } from "./faults.ts";
 import { busyLoad, load } from "./load.ts";
 

@@ -2,7 +2,7 @@
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { isDeepStrictEqual } from "node:util";
-import { messageOf } from "../../base/errors.ts";
+import { messageOf } from "../../core/errors.ts";
 import { startVirtualDesktop, type VirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { FORMS } from "../../test/support/cli.ts";
 import { waitUntil } from "../../test/support/processes.ts";

@@ -1,7 +1,7 @@
 /** One try at one task, in a fresh folder on a fresh desktop. */
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { AgentError, messageOf } from "../../base/errors.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { Place, type Task } from "./task.ts";
 

@@ -2,9 +2,9 @@
 // deno-lint-ignore-file no-console
 import { parseArgs } from "node:util";
 import { parse } from "jsonc-parser";
-import { AgentError, hasCode, messageOf } from "../../base/errors.ts";
-import { printable, quote } from "../../base/text.ts";
-import { loadConfig, readText } from "../../host/config.ts";
+import { AgentError, hasCode, messageOf } from "../../core/errors.ts";
+import { printable, quote } from "../../core/text.ts";
+import { loadConfig, readText } from "../../runtime/config/config.ts";
 import { attempt, type Options, type Result } from "./attempt.ts";
 import { TASKS } from "./table.ts";
 

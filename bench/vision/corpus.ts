@@ -1,12 +1,12 @@
 /** Pictures of real programs, with their accessibility trees as the answer key. They are taken on first use. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { contextFor, NotYet, sleep, until } from "../../base/context.ts";
-import { cacheFolder } from "../../base/folders.ts";
-import { descendants, type Role, type State } from "../../desktop/element.ts";
-import { overlap, type Rect } from "../../desktop/geometry.ts";
-import { linuxDriver } from "../../ffi/linux/driver.ts";
+import { contextFor, NotYet, sleep, until } from "../../core/deadline.ts";
+import { descendants, type Role, type State } from "../../core/element.ts";
+import { cacheFolder } from "../../core/folders.ts";
+import { overlap, type Rect } from "../../core/geometry.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
+import { linuxDriver } from "../../ffi/x11/driver.ts";
 import { decodeImage, encodeImage, type Frame } from "../../vision/image.ts";
 
 export interface KeyElement {

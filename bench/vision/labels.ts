@@ -1,7 +1,7 @@
 /** Which elements of the corpus show their names as text. A tree also names icons, and does not say so. */
-import type { Role } from "../../desktop/element.ts";
-import { overlap, type Rect } from "../../desktop/geometry.ts";
-import { plainName } from "../../desktop/target.ts";
+import type { Role } from "../../core/element.ts";
+import { overlap, type Rect } from "../../core/geometry.ts";
+import { plainName } from "../../core/target.ts";
 import type { KeyElement, Shot } from "./corpus.ts";
 
 // deno-fmt-ignore

@@ -1,8 +1,8 @@
 /** Sight on running Tk programs: what a wait costs, and how long the two examples take. */
 import { join } from "node:path";
 import process from "node:process";
-import { hasCode } from "../../base/errors.ts";
-import { print } from "../../commands/output.ts";
+import { hasCode } from "../../core/errors.ts";
+import { print } from "../../frontends/cli/output.ts";
 import { createAgent } from "../../mod.ts";
 
 const ROOT = join(import.meta.dirname!, "../..");

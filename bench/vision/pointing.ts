@@ -1,6 +1,6 @@
 /** Where a click lands when a scripted model points beside a button's middle. The trees stay hidden. */
-import { columns, print } from "../../commands/output.ts";
-import { centre, contains, type Point, type Rect } from "../../desktop/geometry.ts";
+import { centre, contains, type Point, type Rect } from "../../core/geometry.ts";
+import { columns, print } from "../../frontends/cli/output.ts";
 import { correct } from "../../vision/correct.ts";
 import { areaAround, ground, ZOOM } from "../../vision/ground.ts";
 import { type Frame, wholeOf } from "../../vision/image.ts";

@@ -1,8 +1,8 @@
 /** How many controls of the corpus are found by a picture cut from them, and how fast. */
 import process from "node:process";
-import { columns, print } from "../../commands/output.ts";
-import type { Role } from "../../desktop/element.ts";
-import { centre, contains, overlap, type Point, type Rect, sameRect } from "../../desktop/geometry.ts";
+import type { Role } from "../../core/element.ts";
+import { centre, contains, overlap, type Point, type Rect, sameRect } from "../../core/geometry.ts";
+import { columns, print } from "../../frontends/cli/output.ts";
 import { crop, encodeImage, type Frame, wholeOf } from "../../vision/image.ts";
 import { findTemplate, loadTemplate, type Template } from "../../vision/template.ts";
 import type { KeyElement, Shot } from "./corpus.ts";

@@ -1,8 +1,8 @@
 /** How many labels of the corpus are found by their text, by our reader and by plain tesseract.js. */
 import { dirname } from "node:path";
 import { createWorker, OEM } from "tesseract.js";
-import { columns, print } from "../../commands/output.ts";
-import { around, centre, contains, type Rect } from "../../desktop/geometry.ts";
+import { around, centre, contains, type Rect } from "../../core/geometry.ts";
+import { columns, print } from "../../frontends/cli/output.ts";
 import { encodeImage } from "../../vision/image.ts";
 import { engineFiles } from "../../vision/ocr/files.ts";
 import { Reader } from "../../vision/ocr/reader.ts";

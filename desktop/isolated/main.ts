@@ -1,9 +1,9 @@
 /** A driver's process. It serves orders until its input closes, and then lets go of all keys. */
-import { contextFor, NoAnswer } from "../../base/context.ts";
-import { AgentError, messageOf } from "../../base/errors.ts";
-import { writeAllSync } from "../../base/io.ts";
-import { encode, Inbox } from "../../base/messages.ts";
-import { descendants, type Element } from "../element.ts";
+import { contextFor, NoAnswer } from "../../core/deadline.ts";
+import { descendants, type Element } from "../../core/element.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { writeAllSync } from "../../core/io.ts";
+import { encode, Inbox } from "../../core/messages.ts";
 import { systemDriver } from "../open.ts";
 import type { Method, Order, Reply, Report } from "./protocol.ts";
 

@@ -1,10 +1,10 @@
 /** One driver process, as its host sees it. It is killed if it does not answer. */
-import { byDeadline, type Context, contextFor, NoAnswer, timeLeft } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { encode, Inbox } from "../../base/messages.ts";
-import { ownArguments } from "../../base/own-process.ts";
-import { DRIVER_ARGUMENT } from "../../base/roles.ts";
-import type { SeenInput } from "../driver.ts";
+import { byDeadline, type Context, contextFor, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import type { SeenInput } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { encode, Inbox } from "../../core/messages.ts";
+import { ownArguments } from "../../core/own-process.ts";
+import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
 import type { Method, Order, Reply, Report } from "./protocol.ts";
 
 /** A call may overrun its deadline by this much, before its process counts as hung. */

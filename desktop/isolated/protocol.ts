@@ -1,6 +1,6 @@
 /** What passes between a driver's process and its proxy. */
-import type { ErrorCode } from "../../base/errors.ts";
-import type { Driver, Programs, SeenInput } from "../driver.ts";
+import type { Driver, Programs, SeenInput } from "../../core/driver.ts";
+import type { ErrorCode } from "../../core/errors.ts";
 
 export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "steady" | "close">;
 

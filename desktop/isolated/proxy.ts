@@ -2,9 +2,9 @@
  * A driver whose calls run in two child processes: one for elements, which waits on other programs, and one
  * for windows and input, which must stay free to see the stop hotkey. One that ends is replaced at the next call.
  */
-import { type Context, contextFor } from "../../base/context.ts";
-import type { Driver, Input, Programs, SeenInput } from "../driver.ts";
-import type { Details, Element } from "../element.ts";
+import { type Context, contextFor } from "../../core/deadline.ts";
+import type { Driver, Input, Programs, SeenInput } from "../../core/driver.ts";
+import type { Details, Element } from "../../core/element.ts";
 import { DriverProcess } from "./process.ts";
 import type { Method } from "./protocol.ts";
 

@@ -1,4 +1,4 @@
-import type { KeyName } from "../../desktop/keys.ts";
+import type { KeyName } from "../../core/keys.ts";
 
 const NAMED: Record<Exclude<KeyName, `F${number}`>, number> = {
   Control: 0xffe3,

@@ -1,7 +1,7 @@
 /** What `/proc` tells about a program, and how to start one so that it shows its elements. */
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import type { Launched, WindowInfo } from "../../desktop/driver.ts";
+import type { Launched, WindowInfo } from "../../core/driver.ts";
 import { spawnDetached } from "../spawn.ts";
 
 const INTERPRETER = /^(python|perl|ruby|wish|tclsh|gjs(-console)?|node|(ba|da)?sh)[\d.]*$/;

@@ -1,7 +1,7 @@
 /** A private headless desktop: an X server, a window manager, and the session and accessibility buses. */
-import { byDeadline, contextFor } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { findAccessibilityBus } from "./buses.ts";
+import { byDeadline, contextFor } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { findAccessibilityBus } from "../dbus/buses.ts";
 
 export interface VirtualDesktop {
   /** The complete environment for a program on this desktop. */

@@ -1,9 +1,9 @@
 /** Keeps the last tree of each window, and answers questions about its elements. */
-import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { Driver, Inspection, TableData, WindowInfo } from "../../desktop/driver.ts";
-import { type Action, descendants, type Details, type Element } from "../../desktop/element.ts";
-import { centre, type Rect } from "../../desktop/geometry.ts";
+import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import type { Driver, Inspection, TableData, WindowInfo } from "../../core/driver.ts";
+import { type Action, descendants, type Details, type Element } from "../../core/element.ts";
+import { AgentError } from "../../core/errors.ts";
+import { centre, type Rect } from "../../core/geometry.ts";
 import { actionsOf, perform } from "./actions.ts";
 import { Ax, ifAnswered, ifThere } from "./ax.ts";
 import { clipped, clippers, type Facts, lineage, type Node, readFacts } from "./node.ts";

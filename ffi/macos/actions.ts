@@ -1,5 +1,5 @@
 /** What can be done with an element, and doing it. */
-import type { Action, ActionKind, Details, Role } from "../../desktop/element.ts";
+import type { Action, ActionKind, Details, Role } from "../../core/element.ts";
 import type { Ax } from "./ax.ts";
 import { inWebPage, lineage, type Node } from "./node.ts";
 import { asElements, asText, boolean } from "./pool.ts";

@@ -1,7 +1,7 @@
 /** Questions and orders to other programs through the accessibility API, each bounded by a deadline. */
-import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
-import { AgentError, hasCode } from "../../base/errors.ts";
-import type { Point, Rect } from "../../desktop/geometry.ts";
+import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import { AgentError, hasCode } from "../../core/errors.ts";
+import type { Point, Rect } from "../../core/geometry.ts";
 import { asElements, decode, Pool, type Ref, type Value } from "./pool.ts";
 import { isRunning, programOf } from "./processes.ts";
 import { needAccessibility } from "./rights.ts";
@@ -10,8 +10,8 @@ import { AX_ERROR, services } from "./symbols.ts";
 /** An action that opens a dialog or a menu may answer only when that closes. */
 const ACTION_MS = 1000;
 /** A timeout of zero would mean the system's own, which is six seconds. */
-const LEAST_MS = 1;
-const MOST_MS = 3_600_000;
+const MIN_MS = 1;
+const MAX_MS = 3_600_000;
 
 export const FRAME = ["AXPosition", "AXSize"] as const;
 
@@ -142,7 +142,7 @@ export class Ax extends Pool {
 
   /** Sends a message that changes nothing. False if the program does not support it. */
   ask(element: Ref, send: () => number): boolean {
-    const status = this.#send(element, MOST_MS, send);
+    const status = this.#send(element, MAX_MS, send);
     if (status === AX_ERROR.cannotComplete) throw this.#silence(element);
     return status === 0;
   }
@@ -171,7 +171,7 @@ export class Ax extends Pool {
     const ms = Math.min(mostMs, timeLeft(this.context));
     if (!ms) throw this.#silence(element);
     // Set on the system's element, it holds for every element of this process.
-    services().AXUIElementSetMessagingTimeout(this.system, Math.max(LEAST_MS, ms) / 1000);
+    services().AXUIElementSetMessagingTimeout(this.system, Math.max(MIN_MS, ms) / 1000);
     const status = send();
     if (status === AX_ERROR.disabled) needAccessibility();
     if (status === AX_ERROR.invalidElement) {

@@ -1,9 +1,9 @@
 /** Takes pictures with the system's `screencapture`, as the function for it is withdrawn from macOS 15 on. */
 import { join } from "node:path";
-import { byDeadline, type Context, NoAnswer } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { Pixels } from "../../desktop/driver.ts";
-import { overlap, type Rect } from "../../desktop/geometry.ts";
+import { byDeadline, type Context, NoAnswer } from "../../core/deadline.ts";
+import type { Pixels } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { overlap, type Rect } from "../../core/geometry.ts";
 import { needScreenRecording } from "./rights.ts";
 import { Screen } from "./screen.ts";
 

@@ -1,5 +1,5 @@
 /** Plain text on the clipboard, which the system keeps when we end. */
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import { nativeBytes } from "../library.ts";
 import { Pool, type Ref } from "./pool.ts";
 import { cf, services } from "./symbols.ts";

@@ -1,8 +1,8 @@
 /** What `agent doctor` checks on a Mac. */
-import { type Context, NotYet, until, within } from "../../base/context.ts";
-import type { SeenInput } from "../../desktop/driver.ts";
-import { type Finding, finding } from "../../desktop/finding.ts";
-import { holding } from "../../desktop/keys.ts";
+import { type Context, NotYet, until, within } from "../../core/deadline.ts";
+import type { SeenInput } from "../../core/driver.ts";
+import { type Finding, finding } from "../../core/finding.ts";
+import { holding } from "../../core/keys.ts";
 import { RealInput } from "./input.ts";
 import { needAccessibility, needScreenRecording, openPane, type Right } from "./rights.ts";
 import { Screen } from "./screen.ts";

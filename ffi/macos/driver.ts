@@ -1,6 +1,6 @@
 /** The driver for macOS. Its calls block, and it loads the system's frameworks on first use. */
 import { join } from "node:path";
-import type { Driver, SeenInput } from "../../desktop/driver.ts";
+import type { Driver, SeenInput } from "../../core/driver.ts";
 import { Accessibility } from "./accessibility.ts";
 import { capture } from "./capture.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";

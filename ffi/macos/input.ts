@@ -1,9 +1,9 @@
 /** Sends real mouse and key events, and knows what it holds down. */
-import { type Context, sleep, within } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { Input, MouseButton } from "../../desktop/driver.ts";
-import { contains, type Point } from "../../desktop/geometry.ts";
+import { type Context, sleep, within } from "../../core/deadline.ts";
+import type { Input, MouseButton } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { contains, type Point } from "../../core/geometry.ts";
+import { quote } from "../../core/text.ts";
 import { Ax, ifAnswered } from "./ax.ts";
 import { codeOf, MODIFIER_FLAGS, NAMED_KEYS, readLayout } from "./keycodes.ts";
 import { doubles, Pool, type Ref, utf16 } from "./pool.ts";

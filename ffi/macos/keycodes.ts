@@ -44,11 +44,11 @@ export const MODIFIER_FLAGS: ReadonlyMap<string, bigint> = new Map(
 /** What a US keyboard has at each code. Shortcuts go by it under a layout without Latin letters. */
 const US = "asdfhgzxcv§bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `";
 const KEYPAD = [67, 69, 75, 78, 81, 82, 83, 84, 85, 86, 87, 88, 89, 91, 92];
-const LONGEST_TEXT = 20;
+const MAX_TEXT_LENGTH = 20;
 
 export function textOf(event: Deno.PointerValue): string {
-  const [length, units] = [new BigUint64Array(1), new Uint16Array(LONGEST_TEXT)];
-  cg().CGEventKeyboardGetUnicodeString(event, BigInt(LONGEST_TEXT), length, units);
+  const [length, units] = [new BigUint64Array(1), new Uint16Array(MAX_TEXT_LENGTH)];
+  cg().CGEventKeyboardGetUnicodeString(event, BigInt(MAX_TEXT_LENGTH), length, units);
   return fromUtf16(units.subarray(0, Number(length[0])));
 }
 

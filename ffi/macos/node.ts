@@ -1,6 +1,6 @@
 /** One accessible object, and the facts that are read about it. */
-import type { Role, State } from "../../desktop/element.ts";
-import { overlap, type Rect } from "../../desktop/geometry.ts";
+import type { Role, State } from "../../core/element.ts";
+import { overlap, type Rect } from "../../core/geometry.ts";
 import { type Ax, FRAME, frameOf } from "./ax.ts";
 import { asText, type Ref, type Value } from "./pool.ts";
 import { ariaRole } from "./roles.ts";

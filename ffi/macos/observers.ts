@@ -1,5 +1,5 @@
 /** Hears from programs when something in them changes. */
-import { type Context, sleep, timeLeft, within } from "../../base/context.ts";
+import { type Context, sleep, timeLeft, within } from "../../core/deadline.ts";
 import { Ax, ifAnswered } from "./ax.ts";
 import { isRunning } from "./processes.ts";
 import { services } from "./symbols.ts";

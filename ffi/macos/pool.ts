@@ -1,5 +1,5 @@
 /** Owns Core Foundation objects, and turns them into plain values and back. */
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import { AX_VALUE, cf, FLOAT64, HANDLED_SOURCE, services } from "./symbols.ts";
 
 export type Ref = Deno.PointerObject;
@@ -9,7 +9,7 @@ export type Value = string | number | boolean | { element: Ref } | Value[] | und
 
 /** The mode of the run loop that holds only our sources. */
 const MODE = "Deskhand";
-const MOST_DELIVERED = 1000;
+const MAX_DELIVERED = 1000;
 
 export function utf16(text: string): Uint16Array<ArrayBuffer> {
   return Uint16Array.from({ length: text.length }, (_, index) => text.charCodeAt(index));
@@ -146,7 +146,7 @@ export class Pool implements Disposable {
 
   /** Runs the callbacks of what has arrived, without waiting. A flood is taken in parts. */
   deliver(): void {
-    for (let left = MOST_DELIVERED; left > 0; left--) {
+    for (let left = MAX_DELIVERED; left > 0; left--) {
       if (cf().CFRunLoopRunInMode(this.string(MODE), 0, 1) !== HANDLED_SOURCE) return;
     }
   }

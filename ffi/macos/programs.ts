@@ -1,7 +1,7 @@
 /** Starts apps through Launch Services, and plain commands directly. Both outlive us. */
 import { existsSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Launched, Programs } from "../../desktop/driver.ts";
+import type { Launched, Programs } from "../../core/driver.ts";
 import { spawnDetached } from "../spawn.ts";
 import { isRunning } from "./processes.ts";
 

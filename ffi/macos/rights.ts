@@ -1,5 +1,5 @@
 /** The permissions that macOS asks for. Without one, it gives empty trees and bare wallpaper, and drops input. */
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import { cg, services } from "./symbols.ts";
 
 export const RIGHTS = {

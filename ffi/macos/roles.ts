@@ -1,5 +1,5 @@
 /** ARIA's words for the roles of macOS. A subrole says more than its role. */
-import type { Role } from "../../desktop/element.ts";
+import type { Role } from "../../core/element.ts";
 
 // deno-fmt-ignore
 const ROLES = new Map<string, Role>(Object.entries({

@@ -2,12 +2,12 @@
  * macOS counts in points, and we in the pixels of the sharpest display. One factor for all displays keeps
  * a window that spans two a rectangle.
  */
-import { AgentError } from "../../base/errors.ts";
-import { around, type Point, type Rect } from "../../desktop/geometry.ts";
+import { AgentError } from "../../core/errors.ts";
+import { around, type Point, type Rect } from "../../core/geometry.ts";
 import { doubles, Pool } from "./pool.ts";
 import { cg } from "./symbols.ts";
 
-const MOST_DISPLAYS = 32;
+const MAX_DISPLAYS = 32;
 
 export class Screen {
   readonly scale: number;
@@ -20,8 +20,8 @@ export class Screen {
   /** As the displays are arranged now. */
   static read(): Screen {
     using pool = new Pool();
-    const [ids, count] = [new Uint32Array(MOST_DISPLAYS), new Uint32Array(1)];
-    cg().CGGetActiveDisplayList(MOST_DISPLAYS, ids, count);
+    const [ids, count] = [new Uint32Array(MAX_DISPLAYS), new Uint32Array(1)];
+    cg().CGGetActiveDisplayList(MAX_DISPLAYS, ids, count);
     if (!count[0]) {
       throw new AgentError(
         "Cannot work the desktop: no display is awake. Wake the Mac, and log in at its screen.",

@@ -1,5 +1,5 @@
 /** Windows as the window server stacks them, and as their programs describe them. */
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Rect } from "../../core/geometry.ts";
 import { type Ax, ifThere, pidOf } from "./ax.ts";
 import { asElement, asElements, asText, decode, itemsOf, Pool, type Ref } from "./pool.ts";
 import { cg, LAYER, WINDOW_LIST } from "./symbols.ts";
@@ -23,7 +23,7 @@ export interface AppWindow {
   parent?: number;
 }
 
-const DEEPEST_SHEET = 4;
+const MAX_SHEET_DEPTH = 4;
 
 /** Topmost first. With `all`, also those that are not on screen, in no order. */
 export function surfaces(all = false): Surface[] {
@@ -58,7 +58,7 @@ export function openMenus(): Surface[] {
 /** The window, then its sheet, then the sheet on that. */
 function withSheets(ax: Ax, window: Ref): AppWindow[] {
   const chain: AppWindow[] = [];
-  for (let element: Ref | undefined = window; element && chain.length <= DEEPEST_SHEET;) {
+  for (let element: Ref | undefined = window; element && chain.length <= MAX_SHEET_DEPTH;) {
     chain.push({ element, number: ax.windowNumber(element), parent: chain.at(-1)?.number });
     element = asElements(ax.get(element, "AXChildren")).find((child) =>
       ifThere(() => ax.get(child, "AXRole")) === "AXSheet"

@@ -1,7 +1,7 @@
 /** Reads one window, with its program's menu bar and open menus, into elements. */
-import { type Context, NoAnswer } from "../../base/context.ts";
-import { descendants, type Element, FIELD_ROLES, type Role } from "../../desktop/element.ts";
-import { centre, overlap } from "../../desktop/geometry.ts";
+import { type Context, NoAnswer } from "../../core/deadline.ts";
+import { descendants, type Element, FIELD_ROLES, type Role } from "../../core/element.ts";
+import { centre, overlap } from "../../core/geometry.ts";
 import { Ax, ifThere } from "./ax.ts";
 import { clipped, clippers, type Facts, inWebPage, isPopup, lineage, type Node, readFacts } from "./node.ts";
 import { asElement, asElements, asText, type Ref } from "./pool.ts";
@@ -10,7 +10,7 @@ import { openMenus, ownMenus, type Surface } from "./surfaces.ts";
 import { cf } from "./symbols.ts";
 
 /** A table or list with more rows than this is read one page at a time. */
-const MOST_ROWS = 200;
+const MAX_ROWS = 200;
 const PAGE_ROWS = 30;
 export const DEEPEST = 200;
 const POPUP_MARK = "popup ";
@@ -152,8 +152,8 @@ export class Tree implements Disposable {
       : ["AXRows", "AXVisibleRows"];
     const total = ax.count(ref, all);
     const header = inWebPage(node) ? [] : asElements([ax.get(ref, "AXHeader")]);
-    if (total <= MOST_ROWS) return [...header, ...ax.slice(ref, all, 0, total)];
-    const shown = ax.slice(ref, inView, 0, Math.min(MOST_ROWS, ax.count(ref, inView)));
+    if (total <= MAX_ROWS) return [...header, ...ax.slice(ref, all, 0, total)];
+    const shown = ax.slice(ref, inView, 0, Math.min(MAX_ROWS, ax.count(ref, inView)));
     const from = shown[0] && Number(ax.get(shown[0], "AXIndex")) || 0;
     const rows = shown.length ? shown : ax.slice(ref, all, 0, PAGE_ROWS);
     element.page = { from, count: rows.length, total };

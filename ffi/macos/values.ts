@@ -1,11 +1,11 @@
 /** Reads what fields and tables hold. */
-import type { TableData } from "../../desktop/driver.ts";
-import { type Details, FIELD_ROLES } from "../../desktop/element.ts";
+import type { TableData } from "../../core/driver.ts";
+import { type Details, FIELD_ROLES } from "../../core/element.ts";
 import type { Ax } from "./ax.ts";
 import { inWebPage, type Node } from "./node.ts";
 import { asElement, asElements, asText, type Ref } from "./pool.ts";
 
-const DEEPEST_IN_CELL = 4;
+const MAX_DEPTH_IN_CELL = 4;
 
 export function readValue(ax: Ax, { ref, role }: Node, most: number): Details {
   if (!FIELD_ROLES.has(role) && !["progressbar", "meter", "scrollbar", "cell"].includes(role)) return {};
@@ -27,7 +27,7 @@ export function readValue(ax: Ax, { ref, role }: Node, most: number): Details {
 
 function wordsIn(ax: Ax, ref: Ref, depth = 0): string {
   const { AXValue, AXTitle, AXChildren } = ax.read(ref, "AXValue", "AXTitle", "AXChildren");
-  const inside = depth < DEEPEST_IN_CELL ? asElements(AXChildren) : [];
+  const inside = depth < MAX_DEPTH_IN_CELL ? asElements(AXChildren) : [];
   return asText(AXValue) || asText(AXTitle) ||
     inside.map((child) => wordsIn(ax, child, depth + 1)).filter(Boolean).join(" ") ||
     (typeof AXValue === "number" ? String(AXValue) : "");

@@ -1,5 +1,5 @@
 /** Sees every key and pointer event of the session, without taking any from its program. */
-import type { MouseButton, SeenInput } from "../../desktop/driver.ts";
+import type { MouseButton, SeenInput } from "../../core/driver.ts";
 import { locationOf, OUR_MARK } from "./input.ts";
 import { MODIFIER_FLAGS, nameOf, textOf } from "./keycodes.ts";
 import { Pool } from "./pool.ts";

@@ -1,8 +1,8 @@
 /** Lists and changes windows, and tells which one a click or a key would reach. */
-import { type Context, NoAnswer, timeLeft, within } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { WindowChange, WindowInfo } from "../../desktop/driver.ts";
-import { contains, type Point, sameRect } from "../../desktop/geometry.ts";
+import { type Context, NoAnswer, timeLeft, within } from "../../core/deadline.ts";
+import type { WindowChange, WindowInfo } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { contains, type Point, sameRect } from "../../core/geometry.ts";
 import { Ax, ifAnswered, ifThere, pidOf } from "./ax.ts";
 import { asElement, asElements, asText, boolean } from "./pool.ts";
 import { ancestry, launchersOf, programOf } from "./processes.ts";

@@ -1,8 +1,8 @@
 /** Pictures of the screen: by grim on wlroots, and elsewhere from ScreenCast's streams. One pixel is one unit. */
-import type { Context } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { Pixels } from "../../desktop/driver.ts";
-import { overlap, type Rect, relativeTo, sameRect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Pixels } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { overlap, type Rect, relativeTo, sameRect } from "../../core/geometry.ts";
 import { Consent } from "./consent.ts";
 import { type Job, runHelper } from "./helpers.ts";
 import type { Stream } from "./remote.ts";

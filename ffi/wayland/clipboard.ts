@@ -1,4 +1,4 @@
-import type { Context } from "../../base/context.ts";
+import type { Context } from "../../core/deadline.ts";
 import { runHelper } from "./helpers.ts";
 
 export async function readClipboard(context: Context, env: Record<string, string>): Promise<string> {

@@ -1,8 +1,8 @@
 /** A session of GNOME's remote control. Starting it may ask the user, who is slower than any one call. */
-import { byDeadline, type Context, contextFor } from "../../base/context.ts";
-import { AgentError, hasCode } from "../../base/errors.ts";
-import { connectSessionBus } from "../linux/buses.ts";
-import { BusError, type Connection, DAEMON, method } from "../linux/dbus.ts";
+import { byDeadline, type Context, contextFor } from "../../core/deadline.ts";
+import { AgentError, hasCode } from "../../core/errors.ts";
+import { connectSessionBus } from "../dbus/buses.ts";
+import { BusError, type Connection, DAEMON, method } from "../dbus/connection.ts";
 import { mutter, REMOTE_DESKTOP } from "./mutter.ts";
 import { findPortal } from "./portal.ts";
 import type { Remote } from "./remote.ts";

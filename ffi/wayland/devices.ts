@@ -1,5 +1,5 @@
-import type { Context } from "../../base/context.ts";
-import type { Input } from "../../desktop/driver.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Input } from "../../core/driver.ts";
 
 /** One desktop's means of input. They let go of all keys when our process ends, however it does. */
 export interface Devices {

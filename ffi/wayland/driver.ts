@@ -1,17 +1,17 @@
-import type { Context } from "../../base/context.ts";
-import type { Driver } from "../../desktop/driver.ts";
-import { descendants } from "../../desktop/element.ts";
-import { type Finding, finding } from "../../desktop/finding.ts";
-import { perform } from "../linux/actions.ts";
-import { atspi } from "../linux/atspi.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Driver } from "../../core/driver.ts";
+import { descendants } from "../../core/element.ts";
+import { type Finding, finding } from "../../core/finding.ts";
+import { perform } from "../atspi/actions.ts";
+import { atspi } from "../atspi/atspi.ts";
 import { Camera } from "./capture.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
+import { groundOf, openerOf, opensPopup, placed } from "./coordinates.ts";
 import { runHelper } from "./helpers.ts";
 import { RealInput } from "./input.ts";
-import { groundOf, openerOf, opensPopup, placed } from "./places.ts";
 import { screenOf } from "./screen.ts";
-import { strays } from "./strays.ts";
 import { infoOf } from "./surface.ts";
+import { strays } from "./unlisted-clients.ts";
 import { NO_PLACES, Windows } from "./windows.ts";
 
 const UNWATCHED = "Wayland shows no program the input of others";

@@ -1,12 +1,12 @@
 /** What programs say of their own windows. On Wayland nobody else tells of dialogs and menus. */
-import { byDeadline, type Context, contextFor, unlessGone, within } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { Rect } from "../../desktop/geometry.ts";
-import type { App, Reference } from "../linux/app.ts";
-import { CALL, IFACE, PATH } from "../linux/atspi-names.ts";
-import { extents, has, type Node } from "../linux/node.ts";
+import { byDeadline, type Context, contextFor, unlessGone, within } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Rect } from "../../core/geometry.ts";
+import type { App, Reference } from "../atspi/app.ts";
+import { CALL, IFACE, PATH } from "../atspi/constants.ts";
+import { extents, has, type Node } from "../atspi/node.ts";
+import { range, TreeReader } from "../atspi/tree-reader.ts";
 import { processStatus } from "../linux/processes.ts";
-import { range, TreeReader } from "../linux/tree-reader.ts";
 
 /** A top-level accessible object. */
 export interface Frame extends Node {

@@ -1,7 +1,7 @@
 /** Runs the desktop's own programs for capture and the clipboard. */
-import { byDeadline, type Context, NoAnswer } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { byDeadline, type Context, NoAnswer } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 
 const PACKAGES = {
   "grim": "grim",

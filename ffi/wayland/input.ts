@@ -8,12 +8,12 @@ import {
   timeLeft,
   unlessGone,
   within,
-} from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { Input } from "../../desktop/driver.ts";
-import type { Point } from "../../desktop/geometry.ts";
-import { holding } from "../../desktop/keys.ts";
-import { CALL, PATH } from "../linux/atspi-names.ts";
+} from "../../core/deadline.ts";
+import type { Input } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Point } from "../../core/geometry.ts";
+import { holding } from "../../core/keys.ts";
+import { CALL, PATH } from "../atspi/constants.ts";
 import { processStatus } from "../linux/processes.ts";
 import type { Devices } from "./devices.ts";
 import { RemoteKeyboard } from "./remote-keyboard.ts";

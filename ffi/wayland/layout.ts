@@ -1,5 +1,5 @@
 /** Which keysyms the user's keyboard layouts have. GNOME drops any other without a word. */
-import type { Context } from "../../base/context.ts";
+import type { Context } from "../../core/deadline.ts";
 import { SEAT, sockets, xkb, XKB_TEXT } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 

@@ -1,5 +1,5 @@
 /** Mutter's own RemoteDesktop and ScreenCast, for a session that has no portal, such as a headless one. */
-import { address, method } from "../linux/dbus.ts";
+import { address, method } from "../dbus/connection.ts";
 import { answeredBy, type Remote } from "./remote.ts";
 
 export const REMOTE_DESKTOP = "org.gnome.Mutter.RemoteDesktop";

@@ -1,10 +1,10 @@
 /** The desktop portal, which asks the user, and gives a token with which it does not ask again. */
 import { join } from "node:path";
-import type { Context } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { dataFolder } from "../../base/folders.ts";
-import { CALL } from "../linux/atspi-names.ts";
-import { address, type Argument, BusError, type Connection, method } from "../linux/dbus.ts";
+import type { Context } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { dataFolder } from "../../core/folders.ts";
+import { CALL } from "../atspi/constants.ts";
+import { address, type Argument, BusError, type Connection, method } from "../dbus/connection.ts";
 import { answeredBy, type Remote } from "./remote.ts";
 
 type Options = Record<string, Argument>;

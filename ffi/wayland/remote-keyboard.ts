@@ -1,9 +1,9 @@
 /** Keys through GNOME's RemoteDesktop, which can only press keys of the user's own layout. */
-import { type Context, NotYet, sleep, until } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { Input } from "../../desktop/driver.ts";
-import { BusError } from "../linux/dbus.ts";
+import { type Context, NotYet, sleep, until } from "../../core/deadline.ts";
+import type { Input } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { BusError } from "../dbus/connection.ts";
 import { characterOf, keysym } from "../linux/keysyms.ts";
 import { Consent } from "./consent.ts";
 import type { Devices } from "./devices.ts";

@@ -1,8 +1,8 @@
 /** What GNOME offers for remote control, and the bus work that its portal and Mutter itself have in common. */
-import { byDeadline, type Context, NoAnswer } from "../../base/context.ts";
-import type { Rect } from "../../desktop/geometry.ts";
-import { CALL } from "../linux/atspi-names.ts";
-import { type Connection, DAEMON } from "../linux/dbus.ts";
+import { byDeadline, type Context, NoAnswer } from "../../core/deadline.ts";
+import type { Rect } from "../../core/geometry.ts";
+import { CALL } from "../atspi/constants.ts";
+import { type Connection, DAEMON } from "../dbus/connection.ts";
 
 /** Presses or releases a keysym. */
 export type SendKey = (context: Context, keysym: number, down: boolean) => Promise<unknown>;

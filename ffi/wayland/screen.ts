@@ -1,6 +1,6 @@
-import type { Context } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { around, type Rect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { around, type Rect } from "../../core/geometry.ts";
 import { OUTPUTS } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 

@@ -1,6 +1,6 @@
 /** A local socket that can pass descriptors, which Deno's own cannot. */
-import { socketReadable, socketReady } from "../linux/libc.ts";
 import { cString } from "../library.ts";
+import { socketReadable, socketReady } from "../linux/libc.ts";
 import { SOCKET, sockets } from "./symbols.ts";
 
 const READ_BYTES = 1 << 16;

@@ -1,5 +1,5 @@
-import type { WindowInfo } from "../../desktop/driver.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { WindowInfo } from "../../core/driver.ts";
+import type { Rect } from "../../core/geometry.ts";
 import type { Frame } from "./frames.ts";
 
 /** A window, with what only this driver needs to know of it. */

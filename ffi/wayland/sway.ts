@@ -1,12 +1,12 @@
 /** Windows as sway's IPC socket tells of them. */
 import { Buffer } from "node:buffer";
-import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { WindowChange } from "../../desktop/driver.ts";
-import { moved, overlap, type Rect } from "../../desktop/geometry.ts";
+import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import type { WindowChange } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { moved, overlap, type Rect } from "../../core/geometry.ts";
 import { programOf } from "../linux/processes.ts";
-import type { Surface } from "./surface.ts";
 import { Socket } from "./socket.ts";
+import type { Surface } from "./surface.ts";
 
 interface Container {
   id: number;

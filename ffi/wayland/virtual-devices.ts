@@ -1,7 +1,7 @@
 /** A keyboard and a pointer of our own, through the protocols of wlroots. */
-import type { Context } from "../../base/context.ts";
-import type { Input, MouseButton } from "../../desktop/driver.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Input, MouseButton } from "../../core/driver.ts";
+import type { Rect } from "../../core/geometry.ts";
 import { cString } from "../library.ts";
 import type { Devices } from "./devices.ts";
 import { KEYBOARD, MEMFD_CLOSE_ON_EXEC, POINTER, SEAT, sockets, XKB_TEXT } from "./symbols.ts";

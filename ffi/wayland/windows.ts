@@ -1,11 +1,11 @@
 /** Joins what the compositor tells of its windows with what their programs do. */
-import { type Context, NoAnswer, sleep, timeLeft, unlessGone } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { WindowChange } from "../../desktop/driver.ts";
-import { contains, type Point } from "../../desktop/geometry.ts";
-import type { App } from "../linux/app.ts";
-import { ariaRole, CALL } from "../linux/atspi-names.ts";
-import { extents, has, type Node } from "../linux/node.ts";
+import { type Context, NoAnswer, sleep, timeLeft, unlessGone } from "../../core/deadline.ts";
+import type { WindowChange } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { contains, type Point } from "../../core/geometry.ts";
+import type { App } from "../atspi/app.ts";
+import { ariaRole, CALL } from "../atspi/constants.ts";
+import { extents, has, type Node } from "../atspi/node.ts";
 import { ancestors, programOf } from "../linux/processes.ts";
 import { closeFrame, type Frame, Frames, isShown } from "./frames.ts";
 import type { Surface } from "./surface.ts";

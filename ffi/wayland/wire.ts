@@ -1,8 +1,8 @@
 /** A connection to the compositor, in Wayland's wire format. */
 import { Buffer } from "node:buffer";
 import { resolve } from "node:path";
-import { type Context, NoAnswer, timeLeft } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
+import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
 import { cString } from "../library.ts";
 import { Socket } from "./socket.ts";
 import { DISPLAY, REGISTRY } from "./symbols.ts";

@@ -1,8 +1,8 @@
-import type { Context } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { WindowChange } from "../../desktop/driver.ts";
-import { Display } from "../linux/display.ts";
-import { Windows } from "../linux/windows.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { WindowChange } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { Display } from "../x11/display.ts";
+import { Windows } from "../x11/windows.ts";
 import type { Surface } from "./surface.ts";
 
 /** The session's X11 windows. Their server knows nothing of the native windows that lie between them. */

@@ -1,7 +1,7 @@
 /** Activates, moves, resizes and closes windows, without waiting on their programs. */
-import { type Context, NotYet, until, within } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { WindowChange } from "../../desktop/driver.ts";
+import { type Context, NotYet, until, within } from "../../core/deadline.ts";
+import type { WindowChange } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
 import { WIN } from "./constants.ts";
 import { clientRect, handleOf, processOf, threadOf, windowRect } from "./handles.ts";
 import { mouseEvent, send } from "./input-events.ts";

@@ -1,6 +1,6 @@
 /** Describes the standard Win32 controls by their class, style and messages. */
-import type { Context } from "../../base/context.ts";
-import { type Details, FIELD_ROLES } from "../../desktop/element.ts";
+import type { Context } from "../../core/deadline.ts";
+import { type Details, FIELD_ROLES } from "../../core/element.ts";
 import { listBox, listView, tabs } from "./classic-lists.ts";
 import { type Part, type Traits, withoutMnemonic } from "./classic-part.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
@@ -9,7 +9,7 @@ import { readWide, Struct, wide } from "./memory.ts";
 import { ask, tell } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 
-const LONGEST_NAME = 2000;
+const MAX_NAME_LENGTH = 2000;
 
 /** The standard class behind those of Windows Forms, Delphi and other wrappers, in lower case. */
 function baseClass(hwnd: bigint): string {
@@ -17,7 +17,7 @@ function baseClass(hwnd: bigint): string {
   return name.replace(/^windowsforms\d+\.(\w+)\..*/, "$1").replace(/^richedit.*/, "edit");
 }
 
-function textOf(context: Context, hwnd: bigint, most = LONGEST_NAME): string {
+function textOf(context: Context, hwnd: bigint, most = MAX_NAME_LENGTH): string {
   const length = Math.min(most, Math.max(0, ask(context, hwnd, WIN.WM_GETTEXTLENGTH)));
   return readWide(length, (bytes, room) => ask(context, hwnd, WIN.WM_GETTEXT, room, bytes));
 }

@@ -1,6 +1,6 @@
 /** The standard controls that hold items: list boxes, list views and tabs. */
-import type { Context } from "../../base/context.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Rect } from "../../core/geometry.ts";
 import { indices, type Part, type Traits, withoutMnemonic } from "./classic-part.ts";
 import { WIN } from "./constants.ts";
 import { hasStyle, onScreen, styleOf } from "./handles.ts";
@@ -10,7 +10,7 @@ import { remoteRect, remoteText } from "./remote.ts";
 
 /** A longer list is read from its first visible item on. */
 const PAGE = { options: 500, rows: 60 };
-const MOST_COLUMNS = 64;
+const MAX_COLUMNS = 64;
 /** The text may have grown since its length was asked, and the message takes no limit. */
 const SLACK = 4096;
 
@@ -120,7 +120,7 @@ function entry(
 export function listView(context: Context, hwnd: bigint): Traits {
   const hasColumns = (styleOf(hwnd) & WIN.LVS_TYPEMASK) === WIN.LVS_REPORT;
   const header = hasColumns ? BigInt(ask(context, hwnd, WIN.LVM_GETHEADER) >>> 0) : 0n;
-  const columns = indices(0, header ? Math.min(MOST_COLUMNS, ask(context, header, WIN.HDM_GETITEMCOUNT)) : 1);
+  const columns = indices(0, header ? Math.min(MAX_COLUMNS, ask(context, header, WIN.HDM_GETITEMCOUNT)) : 1);
   const total = ask(context, hwnd, WIN.LVM_GETITEMCOUNT);
   const row = (index: number): Part => ({
     ...entry(context, hwnd, index, "row"),

@@ -1,5 +1,5 @@
 /** A window's menu bar and its open menus. */
-import type { Context } from "../../base/context.ts";
+import type { Context } from "../../core/deadline.ts";
 import { indices, type Part, withoutMnemonic } from "./classic-part.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { windowRect } from "./handles.ts";
@@ -7,7 +7,7 @@ import { readRect, readWide, Struct } from "./memory.ts";
 import { ask } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 
-const LONGEST_ITEM = 512;
+const MAX_ITEM_LENGTH = 512;
 
 function item(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part | undefined {
   const { MENUITEMINFOW } = LAYOUTS;
@@ -19,7 +19,7 @@ function item(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part |
     return undefined;
   }
   const text = readWide(
-    LONGEST_ITEM,
+    MAX_ITEM_LENGTH,
     (bytes, room) => user32().GetMenuStringW(menu, index, bytes, room, WIN.MF_BYPOSITION),
   );
   // Only its check mark shows that an item can have one.

@@ -1,8 +1,8 @@
 /** What a classic control, or an item in one, is at one moment, and what can be done with it. */
-import type { TableData } from "../../desktop/driver.ts";
-import type { Context } from "../../base/context.ts";
-import type { Action, Details, Element, Role, State } from "../../desktop/element.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { TableData } from "../../core/driver.ts";
+import type { Action, Details, Element, Role, State } from "../../core/element.ts";
+import type { Rect } from "../../core/geometry.ts";
 
 export interface Part extends Pick<Element, "label"> {
   /** The window that draws it. */

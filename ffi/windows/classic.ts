@@ -1,11 +1,11 @@
 /** The elements of classic Win32 controls, read and worked through their window handles. */
 import { createHash } from "node:crypto";
-import type { Context } from "../../base/context.ts";
-import { AgentError, hasCode } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { Inspection, TableData, WindowInfo } from "../../desktop/driver.ts";
-import type { Action, ActionKind, Details, Element, State } from "../../desktop/element.ts";
-import { centre, contains, overlap, type Rect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Inspection, TableData, WindowInfo } from "../../core/driver.ts";
+import type { Action, ActionKind, Details, Element, State } from "../../core/element.ts";
+import { AgentError, hasCode } from "../../core/errors.ts";
+import { centre, contains, overlap, type Rect } from "../../core/geometry.ts";
+import { quote } from "../../core/text.ts";
 import { control } from "./classic-controls.ts";
 import { menuOf } from "./classic-menus.ts";
 import type { Part } from "./classic-part.ts";

@@ -1,6 +1,6 @@
 /** The clipboard's text, with "\n" on our side and "\r\n" on that of Windows. */
-import { type Context, NotYet, until } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
+import { type Context, NotYet, until } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
 import { nativeBytes } from "../library.ts";
 import { WIN } from "./constants.ts";
 import { fromWide, wide } from "./memory.ts";

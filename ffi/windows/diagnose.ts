@@ -1,8 +1,8 @@
 /** What `agent doctor` checks on Windows. */
-import { type Context, NotYet, until, within } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { type Finding, finding } from "../../desktop/finding.ts";
-import { holding } from "../../desktop/keys.ts";
+import { type Context, NotYet, until, within } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { type Finding, finding } from "../../core/finding.ts";
+import { holding } from "../../core/keys.ts";
 import { bringForward } from "./changes.ts";
 import { WIN } from "./constants.ts";
 import { topLevelAt } from "./handles.ts";

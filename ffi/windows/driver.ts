@@ -1,11 +1,11 @@
-import type { Driver, SeenInput } from "../../desktop/driver.ts";
+import type { Driver, SeenInput } from "../../core/driver.ts";
 import { changeWindow } from "./changes.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
 import { diagnose } from "./diagnose.ts";
 import { Elements } from "./elements.ts";
 import { inputOf } from "./handles.ts";
-import { pointerPosition, RealInput } from "./input.ts";
 import { claimInput, yieldInput } from "./input-lock.ts";
+import { pointerPosition, RealInput } from "./input.ts";
 import { programs } from "./programs.ts";
 import { capture, usePhysicalPixels, virtualScreen } from "./screen.ts";
 import { user32 } from "./symbols.ts";

@@ -1,7 +1,7 @@
 /** One tree from two sources: UI Automation, and the classic controls that it does not show. */
-import type { Context } from "../../base/context.ts";
-import type { Driver, Inspection, WindowInfo } from "../../desktop/driver.ts";
-import { descendants, type Details } from "../../desktop/element.ts";
+import type { Context } from "../../core/deadline.ts";
+import type { Driver, Inspection, WindowInfo } from "../../core/driver.ts";
+import { descendants, type Details } from "../../core/element.ts";
 import { Classic } from "./classic.ts";
 import { handleOf, processOf } from "./handles.ts";
 import { explainRank, outranksUs } from "./processes.ts";

@@ -1,5 +1,5 @@
 /** Facts about a window handle that Windows knows without asking its program. */
-import type { Point, Rect } from "../../desktop/geometry.ts";
+import type { Point, Rect } from "../../core/geometry.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { readRect, readWide, Struct } from "./memory.ts";
 import { user32 } from "./symbols.ts";

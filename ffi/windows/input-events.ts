@@ -1,6 +1,6 @@
 /** The events that `SendInput` takes. */
-import type { MouseButton } from "../../desktop/driver.ts";
-import type { Point, Rect } from "../../desktop/geometry.ts";
+import type { MouseButton } from "../../core/driver.ts";
+import type { Point, Rect } from "../../core/geometry.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { joined, Struct } from "./memory.ts";
 import { user32 } from "./symbols.ts";

@@ -1,10 +1,10 @@
 /** Real pointer and key events, through `SendInput`. */
-import { type Context, NoAnswer, sleep } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { Input, MouseButton } from "../../desktop/driver.ts";
-import type { Point } from "../../desktop/geometry.ts";
-import { isModifier } from "../../desktop/keys.ts";
+import { type Context, NoAnswer, sleep } from "../../core/deadline.ts";
+import type { Input, MouseButton } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Point } from "../../core/geometry.ts";
+import { isModifier } from "../../core/keys.ts";
+import { quote } from "../../core/text.ts";
 import { LAYOUTS } from "./constants.ts";
 import { handleOf, inputOf, processOf, topLevelAt } from "./handles.ts";
 import { buttonEvent, type InputEvent, moveEvent, send, wheelEvents } from "./input-events.ts";

@@ -1,6 +1,6 @@
 /** Structs, UTF-16 strings and handles, as Windows takes and gives them. */
 import { Buffer } from "node:buffer";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Rect } from "../../core/geometry.ts";
 import { type Layout, LAYOUTS } from "./constants.ts";
 import { kernel32 } from "./symbols.ts";
 

@@ -1,6 +1,6 @@
 /** Messages to other programs' windows, each bounded by the deadline, and windows of our own. */
-import { byDeadline, type Context, NoAnswer, timeLeft } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
+import { byDeadline, type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { type Bytes, Struct, wide } from "./memory.ts";
 import { user32 } from "./symbols.ts";

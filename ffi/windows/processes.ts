@@ -4,8 +4,8 @@ import { LAYOUTS, WIN } from "./constants.ts";
 import { owned, readWide, Struct } from "./memory.ts";
 import { advapi32, kernel32, ntdll } from "./symbols.ts";
 
-const LONGEST_PATH = 1024;
-const LONGEST_LINEAGE = 32;
+const MAX_PATH_LENGTH = 1024;
+const MAX_LINEAGE_LENGTH = 32;
 /** Programs that are started by a stub of another name. */
 const COMMANDS = new Map([
   ["calculatorapp", "calc"],
@@ -35,7 +35,7 @@ export function programNames(pid: number): string[] {
   using process = open(pid);
   const path = process &&
     readWide(
-      LONGEST_PATH,
+      MAX_PATH_LENGTH,
       (bytes, room) => kernel32().QueryFullProcessImageNameW(process.handle, 0, bytes, Uint32Array.of(room)),
     );
   if (!path) return [`process ${pid}`];
@@ -48,7 +48,7 @@ export function programNames(pid: number): string[] {
 export function lineage(pid: number): number[] {
   const chain: number[] = [];
   const births: bigint[] = [];
-  while (chain.length < LONGEST_LINEAGE) {
+  while (chain.length < MAX_LINEAGE_LENGTH) {
     using process = open(pid);
     const [born, unused] = [new BigUint64Array(1), new BigUint64Array(1)];
     if (!process || !kernel32().GetProcessTimes(process.handle, born, unused, unused, unused)) break;

@@ -1,8 +1,8 @@
 /** Starts Windows programs so that they outlive us and hold none of our handles. */
 import { basename, extname, isAbsolute, join, resolve } from "node:path/win32";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { Launched, Programs } from "../../desktop/driver.ts";
+import type { Launched, Programs } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { readWide, Struct, wide } from "./memory.ts";
 import { exitCode, isRunning } from "./processes.ts";

@@ -1,7 +1,7 @@
 /** The common controls take addresses in their own program's memory, so a question borrows some there. */
-import type { Context } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Context } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Rect } from "../../core/geometry.ts";
 import { type Layout, LAYOUTS, LAYOUTS_32, WIN } from "./constants.ts";
 import { processOf } from "./handles.ts";
 import { type Bytes, fromWide, owned, readRect, Struct } from "./memory.ts";

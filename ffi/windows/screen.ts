@@ -1,7 +1,7 @@
 /** The virtual screen in physical pixels, and what it shows. */
-import { AgentError } from "../../base/errors.ts";
-import type { Pixels } from "../../desktop/driver.ts";
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Pixels } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Rect } from "../../core/geometry.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { Struct } from "./memory.ts";
 import { gdi32, user32 } from "./symbols.ts";

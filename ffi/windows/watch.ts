@@ -1,7 +1,7 @@
 /** Sees every key and pointer event through Raw Input, which copies them and so never holds one up. */
-import { AgentError } from "../../base/errors.ts";
-import type { SeenInput } from "../../desktop/driver.ts";
-import { isModifier } from "../../desktop/keys.ts";
+import type { SeenInput } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import { isModifier } from "../../core/keys.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { OUR_MARK, swapped } from "./input-events.ts";
 import { activeLayout, keyName, textOf } from "./keymap.ts";

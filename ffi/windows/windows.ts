@@ -1,6 +1,6 @@
 /** Lists the top-level windows. */
-import type { WindowInfo } from "../../desktop/driver.ts";
-import type { Point } from "../../desktop/geometry.ts";
+import type { WindowInfo } from "../../core/driver.ts";
+import type { Point } from "../../core/geometry.ts";
 import { WIN } from "./constants.ts";
 import { className, clientRect, hasStyle, processOf, topLevelAt, windowRect } from "./handles.ts";
 import { readRect, readWide, wide } from "./memory.ts";
@@ -18,7 +18,7 @@ const POPUP_CLASSES = [
 const PANEL_CLASSES = ["Shell_TrayWnd", "Shell_SecondaryTrayWnd", "Progman", "WorkerW"];
 const STORE_FRAME = "ApplicationFrameWindow";
 const STORE_CONTENT = "Windows.UI.Core.CoreWindow";
-const LONGEST_TITLE = 1024;
+const MAX_TITLE_LENGTH = 1024;
 
 /** The Store program last seen in each frame. Its content leaves the frame while that is minimised. */
 const tenants = new Map<bigint, number>();
@@ -101,7 +101,7 @@ export function listWindows(): WindowInfo[] {
       id: `${hwnd}-${pid}`,
       pid,
       ...programs.get(pid)!,
-      title: readWide(LONGEST_TITLE, (bytes, room) => user32().InternalGetWindowText(hwnd, bytes, room)),
+      title: readWide(MAX_TITLE_LENGTH, (bytes, room) => user32().InternalGetWindowText(hwnd, bytes, room)),
       kind,
       bounds: clientRect(hwnd),
       outer: readRect((bytes) =>

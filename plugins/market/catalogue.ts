@@ -1,9 +1,9 @@
 /** The servers on offer, in the shape of the MCP registry's `server.json`, with our facts under `_meta`. */
 import { resolve } from "node:path";
 import { z } from "zod";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import { reasonOf, withoutBom } from "../../host/disk.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { reasonOf, withoutBom } from "../../runtime/disk.ts";
 import { RIGHTS } from "./launch.ts";
 
 export const META = "deskhand/plugin";

@@ -1,6 +1,6 @@
 /** Hashes of tool definitions, which show when a server starts to tell models something else. */
 import { createHash } from "node:crypto";
-import { quote } from "../../base/text.ts";
+import { quote } from "../../core/text.ts";
 import type { ToolDefinition } from "../plugin.ts";
 
 export type ToolHashes = Record<string, string>;

@@ -1,6 +1,6 @@
 /** Permissions in words, as they are shown before a yes. */
-import { quote } from "../../base/text.ts";
-import type { Grants } from "../../host/permissions.ts";
+import { quote } from "../../core/text.ts";
+import type { Grants } from "../../runtime/permissions.ts";
 import type { Launch } from "./launch.ts";
 
 const WORDS: Record<string, [some: string, all: string]> = {

@@ -1,12 +1,12 @@
 /** Takes over the servers of another MCP host's config. They are unvetted and not confined. */
 import { resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
-import { AgentError, messageOf } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import { impostorWarning } from "../../host/config-impostors.ts";
-import { parseConfig } from "../../host/config-parse.ts";
-import type { McpServer } from "../../host/config.ts";
-import { explained, withoutBom } from "../../host/disk.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import type { McpServer } from "../../runtime/config/config.ts";
+import { parseConfig } from "../../runtime/config/parse.ts";
+import { impostorWarning } from "../../runtime/config/typosquats.ts";
+import { explained, withoutBom } from "../../runtime/disk.ts";
 import { changeInstalled, type ImportedServer } from "../installed.ts";
 import type { Job } from "./job.ts";
 import { checkNameIsFree } from "./staging.ts";

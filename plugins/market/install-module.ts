@@ -1,8 +1,8 @@
 /** Installs a TypeScript plugin, from a folder or from inside the program. */
 import { cp } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import { BUNDLED } from "../bundled/index.ts";
 import type { Installed } from "../installed.ts";
 import { readManifest } from "../typescript/manifest.ts";

@@ -1,17 +1,17 @@
 /** Installs an MCP server from npm: one of the catalogue, or any other as unvetted. */
 import { posix, resolve } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import { isImpostor } from "../../host/config-impostors.ts";
-import type { Grants } from "../../host/permissions.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { isImpostor } from "../../runtime/config/typosquats.ts";
+import type { Grants } from "../../runtime/permissions.ts";
 import { type Installed, type InstalledPackage, readInstalled } from "../installed.ts";
 import { type Catalogue, type Entry, META, PACKAGE_NAME, specOf } from "./catalogue.ts";
 import { differences, hashAll } from "./definitions.ts";
 import { describeLaunch } from "./describe.ts";
+import { dataOf, placesOf } from "./install-paths.ts";
 import type { Job } from "./job.ts";
 import { permissionFlags } from "./launch.ts";
 import { layOut, type Wanted } from "./packages.ts";
-import { dataOf, placesOf } from "./places.ts";
 import { listOffline, passing, type Plan, planOf, requiredVariables } from "./plan.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";
 

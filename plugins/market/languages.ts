@@ -1,11 +1,11 @@
 /** Fetches the data of a language from its npm package. */
 import { dirname, join } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { explained } from "../../host/disk.ts";
-import { entryInfo } from "../../host/paths.ts";
+import { AgentError } from "../../core/errors.ts";
+import { entryInfo } from "../../core/paths.ts";
+import { explained } from "../../runtime/disk.ts";
+import { languageFile } from "../../vision/ocr/languages.ts";
 import type { Progress } from "./job.ts";
 import { fetchPackage } from "./packages.ts";
-import { languageFile } from "../../vision/ocr/languages.ts";
 
 /** The file appears whole or not at all. */
 export function installLanguage(name: string, job: Progress): Promise<void> {

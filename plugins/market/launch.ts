@@ -1,9 +1,9 @@
 /** Turns an installed package into the command that runs it under its permissions. */
 import { join } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { ownPaths } from "../../base/folders.ts";
-import { quote } from "../../base/text.ts";
-import type { McpServer } from "../../host/config.ts";
+import { AgentError } from "../../core/errors.ts";
+import { ownPaths } from "../../core/folders.ts";
+import { quote } from "../../core/text.ts";
+import type { McpServer } from "../../runtime/config/config.ts";
 import { denoPath } from "./runtime-path.ts";
 
 /** Deno's permission classes. */

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "ini";
-import { explained } from "../../host/disk.ts";
+import { explained } from "../../runtime/disk.ts";
 import { BUILT_REGISTRY } from "./built-registry.ts";
 
 export interface NpmSettings {

@@ -1,7 +1,7 @@
 /** Lets Deno lay out one npm package and its dependencies in a folder. No install script runs. */
 import { join, posix } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import type { Lock } from "./catalogue.ts";
 import type { Progress } from "./job.ts";
 import { denoVariables, type NpmSettings, npmSettings } from "./npm-settings.ts";

@@ -1,8 +1,8 @@
 /** Works out how a catalogue's server is started with a user's arguments, and lists its tools that way. */
 import { resolve } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import { entryInfo, realPath } from "../../host/paths.ts";
+import { AgentError } from "../../core/errors.ts";
+import { entryInfo, realPath } from "../../core/paths.ts";
+import { quote } from "../../core/text.ts";
 import { listServerTools } from "../mcp/plugin.ts";
 import { type Entry, META } from "./catalogue.ts";
 import { hashEach, type ToolHashes } from "./definitions.ts";

@@ -1,6 +1,6 @@
 /** Which Deno installs and runs servers. */
 import { join } from "node:path";
-import { pluginsFolder } from "../../base/folders.ts";
+import { pluginsFolder } from "../../core/folders.ts";
 
 /** From source the running Deno. The compiled file cannot run other programs' code, and uses a fetched one. */
 export function denoPath(): string {

@@ -1,11 +1,11 @@
 /** Fetches the official Deno package for the compiled file, once, and only if it has the pinned hash. */
 import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
-import { AgentError, messageOf } from "../../base/errors.ts";
-import { MIB } from "../../host/limits.ts";
-import { entryInfo } from "../../host/paths.ts";
-import { type NpmSettings, npmSettings } from "./npm-settings.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { entryInfo } from "../../core/paths.ts";
+import { MIB } from "../../runtime/limits.ts";
 import type { Progress } from "./job.ts";
+import { type NpmSettings, npmSettings } from "./npm-settings.ts";
 import { denoPath } from "./runtime-path.ts";
 
 export interface Pin {
@@ -16,7 +16,7 @@ export interface Pin {
 }
 
 const VERSION = "2.9.6";
-const MOST_BYTES = 300 * MIB;
+const MAX_BYTES = 300 * MIB;
 const PINS: Record<string, [string, string]> = {
   "linux-x86_64": [
     "linux-x64-glibc",
@@ -78,7 +78,7 @@ async function download(
       const step = Math.floor((size + chunk.length) / (10 * MIB));
       if (step > size / (10 * MIB)) progress(`  ${step * 10} MiB`);
       size += chunk.length;
-      if (size > MOST_BYTES) throw new Error(`${url.host} sent more than ${MOST_BYTES / MIB} MiB`);
+      if (size > MAX_BYTES) throw new Error(`${url.host} sent more than ${MAX_BYTES / MIB} MiB`);
       hash.update(chunk);
       next.enqueue(chunk);
     },

@@ -1,11 +1,11 @@
 /** Starts an installed server only with the tools that the user approved. */
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import { changeInstalled, type ImportedServer, type InstalledPackage } from "../installed.ts";
 import type { PluginSource } from "../plugin.ts";
 import { differences, hashEach } from "./definitions.ts";
+import { placesOf } from "./install-paths.ts";
 import { serverOf } from "./launch.ts";
-import { placesOf } from "./places.ts";
 
 export function sourceOf(plugin: InstalledPackage | ImportedServer): PluginSource {
   const { name } = plugin;

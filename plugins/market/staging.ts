@@ -1,13 +1,13 @@
 /** All or nothing: a plugin is made ready in a new folder, and one write of the list then switches to it. */
 import { join } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { pluginsFolder } from "../../base/folders.ts";
-import { quote } from "../../base/text.ts";
-import { explained } from "../../host/disk.ts";
-import { entryInfo } from "../../host/paths.ts";
+import { AgentError } from "../../core/errors.ts";
+import { pluginsFolder } from "../../core/folders.ts";
+import { entryInfo } from "../../core/paths.ts";
+import { quote } from "../../core/text.ts";
+import { explained } from "../../runtime/disk.ts";
 import { changeInstalled, type Installed, readInstalled } from "../installed.ts";
+import { dataOf } from "./install-paths.ts";
 import type { Job } from "./job.ts";
-import { dataOf } from "./places.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -1,15 +1,15 @@
 /** Brings an installed plugin to what its origin offers now. */
 import { isDeepStrictEqual } from "node:util";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import { BUNDLED } from "../bundled/index.ts";
 import type { Installed } from "../installed.ts";
 import { findEntry, loadCatalogue, META } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import { installBundled, installFolder } from "./install-module.ts";
+import { dataOf } from "./install-paths.ts";
 import { installEntry, installOutside } from "./install-server.ts";
 import type { Job } from "./job.ts";
-import { dataOf } from "./places.ts";
 import { passing, planOf } from "./plan.ts";
 import { ensureRuntime } from "./runtime.ts";
 

@@ -1,8 +1,8 @@
 /** Installs and starts each server of a catalogue afresh, and records what was found. */
 import { join } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import { isImpostor } from "../../host/config-impostors.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { isImpostor } from "../../runtime/config/typosquats.ts";
 import { type Catalogue, type Entry, type Lock, META, specOf } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import type { Progress } from "./job.ts";

@@ -20,11 +20,11 @@ import {
   ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { byDeadline, contextFor } from "../../base/context.ts";
-import { AgentError, messageOf } from "../../base/errors.ts";
-import { printable, quote } from "../../base/text.ts";
+import { byDeadline, contextFor } from "../../core/deadline.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { printable, quote } from "../../core/text.ts";
 import manifest from "../../deno.json" with { type: "json" };
-import type { McpServer } from "../../host/config.ts";
+import type { McpServer } from "../../runtime/config/config.ts";
 import type { ToolDefinition } from "../plugin.ts";
 import { messagesIn } from "./framing.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
@@ -32,8 +32,8 @@ import { type ServerProcess, startProcess } from "./process.ts";
 type Transport = Parameters<Client["connect"]>[0];
 type Listed = "tools" | "resources" | "prompts";
 
-const MOST_PAGES = 200;
-const MOST_ITEMS = 10_000;
+const MAX_PAGES = 200;
+const MAX_ITEMS = 10_000;
 const GOODBYE_MS = 1000;
 
 const part = z.looseObject({ text: z.string().optional() });
@@ -297,10 +297,10 @@ export class Connection {
         }
       }
       const cursor = answer.nextCursor;
-      if (!cursor && items.length <= MOST_ITEMS) return items;
-      if (!cursor || cursors.has(cursor) || cursors.size >= MOST_PAGES || items.length >= MOST_ITEMS) {
+      if (!cursor && items.length <= MAX_ITEMS) return items;
+      if (!cursor || cursors.has(cursor) || cursors.size >= MAX_PAGES || items.length >= MAX_ITEMS) {
         this.options.onNotice(`Left out the rest of the ${kind} of ${this.#name}: the list does not end.`);
-        return items.slice(0, MOST_ITEMS);
+        return items.slice(0, MAX_ITEMS);
       }
       cursors.add(cursor);
       params = { cursor };

@@ -1,9 +1,9 @@
 /** Fills `${VAR}`, `${env:VAR}` and `${VAR:-default}` into a server's settings. */
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { McpServer } from "../../host/config.ts";
-import { withoutCredentials } from "../../host/environment.ts";
-import type { Secrets } from "../../host/secrets.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import type { McpServer } from "../../runtime/config/config.ts";
+import { withoutCredentials } from "../../runtime/environment.ts";
+import type { Secrets } from "../../runtime/secrets.ts";
 
 const REFERENCE = /\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g;
 /** Hiding these would garble every path in a result. */

@@ -1,11 +1,11 @@
 /** Finds the JSON-RPC messages in a server's output, among banners, a BOM and progress bars. */
-import { linesIn } from "../../host/lines.ts";
+import { linesIn } from "../../runtime/line-reader.ts";
 
 /** How many places in one line are tried as the start of a message. */
-const MOST_STARTS = 16;
+const MAX_STARTS = 16;
 
 function messageIn(line: string): object | undefined {
-  for (const { index } of line.matchAll(/\{\s*"/g).take(MOST_STARTS)) {
+  for (const { index } of line.matchAll(/\{\s*"/g).take(MAX_STARTS)) {
     try {
       const message = JSON.parse(line.slice(index));
       return message.jsonrpc === "2.0" ? message : undefined;

@@ -1,14 +1,14 @@
 /** An MCP server as a plugin: started on first use and again after a crash, its tools made into ours. */
 import { z } from "zod";
-import { byDeadline, contextFor, sleep } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
-import type { BrakeOptions } from "../../host/brakes.ts";
-import { impostorWarning } from "../../host/config-impostors.ts";
-import type { McpServer } from "../../host/config.ts";
-import { withoutCredentials } from "../../host/environment.ts";
-import { Secrets } from "../../host/secrets.ts";
-import { type Call, changeTool, readTool, type Tool } from "../../host/tool.ts";
+import { byDeadline, contextFor, sleep } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { type Call, changeTool, readTool, type Tool } from "../../core/tool.ts";
+import type { McpServer } from "../../runtime/config/config.ts";
+import { impostorWarning } from "../../runtime/config/typosquats.ts";
+import type { BrakeOptions } from "../../runtime/confirm-and-pace.ts";
+import { withoutCredentials } from "../../runtime/environment.ts";
+import { Secrets } from "../../runtime/secrets.ts";
 import type { Plugin, PluginSource, ToolDefinition } from "../plugin.ts";
 import { Connection } from "./client.ts";
 import { expanded } from "./expand.ts";

@@ -1,6 +1,6 @@
 /** A server's process, which ends with all that it started when we do, however we end. */
-import { byDeadline, contextFor } from "../../base/context.ts";
-import { type Family, startFamily } from "../../host/family.ts";
+import { byDeadline, contextFor } from "../../core/deadline.ts";
+import { type Family, startFamily } from "../../runtime/process-group.ts";
 
 /** How long a server has to end by itself once its input is closed. */
 const GRACE_MS = 1000;

@@ -1,14 +1,14 @@
 import { z } from "zod";
-import { timeLeft } from "../../base/context.ts";
-import { AgentError, hasCode } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { timeLeft } from "../../core/deadline.ts";
+import { AgentError, hasCode } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { type Call, readTool, type Tool } from "../../core/tool.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
-import type { Confirm } from "../../host/brakes.ts";
-import { Gate } from "../../host/gate.ts";
-import type { Recorder } from "../../host/journal/recorder.ts";
-import { type Grants, Permissions } from "../../host/permissions.ts";
-import { type Call, readTool, type Tool } from "../../host/tool.ts";
-import type { Session, SessionOptions } from "../../tools/session.ts";
+import type { Confirm } from "../../runtime/confirm-and-pace.ts";
+import { Gate } from "../../runtime/gate.ts";
+import type { Recorder } from "../../runtime/journal/recorder.ts";
+import { type Grants, Permissions } from "../../runtime/permissions.ts";
+import type { Session, SessionOptions } from "../../session/session.ts";
 
 /** The session that a plugin serves, the options that it was opened with, and its journal. */
 export interface Host {

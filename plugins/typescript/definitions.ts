@@ -1,7 +1,7 @@
 import { runInNewContext } from "node:vm";
 import { z } from "zod";
-import { AgentError, messageOf } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 
 /** A tool as its plugin defines it, checked. */
 export interface Definition {

@@ -1,4 +1,4 @@
-import type { Context } from "../../base/context.ts";
+import type { Context } from "../../core/deadline.ts";
 import { type AppGrants, Desktop } from "../../desktop/desktop.ts";
 import type { Pause } from "../../desktop/pause.ts";
 

@@ -1,11 +1,11 @@
 import { isAbsolute, join } from "node:path";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { AgentError } from "../../base/errors.ts";
-import { nearest, quote } from "../../base/text.ts";
-import { readRealText, reasonOf, withoutBom } from "../../host/disk.ts";
-import { entryInfo, isInside, realPath } from "../../host/paths.ts";
-import { type Grants, KINDS } from "../../host/permissions.ts";
+import { AgentError } from "../../core/errors.ts";
+import { entryInfo, isInside, realPath } from "../../core/paths.ts";
+import { nearest, quote } from "../../core/text.ts";
+import { readRealText, reasonOf, withoutBom } from "../../runtime/disk.ts";
+import { type Grants, KINDS } from "../../runtime/permissions.ts";
 
 export interface Manifest {
   name: string;

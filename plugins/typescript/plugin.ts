@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { PluginResult } from "../../api/plugins.ts";
-import { quote } from "../../base/text.ts";
-import { type Call, changeTool, readTool, type Tool } from "../../host/tool.ts";
+import { quote } from "../../core/text.ts";
+import { type Call, changeTool, readTool, type Tool } from "../../core/tool.ts";
 import type { Plugin } from "../plugin.ts";
 import type { Host } from "./access.ts";
 import { type Definition, readDefinitions } from "./definitions.ts";

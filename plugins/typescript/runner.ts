@@ -1,9 +1,9 @@
 import { join } from "node:path";
-import { byDeadline, type Context, contextFor, timeLeft, within } from "../../base/context.ts";
-import { AgentError } from "../../base/errors.ts";
-import { printable, quote } from "../../base/text.ts";
-import { Lanes } from "../../host/lanes.ts";
-import type { Call } from "../../host/tool.ts";
+import { byDeadline, type Context, contextFor, timeLeft, within } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
+import { Lanes } from "../../core/keyed-queue.ts";
+import { printable, quote } from "../../core/text.ts";
+import type { Call } from "../../core/tool.ts";
 import type { PluginRequest } from "../../sandbox/protocol.ts";
 import { readScript } from "../../sandbox/sources.ts";
 import type { PluginSource } from "../plugin.ts";

@@ -1,6 +1,6 @@
-import { AgentError } from "../../base/errors.ts";
-import { writeAllSync } from "../../base/io.ts";
-import { encode, Inbox } from "../../base/messages.ts";
+import { AgentError } from "../../core/errors.ts";
+import { writeAllSync } from "../../core/io.ts";
+import { encode, Inbox } from "../../core/messages.ts";
 import type { Answer, GuestMessage, Question } from "../protocol.ts";
 import { owners } from "./owner.ts";
 

@@ -1,5 +1,5 @@
 import type { CallTool } from "../../api/transport.ts";
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import type { FetchResult } from "../../tools/net.ts";
 
 interface FetchOptions {

@@ -2,7 +2,7 @@
 import { setInterval } from "node:timers";
 import { createApi } from "../../api/agent.ts";
 import type { CallTool } from "../../api/transport.ts";
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import { BEAT_MS, type Failure, type Job, type Result } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import { confine } from "./confine.ts";

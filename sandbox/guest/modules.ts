@@ -1,5 +1,5 @@
-import { AgentError, messageOf } from "../../base/errors.ts";
-import { nearest, quote } from "../../base/text.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { nearest, quote } from "../../core/text.ts";
 import type { Source } from "../protocol.ts";
 import { frameUrl, placed } from "./report.ts";
 import type { StaticImport } from "./syntax.ts";

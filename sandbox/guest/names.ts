@@ -2,7 +2,7 @@ import { types } from "node:util";
 import { isTrap } from "./unknown-names.ts";
 
 /** Listing a long text's or array's indexes would take longer than a person waits. */
-const MOST_LISTED = 10_000;
+const MAX_LISTED = 10_000;
 
 /** An object and its prototypes, as far as they can be looked at without running a proxy's traps. */
 function chainOf(value: unknown): object[] {
@@ -13,7 +13,7 @@ function chainOf(value: unknown): object[] {
 }
 
 function ownNames(object: object): string[] {
-  const long = Object.getOwnPropertyDescriptor(object, "length")?.value > MOST_LISTED;
+  const long = Object.getOwnPropertyDescriptor(object, "length")?.value > MAX_LISTED;
   if (long || ArrayBuffer.isView(object)) return ["length"];
   return Object.getOwnPropertyNames(object).filter((name) => !isTrap(object, name));
 }

@@ -1,6 +1,6 @@
+import type { PluginTool, ToolContext } from "../../api/plugin-module.ts";
 import type { CallTool } from "../../api/transport.ts";
-import { AgentError, messageOf } from "../../base/errors.ts";
-import type { PluginTool, ToolContext } from "../../plugins/typescript/types.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
 import type { Order, PluginRequest, Result } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import type { Realm } from "./orders.ts";

@@ -1,9 +1,9 @@
 import { inspect } from "node:util";
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import type { Failure, Source } from "../protocol.ts";
 
-const MOST_PLACES = 5;
-const MOST_LINE_CHARS = 200;
+const MAX_PLACES = 5;
+const MAX_LINE_CHARS = 200;
 
 /** A module's name in stack frames. Quotes would void a `sourceURL`, and brackets confuse a frame. */
 export function frameUrl({ url }: Source): string {
@@ -23,10 +23,10 @@ function placesIn(stack: string, sources: Source[]): string[] {
       const source = sources.find((source) => frameUrl(source) === url);
       if (!source) return [];
       const text = source.text.split(/\r\n|[\n\r\u2028\u2029]/)[Number(line) - 1] ?? "";
-      return `  at ${source.name}:${line}\n    ${line} | ${text.trim().slice(0, MOST_LINE_CHARS)}`.trimEnd();
+      return `  at ${source.name}:${line}\n    ${line} | ${text.trim().slice(0, MAX_LINE_CHARS)}`.trimEnd();
     },
   );
-  return [...new Set(places)].slice(0, MOST_PLACES);
+  return [...new Set(places)].slice(0, MAX_PLACES);
 }
 
 function headline(thrown: unknown): string {

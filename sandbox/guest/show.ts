@@ -3,7 +3,7 @@ import type { Result } from "../protocol.ts";
 
 const DEPTH = 6;
 /** As many items of an array as `inspect` prints. */
-const MOST_ITEMS = 100;
+const MAX_ITEMS = 100;
 const MARK = "deskhandScope";
 
 /** Apps, windows and locators describe themselves. Their hook is never called: it would get internals. */
@@ -20,7 +20,7 @@ function marked(value: unknown, labels: string[], seen: Map<object, unknown>, de
   if (!list && Object.getPrototypeOf(value) !== Object.prototype) return value;
   seen.set(value, value);
   let copy: object | undefined;
-  for (const key of list ? Array(Math.min(value.length, MOST_ITEMS)).keys() : Object.keys(value)) {
+  for (const key of list ? Array(Math.min(value.length, MAX_ITEMS)).keys() : Object.keys(value)) {
     const item = Object.getOwnPropertyDescriptor(value, key)?.value;
     const shown = marked(item, labels, seen, depth + 1);
     if (!Object.is(shown, item)) Reflect.set(copy ??= list ? [...value] : { ...value }, key, shown);

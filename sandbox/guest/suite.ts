@@ -1,11 +1,11 @@
 import type { TestOptions } from "../../api/steps.ts";
-import { AgentError } from "../../base/errors.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
 import type { Result, Source } from "../protocol.ts";
 import { tell } from "./channel.ts";
 import type { Modules } from "./modules.ts";
 
-const MOST_NAME = 500;
+const MAX_NAME = 500;
 
 function faultIn(options: TestOptions): string | undefined {
   if (typeof options !== "object" || options === null) {
@@ -37,8 +37,8 @@ export class Suite {
       ? "its file has loaded. Declare it at the top level, and use agent.step inside a test"
       : this.#tests.has(name)
       ? "the file has another of this name. Rename one"
-      : name.length > MOST_NAME
-      ? `its name has over ${MOST_NAME} characters. Shorten it`
+      : name.length > MAX_NAME
+      ? `its name has over ${MAX_NAME} characters. Shorten it`
       : faultIn(options);
     if (fault) throw new AgentError(`Cannot declare the test ${quote(name)}: ${fault}.`);
     this.#tests.set(name, { fn, timeout: options.timeout });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { contextFor, NoAnswer } from "../../base/context.ts";
+import { contextFor, NoAnswer } from "../../core/deadline.ts";
 import { isolatedDriver } from "../../desktop/isolated/proxy.ts";
-import { linuxDriver } from "../../ffi/linux/driver.ts";
+import { linuxDriver } from "../../ffi/x11/driver.ts";
 import { runAgent } from "../support/cli.ts";
 import { driverContract } from "../support/contract.ts";
 import { command, guiTest, inputState, onVirtualDesktop, openForm } from "../support/desktop.ts";

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { contextFor } from "../../base/context.ts";
-import { captureCopied } from "../../ffi/linux/capture.ts";
-import { Display } from "../../ffi/linux/display.ts";
-import { linuxDriver } from "../../ffi/linux/driver.ts";
+import { contextFor } from "../../core/deadline.ts";
+import { captureCopied } from "../../ffi/x11/capture.ts";
+import { Display } from "../../ffi/x11/display.ts";
+import { linuxDriver } from "../../ffi/x11/driver.ts";
 import {
   chromiumArguments,
   command,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { Display } from "../../ffi/linux/display.ts";
-import { CAPS_LOCK, CORE_KEYBOARD, xlib } from "../../ffi/linux/x11-symbols.ts";
+import { Display } from "../../ffi/x11/display.ts";
+import { CAPS_LOCK, CORE_KEYBOARD, xlib } from "../../ffi/x11/symbols.ts";
 import {
   command,
   guiTest,

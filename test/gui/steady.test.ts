@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { descendants } from "../../desktop/element.ts";
+import { descendants } from "../../core/element.ts";
 import { turnsOf } from "../../ffi/linux/processes.ts";
 import { guiTest, onVirtualDesktop, openForm } from "../support/desktop.ts";
 import { waitUntil } from "../support/processes.ts";

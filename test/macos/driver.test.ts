@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { contextFor, NoAnswer, timeLeft } from "../../base/context.ts";
-import { descendants } from "../../desktop/element.ts";
-import { centre, contains } from "../../desktop/geometry.ts";
-import { holding } from "../../desktop/keys.ts";
+import { contextFor, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import { descendants } from "../../core/element.ts";
+import { centre, contains } from "../../core/geometry.ts";
+import { holding } from "../../core/keys.ts";
 import { macosDriver } from "../../ffi/macos/driver.ts";
 import { Pool } from "../../ffi/macos/pool.ts";
 import { Screen } from "../../ffi/macos/screen.ts";

@@ -15,10 +15,10 @@
  * `lacks` names the checks that a back end cannot pass, each with the reason.
  */
 import assert from "node:assert/strict";
-import { contextFor, NotYet, until } from "../../base/context.ts";
-import { descendants } from "../../desktop/element.ts";
-import { centre, contains } from "../../desktop/geometry.ts";
-import { plainName } from "../../desktop/target.ts";
+import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { descendants } from "../../core/element.ts";
+import { centre, contains } from "../../core/geometry.ts";
+import { plainName } from "../../core/target.ts";
 
 const soon = () => contextFor(20_000);
 const eventually = (goal, attempt) =>

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
-import { everything } from "../../host/permissions.ts";
 import { createAgent } from "../../mod.ts";
+import { everything } from "../../runtime/permissions.ts";
 import { tempFolder } from "./folder.ts";
 import { isRunning, PATIENCE_MS, waitUntil } from "./processes.ts";
 

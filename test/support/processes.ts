@@ -1,4 +1,4 @@
-import { contextFor, NotYet, until } from "../../base/context.ts";
+import { contextFor, NotYet, until } from "../../core/deadline.ts";
 
 /** How long a test waits for what must happen. Lower it to see failures sooner. */
 export const PATIENCE_MS = Number(Deno.env.get("TEST_PATIENCE_MS") ?? 20_000);

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url";
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const TOOL = join(CHECKOUT, "../shared/tools/in-wine");
 const ROOT = join(Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "wine10-root");
-const LONGEST_RUN_S = 180;
+const MAX_RUN_S = 180;
 
 export const hasWine = Deno.build.os === "linux" && existsSync(TOOL);
 
@@ -65,7 +65,7 @@ export async function inWine(args, { env = {}, stdin = "", dpi = 96 } = {}) {
       'exec "$@" <"$0/in" >"$0/out" 2>"$0/err"',
       streams,
       "timeout",
-      `${LONGEST_RUN_S}`,
+      `${MAX_RUN_S}`,
       TOOL,
       ...args,
     ],

@@ -1,7 +1,7 @@
 /** Against the real xdg-desktop-portal and its GNOME back end, whose dialogs the test answers as the user. */
 import assert from "node:assert/strict";
-import { contextFor, NotYet, until } from "../../base/context.ts";
-import { connectSessionBus } from "../../ffi/linux/buses.ts";
+import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { connectSessionBus } from "../../ffi/dbus/buses.ts";
 import { mutter } from "../../ffi/wayland/mutter.ts";
 import { runAgent } from "../support/cli.ts";
 import { openBlind, openForm, trustingAgent } from "../support/desktop.ts";

@@ -1,8 +1,8 @@
 /** Headless Wayland sessions, each with buses of its own. */
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { contextFor, NotYet, until } from "../../base/context.ts";
-import { findAccessibilityBus } from "../../ffi/linux/buses.ts";
+import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { findAccessibilityBus } from "../../ffi/dbus/buses.ts";
 import { decodeImage } from "../../vision/image.ts";
 import { withEnv } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";

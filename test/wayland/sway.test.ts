@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contextFor } from "../../base/context.ts";
+import { contextFor } from "../../core/deadline.ts";
 import { waylandDriver } from "../../ffi/wayland/driver.ts";
 import { decodeImage } from "../../vision/image.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";

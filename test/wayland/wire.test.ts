@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { contextFor } from "../../base/context.ts";
+import { contextFor } from "../../core/deadline.ts";
 import { Wire } from "../../ffi/wayland/wire.ts";
 import { tempFolder } from "../support/folder.ts";
 import { PATIENCE_MS } from "../support/processes.ts";

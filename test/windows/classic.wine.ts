@@ -1,11 +1,11 @@
 /** Runs inside Windows or Wine, with the built form in AGENT_TEST_FORM. */
 import assert from "node:assert/strict";
-import { contextFor, NoAnswer, NotYet, until } from "../../base/context.ts";
-import { descendants } from "../../desktop/element.ts";
-import { centre } from "../../desktop/geometry.ts";
-import { holding } from "../../desktop/keys.ts";
-import { windowsDriver } from "../../ffi/windows/driver.ts";
+import { contextFor, NoAnswer, NotYet, until } from "../../core/deadline.ts";
+import { descendants } from "../../core/element.ts";
+import { centre } from "../../core/geometry.ts";
+import { holding } from "../../core/keys.ts";
 import { LAYOUTS, WIN } from "../../ffi/windows/constants.ts";
+import { windowsDriver } from "../../ffi/windows/driver.ts";
 import { send } from "../../ffi/windows/input-events.ts";
 import { Struct, wide } from "../../ffi/windows/memory.ts";
 import { driverContract } from "../support/contract.ts";

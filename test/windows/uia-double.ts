@@ -1,13 +1,13 @@
 /** Run on Windows by uia.test.ts: works the double, which stands in for every library that is opened. */
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { byDeadline, contextFor, NoAnswer, NotYet, until } from "../../base/context.ts";
-import { descendants } from "../../desktop/element.ts";
+import { byDeadline, contextFor, NoAnswer, NotYet, until } from "../../core/deadline.ts";
+import { descendants } from "../../core/element.ts";
+import { readCString } from "../../ffi/library.ts";
 import { Automation } from "../../ffi/windows/uia/automation.ts";
 import { Client } from "../../ffi/windows/uia/client.ts";
 import { adopt, guid } from "../../ffi/windows/uia/com.ts";
 import { CLSID, IID } from "../../ffi/windows/uia/interfaces.ts";
-import { readCString } from "../../ffi/library.ts";
 import { driverContract } from "../support/contract.ts";
 
 const { dlopen } = Deno;

@@ -1,7 +1,7 @@
 /** Run on Windows by uia.test.ts: reads the provider fixture through the system's own UI Automation. */
 import assert from "node:assert/strict";
-import { contextFor } from "../../base/context.ts";
-import { descendants } from "../../desktop/element.ts";
+import { contextFor } from "../../core/deadline.ts";
+import { descendants } from "../../core/element.ts";
 import { Automation } from "../../ffi/windows/uia/automation.ts";
 
 const soon = () => contextFor(20_000);

@@ -1,6 +1,6 @@
 /** Owns the thread that runs Tesseract. */
 import { Worker } from "node:worker_threads";
-import { AgentError } from "../../base/errors.ts";
+import { AgentError } from "../../core/errors.ts";
 import { engineFiles } from "./files.ts";
 import { BUILT_IN, languageFile } from "./languages.ts";
 import type { Grey } from "./strip.ts";

@@ -1,9 +1,9 @@
 /** Where the data of installed languages is kept. */
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { AgentError } from "../../base/errors.ts";
-import { pluginsFolder } from "../../base/folders.ts";
-import { quote } from "../../base/text.ts";
+import { AgentError } from "../../core/errors.ts";
+import { pluginsFolder } from "../../core/folders.ts";
+import { quote } from "../../core/text.ts";
 
 export const BUILT_IN = "eng";
 const ENDING = ".traineddata.gz";

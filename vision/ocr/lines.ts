@@ -1,5 +1,5 @@
 /** Groups the marks of a picture into the lines of its labels. */
-import { around, type Rect } from "../../desktop/geometry.ts";
+import { around, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 import { findMarks, grouped, type Mark } from "./marks.ts";
 import { inkOf } from "./strip.ts";
@@ -16,7 +16,7 @@ export interface Layout {
   gap(a: Rect, b: Rect): number;
 }
 
-export const LEAST_HEIGHT = 5;
+export const MIN_HEIGHT = 5;
 /** The widest gap inside a phrase, in heights of its glyphs. */
 const SPACE = 0.9;
 
@@ -135,7 +135,7 @@ export function findLines(frame: Frame): Layout {
   groups = merged(groups, beside(SPACE, 2.2));
   const lines = groups.filter((group) => {
     const { width, height } = around(group);
-    return height >= LEAST_HEIGHT &&
+    return height >= MIN_HEIGHT &&
       (group.some(({ torn }) => !torn) || height >= 8 && width >= height / 2 || width >= height * 1.5);
   }).map((group) => lineOf(frame, group));
   const follows = (a: Rect, b: Rect): boolean =>

@@ -1,5 +1,5 @@
 /** Finds what is drawn on a picture, by its edges, and tells borders from what may be glyphs. */
-import type { Rect } from "../../desktop/geometry.ts";
+import type { Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 
 /** Connected edges: a glyph, several that touch, or an icon. */

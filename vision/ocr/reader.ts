@@ -1,10 +1,10 @@
 /** Reads the labels of a picture. */
 import { createHash } from "node:crypto";
-import { around, type Rect } from "../../desktop/geometry.ts";
+import { around, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 import { Engine, type Reading } from "./engine.ts";
 import { BUILT_IN, installedLanguages } from "./languages.ts";
-import { findLines, type Layout, LEAST_HEIGHT, type Word } from "./lines.ts";
+import { findLines, type Layout, MIN_HEIGHT, type Word } from "./lines.ts";
 import { type Grey, inkOf, startsWithSlash, stripOf } from "./strip.ts";
 
 /** One label on one line. */
@@ -25,7 +25,7 @@ interface Piece extends Reading {
 
 /** In glyphs, with the room that those beside it leave. */
 const WIDEST_SPACE = 1.65;
-const MOST_REMEMBERED = 4000;
+const MAX_REMEMBERED = 4000;
 /** The height of the ink and the room above and below it. Each is tried until a reading is `sure`. */
 const SIZES = [
   { height: 32, padding: 6, sure: 88 },
@@ -35,7 +35,7 @@ const SIZES = [
 /** Disabled text has at most this share of the contrast of ordinary text. */
 const GREYED = 0.62;
 /** Ordinary text is taken to have at least this contrast, also where the picture shows none. */
-const LEAST_CONTRAST = 110;
+const MIN_CONTRAST = 110;
 
 const CHINESE = "[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}ー，。：（）]";
 const CHINESE_GAP = new RegExp(`(?<=${CHINESE}) +(?=${CHINESE})`, "gu");
@@ -97,7 +97,7 @@ export class Reader {
     }
     const found = joined(pieces, gap).sort((a, b) => a.box.y - b.box.y || a.box.x - b.box.x);
     const contrasts = found.map(({ contrast }) => contrast).sort((a, b) => b - a);
-    const ordinary = Math.max(LEAST_CONTRAST, contrasts[Math.floor(contrasts.length / 5)]);
+    const ordinary = Math.max(MIN_CONTRAST, contrasts[Math.floor(contrasts.length / 5)]);
     return found.map(({ contrast, ...phrase }) => ({ ...phrase, greyed: contrast < ordinary * GREYED }));
   }
 
@@ -118,7 +118,7 @@ export class Reader {
       if (odd && !isWord(await this.#recall(inkOf(frame, box), signal))) labels.push([]);
       else labels.at(-1)!.push(box);
     }
-    return labels.filter(({ length }) => length).map(around).filter(({ height }) => height >= LEAST_HEIGHT);
+    return labels.filter(({ length }) => length).map(around).filter(({ height }) => height >= MIN_HEIGHT);
   }
 
   async #recall(ink: Grey, signal: AbortSignal): Promise<Reading> {
@@ -126,7 +126,7 @@ export class Reader {
     const reading = this.#known.get(key) ?? await this.#recognise(ink, signal);
     this.#known.delete(key);
     this.#known.set(key, reading);
-    if (this.#known.size > MOST_REMEMBERED) this.#known.delete(this.#known.keys().next().value!);
+    if (this.#known.size > MAX_REMEMBERED) this.#known.delete(this.#known.keys().next().value!);
     return reading;
   }
 

@@ -1,5 +1,5 @@
 /** Compares a name with what OCR read, which cannot tell some glyphs apart. */
-import { plainName } from "../../desktop/target.ts";
+import { plainName } from "../../core/target.ts";
 
 const SPELLINGS: [RegExp, string][] = [
   [/[‘’`´]/g, "'"],

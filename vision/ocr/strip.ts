@@ -1,7 +1,7 @@
 /** Redraws one line of a picture as Tesseract reads best: black on white, at one height. */
-import { overlap, type Rect } from "../../desktop/geometry.ts";
-import { brightnessAt } from "../shapes.ts";
+import { overlap, type Rect } from "../../core/geometry.ts";
 import { crop, type Frame } from "../image.ts";
+import { brightnessAt } from "../shapes.ts";
 
 /** One byte a pixel. */
 export interface Grey {

@@ -1,5 +1,5 @@
 /** Acts on elements through their patterns. */
-import type { Action, ActionKind, Details } from "../../../desktop/element.ts";
+import type { Action, ActionKind, Details } from "../../../core/element.ts";
 import type { Argument, Method } from "./com.ts";
 import { ENUM, HRESULT } from "./constants.ts";
 import {

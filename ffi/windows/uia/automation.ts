@@ -1,8 +1,8 @@
 /** The elements of windows by UI Automation. It keeps the last reading of each window so that ids can be used. */
-import { byDeadline, type Context, NoAnswer, sleep, timeLeft } from "../../../base/context.ts";
-import type { Inspection, TableData, WindowInfo } from "../../../desktop/driver.ts";
-import type { Action, Details, Element } from "../../../desktop/element.ts";
-import type { Rect } from "../../../desktop/geometry.ts";
+import { byDeadline, type Context, NoAnswer, sleep, timeLeft } from "../../../core/deadline.ts";
+import type { Inspection, TableData, WindowInfo } from "../../../core/driver.ts";
+import type { Action, Details, Element } from "../../../core/element.ts";
+import type { Rect } from "../../../core/geometry.ts";
 import { handleOf } from "../handles.ts";
 import { user32 } from "../symbols.ts";
 import { act, readActions } from "./actions.ts";
@@ -18,7 +18,7 @@ import { readTree } from "./tree-reader.ts";
 import { readTable, readValue } from "./values.ts";
 
 /** Only so many of the windows read last keep their elements. */
-const MOST_WINDOWS = 32;
+const MAX_WINDOWS = 32;
 
 /** Some programs name a field by what it holds, and a window goes by its title. */
 function isRenamed({ facts, role, parent }: Node, now: Facts): boolean {
@@ -78,7 +78,7 @@ export class Automation {
   ): Promise<{ root: Element; handles: Set<bigint> } | undefined> {
     return Promise.try(() => {
       for (const [index, [id, tree]] of [...this.#readings].reverse().entries()) {
-        if (index >= MOST_WINDOWS - 1 || !user32().IsWindow(handleOf(tree.window.id))) this.#forget(id);
+        if (index >= MAX_WINDOWS - 1 || !user32().IsWindow(handleOf(tree.window.id))) this.#forget(id);
       }
       const tree = readTree(context, this.#client(context), window, popups);
       this.#drop(window.id);

@@ -1,6 +1,6 @@
 /** The connection to UI Automation, with the requests and conditions that all calls share. */
-import { type Context, timeLeft } from "../../../base/context.ts";
-import { hasCode } from "../../../base/errors.ts";
+import { type Context, timeLeft } from "../../../core/deadline.ts";
+import { hasCode } from "../../../core/errors.ts";
 import { usePhysicalPixels } from "../screen.ts";
 import {
   adopt,

@@ -1,7 +1,7 @@
 /** Calls COM objects, and owns each reference to one. */
 import { Buffer } from "node:buffer";
-import { NoAnswer } from "../../../base/context.ts";
-import { AgentError } from "../../../base/errors.ts";
+import { NoAnswer } from "../../../core/deadline.ts";
+import { AgentError } from "../../../core/errors.ts";
 import { HRESULT } from "./constants.ts";
 import { IID, METHODS, type Signature } from "./interfaces.ts";
 

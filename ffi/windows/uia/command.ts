@@ -1,6 +1,6 @@
 /** Waits for a call that changes something, and that may not return while a dialog which it opened is up. */
-import { byDeadline, type Context, timeLeft, within } from "../../../base/context.ts";
-import { AgentError } from "../../../base/errors.ts";
+import { byDeadline, type Context, timeLeft, within } from "../../../core/deadline.ts";
+import { AgentError } from "../../../core/errors.ts";
 import { inputOf, threadOf } from "../handles.ts";
 import { user32 } from "../symbols.ts";
 import { failed, hex, isGone } from "./com.ts";

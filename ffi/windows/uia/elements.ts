@@ -1,5 +1,5 @@
 /** Translates a reading into elements, and names each. */
-import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../../../desktop/element.ts";
+import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../../../core/element.ts";
 import { isClassic, nativeHandle, type Node, text, type Tree } from "./node.ts";
 import { expansionOf, statesOf } from "./roles.ts";
 

@@ -1,6 +1,6 @@
 /** Hears that programs have changed. The system calls our handlers on threads of its own. */
 import { Buffer } from "node:buffer";
-import { byDeadline, type Context } from "../../../base/context.ts";
+import { byDeadline, type Context } from "../../../core/deadline.ts";
 import { nativeBytes } from "../../library.ts";
 import { type Com, guid } from "./com.ts";
 import { ENUM, EVENT, HRESULT, LAYOUT, PROPERTY } from "./constants.ts";

@@ -1,7 +1,7 @@
 /** An element as UI Automation gives it, and the ways to ask it for more. */
-import type { WindowInfo } from "../../../desktop/driver.ts";
-import type { Role } from "../../../desktop/element.ts";
-import type { Rect } from "../../../desktop/geometry.ts";
+import type { WindowInfo } from "../../../core/driver.ts";
+import type { Role } from "../../../core/element.ts";
+import type { Rect } from "../../../core/geometry.ts";
 import { type Com, guid, query, unlessRefused } from "./com.ts";
 import { PATTERN, PROPERTY } from "./constants.ts";
 import { IID } from "./interfaces.ts";

@@ -1,7 +1,7 @@
 /** Finds where an element is seen, and what lies over it. */
-import { quote } from "../../../base/text.ts";
-import { descendants, type Role } from "../../../desktop/element.ts";
-import { centre, contains, overlap, type Point, type Rect } from "../../../desktop/geometry.ts";
+import { descendants, type Role } from "../../../core/element.ts";
+import { centre, contains, overlap, type Point, type Rect } from "../../../core/geometry.ts";
+import { quote } from "../../../core/text.ts";
 import { handleOf, topLevelAt } from "../handles.ts";
 import { type Client, ifThere } from "./client.ts";
 import { unlessRefused } from "./com.ts";

@@ -1,5 +1,5 @@
 /** Translates control types and properties into roles and states. */
-import type { Role, State } from "../../../desktop/element.ts";
+import type { Role, State } from "../../../core/element.ts";
 import { WIN } from "../constants.ts";
 import { hasStyle } from "../handles.ts";
 import { CONTROL, ENUM } from "./constants.ts";

@@ -1,7 +1,7 @@
 /** Reads a window's elements in as few requests as is safe, and of a huge list or grid one page. */
-import { type Context, NoAnswer } from "../../../base/context.ts";
-import type { WindowInfo } from "../../../desktop/driver.ts";
-import { descendants, FIELD_ROLES, type Role } from "../../../desktop/element.ts";
+import { type Context, NoAnswer } from "../../../core/deadline.ts";
+import type { WindowInfo } from "../../../core/driver.ts";
+import { descendants, FIELD_ROLES, type Role } from "../../../core/element.ts";
 import { handleOf, rootOf } from "../handles.ts";
 import { type Client, ifThere, type Request } from "./client.ts";
 import { unlessRefused } from "./com.ts";
@@ -29,7 +29,7 @@ import { expansionOf, roleOf } from "./roles.ts";
 /** A grid with more cells, or a list with more items, is read one page at a time. */
 const WHOLE = { cells: 600, items: 300 };
 const PAGE = { rows: 30, mostRows: 80, columns: 20 };
-const MOST_NODES = 20_000;
+const MAX_NODES = 20_000;
 const DEEPEST = 200;
 
 // deno-fmt-ignore
@@ -113,7 +113,7 @@ class TreeReader {
       return undefined;
     }
     if (parent && !this.#belongs(facts, parent, popup)) return undefined;
-    if (parent && (this.#count >= MOST_NODES || lineage(parent).length > DEEPEST)) {
+    if (parent && (this.#count >= MAX_NODES || lineage(parent).length > DEEPEST)) {
       parent.cut = true;
       return undefined;
     }
@@ -202,7 +202,7 @@ class TreeReader {
     let steps = 0;
     for (const child of this.#siblings(node, request)) {
       // Siblings may form a ring.
-      if (this.#count >= MOST_NODES || ++steps > MOST_NODES) return void (node.cut = true);
+      if (this.#count >= MAX_NODES || ++steps > MAX_NODES) return void (node.cut = true);
       this.#take(node, child, request);
     }
   }

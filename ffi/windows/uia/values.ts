@@ -1,7 +1,7 @@
 /** Reads what elements hold: text, numbers, choices and the cells of grids. */
-import type { Context } from "../../../base/context.ts";
-import type { TableData } from "../../../desktop/driver.ts";
-import type { Details } from "../../../desktop/element.ts";
+import type { Context } from "../../../core/deadline.ts";
+import type { TableData } from "../../../core/driver.ts";
+import type { Details } from "../../../core/element.ts";
 import type { Client } from "./client.ts";
 import { unlessRefused } from "./com.ts";
 import {
@@ -18,8 +18,8 @@ import {
 } from "./node.ts";
 import { takeString } from "./variant.ts";
 
-const MOST_COLUMNS = 256;
-const MOST_CELL_CHARACTERS = 10_000;
+const MAX_COLUMNS = 256;
+const MAX_CELL_CHARACTERS = 10_000;
 
 function documentText(remote: Remote, most: number): string | undefined {
   using pattern = patternOf(remote, "Text");
@@ -74,13 +74,13 @@ export function readTable(
   using grid = patternOf(remote, "Grid");
   if (!grid) return undefined;
   const total = currentNumber(remote, "GridRowCount");
-  const width = Math.min(currentNumber(remote, "GridColumnCount"), MOST_COLUMNS);
+  const width = Math.min(currentNumber(remote, "GridColumnCount"), MAX_COLUMNS);
   function cellText(row: number, column: number): string {
     using cell = grid!.get("IUIAutomationElement", "GetItem", row, column);
     if (!cell) return "";
     const facts = client.factsNow(cell);
     if (!facts) return text(current(cell, "Name"));
-    return readText(cell, facts, MOST_CELL_CHARACTERS).value ?? text(facts.Name);
+    return readText(cell, facts, MAX_CELL_CHARACTERS).value ?? text(facts.Name);
   }
   const rows: string[][] = [];
   for (let row = from; row < Math.min(total, from + count); row++) {

@@ -1,4 +1,4 @@
-import type { PluginTool, ToolContext } from "../../typescript/types.ts";
+import type { PluginTool, ToolContext } from "../../../api/plugin-module.ts";
 import {
   BRANCH_FORMAT,
   LOG_FORMAT,
@@ -10,7 +10,7 @@ import {
 } from "./parse.ts";
 import { type Git, open, type Place } from "./repository.ts";
 
-const MOST_PATCH_CHARS = 200_000;
+const MAX_PATCH_CHARS = 200_000;
 /** For the tools that wait for hooks or a network. */
 const SLOW_MS = 120_000;
 /** Unlike a branch's name, this may be a range or hold `~` and `^`. With a colon it could name a file. */
@@ -72,8 +72,8 @@ const diff: PluginTool<Place & { staged?: boolean; ref?: string; paths?: string[
     const plain = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"];
     const files = parseNumstat(await git([...plain, "--numstat", "--no-renames", "-z", ...subject]));
     const patch = await git([...plain, ...subject], { settings: ["core.quotePath=false"] });
-    const truncated = patch.length > MOST_PATCH_CHARS;
-    return looked({ files, patch: patch.slice(0, MOST_PATCH_CHARS).toWellFormed(), truncated }, context);
+    const truncated = patch.length > MAX_PATCH_CHARS;
+    return looked({ files, patch: patch.slice(0, MAX_PATCH_CHARS).toWellFormed(), truncated }, context);
   },
 };
 

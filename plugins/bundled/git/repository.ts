@@ -1,5 +1,5 @@
 import type { Agent } from "../../../api/agent.ts";
-import type { ToolContext } from "../../typescript/types.ts";
+import type { ToolContext } from "../../../api/plugin-module.ts";
 
 declare const agent: Agent;
 

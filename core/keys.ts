@@ -1,0 +1,75 @@
+import type { Input } from "./driver.ts";
+import { AgentError } from "./errors.ts";
+import { nearest, quote } from "./text.ts";
+
+const MODIFIERS = ["Control", "Shift", "Alt", "Meta"] as const;
+// deno-fmt-ignore
+const NAMES = [
+  ...MODIFIERS, "Enter", "Tab", "Escape", "Backspace", "Delete", "Insert", "Home", "End", "PageUp", "PageDown",
+  "ArrowLeft", "ArrowUp", "ArrowRight", "ArrowDown", "ContextMenu", "PrintScreen", "Pause",
+] as const;
+
+export type KeyName = typeof NAMES[number] | `F${number}`;
+
+// deno-fmt-ignore
+const SPELLINGS = new Map<string, string>([
+  ...NAMES.map((name) => [name.toLowerCase(), name] as const),
+  ...Array.from({ length: 24 }, (_, n) => [`f${n + 1}`, `F${n + 1}`] as const),
+  ...Object.entries({
+    mod: Deno.build.os === "darwin" ? "Meta" : "Control", controlormeta: Deno.build.os === "darwin" ? "Meta" : "Control",
+    ctrl: "Control", option: "Alt", cmd: "Meta", command: "Meta", win: "Meta", super: "Meta", return: "Enter",
+    esc: "Escape", del: "Delete", pgup: "PageUp", pgdn: "PageDown", left: "ArrowLeft", up: "ArrowUp",
+    right: "ArrowRight", down: "ArrowDown", menu: "ContextMenu", space: " ", plus: "+", minus: "-",
+  }),
+]);
+
+export function isModifier(key: string): boolean {
+  return (MODIFIERS as readonly string[]).includes(key);
+}
+
+export function parseKey(word: string): string {
+  const key = SPELLINGS.get(word.toLowerCase()) ??
+    /^(?:Key([A-Z])|Digit(\d))$/.exec(word)?.slice(1).join("").toLowerCase();
+  if (key) return key;
+  if (/^\P{C}$/u.test(word)) return word;
+  const [near] = nearest(word, [...NAMES, "Ctrl", "Mod", "Space"]);
+  throw new AgentError(
+    `Cannot press ${quote(word)}: there is no such key. Did you mean ${near}? To enter text, use type.`,
+    "usage",
+  );
+}
+
+/** `Mod+Shift+S` gives the keys in the order they go down. A letter's case counts only when it stands alone. */
+export function parseChord(chord: string): string[] {
+  const words = chord.length === 1 ? [chord] : chord.trim().split(/\s*\+\s*(?=.)/);
+  const keys = words.map(parseKey);
+  const extra = keys.slice(0, -1).find((key) => !isModifier(key));
+  if (extra !== undefined) {
+    throw new AgentError(
+      `Cannot press ${quote(chord)}: ${quote(extra)} is no modifier. Press one chord a call.`,
+      "usage",
+    );
+  }
+  return keys.length === 1
+    ? keys
+    : [...new Set(keys.map((key) => [...key].length === 1 ? key.toLowerCase() : key))];
+}
+
+/** The events with these keys held around them. */
+export function holding(keys: string[], events: Input[] = []): Input[] {
+  const change = (down: boolean) => (key: string): Input => ({ kind: "key", key, down });
+  return [...keys.map(change(true)), ...events, ...keys.toReversed().map(change(false))];
+}
+
+/** Text as keys can carry it: one kind of line end, and no other control characters. */
+export function typable(text: string): string {
+  const plain = text.replace(/\r\n?/g, "\n");
+  const bad = /[^\P{Cc}\n\t]|\p{Cs}/u.exec(plain);
+  if (bad) {
+    throw new AgentError(
+      `Cannot type ${quote(bad[0])}: it is not a character that a key gives. Use press.`,
+      "usage",
+    );
+  }
+  return plain;
+}

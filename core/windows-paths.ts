@@ -1,0 +1,34 @@
+/** Windows has many spellings for one file. Those that a check by name could not follow are refused. */
+import { win32 } from "node:path";
+import { AgentError } from "./errors.ts";
+import { quote } from "./text.ts";
+
+const ALIASES: [RegExp, string][] = [
+  [/^\\\\[.?]\\|^\\\?\?\\/, "it names a device"],
+  [/^\\\\[^\\]+\\+([a-z]|admin)\$(\\|$)/i, "it goes through an administrative share"],
+  [/(?<!^[a-z]):/i, "a colon in a name means a hidden stream"],
+  [/(^|\\|:)(?!\.\.?(\\|$))[^\\]*[. ](\\|$)/, "Windows drops a dot or space at the end of a name"],
+  [
+    /(^|\\|:)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.[^\\]*)?(\\|$)/i,
+    "that name is a device's",
+  ],
+];
+
+/** With backslashes, and without the prefix of long paths. */
+export function plainWindowsPath(path: string): string {
+  const plain = path.replaceAll("/", "\\").replace(/^\\\\\?\\UNC\\/i, "\\\\").replace(
+    /^\\\\\?\\(?=[a-z]:\\)/i,
+    "",
+  );
+  const [, why] = ALIASES.find(([alias]) => alias.test(plain)) ?? [];
+  if (why) {
+    throw new AgentError(`Cannot use the path ${quote(path)}: ${why}. Write the file's usual path.`, "usage");
+  }
+  return plain;
+}
+
+/** The path without `..`, if it names a share of a host. */
+export function networkPath(path: string): string | undefined {
+  const plain = plainWindowsPath(path);
+  return plain.startsWith("\\\\") ? win32.normalize(plain) : undefined;
+}

@@ -1,0 +1,73 @@
+/** Sees every key and pointer event of the display, without taking any from its program. */
+import type { SeenInput } from "../../core/driver.ts";
+import type { Point } from "../../core/geometry.ts";
+import { readCString } from "../library.ts";
+import { characterOf, keyName } from "../linux/keysyms.ts";
+import type { Display } from "./display.ts";
+import { latinLetterAt } from "./keymap.ts";
+import { CAPS_LOCK, CORE_KEYBOARD, EVENT, RAW, RAW_EVENT, xi, XKB_STATE, xlib } from "./symbols.ts";
+
+const ALL_MASTER_DEVICES = 1n;
+const BUTTONS = ["left", "middle", "right"] as const;
+
+export function watchInput(
+  display: Display,
+  position: () => Point,
+  listener: (input: SeenInput) => void,
+): void {
+  const { pointer } = display;
+  xi().XIQueryVersion(pointer, Int32Array.of(2), Int32Array.of(2));
+  const bits = Uint32Array.of(Object.values(RAW).reduce((mask, type) => mask | 1 << type, 0));
+  const mask = BigUint64Array.of(
+    ALL_MASTER_DEVICES | 4n << 32n,
+    Deno.UnsafePointer.value(Deno.UnsafePointer.of(bits)),
+  );
+  xi().XISelectEvents(pointer, display.root, mask, 1);
+
+  const real = new Map<number, boolean>();
+  /** Programs, we among them, send input through the server's XTEST devices. */
+  function isReal(device: number): boolean {
+    if (!real.has(device)) {
+      const info = xi().XIQueryDevice(pointer, device, new Int32Array(1));
+      real.set(
+        device,
+        !!info && !readCString(new Deno.UnsafePointerView(info).getPointer(8)).includes("XTEST"),
+      );
+      if (info) xi().XIFreeDeviceInfo(info);
+    }
+    return real.get(device)!;
+  }
+
+  const held = new Set<string>();
+  function textOf(code: number): string | undefined {
+    const state = new Uint8Array(XKB_STATE.size);
+    xlib().XkbGetState(pointer, CORE_KEYBOARD, state);
+    // The server's modifiers may have moved on since the event, so those that are held are counted here.
+    const level = +held.has("Shift") + 2 * +held.has("AltGraph");
+    const text = characterOf(
+      Number(xlib().XkbKeycodeToKeysym(pointer, code, state[XKB_STATE.lockedGroup], level)),
+    );
+    if (!(state[XKB_STATE.lockedModifiers] & CAPS_LOCK)) return text;
+    return held.has("Shift") ? text?.toLowerCase() : text?.toUpperCase();
+  }
+
+  display.listen((event) => {
+    if (event.type !== EVENT.generic || !xlib().XGetEventData(pointer, event.bytes)) return;
+    const raw = new Deno.UnsafePointerView(Deno.UnsafePointer.create(event.long(RAW_EVENT.data))!);
+    const [type, device, code] = [RAW_EVENT.type, RAW_EVENT.source, RAW_EVENT.detail].map((at) =>
+      raw.getInt32(at)
+    );
+    xlib().XFreeEventData(pointer, event.bytes);
+    const person = isReal(device);
+    const down = type === RAW.keyPress || type === RAW.buttonPress;
+    if (type !== RAW.keyPress && type !== RAW.keyRelease) {
+      const button = type === RAW.motion ? undefined : BUTTONS[code - 1];
+      return listener(
+        button ? { kind: "button", button, down, person, ...position() } : { kind: "pointer", person },
+      );
+    }
+    const key = keyName(Number(xlib().XkbKeycodeToKeysym(pointer, code, 0, 0))) ?? latinLetterAt(code) ?? "";
+    down ? held.add(key) : held.delete(key);
+    listener({ kind: "key", key, code, down, person, text: down ? textOf(code) : undefined });
+  });
+}

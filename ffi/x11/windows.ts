@@ -1,0 +1,276 @@
+/** Top-level X windows, through the window manager's EWMH properties and messages. */
+import { type Context, timeLeft, within } from "../../core/deadline.ts";
+import type { WindowChange, WindowInfo } from "../../core/driver.ts";
+import { AgentError } from "../../core/errors.ts";
+import type { Point, Rect } from "../../core/geometry.ts";
+import { nativeBytes } from "../library.ts";
+import { type Program, programOf } from "../linux/processes.ts";
+import type { Display } from "./display.ts";
+import {
+  ATTRIBUTES,
+  EVENT,
+  INPUT_ONLY,
+  MASK,
+  PROPERTY_EVENT,
+  VIEWABLE,
+  X_EVENT,
+  xlib,
+  xres,
+} from "./symbols.ts";
+
+/** The server reuses window numbers, so an id includes the process. */
+export function xid(window: string): bigint {
+  return BigInt(window.split("-")[0]);
+}
+
+const WATCHED = MASK.structureNotify | MASK.property;
+const FROM_USER = 2;
+const STATIC_GRAVITY = 10;
+/** How often a wait for a program's answer checks that its window is still there. */
+const PING_CHECK_MS = 20;
+/** What a program that cannot be asked is given to take its input. */
+const UNASKED_MS = 30;
+
+function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Rect {
+  const [left = 0, right = 0, top = 0, bottom = 0] = sides.map((side) => Number(side) * sign);
+  return { x: x + left, y: y + top, width: width - left - right, height: height - top - bottom };
+}
+
+export class Windows {
+  #pings = 0n;
+  /** The last list, until an event or a move of the focus outdates it. */
+  #listed?: { windows: WindowInfo[]; focus: bigint };
+  #programs = new Map<string, Program>();
+
+  constructor(private readonly display: Display) {
+    // Programs answer a ping to the root window, Qt under another mask than the rest.
+    xlib().XSelectInput(display.pointer, display.root, WATCHED | MASK.substructureNotify);
+    const userTime = display.atom("_NET_WM_USER_TIME");
+    display.listen((event) => {
+      if (event.type === EVENT.clientMessage || event.type >= EVENT.generic) return;
+      if (event.long(X_EVENT.window) === display.own) return;
+      if (event.type !== EVENT.property || event.long(PROPERTY_EVENT.atom) !== userTime) {
+        this.#listed = undefined;
+      }
+    });
+  }
+
+  screen(): Rect {
+    return this.#rect(this.display.root)!;
+  }
+
+  /** The same array for as long as nothing changes. It is as fresh as the display's last `ready`. */
+  list(): WindowInfo[] {
+    const focus = this.focus();
+    if (this.#listed?.focus !== focus) this.#listed = { windows: this.#read(), focus };
+    return this.#listed.windows;
+  }
+
+  #read(): WindowInfo[] {
+    const { display } = this;
+    if (!display.longs(display.root, "_NET_SUPPORTING_WM_CHECK").length) {
+      throw new AgentError(
+        "Cannot list windows: the display has no window manager. Start one, or pass --virtual.",
+      );
+    }
+    const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
+    const frames = Map.groupBy(clients, (client) => this.#ancestry(client).at(-1));
+    const focus = this.#ancestry(this.focus());
+    const windows = this.#family(display.root).children.reverse().flatMap((top) => {
+      const managed = frames.get(top)?.reverse().map((client) =>
+        this.#describe(client, focus.includes(client))
+      );
+      return managed ?? (this.#isPopup(top) ? [this.#describe(top, false, "popup")] : []);
+    }).filter((window) => window !== undefined);
+    this.#programs = new Map(windows.map(({ id, pid, names, launchers }) => [id, { pid, names, launchers }]));
+    return windows;
+  }
+
+  /** The window or inner window that receives keys. */
+  focus(): bigint {
+    const window = new BigUint64Array(1);
+    xlib().XGetInputFocus(this.display.pointer, window, new Int32Array(1));
+    return window[0];
+  }
+
+  holds(window: bigint, inner: bigint): boolean {
+    return window === inner || this.#ancestry(inner).includes(window);
+  }
+
+  at(point: Point): string | undefined {
+    const { display } = this;
+    const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
+    const top = this.#translate(display.root, display.root, point)?.child;
+    for (let window = top; window; window = this.#translate(display.root, window, point)?.child) {
+      if (clients.includes(window)) return this.#id(window);
+    }
+    return top && this.#isPopup(top) ? this.#id(top) : undefined;
+  }
+
+  grabbed(): boolean {
+    const { pointer, root } = this.display;
+    const refused = xlib().XGrabPointer(pointer, root, 0, 0, 1, 1, 0n, 0n, 0n) !== 0;
+    xlib().XUngrabPointer(pointer, 0n);
+    return refused;
+  }
+
+  change(id: string, change: WindowChange): void {
+    const { display } = this;
+    const window = xid(id);
+    if (change.kind === "activate") {
+      const [workspace] = display.longs(window, "_NET_WM_DESKTOP");
+      if (workspace < 1000n) display.message(display.root, "_NET_CURRENT_DESKTOP", [workspace, display.time]);
+      return display.message(window, "_NET_ACTIVE_WINDOW", [FROM_USER, display.time]);
+    }
+    if (change.kind === "close") {
+      return display.message(window, "_NET_CLOSE_WINDOW", [display.time, FROM_USER]);
+    }
+    const maximized = ["VERT", "HORZ"].map((axis) => display.atom(`_NET_WM_STATE_MAXIMIZED_${axis}`));
+    display.message(window, "_NET_WM_STATE", [0, ...maximized, FROM_USER]);
+    const { x, y, width, height } = inset(
+      { x: 0, y: 0, width: 0, height: 0, ...change },
+      this.#shadow(window),
+      -1,
+    );
+    const fields = change.kind === "move" ? 0b0011 : 0b1100;
+    display.message(window, "_NET_MOVERESIZE_WINDOW", [
+      STATIC_GRAVITY | fields << 8 | FROM_USER << 12,
+      x,
+      y,
+      width,
+      height,
+    ]);
+  }
+
+  /** Whether the window's program has handled, by the deadline, all the input sent before this call. */
+  async caughtUp(context: Context, window: bigint): Promise<boolean> {
+    const { display } = this;
+    const ping = display.atom("_NET_WM_PING");
+    if (!display.longs(window, "WM_PROTOCOLS").includes(ping)) {
+      await display.next(within(context, UNASKED_MS), () => false);
+      return true;
+    }
+    const stamp = (display.time + ++this.#pings) & 0x7fff_ffffn;
+    let answered = false;
+    using _listening = display.listen((event) => {
+      answered ||= event.type === EVENT.clientMessage && event.long(X_EVENT.data) === ping &&
+        event.long(X_EVENT.data + 8) === stamp;
+    });
+    display.message(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
+    while (!answered && timeLeft(context) > 0) {
+      await display.next(within(context, PING_CHECK_MS), () => answered || !this.#listed);
+      answered ||= !this.list().some(({ id, minimized }) => xid(id) === window && !minimized);
+    }
+    return answered;
+  }
+
+  #describe(window: bigint, active: boolean, popup?: "popup"): WindowInfo | undefined {
+    const { display } = this;
+    xlib().XSelectInput(display.pointer, window, WATCHED);
+    const rect = this.#rect(window);
+    if (!rect) return undefined;
+    const id = this.#id(window);
+    const pid = Number(id.split("-")[1]);
+    const [owner] = display.longs(window, "WM_TRANSIENT_FOR");
+    const types = display.longs(window, "_NET_WM_WINDOW_TYPE");
+    const is = (type: string): boolean => types.includes(display.atom(`_NET_WM_WINDOW_TYPE_${type}`));
+    return {
+      id,
+      ...this.#programs.get(id) ?? this.#program(window, pid),
+      title: display.text(window, "_NET_WM_NAME") || display.text(window, "WM_NAME"),
+      kind: popup ??
+        (is("DOCK") || is("DESKTOP") ? "panel" : is("DIALOG") || is("SPLASH") || owner ? "dialog" : "window"),
+      bounds: popup ? rect : inset(rect, this.#shadow(window), 1),
+      outer: inset(rect, display.longs(window, "_NET_FRAME_EXTENTS"), -1),
+      active,
+      splash: is("SPLASH"),
+      minimized: !this.#viewable(display.attributes(window)),
+      modal: display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
+      owner: owner && owner !== display.root ? this.#id(owner) : undefined,
+    };
+  }
+
+  #program(window: bigint, pid: number): Program {
+    const [, windowClass] = this.display.text(window, "WM_CLASS").split("\0");
+    return programOf(pid, this.display.text(window, "_GTK_APPLICATION_ID"), windowClass);
+  }
+
+  #shadow(window: bigint): bigint[] {
+    return this.display.longs(window, "_GTK_FRAME_EXTENTS");
+  }
+
+  #id(window: bigint): string {
+    return `${window}-${this.#pid(window)}`;
+  }
+
+  /** The server knows the process for certain. What the window claims serves where libXRes is absent. */
+  #pid(window: bigint): number {
+    const count = new BigUint64Array(1);
+    const ids = new BigUint64Array(1);
+    if (hasXRes()) {
+      xres().XResQueryClientIds(this.display.pointer, 1n, new BigUint64Array([window, 2n]), count, ids);
+    }
+    if (!count[0]) return Number(this.display.longs(window, "_NET_WM_PID")[0] ?? 0);
+    const list = Deno.UnsafePointer.create(ids[0]);
+    const pid = xres().XResGetClientPid(list);
+    xres().XResClientIdsDestroy(count[0], list);
+    return Math.max(pid, 0);
+  }
+
+  #viewable(attributes: DataView | undefined): boolean {
+    return attributes?.getInt32(ATTRIBUTES.mapState, true) === VIEWABLE;
+  }
+
+  #isPopup(window: bigint): boolean {
+    const attributes = this.display.attributes(window);
+    return this.#viewable(attributes) && attributes!.getInt32(ATTRIBUTES.class, true) !== INPUT_ONLY &&
+      attributes!.getInt32(8, true) > 1 && attributes!.getInt32(ATTRIBUTES.override, true) !== 0;
+  }
+
+  #rect(window: bigint): Rect | undefined {
+    const attributes = this.display.attributes(window);
+    const origin = attributes && this.#translate(window, this.display.root, { x: 0, y: 0 });
+    return origin &&
+      {
+        x: origin.x,
+        y: origin.y,
+        width: attributes.getInt32(8, true),
+        height: attributes.getInt32(12, true),
+      };
+  }
+
+  #translate(from: bigint, to: bigint, point: Point): (Point & { child: bigint }) | undefined {
+    const [x, y, child] = [new Int32Array(1), new Int32Array(1), new BigUint64Array(1)];
+    const found = xlib().XTranslateCoordinates(this.display.pointer, from, to, point.x, point.y, x, y, child);
+    return found ? { x: x[0], y: y[0], child: child[0] } : undefined;
+  }
+
+  #family(window: bigint): { parent: bigint; children: bigint[] } {
+    const [root, parent, list] = Array.from({ length: 3 }, () => new BigUint64Array(1));
+    const count = new Uint32Array(1);
+    xlib().XQueryTree(this.display.pointer, window, root, parent, list, count);
+    const pointer = Deno.UnsafePointer.create(list[0]);
+    const children = [...new BigUint64Array(nativeBytes(pointer, count[0] * 8))];
+    if (pointer) xlib().XFree(pointer);
+    return { parent: parent[0], children };
+  }
+
+  /** The window and its parents below the root. */
+  #ancestry(window: bigint): bigint[] {
+    const chain = [];
+    for (; window > 1n && window !== this.display.root; window = this.#family(window).parent) {
+      chain.push(window);
+    }
+    return chain;
+  }
+}
+
+let xresLoads: boolean | undefined;
+
+export function hasXRes(): boolean {
+  try {
+    return xresLoads ??= Boolean(xres());
+  } catch {
+    return xresLoads = false;
+  }
+}

@@ -1,0 +1,28 @@
+import type { PluginResult } from "../../api/plugins.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import type { Invocation } from "./command.ts";
+import { print, printJson } from "./output.ts";
+
+function parseJson(text: string): object {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new AgentError(
+      `Cannot read the arguments: ${messageOf(error)}. Give one JSON object, such as '{"path": "a.txt"}'.`,
+      "usage",
+    );
+  }
+}
+
+/** A plugin's answer as text, if that loses no part of it. */
+function onlyText(result: unknown): string | undefined {
+  const { text, content = [] } = (result ?? {}) as Partial<PluginResult>;
+  return content.length > 0 && content.every(({ type }) => type === "text") ? text : undefined;
+}
+
+export default async function call({ args: [tool, json = "{}"], flags, session }: Invocation): Promise<void> {
+  const result = await session.call<unknown>(tool, parseJson(json));
+  const text = tool.includes("__") ? onlyText(result) : result;
+  if (typeof text === "string" && !flags.json) print(text.replace(/\r?\n$/, ""));
+  else if (result !== undefined || flags.json) printJson(result);
+}

@@ -1,0 +1,47 @@
+import type { Config, ScriptLimits } from "../../runtime/config/config.ts";
+import type { Job } from "../../runtime/journal/steps.ts";
+import type { Session, SessionOptions } from "../../session/session.ts";
+import type { Resumption } from "../replay/resume.ts";
+
+/** What a command is given. The command line opens and closes the session and reports errors. */
+export interface Invocation {
+  /** The words after the command's name, already counted against its entry in the table. */
+  args: string[];
+  /** The command's own flags, by their long names. */
+  flags: {
+    json?: boolean;
+    quiet?: boolean;
+    window?: string;
+    output?: string;
+    last?: string;
+    "input-test"?: boolean;
+    "self-test"?: boolean;
+    "open-settings"?: boolean;
+    http?: boolean;
+    port?: string;
+    host?: string;
+    "print-config"?: string | true;
+    catalogue?: string;
+    save?: string;
+    script?: boolean;
+    heal?: boolean;
+    redo?: boolean;
+    skip?: boolean;
+    filter?: string;
+    junit?: string;
+    workers?: string;
+    shard?: string;
+  };
+  session: Session;
+  config: Config;
+  /** What the session was opened with. */
+  options: SessionOptions;
+  limits: ScriptLimits;
+  /** What a command that can be resumed puts in the journal. */
+  job: Job;
+  /** The run that this one continues. */
+  resumption?: Resumption;
+}
+
+/** The default export of a command's file. It fails by throwing an `AgentError`. */
+export type Command = (invocation: Invocation) => Promise<void>;

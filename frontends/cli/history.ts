@@ -1,0 +1,106 @@
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { explained } from "../../runtime/disk.ts";
+import {
+  callsOf,
+  findRun,
+  journalFor,
+  recentRuns,
+  type RecordedCall,
+  type Run,
+} from "../../runtime/journal/runs.ts";
+import { MIB } from "../../runtime/limits.ts";
+import type { Invocation } from "./command.ts";
+import { columns, note, print } from "./output.ts";
+
+const DEFAULT_COUNT = 20;
+
+function oneLine(text: string): string {
+  return text.replace(/\s*[\n\t]\s*/g, " ");
+}
+
+function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
+}
+
+function costs({ durationMs, cpuMs, peakBytes }: Run | RecordedCall): string[] {
+  const shown = (value: number | null, unit: string): string =>
+    value === null ? "-" : `${Math.round(value)} ${unit}`;
+  return [shown(durationMs, "ms"), shown(cpuMs, "ms"), shown(peakBytes && peakBytes / MIB, "MiB")];
+}
+
+function runTable(runs: Run[]): string {
+  return columns([
+    ["RUN", "STARTED", "STATUS", "CALLS", "TIME", "CPU", "MEMORY", "COMMAND"],
+    ...runs.map((run) => [
+      run.id,
+      localTime(run.started),
+      run.dryRun ? `${run.status} (dry)` : run.status,
+      String(run.calls),
+      ...costs(run),
+      oneLine(run.command),
+    ]),
+  ]);
+}
+
+function callTable(calls: RecordedCall[]): string {
+  return columns([
+    ["CALL", "TOOL", "STATUS", "ROUTE", "TIME", "CPU", "MEMORY", "WHAT"],
+    ...calls.map((call) => [
+      String(call.id),
+      call.tool,
+      call.status,
+      call.route ?? "-",
+      ...costs(call),
+      oneLine(call.error ?? call.summary ?? JSON.stringify(call.arguments)),
+    ]),
+  ]);
+}
+
+function printLines(type: "run" | "call", rows: object[]): void {
+  for (const row of rows) print(JSON.stringify({ type, ...row }));
+}
+
+async function writeScript({ args: [name], flags: { output }, options }: Invocation): Promise<void> {
+  if (name === undefined) {
+    throw new AgentError('Cannot use --script: no run is named. Write "history last --script".', "usage");
+  }
+  const { checkDestination, saveScript, scriptOfRun } = await import("../replay/save.ts");
+  if (output) checkDestination(output, options.yes);
+  const script = scriptOfRun(name, output ?? "task.ts");
+  if (output) return await saveScript(output, script);
+  if (script.images.size) {
+    throw new AgentError("Cannot print the script: it comes with pictures. Add -o FILE.", "usage");
+  }
+  print(script.text.trimEnd());
+}
+
+export default function history(invocation: Invocation): Promise<void> {
+  const { args: [name], flags } = invocation;
+  if (flags.script) return writeScript(invocation);
+  return explained("read the journal", () => {
+    const count = Number(flags.last ?? DEFAULT_COUNT);
+    if (!Number.isSafeInteger(count) || count < 1) {
+      throw new AgentError(
+        `Cannot use --last ${quote(String(flags.last))}: expected a whole number from 1.`,
+        "usage",
+      );
+    }
+    if (name === undefined) {
+      const runs = recentRuns(count);
+      if (flags.json) return printLines("run", runs);
+      return runs.length > 0 ? print(runTable(runs)) : note("No run is recorded.");
+    }
+    using db = journalFor(name);
+    const run = findRun(db, name);
+    const calls = callsOf(db, run).slice(flags.last === undefined ? 0 : -count);
+    if (flags.json) {
+      printLines("run", [run]);
+      return printLines("call", calls);
+    }
+    print(runTable([run]));
+    if (calls.length > 0) print(`\n${callTable(calls)}`);
+    if (run.error) print(`\n${run.error}`);
+  });
+}

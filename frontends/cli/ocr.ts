@@ -1,0 +1,38 @@
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { explained } from "../../runtime/disk.ts";
+import { BUILT_IN, installedLanguages, languageFile } from "../../vision/ocr/languages.ts";
+import type { Invocation } from "./command.ts";
+import { note, print, printJson } from "./output.ts";
+
+export default async function ocr({ args, flags, options, session }: Invocation): Promise<void> {
+  const [verb, ...names] = args;
+  if (names.length === 0 ? verb !== "list" : verb !== "install" && verb !== "remove") {
+    throw new AgentError(
+      `Cannot start ${quote(`ocr ${args.join(" ")}`)}: it has no such form. ` +
+        `Write "ocr list", "ocr install chi_sim" or "ocr remove chi_sim".`,
+      "usage",
+    );
+  }
+  const files = names.map(languageFile);
+  const absent = names.find((name) => name === BUILT_IN || !installedLanguages().includes(name));
+  if (verb === "remove" && absent) {
+    const found = absent === BUILT_IN ? "it is built in" : "it is not installed";
+    throw new AgentError(`Cannot remove ${absent}: ${found}. See "agent ocr list".`, "usage");
+  }
+  const say = flags.json ? note : print;
+  for (const [at, name] of names.entries()) {
+    if (name === BUILT_IN) say(`${name} is built in.`);
+    else if (options.dryRun) note(`Would ${verb} ${name}.`);
+    else if (verb === "remove") {
+      await explained(`remove ${name}`, () => Deno.remove(files[at]));
+      say(`Removed ${name}.`);
+    } else {
+      const { installLanguage } = await import("../../plugins/market/languages.ts");
+      await installLanguage(name, { signal: session.signal, progress: note });
+      say(`Installed ${name}. The next run reads it.`);
+    }
+  }
+  if (flags.json) printJson(installedLanguages());
+  else if (verb === "list") print(installedLanguages().join("\n"));
+}

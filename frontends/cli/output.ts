@@ -1,0 +1,48 @@
+import { writeAllSync } from "../../core/io.ts";
+import { printable } from "../../core/text.ts";
+
+/** Whether `progress` has left a line open on stderr. */
+let midLine = false;
+
+function write(stream: typeof Deno.stdout, text: string): void {
+  try {
+    writeAllSync(stream, new TextEncoder().encode(printable(text)));
+  } catch (error) {
+    // A reader that has seen enough is no reason to leave a job half done.
+    if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
+  }
+}
+
+function writeLine(stream: typeof Deno.stdout, text: string): void {
+  if (midLine) progress("\n", "");
+  write(stream, `${text}\n`);
+}
+
+/** Writes a piece of a text that is still coming to stderr, with `margin` before each line. */
+export function progress(piece: string, margin: string): void {
+  for (const part of piece.split(/(?<=\n)/)) {
+    write(Deno.stderr, midLine ? part : margin + part);
+    midLine = !part.endsWith("\n");
+  }
+}
+
+/** Writes a result to stdout, made safe for a terminal. */
+export function print(text: string): void {
+  writeLine(Deno.stdout, text);
+}
+
+/** Writes progress or an error to stderr, made safe for a terminal. */
+export function note(text: string): void {
+  writeLine(Deno.stderr, text);
+}
+
+/** Writes JSON to stdout, with bytes as base64. */
+export function printJson(value: unknown): void {
+  print(JSON.stringify(value ?? null, (_, item) => item instanceof Uint8Array ? item.toBase64() : item, 2));
+}
+
+/** Lines up rows of cells. */
+export function columns(rows: string[][]): string {
+  const widths = rows[0]?.map((_, i) => Math.max(...rows.map((row) => row[i].length)));
+  return rows.map((row) => row.map((cell, i) => cell.padEnd(widths[i])).join("  ").trimEnd()).join("\n");
+}

@@ -1,0 +1,30 @@
+import { dirname, resolve } from "node:path";
+import { AgentError } from "../../../core/errors.ts";
+import { quote } from "../../../core/text.ts";
+import { explained } from "../../../runtime/disk.ts";
+import type { Session } from "../../../session/session.ts";
+import { askYesNo, canAsk } from "../prompt.ts";
+import { type Kept, transcript } from "./transcript.ts";
+
+/** Writes the entries to a file that the user named, which needs no grant. Replacing one needs a yes. */
+export async function save(
+  name: string,
+  entries: Kept[],
+  { cwd, redact, signal }: Pick<Session, "cwd" | "redact" | "signal">,
+): Promise<void> {
+  if (!name) throw new AgentError("Cannot save: no file is named. Write .save FILE.");
+  if (entries.length === 0) throw new AgentError("Cannot save: no entry has succeeded yet. Run one first.");
+  const path = resolve(cwd, name);
+  const script = redact(transcript(entries, { cwd, folder: dirname(path) }));
+  await explained(`save ${quote(name)}`, async () => {
+    try {
+      Deno.writeTextFileSync(path, script, { createNew: true });
+    } catch (error) {
+      if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
+      if (!canAsk() || !await askYesNo(`overwrite ${quote(path)}`, signal)) {
+        throw new AgentError(`Cannot save ${quote(name)}: it exists. Name another file.`);
+      }
+      Deno.writeTextFileSync(path, script);
+    }
+  });
+}

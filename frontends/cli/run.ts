@@ -1,0 +1,48 @@
+import { dirname } from "node:path";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { nearest } from "../../core/text.ts";
+import { digest } from "../../runtime/journal/steps.ts";
+import type { Source } from "../../sandbox/protocol.ts";
+import { Sandbox } from "../../sandbox/sandbox.ts";
+import { readScript } from "../../sandbox/sources.ts";
+import { Healer } from "../replay/heal.ts";
+import type { Invocation } from "./command.ts";
+import { note, print } from "./output.ts";
+import { COMMANDS } from "./table.ts";
+
+async function namedScript(path: string, cwd: string): Promise<Source> {
+  try {
+    return await readScript(path, cwd);
+  } catch (error) {
+    const [near] = /^[\w-]+$/.test(path) ? nearest(path, Object.keys(COMMANDS)) : [];
+    throw new AgentError(messageOf(error) + (near ? ` The nearest command is "${near}".` : ""), "usage");
+  }
+}
+
+export default async function run(invocation: Invocation): Promise<void> {
+  const { args: [path, ...args], flags, session, limits, job, resumption } = invocation;
+  const script = await namedScript(path, session.cwd);
+  const healer = new Healer(script, flags.heal ? note : undefined);
+  const sources: Record<string, string> = {};
+  async function onImport({ path, text }: Source): Promise<void> {
+    sources[path] = digest(text);
+    await session.recorder?.job({ ...job, sources });
+  }
+  const call = resumption
+    ? (await import("../replay/resume.ts")).recalling(session, resumption)
+    : session.call;
+  await using sandbox = new Sandbox({ ...session, call }, {
+    limits,
+    onImport,
+    healing: healer.healing.traits.size ? healer.healing : undefined,
+    importFolder: dirname(script.path),
+    onOutput: (stream, text) => stream === "stdout" ? print(text) : note(text),
+  });
+  try {
+    // The journal and the tool table load while the guest starts.
+    await Promise.all([onImport(script), sandbox.run({ script, args }), session.tools("")]);
+  } finally {
+    const diff = await healer.writeDiff();
+    if (diff) note(`The script was not changed. Review ${diff}, and apply it with git apply or patch -p1.`);
+  }
+}

@@ -1,0 +1,86 @@
+/** Works this system's own editor and calculator, and judges by what they did. */
+import { release } from "node:os";
+import { join } from "node:path";
+import { type Agent, createApi } from "../../api/agent.ts";
+import type { App } from "../../api/types.ts";
+import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import manifest from "../../deno.json" with { type: "json" };
+import { type Finding, finding } from "../../core/finding.ts";
+import type { Session } from "../../session/session.ts";
+
+/** The first that is there is used. */
+const PROGRAMS: Record<string, { editors: string[]; calculators: string[] }> = {
+  linux: {
+    editors: ["mousepad", "gedit", "gnome-text-editor", "kate", "xed", "pluma"],
+    calculators: ["gnome-calculator", "kcalc", "galculator", "mate-calc"],
+  },
+  windows: { editors: ["notepad"], calculators: ["calc"] },
+  darwin: { editors: ["TextEdit"], calculators: ["Calculator"] },
+};
+const TYPED = "Deskhand works 你好";
+const RESULT_MS = 10_000;
+
+export async function selfTest(session: Session): Promise<Finding[]> {
+  const agent: Agent = createApi((tool, args) => session.call(tool, args), { args: [] });
+  const { editors, calculators } = PROGRAMS[Deno.build.os];
+  const shows = (goal: string, read: () => Promise<string>, wanted: string): Promise<unknown> =>
+    until(contextFor(RESULT_MS, session.signal), { goal }, async () => {
+      const text = await read();
+      return text.includes(wanted) || new NotYet(`${quote(wanted)} is not in ${quote(text)}`);
+    });
+
+  async function launchAny(names: string[], args: string[]): Promise<[App, string]> {
+    for (const name of names) {
+      session.permissions.grant("app", name);
+      try {
+        return [await agent.launch(name, args), name];
+      } catch (error) {
+        if (!messageOf(error).includes("no such program")) throw error;
+      }
+    }
+    throw new AgentError(`Cannot find any of ${names.join(", ")}. Install one.`);
+  }
+
+  const folder = await Deno.makeTempDir({ prefix: "deskhand-" });
+  const file = join(folder, "self-test.txt");
+  await Deno.writeTextFile(file, "");
+  const system = `agent ${manifest.version}, Deno ${Deno.version.deno}, ${Deno.build.target} ${release()}`;
+  const findings: Finding[] = [{ subject: "system", ok: true, detail: system }];
+  let editor: App | undefined;
+  const window = (): ReturnType<App["window"]> => editor!.window(/self-test/);
+  findings.push(
+    await finding("editor", async () => {
+      const [app, name] = await launchAny(editors, [file]);
+      editor = app;
+      await window().getByRole("textbox").first().type(TYPED);
+      await window().press("Mod+S");
+      await shows("find the typed text in the file", () => Deno.readTextFile(file), TYPED);
+      return `${name} saved what was typed`;
+    }),
+  );
+  if (editor) {
+    findings.push(
+      await finding("sight", async () => {
+        await shows("read the editor by OCR", () => window().text(), "Deskhand");
+        return `read the editor, and made a picture of ${(await window().screenshot()).bytes.length} bytes`;
+      }),
+      await finding("closing", () => window().close().then(() => "the editor's window closed")),
+    );
+  }
+  findings.push(
+    await finding("calculator", async () => {
+      const [calculator, name] = await launchAny(calculators, []);
+      for (const digit of [/^(2|two)$/i, /^(3|three)$/i]) {
+        await calculator.getByRole("button", { name: digit }).click();
+      }
+      await calculator.type("*37=");
+      await shows("find 23×37 in the calculator", () => calculator.snapshot(), "851");
+      await calculator.close();
+      return `${name} took clicks and keys, and showed the result`;
+    }),
+  );
+  await Deno.remove(folder, { recursive: true });
+  return findings;
+}

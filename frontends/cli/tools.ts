@@ -1,0 +1,45 @@
+import { z } from "zod";
+import { quote } from "../../core/text.ts";
+import type { Tool } from "../../core/tool.ts";
+import { findTool } from "../../runtime/validate.ts";
+import type { Invocation } from "./command.ts";
+import { columns, note, print, printJson } from "./output.ts";
+
+function schemaOf(tool: Tool): z.core.JSONSchema.JSONSchema {
+  return tool.jsonSchema as z.core.JSONSchema.JSONSchema | undefined ??
+    z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
+}
+
+function asData(tool: Tool): object {
+  const { name, description, effect, unlisted = false } = tool;
+  return { name, description, effect, unlisted, inputSchema: schemaOf(tool) };
+}
+
+function asText(tool: Tool): string {
+  const { properties = {}, required = [] } = schemaOf(tool);
+  const rows = Object.entries(properties as Record<string, z.core.JSONSchema.JSONSchema>).map((
+    [name, { enum: choices, type, description }],
+  ) => [
+    `  ${name}${required.includes(name) ? "" : "?"}`,
+    (Array.isArray(choices) ? choices.join("|") : undefined) ?? String(type ?? ""),
+    String(description ?? ""),
+  ]);
+  return `${tool.name}: ${tool.description}\n${columns(rows)}`.trimEnd();
+}
+
+export default async function tools({ args: [name], flags, session, config }: Invocation): Promise<void> {
+  const all = await session.tools(name);
+  const withheld = config.mcpServers.filter((server) =>
+    !server.disabled && !session.permissions.allows("plugin", server.name)
+  );
+  if (name === undefined && withheld.length > 0) {
+    note(`Not listed without --allow-plugin: ${withheld.map((server) => quote(server.name)).join(", ")}.`);
+  }
+  const one = name === undefined ? undefined : findTool(all, name);
+  if (flags.json) printJson(one ? asData(one) : all.map(asData));
+  else {print(
+      one
+        ? asText(one)
+        : columns(all.map((tool) => [tool.name, tool.description.trim().split(/(?<=\.) |\n/)[0]])),
+    );}
+}

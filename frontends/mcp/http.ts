@@ -1,0 +1,53 @@
+/** Listens for MCP over HTTP, and turns away whatever is not the user's own client. */
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { messageOf } from "../../core/errors.ts";
+import type { Session } from "../../session/session.ts";
+import { HttpConnections } from "./connections.ts";
+import { asStranger, listen, readJson, type Refusal, withoutToken } from "./listener.ts";
+
+export interface HttpOptions {
+  host: string;
+  port: number;
+  token: string;
+  onListen(url: string): void;
+}
+
+/** Serves until the session is stopped. */
+export async function serveHttp(session: Session, options: HttpOptions): Promise<void> {
+  const connections = new HttpConnections(session);
+
+  async function handle(
+    request: IncomingMessage,
+    response: ServerResponse,
+  ): Promise<Refusal | void> {
+    const refused = asStranger(request, server, options.host) ?? withoutToken(request, options.token);
+    if (refused) return refused;
+    const read = request.method === "POST" ? await readJson(request) : { body: null };
+    if (Array.isArray(read)) return read;
+    return await connections.handle(
+      new URL(request.url!, "http://localhost"),
+      request,
+      response,
+      read.body ?? undefined,
+    );
+  }
+
+  const server = createServer(async (request, response) => {
+    const [status, message] = await handle(request, response).catch((error) =>
+      [500, messageOf(error)] as const
+    ) ?? [];
+    if (!status || response.headersSent) return;
+    response.writeHead(status, {
+      "content-type": "application/json",
+      connection: "close",
+      ...status === 401 && { "www-authenticate": "Bearer" },
+    });
+    response.end(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32000, message } }));
+  });
+  options.onListen(`${await listen(server, options.host, options.port)}/mcp`);
+  if (!session.signal.aborted) await once(session.signal, "abort");
+  await connections.close();
+  server.close();
+  server.closeAllConnections();
+}

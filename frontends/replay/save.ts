@@ -1,0 +1,37 @@
+/** Puts a script and its pictures on disk. */
+import { dirname, join } from "node:path";
+import { AgentError } from "../../core/errors.ts";
+import { entryInfo } from "../../core/paths.ts";
+import { quote } from "../../core/text.ts";
+import { explained } from "../../runtime/disk.ts";
+import { findRun, isDone, journalFor, stepsOf } from "../../runtime/journal/runs.ts";
+import { type Script, scriptOf } from "./script.ts";
+
+/** To be called before the work, so that none is done in vain. */
+export function checkDestination(file: string, yes = false): void {
+  const found = !/\.m?[jt]s$/i.test(file)
+    ? "its name does not end in .ts"
+    : !entryInfo(dirname(file))
+    ? "its folder does not exist. Make it first"
+    : entryInfo(file) && !yes && "it exists. Choose another name, or add --yes to replace it";
+  if (found) throw new AgentError(`Cannot save as ${quote(file)}: ${found}.`, "usage");
+}
+
+export function saveScript(file: string, { text, images }: Script): Promise<void> {
+  return explained(`save ${quote(file)}`, async () => {
+    for (const [name, bytes] of images) await Deno.writeFile(join(dirname(file), name), bytes);
+    await Deno.writeTextFile(file, text);
+  });
+}
+
+export function scriptOfRun(name: string, file: string, about?: string): Script {
+  using db = journalFor(name);
+  const run = findRun(db, name);
+  const steps = stepsOf(db, run).filter(isDone);
+  if (!steps.some(({ step }) => step.change)) {
+    throw new AgentError(
+      `Cannot write run ${run.id} as a script: it made no action${run.dryRun ? ", being a dry run" : ""}.`,
+    );
+  }
+  return scriptOf(steps, { about: about ?? `From the run: agent ${run.command}`, file });
+}

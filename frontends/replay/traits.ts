@@ -1,0 +1,50 @@
+/** The comment at the end of a saved script, which tells `--heal` what each element was like. */
+import { AgentError } from "../../core/errors.ts";
+import { printable } from "../../core/text.ts";
+import type { Traits } from "../../desktop/naming.ts";
+
+const FORMAT = 1;
+const HEADING = /^\/\/ Traits, format (\d+)\b/m;
+
+export function traitLine(key: string, traits: Traits): string {
+  return `// ${printable(JSON.stringify({ for: key, ...traits }))}`;
+}
+
+export function traitLines(known: Map<string, Traits>): string[] {
+  const lines = [...known].map(([key, traits]) => traitLine(key, traits));
+  return lines.length
+    ? [
+      "",
+      `// Traits, format ${FORMAT}: what each element was like, for --heal. They may be deleted.`,
+      ...lines,
+    ]
+    : [];
+}
+
+/** A line that an editor has damaged is passed over, as it only costs a proposal. */
+export function readTraits(source: string, heals: boolean): Map<string, Traits> {
+  const heading = HEADING.exec(source);
+  if (heading && Number(heading[1]) > FORMAT && heals) {
+    throw new AgentError(
+      `Cannot heal: the script's traits have format ${
+        heading[1]
+      }, and this agent knows ${FORMAT}. Update agent.`,
+      "usage",
+    );
+  }
+  const known = new Map<string, Traits>();
+  for (
+    const [, json] of Number(heading?.[1]) === FORMAT
+      ? source.slice(heading!.index).matchAll(/^\/\/ (\{.*\})/gm)
+      : []
+  ) {
+    try {
+      const { for: key, ...traits } = JSON.parse(json);
+      const texts = [traits.name, ...traits.inside, ...traits.between, ...traits.peers];
+      if (texts.every((text) => typeof text === "string")) known.set(key, traits);
+    } catch {
+      continue;
+    }
+  }
+  return known;
+}

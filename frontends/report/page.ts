@@ -1,0 +1,139 @@
+/** A run as one HTML page that needs no script and no other file. */
+import { createHash } from "node:crypto";
+import type { Usage } from "../../model/messages.ts";
+import type { Database } from "../../runtime/journal/database.ts";
+import { callsOf, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
+import type { Subject } from "../../runtime/journal/steps.ts";
+import { type Entry, grouped } from "./groups.ts";
+import { Markup, markup } from "./markup.ts";
+import { STYLE } from "./style.ts";
+
+type Picture = NonNullable<Subject["picture"]>;
+
+/** What the journal keeps of a `model_request`. */
+interface Turn {
+  model?: string;
+  said?: string;
+  text?: string;
+  calls?: string[];
+  usage?: Usage;
+}
+
+const MAX_HEADLINE = 160;
+
+/** The page's Content-Security-Policy, which it also holds itself. */
+export const REPORT_POLICY = `default-src 'none'; img-src data:; style-src 'sha256-${
+  createHash("sha256").update(STYLE).digest("base64")
+}'; base-uri 'none'; form-action 'none'`;
+
+function duration(ms: number | null): string {
+  return ms === null ? "–" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+function statusTag(status: string): Markup {
+  return markup`<span class="tag ${status}">${status}</span>`;
+}
+
+function errorText(error: string | null): Markup | undefined {
+  return error ? markup`<pre class="error">${error}</pre>` : undefined;
+}
+
+function figure({ bytes, width, height, outline }: Picture): Markup {
+  const size = markup`width="${width}" height="${height}"`;
+  const label = outline ? "The window, with the target outlined" : "The window";
+  const box = outline &&
+    markup`<rect x="${outline.x}" y="${outline.y}" width="${outline.width}" height="${outline.height}" rx="3"/>`;
+  return markup`<svg role="img" aria-label="${label}" viewBox="0 0 ${width} ${height}" ${size}><image ${size}
+    href="data:image/png;base64,${bytes.toBase64()}"/>${box}</svg>`;
+}
+
+function turnOf(call: RecordedCall): Turn | undefined {
+  return call.tool === "model_request" ? { ...Object(call.arguments), ...Object(call.result) } : undefined;
+}
+
+function headline(call: RecordedCall): Markup {
+  const turn = turnOf(call);
+  if (turn) {
+    const did = turn.calls?.length ? `calls ${turn.calls.join(", ")}` : call.error ? "is asked" : "answers";
+    const tokens = turn.usage &&
+      markup` <code>${turn.usage.input} tokens in, ${turn.usage.output} out</code>`;
+    return markup`<b>${turn.model}</b> ${did}${tokens}`;
+  }
+  if (call.summary) return markup`${call.summary}`;
+  const given = Object.entries(Object(call.arguments)).map(([key, value]) => [key, JSON.stringify(value)])
+    .filter(([, json]) => json !== "[]" && json !== '""').map((pair) => pair.join(": ")).join(", ");
+  const shown = given.length > MAX_HEADLINE ? `${given.slice(0, MAX_HEADLINE)}…` : given;
+  return markup`${call.tool} <code>${shown}</code>`;
+}
+
+function callItem(call: RecordedCall, run: Run, pictures: Picture[] = []): Markup {
+  const { tool, status, route, started, durationMs, error, result } = call;
+  const turn = turnOf(call);
+  const json = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value, null, 2);
+  const at = Date.parse(started) - Date.parse(run.started);
+  return markup`<li><details><summary><span class="what">${headline(call)}</span>${[
+    route && markup`<span class="tag route">${route}</span>`,
+    status !== "done" && statusTag(status),
+  ]}<span class="time" title="When it began">${at >= 0 && `+${(at / 1000).toFixed(1)} s`}</span>
+<span class="time" title="How long it took">${duration(durationMs)}</span></summary>
+<div class="inside"><pre>${tool} ${json(call.arguments)}</pre>${
+    result !== null && markup`<pre>${json(result)}</pre>`
+  }</div></details>
+<div class="inside">${[
+    turn?.said && markup`<blockquote class="said">${turn.said}</blockquote>`,
+    turn?.text && markup`<blockquote>${turn.text}</blockquote>`,
+    errorText(error),
+    pictures.map(figure),
+  ]}</div></li>\n`;
+}
+
+function list(entries: Entry[], item: (call: RecordedCall) => Markup): Markup {
+  const items = entries.map((entry) =>
+    "tool" in entry ? item(entry) : markup`<li class="group"><details open><summary>
+<span class="what">${entry.name}</span>${statusTag(entry.status)}
+<span class="time">${duration(entry.durationMs)}</span></summary>${
+      list(entry.entries, item)
+    }</details></li>\n`
+  );
+  return markup`<ol>${items}</ol>`;
+}
+
+function figures(run: Run, calls: RecordedCall[]): Markup[] {
+  const turns = calls.flatMap((call) => turnOf(call) ?? []);
+  const tokens = turns.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0);
+  return Object.entries({
+    Time: duration(run.durationMs),
+    Calls: calls.filter(({ tool }) => tool !== "step_mark").length - turns.length,
+    "Failed calls": calls.filter(({ error }) => error).length,
+    "Model turns": turns.length,
+    ...turns.length && { Tokens: tokens },
+  }).map(([name, value]) => markup`<div><dt>${name}</dt><dd>${value}</dd></div>`);
+}
+
+/** The whole document. Everything that comes from the journal is escaped. */
+export function reportPage(db: Database, run: Run): string {
+  const calls = callsOf(db, run);
+  const pictures = new Map(
+    stepsOf(db, run).map(({ id, step }) => [id, step.subjects?.flatMap((one) => one?.picture ?? []) ?? []]),
+  );
+  const untraced = calls.some(({ tool }) => tool.startsWith("gui_")) &&
+    !pictures.values().some(({ length }) => length);
+  const steps = list(grouped(calls, run.status), (call) => callItem(call, run, pictures.get(call.id)));
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${new Markup(REPORT_POLICY)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Run ${run.id}: ${run.status}</title>
+<style>${new Markup(STYLE)}</style></head>
+<body><header><h1>Run ${run.id} ${statusTag(run.status)}${run.dryRun && statusTag("dry run")}</h1>
+<p><code>agent ${run.command}</code></p>
+<p>${run.started.slice(0, 19).replace("T", " ")} UTC, in ${run.cwd}</p>
+<dl>${figures(run, calls)}</dl></header>
+<main>${run.error && markup`<h2>Error</h2>${errorText(run.error)}`}
+<h2>Steps</h2>${[
+    untraced &&
+    markup`<p class="empty">This run has no pictures. Add <code>--trace</code> to record them.</p>`,
+    calls.length ? steps : markup`<p class="empty">This run made no call.</p>`,
+  ]}</main></body></html>
+`.text;
+}

@@ -1,0 +1,41 @@
+/** What the page may ask for, and what each answer is given to work with. */
+import type { z } from "zod";
+import { AgentError } from "../../core/errors.ts";
+import type { Config } from "../../runtime/config/config.ts";
+import { mergeRules } from "../../runtime/permissions.ts";
+import type { Session, SessionOptions } from "../../session/session.ts";
+
+export interface Setting {
+  /** It need not exist yet. */
+  configPath: string;
+  catalogue?: string;
+  /** With the permissions of the command line alone. */
+  options: SessionOptions;
+  cwd: string;
+  signal: AbortSignal;
+  checkModel(given: { session: Session; options: SessionOptions }): Promise<string>;
+}
+
+export type Actions = Record<string, (body: unknown) => unknown>;
+
+export function action<Input extends z.ZodType>(
+  input: Input,
+  run: (args: z.output<Input>) => unknown,
+): Actions[string] {
+  return (body) => {
+    const { data, error } = input.safeParse(body);
+    if (!error) return run(data);
+    const [{ path, message }] = error.issues;
+    throw new AgentError(`Cannot use ${path[0]?.toString() ?? "the request"}: ${message}.`, "usage");
+  };
+}
+
+export function optionsUnder({ permissions, model }: Config, { options }: Setting): SessionOptions {
+  return { ...options, model, permissions: mergeRules(permissions, options.permissions ?? {}) };
+}
+
+export function refuseInDryRun({ options }: Setting): void {
+  if (options.dryRun) {
+    throw new AgentError("Cannot change anything: this is a dry run. Leave out --dry-run.", "usage");
+  }
+}

@@ -1,0 +1,79 @@
+/** Shows and saves the config's grants and denials, in whichever spellings the file has. */
+import { z } from "zod";
+import type { Place } from "../../runtime/config/normalise.ts";
+import { type Grants, type Kind, KINDS, type Rules } from "../../runtime/permissions.ts";
+import { action, type Actions, type Setting } from "./action.ts";
+import { openConfig, saveConfig } from "./config-file.ts";
+import type { Draft } from "./draft.ts";
+
+const SIDES = ["allow", "deny"] as const;
+const grants = z.partialRecord(z.enum(KINDS), z.union([z.literal(true), z.array(z.string())]));
+
+/** The spellings that the file has for one rule. */
+function placesOf(draft: Draft, side: keyof Rules, kind: Kind): Place[] {
+  return [[side, kind], [`${side}_${kind}`], ...side === "allow" ? [[kind]] : []]
+    .map((keys) => ["permissions", ...keys]).filter((place) => draft.get(place) !== undefined);
+}
+
+function listAt(draft: Draft, place: Place): string[] {
+  return [draft.get(place)].flat().filter((item) => typeof item === "string");
+}
+
+/** As they are written, so a relative path stays one. */
+function grantsOf(draft: Draft, side: keyof Rules): Grants {
+  return Object.fromEntries(KINDS.map((kind) => {
+    const places = placesOf(draft, side, kind);
+    const all = places.some((place) => draft.get(place) === true);
+    return [kind, all || [...new Set(places.flatMap((place) => listAt(draft, place)))]];
+  }));
+}
+
+function setRule(draft: Draft, side: keyof Rules, kind: Kind, wanted: true | string[]): void {
+  const places = placesOf(draft, side, kind);
+  const isFlat = Object.keys(draft.get(["permissions"]) ?? {}).some((key) => key.includes("_"));
+  const [first = ["permissions", ...isFlat ? [`${side}_${kind}`] : [side, kind]]] = places;
+  if (wanted === true) {
+    if (!places.some((place) => draft.get(place) === true)) draft.set(first, true);
+    return;
+  }
+  const written = places.flatMap((place) => listAt(draft, place));
+  const added = [...new Set(wanted)].filter((item) => !written.includes(item));
+  for (const place of new Set([first, ...places])) {
+    const before = draft.get(place);
+    const list = [
+      ...listAt(draft, place).filter((item) => wanted.includes(item)),
+      ...place === first ? added : [],
+    ];
+    if (list.length === 1 && list[0] === before) continue;
+    if (list.length > 0 || Array.isArray(before)) draft.setList(place, list);
+    else if (before) draft.set(place, false);
+  }
+}
+
+export function addGrant(draft: Draft, kind: Kind, value: string): void {
+  const before = grantsOf(draft, "allow")[kind] ?? [];
+  if (before !== true) setRule(draft, "allow", kind, [...before, value]);
+}
+
+export function permissionActions(setting: Setting): Actions {
+  return {
+    async permissions(): Promise<object> {
+      const { draft, revision } = await openConfig(setting);
+      return {
+        allow: grantsOf(draft, "allow"),
+        deny: grantsOf(draft, "deny"),
+        revision,
+        path: setting.configPath,
+      };
+    },
+    "permissions/save": action(
+      z.object({ allow: grants, deny: grants, revision: z.string() }),
+      (rules) =>
+        saveConfig(setting, rules.revision, (draft) => {
+          for (const side of SIDES) {
+            for (const kind of KINDS) setRule(draft, side, kind, rules[side][kind] ?? []);
+          }
+        }),
+    ),
+  };
+}

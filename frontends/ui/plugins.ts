@@ -1,0 +1,150 @@
+/** Installs, configures, allows and removes plugins. */
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { AgentError } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { BUNDLED } from "../../plugins/bundled/index.ts";
+import { changeInstalled, readInstalled } from "../../plugins/installed.ts";
+import { findEntry, loadCatalogue } from "../../plugins/market/catalogue.ts";
+import { installBundled } from "../../plugins/market/install-module.ts";
+import { installEntry, installOutside } from "../../plugins/market/install-server.ts";
+import type { Job } from "../../plugins/market/job.ts";
+import { removeInstalled } from "../../plugins/market/staging.ts";
+import type { Config } from "../../runtime/config/config.ts";
+import type { Place } from "../../runtime/config/normalise.ts";
+import { isVariableName } from "../../runtime/environment.ts";
+import { Permissions } from "../../runtime/permissions.ts";
+import { Secrets } from "../../runtime/secrets.ts";
+import { action, type Actions, refuseInDryRun, type Setting } from "./action.ts";
+import { checked, openConfig, saveConfig } from "./config-file.ts";
+import type { Draft } from "./draft.ts";
+import { hideKeys, restoreKeys } from "./keys.ts";
+import { addGrant } from "./permissions.ts";
+import { listPlugins } from "./plugin-list.ts";
+
+const question = z.object({ action: z.string(), details: z.array(z.string()) });
+const order = z.object({
+  name: z.string(),
+  revision: z.string(),
+  args: z.array(z.string()).default([]),
+  variables: z.array(z.string().refine(isVariableName, "write only their names, never a value")).default([]),
+  /** The questions that the user has seen and answered with yes. */
+  agreed: z.array(question).default([]),
+});
+type Order = z.output<typeof order>;
+
+function serverPlace(draft: Draft, name: string): Place | undefined {
+  for (const key of ["mcp_servers", "mcpServers", "servers"]) {
+    const block = draft.get([key]) ?? {};
+    const at = Array.isArray(block) ? block.findIndex((server) => server.name === name) : name;
+    if (draft.get([key, at]) !== undefined) return [key, at];
+  }
+}
+
+/** A variable that the server has keeps its value. A new one is passed on from the user's. */
+function envFor(variables: string[], before: Record<string, unknown>): Record<string, string> {
+  return Object.fromEntries(variables.map((name) => [name, String(before[name] ?? `\${${name}}`)]));
+}
+
+function configureServer(draft: Draft, place: Place, { args, variables }: Order): void {
+  if (args.length > 0 || draft.get([...place, "args"])) draft.setList([...place, "args"], args);
+  const before = (draft.get([...place, "env"]) ?? {}) as Record<string, unknown>;
+  for (const name of Object.keys(before)) {
+    if (!variables.includes(name)) draft.remove([...place, "env", name]);
+  }
+  for (const [name, value] of Object.entries(envFor(variables, before))) {
+    if (before[name] === undefined) draft.set([...place, "env", name], value);
+  }
+}
+
+/** A package's rights follow from its arguments, so to configure it is to install it anew. */
+async function install({ name, args, variables }: Order, setting: Setting, job: Job): Promise<unknown> {
+  const before = readInstalled().find((plugin) => plugin.name === name);
+  if (before?.kind === "imported" && before.server.type === "stdio") {
+    const server = { ...before.server, args, env: envFor(variables, before.server.env) };
+    return changeInstalled((all) => all.map((other) => other.name === name ? { ...before, server } : other));
+  }
+  const old = before?.kind === "npm" ? before : undefined;
+  const typed = {
+    args,
+    typedIn: old?.typedIn ?? setting.cwd,
+    catalogue: setting.catalogue ?? old?.catalogue,
+  };
+  if (old?.origin.startsWith("npm:")) {
+    const plan = { env: old.launch.env, rights: old.launch.rights, args, passEnv: variables };
+    return installOutside(`${old.origin}@${old.version}`, plan, typed, job);
+  }
+  if (Object.hasOwn(BUNDLED, name)) return installBundled(name, job);
+  const catalogue = await loadCatalogue(typed.catalogue);
+  const entry = findEntry(catalogue, name);
+  if (entry) return installEntry(catalogue, entry, typed, job, variables);
+  throw new AgentError(
+    `Cannot install ${quote(name)}: it is not in the catalogue. Reload the page.`,
+    "usage",
+  );
+}
+
+function argumentsOf(name: string, { mcpServers }: Config): string[] {
+  const plugin = readInstalled().find((other) => other.name === name);
+  const own = mcpServers.find((other) => other.name === name) ??
+    (plugin?.kind === "imported" ? plugin.server : plugin);
+  return own && "args" in own ? own.args : [];
+}
+
+/** Ends at the first question that has no yes. The page shows it, and sends the order again with the answer. */
+async function setUp(sent: Order, setting: Setting): Promise<object> {
+  refuseInDryRun(setting);
+  const { config, draft } = await openConfig(setting);
+  const wanted = { ...sent, args: restoreKeys(sent.args, argumentsOf(sent.name, config)) };
+  const place = serverPlace(draft, wanted.name);
+  if (place) {
+    await saveConfig(setting, wanted.revision, (draft) => configureServer(draft, place, wanted));
+    return {};
+  }
+  const secrets = new Secrets();
+  for (const key of hideKeys(wanted.args).keys) secrets.add(key);
+  let ask: z.output<typeof question> | undefined;
+  await install(wanted, setting, {
+    signal: setting.signal,
+    progress: (line) => setting.options.onNotice?.(line),
+    taken: config.mcpServers.map(({ name }) => name),
+    consent(action, details): Promise<boolean> {
+      const asked = secrets.redactData({ action, details });
+      if (wanted.agreed.some((yes) => isDeepStrictEqual(yes, asked))) return Promise.resolve(true);
+      ask = asked;
+      throw new AgentError(`Cannot ${action}: it was not approved.`, "denied");
+    },
+  }).catch((error) => ask ?? Promise.reject(secrets.redactError(error)));
+  return { ask };
+}
+
+async function remove({ name, revision }: Order, setting: Setting): Promise<string> {
+  refuseInDryRun(setting);
+  const place = serverPlace((await openConfig(setting)).draft, name);
+  if (place) {
+    return saveConfig(setting, revision, (draft) => draft.remove(place)).then(() => `Removed ${name}.`);
+  }
+  if (readInstalled().some((plugin) => plugin.name === name)) return removeInstalled(name);
+  throw new AgentError(`Cannot remove ${quote(name)}: it is not installed. Reload the page.`, "usage");
+}
+
+function allow({ name, revision }: Order, setting: Setting): Promise<string> {
+  return saveConfig(setting, revision, (draft) => {
+    addGrant(draft, "plugin", name);
+    if (!new Permissions(checked(draft, setting).permissions, setting.cwd).allows("plugin", name)) {
+      throw new AgentError(
+        `Cannot allow ${quote(name)}: it is denied. Change that under Permissions.`,
+        "usage",
+      );
+    }
+  });
+}
+
+export function pluginActions(setting: Setting): Actions {
+  return {
+    plugins: () => listPlugins(setting),
+    "plugins/set-up": action(order, (wanted) => setUp(wanted, setting)),
+    "plugins/allow": action(order, (wanted) => allow(wanted, setting)),
+    "plugins/remove": action(order, (wanted) => remove(wanted, setting)),
+  };
+}

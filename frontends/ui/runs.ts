@@ -1,0 +1,22 @@
+/** Lists past runs, and makes the report of one. */
+import { z } from "zod";
+import { explained } from "../../runtime/disk.ts";
+import { findRun, journalFor, recentRuns } from "../../runtime/journal/runs.ts";
+import { reportPage } from "../report/page.ts";
+import { action, type Actions } from "./action.ts";
+
+const MAX_RUNS = 200;
+
+/** A frame cannot send the token, so a report is put in `reports` under a secret address, to be read once. */
+export function runActions(reports: Map<string, string>): Actions {
+  return {
+    runs: () => explained("read the journal", () => recentRuns(MAX_RUNS)),
+    "runs/report": action(z.object({ id: z.string() }), ({ id }) =>
+      explained("read the journal", () => {
+        using db = journalFor(id);
+        const address = `report/${crypto.randomUUID()}`;
+        reports.set(address, reportPage(db, findRun(db, id)));
+        return address;
+      })),
+  };
+}

@@ -1,0 +1,38 @@
+import { entryInfo, isInside } from "../core/paths.ts";
+import { entriesOf } from "./journal/trees.ts";
+
+/** Follows an entry through a rename, and changes when anyone writes to a file. */
+function identity(path: string, info: Deno.FileInfo): string {
+  const state = info.isDirectory ? [] : [info.size, info.mtime?.getTime()];
+  return [info.dev, info.ino || path, info.birthtime?.getTime(), ...state].join();
+}
+
+/** What this run has made on disk, and what a dry run would have changed. It needs no journal. */
+export class Footprint {
+  readonly #made = new Set<string>();
+  readonly #skipped = new Set<string>();
+
+  /** Notes that this run made the entry and all below it. */
+  async claim(root: string): Promise<void> {
+    for await (const [path, info] of entriesOf(root)) this.#made.add(identity(path, info));
+  }
+
+  /** Whether losing this tree loses only what the run itself made. */
+  async owns(root: string, signal: AbortSignal): Promise<boolean> {
+    const top = entryInfo(root);
+    if (top && !this.#made.has(identity(root, top))) return false;
+    for await (const [path, info] of entriesOf(root, signal)) {
+      if (!this.#made.has(identity(path, info))) return false;
+    }
+    return true;
+  }
+
+  skip(path: string): void {
+    this.#skipped.add(path);
+  }
+
+  /** Whether a change that a dry run skipped would have altered what is at this real path. */
+  wouldDiffer(path: string): boolean {
+    return this.#skipped.values().some((skipped) => isInside(path, skipped) || isInside(skipped, path));
+  }
+}

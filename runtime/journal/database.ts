@@ -1,0 +1,112 @@
+import { join } from "node:path";
+import { DatabaseSync, type SQLInputValue, type StatementSync } from "node:sqlite";
+import { AgentError } from "../../core/errors.ts";
+import { entryInfo } from "../../core/paths.ts";
+import { quote } from "../../core/text.ts";
+
+const FORMAT_VERSION = 1;
+const FILE = "journal.db";
+
+const SCHEMA = `
+  CREATE TABLE runs (
+    id TEXT PRIMARY KEY, command TEXT NOT NULL, cwd TEXT NOT NULL, dryRun INTEGER NOT NULL,
+    started TEXT NOT NULL, status TEXT NOT NULL, error TEXT,
+    durationMs REAL, cpuMs REAL, peakBytes INTEGER, keptBytes INTEGER NOT NULL DEFAULT 0, job TEXT
+  );
+  CREATE INDEX runs_by_start ON runs (started);
+  CREATE TABLE calls (
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL,
+    tool TEXT NOT NULL, arguments TEXT, summary TEXT, started TEXT NOT NULL, status TEXT NOT NULL,
+    result TEXT, error TEXT, route TEXT, step TEXT, durationMs REAL, cpuMs REAL, peakBytes INTEGER,
+    PRIMARY KEY (run, id)
+  );
+  CREATE TABLE changes (
+    run TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, id INTEGER NOT NULL, call INTEGER NOT NULL,
+    path TEXT NOT NULL, kind TEXT NOT NULL, old TEXT NOT NULL, new TEXT, undone INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (run, id)
+  );
+  PRAGMA user_version = ${FORMAT_VERSION};`;
+
+/** The journal's SQLite file. Every statement commits by itself, unless it is in a transaction. */
+export class Database implements Disposable {
+  readonly #db: DatabaseSync;
+  readonly #statements = new Map<string, StatementSync>();
+
+  /** Opens the journal if one has been written. */
+  static existing(folder: string): Database | undefined {
+    return entryInfo(join(folder, FILE)) && new Database(folder);
+  }
+
+  constructor(readonly folder: string) {
+    const path = join(folder, FILE);
+    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // SQLite does not wait for others while it switches a new file to WAL.
+    using opening = Deno.openSync(join(folder, "journal.lock"), { create: true, write: true, mode: 0o600 });
+    opening.lockSync(true);
+    if (!entryInfo(path)) Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
+    this.#db = new DatabaseSync(path);
+    try {
+      this.#prepare(path);
+    } catch (error) {
+      this.#db.close();
+      throw error;
+    }
+  }
+
+  #prepare(path: string): void {
+    this.#db.exec("PRAGMA busy_timeout = 10000");
+    const [{ user_version: version }] = this.all<{ user_version: number }>("PRAGMA user_version");
+    if (version > FORMAT_VERSION) {
+      throw new AgentError(
+        `Cannot use the journal ${quote(path)}: it has format ${version}, and this agent knows format ` +
+          `${FORMAT_VERSION}. Update agent, or set AGENT_HOME to another folder.`,
+      );
+    }
+    if (version === 0) {
+      this.#db.exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
+      this.transaction(() => this.#db.exec(SCHEMA));
+    }
+    this.#db.exec(
+      `PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+       PRAGMA journal_size_limit = 4194304`,
+    );
+  }
+
+  #statement(sql: string): StatementSync {
+    if (!this.#statements.has(sql)) this.#statements.set(sql, this.#db.prepare(sql));
+    return this.#statements.get(sql)!;
+  }
+
+  run(sql: string, ...values: SQLInputValue[]): void {
+    this.#statement(sql).run(...values);
+  }
+
+  all<Row>(sql: string, ...values: SQLInputValue[]): Row[] {
+    return this.#statement(sql).all(...values) as Row[];
+  }
+
+  transaction(work: () => void): void {
+    this.#db.exec("BEGIN IMMEDIATE");
+    try {
+      work();
+      this.#db.exec("COMMIT");
+    } finally {
+      if (this.#db.isTransaction) this.#db.exec("ROLLBACK");
+    }
+  }
+
+  /** The bytes that the rows take. */
+  size(): number {
+    const sql = "SELECT page_count * page_size AS bytes FROM pragma_page_count, pragma_page_size";
+    return this.all<{ bytes: number }>(sql)[0].bytes;
+  }
+
+  /** Holds a run's kept files, each named by the id of its change, and the run's lock. */
+  keptFolder(run: string): string {
+    return join(this.folder, "kept", run);
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
+  }
+}

@@ -1,0 +1,127 @@
+import { AgentError } from "../../core/errors.ts";
+import { dataFolder } from "../../core/folders.ts";
+import { parse } from "../../core/messages.ts";
+import { quote } from "../../core/text.ts";
+import { Database } from "./database.ts";
+import { isHeld } from "./lock.ts";
+import type { Job, Step } from "./steps.ts";
+
+interface Measured {
+  started: string;
+  status: string;
+  error: string | null;
+  durationMs: number | null;
+  cpuMs: number | null;
+  peakBytes: number | null;
+}
+
+export interface Run extends Measured {
+  id: string;
+  command: string;
+  cwd: string;
+  dryRun: boolean;
+  keptBytes: number;
+  calls: number;
+}
+
+export interface RecordedCall extends Measured {
+  run: string;
+  id: number;
+  tool: string;
+  arguments: unknown;
+  summary: string | null;
+  result: unknown;
+  route: string | null;
+}
+
+export interface RecordedStep extends RecordedCall {
+  step: Step;
+}
+
+const MEASURED = "started, status, error, durationMs, cpuMs, peakBytes";
+const SELECT = `SELECT id, command, cwd, dryRun, keptBytes, ${MEASURED},
+  (SELECT count(*) FROM calls WHERE run = runs.id) AS calls FROM runs`;
+
+function settled(db: Database, row: Run): Run {
+  const run = { ...row, dryRun: Boolean(row.dryRun) };
+  if (run.status !== "running" || isHeld(db, run.id)) return run;
+  // It may have ended in good order since its row was read.
+  const [now = row] = db.all<Run>(`${SELECT} WHERE id = ?`, run.id);
+  return { ...now, dryRun: run.dryRun, status: now.status === "running" ? "killed" : now.status };
+}
+
+/** The newest first. */
+function lastRuns(db: Database, count: number): Run[] {
+  return db.all<Run>(`${SELECT} ORDER BY started DESC, rowid DESC LIMIT ?`, count).map((row) =>
+    settled(db, row)
+  );
+}
+
+function noSuchRun(name: string): AgentError {
+  return new AgentError(
+    `Cannot find the run ${quote(name)}: the journal does not hold it. "agent history" lists the runs.`,
+  );
+}
+
+/** The user's journal, in which to find the run `name`. Without a journal there is no such run. */
+export function journalFor(name: string): Database {
+  const db = Database.existing(dataFolder());
+  if (!db) throw noSuchRun(name);
+  return db;
+}
+
+/** The newest runs in the user's journal. */
+export function recentRuns(count: number): Run[] {
+  using db = Database.existing(dataFolder());
+  return db ? lastRuns(db, count) : [];
+}
+
+/** `name` is an id, or "last" for the newest. */
+export function findRun(db: Database, name: string): Run {
+  const [run] = name === "last"
+    ? lastRuns(db, 1)
+    : db.all<Run>(`${SELECT} WHERE id = ?`, name).map((row) => settled(db, row));
+  if (!run) throw noSuchRun(name);
+  return run;
+}
+
+export function jobOf(db: Database, run: Run): Job | undefined {
+  return JSON.parse(
+    String(db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", run.id)[0].job),
+  ) ?? undefined;
+}
+
+/** The id of the run that took this one up. */
+export function resumerOf(db: Database, run: Run): string | undefined {
+  return db.all<{ id: string }>("SELECT id FROM runs WHERE job ->> 'resumes' = ? AND NOT dryRun", run.id)[0]
+    ?.id;
+}
+
+/** In its own run, or in one that its run continues. */
+export function isDone({ status }: RecordedCall): boolean {
+  return status === "done" || status === "recalled";
+}
+
+/** The calls that are stored whole. */
+export function stepsOf(db: Database, run: Run): RecordedStep[] {
+  const rows = db.all<{ id: number; step: string }>(
+    "SELECT id, step FROM calls WHERE run = ? AND step NOT NULL",
+    run.id,
+  );
+  const steps = new Map(rows.map(({ id, step }) => [id, parse(step) as Step]));
+  return callsOf(db, run).flatMap((call) =>
+    steps.has(call.id) ? [{ ...call, step: steps.get(call.id)! }] : []
+  );
+}
+
+export function callsOf(db: Database, run: Run): RecordedCall[] {
+  const select = `SELECT run, id, tool, arguments, summary, result, route, ${MEASURED} FROM calls`;
+  return db.all<RecordedCall>(`${select} WHERE run = ? ORDER BY id`, run.id).map((call) => ({
+    ...call,
+    arguments: JSON.parse(String(call.arguments)),
+    result: JSON.parse(String(call.result)),
+    status: call.status === "running" && run.status !== "running"
+      ? run.status === "killed" ? "killed" : "unknown"
+      : call.status,
+  }));
+}

@@ -1,0 +1,98 @@
+import { createHash } from "node:crypto";
+import { join, relative } from "node:path";
+import { contextFor } from "../../core/deadline.ts";
+import { entryInfo } from "../../core/paths.ts";
+import { walk } from "../disk.ts";
+
+/** For each absolute path at or below some root, its type, mode and content. */
+export type Manifest = Map<string, string>;
+
+/** The fingerprint of a place where nothing is. */
+export const ABSENT = "";
+
+/** The root and all below it, parents first. Pipes, sockets and devices hold no data and are left out. */
+export async function* entriesOf(
+  root: string,
+  signal?: AbortSignal,
+): AsyncGenerator<[string, Deno.FileInfo]> {
+  const holdsData = (info: Deno.FileInfo): boolean => info.isFile || info.isDirectory || info.isSymlink;
+  const top = entryInfo(root);
+  if (top && holdsData(top)) yield [root, top];
+  if (!top?.isDirectory) return;
+  for await (const { path } of walk(root, { context: contextFor(Infinity, signal) })) {
+    const info = Deno.lstatSync(path);
+    if (holdsData(info)) yield [path, info];
+  }
+}
+
+async function contentHash(path: string, size: number, signal?: AbortSignal): Promise<string> {
+  const hash = createHash("sha256");
+  const buffer = new Uint8Array(Math.min(size + 1, 1 << 20));
+  using file = Deno.openSync(path);
+  for (let count; (count = await file.read(buffer)) !== null;) {
+    signal?.throwIfAborted();
+    hash.update(buffer.subarray(0, count));
+  }
+  return hash.digest("hex");
+}
+
+export async function manifestOf(root: string, signal?: AbortSignal): Promise<Manifest> {
+  const manifest: Manifest = new Map();
+  for await (const [path, { isSymlink, isFile, mode, size }] of entriesOf(root, signal)) {
+    if (isSymlink) manifest.set(path, `link ${Deno.readLinkSync(path)}`);
+    else {manifest.set(
+        path,
+        isFile ? `file ${mode} ${await contentHash(path, size, signal)}` : `folder ${mode}`,
+      );}
+  }
+  return manifest;
+}
+
+/** The same for two trees exactly if their names, types, modes and contents are. */
+export function fingerprint(root: string, manifest: Manifest): string {
+  if (manifest.size === 0) return ABSENT;
+  const lines = [...manifest].map(([path, entry]) => JSON.stringify([relative(root, path), entry]));
+  return createHash("sha256").update(lines.sort().join("\n")).digest("hex");
+}
+
+export async function fingerprintOf(root: string, signal?: AbortSignal): Promise<string> {
+  return fingerprint(root, await manifestOf(root, signal));
+}
+
+export async function sizeOf(root: string, signal?: AbortSignal): Promise<number> {
+  let bytes = 0;
+  for await (const [, { size }] of entriesOf(root, signal)) bytes += size;
+  return bytes;
+}
+
+/** Copies with modes, times and links, and for the superuser with owners. */
+export async function duplicate(from: string, to: string, signal?: AbortSignal): Promise<void> {
+  const made: [string, Deno.FileInfo][] = [];
+  for await (const [path, info] of entriesOf(from, signal)) {
+    const target = join(to, relative(from, path));
+    if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(path), target);
+    else {
+      await (info.isFile ? Deno.copyFile(path, target) : Deno.mkdir(target, { mode: 0o700 }));
+      made.push([target, info]);
+    }
+  }
+  for (const [target, { mode, atime, mtime, uid, gid }] of made.reverse()) {
+    if (Deno.build.os !== "windows") {
+      if (Deno.uid() === 0) await Deno.chown(target, uid, gid);
+      await Deno.chmod(target, mode! & 0o7777);
+    }
+    if (mtime) await Deno.utime(target, atime ?? mtime, mtime);
+  }
+}
+
+/** Removes a tree if it is there, also one with read-only folders. */
+export async function discard(root: string): Promise<void> {
+  try {
+    if (Deno.build.os !== "windows") {
+      for await (const [path, info] of entriesOf(root)) if (info.isDirectory) Deno.chmodSync(path, 0o700);
+    }
+    await Deno.remove(root, { recursive: true });
+  } catch (error) {
+    if (!(error instanceof Deno.errors.NotFound)) throw error;
+  }
+}

@@ -1,0 +1,154 @@
+import { join } from "node:path";
+import { parse, stringify } from "../../core/messages.ts";
+import { Database } from "./database.ts";
+import { holdRun } from "./lock.ts";
+import type { Meter } from "./meter.ts";
+import { prune } from "./prune.ts";
+import { type Job, MAX_STEP_CHARACTERS, type Step } from "./steps.ts";
+import { Keeper } from "./undo-store.ts";
+import { boundedJson, boundedText } from "./values.ts";
+
+export interface RunFacts {
+  id: string;
+  command: string;
+  cwd: string;
+  dryRun: boolean;
+  maxBytes: number;
+  meter: Meter;
+}
+
+export interface CallFacts {
+  id: number;
+  tool: string;
+  meter: { started: string; read(): (number | null)[] };
+  status: string;
+  args?: unknown;
+  summary?: string;
+  result?: unknown;
+  error?: string;
+  route?: string;
+  step?: Step;
+}
+
+type Texts = Record<"arguments" | "summary" | "result" | "error" | "step", string | null>;
+
+/** The size limit is looked at again after this many characters of rows. */
+const PRUNE_EVERY = 64 * 1024;
+
+/** Writes the rows of one run. */
+export class Writer {
+  readonly keeper: Keeper;
+  readonly #db: Database;
+  readonly #lock: Deno.FsFile;
+  #written = 0;
+
+  constructor(
+    folder: string,
+    private readonly run: RunFacts,
+    private readonly redact: (text: string) => string,
+  ) {
+    using opened = new DisposableStack();
+    this.#db = opened.use(new Database(folder));
+    this.#lock = opened.use(holdRun(this.#db, run.id));
+    this.#db.run(
+      "INSERT INTO runs (id, command, cwd, dryRun, started, status) VALUES (?, ?, ?, ?, ?, 'running')",
+      ...[run.id, this.#text(run.command), run.cwd, Number(run.dryRun), run.meter.started],
+    );
+    this.keeper = new Keeper(this.#db, run.id, run.maxBytes);
+    opened.move();
+  }
+
+  async call({ id, tool, meter, status, ...facts }: CallFacts): Promise<void> {
+    const [args, result] = [facts.args, facts.result].map((value) => boundedJson(value, this.redact));
+    const [summary, error] = [facts.summary, facts.error].map((text) => this.#text(text));
+    const row = [
+      this.run.id,
+      id,
+      tool,
+      args,
+      summary,
+      meter.started,
+      status,
+      result,
+      error,
+      facts.route ?? null,
+      facts.step ? this.#step(facts.step) : null,
+    ];
+    this.#db.run(
+      "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      ...row,
+      ...status === "running" ? [null, null, null] : meter.read(),
+    );
+    this.#written += row.join().length;
+    if (this.#written > PRUNE_EVERY) await this.#shrink();
+  }
+
+  job(job: Job): void {
+    this.#db.run("UPDATE runs SET job = ? WHERE id = ?", stringify(job, this.redact), this.run.id);
+  }
+
+  /** Redacts this run's rows again, since a text may be stored before it is known to be secret. */
+  scrub(): void {
+    const { id, command } = this.run;
+    const db = this.#db;
+    const [{ before }] = db.all<{ before: number }>("SELECT total_changes() AS before");
+    const json = (text: string | null): string | null => text && stringify(parse(text), this.redact);
+    db.transaction(() => {
+      const shown = this.#text(command);
+      db.run("UPDATE runs SET command = ? WHERE id = ? AND command != ?", shown, id, shown);
+      const [{ job }] = db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", id);
+      if (json(job) !== job) db.run("UPDATE runs SET job = ? WHERE id = ?", json(job), id);
+      const select = "SELECT id, arguments, summary, result, error, step FROM calls WHERE run = ?";
+      for (const row of db.all<Texts & { id: number }>(select, id)) {
+        const old = [row.arguments, row.result, row.step, row.summary, row.error];
+        const clean = old.map((text, i) => i < 3 ? json(text) : text && this.redact(text));
+        if (clean.every((text, i) => text === old[i])) continue;
+        const update =
+          "UPDATE calls SET arguments = ?, result = ?, step = ?, summary = ?, error = ? WHERE run = ? AND id = ?";
+        db.run(update, ...clean, id, row.id);
+      }
+    });
+    const [{ after }] = db.all<{ after: number }>("SELECT total_changes() AS after");
+    // The log still holds the pages as they were.
+    if (after > before) db.all("PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+  async close(status: string, error?: string): Promise<void> {
+    using db = this.#db;
+    const folder = db.keptFolder(this.run.id);
+    {
+      using _lock = this.#lock;
+      db.run(
+        "UPDATE runs SET status = ?, error = ?, durationMs = ?, cpuMs = ?, peakBytes = ? WHERE id = ?",
+        ...[status, this.#text(error), ...this.run.meter.read(), this.run.id],
+      );
+      await this.#shrink();
+    }
+    // The folder stays if it holds kept files.
+    await Deno.remove(join(folder, "lock")).then(() => Deno.remove(folder)).catch(() => {});
+  }
+
+  #step({ arguments: args, kept, ...step }: Step): string {
+    const fitting = <T>(value: T): T | undefined =>
+      stringify(value ?? null).length > MAX_STEP_CHARACTERS ? undefined : value;
+    return stringify({ ...step, arguments: fitting(args), kept: fitting(kept) }, this.redact);
+  }
+
+  #text(text?: string): string | null {
+    return text === undefined ? null : boundedText(this.redact(text), 16_000);
+  }
+
+  /** If the runs in use are too much by themselves, this one gives up the older half of its calls. */
+  async #shrink(): Promise<void> {
+    const { id, maxBytes } = this.run;
+    this.#written = 0;
+    await prune(this.#db, maxBytes);
+    if (this.#db.size() <= maxBytes) return;
+    this.#db.run(
+      `DELETE FROM calls WHERE run = ? AND status != 'running'
+       AND id < (SELECT avg(id) FROM calls WHERE run = ? AND status != 'running')`,
+      id,
+      id,
+    );
+  }
+}

@@ -1,0 +1,82 @@
+import { quote } from "../core/text.ts";
+
+export const HIDDEN = "[secret]";
+/** A shorter value is hidden only as a whole word, since it is part of too many innocent ones. */
+const MIN_SIGNIFICANT_LENGTH = 4;
+/** A line of a secret with several lines is hidden by itself from this length. */
+const MIN_SIGNIFICANT_LINE = 8;
+
+/** The ways in which a value is written in messages, JSON and addresses. */
+function spellings(value: string): string[] {
+  const json = (text: string): string => JSON.stringify(text).slice(1, -1);
+  const quoted = quote(value, Infinity).slice(1, -1);
+  const shell = json(value).replaceAll("'", `'\\''`);
+  return [value, json(value), json(json(value)), quoted, shell, encodeURIComponent(value.toWellFormed())];
+}
+
+/** Values that must not be shown or stored. */
+export class Secrets {
+  readonly #spellings = new Set<string>();
+  #pattern?: RegExp;
+  /** The environment variables that were read as secrets. */
+  readonly variables = new Set<string>();
+
+  /** Grows whenever a new value is added. */
+  get size(): number {
+    return this.#spellings.size;
+  }
+
+  add(value: string): void {
+    const lines = value.split(/\r?\n/).filter((line) => line.length >= MIN_SIGNIFICANT_LINE);
+    for (const text of [value, value.trim(), ...lines]) {
+      if (text.trim()) spellings(text).forEach((spelling) => this.#spellings.add(spelling));
+    }
+    this.#pattern = undefined;
+  }
+
+  /** Hides each value, also where it is escaped or was cut short with an ellipsis. */
+  redact(text: string): string {
+    if (this.size === 0) return text;
+    this.#pattern ??= new RegExp(
+      [HIDDEN, ...this.#spellings].sort((a, b) => b.length - a.length).map((spelling) =>
+        spelling.length < MIN_SIGNIFICANT_LENGTH
+          ? `(?<!\\w)${RegExp.escape(spelling)}(?!\\w)`
+          : RegExp.escape(spelling)
+      ).join("|"),
+      "g",
+    );
+    const parts = text.replace(this.#pattern, HIDDEN).split("…");
+    return parts.map((part, i) => i === parts.length - 1 ? part : this.#withoutCutEnd(part)).join("…");
+  }
+
+  /** A copy of JSON data with every string redacted. Bytes stay as they are. */
+  redactData<T>(data: T): T {
+    if (this.size === 0 || data === null || data instanceof Uint8Array) return data;
+    if (typeof data === "string") return this.redact(data) as T;
+    if (Array.isArray(data)) return data.map((item) => this.redactData(item)) as T;
+    if (typeof data !== "object") return data;
+    return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, this.redactData(item)])) as T;
+  }
+
+  /** Changes the error itself, so that it keeps its class and code. */
+  redactError(error: unknown): unknown {
+    if (!(error instanceof Error)) return this.redactData(error);
+    for (const key of ["stack", "message"] as const) {
+      const text = error[key] ?? "";
+      const value = this.redact(text);
+      if (value !== text) Object.defineProperty(error, key, { value, writable: true, configurable: true });
+    }
+    return error;
+  }
+
+  #withoutCutEnd(text: string): string {
+    let start = text.length;
+    for (const spelling of this.#spellings) {
+      const head = spelling.slice(0, MIN_SIGNIFICANT_LENGTH);
+      let at = text.indexOf(head, Math.max(0, text.length - spelling.length));
+      while (at >= 0 && !spelling.startsWith(text.slice(at))) at = text.indexOf(head, at + 1);
+      if (at >= 0 && spelling.length > MIN_SIGNIFICANT_LENGTH) start = Math.min(start, at);
+    }
+    return start === text.length ? text : text.slice(0, start) + HIDDEN;
+  }
+}

@@ -1,0 +1,39 @@
+import type { z } from "zod";
+import { AgentError } from "../core/errors.ts";
+import { nearest, quote } from "../core/text.ts";
+import type { Tool } from "../core/tool.ts";
+
+export function findTool(tools: Tool[], name: string): Tool {
+  const tool = tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.alias === name);
+  if (tool) return tool;
+  const [near] = nearest(name, tools.map((tool) => tool.name));
+  throw new AgentError(
+    `Cannot call ${quote(name)}: there is no such tool. ${
+      near ? `The nearest is ${near}; ` : ""
+    }"agent tools" lists them.`,
+    "usage",
+  );
+}
+
+function explain(issue: z.core.$ZodIssue, tool: Tool): string {
+  const path = issue.path.join(".");
+  if (issue.code === "unrecognized_keys" && !path) {
+    const known = Object.keys((tool.input as z.ZodObject).shape);
+    return issue.keys.map((key) => {
+      const [near] = nearest(key, known);
+      return `there is no argument ${quote(key)}${near ? ` (the nearest is ${quote(near)})` : ""}`;
+    }).join("; ");
+  }
+  if (issue.code === "invalid_type" && path && issue.input === undefined) {
+    return `${quote(path)} is missing (expected ${issue.expected})`;
+  }
+  const message = issue.message.replace(/^Invalid input: /, "").replace(/\.$/, "");
+  return path ? `${quote(path)}: ${message}` : message;
+}
+
+export function parseArguments(tool: Tool, args: unknown): unknown {
+  const parsed = tool.input.safeParse(args, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const found = parsed.error.issues.slice(0, 5).map((issue) => explain(issue, tool)).join("; ");
+  throw new AgentError(`Cannot call ${tool.name}: ${found}.`, "usage");
+}

@@ -1,0 +1,224 @@
+import { z } from "zod";
+import { AgentError } from "../../core/errors.ts";
+import { isModifier, parseKey } from "../../core/keys.ts";
+import { describePattern, type Pattern, plainName } from "../../core/target.ts";
+import { quote } from "../../core/text.ts";
+import { type Call, changeTool, type Tool } from "../../core/tool.ts";
+import { click, fill, MAX_TEXT, setNumber, setState } from "../../desktop/element-actions.ts";
+import { focus } from "../../desktop/keyboard.ts";
+import { describeMatch } from "../../desktop/locate.ts";
+import { chooseMenu, selectOption, type Vet } from "../../desktop/menus.ts";
+import { drag, withPointer } from "../../desktop/pointer.ts";
+import { vet, vetLate } from "./control-checks.ts";
+import {
+  elementTarget,
+  lane,
+  operable,
+  pattern,
+  planOnElement,
+  planOnWindow,
+  scope,
+  target,
+  targetOf,
+} from "./target.ts";
+
+export const clickArguments = {
+  button: z.enum(["left", "right", "middle"]).default("left"),
+  count: z.int().min(1).max(3).default(1),
+  modifiers: z.array(z.string()).default([]),
+};
+
+export const notches = z.int().min(-1000).max(1000).default(0);
+
+export function describeClick(
+  { button, count, modifiers }: z.output<z.ZodObject<typeof clickArguments>>,
+): string {
+  return [...modifiers, ["", "", "double", "triple"][count], button !== "left" && button, "click"].filter(
+    Boolean,
+  ).join("-").toLowerCase();
+}
+
+export function parseModifiers(words: string[]): string[] {
+  const keys = words.map(parseKey);
+  const other = keys.find((key) => !isModifier(key));
+  if (other) {
+    throw new AgentError(
+      `Cannot hold ${quote(other)}: the modifiers are Control, Shift, Alt, Meta and Mod.`,
+      "usage",
+    );
+  }
+  return keys;
+}
+
+/** The risk of choosing an item that can be seen only later, and the check of the item once it is. */
+function choosing(call: Call, names: Pattern[]): { risk?: string; check: Vet } {
+  for (const name of names) if (typeof name === "string") call.controls.permit(name);
+  const last = names.at(-1)!;
+  const risk = call.controls.risk(typeof last === "string" ? last : last.regex);
+  return {
+    risk,
+    check(item, isLast) {
+      call.controls.permit(item.name);
+      // An earlier name of the path may turn out to be a command, and not a submenu.
+      const opens = !isLast && plainName(item.name) === "format";
+      vetLate(isLast ? risk : undefined, call.controls.risk(item.name, opens), item);
+    },
+  };
+}
+
+const POINTER = { route: "pointer" };
+
+const clickTool = changeTool({
+  name: "gui_click",
+  description:
+    "Click an element, once it is enabled, still and uncovered. What no snapshot shows: give x and y in the last screenshot.",
+  input: z.strictObject({
+    ...target,
+    ...clickArguments,
+    via: z.enum(["accessibility", "pointer"]).optional(),
+    x: z.number().optional(),
+    y: z.number().optional(),
+  }),
+  lane,
+  plan({ x, y, ...args }, call) {
+    const how = { ...args, modifiers: parseModifiers(args.modifiers) };
+    const point = x !== undefined && y !== undefined ? { x, y } : undefined;
+    if ((x ?? y) !== undefined && (!point || targetOf(args).steps.length)) {
+      throw new AgentError("Cannot click: give both x and y, or else name an element.", "usage");
+    }
+    return planOnElement(
+      { ...args, ...point && { point } },
+      call,
+      describeClick(how),
+      (desktop, match) => click(desktop, call, match, how),
+      { presses: true },
+    );
+  },
+});
+
+const fillTool = changeTool({
+  name: "gui_fill",
+  description: "Set a field's text, a slider's number or a checkbox (true or false), and read it back.",
+  input: z.strictObject({ ...target, value: z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]) }),
+  lane,
+  async plan({ value, ...args }, call) {
+    if (typeof value === "boolean") {
+      return await planOnElement(
+        args,
+        call,
+        value ? "check" : "uncheck",
+        (desktop, match) => setState(desktop, call, match, "checked", value),
+        { presses: value },
+      );
+    }
+    const desktop = await call.desktop();
+    const match = await operable(desktop, call, elementTarget(args, "fill"), "fill");
+    const { role, states } = match.element;
+    if (states.includes("password")) call.secrets.add(String(value));
+    const number = role === "slider" || role === "spinbutton" && typeof value === "number"
+      ? Number(value)
+      : NaN;
+    if (!Number.isNaN(number)) {
+      return {
+        summary: `set ${describeMatch(match)} to ${number}`,
+        run: () => setNumber(desktop, call, match, number),
+      };
+    }
+    return {
+      summary: `fill ${describeMatch(match)} with ${
+        states.includes("password") ? "a password" : quote(String(value))
+      }`,
+      run: () => fill(desktop, call, match, String(value)),
+    };
+  },
+});
+
+const select = changeTool({
+  name: "gui_select",
+  description: "Choose an option of a drop-down, list, table or row of tabs by its name, and read it back.",
+  input: z.strictObject({ ...target, value: pattern }),
+  lane,
+  async plan(args, call) {
+    const { risk, check } = choosing(call, [args.value]);
+    const verb = `select ${describePattern(args.value)} in`;
+    const plan = await planOnElement(
+      args,
+      call,
+      verb,
+      (desktop, match) =>
+        desktop.exclusive(call, () => selectOption(desktop, call, match, args.value, check)),
+    );
+    return { ...plan, risk };
+  },
+});
+
+const menu = changeTool({
+  name: "gui_menu",
+  description:
+    'Choose a menu item by its path, such as ["File", "Save As"], from the menu bar or an open menu.',
+  input: z.strictObject({ ...scope, path: z.array(pattern).min(1).max(8) }),
+  lane,
+  async plan(args, call) {
+    const { risk, check } = choosing(call, args.path);
+    const verb = `choose ${args.path.map(describePattern).join(" > ")} in`;
+    const plan = await planOnWindow(
+      args,
+      call,
+      verb,
+      (desktop, window) => desktop.exclusive(call, () => chooseMenu(desktop, call, window, args.path, check)),
+    );
+    return { ...plan, risk };
+  },
+});
+
+const scroll = changeTool({
+  name: "gui_scroll",
+  description:
+    "Turn the wheel over an element by notches, positive down and right. With none, bring it into view.",
+  input: z.strictObject({ ...target, dx: notches, dy: notches }),
+  lane,
+  plan: ({ dx, dy, ...args }, call) =>
+    planOnElement(
+      args,
+      call,
+      dx || dy ? `scroll by ${dx},${dy} over` : "scroll to",
+      async (desktop, match) =>
+        await withPointer(desktop, call, match, () => [{ kind: "wheel", dx, dy }]) ?? POINTER,
+    ),
+});
+
+const dragTool = changeTool({
+  name: "gui_drag",
+  description: "Drag an element onto another, which `to` names in the same way.",
+  input: z.strictObject({ ...target, to: z.strictObject(target) }),
+  lane,
+  async plan({ to, ...args }, call) {
+    const desktop = await call.desktop();
+    const place = to.app === undefined && to.window === undefined
+      ? { ...to, app: args.app, pid: args.pid, window: args.window }
+      : to;
+    const from = await operable(desktop, call, elementTarget(args, "drag"), "drag");
+    const onto = await operable(desktop, call, elementTarget(place, "drop"), "drop on", 1);
+    return {
+      summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
+      risk: vet(desktop, call, onto.element) ?? vet(desktop, call, from.element),
+      run: async () => await drag(desktop, call, from, onto) ?? POINTER,
+    };
+  },
+});
+
+const element = changeTool({
+  name: "gui_element",
+  description: "Hover over, focus, expand or collapse an element.",
+  unlisted: true,
+  input: z.strictObject({ ...target, action: z.enum(["hover", "focus", "expand", "collapse"]) }),
+  lane,
+  plan: ({ action, ...args }, call) =>
+    planOnElement(args, call, action === "hover" ? "hover over" : action, async (desktop, match) => {
+      if (action === "hover") return await withPointer(desktop, call, match, () => []) ?? POINTER;
+      if (action === "focus") return await focus(desktop, call, match) ?? {};
+      return await setState(desktop, call, match, "expanded", action === "expand");
+    }),
+});
+
+export const elementTools: Tool[] = [clickTool, fillTool, select, menu, scroll, dragTool, element];

@@ -1,0 +1,63 @@
+/** Ends a wait behind a dialog that nobody answers, and shows that dialog. */
+import { join } from "node:path";
+import { contextFor, NotYet } from "../../core/deadline.ts";
+import type { WindowInfo } from "../../core/driver.ts";
+import { descendants } from "../../core/element.ts";
+import { AgentError } from "../../core/errors.ts";
+import { dataFolder } from "../../core/folders.ts";
+import { quote } from "../../core/text.ts";
+import type { Call } from "../../core/tool.ts";
+import { capture } from "../../desktop/capture.ts";
+import type { Desktop } from "../../desktop/desktop.ts";
+import { printSnapshot, snapshotOf } from "../../desktop/snapshot.ts";
+import { encodeImage } from "../../vision/image.ts";
+
+/** A dialog that has just been answered is gone well within this. */
+const GRACE_MS = 2000;
+const REPORT_MS = 3000;
+const KEPT_PICTURES = 20;
+const MAX_LINES = 30;
+
+async function savePicture(desktop: Desktop, call: Call, dialog: WindowInfo): Promise<string> {
+  const { pixels } = await capture(
+    desktop,
+    contextFor(REPORT_MS, call.signal),
+    dialog.bounds,
+    (window) => window?.pid === dialog.pid,
+  );
+  const folder = join(dataFolder(), "dialogs");
+  await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
+  const older = [...Deno.readDirSync(folder)].map(({ name }) => name).sort().slice(0, 1 - KEPT_PICTURES);
+  await Promise.allSettled(older.map((name) => Deno.remove(join(folder, name))));
+  const path = join(folder, `${new Date().toISOString().replace(/[:.]/g, "-")}.png`);
+  await Deno.writeFile(path, await encodeImage(pixels, "png"));
+  return path;
+}
+
+/** For one call's wait: answers `NotYet` while the dialog may still go by itself, and then throws. */
+export function watchdog(
+  desktop: Desktop,
+  call: Call,
+  goal: string,
+): (dialog: WindowInfo) => Promise<NotYet> {
+  const firstSeen = new Map<string, number>();
+  return async (dialog) => {
+    const inTheWay = `the dialog ${quote(dialog.title, 80)} is in the way`;
+    if (!firstSeen.has(dialog.id)) firstSeen.set(dialog.id, performance.now());
+    if (performance.now() - firstSeen.get(dialog.id)! < GRACE_MS) {
+      return new NotYet(`${inTheWay}; answer it first`);
+    }
+    const content = await snapshotOf(desktop, contextFor(REPORT_MS, call.signal), dialog, {});
+    if (descendants(content).some(({ role }) => role === "progressbar")) {
+      return new NotYet(`${inTheWay}, showing progress`);
+    }
+    const text = printSnapshot([content]).split("\n").slice(0, MAX_LINES).join("\n");
+    const picture = call.dryRun || dialog.unplaced
+      ? ""
+      : `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
+    throw new AgentError(
+      `Cannot ${goal}: ${inTheWay}. Answer it first, or handle it with agent.onDialog.\n${text}${picture}`,
+      "blocked",
+    );
+  };
+}

@@ -2,8 +2,9 @@ import assert from "node:assert/strict";
 import { decodeImage } from "../vision/image.ts";
 import { FORMS } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
+import { NEEDS_BINARY, skipIf } from "./support/skip.ts";
 
-const ignore = !FORMS.binary;
+const test = (name, fn) => Deno.test(skipIf(NEEDS_BINARY, name), fn);
 const names = (path) => [...Deno.readDirSync(path)].map(({ name }) => name).sort();
 
 /** Runs a copy of the binary with an empty home and no variable that leads to Deno, Node or a cache. */
@@ -20,11 +21,11 @@ function alone(files = {}) {
   return { ...folder, run };
 }
 
-Deno.test("binary: it is at most 145 MB", { ignore }, () => {
+test("binary: it is at most 145 MB", () => {
   assert(Deno.statSync(FORMS.binary[0]).size <= 145_000_000);
 });
 
-Deno.test("binary: it runs TypeScript from disk by itself and writes nothing", { ignore }, async () => {
+test("binary: it runs TypeScript from disk by itself and writes nothing", async () => {
   using agent = alone({
     "work/main.ts": "import { n } from './n.ts'; console.log(n);",
     "work/n.ts": "export const n: number = 4;",
@@ -33,9 +34,8 @@ Deno.test("binary: it runs TypeScript from disk by itself and writes nothing", {
   assert.deepEqual([names(agent.at("bin")), names(agent.at("work"))], [["agent"], ["main.ts", "n.ts"]]);
 });
 
-Deno.test(
+test(
   "binary: two first screenshots at once unpack sharp into the cache folder",
-  { ignore },
   async () => {
     using agent = alone();
     const files = ["a.png", "b.png"];

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { cacheFolder, configFile, dataFolder, pluginsFolder } from "../core/folders.ts";
 import { everything, Permissions } from "../runtime/permissions.ts";
 import { tempFolder } from "./support/folder.ts";
+import { NEEDS_LINUX, skipIf } from "./support/skip.ts";
 
 const denied = (message) => ({ code: "denied", message });
 const never = () => assert.fail("It asked.");
@@ -26,8 +27,7 @@ Deno.test("guarded: no grant changes our files, their parents or the links to th
 });
 
 Deno.test(
-  "guarded: a process's variables need the whole env class",
-  { ignore: Deno.build.os !== "linux" },
+  skipIf(NEEDS_LINUX, "guarded: a process's variables need the whole env class"),
   async () => {
     for (
       const rules of [{ allow: { read: true, env: ["A"] } }, { allow: everything(), deny: { env: ["A"] } }]

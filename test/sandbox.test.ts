@@ -3,9 +3,12 @@ import { FORMS, runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { childrenOf, isRunning, readUntil, waitUntil } from "./support/processes.ts";
 import { outputOf } from "./support/script.ts";
+import { NEEDS_BINARY, skipIf } from "./support/skip.ts";
 
-for (const [form, command] of Object.entries(FORMS)) {
-  const test = (name, body) => Deno.test(`sandbox (${form}): ${name}`, body);
+for (const form of ["source", "binary"]) {
+  const command = FORMS[form];
+  const reason = form === "binary" && NEEDS_BINARY;
+  const test = (name, body) => Deno.test(skipIf(reason, `sandbox (${form}): ${name}`), body);
 
   test("no known way leads to the runtime, even under -A", async () => {
     const output = await outputOf(

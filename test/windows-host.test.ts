@@ -6,10 +6,11 @@ import { networkPath, plainWindowsPath } from "../core/windows-paths.ts";
 import { batchLine } from "../runtime/batch-file.ts";
 import { Permissions } from "../runtime/permissions.ts";
 import { startFamily } from "../runtime/process-group.ts";
+import { NEEDS_WINDOWS, skipIf } from "./support/skip.ts";
 
-const onWindows = (name, fn) =>
+const onWindows = (name, fn, reason = NEEDS_WINDOWS) =>
   Deno.test(
-    { name, ignore: Deno.build.os !== "windows", sanitizeOps: false, sanitizeResources: false },
+    { ...skipIf(reason, name), sanitizeOps: false, sanitizeResources: false },
     async () => {
       const folder = Deno.realPathSync(Deno.makeTempDirSync());
       try {
@@ -71,11 +72,16 @@ onWindows(
       await assert.rejects(permissions.path("write", path), { code: "denied" }, path);
     }
     await assert.rejects(permissions.require("run", "CMD.EXE"), { code: "denied" });
-    if (inWine) return;
-    Deno.symlinkSync(folder, join(open, "up"), { type: "junction" });
-    await assert.rejects(permissions.path("write", join(open, "up", "a")), { code: "denied" });
   },
 );
+
+onWindows("a junction does not lead out of a granted folder", async (folder) => {
+  const open = join(folder, "open");
+  Deno.mkdirSync(open);
+  Deno.symlinkSync(folder, join(open, "up"), { type: "junction" });
+  const permissions = new Permissions({ allow: { write: [open] } }, folder);
+  await assert.rejects(permissions.path("write", join(open, "up", "a")), { code: "denied" });
+}, inWine ? "They need junctions, which Wine lacks. Run them on Windows." : NEEDS_WINDOWS);
 
 onWindows("a short name is checked as the long one", async (folder) => {
   const long = join(folder, "a long secret name");

@@ -19,6 +19,7 @@ import { contextFor, NotYet, until } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
 import { centre, contains } from "../../core/geometry.ts";
 import { plainName } from "../../core/target.ts";
+import { skipIf } from "./skip.ts";
 
 const soon = () => contextFor(20_000);
 const eventually = (goal, attempt) =>
@@ -198,18 +199,15 @@ const CHECKS = {
 };
 
 /** The checks share one form and run in order. */
-export function driverContract(name, open, { lacks = {} } = {}) {
+export function driverContract(name, open, { lacks = {}, skip } = {}) {
   assert.deepEqual(Object.keys(lacks).filter((check) => !(check in CHECKS)), []);
-  Deno.test({ name: `driver contract: ${name}`, sanitizeOps: false, sanitizeResources: false }, async (t) => {
+  const test = skipIf(skip, `driver contract: ${name}`);
+  Deno.test({ ...test, sanitizeOps: false, sanitizeResources: false }, async (t) => {
     const form = await open();
     try {
       for (const [check, run] of Object.entries(CHECKS)) {
-        const reason = lacks[check];
-        await t.step({
-          name: reason ? `${check} (${reason})` : check,
-          ignore: !!reason,
-          fn: () => run(handsOn(form)),
-        });
+        const reason = lacks[check] && `They cannot run on ${name}: ${lacks[check]}.`;
+        await t.step({ ...skipIf(reason, check), fn: () => run(handsOn(form)) });
       }
     } finally {
       await form.close();

@@ -4,17 +4,15 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { NEEDS_WINE, skipIf, WINE_LAUNCHER } from "./skip.ts";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
-const TOOL = join(CHECKOUT, "../shared/tools/in-wine");
 const ROOT = join(Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "wine10-root");
 const MAX_RUN_S = 180;
 
-export const hasWine = Deno.build.os === "linux" && existsSync(TOOL);
-
-/** A test that is ignored where there is no Wine. */
+/** A test that is skipped where there is no Wine. */
 export function wineTest(name, fn) {
-  Deno.test({ name, fn, ignore: !hasWine, sanitizeOps: false, sanitizeResources: false });
+  Deno.test({ ...skipIf(NEEDS_WINE, name), fn, sanitizeOps: false, sanitizeResources: false });
 }
 
 function run(program, args, env = {}) {
@@ -34,7 +32,7 @@ const copies = new Map();
 function privateCopy(display, dpi) {
   const key = `${display} ${dpi}`;
   if (copies.has(key)) return copies.get(key);
-  if (!existsSync(join(ROOT, "prefix/drive_c/windows/deno.exe"))) run(TOOL, ["--version"]);
+  if (!existsSync(join(ROOT, "prefix/drive_c/windows/deno.exe"))) run(WINE_LAUNCHER, ["--version"]);
   run(Deno.execPath(), ["install", "--quiet", "--frozen", "--os=win32", "--arch=x64"]);
   const cache = Deno.makeTempDirSync({ dir: join(ROOT, ".."), prefix: "wine-copy-" });
   addEventListener("unload", () => run("rm", ["-rf", cache]));
@@ -66,7 +64,7 @@ export async function inWine(args, { env = {}, stdin = "", dpi = 96 } = {}) {
       streams,
       "timeout",
       `${MAX_RUN_S}`,
-      TOOL,
+      WINE_LAUNCHER,
       ...args,
     ],
     cwd: CHECKOUT,

@@ -7,10 +7,10 @@ import { decodeImage } from "../../vision/image.ts";
 import { withEnv } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { PATIENCE_MS, waitUntil } from "../support/processes.ts";
+import { NEEDS_LINUX, skipIf } from "../support/skip.ts";
 
 const NOBODY = 65534;
 const X_SOCKETS = "/tmp/.X11-unix";
-const ignore = Deno.build.os !== "linux";
 
 const bus = (services) =>
   `<busconfig><type>session</type><listen>unix:tmpdir=/tmp</listen><servicedir>${services}</servicedir>
@@ -182,7 +182,7 @@ export async function startSession(compositor) {
 /** Puts the tests of the calling file, and the programs that they start, in a session. Gives a way to reach it. */
 export function onWayland(compositor) {
   let session, env;
-  if (ignore) return;
+  if (NEEDS_LINUX) return;
   Deno.test.beforeAll(async () => {
     session = await startSession(compositor);
     env = withEnv(session.env);
@@ -195,7 +195,7 @@ export function onWayland(compositor) {
 }
 
 export function waylandTest(name, fn) {
-  Deno.test({ name, fn, ignore, sanitizeOps: false, sanitizeResources: false });
+  Deno.test({ ...skipIf(NEEDS_LINUX, name), fn, sanitizeOps: false, sanitizeResources: false });
 }
 
 /** Waits until a picture of the screen shows the red of the blind window. */

@@ -7,18 +7,17 @@ import { driverContract } from "../support/contract.ts";
 import { BRIEF, command, openBlind, openForm, trustingAgent, withEnv } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { waitUntil } from "../support/processes.ts";
+import { NEEDS_LINUX } from "../support/skip.ts";
 import { onWayland, waylandTest } from "./session.ts";
 
 onWayland("sway");
 
-if (Deno.build.os === "linux") {
-  driverContract("sway", async () => {
-    const form = await openForm("gtk3");
-    const driver = waylandDriver(Deno.env.toObject());
-    const close = () => driver.close().then(form[Symbol.asyncDispose]);
-    return { driver, title: "GTK 3 form", events: form.events, close };
-  }, { lacks: { watching: "Wayland shows no program the input of others" } });
-}
+driverContract("sway", async () => {
+  const form = await openForm("gtk3");
+  const driver = waylandDriver(Deno.env.toObject());
+  const close = () => driver.close().then(form[Symbol.asyncDispose]);
+  return { driver, title: "GTK 3 form", events: form.events, close };
+}, { skip: NEEDS_LINUX, lacks: { watching: "Wayland shows no program the input of others" } });
 
 const HANZI = Array.from({ length: 50 }, (_, n) => String.fromCodePoint(0x4e00 + n * 7)).join("");
 

@@ -13,5 +13,5 @@ wineTest("paths, batch files and jobs work under Wine", async () => {
     "test/windows-host.test.ts",
   ]);
   assert.equal(code, 0, stdout + stderr);
-  assert.match(stdout, /6 passed \| 0 failed \(/);
+  assert.match(stdout, /6 passed \| 0 failed \| 1 ignored \(/);
 });

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { LAYOUTS, LAYOUTS_32, WIN } from "../../ffi/windows/constants.ts";
 import { SYMBOLS } from "../../ffi/windows/symbols.ts";
 import { tempFolder } from "../support/folder.ts";
-import { compileForWindows, wineTest } from "../support/wine.ts";
+import { compileForWindows } from "../support/wine.ts";
 
 const HEADERS = ["windows", "commctrl", "dwmapi", "hidusage", "winternl", "stddef"];
 const PRELUDE = [
@@ -36,7 +36,7 @@ function layoutClaims(layouts) {
   ]);
 }
 
-wineTest("constants are those of the headers", () => {
+Deno.test("constants are those of the headers", () => {
   compile(
     Object.entries(WIN).map(([name, value]) =>
       `(long long)(${name}) == ${value}LL || (unsigned)(long long)(${name}) == ${value}LL`
@@ -45,12 +45,12 @@ wineTest("constants are those of the headers", () => {
   assert.throws(() => compile(["WM_NULL == 1"]), /static assertion failed/);
 });
 
-wineTest("structs lie as the compiler lays them, also in 32-bit programs", () => {
+Deno.test("structs lie as the compiler lays them, also in 32-bit programs", () => {
   compile(layoutClaims(LAYOUTS));
   compile(layoutClaims(LAYOUTS_32), ["-m32"]);
 });
 
-wineTest("functions take and give what the headers say", () => {
+Deno.test("functions take and give what the headers say", () => {
   const prototypes = compile([]);
   const claims = Object.values(SYMBOLS).flatMap(Object.entries).flatMap(
     ([key, { name = key, parameters, result }]) => {

@@ -38,6 +38,9 @@ jobs:
         with:
           deno-version: 2.9.6
       - run: deno install --frozen
+      - name: Run the unit tests before any system package is installed
+        if: runner.os == 'Linux'
+        run: deno task test:unit
       - if: runner.os == 'Linux'
         run: |
           source scripts/setup

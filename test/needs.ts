@@ -1,0 +1,138 @@
+/**
+ * What each test file needs from the system. Add a line to NEEDS when you add a file outside test/unit/.
+ * Until then the file gets every package, and test/runner.test.ts fails.
+ */
+import { NEEDS_BINARY, NEEDS_WINE } from "./support/skip.ts";
+
+/** A unit test takes a few seconds at most, and passes with an empty PATH and no display. */
+const UNIT = "unit";
+
+/** Too slow for a unit test, or starts only programs that every Linux has, such as `sh`. */
+const NO_PACKAGES: string[] = [];
+
+/** The virtual X11 desktop, and the libraries that the driver loads. Fonts decide where controls lie. */
+const DESKTOP = [
+  ...["xvfb", "openbox", "dbus", "at-spi2-core", "x11-xkb-utils", "xkb-data"],
+  ...["libatspi2.0-0", "libxtst6", "libxext6", "libxi6", "libxres1", "libxdamage1", "libxkbcommon0"],
+  ...["fonts-dejavu-core", "fonts-wqy-microhei"],
+];
+const ICONS = ["adwaita-icon-theme", "librsvg2-common"];
+const GTK3 = ["python3-gi", "gir1.2-gtk-3.0", ...ICONS];
+const GTK4 = ["python3-gi", "gir1.2-gtk-4.0", ...ICONS];
+const QT = ["python3-pyqt5"];
+/** Also for `openBlind`. */
+const TK = ["python3-tk"];
+/** `xprop` and `xwininfo`, and the fixtures that ask the X server, such as the one behind `inputState`. */
+const X_TOOLS = ["python3", "x11-utils"];
+const CALCULATOR = ["gnome-calculator", ...ICONS];
+const EDITOR = ["mousepad", ...ICONS];
+
+/** The tests on Wayland open the same forms, and some of them through XWayland. */
+const WAYLAND = [...DESKTOP, ...GTK3, ...TK, "xwayland", "wl-clipboard"];
+const MUTTER = [
+  ...["mutter", "pipewire", "wireplumber", "libglib2.0-bin"],
+  ...["gstreamer1.0-tools", "gstreamer1.0-plugins-base", "gstreamer1.0-pipewire"],
+];
+const SWAY = ["sway", "grim", "x11-xserver-utils"];
+
+const GCC = ["gcc", "libc6-dev"];
+const MINGW = ["gcc-mingw-w64-x86-64-win32"];
+
+/** Debian packages for each file, by its path below test/ without ".test.ts". */
+export const NEEDS: Record<string, string[] | typeof UNIT> = {
+  "binary": NEEDS_BINARY ? NO_PACKAGES : DESKTOP,
+  "brakes": NO_PACKAGES,
+  "cli": ["procps"],
+  "config": UNIT,
+  "controls": UNIT,
+  "dbus": UNIT,
+  "fetch": UNIT,
+  "files": NO_PACKAGES,
+  "gate": UNIT,
+  "git-plugin": ["git"],
+  "ground": UNIT,
+  "guarded": UNIT,
+  "image": UNIT,
+  "imports": UNIT,
+  "init": NO_PACKAGES,
+  "journal": NO_PACKAGES,
+  "keys": UNIT,
+  "limits": NO_PACKAGES,
+  "manual": ["git"],
+  "marketplace": ["openssl"],
+  "mcp-client": NO_PACKAGES,
+  "model-commands": ["tmux"],
+  "model-loop": UNIT,
+  "ocr": NO_PACKAGES,
+  "permissions": NO_PACKAGES,
+  "prompt": ["tmux"],
+  "repl": ["tmux"],
+  "replay": UNIT,
+  "resume": NO_PACKAGES,
+  "runner": UNIT,
+  "sandbox": ["procps"],
+  "script": NO_PACKAGES,
+  "serve": NO_PACKAGES,
+  "sizes": NO_PACKAGES,
+  "snapshot": UNIT,
+  "system": NO_PACKAGES,
+  "target": UNIT,
+  "template": UNIT,
+  "testing": ["python3"],
+  "transpile": UNIT,
+  "ts-plugin": NO_PACKAGES,
+  "ui": NO_PACKAGES,
+  "undo": NO_PACKAGES,
+  "view": UNIT,
+  "windows-host": UNIT,
+
+  "gui/brakes": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, ...EDITOR],
+  "gui/commands": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "xdg-utils", "file"],
+  "gui/controls": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
+  "gui/driver": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "procps"],
+  "gui/faults": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium", "libreoffice-calc", "libreoffice-gtk3"],
+  "gui/focus": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
+  "gui/keyboard": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, "chromium", "xclip"],
+  "gui/killed": [...DESKTOP, ...QT, ...X_TOOLS],
+  "gui/manual": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, ...EDITOR],
+  "gui/model": [...DESKTOP, ...GTK3],
+  "gui/plugin": [...DESKTOP, ...GTK3],
+  "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
+  "gui/report": [...DESKTOP, ...GTK3, "chromium"],
+  "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],
+  "gui/sight": [...DESKTOP, ...GTK3, ...TK, "chromium"],
+  "gui/steady": [...DESKTOP, ...GTK3],
+  "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "git", "thunar"],
+  "gui/testing": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
+  "gui/ui": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium"],
+  "gui/windows": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS],
+
+  "macos/arm64": [...GCC, "qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
+  "macos/contract": GCC,
+  "macos/driver": GCC,
+
+  "wayland/mutter": [...WAYLAND, ...MUTTER, ...GTK4, ...QT, "qtwayland5"],
+  "wayland/portal": [...WAYLAND, ...MUTTER, "xdg-desktop-portal", "xdg-desktop-portal-gnome"],
+  "wayland/sway": [...WAYLAND, ...SWAY, ...GTK4, ...QT, "qtwayland5", "procps"],
+  "wayland/wire": UNIT,
+
+  "windows/host": NEEDS_WINE ? NO_PACKAGES : DESKTOP,
+  "windows/layouts": MINGW,
+  "windows/uia": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
+  "windows/wine": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
+};
+
+/** `file` is a path from the root of the checkout, with forward slashes. Undefined for an unlisted file. */
+export function needsOf(file: string): string[] | typeof UNIT | undefined {
+  if (file.startsWith("test/unit/")) return UNIT;
+  return Object.entries(NEEDS).find(([name]) => file === `test/${name}.test.ts`)?.[1];
+}
+
+export function isUnitTest(file: string): boolean {
+  return needsOf(file) === UNIT;
+}
+
+export function packagesFor(files: string[]): string[] {
+  const needs = files.flatMap((file) => needsOf(file) ?? Object.values(NEEDS).flat());
+  return [...new Set(needs)].filter((need) => need !== UNIT).sort();
+}

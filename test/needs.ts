@@ -62,7 +62,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "marketplace": ["openssl"],
   "mcp-client": NO_PACKAGES,
   "model-commands": ["tmux"],
-  "model-loop": UNIT,
+  "model-loop": NO_PACKAGES,
   "ocr": NO_PACKAGES,
   "permissions": NO_PACKAGES,
   "prompt": ["tmux"],

@@ -4,11 +4,17 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { onVirtualDesktop } from "./desktop.ts";
 import { NEEDS_WINE, skipIf, WINE_LAUNCHER } from "./skip.ts";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const ROOT = join(Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "wine10-root");
 const MAX_RUN_S = 180;
+
+/** Puts the calling file on a virtual desktop. Where its tests are skipped, it needs none. */
+export function onWineDesktop() {
+  if (!NEEDS_WINE) onVirtualDesktop();
+}
 
 /** A test that is skipped where there is no Wine. */
 export function wineTest(name, fn) {

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
-import { onVirtualDesktop } from "../support/desktop.ts";
-import { inWine, wineTest } from "../support/wine.ts";
+import { inWine, onWineDesktop, wineTest } from "../support/wine.ts";
 
-onVirtualDesktop();
+onWineDesktop();
 
 wineTest("paths, batch files and jobs work under Wine", async () => {
   const { code, stdout, stderr } = await inWine([

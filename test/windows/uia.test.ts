@@ -6,13 +6,13 @@ import { dirname, join } from "node:path";
 import { guid } from "../../ffi/windows/uia/com.ts";
 import { CONTROL, ENUM, EVENT, HRESULT, LAYOUT, PATTERN, PROPERTY } from "../../ffi/windows/uia/constants.ts";
 import { CLSID, HANDLERS, IID, METHODS } from "../../ffi/windows/uia/interfaces.ts";
-import { command, fixture, onVirtualDesktop } from "../support/desktop.ts";
+import { command, fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { compileForWindows, inWine, windowsPath, wineTest } from "../support/wine.ts";
+import { compileForWindows, inWine, onWineDesktop, windowsPath, wineTest } from "../support/wine.ts";
 
 const CACHE = Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache");
 
-onVirtualDesktop();
+onWineDesktop();
 
 /** Debian 12's are too old, so they come from the Debian 13 that Wine runs in. */
 async function headers() {

@@ -1,11 +1,11 @@
 /** The Windows driver under Wine, against a form of our own and Wine's Notepad and winecfg. */
 import assert from "node:assert/strict";
 import sharp from "sharp";
-import { fixture, onVirtualDesktop } from "../support/desktop.ts";
+import { fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { compileForWindows, inWine, windowsPath, wineTest } from "../support/wine.ts";
+import { compileForWindows, inWine, onWineDesktop, windowsPath, wineTest } from "../support/wine.ts";
 
-onVirtualDesktop();
+onWineDesktop();
 
 function buildForm(folder, kind = "exe") {
   const flags = ["-municode", "-mwindows", "-lcomctl32", ...kind === "dll" ? ["-shared"] : []];

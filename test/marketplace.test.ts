@@ -200,7 +200,12 @@ Deno.test("the registry, token, cafile and proxy of the user's .npmrc are honour
   const tls = { key: folder.read("key.pem"), cert: folder.read("ca.pem") };
   await using mirror = await startRegistry({ tls, files: registry.files });
   const npmrc = (...lines) => Deno.writeTextFileSync(folder.at("npmrc"), `\uFEFF${lines.join("\r\n")}\r\n`);
-  const env = { NPM_CONFIG_REGISTRY: "", DENO_CERT: "", TEAM_KEY: "s3cret" };
+  // Deno takes an empty DENO_CERT for a file name, so it is emptied only where it is set.
+  const env = {
+    NPM_CONFIG_REGISTRY: "",
+    TEAM_KEY: "s3cret",
+    ...Deno.env.has("DENO_CERT") && { DENO_CERT: "" },
+  };
   const settings = [`registry=${mirror.url}`, "; ours", `${mirror.url.slice(6)}:_authToken=\${TEAM_KEY}`];
   registry.requests.length = 0;
 

@@ -12,18 +12,16 @@
  * @module
  */
 import { type Agent, createApi } from "./api/agent.ts";
-import { openSession, type SessionOptions } from "./session/session.ts";
+import type { AgentOptions } from "./session/options.ts";
+import { openSession } from "./session/session.ts";
 
 export type { Agent } from "./api/agent.ts";
 export type * from "./api/system.ts";
 export type * from "./api/tasks.ts";
 export type * from "./api/types.ts";
+export type * from "./tools/results.ts";
+export type { AgentOptions } from "./session/options.ts";
 export { AgentError, type ErrorCode } from "./core/errors.ts";
-
-export interface AgentOptions extends SessionOptions {
-  /** What `agent.args` gives. */
-  args?: string[];
-}
 
 export interface LibraryAgent extends Agent, AsyncDisposable {
   /** Calls a tool by its name, as `agent call` does. */
@@ -34,10 +32,10 @@ export interface LibraryAgent extends Agent, AsyncDisposable {
 
 /** Every call passes the same gate as a script's, so nothing is permitted unless `permissions` grants it. */
 export function createAgent({ args = [], ...options }: AgentOptions = {}): LibraryAgent {
-  const { call, close } = openSession(options);
+  const { call, callByName, close } = openSession(options);
   return {
     ...createApi(call, { args }),
-    call: (tool, input = {}) => call(tool, input),
+    call: <Result>(tool: string, input: object = {}) => callByName(tool, input) as Promise<Result>,
     close,
     [Symbol.asyncDispose]: close,
   };

@@ -1,10 +1,11 @@
+import type { CallTool } from "../tools/signatures.ts";
+import { actionsOf } from "./act.ts";
 import { withDialogHandlers } from "./dialogs.ts";
 import { createPlugin, type PluginHandle } from "./plugins.ts";
 import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
 import { createSteps, type Steps } from "./steps.ts";
 import { createFiles, createSystem, type Files, type System } from "./system.ts";
 import { createTasks, type Tasks } from "./tasks.ts";
-import type { CallTool } from "./transport.ts";
 import type * as api from "./types.ts";
 
 /** What a script knows as `agent`. */
@@ -45,8 +46,9 @@ export function createApi(
   { args, log }: { args: string[]; log?(line: string): void },
 ): Agent {
   const { call, onDialog } = withDialogHandlers(transport);
-  const act = async (tool: string, input: object): Promise<void> => void await call(tool, input);
-  const screen = (): Promise<{ bounds: api.Rect; pointer?: api.Point }> => call("gui_screen", {});
+  const act = actionsOf(call);
+  // A missing coordinate must be refused, and not be taken for "where the pointer is".
+  const point = (x: number, y: number): api.Point => ({ x: x ?? null, y: y ?? null });
   return {
     ...createSystem(call),
     ...createTasks(call),
@@ -62,14 +64,14 @@ export function createApi(
     onDialog,
     plugin: (name) => createPlugin(call, name),
     mouse: {
-      move: (x, y) => act("gui_mouse", { action: "move", x: x ?? null, y: y ?? null }),
-      click: (x, y, options) => act("gui_mouse", { ...options, action: "click", x: x ?? null, y: y ?? null }),
+      move: (x, y) => act("gui_mouse", { action: "move", ...point(x, y) }),
+      click: (x, y, options) => act("gui_mouse", { ...options, action: "click", ...point(x, y) }),
       dblclick: (x, y, options) =>
-        act("gui_mouse", { ...options, action: "click", count: 2, x: x ?? null, y: y ?? null }),
+        act("gui_mouse", { ...options, action: "click", count: 2, ...point(x, y) }),
       down: (options) => act("gui_mouse", { ...options, action: "down" }),
       up: (options) => act("gui_mouse", { ...options, action: "up" }),
       wheel: (dx, dy) => act("gui_mouse", { action: "wheel", dx, dy }),
-      position: async () => (await screen()).pointer,
+      position: async () => (await call("gui_screen", { pointer: true })).pointer,
     },
     keyboard: {
       press: (keys, options) => act("gui_press", { ...options, keys }),
@@ -79,7 +81,7 @@ export function createApi(
     },
     clipboard: { read: () => call("clipboard_read", {}), write: (text) => act("clipboard_write", { text }) },
     screen: {
-      bounds: async () => (await screen()).bounds,
+      bounds: async () => (await call("gui_screen", {})).bounds,
       screenshot: (options) => screenshot(call, {}, options),
       text: (options) => call("gui_text", { ...options }),
       waitFor: (options) => act("gui_wait", { ...options, state: "still" }),

@@ -1,7 +1,7 @@
 import { plainName } from "../core/target.ts";
+import type { CallByName, CallTool } from "../tools/signatures.ts";
 import { createWindow } from "./scopes.ts";
-import type { CallTool } from "./transport.ts";
-import type { Name, Window, WindowSummary } from "./types.ts";
+import type { Name, Window } from "./types.ts";
 
 export type DialogHandler = (dialog: Window) => unknown;
 
@@ -15,7 +15,7 @@ export function withDialogHandlers(
   const handlers = new Set<{ title: Name; handler: DialogHandler }>();
 
   async function handled(): Promise<boolean> {
-    for (const { app, pid, title, modal } of await call<WindowSummary[]>("gui_windows", {})) {
+    for (const { app, pid, title, modal } of await call("gui_windows", {})) {
       const known = [...handlers].findLast((entry) =>
         modal &&
         (typeof entry.title === "string"
@@ -29,18 +29,20 @@ export function withDialogHandlers(
     return false;
   }
 
-  return {
-    async call<Result>(tool: string, args: object): Promise<Result> {
-      for (let round = 0;; round++) {
-        try {
-          return await call<Result>(tool, args);
-        } catch (error) {
-          // A blocked action has not begun, so it can be made again.
-          const blocked = (error as { code?: string }).code === "blocked";
-          if (!blocked || !handlers.size || round === MAX_ROUNDS || !await handled()) throw error;
-        }
+  async function callHandlingDialogs(tool: string, args: object): Promise<unknown> {
+    for (let round = 0;; round++) {
+      try {
+        return await (call as CallByName)(tool, args);
+      } catch (error) {
+        // A blocked action has not begun, so it can be made again.
+        const blocked = (error as { code?: string }).code === "blocked";
+        if (!blocked || !handlers.size || round === MAX_ROUNDS || !await handled()) throw error;
       }
-    },
+    }
+  }
+
+  return {
+    call: callHandlingDialogs as CallTool,
     onDialog(title, handler) {
       const entry = { title, handler };
       handlers.add(entry);

@@ -1,3 +1,5 @@
+import type { ErrorCode } from "../core/errors.ts";
+
 /** What a tool's `run` gets besides its arguments. The global `agent` does the rest. */
 export interface ToolContext {
   /** Every change that the tool asks for is skipped, and `agent.run` gives empty output. */
@@ -7,12 +9,17 @@ export interface ToolContext {
    * For paths that are handed to a program, which no grant confines.
    */
   permit(kind: "read" | "write", path: string): Promise<string>;
-  /** Ends the call with this message alone, where a thrown error would add its place in the source. */
-  fail(message: string): never;
+  /**
+   * Ends the call with this message alone, where a thrown error would add its place in the source.
+   * From an object, the message "Cannot GOAL: FOUND. HINT" is made.
+   */
+  fail(
+    reason: string | { goal?: string; found: string; hint?: string; details?: string; code?: ErrorCode },
+  ): never;
 }
 
 /** One entry of the `tools` object that a plugin's module exports. */
-export interface PluginTool<Args = unknown> {
+export interface PluginToolDefinition<Args = unknown> {
   description: string;
   /** A JSON Schema of type object. By default the tool takes no arguments. */
   inputSchema?: object;

@@ -1,56 +1,12 @@
-import type { CallTool } from "./transport.ts";
-
-/** One piece of an answer: `text`, or base64 `data` with its `mimeType`, or a resource. */
-export interface PluginContent {
-  type: string;
-  text?: string;
-  data?: string;
-  mimeType?: string;
-  [key: string]: unknown;
-}
-
-export interface PluginResult<Data = unknown> {
-  /** The text pieces of `content`, joined by line ends. */
-  text: string;
-  content: PluginContent[];
-  /** The structured result, if the tool gives one. */
-  data?: Data;
-}
-
-export interface PluginTool {
-  name: string;
-  description: string;
-  /** The arguments, as JSON Schema. */
-  inputSchema: object;
-  /** It runs in a dry run too. */
-  readOnly: boolean;
-}
-
-export interface PluginResource {
-  uri: string;
-  name: string;
-  description?: string;
-  mimeType?: string;
-}
-
-export interface PluginResourceContents {
-  /** The text pieces of `contents`, joined by line ends. */
-  text: string;
-  /** A `blob` is base64. */
-  contents: { uri: string; mimeType?: string; text?: string; blob?: string }[];
-}
-
-export interface PluginPrompt {
-  name: string;
-  description?: string;
-  arguments?: { name: string; description?: string; required?: boolean }[];
-}
-
-export interface PluginMessages {
-  /** The texts of `messages`, joined by line ends. */
-  text: string;
-  messages: { role: "user" | "assistant"; content: PluginContent }[];
-}
+import type {
+  PluginMessages,
+  PluginPrompt,
+  PluginResource,
+  PluginResourceContents,
+  PluginResult,
+  PluginTool,
+} from "../tools/results.ts";
+import type { CallTool } from "../tools/signatures.ts";
 
 /** An MCP server or a TypeScript plugin. It starts on first use. */
 export interface PluginHandle {
@@ -70,7 +26,8 @@ export interface PluginHandle {
 
 export function createPlugin(call: CallTool, plugin: string): PluginHandle {
   return {
-    call: (tool, args = {}) => call(`${plugin}__${tool}`, args),
+    call: <Data>(tool: string, args: object = {}) =>
+      call(`${plugin}__${tool}`, args) as Promise<PluginResult<Data>>,
     tools: () => call("plugin_tools", { plugin }),
     resources: () => call("plugin_resources", { plugin }),
     readResource: (uri) => call("plugin_resource", { plugin, uri }),

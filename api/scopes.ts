@@ -1,7 +1,8 @@
 /** Apps, windows, locators and assertions: descriptions that turn each use into one tool call. */
 import { AgentError } from "../core/errors.ts";
 import { describeTarget, type Pattern, type Step, type Target } from "../core/target.ts";
-import type { CallTool } from "./transport.ts";
+import type { CallTool, ToolArgs } from "../tools/signatures.ts";
+import { actionsOf } from "./act.ts";
 import type {
   App,
   Assertions,
@@ -17,71 +18,77 @@ import type {
 
 const MAX_ROWS = 10_000;
 
-const targets = new WeakMap<object, Target>();
+/** Only a model names an element by a point of its last screenshot. */
+type ApiStep = Omit<Step, "point">;
+type ApiTarget = Omit<Target, "steps"> & { steps: ApiStep[] };
+/** The arguments by which a tool is told its target. */
+type TargetArgs = Omit<Target, "steps"> & ApiStep & { within?: ApiStep[] };
+
+const targets = new WeakMap<object, ApiTarget>();
 
 /** A missing name must not quietly widen a search to everything. */
 function patternOf(name: Name): Pattern {
   if (name instanceof RegExp) return { regex: name.source, flags: name.flags };
   if (typeof name === "string") return name;
-  throw new AgentError(`Cannot use ${String(name)} as a name: expected a string or a RegExp.`);
+  throw new AgentError({ goal: `use ${String(name)} as a name`, found: "expected a string or a RegExp" });
 }
 
 function required<T>(value: T, what: string): T {
   if (value === undefined || value === null) {
-    throw new AgentError(`Cannot make a locator: its ${what} is ${value}.`);
+    throw new AgentError({ goal: "make a locator", found: `its ${what} is ${value}` });
   }
   return value;
 }
 
-function fallback({ image }: Fallback = {}): Step {
+function fallback({ image }: Fallback = {}): ApiStep {
   return image === undefined ? {} : { image };
 }
 
-function argumentsOf({ steps, ...scope }: Target): object {
+function argumentsOf({ steps, ...scope }: ApiTarget): TargetArgs {
   return steps.length
     ? { ...scope, ...steps.at(-1), ...(steps.length > 1 && { within: steps.slice(0, -1) }) }
     : scope;
 }
 
-function targetOf(scope: Scope): Target {
+function targetOf(scope: Scope): ApiTarget {
   const target = targets.get(scope);
   if (!target) {
-    throw new AgentError(
-      "Cannot use that as a target: expected a locator, window or app. Is an await missing?",
-    );
+    throw new AgentError({
+      goal: "use that as a target",
+      found: "expected a locator, window or app",
+      hint: "Is an await missing?",
+    });
   }
   return target;
 }
 
 export async function screenshot(
   call: CallTool,
-  target: object,
+  target: TargetArgs,
   { path, ...options }: ScreenshotOptions = {},
 ): Promise<Screenshot> {
   const format = /\.jpe?g$/i.test(path ?? "") ? "jpeg" : "png";
-  const picture = await call<Screenshot>("gui_screenshot", { ...options, ...target, format });
+  const picture = await call("gui_screenshot", { ...options, ...target, format });
   if (path !== undefined) await call("fs_write_bytes", { path, content: picture.bytes });
   return picture;
-}
-
-interface Tools {
-  ask<Result>(tool: string, args?: object): Promise<Result>;
-  act(tool: string, args?: object): Promise<void>;
 }
 
 /** Makes a scope from the methods that all have and the ones that `more` gives. */
 function createScope<More extends object>(
   call: CallTool,
-  target: Target,
-  more: (tools: Tools) => More,
+  target: ApiTarget,
+  more: More,
 ): Scope & More {
-  const ask: Tools["ask"] = (tool, args) => call(tool, { ...args, ...argumentsOf(target) });
-  const act: Tools["act"] = async (tool, args) => void await ask(tool, args);
-  const inside = (step: Step): Locator => createLocator(call, { ...target, steps: [...target.steps, step] });
+  const act = actionsOf(call);
+  const on = argumentsOf(target);
+  const inside = (step: ApiStep): Locator =>
+    createLocator(call, { ...target, steps: [...target.steps, step] });
   const scope: Scope = {
     getByRole(role, options = {}) {
       const unknown = Object.keys(options).find((key) => !["name", "exact", "image"].includes(key));
-      if (unknown) throw new AgentError("Cannot make a locator: getByRole takes its options as { name }.");
+      if (unknown) {
+        throw new AgentError({ goal: "make a locator", found: "getByRole takes its options as { name }" });
+      }
       return inside({
         role: required(role, "role"),
         ...("name" in options && { name: patternOf(options.name!) }),
@@ -93,13 +100,13 @@ function createScope<More extends object>(
     getById: (id) => inside({ id: required(id, "id") }),
     getByImage: (path) => inside({ image: required(path, "path") }),
     getByDescription: (words) => inside({ description: required(words, "description") }),
-    snapshot: (options) => ask("gui_snapshot", options),
-    screenshot: (options) => screenshot(call, argumentsOf(target), options),
-    press: (keys, options) => act("gui_press", { ...options, keys }),
-    type: (value, options) => act("gui_type", { ...options, value }),
-    waitFor: (options) => act("gui_wait", options),
+    snapshot: (options) => call("gui_snapshot", { ...options, ...on }),
+    screenshot: (options) => screenshot(call, on, options),
+    press: (keys, options) => act("gui_press", { ...options, keys, ...on }),
+    type: (value, options) => act("gui_type", { ...options, value, ...on }),
+    waitFor: (options) => act("gui_wait", { ...options, ...on }),
   };
-  const whole = Object.assign(scope, more({ ask, act }));
+  const whole = Object.assign(scope, more);
   const describe = (): string => `<${describeTarget(target)}>`;
   Object.defineProperties(whole, {
     toString: { value: describe },
@@ -109,7 +116,7 @@ function createScope<More extends object>(
   return whole;
 }
 
-function createLocator(call: CallTool, target: Target): Locator {
+function createLocator(call: CallTool, target: ApiTarget): Locator {
   function nth(index: number): Locator {
     const last = target.steps.at(-1)!;
     const step = { nth: required(index, "index") };
@@ -118,77 +125,87 @@ function createLocator(call: CallTool, target: Target): Locator {
       : [...target.steps, step];
     return createLocator(call, { ...target, steps });
   }
-  type Table = { headers: string[]; rows: string[][]; total: number };
-  return createScope(call, target, ({ ask, act }): Omit<Locator, keyof Scope> => ({
-    click: (options) => act("gui_click", options),
-    dblclick: (options) => act("gui_click", { ...options, count: 2 }),
-    hover: (options) => act("gui_element", { ...options, action: "hover" }),
-    fill: (value, options) => act("gui_fill", { ...options, value }),
-    check: (options) => act("gui_fill", { ...options, value: true }),
-    uncheck: (options) => act("gui_fill", { ...options, value: false }),
-    select: (option, options) => act("gui_select", { ...options, value: patternOf(option) }),
-    setValue: (value, options) => act("gui_fill", { ...options, value }),
-    expand: (options) => act("gui_element", { ...options, action: "expand" }),
-    collapse: (options) => act("gui_element", { ...options, action: "collapse" }),
-    focus: (options) => act("gui_element", { ...options, action: "focus" }),
-    scroll: (options) => act("gui_scroll", options),
-    dragTo: (other, options) => act("gui_drag", { ...options, to: argumentsOf(targetOf(other)) }),
-    text: (options) => ask("gui_read", { ...options, what: "text" }),
-    value: (options) => ask("gui_read", { ...options, what: "value" }),
-    info: (options) => ask("gui_read", { ...options, what: "info" }),
-    count: (options) => ask("gui_read", { ...options, what: "count" }),
+  const act = actionsOf(call);
+  const on = argumentsOf(target);
+  return createScope<Omit<Locator, keyof Scope>>(call, target, {
+    click: (options) => act("gui_click", { ...options, ...on }),
+    dblclick: (options) => act("gui_click", { ...options, count: 2, ...on }),
+    hover: (options) => act("gui_element", { ...options, action: "hover", ...on }),
+    fill: (value, options) => act("gui_fill", { ...options, value, ...on }),
+    check: (options) => act("gui_fill", { ...options, value: true, ...on }),
+    uncheck: (options) => act("gui_fill", { ...options, value: false, ...on }),
+    select: (option, options) => act("gui_select", { ...options, value: patternOf(option), ...on }),
+    setValue: (value, options) => act("gui_fill", { ...options, value, ...on }),
+    expand: (options) => act("gui_element", { ...options, action: "expand", ...on }),
+    collapse: (options) => act("gui_element", { ...options, action: "collapse", ...on }),
+    focus: (options) => act("gui_element", { ...options, action: "focus", ...on }),
+    scroll: (options) => act("gui_scroll", { ...options, ...on }),
+    dragTo: (other, options) => act("gui_drag", { ...options, to: argumentsOf(targetOf(other)), ...on }),
+    text: (options) => call("gui_read", { ...options, what: "text", ...on }),
+    value: (options) => call("gui_read", { ...options, what: "value", ...on }),
+    info: (options) => call("gui_read", { ...options, what: "info", ...on }),
+    count: (options) => call("gui_read", { ...options, what: "count", ...on }),
     all: async (options) =>
       Array.from(
-        { length: await ask<number>("gui_read", { ...options, what: "count" }) },
+        { length: await call("gui_read", { ...options, what: "count", ...on }) },
         (_, index) => nth(index),
       ),
     async rows({ from = 0, limit, ...options } = {}) {
       const probe = limit ?? 1;
-      const first = await ask<Table>("gui_read", { ...options, what: "rows", from, limit: probe });
+      const first = await call("gui_read", { ...options, what: "rows", from, limit: probe, ...on });
       if (limit !== undefined || first.total - from <= probe) return first.rows;
       if (first.total - from > MAX_ROWS) {
         throw new AgentError(`Cannot read all ${first.total} rows at once. Give { from, limit }.`);
       }
-      return (await ask<Table>("gui_read", { ...options, what: "rows", from, limit: MAX_ROWS })).rows;
+      return (await call("gui_read", { ...options, what: "rows", from, limit: MAX_ROWS, ...on })).rows;
     },
     headers: async (options) =>
-      (await ask<Table>("gui_read", { ...options, what: "rows", limit: 1 })).headers,
+      (await call("gui_read", { ...options, what: "rows", limit: 1, ...on })).headers,
     first: () => nth(0),
     last: () => nth(-1),
     nth,
-  }));
+  });
 }
 
-function topLevel({ ask, act }: Tools): Pick<Window, "text" | "activate" | "menu" | "close"> {
+/** The methods that apps and windows share. `on` names the app or the window. */
+function topLevel(
+  call: CallTool,
+  on: Omit<Target, "steps">,
+): Pick<Window, "text" | "activate" | "menu" | "close"> {
+  const act = actionsOf(call);
   return {
-    text: (options) => ask("gui_text", options),
-    activate: (options) => act("gui_window", { ...options, action: "activate" }),
-    menu: (...path) => act("gui_menu", { path: path.map(patternOf) }),
-    close: (options) => act("gui_window", { ...options, action: "close" }),
+    text: (options) => call("gui_text", { ...options, ...on }),
+    activate: (options) => act("gui_window", { ...options, action: "activate", ...on }),
+    menu: (...path) => act("gui_menu", { path: path.map(patternOf), ...on }),
+    close: (options) => act("gui_window", { ...options, action: "close", ...on }),
   };
 }
 
 export function createWindow(call: CallTool, app: Pick<Target, "app" | "pid">, title?: Name): Window {
   const window = title === undefined && app.app !== undefined ? undefined : patternOf(title!);
-  return createScope(call, { ...app, window, steps: [] }, (tools) => ({
-    ...topLevel(tools),
+  const act = actionsOf(call);
+  const on = { ...app, window };
+  return createScope(call, { ...on, steps: [] }, {
+    ...topLevel(call, on),
     move: (x: number, y: number, options?: Timed) =>
-      tools.act("gui_window", { ...options, action: "move", x, y }),
+      act("gui_window", { ...options, action: "move", x, y, ...on }),
     resize: (width: number, height: number, options?: Timed) =>
-      tools.act("gui_window", { ...options, action: "resize", width, height }),
-  }));
+      act("gui_window", { ...options, action: "resize", width, height, ...on }),
+  });
 }
 
 export function createApp(call: CallTool, { app, pid }: { app: string; pid?: number }): App {
-  return createScope(call, { app: required(app, "app"), pid, steps: [] }, (tools) => ({
-    ...topLevel(tools),
+  const on = { app: required(app, "app"), pid };
+  return createScope(call, { ...on, steps: [] }, {
+    ...topLevel(call, on),
     window: (title?: Name) => createWindow(call, { app, pid }, title),
-  }));
+  });
 }
 
 export function createAssertions(call: CallTool, scope: Scope, not = false): Assertions {
   const target = argumentsOf(targetOf(scope));
-  const wait = (condition: object, options?: Timed): Promise<void> =>
+  type Condition = Pick<ToolArgs<"gui_wait">, "state" | "hasText" | "hasValue" | "count">;
+  const wait = (condition: Condition, options?: Timed): Promise<void> =>
     call("gui_wait", { ...options, ...target, ...condition, ...(not && { not }) });
   return {
     get not(): Assertions {

@@ -1,6 +1,6 @@
 import { AgentError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
-import type { CallTool } from "./transport.ts";
+import type { CallTool, ToolArgs } from "../tools/signatures.ts";
 
 export interface TestOptions {
   /** Milliseconds for the whole test; 60000 by default. */
@@ -18,16 +18,18 @@ export function createSteps(call: CallTool, log?: (line: string) => void): Steps
   return {
     async step(name, fn) {
       if (typeof name !== "string" || typeof fn !== "function") {
-        throw new AgentError(
-          'Cannot begin a step: it needs a name and a function. Write agent.step("name", fn).',
-        );
+        throw new AgentError({
+          goal: "begin a step",
+          found: "it needs a name and a function",
+          hint: 'Write agent.step("name", fn).',
+        });
       }
-      const mark = async (state: string): Promise<void> => {
+      const mark = async (state: ToolArgs<"step_mark">["state"]): Promise<void> => {
         await call("step_mark", { name, state });
         log?.(`[STEP] ${quote(name)} ${state}`);
       };
       await mark("begun");
-      let state = "failed";
+      let state: "done" | "failed" = "failed";
       try {
         const value = await fn();
         state = "done";
@@ -37,11 +39,11 @@ export function createSteps(call: CallTool, log?: (line: string) => void): Steps
       }
     },
     test(name) {
-      throw new AgentError(
-        `Cannot run the test ${
-          quote(String(name))
-        }: this is no test run. Start its file with "agent test FILE".`,
-      );
+      throw new AgentError({
+        goal: `run the test ${quote(String(name))}`,
+        found: "this is no test run",
+        hint: 'Start its file with "agent test FILE".',
+      });
     },
   };
 }

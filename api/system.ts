@@ -1,13 +1,5 @@
-import type { CallTool } from "./transport.ts";
-
-export interface FileEntry {
-  name: string;
-  type: "file" | "folder" | "link" | "other";
-  /** In bytes. */
-  size: number;
-  /** The time of the last change, in ISO 8601. */
-  modified: string | null;
-}
+import type { FileEntry, RunResult, SearchResult } from "../tools/results.ts";
+import type { CallTool, ToolArgs } from "../tools/signatures.ts";
 
 export interface SearchOptions {
   /** A file or folder; by default the working folder. */
@@ -19,22 +11,6 @@ export interface SearchOptions {
   limit?: number;
   /** In milliseconds. */
   timeout?: number;
-}
-
-export interface SearchMatch {
-  path: string;
-  /** Counted from 1. */
-  line: number;
-  /** The line, cut at 500 characters. */
-  text: string;
-}
-
-export interface SearchResult {
-  matches: SearchMatch[];
-  /** Whether there are more matches than `limit`. */
-  truncated: boolean;
-  /** How many files were left out: not text, too large, unreadable, or outside the grants. */
-  skipped: number;
 }
 
 export interface TransferOptions {
@@ -86,16 +62,6 @@ export interface RunOptions {
   timeout?: number;
 }
 
-export interface RunResult {
-  code: number;
-  /** The signal that ended the program, if one did. */
-  signal: string | null;
-  stdout: string;
-  stderr: string;
-  /** Whether an output was cut at 8 MiB. */
-  truncated: boolean;
-}
-
 export interface System {
   /**
    * Runs a program to its end, under `--allow-run`. No shell reads the arguments, and an exit code
@@ -112,7 +78,9 @@ export interface System {
   secret(name: string): Promise<string>;
 }
 
-function patternArguments(pattern: string | RegExp): object {
+function patternArguments(
+  pattern: string | RegExp,
+): Pick<ToolArgs<"fs_search">, "pattern" | "regex" | "ignoreCase" | "unicode"> {
   if (!(pattern instanceof RegExp)) return { pattern };
   return {
     pattern: pattern.source,
@@ -128,7 +96,7 @@ export function createFiles(call: CallTool): Files {
     writeText: (path, content, options) => call("fs_write", { ...options, path, content }),
     readBytes: (path) => call("fs_read_bytes", { path }),
     writeBytes: (path, content, options) => call("fs_write_bytes", { ...options, path, content }),
-    edit: async (path, change) => (await call<{ replaced: number }>("fs_edit", { ...change, path })).replaced,
+    edit: async (path, change) => (await call("fs_edit", { ...change, path })).replaced,
     list: (path) => call("fs_list", { path }),
     glob: (pattern, options) => call("fs_glob", { ...options, pattern }),
     search: (pattern, options) => call("fs_search", { ...patternArguments(pattern), ...options }),
@@ -142,7 +110,7 @@ export function createFiles(call: CallTool): Files {
 export function createSystem(call: CallTool): System {
   return {
     run: (command, args, options) => call("shell_run", { ...options, command, args }),
-    env: async (name) => await call<string | null>("env_get", { name }) ?? undefined,
+    env: async (name) => await call("env_get", { name }) ?? undefined,
     secret: (name) => call("env_secret", { name }),
   };
 }

@@ -1,9 +1,9 @@
 /** The desktop part of the script API. This file holds types only. */
-import type { Role } from "../core/element.ts";
+import type { ElementInfo, Role } from "../core/element.ts";
 import type { Point, Rect } from "../core/geometry.ts";
-import type { ElementInfo } from "../desktop/read.ts";
+import type { Screenshot, WindowSummary } from "../tools/results.ts";
 
-export type { ElementInfo, Point, Rect, Role };
+export type { ElementInfo, Point, Rect, Role, Screenshot, WindowSummary };
 
 /** A string matches a whole name, ignoring case, outer space, mnemonics and a trailing `…` or `:`. */
 export type Name = string | RegExp;
@@ -36,30 +36,6 @@ export interface ScreenshotOptions extends Timed {
 export interface Fallback {
   /** A picture file of it, to look for where the tree does not have it. */
   image?: string;
-}
-
-/** A picture, with the place on the screen that it shows. */
-export interface Screenshot extends Rect {
-  bytes: Uint8Array;
-  format: "png" | "jpeg";
-  /** Pixels of the picture for each pixel of the screen. */
-  scale: number;
-  /** Whether programs that are not granted were greyed out of it. */
-  masked: boolean;
-  /** If asked for: one line for each ref that is drawn. */
-  marks?: string;
-}
-
-export interface WindowSummary {
-  app: string;
-  /** Every name that `agent.app` and `--allow-app` know it by. */
-  names: string[];
-  pid: number;
-  title: string;
-  bounds: Rect;
-  active: boolean;
-  minimized: boolean;
-  modal: boolean;
 }
 
 export type WaitState =

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { byDeadline, contextFor } from "../core/deadline.ts";
+import { Deadline } from "../core/deadline.ts";
 import type { Reply, Request } from "./protocol.ts";
 
 export interface Contender {
@@ -48,7 +48,7 @@ export function start(contender: Contender): Running {
     ...contender,
     async ask(request): Promise<Reply> {
       child.stdin.write(`${JSON.stringify(request)}\n`);
-      const line = await byDeadline(contextFor(ANSWER_MS), lines.next());
+      const line = await new Deadline(ANSWER_MS).race(lines.next());
       if (line && !line.done) return JSON.parse(line.value);
       child.kill();
       return { error: line ? "its process has ended" : `it gave no reply in ${ANSWER_MS} ms` };

@@ -1,116 +1,115 @@
-import { AgentError, hasCode } from "./errors.ts";
+import { CallLog } from "./call-log.ts";
+import { DEFAULT_WAITS, MAX_TIMER_MS, type Waits } from "./timing.ts";
 
-/** What bounds one call. No function below the gate owns a timeout of its own. */
-export interface Context {
+/** While a deadline is paused, `race` checks it no more often than this. */
+const PAUSED_POLL_MS = 20;
+
+/**
+ * The time that one call has left, with the signal that stops the call and the log that explains its failure.
+ * Nothing else moves a deadline. A step that may take only part of the time uses a `child`.
+ */
+export class Deadline {
   /** On the clock of `performance.now()`. */
-  deadline: number;
-  /** Aborted with an `AgentError` as its reason. */
-  readonly signal: AbortSignal;
-}
+  #end: number;
+  #pauses = 0;
+  /** The milliseconds that were left when the current pause began. */
+  #leftAtPause = 0;
+  #parent?: Deadline;
+  #log?: CallLog;
 
-/** The answer of an attempt that had no effect and may succeed later. */
-export class NotYet {
-  /** A function as `reason` runs only on final failure, so a diagnosis may be costly. */
-  constructor(readonly reason: string | (() => string | Promise<string>)) {}
+  constructor(
+    ms: number,
+    /** Aborted with an `AgentError` as its reason. */
+    readonly signal: AbortSignal = new AbortController().signal,
+    /** How long each kind of step may take. */
+    readonly waits: Waits = DEFAULT_WAITS,
+  ) {
+    this.#end = performance.now() + ms;
+  }
 
-  async explain(): Promise<string> {
-    return typeof this.reason === "string" ? this.reason : await this.reason();
+  /** Milliseconds, and never less than 0. */
+  remaining(): number {
+    const own = this.#pauses > 0 ? this.#leftAtPause : Math.max(0, this.#end - performance.now());
+    return this.#parent ? Math.min(own, this.#parent.remaining()) : own;
+  }
+
+  get expired(): boolean {
+    return this.remaining() === 0;
+  }
+
+  /** A deadline that ends after `ms` or with this one, and shares its log. `signal` stops the child alone. */
+  child(ms: number, signal?: AbortSignal): Deadline {
+    const child = new Deadline(ms, signal ? AbortSignal.any([this.signal, signal]) : this.signal, this.waits);
+    child.#parent = this;
+    return child;
+  }
+
+  /** A deadline with `ms` of its own and the same signal, for gathering evidence once this one has expired. */
+  overtime(ms: number): Deadline {
+    return new Deadline(ms, this.signal, this.waits);
+  }
+
+  /** Stops the clock of this deadline and of its ancestors until the result is disposed. Pauses may overlap. */
+  pause(): Disposable {
+    if (this.#pauses++ === 0) this.#leftAtPause = Math.max(0, this.#end - performance.now());
+    const parentPause = this.#parent?.pause();
+    return {
+      [Symbol.dispose]: () => {
+        if (--this.#pauses === 0) this.#end = performance.now() + this.#leftAtPause;
+        parentPause?.[Symbol.dispose]();
+      },
+    };
+  }
+
+  /** Runs work whose time does not count, such as waiting for a person. */
+  async pausedDuring<T>(work: () => Promise<T>): Promise<T> {
+    using _pause = this.pause();
+    return await work();
+  }
+
+  /** Leaves this deadline and its ancestors at least `ms` from now. */
+  extendTo(ms: number): void {
+    this.#end = Math.max(this.#end, performance.now() + ms);
+    this.#leftAtPause = Math.max(this.#leftAtPause, ms);
+    this.#parent?.extendTo(ms);
+  }
+
+  /** Settles as `work` does, or with `undefined` at the deadline. Rejects when the call is stopped. */
+  race<T>(work: Promise<T>): Promise<T | undefined> {
+    const { signal } = this;
+    const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
+    const stop = (): void => reject(signal.reason);
+    let timer: ReturnType<typeof setTimeout>;
+    const arm = (): void => {
+      const ms = Math.max(Math.ceil(this.remaining()), this.#pauses > 0 ? PAUSED_POLL_MS : 0);
+      timer = setTimeout(() => this.expired ? resolve(undefined) : arm(), Math.min(ms, MAX_TIMER_MS));
+    };
+    arm();
+    if (signal.aborted) stop();
+    signal.addEventListener("abort", stop);
+    work.then(resolve, reject);
+    return promise.finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", stop);
+    });
+  }
+
+  /** Adds a line to the call's log. Foreign text in it must be quoted. */
+  log(line: string): void {
+    if (this.#parent) this.#parent.log(line);
+    else (this.#log ??= new CallLog()).add(line);
+  }
+
+  logLines(): string[] {
+    return this.#parent?.logLines() ?? this.#log?.lines() ?? [];
   }
 }
 
-export function contextFor(ms: number, signal: AbortSignal = new AbortController().signal): Context {
-  return { deadline: performance.now() + ms, signal };
-}
-
-export function timeLeft(context: Context): number {
-  return Math.max(0, context.deadline - performance.now());
-}
-
-/** The same context, ending after `ms` at the latest. */
-export function within(context: Context, ms: number): Context {
-  return contextFor(Math.min(ms, timeLeft(context)), context.signal);
-}
-
-/** Timers take at most this; a longer one would fire at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
-/** Settles as `work` does, or with `undefined` at the deadline. Rejects when the call is stopped. */
-export function byDeadline<T>(context: Context, work: Promise<T>): Promise<T | undefined> {
-  const { signal } = context;
-  const { promise, resolve, reject } = Promise.withResolvers<T | undefined>();
-  const stop = (): void => reject(signal.reason);
-  const timer = setTimeout(
-    () => resolve(undefined),
-    Math.min(Math.ceil(timeLeft(context)), MAX_TIMER_MS),
-  );
-  if (signal.aborted) stop();
-  signal.addEventListener("abort", stop);
-  work.then(resolve, reject);
-  return promise.finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", stop);
-  });
+/** Settles as `work` does, and rejects as soon as the signal aborts. The work itself goes on. */
+export function unlessAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Deadline(Infinity, signal).race(work) as Promise<T>;
 }
 
 export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  await byDeadline(contextFor(ms, signal), new Promise(() => {}));
-}
-
-export interface Waiting {
-  /** Completes "Cannot …" in the error at the deadline. */
-  goal: string;
-  /** Ends a pause early, when something happened that makes another attempt worthwhile. */
-  wake?: (pause: Context) => Promise<void>;
-}
-
-const PAUSES_MS = [2, 10, 20, 40, 80, 150, 250];
-/** An attempt that the deadline cut sooner than this says nothing about what it was waiting for. */
-const MIN_SIGNIFICANT_ATTEMPT_MS = 1000;
-
-/** The one retry loop: repeats `attempt` while it answers `NotYet`. Only the hopeless throws. */
-export async function until<T>(
-  context: Context,
-  { goal, wake }: Waiting,
-  attempt: () => T | NotYet | Promise<T | NotYet>,
-): Promise<T> {
-  const started = performance.now();
-  let last: NotYet | undefined;
-  let silent = false;
-  for (let round = 0; !last || timeLeft(context) > 0; round++) {
-    context.signal.throwIfAborted();
-    const allowed = timeLeft(context);
-    try {
-      const answer = await attempt();
-      if (!(answer instanceof NotYet)) return answer;
-      last = answer;
-    } catch (error) {
-      if (!(error instanceof NoAnswer)) throw error;
-      silent = !last || allowed > MIN_SIGNIFICANT_ATTEMPT_MS;
-      if (!last || silent) last = new NotYet(error.message);
-      break;
-    }
-    const pause = within(context, PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);
-    await (wake ? wake(pause) : sleep(timeLeft(pause), context.signal));
-  }
-  const reason = await last.explain();
-  const waited = ((performance.now() - started) / 1000).toFixed(1);
-  const [first, ...rest] = reason.split("\n");
-  const message = [`Cannot ${goal}: ${first} (waited ${waited} s)`, ...rest].join("\n");
-  throw silent ? new NoAnswer(message) : new AgentError(message, "timeout");
-}
-
-/** A question to another program that the deadline cut off. Nothing was changed by asking. */
-export class NoAnswer extends AgentError {
-  constructor(message: string) {
-    super(message, "timeout");
-  }
-}
-
-/** Gives `undefined` for work that failed because its subject no longer exists. */
-export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (!hasCode(error, "gone")) throw error;
-  }
+  await new Deadline(ms, signal).race(new Promise(() => {}));
 }

@@ -1,4 +1,4 @@
-import type { Context } from "./deadline.ts";
+import type { Deadline } from "./deadline.ts";
 import type { Action, Details, Element } from "./element.ts";
 import type { Finding } from "./finding.ts";
 import type { Point, Rect } from "./geometry.ts";
@@ -18,7 +18,7 @@ export interface WindowInfo {
   /** With the title bar and borders. */
   outer: Rect;
   /** Its place on the screen cannot be known, so `bounds` must not be pointed at or photographed. */
-  unplaced?: boolean;
+  positionUnknown?: boolean;
   /** While it is active it may have a menu open that is in no list. */
   hidesMenus?: boolean;
   active: boolean;
@@ -51,7 +51,7 @@ export type Input =
  * Input that anybody sent. `person` says that it came from a real device. `pointer` is a move or the wheel.
  * `code` tells keys apart, `key` is the key's name without modifiers, and `text` is what it types now.
  */
-export type SeenInput =
+export type ObservedInput =
   & { person: boolean }
   & (
     | { kind: "pointer" }
@@ -76,8 +76,8 @@ export interface TableData {
 }
 
 /** What was read of a window. One that is not `whole` is never kept. */
-export interface Reading {
-  whole: boolean;
+export interface CacheableRead {
+  complete: boolean;
 }
 
 /** RGBA pixels. */
@@ -110,72 +110,72 @@ export interface Programs {
  * off throws `NoAnswer`; one about something that no longer exists throws the code "gone".
  */
 export interface Driver extends Programs {
-  screen(context: Context): Promise<Rect>;
+  screen(deadline: Deadline): Promise<Rect>;
   /** Topmost first, without hidden ones. */
-  windows(context: Context): Promise<WindowInfo[]>;
+  windows(deadline: Deadline): Promise<WindowInfo[]>;
   /** Asks for the change, which the window manager may make later or refuse. */
-  changeWindow(context: Context, window: string, change: WindowChange): Promise<void>;
+  changeWindow(deadline: Deadline, window: string, change: WindowChange): Promise<void>;
 
   /** The window's elements with its open menus, or why it shows none and whether that may still change. */
-  tree(context: Context, window: WindowInfo): Promise<Element | { blind: string; starting: boolean }>;
+  tree(deadline: Deadline, window: WindowInfo): Promise<Element | { noTree: string; starting: boolean }>;
   /** Fresh facts about elements of the last trees; `undefined` for one that is gone, hidden or renamed. */
-  inspect(context: Context, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]>;
+  inspect(deadline: Deadline, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]>;
   /** Ends once the action has taken effect, or has opened a dialog. False if the program refused it. */
-  perform(context: Context, element: string, action: Action): Promise<boolean>;
+  perform(deadline: Deadline, element: string, action: Action): Promise<boolean>;
   /** `undefined` if the element is no table of the system's own. */
   table(
-    context: Context,
+    deadline: Deadline,
     element: string,
     rows: { from: number; count: number },
   ): Promise<TableData | undefined>;
   /** Describes what lies over the element inside its own window. */
-  cover(context: Context, element: string): Promise<string | undefined>;
+  cover(deadline: Deadline, element: string): Promise<string | undefined>;
   /** Ends when one of these programs reports a change, or at the deadline. */
-  changed(context: Context, pids: number[]): Promise<void>;
+  changed(deadline: Deadline, pids: number[]): Promise<void>;
   /** Ends when something was drawn there since it last ended, or at the deadline. Without it, we poll. */
-  redrawn?(context: Context, areas: Rect[]): Promise<void>;
+  redrawn?(deadline: Deadline, areas: Rect[]): Promise<void>;
 
   /**
    * Runs `read`, unless the window is provably as it was all through the last reading of this `kind`, whose
    * result it then gives. Without it, every look reads anew.
    */
-  steady?<T extends Reading>(
-    context: Context,
+  cachedRead?<T extends CacheableRead>(
+    deadline: Deadline,
     window: WindowInfo,
     kind: string,
     read: () => Promise<T>,
   ): Promise<T>;
 
   /** The window that a click at the point would reach. */
-  windowAt(context: Context, point: Point): Promise<string | undefined>;
+  windowAt(deadline: Deadline, point: Point): Promise<string | undefined>;
   /** Whether the element lies in a popup, and not in its window itself. */
   inPopup(element: string): boolean;
   /** Whether a menu or the like takes all input. */
-  inputGrabbed(context: Context): Promise<boolean>;
+  inputGrabbed(deadline: Deadline): Promise<boolean>;
   /** `undefined` where that cannot be known. */
-  pointer(context: Context): Promise<Point | undefined>;
+  pointer(deadline: Deadline): Promise<Point | undefined>;
   /** Sends real input, and ends once the program of `window` has taken it. */
-  input(context: Context, events: Input[], window?: string): Promise<void>;
+  input(deadline: Deadline, events: Input[], window?: string): Promise<void>;
   /** Types a first part of `text`, stopping where the focus leaves `window`. Gives the length of that part. */
-  type(context: Context, text: string, window: string): Promise<number>;
+  type(deadline: Deadline, text: string, window: string): Promise<number>;
   /** Lets go of every key and button that `input` left down. */
   release(): Promise<void>;
   /** Takes the desktop's one right to send input, unless another run has it. */
-  claimInput(context: Context): Promise<boolean>;
+  claimInput(deadline: Deadline): Promise<boolean>;
   /** Gives that right back, unless a key or button is still held. */
   yieldInput(): Promise<void>;
   /** Reports all input on the desktop from its first use on. */
-  watchInput(listener: (input: SeenInput) => void): void;
+  watchInput(listener: (input: ObservedInput) => void): void;
   /** Why `watchInput` reports nothing, if it does not. */
-  readonly unwatched?: string;
+  readonly cannotWatchInput?: string;
 
   /** Only where no window has a known place: what may be on the screen besides `windows`. */
-  strays?(): WindowInfo[];
-  capture(context: Context, area: Rect): Promise<Pixels>;
-  readClipboard(context: Context): Promise<string>;
-  writeClipboard(context: Context, text: string): Promise<void>;
+  unlistedClients?(): WindowInfo[];
+  capture(deadline: Deadline, area: Rect): Promise<Pixels>;
+  readClipboard(deadline: Deadline): Promise<string>;
+  writeClipboard(deadline: Deadline, text: string): Promise<void>;
 
   /** `inputTest` sends real input to a window of its own. `openSettings` shows where a missing right is given. */
-  diagnose(context: Context, options: { inputTest: boolean; openSettings?: boolean }): Promise<Finding[]>;
+  diagnose(deadline: Deadline, options: { inputTest: boolean; openSettings?: boolean }): Promise<Finding[]>;
   close(): Promise<void>;
 }

@@ -28,7 +28,7 @@ export type State =
   | "password"
   | "offscreen";
 
-export type Seen = "OCR" | "template" | "the model" | "its place in the screenshot";
+export type FoundBy = "OCR" | "template" | "the model" | "its place in the screenshot";
 
 /** What is cheap to read about an element, and enough to find it. */
 export interface Element {
@@ -45,9 +45,9 @@ export interface Element {
   /** The deadline passed before its children were read. */
   cut?: boolean;
   /** It is in no tree, and was found so. */
-  seen?: Seen;
+  foundBy?: FoundBy;
   /** It was pointed at so, and then recognised. */
-  chosen?: Seen;
+  pointedAtBy?: FoundBy;
 }
 
 /** What costs extra to read. Each is present only if it was asked for and the element has it. */
@@ -59,7 +59,7 @@ export interface Details {
   /** For a cell, what is in view of its table. It comes with `visible`. */
   viewport?: Rect;
   /** In place of the three above, where its place on the screen cannot be known. The pointer cannot reach it. */
-  unplaced?: { inView: boolean };
+  positionUnknown?: { inView: boolean };
   /** A field's text, a drop-down's choice or a slider's number. */
   value?: string;
   /** `value` is only the start of a longer text. */
@@ -91,4 +91,20 @@ export function descendants<T extends { children: T[] }>(root: T, found: T[] = [
     descendants(child, found);
   }
   return found;
+}
+
+/** What `locator.info()` gives. */
+export interface ElementInfo {
+  /** Names this very element in later calls of the same run. */
+  ref: string;
+  role: Role;
+  name: string;
+  states: State[];
+  value?: string;
+  /** For `getById`. */
+  id?: string;
+  bounds?: Rect;
+  range?: { min: number; max: number; now: number };
+  app: string;
+  window: string;
 }

@@ -1,3 +1,5 @@
+import type { Kind } from "./grants.ts";
+
 /** Why a call did not succeed. Each code has an exit status. */
 export type ErrorCode = "failed" | "timeout" | "gone" | "blocked" | "usage" | "denied" | "stopped";
 
@@ -11,16 +13,141 @@ const EXIT_STATUS: Record<ErrorCode, number> = {
   stopped: 130,
 };
 
-/** A failure that is explained to the user: what could not be done, a colon, what was found, and the mend. */
+/** Why something could not be done. */
+export interface Reason {
+  /** What stood in the way, as a clause without a final full stop: `it is disabled`. */
+  found: string;
+  /** What the user can do about it, in whole sentences. */
+  hint?: string;
+  /** Further lines, such as the elements that matched or the lines of the script. */
+  details?: string;
+}
+
+/** What an `AgentError` knows, as plain data that can be sent to another process. */
+export interface ErrorFacts extends Reason {
+  /** What could not be done. It completes "Cannot …". Without a goal, `found` is the whole sentence. */
+  goal?: string;
+  /** By default "failed". */
+  code?: ErrorCode;
+  /** How long the call waited for the goal, if the call ended at its deadline. */
+  waitedMs?: number;
+  /** The grant that was missing, if that is why the call was denied. */
+  permission?: { kind: Kind; value?: string };
+  /** What the call did and waited for, in order. */
+  log?: string[];
+  /** The number of the failed call in the run's journal. */
+  callId?: number;
+}
+
+export function messageFor({ goal, found, hint, details, waitedMs }: ErrorFacts): string {
+  const join = (separator: string, ...parts: (string | undefined)[]): string =>
+    parts.filter(Boolean).join(separator);
+  if (goal === undefined) return join("\n", join(" ", found, hint), details);
+  if (waitedMs !== undefined) {
+    return join("\n", `Cannot ${goal}: ${found} (waited ${(waitedMs / 1000).toFixed(1)} s)`, hint, details);
+  }
+  const fullStop = /[.!?]$/.test(found) ? "" : ".";
+  return join("\n", join(" ", `Cannot ${goal}: ${found}${fullStop}`, hint), details);
+}
+
+/**
+ * A failure that is explained to the user. The message reads "Cannot GOAL: FOUND. HINT" and is made from
+ * the fields, so code tests the fields and never the message.
+ */
 export class AgentError extends Error {
   override name = "AgentError";
-  constructor(message: string, readonly code: ErrorCode = "failed") {
-    super(message);
+  readonly code: ErrorCode;
+  /** What could not be done. It completes "Cannot …". */
+  readonly goal?: string;
+  /** What stood in the way. */
+  readonly found: string;
+  /** What the user can do about it. */
+  readonly hint?: string;
+  /** Further lines, such as the elements that matched. */
+  readonly details?: string;
+  /** How long the call waited for the goal, if the call ended at its deadline. */
+  readonly waitedMs?: number;
+  /** The grant that was missing, if that is why the call was denied. */
+  readonly permission?: ErrorFacts["permission"];
+  /** What the call did and waited for, in order. */
+  log: string[];
+  /** The number of the failed call in the run's journal. */
+  callId?: number;
+
+  constructor(facts: ErrorFacts & { cause?: unknown });
+  /** For a sentence that names no goal, such as "Stopped by SIGINT." */
+  constructor(message: string, code?: ErrorCode);
+  constructor(given: string | ErrorFacts & { cause?: unknown }, code?: ErrorCode) {
+    const facts = typeof given === "object" ? given : { found: given, code };
+    super(messageFor(facts), facts.cause === undefined ? undefined : { cause: facts.cause });
+    this.code = facts.code ?? "failed";
+    this.goal = facts.goal;
+    this.found = facts.found;
+    this.hint = facts.hint;
+    this.details = facts.details;
+    this.waitedMs = facts.waitedMs;
+    this.permission = facts.permission;
+    this.log = facts.log ?? [];
+    this.callId = facts.callId;
+  }
+
+  /** A new error with some facts replaced, and a message to match. */
+  with(changes: Partial<ErrorFacts>): AgentError {
+    return new AgentError({ ...factsOf(this), cause: this.cause, ...changes });
+  }
+}
+
+/** A question to another program that the deadline cut off. Asking changed nothing. */
+export class NoAnswer extends AgentError {
+  constructor(given: string | ErrorFacts) {
+    super({ ...typeof given === "string" ? { found: given } : given, code: "timeout" });
+  }
+}
+
+/** A reason for failure, thrown by code that does not know the goal. `explained` adds the goal. */
+export class Problem extends Error {
+  constructor(readonly found: string, readonly hint?: string) {
+    super(hint ? `${found}. ${hint}` : found);
+  }
+}
+
+/** The facts of anything that was thrown. */
+export function factsOf(error: unknown): ErrorFacts {
+  if (!(error instanceof AgentError)) return { found: messageOf(error) };
+  const { goal, found, hint, details, code, waitedMs, permission, log, callId } = error;
+  return { goal, found, hint, details, code, waitedMs, permission, log, callId };
+}
+
+/** What the system reports, as a clause that fits in a sentence. */
+export function reasonOf(error: unknown): string {
+  if (error instanceof Deno.errors.NotFound) return "there is no such file or folder";
+  const withoutNumber = messageOf(error).replace(/ \(os error \d+\).*/s, "");
+  return withoutNumber.replace(/^[A-Z](?=[a-z])/, (initial) => initial.toLowerCase());
+}
+
+/** Runs `work`, and turns a `Problem` or an error of the system into an `AgentError` with this goal. */
+export async function explained<T>(goal: string, work: () => T | Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    if (error instanceof AgentError) throw error;
+    if (error instanceof Problem) throw new AgentError({ goal, found: error.found, hint: error.hint });
+    throw new AgentError({ goal, found: reasonOf(error), cause: error });
   }
 }
 
 export function hasCode(error: unknown, code: ErrorCode): error is AgentError {
   return error instanceof AgentError && error.code === code;
+}
+
+/** Gives `undefined` for work that failed because its window or element no longer exists. */
+export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (!hasCode(error, "gone")) throw error;
+    return undefined;
+  }
 }
 
 export function exitStatus(error: unknown): number {
@@ -29,4 +156,24 @@ export function exitStatus(error: unknown): number {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+/** The message and below it the call log, for a person at a terminal. */
+export function messageWithLog(error: unknown): string {
+  const { log = [] } = factsOf(error);
+  if (log.length === 0) return messageOf(error);
+  return [messageOf(error), "Call log:", ...log.map((line) => `  - ${line}`)].join("\n");
+}
+
+/** The message as one line, without its details. */
+export function headlineOf(error: unknown): string {
+  const { hint, ...facts } = factsOf(error);
+  // After a wait, the hint stands on a line of its own.
+  const headline = messageFor({
+    ...facts,
+    hint: facts.waitedMs === undefined ? hint : undefined,
+    details: undefined,
+  });
+  // Foreign text may bring line ends of its own.
+  return headline.split("\n")[0];
 }

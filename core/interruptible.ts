@@ -1,4 +1,5 @@
 import { createContext, Script } from "node:vm";
+import { MAX_TIMER_MS } from "./timing.ts";
 
 let runner: { scope: { work?(): unknown }; script: Script } | undefined;
 
@@ -8,7 +9,7 @@ export function runAtMost<T>(ms: number, work: () => T): T | undefined {
   runner.scope.work = work;
   const started = performance.now();
   try {
-    return runner.script.runInContext(runner.scope, { timeout: Math.min(Math.ceil(ms) + 1, 2 ** 31 - 1) });
+    return runner.script.runInContext(runner.scope, { timeout: Math.min(Math.ceil(ms) + 1, MAX_TIMER_MS) });
   } catch (error) {
     if (performance.now() - started < ms) throw error;
   } finally {

@@ -1,17 +1,17 @@
-import { byDeadline, contextFor } from "./deadline.ts";
+import { unlessAborted } from "./deadline.ts";
 
-/** Queues by name. Work in one lane runs one at a time, in the order it was given. */
-export class Lanes {
+/** One queue for each key. Work with the same key runs one at a time, in the order it was given. */
+export class KeyedQueue {
   readonly #tails = new Map<string, Promise<unknown>>();
 
   /** Work that is aborted while it waits leaves the queue at once. */
-  run<T>(lane: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
-    const before = this.#tails.get(lane) ?? Promise.resolve();
-    const result = byDeadline(contextFor(Infinity, signal), before).then(work);
+  run<T>(key: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    const before = this.#tails.get(key) ?? Promise.resolve();
+    const result = unlessAborted(signal, before).then(work);
     const tail = Promise.allSettled([before, result]).then(() => {
-      if (this.#tails.get(lane) === tail) this.#tails.delete(lane);
+      if (this.#tails.get(key) === tail) this.#tails.delete(key);
     });
-    this.#tails.set(lane, tail);
+    this.#tails.set(key, tail);
     return result;
   }
 }

@@ -33,10 +33,12 @@ export function parseKey(word: string): string {
   if (key) return key;
   if (/^\P{C}$/u.test(word)) return word;
   const [near] = nearest(word, [...NAMES, "Ctrl", "Mod", "Space"]);
-  throw new AgentError(
-    `Cannot press ${quote(word)}: there is no such key. Did you mean ${near}? To enter text, use type.`,
-    "usage",
-  );
+  throw new AgentError({
+    goal: `press ${quote(word)}`,
+    found: "there is no such key",
+    hint: `Did you mean ${near}? To enter text, use type.`,
+    code: "usage",
+  });
 }
 
 /** `Mod+Shift+S` gives the keys in the order they go down. A letter's case counts only when it stands alone. */
@@ -45,10 +47,12 @@ export function parseChord(chord: string): string[] {
   const keys = words.map(parseKey);
   const extra = keys.slice(0, -1).find((key) => !isModifier(key));
   if (extra !== undefined) {
-    throw new AgentError(
-      `Cannot press ${quote(chord)}: ${quote(extra)} is no modifier. Press one chord a call.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `press ${quote(chord)}`,
+      found: `${quote(extra)} is no modifier`,
+      hint: "Press one chord a call.",
+      code: "usage",
+    });
   }
   return keys.length === 1
     ? keys
@@ -66,10 +70,12 @@ export function typable(text: string): string {
   const plain = text.replace(/\r\n?/g, "\n");
   const bad = /[^\P{Cc}\n\t]|\p{Cs}/u.exec(plain);
   if (bad) {
-    throw new AgentError(
-      `Cannot type ${quote(bad[0])}: it is not a character that a key gives. Use press.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `type ${quote(bad[0])}`,
+      found: "it is not a character that a key gives",
+      hint: "Use press.",
+      code: "usage",
+    });
   }
   return plain;
 }

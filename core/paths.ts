@@ -23,7 +23,11 @@ export function entryInfo(path: string): Deno.FileInfo | undefined {
  */
 export function realPath(path: string, cwd: string, onLink?: (link: string) => void): string {
   if (path === "" || path.includes("\0")) {
-    throw new AgentError(`Cannot use the path ${quote(path)}: it is empty or holds a NUL.`, "usage");
+    throw new AgentError({
+      goal: `use the path ${quote(path)}`,
+      found: "it is empty or holds a NUL",
+      code: "usage",
+    });
   }
   let current = cwd;
   const ahead: string[] = [];
@@ -42,7 +46,7 @@ export function realPath(path: string, cwd: string, onLink?: (link: string) => v
       // The system's own spelling matters where names ignore case.
       current = info ? Deno.realPathSync(next) : next;
     } else if (++links > MAX_LINKS) {
-      throw new AgentError(`Cannot follow ${quote(path)}: its symbolic links form a loop.`);
+      throw new AgentError({ goal: `follow ${quote(path)}`, found: "its symbolic links form a loop" });
     } else {
       onLink?.(next);
       enter(Deno.readLinkSync(next));

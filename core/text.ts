@@ -38,3 +38,13 @@ export function nearest(wanted: string, candidates: Iterable<string>, most = 1):
     return { candidate, distance: a.includes(b) || b.includes(a) ? distance / 2 : distance };
   }).sort((x, y) => x.distance - y.distance).slice(0, most).map((x) => x.candidate);
 }
+
+/** JSON for a reader outside Deskhand, with bytes as base64. */
+export function toJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, (_, item) => item instanceof Uint8Array ? item.toBase64() : item, indent);
+}
+
+/** A word as it is typed in a POSIX shell. */
+export function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

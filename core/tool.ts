@@ -1,97 +1,127 @@
+/** What a tool is. The gate, the journal and the front ends go by these declarations, never by a tool's name. */
 import type { z } from "zod";
-import type { Desktop } from "../desktop/desktop.ts";
-import type { Model } from "../model/client.ts";
-import type { Controls } from "../runtime/control-policy.ts";
-import type { Footprint } from "../runtime/created-files.ts";
-import type { CallOptions } from "../runtime/gate.ts";
-import type { Subject } from "../runtime/journal/steps.ts";
-import type { Permissions } from "../runtime/permissions.ts";
-import type { Secrets } from "../runtime/secrets.ts";
-import type { Context, NotYet } from "./deadline.ts";
+import type { Deadline } from "./deadline.ts";
+import type { Kind } from "./grants.ts";
+import type { NotYet } from "./retry.ts";
 
-/** What a tool may use while it serves one call. */
-export interface Call extends Context {
-  readonly permissions: Permissions;
-  readonly controls: Controls;
-  /** What is added here is hidden in logs, questions, errors, snapshots and the journal. */
-  readonly secrets: Secrets;
-  readonly footprint: Footprint;
+/** What a tool works on. "run" is the run itself, such as its steps, its variables and its scripts. */
+export type Surface = "desktop" | "files" | "programs" | "network" | "plugins" | "run";
+
+/** What the gate gives every tool for one call. `tools/tool.ts` adds the services of each kind of tool. */
+export interface Call {
+  readonly deadline: Deadline;
   /** Nothing may be changed, not even which window is in front. */
   readonly dryRun: boolean;
-  /** A model or an MCP client chose this call. */
-  readonly untrusted: boolean;
-  /** What it acts on, if the call is stored whole. */
-  readonly subjects?: Subject[];
-  /** A picture of each subject is wanted. */
-  readonly trace?: boolean;
-  /** What the front end set for this call. */
-  readonly options: CallOptions;
-  /** Where relative paths start. */
-  readonly cwd: string;
-  /** Connects on first use, so that tools which need no display work without one. */
-  desktop(): Promise<Desktop>;
-  model(): Promise<Model>;
-  /** The variables for a program that the call starts. */
-  childEnv(): Promise<Record<string, string>>;
+  /** A model or an MCP client chose this call's arguments. */
+  readonly chosenByModel: boolean;
 }
 
 /** A change that has been permitted and worked out, but not made. */
 export interface Plan<Result> {
   /** Exactly what will happen, as one line that starts with a verb. Foreign text in it is quoted. */
   summary: string;
-  /** Why it needs a yes, if it is a high-impact action. */
+  /** Why the change needs a yes, if it is a high-impact action. */
   risk?: string;
-  /** The real paths that it creates, changes or removes; for a move, the source first. They are kept for undo. */
+  /** The real paths that the change creates, changes or removes, a move's source first. Undo keeps them. */
   touches?: string[];
-  /** The real path of a folder that it makes unless it is there. */
+  /** The real path of a folder that the change makes unless it is there. */
   makesFolder?: string;
-  /** Answers `NotYet` only if nothing was changed; the gate then plans again. */
+  /** A dry run could not check this change, because it skipped an earlier one that this one builds on. */
+  unchecked?: boolean;
+  /** Answers `NotYet` only if nothing was changed. The gate then plans again. */
   run(): Promise<Result | NotYet>;
 }
 
-interface Described<Input extends z.ZodType> {
-  name: string;
-  /** A plugin's own spelling, where `name` had to be made to fit. Both can be called. */
-  alias?: string;
+/** A result as a model is shown it. */
+export interface Rendered {
+  text: string;
+  /** `data` is base64. */
+  pictures: { data: string; mimeType: string }[];
+  /** The result as JSON data without the pictures, if that differs from the result itself. */
+  structured?: unknown;
+}
+
+export interface ToolDeclaration<
+  Name extends string = string,
+  Input extends z.ZodType = z.ZodType,
+  Result = unknown,
+> {
+  name: Name;
   description: string;
-  /** A strict object with flat arguments. A `timeout` in milliseconds sets the call's deadline, except for a plugin. */
+  /** A strict object with flat arguments. A `timeout` in milliseconds sets the call's deadline. */
   input: Input;
-  /** Serves the script API and `agent call`, and is not offered to models. */
-  unlisted?: boolean;
-  /** For a plugin's tool, the arguments as the plugin describes them. */
-  jsonSchema?: object;
-  /** It changes nothing itself, but makes calls that may. It passes `Call.options` on to them. */
+  surface: Surface;
+  /**
+   * The tool is of use only with a grant of one of these classes, and is offered to a model only then.
+   * The tool itself still checks the grant for the very app, path or host that it is given.
+   */
+  needs?: Kind[];
+  /** Set for a plugin's tool, whose result is a `PluginResult` and whose `timeout` argument is its own. */
+  plugin?: {
+    name: string;
+    /** The plugin's own name for the tool, which `name` may have had to respell. */
+    tool: string;
+    /** The arguments as the plugin describes them. */
+    inputSchema: object;
+  };
+  /** The tool changes nothing itself, but makes calls that may. */
   composite?: boolean;
-  /** The result is left out of the journal. */
+  /** The deadline of a call that gives no `timeout`, if that is not the run's timeout. */
+  defaultTimeout?(runTimeout: number): number;
+  /** What a dry run gives for a change that it skips, or for a read of what a skipped change would show. */
+  dryRunResult?(args: z.output<Input>): unknown;
+
+  /** Arguments that may hold a password. The journal leaves them out unless the plan has seen their field. */
+  secretArgs?: string[];
+  /** The journal stores neither the result nor a step, so a resumed run makes the call again. */
   privateResult?: boolean;
-  /** What a dry run gives for a change that it skips, or for a look at what a skipped change would show. */
-  assumed?(args: z.output<Input>): unknown;
+  /** The result's `app` names the program that the call started. The journal keeps it for saved scripts. */
+  startsApp?: boolean;
+  /** The tool only waits for a condition. A saved script and a resumed task keep it among their actions. */
+  asserts?: boolean;
+  /** The tool checks its own outcome, so a saved script needs no assertion after it. */
+  checksItself?: boolean;
+
+  /** The tool serves the script API and `agent call`, and is not offered to models. */
+  unlisted?: boolean;
+  /** Arguments that stay in the schema that a model sees, although they are hidden by default. */
+  listedArgs?: string[];
+  /** Arguments that are added to every call that a model makes directly. */
+  modelArgs?: Record<string, unknown>;
+  /** The change destroys nothing, which MCP clients are told. */
+  harmless?: boolean;
+  /** The result is a view of the screen, which the next view outdates. */
+  view?: "text" | "picture";
+  /** How a model is shown the result. By default a text is shown as it is, and anything else as JSON. */
+  render?(result: Result): Rendered;
 }
 
-export interface ReadTool<Input extends z.ZodType = z.ZodType, Result = unknown> extends Described<Input> {
+export interface ReadTool<C, Name extends string, Input extends z.ZodType, Result>
+  extends ToolDeclaration<Name, Input, Result> {
   effect: "read";
-  run(args: z.output<Input>, call: Call): Promise<Result>;
+  run(args: z.output<Input>, call: C): Promise<Result>;
 }
 
-export interface ChangeTool<Input extends z.ZodType = z.ZodType, Result = unknown> extends Described<Input> {
+export interface ChangeTool<C, Name extends string, Input extends z.ZodType, Result>
+  extends ToolDeclaration<Name, Input, Result> {
   effect: "change";
-  /** Changes with the same lane run one at a time, in the order of their calls. */
-  lane?(args: z.output<Input>): string;
-  /** Checks permissions and looks, but changes nothing. */
-  plan(args: z.output<Input>, call: Call): Promise<Plan<Result>>;
+  /** Changes with the same key run one at a time, in the order of their calls. */
+  queueKey?(args: z.output<Input>): string;
+  /** Checks permissions and reads what it needs, but changes nothing. */
+  plan(args: z.output<Input>, call: C): Promise<Plan<Result>>;
 }
 
-/** Arguments and results are JSON data, in which a `Uint8Array` may stand for bytes. */
-export type Tool = ReadTool | ChangeTool;
+/** A tool that is given a `C` for each call. Arguments and results are JSON data, with `Uint8Array` for bytes. */
+export type ToolFor<C> =
+  | ReadTool<C, string, z.ZodType, unknown>
+  | ChangeTool<C, string, z.ZodType, unknown>;
 
-export function readTool<Input extends z.ZodType, Result>(
-  tool: Omit<ReadTool<Input, Result>, "effect">,
-): ReadTool<Input, Result> {
-  return { ...tool, effect: "read" };
+/** Whether a call can change anything, by itself or through the calls that it makes. */
+export function mayChange(tool: ToolFor<never>): boolean {
+  return tool.effect === "change" || Boolean(tool.composite);
 }
 
-export function changeTool<Input extends z.ZodType, Result>(
-  tool: Omit<ChangeTool<Input, Result>, "effect">,
-): ChangeTool<Input, Result> {
-  return { ...tool, effect: "change" };
+/** Whether a call may name the tool so. A plugin's tool also goes by the plugin's own spelling. */
+export function isCalled({ name, plugin }: ToolDeclaration, called: string): boolean {
+  return called === name || plugin !== undefined && called === `${plugin.name}__${plugin.tool}`;
 }

@@ -22,7 +22,12 @@ export function plainWindowsPath(path: string): string {
   );
   const [, why] = ALIASES.find(([alias]) => alias.test(plain)) ?? [];
   if (why) {
-    throw new AgentError(`Cannot use the path ${quote(path)}: ${why}. Write the file's usual path.`, "usage");
+    throw new AgentError({
+      goal: `use the path ${quote(path)}`,
+      found: why,
+      hint: "Write the file's usual path.",
+      code: "usage",
+    });
   }
   return plain;
 }

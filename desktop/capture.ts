@@ -1,4 +1,4 @@
-import type { Context } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import type { Pixels, WindowInfo } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
 import { overlap, type Rect } from "../core/geometry.ts";
@@ -19,7 +19,7 @@ export function mask(
   const shown = new Uint8Array(area.width * area.height).fill(+passes());
   // A menu whose place is not known may lie anywhere.
   const anywhere = windows.filter((window) =>
-    (window.unplaced || window.hidesMenus && window.active) && !passes(window)
+    (window.positionUnknown || window.hidesMenus && window.active) && !passes(window)
   )
     .map((window) => ({ ...window, outer: area }));
   for (const window of [...anywhere, ...windows].toReversed()) {
@@ -40,25 +40,25 @@ export function mask(
 /** Where no window has a known place, none can be cut out or greyed out: it is the whole screen or nothing. */
 async function captureAll(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   area: Rect,
   passes: (window?: WindowInfo) => boolean,
 ): Promise<Pixels> {
   const vet = async (): Promise<void> => {
-    const hidden = [...await desktop.windows(context), ...desktop.driver.strays!()].filter((window) =>
-      !passes(window)
-    );
+    const hidden = [...await desktop.windows(deadline), ...desktop.driver.unlistedClients!()].filter((
+      window,
+    ) => !passes(window));
     if (!hidden.length && passes()) return;
     const names = [...new Set(hidden.map(({ names }) => quote(names[0])))].join(", ");
-    throw new AgentError(
-      `Cannot take the screenshot: it might show ${
-        names || "what is not granted"
-      }, which this desktop gives no way to grey out. Close each, or grant it by name.`,
-      "denied",
-    );
+    throw new AgentError({
+      goal: "take the screenshot",
+      found: `it might show ${names || "what is not granted"}, which this desktop gives no way to grey out`,
+      hint: "Close each, or grant it by name.",
+      code: "denied",
+    });
   };
   await vet();
-  const pixels = await desktop.driver.capture(context, area);
+  const pixels = await desktop.driver.capture(deadline, area);
   await vet();
   return pixels;
 }
@@ -66,25 +66,29 @@ async function captureAll(
 /** The part of `wanted` that is on screen. `masked` says that something in it was greyed out. */
 export async function capture(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   wanted: Rect | undefined,
   passes: (window?: WindowInfo) => boolean,
 ): Promise<{ pixels: Pixels; area: Rect; masked: boolean }> {
-  const screen = await desktop.driver.screen(context);
-  if (desktop.driver.strays) {
+  const screen = await desktop.driver.screen(deadline);
+  if (desktop.driver.unlistedClients) {
     if (!wanted) {
-      return { pixels: await captureAll(desktop, context, screen, passes), area: screen, masked: false };
+      return { pixels: await captureAll(desktop, deadline, screen, passes), area: screen, masked: false };
     }
     throw new AgentError(NO_PICTURE);
   }
   const area = overlap(wanted ?? screen, screen);
   if (!area) {
-    throw new AgentError("Cannot take the screenshot: that area is off the screen. Move its window.");
+    throw new AgentError({
+      goal: "take the screenshot",
+      found: "that area is off the screen",
+      hint: "Move its window.",
+    });
   }
-  const before = await desktop.windows(context);
-  const pixels = await desktop.driver.capture(context, area);
+  const before = await desktop.windows(deadline);
+  const pixels = await desktop.driver.capture(deadline, area);
   // A window may have come or gone meanwhile, so both states count.
-  const masks = [before, await desktop.windows(context)].map((windows) =>
+  const masks = [before, await desktop.windows(deadline)].map((windows) =>
     mask(pixels, area, windows, passes)
   );
   return { pixels, area, masked: masks.includes(true) };

@@ -1,13 +1,18 @@
-import { type Context, NotYet, sleep, timeLeft, until, within } from "../core/deadline.ts";
-import type { Driver, SeenInput, WindowInfo } from "../core/driver.ts";
+import { type Deadline, sleep } from "../core/deadline.ts";
+import type { Driver, WindowInfo } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
-import type { Point, Rect } from "../core/geometry.ts";
+import type { Rect } from "../core/geometry.ts";
+import type { ModelAccess } from "../core/model.ts";
+import { NotYet, until } from "../core/retry.ts";
 import { describePattern, type Target } from "../core/target.ts";
 import { nearest, quote } from "../core/text.ts";
+import type { Template } from "../vision/template.ts";
 import { filterBy } from "./matching.ts";
-import { Pause } from "./pause.ts";
-import { Refs } from "./refs.ts";
-import { Sight } from "./vision/vision.ts";
+import type { Pause } from "./pause.ts";
+import type { Frame } from "../vision/image.ts";
+import type { Refs } from "./refs.ts";
+import type { SharedDesktop } from "./shared.ts";
+import type { Vision } from "./vision/vision.ts";
 
 /** The part of the permissions that the desktop asks. */
 export interface AppGrants {
@@ -17,14 +22,18 @@ export interface AppGrants {
   guard(names: string[]): void;
 }
 
-/** A program that we started: the name that it was granted by, and how it ended. */
-export interface Started {
-  name: string;
-  ended?: string;
+/** What one call may do with the desktop. */
+export interface DesktopAccess {
+  grants: AppGrants;
+  /** Stands for the script, plugin or client that makes the call. A key that the call leaves down is its key. */
+  caller?: object;
+  /** No window may be raised, even to read it. */
+  dryRun?: boolean;
+  /** Reads a picture file under the caller's grants. Without it, nothing can be found by its picture. */
+  readPicture?(path: string): Promise<Uint8Array>;
+  /** Without it, nothing can be found by its description. */
+  model?: ModelAccess;
 }
-
-const MAX_REMEMBERED = 1000;
-const TURN_POLL_MS = 5;
 
 export function isManaged({ kind }: WindowInfo): boolean {
   return kind === "window" || kind === "dialog";
@@ -50,42 +59,44 @@ export function blockerOf(window: WindowInfo, windows: WindowInfo[]): WindowInfo
   );
 }
 
-/** One desktop under one set of grants: which windows a target means, and whose turn it is at the input. */
+/**
+ * The desktop as one call uses it: under the caller's grants, and with what the call has seen so far.
+ * It says which windows a target means, and waits for them to change.
+ */
 export class Desktop {
-  readonly refs = new Refs();
-  readonly pause = new Pause();
-  /** Each is told of all input on the desktop. */
-  readonly watchers = new Set<(input: SeenInput) => void>();
-  readonly started = new Map<number, Started>();
-  /** The last real click, which a second one near it would turn into a double click. */
-  lastClick?: Point & { at: number };
-  #turn: Promise<unknown> = Promise.resolve();
-  #holder?: Context;
-  /** The programs that each call has seen, so that it notices when they leave. */
-  readonly #seen = new WeakMap<Context, number[]>();
-
   readonly driver: Driver;
+  readonly vision: Vision;
+  readonly refs: Refs;
+  readonly pause: Pause;
+  readonly grants: AppGrants;
+  /** The areas of the screen that the current attempt of `waitFor` has captured. Their redraw ends its pause. */
+  capturedAreas?: Rect[];
+  /** The picture files that this call has read, by path. */
+  readonly templates = new Map<string, Promise<Template>>();
+  /** By window id, the pixels that this call saw last, and since when they have stayed the same. */
+  readonly unchangedSince = new Map<string, { frame: Frame; at: number }>();
+  /** The processes of the app that this call named last, so that the call notices when they exit. */
+  #pids: number[] = [];
 
-  constructor(readonly system: Driver, readonly grants: AppGrants, readonly sight: Sight = new Sight()) {
-    this.driver = sight.over(system);
-  }
-
-  remember(pid: number, program: Started): void {
-    this.started.set(pid, program);
-    if (this.started.size > MAX_REMEMBERED) this.started.delete(this.started.keys().next().value!);
+  constructor(readonly shared: SharedDesktop, readonly access: DesktopAccess) {
+    this.driver = shared.driver;
+    this.vision = shared.vision;
+    this.refs = shared.refs;
+    this.pause = shared.pause;
+    this.grants = access.grants;
   }
 
   /** All windows, granted or not. Nothing of one that is not granted may reach the caller. */
-  async windows(context: Context): Promise<WindowInfo[]> {
-    return (await this.driver.windows(context)).map((window) => {
+  async windows(deadline: Deadline): Promise<WindowInfo[]> {
+    return (await this.driver.windows(deadline)).map((window) => {
       if (window.host) this.grants.guard(window.names);
-      const name = this.started.get(window.pid)?.name;
+      const name = this.shared.launched.get(window.pid)?.name;
       return name && !isNamed(window, name) ? { ...window, names: [...window.names, name] } : window;
     });
   }
 
   /** The granted windows that a target names, topmost first. Throws if it names one that is not granted. */
-  async scope(context: Context, target: Target, all: WindowInfo[]): Promise<WindowInfo[] | NotYet> {
+  async scope(target: Target, all: WindowInfo[]): Promise<WindowInfo[] | NotYet> {
     const { app, pid, window: title } = target;
     const granted = (window: WindowInfo): boolean => this.grants.allowsApp(window.names);
     let windows = all.filter(isManaged);
@@ -93,34 +104,35 @@ export class Desktop {
       const named = all.filter((window) =>
         window.kind !== "popup" && isNamed(window, app) && (pid ?? window.pid) === window.pid
       );
-      if (!named.length) return await this.#absent(context, app, pid, windows.filter(granted));
+      if (!named.length) return await this.#absent(app, pid, windows.filter(granted));
       if (!named.some(granted)) await this.grants.app([app, ...named[0].names]);
       windows = named;
-      this.#seen.set(context, named.map((window) => window.pid));
+      this.#pids = named.map((window) => window.pid);
     }
     const titled = filterBy(windows.filter(granted), title, (window) => window.title);
     if (titled.length) return titled;
     // A pattern is never tried on other programs' titles, as the answers would spell them out.
     const [foreign] = typeof title === "string" ? filterBy(windows, title, (window) => window.title) : [];
     if (foreign) return await this.grants.app(foreign.names).then(() => [foreign]);
-    if (title === undefined) return new NotYet("no granted program has a window. Name one with --allow-app");
+    if (title === undefined) {
+      return new NotYet("no granted program has a window", { hint: "Name one with --allow-app." });
+    }
     const titles = windows.filter(granted).map((window) => window.title);
     const near = typeof title === "string" ? nearest(title, titles, 5) : titles.slice(0, 5);
-    return new NotYet(
-      `no window of ${app ?? "a granted program"} is titled ${describePattern(title)}` +
-        (near.length ? `\nOpen: ${near.map((text) => quote(text, 80)).join(", ")}` : ""),
-    );
+    return new NotYet(`no window of ${app ?? "a granted program"} is titled ${describePattern(title)}`, {
+      hint: near.length ? `Open: ${near.map((text) => quote(text, 80)).join(", ")}` : undefined,
+    });
   }
 
   /** The one window that a target without steps means: the one titled so, or its program's front one. */
-  async front(context: Context, target: Target, all: WindowInfo[]): Promise<WindowInfo | NotYet> {
+  async front(target: Target, all: WindowInfo[]): Promise<WindowInfo | NotYet> {
     if (target.app === undefined && target.window === undefined) {
       const active = all.find((window) => window.active);
       return active
         ? await this.grants.app(active.names).then(() => active)
         : new NotYet("no window is active");
     }
-    const windows = await this.scope(context, target, all);
+    const windows = await this.scope(target, all);
     if (windows instanceof NotYet) return windows;
     if (
       target.window === undefined ? windows.some(({ pid }) => pid !== windows[0].pid) : windows.length > 1
@@ -135,79 +147,45 @@ export class Desktop {
   }
 
   /** Repeats an attempt until it succeeds, waking when the programs or the pixels that it looked at change. */
-  waitFor<T>(context: Context, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
+  waitFor<T>(deadline: Deadline, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
     let areas: Rect[] = [];
-    const wake = async (pause: Context): Promise<void> => {
+    const wake = async (pause: Deadline): Promise<void> => {
       // A program that never stops sending events must not keep us reading it without a break.
-      await sleep(timeLeft(pause) / 4, pause.signal);
-      const pids = this.#seen.get(context) ?? [];
+      await sleep(pause.remaining() / 4, pause.signal);
+      const pids = this.#pids;
       if (!areas.length || !this.driver.redrawn) return await this.driver.changed(pause, pids);
       const over = new AbortController();
-      const slow = {
-        ...within(context, this.sight.interval),
-        signal: AbortSignal.any([pause.signal, over.signal]),
-      };
+      const slow = deadline.child(this.vision.interval, over.signal);
       await Promise.race([this.driver.changed(slow, pids), this.driver.redrawn(slow, areas)]).finally(() =>
         over.abort()
       );
     };
-    return until(context, { goal, wake }, () => {
-      this.sight.watched.set(context, areas = []);
+    return until(deadline, { goal, wake }, () => {
+      areas = [];
+      this.capturedAreas = areas;
       return attempt();
     });
   }
 
-  /** Runs work that sends real input, while no other call or run does. A call that has the turn keeps it. */
-  exclusive<T>(context: Context, work: () => Promise<T>): Promise<T> {
-    if (this.#holder === context) return work();
-    const result = this.#turn.then(async () => {
-      const wake = (pause: Context): Promise<void> =>
-        sleep(Math.min(TURN_POLL_MS, timeLeft(pause)), pause.signal);
-      await until(
-        context,
-        { goal: "send input", wake },
-        async () =>
-          await this.driver.claimInput(context) || new NotYet("another run is using the mouse and keyboard"),
-      );
-      this.#holder = context;
-      try {
-        return await work();
-      } finally {
-        this.#holder = undefined;
-        await this.driver.yieldInput();
-      }
-    });
-    this.#turn = result.catch(() => {});
-    return result;
+  /** Runs work that sends real input, while no other call or run does. Calls to this may nest. */
+  exclusive<T>(deadline: Deadline, work: () => Promise<T>): Promise<T> {
+    return this.shared.inputLock.run(this, deadline, work);
   }
 
-  /** Lets go of every key and button, without cutting into input that is under way. */
-  release(): Promise<void> {
-    return this.#turn = this.#turn.then(async () => {
-      await this.driver.release();
-      await this.driver.yieldInput();
-    }).catch(() => {});
-  }
-
-  close(): Promise<void> {
-    return this.driver.close();
-  }
-
-  async #absent(
-    context: Context,
-    app: string,
-    pid: number | undefined,
-    granted: WindowInfo[],
-  ): Promise<NotYet> {
+  async #absent(app: string, pid: number | undefined, granted: WindowInfo[]): Promise<NotYet> {
     await this.grants.app([app]);
-    const pids = pid === undefined ? this.#seen.get(context) ?? [] : [pid];
+    const pids = pid === undefined ? this.#pids : [pid];
     if (pids.length && !pids.some((one) => this.driver.isRunning(one))) {
-      const how = this.started.get(pids[0])?.ended;
-      throw new AgentError(`Cannot go on: ${app} has exited${how ? ` ${how}` : ""}.`, "gone");
+      const how = this.shared.launched.get(pids[0])?.ended;
+      throw new AgentError({
+        goal: "go on",
+        found: `${app} has exited${how ? ` ${how}` : ""}`,
+        code: "gone",
+      });
     }
     const near = nearest(app, granted.map(({ names }) => names[0]), 5);
-    return new NotYet(
-      `${app} has no window open; it may have exited${near.length ? `\nOpen: ${near.join(", ")}` : ""}`,
-    );
+    return new NotYet(`${app} has no window open; it may have exited`, {
+      hint: near.length ? `Open: ${near.join(", ")}` : undefined,
+    });
   }
 }

@@ -1,8 +1,9 @@
 /** Operates one control by the best route, and reads back what it set. */
-import { type Context, NotYet, within } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import { type Action, descendants, type Details, type State } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { holding, parseChord, typable } from "../core/keys.ts";
+import { NotYet } from "../core/retry.ts";
 import { quote } from "../core/text.ts";
 import { chooseByKeys, openByKeys } from "./arrows.ts";
 import type { Desktop } from "./desktop.ts";
@@ -14,48 +15,51 @@ export type Route = "accessibility" | "pointer" | "keyboard";
 /** No route means that it was as wanted already. */
 export type Outcome = { route?: Route } | NotYet;
 
-/** How long a program is given to show a value that it has been sent. */
-const READ_BACK_MS = 2000;
 export const MAX_TEXT = 4_000_000;
 
-async function abilities({ driver }: Desktop, context: Context, { element }: Match): Promise<Details> {
-  return (await driver.inspect(context, [element.id], { actions: true }))[0] ?? { actions: [] };
+async function abilities({ driver }: Desktop, deadline: Deadline, { element }: Match): Promise<Details> {
+  return (await driver.inspect(deadline, [element.id], { actions: true }))[0] ?? { actions: [] };
 }
 
 /** Acts through the accessibility API, but only where a person could have. */
 export async function perform(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   action: Action,
 ): Promise<Outcome> {
-  const seen = await inView(desktop, context, match);
-  const hindered = seen instanceof NotYet ? seen : await uncovered(desktop, context, match);
+  const seen = await inView(desktop, deadline, match);
+  const hindered = seen instanceof NotYet ? seen : await uncovered(desktop, deadline, match);
   if (hindered) return hindered;
-  if (await desktop.driver.perform(context, match.element.id, action)) return { route: "accessibility" };
-  throw new AgentError(
-    `Cannot operate ${describeElement(match.element)}: its program refused. Try the pointer or keys.`,
-  );
+  deadline.log(`sending the accessibility action ${action.kind}`);
+  if (await desktop.driver.perform(deadline, match.element.id, action)) return { route: "accessibility" };
+  throw new AgentError({
+    goal: `operate ${describeElement(match.element)}`,
+    found: "its program refused",
+    hint: "Try the pointer or keys.",
+  });
 }
 
 /** `differs` says what is wrong with fresh details, if anything. */
 export async function readBack(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   goal: string,
   differs: (now: Details) => string | false,
 ): Promise<void> {
-  await desktop.waitFor(within(context, READ_BACK_MS), goal, async () => {
-    const [now] = await desktop.driver.inspect(context, [match.element.id], {
+  await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+    const [now] = await desktop.driver.inspect(deadline, [match.element.id], {
       states: true,
       value: MAX_TEXT,
     });
     if (!now) {
-      throw new AgentError(
-        `Cannot confirm that it worked to ${goal}: it has gone since. Look before you repeat it.`,
-        "gone",
-      );
+      throw new AgentError({
+        goal: `confirm that it worked to ${goal}`,
+        found: "it has gone since",
+        hint: "Look before you repeat it.",
+        code: "gone",
+      });
     }
     const wrong = differs(now);
     return wrong && new NotYet(wrong);
@@ -64,50 +68,55 @@ export async function readBack(
 
 export async function click(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   how: Click & { via?: Route } = {},
 ): Promise<Outcome> {
   const plain = (how.button ?? "left") === "left" && (how.count ?? 1) === 1 && !how.modifiers?.length;
-  const can = plain && how.via !== "pointer" ? await abilities(desktop, context, match) : undefined;
+  const can = plain && how.via !== "pointer" ? await abilities(desktop, deadline, match) : undefined;
   if (how.via === "accessibility" && !can?.actions?.includes("click")) {
-    const lack = match.element.seen
+    const lack = match.element.foundBy
       ? "it is in no accessibility tree, and was found by sight"
       : "it offers no click";
-    throw new AgentError(
-      `Cannot click ${describeElement(match.element)} via accessibility: ${
-        plain ? lack : "that is one plain left click only"
-      }. Leave out via.`,
-    );
+    throw new AgentError({
+      goal: `click ${describeElement(match.element)} via accessibility`,
+      found: plain ? lack : "that is one plain left click only",
+      hint: "Leave out via.",
+    });
   }
   if (how.via === "accessibility" || can?.directClick) {
-    return await perform(desktop, context, match, { kind: "click" });
+    return await perform(desktop, deadline, match, { kind: "click" });
   }
-  if (can?.unplaced && desktop.driver.inPopup(match.element.id)) {
-    return await chooseByKeys(desktop, context, match) ?? { route: "keyboard" };
+  if (can?.positionUnknown && desktop.driver.inPopup(match.element.id)) {
+    return await chooseByKeys(desktop, deadline, match) ?? { route: "keyboard" };
   }
-  if (can?.unplaced && match.element.role === "menuitem") {
-    return await openByKeys(desktop, context, match) ?? { route: "keyboard" };
+  if (can?.positionUnknown && match.element.role === "menuitem") {
+    return await openByKeys(desktop, deadline, match) ?? { route: "keyboard" };
   }
   // A click on a tab or an item of a list selects it.
-  if (can?.unplaced && can.actions?.includes("select")) {
-    return await perform(desktop, context, match, { kind: "select" });
+  if (can?.positionUnknown && can.actions?.includes("select")) {
+    return await perform(desktop, deadline, match, { kind: "select" });
   }
-  return await withPointer(desktop, context, match, (point) => clickEvents(point, how)) ??
+  return await withPointer(desktop, deadline, match, (point) => clickEvents(point, how)) ??
     { route: "pointer" };
 }
 
-export async function fill(desktop: Desktop, context: Context, outer: Match, text: string): Promise<Outcome> {
+export async function fill(
+  desktop: Desktop,
+  deadline: Deadline,
+  outer: Match,
+  text: string,
+): Promise<Outcome> {
   const inner = outer.element.role === "combobox" &&
     descendants(outer.element).find(({ role }) => role === "textbox");
   const match = inner ? { ...outer, element: inner } : outer;
   const { role, states } = match.element;
   const goal = `fill ${describeElement(outer.element)}`;
   const value = text.replace(/\r\n?/g, "\n");
-  if (match.element.seen) {
-    return await (await import("./vision/visual-actions.ts")).fillSeen(desktop, context, match, value);
+  if (match.element.foundBy) {
+    return await (await import("./vision/visual-actions.ts")).fillVisually(desktop, deadline, match, value);
   }
-  const settable = (await abilities(desktop, context, match)).actions!.includes("setText");
+  const settable = (await abilities(desktop, deadline, match)).actions!.includes("setText");
   const refuse = (cause: string): never => {
     throw new AgentError(`Cannot ${goal}: ${cause}`);
   };
@@ -126,16 +135,16 @@ export async function fill(desktop: Desktop, context: Context, outer: Match, tex
   }
 
   let outcome: Outcome = { route: "keyboard" };
-  if (settable) outcome = await perform(desktop, context, match, { kind: "setText", text: value });
+  if (settable) outcome = await perform(desktop, deadline, match, { kind: "setText", text: value });
   else {
     const keys = typable(value);
     const clear = [...holding(parseChord("Mod+A")), ...keys ? [] : holding(["Backspace"])];
-    outcome = await desktop.exclusive(context, async () =>
-      await sendKeys(desktop, context, match, clear) ?? await typeText(desktop, context, match, keys)) ??
+    outcome = await desktop.exclusive(deadline, async () =>
+      await sendKeys(desktop, deadline, match, clear) ?? await typeText(desktop, deadline, match, keys)) ??
       outcome;
   }
   if (outcome instanceof NotYet) return outcome;
-  await readBack(desktop, context, match, goal, ({ value: now = "" }) => {
+  await readBack(desktop, deadline, match, goal, ({ value: now = "" }) => {
     if (!states.includes("password")) return now !== value && `it holds ${quote(now)} instead`;
     return now.length !== value.length && now.length !== [...value].length &&
       `it holds ${now.length} characters instead`;
@@ -145,21 +154,21 @@ export async function fill(desktop: Desktop, context: Context, outer: Match, tex
 
 export async function setNumber(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   value: number,
 ): Promise<Outcome> {
   const goal = `set ${describeElement(match.element)} to ${value}`;
-  const [{ range } = {}] = await desktop.driver.inspect(context, [match.element.id], { value: 100 });
-  if (!range) throw new AgentError(`Cannot ${goal}: it holds no number. Use fill or select.`);
+  const [{ range } = {}] = await desktop.driver.inspect(deadline, [match.element.id], { value: 100 });
+  if (!range) throw new AgentError({ goal, found: "it holds no number", hint: "Use fill or select." });
   if (value < range.min || value > range.max) {
-    throw new AgentError(`Cannot ${goal}: it takes ${range.min} to ${range.max}.`);
+    throw new AgentError({ goal, found: `it takes ${range.min} to ${range.max}` });
   }
-  const outcome = await perform(desktop, context, match, { kind: "setNumber", value });
+  const outcome = await perform(desktop, deadline, match, { kind: "setNumber", value });
   if (outcome instanceof NotYet) return outcome;
   await readBack(
     desktop,
-    context,
+    deadline,
     match,
     goal,
     (now) =>
@@ -171,7 +180,7 @@ export async function setNumber(
 /** Clicks the control if it is not in the state yet. A menu item is gone once clicked, so it is not read back. */
 export async function setState(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   state: State & ("checked" | "expanded"),
   wanted: boolean,
@@ -183,22 +192,22 @@ export async function setState(
   const able = state === "checked"
     ? states.includes("checkable")
     : states.includes("expanded") || states.includes("collapsed");
-  if (!able) throw new AgentError(`Cannot ${goal}: it has no such state. Use click.`);
+  if (!able) throw new AgentError({ goal, found: "it has no such state", hint: "Use click." });
   if (reached(states)) return {};
   if (role === "radio" && !wanted) {
-    throw new AgentError(`Cannot ${goal}: a radio button is cleared by checking another.`);
+    throw new AgentError({ goal, found: "a radio button is cleared by checking another" });
   }
   const direct = state === "expanded" &&
-    (await abilities(desktop, context, match)).actions!.includes("expand");
+    (await abilities(desktop, deadline, match)).actions!.includes("expand");
   const outcome =
-    await (direct ? perform(desktop, context, match, { kind: "expand" }) : click(desktop, context, match));
+    await (direct ? perform(desktop, deadline, match, { kind: "expand" }) : click(desktop, deadline, match));
   if (outcome instanceof NotYet || role.startsWith("menuitem")) return outcome;
   // Some controls change their name with their state, so the tree is read again.
-  await desktop.waitFor(within(context, READ_BACK_MS), goal, async () => {
-    const { id, seen } = match.element;
-    const tree = seen ? undefined : await wholeTree(desktop, context, match.window);
+  await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+    const { id, foundBy: seen } = match.element;
+    const tree = seen ? undefined : await wholeTree(desktop, deadline, match.window);
     const now = !tree
-      ? (await desktop.driver.inspect(context, [id], { states: true }))[0]
+      ? (await desktop.driver.inspect(deadline, [id], { states: true }))[0]
       : tree instanceof NotYet
       ? undefined
       : descendants(tree).find((other) => other.id === id);

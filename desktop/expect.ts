@@ -1,9 +1,10 @@
-import { type Context, NotYet } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import { hasCode } from "../core/errors.ts";
+import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
-import { Blind, locateAll, type Match, only } from "./locate.ts";
+import { locateAll, type Match, NoAccessibilityTree, only } from "./locate.ts";
 import { matching } from "./matching.ts";
 import { textOf, valueOf } from "./read.ts";
 
@@ -46,16 +47,16 @@ function describeCondition({ count, hasText, hasValue, state = "visible", not }:
 /** Whether the condition holds of one element, and what was seen. */
 async function judge(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   { element }: Match,
   { hasText, hasValue, state }: Condition,
 ): Promise<[boolean, string]> {
   if (hasText !== undefined) {
-    const text = await textOf(desktop, context, element);
+    const text = await textOf(desktop, deadline, element);
     return [shows(hasText, text), `its text is ${quote(text)}`];
   }
   if (hasValue !== undefined) {
-    const value = await valueOf(desktop, context, element);
+    const value = await valueOf(desktop, deadline, element);
     if (value === undefined) return [false, "it holds no value"];
     return [
       typeof hasValue === "string" ? value === hasValue : shows(hasValue, value),
@@ -73,7 +74,7 @@ async function judge(
 
 export async function expectThat(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   target: Target,
   condition: Condition,
 ): Promise<void> {
@@ -83,24 +84,26 @@ export async function expectThat(
   const holdsFor = (n: number): boolean =>
     (count === undefined ? n > 0 === (state === "visible") : n === count) !== not;
   await desktop.waitFor(
-    context,
+    deadline,
     `wait for ${describeTarget(target)} ${describeCondition(condition)}`,
     async () => {
       if (byCount) {
         const found = await (target.steps.length
-          ? locateAll(desktop, context, target)
-          : desktop.scope(context, target, await desktop.windows(context)))
+          ? locateAll(desktop, deadline, target)
+          : desktop.scope(target, await desktop.windows(deadline)))
           .catch((error) =>
             hasCode(error, "gone") && holdsFor(0) ? [] : Promise.reject(error)
           );
         // A window that shows no elements says nothing about what is in it.
-        if (found instanceof NotYet) return found instanceof Blind || !holdsFor(0) ? found : true;
+        if (found instanceof NotYet) {
+          return found instanceof NoAccessibilityTree || !holdsFor(0) ? found : true;
+        }
         return holdsFor(found.length) ||
           new NotYet(found.length === 1 ? "it is there" : `${found.length} match`);
       }
-      const matches = await locateAll(desktop, context, target);
+      const matches = await locateAll(desktop, deadline, target);
       if (matches instanceof NotYet) return matches;
-      const [holds, seen] = await judge(desktop, context, only(matches, target), condition);
+      const [holds, seen] = await judge(desktop, deadline, only(matches, target), condition);
       return holds !== not || new NotYet(seen);
     },
   );

@@ -1,8 +1,9 @@
 /** Where a window's keys go. Programs tell that late: GTK 3 first names no control, a web page the old one. */
-import { type Context, NotYet, until, within } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
+import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import { wholeTree } from "./locate.ts";
 
@@ -12,11 +13,8 @@ export interface Focus {
   elements: Element[];
 }
 
-/** How long a program is given to tell that the focus has moved. */
-export const FOCUS_MS = 2000;
-
-export async function focusIn(desktop: Desktop, context: Context, window: WindowInfo): Promise<Focus> {
-  const tree = await wholeTree(desktop, context, window);
+export async function focusIn(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<Focus> {
+  const tree = await wholeTree(desktop, deadline, window);
   const elements = tree instanceof NotYet ? [] : descendants(tree);
   // An open menu takes the keys, though GTK 3 leaves the focus where it was.
   const highlighted = elements.findLast(({ id, role, states }) =>
@@ -28,16 +26,16 @@ export async function focusIn(desktop: Desktop, context: Context, window: Window
 /** Looks until `told` holds. It gives nothing if it never does, or if the window is no longer the active one. */
 export async function awaitFocus(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   { id }: WindowInfo,
   told: (control: Element) => boolean,
 ): Promise<Element | undefined> {
-  const end = within(context, FOCUS_MS);
+  const end = deadline.child(deadline.waits.focusReport);
   return await until(end, { goal: "find the focus" }, async () => {
-    const window = (await desktop.windows(context)).find((other) => other.id === id);
+    const window = (await desktop.windows(deadline)).find((other) => other.id === id);
     if (!window?.active) return undefined;
-    const { control } = await focusIn(desktop, context, window);
-    return control && told(control) ? control : new NotYet("");
+    const { control } = await focusIn(desktop, deadline, window);
+    return control && told(control) ? control : new NotYet("the program has not reported where the focus is");
   }).catch((error) => {
     if (!hasCode(error, "timeout") && !hasCode(error, "gone")) throw error;
     return undefined;
@@ -49,19 +47,19 @@ export class Tabs {
   /** The focus is in a text area that takes tabs as text. */
   #kept = false;
 
-  constructor(private readonly desktop: Desktop, private readonly context: Context) {}
+  constructor(private readonly desktop: Desktop, private readonly deadline: Deadline) {}
 
   /** `send` sends the Tab. `sent` says from its result whether it did. */
   async follow<T>(window: WindowInfo, send: () => Promise<T>, sent = (_: T): boolean => true): Promise<T> {
     if (this.#kept) return await send();
-    const { control: before, elements } = await focusIn(this.desktop, this.context, window);
+    const { control: before, elements } = await focusIn(this.desktop, this.deadline, window);
     const result = await send();
     if (!elements.length || !sent(result)) return result;
     const takesText = before?.role === "terminal" || !!before?.states.includes("multiline");
     // A page's text area may pass a Tab on, which only time tells.
     const stays = takesText &&
       !elements.some((page) => page.role === "document" && descendants(page).includes(before!));
-    const now = await awaitFocus(this.desktop, this.context, window, ({ id }) => stays || id !== before?.id);
+    const now = await awaitFocus(this.desktop, this.deadline, window, ({ id }) => stays || id !== before?.id);
     this.#kept = takesText && (!now || now.id === before!.id);
     return result;
   }

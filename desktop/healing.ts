@@ -1,7 +1,7 @@
 /** Judges which element stands in the place of one that a locator no longer finds. */
 import { plainName } from "../core/target.ts";
 import { editDistance, quote } from "../core/text.ts";
-import type { Traits } from "./naming.ts";
+import type { Traits } from "../core/traits.ts";
 
 export interface Verdict {
   /** Its index among the candidates. */

@@ -1,4 +1,4 @@
-import type { SeenInput } from "../core/driver.ts";
+import type { ObservedInput } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
 import { parseChord } from "../core/keys.ts";
 import { quote } from "../core/text.ts";
@@ -12,11 +12,11 @@ export interface Hotkeys {
 export const STOP_KEYS = "Ctrl+Alt+Shift+Q";
 
 /** Turns what the desktop sees into stops and pauses. */
-export function overseer(
+export function hotkeyListener(
   pause: Pause,
   hotkeys: Hotkeys | undefined,
   stop: (reason: string) => void,
-): (input: SeenInput) => void {
+): (input: ObservedInput) => void {
   const { stop: stopKeys = STOP_KEYS, pause: pauseKeys = "Ctrl+Alt+Shift+P" } = hotkeys ?? {};
   const actions = [
     { keys: parseChord(stopKeys), act: () => stop(`Stopped by ${stopKeys}.`) },
@@ -24,10 +24,12 @@ export function overseer(
   ];
   const typed = actions.find(({ keys }) => keys.length === 1 && keys[0].length === 1);
   if (typed) {
-    throw new AgentError(
-      `Cannot use ${quote(typed.keys[0])} as a hotkey: typing would trigger it. Add a modifier.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `use ${quote(typed.keys[0])} as a hotkey`,
+      found: "typing would trigger it",
+      hint: "Add a modifier.",
+      code: "usage",
+    });
   }
   const down = new Map<number, { key: string; person: boolean }>();
   return (input) => {

@@ -1,8 +1,10 @@
 import { basename } from "node:path";
-import { type Context, NotYet, sleep, timeLeft, until, within } from "../core/deadline.ts";
+import { type Deadline, sleep } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { AgentError, hasCode } from "../core/errors.ts";
-import { type Desktop, isManaged, isNamed, type Started } from "./desktop.ts";
+import { NotYet, until } from "../core/retry.ts";
+import { type Desktop, isManaged, isNamed } from "./desktop.ts";
+import type { LaunchedProgram } from "./shared.ts";
 
 export interface Launch {
   command: string;
@@ -14,35 +16,33 @@ export interface Launch {
 }
 
 const POLL_MS = 20;
-/** A program that hands over to its running copy may only reuse a window; this long it can open a new one. */
-const HAND_OVER_MS = 1000;
-/** How long after its window a program may take to describe it. */
-const TREE_MS = 3000;
 
 /** Starts a program and gives its first window. */
 export async function launch(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   { command, args, opener, ...options }: Launch,
 ): Promise<WindowInfo> {
-  const before = new Map((await desktop.windows(context)).map((window) => [window.id, window]));
+  const before = new Map((await desktop.windows(deadline)).map((window) => [window.id, window]));
   const child = await desktop.driver.launch(command, args, options);
-  const program: Started = { name: basename(command) };
+  const program: LaunchedProgram = { name: basename(command) };
   let endedAt = Infinity;
   child.ended.then((how) => {
     program.ended = how;
     endedAt = performance.now();
   });
-  const wake = (pause: Context): Promise<void> => sleep(Math.min(POLL_MS, timeLeft(pause)), pause.signal);
+  const wake = (pause: Deadline): Promise<void> => sleep(Math.min(POLL_MS, pause.remaining()), pause.signal);
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
-  const window = await until(context, { goal, wake }, async () => {
-    const windows = (await desktop.windows(context)).filter((window) => isManaged(window) && !window.splash);
+  const window = await until(deadline, { goal, wake }, async () => {
+    const windows = (await desktop.windows(deadline)).filter((window) => isManaged(window) && !window.splash);
     const own = windows.find(({ launchers }) => launchers?.includes(child.pid));
     if (own) return own;
     if (program.ended) {
-      throw new AgentError(
-        `Cannot ${goal}: ${command} ended ${program.ended} before a window showed. Run it in a terminal to see why.`,
-      );
+      throw new AgentError({
+        goal,
+        found: `${command} ended ${program.ended} before a window showed`,
+        hint: "Run it in a terminal to see why.",
+      });
     }
     const kin = program.ended === undefined
       ? []
@@ -50,14 +50,16 @@ export async function launch(
     const changed = kin.find(({ id, title, active }) =>
       before.get(id)?.title !== title || active && !before.get(id)!.active
     );
-    const reused = !opener && performance.now() - endedAt > HAND_OVER_MS ? kin[0] : undefined;
-    return changed ?? reused ?? new NotYet("it shows no window. For a program without one, use run");
+    const reused = !opener && performance.now() - endedAt > deadline.waits.handOver ? kin[0] : undefined;
+    return changed ?? reused ??
+      new NotYet("it shows no window", { hint: "For a program without one, use run." });
   });
   if (opener) return window;
-  if (window.launchers?.includes(child.pid)) desktop.remember(window.pid, program);
-  await until(within(context, TREE_MS), { goal, wake }, async () => {
-    const tree = await desktop.driver.tree(context, window);
-    return "blind" in tree && tree.starting && desktop.driver.isRunning(window.pid) && new NotYet(tree.blind);
+  if (window.launchers?.includes(child.pid)) desktop.shared.launched.set(window.pid, program);
+  await until(deadline.child(deadline.waits.treeAfterLaunch), { goal, wake }, async () => {
+    const tree = await desktop.driver.tree(deadline, window);
+    return "noTree" in tree && tree.starting && desktop.driver.isRunning(window.pid) &&
+      new NotYet(tree.noTree);
   }).catch((error) => {
     // Looking for an element explains a missing tree; keys and pictures need none.
     if (!hasCode(error, "timeout") && !hasCode(error, "gone")) throw error;

@@ -16,9 +16,11 @@ export function matching(pattern: Pattern, texts: string[]): boolean[] {
   const regex = new RegExp(pattern.regex, pattern.flags.replace(/[gy]/g, ""));
   const hits = runAtMost(REGEX_MS, () => texts.map((text) => regex.test(text)));
   if (hits) return hits;
-  throw new AgentError(
-    `Cannot match ${describePattern(pattern)}: it takes over a second. Avoid nested repeats.`,
-  );
+  throw new AgentError({
+    goal: `match ${describePattern(pattern)}`,
+    found: "it takes over a second",
+    hint: "Avoid nested repeats.",
+  });
 }
 
 export function filterBy<T>(
@@ -39,9 +41,9 @@ export function named(
   textOf: (element: Element) => string | undefined = ({ name }) => name,
 ): Element[] {
   const exact = filterBy(elements, pattern, textOf);
-  if (typeof pattern !== "string" || !elements.some(({ seen }) => seen)) return exact;
+  if (typeof pattern !== "string" || !elements.some(({ foundBy: seen }) => seen)) return exact;
   return elements.filter((element) => {
-    const read = element.seen && textOf(element);
+    const read = element.foundBy && textOf(element);
     return exact.includes(element) || read && sameReading(pattern, read);
   });
 }

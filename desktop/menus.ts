@@ -1,32 +1,34 @@
 /** Menus, drop-downs and lists: controls that take several steps, and whose items may exist only once opened. */
-import { type Context, contextFor, NotYet, until } from "../core/deadline.ts";
+import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { holding } from "../core/keys.ts";
+import { NotYet, until } from "../core/retry.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { nearest, quote } from "../core/text.ts";
+import type { Waits } from "../core/timing.ts";
 import { inLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
 import { click, type Outcome, readBack, type Route } from "./element-actions.ts";
 import { describeElement, type Match } from "./locate.ts";
 import { matching, named } from "./matching.ts";
-import { isBlind, rootOf } from "./vision/search-regions.ts";
+import { hasNoTree, rootOf } from "./vision/search-regions.ts";
 import { readWindow } from "./vision/strategies.ts";
 import { confirmShown } from "./vision/visual-actions.ts";
 
-const CLEAN_UP_MS = 1000;
 const MAX_MENU_DEPTH = 8;
 
 /** Presses Escape while the program has a menu open, so that a failure leaves none behind. The caller has the turn. */
-async function closeMenus(desktop: Desktop, window: WindowInfo): Promise<void> {
-  const context = contextFor(CLEAN_UP_MS);
+async function closeMenus(desktop: Desktop, window: WindowInfo, waits: Waits): Promise<void> {
+  // The action's own deadline may have expired, or its call may have been stopped.
+  const deadline = new Deadline(waits.closeMenus);
   try {
     for (let level = 0; level < MAX_MENU_DEPTH; level++) {
-      const own = (await desktop.windows(context)).filter(({ pid }) => pid === window.pid);
+      const own = (await desktop.windows(deadline)).filter(({ pid }) => pid === window.pid);
       if (!own.some(({ kind }) => kind === "popup") || !own.some(({ active }) => active)) return;
-      if (level > 0 && !await desktop.driver.inputGrabbed(context)) return;
-      await desktop.driver.input(context, holding(["Escape"]), window.id);
+      if (level > 0 && !await desktop.driver.inputGrabbed(deadline)) return;
+      await desktop.driver.input(deadline, holding(["Escape"]), window.id);
     }
   } catch {
     // The failure that led here is the one to report.
@@ -46,10 +48,10 @@ interface Choice {
 }
 
 /** Menus and lists fill and close properly only under the pointer, so it is used wherever it can be. */
-async function point(desktop: Desktop, context: Context, match: Match): Promise<Outcome> {
-  const { id, seen } = match.element;
-  const [details] = seen ? [] : await desktop.driver.inspect(context, [id], { actions: true });
-  return await click(desktop, context, match, { via: details?.unplaced ? undefined : "pointer" });
+async function point(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {
+  const { id, foundBy: seen } = match.element;
+  const [details] = seen ? [] : await desktop.driver.inspect(deadline, [id], { actions: true });
+  return await click(desktop, deadline, match, { via: details?.positionUnknown ? undefined : "pointer" });
 }
 
 type Picked = Element & { route?: Route };
@@ -57,35 +59,37 @@ type Picked = Element & { route?: Route };
 /** Waits for the one item of that name among those that `itemsOf` picks from the window's tree, and clicks it. */
 function pick(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   window: WindowInfo,
   { goal, name, itemsOf, seenItemsOf, vet }: Choice,
 ): Promise<Picked> {
-  return desktop.waitFor(context, goal, async () => {
-    await desktop.pause.over(context);
-    const root = await rootOf(desktop, context, window);
-    const items = isBlind(root)
-      ? seenItemsOf(await readWindow(desktop, context, { window, element: root }))
+  return desktop.waitFor(deadline, goal, async () => {
+    await desktop.pause.waitUntilOver(deadline);
+    const root = await rootOf(desktop, deadline, window);
+    const items = hasNoTree(root)
+      ? seenItemsOf(await readWindow(desktop, deadline, { window, element: root }))
       : itemsOf(root);
     const found = named(items, name);
     if (found.length > 1) {
-      throw new AgentError(
-        `Cannot ${goal}: ${found.length} items match ${describePattern(name)}. Click one with nth.`,
-      );
+      throw new AgentError({
+        goal,
+        found: `${found.length} items match ${describePattern(name)}`,
+        hint: "Click one with nth.",
+      });
     }
     if (!found.length) {
       const names = items.map((item) => item.name);
       const near = (typeof name === "string" ? nearest(name, names, 8) : names.slice(0, 8)).map((text) =>
         quote(text, 80)
       );
-      return new NotYet(
-        `there is no item ${describePattern(name)}${near.length ? `\nNearest: ${near.join(", ")}` : ""}`,
-      );
+      return new NotYet(`there is no item ${describePattern(name)}`, {
+        hint: near.length ? `Nearest: ${near.join(", ")}` : undefined,
+      });
     }
     vet(found[0]);
     const match = { element: found[0], window };
     if (found[0].states.includes("disabled")) return new NotYet(`${describePattern(name)} is disabled`);
-    const outcome = await point(desktop, context, match);
+    const outcome = await point(desktop, deadline, match);
     return outcome instanceof NotYet ? outcome : { ...found[0], ...outcome };
   });
 }
@@ -97,21 +101,21 @@ function menuItems(root: Element | undefined): Element[] {
 }
 
 /** Those of the topmost popup, unless that is the one which `opener` lies in. */
-function inNewPopup({ driver, sight }: Desktop, read: Element[], opener?: Element): Element[] {
+function inNewPopup({ driver, vision: sight }: Desktop, read: Element[], opener?: Element): Element[] {
   const surfaceOf = (element?: Element): string | undefined => element && sight.placeOf(element.id)?.surface;
   const top = surfaceOf(read.findLast(({ id }) => driver.inPopup(id)));
   return top === surfaceOf(opener) ? [] : read.filter((element) => surfaceOf(element) === top);
 }
 
 /** Those on the first line, where a menu bar is. */
-function inFirstLine({ sight }: Desktop, read: Element[]): Element[] {
+function inFirstLine({ vision: sight }: Desktop, read: Element[]): Element[] {
   const [line = []] = inLines(read.map((element) => ({ element, box: sight.placeOf(element.id)!.box })));
   return line.map(({ element }) => element);
 }
 
 export async function chooseMenu(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   window: WindowInfo,
   path: Pattern[],
   vet: Vet,
@@ -137,7 +141,7 @@ export async function chooseMenu(
   let seen = before;
   try {
     for (const [index, name] of path.entries()) {
-      opened = await pick(desktop, context, window, {
+      opened = await pick(desktop, deadline, window, {
         goal,
         name,
         itemsOf,
@@ -150,7 +154,7 @@ export async function chooseMenu(
       before = seen;
     }
   } catch (error) {
-    if (opened) await closeMenus(desktop, window);
+    if (opened) await closeMenus(desktop, window, deadline.waits);
     throw error;
   }
   return { route: opened?.route };
@@ -158,12 +162,12 @@ export async function chooseMenu(
 
 function pickOrClose(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   window: WindowInfo,
   choice: Choice,
 ): Promise<Picked> {
-  return pick(desktop, context, window, choice).catch(async (error) => {
-    await closeMenus(desktop, window);
+  return pick(desktop, deadline, window, choice).catch(async (error) => {
+    await closeMenus(desktop, window, deadline.waits);
     throw error;
   });
 }
@@ -172,7 +176,7 @@ const CHOICES = ["option", "listitem", "tab", "row", "treeitem"];
 
 export async function selectOption(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   option: Pattern,
   vet: Vet,
@@ -196,28 +200,28 @@ export async function selectOption(
     seenItemsOf: (read) => inNewPopup(desktop, read),
     vet: (item) => vet(item, true),
   };
-  if (element.seen) {
+  if (element.foundBy) {
     // By sight a drop-down cannot be told from a button, so it is judged as one.
     vet(element, false);
-    const opened = await click(desktop, context, match);
+    const opened = await click(desktop, deadline, match);
     if (opened instanceof NotYet) return opened;
     await confirmShown(
       desktop,
-      context,
+      deadline,
       match,
       goal,
-      (await pickOrClose(desktop, context, window, choice)).name,
+      (await pickOrClose(desktop, deadline, window, choice)).name,
     );
     return { route: "pointer" };
   }
   if (element.role !== "combobox") {
     if (!["list", "listbox", "tablist", "table", "tree"].includes(element.role)) {
-      throw new AgentError(`Cannot ${goal}: it is no drop-down, list, table or row of tabs.`);
+      throw new AgentError({ goal, found: "it is no drop-down, list, table or row of tabs" });
     }
-    const picked = await pick(desktop, context, window, choice);
+    const picked = await pick(desktop, deadline, window, choice);
     await readBack(
       desktop,
-      context,
+      deadline,
       { window, element: picked },
       goal,
       ({ states }) =>
@@ -227,28 +231,28 @@ export async function selectOption(
     return { route: picked.route };
   }
 
-  const [now] = await desktop.driver.inspect(context, [element.id], { value: 1000 });
+  const [now] = await desktop.driver.inspect(deadline, [element.id], { value: 1000 });
   if (now?.value !== undefined && matching(option, [now.value])[0]) return {};
   if (!choices({ ...element, children: [element] }).length) {
     // The middle of an editable drop-down is its field, which does not open it.
     const editable = element.states.includes("editable") ||
       element.children.some(({ role }) => role === "textbox");
     const opened = editable
-      ? await click(desktop, context, match, { via: "accessibility" })
-      : await point(desktop, context, match);
+      ? await click(desktop, deadline, match, { via: "accessibility" })
+      : await point(desktop, deadline, match);
     if (opened instanceof NotYet) return opened;
   }
-  const picked = await pickOrClose(desktop, context, window, choice);
+  const picked = await pickOrClose(desktop, deadline, window, choice);
   await until(
-    context,
+    deadline,
     { goal },
     async () =>
-      (await desktop.windows(context)).some(({ kind, pid }) => kind === "popup" && pid === window.pid) &&
-      await desktop.driver.inputGrabbed(context) && new NotYet("its list stays open"),
+      (await desktop.windows(deadline)).some(({ kind, pid }) => kind === "popup" && pid === window.pid) &&
+      await desktop.driver.inputGrabbed(deadline) && new NotYet("its list stays open"),
   );
   await readBack(
     desktop,
-    context,
+    deadline,
     match,
     goal,
     ({ value = "" }) => !matching(picked.name, [value])[0] && `it shows ${quote(value)}`,

@@ -1,23 +1,11 @@
 /** Gives an element a locator that finds it again in a later run, and notes what it is like. */
-import type { Context } from "../core/deadline.ts";
-import { descendants, type Element, FIELD_ROLES, type Role } from "../core/element.ts";
+import type { Deadline } from "../core/deadline.ts";
+import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
 import type { Step, Target } from "../core/target.ts";
+import type { Traits } from "../core/traits.ts";
 import { blockerOf, type Desktop, isManaged } from "./desktop.ts";
 import type { Match } from "./locate.ts";
 import { select } from "./matching.ts";
-
-/** What tells an element from the others, should its locator no longer match. */
-export interface Traits {
-  role: Role;
-  name: string;
-  id?: string;
-  /** The names of what contains it, the nearest first. */
-  inside: string[];
-  /** The names of the elements before and after it in reading order. */
-  between: [string, string];
-  /** The names of the others of its role in its window. */
-  peers: string[];
-}
 
 const MAX_PEERS = 40;
 const MAX_NAME = 80;
@@ -52,7 +40,7 @@ export function traitsOf(root: Element, { id, role, name }: Element, automationI
   };
 }
 
-function stepFor({ role, name, label, seen }: Element): Step {
+function stepFor({ role, name, label, foundBy: seen }: Element): Step {
   if (FIELD_ROLES.has(role) && label) return { label };
   if (!name) return { role };
   return role === "text" || seen && role === "button" ? { text: name } : { role, name };
@@ -83,10 +71,10 @@ export function stepsFor(root: Element, element: Element): Step[] {
 /** A window is named only where its program has others, since a main window's title changes with its document. */
 export async function scopeFor(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   { window }: Pick<Match, "window">,
 ): Promise<Target> {
-  const all = await desktop.windows(context);
+  const all = await desktop.windows(deadline);
   const rivals = all.some((other) =>
     other.pid === window.pid && other.id !== window.id && isManaged(other) && !blockerOf(other, all)
   );
@@ -97,20 +85,21 @@ export async function scopeFor(
 /** `root` holds all of the window's elements, the match among them. */
 export async function nameOf(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   root: Element,
 ): Promise<{ target: Target; traits: Traits }> {
   const idsOf = async (elements: Element[]): Promise<(string | undefined)[]> =>
-    (await desktop.driver.inspect(context, elements.map(({ id }) => id), { automationId: true })).map((one) =>
-      one?.automationId
-    );
-  const [id] = match.element.seen ? [] : await idsOf([match.element]);
+    (await desktop.driver.inspect(deadline, elements.map(({ id }) => id), { automationId: true })).map((
+      one,
+    ) => one?.automationId);
+  const [id] = match.element.foundBy ? [] : await idsOf([match.element]);
   const chosen = id !== undefined && CHOSEN_ID.test(id) &&
-    (await idsOf(descendants(root).filter(({ seen }) => !seen))).filter((other) => other === id).length === 1;
+    (await idsOf(descendants(root).filter(({ foundBy: seen }) => !seen))).filter((other) => other === id)
+        .length === 1;
   return {
     target: {
-      ...await scopeFor(desktop, context, match),
+      ...await scopeFor(desktop, deadline, match),
       steps: chosen ? [{ id }] : stepsFor(root, match.element),
     },
     traits: traitsOf(root, match.element, id),

@@ -1,16 +1,16 @@
 import type { Driver } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
-import { type AppGrants, Desktop } from "./desktop.ts";
-import { type Hotkeys, overseer } from "./hotkeys.ts";
-import { Sight, type SightOptions } from "./vision/vision.ts";
+import { hotkeyListener, type Hotkeys } from "./hotkeys.ts";
+import { Pause, type PauseOptions } from "./pause.ts";
+import { SharedDesktop } from "./shared.ts";
+import { Vision, type VisionOptions } from "./vision/vision.ts";
 
-export interface DesktopOptions {
+export interface DesktopOptions extends PauseOptions {
   env: Record<string, string>;
-  permissions: AppGrants;
   hotkeys?: Hotkeys;
-  sight?: SightOptions;
+  vision?: VisionOptions;
+  /** Called when a person presses the stop hotkey. */
   stop(reason: string): void;
-  onNotice?(line: string): void;
 }
 
 /** The calls of Windows and macOS block and can crash, so those drivers run in processes of their own. */
@@ -32,15 +32,13 @@ export async function systemDriver(env: Record<string, string>): Promise<Driver>
   if (os === "linux") return (await import("../ffi/x11/driver.ts")).linuxDriver(env);
   if (os === "windows") return (await import("../ffi/windows/driver.ts")).windowsDriver(env);
   if (os === "darwin") return (await import("../ffi/macos/driver.ts")).macosDriver(env);
-  throw new AgentError(`Cannot work the desktop: there is no driver for ${os}.`);
+  throw new AgentError({ goal: "work the desktop", found: `there is no driver for ${os}` });
 }
 
-export async function openDesktop(
-  { env, permissions, hotkeys, sight, stop, onNotice }: DesktopOptions,
-): Promise<Desktop> {
-  const desktop = new Desktop(await driverFor(env), permissions, new Sight(sight));
-  desktop.pause.onNotice = onNotice;
-  desktop.watchers.add(overseer(desktop.pause, hotkeys, stop));
-  desktop.driver.watchInput((input) => desktop.watchers.forEach((watcher) => watcher(input)));
+export async function openDesktop(options: DesktopOptions): Promise<SharedDesktop> {
+  const { env, hotkeys, vision, stop } = options;
+  const desktop = new SharedDesktop(await driverFor(env), new Vision(vision), new Pause(options));
+  desktop.inputListeners.add(hotkeyListener(desktop.pause, hotkeys, stop));
+  desktop.driver.watchInput((input) => desktop.inputListeners.forEach((listener) => listener(input)));
   return desktop;
 }

@@ -1,37 +1,47 @@
-import { type Context, sleep } from "../core/deadline.ts";
+import { type Deadline, sleep } from "../core/deadline.ts";
 
 /** How long after a person's last key or move the run goes on. */
 const QUIET_MS = 1500;
 const CHECK_MS = 20;
 
+export interface PauseOptions {
+  onNotice?(line: string): void;
+  /** Runs a wait with the clocks of the run's other calls stopped too. */
+  waitForPerson?(wait: () => Promise<void>): Promise<void>;
+}
+
 /** Holds the run while a person has paused it or is using the mouse or keyboard. */
 export class Pause {
-  onNotice?: (line: string) => void;
   #byHotkey = false;
-  #personAt = -Infinity;
+  #personActedAt = -Infinity;
   #keyHeld = false;
 
+  constructor(private readonly options: PauseOptions = {}) {}
+
   get on(): boolean {
-    return this.#byHotkey || this.#keyHeld || performance.now() - this.#personAt < QUIET_MS;
+    return this.#byHotkey || this.#keyHeld || performance.now() - this.#personActedAt < QUIET_MS;
   }
 
   toggle(hotkey: string): void {
     this.#byHotkey = !this.#byHotkey;
-    this.onNotice?.(this.#byHotkey ? `Paused. Press ${hotkey} to go on.` : "Going on.");
+    this.options.onNotice?.(this.#byHotkey ? `Paused. Press ${hotkey} to go on.` : "Going on.");
   }
 
-  personActed(keyHeld = this.#keyHeld): void {
+  personActed(keyHeld: boolean = this.#keyHeld): void {
     this.#keyHeld = keyHeld;
-    this.#personAt = performance.now();
+    this.#personActedAt = performance.now();
   }
 
   /** Waits until the run may go on, which does not count against the deadline. Says whether it had to wait. */
-  async over(context: Context): Promise<boolean> {
+  async waitUntilOver(deadline: Deadline): Promise<boolean> {
     if (!this.on) return false;
-    if (!this.#byHotkey) this.onNotice?.("Paused while you use the mouse or keyboard.");
-    const deadline = context.deadline - performance.now();
-    while (this.on) await sleep(CHECK_MS, context.signal);
-    context.deadline = performance.now() + deadline;
+    const { onNotice, waitForPerson = (wait): Promise<void> => wait() } = this.options;
+    if (!this.#byHotkey) onNotice?.("Paused while you use the mouse or keyboard.");
+    deadline.log("paused for a person");
+    using _pause = deadline.pause();
+    await waitForPerson(async () => {
+      while (this.on) await sleep(CHECK_MS, deadline.signal);
+    });
     return true;
   }
 }

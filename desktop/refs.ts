@@ -1,6 +1,6 @@
 import type { Element } from "../core/element.ts";
 
-interface Entry extends Pick<Element, "id" | "role" | "name" | "seen"> {
+interface Entry extends Pick<Element, "id" | "role" | "name" | "foundBy"> {
   window: string;
 }
 
@@ -13,12 +13,12 @@ export class Refs {
   readonly #entries = new Map<string, Entry>();
   readonly #byElement = new Map<string, string>();
 
-  issue(window: string, { id, role, name, seen }: Element): string {
+  issue(window: string, { id, role, name, foundBy: seen }: Element): string {
     let ref = this.#byElement.get(id);
     const known = ref === undefined ? undefined : this.#entries.get(ref);
     if (ref) this.kill(ref);
     if (!ref || known?.role !== role || known.name !== name) ref = `e${++this.#issued}`;
-    this.#entries.set(ref, { window, id, role, name, ...seen && { seen } });
+    this.#entries.set(ref, { window, id, role, name, ...seen && { foundBy: seen } });
     this.#byElement.set(id, ref);
     if (this.#entries.size > MAX_REFS) this.kill(this.#entries.keys().next().value!);
     return ref;

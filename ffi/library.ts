@@ -12,9 +12,7 @@ export function library<const S extends Deno.ForeignLibraryInterface>(
       return opened ??= Deno.dlopen(file, symbols).symbols;
     } catch (error) {
       if (error instanceof Deno.errors.NotCapable) throw error;
-      throw new AgentError(
-        `Cannot load ${file}: ${(error as Error).message}. ${mend}`,
-      );
+      throw new AgentError({ goal: `load ${file}`, found: (error as Error).message, hint: mend });
     }
   };
 }

@@ -2,15 +2,16 @@
 import { OpenAI } from "openai";
 import { sleep } from "../core/deadline.ts";
 import { AgentError } from "../core/errors.ts";
+import type { TokenBudget } from "../core/model.ts";
 import type { ModelSettings } from "../runtime/config/config.ts";
 import type { Recorder } from "../runtime/journal/recorder.ts";
+import { MODEL_REQUEST } from "../runtime/journal/steps.ts";
 import type { Permissions } from "../runtime/permissions.ts";
 import type { Secrets } from "../runtime/secrets.ts";
 import { cannotAsk, type Fault, faultOf } from "./faults.ts";
 import type { Message, Reply, Request } from "./messages.ts";
 import { type Endpoint, endpointOf } from "./providers.ts";
 import { sizeOf, tokensOf } from "./size.ts";
-import type { Tally } from "./tally.ts";
 import { chat } from "./wire-chat.ts";
 import { responses } from "./wire-responses.ts";
 import { textProtocol } from "./wire-text.ts";
@@ -18,7 +19,7 @@ import { textProtocol } from "./wire-text.ts";
 export interface Asking {
   signal: AbortSignal;
   /** Counts the request, and refuses it when the budget is spent. */
-  tally?: Tally;
+  budget?: TokenBudget;
   onText?(text: string): void;
   /** Told why a request is sent again. */
   onNotice?(line: string): void;
@@ -49,7 +50,7 @@ function plainFetch(key: string | undefined): typeof fetch {
     const bound = new TransformStream<Uint8Array>({
       transform: (bytes, out) =>
         (size += bytes.length) > MAX_REPLY_BYTES
-          ? out.error(new AgentError("Cannot read the model's reply: it is over 64 MiB."))
+          ? out.error(new AgentError({ goal: "read the model's reply", found: "it is over 64 MiB" }))
           : out.enqueue(bytes),
     });
     return new Response(response.body?.pipeThrough(bound), response);
@@ -81,16 +82,16 @@ export class Model {
   async ask(request: Request, asking: Asking): Promise<Reply> {
     const { permissions, secrets, recorder } = this.services;
     await permissions.require("model", this.endpoint.model);
-    asking.tally?.check();
+    asking.budget?.check();
     const last = request.messages.at(-1);
-    const record = recorder?.call({ name: "model_request" }, {
+    const record = recorder?.call({ name: MODEL_REQUEST }, {
       model: this.endpoint.model,
       said: last?.role === "user" ? last.text : undefined,
     });
     try {
       const reply = await this.#persist(request, asking);
       reply.usage ??= { input: tokensOf(request), output: sizeOf(reply), cached: 0 };
-      asking.tally?.replied(reply.usage);
+      asking.budget?.replied(reply.usage);
       // The arguments may hold a password. Each call gets a row of its own, which knows.
       const calls = reply.calls.map(({ name }) => name);
       await record?.ended("done", { text: reply.text, calls, usage: reply.usage });

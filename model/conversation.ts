@@ -1,9 +1,12 @@
 /** The loop: ask the model, make its calls through the gate, show it the results, until it ends. */
-import type { TaskOptions, TaskResult } from "../api/tasks.ts";
+import type { TaskOptions } from "../api/tasks.ts";
+import { type ActionEvent, formatAction } from "../core/action.ts";
 import { AgentError, hasCode, messageOf } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import type { CallOptions } from "../runtime/gate.ts";
-import type { Session } from "../session/session.ts";
+import type { ToolHost } from "../tools/host.ts";
+import type { TaskResult } from "../tools/results.ts";
+import type { Tool } from "../tools/tool.ts";
 import { argumentsOf } from "./calls.ts";
 import type { Asking, Model } from "./client.ts";
 import { Overflow } from "./faults.ts";
@@ -18,12 +21,15 @@ import { withoutThoughts } from "./wire-text.ts";
 /** How a front end follows a task, and steers it. */
 export interface Listener extends Pick<Asking, "onText" | "onNotice"> {
   /** A call has ended, with its result or its error. */
-  onCall?(name: string, outcome: { args?: object; result?: unknown; error?: string; acted?: boolean }): void;
+  onCall?(
+    name: string,
+    outcome: { args?: object; tool?: Tool; result?: unknown; error?: unknown; acted?: boolean },
+  ): void;
   /** Takes what the user has said since the last look. */
   heard?(): string[];
 }
 
-export type TurnOptions = TaskOptions & Listener & Omit<CallOptions, "tally"> & {
+export type TurnOptions = TaskOptions & Listener & CallOptions & {
   /** What a run that broke off has done of this task. */
   earlier?: string[];
 };
@@ -36,22 +42,31 @@ const MAX_RESULT_CHARS = 16_000;
 /** The state of one task of a conversation. */
 interface Task extends TurnOptions {
   tally: Tally;
+  /** The host of the task's calls, which count against its tally. */
+  host: ToolHost;
+  /** The summaries of what a run that broke off has done. An action that repeats one is refused, once. */
+  alreadyDone: Set<string>;
   /** How often each call has failed since the last action. */
   failures: Map<string, number>;
   said: string[];
+}
+
+/** A host of tools that also has a model. */
+export interface ModelHost extends ToolHost {
+  model(): Promise<Model>;
 }
 
 export class Conversation {
   readonly #marked = dataMarker();
   readonly #transcript: Transcript;
 
-  static async open(session: Session, purpose: Purpose): Promise<Conversation> {
+  static async open(session: ModelHost, purpose: Purpose): Promise<Conversation> {
     const model = await session.model();
     await session.permissions.require("model", model.endpoint.model);
     const { images, contextTokens } = model.endpoint;
     const toolbox = await Toolbox.open(
       session,
-      (offer) => purpose.offers(offer) && (images || offer.name !== "gui_screenshot"),
+      (tool) => purpose.offers(tool) && (images || tool.view !== "picture"),
       // In Chinese a character is a token.
       Math.min(MAX_RESULT_CHARS, Math.ceil(contextTokens / 5)),
     );
@@ -59,7 +74,7 @@ export class Conversation {
   }
 
   private constructor(
-    private readonly session: Session,
+    private readonly session: ToolHost,
     private readonly model: Model,
     private readonly toolbox: Toolbox,
     private readonly purpose: Purpose,
@@ -68,14 +83,16 @@ export class Conversation {
   }
 
   /** Works on the user's words until the model ends or a limit does. After a stop, more can be sent. */
-  async send(words: string, options: TurnOptions, tally?: Tally): Promise<TaskResult & Ending> {
+  async send(words: string, options: TurnOptions): Promise<TaskResult & Ending> {
     const { settings } = this.model;
+    const tally = new Tally(options.tokenBudget ?? settings.tokenBudget, this.session.budget);
     const task: Task = {
       ...options,
       signal: AbortSignal.any([options.signal, this.session.signal]),
       maxTurns: options.maxTurns ?? settings.maxTurns ?? DEFAULT_MAX_TURNS,
-      tally: tally ?? new Tally(options.tokenBudget ?? settings.tokenBudget),
-      alreadyDone: options.earlier && new Set(options.earlier),
+      tally,
+      host: this.session.withCaller({ budget: tally }),
+      alreadyDone: new Set(options.earlier),
       failures: new Map(),
       said: [],
     };
@@ -102,7 +119,7 @@ export class Conversation {
     });
     return {
       ...ending,
-      answer: this.session.redact(ending.answer),
+      answer: this.session.secrets.redact(ending.answer),
       ...task.tally.facts(),
       run: this.session.runId,
     };
@@ -135,7 +152,7 @@ export class Conversation {
   }
 
   #say(words: string, before: string[] = []): void {
-    const said = `The user says: ${this.session.redact(words)}`;
+    const said = `The user says: ${this.session.secrets.redact(words)}`;
     this.#transcript.add({ role: "user", text: [...before, said].filter(Boolean).join("\n\n") }, {
       gist: said,
     });
@@ -146,7 +163,7 @@ export class Conversation {
     while (true) {
       const request = this.#transcript.request(frame);
       try {
-        const reply = await this.model.ask(request, task);
+        const reply = await this.model.ask(request, { ...task, budget: task.tally });
         this.#transcript.measured(request, reply.usage!.input);
         this.#transcript.add(reply);
         return reply;
@@ -166,26 +183,37 @@ export class Conversation {
       const answer = (output: Output, how: string): void =>
         this.#transcript.add({ role: "tool", call, text: output.text, pictures: output.pictures }, {
           gist: `${label} ${how}`,
-          view: call.name === "gui_snapshot" || Boolean(output.pictures?.length),
+          view: output.tool?.view !== undefined || Boolean(output.pictures?.length),
         });
       if (this.#heard(task).length) skip ??= "the user said something first";
       if (skip) {
         answer({ text: `Not run: ${skip}.` }, "was not run");
         continue;
       }
-      const actions: string[] = [];
+      const actions: ActionEvent[] = [];
       const args = argumentsOf(call);
       try {
-        if (!args) throw new AgentError("Cannot read the call: its arguments are not one JSON object.");
+        if (!args) {
+          throw new AgentError({ goal: "read the call", found: "its arguments are not one JSON object" });
+        }
         ending = this.purpose.ending(call.name, args);
         if (ending) {
           answer({ text: "Noted." }, "ended the task");
           skip = "the task had ended";
           continue;
         }
-        const output = await this.toolbox.run(call.name, args, this.#callOptions(task, actions));
+        const output = await this.toolbox.run(
+          { name: call.name, args },
+          task.host,
+          this.#callOptions(task, actions),
+        );
         if (actions.length) task.failures.clear();
-        task.onCall?.(call.name, { args, result: output.observed?.result, acted: actions.length > 0 });
+        task.onCall?.(call.name, {
+          args,
+          tool: output.tool,
+          result: output.result,
+          acted: actions.length > 0,
+        });
         answer({ ...output, text: this.#marked(output.text) }, "worked");
       } catch (error) {
         if (task.signal.aborted || hasCode(error, "stopped")) {
@@ -203,8 +231,8 @@ export class Conversation {
           ? `\nThis call has now failed ${count} times. Try another way, or give_up.`
           : "";
         task.tally.failedCalls++;
-        task.onCall?.(call.name, { args, error: message });
-        const shown = this.#marked(this.toolbox.cut([...actions, message].join("\n")));
+        task.onCall?.(call.name, { args, error });
+        const shown = this.#marked(this.toolbox.cut([...actions.map(formatAction), message].join("\n")));
         answer({ text: `Failed:\n${shown}${warning}` }, "failed");
         skip = "an earlier call of this turn failed";
         if (count >= MAX_REPEATS) {
@@ -216,21 +244,24 @@ export class Conversation {
     return ending;
   }
 
-  #callOptions(
-    { signal, dryRun, confirm, onAction, tally, nested, alreadyDone }: Task,
-    actions: string[],
-  ): CallOptions {
+  #callOptions(task: Task, actions: ActionEvent[]): CallOptions {
+    const { signal, dryRun, confirm, origin, tally, alreadyDone } = task;
     return {
       signal,
       dryRun,
       confirm,
-      tally,
-      nested,
-      alreadyDone,
-      onAction(line, touched) {
-        actions.push(line);
-        tally.acted(line, touched);
-        onAction?.(line, touched);
+      origin,
+      beforeAction(summary) {
+        if (!alreadyDone.delete(summary)) return;
+        const found = "it was done before the run was resumed";
+        throw new AgentError({ goal: summary, found, hint: "Call it again only to repeat it." });
+      },
+      onAction(event) {
+        // Once the model has moved on in a program, the same click may well be a new step.
+        if (event.kind === "done" && event.surface === "desktop") alreadyDone.clear();
+        actions.push(event);
+        tally.acted(event);
+        task.onAction?.(event);
       },
     };
   }

@@ -1,6 +1,7 @@
 /** A conversation in no provider's format, and what a wire format makes of it. Types only. */
 import type { OpenAI } from "openai";
-import type { Offer } from "../tools/listing.ts";
+import type { Usage } from "../core/model.ts";
+import type { ToolListing } from "../tools/listing.ts";
 import type { Endpoint } from "./providers.ts";
 
 export interface Picture {
@@ -14,13 +15,6 @@ export interface ToolCall {
   name: string;
   /** As the model wrote them, which need not be JSON. */
   arguments: string;
-}
-
-export interface Usage {
-  input: number;
-  output: number;
-  /** The part of `input` that the provider had cached. */
-  cached: number;
 }
 
 export interface Reply {
@@ -47,7 +41,12 @@ export interface ToolResult extends Omit<Said, "role"> {
 
 export type Message = Said | Reply | ToolResult;
 
-export type ToolSpec = Omit<Offer, "changes">;
+/** A tool as a provider is told of it. */
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: ToolListing["inputSchema"];
+}
 
 export interface Request {
   system: string;

@@ -77,7 +77,7 @@ function baseOf(address: string): URL {
 
 export function endpointOf(settings: ModelSettings = {}): Endpoint {
   const { name, provider: named, baseUrl, apiKeyEnv, timeout = 300_000 } = settings;
-  if (!name) throw new AgentError(`Cannot ask a model: none is set. ${HOW}`, "usage");
+  if (!name) throw new AgentError({ goal: "ask a model", found: "none is set", hint: HOW, code: "usage" });
   const given = baseUrl === undefined ? undefined : baseOf(baseUrl);
   const atHost = Object.values(PROVIDERS).find(({ url }) => new URL(url).host === given?.host);
   const provider = named === undefined ? atHost : providerNamed(named) ?? atHost;
@@ -86,7 +86,7 @@ export function endpointOf(settings: ModelSettings = {}): Endpoint {
     const found = named === undefined
       ? "nothing says where it is"
       : `there is no provider ${quote(named)} (the nearest is ${nearest(named, Object.keys(PROVIDERS))})`;
-    throw new AgentError(`Cannot ask the model ${quote(name)}: ${found}. ${HOW}`, "usage");
+    throw new AgentError({ goal: `ask the model ${quote(name)}`, found, hint: HOW, code: "usage" });
   }
   // At another address, "openai" names the protocol that other servers copy, which is Chat Completions.
   const quirks = provider === PROVIDERS.openai && given && provider !== atHost ? {} : provider;

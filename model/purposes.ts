@@ -1,9 +1,10 @@
 /** What a conversation is for: its prompt, its tools and how it ends. */
 import { z } from "zod";
-import type { TaskResult } from "../api/tasks.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
-import type { Session } from "../session/session.ts";
-import type { Offer } from "../tools/listing.ts";
+import { mayChange } from "../core/tool.ts";
+import type { ToolHost } from "../tools/host.ts";
+import type { TaskResult } from "../tools/results.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { ToolSpec } from "./messages.ts";
 import { ANSWERING, DOING, frontWindow, projectNotes } from "./prompt.ts";
 import { selfContained } from "./schemas.ts";
@@ -16,11 +17,11 @@ export interface Ending extends Pick<TaskResult, "status" | "answer"> {
 
 export interface Purpose {
   system: string;
-  offers(offer: Offer): boolean;
+  offers(tool: Tool): boolean;
   /** The tools that end it. */
   endings: ToolSpec[];
   /** What the first request says besides the setting. */
-  background(session: Session, signal: AbortSignal, asData: (text: string) => string): Promise<string[]>;
+  background(host: ToolHost, signal: AbortSignal, asData: (text: string) => string): Promise<string[]>;
   /** Throws if it is one of `endings` and its arguments do not fit. */
   ending(name: string, args: Record<string, unknown>): Ending | undefined;
   /** Why a reply with no call is not the end, if it is not. */
@@ -39,7 +40,7 @@ function givingUp(name: string, { reason }: Record<string, unknown>): Ending | u
 
 export const doing: Purpose = {
   system: DOING,
-  offers: ({ name }) => name !== "do_task",
+  offers: ({ needs }) => !needs?.includes("model"),
   endings: [GIVE_UP],
   background: projectNotes,
   ending: givingUp,
@@ -56,17 +57,28 @@ export function answering(schema: object): Purpose {
   try {
     check = z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema);
   } catch (error) {
-    throw new AgentError(`Cannot use the schema: ${messageOf(error)}. Give a JSON Schema.`, "usage");
+    throw new AgentError({
+      goal: "use the schema",
+      found: messageOf(error),
+      hint: "Give a JSON Schema.",
+      code: "usage",
+    });
   }
   return {
     system: ANSWERING,
-    offers: ({ changes }) => !changes,
+    offers: (tool) => !mayChange(tool),
     endings: [spec("answer", "Give the answer.", { value: selfContained(schema) }), GIVE_UP],
-    background: async (session, signal, asData) => (await frontWindow(session, signal)).map(asData),
+    background: async (host, signal, asData) => (await frontWindow(host, signal)).map(asData),
     ending(name, args) {
       if (name !== "answer") return givingUp(name, args);
       const { data, error } = check.safeParse(args.value);
-      if (error) throw new AgentError(`Cannot take the answer: it does not fit.\n${z.prettifyError(error)}`);
+      if (error) {
+        throw new AgentError({
+          goal: "take the answer",
+          found: "it does not fit",
+          details: z.prettifyError(error),
+        });
+      }
       return { status: "done", answer: "", value: data };
     },
     lack: () => "Give the answer by calling answer, or call give_up.",

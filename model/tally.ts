@@ -1,39 +1,43 @@
 /** What a task did and cost, counted from the records that the journal gets and not from the model's words. */
-import type { TaskResult } from "../api/tasks.ts";
+import { type ActionEvent, formatAction } from "../core/action.ts";
 import { AgentError } from "../core/errors.ts";
-import type { Usage } from "./messages.ts";
+import type { TokenBudget, Usage } from "../core/model.ts";
+import type { TaskResult } from "../tools/results.ts";
 
 export class OutOfTokens extends AgentError {}
 
-export class Tally {
+export class Tally implements TokenBudget {
   readonly #started = performance.now();
   readonly #files = new Set<string>();
   readonly #tokens: Usage = { input: 0, output: 0, cached: 0 };
-  readonly #actions: string[] = [];
+  readonly #actions: ActionEvent[] = [];
   #modelCalls = 0;
   failedCalls = 0;
 
-  constructor(private readonly budget = Infinity) {}
+  /** `outer` is the budget of the task that this one is part of, which every request counts against too. */
+  constructor(private readonly budget = Infinity, private readonly outer?: TokenBudget) {}
 
   check(): void {
+    this.outer?.check();
     const spent = this.#tokens.input + this.#tokens.output;
     if (spent < this.budget) return;
     throw new OutOfTokens(`the budget of ${this.budget} tokens is spent. Raise --token-budget`);
   }
 
   replied(usage: Usage): void {
+    this.outer?.replied(usage);
     this.#modelCalls++;
     for (const key of ["input", "output", "cached"] as const) this.#tokens[key] += usage[key];
   }
 
-  acted(line: string, touched: string[] = []): void {
-    this.#actions.push(line);
-    for (const path of touched) this.#files.add(path);
+  acted(event: ActionEvent): void {
+    this.#actions.push(event);
+    for (const path of event.touched ?? []) this.#files.add(path);
   }
 
   facts(): Omit<TaskResult, "status" | "answer" | "run"> {
     return {
-      actions: this.#actions,
+      actions: this.#actions.map(formatAction),
       files: [...this.#files],
       failedCalls: this.failedCalls,
       modelCalls: this.#modelCalls,

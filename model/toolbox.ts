@@ -2,17 +2,20 @@
 import { AgentError } from "../core/errors.ts";
 import { nearest, quote } from "../core/text.ts";
 import type { CallOptions } from "../runtime/gate.ts";
-import type { Session } from "../session/session.ts";
-import { type Offer, offers } from "../tools/listing.ts";
-import { callObserved, type Observed } from "../tools/observed.ts";
-import { rendered } from "../tools/render.ts";
+import type { ToolHost } from "../tools/host.ts";
+import { listTools, type ToolListing } from "../tools/listing.ts";
+import { callObserved } from "../tools/observed.ts";
+import { renderCall } from "../tools/render.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { Picture, ToolSpec } from "./messages.ts";
 import { portable } from "./schemas.ts";
 
 export interface Output {
   text: string;
   pictures?: Picture[];
-  observed?: Observed;
+  /** The tool that was called, and its result with secrets masked. The toolbox's own tools have neither. */
+  tool?: Tool;
+  result?: unknown;
 }
 
 /** Beyond these, plugins' tools are found on demand. */
@@ -34,8 +37,8 @@ const READ_ON = spec("read_on", "Read on in an output that was cut.", {
   from: { type: "integer" },
 });
 
-function onDemand(hidden: ToolSpec[]): ToolSpec[] {
-  const counts = [...Map.groupBy(hidden, ({ name }) => name.split("__")[0])];
+function onDemand(pluginTools: Tool[]): ToolSpec[] {
+  const counts = [...Map.groupBy(pluginTools, ({ plugin }) => plugin!.name)];
   const plugins = counts.map(([plugin, tools]) => `${plugin} (${tools.length})`).join(", ");
   return [
     spec("find_tools", `Search the tools of the plugins ${plugins} by keywords.`, {
@@ -56,52 +59,63 @@ export class Toolbox {
 
   /** A tool that lacks its grant is not offered but can be called, as its refusal names the flag. */
   static async open(
-    session: Session,
-    wanted: (offer: Offer) => boolean,
+    host: ToolHost,
+    wanted: (tool: Tool) => boolean,
     mostChars: number,
   ): Promise<Toolbox> {
-    const tools = await session.tools();
-    const all = offers(tools).filter(wanted);
-    const offered = session.permissions.canAsk ? all : offers(tools, session.permissions).filter(wanted);
-    return new Toolbox(session, new Set(all.map(({ name }) => name)), offered, mostChars);
+    const tools = (await host.tools()).filter((tool) => !tool.unlisted && wanted(tool));
+    const offered = listTools(tools, host.permissions.canAsk ? undefined : host.permissions);
+    return new Toolbox(tools, offered, mostChars);
   }
 
   private constructor(
-    private readonly session: Session,
-    private readonly callable: Set<string>,
-    offered: Offer[],
+    private readonly callable: Tool[],
+    offered: ToolListing[],
     private readonly mostChars: number,
   ) {
-    const specs = offered.map(({ name, description, inputSchema }) => ({
+    const specOf = ({ tool: { name, description }, inputSchema }: ToolListing): ToolSpec => ({
       name,
       description,
       inputSchema: portable(inputSchema),
-    }));
-    const plugins = specs.filter(({ name }) => name.includes("__"));
-    if (plugins.length > MAX_PLUGIN_TOOLS || JSON.stringify(plugins).length > MAX_PLUGIN_BYTES) {
-      this.#hidden = plugins;
+    });
+    const { own = [], fromPlugins = [] } = Object.groupBy(
+      offered,
+      ({ tool }) => tool.plugin ? "fromPlugins" : "own",
+    );
+    let pluginSpecs = fromPlugins.map(specOf);
+    if (pluginSpecs.length > MAX_PLUGIN_TOOLS || JSON.stringify(pluginSpecs).length > MAX_PLUGIN_BYTES) {
+      this.#hidden = pluginSpecs;
+      pluginSpecs = onDemand(fromPlugins.map(({ tool }) => tool));
     }
-    const shown = specs.filter((one) => !this.#hidden.includes(one));
-    this.specs = [...shown, ...this.#hidden.length ? onDemand(this.#hidden) : [], READ_ON];
+    this.specs = [...own.map(specOf), ...pluginSpecs, READ_ON];
   }
 
-  async run(name: string, args: Record<string, unknown>, options: Partial<CallOptions>): Promise<Output> {
+  async run(
+    { name, args }: { name: string; args: Record<string, unknown> },
+    host: ToolHost,
+    options: Partial<CallOptions>,
+  ): Promise<Output> {
     if (name === READ_ON.name) return { text: this.#page(Number(args.output), Number(args.from) || 0) };
     if (name === "find_tools" && this.#hidden.length) {
       return { text: this.cut(this.#find(String(args.query))) };
     }
     if (name === "call_tool" && this.#hidden.length) {
-      return await this.run(String(args.name), Object(args.arguments), options);
+      return await this.run({ name: String(args.name), args: Object(args.arguments) }, host, options);
     }
-    if (!this.callable.has(name)) {
+    const tool = this.callable.find((tool) => tool.name === name);
+    if (!tool) {
       const [near] = nearest(name, [...this.specs, ...this.#hidden].map((one) => one.name));
-      throw new AgentError(`Cannot call ${quote(name)}: there is no such tool. The nearest is ${near}.`);
+      throw new AgentError({
+        goal: `call ${quote(name)}`,
+        found: "there is no such tool",
+        hint: `The nearest is ${near}.`,
+      });
     }
     // Models write null for an argument that they mean to leave out.
-    const given = Object.entries(args).filter(([, value]) => value !== null || name.includes("__"));
-    const observed = await callObserved(this.session, name, Object.fromEntries(given), options);
-    const { text, pictures } = rendered(name, observed);
-    return { text: this.cut(text || "(empty)"), pictures, observed };
+    const given = Object.entries(args).filter(([, value]) => value !== null || tool.plugin);
+    const observed = await callObserved(host, { tool, args: Object.fromEntries(given) }, options);
+    const { text, pictures, structured } = renderCall(observed, host.secrets);
+    return { text: this.cut(text || "(empty)"), pictures, tool, result: structured };
   }
 
   /** The start and the end of a long text, and the way to the rest. */
@@ -116,7 +130,11 @@ export class Toolbox {
   #page(output: number, from: number, size = this.mostChars): string {
     const text = this.#outputs.get(output);
     if (text === undefined) {
-      throw new AgentError("Cannot read on: that output is not kept. Make its call again.");
+      throw new AgentError({
+        goal: "read on",
+        found: "that output is not kept",
+        hint: "Make its call again.",
+      });
     }
     const end = from + size;
     const rest = end < text.length

@@ -1,49 +1,46 @@
-/** Tools that hand work to the model. Every call that it makes passes the gate as a model's. */
-import { z } from "zod";
-import type { TaskResult } from "../api/tasks.ts";
+/** Tools that hand work to the model. Every call that the model makes passes the gate as a model's. */
 import { AgentError } from "../core/errors.ts";
-import { readTool, type Tool } from "../core/tool.ts";
-import type { Session } from "../session/session.ts";
-
-const MAX_WORDS = 100_000;
-
-const words = z.string().trim().min(1).max(MAX_WORDS);
-const limits = { maxTurns: z.int().min(1).optional(), tokenBudget: z.int().min(1).optional() };
+import { EXTENSION_INPUTS } from "../tools/extensions.ts";
+import type { TaskResult } from "../tools/results.ts";
+import { compositeTool, type Tool } from "../tools/tool.ts";
+import type { Model } from "./client.ts";
 
 function load(): Promise<[typeof import("./conversation.ts"), typeof import("./purposes.ts")]> {
   return Promise.all([import("./conversation.ts"), import("./purposes.ts")]);
 }
 
 /** `do_task` is offered to MCP clients only if a model is set. */
-export function taskTools(session: () => Session, modelIsSet: boolean): Tool[] {
+export function taskTools(model: () => Promise<Model>, modelIsSet: boolean): Tool[] {
   return [
-    readTool({
+    compositeTool.read({
       name: "do_task",
       description: "Have the server's own model do a task in plain words, under the same grants.",
+      needs: ["model"],
       composite: true,
       unlisted: !modelIsSet,
-      input: z.strictObject({ task: words, ...limits }),
-      async run({ task, ...most }, { options }): Promise<TaskResult> {
-        if (options.tally) throw new AgentError("Cannot start a task inside a task. Do its steps directly.");
+      input: EXTENSION_INPUTS.do_task,
+      async run({ task, ...limits }, { host, nestedOptions }): Promise<TaskResult> {
+        if (host.budget) {
+          const found = "a task is running already";
+          throw new AgentError({ goal: "start a task inside a task", found, hint: "Do its steps directly." });
+        }
         const [{ Conversation }, { doing, requireDone }] = await load();
-        const result = await (await Conversation.open(session(), doing)).send(task, { ...options, ...most });
+        const conversation = await Conversation.open({ ...host, model }, doing);
+        const result = await conversation.send(task, { ...nestedOptions, ...limits });
         requireDone(result);
         return result;
       },
     }),
-    readTool({
+    compositeTool.read({
       name: "model_extract",
       description: "Have the model answer a question from the granted windows and files, as data.",
+      needs: ["model"],
       unlisted: true,
-      input: z.strictObject({
-        question: words,
-        schema: z.looseObject({}).default({ type: "string" }),
-        ...limits,
-      }),
-      async run({ question, schema, ...most }, { options }) {
+      input: EXTENSION_INPUTS.model_extract,
+      async run({ question, schema, ...limits }, { host, nestedOptions }) {
         const [{ Conversation }, { answering, requireDone }] = await load();
-        const conversation = await Conversation.open(session(), answering(schema));
-        const result = await conversation.send(question, { ...options, ...most }, options.tally);
+        const conversation = await Conversation.open({ ...host, model }, answering(schema));
+        const result = await conversation.send(question, { ...nestedOptions, ...limits });
         requireDone(result);
         return result.value;
       },

@@ -1,7 +1,8 @@
 /** Chat Completions. The stream is read raw, since the package's helper loses reasoning and needs an `index`. */
 import type { OpenAI } from "openai";
+import type { Usage } from "../core/model.ts";
 import { resendable, uniqueId } from "./calls.ts";
-import type { Link, Message, Picture, Reply, Request, ToolCall, Usage } from "./messages.ts";
+import type { Link, Message, Picture, Reply, Request, ToolCall } from "./messages.ts";
 
 type CallDelta = Partial<OpenAI.ChatCompletionChunk.Choice.Delta.ToolCall>;
 

@@ -1,13 +1,11 @@
 /** Knows a session's plugins by name, checks their grants, and opens each on first use. */
-import { byDeadline, contextFor } from "../core/deadline.ts";
+import { unlessAborted } from "../core/deadline.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
 import { nearest, quote } from "../core/text.ts";
-import type { Tool } from "../core/tool.ts";
-import type { Recorder } from "../runtime/journal/recorder.ts";
-import type { Secrets } from "../runtime/secrets.ts";
-import type { Session, SessionOptions } from "../session/session.ts";
-import { prefixOf, withFittingName } from "./mcp/names.ts";
-import type { Plugin, PluginSource } from "./plugin.ts";
+import type { ToolHost } from "../tools/host.ts";
+import type { Tool } from "../tools/tool.ts";
+import { prefixOf } from "./mcp/names.ts";
+import type { Plugin, PluginOptions, PluginSource } from "./plugin.ts";
 
 /** The source with the longest name that starts the tool's name. */
 function ownerOf(sources: PluginSource[], tool: string): PluginSource | undefined {
@@ -19,12 +17,7 @@ export class Hub {
   readonly #open = new Map<string, Promise<Plugin>>();
   #installed?: Promise<PluginSource[]>;
 
-  constructor(
-    private readonly options: SessionOptions,
-    private readonly session: Session,
-    private readonly secrets: Secrets,
-    private readonly recorder?: Recorder,
-  ) {}
+  constructor(private readonly session: ToolHost, private readonly options: PluginOptions) {}
 
   /** The tools of every granted plugin. One that fails gives a notice and is left out. */
   async allTools(): Promise<Tool[]> {
@@ -32,7 +25,7 @@ export class Hub {
     if (!permissions.grantsAny("plugin")) return [];
     const leaveOut = (error: unknown): never[] => {
       signal.throwIfAborted();
-      this.#notice(messageOf(error));
+      this.options.onNotice?.(messageOf(error));
       return [];
     };
     const sources = [...this.#configured(), ...await this.#others().catch(leaveOut)];
@@ -58,18 +51,14 @@ export class Hub {
     await Promise.allSettled([...this.#open.values()].map(async (plugin) => await (await plugin).close()));
   }
 
-  #notice(line: string): void {
-    this.options.onNotice?.(this.secrets.redact(line));
-  }
-
   #configured(): PluginSource[] {
-    return (this.options.plugins?.servers ?? []).filter(({ disabled }) => !disabled)
+    return (this.options.servers ?? []).filter(({ disabled }) => !disabled)
       .map((server) => ({ kind: "mcp", name: server.name, server }));
   }
 
   /** The installed plugins whose names the config does not take. */
   async #others(): Promise<PluginSource[]> {
-    const { installed, servers = [] } = this.options.plugins ?? {};
+    const { installed, servers = [] } = this.options;
     if (!installed) return [];
     this.#installed ??= import("./installed.ts").then(({ installedSources }) => installedSources());
     return (await this.#installed).filter(({ name }) => !servers.some((server) => server.name === name));
@@ -85,12 +74,12 @@ export class Hub {
       return source;
     }
     const near = nearest(name, [...this.#configured(), ...await this.#others()].map(({ name }) => name), 3);
-    const found = this.options.plugins?.servers?.some((server) => server.name === name)
+    const found = this.options.servers?.some((server) => server.name === name)
       ? `the config disables it. Remove its "disabled"`
       : `there is none of that name${
         near.length > 0 ? ` (the nearest: ${near.map((one) => quote(one)).join(", ")})` : ""
       }. Add it to the config's "mcpServers", or see "agent plugin search"`;
-    throw new AgentError(`Cannot use the plugin ${quote(name)}: ${found}.`, "usage");
+    throw new AgentError({ goal: `use the plugin ${quote(name)}`, found, code: "usage" });
   }
 
   #plugin(source: PluginSource): Promise<Plugin> {
@@ -100,32 +89,22 @@ export class Hub {
   }
 
   async #load(source: PluginSource): Promise<Plugin> {
-    const { options, session, secrets, recorder } = this;
+    const { options, session } = this;
     if (source.kind === "typescript") {
-      return (await import("./typescript/plugin.ts")).openTypeScriptPlugin(source, {
-        options,
-        session,
-        recorder,
-      });
+      const { openTypeScriptPlugin } = await import("./typescript/plugin.ts");
+      return openTypeScriptPlugin(source, { session, options });
     }
-    return (await import("./mcp/plugin.ts")).openMcpPlugin(source, {
-      timeout: options.plugins?.timeout,
-      yes: options.yes,
-      confirm: options.confirm,
-      onNotice: (line) => this.#notice(line),
-      childEnv: session.childEnv,
-      secrets,
-    });
+    const { openMcpPlugin } = await import("./mcp/plugin.ts");
+    return openMcpPlugin(source, { ...options, secrets: session.secrets });
   }
 
   /** A caller that gives up does not end a start for which others may be waiting. */
   async #tools(source: PluginSource, signal = this.session.signal): Promise<Tool[]> {
     try {
       const listing = (await this.#plugin(source)).tools(this.session.signal);
-      const tools = await byDeadline(contextFor(Infinity, signal), listing) ?? [];
-      return tools.map((tool) => withFittingName(source.name, tool));
+      return await unlessAborted(signal, listing);
     } catch (error) {
-      throw this.secrets.redactError(error);
+      throw this.session.secrets.redactError(error);
     }
   }
 }

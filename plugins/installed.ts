@@ -51,7 +51,7 @@ const listFile = (): string => join(pluginsFolder(), "installed.json");
 
 export function readInstalled(): Installed[] {
   const refuse = (found: string): never => {
-    throw new AgentError(`Cannot read the list of plugins ${quote(listFile())}: ${found}.`, "usage");
+    throw new AgentError({ goal: `read the list of plugins ${quote(listFile())}`, found, code: "usage" });
   };
   const damaged = (found: string): never => refuse(`${found}. Mend it, or delete it and install them again`);
   let list: { version?: unknown; plugins?: Installed[] } | null;

@@ -1,10 +1,36 @@
-import type { Tool } from "../core/tool.ts";
-import type { McpServer } from "../runtime/config/config.ts";
+import type { McpServer, ScriptLimits } from "../runtime/config/config.ts";
+import type { Confirm } from "../runtime/confirm-and-pace.ts";
 import type { Grants } from "../runtime/permissions.ts";
+import type { Tool } from "../tools/tool.ts";
+
+/** What a session tells its plugins. */
+export interface PluginOptions {
+  servers?: McpServer[];
+  /** Adds the plugins of `agent plugin install`. */
+  installed?: boolean;
+  /** Milliseconds that an MCP request may go without an answer or progress. */
+  timeout?: number;
+  limits?: ScriptLimits;
+  /** The session's denials and protected paths, which bind a TypeScript plugin too. */
+  deny?: Grants;
+  protect?: string[];
+  /** Whether and how a server's changed tools are approved. */
+  yes?: boolean;
+  confirm?: Confirm;
+  /** Masks secrets in the line. */
+  onNotice?(line: string): void;
+  /** The variables for a server that is started. */
+  childEnv(): Promise<Record<string, string>>;
+}
+
+/** Whether a name has the form `PLUGIN__TOOL`, so that only a plugin can know the tool. */
+export function isPluginToolName(name: string): boolean {
+  return name.includes("__");
+}
 
 /** A source of tools. It starts on first use. */
 export interface Plugin {
-  /** Its tools, named `PLUGIN__TOOL`, each with a `jsonSchema`. */
+  /** Its tools, named `PLUGIN__TOOL`. */
   tools(signal: AbortSignal): Promise<Tool[]>;
   /** Ends every process that it started. */
   close(): Promise<void>;

@@ -10,9 +10,11 @@ const NOTHING = "%cd:~,%";
 export function batchLine(file: string, args: string[]): string {
   const words = [file, ...args].map((word) => {
     if (/[\r\n\0]/.test(word)) {
-      throw new AgentError(
-        `Cannot pass ${quote(word)} to ${file}: cmd.exe ends a command at a line end. Use a file.`,
-      );
+      throw new AgentError({
+        goal: `pass ${quote(word)} to ${file}`,
+        found: "cmd.exe ends a command at a line end",
+        hint: "Use a file.",
+      });
     }
     // The program behind the file takes a backslash before a quote as an escape.
     return `"${word.replace(/\\+(?="|$)/g, "$&$&").replaceAll('"', '""').replaceAll("%", `%${NOTHING}`)}"`;

@@ -1,57 +1,46 @@
-import { sleep } from "../core/deadline.ts";
+/** The two waits between a plan and its run: for a person's yes, and for the least gap between actions. */
+import { type Deadline, sleep } from "../core/deadline.ts";
 import { AgentError } from "../core/errors.ts";
-import type { Call, Plan } from "../core/tool.ts";
+import type { Plan } from "../core/tool.ts";
 
 /** Asks a person. `question` says exactly what will happen, and why that needs a yes. */
 export type Confirm = (question: string, signal: AbortSignal) => Promise<boolean>;
 
-export interface BrakeOptions {
-  /** Approves every high-impact action. */
-  yes?: boolean;
-  /** Without it, and without `yes`, high-impact actions are refused. */
-  confirm?: Confirm;
-  /** The least milliseconds between two actions. */
-  pace?: number;
-  /** Looks and reports each action, but changes nothing. */
-  dryRun?: boolean;
+/** Throws unless a person approves the plan. Without `confirm`, nobody can. */
+export async function requireYes(
+  { summary, risk }: Plan<unknown>,
+  { deadline, confirm }: { deadline: Deadline; confirm?: Confirm },
+): Promise<void> {
+  if (!confirm) {
+    throw new AgentError({
+      goal: summary,
+      found: `${risk}, and nobody is there to ask`,
+      hint: "Run it in a terminal, or add --yes.",
+      code: "denied",
+    });
+  }
+  deadline.log(`asking for a yes: ${risk}`);
+  if (!await confirm(`${summary}\n  (${risk})`, deadline.signal)) {
+    throw new AgentError({ goal: summary, found: "it was not confirmed", code: "denied" });
+  }
 }
 
-/** What stands between a plan and its run. Each method says whether time has passed, so that the plan is old. */
-export class Brakes {
-  #lastAction = -Infinity;
+/** Keeps actions at least `gapMs` apart. */
+export class Pace {
+  #lastActionAt = -Infinity;
 
-  constructor(private readonly options: BrakeOptions) {}
+  constructor(private readonly gapMs = 0) {}
 
-  /** `approved` holds what this call has a yes for; a plan that has changed is asked about again. */
-  async confirm(
-    { summary, risk }: Plan<unknown>,
-    call: Call,
-    approved: Set<string>,
-    confirm = this.options.confirm,
-  ): Promise<boolean> {
-    if (!risk || this.options.yes || approved.has(summary)) return false;
-    if (!confirm) {
-      throw new AgentError(
-        `Cannot ${summary}: ${risk}, and nobody is there to ask. Run it in a terminal, or add --yes.`,
-        "denied",
-      );
-    }
-    if (!await confirm(`${summary}\n  (${risk})`, call.signal)) {
-      throw new AgentError(`Cannot ${summary}: it was not confirmed.`, "denied");
-    }
-    approved.add(summary);
+  /** Waits until the next action may begin, which does not count against the deadline. Says whether it waited. */
+  async wait(deadline: Deadline): Promise<boolean> {
+    const msLeft = (): number => this.#lastActionAt + this.gapMs - performance.now();
+    if (msLeft() <= 0) return false;
+    using _pause = deadline.pause();
+    while (msLeft() > 0) await sleep(msLeft(), deadline.signal);
     return true;
   }
 
-  async pace(call: Call): Promise<boolean> {
-    const wait = (): number => this.#lastAction + (this.options.pace ?? 0) - performance.now();
-    if (wait() <= 0) return false;
-    while (wait() > 0) await sleep(wait(), call.signal);
-    return true;
-  }
-
-  /** Marks the end of an action, from which the pace counts. */
-  acted(): void {
-    this.#lastAction = performance.now();
+  actionEnded(): void {
+    this.#lastActionAt = performance.now();
   }
 }

@@ -30,7 +30,7 @@ function fits(pattern: string, name: string): boolean {
 }
 
 /** Judges controls by their names. */
-export class Controls {
+export class ControlPolicy {
   constructor(private readonly options: ControlOptions = {}) {}
 
   /** Whether a name could be refused, so that controls which are hit without being named must be looked up. */
@@ -46,7 +46,7 @@ export class Controls {
     const cause = denial === undefined
       ? "no pattern of controls.allow in the config fits it"
       : `${quote(denial)} in controls.deny of the config forbids it`;
-    throw new AgentError(`Cannot operate the control ${quote(name, 80)}: ${cause}.`, "denied");
+    throw new AgentError({ goal: `operate the control ${quote(name, 80)}`, found: cause, code: "denied" });
   }
 
   /** Why pressing it needs a yes, if it does. `opens` says that it only leads to a menu. */

@@ -8,7 +8,7 @@ function identity(path: string, info: Deno.FileInfo): string {
 }
 
 /** What this run has made on disk, and what a dry run would have changed. It needs no journal. */
-export class Footprint {
+export class CreatedFiles {
   readonly #made = new Set<string>();
   readonly #skipped = new Set<string>();
 

@@ -1,32 +1,13 @@
 import { dirname, join } from "node:path";
-import { type Context, sleep, timeLeft } from "../core/deadline.ts";
-import { AgentError, messageOf } from "../core/errors.ts";
+import { type Deadline, sleep } from "../core/deadline.ts";
+import { AgentError } from "../core/errors.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { MAX_CONTENT_BYTES, MIB } from "./limits.ts";
 
-/** What the system reports, as words that fit in a sentence. */
-export function reasonOf(error: unknown): string {
-  if (error instanceof Deno.errors.NotFound) return "there is no such file or folder";
-  return messageOf(error).replace(/ \(os error \d+\).*/s, "").replace(
-    /^[A-Z](?=[a-z])/,
-    (c) => c.toLowerCase(),
-  );
-}
-
 /** The folders that must be made for this one to exist, the outermost first. */
 export function missingFolders(folder: string): string[] {
   return entryInfo(folder) || dirname(folder) === folder ? [] : [...missingFolders(dirname(folder)), folder];
-}
-
-/** Turns what the system reports about `work` into "Cannot `goal`: what was found." */
-export async function explained<T>(goal: string, work: () => T | Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
-    if (error instanceof AgentError) throw error;
-    throw new AgentError(`Cannot ${goal}: ${reasonOf(error)}.`);
-  }
 }
 
 /**
@@ -80,7 +61,7 @@ export interface WalkEntry extends Deno.DirEntry {
 }
 
 export interface WalkOptions {
-  context: Context;
+  deadline: Deadline;
   /** 1 gives the root's own entries only. */
   depth?: number;
   /** An entry that this rejects is left out, with all below it. */
@@ -94,7 +75,7 @@ const BREATH_MS = 20;
 
 /** Everything below a real folder, parents first. Links are reported, never followed. */
 export async function* walk(root: string, options: WalkOptions): AsyncGenerator<WalkEntry> {
-  const { context, depth = Infinity, keep, onUnreadable } = options;
+  const { deadline, depth = Infinity, keep, onUnreadable } = options;
   const below = (folder: string, prefix: string): WalkEntry[] =>
     readRealFolder(folder).map((entry) => ({
       ...entry,
@@ -105,14 +86,16 @@ export async function* walk(root: string, options: WalkOptions): AsyncGenerator<
   let breathed = performance.now();
   for (let entry; (entry = ahead.pop());) {
     if (performance.now() - breathed > BREATH_MS) {
-      await sleep(0, context.signal);
+      await sleep(0, deadline.signal);
       breathed = performance.now();
     }
-    if (timeLeft(context) === 0) {
-      throw new AgentError(
-        `Cannot go through ${quote(root)}: the time ran out. Name a smaller folder, or raise the timeout.`,
-        "timeout",
-      );
+    if (deadline.remaining() === 0) {
+      throw new AgentError({
+        goal: `go through ${quote(root)}`,
+        found: "the time ran out",
+        hint: "Name a smaller folder, or raise the timeout.",
+        code: "timeout",
+      });
     }
     yield entry;
     if (!entry.isDirectory || entry.relative.split("/").length >= depth) continue;

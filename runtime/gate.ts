@@ -1,218 +1,267 @@
-import { contextFor, NotYet, timeLeft, until } from "../core/deadline.ts";
+import type { z } from "zod";
+import { type ActionEvent, routeOf } from "../core/action.ts";
+import { Deadline } from "../core/deadline.ts";
 import { AgentError, hasCode } from "../core/errors.ts";
-import { Lanes } from "../core/keyed-queue.ts";
-import type { Target } from "../core/target.ts";
-import type { Call, ChangeTool, Plan, Tool } from "../core/tool.ts";
-import type { Traits } from "../desktop/naming.ts";
-import type { Tally } from "../model/tally.ts";
-import { type BrakeOptions, Brakes, type Confirm } from "./confirm-and-pace.ts";
+import { KeyedQueue } from "../core/keyed-queue.ts";
+import { NotYet, until } from "../core/retry.ts";
+import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
+import type { Call, ChangeTool, Plan, ToolFor } from "../core/tool.ts";
+import { type Confirm, Pace, requireYes } from "./confirm-and-pace.ts";
+import type { CreatedFiles } from "./created-files.ts";
 import { riskToGit } from "./guarded.ts";
 import type { CallRecord, Recorder } from "./journal/recorder.ts";
-import type { Step } from "./journal/steps.ts";
-import { findTool, parseArguments } from "./validate.ts";
+import type { Step, Subject } from "./journal/steps.ts";
+import type { Secrets } from "./secrets.ts";
+import { parseArguments } from "./validate.ts";
 
-export const DEFAULT_TIMEOUT_MS = 15_000;
-/** Once a dry run has skipped a change, what that would have brought up is not waited for longer than this. */
-const DRY_TIMEOUT_MS = 1000;
-/** These tools wait for nothing that a skipped change would have brought up, so they keep their time. */
-const OFF_SCREEN = /^(fs|net|shell)_/;
-
-export interface GateOptions extends BrakeOptions {
-  /** With a name, it may leave out tools that are costly to list and cannot be that one. */
-  tools(name?: string, signal?: AbortSignal): Promise<Tool[]>;
-  /** What every call may use, besides what is its own. */
-  services: Omit<Call, "deadline" | "signal" | "dryRun" | "untrusted" | "options">;
+export interface GateOptions {
+  secrets: Secrets;
+  /** Told of the paths that a dry run would have changed. */
+  createdFiles?: CreatedFiles;
   recorder?: Recorder;
-  /** Its calls are a plugin's own, and so no steps of the run. */
-  inner?: boolean;
   /** Milliseconds for a call that gives no `timeout` of its own. */
   timeout?: number;
-  /** Waits while a person has paused the run, and says whether it did. */
-  unpaused?(call: Call): Promise<boolean>;
-  /** Receives one line for each finished change, or in a dry run for each skipped one. */
-  onAction?(line: string): void;
+  /** The least milliseconds between two actions. */
+  pace?: number;
+  /** Plans and reports each action, but changes nothing. */
+  dryRun?: boolean;
+  /** Approves every high-impact action. */
+  yes?: boolean;
+  /** Without it, and without `yes`, high-impact actions are refused. */
+  confirm?: Confirm;
+  /** Waits while a person has paused the run, and says whether it waited. */
+  waitWhilePaused?(deadline: Deadline): Promise<boolean>;
+  onAction?(event: ActionEvent): void;
 }
 
-/** What a front end may set for one call. */
+/** What a caller may set for one call. */
 export interface CallOptions {
   signal: AbortSignal;
   dryRun?: boolean;
-  /** Asks in place of the session's own way. */
+  /** Asks in place of the gate's own `confirm`. */
   confirm?: Confirm;
-  /** A model or an MCP client chose the call, so running a command needs a yes. */
-  untrusted?: boolean;
-  /** Receives this call's lines, as the session's `onAction` does, and the files that each changed. */
-  onAction?(line: string, touched?: string[]): void;
-  /** Counts what the model's task that the call belongs to spends. */
-  tally?: Tally;
-  /** Another call makes this one. */
-  nested?: boolean;
-  /** We make it, and not the script or model: a look to tell what changed, or a check for a saved script. */
-  ours?: "look" | "check";
-  healing?: Healing;
-  /** What the run that this one continues has done. An action that repeats it is refused, once. */
-  alreadyDone?: Set<string>;
+  /** A model or an MCP client chose the call, so running a command or changing `.git` needs a yes. */
+  chosenByModel?: boolean;
+  /**
+   * Who makes the call, if not the run's own script or model:
+   * - "nested": a composite tool, such as a script that a model runs;
+   * - "plugin": a TypeScript plugin, while one of its tools runs;
+   * - "observer": Deskhand itself, to read the screen or to read a result again;
+   * - "check": Deskhand itself, to add an assertion to a script that may be saved later.
+   */
+  origin?: "nested" | "plugin" | "observer" | "check";
+  /** Sees the summary of each planned change, with secrets masked, and throws to refuse the change. */
+  beforeAction?(summary: string): void;
+  /** Receives this call's events, as the gate's `onAction` does. */
+  onAction?(event: ActionEvent): void;
 }
 
-/** What a saved script knows of its elements. Both maps go by `keyOf` of a target. */
-export interface Healing {
-  traits: Map<string, Traits>;
-  replaced: Map<string, Target["steps"]>;
-  /** Without it, the likely element is only proposed. */
-  onHealed?(from: Target, to: Target, traits: Traits): void;
+/** What the gate knows of a call that it has admitted. */
+export interface AdmittedCall extends Call {
+  /** The tool adds the windows and elements that it acts on. Missing if the journal stores no step. */
+  readonly subjects?: Subject[];
 }
 
-/** The one path of every call: validate, permit and plan, confirm, dry-run, pace, journal, run, report. */
+export interface CallRequest<C> {
+  tool: ToolFor<C>;
+  /** The arguments, not yet checked. */
+  input: unknown;
+  /** Adds the caller's grants and services. They are all that differs between a script and a plugin. */
+  equip(call: AdmittedCall): C;
+}
+
+/** One call on its way through the gate. */
+interface Passage<C> extends CallRequest<C> {
+  args: unknown;
+  options: CallOptions;
+  dryRun: boolean;
+  record?: CallRecord;
+  subjects?: Subject[];
+}
+
+/** What the journal stores so that the call can be saved as a script or resumed, if it stores that. */
+function stepFor(tool: ToolFor<never>, input: unknown, { origin }: CallOptions): Step | undefined {
+  if (tool.privateResult || origin === "plugin" || origin === "observer") return undefined;
+  const step: Step = { arguments: Object(input), change: tool.effect === "change", subjects: [] };
+  if (origin !== undefined) step.nested = true;
+  if (origin === "check") step.check = true;
+  return step;
+}
+
+/**
+ * The one path of every call: validate, plan, confirm, pace, journal, run, report. A session has one gate.
+ * The gate masks secrets in the words that it hands out: summaries, questions and errors. It never masks
+ * a result, because a program may compute with that.
+ */
 export class Gate {
-  readonly #lanes = new Lanes();
-  readonly #brakes: Brakes;
-  readonly #running = new Set<Call>();
-  #skipped = false;
+  readonly #queue = new KeyedQueue();
+  readonly #pace: Pace;
+  readonly #running = new Set<Deadline>();
+  #hasSkippedChange = false;
 
   constructor(private readonly options: GateOptions) {
-    this.#brakes = new Brakes(options);
+    this.#pace = new Pace(options.pace);
   }
 
-  /** Stops the clocks of the running calls while a person is awaited. */
-  async offClock<T>(work: () => Promise<T>): Promise<T> {
-    const left = [...this.#running].map((call) => [call, timeLeft(call)] as const);
-    try {
-      return await work();
-    } finally {
-      for (const [call, ms] of left) call.deadline = Math.max(call.deadline, performance.now() + ms);
-    }
+  /** Runs work that waits for a person, and stops the clocks of all running calls meanwhile. */
+  async waitForPerson<T>(work: () => Promise<T>): Promise<T> {
+    using pauses = new DisposableStack();
+    for (const deadline of this.#running) pauses.use(deadline.pause());
+    return await work();
   }
 
-  /** After an abort, settles only when the tool has unwound. */
-  async call(name: string, input: unknown, options: CallOptions): Promise<unknown> {
-    const tool = findTool(await this.options.tools(name, options.signal), name);
-    const { secrets } = this.options.services;
-    const { recorder, inner } = this.options;
-    const step: Step | undefined = !recorder || inner || tool.privateResult || options.ours === "look"
-      ? undefined
-      : {
-        arguments: Object(input),
-        change: tool.effect === "change",
-        nested: options.nested,
-        check: options.ours === "check" || undefined,
-        subjects: [],
-      };
+  /** After an abort, this settles only when the tool has unwound. */
+  async call<C>(request: CallRequest<C>, options: CallOptions): Promise<unknown> {
+    const { tool, input } = request;
+    const { recorder, secrets } = this.options;
+    const dryRun = Boolean(this.options.dryRun || options.dryRun);
+    const step = recorder && stepFor(tool, input, options);
     const record = recorder?.call(tool, input, step);
     try {
       const args = parseArguments(tool, input);
-      // Should we be killed in the middle of it, the journal must show that it had begun.
+      // If the process is killed during a composite call, the journal must show that the call had begun.
       if (tool.composite) await record?.running({ summary: `call ${tool.name}` }, options.signal);
-      const result = await this.#serve(tool, args, options, { record, subjects: step?.subjects });
-      const skipped = tool.effect === "change" && (this.options.dryRun || options.dryRun);
-      await record?.ended(skipped ? "skipped" : "done", result);
-      return options.untrusted || name === "gui_snapshot" ? secrets.redactData(result) : result;
+      const serve = (): Promise<unknown> =>
+        this.#serve({ ...request, args, options, dryRun, record, subjects: step?.subjects });
+      const result = tool.effect === "read"
+        ? await serve()
+        : await this.#queue.run(tool.queueKey?.(args) ?? "", options.signal, serve);
+      await record?.ended(tool.effect === "change" && dryRun ? "skipped" : "done", result);
+      return result;
     } catch (error) {
       await record?.failed(error);
+      // Many calls share the reason for a stop, so that error belongs to none of them.
+      if (error instanceof AgentError && error !== options.signal.reason) error.callId = record?.id;
       throw secrets.redactError(error);
     }
   }
 
-  #report(call: Call, line: string, touched?: string[]): void {
-    const shown = call.secrets.redact(line);
-    this.options.onAction?.(shown);
-    call.options.onAction?.(shown, touched);
+  #deadlineFor<C>({ tool, args, options }: Passage<C>, afterSkippedChange: boolean): Deadline {
+    const runTimeout = this.options.timeout ?? DEFAULT_TIMEOUT_MS;
+    const ownTimeout = tool.plugin ? undefined : (args as { timeout?: number }).timeout;
+    const waits = waitsFor(runTimeout, ownTimeout);
+    const timeout = ownTimeout ?? tool.defaultTimeout?.(runTimeout) ?? runTimeout;
+    return new Deadline(
+      afterSkippedChange ? Math.min(timeout, waits.dryRun) : timeout,
+      options.signal,
+      waits,
+    );
   }
 
-  async #serve(
-    tool: Tool,
-    args: unknown,
-    options: CallOptions,
-    { record, subjects }: { record?: CallRecord } & Pick<Call, "subjects">,
-  ): Promise<unknown> {
-    const { signal, untrusted = false } = options;
-    const dryRun = Boolean(this.options.dryRun || options.dryRun);
-    const serve = async (): Promise<unknown> => {
-      signal.throwIfAborted();
-      const guessing = dryRun && this.#skipped && !OFF_SCREEN.test(tool.name);
-      // A plugin's arguments are its own, whatever they are named.
-      const own = tool.jsonSchema ? undefined : (args as { timeout?: number }).timeout;
-      const timeout = own ?? this.options.timeout ?? DEFAULT_TIMEOUT_MS;
-      const context = contextFor(guessing ? Math.min(timeout, DRY_TIMEOUT_MS) : timeout, signal);
-      const call: Call = {
-        ...this.options.services,
-        ...context,
-        dryRun,
-        untrusted,
-        subjects,
-        options: { ...options, nested: true },
-      };
-      this.#running.add(call);
-      try {
-        return await (tool.effect === "read"
-          ? tool.run(args, call)
-          : this.#change(tool, args, call, options.confirm, record));
-      } catch (error) {
-        const unseen = hasCode(error, "timeout") || hasCode(error, "blocked");
-        if (!guessing || !unseen || tool.effect === "read" && !tool.assumed) throw error;
-        this.#report(call, `[DRY-RUN] ${error.message.split("\n")[0].replace(/^Cannot /, "(unchecked) ")}`);
-        return tool.assumed?.(args);
-      } finally {
-        this.#running.delete(call);
-      }
-    };
-    return await (tool.effect === "read" ? serve() : this.#lanes.run(tool.lane?.(args) ?? "", signal, serve));
+  /** Starts the call's clock, and runs the tool. */
+  async #serve<C>(passage: Passage<C>): Promise<unknown> {
+    const { tool, args, options, dryRun, subjects } = passage;
+    options.signal.throwIfAborted();
+    // A window or an element that a skipped change would have brought up is not waited for in full.
+    const afterSkippedChange = dryRun && this.#hasSkippedChange && tool.surface === "desktop";
+    const deadline = this.#deadlineFor(passage, afterSkippedChange);
+    // A plugin's author chose the plugin's calls, although a model may have chosen the plugin's tool.
+    const chosenByModel = Boolean(options.chosenByModel) && options.origin !== "plugin";
+    const call = passage.equip({ deadline, dryRun, chosenByModel, subjects });
+    this.#running.add(deadline);
+    try {
+      if (tool.effect === "read") return await tool.run(args, call);
+      return await this.#change(passage, { tool, call, deadline });
+    } catch (error) {
+      if (!(error instanceof AgentError) || error === options.signal.reason) throw error;
+      error.log = [...deadline.logLines(), ...error.log];
+      const notOnScreen = hasCode(error, "timeout") || hasCode(error, "blocked");
+      const canGoOn = tool.effect === "change" || tool.dryRunResult !== undefined;
+      if (!afterSkippedChange || !notOnScreen || !canGoOn) throw error;
+      const summary = `${error.goal ?? `call ${tool.name}`}: ${error.found}`;
+      this.#report(passage, { kind: "skipped", summary, unchecked: true });
+      return tool.dryRunResult?.(args);
+    } finally {
+      this.#running.delete(deadline);
+    }
   }
 
-  async #change(
-    tool: ChangeTool,
-    args: unknown,
-    call: Call,
-    ask = this.options.confirm,
-    record?: CallRecord,
+  async #change<C>(
+    passage: Passage<C>,
+    { tool, call, deadline }: {
+      tool: ChangeTool<C, string, z.ZodType, unknown>;
+      call: C;
+      deadline: Deadline;
+    },
   ): Promise<unknown> {
+    const { args, options, record } = passage;
     const started = performance.now();
-    const confirm: Confirm | undefined = ask &&
-      ((question, signal) => ask(call.secrets.redact(question), signal));
     const makePlan = async (): Promise<Plan<unknown>> => {
       const plan = await tool.plan(args, call);
-      if (call.untrusted) plan.risk ??= riskToGit(plan.touches);
+      // A plugin may write to a path that the model gave it, so this rule covers a plugin's calls too.
+      if (options.chosenByModel) plan.risk ??= riskToGit(plan.touches);
       record?.planned(plan);
-      if (call.options.alreadyDone?.delete(call.secrets.redact(plan.summary))) {
-        throw new AgentError(
-          `Cannot ${plan.summary}: it was done before the run was resumed. Call it again only to repeat it.`,
-        );
-      }
+      options.beforeAction?.(this.options.secrets.redact(plan.summary));
       return plan;
     };
     let plan = await makePlan();
-    if (call.dryRun) {
-      this.#skipped ||= Boolean(this.options.dryRun);
-      const paths = plan.makesFolder ? [plan.makesFolder] : plan.touches ?? [];
-      if (this.options.dryRun) paths.forEach((path) => call.footprint.skip(path));
-      this.#report(call, `[DRY-RUN] ${plan.summary}${plan.risk ? " (needs a yes)" : ""}`);
-      return tool.assumed?.(args);
+    if (passage.dryRun) {
+      this.#skip(passage, plan);
+      return tool.dryRunResult?.(args);
     }
+
+    deadline.log(`planned to ${plan.summary}`);
     const approved = new Set<string>();
-    const held = (): Promise<boolean> =>
-      this.offClock(async () =>
-        await this.#brakes.confirm(plan, call, approved, confirm) || await this.#brakes.pace(call) ||
-        (await this.options.unpaused?.(call) ?? false)
-      );
-    let attempts = 0;
-    const result = await until(call, { goal: plan.summary }, async () => {
-      if (attempts++ > 0) plan = await makePlan();
-      // After any wait the screen or the disk may have changed, so the plan is made again.
-      while (await held()) plan = await makePlan();
-      if (record) await this.offClock(() => record.running(plan, call.signal));
-      call.signal.throwIfAborted();
+    let isFirstAttempt = true;
+    const result = await until(deadline, { goal: plan.summary }, async () => {
+      if (!isFirstAttempt) plan = await makePlan();
+      isFirstAttempt = false;
+      // During any wait the screen or the disk may have changed, so the plan is made again after it.
+      while (await this.#waitForGoAhead(plan, { deadline, options, approved })) plan = await makePlan();
+      if (record) await deadline.pausedDuring(() => record.running(plan, deadline.signal));
+      deadline.signal.throwIfAborted();
       const outcome = await plan.run();
       if (outcome instanceof NotYet) record?.heldBack();
-      else this.#brakes.acted();
+      else this.#pace.actionEnded();
       return outcome;
     });
-    if (tool.name.startsWith("gui_")) call.options.alreadyDone?.clear();
-    const route = (result as { route?: unknown } | null | undefined)?.route;
-    const via = typeof route === "string" ? `via ${route}, ` : "";
-    this.#report(
-      call,
-      `[ACTION] ${plan.summary} (${via}${Math.round(performance.now() - started)} ms)`,
-      plan.touches,
-    );
+    const ms = performance.now() - started;
+    this.#report(passage, {
+      kind: "done",
+      summary: plan.summary,
+      route: routeOf(result),
+      ms,
+      touched: plan.touches,
+    });
     return result;
+  }
+
+  /**
+   * Waits for the first thing that holds the plan back, and says whether there was one. `approved` holds the
+   * summaries that this call has a yes for, so a plan that has changed is asked about again.
+   */
+  async #waitForGoAhead(
+    plan: Plan<unknown>,
+    { deadline, options, approved }: { deadline: Deadline; options: CallOptions; approved: Set<string> },
+  ): Promise<boolean> {
+    const { yes, secrets, waitWhilePaused } = this.options;
+    if (plan.risk && !yes && !approved.has(plan.summary)) {
+      const ask = options.confirm ?? this.options.confirm;
+      const confirm: Confirm | undefined = ask &&
+        ((question, signal) => ask(secrets.redact(question), signal));
+      await this.waitForPerson(() => requireYes(plan, { deadline, confirm }));
+      approved.add(plan.summary);
+      return true;
+    }
+    if (await this.#pace.wait(deadline)) return true;
+    return await waitWhilePaused?.(deadline) ?? false;
+  }
+
+  #skip<C>(
+    passage: Passage<C>,
+    { summary, risk, unchecked, makesFolder, touches = [] }: Plan<unknown>,
+  ): void {
+    // Later calls build on a skipped change only if the whole run is dry, and not just this call.
+    if (this.options.dryRun) {
+      this.#hasSkippedChange = true;
+      for (const path of makesFolder ? [makesFolder] : touches) this.options.createdFiles?.skip(path);
+    }
+    this.#report(passage, { kind: "skipped", summary, needsYes: risk !== undefined, unchecked });
+  }
+
+  #report<C>({ tool, options }: Passage<C>, facts: Omit<ActionEvent, "surface">): void {
+    const event = { ...facts, surface: tool.surface, summary: this.options.secrets.redact(facts.summary) };
+    this.options.onAction?.(event);
+    options.onAction?.(event);
   }
 }

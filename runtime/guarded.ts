@@ -53,8 +53,14 @@ export class ProtectedPaths {
   }
 }
 
+/** Why a model's command needs a yes. */
+export const MODEL_COMMAND_RISK = "a model chose this command";
+const MODEL_GIT_RISK = "a model chose to change git's own files, which can make git run a program";
+/** The risks that a saved script does not have when it makes the same call. The journal stores these texts. */
+export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK, MODEL_GIT_RISK];
+
 /** Git runs the programs that a repository's hooks and settings name. */
 export function riskToGit(paths: string[] = []): string | undefined {
   const inside = paths.some((path) => /[\\/]\.git([\\/]|$)/i.test(path));
-  return inside ? "a model chose to change git's own files, which can make git run a program" : undefined;
+  return inside ? MODEL_GIT_RISK : undefined;
 }

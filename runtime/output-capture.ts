@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 
 /** Reads a stream to its end, keeping only its first bytes. */
-export class Capture {
+export class OutputCapture {
   /** Whether more came than was kept. */
   truncated = false;
   /** Settles at the end of the stream, or on `cancel`. */

@@ -1,24 +1,12 @@
 import { basename } from "node:path";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, type ErrorFacts } from "../core/errors.ts";
 import { ownPaths } from "../core/folders.ts";
+import { type Kind, KINDS } from "../core/grants.ts";
 import { entryPath, isInside, isPath, mayBeInside, realPath } from "../core/paths.ts";
-import { quote } from "../core/text.ts";
+import { quote, shellWord } from "../core/text.ts";
 import { networkPath } from "../core/windows-paths.ts";
 import { guardedKind, ProtectedPaths, showsEnvironment } from "./guarded.ts";
 
-export const KINDS = [
-  "app",
-  "read",
-  "write",
-  "net",
-  "run",
-  "env",
-  "plugin",
-  "model",
-  "screen",
-  "clipboard",
-] as const;
-export type Kind = typeof KINDS[number];
 export type PathKind = "read" | "write";
 
 /** For each class, `true` for all of it, or the values meant. */
@@ -36,6 +24,8 @@ export interface PermissionOptions {
   /** Files and folders that no grant may change, besides Deskhand's own. */
   protect?: string[];
 }
+
+type Refusal = Pick<ErrorFacts, "found" | "hint" | "permission">;
 
 /** All that either set of rules allows, and all that either denies. */
 export function mergeRules(a: Rules, b: Rules): Required<Rules> {
@@ -72,9 +62,9 @@ const WORDING: Record<Kind, [string, string]> = {
 export function flagFor(side: keyof Rules, kind: Kind, value?: string): string {
   if (value === undefined) return `--${side}-${kind}`;
   const text = value.replaceAll(",", ",,");
-  if (/^[\w@%+=:,./-]+$/.test(text)) return `--${side}-${kind}=${text}`;
-  const quoted = Deno.build.os === "windows" ? `"${text}"` : `'${text.replaceAll("'", `'\\''`)}'`;
-  return `--${side}-${kind}=${quoted}`;
+  const word = shellWord(text);
+  const needsDoubleQuotes = word !== text && Deno.build.os === "windows";
+  return `--${side}-${kind}=${needsDoubleQuotes ? `"${text}"` : word}`;
 }
 
 const PROGRAM_ENDING = Deno.build.os === "windows" ? /\.(exe|com|cmd|bat)$/ : /$/;
@@ -107,7 +97,8 @@ export class Permissions {
   readonly #rules: Required<Rules> = { allow: {}, deny: {} };
   /** Apps granted by name, kept apart because a bare `--allow-app` beside them must not hide them. */
   readonly #launchable = new Set<string>();
-  readonly #guarded: string[] = [];
+  /** The names of the terminal that runs Deskhand. */
+  readonly #guarded = new Set<string>();
   readonly #protected: ProtectedPaths;
   readonly #answers = new Map<string, Promise<boolean>>();
   readonly #ask: PermissionOptions["ask"];
@@ -133,7 +124,7 @@ export class Permissions {
 
   /** Marks the names of the terminal that runs us. It is then refused unless granted by name. */
   guard(names: string[]): void {
-    this.#guarded.push(...names.filter(Boolean));
+    for (const name of names.filter(Boolean)) this.#guarded.add(name);
   }
 
   /** Without a value, asks for the whole class with no exception. */
@@ -164,9 +155,14 @@ export class Permissions {
     await this.#demand(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
   }
 
+  /** For an http: or https: address. */
+  async requireHost(url: URL): Promise<void> {
+    await this.require("net", `${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`);
+  }
+
   /** Gives the real absolute path, which is the one to use. */
   async path(kind: PathKind, path: string): Promise<string> {
-    await this.#beforeLooking(kind, path);
+    await this.requireIfRemote(kind, path);
     const real = realPath(path, this.#cwd);
     await this.#demand(kind, [real]);
     return real;
@@ -174,7 +170,7 @@ export class Permissions {
 
   /** For moving or removing: the entry itself, even if it is a link, with all that is below it. */
   async tree(kind: PathKind, path: string): Promise<string> {
-    await this.#beforeLooking(kind, path);
+    await this.requireIfRemote(kind, path);
     const entry = entryPath(path, this.#cwd);
     const denied = this.#rules.deny[kind];
     const below = Array.isArray(denied) ? denied.find((listed) => mayBeInside(listed, entry)) : undefined;
@@ -200,11 +196,11 @@ export class Permissions {
   /** A program may be started if `--allow-app` names it exactly or `--allow-run` allows it. */
   async launch(command: string): Promise<void> {
     const program = this.#canonical("run", command);
-    const refuse = (why: string): never => {
-      throw new AgentError(`Cannot launch ${quote(command)}: ${why}`, "denied");
+    const refuse = (refusal: Refusal): never => {
+      throw new AgentError({ goal: `launch ${quote(command)}`, ...refusal, code: "denied" });
     };
     const denial = this.#flag("deny", "app", [program]) ?? this.#flag("deny", "run", [program]);
-    if (denial) refuse(`${denial} forbids it.`);
+    if (denial) refuse({ found: `${denial} forbids it` });
     const guarded = this.#guardedApp([program]);
     if (guarded) refuse(guarded);
     if (this.#launchable.has(program) || this.#flag("allow", "run", [program])) return;
@@ -213,11 +209,15 @@ export class Permissions {
       return this.grant("app", program);
     }
     const bare = this.#rules.allow.app === true;
-    refuse(`${bare ? "a bare --allow-app only attaches to running apps" : "it is not granted"}. Add ${flag}`);
+    const found = bare ? "a bare --allow-app only attaches to running apps" : "it is not granted";
+    refuse({ found, hint: `Add ${flag}`, permission: { kind: "app", value: program } });
   }
 
-  /** Merely to look at a network path signs the user in to its host, so it must be granted as it is written. */
-  async #beforeLooking(kind: PathKind, path: string): Promise<void> {
+  /**
+   * To be called before a path is resolved. On Windows, merely to resolve a network path signs the user in to
+   * its host, so such a path must be granted as it is written.
+   */
+  async requireIfRemote(kind: PathKind, path: string): Promise<void> {
     const remote = Deno.build.os === "windows" && networkPath(path);
     if (remote) await this.#demand(kind, [remote]);
   }
@@ -260,35 +260,47 @@ export class Permissions {
     return match === undefined ? undefined : flagFor(side, kind, match);
   }
 
-  #guardedApp(names: string[]): string | undefined {
-    const terminal = names.some((name) => this.#guarded.some((guarded) => sameName(guarded, name)));
+  #guardedApp(names: string[]): Refusal | undefined {
+    const terminal = names.some((name) => this.#guarded.values().some((guarded) => sameName(guarded, name)));
     const kind = terminal ? "the terminal that runs agent" : names.map(guardedKind).find(Boolean);
     const named = (listed: string): boolean => names.some((name) => covers("allow", "app", listed, name));
     if (!kind || [...this.#launchable].some(named)) return;
-    return `it is ${kind}, which only a grant by name covers. Add ${flagFor("allow", "app", names[0])}`;
+    return {
+      found: `it is ${kind}, which only a grant by name covers`,
+      hint: `Add ${flagFor("allow", "app", names[0])}`,
+    };
   }
 
   /** Why this is refused whatever a person would answer. `below` includes all that is inside a path. */
-  #ban(kind: Kind, values: string[], below = false): string | undefined {
+  #ban(kind: Kind, values: string[], below = false): Refusal | undefined {
     const denial = this.#flag("deny", kind, values);
-    if (denial) return `${denial} forbids it.`;
+    if (denial) return { found: `${denial} forbids it` };
     if (kind === "app") return this.#guardedApp(values);
     if (kind !== "read" && kind !== "write" || values.length === 0) return;
     const own = kind === "write" && this.#protected.touchedBy(values[0], below);
     if (own) {
-      return `${
-        quote(own)
-      } belongs to Deskhand's config, journal, plugins or cache, which no grant covers. Use another place.`;
+      return {
+        found: `${quote(own)} belongs to Deskhand's config, journal, plugins or cache, which no grant covers`,
+        hint: "Use another place.",
+      };
     }
     if (showsEnvironment(values[0], below) && !this.allows("env")) {
-      return "it shows every environment variable of a process. Add a bare --allow-env, with no --deny-env.";
+      return {
+        found: "it shows every environment variable of a process",
+        hint: "Add a bare --allow-env, with no --deny-env.",
+      };
     }
   }
 
-  #refusal(kind: Kind, values: string[], below = false): string | undefined {
+  #refusal(kind: Kind, values: string[], below = false): Refusal | undefined {
     const ban = this.#ban(kind, values, below);
     if (ban || this.#flag("allow", kind, values)) return ban;
-    return `it is not granted. Add ${flagFor("allow", kind, values[0] || undefined)}`;
+    const value = values[0] || undefined;
+    return {
+      found: "it is not granted",
+      hint: `Add ${flagFor("allow", kind, value)}`,
+      permission: { kind, value },
+    };
   }
 
   /** Each question is put once, also when several calls wait for it. One that was cut short has no answer. */
@@ -313,7 +325,7 @@ export class Permissions {
     const goal = (most?: number): string => value === undefined ? all : `${one} ${quote(value, most)}`;
     const askable = value !== "" && !this.#ban(kind, values, below);
     if (!askable || !await this.#granted(goal(Infinity), flagFor("allow", kind, value))) {
-      throw new AgentError(`Cannot ${goal()}: ${refusal}`, "denied");
+      throw new AgentError({ goal: goal(), ...refusal, code: "denied" });
     }
     // Not through `grant`: a yes to using an app is no yes to launching it.
     const listed = this.#rules.allow[kind] ?? [];
@@ -326,7 +338,11 @@ function canonicalHost(value: string): string {
   const [, host, port = ""] = /^(\[[^\]]+\]|[^:/@?#]+)(:\d+)?$/.exec(value) ?? [];
   const url = host === undefined ? null : URL.parse(`http://${host}`);
   if (!url) {
-    throw new AgentError(`Cannot use ${quote(value)} as a host: expected HOST or HOST:PORT.`, "usage");
+    throw new AgentError({
+      goal: `use ${quote(value)} as a host`,
+      found: "expected HOST or HOST:PORT",
+      code: "usage",
+    });
   }
   return url.hostname.replace(/\.$/, "") + port;
 }

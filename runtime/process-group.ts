@@ -2,7 +2,7 @@
 import { jobOf } from "../ffi/windows/job.ts";
 import { throughCmd } from "./batch-file.ts";
 
-export interface Family {
+export interface ProcessGroup {
   readonly child: Deno.ChildProcess;
   /** Kills them all. */
   end(): void;
@@ -10,7 +10,7 @@ export interface Family {
   leave(): void;
 }
 
-export interface FamilyOptions {
+export interface ProcessGroupOptions {
   args: string[];
   cwd: string;
   env: Record<string, string>;
@@ -25,7 +25,7 @@ function killGroup(pid: number): void {
   }
 }
 
-export function startFamily(command: string, options: FamilyOptions): Family {
+export function startProcessGroup(command: string, options: ProcessGroupOptions): ProcessGroup {
   const windows = Deno.build.os === "windows";
   const { command: program = command, ...batch } = windows && throughCmd(command, options) || {};
   const child = new Deno.Command(program, {

@@ -1,3 +1,4 @@
+import { AgentError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 
 export const HIDDEN = "[secret]";
@@ -61,11 +62,18 @@ export class Secrets {
   /** Changes the error itself, so that it keeps its class and code. */
   redactError(error: unknown): unknown {
     if (!(error instanceof Error)) return this.redactData(error);
-    for (const key of ["stack", "message"] as const) {
-      const text = error[key] ?? "";
+    const texts = ["stack", "message", "goal", "found", "hint", "details"];
+    for (const key of texts) {
+      const text = Reflect.get(error, key);
+      if (typeof text !== "string") continue;
       const value = this.redact(text);
       if (value !== text) Object.defineProperty(error, key, { value, writable: true, configurable: true });
     }
+    if (error instanceof AgentError) {
+      Object.assign(error, this.redactData({ log: error.log, permission: error.permission }));
+    }
+    // A console prints the cause with the error.
+    if (error.cause instanceof Error && error.cause !== error) this.redactError(error.cause);
     return error;
   }
 

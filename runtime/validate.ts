@@ -1,21 +1,22 @@
 import type { z } from "zod";
 import { AgentError } from "../core/errors.ts";
 import { nearest, quote } from "../core/text.ts";
-import type { Tool } from "../core/tool.ts";
+import { isCalled, type ToolDeclaration } from "../core/tool.ts";
 
-export function findTool(tools: Tool[], name: string): Tool {
-  const tool = tools.find((tool) => tool.name === name) ?? tools.find((tool) => tool.alias === name);
+/** The tool with exactly this name wins over a plugin's tool whose own spelling is the same. */
+export function findTool<Tool extends ToolDeclaration>(tools: Tool[], name: string): Tool {
+  const tool = tools.find((tool) => tool.name === name) ?? tools.find((tool) => isCalled(tool, name));
   if (tool) return tool;
   const [near] = nearest(name, tools.map((tool) => tool.name));
-  throw new AgentError(
-    `Cannot call ${quote(name)}: there is no such tool. ${
-      near ? `The nearest is ${near}; ` : ""
-    }"agent tools" lists them.`,
-    "usage",
-  );
+  throw new AgentError({
+    goal: `call ${quote(name)}`,
+    found: "there is no such tool",
+    hint: `${near ? `The nearest is ${near}; ` : ""}"agent tools" lists them.`,
+    code: "usage",
+  });
 }
 
-function explain(issue: z.core.$ZodIssue, tool: Tool): string {
+function explain(issue: z.core.$ZodIssue, tool: ToolDeclaration): string {
   const path = issue.path.join(".");
   if (issue.code === "unrecognized_keys" && !path) {
     const known = Object.keys((tool.input as z.ZodObject).shape);
@@ -31,9 +32,9 @@ function explain(issue: z.core.$ZodIssue, tool: Tool): string {
   return path ? `${quote(path)}: ${message}` : message;
 }
 
-export function parseArguments(tool: Tool, args: unknown): unknown {
+export function parseArguments(tool: ToolDeclaration, args: unknown): unknown {
   const parsed = tool.input.safeParse(args, { reportInput: true });
   if (parsed.success) return parsed.data;
   const found = parsed.error.issues.slice(0, 5).map((issue) => explain(issue, tool)).join("; ");
-  throw new AgentError(`Cannot call ${tool.name}: ${found}.`, "usage");
+  throw new AgentError({ goal: `call ${tool.name}`, found, code: "usage" });
 }

@@ -1,24 +1,17 @@
 import { AgentError } from "../core/errors.ts";
-import type { Session } from "../session/session.ts";
+import type { ToolHost } from "../tools/host.ts";
 import type { Order, Reply, Request } from "./protocol.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 import { textSource } from "./sources.ts";
 
 /** A guest that does not take an interruption within this time is in a loop that never yields. */
 const GRACE_MS = 1000;
-/** The tools that can leave a key or a button down. */
-const HOLDING_TOOLS = ["gui_key", "gui_mouse"];
 
 export interface Evaluation {
   /** The value as a person would read it; missing if it is `undefined`. */
   text?: string;
   /** The last expression was a promise, which was awaited. */
   awaited: boolean;
-}
-
-interface Entry {
-  stopper: AbortController;
-  mayHoldInput: boolean;
 }
 
 /** A sandbox that evaluates entries one after another and keeps their bindings. */
@@ -30,13 +23,13 @@ export class Interpreter implements AsyncDisposable {
   readonly #orders = new TransformStream<Order, Order>();
   readonly #sender = this.#orders.writable.getWriter();
   readonly #replies = new Map<number, PromiseWithResolvers<Reply>>();
-  readonly #entries = new Map<number, Entry>();
+  readonly #entries = new Map<number, AbortController>();
   readonly #started = Promise.withResolvers<void>();
   #lastId = 0;
   #alive = true;
 
-  constructor(private readonly session: Session, options: Omit<SandboxOptions, "signal">) {
-    this.#sandbox = new Sandbox(session, { ...options, signal: this.#stopper.signal });
+  constructor(private readonly host: ToolHost, options: Omit<SandboxOptions, "signal">) {
+    this.#sandbox = new Sandbox(host, { ...options, signal: this.#stopper.signal });
     const orders = this.#orders.readable.getReader();
     this.ended = this.#sandbox.run({ args: [] }, {
       next: async () => {
@@ -44,11 +37,7 @@ export class Interpreter implements AsyncDisposable {
         return (await orders.read()).value!;
       },
       onReply: ({ id, ...reply }) => this.#replies.get(id)?.resolve(reply),
-      onCall: (number, tool) => {
-        const entry = this.#entries.get(number);
-        if (entry && HOLDING_TOOLS.includes(tool)) entry.mayHoldInput = true;
-        return entry?.stopper.signal;
-      },
+      onCall: (number) => this.#entries.get(number)?.signal,
     }).catch((error) => error).then((reason) => {
       this.#alive = false;
       this.#started.resolve();
@@ -64,13 +53,13 @@ export class Interpreter implements AsyncDisposable {
   /** An abort ends this entry's calls, timers and loops. If the guest is stuck, it ends the sandbox. */
   async evaluate(code: string, signal: AbortSignal): Promise<Evaluation> {
     const number = this.#entries.size + 1;
-    const entry: Entry = { stopper: new AbortController(), mayHoldInput: false };
-    this.#entries.set(number, entry);
+    const stopper = new AbortController();
+    this.#entries.set(number, stopper);
     this.#sandbox.resetOutput();
-    const source = textSource(`entry-${number}`, code, this.session.cwd);
+    const source = textSource(`entry-${number}`, code, this.host.cwd);
     const interrupted = Promise.withResolvers<Reply>();
     const interrupt = (): void => {
-      entry.stopper.abort(signal.reason);
+      stopper.abort(signal.reason);
       this.#interrupt(number).then(() => interrupted.reject(signal.reason), interrupted.reject);
     };
     signal.addEventListener("abort", interrupt);
@@ -81,7 +70,8 @@ export class Interpreter implements AsyncDisposable {
       if (failure) throw this.#sandbox.errorOf(failure);
       return { text: result && this.#sandbox.resultOf(result).text, awaited: awaited === true };
     } catch (error) {
-      if (signal.aborted && entry.mayHoldInput) await this.#releaseInput();
+      // An entry that failed or was interrupted never reaches the line that lets a key go.
+      await this.host.releaseInput();
       // A result over the output limit ends the sandbox too.
       if (error === this.#sandbox.endReason) await this.ended;
       throw error;
@@ -99,12 +89,6 @@ export class Interpreter implements AsyncDisposable {
   async [Symbol.asyncDispose](): Promise<void> {
     await this.#sandbox[Symbol.asyncDispose]();
     await this.ended;
-  }
-
-  /** An abandoned entry never reaches the line that lets a key go. */
-  async #releaseInput(): Promise<void> {
-    const desktop = await this.session.desktop().catch(() => undefined);
-    await desktop?.release();
   }
 
   async #interrupt(entry: number): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Reason } from "../core/errors.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
 import { BEAT_MS } from "./protocol.ts";
 import { residentBytes } from "./resident.ts";
@@ -24,7 +25,7 @@ export class Meter implements Disposable {
   constructor(
     private readonly pid: number,
     private readonly limits: Required<ScriptLimits>,
-    private readonly onExceeded: (finding: string) => void,
+    private readonly onExceeded: (reason: Reason) => void,
   ) {}
 
   /** The guest has yielded or made a call. Its start-up, before the first of these, is not counted. */
@@ -35,20 +36,20 @@ export class Meter implements Disposable {
   resident(bytes: number): void {
     const { memoryMb } = this.limits;
     if (bytes <= memoryMb * MB) return;
-    this.onExceeded(
-      `it used more than the memory limit of ${memoryMb} MB. ` +
-        "Hold less data at once, or raise script_limits.memory_mb in the config.",
-    );
+    this.onExceeded({
+      found: `it used more than the memory limit of ${memoryMb} MB`,
+      hint: "Hold less data at once, or raise script_limits.memory_mb in the config.",
+    });
   }
 
   printed(text: string): void {
     const { outputMb } = this.limits;
     this.#printed += new TextEncoder().encode(text).length + 1;
     if (this.#printed <= outputMb * MB) return;
-    this.onExceeded(
-      `it printed more than the output limit of ${outputMb} MB. ` +
-        "Write the data to a file, or raise script_limits.output_mb in the config.",
-    );
+    this.onExceeded({
+      found: `it printed more than the output limit of ${outputMb} MB`,
+      hint: "Write the data to a file, or raise script_limits.output_mb in the config.",
+    });
   }
 
   resetOutput(): void {
@@ -60,10 +61,10 @@ export class Meter implements Disposable {
     const { memoryMb } = this.limits;
     this.#held += bytes;
     if (this.#held <= memoryMb * MB) return;
-    this.onExceeded(
-      `its open calls need more than the memory limit of ${memoryMb} MB. ` +
-        "Await each call before making more, or raise script_limits.memory_mb in the config.",
-    );
+    this.onExceeded({
+      found: `its open calls need more than the memory limit of ${memoryMb} MB`,
+      hint: "Await each call before making more, or raise script_limits.memory_mb in the config.",
+    });
   }
 
   [Symbol.dispose](): void {
@@ -75,10 +76,10 @@ export class Meter implements Disposable {
     this.#silentMs += TICK_MS;
     const { busySeconds } = this.limits;
     if (this.#silentMs > busySeconds * 1000 + BEAT_MS) {
-      return this.onExceeded(
-        `it was busy for more than the limit of ${busySeconds} s without waiting or making a call. ` +
-          "Look for an endless loop, or raise script_limits.busy_seconds in the config.",
-      );
+      return this.onExceeded({
+        found: `it was busy for more than the limit of ${busySeconds} s without waiting or making a call`,
+        hint: "Look for an endless loop, or raise script_limits.busy_seconds in the config.",
+      });
     }
     // Outside Linux a measurement starts a program, so a guest that still reports its own size is spared it.
     if (this.#measuring || Deno.build.os !== "linux" && this.#silentMs <= 2 * BEAT_MS) return;

@@ -1,4 +1,4 @@
-import type { ErrorCode } from "../core/errors.ts";
+import type { ErrorFacts } from "../core/errors.ts";
 
 /** A module's text, as the host hands it over. */
 export interface Source {
@@ -50,10 +50,7 @@ export interface Reply {
 /** How often a guest whose event loop turns says so. */
 export const BEAT_MS = 250;
 
-export interface Failure {
-  message: string;
-  code: ErrorCode;
-}
+export type Failure = ErrorFacts;
 
 /** What the guest asks for. The host speaks only to answer one of these. */
 export type Question =
@@ -79,3 +76,6 @@ export interface Answer {
   /** The call's entry was interrupted, so the call never settles. */
   abandoned?: boolean;
 }
+
+/** In place of a tool's name, this asks the host whether a plugin may hand a path to a program. */
+export const PERMIT_REQUEST = "plugin_permit";

@@ -1,5 +1,4 @@
-import type { Session } from "../session/session.ts";
-import { Sandbox, type SandboxOptions, type ScriptResult } from "./sandbox.ts";
+import { Sandbox, type SandboxHost, type SandboxOptions, type ScriptResult } from "./sandbox.ts";
 import { textSource } from "./sources.ts";
 
 export interface CodeOutcome {
@@ -12,14 +11,14 @@ export interface CodeOutcome {
 
 /** Runs TypeScript given as text in a sandbox of its own. */
 export async function runCode(
-  session: Session,
+  host: SandboxHost,
   code: string,
   options: Omit<SandboxOptions, "onOutput"> = {},
 ): Promise<CodeOutcome> {
   let output = "";
-  await using sandbox = new Sandbox(session, { ...options, onOutput: (_, text) => output += `${text}\n` });
+  await using sandbox = new Sandbox(host, { ...options, onOutput: (_, text) => output += `${text}\n` });
   try {
-    const script = textSource("script", code, session.cwd);
+    const script = textSource("script", code, host.cwd);
     const result = await sandbox.run({ script, args: [], wantsResult: true });
     return { output, result };
   } catch (error) {

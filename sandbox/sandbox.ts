@@ -1,11 +1,12 @@
 import { setImmediate } from "node:timers/promises";
-import { AgentError, messageOf } from "../core/errors.ts";
+import { AgentError, factsOf, messageOf } from "../core/errors.ts";
+import { KINDS } from "../core/grants.ts";
 import { encode, Inbox } from "../core/messages.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
 import type { CallOptions } from "../runtime/gate.ts";
 import { MAX_MESSAGE_BYTES } from "../runtime/limits.ts";
-import { Capture } from "../runtime/output-capture.ts";
-import type { Session } from "../session/session.ts";
+import { OutputCapture } from "../runtime/output-capture.ts";
+import type { ToolHost } from "../tools/host.ts";
 import { Meter, OPEN_CALL_BYTES, withDefaults } from "./limits.ts";
 import type {
   Answer,
@@ -24,10 +25,15 @@ import { readImport } from "./sources.ts";
 import { spawnGuest } from "./spawn.ts";
 
 /** What a sandbox needs of a session. */
-export type SandboxHost = Pick<Session, "cwd" | "permissions" | "signal" | "call" | "redact">;
+export type SandboxHost = Pick<ToolHost, "cwd" | "permissions" | "signal" | "callByName" | "secrets">;
 
-/** What is not named here goes to every call of the script. `signal` ends it and leaves the session open. */
-export interface SandboxOptions extends Partial<CallOptions> {
+export interface SandboxOptions {
+  /** Ends the script, and leaves the session open. */
+  signal?: AbortSignal;
+  /** The options of every call that the script makes. */
+  callOptions?: Partial<CallOptions>;
+  /** Told when the guest process is ready, and asks for its job. */
+  onStarted?(): void;
   /** Receives what one `console` call printed, without secrets or a final line end. It is foreign text. */
   onOutput(stream: Stream, text: string): void;
   limits?: ScriptLimits;
@@ -39,20 +45,20 @@ export interface SandboxOptions extends Partial<CallOptions> {
   onTesting?(): void;
 }
 
-/** The value of a job that asked for one. Both forms are without secrets. */
+/** The value of a job that asked for one. */
 export interface ScriptResult {
-  /** As a person would read it. */
+  /** As a person would read it, with secrets masked. */
   text: string;
-  /** As JSON carries it, if it can. */
+  /** As JSON carries it, if it can. Nothing is masked in it, as a program may compute with it. */
   value?: unknown;
 }
 
 /** The host's part in a job that has no script, whose guest takes orders one by one. */
-export interface Director {
+export interface GuestController {
   next(): Promise<Order<Request | PluginRequest>>;
   onReply(reply: Extract<GuestMessage, { type: "reply" }>): void;
   /** Told of each call of an entry. Aborting the signal abandons the call. */
-  onCall?(entry: number, tool: string): AbortSignal | undefined;
+  onCall?(entry: number): AbortSignal | undefined;
 }
 
 type Asked = Question & { id: number };
@@ -66,23 +72,23 @@ const KEPT_CODES = ["denied", "timeout", "gone", "blocked", "stopped"];
 export class Sandbox implements AsyncDisposable {
   readonly #child: Deno.ChildProcess;
   readonly #writer: WritableStreamDefaultWriter<Uint8Array>;
-  readonly #crashText: Capture;
+  readonly #crashText: OutputCapture;
   readonly #meter: Meter;
   readonly #ending = new AbortController();
   readonly #signal: AbortSignal;
   readonly #answering = new Set<Promise<void>>();
-  #cannot = "Cannot go on";
+  #goal = "go on";
   #exited = false;
 
   constructor(private readonly session: SandboxHost, private readonly options: SandboxOptions) {
     const limits = withDefaults(options.limits);
     this.#child = spawnGuest(limits.memoryMb);
     this.#writer = this.#child.stdin.getWriter();
-    this.#crashText = new Capture(this.#child.stderr, MAX_CRASH_BYTES);
+    this.#crashText = new OutputCapture(this.#child.stderr, MAX_CRASH_BYTES);
     this.#meter = new Meter(
       this.#child.pid,
       limits,
-      (finding) => this.#ending.abort(new AgentError(`${this.#cannot}: ${finding}`)),
+      (reason) => this.#ending.abort(new AgentError({ goal: this.#goal, ...reason })),
     );
     this.#signal = AbortSignal.any([
       session.signal,
@@ -97,13 +103,15 @@ export class Sandbox implements AsyncDisposable {
    * Runs the sandbox's one job until its module, timers and calls have finished. It fails with an
    * `AgentError`, or with the reason of the abort. Either way the guest ends and its calls are aborted.
    */
-  async run(job: Job, director?: Director): Promise<ScriptResult | undefined> {
-    this.#cannot = `Cannot finish ${job.script?.name ?? "the code"}`;
+  async run(job: Job, controller?: GuestController): Promise<ScriptResult | undefined> {
+    this.#goal = `finish ${job.script?.name ?? "the code"}`;
     try {
-      return await this.#converse(job, director);
+      return await this.#converse(job, controller);
     } catch (error) {
       this.#signal.throwIfAborted();
-      throw error instanceof AgentError ? error : new AgentError(`${this.#cannot}: ${messageOf(error)}.`);
+      throw error instanceof AgentError
+        ? error
+        : new AgentError({ goal: this.#goal, found: messageOf(error) });
     } finally {
       this.#end();
     }
@@ -120,14 +128,27 @@ export class Sandbox implements AsyncDisposable {
   }
 
   /** A script's own mistake is a failure, whatever it would be on the command line. */
-  errorOf({ message, code }: Failure): AgentError {
-    return new AgentError(this.#admit(message), KEPT_CODES.includes(code) ? code : "failed");
+  errorOf(failure: Failure): AgentError {
+    const { goal, found, hint, details, code = "failed", waitedMs, permission, log, callId } = failure;
+    const admit = (text?: string): string | undefined => text === undefined ? undefined : this.#admit(text);
+    const number = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
+    return new AgentError({
+      goal: admit(goal),
+      found: this.#admit(found),
+      hint: admit(hint),
+      details: admit(details),
+      code: KEPT_CODES.includes(code) ? code : "failed",
+      waitedMs: number(waitedMs),
+      permission: permission && KINDS.includes(permission.kind)
+        ? { kind: permission.kind, value: admit(permission.value) }
+        : undefined,
+      log: Array.isArray(log) ? log.map((line) => this.#admit(line)) : [],
+      callId: number(callId),
+    });
   }
 
   resultOf({ text, json }: Result): ScriptResult {
-    const redact = (_: string, item: unknown): unknown =>
-      typeof item === "string" ? this.session.redact(item) : item;
-    return { text: this.#admit(text), value: json === undefined ? undefined : JSON.parse(json, redact) };
+    return { text: this.#admit(text), value: json === undefined ? undefined : JSON.parse(json) };
   }
 
   /** Ends the guest, and waits for its calls to unwind. */
@@ -137,7 +158,7 @@ export class Sandbox implements AsyncDisposable {
     await Promise.allSettled([this.#writer.close(), this.#child.stdout.cancel()]);
   }
 
-  async #converse(job: Job, director?: Director): Promise<ScriptResult | undefined> {
+  async #converse(job: Job, controller?: GuestController): Promise<ScriptResult | undefined> {
     this.#signal.throwIfAborted();
     const inbox = new Inbox<GuestMessage>(MAX_MESSAGE_BYTES);
     for await (const chunk of this.#child.stdout) {
@@ -151,35 +172,35 @@ export class Sandbox implements AsyncDisposable {
         } else if (message.type === "testing") {
           this.options.onTesting?.();
         } else if (message.type === "reply") {
-          director?.onReply(message);
+          controller?.onReply(message);
         } else if (message.type === "end") {
           if (message.failure) throw this.errorOf(message.failure);
           return message.result && this.resultOf(message.result);
         } else {
           this.#meter.alive();
-          this.#answer(message, inbox.lastSize, () => this.#serve(message, job, director));
+          this.#answer(message, inbox.lastSize, () => this.#serve(message, job, controller));
           if (this.#answering.size > BURST_CALLS) await setImmediate();
         }
       }
     }
     const [{ code, signal }] = await Promise.all([this.#child.status, this.#crashText.done]);
-    const crash = this.session.redact(this.#crashText.text());
+    const crash = this.session.secrets.redact(this.#crashText.text());
     if (/JavaScript (heap )?out of memory|Fatal JavaScript invalid size/.test(crash)) {
       this.#meter.resident(Infinity);
     }
     const how = signal ? `was killed by ${signal}` : `ended with status ${code}`;
-    throw new AgentError(`${this.#cannot}: its sandbox process ${how}.\n${crash}`.trimEnd());
+    throw new AgentError({ goal: this.#goal, found: `its sandbox process ${how}`, details: crash.trimEnd() });
   }
 
   /** All text from the guest counts as output, and loses its secrets. */
   #admit(text: string): string {
     this.#meter.printed(String(text));
     this.#signal.throwIfAborted();
-    return this.session.redact(String(text));
+    return this.session.secrets.redact(String(text));
   }
 
   #end(): void {
-    this.#ending.abort(new AgentError("Cannot go on: the script has ended.", "stopped"));
+    this.#ending.abort(new AgentError({ goal: "go on", found: "the script has ended", code: "stopped" }));
     this.#kill();
   }
 
@@ -188,15 +209,15 @@ export class Sandbox implements AsyncDisposable {
     if (!this.#exited) this.#child.kill("SIGKILL");
   }
 
-  async #serve(question: Question, job: Job, director?: Director): Promise<Omit<Answer, "id">> {
+  async #serve(question: Question, job: Job, controller?: GuestController): Promise<Omit<Answer, "id">> {
     const { cwd, permissions } = this.session;
-    const { onOutput: _, limits: __, onTesting: ___, importFolder: folder, onImport, ...callOptions } =
-      this.options;
+    const { importFolder: folder, onImport, onStarted, callOptions } = this.options;
     switch (question.type) {
       case "job":
+        onStarted?.();
         return { value: job };
       case "order":
-        return { value: await director?.next() };
+        return { value: await controller?.next() };
       case "import": {
         const value = await readImport(question, { folder, cwd, permissions });
         await onImport?.(value);
@@ -204,10 +225,10 @@ export class Sandbox implements AsyncDisposable {
       }
       case "call": {
         const tool = String(question.tool);
-        const own = question.entry === undefined ? undefined : director?.onCall?.(question.entry, tool);
+        const own = question.entry === undefined ? undefined : controller?.onCall?.(question.entry);
         const signal = own ? AbortSignal.any([this.#signal, own]) : this.#signal;
         try {
-          return { value: await this.session.call(tool, question.args, { ...callOptions, signal }) };
+          return { value: await this.session.callByName(tool, question.args, { ...callOptions, signal }) };
         } catch (error) {
           if (own?.aborted) return { abandoned: true };
           throw error;
@@ -222,10 +243,7 @@ export class Sandbox implements AsyncDisposable {
       held += bytes;
       this.#meter.hold(bytes);
     };
-    const failed = (error: unknown): Answer => ({
-      id,
-      failure: { message: messageOf(error), code: error instanceof AgentError ? error.code : "failed" },
-    });
+    const failed = (error: unknown): Answer => ({ id, failure: factsOf(error) });
     hold(OPEN_CALL_BYTES + size);
     const answering = serve()
       .then((answer) => encode({ ...answer, id }))

@@ -1,9 +1,9 @@
-import { dirname, extname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, extname, isAbsolute, join, normalize, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, explained } from "../core/errors.ts";
 import { isInside, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { explained, readRealText, withoutBom } from "../runtime/disk.ts";
+import { readRealText, withoutBom } from "../runtime/disk.ts";
 import type { Permissions } from "../runtime/permissions.ts";
 import type { Source } from "./protocol.ts";
 
@@ -26,10 +26,15 @@ export function textSource(name: string, text: string, cwd: string): Source {
 }
 
 export interface ImportScope {
-  /** Modules below this real folder need no grant. */
+  /** Modules below this real folder need no grant, unless they are hidden or in a hidden folder. */
   folder?: string;
   cwd: string;
   permissions: Permissions;
+}
+
+/** Hidden files and folders hold other programs' settings and keys, as `~/.docker/config.json` does. */
+function needsNoGrant(path: string, folder: string): boolean {
+  return isInside(path, folder) && !relative(folder, path).split(sep).some((name) => name.startsWith("."));
 }
 
 export function readImport(
@@ -40,13 +45,19 @@ export function readImport(
   const { folder, cwd, permissions } = scope;
   return explained(`import ${quote(specifier)}`, async () => {
     if (!/^\.\.?\//.test(specifier) && !isAbsolute(specifier)) {
-      throw new AgentError(
-        `Cannot import ${quote(specifier)}: a script imports only files, by a path such as "./util.ts". ` +
-          "A program that needs node:, npm: or URL modules imports mod.ts and runs under Deno.",
-      );
+      throw new AgentError({
+        goal: `import ${quote(specifier)}`,
+        found: 'a script imports only files, by a path such as "./util.ts"',
+        hint: "A program that needs node:, npm: or URL modules imports mod.ts and runs under Deno.",
+      });
     }
-    const path = realPath(isAbsolute(specifier) ? specifier : dirname(from) + sep + specifier, cwd);
-    const free = folder !== undefined && isInside(path, folder);
+    const written = isAbsolute(specifier) ? specifier : dirname(from) + sep + specifier;
+    // A script that itself lies on a network share may import its neighbours.
+    if (folder === undefined || !isInside(normalize(written), folder)) {
+      await permissions.requireIfRemote("read", written);
+    }
+    const path = realPath(written, cwd);
+    const free = folder !== undefined && needsNoGrant(path, folder);
     if (!free || permissions.denies("read", path)) await permissions.require("read", path);
     if (!EXTENSIONS.includes(extname(path))) {
       throw new Error("it is not a .ts, .js or .json file. Write the name with its extension");

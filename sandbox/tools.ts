@@ -1,8 +1,12 @@
 import { z } from "zod";
-import { AgentError, messageOf } from "../core/errors.ts";
-import { readTool, type Tool } from "../core/tool.ts";
+import { Deadline } from "../core/deadline.ts";
+import { AgentError, factsOf } from "../core/errors.ts";
+import { scriptTimeLimits } from "../core/timing.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
-import type { Session } from "../session/session.ts";
+import type { ToolHost } from "../tools/host.ts";
+import { timeout } from "../tools/timeout.ts";
+import { type CompositeCall, compositeTool, type Tool } from "../tools/tool.ts";
+import type { CodeOutcome } from "./run-code.ts";
 
 const MAX_CODE = 1 << 20;
 const MAX_FAILED_OUTPUT = 4000;
@@ -17,19 +21,64 @@ await agent.expect(l).toHaveText(/x/) /* toBeVisible toBeEnabled toHaveValue toH
 agent.fs.readText/writeText/list/glob/move, agent.run(cmd, args), agent.plugin(name).call(tool, args), console.log
 Actions wait for one enabled match.`;
 
-/** It changes nothing itself: each call that the script makes passes the gate as its caller's would. */
-export function scriptTool(session: () => Session, limits?: ScriptLimits): Tool {
-  return readTool({
+/** Runs the code, and ends it at the call's deadline or after `idleMs` without a call. */
+async function runLimited(
+  code: string,
+  { host: caller, nestedOptions, deadline }: CompositeCall,
+  { limits, idleMs }: { limits?: ScriptLimits; idleMs: number },
+): Promise<CodeOutcome> {
+  const { runCode } = await import("./run-code.ts");
+  const host = caller.withCaller();
+  const idle = new Deadline(idleMs);
+  async function callByName(...call: Parameters<ToolHost["callByName"]>): Promise<unknown> {
+    using _pause = idle.pause();
+    idle.extendTo(idleMs);
+    return await host.callByName(...call);
+  }
+  // The time that the sandbox takes to start is not the script's.
+  using starting = new DisposableStack();
+  starting.use(deadline.pause());
+  starting.use(idle.pause());
+  const stopper = new AbortController();
+  const signal = AbortSignal.any([deadline.signal, stopper.signal]);
+  const outcome = runCode({ ...host, callByName }, code, {
+    callOptions: nestedOptions,
+    signal,
+    limits,
+    onStarted: () => starting.dispose(),
+  });
+  // A stop of the call reaches the script by its signal, and comes back in the outcome.
+  const inTime = await Promise.race([deadline.race(outcome), idle.race(outcome)]).catch(() => true);
+  if (!inTime) {
+    stopper.abort(
+      new AgentError({
+        goal: "finish the script",
+        found: deadline.expired ? "it had not ended in time" : `it made no call for ${idleMs / 1000} s`,
+        hint: 'Look for an endless loop or a timer left running, or give run_script a longer "timeout".',
+        code: "timeout",
+      }),
+    );
+  }
+  return await outcome.finally(() => host.releaseInput());
+}
+
+/** The tool changes nothing itself: each call that the script makes passes the gate as its caller's would. */
+export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
+  const { total, idle } = scriptTimeLimits(runTimeout);
+  return compositeTool.read({
     name: "run_script",
     description: DESCRIPTION,
     composite: true,
-    input: z.strictObject({ code: z.string().max(MAX_CODE) }),
-    async run({ code }, call) {
-      const { runCode } = await import("./run-code.ts");
-      const { output, result, error } = await runCode(session(), code, { ...call.options, limits });
+    listedArgs: ["timeout"],
+    input: z.strictObject({ code: z.string().max(MAX_CODE), timeout }),
+    defaultTimeout: () => total,
+    async run({ code, timeout }, call) {
+      const idleMs = timeout === undefined ? idle : Infinity;
+      const { output, result, error } = await runLimited(code, call, { limits, idleMs });
       if (error === undefined) return { output, value: result?.value ?? result?.text };
-      const printed = output && `\nIts output until then:\n${output.slice(-MAX_FAILED_OUTPUT)}`;
-      throw new AgentError(messageOf(error) + printed, error instanceof AgentError ? error.code : "failed");
+      const facts = factsOf(error);
+      const printed = output && `Its output until then:\n${output.slice(-MAX_FAILED_OUTPUT)}`;
+      throw new AgentError({ ...facts, details: [facts.details, printed].filter(Boolean).join("\n") });
     },
   });
 }

@@ -1,84 +1,35 @@
+/** Builds one run: joins the tools, the gate, the grants, the desktop, the model and the plugins. */
+import { formatAction } from "../core/action.ts";
 import { AgentError } from "../core/errors.ts";
-import type { Tool } from "../core/tool.ts";
-import type { Desktop } from "../desktop/desktop.ts";
-import type { SightOptions } from "../desktop/vision/vision.ts";
+import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
+import type { SharedDesktop } from "../desktop/shared.ts";
 import type { Model } from "../model/client.ts";
 import type { Hub } from "../plugins/hub.ts";
-import type { McpServer, ModelSettings, ScriptLimits } from "../runtime/config/config.ts";
-import type { BrakeOptions } from "../runtime/confirm-and-pace.ts";
-import { type ControlOptions, Controls } from "../runtime/control-policy.ts";
-import { Footprint } from "../runtime/created-files.ts";
+import { isPluginToolName } from "../plugins/plugin.ts";
+import { ControlPolicy } from "../runtime/control-policy.ts";
+import { CreatedFiles } from "../runtime/created-files.ts";
 import { withoutCredentials } from "../runtime/environment.ts";
 import { type CallOptions, Gate } from "../runtime/gate.ts";
 import { Recorder } from "../runtime/journal/recorder.ts";
-import { Permissions, type Rules } from "../runtime/permissions.ts";
+import { Permissions } from "../runtime/permissions.ts";
 import { Secrets } from "../runtime/secrets.ts";
-
-type Guards = NonNullable<ConstructorParameters<typeof Permissions>[2]>;
-
-export interface SessionOptions extends BrakeOptions, Pick<Guards, "ask" | "protect"> {
-  /** For `agent.do` and `agent.extract`, which also need a `model` grant. */
-  model?: ModelSettings;
-  /** Variables that no started program inherits, besides those named like keys or tokens. */
-  hiddenEnv?: string[];
-  /** Records the run, and keeps the files that it replaces. Without it nothing is stored. */
-  journal?: { command: string; maxBytes?: number };
-  /** Adds to the journal a picture of what each action acts on. */
-  trace?: boolean;
-  /** Limits controls by name, and adds to those that need a yes. */
-  controls?: ControlOptions;
-  /** The global chords that stop the run, and that pause and resume it. */
-  hotkeys?: { stop?: string; pause?: string };
-  /** The order of the ways to find an element, and how often a wait by sight looks at a still screen. */
-  sight?: SightOptions;
-  /** Receives what a person should know meanwhile, such as that the run is paused. */
-  onNotice?(line: string): void;
-  /** For the scripts of `run_script` and of plugins. */
-  limits?: ScriptLimits;
-  /** Each starts on first use, and needs a `plugin` grant. */
-  plugins?: {
-    servers?: McpServer[];
-    /** Milliseconds that an MCP request may go without an answer or progress; 60000 by default. */
-    timeout?: number;
-    /** Adds those of `agent plugin install`. */
-    installed?: boolean;
-  };
-  /** Nothing is granted by default. */
-  permissions?: Rules;
-  /** Another session's grants, in place of `permissions`. Their paths are not resolved anew. */
-  inherited?: Permissions;
-  /** Where relative paths start; by default the working folder. */
-  cwd?: string;
-  /** Milliseconds for a call that gives no `timeout` of its own; 15000 by default. */
-  timeout?: number;
-  /** Works on a private headless desktop, which starts on first use (Linux). */
-  virtual?: boolean;
-  /** Receives one `[ACTION] …` line for each finished change. */
-  onAction?(line: string): void;
-}
+import { findTool } from "../runtime/validate.ts";
+import type { Caller, ToolHost } from "../tools/host.ts";
+import type { Tool } from "../tools/tool.ts";
+import { equip, type Services } from "./equip.ts";
+import { Lazy } from "./lazy.ts";
+import type { SessionOptions } from "./options.ts";
 
 /** The tools behind one gate, with one set of grants and one desktop. */
-export interface Session extends AsyncDisposable {
-  readonly permissions: Permissions;
-  readonly cwd: string;
-  /** Names this run in the journal. */
-  readonly runId: string;
-  readonly dryRun: boolean;
+export interface Session extends ToolHost, AsyncDisposable {
   readonly recorder?: Pick<Recorder, "job" | "recalled">;
-  /** Aborted when the session is stopped or closed. */
-  readonly signal: AbortSignal;
-  call<Result = void>(tool: string, args: object, options?: Partial<CallOptions>): Promise<Result>;
-  /** All tools, which starts the granted plugins. With a name, only the plugin that it belongs to is started. */
-  tools(name?: string): Promise<Tool[]>;
-  /** The session's desktop, for commands that diagnose it. Everything else calls a tool. */
-  desktop(): Promise<Desktop>;
+  /** The desktop without the gate, for the front ends that only watch it: doctor, recorder and inspector. */
+  desktop(): Promise<SharedDesktop>;
   /** The model that the user set. Each request needs the grant, and gets a row in the journal. */
   model(): Promise<Model>;
-  /** The environment of the session's desktop, without keys and secrets. Use it with `clearEnv`. */
-  childEnv(): Promise<Record<string, string>>;
   /** Aborts every call, now and later. A string becomes the message of a "stopped" error. */
   stop(reason?: string | AgentError): void;
-  /** Hides passwords and the values of `agent.secret` in a text. */
+  /** Masks passwords and the values of `agent.secret` in a text. */
   redact(text: string): string;
   /**
    * Stops, waits for the calls to unwind so that keys are released, ends the plugins and frees the desktop.
@@ -87,162 +38,188 @@ export interface Session extends AsyncDisposable {
   close(error?: unknown): Promise<void>;
 }
 
-interface Closable {
-  close(): Promise<void>;
-}
-
-interface OnDemand<T> extends Closable {
-  get(): Promise<T>;
-  /** The resource, if it has been opened. */
-  opened(): Promise<T | undefined>;
-}
-
-/** A resource that opens on first use. A failed opening is tried again at the next use. */
-function onDemand<T extends Closable>(open: () => Promise<T>): OnDemand<T> {
-  let opening: Promise<T> | undefined;
-  const opened = async (): Promise<T | undefined> => await opening?.catch(() => undefined);
-  return {
-    opened,
-    get: () =>
-      opening ??= open().catch((error) => {
-        opening = undefined;
-        throw error;
-      }),
-    close: async () => await (await opened())?.close(),
-  };
-}
-
-/** Cheap: the tool table and the desktop load when a call first needs them. */
-export function openSession(options: SessionOptions = {}): Session {
+/**
+ * Opening is cheap: the tool table, the desktop, the model and the plugins load when a call first needs them.
+ * `inherited` is another session's grants, in place of `options.permissions`. Its paths are not resolved anew.
+ */
+export function openSession(options: SessionOptions = {}, inherited?: Permissions): Session {
+  const { ask, protect, journal, timeout = DEFAULT_TIMEOUT_MS } = options;
   const cwd = Deno.realPathSync(options.cwd ?? Deno.cwd());
-  const { ask, protect } = options;
-  const permissions: Permissions = options.inherited ?? new Permissions(options.permissions, cwd, {
-    ask: ask && ((...question) => gate.offClock(async () => await ask(...question))),
+  const runId = crypto.randomUUID().slice(0, 8);
+  const dryRun = Boolean(options.dryRun);
+  const waits = waitsFor(timeout);
+  const secrets = new Secrets();
+  const createdFiles = new CreatedFiles();
+  const stopper = new AbortController();
+  const onNotice = options.onNotice && ((line: string): void => options.onNotice?.(secrets.redact(line)));
+  const permissions = inherited ?? new Permissions(options.permissions, cwd, {
+    ask: ask && ((question) => gate.waitForPerson(() => ask(question))),
     protect,
   });
-  const runId = crypto.randomUUID().slice(0, 8);
-  const secrets = new Secrets();
-  const onNotice = options.onNotice && ((line: string): void => options.onNotice?.(secrets.redact(line)));
-  const recorder = options.journal &&
-    new Recorder({ ...options.journal, id: runId, cwd, dryRun: Boolean(options.dryRun), secrets, onNotice });
-  const stopper = new AbortController();
-  const running = new Set<Promise<unknown>>();
-  let closing: Promise<void> | undefined;
-
-  const hiddenEnv = [
-    ...options.hiddenEnv ?? [],
-    ...options.model?.apiKeyEnv ? [options.model.apiKeyEnv] : [],
-  ];
-  let opened: Model | undefined;
-  const model = async (): Promise<Model> => {
-    const { Model } = await import("../model/client.ts");
-    return opened ??= new Model(options.model, { permissions, secrets, recorder });
-  };
-  const virtual = onDemand(async () => {
-    if (Deno.build.os !== "linux") {
-      throw new AgentError("Cannot use --virtual: only Linux has it. Leave it out.", "usage");
-    }
-    const { startVirtualDesktop } = await import("../ffi/linux/virtual.ts");
-    return await startVirtualDesktop(withoutCredentials(Deno.env.toObject(), hiddenEnv));
-  });
-  const childEnv = async (): Promise<Record<string, string>> => {
-    stopper.signal.throwIfAborted();
-    const env = options.virtual ? (await virtual.get()).env : Deno.env.toObject();
-    return withoutCredentials(env, [...hiddenEnv, ...secrets.variables]);
-  };
-  const desktop = onDemand(async (): Promise<Desktop> => {
-    const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
-    return await openDesktop({
-      env,
-      permissions,
-      stop,
-      hotkeys: options.hotkeys,
-      sight: options.sight,
-      onNotice,
-    });
-  });
-  /** Loaded once, so that calls leave the wait for it in the order they came. */
-  let builtIn: Promise<Tool[]> | undefined;
-  const hub: OnDemand<Hub> = onDemand(async () =>
-    new (await import("../plugins/hub.ts")).Hub(options, session, secrets, recorder)
-  );
-  const tools = (name?: string, signal?: AbortSignal): Promise<Tool[]> => {
-    if (name?.includes("__")) return hub.get().then((hub) => hub.toolsBeside(name, signal));
-    builtIn ??= Promise.all([import("../tools/table.ts"), import("../plugins/tools.ts")]).then((
-      [{ tools, scriptTool, taskTools }, { browsingTools }],
-    ) => [
-      ...tools,
-      scriptTool(() => session, options.limits),
-      ...taskTools(() => session, Boolean(options.model?.name)),
-      ...browsingTools(hub.get),
-    ]);
-    if (name !== undefined) return builtIn;
-    return Promise.all([builtIn, hub.get().then((hub) => hub.allTools())]).then((lists) => lists.flat());
-  };
+  const recorder = journal &&
+    new Recorder({ ...journal, id: runId, cwd, dryRun, secrets, onNotice, tools: ownTools });
   const gate: Gate = new Gate({
-    ...options,
+    secrets,
+    createdFiles,
     recorder,
-    tools,
-    services: {
-      permissions,
-      secrets,
-      footprint: new Footprint(),
-      controls: new Controls(options.controls),
-      trace: options.trace,
-      cwd,
-      childEnv,
-      model,
-      desktop: desktop.get,
-    },
-    unpaused: async (call) => await (await desktop.opened())?.pause.over(call) ?? false,
+    timeout,
+    dryRun,
+    pace: options.pace,
+    yes: options.yes,
+    confirm: options.confirm,
+    waitWhilePaused: async (deadline) =>
+      await (await desktop.ifOpened())?.pause.waitUntilOver(deadline) ?? false,
+    onAction: (event) => options.onAction?.(formatAction(event)),
   });
 
   function stop(reason: string | AgentError = "Stopped."): void {
     stopper.abort(typeof reason === "string" ? new AgentError(reason, "stopped") : reason);
   }
 
-  async function release(error: unknown): Promise<void> {
-    stop("Cannot go on: the session is closed.");
-    await Promise.allSettled(running);
+  const hiddenEnv = [...options.hiddenEnv ?? []];
+  if (options.model?.apiKeyEnv) hiddenEnv.push(options.model.apiKeyEnv);
+
+  const virtualDesktop = new Lazy(async () => {
+    if (Deno.build.os !== "linux") {
+      throw new AgentError({
+        goal: "use --virtual",
+        found: "only Linux has it",
+        hint: "Leave it out.",
+        code: "usage",
+      });
+    }
+    const { startVirtualDesktop } = await import("../ffi/linux/virtual.ts");
+    return await startVirtualDesktop(withoutCredentials(Deno.env.toObject(), hiddenEnv));
+  });
+
+  /** The environment of the session's desktop, without keys and secrets. */
+  async function childEnv(): Promise<Record<string, string>> {
+    stopper.signal.throwIfAborted();
+    const env = options.virtual ? (await virtualDesktop.get()).env : Deno.env.toObject();
+    return withoutCredentials(env, [...hiddenEnv, ...secrets.variables]);
+  }
+
+  const desktop = new Lazy(async (): Promise<SharedDesktop> => {
+    const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
+    const waitForPerson = (wait: () => Promise<void>): Promise<void> => gate.waitForPerson(wait);
+    return await openDesktop({
+      env,
+      stop,
+      onNotice,
+      waitForPerson,
+      hotkeys: options.hotkeys,
+      vision: options.sight,
+    });
+  });
+
+  let openedModel: Model | undefined;
+  async function model(): Promise<Model> {
+    const { Model } = await import("../model/client.ts");
+    openedModel ??= new Model(options.model, { permissions, secrets, recorder });
+    return openedModel;
+  }
+
+  const hub = new Lazy(async (): Promise<Hub> => {
+    const { Hub } = await import("../plugins/hub.ts");
+    const { yes, confirm, limits, plugins } = options;
+    const deny = options.permissions?.deny;
+    return new Hub(session, { ...plugins, yes, confirm, limits, deny, protect, onNotice, childEnv });
+  });
+
+  let loadingOwnTools: Promise<Tool[]> | undefined;
+  /** All tools but the plugins'. Every call awaits the same promise, so calls keep the order they came in. */
+  function ownTools(): Promise<Tool[]> {
+    loadingOwnTools ??= import("./tools.ts").then(({ sessionTools }) =>
+      sessionTools({
+        timeout,
+        limits: options.limits,
+        model,
+        modelIsSet: Boolean(options.model?.name),
+        hub: () => hub.get(),
+      })
+    );
+    return loadingOwnTools;
+  }
+
+  async function tools(name?: string, signal?: AbortSignal): Promise<Tool[]> {
+    if (name === undefined) {
+      return (await Promise.all([ownTools(), hub.get().then((opened) => opened.allTools())])).flat();
+    }
+    return isPluginToolName(name) ? await (await hub.get()).toolsBeside(name, signal) : await ownTools();
+  }
+
+  const services: Services = {
+    createdFiles,
+    controls: new ControlPolicy(options.controls),
+    trace: options.trace,
+    childEnv,
+    desktop: () => desktop.get(),
+    model,
+  };
+  const runningCalls = new Set<Promise<unknown>>();
+
+  function hostFor(caller: Caller): ToolHost {
+    async function passGate(name: string, input: object, options: CallOptions): Promise<unknown> {
+      const tool = findTool(await tools(name, options.signal), name);
+      try {
+        return await gate.call(
+          { tool, input, equip: (call) => equip(call, { host, services, options }) },
+          options,
+        );
+      } catch (error) {
+        // The call may have failed halfway through its input, or its caller may hold a key for it.
+        if (tool.surface === "desktop") await host.releaseInput();
+        throw error;
+      }
+    }
+    function callByName(name: string, args: object, options: Partial<CallOptions> = {}): Promise<unknown> {
+      const signal = options.signal ? AbortSignal.any([stopper.signal, options.signal]) : stopper.signal;
+      const call = passGate(name, args, { ...options, signal }).finally(() => runningCalls.delete(call));
+      runningCalls.add(call);
+      return call;
+    }
+    const host: ToolHost = {
+      ...caller,
+      cwd,
+      runId,
+      hasJournal: recorder !== undefined,
+      dryRun,
+      secrets,
+      waits,
+      signal: stopper.signal,
+      call: callByName as ToolHost["call"],
+      callByName,
+      tools,
+      withCaller: (changes) => hostFor({ ...caller, ...changes }),
+      releaseInput: async () => await (await desktop.ifOpened())?.releaseInput(host),
+    };
+    return host;
+  }
+
+  async function shutDown(error: unknown): Promise<void> {
+    stop(new AgentError({ goal: "go on", found: "the session is closed", code: "stopped" }));
+    await Promise.allSettled(runningCalls);
     try {
       await hub.close();
       await desktop.close();
     } finally {
-      await Promise.all([virtual.close(), recorder?.close(secrets.redactError(error))]);
+      await Promise.all([virtualDesktop.close(), recorder?.close(secrets.redactError(error))]);
     }
   }
 
-  const close = (error?: unknown): Promise<void> => closing ??= release(error);
+  let closing: Promise<void> | undefined;
+  function close(error?: unknown): Promise<void> {
+    closing ??= shutDown(error);
+    return closing;
+  }
 
   const session: Session = {
-    permissions,
-    cwd,
-    runId,
+    ...hostFor({ permissions }),
     recorder,
-    dryRun: Boolean(options.dryRun),
+    desktop: services.desktop,
     model,
-    redact: (text) => secrets.redact(text),
-    signal: stopper.signal,
-    async call<Result>(tool: string, args: object, { signal, ...rest }: Partial<CallOptions> = {}) {
-      const work = gate.call(tool, args, {
-        ...rest,
-        signal: signal ? AbortSignal.any([stopper.signal, signal]) : stopper.signal,
-      });
-      running.add(work);
-      try {
-        return await work as Result;
-      } catch (error) {
-        // A script that held a key may never reach the line that lets it go.
-        await (await desktop.opened())?.release();
-        throw error;
-      } finally {
-        running.delete(work);
-      }
-    },
-    tools,
-    desktop: desktop.get,
-    childEnv,
     stop,
+    redact: (text) => secrets.redact(text),
     close,
     [Symbol.asyncDispose]: close,
   };

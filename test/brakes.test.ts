@@ -52,7 +52,7 @@ Deno.test("brakes: a model's command is shown whole, and runs only after a yes",
   const long = "x".repeat(500);
   const run = () =>
     session.call("shell_run", { command: "sh", args: ["-s", long], stdin: `: ${long}; >ran` }, {
-      untrusted: true,
+      chosenByModel: true,
     });
   await assert.rejects(run(), { code: "denied" });
   assert.deepEqual(contents(folder.path), {});

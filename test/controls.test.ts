@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { overseer } from "../desktop/hotkeys.ts";
+import { hotkeyListener } from "../desktop/hotkeys.ts";
 import { Pause } from "../desktop/pause.ts";
-import { Controls } from "../runtime/control-policy.ts";
+import { ControlPolicy } from "../runtime/control-policy.ts";
 
 Deno.test("names that mean delete, format, pay or uninstall are high-impact, and look-alikes are not", () => {
-  const controls = new Controls({ confirm: ["send *"] });
+  const controls = new ControlPolicy({ confirm: ["send *"] });
   const risky = [
     "_Delete…",
     "Delete all",
@@ -28,7 +28,7 @@ Deno.test("a control pattern fits what the same regular expression would", () =>
   const word = (...chars) => fc.string({ unit: fc.constantFrom(...chars), maxLength: 7 });
   fc.assert(
     fc.property(word("a", "b", "*"), word("a", "b"), (pattern, name) => {
-      const permit = () => new Controls({ allow: [pattern] }).permit(name);
+      const permit = () => new ControlPolicy({ allow: [pattern] }).permit(name);
       if (new RegExp(`^${pattern.replaceAll("*", ".*")}$`).test(name)) permit();
       else assert.throws(permit, { code: "denied" });
     }),
@@ -39,7 +39,7 @@ Deno.test("a control pattern fits what the same regular expression would", () =>
 Deno.test("a hotkey needs all its keys, and the key that started the run is no takeover", () => {
   const pause = new Pause();
   const stops = [];
-  const see = overseer(pause, { stop: "Ctrl+F12" }, (reason) => stops.push(reason));
+  const see = hotkeyListener(pause, { stop: "Ctrl+F12" }, (reason) => stops.push(reason));
   const key = (key, code, down, person = false) => see({ kind: "key", key, code, down, person });
   key("Enter", 36, false, true);
   key("F12", 96, true);

@@ -1,11 +1,15 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
-import { NotYet, sleep, timeLeft } from "../core/deadline.ts";
+import { formatAction } from "../core/action.ts";
+import { sleep } from "../core/deadline.ts";
 import { AgentError } from "../core/errors.ts";
-import { changeTool, readTool } from "../core/tool.ts";
+import { NotYet } from "../core/retry.ts";
 import { Gate } from "../runtime/gate.ts";
 import { Secrets } from "../runtime/secrets.ts";
+import { findTool } from "../runtime/validate.ts";
+import { toolsOfKind } from "../tools/tool.ts";
 
+const { change: changeTool, read: readTool } = toolsOfKind({ surface: "run" });
 const input = z.strictObject({
   name: z.string(),
   lane: z.string().default(""),
@@ -20,24 +24,25 @@ function gateWith(run, options = {}) {
       name: "act",
       description: "",
       input,
-      lane: (args) => args.lane,
+      queueKey: (args) => args.lane,
       plan(args, call) {
         seen.plans++;
         return Promise.resolve({ summary: `press ${args.name}`, run: async () => await run(args, call) });
       },
     }),
-    readTool({ name: "look", description: "", input, run: (_, call) => Promise.resolve(timeLeft(call)) }),
+    readTool({
+      name: "look",
+      description: "",
+      input,
+      run: (_, call) => Promise.resolve(call.deadline.remaining()),
+    }),
   ];
-  const onAction = (line) => seen.actions.push(line);
-  const gate = new Gate({
-    tools: () => Promise.resolve(tools),
-    services: { secrets: new Secrets() },
-    onAction,
-    ...options,
-  });
+  const onAction = (event) => seen.actions.push(formatAction(event));
+  const gate = new Gate({ secrets: new Secrets(), onAction, ...options });
   return {
     seen,
-    call: (tool, args, signal = new AbortController().signal) => gate.call(tool, args, { signal }),
+    call: async (name, input, signal = new AbortController().signal) =>
+      await gate.call({ tool: findTool(tools, name), input, equip: (call) => call }, { signal }),
   };
 }
 
@@ -84,7 +89,12 @@ Deno.test("gate: a lane keeps order through failures and aborts, and holds up no
   const { call } = gateWith(async ({ name }, { deadline }) => {
     if (name === "first") await hold.promise;
     order.push(name);
-    if (name === "last") assert(deadline >= released + 15_000, "the deadline starts at the call's turn");
+    if (name === "last") {
+      assert(
+        performance.now() + deadline.remaining() >= released + 15_000 - 1,
+        "the deadline starts at the call's turn",
+      );
+    }
     if (name === "first") throw new Error("broken");
   });
   const leaving = new AbortController();
@@ -103,7 +113,7 @@ Deno.test("gate: a lane keeps order through failures and aborts, and holds up no
 Deno.test("gate: an aborted call settles only after its tool has unwound", async () => {
   const stopper = new AbortController();
   let keyIsDown = true;
-  const { call } = gateWith(async (_, { signal }) => {
+  const { call } = gateWith(async (_, { deadline: { signal } }) => {
     try {
       stopper.abort(new AgentError("Stopped.", "stopped"));
       await sleep(Infinity, signal);

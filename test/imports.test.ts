@@ -6,41 +6,72 @@ import { fileURLToPath } from "node:url";
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 const read = (path) => Deno.readTextFileSync(posix.join(ROOT, path));
 
-/** The rows of the table in the manual, each with its files and folders. */
-const LAYERS = read("docs/architecture.md").split("## Folders")[1].split("\n## ")[0].split("\n")
-  .filter((line) => line.startsWith("| `"))
-  .map((line) => [...line.split("|")[1].matchAll(/`([^`]+)`/g)].map(([, place]) => place));
-/** Words that all layers share. */
-const VOCABULARY = /^desktop\/(geometry|element|target|keys|finding|sight\/preference)\.ts$/;
-const IMPORT = /^(?:import|export) (type )?(?:[^;"]*from )?"(\.[^"]+\.ts)"|\bimport\("(\.[^"]+\.ts)"\)/gm;
+/**
+ * The layers, from the top down. A file may import from its own folder and from any later row, and from
+ * nowhere else. Types and lazy imports count like all others. Folders in one row do not import each other.
+ */
+const LAYERS = [
+  ["cli.ts", "mod.ts"],
+  ["frontends/cli/"],
+  ["frontends/ui/", "frontends/test-runner/"],
+  ["frontends/mcp/", "frontends/replay/", "frontends/report/"],
+  ["session/"],
+  ["model/", "plugins/"],
+  ["sandbox/"],
+  ["api/"],
+  ["tools/"],
+  ["desktop/", "runtime/"],
+  ["ffi/wayland/", "ffi/windows/", "ffi/macos/", "vision/"],
+  ["ffi/x11/"],
+  ["ffi/atspi/"],
+  ["ffi/linux/virtual.ts"],
+  ["ffi/dbus/"],
+  ["ffi/linux/"],
+  ["ffi/library.ts", "ffi/spawn.ts"],
+  ["core/"],
+];
+/** A relative path of a module, in an import, an export, a type or a `new URL`. */
+const MODULE_PATH = /(?:from |import |import\(|new URL\()\s*"(\.[^"]+\.ts)"/g;
 
 const all = globSync("**/*.ts", { cwd: ROOT });
 const product = all.filter((path) => !/^(test|bench|scripts|examples|dist)\/|node_modules/.test(path));
-const layerOf = (path) => LAYERS.findIndex((places) => places.some((place) => path.startsWith(place)));
+const placeOf = (path) => LAYERS.flat().find((place) => path.startsWith(place));
+const rowOf = (path) => LAYERS.findIndex((places) => places.includes(placeOf(path)));
 const imports = product.flatMap((from) =>
-  [...read(from).matchAll(IMPORT)].map(([, type, fixed, lazy]) => ({
+  [...read(from).matchAll(MODULE_PATH)].map(([, path]) => ({
     from,
-    to: posix.join(posix.dirname(from), fixed ?? lazy),
-    type,
-    lazy,
+    to: posix.join(posix.dirname(from), path),
   }))
 );
 
-Deno.test("the manual's table of folders holds all source", () => {
+Deno.test("the table of layers holds all source", () => {
   assert.ok(imports.length > 1000);
-  assert.deepEqual([...product, ...imports.map(({ to }) => to)].filter((path) => layerOf(path) < 0), []);
+  assert.deepEqual([...product, ...imports.map(({ to }) => to)].filter((path) => !placeOf(path)), []);
 });
 
-Deno.test("imports point down that table", () => {
-  const upward = imports.filter(({ from, to, type, lazy }) =>
-    !type && layerOf(to) < layerOf(from) && !VOCABULARY.test(to) && !(lazy && from.startsWith("tools/"))
+Deno.test("every import points down the table", () => {
+  const others = imports.filter(({ from, to }) => placeOf(from) !== placeOf(to) && rowOf(to) <= rowOf(from));
+  assert.deepEqual(others, []);
+});
+
+Deno.test("the script API takes only types from outside core/, so that a sandbox loads no tool", () => {
+  const loaded = product.filter((path) => path.startsWith("api/")).flatMap((path) =>
+    [...read(path).matchAll(/^import (?!type )[^;]*from "(\.\.\/(?!core\/)[^"]+)"/gm)].map(([, to]) => ({
+      path,
+      to,
+    }))
   );
-  assert.deepEqual(upward, []);
+  assert.deepEqual(loaded, []);
 });
 
-Deno.test("the shared words import nothing but each other and base/", () => {
-  const own = imports.filter(({ from, type }) => VOCABULARY.test(from) && !type);
-  assert.deepEqual(own.filter(({ to }) => !VOCABULARY.test(to) && !to.startsWith("base/")), []);
+Deno.test("the gate, the journal and the MCP server name no tool", async () => {
+  const { sessionTools } = await import("../session/tools.ts");
+  // The journal defines the name of the rows that mark steps, as that is part of its format.
+  const names = sessionTools({ timeout: 1 }).map(({ name }) => name).filter((name) => name !== "step_mark");
+  const toolName = new RegExp(`["'\`/^(|](${names.join("|")}|(gui|fs|net|shell)_)["'\`/$()|]|"__"`);
+  const generic = product.filter((path) => /^(runtime|session|frontends\/mcp)\//.test(path));
+  assert.ok(generic.length > 30);
+  assert.deepEqual(generic.filter((path) => toolName.test(read(path))), []);
 });
 
 Deno.test("every export has a user in another file", () => {

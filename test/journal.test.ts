@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import { DatabaseSync } from "node:sqlite";
 import { z } from "zod";
+import { formatAction } from "../core/action.ts";
 import { entryInfo } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { changeTool, readTool } from "../core/tool.ts";
 import { Gate } from "../runtime/gate.ts";
 import { Recorder } from "../runtime/journal/recorder.ts";
 import { Secrets } from "../runtime/secrets.ts";
+import { runTool } from "../tools/tool.ts";
 import { agentCommand, runAgent } from "./support/cli.ts";
 import { waitUntil } from "./support/processes.ts";
 import { contents, workplace } from "./support/workplace.ts";
@@ -155,36 +156,36 @@ Deno.test("secrets: a typed value is stored only once a plan has cleared it", as
     cwd: "/",
     dryRun: false,
     secrets,
+    tools: () => [tool],
   });
   usual === undefined ? Deno.env.delete("AGENT_HOME") : Deno.env.set("AGENT_HOME", usual);
   const input = z.strictObject({ name: z.string(), value: z.string() });
-  const tools = [
-    changeTool({
-      name: "gui_fill",
-      input,
-      plan({ name, value }, call) {
-        if (name === "missing") throw new Error(`no field for ${value}`);
-        if (name === "password") call.secrets.add(value);
-        return { summary: `fill ${quote(value)}`, risk: "risky", run: () => ({ route: "keys" }) };
-      },
-    }),
-    readTool({ name: "gui_snapshot", input: z.object({}), run: () => ({ text: "- label: hunter3" }) }),
-  ];
-  const shown = [];
-  const show = (line) => shown.push(line);
-  const gate = new Gate({
-    tools: () => tools,
-    services: { secrets },
-    recorder,
-    confirm: show,
-    onAction: show,
+  const tool = runTool.change({
+    name: "gui_fill",
+    secretArgs: ["value"],
+    input,
+    plan({ name, value }, call) {
+      if (name === "missing") throw new Error(`no field for ${value}`);
+      if (name === "password") call.secrets.add(value);
+      return { summary: `fill ${quote(value)}`, risk: "risky", run: () => ({ route: "keys" }) };
+    },
   });
-  const call = (name, args) => gate.call(name, args, { signal: new AbortController().signal });
-  await assert.rejects(call("gui_fill", { name: "missing", value: "hunter1" }));
-  await assert.rejects(call("gui_fill", { name: "password", vlaue: "hunter2" }));
-  await call("gui_fill", { name: "password", value: "hunter3" });
-  await call("gui_fill", { name: "user", value: "Ada" });
-  assert.deepEqual(await call("gui_snapshot", {}), { text: "- label: [secret]" });
+  const shown = [];
+  const gate = new Gate({
+    secrets,
+    recorder,
+    confirm: (question) => shown.push(question),
+    onAction: (event) => shown.push(formatAction(event)),
+  });
+  const call = (input) =>
+    gate.call({ tool, input, equip: (call) => ({ ...call, secrets }) }, {
+      signal: new AbortController().signal,
+    });
+  await assert.rejects(call({ name: "missing", value: "hunter1" }));
+  await assert.rejects(call({ name: "password", vlaue: "hunter2" }));
+  await call({ name: "password", value: "hunter3" });
+  await call({ name: "user", value: "Ada" });
+
   assert.doesNotMatch(shown.join() + stored(place), /hunter/);
   await recorder.close();
   const typed = (await place.history("r"))[4];

@@ -73,7 +73,7 @@ Deno.test("code as text: it gives its output and value, and its calls get the op
   using folder = tempFolder({ "lib.ts": "export default 1;" });
   await using session = openSession({ cwd: folder.path, permissions: { allow: { write: true } } });
   const code = "await agent.fs.writeText('a', 'x'); console.log('hi'); if (1) return { n: 1 as number }; 2";
-  assert.deepEqual(await runCode(session, code, { dryRun: true }), {
+  assert.deepEqual(await runCode(session, code, { callOptions: { dryRun: true } }), {
     output: "hi\n",
     result: { text: "{ n: 1 }", value: { n: 1 } },
   });

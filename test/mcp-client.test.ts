@@ -3,8 +3,11 @@ import { fileURLToPath } from "node:url";
 import { createAgent } from "../mod.ts";
 import { listServerTools, openMcpPlugin } from "../plugins/mcp/plugin.ts";
 import { parseConfig } from "../runtime/config/parse.ts";
-import { impostorWarning } from "../runtime/config/typosquats.ts";
+import { typosquatWarning } from "../runtime/config/typosquats.ts";
+import { findTool } from "../runtime/validate.ts";
 import { openSession } from "../session/session.ts";
+import { callObserved } from "../tools/observed.ts";
+import { renderCall } from "../tools/render.ts";
 import { ODD_NAMES, serveHttp } from "./fixtures/mcp-client/server.ts";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
@@ -148,7 +151,10 @@ Deno.test("a child gets the desktop's variables and its own, but no keys", async
   using _ = withEnv({ ...desktop, OPENAI_API_KEY: "sk-1", MINE: "sk-2", FIX_WORD: "open-sesame" });
   const env = { A: "${FIX_WORD}", B: "${FIX_UNSET:-plain}" };
   await using session = setUp({ fix: { ...stdio(), env } }, { hiddenEnv: ["MINE"] }, openSession);
-  const { data } = await session.call("fix__env", {}, { untrusted: true });
+  const tool = findTool(await session.tools("fix__env"), "fix__env");
+  const observed = await callObserved(session, { tool, args: {} }, {});
+  assert.equal(observed.result.data.A, "open-sesame");
+  const { data } = renderCall(observed, session.secrets).structured;
   const wanted = { ...desktop, A: "[secret]", B: "plain", OPENAI_API_KEY: undefined, MINE: undefined };
   for (const name in wanted) assert.equal(data[name], wanted[name], name);
 });
@@ -280,7 +286,7 @@ Deno.test("agent tools and agent call reach plugins with no display, and calls a
 });
 
 Deno.test("npm's impostors are warned of and never started", async () => {
-  const warns = (command, ...args) => Boolean(impostorWarning(serversOf({ a: { command, args } })[0]));
+  const warns = (command, ...args) => Boolean(typosquatWarning(serversOf({ a: { command, args } })[0]));
   assert.ok(warns("npx", "-y", "mcp-server-git@latest"));
   assert.ok(warns("cmd", "/c", "npx mcp-server-fetch"));
   assert.ok(warns("deno", "run", "npm:mcp-server-postgres"));

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { KINDS } from "../core/grants.ts";
 import { isInside, realPath } from "../core/paths.ts";
 import { parseCommandLine } from "../frontends/cli/arguments.ts";
-import { everything, flagFor, KINDS, Permissions } from "../runtime/permissions.ts";
+import { everything, flagFor, Permissions } from "../runtime/permissions.ts";
 import { tempFolder } from "./support/folder.ts";
 
 const denied = (message = /./) => ({ code: "denied", message });

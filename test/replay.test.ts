@@ -7,7 +7,6 @@ import { stepsFor, traitsOf } from "../desktop/naming.ts";
 import { scriptOf } from "../frontends/replay/script.ts";
 import { readTraits } from "../frontends/replay/traits.ts";
 import { completed } from "../frontends/replay/typing.ts";
-import { checksBetween } from "../tools/checks.ts";
 
 const SEEDED = { seed: 8, numRuns: 150 };
 let count = 0;
@@ -129,14 +128,4 @@ Deno.test("recording: a field's text is whole, however many of the last keys its
     ),
     SEEDED,
   );
-});
-
-Deno.test("checks: a new value or text is one, and a clock is none", () => {
-  const form = (...lines) => ['- window "Form" [active]', ...lines].join("\n  - ");
-  assert.deepEqual(checksBetween(form("textbox [ref=e1]: 6"), form("textbox [focused] [ref=e1]: 42")), [{
-    ref: "e1",
-    hasText: "42",
-  }]);
-  assert.deepEqual(checksBetween(form(), form('text "At 12:30"', 'text "Saved"')), [{ text: "Saved" }]);
-  assert.deepEqual(checksBetween(form('text "12:30"'), form('text "12:31"')), []);
 });

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
-import * as fc from "fast-check";
-import { difference, withFocus } from "../tools/observed.ts";
+
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { httpServer, stdioClient, TOKEN } from "./support/mcp.ts";
@@ -141,26 +140,4 @@ test("the printed config starts a server with the same grants, from any folder",
   );
   assert.ok(JSON.parse((await runAgent(["serve", "--print-config"])).stdout).mcpServers.deskhand.command);
   assert.equal((await runAgent(["serve", "--print-config=other"])).code, 2);
-});
-
-test("a change shows what came, what is different now, and what went", () => {
-  const before = `- window "A" [active]\n  - textbox [ref=e1]: x\n  - button "Go" [ref=e2]\n  - text "same"`;
-  const after = `- window "A"\n  - textbox [ref=e1]: y\n  - text "same"`;
-  assert.equal(difference(before, after), `+ window "A"\n+   textbox [ref=e1]: y\n-   button "Go" [ref=e2]`);
-  assert.equal(difference(after, after), "Nothing changed.");
-});
-
-test("no name can pose as the focused element", () => {
-  const piece = fc.constantFrom('"', " [focused]", " [ref=e9]", "\\", "\n", "- button", " ");
-  fc.assert(
-    fc.property(fc.string({ unit: piece }), (name) => {
-      const line = `  - button ${JSON.stringify(name)} [ref=e1]`;
-      assert.equal(withFocus(line), line);
-      assert.match(
-        withFocus(line.replace(/ \[ref=e1\]$/, " [focused]$&")),
-        /\nFocus: button .* \[ref=e1\], which takes gui_click/,
-      );
-    }),
-    { seed: 1 },
-  );
 });

@@ -1,8 +1,10 @@
 import assert from "node:assert/strict";
 import { success } from "../frontends/mcp/results.ts";
 import { MIB } from "../runtime/limits.ts";
+import { Secrets } from "../runtime/secrets.ts";
 import { runCode } from "../sandbox/run-code.ts";
 import { openSession } from "../session/session.ts";
+import { findBuiltInTool } from "../tools/table.ts";
 import { runAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 
@@ -38,7 +40,11 @@ Deno.test("sizes: a message over 10 MiB ends the server with an error", async ()
 Deno.test("sizes: a screenshot of up to 6 MiB is sent once, and a larger one is refused", () => {
   const facts = { format: "png", width: 30, height: 20, scale: 1, masked: false };
   const answer = (size) =>
-    success("run", "gui_screenshot", { result: { ...facts, bytes: new Uint8Array(size) }, actions: [] });
+    success({ runId: "run", secrets: new Secrets() }, {
+      tool: findBuiltInTool("gui_screenshot"),
+      result: { ...facts, bytes: new Uint8Array(size) },
+      actions: [],
+    });
   const { content: [image], structuredContent } = answer(6 * MIB);
   assert.equal(Uint8Array.fromBase64(image.data).length, 6 * MIB);
   assert.deepEqual(structuredContent.result, facts);

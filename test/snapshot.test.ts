@@ -4,7 +4,8 @@ import { descendants } from "../core/element.ts";
 import { contains } from "../core/geometry.ts";
 import { mask } from "../desktop/capture.ts";
 import { Refs } from "../desktop/refs.ts";
-import { printSnapshot, prune } from "../desktop/snapshot.ts";
+import { printSnapshot } from "../desktop/snapshot-lines.ts";
+import { prune } from "../desktop/snapshot.ts";
 
 const SEEDED = { seed: 13, numRuns: 200 };
 const node = (role, name = "", more = {}) => ({ role, name, states: [], children: [], ...more });

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { success } from "../frontends/mcp/results.ts";
+import { toolOfPlugin } from "../plugins/plugin-tool.ts";
 import { readManifest } from "../plugins/typescript/manifest.ts";
+import { Secrets } from "../runtime/secrets.ts";
 import { tempFolder } from "./support/folder.ts";
 import { withPlugin } from "./support/plugins.ts";
 import { contents } from "./support/workplace.ts";
@@ -176,7 +178,11 @@ test("a plugin's answer is kept below the size at which clients hang up", () => 
   const image = { type: "image", data: "A".repeat(5 << 20), mimeType: "image/png" };
   const text = "x".repeat(11 << 20);
   const result = { text, content: [{ type: "text", text }, image, image], data: text };
-  const answer = success("run", "kit__big", { result, actions: [] });
+  const answer = success({ runId: "run", secrets: new Secrets() }, {
+    tool: toolOfPlugin({ plugin: "kit", name: "big" }),
+    result,
+    actions: [],
+  });
   assert.ok(JSON.stringify(answer).length < 10 << 20);
   assert.deepEqual(answer.content.map(({ type }) => type), ["text", "image", "text"]);
   assert.match(answer.content[2].text, /image is left out/);

@@ -1,12 +1,13 @@
 // The tests that need Windows run there, and under Wine from test/windows/host.test.ts.
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { contextFor, NotYet, until } from "../core/deadline.ts";
+import { Deadline } from "../core/deadline.ts";
+import { NotYet, until } from "../core/retry.ts";
 import { networkPath, plainWindowsPath } from "../core/windows-paths.ts";
 import { batchLine } from "../runtime/batch-file.ts";
 import { Permissions } from "../runtime/permissions.ts";
-import { startFamily } from "../runtime/process-group.ts";
 import { NEEDS_WINDOWS, skipIf } from "./support/skip.ts";
+import { startProcessGroup } from "../runtime/process-group.ts";
 
 const onWindows = (name, fn, reason = NEEDS_WINDOWS) =>
   Deno.test(
@@ -27,7 +28,12 @@ const inWine = Deno.env.has("WINEPREFIX");
 const start = (command, args, cwd) => {
   const env = Deno.env.toObject();
   const name = Object.keys(env).find((key) => key.toUpperCase() === "PATH");
-  return startFamily(command, { args, cwd, env: { ...env, [name]: `${cwd};${env[name]}` }, stdin: "null" });
+  return startProcessGroup(command, {
+    args,
+    cwd,
+    env: { ...env, [name]: `${cwd};${env[name]}` },
+    stdin: "null",
+  });
 };
 
 Deno.test("windows paths: spellings that hide a file's name are refused", () => {
@@ -131,7 +137,7 @@ onWindows("a job ends a grandchild that has detached itself", async (folder) => 
   }], detached: true }).spawn()`;
   const family = start(Deno.execPath(), ["eval", child], folder);
   const eventually = (goal, attempt) =>
-    until(contextFor(30_000), { goal }, async () => await attempt() || new NotYet("not so"));
+    until(new Deadline(30_000), { goal }, async () => await attempt() || new NotYet("not so"));
   const port = await eventually(
     "read the port",
     () => Deno.readTextFile(join(folder, "port")).then(Number, () => 0),

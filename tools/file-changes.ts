@@ -1,14 +1,16 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { unifiedDiff } from "../core/diff.ts";
+import { explained } from "../core/errors.ts";
 import { replaceText } from "../core/lines.ts";
 import { entryInfo, isInside } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { type Call, changeTool, type Plan, type Tool } from "../core/tool.ts";
-import { explained, missingFolders, readRealFolder, readRealText, walk } from "../runtime/disk.ts";
+import type { Plan } from "../core/tool.ts";
+import { missingFolders, readRealFolder, readRealText, walk } from "../runtime/disk.ts";
 import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
+import { type FileCall, fileTool } from "./tool.ts";
 
 /** A path in a summary is never cut. */
 function whole(path: string): string {
@@ -21,42 +23,42 @@ function planned<Result>(facts: Omit<Plan<Result>, "run">, run: () => Promise<Re
 
 /** Lets a dry run go on where `plan` fails only because the disk lacks an earlier, skipped change. */
 async function orUnchecked<Result>(
-  call: Call,
+  call: FileCall,
   { summary, touches, source = touches[0] }: { summary: string; touches: string[]; source?: string },
   plan: () => Plan<Result> | Promise<Plan<Result>>,
 ): Promise<Plan<Result>> {
   try {
     return await plan();
   } catch (error) {
-    if (![source, ...touches].some((path) => call.footprint.wouldDiffer(path))) throw error;
-    return { summary: `(unchecked) ${summary}`, touches, run: () => Promise.reject(error) };
+    if (![source, ...touches].some((path) => call.createdFiles.wouldDiffer(path))) throw error;
+    return { summary, touches, unchecked: true, run: () => Promise.reject(error) };
   }
 }
 
 /** Only losing what the run did not make itself needs a yes. */
-async function riskOfLosing(path: string, call: Call, risk: string): Promise<string | undefined> {
-  return await call.footprint.owns(path, call.signal) ? undefined : risk;
+async function riskOfLosing(path: string, call: FileCall, risk: string): Promise<string | undefined> {
+  return await call.createdFiles.owns(path, call.deadline.signal) ? undefined : risk;
 }
 
 const OVERWRITES = "that overwrites a file";
 
-async function makeFolders(folder: string, call: Call): Promise<void> {
+async function makeFolders(folder: string, call: FileCall): Promise<void> {
   const [outermost] = missingFolders(folder);
   Deno.mkdirSync(folder, { recursive: true });
-  if (outermost) await call.footprint.claim(outermost);
+  if (outermost) await call.createdFiles.claim(outermost);
 }
 
 /** Fills `path` by `work`. What was the run's own, or was not there, is its own afterwards. */
-async function fill(path: string, call: Call, work: () => Promise<void>): Promise<void> {
-  const own = await call.footprint.owns(path, call.signal);
+async function fill(path: string, call: FileCall, work: () => Promise<void>): Promise<void> {
+  const own = await call.createdFiles.owns(path, call.deadline.signal);
   await makeFolders(dirname(path), call);
   await work();
-  if (own) await call.footprint.claim(path);
+  if (own) await call.createdFiles.claim(path);
 }
 
 function planWrite(
   args: { path: string; content: Uint8Array; append: boolean },
-  call: Call,
+  call: FileCall,
 ): Promise<Plan<void>> {
   const { path, content, append } = args;
   return explained(`write ${quote(path)}`, async () => {
@@ -80,23 +82,26 @@ function planWrite(
 
 const append = z.boolean().default(false).describe("add to the end");
 
-const write = changeTool({
+const write = fileTool.change({
   name: "fs_write",
+  needs: ["write"],
   description: "Write a UTF-8 text file, making its folders if needed.",
   input: z.strictObject({ path: z.string(), content: z.string(), append }),
   plan: (args, call) => planWrite({ ...args, content: new TextEncoder().encode(args.content) }, call),
 });
 
-const writeBytes = changeTool({
+const writeBytes = fileTool.change({
   name: "fs_write_bytes",
+  needs: ["write"],
   description: "Write bytes to a file, making its folders if needed.",
   unlisted: true,
   input: z.strictObject({ path: z.string(), content: bytes, append }),
   plan: planWrite,
 });
 
-const edit = changeTool({
+const edit = fileTool.change({
   name: "fs_edit",
+  needs: ["write"],
   description: "Replace an exact text in a file. It must occur once, unless all is set.",
   input: z.strictObject({
     path: z.string(),
@@ -104,7 +109,7 @@ const edit = changeTool({
     newText: z.string(),
     all: z.boolean().default(false).describe("replace every occurrence"),
   }),
-  assumed: () => ({ replaced: 1 }),
+  dryRunResult: () => ({ replaced: 1 }),
   plan: ({ path, all, ...change }, call) =>
     explained(`edit ${quote(path)}`, async () => {
       const real = await call.permissions.path("write", await call.permissions.path("read", path));
@@ -128,8 +133,9 @@ const edit = changeTool({
     }),
 });
 
-const mkdir = changeTool({
+const mkdir = fileTool.change({
   name: "fs_mkdir",
+  needs: ["write"],
   description: "Make a folder and its parents. It may exist already.",
   unlisted: true,
   input: z.strictObject({ path: z.string() }),
@@ -145,7 +151,7 @@ const mkdir = changeTool({
 });
 
 /** Links are copied as links, so nothing that they lead to is read. */
-async function copyTree(from: string, to: string, call: Call): Promise<void> {
+async function copyTree(from: string, to: string, call: FileCall): Promise<void> {
   const copyEntry = async (source: string, target: string): Promise<void> => {
     const info = Deno.lstatSync(source);
     if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
@@ -155,7 +161,7 @@ async function copyTree(from: string, to: string, call: Call): Promise<void> {
   };
   await copyEntry(from, to);
   if (!Deno.lstatSync(from).isDirectory) return;
-  for await (const { path, relative } of walk(from, { context: call })) {
+  for await (const { path, relative } of walk(from, { deadline: call.deadline })) {
     await copyEntry(path, join(to, relative));
   }
 }
@@ -180,8 +186,9 @@ const transfer = z.strictObject({
   timeout,
 });
 
-const copy = changeTool({
+const copy = fileTool.change({
   name: "fs_copy",
+  needs: ["write"],
   description: "Copy a file or a folder.",
   unlisted: true,
   input: transfer,
@@ -200,7 +207,7 @@ const copy = changeTool({
 });
 
 /** The copy arrives whole or not at all, and the source goes only after it has. */
-async function moveAcrossDevices(from: string, to: string, call: Call): Promise<void> {
+async function moveAcrossDevices(from: string, to: string, call: FileCall): Promise<void> {
   const staging = await Deno.makeTempDir({ dir: dirname(to), prefix: ".moving-" });
   try {
     await copyTree(from, join(staging, "entry"), call);
@@ -211,8 +218,9 @@ async function moveAcrossDevices(from: string, to: string, call: Call): Promise<
   await Deno.remove(from, { recursive: true });
 }
 
-const move = changeTool({
+const move = fileTool.change({
   name: "fs_move",
+  needs: ["write"],
   description: "Move or rename a file or a folder. A link is moved itself.",
   input: transfer,
   plan: (args, call) =>
@@ -238,8 +246,9 @@ const move = changeTool({
     }),
 });
 
-const remove = changeTool({
+const remove = fileTool.change({
   name: "fs_remove",
+  needs: ["write"],
   description: "Remove a file, a link or a folder.",
   input: z.strictObject({
     path: z.string(),
@@ -260,4 +269,4 @@ const remove = changeTool({
     }),
 });
 
-export const fileChangeTools: Tool[] = [write, writeBytes, edit, mkdir, copy, move, remove];
+export const fileChangeTools = [write, writeBytes, edit, mkdir, copy, move, remove];

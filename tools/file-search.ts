@@ -3,22 +3,21 @@ import { join } from "node:path";
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 import { z } from "zod";
-import type { SearchMatch, SearchResult } from "../api/system.ts";
-import { timeLeft } from "../core/deadline.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, explained } from "../core/errors.ts";
 import { runAtMost } from "../core/interruptible.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { type Call, readTool, type Tool } from "../core/tool.ts";
-import { asText, explained, readRealFile, walk, withoutBom } from "../runtime/disk.ts";
+import { asText, readRealFile, walk, withoutBom } from "../runtime/disk.ts";
 import { MAX_ENTRIES } from "../runtime/limits.ts";
 import { readable } from "./files.ts";
+import type { SearchMatch, SearchResult } from "./results.ts";
 import { timeout } from "./timeout.ts";
+import { type FileCall, fileTool } from "./tool.ts";
 
 const MAX_LINE_CHARS = 500;
 
 /** `undefined` for what is not granted, not readable, too large or not text. */
-function searchableText(path: string, call: Call): string | undefined {
+function searchableText(path: string, call: FileCall): string | undefined {
   try {
     const real = realPath(path, call.cwd);
     const text = call.permissions.allows("read", real) ? asText(readRealFile(real)) : undefined;
@@ -34,8 +33,9 @@ function matchingLines(text: string, pattern: RegExp): Omit<SearchMatch, "path">
   );
 }
 
-const search = readTool({
+const search = fileTool.read({
   name: "fs_search",
+  needs: ["read"],
   description: "Find the lines that hold a text, in a file or in all text files below a folder.",
   input: z.strictObject({
     pattern: z.string().min(1),
@@ -58,7 +58,7 @@ const search = readTool({
       let skipped = 0;
       const files = Deno.statSync(root).isDirectory
         ? walk(root, {
-          context: call,
+          deadline: call.deadline,
           keep: (entry) => !entry.isDirectory || call.permissions.allows("read", entry.path),
           onUnreadable: () => skipped++,
         })
@@ -67,12 +67,14 @@ const search = readTool({
         if (file.isDirectory || (file.relative && !included(file.relative))) continue;
         const text = searchableText(file.path, call);
         if (text === undefined) skipped++;
-        const found = text ? runAtMost(timeLeft(call), () => matchingLines(text, wanted)) : [];
+        const found = text ? runAtMost(call.deadline.remaining(), () => matchingLines(text, wanted)) : [];
         if (!found) {
-          throw new AgentError(
-            "Cannot search: the time ran out. Simplify the pattern, or raise the timeout.",
-            "timeout",
-          );
+          throw new AgentError({
+            goal: "search",
+            found: "the time ran out",
+            hint: "Simplify the pattern, or raise the timeout.",
+            code: "timeout",
+          });
         }
         matches = matches.concat(found.map((match) => ({ path: join(path, file.relative), ...match })));
         if (matches.length > limit) break;
@@ -81,8 +83,9 @@ const search = readTool({
     }),
 });
 
-const glob = readTool({
+const glob = fileTool.read({
   name: "fs_glob",
+  needs: ["read"],
   description: "List the paths that match a pattern such as reports/**/*.csv.",
   unlisted: true,
   input: z.strictObject({ pattern: z.string().min(1), timeout }),
@@ -96,7 +99,7 @@ const glob = readTool({
       const matches = picomatch(glob);
       const found: string[] = [];
       const entries = walk(root, {
-        context: call,
+        deadline: call.deadline,
         depth: glob.includes("**") ? Infinity : glob.split("/").length,
         keep: (entry) => entry.isSymlink || call.permissions.allows("read", entry.path),
         onUnreadable: () => {},
@@ -110,4 +113,4 @@ const glob = readTool({
     }),
 });
 
-export const fileSearchTools: Tool[] = [search, glob];
+export const fileSearchTools = [search, glob];

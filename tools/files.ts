@@ -1,18 +1,18 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { FileEntry } from "../api/system.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, explained } from "../core/errors.ts";
 import { lineRange } from "../core/lines.ts";
 import { entryInfo } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { type Call, readTool, type Tool } from "../core/tool.ts";
-import { explained, readRealFile, readRealFolder, readRealText, withoutBom } from "../runtime/disk.ts";
+import { readRealFile, readRealFolder, readRealText, withoutBom } from "../runtime/disk.ts";
 import { MAX_ENTRIES } from "../runtime/limits.ts";
+import type { FileEntry } from "./results.ts";
+import { type FileCall, fileTool } from "./tool.ts";
 
 /** The real path, if it may be read. In a dry run, says why what the script has made is not there. */
-export async function readable(path: string, call: Call): Promise<string> {
+export async function readable(path: string, call: FileCall): Promise<string> {
   const real = await call.permissions.path("read", path);
-  if (call.footprint.wouldDiffer(real) && !entryInfo(real)) {
+  if (call.createdFiles.wouldDiffer(real) && !entryInfo(real)) {
     throw new Error(
       "this dry run skipped the change that would have made it. Run without --dry-run to go further",
     );
@@ -22,8 +22,9 @@ export async function readable(path: string, call: Call): Promise<string> {
 
 const line = z.int().min(1).optional();
 
-const read = readTool({
+const read = fileTool.read({
   name: "fs_read",
+  needs: ["read"],
   description: "Read a UTF-8 text file, or a range of its lines.",
   input: z.strictObject({
     path: z.string(),
@@ -32,15 +33,18 @@ const read = readTool({
   }),
   async run({ path, startLine = 1, endLine = Infinity }, call): Promise<string> {
     const goal = `read ${quote(path)}`;
-    if (endLine < startLine) throw new AgentError(`Cannot ${goal}: endLine is before startLine.`, "usage");
+    if (endLine < startLine) {
+      throw new AgentError({ goal, found: "endLine is before startLine", code: "usage" });
+    }
     return await explained(goal, async () => {
       return lineRange(withoutBom(readRealText(await readable(path, call))), startLine, endLine);
     });
   },
 });
 
-const readBytes = readTool({
+const readBytes = fileTool.read({
   name: "fs_read_bytes",
+  needs: ["read"],
   description: "Read a file as bytes.",
   unlisted: true,
   input: z.strictObject({ path: z.string() }),
@@ -55,8 +59,9 @@ function describe(folder: string, name: string): FileEntry[] {
   return [{ name, type, size: info.size, modified: info.mtime?.toISOString() ?? null }];
 }
 
-const list = readTool({
+const list = fileTool.read({
   name: "fs_list",
+  needs: ["read"],
   description: "List a folder's entries, with their type, size and time of change.",
   input: z.strictObject({ path: z.string().default(".") }),
   run: ({ path }, call): Promise<FileEntry[]> =>
@@ -68,4 +73,4 @@ const list = readTool({
     }),
 });
 
-export const fileReadTools: Tool[] = [read, readBytes, list];
+export const fileReadTools = [read, readBytes, list];

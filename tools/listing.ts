@@ -1,30 +1,17 @@
 /** The tool table as a model or an MCP client sees it: only what the grants make usable, in few bytes. */
 import { z } from "zod";
-import type { Tool } from "../core/tool.ts";
-import type { Kind, Permissions } from "../runtime/permissions.ts";
+import type { Permissions } from "../runtime/permissions.ts";
+import type { Tool } from "./tool.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-export interface Offer {
-  name: string;
-  description: string;
+export interface ToolListing {
+  tool: Tool;
   inputSchema: { type: "object"; properties?: Record<string, object>; required?: string[] };
-  changes: boolean;
 }
 
-/** Any one of the classes makes a tool of that name usable. */
-const NEEDS: [RegExp, Kind[]][] = [
-  [/^gui_screenshot$/, ["app", "screen"]],
-  [/^gui_launch$/, ["app", "run"]],
-  [/^gui_/, ["app"]],
-  [/^fs_(read|list|search)$/, ["read"]],
-  [/^fs_/, ["write"]],
-  [/^shell_/, ["run"]],
-  [/^do_task$/, ["model"]],
-];
-
-/** Arguments that serve the script API. They are accepted all the same. */
-const FOR_SCRIPTS = new Set([
+/** Arguments that a model is not shown unless a tool names them in `listedArgs`. They are still accepted. */
+const HIDDEN_ARGS = new Set([
   "within",
   "pid",
   "json",
@@ -36,11 +23,9 @@ const FOR_SCRIPTS = new Set([
   "image",
   "description",
   "fit",
+  "focusLine",
+  "timeout",
 ]);
-/** Of those, what a tool offers nonetheless. */
-const ALL_THE_SAME: Record<string, string[]> = { gui_click: ["image", "description"] };
-/** The tools on which a model has reason to set its own time. */
-const SLOW = /^(gui_(wait|launch)|shell_run)$/;
 
 function compact(
   { anyOf, description, type, enum: choices, items, properties }: Schema,
@@ -58,14 +43,11 @@ function compact(
   };
 }
 
-function schemaOf(tool: Tool): Offer["inputSchema"] {
-  if (tool.jsonSchema) return { ...tool.jsonSchema, type: "object" };
+function schemaOf(tool: Tool): ToolListing["inputSchema"] {
+  if (tool.plugin) return { ...tool.plugin.inputSchema, type: "object" };
   const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
   const offered = Object.entries(properties)
-    .filter(([name]) =>
-      (!FOR_SCRIPTS.has(name) || ALL_THE_SAME[tool.name]?.includes(name)) &&
-      (name !== "timeout" || SLOW.test(tool.name))
-    );
+    .filter(([name]) => !HIDDEN_ARGS.has(name) || tool.listedArgs?.includes(name));
   return {
     type: "object",
     properties: Object.fromEntries(offered.map(([name, schema]) => [name, compact(schema as Schema, name)])),
@@ -74,14 +56,11 @@ function schemaOf(tool: Tool): Offer["inputSchema"] {
 }
 
 /** Without `permissions`, also the tools that lack a grant. */
-export function offers(tools: Tool[], permissions?: Permissions): Offer[] {
-  const usable = ({ name, jsonSchema }: Tool): boolean =>
-    !permissions || jsonSchema !== undefined ||
-    (NEEDS.find(([pattern]) => pattern.test(name))?.[1].some((kind) => permissions.grantsAny(kind)) ?? true);
-  return tools.filter((tool) => !tool.unlisted && usable(tool)).map((tool) => ({
-    name: tool.name,
-    description: tool.description,
+export function listTools(tools: Tool[], permissions?: Permissions): ToolListing[] {
+  const isUsable = ({ needs }: Tool): boolean =>
+    !permissions || !needs || needs.some((kind) => permissions.grantsAny(kind));
+  return tools.filter((tool) => !tool.unlisted && isUsable(tool)).map((tool) => ({
+    tool,
     inputSchema: schemaOf(tool),
-    changes: tool.effect === "change" || Boolean(tool.composite),
   }));
 }

@@ -1,12 +1,11 @@
 import { Buffer } from "node:buffer";
 import { z } from "zod";
-import { byDeadline } from "../core/deadline.ts";
 import { AgentError, messageOf } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
-import { type Call, changeTool, readTool, type Tool } from "../core/tool.ts";
 import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
+import { type BasicCall, toolsOfKind } from "./tool.ts";
 
 export interface FetchResult {
   url: string;
@@ -16,6 +15,8 @@ export interface FetchResult {
   headers: [string, string][];
   body: Uint8Array;
 }
+
+const netTool = toolsOfKind<BasicCall>({ surface: "network", needs: ["net"] });
 
 const MAX_REDIRECTS = 20;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -30,15 +31,12 @@ const common = {
 const sendInput = z.strictObject({ ...common, method: z.string().default("POST"), body: bytes.optional() });
 type Exchange = z.output<typeof sendInput>;
 
-async function permitted(address: string, call: Call, base?: URL): Promise<URL> {
+async function permitted(address: string, call: BasicCall, base?: URL): Promise<URL> {
   const url = URL.parse(address, base);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
-    throw new AgentError(`Cannot fetch ${quote(address)}: it is not an http: or https: address.`);
+    throw new AgentError({ goal: `fetch ${quote(address)}`, found: "it is not an http: or https: address" });
   }
-  await call.permissions.require(
-    "net",
-    `${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`,
-  );
+  await call.permissions.requireHost(url);
   return url;
 }
 
@@ -56,7 +54,7 @@ async function bodyOf(response: Response): Promise<Uint8Array> {
 }
 
 /** Follows redirects itself, since each new host needs a grant. */
-async function follow(request: Exchange, call: Call, signal: AbortSignal): Promise<FetchResult> {
+async function follow(request: Exchange, call: BasicCall, signal: AbortSignal): Promise<FetchResult> {
   let { method, body } = request;
   let url = await permitted(request.url, call);
   const headers = new Headers(request.headers);
@@ -93,11 +91,11 @@ async function follow(request: Exchange, call: Call, signal: AbortSignal): Promi
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-async function exchange(request: Exchange, call: Call): Promise<FetchResult> {
+async function exchange(request: Exchange, call: BasicCall): Promise<FetchResult> {
   const cannot = `Cannot fetch ${quote(request.url)}`;
   const connection = new AbortController();
   try {
-    const result = await byDeadline(call, follow(request, call, connection.signal));
+    const result = await call.deadline.race(follow(request, call, connection.signal));
     if (!result) {
       throw new AgentError(`${cannot}: the answer did not come in time. Raise the timeout.`, "timeout");
     }
@@ -109,7 +107,7 @@ async function exchange(request: Exchange, call: Call): Promise<FetchResult> {
   }
 }
 
-const get = readTool({
+const get = netTool.read({
   name: "net_get",
   description: "Make an HTTP GET or HEAD request.",
   unlisted: true,
@@ -117,13 +115,13 @@ const get = readTool({
   run: exchange,
 });
 
-const send = changeTool({
+const send = netTool.change({
   name: "net_send",
   description: "Make an HTTP request that may change something, such as a POST.",
   unlisted: true,
   input: sendInput,
-  lane: () => crypto.randomUUID(),
-  assumed: ({ url }): FetchResult => ({
+  queueKey: () => crypto.randomUUID(),
+  dryRunResult: ({ url }): FetchResult => ({
     url,
     status: 200,
     statusText: "Dry run",
@@ -141,4 +139,4 @@ const send = changeTool({
   },
 });
 
-export const netTools: Tool[] = [get, send];
+export const netTools = [get, send];

@@ -1,141 +1,123 @@
-/** Calls for a model or an MCP client, whose results show the screen so that no second call is needed to look. */
-import type { ElementInfo, WindowSummary } from "../api/types.ts";
+/** Calls for a model or an MCP client. An action comes back with what it changed, which saves a second call. */
+import { isDeepStrictEqual } from "node:util";
+import type { ActionEvent } from "../core/action.ts";
 import { sleep } from "../core/deadline.ts";
-import { AgentError, hasCode } from "../core/errors.ts";
+import { hasCode } from "../core/errors.ts";
+import { diffSnapshots, type SnapshotDiff } from "../desktop/snapshot-diff.ts";
+import { linesOf, type SnapshotLine } from "../desktop/snapshot-lines.ts";
 import type { CallOptions } from "../runtime/gate.ts";
-import type { Session } from "../session/session.ts";
-import { checksBetween } from "./checks.ts";
+import type { ToolHost } from "./host.ts";
+import { type Check, checkBetween } from "./replay-checks.ts";
+import type { Tool } from "./tool.ts";
 
+/** How a call ended. Nothing in `result` or `screen` is masked yet. */
 export interface Observed {
+  tool: Tool;
   result: unknown;
-  /** The `[ACTION]` or `[DRY-RUN]` lines of the call. */
-  actions: string[];
-  /** After an action on the desktop: the lines of its program's snapshot that came and went. */
-  changed?: string;
+  actions: ActionEvent[];
+  /** After an action on the desktop: how its program's snapshot changed. */
+  screen?: SnapshotDiff | "unreadable";
 }
 
-const LOOK_MS = 2000;
 const CHECK_MS = 500;
-const SETTLE = { gap: 50, quiet: 300, most: 1500 };
-const MAX_CHANGED_LINES = 150;
+const POLL_MS = 50;
 
-const VERBS: Record<string, string> = {
-  textbox: "gui_fill, gui_type",
-  spinbutton: "gui_fill, gui_type",
-  slider: "gui_fill with a number",
-  checkbox: "gui_fill with true or false",
-  radio: "gui_fill with true",
-  combobox: "gui_select",
-  table: "gui_select, gui_read with rows",
-  terminal: "gui_type",
-};
+/** Reads the screen around one action. No failure here may hide that the action was made. */
+class Observer {
+  constructor(private readonly host: ToolHost, private readonly signal?: AbortSignal) {}
 
-/** Adds a line about the focused element. Names are skipped as quoted text, so none can pose as a state. */
-export function withFocus(snapshot: string): string {
-  const focused =
-    /^ *- ((\w+)(?: "(?:[^"\\\n]|\\.)*")?)(?: \(rows [^)]*\))?(?: \[\w+\])*? \[focused\](?: \[\w+\])*( \[ref=\w+\])/gm;
-  const [, element, role, ref] = [...snapshot.matchAll(focused)].at(-1) ?? [];
-  return element
-    ? `${snapshot}\nFocus: ${element}${ref}, which takes ${VERBS[role] ?? "gui_click"}, gui_press`
-    : snapshot;
-}
+  /** The app that an action with these arguments is aimed at. */
+  appOf({ app, ref, window }: Record<string, unknown>): Promise<string | undefined> {
+    return this.#unlessFailed(async () => {
+      if (typeof app === "string") return app;
+      if (ref !== undefined) {
+        const args = { ref: String(ref), what: "info", ...this.#limit } as const;
+        return (await this.host.call("gui_read", args, this.#options)).app;
+      }
+      const windows = await this.host.call("gui_windows", this.#limit, this.#options);
+      const meant = windows.find(({ title, active }) => window === undefined ? active : title === window);
+      return (meant ?? windows[0])?.app;
+    });
+  }
 
-/** An element whose state or value changed shows only as it is now. */
-export function difference(before: string, after: string): string {
-  const identity = (line: string): string =>
-    /\[ref=\w+\](?=$|: | \()/.exec(line)?.[0] ?? line.trim().replace(/( \[\w+\])+$/, "");
-  const [old, now] = [before, after].map((text) => text.split("\n").filter(Boolean));
-  const [seen, staying] = [new Set(old), new Set(now.map(identity))];
-  const lines = [
-    ...now.filter((line) => !seen.has(line)).map((line) => `+${line.replace("- ", " ")}`),
-    ...old.filter((line) => !staying.has(identity(line))).map((line) => `-${line.replace("- ", " ")}`),
-  ];
-  const rest = lines.splice(MAX_CHANGED_LINES).length;
-  return [...lines, ...rest ? [`(${rest} more lines; take a snapshot)`] : []].join("\n") ||
-    "Nothing changed.";
+  /** The app's snapshot: empty if the app has no window, and `undefined` if it cannot be read. */
+  read(app: string): Promise<SnapshotLine[] | undefined> {
+    return this.#unlessFailed(async () => {
+      const windows = await this.host.call("gui_windows", this.#limit, this.#options);
+      const isOpen = windows.some(({ names }) =>
+        names.some((name) => name.toLowerCase() === app.toLowerCase())
+      );
+      return isOpen ? linesOf(await this.host.call("gui_tree", { app, ...this.#limit }, this.#options)) : [];
+    });
+  }
+
+  /** Reads until the snapshot has changed and then stays the same, or until the waits for that are over. */
+  async readSettled(app: string, before: SnapshotLine[]): Promise<SnapshotLine[] | undefined> {
+    const { firstChange, settle } = this.host.waits;
+    const started = performance.now();
+    let last = await this.read(app);
+    while (true) {
+      await sleep(POLL_MS, this.signal);
+      const now = await this.read(app);
+      const waited = performance.now() - started;
+      if (now === undefined || waited > settle) return now;
+      if (isDeepStrictEqual(now, last) && (waited > firstChange || !isDeepStrictEqual(now, before))) {
+        return now;
+      }
+      last = now;
+    }
+  }
+
+  /** Runs a wait, which puts it in the journal as a step if it holds. */
+  async journalCheck(app: string, check: Check): Promise<void> {
+    const args = { app, ...check, timeout: CHECK_MS };
+    await this.#unlessFailed(() => this.host.call("gui_wait", args, { ...this.#options, origin: "check" }));
+  }
+
+  get #limit(): { timeout: number } {
+    return { timeout: this.host.waits.observe };
+  }
+
+  get #options(): Partial<CallOptions> {
+    return { signal: this.signal, chosenByModel: true, origin: "observer" };
+  }
+
+  async #unlessFailed<T>(work: () => Promise<T>): Promise<T | undefined> {
+    try {
+      return await work();
+    } catch (error) {
+      if (hasCode(error, "stopped")) throw error;
+      return undefined;
+    }
+  }
 }
 
 export async function callObserved(
-  session: Session,
-  name: string,
-  args: Record<string, unknown>,
+  host: ToolHost,
+  { tool, args }: { tool: Tool; args: Record<string, unknown> },
   options: Partial<CallOptions>,
 ): Promise<Observed> {
-  const actions: string[] = [];
-  const onAction = (line: string, touched?: string[]): void => {
-    actions.push(line);
-    options.onAction?.(line, touched);
+  const actions: ActionEvent[] = [];
+  const onAction = (event: ActionEvent): void => {
+    actions.push(event);
+    options.onAction?.(event);
   };
   const call = (): Promise<unknown> =>
-    session.call<unknown>(name, name === "gui_screenshot" ? { ...args, fit: true } : args, {
-      ...options,
-      untrusted: true,
-      onAction,
-    });
-  const acts = name.startsWith("gui_") && !options.dryRun &&
-    (await session.tools(name)).some((tool) => tool.name === name && tool.effect === "change");
-  if (!acts) {
-    const result = await call();
-    return {
-      actions,
-      result: name === "gui_snapshot" && typeof result === "string" ? withFocus(result) : result,
-    };
-  }
+    host.callByName(tool.name, { ...args, ...tool.modelArgs }, { ...options, chosenByModel: true, onAction });
+  const actsOnScreen = tool.surface === "desktop" && tool.effect === "change" && !options.dryRun &&
+    !host.dryRun;
+  if (!actsOnScreen) return { tool, actions, result: await call() };
 
-  /** A look that fails must not hide that the action was made. */
-  const look = <Result>(
-    tool: string,
-    input: object,
-    ours: "look" | "check" = "look",
-  ): Promise<Result | undefined> =>
-    session.call<Result>(tool, { timeout: LOOK_MS, ...input }, {
-      signal: options.signal,
-      untrusted: true,
-      nested: options.nested,
-      ours,
-    })
-      .catch((error) => {
-        if (!(error instanceof AgentError) || hasCode(error, "stopped")) throw error;
-        return undefined;
-      });
-  async function view(app: string | undefined): Promise<string | undefined> {
-    const open = (await look<WindowSummary[]>("gui_windows", {}))?.some(({ names }) =>
-      names.some((one) => one.toLowerCase() === app?.toLowerCase())
-    );
-    return open ? await look<string>("gui_snapshot", { app }) : open === false ? "" : undefined;
-  }
-  async function subject(): Promise<string | undefined> {
-    if (typeof args.app === "string") return args.app;
-    if (args.ref !== undefined) {
-      return (await look<ElementInfo>("gui_read", { ref: args.ref, what: "info" }))?.app;
-    }
-    const windows = await look<WindowSummary[]>("gui_windows", {}) ?? [];
-    return (windows.find(({ title, active }) => args.window === undefined ? active : title === args.window) ??
-      windows[0])?.app;
-  }
-
-  let app = name === "gui_launch" ? undefined : await subject();
-  const before = app === undefined ? "" : await view(app);
+  const observer = new Observer(host, options.signal);
+  const aimedAt = tool.startsApp ? undefined : await observer.appOf(args);
+  const before = aimedAt === undefined ? [] : await observer.read(aimedAt);
   const result = await call();
-  if (name === "gui_launch") app = (result as { app?: string } | undefined)?.app;
-  if (app === undefined || actions.some((line) => line.startsWith("[DRY-RUN]"))) return { result, actions };
-  const started = performance.now();
-  for (let last = await view(app);;) {
-    await sleep(SETTLE.gap, options.signal);
-    const now = await view(app);
-    if (now === undefined || before === undefined) {
-      return { result, actions, changed: "The program could not be read; take a snapshot." };
-    }
-    const waited = performance.now() - started;
-    if (now === last && (now !== before || waited > SETTLE.quiet) || waited > SETTLE.most) {
-      // A fill reads itself back, and a launch waits for its window.
-      for (
-        const check of session.recorder && !/^gui_(fill|launch)$/.test(name) ? checksBetween(before, now) : []
-      ) {
-        await look("gui_wait", { app, ...check, timeout: CHECK_MS }, "check");
-      }
-      return { result, actions, changed: difference(before, now) };
-    }
-    last = now;
-  }
+  const app = tool.startsApp ? (result as { app: string }).app : aimedAt;
+  if (app === undefined) return { tool, actions, result };
+
+  const after = before && await observer.readSettled(app, before);
+  if (!before || !after) return { tool, actions, result, screen: "unreadable" };
+  const check = host.hasJournal && !tool.checksItself ? checkBetween(before, after, host.secrets) : undefined;
+  if (check) await observer.journalCheck(app, check);
+  return { tool, actions, result, screen: diffSnapshots(before, after) };
 }

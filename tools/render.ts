@@ -1,45 +1,35 @@
-/** The outcome of a call as a model reads it. */
-import type { PluginResult } from "../api/plugins.ts";
-import type { Screenshot } from "../api/types.ts";
+/** Makes the words and pictures that a model is shown of a call. Secrets are masked here. */
+import { formatAction } from "../core/action.ts";
+import { toJson } from "../core/text.ts";
+import type { Rendered } from "../core/tool.ts";
+import { printDiff } from "../desktop/snapshot-diff.ts";
+import type { Secrets } from "../runtime/secrets.ts";
 import type { Observed } from "./observed.ts";
 
-export interface Rendered {
-  text: string;
-  /** In base64. */
-  pictures: { data: string; mimeType: string }[];
+export interface RenderedCall extends Rendered {
+  /** The part of `text` that says what changed on the screen. */
+  changed?: string;
 }
 
-export function asJson(value: unknown): string {
-  return JSON.stringify(value, (_, item) => item instanceof Uint8Array ? item.toBase64() : item);
+function renderResult({ tool, screen }: Observed, result: unknown): Rendered {
+  if (tool.render) return tool.render(result);
+  if (typeof result === "string") return { text: result, pictures: [] };
+  // The action's line and the changes say all that the result of an action does, except which app it started.
+  const addsNothing = result === undefined || screen !== undefined && !tool.startsApp;
+  return { text: addsNothing ? "" : toJson(result), pictures: [] };
 }
 
-function bodyOf(tool: string, { result, changed }: Observed): Rendered {
-  if (tool === "gui_screenshot") {
-    const { bytes, format, width, height, scale, masked, marks } = result as Screenshot;
-    const pictures = bytes.length ? [{ data: bytes.toBase64(), mimeType: `image/${format}` }] : [];
-    const size = `A picture of ${Math.round(width * scale)}×${Math.round(height * scale)} pixels.`;
-    return {
-      text: [size, masked && "Other programs are greyed out.", marks].filter(Boolean).join("\n"),
-      pictures,
-    };
-  }
-  if (tool.includes("__") && result) {
-    const { text, content, data } = result as PluginResult;
-    const pictures = content.flatMap(({ type, data, mimeType }) =>
-      type === "image" && data && /^image\/(png|jpeg|webp|gif)$/.test(mimeType ?? "")
-        ? [{ data, mimeType: mimeType! }]
-        : []
-    );
-    const others = content.filter(({ type }) => type.startsWith("resource")).map(asJson);
-    return { text: [text || asJson(data), ...others].filter(Boolean).join("\n"), pictures };
-  }
-  const silent = result === undefined || changed !== undefined && tool !== "gui_launch";
-  return { text: typeof result === "string" ? result : silent ? "" : asJson(result), pictures: [] };
+function printScreen(screen: NonNullable<Observed["screen"]>): string {
+  return screen === "unreadable" ? "The program could not be read; take a snapshot." : printDiff(screen);
 }
 
-export function rendered(tool: string, observed: Observed): Rendered {
-  const { actions, changed, result } = observed;
-  const { text, pictures } = bodyOf(tool, observed);
-  const lines = [...actions, text, changed && `On screen:\n${changed}`].filter(Boolean);
-  return { text: lines.join("\n") || (result === "" ? "" : "Done."), pictures };
+export function renderCall(observed: Observed, secrets: Secrets): RenderedCall {
+  const result = secrets.redactData(observed.result);
+  const { text, pictures, structured = result } = renderResult(observed, result);
+  const changed = observed.screen && secrets.redact(printScreen(observed.screen));
+  const lines = observed.actions.map(formatAction);
+  if (text) lines.push(text);
+  if (changed) lines.push(`On screen:\n${changed}`);
+  if (lines.length === 0 && result !== "") lines.push("Done.");
+  return { text: lines.join("\n"), pictures, structured, changed };
 }

@@ -1,9 +1,10 @@
 /** The rows by which `agent.step` groups a run's calls in the journal. */
 import { z } from "zod";
-import { readTool } from "../core/tool.ts";
+import { STEP_MARK } from "../runtime/journal/steps.ts";
+import { runTool } from "./tool.ts";
 
-export const stepMark = readTool({
-  name: "step_mark",
+export const stepMark = runTool.read({
+  name: STEP_MARK,
   description: "Note in the journal that a named group of calls begins, is done or has failed.",
   unlisted: true,
   // So it is not stored whole, and a resumed run neither waits for it nor takes it for its last step.

@@ -1,33 +1,36 @@
 import { z } from "zod";
-import type { RunResult } from "../api/system.ts";
-import { byDeadline, within } from "../core/deadline.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, explained } from "../core/errors.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { type Call, changeTool, readTool, type Tool } from "../core/tool.ts";
-import { explained } from "../runtime/disk.ts";
+import { MODEL_COMMAND_RISK } from "../runtime/guarded.ts";
 import { MAX_OUTPUT_BYTES } from "../runtime/limits.ts";
-import { Capture } from "../runtime/output-capture.ts";
-import { type Family, startFamily } from "../runtime/process-group.ts";
+import { OutputCapture } from "../runtime/output-capture.ts";
+import { type ProcessGroup, startProcessGroup } from "../runtime/process-group.ts";
+import type { RunResult } from "./results.ts";
 import { timeout } from "./timeout.ts";
+import { type ProgramCall, runTool, toolsOfKind } from "./tool.ts";
 
 /** How long output is awaited after the exit, as a program left in the background may hold the pipes. */
 const LAST_OUTPUT_MS = 500;
 
-async function outcome({ child, end, leave }: Family, goal: string, context: Call): Promise<RunResult> {
-  const stdout = new Capture(child.stdout, MAX_OUTPUT_BYTES);
-  const stderr = new Capture(child.stderr, MAX_OUTPUT_BYTES);
+async function outcome(
+  { child, end, leave }: ProcessGroup,
+  goal: string,
+  call: ProgramCall,
+): Promise<RunResult> {
+  const stdout = new OutputCapture(child.stdout, MAX_OUTPUT_BYTES);
+  const stderr = new OutputCapture(child.stderr, MAX_OUTPUT_BYTES);
   try {
-    const status = await byDeadline(context, child.status);
+    const status = await call.deadline.race(child.status);
     if (!status) {
-      const last = context.secrets.redact(stderr.text() || stdout.text()).trimEnd().slice(-200);
+      const last = call.secrets.redact(stderr.text() || stdout.text()).trimEnd().slice(-200);
       throw new AgentError(
         `Cannot ${goal}: it had not ended in time and was killed. Raise the timeout.` +
           (last && `\nIts last output: ${quote(last)}`),
         "timeout",
       );
     }
-    await byDeadline(within(context, LAST_OUTPUT_MS), Promise.all([stdout.done, stderr.done]));
+    await call.deadline.child(LAST_OUTPUT_MS).race(Promise.all([stdout.done, stderr.done]));
     leave();
     const { code, signal } = status;
     const truncated = stdout.truncated || stderr.truncated;
@@ -41,8 +44,11 @@ async function outcome({ child, end, leave }: Family, goal: string, context: Cal
   }
 }
 
-const shellRun = changeTool({
+const programTool = toolsOfKind<ProgramCall>({ surface: "programs", needs: ["run"] });
+
+const shellRun = programTool.change({
   name: "shell_run",
+  listedArgs: ["timeout"],
   description: "Run a program to its end and give its exit code and output. No shell reads the arguments.",
   input: z.strictObject({
     command: z.string().min(1).describe("a name on the PATH, or a path"),
@@ -52,24 +58,25 @@ const shellRun = changeTool({
     timeout,
   }),
   // A program may be waiting for a click, so it holds up no other call.
-  lane: () => crypto.randomUUID(),
-  assumed: (): RunResult => ({ code: 0, signal: null, stdout: "", stderr: "", truncated: false }),
+  queueKey: () => crypto.randomUUID(),
+  dryRunResult: (): RunResult => ({ code: 0, signal: null, stdout: "", stderr: "", truncated: false }),
   async plan({ command, args, cwd = ".", stdin }, call) {
     await call.permissions.require("run", command);
     const program = isPath(command) ? entryPath(command, call.cwd) : command;
+    await call.permissions.requireIfRemote("read", cwd);
     const folder = realPath(cwd, call.cwd);
     const where = folder === call.cwd ? "" : ` in ${quote(folder, Infinity)}`;
     // For a shell or an interpreter, the input is the command.
-    const input = !stdin ? "" : ` with the input ${quote(stdin, call.untrusted ? Infinity : undefined)}`;
+    const input = !stdin ? "" : ` with the input ${quote(stdin, call.chosenByModel ? Infinity : undefined)}`;
     const summary = `run ${
       [program, ...args].map((word) => quote(word, Infinity)).join(" ")
     }${where}${input}`;
-    if (!entryInfo(folder)?.isDirectory && !call.footprint.wouldDiffer(folder)) {
-      throw new AgentError(`Cannot ${summary}: there is no such folder.`);
+    if (!entryInfo(folder)?.isDirectory && !call.createdFiles.wouldDiffer(folder)) {
+      throw new AgentError({ goal: summary, found: "there is no such folder" });
     }
-    const spawn = (env: Record<string, string>): Family => {
+    const spawn = (env: Record<string, string>): ProcessGroup => {
       try {
-        return startFamily(program, {
+        return startProcessGroup(program, {
           args,
           cwd: folder,
           env,
@@ -82,7 +89,7 @@ const shellRun = changeTool({
     };
     return {
       summary,
-      risk: call.untrusted ? "a model chose this command" : undefined,
+      risk: call.chosenByModel ? MODEL_COMMAND_RISK : undefined,
       run: () =>
         explained(summary, async () => {
           const family = spawn(await call.childEnv());
@@ -96,8 +103,9 @@ const shellRun = changeTool({
 
 const variable = z.strictObject({ name: z.string().regex(/^[^=\0]+$/, "expected a variable's name") });
 
-const envGet = readTool({
+const envGet = runTool.read({
   name: "env_get",
+  needs: ["env"],
   description: "Read an environment variable; null if it is not set.",
   unlisted: true,
   privateResult: true,
@@ -108,8 +116,9 @@ const envGet = readTool({
   },
 });
 
-const envSecret = readTool({
+const envSecret = runTool.read({
   name: "env_secret",
+  needs: ["env"],
   description: "Read an environment variable, and hide its value from then on.",
   unlisted: true,
   privateResult: true,
@@ -119,11 +128,11 @@ const envSecret = readTool({
     const value = Deno.env.get(name);
     if (!value) {
       const found = value === undefined ? "not set" : "empty";
-      throw new AgentError(
-        `Cannot read the secret ${
-          quote(name)
-        }: that environment variable is ${found}. Set it before the run.`,
-      );
+      throw new AgentError({
+        goal: `read the secret ${quote(name)}`,
+        found: `that environment variable is ${found}`,
+        hint: "Set it before the run.",
+      });
     }
     secrets.add(value);
     secrets.variables.add(name);
@@ -131,4 +140,4 @@ const envSecret = readTool({
   },
 });
 
-export const systemTools: Tool[] = [shellRun, envGet, envSecret];
+export const systemTools = [shellRun, envGet, envSecret];

@@ -1,19 +1,23 @@
-import type { Tool } from "../core/tool.ts";
+/** The built-in tools. `model/`, `plugins/` and `sandbox/` add their own to a session. */
+import type { ToolDeclaration } from "../core/tool.ts";
 import { fileChangeTools } from "./file-changes.ts";
 import { fileSearchTools } from "./file-search.ts";
 import { fileReadTools } from "./files.ts";
-import { guiTools } from "./gui.ts";
+import { appTools } from "./gui/apps.ts";
+import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
-import { picturingFailure } from "./gui/subject.ts";
+import { inputTools } from "./gui/input.ts";
+import { lookTools } from "./gui/look.ts";
+import { withFailurePicture } from "./gui/subject.ts";
 import { netTools } from "./net.ts";
 import { stepMark } from "./steps.ts";
 import { systemTools } from "./system.ts";
 
-export { scriptTool } from "../sandbox/tools.ts";
-export { taskTools } from "../model/tools.ts";
+const guiTools = [...lookTools, ...appTools, ...elementTools, ...inputTools];
 
-export const tools: Tool[] = [
-  ...guiTools.map(picturingFailure),
+/** The lists carry no type annotation, so that `signatures.ts` can read each tool's own types from them. */
+export const builtInTools = [
+  ...guiTools.map(withFailurePicture),
   ...fileReadTools,
   ...fileSearchTools,
   ...fileChangeTools,
@@ -22,3 +26,8 @@ export const tools: Tool[] = [
   stepMark,
   evidence,
 ];
+
+/** The declaration of a tool that the journal names, unless a higher layer or a plugin added that tool. */
+export function findBuiltInTool(name: string): ToolDeclaration | undefined {
+  return builtInTools.find((tool) => tool.name === name);
+}

@@ -25,7 +25,11 @@ export async function decodeImage(bytes: Uint8Array): Promise<Frame> {
       .ensureAlpha().raw().toBuffer({ resolveWithObject: true });
     return { width: info.width, height: info.height, data: new Uint8Array(data) };
   } catch (error) {
-    throw new AgentError(`Cannot read the picture: ${messageOf(error)}. Give a PNG or JPEG file.`);
+    throw new AgentError({
+      goal: "read the picture",
+      found: messageOf(error),
+      hint: "Give a PNG or JPEG file.",
+    });
   }
 }
 

@@ -5,7 +5,7 @@ import { crop, type Frame } from "./image.ts";
 import type { Phrase } from "./ocr/reader.ts";
 import { brightnessAt, findShapes, type Shape } from "./shapes.ts";
 
-export interface Thing {
+export interface Detection {
   role: Role;
   name: string;
   label?: string;
@@ -92,7 +92,7 @@ function isTicked(frame: Frame, box: Rect): boolean {
 }
 
 /** In reading order. What is not clearly a button, a check box or a field is plain text. */
-export function thingsIn(frame: Frame, read: Phrase[]): Thing[] {
+export function detectControls(frame: Frame, read: Phrase[]): Detection[] {
   const phrases = read.filter(({ confidence }) => confidence >= SURE);
   const heights = phrases.map(({ box }) => box.height).sort((a, b) => a - b);
   const em = heights[heights.length >> 1] ?? USUAL_TEXT_HEIGHT;
@@ -103,7 +103,7 @@ export function thingsIn(frame: Frame, read: Phrase[]): Thing[] {
     ({ box }) => shapes.find((shape) => contains(shape.box, centre(box)) && shape.box.height >= box.height),
   );
   const free = new Set(phrases);
-  const things: Thing[] = [];
+  const things: Detection[] = [];
   const claim = (text: Phrase, role: Role, box: Rect, states: State[] = []): void => {
     free.delete(text);
     things.push({

@@ -32,7 +32,7 @@ const MIN_SCORE = 0.8;
 const EQUAL = 0.6;
 
 function refusal(cause: string, mend: string): AgentError {
-  return new AgentError(`Cannot use the picture as a template: ${cause}. ${mend}.`);
+  return new AgentError({ goal: "use the picture as a template", found: cause, hint: `${mend}.` });
 }
 
 /** Keeps the alpha channel. */

@@ -1,6 +1,7 @@
 /** Kills one party at a seeded moment of a call, and checks the answer, the keys, the journal and the recovery. */
 import { isDeepStrictEqual } from "node:util";
-import { contextFor, NotYet, sleep, until } from "../../core/deadline.ts";
+import { Deadline, sleep } from "../../core/deadline.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { procFile } from "../../ffi/linux/processes.ts";
 import { print } from "../../frontends/cli/output.ts";
 import { childrenOf, PATIENCE_MS } from "../../test/support/processes.ts";
@@ -54,7 +55,7 @@ async function strike(rig: Rig, work: Work, victim: Victim, round: number): Prom
   if (failed && !CLEAR.test(text)) throw new Error(`${describe(call)} gave no clear error: ${text}`);
   // A program that dies with its last input unread looks like one which that input ended.
   await rig.received(call, { partly: failed || victim === "target" });
-  await until(contextFor(PATIENCE_MS), { goal: "find the keyboard and pointer as they were" }, async () => {
+  await until(new Deadline(PATIENCE_MS), { goal: "find the keyboard and pointer as they were" }, async () => {
     const now = await inputState(rig);
     const changed = Object.keys(idle).filter((name) => !isDeepStrictEqual(now[name], idle[name]));
     return !changed.length || new NotYet(`the X server has other ${changed.join(" and ")}`);

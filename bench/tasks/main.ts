@@ -28,7 +28,12 @@ function readArguments() {
     return { by, tasks, json: values.json, flags: Deno.args.slice(split + 1) };
   } catch (error) {
     const names = TASKS.map(({ name }) => `\n  ${name}`).join("");
-    throw new AgentError(`Cannot run the tasks: ${messageOf(error)}.\n${USAGE}${names}`, "usage");
+    throw new AgentError({
+      goal: "run the tasks",
+      found: messageOf(error),
+      details: `${USAGE}${names}`,
+      code: "usage",
+    });
   }
 }
 

@@ -1,10 +1,11 @@
 /** Pictures of real programs, with their accessibility trees as the answer key. They are taken on first use. */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { contextFor, NotYet, sleep, until } from "../../core/deadline.ts";
+import { Deadline, sleep } from "../../core/deadline.ts";
 import { descendants, type Role, type State } from "../../core/element.ts";
 import { cacheFolder } from "../../core/folders.ts";
 import { overlap, type Rect } from "../../core/geometry.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { linuxDriver } from "../../ffi/x11/driver.ts";
 import { decodeImage, encodeImage, type Frame } from "../../vision/image.ts";
@@ -105,17 +106,17 @@ async function capture(program: Program, look: Look, file: string): Promise<void
     SAL_USE_VCLPLUGIN: "gtk3",
     GSK_RENDERER: "cairo",
   };
-  const context = contextFor(90_000);
+  const deadline = new Deadline(90_000);
   const { pid } = await driver.launch(command, args, { cwd: home, env });
   held.defer(() => driver.isRunning(pid) ? Deno.kill(-pid, "SIGKILL") : undefined);
   const shown = () =>
-    until(context, { goal: `capture ${program.name}` }, async () => {
-      const windows = (await driver.windows(context)).filter(({ kind }) =>
+    until(deadline, { goal: `capture ${program.name}` }, async () => {
+      const windows = (await driver.windows(deadline)).filter(({ kind }) =>
         kind !== "panel" && kind !== "popup"
       );
       const tip = windows.find(({ title }) => title.startsWith("Tip of the Day"));
-      if (tip) await driver.changeWindow(context, tip.id, { kind: "close" });
-      const tree = !tip && windows[0] && await driver.tree(context, windows[0]);
+      if (tip) await driver.changeWindow(deadline, tip.id, { kind: "close" });
+      const tree = !tip && windows[0] && await driver.tree(deadline, windows[0]);
       return tree && "id" in tree ? { window: windows[0], tree } : new NotYet("it shows no tree");
     });
   await shown();
@@ -123,10 +124,10 @@ async function capture(program: Program, look: Look, file: string): Promise<void
   await shown();
   await sleep(SETTLE_MS / 5);
   const { window, tree } = await shown();
-  const area = overlap(window.bounds, await driver.screen(context))!;
-  const frame = await driver.capture(context, area);
+  const area = overlap(window.bounds, await driver.screen(deadline))!;
+  const frame = await driver.capture(deadline, area);
   const all = descendants(tree);
-  const details = await driver.inspect(context, all.map(({ id }) => id), { bounds: true, visible: true });
+  const details = await driver.inspect(deadline, all.map(({ id }) => id), { bounds: true, visible: true });
   const elements = all.flatMap(({ role, name, states, children }, at): KeyElement[] => {
     const { bounds: whole, visible } = details[at] ?? {};
     const seen = overlap(visible, area);

@@ -1,7 +1,7 @@
 /** A driver's process. It serves orders until its input closes, and then lets go of all keys. */
-import { contextFor, NoAnswer } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { descendants, type Element } from "../../core/element.ts";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, factsOf, NoAnswer } from "../../core/errors.ts";
 import { writeAllSync } from "../../core/io.ts";
 import { encode, Inbox } from "../../core/messages.ts";
 import { systemDriver } from "../open.ts";
@@ -21,7 +21,7 @@ function report(message: Report): void {
 async function answer(method: Method, args: unknown[]): Promise<Omit<Reply, "id">> {
   if (method === "watchInput") return { value: driver.watchInput((input) => report({ input })) };
   const value = await (driver[method] as (...args: unknown[]) => Promise<unknown>)(...args);
-  if (method !== "tree" || "blind" in (value as object)) return { value };
+  if (method !== "tree" || "noTree" in (value as object)) return { value };
   return {
     value,
     popups: descendants(value as Element).map(({ id }) => id).filter((id) => driver.inPopup(id)),
@@ -35,9 +35,8 @@ function obey(order: Order): void {
   running.set(id, stopper);
   // JSON has no `undefined`.
   const args = order.args.map((arg) => arg ?? undefined);
-  answer(method, ms === undefined ? args : [contextFor(ms, stopper.signal), ...args]).catch((error) => {
-    const code = error instanceof AgentError ? error.code : "failed";
-    return { failure: { message: messageOf(error), code, silent: error instanceof NoAnswer } };
+  answer(method, ms === undefined ? args : [new Deadline(ms, stopper.signal), ...args]).catch((error) => {
+    return { failure: { ...factsOf(error), noAnswer: error instanceof NoAnswer } };
   }).then((reply) => {
     running.delete(id);
     report({ id, ...reply });

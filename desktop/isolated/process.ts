@@ -1,7 +1,7 @@
 /** One driver process, as its host sees it. It is killed if it does not answer. */
-import { byDeadline, type Context, contextFor, NoAnswer, timeLeft } from "../../core/deadline.ts";
-import type { SeenInput } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { Deadline } from "../../core/deadline.ts";
+import type { ObservedInput } from "../../core/driver.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
 import { ownArguments } from "../../core/own-process.ts";
 import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
@@ -28,7 +28,7 @@ export class DriverProcess {
   #started = false;
   alive = true;
 
-  constructor(env: Record<string, string>, onInput: (input: SeenInput) => void) {
+  constructor(env: Record<string, string>, onInput: (input: ObservedInput) => void) {
     this.#child = new Deno.Command(Deno.execPath(), {
       args: ownArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
       env,
@@ -55,7 +55,7 @@ export class DriverProcess {
         this.alive = false;
         const how = `${signal ?? `status ${code}`}${said && `: ${said.trim().slice(0, KEPT_STDERR)}`}`;
         for (const [id, settle] of this.#waiting) {
-          settle({ id, failure: { message: `it crashed (${how})`, code: "failed", silent: false } });
+          settle({ id, failure: { found: `it crashed (${how})` } });
         }
         return how;
       },
@@ -63,40 +63,40 @@ export class DriverProcess {
   }
 
   /** Without a context, for a method that takes none. */
-  async ask(method: Method, context: Context | undefined, args: unknown[]): Promise<Reply> {
-    context?.signal.throwIfAborted();
+  async ask(method: Method, deadline: Deadline | undefined, args: unknown[]): Promise<Reply> {
+    deadline?.signal.throwIfAborted();
     const id = this.#issued++;
     const { promise, resolve } = Promise.withResolvers<Reply>();
     this.#waiting.set(id, resolve);
-    const ms = context && timeLeft(context);
+    const ms = deadline && deadline.remaining();
     this.#send({ id, method, args, ms });
     const patience = (ms ?? 0) + (this.#started ? OVERRUN_MS : START_MS);
-    const reply = await byDeadline(contextFor(patience, context?.signal), promise).catch(async (stop) => {
+    const reply = await new Deadline(patience, deadline?.signal).race(promise).catch(async (stop) => {
       this.#send({ cancel: id });
       // Input must not go on after a stop.
-      if (!await byDeadline(contextFor(UNWIND_MS), promise) && ACTING.has(method)) this.#kill();
+      if (!await new Deadline(UNWIND_MS).race(promise) && ACTING.has(method)) this.#kill();
       throw stop;
     }).finally(() => this.#waiting.delete(id));
     if (reply && !reply.failure) return reply;
     if (reply && this.alive) {
-      const { message, code, silent } = reply.failure!;
-      throw silent ? new NoAnswer(message) : new AgentError(message, code);
+      const failure = reply.failure!;
+      throw failure.noAnswer ? new NoAnswer(failure) : new AgentError(failure);
     }
     this.#kill();
     if (!reply && !ACTING.has(method)) {
       throw new NoAnswer("the system does not answer; the program may be stopped or busy");
     }
     const mend = ACTING.has(method) ? "Look before you repeat the action" : "Try again";
-    throw new AgentError(
-      `Cannot use the desktop's driver: ${
-        reply?.failure?.message ?? "it hung"
-      }. A fresh one takes over. ${mend}.`,
-    );
+    throw new AgentError({
+      goal: "use the desktop's driver",
+      found: reply?.failure?.found ?? "it hung",
+      hint: `A fresh one takes over. ${mend}.`,
+    });
   }
 
   async close(): Promise<void> {
     this.#orders.close().catch(() => {});
-    if (await byDeadline(contextFor(CLOSE_MS), this.#ended) === undefined) this.#kill();
+    if (await new Deadline(CLOSE_MS).race(this.#ended) === undefined) this.#kill();
     await this.#ended;
   }
 

@@ -1,8 +1,8 @@
 /** What passes between a driver's process and its proxy. */
-import type { Driver, Programs, SeenInput } from "../../core/driver.ts";
-import type { ErrorCode } from "../../core/errors.ts";
+import type { Driver, ObservedInput, Programs } from "../../core/driver.ts";
+import type { ErrorFacts } from "../../core/errors.ts";
 
-export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "steady" | "close">;
+export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "cachedRead" | "close">;
 
 /** `ms` is the time left, for a method that takes a context. */
 export type Order = { id: number; method: Method; args: unknown[]; ms?: number } | { cancel: number };
@@ -12,7 +12,8 @@ export interface Reply {
   value?: unknown;
   /** For a tree: the elements that lie in a popup. */
   popups?: string[];
-  failure?: { message: string; code: ErrorCode; silent: boolean };
+  /** `noAnswer` says that the error is a `NoAnswer`. */
+  failure?: ErrorFacts & { noAnswer?: boolean };
 }
 
-export type Report = Reply | { input: SeenInput };
+export type Report = Reply | { input: ObservedInput };

@@ -2,8 +2,8 @@
  * A driver whose calls run in two child processes: one for elements, which waits on other programs, and one
  * for windows and input, which must stay free to see the stop hotkey. One that ends is replaced at the next call.
  */
-import { type Context, contextFor } from "../../core/deadline.ts";
-import type { Driver, Input, Programs, SeenInput } from "../../core/driver.ts";
+import { Deadline } from "../../core/deadline.ts";
+import type { Driver, Input, ObservedInput, Programs } from "../../core/driver.ts";
 import type { Details, Element } from "../../core/element.ts";
 import { DriverProcess } from "./process.ts";
 import type { Method } from "./protocol.ts";
@@ -17,7 +17,7 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
   const popups = new Map<string, Set<string>>();
   /** What lets go of each key and button that may be down, for when the process that pressed it has gone. */
   const ups = new Map<string, Input>();
-  let listener: ((input: SeenInput) => void) | undefined;
+  let listener: ((input: ObservedInput) => void) | undefined;
 
   function processFor(method: Method): DriverProcess {
     const kind = ON_ELEMENTS.has(method) ? "elements" : "input";
@@ -26,15 +26,15 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     if (kind === "input") {
       // What fails here fails the next call too, and is reported there.
       fresh.ask("watchInput", undefined, []).catch(() => {});
-      if (ups.size) fresh.ask("input", contextFor(RELEASE_MS), [[...ups.values()]]).catch(() => {});
+      if (ups.size) fresh.ask("input", new Deadline(RELEASE_MS), [[...ups.values()]]).catch(() => {});
       ups.clear();
     }
     return fresh;
   }
 
   const forward = <Name extends Method>(method: Name): Driver[Name] =>
-    (async (context: Context, ...args: unknown[]) =>
-      (await processFor(method).ask(method, context, args)).value) as Driver[Name];
+    (async (deadline: Deadline, ...args: unknown[]) =>
+      (await processFor(method).ask(method, deadline, args)).value) as Driver[Name];
 
   function track(events: Input[], done: boolean): void {
     for (const event of events) {
@@ -70,8 +70,8 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     diagnose: forward("diagnose"),
     release,
 
-    async tree(context, window) {
-      const reply = await processFor("tree").ask("tree", context, [window]);
+    async tree(deadline, window) {
+      const reply = await processFor("tree").ask("tree", deadline, [window]);
       if (reply.popups?.length) popups.set(window.id, new Set(reply.popups));
       else popups.delete(window.id);
       return reply.value as Element;
@@ -79,17 +79,17 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
 
     inPopup: (element) => popups.values().some((inside) => inside.has(element)),
 
-    inspect: async (context, elements, wanted) =>
+    inspect: async (deadline, elements, wanted) =>
       elements.length
-        ? (await forward("inspect")(context, elements, wanted)).map((one): Details | undefined =>
+        ? (await forward("inspect")(deadline, elements, wanted)).map((one): Details | undefined =>
           one ?? undefined
         )
         : [],
 
-    async input(context, events, window) {
+    async input(deadline, events, window) {
       const process = processFor("input");
       track(events, false);
-      await process.ask("input", context, [events, window]);
+      await process.ask("input", deadline, [events, window]);
       track(events, true);
     },
 

@@ -1,22 +1,24 @@
 /** Looks at a window's pixels, and reads them. */
-import { byDeadline, type Context, NoAnswer, NotYet, sleep } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import { grown, moved, overlap, type Rect, relativeTo, sameRect } from "../../core/geometry.ts";
+import { NotYet } from "../../core/retry.ts";
 import { crop, type Frame, sameFrame } from "../../vision/image.ts";
-import { type Thing, thingsIn } from "../../vision/scene.ts";
+import { detectControls, type Detection } from "../../vision/scene.ts";
 import { capture } from "../capture.ts";
 import type { Desktop } from "../desktop.ts";
 import { activate } from "../windows.ts";
-import { isSameThing, type Looking, type Sight } from "./vision.ts";
+import { isSameDetection, type Vision } from "./vision.ts";
 
 /** A window or a popup, or a `part` of one, counted from its corner. */
-export interface Place {
+export interface Region {
   surface: WindowInfo;
   part?: Rect;
 }
 
-export interface Glimpse {
+export interface Capture {
   frame: Frame;
   /** What the frame shows, counted from the surface's corner. */
   area: Rect;
@@ -28,43 +30,47 @@ export interface Glimpse {
 const REDRAW_MS = 100;
 const KEPT_SCENES = 6;
 
-const scenes = new WeakMap<Sight, { frame: Frame; things: Promise<Thing[]> }[]>();
+const scenes = new WeakMap<Vision, { frame: Frame; things: Promise<Detection[]> }[]>();
 
 /** Raises a window that is minimised or that another window covers; with `own`, even one of its own program. */
 export async function uncover(
   desktop: Desktop,
-  context: Looking,
+  deadline: Deadline,
   window: WindowInfo,
   own = false,
 ): Promise<WindowInfo> {
-  const all = await desktop.windows(context);
+  const all = await desktop.windows(deadline);
   const covered = all.slice(0, all.findIndex(({ id }) => id === window.id)).some((other) =>
     (other.kind === "window" || other.kind === "dialog") && !other.minimized &&
     (other.pid !== window.pid || own && other.owner !== window.id) &&
     (overlap(other.outer, window.bounds) || other.hidesMenus && other.active && other.pid !== window.pid)
   );
-  if (window.unplaced || context.dryRun || desktop.pause.on || !covered && !window.minimized) return window;
-  const raised = await desktop.exclusive(context, () => activate(desktop, context, window, true));
-  await sleep(REDRAW_MS, context.signal);
+  if (window.positionUnknown || desktop.access.dryRun || desktop.pause.on || !covered && !window.minimized) {
+    return window;
+  }
+  const raised = await desktop.exclusive(deadline, () => activate(desktop, deadline, window, true));
+  await sleep(REDRAW_MS, deadline.signal);
   return raised instanceof NotYet ? window : raised;
 }
 
 /** Other windows are greyed out of it. `undefined` if none of it is on the screen. */
-export async function glimpse(
+export async function captureRegion(
   desktop: Desktop,
-  context: Context,
-  { surface, part }: Place,
-): Promise<Glimpse | undefined> {
+  deadline: Deadline,
+  { surface, part }: Region,
+): Promise<Capture | undefined> {
   const wanted = part ? overlap(moved(part, surface.bounds), surface.bounds) : surface.bounds;
-  if (surface.unplaced || surface.minimized || !overlap(wanted, await desktop.driver.screen(context))) return;
-  await desktop.sight.drawn(context);
+  if (
+    surface.positionUnknown || surface.minimized || !overlap(wanted, await desktop.driver.screen(deadline))
+  ) return;
+  await desktop.vision.drawn(deadline);
   const { pixels, area, masked } = await capture(
     desktop,
-    context,
+    deadline,
     wanted,
     (window) => window?.id === surface.id,
   );
-  desktop.sight.watched.get(context)?.push(area);
+  desktop.capturedAreas?.push(area);
   return {
     frame: pixels,
     area: relativeTo(area, surface.bounds),
@@ -73,7 +79,7 @@ export async function glimpse(
 }
 
 /** The pixels of a box of the surface, as far as the glimpse holds them. */
-export function patchOf({ frame, area }: Glimpse, box: Rect): Frame | undefined {
+export function patchOf({ frame, area }: Capture, box: Rect): Frame | undefined {
   const shown = overlap(box, area);
   return shown && crop(frame, relativeTo(shown, area));
 }
@@ -86,18 +92,18 @@ export function isFlat({ data }: Frame): boolean {
 
 /** A frame that was read lately is not read again. */
 async function thingsOf(
-  { sight }: Desktop,
-  context: Context,
-  { frame, area }: Glimpse,
-): Promise<Thing[]> {
+  { vision: sight }: Desktop,
+  deadline: Deadline,
+  { frame, area }: Capture,
+): Promise<Detection[]> {
   if (isFlat(frame)) return [];
   const kept = scenes.get(sight) ?? [];
-  const read = async (): Promise<Thing[]> =>
-    thingsIn(frame, await (await sight.reader()).read(frame, context.signal));
+  const read = async (): Promise<Detection[]> =>
+    detectControls(frame, await (await sight.reader()).read(frame, deadline.signal));
   const scene = kept.find((old) => sameFrame(old.frame, frame)) ?? { frame, things: read() };
   scenes.set(sight, [scene, ...kept.filter((old) => old !== scene)].slice(0, KEPT_SCENES));
   scene.things.catch(() => scenes.delete(sight));
-  const things = await byDeadline(context, scene.things);
+  const things = await deadline.race(scene.things);
   if (!things) throw new NoAnswer("OCR did not finish in time");
   return things.map((thing) => ({ ...thing, box: moved(thing.box, area) }));
 }
@@ -105,13 +111,13 @@ async function thingsOf(
 /** Reading takes time, so the answer counts only if the thing's pixels have stayed the same meanwhile. */
 async function readAgain(
   desktop: Desktop,
-  context: Context,
-  place: Place,
-  old: Thing,
-): Promise<Thing | undefined> {
-  for (let seen = await glimpse(desktop, context, place), round = 0; seen && round < 3; round++) {
-    const now = (await thingsOf(desktop, context, seen)).find((thing) => isSameThing(old, thing));
-    const later = now && await glimpse(desktop, context, place);
+  deadline: Deadline,
+  place: Region,
+  old: Detection,
+): Promise<Detection | undefined> {
+  for (let seen = await captureRegion(desktop, deadline, place), round = 0; seen && round < 3; round++) {
+    const now = (await thingsOf(desktop, deadline, seen)).find((thing) => isSameDetection(old, thing));
+    const later = now && await captureRegion(desktop, deadline, place);
     const [a, b] = [seen, later].map((one) => one && patchOf(one, grown(old.box, 2)));
     // A caret blinks in a field.
     if (!now || now.role === "textbox" || a && b && sameFrame(a, b)) return now;
@@ -120,15 +126,15 @@ async function readAgain(
 }
 
 /** The elements that OCR makes out there. */
-export async function readPlace(
+export async function readRegion(
   desktop: Desktop,
-  context: Context,
-  place: Place,
-  seen: Glimpse,
+  deadline: Deadline,
+  place: Region,
+  seen: Capture,
 ): Promise<Element[]> {
-  return desktop.sight.register(
+  return desktop.vision.register(
     place.surface,
-    await thingsOf(desktop, context, seen),
+    await thingsOf(desktop, deadline, seen),
     "OCR",
     (thing) => (later, surface) => readAgain(desktop, later, { ...place, surface }, thing),
   );

@@ -1,18 +1,16 @@
 /** Finds elements by how they look: from a picture file, or from the pixels that a point was chosen in. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, explained, factsOf } from "../../core/errors.ts";
 import { centre, contains, grown, moved, type Rect } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
-import { explained, readRealFile } from "../../runtime/disk.ts";
 import { encodeImage, type Frame } from "../../vision/image.ts";
-import { textOfPhrases, type Thing } from "../../vision/scene.ts";
+import { type Detection, textOfPhrases } from "../../vision/scene.ts";
 import { findTemplate, loadTemplate, type Template } from "../../vision/template.ts";
 import type { Desktop } from "../desktop.ts";
-import { type Glimpse, glimpse, isFlat, patchOf, type Place, readPlace } from "./capture-region.ts";
-import { blankParts, isBlind, placesOf, rootOf } from "./search-regions.ts";
-import type { Looking } from "./vision.ts";
+import { type Capture, captureRegion, isFlat, patchOf, readRegion, type Region } from "./capture-region.ts";
+import { blankParts, hasNoTree, regionsOf, rootOf } from "./search-regions.ts";
 
 /** A control that is known by other means, with its box in its surface. */
 export interface Known {
@@ -23,46 +21,41 @@ export interface Known {
 /** How far from its place a picture is looked for again. */
 const DRIFT = 6;
 
-const templates = new WeakMap<Context, Map<string, Promise<Template>>>();
-
-/** The file is read once in a call, under the call's grants. */
-function templateAt(context: Looking, path: string): Promise<Template> {
-  const loaded = templates.get(context) ?? new Map<string, Promise<Template>>();
-  templates.set(context, loaded);
+/** Reads the picture file once in a call, under the call's grants. */
+function templateAt({ templates, access }: Desktop, path: string): Promise<Template> {
   const load = async (): Promise<Template> => {
     const goal = `use the picture ${quote(path)}`;
-    const bytes = await explained(
-      goal,
-      async () => readRealFile(await context.permissions!.path("read", path)),
-    );
-    return await loadTemplate(bytes).catch((error) => {
-      throw new AgentError(`Cannot ${goal}:${messageOf(error).replace(/^Cannot [^:]*:/, "")}`);
-    });
+    const bytes = await explained(goal, () => access.readPicture!(path));
+    try {
+      return await loadTemplate(bytes);
+    } catch (error) {
+      throw new AgentError({ ...factsOf(error), goal });
+    }
   };
-  if (!loaded.has(path)) loaded.set(path, load());
-  return loaded.get(path)!;
+  if (!templates.has(path)) templates.set(path, load());
+  return templates.get(path)!;
 }
 
 /** The named controls of the surface: from its tree, and by OCR where that is blank. */
 export async function knownIn(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   surface: WindowInfo,
   { read = true } = {},
 ): Promise<Known[]> {
-  const root = surface.kind === "popup" ? undefined : await rootOf(desktop, context, surface);
-  const tree = root && !isBlind(root) ? root : undefined;
+  const root = surface.kind === "popup" ? undefined : await rootOf(desktop, deadline, surface);
+  const tree = root && !hasNoTree(root) ? root : undefined;
   const controls = (tree ? descendants(tree) : []).filter(({ role, name, children }) =>
     role !== "generic" && (name || role === "textbox" || role === "button") &&
     (!children.length || ["combobox", "spinbutton", "tab", "menuitem"].includes(role))
   );
-  const known: Known[] = (await placesOf(desktop, context, surface, controls))
+  const known: Known[] = (await regionsOf(desktop, deadline, surface, controls))
     .map(({ element, part }) => ({ element, box: part! }));
-  if (!read || !desktop.sight.rungs.includes("ocr")) return known;
-  for (const place of tree ? await blankParts(desktop, context, surface, tree) : [{ surface }]) {
-    const seen = await glimpse(desktop, context, place);
-    for (const element of seen ? await readPlace(desktop, context, place, seen) : []) {
-      known.push({ element, box: desktop.sight.placeOf(element.id)!.box });
+  if (!read || !desktop.vision.strategies.includes("ocr")) return known;
+  for (const place of tree ? await blankParts(desktop, deadline, surface, tree) : [{ surface }]) {
+    const seen = await captureRegion(desktop, deadline, place);
+    for (const element of seen ? await readRegion(desktop, deadline, place, seen) : []) {
+      known.push({ element, box: desktop.vision.placeOf(element.id)!.box });
     }
   }
   return known;
@@ -71,14 +64,14 @@ export async function knownIn(
 /** What stands there decides whether a click needs a yes, and whether it may be made at all. */
 async function thingAt(
   desktop: Desktop,
-  context: Context,
-  { surface }: Place,
-  { seen, box, greyed }: { seen: Glimpse; box: Rect; greyed: boolean },
-): Promise<Thing> {
-  const control = (await knownIn(desktop, context, surface, { read: false }))
+  deadline: Deadline,
+  { surface }: Region,
+  { seen, box, greyed }: { seen: Capture; box: Rect; greyed: boolean },
+): Promise<Detection> {
+  const control = (await knownIn(desktop, deadline, surface, { read: false }))
     .findLast((one) => contains(one.box, centre(box)))?.element;
   const name = control?.name ??
-    textOfPhrases(await (await desktop.sight.reader()).read(patchOf(seen, box)!, context.signal));
+    textOfPhrases(await (await desktop.vision.reader()).read(patchOf(seen, box)!, deadline.signal));
   const disabled = greyed || control?.states.includes("disabled");
   return { role: "img", name, box, states: disabled ? ["disabled"] : [] };
 }
@@ -86,12 +79,12 @@ async function thingAt(
 /** `undefined` stands for a patch of one colour. */
 async function stillThere(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   surface: WindowInfo,
-  thing: Thing,
+  thing: Detection,
   template: Template | undefined,
-): Promise<Thing | undefined> {
-  const seen = await glimpse(desktop, context, {
+): Promise<Detection | undefined> {
+  const seen = await captureRegion(desktop, deadline, {
     surface,
     part: template ? grown(thing.box, DRIFT) : thing.box,
   });
@@ -102,16 +95,16 @@ async function stillThere(
 
 export async function findPicture(
   desktop: Desktop,
-  context: Looking,
-  place: Place,
-  { path, seen }: { path: string; seen: Glimpse },
+  deadline: Deadline,
+  place: Region,
+  { path, seen }: { path: string; seen: Capture },
 ): Promise<Element[]> {
-  const template = await templateAt(context, path);
+  const template = await templateAt(desktop, path);
   const things = [];
   for (const { box, greyed } of await findTemplate(seen.frame, template)) {
-    things.push(await thingAt(desktop, context, place, { seen, box: moved(box, seen.area), greyed }));
+    things.push(await thingAt(desktop, deadline, place, { seen, box: moved(box, seen.area), greyed }));
   }
-  return desktop.sight.register(
+  return desktop.vision.register(
     place.surface,
     things,
     "template",
@@ -126,9 +119,9 @@ async function templateOf(patch: Frame): Promise<Template | undefined> {
 /** The element for a box that was chosen in an earlier glimpse, if the box still looks as it did there. */
 export async function elementOfChoice(
   desktop: Desktop,
-  context: Context,
-  place: Place,
-  choice: { seen: Glimpse; box: Rect; known: Known[]; by: Element["seen"] },
+  deadline: Deadline,
+  place: Region,
+  choice: { seen: Capture; box: Rect; known: Known[]; by: Element["foundBy"] },
 ): Promise<Element | undefined> {
   const { seen, box, known, by } = choice;
   const control = known.find((one) => contains(one.box, centre(box)) && contains(box, centre(one.box)))
@@ -138,10 +131,10 @@ export async function elementOfChoice(
   const template = await templateOf(patch);
   const thing = control
     ? { ...control, box }
-    : await thingAt(desktop, context, place, { seen, box, greyed: false });
-  if (!await stillThere(desktop, context, place.surface, thing, template)) return;
-  if (control) return { ...control, chosen: by };
-  const again = (later: Context, surface: WindowInfo): Promise<Thing | undefined> =>
+    : await thingAt(desktop, deadline, place, { seen, box, greyed: false });
+  if (!await stillThere(desktop, deadline, place.surface, thing, template)) return;
+  if (control) return { ...control, pointedAtBy: by };
+  const again = (later: Deadline, surface: WindowInfo): Promise<Detection | undefined> =>
     stillThere(desktop, later, surface, thing, template);
-  return desktop.sight.register(place.surface, [thing], by, () => again)[0];
+  return desktop.vision.register(place.surface, [thing], by, () => again)[0];
 }

@@ -1,5 +1,6 @@
 /** Waits for pixels to stop changing. */
-import { type Context, NotYet, sleep, until } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import type { Frame } from "../../vision/image.ts";
 
 const STILL_MS = 300;
@@ -20,9 +21,13 @@ export function differs(a: Frame, b: Frame): boolean {
   return columns.size > CARET_COLUMNS;
 }
 
-export async function untilStill(context: Context, goal: string, look: () => Promise<Frame>): Promise<void> {
+export async function untilStill(
+  deadline: Deadline,
+  goal: string,
+  look: () => Promise<Frame>,
+): Promise<void> {
   let [last, since] = [await look(), performance.now()];
-  await until(context, { goal, wake: ({ signal }) => sleep(LOOK_MS, signal) }, async () => {
+  await until(deadline, { goal, wake: ({ signal }) => sleep(LOOK_MS, signal) }, async () => {
     const now = await look();
     if (differs(last, now)) [last, since] = [now, performance.now()];
     return performance.now() - since >= STILL_MS || new NotYet("it keeps changing");

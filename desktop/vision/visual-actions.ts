@@ -1,8 +1,9 @@
 /** Operates controls that are known only by sight, and looks whether it worked. */
-import { type Context, NotYet, within } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { grown } from "../../core/geometry.ts";
 import { holding, parseChord, typable } from "../../core/keys.ts";
+import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Frame } from "../../vision/image.ts";
 import { sameReading } from "../../vision/ocr/readings.ts";
@@ -11,10 +12,9 @@ import type { Desktop } from "../desktop.ts";
 import type { Outcome } from "../element-actions.ts";
 import { focus, sendKeys, typeText } from "../keyboard.ts";
 import { describeElement, type Match } from "../locate.ts";
-import { glimpse } from "./capture-region.ts";
+import { captureRegion } from "./capture-region.ts";
 import { differs } from "./still.ts";
 
-const READ_BACK_MS = 4000;
 /** Of a text that is longer than its field, at least this much of its end must show. */
 const MIN_SHOWN = 8;
 /** From the end of the text, since Ctrl+A does not select in Tk. */
@@ -38,76 +38,82 @@ function showsValue(value: string, read: string): boolean {
   );
 }
 
-async function insideOf(desktop: Desktop, context: Context, { element }: Match): Promise<Frame | undefined> {
-  const { surface: id, box } = desktop.sight.placeOf(element.id)!;
-  const surface = (await desktop.windows(context)).find((one) => one.id === id);
-  return surface && (await glimpse(desktop, context, { surface, part: grown(box, -1) }))?.frame;
+async function insideOf(
+  desktop: Desktop,
+  deadline: Deadline,
+  { element }: Match,
+): Promise<Frame | undefined> {
+  const { surface: id, box } = desktop.vision.placeOf(element.id)!;
+  const surface = (await desktop.windows(deadline)).find((one) => one.id === id);
+  return surface && (await captureRegion(desktop, deadline, { surface, part: grown(box, -1) }))?.frame;
 }
 
 /** Waits until the control's pixels pass `judge`, which says what is wrong with them. */
 async function confirm(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   { goal, judge }: { goal: string; judge(now: Frame): Promise<string | false> | string | false },
 ): Promise<void> {
-  const brief = within(context, READ_BACK_MS);
+  const brief = deadline.child(deadline.waits.readBackByOcr);
   await desktop.waitFor(brief, `confirm that it worked to ${goal}`, async () => {
     const now = await insideOf(desktop, brief, match);
     const wrong = now ? await judge(now) : "it has gone since";
-    return wrong && new NotYet(`${wrong}. Look before you repeat it`);
+    return wrong && new NotYet(wrong, { hint: "Look before you repeat it." });
   });
 }
 
 export async function confirmShown(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   goal: string,
   value: string,
 ): Promise<void> {
-  const reader = await desktop.sight.reader();
-  await confirm(desktop, context, match, {
+  const reader = await desktop.vision.reader();
+  await confirm(desktop, deadline, match, {
     goal,
     async judge(now) {
       const read = match.element.states.includes("multiline")
-        ? textOfPhrases(await reader.read(now, context.signal))
-        : await reader.readLine(now, context.signal);
+        ? textOfPhrases(await reader.read(now, deadline.signal))
+        : await reader.readLine(now, deadline.signal);
       return !showsValue(value, match.element.role === "button" ? withoutArrow(read) : read) &&
         `it reads ${quote(read)}`;
     },
   });
 }
 
-export async function fillSeen(
+export async function fillVisually(
   desktop: Desktop,
-  context: Context,
+  deadline: Deadline,
   match: Match,
   value: string,
 ): Promise<Outcome> {
   const { element, window } = match;
   const goal = `fill ${describeElement(element)}`;
   if (value.includes("\t") || value.includes("\n") && !element.states.includes("multiline")) {
-    throw new AgentError(
-      `Cannot ${goal}: it is typed into, and a tab or a line end would leave it. Use type.`,
-    );
+    throw new AgentError({
+      goal,
+      found: "it is typed into, and a tab or a line end would leave it",
+      hint: "Use type.",
+    });
   }
   const text = typable(value);
   let emptied: Frame | undefined;
-  const hindered = await desktop.exclusive(context, async () => {
+  const hindered = await desktop.exclusive(deadline, async () => {
     const clear = [SELECT_ALL, "Backspace"].flatMap((chord) => holding(parseChord(chord)));
-    const missed = await focus(desktop, context, match) ??
-      await sendKeys(desktop, context, { window }, clear);
+    const missed = await focus(desktop, deadline, match) ??
+      await sendKeys(desktop, deadline, { window }, clear);
     if (missed) return missed;
-    emptied = await insideOf(desktop, context, match);
-    return await typeText(desktop, context, { window }, text);
+    emptied = await insideOf(desktop, deadline, match);
+    return await typeText(desktop, deadline, { window }, text);
   });
   if (hindered) return hindered;
   // OCR reads neither dots nor every script. Of those, only that something arrived can be seen.
   if (!value || !element.states.includes("password") && /^[\x20-\x7e\n]*$/.test(value)) {
-    await confirmShown(desktop, context, match, goal, value);
+    await confirmShown(desktop, deadline, match, goal, value);
   } else {
-    await confirm(desktop, context, match, {
+    await confirm(desktop, deadline, match, {
       goal,
       judge: (now) => !(emptied && differs(emptied, now)) && "nothing shows in it",
     });

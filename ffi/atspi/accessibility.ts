@@ -1,5 +1,5 @@
 /** Ties X windows to their accessible objects, and keeps the last reading of each so that ids can be used. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Inspection, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details, type Element } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
@@ -17,8 +17,8 @@ import { readValue } from "./values.ts";
 const FRAME_SLACK = 400;
 
 /** How unlike the window a top-level object is. */
-async function mismatch(context: Context, app: App, top: Node, window: WindowInfo): Promise<number> {
-  const own = await extents(context, app, top.path);
+async function mismatch(deadline: Deadline, app: App, top: Node, window: WindowInfo): Promise<number> {
+  const own = await extents(deadline, app, top.path);
   if (!own) return Infinity;
   const { bounds } = window;
   const { scale } = windowMapping(
@@ -33,7 +33,7 @@ async function mismatch(context: Context, app: App, top: Node, window: WindowInf
 
 /** Nothing links the two, so they are paired by title, then by place, then by focus. A tie pairs none. */
 async function frameOf(
-  context: Context,
+  deadline: Deadline,
   app: App,
   tops: Node[],
   window: WindowInfo,
@@ -46,7 +46,7 @@ async function frameOf(
   );
   const candidates = titled.length ? titled : others;
   if (candidates.length === 1 && !siblings.length) return candidates[0];
-  const scores = await Promise.all(candidates.map((top) => mismatch(context, app, top, window)));
+  const scores = await Promise.all(candidates.map((top) => mismatch(deadline, app, top, window)));
   const best = Math.min(...scores, FRAME_SLACK);
   let closest = candidates.filter((_, index) => scores[index] === best);
   if (closest.length > 1) closest = closest.filter((top) => has(top, "active") === window.active);
@@ -58,7 +58,7 @@ export class Accessibility {
 
   /** `windows` are all that exist now. */
   async read(
-    context: Context,
+    deadline: Deadline,
     app: App,
     window: WindowInfo,
     windows: WindowInfo[],
@@ -69,11 +69,11 @@ export class Accessibility {
     const family = windows.filter(({ pid }) => pid === window.pid);
     const popups = family.filter(({ kind }) => kind === "popup");
     const managed = family.filter(({ kind }) => kind !== "popup");
-    await app.introduce(context);
-    const reader = new TreeReader(context, app, popups);
+    await app.introduce(deadline);
+    const reader = new TreeReader(deadline, app, popups);
     const tops = await reader.topLevels();
     const pair = (one: WindowInfo): Promise<Node | undefined> =>
-      frameOf(context, app, tops, one, managed.filter(({ id }) => id !== one.id));
+      frameOf(deadline, app, tops, one, managed.filter(({ id }) => id !== one.id));
     const frame = await pair(window);
     if (!frame) return undefined;
     await reader.descend(frame);
@@ -101,13 +101,13 @@ export class Accessibility {
 
   get(element: string): { tree: Tree; node: Node } {
     const found = this.find(element);
-    if (!found) throw new AgentError("Cannot reach the element: it is gone.", "gone");
+    if (!found) throw new AgentError({ goal: "reach the element", found: "it is gone", code: "gone" });
     return found;
   }
 
   /** `windows` are needed only for places. */
   inspect(
-    context: Context,
+    deadline: Deadline,
     elements: string[],
     wanted: Inspection,
     windows: WindowInfo[],
@@ -116,45 +116,45 @@ export class Accessibility {
     return Promise.all(elements.map((element) => {
       const { tree, node } = this.find(element) ?? {};
       if (!tree || !node) return undefined;
-      if (!placers.has(tree)) placers.set(tree, new Placer(context, tree, windows));
-      return inspectNode(context, tree.app, node, wanted, placers.get(tree)!);
+      if (!placers.has(tree)) placers.set(tree, new Placer(deadline, tree, windows));
+      return inspectNode(deadline, tree.app, node, wanted, placers.get(tree)!);
     }));
   }
 }
 
-async function freshStates(context: Context, app: App, node: Node): Promise<Details | undefined> {
+async function freshStates(deadline: Deadline, app: App, node: Node): Promise<Details | undefined> {
   const [states, name, drawn] = await Promise.all([
-    app.ask<[number, number]>(context, node.path, CALL.state),
-    app.get<string>(context, node.path, IFACE.accessible, "Name"),
-    app.toolkit !== "gtk4" || isDrawn(context, app, node),
+    app.ask<[number, number]>(deadline, node.path, CALL.state),
+    app.get<string>(deadline, node.path, IFACE.accessible, "Name"),
+    app.toolkit !== "gtk4" || isDrawn(deadline, app, node),
   ]);
   const renamed = name !== node.name && node.parent && ariaRole(node.role) !== "combobox";
   if (!states || renamed || !drawn || has({ states }, "defunct")) return undefined;
   return { states: statesOf({ ...node, states }, app.toolkit) };
 }
 
-async function automationId(context: Context, app: App, { path }: Node): Promise<Details> {
+async function automationId(deadline: Deadline, app: App, { path }: Node): Promise<Details> {
   const id = app.toolkit === "chromium"
-    ? (await app.ask<[string, string][]>(context, path, CALL.attributes))?.find(([key]) => key === "id")?.[1]
-    : await app.get<string>(context, path, IFACE.accessible, "AccessibleId");
+    ? (await app.ask<[string, string][]>(deadline, path, CALL.attributes))?.find(([key]) => key === "id")?.[1]
+    : await app.get<string>(deadline, path, IFACE.accessible, "AccessibleId");
   return id ? { automationId: id } : {};
 }
 
 async function inspectNode(
-  context: Context,
+  deadline: Deadline,
   app: App,
   node: Node,
   wanted: Inspection,
   placer: Placer,
 ): Promise<Details | undefined> {
   const parts = await Promise.all([
-    wanted.states && freshStates(context, app, node),
+    wanted.states && freshStates(deadline, app, node),
     wanted.bounds && placer.bounds(node).then((bounds) => ({ bounds })),
     wanted.visible && placer.visible(node).then((visible) => ({ visible })),
     wanted.visible && node.parent?.rows && placer.visible(node.parent).then((viewport) => ({ viewport })),
-    wanted.value && readValue(context, app, node, wanted.value),
-    wanted.automationId && automationId(context, app, node),
-    wanted.actions && readActions(context, app, node),
+    wanted.value && readValue(deadline, app, node, wanted.value),
+    wanted.automationId && automationId(deadline, app, node),
+    wanted.actions && readActions(deadline, app, node),
   ].filter((part) => typeof part === "object"));
   return parts.includes(undefined) ? undefined : Object.assign({}, ...parts);
 }

@@ -1,7 +1,7 @@
 /** Acts on accessible objects without real input. */
-import { byDeadline, type Context, NoAnswer, sleep, within } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Action, ActionKind, Details } from "../../core/element.ts";
-import { AgentError, hasCode } from "../../core/errors.ts";
+import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
 import type { Argument, Method } from "../dbus/connection.ts";
 import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE, SCROLL_ANYWHERE } from "./constants.ts";
@@ -17,14 +17,14 @@ const PRESS_MS: Partial<Record<Toolkit, number>> = { gtk4: 260, qt: 120 };
 /** How long an action may be silent before we check whether it is running a dialog. */
 const SILENCE_MS = 10;
 
-async function actionNames(context: Context, app: App, node: Node): Promise<string[]> {
-  if (!await supports(context, app, node, "action")) return [];
+async function actionNames(deadline: Deadline, app: App, node: Node): Promise<string[]> {
+  if (!await supports(deadline, app, node, "action")) return [];
   const count = Math.min(
-    await app.get<number>(context, node.path, IFACE.action, "NActions") ?? 0,
+    await app.get<number>(deadline, node.path, IFACE.action, "NActions") ?? 0,
     MAX_ACTIONS,
   );
   const names = await Promise.all(
-    range(0, count).map((n) => app.ask<string>(context, node.path, CALL.actionName, ["i", n])),
+    range(0, count).map((n) => app.ask<string>(deadline, node.path, CALL.actionName, ["i", n])),
   );
   return names.map((name) => name?.toLowerCase() ?? "");
 }
@@ -37,16 +37,16 @@ function clickIndex(app: App, node: Node, names: string[]): number {
   );
 }
 
-export async function readActions(context: Context, app: App, node: Node): Promise<Details> {
-  const names = await actionNames(context, app, node);
+export async function readActions(deadline: Deadline, app: App, node: Node): Promise<Details> {
+  const names = await actionNames(deadline, app, node);
   const able: Partial<Record<ActionKind, boolean>> = {
     click: clickIndex(app, node, names) >= 0,
     expand: names.includes("expand or contract"),
     focus: app.toolkit !== "gtk4",
     select: has(node, "selectable") && !!node.parent && !node.parent.rows &&
-      await supports(context, app, node.parent, "selection"),
-    setText: await supports(context, app, node, "editableText"),
-    setNumber: await supports(context, app, node, "value"),
+      await supports(deadline, app, node.parent, "selection"),
+    setText: await supports(deadline, app, node, "editableText"),
+    setNumber: await supports(deadline, app, node, "value"),
   };
   // A GTK 3 submenu that is opened this way does not fill itself as it does under the pointer.
   const directClick = app.toolkit === "atk" && able.click && node.role !== ROLE.menu &&
@@ -60,36 +60,35 @@ export async function readActions(context: Context, app: App, node: Node): Promi
  * the program answers later questions.
  */
 async function command(
-  context: Context,
+  deadline: Deadline,
   app: App,
   path: string,
   method: Method,
   ...args: Argument[]
 ): Promise<boolean> {
-  const line = await app.borrow(context);
+  const line = await app.borrow(deadline);
   const answered = new AbortController();
   try {
-    const patient = {
-      deadline: context.deadline,
-      signal: AbortSignal.any([context.signal, answered.signal]),
-    };
+    const patient = deadline.child(Infinity, answered.signal);
     const reply = app.askOn<boolean>(line, patient, path, method, ...args).then((done) => done === true);
     try {
-      let done = await byDeadline(within(context, SILENCE_MS), reply);
+      let done = await deadline.child(SILENCE_MS).race(reply);
       // GTK 3 replies before it acts, so this also waits for the effect.
       for (let round = 0; round < (done === undefined ? 2 : 1); round++) {
-        await app.ask(context, PATH.root, CALL.role);
+        await app.ask(deadline, PATH.root, CALL.role);
       }
-      done ??= await byDeadline(within(context, SILENCE_MS), reply);
+      done ??= await deadline.child(SILENCE_MS).race(reply);
       return done ?? true;
     } catch (error) {
       // Ending the program is what some controls are for.
       if (hasCode(error, "gone")) return true;
       if (!(error instanceof NoAnswer)) throw error;
-      throw new AgentError(
-        `Cannot confirm the action: it was sent, but ${error.message}. Look before you repeat it.`,
-        "timeout",
-      );
+      throw new AgentError({
+        goal: "confirm the action",
+        found: `it was sent, but ${error.message}`,
+        hint: "Look before you repeat it.",
+        code: "timeout",
+      });
     }
   } finally {
     answered.abort();
@@ -97,8 +96,8 @@ async function command(
   }
 }
 
-function setNumber(context: Context, app: App, node: Node, value: number): Promise<boolean> {
-  return command(context, app, node.path, CALL.set, ["s", IFACE.value], ["s", "CurrentValue"], ["v", [
+function setNumber(deadline: Deadline, app: App, node: Node, value: number): Promise<boolean> {
+  return command(deadline, app, node.path, CALL.set, ["s", IFACE.value], ["s", "CurrentValue"], ["v", [
     "d",
     value,
   ]]);
@@ -114,27 +113,27 @@ function scrollBars(container: Node): Node[] {
 
 /** Moves one scroll bar so that the object comes to the middle of its container. */
 async function scrollToward(
-  context: Context,
+  deadline: Deadline,
   app: App,
   node: Node,
   container: Node,
   bar: Node,
 ): Promise<void> {
   // GTK 4 keeps the value on the bar's inner part.
-  const holder = await supports(context, app, bar, "value") ? bar : bar.children[0];
+  const holder = await supports(deadline, app, bar, "value") ? bar : bar.children[0];
   const [view, track] = await Promise.all([
-    extents(context, app, container.path),
-    extents(context, app, bar.path),
+    extents(deadline, app, container.path),
+    extents(deadline, app, bar.path),
   ]);
-  const { value, range } = holder ? await readNumber(context, app, holder) : {};
+  const { value, range } = holder ? await readNumber(deadline, app, holder) : {};
   if (!view || !track || !range) return;
   const [start, size] = track.height > track.width ? ["y", "height"] as const : ["x", "width"] as const;
   const distance = async (): Promise<number | undefined> => {
-    const area = await extents(context, app, node.path);
+    const area = await extents(deadline, app, node.path);
     return area && area[start] + area[size] / 2 - view[start] - view[size] / 2;
   };
   const scrollTo = (to: number): Promise<boolean> =>
-    setNumber(context, app, holder, Math.max(range.min, Math.min(range.max, to)));
+    setNumber(deadline, app, holder, Math.max(range.min, Math.min(range.max, to)));
   const before = await distance();
   if (before === undefined) {
     // GTK 3 gives no place to what is out of view, so the pages are tried in turn.
@@ -146,57 +145,57 @@ async function scrollToward(
   } else if (Math.abs(before) > view[size] / 4) {
     // Qt's lists scroll by rows, everything else by pixels.
     const unit = app.toolkit === "qt" && container.rows
-      ? (await extents(context, app, node.path))?.[size] ?? 1
+      ? (await extents(deadline, app, node.path))?.[size] ?? 1
       : 1;
     await scrollTo(Number(value) + Math.round(before / unit));
   }
 }
 
-async function reveal(context: Context, app: App, node: Node): Promise<boolean> {
+async function reveal(deadline: Deadline, app: App, node: Node): Promise<boolean> {
   if (app.toolkit === "chromium") {
-    return await command(context, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
+    return await command(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
   }
   if (node.parent?.rows && app.toolkit === "atk") {
-    return await command(context, app, node.path, CALL.grabFocus);
+    return await command(deadline, app, node.path, CALL.grabFocus);
   }
   for (const container of lineage(node).slice(1)) {
-    for (const bar of scrollBars(container)) await scrollToward(context, app, node, container, bar);
+    for (const bar of scrollBars(container)) await scrollToward(deadline, app, node, container, bar);
   }
   return true;
 }
 
-export async function perform(context: Context, app: App, node: Node, action: Action): Promise<boolean> {
+export async function perform(deadline: Deadline, app: App, node: Node, action: Action): Promise<boolean> {
   const { path } = node;
   switch (action.kind) {
     case "click":
     case "expand": {
-      const names = await actionNames(context, app, node);
+      const names = await actionNames(deadline, app, node);
       const index = action.kind === "click"
         ? clickIndex(app, node, names)
         : names.indexOf("expand or contract");
-      if (index < 0 || !await command(context, app, path, CALL.doAction, ["i", index])) return false;
+      if (index < 0 || !await command(deadline, app, path, CALL.doAction, ["i", index])) return false;
       const delay = PRESS_MS[app.toolkit];
       if (delay) {
-        await sleep(delay, context.signal);
-        await command(context, app, PATH.root, CALL.role).catch((error) =>
+        await sleep(delay, deadline.signal);
+        await command(deadline, app, PATH.root, CALL.role).catch((error) =>
           hasCode(error, "gone") || Promise.reject(error)
         );
       }
       return true;
     }
     case "focus":
-      return await command(context, app, path, CALL.grabFocus);
+      return await command(deadline, app, path, CALL.grabFocus);
     case "reveal":
-      return await reveal(context, app, node);
+      return await reveal(deadline, app, node);
     case "select": {
-      const index = await app.ask<number>(context, path, CALL.indexInParent) ?? -1;
-      return index >= 0 && await command(context, app, node.parent!.path, CALL.selectChild, ["i", index]);
+      const index = await app.ask<number>(deadline, path, CALL.indexInParent) ?? -1;
+      return index >= 0 && await command(deadline, app, node.parent!.path, CALL.selectChild, ["i", index]);
     }
     case "caretToEnd":
-      return await command(context, app, path, CALL.setCaret, ["i", await textLength(context, app, node)]);
+      return await command(deadline, app, path, CALL.setCaret, ["i", await textLength(deadline, app, node)]);
     case "setText":
-      return await command(context, app, path, CALL.setText, ["s", action.text]);
+      return await command(deadline, app, path, CALL.setText, ["s", action.text]);
     case "setNumber":
-      return await setNumber(context, app, node, action.value);
+      return await setNumber(deadline, app, node, action.value);
   }
 }

@@ -1,5 +1,5 @@
-import { type Context, contextFor, NoAnswer } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import {
   type Address,
   type Argument,
@@ -44,17 +44,17 @@ export class App {
   ) {}
 
   /** Learns its toolkit, and connects straight to it where it allows, which halves the cost of a call. */
-  introduce(context: Context): Promise<void> {
+  introduce(deadline: Deadline): Promise<void> {
     return this.#introduced ??= (async () => {
       const [toolkit, version] = await Promise.all([
-        this.get<string>(context, PATH.root, IFACE.application, "ToolkitName"),
-        this.get<string>(context, PATH.root, IFACE.application, "Version"),
+        this.get<string>(deadline, PATH.root, IFACE.application, "ToolkitName"),
+        this.get<string>(deadline, PATH.root, IFACE.application, "Version"),
       ]);
       if (toolkit === "Qt") this.toolkit = "qt";
       else if (toolkit === "Chromium") this.toolkit = "chromium";
       else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
       if (this.toolkit === "atk" || this.toolkit === "chromium") {
-        this.#directAddress = await this.ask<string>(context, PATH.root, CALL.directAddress);
+        this.#directAddress = await this.ask<string>(deadline, PATH.root, CALL.directAddress);
         this.#direct = this.#connect();
       }
     })().catch((error) => {
@@ -64,12 +64,12 @@ export class App {
   }
 
   /** A connection straight to the program that nothing else uses, if it offers one. It goes back by `giveBack`. */
-  async borrow(context: Context): Promise<Connection | undefined> {
+  async borrow(deadline: Deadline): Promise<Connection | undefined> {
     const spare = this.#spares.pop();
     if (spare) return spare;
     const line = this.#connect();
     try {
-      if (line) await this.askOn(line, context, PATH.root, CALL.role);
+      if (line) await this.askOn(line, deadline, PATH.root, CALL.role);
       return line;
     } catch (error) {
       line?.close();
@@ -79,7 +79,7 @@ export class App {
 
   /** GTK 3 never frees a connection and slows down with each, so one that still answers is used again. */
   async giveBack(line: Connection): Promise<void> {
-    const answers = await line.call(contextFor(SPARE_MS), { destination: null, path: PATH.root }, CALL.role)
+    const answers = await line.call(new Deadline(SPARE_MS), { destination: null, path: PATH.root }, CALL.role)
       .then(() => true, () => false);
     if (answers && this.open) this.#spares.push(line);
     else line.close();
@@ -90,26 +90,26 @@ export class App {
   }
 
   /** The reply's first value, or `undefined` if the element is gone or has no such method. */
-  ask<T>(context: Context, path: string, method: Method, ...args: Argument[]): Promise<T | undefined> {
-    return this.askOn<T>(this.#direct, context, path, method, ...args);
+  ask<T>(deadline: Deadline, path: string, method: Method, ...args: Argument[]): Promise<T | undefined> {
+    return this.askOn<T>(this.#direct, deadline, path, method, ...args);
   }
 
   askOn<T>(
     direct: Connection | undefined,
-    context: Context,
+    deadline: Deadline,
     path: string,
     method: Method,
     ...args: Argument[]
   ): Promise<T | undefined> {
     const to: Address = { destination: direct ? null : this.busName, path };
-    return (direct ?? this.bus).call<[T]>(context, to, method, ...args).then(
+    return (direct ?? this.bus).call<[T]>(deadline, to, method, ...args).then(
       ([value]) => value ?? true as T,
       this.#failed,
     );
   }
 
-  get<T>(context: Context, path: string, iface: string, property: string): Promise<T | undefined> {
-    return this.ask<T>(context, path, CALL.get, ["s", iface], ["s", property]);
+  get<T>(deadline: Deadline, path: string, iface: string, property: string): Promise<T | undefined> {
+    return this.ask<T>(deadline, path, CALL.get, ["s", iface], ["s", property]);
   }
 
   close(): void {
@@ -123,10 +123,14 @@ export class App {
     }
     if (!(error instanceof BusError)) throw error;
     if (!this.bus.open) {
-      throw new AgentError("Cannot go on: the accessibility bus has ended. Restart the program.");
+      throw new AgentError({
+        goal: "go on",
+        found: "the accessibility bus has ended",
+        hint: "Restart the program.",
+      });
     }
     if (!ENDED.has(error.kind)) return;
     this.close();
-    throw new AgentError(`Cannot go on: ${this.title} has exited.`, "gone");
+    throw new AgentError({ goal: "go on", found: `${this.title} has exited`, code: "gone" });
   };
 }

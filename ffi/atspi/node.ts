@@ -1,4 +1,4 @@
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
 import type { Rect } from "../../core/geometry.ts";
@@ -45,12 +45,12 @@ export function lineage(node: Node): Node[] {
 }
 
 export async function supports(
-  context: Context,
+  deadline: Deadline,
   app: App,
   node: Node,
   iface: keyof typeof IFACE,
 ): Promise<boolean> {
-  node.interfaces ??= await app.ask<string[]>(context, node.path, CALL.interfaces) ?? [];
+  node.interfaces ??= await app.ask<string[]>(deadline, node.path, CALL.interfaces) ?? [];
   return node.interfaces.includes(IFACE[iface]);
 }
 
@@ -60,8 +60,8 @@ export function coordinateType(app: App): ["u", number] {
 }
 
 /** In the toolkit's own units. `undefined` if it has no place or no size. */
-export async function extents(context: Context, app: App, path: string): Promise<Rect | undefined> {
-  const [x, y, width, height] = await app.ask<number[]>(context, path, CALL.extents, coordinateType(app)) ??
+export async function extents(deadline: Deadline, app: App, path: string): Promise<Rect | undefined> {
+  const [x, y, width, height] = await app.ask<number[]>(deadline, path, CALL.extents, coordinateType(app)) ??
     [];
   return width > 0 && height > 0 && x > -1e9 ? { x, y, width, height } : undefined;
 }

@@ -1,5 +1,5 @@
 /** Turns a toolkit's coordinates into physical pixels of the screen, by holding them against the X window. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { overlap, type Point, type Rect } from "../../core/geometry.ts";
 import type { Toolkit } from "./app.ts";
@@ -45,14 +45,14 @@ export class Placer {
   readonly #popups: WindowInfo[];
   #usual?: Promise<Mapping | undefined>;
 
-  constructor(private readonly context: Context, private readonly tree: Tree, windows: WindowInfo[]) {
+  constructor(private readonly deadline: Deadline, private readonly tree: Tree, windows: WindowInfo[]) {
     this.#window = windows.find(({ id }) => id === tree.window.id);
     this.#popups = windows.filter(({ kind, pid }) => kind === "popup" && pid === tree.window.pid);
   }
 
   own(node: Node): Promise<Rect | undefined> {
     let found = this.#extents.get(node);
-    if (!found) this.#extents.set(node, found = extents(this.context, this.tree.app, node.path));
+    if (!found) this.#extents.set(node, found = extents(this.deadline, this.tree.app, node.path));
     return found;
   }
 
@@ -112,7 +112,7 @@ export class Placer {
     const [own, holder, attributes] = await Promise.all([
       this.own(pane),
       this.own(pane.parent),
-      this.tree.app.ask<[string, string][]>(this.context, node.path, CALL.attributes),
+      this.tree.app.ask<[string, string][]>(this.deadline, node.path, CALL.attributes),
     ]);
     const native = attributes?.some(([key, value]) => key === "toolkit" && value === "gtk");
     return own && holder?.height === own.height && !native ? holder.y - own.y : 0;

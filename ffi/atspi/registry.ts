@@ -1,5 +1,5 @@
-import { byDeadline, type Context, contextFor, NoAnswer, within } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { type Address, address, BusError, type Connection, DAEMON, type Method } from "../dbus/connection.ts";
 import { processStatus, programNames } from "../linux/processes.ts";
 import { App, type Reference } from "./app.ts";
@@ -28,32 +28,34 @@ export class Registry {
   }
 
   /** Asks only the bus and its registry, so a stopped program does not hold this up. */
-  async apps(context: Context): Promise<App[]> {
-    const [children] = await this.bus.call<[Reference[]]>(context, DESKTOP, CALL.children).catch((error) => {
+  async apps(deadline: Deadline): Promise<App[]> {
+    const [children] = await this.bus.call<[Reference[]]>(deadline, DESKTOP, CALL.children).catch((error) => {
       if (!(error instanceof BusError)) throw error;
-      throw new AgentError(
-        `Cannot list programs on the accessibility bus: ${error.message}. Reinstall or restart at-spi2-core.`,
-      );
+      throw new AgentError({
+        goal: "list programs on the accessibility bus",
+        found: error.message,
+        hint: "Reinstall or restart at-spi2-core.",
+      });
     });
     const known = this.#apps;
     this.#apps = new Map(children.map(([name]) => [name, known.get(name) ?? this.#meet(name)]));
     for (const [name, app] of known) if (!this.#apps.has(name)) app.then((gone) => gone?.close());
-    const apps = await byDeadline(context, Promise.all(this.#apps.values()));
+    const apps = await deadline.race(Promise.all(this.#apps.values()));
     if (!apps) throw new NoAnswer("the accessibility bus does not answer");
     return this.#known = apps.filter((app) => app !== undefined);
   }
 
   /** The list is asked for only if the process is not known yet. */
-  async appsOf(context: Context, pid: number): Promise<App[]> {
+  async appsOf(deadline: Deadline, pid: number): Promise<App[]> {
     const known = this.#known.filter((app) => app.pid === pid && app.open);
-    return known.length ? known : (await this.apps(context)).filter((app) => app.pid === pid);
+    return known.length ? known : (await this.apps(deadline)).filter((app) => app.pid === pid);
   }
 
   /** Ends at the first event of one of these programs, or at the deadline. */
-  async changed(context: Context, pids: number[]): Promise<void> {
+  async changed(deadline: Deadline, pids: number[]): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
     const { end } = this.hear(pids, resolve);
-    await byDeadline(context, promise).finally(() => void end());
+    await deadline.race(promise).finally(() => void end());
   }
 
   /**
@@ -64,7 +66,7 @@ export class Registry {
     const names = this.#known.filter(({ pid }) => pids.includes(pid)).map(({ busName }) => busName);
     if (!names.length) return { begun: Promise.resolve(false), end: () => Promise.resolve(false) };
     const tell = (to: Address, method: Method, texts: string[]): Promise<boolean> =>
-      Promise.all(texts.map((text) => this.bus.call(contextFor(NAME_PATIENCE_MS), to, method, ["s", text])))
+      Promise.all(texts.map((text) => this.bus.call(new Deadline(NAME_PATIENCE_MS), to, method, ["s", text])))
         .then(() => true, () => false);
     // Programs send events only once somebody has asked for them.
     this.#registered ??= tell(address(REGISTRY, PATH.registry), CALL.registerEvent, EVENTS);
@@ -89,18 +91,18 @@ export class Registry {
   }
 
   async #meet(busName: string): Promise<App | undefined> {
-    const context = contextFor(NAME_PATIENCE_MS);
-    const [pid] = await this.bus.call<[number]>(context, DAEMON, CALL.processOf, ["s", busName]).catch(
+    const deadline = new Deadline(NAME_PATIENCE_MS);
+    const [pid] = await this.bus.call<[number]>(deadline, DAEMON, CALL.processOf, ["s", busName]).catch(
       () => [],
     );
     if (!pid) return void this.#apps.delete(busName);
     const app = new App(this.bus, busName, pid, programNames(pid)[0] ?? `process ${pid}`);
     if (processStatus(pid).stopped) return app;
-    const named = app.get<string>(context, PATH.root, IFACE.accessible, "Name").then(
+    const named = app.get<string>(deadline, PATH.root, IFACE.accessible, "Name").then(
       (name) => app.name = name ?? "",
       () => {},
     );
-    await byDeadline(within(context, NAME_MS), named);
+    await deadline.child(NAME_MS).race(named);
     return app;
   }
 }

@@ -1,7 +1,8 @@
 /** Reads a window's accessible objects with as few calls as its toolkit allows, all of a level at once. */
-import { type Context, NoAnswer } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { FIELD_ROLES, type Role } from "../../core/element.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, LABELLED_BY, PATH, ROLE } from "./constants.ts";
 import { isDrawn, nodeAt } from "./cover.ts";
@@ -49,17 +50,17 @@ export class TreeReader {
 
   /** `popups` are the program's open menus and drop-downs. */
   constructor(
-    private readonly context: Context,
+    private readonly deadline: Deadline,
     private readonly app: App,
     private readonly popups: WindowInfo[] = [],
   ) {}
 
   /** The program's top-level objects that are on screen, without their children. */
   async topLevels(): Promise<Node[]> {
-    const { context, app } = this;
+    const { deadline, app } = this;
     const [tops, items] = await Promise.all([
-      app.ask<Reference[]>(context, PATH.root, CALL.children),
-      app.toolkit === "qt" ? [] : app.ask<Item[]>(context, PATH.cache, CALL.items),
+      app.ask<Reference[]>(deadline, PATH.root, CALL.children),
+      app.toolkit === "qt" ? [] : app.ask<Item[]>(deadline, PATH.cache, CALL.items),
     ]);
     for (const item of items ?? []) {
       const [[, path], , [, parent], index] = item;
@@ -78,7 +79,7 @@ export class TreeReader {
   }
 
   async node(path: string, parent?: Node): Promise<Node | undefined> {
-    const { context, app } = this;
+    const { deadline, app } = this;
     if (path === PATH.none) return undefined;
     const item = this.#items.get(path);
     if (item) {
@@ -86,9 +87,9 @@ export class TreeReader {
       return { path, role, name, states, interfaces, description, parent, children: [] };
     }
     const [role, states, name = ""] = await Promise.all([
-      app.ask<number>(context, path, CALL.role),
-      app.ask<[number, number]>(context, path, CALL.state),
-      app.get<string>(context, path, IFACE.accessible, "Name"),
+      app.ask<number>(deadline, path, CALL.role),
+      app.ask<[number, number]>(deadline, path, CALL.state),
+      app.get<string>(deadline, path, IFACE.accessible, "Name"),
     ]);
     return role === undefined || !states ? undefined : { path, role, name, states, parent, children: [] };
   }
@@ -120,7 +121,7 @@ export class TreeReader {
     const { toolkit } = this.app;
     const role = ariaRole(node.role);
     const grid = GRIDS.has(role) && toolkit !== "chromium" && toolkit !== "gtk4" &&
-      await supports(this.context, this.app, node, "table");
+      await supports(this.deadline, this.app, node, "table");
     const found = grid
       ? await this.#grid(node)
       : await Promise.all((await this.#childPaths(node)).map((path) => this.node(path, node)));
@@ -135,7 +136,7 @@ export class TreeReader {
   }
 
   async #childPaths(node: Node): Promise<string[]> {
-    const { context, app } = this;
+    const { deadline, app } = this;
     const cachedCount = this.#items.get(node.path)?.[4] ?? -1;
     const cached = this.#cachedChildren.get(node.path) ?? [];
     if (cachedCount === 0) return [];
@@ -144,33 +145,33 @@ export class TreeReader {
     // Qt marks every container that can be huge, and Chromium holds all its objects anyway.
     const total = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed
       ? cachedCount
-      : await app.get<number>(context, node.path, IFACE.accessible, "ChildCount") ?? 0;
+      : await app.get<number>(deadline, node.path, IFACE.accessible, "ChildCount") ?? 0;
     if (total === 0) return [];
     const whole = total <= (managed ? MAX_MANAGED_CHILDREN : MAX_CHILDREN);
     // GTK 4.8 leaves the pages of a stack out of the list of its children, and they tell what is hidden.
     if (whole && app.toolkit !== "gtk4") {
-      const all = await app.ask<Reference[]>(context, node.path, CALL.children) ?? [];
+      const all = await app.ask<Reference[]>(deadline, node.path, CALL.children) ?? [];
       if (all.length > MAX_CHILDREN) node.page = { from: 0, count: PAGE_ROWS, total: all.length };
       return all.slice(0, node.page?.count).map(([, path]) => path);
     }
     if (!whole) node.page = { from: 0, count: PAGE_ROWS, total };
     const first = range(0, whole ? total : PAGE_ROWS).map((index) =>
-      app.ask<Reference>(context, node.path, CALL.childAt, ["i", index])
+      app.ask<Reference>(deadline, node.path, CALL.childAt, ["i", index])
     );
     return (await Promise.all(first)).map((child) => child?.[1] ?? PATH.none);
   }
 
   async size(table: Node): Promise<[rows: number, columns: number]> {
     const count = async (what: string): Promise<number> =>
-      Math.max(0, await this.app.get<number>(this.context, table.path, IFACE.table, what) ?? 0);
+      Math.max(0, await this.app.get<number>(this.deadline, table.path, IFACE.table, what) ?? 0);
     return await Promise.all([count("NRows"), count("NColumns")]);
   }
 
   /** Without a row, the column's header. */
   async cell(table: Node, column: number, row?: number): Promise<Node | undefined> {
     const cell = row === undefined
-      ? await this.app.ask<Reference>(this.context, table.path, CALL.columnHeader, ["i", column])
-      : await this.app.ask<Reference>(this.context, table.path, CALL.cellAt, ["i", row], ["i", column]);
+      ? await this.app.ask<Reference>(this.deadline, table.path, CALL.columnHeader, ["i", column])
+      : await this.app.ask<Reference>(this.deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
     return cell && await this.node(cell[1], table);
   }
 
@@ -190,18 +191,18 @@ export class TreeReader {
   }
 
   async #firstRowInView(table: Node, total: number): Promise<number> {
-    const { context, app } = this;
-    const area = await extents(context, app, table.path);
+    const { deadline, app } = this;
+    const area = await extents(deadline, app, table.path);
     // The top may be a header, so a point a little below it is tried as well.
     for (const down of area ? [4, 36] : []) {
-      const path = await nodeAt(context, app, table.path, {
+      const path = await nodeAt(deadline, app, table.path, {
         x: area!.x + Math.min(60, area!.width / 2),
         y: area!.y + down,
       });
-      const index = path ? await app.ask<number>(context, path, CALL.indexInParent) ?? -1 : -1;
+      const index = path ? await app.ask<number>(deadline, path, CALL.indexInParent) ?? -1 : -1;
       const row = index < 0
         ? -1
-        : await app.ask<number>(context, table.path, CALL.rowAtIndex, ["i", index]) ?? -1;
+        : await app.ask<number>(deadline, table.path, CALL.rowAtIndex, ["i", index]) ?? -1;
       if (row >= 0 && row < total) return down > 4 ? Math.max(0, row - 1) : row;
     }
     return 0;
@@ -237,12 +238,12 @@ export class TreeReader {
 
   /** GTK 4.8 reports every page of a stack as visible. Pages are the objects without a place of their own. */
   async #withoutHiddenPages(children: Node[]): Promise<Node[]> {
-    const { context, app } = this;
+    const { deadline, app } = this;
     if (children.length < 2) return children;
     const shown = await Promise.all(children.map(async (child) => {
-      if (await supports(context, app, child, "component")) return true;
+      if (await supports(deadline, app, child, "component")) return true;
       const [content] = child.children;
-      return !content || await isDrawn(context, app, content);
+      return !content || await isDrawn(deadline, app, content);
     }));
     return children.filter((_, index) => shown[index]);
   }
@@ -250,7 +251,7 @@ export class TreeReader {
   /** LibreOffice keeps a second menu bar, which has no height and whose items lie over the toolbar. */
   async #withoutFlatMenuBar(children: Node[]): Promise<Node[]> {
     const bar = children.find(({ role }) => ariaRole(role) === "menubar");
-    return bar && !await extents(this.context, this.app, bar.path)
+    return bar && !await extents(this.deadline, this.app, bar.path)
       ? children.filter((child) => child !== bar)
       : children;
   }
@@ -260,22 +261,22 @@ export class TreeReader {
     const open = await Promise.all(
       children.map(async (child) =>
         !child.popup ||
-        this.popups.length > 0 && await extents(this.context, this.app, child.path) !== undefined
+        this.popups.length > 0 && await extents(this.deadline, this.app, child.path) !== undefined
       ),
     );
     return children.filter((_, index) => open[index]);
   }
 
   async #label(node: Node): Promise<void> {
-    const { context, app } = this;
-    const relations = await app.ask<[number, Reference[]][]>(context, node.path, CALL.relations) ?? [];
+    const { deadline, app } = this;
+    const relations = await app.ask<[number, Reference[]][]>(deadline, node.path, CALL.relations) ?? [];
     const path = relations.find(([type]) => type === LABELLED_BY)?.[1][0]?.[1];
     if (path) {
       node.label = this.#items.get(path)?.[6] ??
-        await app.get<string>(context, path, IFACE.accessible, "Name");
+        await app.get<string>(deadline, path, IFACE.accessible, "Name");
     }
     if (isUnnamedControl(node) && !node.label) {
-      node.description ??= await app.get<string>(context, node.path, IFACE.accessible, "Description");
+      node.description ??= await app.get<string>(deadline, node.path, IFACE.accessible, "Description");
     }
   }
 }

@@ -1,5 +1,5 @@
 /** Finds the accessibility bus of a desktop. */
-import { byDeadline, type Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { address, BusError, Connection, method } from "./connection.ts";
 import { libatspi } from "./symbols.ts";
@@ -10,12 +10,12 @@ const SET = method("org.freedesktop.DBus.Properties", "Set");
 const PEER = "the accessibility bus";
 
 export async function connectSessionBus(
-  context: Context,
+  deadline: Deadline,
   env: Record<string, string>,
 ): Promise<Connection | undefined> {
   const location = env.DBUS_SESSION_BUS_ADDRESS ??
     (env.XDG_RUNTIME_DIR && `unix:path=${env.XDG_RUNTIME_DIR}/bus`);
-  return location ? await Connection.openBus(context, location, "the session bus") : undefined;
+  return location ? await Connection.openBus(deadline, location, "the session bus") : undefined;
 }
 
 /**
@@ -23,14 +23,14 @@ export async function connectSessionBus(
  * `ScreenReaderEnabled` stays as it is, since it starts speech.
  */
 export async function findAccessibilityBus(
-  context: Context,
+  deadline: Deadline,
   env: Record<string, string>,
 ): Promise<string | undefined> {
-  const session = await connectSessionBus(context, env);
+  const session = await connectSessionBus(deadline, env);
   try {
     const replies = session && await Promise.all([
-      session.call<[string]>(context, LAUNCHER, GET_ADDRESS),
-      session.call(context, LAUNCHER, SET, ["s", "org.a11y.Status"], ["s", "IsEnabled"], ["v", ["b", true]]),
+      session.call<[string]>(deadline, LAUNCHER, GET_ADDRESS),
+      session.call(deadline, LAUNCHER, SET, ["s", "org.a11y.Status"], ["s", "IsEnabled"], ["v", ["b", true]]),
     ]);
     return replies?.[0][0];
   } catch (error) {
@@ -44,22 +44,22 @@ export async function findAccessibilityBus(
 let sharedConnection: Connection | undefined;
 
 /** Without a session bus, as under `ssh` or `sudo`, libatspi finds the bus through the X display. */
-async function connectByDisplay(context: Context): Promise<Connection | undefined> {
+async function connectByDisplay(deadline: Deadline): Promise<Connection | undefined> {
   if (sharedConnection?.open || "WorkerGlobalScope" in globalThis) return undefined;
-  const pointer = await byDeadline(context, libatspi().atspi_get_a11y_bus());
+  const pointer = await deadline.race(libatspi().atspi_get_a11y_bus());
   return pointer ? sharedConnection = new Connection(pointer, PEER) : undefined;
 }
 
 /** `advertised` says whether this process's own X display names a bus; if not, libatspi would start a new one. */
 export async function connectAccessibilityBus(
-  context: Context,
+  deadline: Deadline,
   env: Record<string, string>,
   advertised: () => boolean,
 ): Promise<Connection> {
-  const location = env.AT_SPI_BUS_ADDRESS || await findAccessibilityBus(context, env);
+  const location = env.AT_SPI_BUS_ADDRESS || await findAccessibilityBus(deadline, env);
   const bus = location
-    ? await Connection.openBus(context, location, PEER)
-    : advertised() && await connectByDisplay(context);
+    ? await Connection.openBus(deadline, location, PEER)
+    : advertised() && await connectByDisplay(deadline);
   if (bus) return bus;
   throw new AgentError(
     "Cannot reach the accessibility bus: " +

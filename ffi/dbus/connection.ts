@@ -1,5 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import { cString } from "../library.ts";
 import { hangUp, receiveSome, sendSome, socketReady } from "../linux/libc.ts";
 import { Inbox, type Message } from "./read.ts";
@@ -44,7 +45,7 @@ const MAX_READS = 16;
 const GREETING_STEPS = 4;
 
 interface Request {
-  context: Context;
+  deadline: Deadline;
   to: Address;
   method: Method;
   args: readonly Argument[];
@@ -88,10 +89,10 @@ export class Connection {
     return pointer ? new Connection(pointer, peer) : undefined;
   }
 
-  static async openBus(context: Context, location: string, peer: string): Promise<Connection | undefined> {
+  static async openBus(deadline: Deadline, location: string, peer: string): Promise<Connection | undefined> {
     const bus = Connection.open(location, peer);
     try {
-      await bus?.call(context, DAEMON, HELLO);
+      await bus?.call(deadline, DAEMON, HELLO);
       return bus;
     } catch (error) {
       bus?.close();
@@ -104,15 +105,15 @@ export class Connection {
   }
 
   call<Body extends unknown[]>(
-    context: Context,
+    deadline: Deadline,
     to: Address,
     method: Method,
     ...args: Argument[]
   ): Promise<Body> {
     return new Promise<unknown[]>((resolve, reject) => {
       if (!this.#pointer) return reject(this.#closedError());
-      if (context.signal.aborted) return reject(context.signal.reason);
-      this.#queued.push({ context, to, method, args, resolve, reject });
+      if (deadline.signal.aborted) return reject(deadline.signal.reason);
+      this.#queued.push({ deadline, to, method, args, resolve, reject });
       this.#send();
       this.#flushSoon();
       this.#pump();
@@ -219,12 +220,12 @@ export class Connection {
   }
 
   #expire(): void {
-    const now = performance.now();
     let late: NoAnswer | undefined;
-    this.#drop(({ context }) =>
-      context.signal.aborted ? context.signal.reason : context.deadline <= now &&
-        (late ??= new NoAnswer(`${this.peer} does not answer; it may be stopped or busy`))
-    );
+    this.#drop(({ deadline }) => {
+      if (deadline.signal.aborted) return deadline.signal.reason;
+      if (!deadline.expired) return undefined;
+      return late ??= new NoAnswer(`${this.peer} does not answer; it may be stopped or busy`);
+    });
   }
 
   async #pump(): Promise<void> {
@@ -235,7 +236,7 @@ export class Connection {
       await setImmediate();
       if (this.#pointer && !this.#greeted) this.#greet();
       const first = this.#sent.values().next().value;
-      if (performance.now() - checked >= TICK_MS || (first && !timeLeft(first.context))) {
+      if (performance.now() - checked >= TICK_MS || (first && !first.deadline.remaining())) {
         this.#expire();
         checked = performance.now();
       }
@@ -243,7 +244,7 @@ export class Connection {
       this.#send();
       this.#flush();
       if (!this.#sent.size && !this.#listening) break;
-      const patience = Math.min(TICK_MS, first ? timeLeft(first.context) : TICK_MS);
+      const patience = Math.min(TICK_MS, first ? first.deadline.remaining() : TICK_MS);
       await socketReady(this.#fd, patience, { writing: this.#greeted && !this.#outbox.empty, soon: !!first });
       if (this.#greeted) this.#receive();
     }

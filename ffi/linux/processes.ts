@@ -76,11 +76,11 @@ function isChromium(path: string): boolean {
 }
 
 /** Why a program shows no elements, judged by its toolkit. With `starting`, it may just not be ready. */
-export function explainBlindness(pid: number): { blind: string; starting: boolean } {
+export function explainMissingTree(pid: number): { noTree: string; starting: boolean } {
   const relaunch = "or start it with agent.launch, which does so";
   if (isChromium(executable(pid))) {
     return {
-      blind:
+      noTree:
         `Chromium and Electron show their elements only if started with ACCESSIBILITY_ENABLED=1 and ${CHROMIUM_FLAG}. ` +
         `Quit all its windows and restart it with both, ${relaunch}.`,
       starting: procFile(pid, "cmdline").includes(CHROMIUM_FLAG),
@@ -89,18 +89,18 @@ export function explainBlindness(pid: number): { blind: string; starting: boolea
   const libraries = procFile(pid, "maps");
   if (/libQt\dGui/.test(libraries)) {
     return {
-      blind: `Restart this Qt program with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, ${relaunch}.`,
+      noTree: `Restart this Qt program with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1, ${relaunch}.`,
       starting: true,
     };
   }
   if (/libgtk-[34]/.test(libraries)) {
     return {
-      blind: `Restart this GTK program without NO_AT_BRIDGE and GTK_A11Y=none, ${relaunch}.`,
+      noTree: `Restart this GTK program without NO_AT_BRIDGE and GTK_A11Y=none, ${relaunch}.`,
       starting: true,
     };
   }
   return {
-    blind: "Its toolkit has no accessibility support.",
+    noTree: "Its toolkit has no accessibility support.",
     starting: false,
   };
 }

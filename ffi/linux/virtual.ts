@@ -1,5 +1,5 @@
 /** A private headless desktop: an X server, a window manager, and the session and accessibility buses. */
-import { byDeadline, contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { findAccessibilityBus } from "../dbus/buses.ts";
 
@@ -78,7 +78,12 @@ export async function startVirtualDesktop(
   inherited: Record<string, string> = Deno.env.toObject(),
 ): Promise<VirtualDesktop> {
   if (Deno.build.os !== "linux") {
-    throw new AgentError("Cannot start a virtual desktop: it needs Linux. Leave out --virtual.", "usage");
+    throw new AgentError({
+      goal: "start a virtual desktop",
+      found: "it needs Linux",
+      hint: "Leave out --virtual.",
+      code: "usage",
+    });
   }
   const dir = await Deno.makeTempDir({ prefix: "deskhand-" });
   const env: Record<string, string> = {
@@ -118,24 +123,28 @@ export async function startVirtualDesktop(
       await keeper.status;
     })();
 
-  const context = contextFor(START_MS);
+  const deadline = new Deadline(START_MS);
   try {
-    const [state, first, second] = await byDeadline(context, verdict(keeper.stdout)) ?? [];
+    const [state, first, second] = await deadline.race(verdict(keeper.stdout)) ?? [];
     if (state === "missing") {
-      throw new AgentError(
-        `Cannot start a virtual desktop: ${first} is not installed. Install it (Debian, Ubuntu: ${second}).`,
-      );
+      throw new AgentError({
+        goal: "start a virtual desktop",
+        found: `${first} is not installed`,
+        hint: `Install it (Debian, Ubuntu: ${second}).`,
+      });
     }
     if (state !== "ready") {
       const log = await Deno.readTextFile(`${dir}/log`);
-      throw new AgentError(
-        `Cannot start a virtual desktop: its programs did not come up.\n${log.slice(-1000)}`,
-      );
+      throw new AgentError({
+        goal: "start a virtual desktop",
+        found: "its programs did not come up",
+        details: log.slice(-1000),
+      });
     }
     env.DISPLAY = `:${first}`;
     env.DESKHAND_DESKTOP = dir;
     // Qt looks for the accessibility bus only at its start.
-    env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(context, env) ?? "";
+    env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(deadline, env) ?? "";
   } catch (error) {
     await close();
     throw error;

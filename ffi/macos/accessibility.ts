@@ -1,8 +1,8 @@
 /** Keeps the last tree of each window, and answers questions about its elements. */
-import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Driver, Inspection, TableData, WindowInfo } from "../../core/driver.ts";
 import { type Action, descendants, type Details, type Element } from "../../core/element.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { centre, type Rect } from "../../core/geometry.ts";
 import { actionsOf, perform } from "./actions.ts";
 import { Ax, ifAnswered, ifThere } from "./ax.ts";
@@ -75,27 +75,31 @@ export class Accessibility implements Disposable {
   readonly #trees = new Map<string, Tree>();
   readonly #woken = new Set<number>();
 
-  read(context: Context, window: WindowInfo): Awaited<ReturnType<Driver["tree"]>> {
+  read(deadline: Deadline, window: WindowInfo): Awaited<ReturnType<Driver["tree"]>> {
     const { pid, number } = parseWindowId(window.id);
     const all = surfaces(true);
     const open = new Set(all.map(({ pid, number }) => windowId(pid, number)));
     for (const id of [...this.#trees.keys()]) if (!open.has(id)) this.#forget(id);
-    if (!open.has(window.id)) throw new AgentError("Cannot read the window: it has closed.", "gone");
+    if (!open.has(window.id)) {
+      throw new AgentError({ goal: "read the window", found: "it has closed", code: "gone" });
+    }
 
     using held = new DisposableStack();
-    const tree = held.use(new Tree(context, pid, this.#trees.get(window.id)));
+    const tree = held.use(new Tree(deadline, pid, this.#trees.get(window.id)));
     const { ax } = tree;
     const app = ax.app(pid);
     const own = ifAnswered(() => windowsOf(ax, app, all));
-    if (!own && timeLeft(context) < WAITED_OUT_MS) {
+    if (!own && deadline.remaining() < WAITED_OUT_MS) {
       throw new NoAnswer(`${window.names[0]} does not answer; it may be stopped or busy`);
     }
     const element = own?.find((other) => other.number === number)?.element;
     if (element) this.#wake(ax, app, pid);
     const root = element && tree.readWindow(element);
-    if (!root) return { blind: "Its program does not describe it to the accessibility API.", starting: true };
+    if (!root) {
+      return { noTree: "Its program does not describe it to the accessibility API.", starting: true };
+    }
     if (isHollow(root, window.title)) {
-      return { blind: "Its program describes nothing inside it.", starting: true };
+      return { noTree: "Its program describes nothing inside it.", starting: true };
     }
     if (!root.cut) {
       const menus = ifAnswered(() => frontOf(ax, app) === number ? tree.readMenus(app, root) : []);
@@ -109,28 +113,30 @@ export class Accessibility implements Disposable {
     return { ...root, role: window.kind === "dialog" ? "dialog" : "window", name: window.title };
   }
 
-  inspect(context: Context, ids: string[], wanted: Inspection): (Details | undefined)[] {
-    using ax = new Ax(context);
+  inspect(deadline: Deadline, ids: string[], wanted: Inspection): (Details | undefined)[] {
+    using ax = new Ax(deadline);
     const screen = Screen.read();
     return ids.map((id) => ifThere(() => inspect(ax, this.#get(id).node, wanted, screen)));
   }
 
-  perform(context: Context, id: string, action: Action): boolean {
-    using ax = new Ax(context);
+  perform(deadline: Deadline, id: string, action: Action): boolean {
+    using ax = new Ax(deadline);
     const { node } = this.#get(id);
     const facts = currentFacts(ax, node);
-    if (!facts) throw new AgentError("Cannot operate the element: it has gone or changed.", "gone");
+    if (!facts) {
+      throw new AgentError({ goal: "operate the element", found: "it has gone or changed", code: "gone" });
+    }
     // A disabled control reports success, and does nothing.
     return (action.kind === "reveal" || !facts.states.includes("disabled")) && perform(ax, node, action);
   }
 
-  table(context: Context, id: string, rows: { from: number; count: number }): TableData | undefined {
-    using ax = new Ax(context);
+  table(deadline: Deadline, id: string, rows: { from: number; count: number }): TableData | undefined {
+    using ax = new Ax(deadline);
     return readTable(ax, this.#get(id).node, rows);
   }
 
-  cover(context: Context, id: string): string | undefined {
-    using ax = new Ax(context);
+  cover(deadline: Deadline, id: string): string | undefined {
+    using ax = new Ax(deadline);
     const { tree, node } = this.#get(id);
     const visible = visiblePart(ax, node, ax.frame(node.ref));
     let hit = visible && ax.at(ax.app(tree.pid), centre(visible));
@@ -167,7 +173,7 @@ export class Accessibility implements Disposable {
 
   #get(id: string): { tree: Tree; node: Node } {
     const tree = this.#trees.values().find(({ nodes }) => nodes.has(id));
-    if (!tree) throw new AgentError("Cannot reach the element: it has gone.", "gone");
+    if (!tree) throw new AgentError({ goal: "reach the element", found: "it has gone", code: "gone" });
     return { tree, node: tree.nodes.get(id)! };
   }
 }

@@ -1,6 +1,6 @@
 /** Questions and orders to other programs through the accessibility API, each bounded by a deadline. */
-import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
-import { AgentError, hasCode } from "../../core/errors.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
 import type { Point, Rect } from "../../core/geometry.ts";
 import { asElements, decode, Pool, type Ref, type Value } from "./pool.ts";
 import { isRunning, programOf } from "./processes.ts";
@@ -53,7 +53,7 @@ export class Ax extends Pool {
   readonly system: Ref;
   readonly #lists = new Map<string, Ref>();
 
-  constructor(readonly context: Context) {
+  constructor(readonly deadline: Deadline) {
     needAccessibility();
     super();
     this.system = this.created(services().AXUIElementCreateSystemWide());
@@ -159,23 +159,23 @@ export class Ax extends Pool {
     const status = this.#send(element, ACTION_MS, send);
     if (status !== AX_ERROR.cannotComplete) return status === 0;
     if (ifAnswered(() => this.get(this.app(pid), "AXRole")) || !isRunning(pid)) return true;
-    throw new AgentError(
-      `Cannot confirm the action: ${
-        programOf(pid).names[0]
-      } has not answered since it was sent. Look before you repeat it.`,
-    );
+    throw new AgentError({
+      goal: "confirm the action",
+      found: `${programOf(pid).names[0]} has not answered since it was sent`,
+      hint: "Look before you repeat it.",
+    });
   }
 
   #send(element: Ref, mostMs: number, send: () => number): number {
-    this.context.signal.throwIfAborted();
-    const ms = Math.min(mostMs, timeLeft(this.context));
+    this.deadline.signal.throwIfAborted();
+    const ms = Math.min(mostMs, this.deadline.remaining());
     if (!ms) throw this.#silence(element);
     // Set on the system's element, it holds for every element of this process.
     services().AXUIElementSetMessagingTimeout(this.system, Math.max(MIN_MS, ms) / 1000);
     const status = send();
     if (status === AX_ERROR.disabled) needAccessibility();
     if (status === AX_ERROR.invalidElement) {
-      throw new AgentError("Cannot reach the element: it has gone.", "gone");
+      throw new AgentError({ goal: "reach the element", found: "it has gone", code: "gone" });
     }
     return status;
   }
@@ -183,7 +183,7 @@ export class Ax extends Pool {
   #silence(element: Ref): AgentError {
     const pid = element === this.system ? 0 : pidOf(element);
     if (pid && !isRunning(pid)) {
-      return new AgentError("Cannot reach the element: its program has exited.", "gone");
+      return new AgentError({ goal: "reach the element", found: "its program has exited", code: "gone" });
     }
     return new NoAnswer(
       `${pid && programOf(pid).names[0] || "a program"} does not answer; it may be stopped or busy`,

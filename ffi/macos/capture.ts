@@ -1,8 +1,8 @@
 /** Takes pictures with the system's `screencapture`, as the function for it is withdrawn from macOS 15 on. */
 import { join } from "node:path";
-import { byDeadline, type Context, NoAnswer } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Pixels } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { overlap, type Rect } from "../../core/geometry.ts";
 import { needScreenRecording } from "./rights.ts";
 import { Screen } from "./screen.ts";
@@ -30,9 +30,11 @@ function readBitmap(bytes: Uint8Array): Bitmap {
   const [height, stride] = [Math.abs(rows), Math.ceil(width * size / 4) * 4];
   const known = (size === 3 || size === 4) && (packing === 0 || packing === BIT_FIELDS);
   if (!known || width < 1 || !height || start + stride * height > bytes.length) {
-    throw new AgentError(
-      "Cannot take the screenshot: screencapture wrote no whole picture. Free some disk space.",
-    );
+    throw new AgentError({
+      goal: "take the screenshot",
+      found: "screencapture wrote no whole picture",
+      hint: "Free some disk space.",
+    });
   }
   const [red, green, blue] = packing ? [54, 58, 62].map((at) => 3 - (Math.clz32(field(at)) >> 3)) : [2, 1, 0];
   return {
@@ -46,7 +48,7 @@ function readBitmap(bytes: Uint8Array): Bitmap {
 }
 
 /** `frame` is in whole points, and on one display. */
-async function shoot(context: Context, { x, y, width, height }: Rect): Promise<Bitmap> {
+async function shoot(deadline: Deadline, { x, y, width, height }: Rect): Promise<Bitmap> {
   await using held = new AsyncDisposableStack();
   const folder = held.adopt(
     await Deno.makeTempDir({ prefix: "deskhand-" }),
@@ -59,17 +61,21 @@ async function shoot(context: Context, { x, y, width, height }: Rect): Promise<B
     stdout: "null",
     stderr: "null",
   }).spawn());
-  const status = await byDeadline(context, child.status);
+  const status = await deadline.race(child.status);
   if (!status) throw new NoAnswer("screencapture did not finish in time");
   const bytes = status.success && await Deno.readFile(file).catch(() => undefined);
   if (!bytes) {
-    throw new AgentError("Cannot take the screenshot: screencapture gave no picture. Unlock the screen.");
+    throw new AgentError({
+      goal: "take the screenshot",
+      found: "screencapture gave no picture",
+      hint: "Unlock the screen.",
+    });
   }
   return readBitmap(bytes);
 }
 
 /** A display that is less sharp than the sharpest is enlarged, and where there is none it is black. */
-export async function capture(context: Context, area: Rect): Promise<Pixels> {
+export async function capture(deadline: Deadline, area: Rect): Promise<Pixels> {
   needScreenRecording();
   const screen = Screen.read();
   const { scale } = screen;
@@ -82,7 +88,7 @@ export async function capture(context: Context, area: Rect): Promise<Pixels> {
       Math.ceil((part.x + part.width) / scale) - x,
       Math.ceil((part.y + part.height) / scale) - y,
     ];
-    const bitmap = await shoot(context, { x, y, width, height });
+    const bitmap = await shoot(deadline, { x, y, width, height });
     const shot = screen.rect({ x, y, width, height });
     for (let row = part.y; row < part.y + part.height; row++) {
       const from = Math.floor((row - shot.y) * bitmap.height / shot.height);

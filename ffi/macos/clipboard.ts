@@ -12,9 +12,11 @@ function open(pool: Pool): Ref {
     services().PasteboardCreate(pool.string("com.apple.pasteboard.clipboard"), out)
   );
   if (!board) {
-    throw new AgentError(
-      "Cannot reach the clipboard: this session has none. Run Deskhand in a logged-in desktop.",
-    );
+    throw new AgentError({
+      goal: "reach the clipboard",
+      found: "this session has none",
+      hint: "Run Deskhand in a logged-in desktop.",
+    });
   }
   services().PasteboardSynchronize(board);
   return board;
@@ -40,5 +42,11 @@ export function writeClipboard(text: string): void {
   const data = pool.created(cf().CFDataCreate(null, bytes, BigInt(bytes.length)));
   const status = services().PasteboardClear(board) ||
     services().PasteboardPutItemFlavor(board, FIRST, pool.string(TEXT), data, 0);
-  if (status) throw new AgentError(`Cannot write the clipboard: macOS gave the error ${status}. Try again.`);
+  if (status) {
+    throw new AgentError({
+      goal: "write the clipboard",
+      found: `macOS gave the error ${status}`,
+      hint: "Try again.",
+    });
+  }
 }

@@ -1,8 +1,9 @@
 /** What `agent doctor` checks on a Mac. */
-import { type Context, NotYet, until, within } from "../../core/deadline.ts";
-import type { SeenInput } from "../../core/driver.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import type { ObservedInput } from "../../core/driver.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { holding } from "../../core/keys.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { RealInput } from "./input.ts";
 import { needAccessibility, needScreenRecording, openPane, type Right } from "./rights.ts";
 import { Screen } from "./screen.ts";
@@ -16,12 +17,12 @@ const CHECKS: Record<Right, () => void> = {
 };
 
 /** We have no window to click, so this presses Shift, which does nothing alone. */
-async function testInput(context: Context): Promise<string> {
-  const seen: SeenInput[] = [];
+async function testInput(deadline: Deadline): Promise<string> {
+  const seen: ObservedInput[] = [];
   using _watching = watchInput((input) => seen.push(input));
-  await new RealInput().send(context, holding(["Shift"]));
+  await new RealInput().send(deadline, holding(["Shift"]));
   return await until(
-    within(context, ARRIVAL_MS),
+    deadline.child(ARRIVAL_MS),
     { goal: "send input" },
     () =>
       seen.some((input) => input.kind === "key" && !input.person)
@@ -31,7 +32,7 @@ async function testInput(context: Context): Promise<string> {
 }
 
 export async function diagnose(
-  context: Context,
+  deadline: Deadline,
   { inputTest, openSettings }: { inputTest: boolean; openSettings?: boolean },
 ): Promise<Finding[]> {
   const findings = [
@@ -50,6 +51,6 @@ export async function diagnose(
   }
   // System Settings shows one pane at a time.
   if (openSettings && missing.length) await openPane(missing[0]);
-  if (inputTest) findings.push(await finding("input", () => testInput(context)));
+  if (inputTest) findings.push(await finding("input", () => testInput(deadline)));
   return findings;
 }

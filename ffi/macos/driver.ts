@@ -1,6 +1,6 @@
 /** The driver for macOS. Its calls block, and it loads the system's frameworks on first use. */
 import { join } from "node:path";
-import type { Driver, SeenInput } from "../../core/driver.ts";
+import type { Driver, ObservedInput } from "../../core/driver.ts";
 import { Accessibility } from "./accessibility.ts";
 import { capture } from "./capture.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
@@ -20,7 +20,7 @@ export function macosDriver(env: Record<string, string>): Driver {
   const observers = new Observers();
   const windows = new Windows(env);
   const input = new RealInput();
-  let listener: ((input: SeenInput) => void) | undefined;
+  let listener: ((input: ObservedInput) => void) | undefined;
   let watching: Disposable | undefined;
   /** The right to send input is a lock on a file in the user's own temporary folder. It ends with its holder. */
   let claim: Deno.FsFile | undefined;
@@ -42,23 +42,24 @@ export function macosDriver(env: Record<string, string>): Driver {
   return {
     ...programs,
     screen: () => Promise.try(() => Screen.read().bounds),
-    windows: (context) => watched(() => windows.list(context)),
-    changeWindow: (context, window, change) => watched(() => windows.change(context, window, change)),
+    windows: (deadline) => watched(() => windows.list(deadline)),
+    changeWindow: (deadline, window, change) => watched(() => windows.change(deadline, window, change)),
 
-    tree: (context, window) => Promise.try(() => accessibility.read(context, window)),
-    inspect: (context, elements, wanted) =>
-      Promise.try(() => accessibility.inspect(context, elements, wanted)),
-    perform: (context, element, action) => Promise.try(() => accessibility.perform(context, element, action)),
-    table: (context, element, rows) => Promise.try(() => accessibility.table(context, element, rows)),
-    cover: (context, element) => Promise.try(() => accessibility.cover(context, element)),
-    changed: (context, pids) => observers.changed(context, pids),
+    tree: (deadline, window) => Promise.try(() => accessibility.read(deadline, window)),
+    inspect: (deadline, elements, wanted) =>
+      Promise.try(() => accessibility.inspect(deadline, elements, wanted)),
+    perform: (deadline, element, action) =>
+      Promise.try(() => accessibility.perform(deadline, element, action)),
+    table: (deadline, element, rows) => Promise.try(() => accessibility.table(deadline, element, rows)),
+    cover: (deadline, element) => Promise.try(() => accessibility.cover(deadline, element)),
+    changed: (deadline, pids) => observers.changed(deadline, pids),
     inPopup,
 
-    windowAt: (context, point) => watched(() => windows.at(context, point)),
+    windowAt: (deadline, point) => watched(() => windows.at(deadline, point)),
     inputGrabbed: () => Promise.try(() => openMenus().length > 0),
     pointer: () => Promise.try(() => Screen.read().pixel(pointerLocation())),
-    input: (context, events, window) => watched(() => input.send(context, events, window)),
-    type: (context, text, window) => watched(() => input.type(context, text, window)),
+    input: (deadline, events, window) => watched(() => input.send(deadline, events, window)),
+    type: (deadline, text, window) => watched(() => input.type(deadline, text, window)),
     release: () => Promise.try(() => input.release()),
     claimInput: () =>
       Promise.try(() => {

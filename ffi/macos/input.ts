@@ -1,5 +1,5 @@
 /** Sends real mouse and key events, and knows what it holds down. */
-import { type Context, sleep, within } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Input, MouseButton } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { contains, type Point } from "../../core/geometry.ts";
@@ -47,10 +47,12 @@ function strokeOf(key: string, layout: Map<number, string>, shortcut: boolean): 
   if (named !== undefined) return { code: named };
   const code = codeOf(key, layout);
   if ([...key].length > 1 || code === undefined && shortcut) {
-    throw new AgentError(
-      `Cannot press ${quote(key)}: this Mac's keyboard has no such key. Use another, or the menu.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `press ${quote(key)}`,
+      found: "this Mac's keyboard has no such key",
+      hint: "Use another, or the menu.",
+      code: "usage",
+    });
   }
   return { code: code ?? 0, text: shortcut ? undefined : key };
 }
@@ -63,9 +65,9 @@ export class RealInput {
     return this.#keys.size + this.#buttons.size > 0;
   }
 
-  async send(context: Context, events: Input[], window?: string): Promise<void> {
+  async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
     needAccessibility();
-    context.signal.throwIfAborted();
+    deadline.signal.throwIfAborted();
     const screen = Screen.read();
     const strokes = this.#plan(events, screen);
     using pool = new Pool();
@@ -93,23 +95,23 @@ export class RealInput {
     await sleep(TRANSIT_MS);
     if (window === undefined) return;
     // A program answers on the thread that takes its events.
-    using ax = new Ax(within(context, TAKEN_MS));
+    using ax = new Ax(deadline.child(TAKEN_MS));
     ifAnswered(() => ax.get(ax.app(parseWindowId(window).pid), "AXRole"));
   }
 
-  async type(context: Context, text: string, window: string): Promise<number> {
+  async type(deadline: Deadline, text: string, window: string): Promise<number> {
     const [{ pid, number }, layout] = [parseWindowId(window), readLayout()];
     using pool = new Pool();
     let sent = 0;
     for (const character of Iterator.from(text).take(CHARACTERS_A_CALL)) {
       // Once something is typed, the caller must hear how much.
-      const active = sent ? ifAnswered(() => activeOf(context, pid)) : activeOf(context, pid);
+      const active = sent ? ifAnswered(() => activeOf(deadline, pid)) : activeOf(deadline, pid);
       if (active !== number) break;
       const key = character === "\n" ? "Enter" : character === "\t" ? "Tab" : character;
       for (const down of [true, false]) this.#key(pool, { key, down }, strokeOf(key, layout, false));
       sent += character.length;
       await sleep(key === character ? KEY_MS : TRANSIT_MS);
-      if (key !== character || context.signal.aborted) break;
+      if (key !== character || deadline.signal.aborted) break;
     }
     return sent;
   }
@@ -132,7 +134,11 @@ export class RealInput {
       if (
         event.kind === "move" && !screen.displays.some(({ frame }) => contains(frame, screen.point(event)))
       ) {
-        throw new AgentError(`Cannot reach ${event.x},${event.y}: no display is there. Move the window.`);
+        throw new AgentError({
+          goal: `reach ${event.x},${event.y}`,
+          found: "no display is there",
+          hint: "Move the window.",
+        });
       }
       if (event.kind !== "key") continue;
       const stroke = strokeOf(

@@ -1,5 +1,5 @@
 /** Hears from programs when something in them changes. */
-import { type Context, sleep, timeLeft, within } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import { Ax, ifAnswered } from "./ax.ts";
 import { isRunning } from "./processes.ts";
 import { services } from "./symbols.ts";
@@ -20,9 +20,9 @@ interface Observer {
 }
 
 /** `undefined` if the program does not answer now. */
-function observe(context: Context, pid: number): Observer | undefined {
+function observe(deadline: Deadline, pid: number): Observer | undefined {
   using held = new DisposableStack();
-  const ax = held.use(new Ax(context));
+  const ax = held.use(new Ax(deadline));
   const state = { ax, heard: 0, told: 0 };
   const callback = new Deno.UnsafeCallback(
     { parameters: ["pointer", "pointer", "pointer", "pointer"], result: "void" },
@@ -46,22 +46,22 @@ function observe(context: Context, pid: number): Observer | undefined {
 export class Observers implements Disposable {
   readonly #all = new Map<number, Observer>();
 
-  async changed(context: Context, pids: number[]): Promise<void> {
+  async changed(deadline: Deadline, pids: number[]): Promise<void> {
     for (const pid of [...this.#all.keys()]) if (!isRunning(pid)) this.#forget(pid);
     for (const pid of pids) {
-      const observer = !this.#all.has(pid) && observe(context, pid);
+      const observer = !this.#all.has(pid) && observe(deadline, pid);
       if (observer) this.#all.set(pid, observer);
     }
     const marks = pids.map((pid) => this.#all.get(pid)?.told ?? 0);
     // Waiting inside the run loop would hold up every other call.
-    while (timeLeft(context)) {
+    while (deadline.remaining()) {
       this.#all.values().next().value?.ax.deliver();
       const observers = pids.map((pid) => this.#all.get(pid));
       if (observers.some((observer, index) => observer && observer.heard > marks[index])) {
         for (const observer of observers) if (observer) observer.told = observer.heard;
         return;
       }
-      await sleep(timeLeft(within(context, POLL_MS)), context.signal);
+      await sleep(deadline.child(POLL_MS).remaining(), deadline.signal);
     }
   }
 

@@ -89,9 +89,11 @@ export class Pool implements Disposable {
   /** Owns what must exist. */
   created(object: Deno.PointerValue): Ref {
     if (object) return this.own(object)!;
-    throw new AgentError(
-      "Cannot reach the window server: it gave nothing. Run Deskhand in a logged-in desktop.",
-    );
+    throw new AgentError({
+      goal: "reach the window server",
+      found: "it gave nothing",
+      hint: "Run Deskhand in a logged-in desktop.",
+    });
   }
 
   /** Owns what `copy` puts into its out parameter. */

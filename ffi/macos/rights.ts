@@ -11,12 +11,13 @@ export const RIGHTS = {
 export type Right = keyof typeof RIGHTS;
 
 export function lacking(right: Right): AgentError {
-  return new AgentError(
-    `Cannot ${RIGHTS[right].goal}: macOS has not given the ${right} permission. ` +
-      `Open System Settings > Privacy & Security > ${right}, switch on the app that runs Deskhand ` +
-      "(your terminal or editor; add it with + if it is not listed), then quit and reopen that app.",
-    "denied",
-  );
+  return new AgentError({
+    goal: RIGHTS[right].goal,
+    found: `macOS has not given the ${right} permission`,
+    hint:
+      `Open System Settings > Privacy & Security > ${right}, switch on the app that runs Deskhand (your terminal or editor; add it with + if it is not listed), then quit and reopen that app.`,
+    code: "denied",
+  });
 }
 
 export function needAccessibility(): void {

@@ -23,9 +23,11 @@ export class Screen {
     const [ids, count] = [new Uint32Array(MAX_DISPLAYS), new Uint32Array(1)];
     cg().CGGetActiveDisplayList(MAX_DISPLAYS, ids, count);
     if (!count[0]) {
-      throw new AgentError(
-        "Cannot work the desktop: no display is awake. Wake the Mac, and log in at its screen.",
-      );
+      throw new AgentError({
+        goal: "work the desktop",
+        found: "no display is awake",
+        hint: "Wake the Mac, and log in at its screen.",
+      });
     }
     return new Screen([...ids.subarray(0, count[0])].map((id) => {
       const [x, y, width, height] = doubles(cg().CGDisplayBounds(id));

@@ -1,6 +1,7 @@
 /** Reads one window, with its program's menu bar and open menus, into elements. */
-import { type Context, NoAnswer } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { descendants, type Element, FIELD_ROLES, type Role } from "../../core/element.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import { centre, overlap } from "../../core/geometry.ts";
 import { Ax, ifThere } from "./ax.ts";
 import { clipped, clippers, type Facts, inWebPage, isPopup, lineage, type Node, readFacts } from "./node.ts";
@@ -49,10 +50,10 @@ export class Tree implements Disposable {
   #before?: Tree;
 
   /** Elements that were in `before` keep their ids. */
-  constructor(context: Context, readonly pid: number, before?: Tree) {
+  constructor(deadline: Deadline, readonly pid: number, before?: Tree) {
     this.#menus = openMenus().filter((menu) => menu.pid === pid);
     this.#before = before;
-    this.ax = new Ax(context);
+    this.ax = new Ax(deadline);
   }
 
   /** Each reply holds new references, so only their content tells whether two are the same object. */

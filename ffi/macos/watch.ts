@@ -1,5 +1,5 @@
 /** Sees every key and pointer event of the session, without taking any from its program. */
-import type { MouseButton, SeenInput } from "../../core/driver.ts";
+import type { MouseButton, ObservedInput } from "../../core/driver.ts";
 import { locationOf, OUR_MARK } from "./input.ts";
 import { MODIFIER_FLAGS, nameOf, textOf } from "./keycodes.ts";
 import { Pool } from "./pool.ts";
@@ -16,7 +16,7 @@ const SHORTCUT = MODIFIER_FLAGS.get("Meta")! | MODIFIER_FLAGS.get("Control")!;
 /** Control characters, and the private ones that stand for arrows and function keys. */
 const UNTYPED = /[\p{Cc}\uf700-\uf8fe]/u;
 
-function translate(type: number, event: Deno.PointerValue): SeenInput | undefined {
+function translate(type: number, event: Deno.PointerValue): ObservedInput | undefined {
   const field = (which: number): bigint => cg().CGEventGetIntegerValueField(event, which);
   const person = field(FIELD.sourcePid) === 0n && field(FIELD.userData) !== OUR_MARK;
   if (type === EVENT.keyDown || type === EVENT.keyUp || type === EVENT.flagsChanged) {
@@ -51,10 +51,10 @@ function translate(type: number, event: Deno.PointerValue): SeenInput | undefine
     : { kind: "pointer", person };
 }
 
-export function watchInput(listener: (input: SeenInput) => void): Disposable {
+export function watchInput(listener: (input: ObservedInput) => void): Disposable {
   using held = new DisposableStack();
   const pool = held.use(new Pool());
-  const seen: SeenInput[] = [];
+  const seen: ObservedInput[] = [];
   const callback = new Deno.UnsafeCallback(
     { parameters: ["pointer", "u32", "pointer", "pointer"], result: "pointer" },
     (_proxy, type, event) => {

@@ -1,7 +1,7 @@
 /** Lists and changes windows, and tells which one a click or a key would reach. */
-import { type Context, NoAnswer, timeLeft, within } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange, WindowInfo } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { contains, type Point, sameRect } from "../../core/geometry.ts";
 import { Ax, ifAnswered, ifThere, pidOf } from "./ax.ts";
 import { asElement, asElements, asText, boolean } from "./pool.ts";
@@ -27,8 +27,8 @@ interface App {
   restsUntil?: number;
 }
 
-function describeApp(context: Context, pid: number, shown: Surface[]): App {
-  using ax = new Ax(context);
+function describeApp(deadline: Deadline, pid: number, shown: Surface[]): App {
+  using ax = new Ax(deadline);
   const app = ax.app(pid);
   const { AXFrontmost, AXHidden, AXMainWindow } = ax.read(app, "AXFrontmost", "AXHidden", "AXMainWindow");
   const mainWindow = asElement(AXMainWindow);
@@ -54,8 +54,8 @@ function describeApp(context: Context, pid: number, shown: Surface[]): App {
 }
 
 /** The window that gets the keys, if it is one of this program's. */
-export function activeOf(context: Context, pid: number): number | undefined {
-  using ax = new Ax(context);
+export function activeOf(deadline: Deadline, pid: number): number | undefined {
+  using ax = new Ax(deadline);
   return ifThere(() => {
     const app = ax.app(pid);
     const frontmost = ax.get(app, "AXFrontmost");
@@ -87,15 +87,15 @@ export class Windows {
 
   constructor(readonly env: Record<string, string>) {}
 
-  list(context: Context): WindowInfo[] {
+  list(deadline: Deadline): WindowInfo[] {
     needAccessibility();
     const [screen, shown, hosts] = [Screen.read(), surfaces(), ancestry(Deno.pid)];
     const away = surfaces(true).filter(({ number, layer, pid }) =>
       layer === 0 && !shown.some((other) => other.number === number) && programOf(pid).bundleId
     );
     const pids = new Set([...shown.filter(({ layer }) => layer < LAYER.dock), ...away].map(({ pid }) => pid));
-    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(context, pid, shown)]));
-    using ax = new Ax(within(context, APP_MS));
+    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(deadline, pid, shown)]));
+    using ax = new Ax(deadline.child(APP_MS));
     const active = this.#apps.values().find((app) => app.active)?.active ??
       undescribedFront(ax, shown.filter(({ pid }) => !this.#apps.get(pid)?.windows.size));
     return [
@@ -126,8 +126,8 @@ export class Windows {
     });
   }
 
-  at(context: Context, pixel: Point): string | undefined {
-    using ax = new Ax(context);
+  at(deadline: Deadline, pixel: Point): string | undefined {
+    using ax = new Ax(deadline);
     const screen = Screen.read();
     const point = screen.point(pixel);
     const top = surfaces().find((surface) => {
@@ -137,7 +137,7 @@ export class Windows {
       return hit && pidOf(hit) === surface.pid;
     });
     // The menus of the app in front count as part of its active window.
-    const active = top?.layer === LAYER.menuBar && this.list(context).find(({ active }) => active);
+    const active = top?.layer === LAYER.menuBar && this.list(deadline).find(({ active }) => active);
     if (active) {
       const bar = asElement(ax.get(ax.app(active.pid), "AXMenuBar"));
       const frames = ownMenus(bar ? asElements(ax.get(bar, "AXChildren")) : []).map((item) => ax.frame(item));
@@ -146,15 +146,15 @@ export class Windows {
     return top && windowId(top.pid, top.number);
   }
 
-  change(context: Context, id: string, change: WindowChange): void {
-    using ax = new Ax(context);
+  change(deadline: Deadline, id: string, change: WindowChange): void {
+    using ax = new Ax(deadline);
     const { pid, number } = parseWindowId(id);
     const app = ax.app(pid);
     const shown = surfaces();
     const all = windowsOf(ax, app, shown);
     const window = all.find((other) => other.number === number);
     if (!window && !shown.some((other) => other.number === number)) {
-      throw new AgentError(`Cannot ${change.kind} the window: it has closed.`, "gone");
+      throw new AgentError({ goal: `${change.kind} the window`, found: "it has closed", code: "gone" });
     }
     if (change.kind === "activate") {
       let base = window;
@@ -168,9 +168,11 @@ export class Windows {
       return void ax.set(app, "AXFrontmost", boolean(true));
     }
     if (!window) {
-      throw new AgentError(
-        `Cannot ${change.kind} the window: its program does not describe it. Use the pointer.`,
-      );
+      throw new AgentError({
+        goal: `${change.kind} the window`,
+        found: "its program does not describe it",
+        hint: "Use the pointer.",
+      });
     }
     const { element } = window;
     const { scale } = Screen.read();
@@ -181,25 +183,27 @@ export class Windows {
     } else {
       const button = asElement(ax.get(element, "AXCloseButton"));
       if (!button) {
-        throw new AgentError(
-          "Cannot close the window: it has no close button. Press one of its own buttons.",
-        );
+        throw new AgentError({
+          goal: "close the window",
+          found: "it has no close button",
+          hint: "Press one of its own buttons.",
+        });
       }
       ax.perform(button, "AXPress");
     }
   }
 
-  #describe(context: Context, pid: number, shown: Surface[]): App {
+  #describe(deadline: Deadline, pid: number, shown: Surface[]): App {
     const last = this.#apps.get(pid);
     if (last?.restsUntil && last.restsUntil > performance.now()) return last;
-    const brief = within(context, APP_MS);
+    const brief = deadline.child(APP_MS);
     const app = ifAnswered(() => describeApp(brief, pid, shown));
     if (app) return app;
-    if (!timeLeft(context)) throw new NoAnswer("the programs did not describe their windows in time");
+    if (!deadline.remaining()) throw new NoAnswer("the programs did not describe their windows in time");
     // One that is still starting refuses at once, and may be asked again at once.
     return {
       windows: last?.windows ?? new Map(),
-      restsUntil: performance.now() + (timeLeft(brief) > APP_MS / 2 ? 0 : REST_MS),
+      restsUntil: performance.now() + (brief.remaining() > APP_MS / 2 ? 0 : REST_MS),
     };
   }
 }

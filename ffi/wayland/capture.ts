@@ -1,5 +1,5 @@
 /** Pictures of the screen: by grim on wlroots, and elsewhere from ScreenCast's streams. One pixel is one unit. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Pixels } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { overlap, type Rect, relativeTo, sameRect } from "../../core/geometry.ts";
@@ -24,7 +24,11 @@ function compose(area: Rect, shots: Shot[]): Pixels {
   const colours = new Uint32Array(area.width * area.height).fill(BLACK);
   for (const { from, depth, bytes } of shots) {
     if (bytes.length !== from.width * from.height * depth) {
-      throw new AgentError(`Cannot ${GOAL}: the picture has another size than the screen. Try again.`);
+      throw new AgentError({
+        goal: GOAL,
+        found: "the picture has another size than the screen",
+        hint: "Try again.",
+      });
     }
     const part = overlap(from, area)!;
     const [source, target] = [relativeTo(part, from), relativeTo(part, area)];
@@ -46,50 +50,50 @@ export class Camera {
   readonly #cast: Consent<{ screen: Rect; streams: Stream[] }>;
 
   constructor(private readonly env: Record<string, string>) {
-    this.#cast = new Consent(env, "screen", async (context, bus, remote) => {
-      const screen = await screenOf(context, env);
-      return { screen, streams: await remote.screen(context, bus, screen) };
+    this.#cast = new Consent(env, "screen", async (deadline, bus, remote) => {
+      const screen = await screenOf(deadline, env);
+      return { screen, streams: await remote.screen(deadline, bus, screen) };
     });
   }
 
-  async capture(context: Context, area: Rect): Promise<Pixels> {
+  async capture(deadline: Deadline, area: Rect): Promise<Pixels> {
     return compose(
       area,
-      await this.#copies(context) ? [await this.#grim(context, area)] : await this.#frames(context, area),
+      await this.#copies(deadline) ? [await this.#grim(deadline, area)] : await this.#frames(deadline, area),
     );
   }
 
   /** Checks what it can without asking the user. */
-  async describe(context: Context): Promise<string> {
-    if (await this.#copies(context)) {
-      await this.#grim(context, { ...await screenOf(context, this.env), width: 1, height: 1 });
+  async describe(deadline: Deadline): Promise<string> {
+    if (await this.#copies(deadline)) {
+      await this.#grim(deadline, { ...await screenOf(deadline, this.env), width: 1, height: 1 });
       return "by grim";
     }
-    await runHelper(context, this.env, { goal: GOAL, command: ["gst-inspect-1.0", "pipewiresrc"] });
-    return `through ${await this.#cast.provider(context)}`;
+    await runHelper(deadline, this.env, { goal: GOAL, command: ["gst-inspect-1.0", "pipewiresrc"] });
+    return `through ${await this.#cast.provider(deadline)}`;
   }
 
   close(): void {
     this.#cast.close();
   }
 
-  async #copies(context: Context): Promise<boolean> {
-    using wire = await Wire.open(context, this.env);
+  async #copies(deadline: Deadline): Promise<boolean> {
+    using wire = await Wire.open(deadline, this.env);
     return SCREEN_COPY.some((name) => wire.offers(name));
   }
 
-  async #grim(context: Context, from: Rect): Promise<Shot> {
+  async #grim(deadline: Deadline, from: Rect): Promise<Shot> {
     const place = `${from.x},${from.y} ${from.width}x${from.height}`;
-    const file = await runHelper(context, this.env, {
+    const file = await runHelper(deadline, this.env, {
       goal: GOAL,
       command: ["grim", "-t", "ppm", "-s", "1", "-g", place, "-"],
     });
     return { from, depth: 3, bytes: file.subarray(`P6\n${from.width} ${from.height}\n255\n`.length) };
   }
 
-  async #frames(context: Context, area: Rect): Promise<Shot[]> {
-    if (!sameRect((await this.#cast.get(context)).screen, await screenOf(context, this.env))) this.close();
-    const { streams } = await this.#cast.get(context);
+  async #frames(deadline: Deadline, area: Rect): Promise<Shot[]> {
+    if (!sameRect((await this.#cast.get(deadline)).screen, await screenOf(deadline, this.env))) this.close();
+    const { streams } = await this.#cast.get(deadline);
     const shots = streams.filter((stream) => overlap(stream.area, area)).map(async ({ node, area: from }) => {
       const format = `video/x-raw,format=RGBA,width=${from.width},height=${from.height}`;
       const stages = [
@@ -100,7 +104,7 @@ export class Camera {
         "fdsink",
       ];
       const command: Job["command"] = ["gst-launch-1.0", "--quiet", ...stages.join(" ! ").split(" ")];
-      return { from, depth: 4, bytes: await runHelper(context, this.env, { goal: GOAL, command }) };
+      return { from, depth: 4, bytes: await runHelper(deadline, this.env, { goal: GOAL, command }) };
     });
     return await Promise.all(shots).catch((error) => {
       // The user may have ended the sharing.

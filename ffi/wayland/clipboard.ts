@@ -1,8 +1,8 @@
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { runHelper } from "./helpers.ts";
 
-export async function readClipboard(context: Context, env: Record<string, string>): Promise<string> {
-  const bytes = await runHelper(context, env, {
+export async function readClipboard(deadline: Deadline, env: Record<string, string>): Promise<string> {
+  const bytes = await runHelper(deadline, env, {
     goal: "read the clipboard",
     command: ["wl-paste", "--no-newline", "--type", "text"],
     empty: /^(No selection|Nothing is copied|No suitable type|Clipboard content is not available)/,
@@ -11,11 +11,11 @@ export async function readClipboard(context: Context, env: Record<string, string
 }
 
 export async function writeClipboard(
-  context: Context,
+  deadline: Deadline,
   env: Record<string, string>,
   text: string,
 ): Promise<void> {
-  await runHelper(context, env, {
+  await runHelper(deadline, env, {
     goal: "write the clipboard",
     command: ["wl-copy", "--type", "text/plain;charset=utf-8"],
     input: text,

@@ -1,5 +1,5 @@
 /** A Wayland program counts from a corner of its own. This finds that corner on the screen, or says it cannot. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Details } from "../../core/element.ts";
 import { around, moved, type Point, type Rect } from "../../core/geometry.ts";
 import type { App } from "../atspi/app.ts";
@@ -15,22 +15,22 @@ export interface Ground {
 }
 
 /** The shift is sure only if the program and the compositor agree on the window's size to the pixel. */
-export async function groundOf(context: Context, { app, frame }: Tree, window: Surface): Promise<Ground> {
-  const { bounds, scaled, unplaced } = window;
+export async function groundOf(deadline: Deadline, { app, frame }: Tree, window: Surface): Promise<Ground> {
+  const { bounds, scaled, positionUnknown } = window;
   const fits = ({ width, height }: Rect): boolean => width === bounds.width && height === bounds.height;
-  const whole = await extents(context, app, frame.path);
+  const whole = await extents(deadline, app, frame.path);
   if (!whole) return { window, app };
   let own = whole;
-  if (app.toolkit === "atk" && !unplaced && !fits(own)) {
+  if (app.toolkit === "atk" && !positionUnknown && !fits(own)) {
     // GTK 3 counts its shadow in. The title bar and the content together are the window.
     const parts = await Promise.all(
-      frame.children.filter(({ popup }) => !popup).map(({ path }) => extents(context, app, path)),
+      frame.children.filter(({ popup }) => !popup).map(({ path }) => extents(deadline, app, path)),
     );
     const known = parts.filter((part) => part !== undefined);
     if (known.length) own = around(known);
   }
   // Chromium reports a page in physical pixels.
-  return unplaced || !fits(own) || scaled && app.toolkit === "chromium"
+  return positionUnknown || !fits(own) || scaled && app.toolkit === "chromium"
     ? { window: { ...window, bounds: whole }, app }
     : { window: { ...window, bounds: own }, app, shift: { x: bounds.x - own.x, y: bounds.y - own.y } };
 }
@@ -56,7 +56,7 @@ export function placed(details: Details, node: Node, { shift, app }: Ground): De
   }
   return {
     ...rest,
-    unplaced: { inView: inPopup || visible !== undefined },
+    positionUnknown: { inView: inPopup || visible !== undefined },
     // Qt and Chromium leave a list open when its item is clicked this way.
     directClick: (details.actions?.includes("click") || !!openerOf(app, node)) &&
       !(inPopup && (app.toolkit === "qt" || app.toolkit === "chromium")),

@@ -1,4 +1,4 @@
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Input } from "../../core/driver.ts";
 
 /** One desktop's means of input. They let go of all keys when our process ends, however it does. */
@@ -6,10 +6,10 @@ export interface Devices {
   /** False once the desktop has taken them back. */
   readonly open: boolean;
   /** How keys are sent, for `agent doctor`. */
-  describe(context: Context): Promise<string>;
+  describe(deadline: Deadline): Promise<string>;
   /** Throws if one of these keys would not arrive as it is meant. */
-  check(context: Context, keys: Iterable<string>): Promise<void>;
+  check(deadline: Deadline, keys: Iterable<string>): Promise<void>;
   /** Ends once the compositor has taken the events. */
-  send(context: Context, events: Input[]): Promise<void>;
+  send(deadline: Deadline, events: Input[]): Promise<void>;
   close(): void;
 }

@@ -1,6 +1,6 @@
 /** What programs say of their own windows. On Wayland nobody else tells of dialogs and menus. */
-import { byDeadline, type Context, contextFor, unlessGone, within } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { AgentError, unlessGone } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
 import type { App, Reference } from "../atspi/app.ts";
 import { CALL, IFACE, PATH } from "../atspi/constants.ts";
@@ -25,12 +25,12 @@ export function isShown(app: App, node: Pick<Node, "states">): boolean {
   return has(node, app.toolkit === "gtk4" ? "visible" : "showing") && !has(node, "defunct");
 }
 
-async function read(context: Context, app: App): Promise<Frame[]> {
-  await app.introduce(context);
-  const reader = new TreeReader(context, app);
-  const tops = await app.ask<Reference[]>(context, PATH.root, CALL.children) ?? [];
+async function read(deadline: Deadline, app: App): Promise<Frame[]> {
+  await app.introduce(deadline);
+  const reader = new TreeReader(deadline, app);
+  const tops = await app.ask<Reference[]>(deadline, PATH.root, CALL.children) ?? [];
   const frames = await Promise.all(tops.map(async ([, path]) => {
-    const [node, area] = await Promise.all([reader.node(path), extents(context, app, path)]);
+    const [node, area] = await Promise.all([reader.node(path), extents(deadline, app, path)]);
     return node && area && isShown(app, node) ? [{ ...node, app, area }] : [];
   }));
   return frames.flat();
@@ -41,13 +41,13 @@ export class Frames {
   readonly #silent = new WeakSet<App>();
 
   /** Oldest first. */
-  async of(context: Context, app: App): Promise<Frame[]> {
+  async of(deadline: Deadline, app: App): Promise<Frame[]> {
     if (!this.#silent.has(app) && !processStatus(app.pid).stopped) {
-      const reading = read(contextFor(PATIENCE_MS), app).catch((error) => {
+      const reading = read(new Deadline(PATIENCE_MS), app).catch((error) => {
         if (!(error instanceof AgentError)) throw error;
         return app.open ? undefined : [];
       }).finally(() => this.#silent.delete(app));
-      const frames = await byDeadline(within(context, ANSWER_MS), reading.then((frames) => ({ frames })));
+      const frames = await deadline.child(ANSWER_MS).race(reading.then((frames) => ({ frames })));
       if (!frames) this.#silent.add(app);
       if (frames?.frames) return this.#last.set(app, frames.frames).get(app)!;
     }
@@ -56,12 +56,12 @@ export class Frames {
 }
 
 /** Asks a window to close through the action that GTK 4 gives it. False if it has none. */
-export async function closeFrame(context: Context, { app, path }: Frame): Promise<boolean> {
-  const count = await app.get<number>(context, path, IFACE.action, "NActions") ?? 0;
+export async function closeFrame(deadline: Deadline, { app, path }: Frame): Promise<boolean> {
+  const count = await app.get<number>(deadline, path, IFACE.action, "NActions") ?? 0;
   const names = await Promise.all(
-    range(0, count).map((n) => app.ask(context, path, CALL.actionName, ["i", n])),
+    range(0, count).map((n) => app.ask(deadline, path, CALL.actionName, ["i", n])),
   );
   const index = names.indexOf("window.close");
-  if (index >= 0) await unlessGone(app.ask(context, path, CALL.doAction, ["i", index]));
+  if (index >= 0) await unlessGone(app.ask(deadline, path, CALL.doAction, ["i", index]));
   return index >= 0;
 }

@@ -1,6 +1,6 @@
 /** Runs the desktop's own programs for capture and the clipboard. */
-import { byDeadline, type Context, NoAnswer } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 
 const PACKAGES = {
@@ -22,7 +22,7 @@ export interface Job {
 }
 
 export async function runHelper(
-  context: Context,
+  deadline: Deadline,
   env: Record<string, string>,
   { goal, command: [program, ...args], input, empty }: Job,
 ): Promise<Uint8Array> {
@@ -34,13 +34,13 @@ export async function runHelper(
     child = new Deno.Command(program, { args, env, clearEnv: true, detached: true, ...streams }).spawn();
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new AgentError(`Cannot ${goal}: ${program} is not installed. Install it ${mend}`);
+    throw new AgentError({ goal, found: `${program} is not installed`, hint: `Install it ${mend}` });
   }
   // If it ends without reading, its status says so.
   if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
   let ended: Deno.CommandOutput | undefined;
   try {
-    ended = await byDeadline(context, child.output());
+    ended = await deadline.race(child.output());
   } finally {
     if (!ended) await Promise.try(() => child.kill("SIGKILL")).catch(() => {});
   }
@@ -48,9 +48,9 @@ export async function runHelper(
   if (ended.success) return input === undefined ? ended.stdout : new Uint8Array();
   const said = input === undefined ? new TextDecoder().decode(ended.stderr).trim() : "";
   if (empty?.test(said)) return new Uint8Array();
-  throw new AgentError(
-    `Cannot ${goal}: ${program} failed with ${
-      said ? quote(said) : `status ${ended.code}`
-    }. Check that all of it is installed ${mend}`,
-  );
+  throw new AgentError({
+    goal,
+    found: `${program} failed with ${said ? quote(said) : `status ${ended.code}`}`,
+    hint: `Check that all of it is installed ${mend}`,
+  });
 }

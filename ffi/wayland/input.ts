@@ -1,16 +1,8 @@
 /** Real input. A compositor sends keys to whoever has the focus, so that is checked around every burst. */
 import { join } from "node:path";
-import {
-  type Context,
-  contextFor,
-  NoAnswer,
-  sleep,
-  timeLeft,
-  unlessGone,
-  within,
-} from "../../core/deadline.ts";
+import { Deadline, sleep } from "../../core/deadline.ts";
 import type { Input } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer, unlessGone } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { holding } from "../../core/keys.ts";
 import { CALL, PATH } from "../atspi/constants.ts";
@@ -33,12 +25,12 @@ const RETURN_MS = 1000;
 const RELEASE_MS = 1000;
 
 /** Wayland has no way to ask a program whether it has taken its input. One that answers and then rests has. */
-async function caughtUp(context: Context, { pid, frame }: Surface): Promise<void> {
+async function caughtUp(deadline: Deadline, { pid, frame }: Surface): Promise<void> {
   if (processStatus(pid).stopped) throw new NoAnswer("the program does not answer; it is stopped");
-  const brief = within(context, BUSY_MS);
-  for (let rests = 0; rests < 2 && timeLeft(brief); rests = processStatus(pid).busy ? 0 : rests + 1) {
-    if (frame?.app.open) await unlessGone(frame.app.ask(context, PATH.root, CALL.role));
-    await sleep(REST_MS, context.signal);
+  const brief = deadline.child(BUSY_MS);
+  for (let rests = 0; rests < 2 && brief.remaining(); rests = processStatus(pid).busy ? 0 : rests + 1) {
+    if (frame?.app.open) await unlessGone(frame.app.ask(deadline, PATH.root, CALL.role));
+    await sleep(REST_MS, deadline.signal);
   }
 }
 
@@ -54,58 +46,64 @@ export class RealInput {
 
   constructor(private readonly env: Record<string, string>, private readonly windows: Windows) {}
 
-  async devices(context: Context): Promise<Devices> {
+  async devices(deadline: Deadline): Promise<Devices> {
     if (this.#devices?.open) return this.#devices;
-    const wire = await Wire.open(context, this.env);
+    const wire = await Wire.open(deadline, this.env);
     if (!VirtualDevices.offeredBy(wire)) {
       wire.socket.close();
       return this.#devices = new RemoteKeyboard(this.env);
     }
     this.#devices = new VirtualDevices(wire, (later) => screenOf(later, this.env));
     // Where ours are the first devices, programs must hear of them before they can hear from them.
-    await wire.sync(context);
+    await wire.sync(deadline);
     return this.#devices;
   }
 
-  async send(context: Context, events: Input[], id?: string): Promise<void> {
+  async send(deadline: Deadline, events: Input[], id?: string): Promise<void> {
     const pointing = events.some(({ kind }) => kind !== "key");
-    if (pointing && !this.windows.sway) throw new AgentError(`Cannot use the pointer: ${NO_PLACES}.`);
-    const devices = await this.devices(context);
+    if (pointing && !this.windows.sway) throw new AgentError({ goal: "use the pointer", found: NO_PLACES });
+    const devices = await this.devices(deadline);
     const pressed = events.flatMap((event) => event.kind === "key" && event.down ? event.key : []);
-    if (pressed.length) await devices.check(context, pressed);
+    if (pressed.length) await devices.check(deadline, pressed);
     const typing = id !== undefined && pressed.length > 0 && !pointing;
-    const window = id === undefined ? undefined : await this.#ready(context, id, typing);
+    const window = id === undefined ? undefined : await this.#ready(deadline, id, typing);
     if (typing && !window?.active) {
-      throw new AgentError("Cannot send keys: the window has lost the focus. Nothing was sent.");
+      throw new AgentError({
+        goal: "send keys",
+        found: "the window has lost the focus",
+        hint: "Nothing was sent.",
+      });
     }
-    await this.#deliver(context, devices, events, window);
+    await this.#deliver(deadline, devices, events, window);
   }
 
-  async type(context: Context, text: string, id: string): Promise<number> {
+  async type(deadline: Deadline, text: string, id: string): Promise<number> {
     // Enter and Tab may close the window or move the focus, which must be seen before more is sent.
     const [burst] = new RegExp(`^[^\\n\\t]{0,${BURST - 1}}.?`, "su").exec(text)!;
-    const devices = await this.devices(context);
-    await devices.check(context, new Set(this.#checked === text ? burst : text));
+    const devices = await this.devices(deadline);
+    await devices.check(deadline, new Set(this.#checked === text ? burst : text));
     this.#checked = "";
-    const window = await this.#ready(context, id, true);
+    const window = await this.#ready(deadline, id, true);
     if (!window?.active) return 0;
-    await this.#deliver(context, devices, [...burst].flatMap((key) => holding([key])), window);
-    const all = await this.windows.list(context);
+    await this.#deliver(deadline, devices, [...burst].flatMap((key) => holding([key])), window);
+    const all = await this.windows.list(deadline);
     const left = all.some((other) => other.id === id) &&
       !all.some(({ active, pid }) => active && pid === window.pid);
     if (left && !burst.endsWith("\n")) {
-      throw new AgentError(
-        "Cannot confirm the typing: the focus left the window meanwhile, and may have taken keys along. Look before you repeat it.",
-      );
+      throw new AgentError({
+        goal: "confirm the typing",
+        found: "the focus left the window meanwhile, and may have taken keys along",
+        hint: "Look before you repeat it.",
+      });
     }
     this.#checked = text.slice(burst.length);
     return burst.length;
   }
 
   /** Mutter closes a new menu at once unless the last key went down and up in its window. */
-  async nudge(context: Context, id: string): Promise<void> {
-    const window = (await this.windows.list(context)).find((other) => other.id === id);
-    if (window?.active && !window.x11) await this.send(context, holding(["Control"]), id);
+  async nudge(deadline: Deadline, id: string): Promise<void> {
+    const window = (await this.windows.list(deadline)).find((other) => other.id === id);
+    if (window?.active && !window.x11) await this.send(deadline, holding(["Control"]), id);
   }
 
   async release(): Promise<void> {
@@ -113,7 +111,7 @@ export class RealInput {
     this.#held.clear();
     if (!events.length || !this.#devices?.open) return;
     // Unplugging the devices lets go as well.
-    await this.#devices.send(contextFor(RELEASE_MS), events).catch(() => this.#devices?.close());
+    await this.#devices.send(new Deadline(RELEASE_MS), events).catch(() => this.#devices?.close());
   }
 
   /** The right to send input is a lock beside the display's socket, which ends with its holder. */
@@ -139,27 +137,27 @@ export class RealInput {
   }
 
   /** The window as it is once its program is ready for input. Keys sent to a stopped one would arrive some time later. */
-  async #ready(context: Context, id: string, active: boolean): Promise<Surface | undefined> {
+  async #ready(deadline: Deadline, id: string, active: boolean): Promise<Surface | undefined> {
     const find = async (): Promise<Surface | undefined> =>
-      (await this.windows.list(context)).find((window) => window.id === id);
+      (await this.windows.list(deadline)).find((window) => window.id === id);
     let window = await find();
-    if (window) await caughtUp(context, window);
+    if (window) await caughtUp(deadline, window);
     if (!active) return window;
-    const brief = within(context, this.windows.sway ? 0 : RETURN_MS);
-    while ((window = await find()) && !window.active && timeLeft(brief)) {
-      await sleep(10 * REST_MS, context.signal);
+    const brief = deadline.child(this.windows.sway ? 0 : RETURN_MS);
+    while ((window = await find()) && !window.active && brief.remaining()) {
+      await sleep(10 * REST_MS, deadline.signal);
     }
     return window;
   }
 
-  async #deliver(context: Context, devices: Devices, events: Input[], window?: Surface): Promise<void> {
-    context.signal.throwIfAborted();
+  async #deliver(deadline: Deadline, devices: Devices, events: Input[], window?: Surface): Promise<void> {
+    deadline.signal.throwIfAborted();
     const changes = events.filter((event) => event.kind === "key" || event.kind === "button")
       .map((event) => ({ name: event.kind === "key" ? event.key : `${event.button} button`, event }));
     // Until all is sent, a stop may leave any of them down.
     for (const { name, event } of changes) if (event.down) this.#held.set(name, { ...event, down: false });
     try {
-      await devices.send(context, events).catch(async (error) => {
+      await devices.send(deadline, events).catch(async (error) => {
         await this.release();
         throw error;
       });
@@ -168,13 +166,15 @@ export class RealInput {
       }
       const move = events.findLast((event) => event.kind === "move");
       if (move) this.position = { x: move.x, y: move.y };
-      if (window) await caughtUp(context, window);
+      if (window) await caughtUp(deadline, window);
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      throw new AgentError(
-        `Cannot confirm the input: it was sent, but ${error.message}. Look before you repeat it.`,
-        "timeout",
-      );
+      throw new AgentError({
+        goal: "confirm the input",
+        found: `it was sent, but ${error.message}`,
+        hint: "Look before you repeat it.",
+        code: "timeout",
+      });
     }
   }
 }

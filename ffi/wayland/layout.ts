@@ -1,5 +1,5 @@
 /** Which keysyms the user's keyboard layouts have. GNOME drops any other without a word. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { SEAT, sockets, xkb, XKB_TEXT } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 
@@ -32,21 +32,21 @@ export function sureKeysyms(text: Uint8Array<ArrayBuffer>): Set<number> {
 
 /** The compositor's keymap as a C string, or `undefined` while it has no keyboard. */
 export async function readKeymap(
-  context: Context,
+  deadline: Deadline,
   env: Record<string, string>,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
-  using wire = await Wire.open(context, env);
+  using wire = await Wire.open(deadline, env);
   let present = false;
   let text: Uint8Array<ArrayBuffer> | undefined;
   const [seat] = wire.bind(SEAT.name, (opcode, [devices]) => {
     present ||= opcode === SEAT.capabilities && (devices & SEAT.hasKeyboard) !== 0;
   });
-  await wire.sync(context);
+  await wire.sync(deadline);
   if (!present) return undefined;
   wire.send(seat, SEAT.getKeyboard, [wire.create((opcode, [, size]) => {
     if (opcode !== SEAT.keymap) return;
     sockets().pread(wire.socket.descriptors.at(-1)!, text = new Uint8Array(size + 1), BigInt(size), 0n);
   })]);
-  await wire.sync(context);
+  await wire.sync(deadline);
   return text;
 }

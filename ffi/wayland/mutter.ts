@@ -9,33 +9,33 @@ const NOTIFY_KEYSYM = method(`${REMOTE_DESKTOP}.Session`, "NotifyKeyboardKeysym"
 export const mutter: Remote = {
   name: "Mutter",
 
-  async keyboard(context, bus) {
+  async keyboard(deadline, bus) {
     const service = address(REMOTE_DESKTOP, "/org/gnome/Mutter/RemoteDesktop");
-    const [path] = await bus.call<[string]>(context, service, method(REMOTE_DESKTOP, "CreateSession"));
+    const [path] = await bus.call<[string]>(deadline, service, method(REMOTE_DESKTOP, "CreateSession"));
     const session = address(REMOTE_DESKTOP, path);
-    await bus.call(context, session, method(`${REMOTE_DESKTOP}.Session`, "Start"));
+    await bus.call(deadline, session, method(`${REMOTE_DESKTOP}.Session`, "Start"));
     return (later, keysym, down) => bus.call(later, session, NOTIFY_KEYSYM, ["u", keysym], ["b", down]);
   },
 
-  async screen(context, bus, area) {
+  async screen(deadline, bus, area) {
     const service = address(SCREEN_CAST, "/org/gnome/Mutter/ScreenCast");
-    const [created] = await bus.call<[string]>(context, service, method(SCREEN_CAST, "CreateSession"), [
+    const [created] = await bus.call<[string]>(deadline, service, method(SCREEN_CAST, "CreateSession"), [
       "a{sv}",
       {},
     ]);
     const session = address(SCREEN_CAST, created);
     const [path] = await bus.call<[string]>(
-      context,
+      deadline,
       session,
       method(`${SCREEN_CAST}.Session`, "RecordArea"),
       ...[area.x, area.y, area.width, area.height].map((value): ["i", number] => ["i", value]),
       ["a{sv}", {}],
     );
     const [node] = await answeredBy<[number]>(
-      context,
+      deadline,
       bus,
       { from: SCREEN_CAST, member: "PipeWireStreamAdded" },
-      () => bus.call(context, session, method(`${SCREEN_CAST}.Session`, "Start")).then(() => path),
+      () => bus.call(deadline, session, method(`${SCREEN_CAST}.Session`, "Start")).then(() => path),
     );
     return [{ node, area }];
   },

@@ -1,6 +1,6 @@
 /** The desktop portal, which asks the user, and gives a token with which it does not ask again. */
 import { join } from "node:path";
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { CALL } from "../atspi/constants.ts";
@@ -49,9 +49,9 @@ const SCREEN: Service = {
 const NOTIFY_KEYSYM = method(KEYS.iface, "NotifyKeyboardKeysym");
 
 /** 0 where there is no portal, or one without that service. */
-async function versionOf(context: Context, bus: Connection, { iface }: Service): Promise<number> {
+async function versionOf(deadline: Deadline, bus: Connection, { iface }: Service): Promise<number> {
   try {
-    return (await bus.call<[number]>(context, PORTAL, CALL.get, ["s", iface], ["s", "version"]))[0];
+    return (await bus.call<[number]>(deadline, PORTAL, CALL.get, ["s", iface], ["s", "version"]))[0];
   } catch (error) {
     if (!(error instanceof BusError)) throw error;
     return 0;
@@ -77,15 +77,17 @@ function storeToken({ file }: Service, token: unknown): void {
 }
 
 function refused({ goal }: Service): AgentError {
-  return new AgentError(
-    `Cannot ${goal}: the desktop's question was not answered with yes. Run again, and allow it.`,
-    "denied",
-  );
+  return new AgentError({
+    goal,
+    found: "the desktop's question was not answered with yes",
+    hint: "Run again, and allow it.",
+    code: "denied",
+  });
 }
 
 /** Gives the session's path, and what `Start` answered. */
 async function start(
-  context: Context,
+  deadline: Deadline,
   bus: Connection,
   service: Service,
 ): Promise<[string, Map<string, unknown>]> {
@@ -96,15 +98,16 @@ async function start(
   ): Promise<Map<string, unknown>> {
     const all: Argument = ["a{sv}", { ...options, handle_token: ["s", member] }];
     const [response, results] = await answeredBy<[number, Entries]>(
-      context,
+      deadline,
       bus,
       { from: NAME, member: "Response" },
-      async () => (await bus.call<[string]>(context, PORTAL, method(service.iface, member), ...args, all))[0],
+      async () =>
+        (await bus.call<[string]>(deadline, PORTAL, method(service.iface, member), ...args, all))[0],
     );
     if (response !== 0) throw refused(service);
     return new Map(results);
   }
-  const remembers = await versionOf(context, bus, service) >= service.remembers;
+  const remembers = await versionOf(deadline, bus, service) >= service.remembers;
   const created = await request("CreateSession", [], { session_handle_token: ["s", "deskhand"] });
   const session = created.get("session_handle") as string;
   await request(service.select, [["o", session]], {
@@ -119,24 +122,24 @@ async function start(
 
 /** The portal, if it has the service that is needed. */
 export async function findPortal(
-  context: Context,
+  deadline: Deadline,
   bus: Connection,
   need: "keyboard" | "screen",
 ): Promise<Remote | undefined> {
   const service = need === "keyboard" ? KEYS : SCREEN;
-  const version = await versionOf(context, bus, service);
+  const version = await versionOf(deadline, bus, service);
   return !version ? undefined : {
     name: `the desktop portal, which asks ${version >= service.remembers ? "once" : "in every run"}`,
 
-    async keyboard(context, bus) {
-      const [session, results] = await start(context, bus, KEYS);
+    async keyboard(deadline, bus) {
+      const [session, results] = await start(deadline, bus, KEYS);
       if (!(Number(results.get("devices")) & KEYBOARD)) throw refused(KEYS);
       return (later, keysym, down) =>
         bus.call(later, PORTAL, NOTIFY_KEYSYM, ["o", session], ["a{sv}", {}], ["i", keysym], ["u", +down]);
     },
 
-    async screen(context, bus, screen) {
-      const [, results] = await start(context, bus, SCREEN);
+    async screen(deadline, bus, screen) {
+      const [, results] = await start(deadline, bus, SCREEN);
       return (results.get("streams") as [number, Entries][]).map(([node, entries]) => {
         const {
           position: [x, y] = [screen.x, screen.y],

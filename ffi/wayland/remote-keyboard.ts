@@ -1,7 +1,8 @@
 /** Keys through GNOME's RemoteDesktop, which can only press keys of the user's own layout. */
-import { type Context, NotYet, sleep, until } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Input } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import { BusError } from "../dbus/connection.ts";
 import { characterOf, keysym } from "../linux/keysyms.ts";
@@ -38,60 +39,67 @@ export class RemoteKeyboard implements Devices {
   #layout?: { text: string; keysyms: Set<number> };
 
   constructor(private readonly env: Record<string, string>) {
-    this.#consent = new Consent(env, "keyboard", (context, bus, remote) => remote.keyboard(context, bus));
+    this.#consent = new Consent(env, "keyboard", (deadline, bus, remote) => remote.keyboard(deadline, bus));
   }
 
-  async describe(context: Context): Promise<string> {
-    return `through ${await this.#consent.provider(context)}; only characters that all your layouts have`;
+  async describe(deadline: Deadline): Promise<string> {
+    return `through ${await this.#consent.provider(deadline)}; only characters that all your layouts have`;
   }
 
-  async check(context: Context, keys: Iterable<string>): Promise<void> {
-    const sure = await this.#sureKeysyms(context);
+  async check(deadline: Deadline, keys: Iterable<string>): Promise<void> {
+    const sure = await this.#sureKeysyms(deadline);
     const locked = capsLocked();
     for (const key of keys) {
       if (!sure.has(layoutKeysym(key))) {
-        throw new AgentError(
-          `Cannot send ${quote(key)}: this desktop drops what is not on the keyboard layout, ` +
-            "and one of your layouts lacks it. Use fill, or paste it.",
-        );
+        throw new AgentError({
+          goal: `send ${quote(key)}`,
+          found: "this desktop drops what is not on the keyboard layout, and one of your layouts lacks it",
+          hint: "Use fill, or paste it.",
+        });
       }
       if (locked && /^\p{LC}$/u.test(key)) {
-        throw new AgentError(`Cannot send ${quote(key)}: Caps Lock is on, and would change it. Turn it off.`);
+        throw new AgentError({
+          goal: `send ${quote(key)}`,
+          found: "Caps Lock is on, and would change it",
+          hint: "Turn it off.",
+        });
       }
     }
-    await this.#consent.get(context);
+    await this.#consent.get(deadline);
   }
 
-  async send(context: Context, events: Input[]): Promise<void> {
-    await this.#press(context, events.flatMap((event) => event.kind === "key" ? event : []));
-    await sleep(PASSING_MS, context.signal);
+  async send(deadline: Deadline, events: Input[]): Promise<void> {
+    await this.#press(deadline, events.flatMap((event) => event.kind === "key" ? event : []));
+    await sleep(PASSING_MS, deadline.signal);
   }
 
   close(): void {
     this.#consent.close();
   }
 
-  async #press(context: Context, keys: { key: string; down: boolean }[]): Promise<void> {
-    const send = await this.#consent.get(context);
+  async #press(deadline: Deadline, keys: { key: string; down: boolean }[]): Promise<void> {
+    const send = await this.#consent.get(deadline);
     try {
       // The portal hands each call to a thread, so calls that are sent together may change places.
-      for (const { key, down } of keys) await send(context, layoutKeysym(key), down);
+      for (const { key, down } of keys) await send(deadline, layoutKeysym(key), down);
     } catch (error) {
       if (!(error instanceof BusError)) throw error;
       this.close();
-      throw new AgentError(
-        `Cannot send keys: the desktop has ended our session, saying "${error.message}". Look before you repeat it.`,
-      );
+      throw new AgentError({
+        goal: "send keys",
+        found: `the desktop has ended our session, saying "${error.message}"`,
+        hint: "Look before you repeat it.",
+      });
     }
   }
 
-  async #sureKeysyms(context: Context): Promise<Set<number>> {
+  async #sureKeysyms(deadline: Deadline): Promise<Set<number>> {
     let nudged = false;
-    const keymap = await until(context, { goal: "send keys" }, async () => {
-      const found = await readKeymap(context, this.env);
+    const keymap = await until(deadline, { goal: "send keys" }, async () => {
+      const found = await readKeymap(deadline, this.env);
       // A session without a keyboard gets ours at its first key.
       if (!found && !nudged) {
-        await this.#press(context, [true, false].map((down) => ({ key: "Shift", down })));
+        await this.#press(deadline, [true, false].map((down) => ({ key: "Shift", down })));
       }
       nudged = true;
       return found ?? new NotYet("the desktop tells of no keyboard layout");

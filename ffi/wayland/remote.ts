@@ -1,11 +1,12 @@
 /** What GNOME offers for remote control, and the bus work that its portal and Mutter itself have in common. */
-import { byDeadline, type Context, NoAnswer } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
 import { CALL } from "../atspi/constants.ts";
 import { type Connection, DAEMON } from "../dbus/connection.ts";
 
 /** Presses or releases a keysym. */
-export type SendKey = (context: Context, keysym: number, down: boolean) => Promise<unknown>;
+export type SendKey = (deadline: Deadline, keysym: number, down: boolean) => Promise<unknown>;
 
 /** A PipeWire node, and the part of the screen that it shows. */
 export interface Stream {
@@ -16,20 +17,20 @@ export interface Stream {
 /** Each session lasts as long as the connection that started it. */
 export interface Remote {
   readonly name: string;
-  keyboard(context: Context, bus: Connection): Promise<SendKey>;
-  screen(context: Context, bus: Connection, screen: Rect): Promise<Stream[]>;
+  keyboard(deadline: Deadline, bus: Connection): Promise<SendKey>;
+  screen(deadline: Deadline, bus: Connection, screen: Rect): Promise<Stream[]>;
 }
 
 /** Makes a call that is answered by a signal, and gives that signal's body. `call` gives its object's path. */
 export async function answeredBy<Body>(
-  context: Context,
+  deadline: Deadline,
   bus: Connection,
   { from, member }: { from: string; member: string },
   call: () => Promise<string>,
 ): Promise<Body> {
   const { promise, resolve } = Promise.withResolvers<unknown>();
   using _listening = bus.listen();
-  await bus.call(context, DAEMON, CALL.addMatch, ["s", `type='signal',sender='${from}',member='${member}'`]);
+  await bus.call(deadline, DAEMON, CALL.addMatch, ["s", `type='signal',sender='${from}',member='${member}'`]);
   const path = call();
   // The signal may come before the reply that names its path.
   bus.onSignal = (signal) => {
@@ -38,7 +39,7 @@ export async function answeredBy<Body>(
     }
   };
   await path;
-  const body = await byDeadline(context, promise);
+  const body = await deadline.race(promise);
   if (!body) throw new NoAnswer("the desktop does not answer");
   return body as Body;
 }

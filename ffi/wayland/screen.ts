@@ -1,12 +1,12 @@
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { around, type Rect } from "../../core/geometry.ts";
 import { OUTPUTS } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 
 /** All monitors together, in the compositor's units: on a scaled monitor one is more than a pixel. */
-export async function screenOf(context: Context, env: Record<string, string>): Promise<Rect> {
-  using wire = await Wire.open(context, env);
+export async function screenOf(deadline: Deadline, env: Record<string, string>): Promise<Rect> {
+  using wire = await Wire.open(deadline, env);
   const [manager] = wire.bind(OUTPUTS.name);
   const monitors = (manager ? wire.bind("wl_output") : []).map((output) => {
     const rect = { x: 0, y: 0, width: 0, height: 0 };
@@ -17,9 +17,13 @@ export async function screenOf(context: Context, env: Record<string, string>): P
     wire.send(manager, OUTPUTS.get, [described, output]);
     return rect;
   });
-  await wire.sync(context);
+  await wire.sync(deadline);
   if (!monitors.length) {
-    throw new AgentError("Cannot find the screen: the compositor names no monitor. Connect one.");
+    throw new AgentError({
+      goal: "find the screen",
+      found: "the compositor names no monitor",
+      hint: "Connect one.",
+    });
   }
   return around(monitors);
 }

@@ -1,8 +1,8 @@
 /** Windows as sway's IPC socket tells of them. */
 import { Buffer } from "node:buffer";
-import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { moved, overlap, type Rect } from "../../core/geometry.ts";
 import { programOf } from "../linux/processes.ts";
 import { Socket } from "./socket.ts";
@@ -32,7 +32,7 @@ const HEADER_BYTES = MAGIC.length + 8;
 const MESSAGE = { command: 0, tree: 4 } as const;
 const TICK_MS = 25;
 
-async function ask<T>(context: Context, path: string, type: number, text = ""): Promise<T> {
+async function ask<T>(deadline: Deadline, path: string, type: number, text = ""): Promise<T> {
   const socket = Socket.open(path);
   try {
     const message = Buffer.alloc(HEADER_BYTES + text.length, MAGIC);
@@ -41,16 +41,18 @@ async function ask<T>(context: Context, path: string, type: number, text = ""): 
     message.write(text, HEADER_BYTES);
     socket?.write(message);
     for (let reply = Buffer.alloc(0); socket?.open;) {
-      reply = Buffer.concat([reply, await socket.read(Math.min(TICK_MS, timeLeft(context)))]);
+      reply = Buffer.concat([reply, await socket.read(Math.min(TICK_MS, deadline.remaining()))]);
       if (reply.length >= HEADER_BYTES && reply.length >= HEADER_BYTES + reply.readUInt32LE(MAGIC.length)) {
         return JSON.parse(reply.toString("utf8", HEADER_BYTES));
       }
-      context.signal.throwIfAborted();
-      if (!timeLeft(context)) throw new NoAnswer("sway does not answer");
+      deadline.signal.throwIfAborted();
+      if (!deadline.remaining()) throw new NoAnswer("sway does not answer");
     }
-    throw new AgentError(
-      `Cannot reach sway: nothing answers at ${path}. Set SWAYSOCK to this session's socket.`,
-    );
+    throw new AgentError({
+      goal: "reach sway",
+      found: `nothing answers at ${path}`,
+      hint: "Set SWAYSOCK to this session's socket.",
+    });
   } finally {
     socket?.close();
   }
@@ -82,8 +84,8 @@ function describe(view: Container, workspace: Container, scaled: boolean): Surfa
 }
 
 /** Topmost first: floating windows lie over tiled ones, and the last of them over the rest. */
-export async function swayWindows(context: Context, path: string): Promise<Surface[]> {
-  const { nodes: outputs } = await ask<Container>(context, path, MESSAGE.tree);
+export async function swayWindows(deadline: Deadline, path: string): Promise<Surface[]> {
+  const { nodes: outputs } = await ask<Container>(deadline, path, MESSAGE.tree);
   const scaled = outputs.some(({ scale = 1 }) => scale !== 1);
   const layer = (of: (workspace: Container) => Container[]): Surface[] =>
     outputs.flatMap(({ nodes }) => nodes).flatMap((workspace) =>
@@ -104,14 +106,18 @@ function commandFor({ bounds, outer }: Surface, change: WindowChange): string {
 }
 
 export async function changeSwayWindow(
-  context: Context,
+  deadline: Deadline,
   path: string,
   window: Surface,
   change: WindowChange,
 ): Promise<void> {
   const command = `[con_id=${parseInt(window.id)}] ${commandFor(window, change)}`;
-  const [{ error }] = await ask<{ error?: string }[]>(context, path, MESSAGE.command, command);
+  const [{ error }] = await ask<{ error?: string }[]>(deadline, path, MESSAGE.command, command);
   if (error && (change.kind === "move" || change.kind === "resize")) {
-    throw new AgentError(`Cannot ${change.kind} the window: sway says "${error}". Make it float first.`);
+    throw new AgentError({
+      goal: `${change.kind} the window`,
+      found: `sway says "${error}"`,
+      hint: "Make it float first.",
+    });
   }
 }

@@ -6,7 +6,7 @@ const DRAWS = /\/lib(wayland-client|xcb|X11)\.so/;
 const NOWHERE = { x: 0, y: 0, width: 0, height: 0 };
 
 /** A stand-in window for each process that could show one in this session, as one without accessibility is in no list. */
-export function strays(env: Record<string, string>): WindowInfo[] {
+export function unlistedClients(env: Record<string, string>): WindowInfo[] {
   const elsewhere = (pid: number): boolean =>
     procFile(pid, "environ").split("\0").some((entry) =>
       entry.startsWith("XDG_RUNTIME_DIR=") && entry !== `XDG_RUNTIME_DIR=${env.XDG_RUNTIME_DIR}`
@@ -25,7 +25,7 @@ export function strays(env: Record<string, string>): WindowInfo[] {
       kind: "window",
       bounds: NOWHERE,
       outer: NOWHERE,
-      unplaced: true,
+      positionUnknown: true,
       active: false,
       minimized: false,
       modal: false,

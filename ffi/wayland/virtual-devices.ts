@@ -1,5 +1,5 @@
 /** A keyboard and a pointer of our own, through the protocols of wlroots. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Input, MouseButton } from "../../core/driver.ts";
 import type { Rect } from "../../core/geometry.ts";
 import { cString } from "../library.ts";
@@ -28,7 +28,7 @@ export class VirtualDevices implements Devices {
   }
 
   /** Takes over the connection. */
-  constructor(private readonly wire: Wire, private readonly screen: (context: Context) => Promise<Rect>) {
+  constructor(private readonly wire: Wire, private readonly screen: (deadline: Deadline) => Promise<Rect>) {
     const [[seat], [keyboards], [pointers]] = [SEAT, KEYBOARD, POINTER].map(({ name }) => wire.bind(name));
     wire.send(keyboards, KEYBOARD.create, [seat, this.#keyboard = wire.create()]);
     wire.send(pointers, POINTER.create, [seat, this.#pointer = wire.create()]);
@@ -47,8 +47,8 @@ export class VirtualDevices implements Devices {
     return Promise.resolve();
   }
 
-  async send(context: Context, events: Input[]): Promise<void> {
-    const screen = events.some(({ kind }) => kind === "move") ? await this.screen(context) : undefined;
+  async send(deadline: Deadline, events: Input[]): Promise<void> {
+    const screen = events.some(({ kind }) => kind === "move") ? await this.screen(deadline) : undefined;
     const keys = events.flatMap((event) => event.kind === "key" ? event.key : []);
     if (this.#keymap.lend([...this.#down, ...keys])) this.#sendKeymap();
     // A program keeps the modifiers of a keyboard that was unplugged, until it hears of a change.
@@ -61,9 +61,9 @@ export class VirtualDevices implements Devices {
       const time = Math.round(performance.now());
       if (event.kind === "key") this.#key(time, event.key, event.down);
       else this.#point(time, event, screen);
-      if (++sent % EVENTS_A_SYNC === 0) await this.wire.sync(context);
+      if (++sent % EVENTS_A_SYNC === 0) await this.wire.sync(deadline);
     }
-    await this.wire.sync(context);
+    await this.wire.sync(deadline);
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 /** Joins what the compositor tells of its windows with what their programs do. */
-import { type Context, NoAnswer, sleep, timeLeft, unlessGone } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowChange } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer, unlessGone } from "../../core/errors.ts";
 import { contains, type Point } from "../../core/geometry.ts";
 import type { App } from "../atspi/app.ts";
 import { ariaRole, CALL } from "../atspi/constants.ts";
@@ -62,7 +62,7 @@ function fromFrame(frame: Frame): Surface {
     kind: SHELLS.test(program.names[0]) ? "panel" : isPopup(frame) ? "popup" : "window",
     bounds,
     outer: bounds,
-    unplaced: true,
+    positionUnknown: true,
     active: has(frame, "active") && !frame.stale,
     minimized: false,
     modal: false,
@@ -71,7 +71,7 @@ function fromFrame(frame: Frame): Surface {
 
 /** A menu is somewhere about its window, so it counts as lying over all of that. */
 function popupOver({ id, pid, names, bounds, minimized }: Surface): Surface {
-  const state = { unplaced: true, active: false, minimized, modal: false };
+  const state = { positionUnknown: true, active: false, minimized, modal: false };
   return {
     id: `${id}-popup`,
     pid,
@@ -95,16 +95,16 @@ export class Windows {
   /** Set where the compositor tells of its windows. */
   readonly sway?: string;
 
-  constructor(env: Record<string, string>, private readonly apps: (context: Context) => Promise<App[]>) {
+  constructor(env: Record<string, string>, private readonly apps: (deadline: Deadline) => Promise<App[]>) {
     this.sway = env.SWAYSOCK || undefined;
     this.#xwayland = new XWayland(env);
   }
 
   /** Topmost first on sway. Elsewhere the order is not known, and the active window leads. */
-  async list(context: Context): Promise<Surface[]> {
-    const [told, everyApp] = await Promise.all([this.#told(context), this.apps(context)]);
+  async list(deadline: Deadline): Promise<Surface[]> {
+    const [told, everyApp] = await Promise.all([this.#told(deadline), this.apps(deadline)]);
     const apps = everyApp.filter((app) => !this.sway || told.some(({ pid }) => pid === app.pid));
-    const frames = (await Promise.all(apps.map((app) => this.#frames.of(context, app)))).flat()
+    const frames = (await Promise.all(apps.map((app) => this.#frames.of(deadline, app)))).flat()
       .filter(({ role }) => ariaRole(role) !== "tooltip");
     let windows = told.map((window) => {
       if (window.kind === "popup") return window;
@@ -132,26 +132,26 @@ export class Windows {
       const front = (family.find(({ active }) => active) ?? family[0]) === window;
       const covered = !window.x11 && window.kind !== "panel" &&
         (front && others.some((frame) => frame.app.pid === window.pid && isPopup(frame)) ||
-          await this.#menuOpen(context, window));
+          await this.#menuOpen(deadline, window));
       return covered ? [popupOver(whole), whole] : [whole];
     }));
     return listed.flat();
   }
 
   /** The list, once the screen shows what it says. Until then a click would go to what lay there before. */
-  async settled(context: Context): Promise<Surface[]> {
+  async settled(deadline: Deadline): Promise<Surface[]> {
     while (true) {
-      const all = await this.list(context);
+      const all = await this.list(deadline);
       const wait = this.#layout.since + LAYOUT_MS - performance.now();
       if (wait <= 0) return all;
-      await sleep(Math.min(wait, timeLeft(context)), context.signal);
-      if (!timeLeft(context)) throw new NoAnswer("the windows have not come to rest");
+      await sleep(Math.min(wait, deadline.remaining()), deadline.signal);
+      if (!deadline.remaining()) throw new NoAnswer("the windows have not come to rest");
     }
   }
 
   /** Only its own list tells that a drop-down of Qt is open, and that is read only if the program has a popup. */
-  async withPossiblePopups(context: Context): Promise<Surface[]> {
-    const all = await this.list(context);
+  async withPossiblePopups(deadline: Deadline): Promise<Surface[]> {
+    const all = await this.list(deadline);
     return [...all, ...all.filter(({ frame, x11 }) => frame?.app.toolkit === "qt" && !x11).map(popupOver)];
   }
 
@@ -160,25 +160,29 @@ export class Windows {
     this.#menus.set(window, { app, nodes });
   }
 
-  async at(context: Context, point: Point): Promise<string | undefined> {
+  async at(deadline: Deadline, point: Point): Promise<string | undefined> {
     if (!this.sway) {
-      throw new AgentError(`Cannot use the pointer: ${NO_PLACES}. Click an element, or use keys.`);
+      throw new AgentError({
+        goal: "use the pointer",
+        found: NO_PLACES,
+        hint: "Click an element, or use keys.",
+      });
     }
-    const top = (await this.settled(context)).find(({ outer, minimized }) =>
+    const top = (await this.settled(deadline)).find(({ outer, minimized }) =>
       !minimized && contains(outer, point)
     );
     return top?.kind === "popup" || top?.reachable && contains(top.reachable, point) ? top.id : undefined;
   }
 
   /** Only a person can give a native window of GNOME the focus, so asking for that does nothing. */
-  async change(context: Context, id: string, change: WindowChange): Promise<void> {
-    const window = (await this.list(context)).find((other) => other.id === id);
+  async change(deadline: Deadline, id: string, change: WindowChange): Promise<void> {
+    const window = (await this.list(deadline)).find((other) => other.id === id);
     if (!window) return;
-    if (this.sway) return await changeSwayWindow(context, this.sway, window, change);
+    if (this.sway) return await changeSwayWindow(deadline, this.sway, window, change);
     if (window.x11 && (change.kind === "activate" || change.kind === "close")) {
       return this.#xwayland.change(id, change);
     }
-    if (change.kind === "activate" || change.kind === "close" && await closeFrame(context, window.frame!)) {
+    if (change.kind === "activate" || change.kind === "close" && await closeFrame(deadline, window.frame!)) {
       return;
     }
     throw new AgentError(
@@ -191,24 +195,24 @@ export class Windows {
     this.#xwayland.close();
   }
 
-  async #told(context: Context): Promise<Surface[]> {
+  async #told(deadline: Deadline): Promise<Surface[]> {
     if (!this.sway) {
-      return (await this.#xwayland.list(context)).map((window) => ({ ...window, unplaced: true }));
+      return (await this.#xwayland.list(deadline)).map((window) => ({ ...window, positionUnknown: true }));
     }
-    const windows = await swayWindows(context, this.sway);
+    const windows = await swayWindows(deadline, this.sway);
     const text = JSON.stringify(windows.map(({ id, outer, minimized }) => [id, outer, minimized]));
     if (text !== this.#layout.text) this.#layout = { text, since: performance.now() };
-    const x11 = windows.some(({ x11 }) => x11) ? await this.#xwayland.list(context) : [];
+    const x11 = windows.some(({ x11 }) => x11) ? await this.#xwayland.list(deadline) : [];
     return [...x11.filter(({ kind }) => kind === "popup"), ...windows];
   }
 
-  async #menuOpen(context: Context, { id, frame }: Surface): Promise<boolean> {
+  async #menuOpen(deadline: Deadline, { id, frame }: Surface): Promise<boolean> {
     const { app, nodes = [] } = this.#menus.get(id) ?? {};
     if (frame?.stale) return nodes.length > 0;
     const open = await Promise.all(nodes.map(async ({ path }) => {
-      const states = await unlessGone(app!.ask<[number, number]>(context, path, CALL.state));
+      const states = await unlessGone(app!.ask<[number, number]>(deadline, path, CALL.state));
       // Qt calls a closed list showing, but gives it no size.
-      return states && isShown(app!, { states }) && await unlessGone(extents(context, app!, path));
+      return states && isShown(app!, { states }) && await unlessGone(extents(deadline, app!, path));
     }));
     return open.some(Boolean);
   }

@@ -1,8 +1,8 @@
 /** A connection to the compositor, in Wayland's wire format. */
 import { Buffer } from "node:buffer";
 import { resolve } from "node:path";
-import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { cString } from "../library.ts";
 import { Socket } from "./socket.ts";
 import { DISPLAY, REGISTRY } from "./symbols.ts";
@@ -46,16 +46,17 @@ export class Wire implements Disposable {
     this.send(DISPLAY.id, DISPLAY.getRegistry, [this.#registry]);
   }
 
-  static async open(context: Context, env: Record<string, string>): Promise<Wire> {
+  static async open(deadline: Deadline, env: Record<string, string>): Promise<Wire> {
     const socket = Socket.open(resolve(env.XDG_RUNTIME_DIR ?? "/", env.WAYLAND_DISPLAY));
     if (!socket) {
-      throw new AgentError(
-        `Cannot reach the Wayland display ${env.WAYLAND_DISPLAY}: no compositor there lets us in. ` +
-          "Run this in a desktop session, unset WAYLAND_DISPLAY to use X11, or pass --virtual.",
-      );
+      throw new AgentError({
+        goal: `reach the Wayland display ${env.WAYLAND_DISPLAY}`,
+        found: "no compositor there lets us in",
+        hint: "Run this in a desktop session, unset WAYLAND_DISPLAY to use X11, or pass --virtual.",
+      });
     }
     const wire = new Wire(socket);
-    await wire.sync(context).catch((error) => {
+    await wire.sync(deadline).catch((error) => {
       socket.close();
       throw error;
     });
@@ -88,15 +89,17 @@ export class Wire implements Disposable {
   }
 
   /** Ends once the compositor has handled all that was sent, and its answers have reached their listeners. */
-  async sync(context: Context): Promise<void> {
+  async sync(deadline: Deadline): Promise<void> {
     let done = false;
     this.send(DISPLAY.id, DISPLAY.sync, [this.create(() => done = true)]);
     while (true) {
-      this.#dispatch(await this.socket.read(Math.min(TICK_MS, timeLeft(context))));
+      this.#dispatch(await this.socket.read(Math.min(TICK_MS, deadline.remaining())));
       if (done) return;
-      context.signal.throwIfAborted();
-      if (!this.socket.open) throw new AgentError(`Cannot go on with the compositor: ${this.#complaint}.`);
-      if (!timeLeft(context)) throw new NoAnswer("the compositor does not answer");
+      deadline.signal.throwIfAborted();
+      if (!this.socket.open) {
+        throw new AgentError({ goal: "go on with the compositor", found: this.#complaint });
+      }
+      if (!deadline.remaining()) throw new NoAnswer("the compositor does not answer");
     }
   }
 

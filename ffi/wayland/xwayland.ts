@@ -1,4 +1,4 @@
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { Display } from "../x11/display.ts";
@@ -12,7 +12,7 @@ export class XWayland {
   constructor(private readonly env: Record<string, string>) {}
 
   /** None where there is no X server, or while it starts. */
-  async list(context: Context): Promise<Surface[]> {
+  async list(deadline: Deadline): Promise<Surface[]> {
     if (!this.env.DISPLAY) return [];
     try {
       if (!this.#connected?.display.alive) {
@@ -20,7 +20,7 @@ export class XWayland {
         const display = new Display(this.env);
         this.#connected = { display, windows: new Windows(display) };
       }
-      await this.#connected.display.ready(context);
+      await this.#connected.display.ready(deadline);
       return this.#connected.windows.list().map((window) => ({ ...window, x11: true }));
     } catch (error) {
       if (!(error instanceof AgentError) || error.code !== "failed") throw error;

@@ -1,7 +1,8 @@
 /** Activates, moves, resizes and closes windows, without waiting on their programs. */
-import { type Context, NotYet, until, within } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { WIN } from "./constants.ts";
 import { clientRect, handleOf, processOf, threadOf, windowRect } from "./handles.ts";
 import { mouseEvent, send } from "./input-events.ts";
@@ -15,23 +16,25 @@ const HUNG_MS = 200;
 const QUIETLY = WIN.SWP_ASYNCWINDOWPOS | WIN.SWP_NOACTIVATE;
 
 /** Windows gives the foreground only to who sent the last input, or shares the input of who has it. */
-export async function bringForward(context: Context, hwnd: bigint): Promise<void> {
+export async function bringForward(deadline: Deadline, hwnd: bigint): Promise<void> {
   const { AttachThreadInput, GetForegroundWindow, SetForegroundWindow } = user32();
   if (GetForegroundWindow() === hwnd || SetForegroundWindow(hwnd)) return;
   send([mouseEvent(0)]);
   if (SetForegroundWindow(hwnd)) return;
   const holder = GetForegroundWindow();
-  if (!holder || !await answers(within(context, HUNG_MS), holder)) return;
+  if (!holder || !await answers(deadline.child(HUNG_MS), holder)) return;
   const threads = [kernel32().GetCurrentThreadId(), threadOf(holder)] as const;
   AttachThreadInput(...threads, 1);
   SetForegroundWindow(hwnd);
   AttachThreadInput(...threads, 0);
 }
 
-export async function changeWindow(context: Context, window: string, change: WindowChange): Promise<void> {
+export async function changeWindow(deadline: Deadline, window: string, change: WindowChange): Promise<void> {
   const { IsIconic, IsZoomed, PostMessageW, SetWindowPos, ShowWindowAsync } = user32();
   const hwnd = handleOf(window);
-  if (idOf(hwnd) !== window) throw new AgentError(`Cannot ${change.kind} the window: it has closed.`, "gone");
+  if (idOf(hwnd) !== window) {
+    throw new AgentError({ goal: `${change.kind} the window`, found: "it has closed", code: "gone" });
+  }
   if (outranksUs(processOf(hwnd))) {
     throw new AgentError(`Cannot ${change.kind} the window: ${explainRank(processOf(hwnd))}`);
   }
@@ -40,7 +43,7 @@ export async function changeWindow(context: Context, window: string, change: Win
   for (const isAway of change.kind === "activate" ? [IsIconic] : [IsIconic, IsZoomed]) {
     if (isAway(hwnd)) ShowWindowAsync(hwnd, WIN.SW_RESTORE);
     await until(
-      context,
+      deadline,
       { goal: `${change.kind} the window` },
       () => isAway(hwnd) && new NotYet("its program does not restore it"),
     );
@@ -63,7 +66,7 @@ export async function changeWindow(context: Context, window: string, change: Win
     ];
     SetWindowPos(hwnd, 0n, 0, 0, width, height, QUIETLY | WIN.SWP_NOZORDER | WIN.SWP_NOMOVE);
   } else {
-    await bringForward(context, hwnd);
+    await bringForward(deadline, hwnd);
     SetWindowPos(hwnd, BigInt(WIN.HWND_TOP), 0, 0, 0, 0, QUIETLY | WIN.SWP_NOMOVE | WIN.SWP_NOSIZE);
   }
 }

@@ -1,5 +1,5 @@
 /** The standard controls that hold items: list boxes, list views and tabs. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Rect } from "../../core/geometry.ts";
 import { indices, type Part, type Traits, withoutMnemonic } from "./classic-part.ts";
 import { WIN } from "./constants.ts";
@@ -29,75 +29,77 @@ function placed(hwnd: bigint, rect: Rect | undefined): Rect | undefined {
   return rect && onScreen(hwnd, rect);
 }
 
-function option(context: Context, hwnd: bigint, index: number): Part {
+function option(deadline: Deadline, hwnd: bigint, index: number): Part {
   const drawn = styleOf(hwnd) & (WIN.LBS_OWNERDRAWFIXED | WIN.LBS_OWNERDRAWVARIABLE) &&
     !hasStyle(hwnd, WIN.LBS_HASSTRINGS);
-  const length = drawn ? 0 : ask(context, hwnd, WIN.LB_GETTEXTLEN, index);
+  const length = drawn ? 0 : ask(deadline, hwnd, WIN.LB_GETTEXTLEN, index);
   return {
     hwnd,
     item: `${index}`,
     role: "option",
     name: length > 0
-      ? readWide(length + SLACK, (bytes) => ask(context, hwnd, WIN.LB_GETTEXT, index, bytes))
+      ? readWide(length + SLACK, (bytes) => ask(deadline, hwnd, WIN.LB_GETTEXT, index, bytes))
       : "",
-    states: [ask(context, hwnd, WIN.LB_GETSEL, index) > 0 && "selected"],
+    states: [ask(deadline, hwnd, WIN.LB_GETSEL, index) > 0 && "selected"],
     again: (later) => option(later, hwnd, index),
     bounds: () =>
-      placed(hwnd, readRect((bytes) => ask(context, hwnd, WIN.LB_GETITEMRECT, index, bytes) >= 0)),
-    actions: { reveal: () => tell(context, hwnd, WIN.LB_SETTOPINDEX, index) },
+      placed(hwnd, readRect((bytes) => ask(deadline, hwnd, WIN.LB_GETITEMRECT, index, bytes) >= 0)),
+    actions: { reveal: () => tell(deadline, hwnd, WIN.LB_SETTOPINDEX, index) },
   };
 }
 
-export function listBox(context: Context, hwnd: bigint): Traits {
-  const total = (): number => ask(context, hwnd, WIN.LB_GETCOUNT);
+export function listBox(deadline: Deadline, hwnd: bigint): Traits {
+  const total = (): number => ask(deadline, hwnd, WIN.LB_GETCOUNT);
   return {
     role: "listbox",
     items: () =>
       paged(
         total(),
         PAGE.options,
-        ask(context, hwnd, WIN.LB_GETTOPINDEX),
-        (index) => option(context, hwnd, index),
+        ask(deadline, hwnd, WIN.LB_GETTOPINDEX),
+        (index) => option(deadline, hwnd, index),
       ),
     table: (from, count) => ({
       headers: [],
       rows: indices(from, Math.min(total(), from + count)).map((
         index,
-      ) => [option(context, hwnd, index).name]),
+      ) => [option(deadline, hwnd, index).name]),
       total: total(),
     }),
   };
 }
 
-function tab(context: Context, hwnd: bigint, index: number): Part {
+function tab(deadline: Deadline, hwnd: bigint, index: number): Part {
   return {
     hwnd,
     item: `${index}`,
     role: "tab",
     name: withoutMnemonic(
-      remoteText(context, { hwnd, message: WIN.TCM_GETITEMW, index }, "TCITEMW", { mask: WIN.TCIF_TEXT }),
+      remoteText(deadline, { hwnd, message: WIN.TCM_GETITEMW, index }, "TCITEMW", { mask: WIN.TCIF_TEXT }),
     ),
-    states: [ask(context, hwnd, WIN.TCM_GETCURSEL) === index && "selected"],
+    states: [ask(deadline, hwnd, WIN.TCM_GETCURSEL) === index && "selected"],
     again: (later) => tab(later, hwnd, index),
-    bounds: () => placed(hwnd, remoteRect(context, { hwnd, message: WIN.TCM_GETITEMRECT, index })),
+    bounds: () => placed(hwnd, remoteRect(deadline, { hwnd, message: WIN.TCM_GETITEMRECT, index })),
   };
 }
 
-export function tabs(context: Context, hwnd: bigint): Traits {
+export function tabs(deadline: Deadline, hwnd: bigint): Traits {
   return {
     role: "tablist",
     items: () => ({
-      parts: indices(0, ask(context, hwnd, WIN.TCM_GETITEMCOUNT)).map((index) => tab(context, hwnd, index)),
+      parts: indices(0, ask(deadline, hwnd, WIN.TCM_GETITEMCOUNT)).map((index) => tab(deadline, hwnd, index)),
     }),
   };
 }
 
-function cellText(context: Context, hwnd: bigint, index: number, column: number): string {
-  return remoteText(context, { hwnd, message: WIN.LVM_GETITEMTEXTW, index }, "LVITEMW", { iSubItem: column });
+function cellText(deadline: Deadline, hwnd: bigint, index: number, column: number): string {
+  return remoteText(deadline, { hwnd, message: WIN.LVM_GETITEMTEXTW, index }, "LVITEMW", {
+    iSubItem: column,
+  });
 }
 
 function entry(
-  context: Context,
+  deadline: Deadline,
   hwnd: bigint,
   index: number,
   role: "listitem" | "row" | "cell",
@@ -108,26 +110,26 @@ function entry(
     hwnd,
     item: `${role}${index}.${column}`,
     role,
-    name: cellText(context, hwnd, index, column),
-    states: [!!ask(context, hwnd, WIN.LVM_GETITEMSTATE, index, WIN.LVIS_SELECTED) && "selected"],
+    name: cellText(deadline, hwnd, index, column),
+    states: [!!ask(deadline, hwnd, WIN.LVM_GETITEMSTATE, index, WIN.LVIS_SELECTED) && "selected"],
     again: (later) => entry(later, hwnd, index, role, column),
     bounds: () =>
-      placed(hwnd, remoteRect(context, { hwnd, message, index }, { left: WIN.LVIR_LABEL, top: column })),
-    actions: { reveal: () => tell(context, hwnd, WIN.LVM_ENSUREVISIBLE, index) },
+      placed(hwnd, remoteRect(deadline, { hwnd, message, index }, { left: WIN.LVIR_LABEL, top: column })),
+    actions: { reveal: () => tell(deadline, hwnd, WIN.LVM_ENSUREVISIBLE, index) },
   };
 }
 
-export function listView(context: Context, hwnd: bigint): Traits {
+export function listView(deadline: Deadline, hwnd: bigint): Traits {
   const hasColumns = (styleOf(hwnd) & WIN.LVS_TYPEMASK) === WIN.LVS_REPORT;
-  const header = hasColumns ? BigInt(ask(context, hwnd, WIN.LVM_GETHEADER) >>> 0) : 0n;
-  const columns = indices(0, header ? Math.min(MAX_COLUMNS, ask(context, header, WIN.HDM_GETITEMCOUNT)) : 1);
-  const total = ask(context, hwnd, WIN.LVM_GETITEMCOUNT);
+  const header = hasColumns ? BigInt(ask(deadline, hwnd, WIN.LVM_GETHEADER) >>> 0) : 0n;
+  const columns = indices(0, header ? Math.min(MAX_COLUMNS, ask(deadline, header, WIN.HDM_GETITEMCOUNT)) : 1);
+  const total = ask(deadline, hwnd, WIN.LVM_GETITEMCOUNT);
   const row = (index: number): Part => ({
-    ...entry(context, hwnd, index, "row"),
-    items: () => ({ parts: columns.map((column) => entry(context, hwnd, index, "cell", column)) }),
+    ...entry(deadline, hwnd, index, "row"),
+    items: () => ({ parts: columns.map((column) => entry(deadline, hwnd, index, "cell", column)) }),
   });
   const heading = (index: number): string =>
-    remoteText(context, { hwnd: header, message: WIN.HDM_GETITEMW, index }, "HDITEMW", {
+    remoteText(deadline, { hwnd: header, message: WIN.HDM_GETITEMW, index }, "HDITEMW", {
       mask: WIN.HDI_TEXT,
     });
   return {
@@ -136,13 +138,13 @@ export function listView(context: Context, hwnd: bigint): Traits {
       paged(
         total,
         PAGE.rows,
-        ask(context, hwnd, WIN.LVM_GETTOPINDEX),
-        (index) => hasColumns ? row(index) : entry(context, hwnd, index, "listitem"),
+        ask(deadline, hwnd, WIN.LVM_GETTOPINDEX),
+        (index) => hasColumns ? row(index) : entry(deadline, hwnd, index, "listitem"),
       ),
     table: (from, count) => ({
       headers: header ? columns.map(heading) : [],
       rows: indices(from, Math.min(total, from + count)).map((index) =>
-        columns.map((column) => cellText(context, hwnd, index, column))
+        columns.map((column) => cellText(deadline, hwnd, index, column))
       ),
       total,
     }),

@@ -1,5 +1,5 @@
 /** A window's menu bar and its open menus. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { indices, type Part, withoutMnemonic } from "./classic-part.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { windowRect } from "./handles.ts";
@@ -44,14 +44,14 @@ function item(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part |
   };
 }
 
-function menuIn(context: Context, popup: bigint): bigint {
-  return BigInt.asUintN(64, BigInt(ask(context, popup, WIN.MN_GETHMENU)));
+function menuIn(deadline: Deadline, popup: bigint): bigint {
+  return BigInt.asUintN(64, BigInt(ask(deadline, popup, WIN.MN_GETHMENU)));
 }
 
 /** `undefined` if it has no menu that can be read. */
-export function menuOf(context: Context, hwnd: bigint, role: "menubar" | "menu"): Part | undefined {
+export function menuOf(deadline: Deadline, hwnd: bigint, role: "menubar" | "menu"): Part | undefined {
   const inBar = role === "menubar";
-  const menu = inBar ? user32().GetMenu(hwnd) : menuIn(context, hwnd);
+  const menu = inBar ? user32().GetMenu(hwnd) : menuIn(deadline, hwnd);
   const parts = indices(0, user32().GetMenuItemCount(menu)).flatMap((index) =>
     item(hwnd, menu, index, inBar) ?? []
   );

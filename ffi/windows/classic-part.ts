@@ -1,5 +1,5 @@
 /** What a classic control, or an item in one, is at one moment, and what can be done with it. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { TableData } from "../../core/driver.ts";
 import type { Action, Details, Element, Role, State } from "../../core/element.ts";
 import type { Rect } from "../../core/geometry.ts";
@@ -15,7 +15,7 @@ export interface Part extends Pick<Element, "label"> {
   /** It lies outside the client area of its window. */
   inFrame?: boolean;
   /** The same thing, read again. */
-  again(context: Context): Part | undefined;
+  again(deadline: Deadline): Part | undefined;
   bounds(): Rect | undefined;
   items?(): { parts: Part[]; page?: Element["page"] };
   value?(most: number): Details;

@@ -1,6 +1,6 @@
 /** The elements of classic Win32 controls, read and worked through their window handles. */
 import { createHash } from "node:crypto";
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { Inspection, TableData, WindowInfo } from "../../core/driver.ts";
 import type { Action, ActionKind, Details, Element, State } from "../../core/element.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
@@ -80,13 +80,15 @@ export class Classic {
   readonly #trees = new Map<string, Map<string, Part>>();
 
   read(
-    context: Context,
+    deadline: Deadline,
     window: WindowInfo,
     popups: WindowInfo[],
     { handles, hasMenuBar }: Described,
   ): Element {
     const top = handleOf(window.id);
-    if (idOf(top) !== window.id) throw new AgentError("Cannot read the window: it has closed.", "gone");
+    if (idOf(top) !== window.id) {
+      throw new AgentError({ goal: "read the window", found: "it has closed", code: "gone" });
+    }
     const known = new Map<string, Part>();
     function elementOf(part: Part, inner: Element[] = []): Element {
       const { role, name, label } = part;
@@ -107,14 +109,14 @@ export class Classic {
       const children = chainOf(user32().GetWindow(parent, WIN.GW_CHILD), WIN.GW_HWNDNEXT);
       return children.filter((hwnd) => user32().IsWindowVisible(hwnd)).flatMap((hwnd) =>
         ifPresent(() => {
-          const part = handles.has(hwnd) ? undefined : control(context, hwnd);
+          const part = handles.has(hwnd) ? undefined : control(deadline, hwnd);
           return part ? [elementOf(part, inside(hwnd))] : inside(hwnd);
         }) ?? []
       );
     }
     const menu = (hwnd: bigint, role: "menubar" | "menu"): Element[] =>
       ifPresent(() => {
-        const part = menuOf(context, hwnd, role);
+        const part = menuOf(deadline, hwnd, role);
         return part && [elementOf(part)];
       }) ?? [];
     const open = popups.map(({ id }) => handleOf(id)).filter((hwnd) =>
@@ -130,17 +132,17 @@ export class Classic {
     return root;
   }
 
-  inspect(context: Context, ids: string[], wanted: Inspection): (Details | undefined)[] {
+  inspect(deadline: Deadline, ids: string[], wanted: Inspection): (Details | undefined)[] {
     return ids.map((id) =>
       ifPresent(() => {
-        const part = this.#fresh(context, id);
+        const part = this.#fresh(deadline, id);
         return part && detailsOf(part, wanted);
       })
     );
   }
 
-  async perform(context: Context, id: string, action: Action): Promise<boolean> {
-    const part = this.#present(context, id);
+  async perform(deadline: Deadline, id: string, action: Action): Promise<boolean> {
+    const part = this.#present(deadline, id);
     // Messages reach controls that a person could not use.
     if (![part.hwnd, ...parentsOf(part.hwnd)].every((hwnd) => user32().IsWindowEnabled(hwnd))) return false;
     const act = part.actions?.[action.kind] as ((action: Action) => boolean | Promise<boolean>) | undefined;
@@ -148,16 +150,16 @@ export class Classic {
   }
 
   table(
-    context: Context,
+    deadline: Deadline,
     id: string,
     { from, count }: { from: number; count: number },
   ): TableData | undefined {
-    return this.#present(context, id).table?.(from, count);
+    return this.#present(deadline, id).table?.(from, count);
   }
 
   /** Group boxes and the like lie over their controls, but let clicks through. */
-  cover(context: Context, id: string): string | undefined {
-    const part = this.#present(context, id);
+  cover(deadline: Deadline, id: string): string | undefined {
+    const part = this.#present(deadline, id);
     const visible = visiblePart(part, part.bounds());
     if (!visible) return undefined;
     const point = centre(visible);
@@ -166,10 +168,10 @@ export class Classic {
       .find((hwnd) =>
         user32().IsWindowVisible(hwnd) && user32().IsWindowEnabled(hwnd) &&
         contains(windowRect(hwnd), point) &&
-        ask(context, hwnd, WIN.WM_NCHITTEST, 0, point.y << 16 | point.x & 0xffff) !== WIN.HTTRANSPARENT
+        ask(deadline, hwnd, WIN.WM_NCHITTEST, 0, point.y << 16 | point.x & 0xffff) !== WIN.HTTRANSPARENT
       );
     if (!over) return undefined;
-    const known = control(context, over);
+    const known = control(deadline, over);
     return known ? `${known.role} ${quote(known.name, 80)}` : "another part of its window";
   }
 
@@ -179,15 +181,17 @@ export class Classic {
     );
   }
 
-  #fresh(context: Context, id: string): Part | undefined {
+  #fresh(deadline: Deadline, id: string): Part | undefined {
     const before = [...this.#trees.values()].find((parts) => parts.has(id))?.get(id);
-    const now = before && user32().IsWindowVisible(before.hwnd) ? before.again(context) : undefined;
+    const now = before && user32().IsWindowVisible(before.hwnd) ? before.again(deadline) : undefined;
     return now && now.name === before!.name && idOfPart(now) === id ? now : undefined;
   }
 
-  #present(context: Context, id: string): Part {
-    const part = this.#fresh(context, id);
-    if (!part) throw new AgentError("Cannot use the element: it has gone or changed.", "gone");
+  #present(deadline: Deadline, id: string): Part {
+    const part = this.#fresh(deadline, id);
+    if (!part) {
+      throw new AgentError({ goal: "use the element", found: "it has gone or changed", code: "gone" });
+    }
     return part;
   }
 }

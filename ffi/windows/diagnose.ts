@@ -1,8 +1,9 @@
 /** What `agent doctor` checks on Windows. */
-import { type Context, NotYet, until, within } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { holding } from "../../core/keys.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { bringForward } from "./changes.ts";
 import { WIN } from "./constants.ts";
 import { topLevelAt } from "./handles.ts";
@@ -37,20 +38,20 @@ function checkRights(): string {
 }
 
 /** Clicks and types into a small window of our own, so that no other program receives anything. */
-async function testInput(context: Context, input: RealInput): Promise<string> {
+async function testInput(deadline: Deadline, input: RealInput): Promise<string> {
   const [pointer, front] = [pointerPosition(), user32().GetForegroundWindow()];
   using own = new OwnWindow(TEST_WINDOW);
   const point = { x: TEST_WINDOW.x + TEST_WINDOW.size / 2, y: TEST_WINDOW.y + TEST_WINDOW.size / 2 };
   const arrived = new Set<number>();
   const wait = (goal: string, holds: () => boolean): Promise<unknown> =>
-    until(within(context, ARRIVAL_MS), { goal }, () => {
+    until(deadline.child(ARRIVAL_MS), { goal }, () => {
       own.pump((message) => arrived.add(message.number("message")));
       return holds() || new NotYet(`it did not happen. ${LOCKED}`);
     });
   try {
-    await bringForward(context, own.hwnd);
+    await bringForward(deadline, own.hwnd);
     await wait("show a test window", () => topLevelAt(point) === own.hwnd);
-    await input.send(context, [
+    await input.send(deadline, [
       { kind: "move", ...point },
       ...[true, false].map((down) => ({ kind: "button", button: "left", down } as const)),
     ]);
@@ -58,7 +59,7 @@ async function testInput(context: Context, input: RealInput): Promise<string> {
       "receive a test click",
       () => arrived.has(WIN.WM_LBUTTONDOWN) && user32().GetForegroundWindow() === own.hwnd,
     );
-    await input.send(context, holding(["ArrowLeft"]));
+    await input.send(deadline, holding(["ArrowLeft"]));
     await wait("receive a test key", () => arrived.has(WIN.WM_KEYDOWN));
     return "a click and a key arrived";
   } finally {
@@ -67,10 +68,10 @@ async function testInput(context: Context, input: RealInput): Promise<string> {
   }
 }
 
-export async function diagnose(context: Context, input?: RealInput): Promise<Finding[]> {
+export async function diagnose(deadline: Deadline, input?: RealInput): Promise<Finding[]> {
   return [
     await finding("display", checkDisplay),
     await finding("rights", checkRights),
-    ...input ? [await finding("input", () => testInput(context, input))] : [],
+    ...input ? [await finding("input", () => testInput(deadline, input))] : [],
   ];
 }

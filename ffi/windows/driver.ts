@@ -1,4 +1,4 @@
-import type { Driver, SeenInput } from "../../core/driver.ts";
+import type { Driver, ObservedInput } from "../../core/driver.ts";
 import { changeWindow } from "./changes.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
 import { diagnose } from "./diagnose.ts";
@@ -17,7 +17,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
   const input = new RealInput();
   const elements = new Elements();
   let connected = false;
-  let watcher: ((input: SeenInput) => void) | undefined;
+  let watcher: ((input: ObservedInput) => void) | undefined;
   let watching: Disposable | undefined;
 
   function connect(): void {
@@ -38,19 +38,19 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     windows: call(listWindows),
     changeWindow: call(changeWindow),
 
-    tree: call((context, window) => elements.tree(context, window)),
-    inspect: call((context, ids, wanted) => elements.inspect(context, ids, wanted)),
-    perform: call((context, id, action) => elements.of(id).perform(context, id, action)),
-    table: call((context, id, rows) => elements.of(id).table(context, id, rows)),
-    cover: call((context, id) => elements.of(id).cover(context, id)),
-    changed: call((context, pids) => elements.automation.changed(context, pids)),
+    tree: call((deadline, window) => elements.tree(deadline, window)),
+    inspect: call((deadline, ids, wanted) => elements.inspect(deadline, ids, wanted)),
+    perform: call((deadline, id, action) => elements.of(id).perform(deadline, id, action)),
+    table: call((deadline, id, rows) => elements.of(id).table(deadline, id, rows)),
+    cover: call((deadline, id) => elements.of(id).cover(deadline, id)),
+    changed: call((deadline, pids) => elements.automation.changed(deadline, pids)),
     inPopup: (id) => elements.of(id).inPopup(id),
 
     windowAt: call((_context, point) => windowAt(point)),
     inputGrabbed: call(() => inputOf(user32().GetForegroundWindow()).grabbed),
     pointer: call(pointerPosition),
-    input: call((context, events, window) => input.send(context, events, window)),
-    type: call((context, text, window) => input.type(context, text, window)),
+    input: call((deadline, events, window) => input.send(deadline, events, window)),
+    type: call((deadline, text, window) => input.type(deadline, text, window)),
     release: () => Promise.try(() => input.release()),
     claimInput: call(claimInput),
     yieldInput: () => Promise.try(() => input.holding ? undefined : yieldInput()),
@@ -62,7 +62,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     capture: call((_context, area) => capture(area)),
     readClipboard: call(readClipboard),
     writeClipboard: call(writeClipboard),
-    diagnose: call((context, { inputTest }) => diagnose(context, inputTest ? input : undefined)),
+    diagnose: call((deadline, { inputTest }) => diagnose(deadline, inputTest ? input : undefined)),
 
     async close() {
       input.release();

@@ -1,7 +1,7 @@
 /** Real pointer and key events, through `SendInput`. */
-import { type Context, NoAnswer, sleep } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Input, MouseButton } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { quote } from "../../core/text.ts";
@@ -26,13 +26,13 @@ const BUSY_ROUNDS = 4;
 export function pointerPosition(): Point {
   const point = new Struct(LAYOUTS.POINT);
   if (!user32().GetCursorPos(point.bytes)) {
-    throw new AgentError(`Cannot find the pointer: Windows refuses. ${LOCKED}`);
+    throw new AgentError({ goal: "find the pointer", found: "Windows refuses", hint: LOCKED });
   }
   return { x: point.number("x"), y: point.number("y") };
 }
 
 function deliver(events: InputEvent[]): void {
-  if (!send(events)) throw new AgentError(`Cannot send input: Windows refuses it. ${LOCKED}`);
+  if (!send(events)) throw new AgentError({ goal: "send input", found: "Windows refuses it", hint: LOCKED });
 }
 
 function refuseOutranking(hwnd: bigint): void {
@@ -49,25 +49,27 @@ function moveTo(point: Point): void {
   // Across screens of different density, the event can miss by a pixel.
   if (!arrived()) user32().SetCursorPos(point.x, point.y);
   if (!arrived()) {
-    throw new AgentError(
-      `Cannot move the pointer to ${point.x},${point.y}: no screen is there, or something holds the pointer. Move the window.`,
-    );
+    throw new AgentError({
+      goal: `move the pointer to ${point.x},${point.y}`,
+      found: "no screen is there, or something holds the pointer",
+      hint: "Move the window.",
+    });
   }
 }
 
 /** Input for a stopped program would arrive at some later time, so it is asked first. */
-async function before(context: Context, window?: string): Promise<void> {
+async function before(deadline: Deadline, window?: string): Promise<void> {
   if (window) refuseOutranking(handleOf(window));
-  if (window && !await answers(context, handleOf(window))) throw new NoAnswer(SILENT);
-  context.signal.throwIfAborted();
+  if (window && !await answers(deadline, handleOf(window))) throw new NoAnswer(SILENT);
+  deadline.signal.throwIfAborted();
 }
 
 /** Questions overtake input, and Windows does not say when that is taken. A program takes some between two questions. */
-async function after(context: Context, events: number, window?: string): Promise<void> {
+async function after(deadline: Deadline, events: number, window?: string): Promise<void> {
   for (let round = 0, idle = 0; window && idle < IDLE.rounds && round < events + BUSY_ROUNDS; round++) {
-    await sleep(IDLE.pauseMs, context.signal);
+    await sleep(IDLE.pauseMs, deadline.signal);
     const asked = performance.now();
-    if (!await answers(context, handleOf(window))) throw unconfirmed("input");
+    if (!await answers(deadline, handleOf(window))) throw unconfirmed("input");
     idle = performance.now() - asked < IDLE.ms ? idle + 1 : 0;
   }
 }
@@ -80,8 +82,8 @@ export class RealInput {
     return this.#keys.size + this.#buttons.size > 0;
   }
 
-  async send(context: Context, events: Input[], window?: string): Promise<void> {
-    await before(context, window);
+  async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
+    await before(deadline, window);
     const layout = activeLayout();
     const keys = events.filter((event) => event.kind === "key");
     const chord = [...this.#keys.keys(), ...keys.map(({ key }) => key)].some(isModifier);
@@ -101,11 +103,11 @@ export class RealInput {
       this.release();
       throw error;
     }
-    await after(context, events.length, window);
+    await after(deadline, events.length, window);
   }
 
-  async type(context: Context, text: string, window: string): Promise<number> {
-    await before(context, window);
+  async type(deadline: Deadline, text: string, window: string): Promise<number> {
+    await before(deadline, window);
     const hwnd = handleOf(window);
     const { focus } = inputOf(hwnd);
     let length = 0;
@@ -119,7 +121,7 @@ export class RealInput {
       // Enter and Tab may close the window or move the focus, which must be seen before more is sent.
       if (length >= BURST || char in KEY_OF) break;
     }
-    await after(context, 2 * length, window);
+    await after(deadline, 2 * length, window);
     return length;
   }
 
@@ -137,11 +139,11 @@ export class RealInput {
       capsLockOn();
     const stroke = inverted ? undefined : strokeOf(key, layout, chord);
     if (stroke || !chord) return stroke ?? unicodeStroke(key);
-    throw new AgentError(
-      `Cannot press ${
-        quote(key)
-      } with a modifier: the program's keyboard layout lacks it. Switch the layout.`,
-    );
+    throw new AgentError({
+      goal: `press ${quote(key)} with a modifier`,
+      found: "the program's keyboard layout lacks it",
+      hint: "Switch the layout.",
+    });
   }
 
   #key(key: string, stroke: Stroke, down: boolean, layout: bigint): void {

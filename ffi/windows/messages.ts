@@ -1,55 +1,55 @@
 /** Messages to other programs' windows, each bounded by the deadline, and windows of our own. */
-import { byDeadline, type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { type Bytes, Struct, wide } from "./memory.ts";
 import { user32 } from "./symbols.ts";
 
 export const SILENT = "the program does not answer; it may be stopped or busy";
 
-function patience(context: Context): number {
-  return Math.min(Math.ceil(timeLeft(context)) + 1, 2 ** 31 - 1);
+function patience(deadline: Deadline): number {
+  return Math.min(Math.ceil(deadline.remaining()) + 1, 2 ** 31 - 1);
 }
 
 /** Windows carries bytes to the other program and back only for the messages of its oldest controls. */
 export function ask(
-  context: Context,
+  deadline: Deadline,
   hwnd: bigint,
   message: number,
   first: number | bigint = 0,
   second: number | bigint | Bytes = 0,
 ): number {
-  context.signal.throwIfAborted();
-  if (!timeLeft(context)) throw new NoAnswer(SILENT);
+  deadline.signal.throwIfAborted();
+  if (!deadline.remaining()) throw new NoAnswer(SILENT);
   const result = new Int32Array(2);
   const head = [hwnd, message, BigInt.asUintN(64, BigInt(first))] as const;
-  const tail = [WIN.SMTO_ERRORONEXIT, patience(context), result] as const;
+  const tail = [WIN.SMTO_ERRORONEXIT, patience(deadline), result] as const;
   const answered = typeof second === "object"
     ? user32().sendMessageBytes(...head, second, ...tail)
     : user32().SendMessageTimeoutW(...head, BigInt(second), ...tail);
   if (answered) return result[0];
   throw user32().IsWindow(hwnd)
     ? new NoAnswer(SILENT)
-    : new AgentError("Cannot read the control: it has gone.", "gone");
+    : new AgentError({ goal: "read the control", found: "it has gone", code: "gone" });
 }
 
 /** Whether the window's thread looks at its messages before the deadline, or the window closes. We stay responsive. */
-export async function answers(context: Context, hwnd: bigint): Promise<boolean> {
+export async function answers(deadline: Deadline, hwnd: bigint): Promise<boolean> {
   const sent = user32().sendMessageAside(
     hwnd,
     WIN.WM_NULL,
     0n,
     0n,
     WIN.SMTO_ERRORONEXIT,
-    patience(context),
+    patience(deadline),
     null,
   );
-  return !!await byDeadline(context, sent) || !user32().IsWindow(hwnd);
+  return !!await deadline.race(sent) || !user32().IsWindow(hwnd);
 }
 
 /** Ends when the message has been handled, or its handler shows a dialog: the question after it gets through then. */
 export async function tell(
-  context: Context,
+  deadline: Deadline,
   hwnd: bigint,
   message: number,
   first: number | bigint = 0,
@@ -58,15 +58,17 @@ export async function tell(
   if (!user32().SendNotifyMessageW(hwnd, message, BigInt.asUintN(64, BigInt(first)), BigInt(second))) {
     return false;
   }
-  if (await answers(context, hwnd)) return true;
+  if (await answers(deadline, hwnd)) return true;
   throw unconfirmed("action");
 }
 
 export function unconfirmed(what: string): AgentError {
-  return new AgentError(
-    `Cannot confirm the ${what}: it was sent, but the program has not taken it yet. Look before you repeat it.`,
-    "timeout",
-  );
+  return new AgentError({
+    goal: `confirm the ${what}`,
+    found: "it was sent, but the program has not taken it yet",
+    hint: "Look before you repeat it.",
+    code: "timeout",
+  });
 }
 
 export type Message = Struct<keyof typeof LAYOUTS.MSG.fields>;
@@ -95,9 +97,11 @@ export class OwnWindow implements Disposable {
       null,
     );
     if (!this.hwnd) {
-      throw new AgentError(
-        "Cannot reach the desktop: Windows refuses us a window. Run agent in a signed-in session.",
-      );
+      throw new AgentError({
+        goal: "reach the desktop",
+        found: "Windows refuses us a window",
+        hint: "Run agent in a signed-in session.",
+      });
     }
   }
 

@@ -67,9 +67,11 @@ function findProgram(command: string, cwd: string, env: Record<string, string>):
 
 function openInShell(target: string, cwd: string): Launched {
   if (!/^https?:/i.test(target) && RUNS.test(target)) {
-    throw new AgentError(
-      `Cannot open ${quote(target)}: Windows would run it as a program. Use launch or run.`,
-    );
+    throw new AgentError({
+      goal: `open ${quote(target)}`,
+      found: "Windows would run it as a program",
+      hint: "Use launch or run.",
+    });
   }
   const held = [wide(target), wide(cwd)];
   const ended = shell32().ShellExecuteW(0n, null, held[0], null, held[1], WIN.SW_SHOWNORMAL).then(

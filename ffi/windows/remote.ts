@@ -1,5 +1,5 @@
 /** The common controls take addresses in their own program's memory, so a question borrows some there. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
 import { type Layout, LAYOUTS, LAYOUTS_32, WIN } from "./constants.ts";
@@ -21,7 +21,7 @@ export interface Question {
 }
 
 function exchange(
-  context: Context,
+  deadline: Deadline,
   { hwnd, message, index }: Question,
   build: (address: bigint, narrow: boolean) => Bytes,
 ): { result: number; bytes: Bytes } {
@@ -30,14 +30,18 @@ function exchange(
   const address = process &&
     kernel.VirtualAllocEx(process.handle, 0n, BigInt(ROOM), WIN.MEM_COMMIT, WIN.PAGE_READWRITE);
   if (!address) {
-    throw new AgentError("Cannot read the control: its program has ended or is protected.", "gone");
+    throw new AgentError({
+      goal: "read the control",
+      found: "its program has ended or is protected",
+      code: "gone",
+    });
   }
   const narrow = new Int32Array(1);
   kernel.IsWow64Process(process.handle, narrow);
   const sent = build(address, !!narrow[0]);
   kernel.WriteProcessMemory(process.handle, address, sent, BigInt(sent.length), null);
   // Without an answer the memory stays: the program may still write to it.
-  const result = ask(context, hwnd, message, index, address);
+  const result = ask(deadline, hwnd, message, index, address);
   const bytes = new Uint8Array(ROOM);
   kernel.ReadProcessMemory(process.handle, address, bytes, BigInt(ROOM), null);
   kernel.VirtualFreeEx(process.handle, address, 0n, WIN.MEM_RELEASE);
@@ -45,12 +49,12 @@ function exchange(
 }
 
 export function remoteText(
-  context: Context,
+  deadline: Deadline,
   question: Question,
   struct: keyof typeof LAYOUTS_32,
   values: Record<string, number>,
 ): string {
-  const { bytes } = exchange(context, question, (address, narrow) => {
+  const { bytes } = exchange(deadline, question, (address, narrow) => {
     const layout: Layout = (narrow ? LAYOUTS_32 : LAYOUTS)[struct];
     return new Struct(layout, {
       ...values,
@@ -63,12 +67,12 @@ export function remoteText(
 
 /** Some messages take their arguments in the rectangle that they fill. */
 export function remoteRect(
-  context: Context,
+  deadline: Deadline,
   question: Question,
   values: { left?: number; top?: number } = {},
 ): Rect | undefined {
   return readRect((rect) => {
-    const { result, bytes } = exchange(context, question, () => new Struct(LAYOUTS.RECT, values).bytes);
+    const { result, bytes } = exchange(deadline, question, () => new Struct(LAYOUTS.RECT, values).bytes);
     rect.set(bytes.subarray(0, rect.length));
     return result;
   });

@@ -47,7 +47,7 @@ export function capture({ x, y, width, height }: Rect): Pixels {
   if (
     !copied || gdi.GetDIBits(canvas, bitmap, 0, height, pixels, format.bytes, WIN.DIB_RGB_COLORS) !== height
   ) {
-    throw new AgentError(`Cannot capture the screen: Windows refuses. ${LOCKED}`);
+    throw new AgentError({ goal: "capture the screen", found: "Windows refuses", hint: LOCKED });
   }
   for (let at = 0; at < pixels.length; at++) {
     const bgr = pixels[at];

@@ -1,5 +1,5 @@
 /** Sees every key and pointer event through Raw Input, which copies them and so never holds one up. */
-import type { SeenInput } from "../../core/driver.ts";
+import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { isModifier } from "../../core/keys.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
@@ -35,7 +35,7 @@ function register(dwFlags: number, hwndTarget: bigint): boolean {
   return !!user32().RegisterRawInputDevices(joined(devices), devices.length, LAYOUTS.RAWINPUTDEVICE.size);
 }
 
-function pointerInput(raw: Raw, message: Message): SeenInput[] {
+function pointerInput(raw: Raw, message: Message): ObservedInput[] {
   // An event that changes nothing is no person's. Wine sends one after each move of ours.
   if (!(["usButtonFlags", "lLastX", "lLastY"] as const).some((field) => raw.number(`data.mouse.${field}`))) {
     return [];
@@ -48,7 +48,7 @@ function pointerInput(raw: Raw, message: Message): SeenInput[] {
 }
 
 /** `held` has the modifiers that each key which is down stands for. */
-function keyInput(raw: Raw, held: Map<number, string[]>): SeenInput[] {
+function keyInput(raw: Raw, held: Map<number, string[]>): ObservedInput[] {
   const virtual = raw.number("data.keyboard.VKey");
   if (virtual === NO_KEY || virtual === WIN.VK_PACKET) return [];
   const [flags, scan] = [raw.number("data.keyboard.Flags"), raw.number("data.keyboard.MakeCode")];
@@ -70,13 +70,15 @@ function keyInput(raw: Raw, held: Map<number, string[]>): SeenInput[] {
   }];
 }
 
-export function watchInput(listener: (input: SeenInput) => void): Disposable {
+export function watchInput(listener: (input: ObservedInput) => void): Disposable {
   using watching = new DisposableStack();
   const own = watching.use(new OwnWindow());
   if (!register(WIN.RIDEV_INPUTSINK, own.hwnd)) {
-    throw new AgentError(
-      "Cannot watch for the stop hotkey: Windows refuses. Run agent in a signed-in session.",
-    );
+    throw new AgentError({
+      goal: "watch for the stop hotkey",
+      found: "Windows refuses",
+      hint: "Run agent in a signed-in session.",
+    });
   }
   watching.defer(() => void register(WIN.RIDEV_REMOVE, 0n));
   const held = new Map<number, string[]>();

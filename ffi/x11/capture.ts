@@ -12,7 +12,11 @@ const IPC_RMID = 0;
 function toPixels(image: Deno.PointerObject, { width, height }: Rect): Pixels {
   const fields = new Deno.UnsafePointerView(image);
   if (fields.getInt32(IMAGE.bitsPerPixel) !== 32 || fields.getUint32(IMAGE.redMask) !== 0xff0000) {
-    throw new AgentError("Cannot capture the screen: it does not use 24-bit colour. Set its depth to 24.");
+    throw new AgentError({
+      goal: "capture the screen",
+      found: "it does not use 24-bit colour",
+      hint: "Set its depth to 24.",
+    });
   }
   const stride = fields.getInt32(IMAGE.bytesPerLine) / 4;
   const source = new Uint32Array(nativeBytes(fields.getPointer(IMAGE.data), stride * height * 4));
@@ -74,7 +78,7 @@ export function captureCopied(display: Display, area: Rect): Pixels {
     ALL_PLANES,
     Z_PIXMAP,
   );
-  if (!image) throw new AgentError("Cannot capture the screen: the X server refused.");
+  if (!image) throw new AgentError({ goal: "capture the screen", found: "the X server refused" });
   try {
     return toPixels(image, area);
   } finally {

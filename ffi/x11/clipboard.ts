@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { type Context, contextFor, NoAnswer } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { type Display, XEvent } from "./display.ts";
 import { EVENT, PROPERTY_EVENT, SELECTION_EVENT, SELECTION_REQUEST, X_EVENT, xlib } from "./symbols.ts";
 
@@ -21,10 +21,10 @@ export class Clipboard {
     });
   }
 
-  async read(context: Context): Promise<string> {
+  async read(deadline: Deadline): Promise<string> {
     const { display } = this;
     const answer = async (test: (event: XEvent) => boolean): Promise<XEvent> =>
-      await display.next(context, test) ??
+      await display.next(deadline, test) ??
         Promise.reject(new NoAnswer("Cannot read the clipboard: the program that holds it does not answer."));
     this.#request("CLIPBOARD", "UTF8_STRING", display.atom(INBOX));
     if (!(await answer((event) => event.type === EVENT.selection)).long(SELECTION_EVENT.property)) return "";
@@ -48,7 +48,9 @@ export class Clipboard {
     const content = new TextEncoder().encode(text);
     this.#checkSize(content.length);
     xlib().XSetSelectionOwner(display.pointer, display.atom("CLIPBOARD"), display.own, 0n);
-    if (!this.#owned()) throw new AgentError("Cannot set the clipboard: another program took it at once.");
+    if (!this.#owned()) {
+      throw new AgentError({ goal: "set the clipboard", found: "another program took it at once" });
+    }
     this.#content = content;
   }
 
@@ -60,13 +62,17 @@ export class Clipboard {
       xlib().XGetSelectionOwner(display.pointer, display.atom("CLIPBOARD_MANAGER"))
     ) {
       this.#request("CLIPBOARD_MANAGER", "SAVE_TARGETS", 0n);
-      await display.next(contextFor(HAND_OVER_MS), (event) => event.type === EVENT.selection);
+      await display.next(new Deadline(HAND_OVER_MS), (event) => event.type === EVENT.selection);
     }
   }
 
   #checkSize(bytes: number): void {
     if (bytes > MAX_BYTES) {
-      throw new AgentError("Cannot pass the clipboard's text: it is over 8 MiB. Use a file.");
+      throw new AgentError({
+        goal: "pass the clipboard's text",
+        found: "it is over 8 MiB",
+        hint: "Use a file.",
+      });
     }
   }
 

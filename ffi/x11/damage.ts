@@ -1,5 +1,5 @@
 /** Hears from the X server where it draws, so that nothing need poll for a change of pixels. */
-import { byDeadline, type Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { overlap, type Rect } from "../../core/geometry.ts";
 import type { Display } from "./display.ts";
 import { DAMAGE, EVENT, xdamage } from "./symbols.ts";
@@ -32,7 +32,7 @@ export class Damage {
   }
 
   /** Notes whether anything is drawn in one window from now on, as of the display's last `ready`. */
-  async watch(context: Context, window: bigint): Promise<{ drawn: boolean } & Disposable> {
+  async watch(deadline: Deadline, window: bigint): Promise<{ drawn: boolean } & Disposable> {
     const { display } = this;
     using held = new DisposableStack();
     const handle = xdamage().XDamageCreate(display.pointer, window, DAMAGE.nonEmpty);
@@ -43,7 +43,7 @@ export class Damage {
     held.use(display.listen((event) => {
       if (event.type === this.damageEvent && event.long(DAMAGE.handle) === handle) reports++;
     }));
-    await display.ready(context);
+    await display.ready(deadline);
     const kept = held.move();
     return {
       get drawn(): boolean {
@@ -54,12 +54,12 @@ export class Damage {
   }
 
   /** Ends once something was drawn there since the last wait, a window came or went, or at the deadline. */
-  async reached(context: Context, areas: Rect[]): Promise<void> {
+  async reached(deadline: Deadline, areas: Rect[]): Promise<void> {
     const hit = (): boolean => this.#windowsChanged || areas.some((area) => overlap(this.#drawn, area));
     // The display takes events often enough by itself. Waiting on its socket would cost more.
     const { promise, resolve } = Promise.withResolvers<void>();
     using _listening = this.display.listen(() => hit() && resolve());
-    if (!hit()) await byDeadline(context, promise);
+    if (!hit()) await deadline.race(promise);
     this.#drawn = undefined;
     this.#windowsChanged = false;
     xdamage().XDamageSubtract(this.display.pointer, this.#handle, 0n, 0n);

@@ -1,4 +1,4 @@
-import { type Context, within } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { libdbus } from "../dbus/symbols.ts";
 import type { Display } from "./display.ts";
@@ -15,7 +15,7 @@ export function checkLibraries(): string {
 }
 
 /** Clicks and types into a small window of our own, so that no other program receives anything. */
-export async function testInput(context: Context, display: Display, input: RealInput): Promise<string> {
+export async function testInput(deadline: Deadline, display: Display, input: RealInput): Promise<string> {
   const x = xlib();
   const window = x.XCreateSimpleWindow(display.pointer, display.root, 0, 0, 40, 40, 0, 0n, 0n);
   const attributes = new Int32Array(SET_ATTRIBUTES.size / 4);
@@ -31,10 +31,10 @@ export async function testInput(context: Context, display: Display, input: RealI
       throw new AgentError("Another program holds the mouse or keyboard. Close its menu and try again.");
     }
     for (const down of [true, false]) {
-      await input.send(context, [{ kind: "button", button: "left", down }, { kind: "key", key: "a", down }]);
+      await input.send(deadline, [{ kind: "button", button: "left", down }, { kind: "key", key: "a", down }]);
     }
     const both = (): boolean => arrived.has(EVENT.buttonPress) && arrived.has(EVENT.keyPress);
-    await display.next(within(context, ARRIVAL_MS), both);
+    await display.next(deadline.child(ARRIVAL_MS), both);
     if (!both()) {
       throw new AgentError("A test click and key did not arrive. Use an Xorg session, or pass --virtual.");
     }

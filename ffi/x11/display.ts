@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { type Context, NoAnswer, timeLeft } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { cString, nativeBytes } from "../library.ts";
 import { libc, socketClosed, socketReady } from "../linux/libc.ts";
 import { Keeper } from "./input-restorer.ts";
@@ -60,14 +60,20 @@ export class Display {
 
   constructor(env: Record<string, string>) {
     const mend = "Run this in a desktop session, set DISPLAY (and XAUTHORITY), or pass --virtual.";
-    if (!env.DISPLAY) throw new AgentError(`Cannot reach a display: DISPLAY is not set. ${mend}`);
+    if (!env.DISPLAY) {
+      throw new AgentError({ goal: "reach a display", found: "DISPLAY is not set", hint: mend });
+    }
     const x = xlib();
     // Xlib's own handlers end the process. With these, a failed request shows in its return value.
     x.XSetErrorHandler(libc().doNothing);
     x.XSetIOErrorHandler(libc().doNothing);
     this.#pointer = openWith(env);
     if (!this.#pointer) {
-      throw new AgentError(`Cannot reach the display ${env.DISPLAY}: no X server there lets us in. ${mend}`);
+      throw new AgentError({
+        goal: `reach the display ${env.DISPLAY}`,
+        found: "no X server there lets us in",
+        hint: mend,
+      });
     }
     x.XSetIOErrorExitHandler?.(this.#pointer, libc().doNothing, null);
     this.keeper = new Keeper(env);
@@ -82,7 +88,9 @@ export class Display {
   }
 
   get pointer(): Deno.PointerObject {
-    if (!this.#pointer) throw new AgentError("Cannot reach the display: the connection is closed.");
+    if (!this.#pointer) {
+      throw new AgentError({ goal: "reach the display", found: "the connection is closed" });
+    }
     return this.#pointer;
   }
 
@@ -98,12 +106,12 @@ export class Display {
   }
 
   /** Xlib's calls block without a deadline, so each piece of work first makes sure that the server answers. */
-  async ready(context: Context): Promise<void> {
+  async ready(deadline: Deadline): Promise<void> {
     const clock = this.atom("DESKHAND_CLOCK");
     this.drain();
     this.setProperty(this.own, clock, this.atom("STRING"), new Uint8Array(1));
     const event = await this.next(
-      context,
+      deadline,
       (e) => e.type === EVENT.property && e.long(PROPERTY_EVENT.atom) === clock,
     );
     if (!event) throw new NoAnswer("the X server does not answer");
@@ -117,7 +125,7 @@ export class Display {
 
   /** Sends what is buffered and hands what has arrived to the listeners. */
   drain(): void {
-    if (!this.alive) throw new AgentError("Cannot reach the display: its X server has ended.");
+    if (!this.alive) throw new AgentError({ goal: "reach the display", found: "its X server has ended" });
     while (xlib().XPending(this.pointer) > 0) {
       const event = new XEvent();
       xlib().XNextEvent(this.pointer, event.bytes);
@@ -126,13 +134,13 @@ export class Display {
   }
 
   /** The next event that passes the test, or `undefined` at the deadline. */
-  async next(context: Context, test: (event: XEvent) => boolean): Promise<XEvent | undefined> {
+  async next(deadline: Deadline, test: (event: XEvent) => boolean): Promise<XEvent | undefined> {
     let found: XEvent | undefined;
     using _listening = this.listen((event) => void (found ??= test(event) ? event : undefined));
-    for (this.drain(); !found && timeLeft(context) > 0; this.drain()) {
-      context.signal.throwIfAborted();
+    for (this.drain(); !found && deadline.remaining() > 0; this.drain()) {
+      deadline.signal.throwIfAborted();
       await setImmediate();
-      if (!found) await socketReady(this.#fd, Math.min(TICK_MS, timeLeft(context)), { soon: true });
+      if (!found) await socketReady(this.#fd, Math.min(TICK_MS, deadline.remaining()), { soon: true });
     }
     return found;
   }

@@ -1,5 +1,5 @@
-import { type Context, sleep, timeLeft } from "../../core/deadline.ts";
-import type { Driver, SeenInput, WindowInfo } from "../../core/driver.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
+import type { Driver, ObservedInput, WindowInfo } from "../../core/driver.ts";
 import { finding } from "../../core/finding.ts";
 import { atspi } from "../atspi/atspi.ts";
 import { ancestors } from "../linux/processes.ts";
@@ -10,7 +10,7 @@ import { checkLibraries, testInput } from "./diagnose.ts";
 import { Display } from "./display.ts";
 import { claimInput, yieldInput } from "./input-lock.ts";
 import { RealInput } from "./input.ts";
-import { Readings } from "./snapshot-cache.ts";
+import { SnapshotCache } from "./snapshot-cache.ts";
 import { watchInput } from "./watch.ts";
 import { Windows, xid } from "./windows.ts";
 
@@ -28,14 +28,14 @@ interface X11 {
 /** The driver for X11 and AT-SPI. It connects to each on first use. */
 export function linuxDriver(env: Record<string, string>): Driver {
   let connected: X11 | undefined;
-  let watcher: ((input: SeenInput) => void) | undefined;
+  let watcher: ((input: ObservedInput) => void) | undefined;
   const hosts = ancestors();
-  const readings = new Readings();
+  const readings = new SnapshotCache();
   /** The last list with accessible names added, and the list that it was made from. */
   let listed: WindowInfo[] = [];
   let named = { from: listed, at: 0 };
 
-  async function x11(context: Context): Promise<X11> {
+  async function x11(deadline: Deadline): Promise<X11> {
     if (!connected) {
       const display = new Display(env);
       const windows = new Windows(display);
@@ -47,13 +47,13 @@ export function linuxDriver(env: Record<string, string>): Driver {
         clipboard: new Clipboard(display),
       };
     }
-    await connected.display.ready(context);
+    await connected.display.ready(deadline);
     return connected;
   }
 
   const elements = atspi(
     env,
-    async (context) => (await x11(context)).windows.list(),
+    async (deadline) => (await x11(deadline)).windows.list(),
     () =>
       env.DISPLAY === Deno.env.get("DISPLAY") &&
       !!connected?.display.text(connected.display.root, "AT_SPI_BUS"),
@@ -61,13 +61,13 @@ export function linuxDriver(env: Record<string, string>): Driver {
 
   return {
     ...elements.methods,
-    screen: async (context) => (await x11(context)).windows.screen(),
+    screen: async (deadline) => (await x11(deadline)).windows.screen(),
 
-    async windows(context) {
-      const { windows } = await x11(context);
+    async windows(deadline) {
+      const { windows } = await x11(deadline);
       const now = windows.list();
       if (now === named.from && performance.now() - named.at < NAMES_MS) return listed;
-      const apps = await elements.apps(context);
+      const apps = await elements.apps(deadline);
       named = { from: windows.list(), at: performance.now() };
       return listed = named.from.map((window) => {
         const names = apps.filter(({ pid, name }) => name && pid === window.pid).map(({ name }) => name);
@@ -76,50 +76,52 @@ export function linuxDriver(env: Record<string, string>): Driver {
       });
     },
 
-    changeWindow: async (context, window, change) => (await x11(context)).windows.change(window, change),
+    changeWindow: async (deadline, window, change) => (await x11(deadline)).windows.change(window, change),
 
-    async redrawn(context, areas) {
+    async redrawn(deadline, areas) {
       const damage = connected && (connected.damage ??= Damage.open(connected.display));
-      await (damage?.reached(context, areas) ?? sleep(timeLeft(context), context.signal));
+      await (damage?.reached(deadline, areas) ?? sleep(deadline.remaining(), deadline.signal));
     },
 
-    async steady(context, window, kind, read) {
-      const { display, windows } = connected ?? await x11(context);
+    async cachedRead(deadline, window, kind, read) {
+      const { display, windows } = connected ?? await x11(deadline);
       const damage = connected!.damage ??= Damage.open(display);
       const registry = await elements.connected();
       if (!damage || !registry) return await read();
-      const ready = (): Promise<void> => display.ready(context);
-      return await readings.get(context, window, kind, read, { windows, damage, registry, ready });
+      const ready = (): Promise<void> => display.ready(deadline);
+      return await readings.get(deadline, window, kind, read, { windows, damage, registry, ready });
     },
 
-    windowAt: async (context, point) => (await x11(context)).windows.at(point),
-    inputGrabbed: async (context) => (await x11(context)).windows.grabbed(),
-    pointer: async (context) => (await x11(context)).input.position(),
-    input: async (context, events, window) => (await x11(context)).input.send(context, events, window),
-    type: async (context, text, window) => (await x11(context)).input.type(context, text, window),
+    windowAt: async (deadline, point) => (await x11(deadline)).windows.at(point),
+    inputGrabbed: async (deadline) => (await x11(deadline)).windows.grabbed(),
+    pointer: async (deadline) => (await x11(deadline)).input.position(),
+    input: async (deadline, events, window) => (await x11(deadline)).input.send(deadline, events, window),
+    type: async (deadline, text, window) => (await x11(deadline)).input.type(deadline, text, window),
     release: () => Promise.try(() => connected?.input.release()),
-    claimInput: async (context) => claimInput((await x11(context)).display),
+    claimInput: async (deadline) => claimInput((await x11(deadline)).display),
     yieldInput: () =>
       Promise.try(() =>
         connected?.display.alive && !connected.input.holding ? yieldInput(connected.display) : undefined
       ),
     watchInput: (listener) => void (watcher = listener),
 
-    capture: async (context, area) => capture((await x11(context)).display, area),
-    readClipboard: async (context) => (await x11(context)).clipboard.read(context),
-    writeClipboard: async (context, text) => (await x11(context)).clipboard.write(text),
+    capture: async (deadline, area) => capture((await x11(deadline)).display, area),
+    readClipboard: async (deadline) => (await x11(deadline)).clipboard.read(deadline),
+    writeClipboard: async (deadline, text) => (await x11(deadline)).clipboard.write(text),
 
-    async diagnose(context, { inputTest }) {
+    async diagnose(deadline, { inputTest }) {
       const findings = [
         await finding("libraries", checkLibraries),
         await finding("display", async () => {
-          const { width, height } = (await x11(context)).windows.screen();
+          const { width, height } = (await x11(deadline)).windows.screen();
           return `${env.DISPLAY}, ${width}×${height}`;
         }),
-        await elements.diagnose(context),
+        await elements.diagnose(deadline),
       ];
       if (inputTest && connected) {
-        findings.push(await finding("input", () => testInput(context, connected!.display, connected!.input)));
+        findings.push(
+          await finding("input", () => testInput(deadline, connected!.display, connected!.input)),
+        );
       }
       return findings;
     },

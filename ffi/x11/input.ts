@@ -1,7 +1,7 @@
 /** Real pointer and key events, through XTEST. */
-import { type Context, contextFor, NoAnswer, timeLeft, within } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import type { Input, MouseButton } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { keysym } from "../linux/keysyms.ts";
 import type { Display } from "./display.ts";
@@ -56,9 +56,9 @@ export class RealInput {
     return { x: x[0], y: y[0], buttons: mask[0] >> 8 & 0x1f };
   }
 
-  async send(context: Context, events: Input[], window?: string): Promise<void> {
+  async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
     const keys = events.filter((event) => event.kind === "key");
-    await this.#before(context, keys.length ? window : undefined);
+    await this.#before(deadline, keys.length ? window : undefined);
     using _ = this.#settling();
     using keymap = keys.length ? this.#keymap() : undefined;
     if (keys.length > 2 || this.#keys.size) { for (const { key } of keys) keymap!.placeLetter(key); }
@@ -69,19 +69,19 @@ export class RealInput {
       strokes,
       events.flatMap((event) => event.kind === "button" ? BUTTONS[event.button] : []),
     );
-    await this.#learn(context, keymap, window);
+    await this.#learn(deadline, keymap, window);
     for (const event of events) {
       if (event.kind === "move") xtest().XTestFakeMotionEvent(this.display.pointer, -1, event.x, event.y, 0n);
       else if (event.kind === "button") this.#button(BUTTONS[event.button], event.down);
       else if (event.kind === "wheel") this.#wheel(event.dx, event.dy);
       else this.#key(keymap!, event.key, strokes.shift()!, event.down);
-      if (event.kind === "button" && !event.down || event.kind === "wheel") await this.#delivered(context);
+      if (event.kind === "button" && !event.down || event.kind === "wheel") await this.#delivered(deadline);
     }
-    await this.#after(context, window);
+    await this.#after(deadline, window);
   }
 
-  async type(context: Context, text: string, window: string): Promise<number> {
-    await this.#before(context, window);
+  async type(deadline: Deadline, text: string, window: string): Promise<number> {
+    await this.#before(deadline, window);
     const focus = this.windows.focus();
     if (!this.windows.holds(xid(window), focus)) return 0;
     using _ = this.#settling();
@@ -94,7 +94,7 @@ export class RealInput {
       if (strokes.push([char, stroke]) === BURST || char === "\n" || char === "\t") break;
     }
     this.#owe(keymap, strokes.map(([, stroke]) => stroke));
-    await this.#learn(context, keymap, window);
+    await this.#learn(deadline, keymap, window);
     // While the server serves only us, no other program can take the focus between the check and a key.
     xlib().XGrabServer(this.display.pointer);
     let length = 0;
@@ -105,7 +105,7 @@ export class RealInput {
       length += char.length;
     }
     xlib().XUngrabServer(this.display.pointer);
-    await this.#after(context, window);
+    await this.#after(deadline, window);
     return length;
   }
 
@@ -133,43 +133,47 @@ export class RealInput {
   }
 
   /** Keys sent to a stopped program would arrive at some later time, so it is asked first. */
-  async #before(context: Context, window?: string): Promise<void> {
+  async #before(deadline: Deadline, window?: string): Promise<void> {
     if (!this.available()) {
-      throw new AgentError(
-        "Cannot send input: the X server lacks the XTEST extension. Enable it in its settings.",
-      );
+      throw new AgentError({
+        goal: "send input",
+        found: "the X server lacks the XTEST extension",
+        hint: "Enable it in its settings.",
+      });
     }
-    if (window && !await this.windows.caughtUp(context, xid(window))) {
+    if (window && !await this.windows.caughtUp(deadline, xid(window))) {
       throw new NoAnswer("the program does not answer; it may be stopped or busy");
     }
-    context.signal.throwIfAborted();
+    deadline.signal.throwIfAborted();
   }
 
   /** Chromium hears of a lent key on a second connection, which takes it a turn of its loop more. */
-  async #learn(context: Context, keymap: Keymap | undefined, window?: string): Promise<void> {
-    for (let turn = 0; keymap?.changed && turn < 2; turn++) await this.#before(context, window);
+  async #learn(deadline: Deadline, keymap: Keymap | undefined, window?: string): Promise<void> {
+    for (let turn = 0; keymap?.changed && turn < 2; turn++) await this.#before(deadline, window);
   }
 
   /** A window manager sees a click first and passes it on later. Keys, and our question, would overtake it. */
-  async #delivered(context: Context): Promise<void> {
-    const brief = within(context, HELD_BACK_MS);
-    while (!this.#buttons.size && this.#pointer().buttons && timeLeft(brief)) {
-      await this.display.next(within(brief, 1), () => true);
+  async #delivered(deadline: Deadline): Promise<void> {
+    const brief = deadline.child(HELD_BACK_MS);
+    while (!this.#buttons.size && this.#pointer().buttons && brief.remaining()) {
+      await this.display.next(brief.child(1), () => true);
     }
   }
 
-  async #after(context: Context, window?: string): Promise<void> {
+  async #after(deadline: Deadline, window?: string): Promise<void> {
     if (!window) return void xlib().XSync(this.display.pointer, 0);
     try {
-      if (await this.windows.caughtUp(context, xid(window))) return;
+      if (await this.windows.caughtUp(deadline, xid(window))) return;
     } catch (error) {
-      if (context.signal.aborted) await this.windows.caughtUp(contextFor(GRACE_MS), xid(window));
+      if (deadline.signal.aborted) await this.windows.caughtUp(new Deadline(GRACE_MS), xid(window));
       throw error;
     }
-    throw new AgentError(
-      "Cannot confirm the input: it was sent, but the program has not taken it yet. Look before you repeat it.",
-      "timeout",
-    );
+    throw new AgentError({
+      goal: "confirm the input",
+      found: "it was sent, but the program has not taken it yet",
+      hint: "Look before you repeat it.",
+      code: "timeout",
+    });
   }
 
   #keymap(): Keymap {
@@ -179,9 +183,11 @@ export class RealInput {
   #stroke(keymap: Keymap, key: string): Stroke {
     const stroke = keymap.stroke(keysym(key));
     if (stroke) return stroke;
-    throw new AgentError(
-      `Cannot send ${JSON.stringify(key)}: the layout lacks it and has no spare key. Use fill.`,
-    );
+    throw new AgentError({
+      goal: `send ${JSON.stringify(key)}`,
+      found: "the layout lacks it and has no spare key",
+      hint: "Use fill.",
+    });
   }
 
   #key(keymap: Keymap, key: string, stroke: Stroke, down: boolean): void {

@@ -1,5 +1,6 @@
 /** The process that the keeper starts when a run has died in the middle of its input. */
-import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { Display } from "./display.ts";
 import { claimInput } from "./input-lock.ts";
 import type { Owed } from "./input-restorer.ts";
@@ -12,7 +13,7 @@ const { keys, buttons, loan }: Owed = JSON.parse(Deno.args.at(-1)!);
 const display = new Display(Deno.env.toObject());
 // Another run may be typing with the lent keys. One that keeps its turn must not keep a key down, though.
 await until(
-  contextFor(TURN_MS),
+  new Deadline(TURN_MS),
   { goal: "restore the input" },
   () => claimInput(display) || new NotYet("another run is sending some"),
 ).catch(() => {});

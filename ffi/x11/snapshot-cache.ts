@@ -4,8 +4,8 @@
  * only until the program next runs, the window is drawn in, or any window changes.
  */
 import { setImmediate } from "node:timers/promises";
-import { byDeadline, type Context } from "../../core/deadline.ts";
-import type { Reading } from "../../core/driver.ts";
+import type { Deadline } from "../../core/deadline.ts";
+import type { CacheableRead } from "../../core/driver.ts";
 import type { Registry } from "../atspi/registry.ts";
 import { turnsOf } from "../linux/processes.ts";
 import type { Damage } from "./damage.ts";
@@ -21,7 +21,7 @@ interface Senses {
 
 interface Kept {
   kind: string;
-  reading: Reading;
+  reading: CacheableRead;
   paint: { drawn: boolean } & Disposable;
   /** The program's turns at the end of the reading, if nothing happened until then. */
   turns: Promise<number | undefined>;
@@ -38,13 +38,13 @@ async function turnsAsleep(pid: number): Promise<number | undefined> {
   }
 }
 
-export class Readings {
+export class SnapshotCache {
   readonly #kept = new Map<string, Kept>();
   /** The list of windows that they were made under. */
   #under: unknown;
 
-  async get<T extends Reading>(
-    context: Context,
+  async get<T extends CacheableRead>(
+    deadline: Deadline,
     { id, pid }: { id: string; pid: number },
     kind: string,
     read: () => Promise<T>,
@@ -69,12 +69,12 @@ export class Readings {
     using failed = new DisposableStack();
     failed.defer(() => void events.end());
     const [paint, hearing] = await Promise.all([
-      damage.watch(context, xid(id)),
-      byDeadline(context, events.begun),
+      damage.watch(deadline, xid(id)),
+      deadline.race(events.begun),
     ]);
     failed.use(paint);
     const reading = await read();
-    if (!hearing || !reading.whole || under !== this.#under) return reading;
+    if (!hearing || !reading.complete || under !== this.#under) return reading;
     failed.move();
     this.#forget(id);
     // A system that counts no turns says 0.

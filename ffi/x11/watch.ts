@@ -1,5 +1,5 @@
 /** Sees every key and pointer event of the display, without taking any from its program. */
-import type { SeenInput } from "../../core/driver.ts";
+import type { ObservedInput } from "../../core/driver.ts";
 import type { Point } from "../../core/geometry.ts";
 import { readCString } from "../library.ts";
 import { characterOf, keyName } from "../linux/keysyms.ts";
@@ -13,7 +13,7 @@ const BUTTONS = ["left", "middle", "right"] as const;
 export function watchInput(
   display: Display,
   position: () => Point,
-  listener: (input: SeenInput) => void,
+  listener: (input: ObservedInput) => void,
 ): void {
   const { pointer } = display;
   xi().XIQueryVersion(pointer, Int32Array.of(2), Int32Array.of(2));

@@ -1,5 +1,5 @@
 /** Top-level X windows, through the window manager's EWMH properties and messages. */
-import { type Context, timeLeft, within } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange, WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Point, Rect } from "../../core/geometry.ts";
@@ -69,9 +69,11 @@ export class Windows {
   #read(): WindowInfo[] {
     const { display } = this;
     if (!display.longs(display.root, "_NET_SUPPORTING_WM_CHECK").length) {
-      throw new AgentError(
-        "Cannot list windows: the display has no window manager. Start one, or pass --virtual.",
-      );
+      throw new AgentError({
+        goal: "list windows",
+        found: "the display has no window manager",
+        hint: "Start one, or pass --virtual.",
+      });
     }
     const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
     const frames = Map.groupBy(clients, (client) => this.#ancestry(client).at(-1));
@@ -143,11 +145,11 @@ export class Windows {
   }
 
   /** Whether the window's program has handled, by the deadline, all the input sent before this call. */
-  async caughtUp(context: Context, window: bigint): Promise<boolean> {
+  async caughtUp(deadline: Deadline, window: bigint): Promise<boolean> {
     const { display } = this;
     const ping = display.atom("_NET_WM_PING");
     if (!display.longs(window, "WM_PROTOCOLS").includes(ping)) {
-      await display.next(within(context, UNASKED_MS), () => false);
+      await display.next(deadline.child(UNASKED_MS), () => false);
       return true;
     }
     const stamp = (display.time + ++this.#pings) & 0x7fff_ffffn;
@@ -157,8 +159,8 @@ export class Windows {
         event.long(X_EVENT.data + 8) === stamp;
     });
     display.message(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
-    while (!answered && timeLeft(context) > 0) {
-      await display.next(within(context, PING_CHECK_MS), () => answered || !this.#listed);
+    while (!answered && deadline.remaining() > 0) {
+      await display.next(deadline.child(PING_CHECK_MS), () => answered || !this.#listed);
       answered ||= !this.list().some(({ id, minimized }) => xid(id) === window && !minimized);
     }
     return answered;

@@ -1,8 +1,10 @@
 import { parseArgs } from "node:util";
 import { AgentError } from "../../core/errors.ts";
+import type { Kind } from "../../core/grants.ts";
 import { nearest, quote } from "../../core/text.ts";
-import { MAX_MS, PACES } from "../../runtime/config/config.ts";
-import { everything, type Kind, type Rules } from "../../runtime/permissions.ts";
+import { MAX_TIMER_MS } from "../../core/timing.ts";
+import { PACES } from "../../runtime/config/config.ts";
+import { everything, type Rules } from "../../runtime/permissions.ts";
 import { COMMAND_FLAGS, COMMANDS, type Flag, GENERAL_FLAGS, GRANT_FLAGS, MODEL_FLAGS } from "./table.ts";
 
 export interface CommandLine {
@@ -106,7 +108,7 @@ export function parseCommandLine(argv: string[], bare?: string): CommandLine {
   const { pace } = line.flags;
   if (typeof pace === "string") {
     line.pace = /^\d+$/.test(pace) ? Number(pace) : PACES.get(pace);
-    if (line.pace === undefined || line.pace > MAX_MS) {
+    if (line.pace === undefined || line.pace > MAX_TIMER_MS) {
       throw usage(`Cannot use --pace: ${quote(pace)} is no pace. Write safe, fast, turbo or milliseconds.`);
     }
   }

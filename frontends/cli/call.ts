@@ -1,5 +1,6 @@
-import type { PluginResult } from "../../api/plugins.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
+import { findTool } from "../../runtime/validate.ts";
+import type { PluginResult } from "../../tools/results.ts";
 import type { Invocation } from "./command.ts";
 import { print, printJson } from "./output.ts";
 
@@ -7,10 +8,12 @@ function parseJson(text: string): object {
   try {
     return JSON.parse(text);
   } catch (error) {
-    throw new AgentError(
-      `Cannot read the arguments: ${messageOf(error)}. Give one JSON object, such as '{"path": "a.txt"}'.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: "read the arguments",
+      found: messageOf(error),
+      hint: 'Give one JSON object, such as \'{"path": "a.txt"}\'.',
+      code: "usage",
+    });
   }
 }
 
@@ -21,8 +24,10 @@ function onlyText(result: unknown): string | undefined {
 }
 
 export default async function call({ args: [tool, json = "{}"], flags, session }: Invocation): Promise<void> {
-  const result = await session.call<unknown>(tool, parseJson(json));
-  const text = tool.includes("__") ? onlyText(result) : result;
+  const args = parseJson(json);
+  const { plugin } = findTool(await session.tools(tool), tool);
+  const result = session.secrets.redactData(await session.callByName(tool, args));
+  const text = plugin ? onlyText(result) : result;
   if (typeof text === "string" && !flags.json) print(text.replace(/\r?\n$/, ""));
   else if (result !== undefined || flags.json) printJson(result);
 }

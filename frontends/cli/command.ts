@@ -1,6 +1,7 @@
 import type { Config, ScriptLimits } from "../../runtime/config/config.ts";
 import type { Job } from "../../runtime/journal/steps.ts";
-import type { Session, SessionOptions } from "../../session/session.ts";
+import type { SessionOptions } from "../../session/options.ts";
+import type { Session } from "../../session/session.ts";
 import type { Resumption } from "../replay/resume.ts";
 
 /** What a command is given. The command line opens and closes the session and reports errors. */

@@ -10,7 +10,14 @@ export default async function doTask(
   { args, flags, session, options, job, resumption }: Invocation,
 ): Promise<void> {
   const words = args.join(" ").trim();
-  if (!words) throw new AgentError(`Cannot start: the task is empty. Write agent do "what to do".`, "usage");
+  if (!words) {
+    throw new AgentError({
+      goal: "start",
+      found: "the task is empty",
+      hint: 'Write agent do "what to do".',
+      code: "usage",
+    });
+  }
   if (flags.save) checkDestination(flags.save, options.yes);
   session.permissions.grant("model");
   await session.recorder?.job(job);

@@ -1,5 +1,4 @@
-import type { ElementInfo, WindowSummary } from "../../api/types.ts";
-import { contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { quote } from "../../core/text.ts";
@@ -11,7 +10,7 @@ const CHECK_MS = 5000;
 async function desktopFindings({ flags, session }: Invocation): Promise<Finding[]> {
   session.permissions.grant("app");
   const { driver } = await session.desktop();
-  const findings = await driver.diagnose(contextFor(2 * CHECK_MS, session.signal), {
+  const findings = await driver.diagnose(new Deadline(2 * CHECK_MS, session.signal), {
     inputTest: flags["input-test"] ?? flags["self-test"] ?? false,
     openSettings: flags["open-settings"],
   });
@@ -20,13 +19,13 @@ async function desktopFindings({ flags, session }: Invocation): Promise<Finding[
   if (findings.every(({ ok }) => ok)) {
     findings.push(
       await finding("windows", async () => {
-        const windows = await session.call<WindowSummary[]>("gui_windows", { timeout: CHECK_MS });
+        const windows = await session.call("gui_windows", { timeout: CHECK_MS });
         return `${windows.length} open${
           windows.length ? `, of ${[...new Set(windows.map(({ app }) => app))].join(", ")}` : ""
         }`;
       }),
       await finding("focused element", async () => {
-        const element = await session.call<ElementInfo | null>("gui_focused", { timeout: CHECK_MS });
+        const element = await session.call("gui_focused", { timeout: CHECK_MS });
         return element
           ? `${element.role} ${quote(element.name)} in ${element.app}`
           : "none that its program describes";

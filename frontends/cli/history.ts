@@ -1,6 +1,5 @@
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import {
   callsOf,
   findRun,
@@ -64,14 +63,24 @@ function printLines(type: "run" | "call", rows: object[]): void {
 
 async function writeScript({ args: [name], flags: { output }, options }: Invocation): Promise<void> {
   if (name === undefined) {
-    throw new AgentError('Cannot use --script: no run is named. Write "history last --script".', "usage");
+    throw new AgentError({
+      goal: "use --script",
+      found: "no run is named",
+      hint: 'Write "history last --script".',
+      code: "usage",
+    });
   }
   const { checkDestination, saveScript, scriptOfRun } = await import("../replay/save.ts");
   if (output) checkDestination(output, options.yes);
   const script = scriptOfRun(name, output ?? "task.ts");
   if (output) return await saveScript(output, script);
   if (script.images.size) {
-    throw new AgentError("Cannot print the script: it comes with pictures. Add -o FILE.", "usage");
+    throw new AgentError({
+      goal: "print the script",
+      found: "it comes with pictures",
+      hint: "Add -o FILE.",
+      code: "usage",
+    });
   }
   print(script.text.trimEnd());
 }
@@ -82,10 +91,11 @@ export default function history(invocation: Invocation): Promise<void> {
   return explained("read the journal", () => {
     const count = Number(flags.last ?? DEFAULT_COUNT);
     if (!Number.isSafeInteger(count) || count < 1) {
-      throw new AgentError(
-        `Cannot use --last ${quote(String(flags.last))}: expected a whole number from 1.`,
-        "usage",
-      );
+      throw new AgentError({
+        goal: `use --last ${quote(String(flags.last))}`,
+        found: "expected a whole number from 1",
+        code: "usage",
+      });
     }
     if (name === undefined) {
       const runs = recentRuns(count);

@@ -78,9 +78,11 @@ function put({ path, text, renewable, mode }: StarterFile, dryRun = false): stri
     Deno.writeTextFileSync(path, text, { createNew: !present, mode });
     return "wrote";
   } catch (error) {
-    throw new AgentError(
-      `Cannot write ${quote(path)}: ${messageOf(error)}. Use a folder that you may write to.`,
-    );
+    throw new AgentError({
+      goal: `write ${quote(path)}`,
+      found: messageOf(error),
+      hint: "Use a folder that you may write to.",
+    });
   }
 }
 

@@ -1,9 +1,10 @@
-import { AgentError, exitStatus, messageOf } from "../../core/errors.ts";
-import manifest from "../../deno.json" with { type: "json" };
+import { AgentError, exitStatus, messageWithLog } from "../../core/errors.ts";
+import { shellWord } from "../../core/text.ts";
 import { type Config, loadConfig } from "../../runtime/config/config.ts";
-import { impostorWarning } from "../../runtime/config/typosquats.ts";
+import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { mergeRules } from "../../runtime/permissions.ts";
-import { openSession, type Session, type SessionOptions } from "../../session/session.ts";
+import type { SessionOptions } from "../../session/options.ts";
+import { openSession, type Session } from "../../session/session.ts";
 import type { Resumption } from "../replay/resume.ts";
 import { type CommandLine, parseCommandLine } from "./arguments.ts";
 import { helpText } from "./help.ts";
@@ -11,6 +12,7 @@ import { modelSettings } from "./model-flags.ts";
 import { note, print } from "./output.ts";
 import { askYesNo, canAsk } from "./prompt.ts";
 import { type CommandEntry, COMMANDS } from "./table.ts";
+import manifest from "../../deno.json" with { type: "json" };
 
 const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
@@ -53,9 +55,7 @@ function settings(line: CommandLine, config: Config): SessionOptions {
 }
 
 export function asTyped(argv: string[]): string {
-  return argv.map((word) => /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`).join(
-    " ",
-  );
+  return argv.map(shellWord).join(" ");
 }
 
 async function dispatch(argv: string[], resumption?: Resumption): Promise<void> {
@@ -66,7 +66,7 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
   const entry = COMMANDS[command];
   if (!entry.load) return await dispatch(...await (await import("./resume.ts")).takeUp(line, argv));
   const config = await loadConfig(flags.config as string | undefined, { mayBeMissing: command === "init" });
-  config.mcpServers.flatMap((server) => impostorWarning(server) ?? []).forEach(note);
+  config.mcpServers.flatMap((server) => typosquatWarning(server) ?? []).forEach(note);
   const options = settings(line, config);
   if (!entry.unrecorded) options.journal = { command: asTyped(argv), maxBytes: config.journalBytes };
   if (canAsk() && !entry.unattended) {
@@ -112,7 +112,7 @@ function report(error: unknown): number {
     return report(error.suppressed);
   }
   const unexpected = error instanceof Error && !(error instanceof AgentError);
-  note(unexpected ? error.stack ?? error.message : messageOf(error));
+  note(unexpected ? error.stack ?? error.message : messageWithLog(error));
   return exitStatus(error);
 }
 

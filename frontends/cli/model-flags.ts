@@ -8,16 +8,18 @@ export function modelSettings(line: CommandLine, configured: ModelSettings): Mod
   const flags = line.flags as Record<string, string | undefined>;
   const { model: name, provider, "base-url": baseUrl, "api-key-env": apiKeyEnv } = flags;
   if (baseUrl !== undefined && !(isWebAddress(baseUrl) && holdsNoKey(baseUrl))) {
-    throw new AgentError(
-      "Cannot use --base-url: expected an http:// or https:// address with no key in it.",
-      "usage",
-    );
+    throw new AgentError({
+      goal: "use --base-url",
+      found: "expected an http:// or https:// address with no key in it",
+      code: "usage",
+    });
   }
   if (apiKeyEnv !== undefined && !isVariableName(apiKeyEnv)) {
-    throw new AgentError(
-      "Cannot use --api-key-env: expected the name of an environment variable, and never the key itself.",
-      "usage",
-    );
+    throw new AgentError({
+      goal: "use --api-key-env",
+      found: "expected the name of an environment variable, and never the key itself",
+      code: "usage",
+    });
   }
   const given: ModelSettings = {
     name,

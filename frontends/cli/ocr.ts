@@ -1,6 +1,5 @@
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import { BUILT_IN, installedLanguages, languageFile } from "../../vision/ocr/languages.ts";
 import type { Invocation } from "./command.ts";
 import { note, print, printJson } from "./output.ts";
@@ -8,17 +7,18 @@ import { note, print, printJson } from "./output.ts";
 export default async function ocr({ args, flags, options, session }: Invocation): Promise<void> {
   const [verb, ...names] = args;
   if (names.length === 0 ? verb !== "list" : verb !== "install" && verb !== "remove") {
-    throw new AgentError(
-      `Cannot start ${quote(`ocr ${args.join(" ")}`)}: it has no such form. ` +
-        `Write "ocr list", "ocr install chi_sim" or "ocr remove chi_sim".`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `start ${quote(`ocr ${args.join(" ")}`)}`,
+      found: "it has no such form",
+      hint: 'Write "ocr list", "ocr install chi_sim" or "ocr remove chi_sim".',
+      code: "usage",
+    });
   }
   const files = names.map(languageFile);
   const absent = names.find((name) => name === BUILT_IN || !installedLanguages().includes(name));
   if (verb === "remove" && absent) {
     const found = absent === BUILT_IN ? "it is built in" : "it is not installed";
-    throw new AgentError(`Cannot remove ${absent}: ${found}. See "agent ocr list".`, "usage");
+    throw new AgentError({ goal: `remove ${absent}`, found, hint: 'See "agent ocr list".', code: "usage" });
   }
   const say = flags.json ? note : print;
   for (const [at, name] of names.entries()) {

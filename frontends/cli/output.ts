@@ -1,5 +1,5 @@
 import { writeAllSync } from "../../core/io.ts";
-import { printable } from "../../core/text.ts";
+import { printable, toJson } from "../../core/text.ts";
 
 /** Whether `progress` has left a line open on stderr. */
 let midLine = false;
@@ -38,7 +38,7 @@ export function note(text: string): void {
 
 /** Writes JSON to stdout, with bytes as base64. */
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value ?? null, (_, item) => item instanceof Uint8Array ? item.toBase64() : item, 2));
+  print(toJson(value ?? null, 2));
 }
 
 /** Lines up rows of cells. */

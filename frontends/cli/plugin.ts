@@ -6,7 +6,7 @@ import { type Installed, readInstalled } from "../../plugins/installed.ts";
 import { catalogueFile, findEntry, loadCatalogue, META } from "../../plugins/market/catalogue.ts";
 import type { Job } from "../../plugins/market/job.ts";
 import { removeInstalled } from "../../plugins/market/staging.ts";
-import { offersOf, type Summary, summaryOf } from "../../plugins/market/summaries.ts";
+import { catalogueSummaries, type PluginSummary, summaryOf } from "../../plugins/market/summaries.ts";
 import { parseCommandLine } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";
@@ -27,10 +27,12 @@ function jobOf({ session, options, config }: Invocation): Job {
       }
       if (options.dryRun) return false;
       if (options.yes || await options.ask?.(question)) return true;
-      throw new AgentError(
-        `Cannot ${action}: it was not approved. Say yes in a terminal, or add --yes.`,
-        "denied",
-      );
+      throw new AgentError({
+        goal: action,
+        found: "it was not approved",
+        hint: "Say yes in a terminal, or add --yes.",
+        code: "denied",
+      });
     },
   };
 }
@@ -38,10 +40,12 @@ function jobOf({ session, options, config }: Invocation): Job {
 function unknown(action: string, name: string, known: string[], where: string): AgentError {
   const [near] = nearest(name, known);
   const mend = near ? `The nearest is "${near}"` : `See "agent plugin search"`;
-  return new AgentError(
-    `Cannot ${action} ${quote(name)}: no plugin of that name is ${where}. ${mend}.`,
-    "usage",
-  );
+  return new AgentError({
+    goal: `${action} ${quote(name)}`,
+    found: `no plugin of that name is ${where}`,
+    hint: `${mend}.`,
+    code: "usage",
+  });
 }
 
 function installedNamed(action: string, names: string[]): Installed[] {
@@ -53,7 +57,7 @@ function installedNamed(action: string, names: string[]): Installed[] {
   });
 }
 
-function printTable(rows: Summary[], json: boolean | undefined, none: string): void {
+function printTable(rows: PluginSummary[], json: boolean | undefined, none: string): void {
   if (json) return printJson(rows);
   if (rows.length === 0) return note(none);
   print(
@@ -74,8 +78,8 @@ function announce(plugins: (Installed | undefined)[], { flags }: Invocation): vo
   }
 }
 
-async function offers({ flags }: Invocation): Promise<Summary[]> {
-  return offersOf(await loadCatalogue(catalogueFile(flags.catalogue)));
+async function offers({ flags }: Invocation): Promise<PluginSummary[]> {
+  return catalogueSummaries(await loadCatalogue(catalogueFile(flags.catalogue)));
 }
 
 const search: Verb = async (words, invocation) => {
@@ -124,7 +128,12 @@ async function installNamed(
     // Only the flags count: what the config grants to scripts is not meant for a stranger's server.
     const { allow, deny } = parseCommandLine(Deno.args).permissions;
     if (Object.keys(deny).length > 0) {
-      throw new AgentError(`Cannot install ${quote(name)}: --deny-… does not apply. Grant less.`, "usage");
+      throw new AgentError({
+        goal: `install ${quote(name)}`,
+        found: "--deny-… does not apply",
+        hint: "Grant less.",
+        code: "usage",
+      });
     }
     return installOutside(name, planFromGrants(allow, typed), typed, job);
   }
@@ -139,10 +148,12 @@ async function installNamed(
     }
   }
   if (args.length > 0) {
-    throw new AgentError(
-      `Cannot install ${quote(name)}: only servers take arguments. Leave them out.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `install ${quote(name)}`,
+      found: "only servers take arguments",
+      hint: "Leave them out.",
+      code: "usage",
+    });
   }
   const { installBundled, installFolder } = await import("../../plugins/market/install-module.ts");
   return bundled ? installBundled(name, job) : installFolder(name, job);

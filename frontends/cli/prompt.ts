@@ -1,7 +1,7 @@
 /** Yes-or-no questions for the person at the terminal. */
 import { sleep } from "../../core/deadline.ts";
 import { writeAllSync } from "../../core/io.ts";
-import { Lanes } from "../../core/keyed-queue.ts";
+import { KeyedQueue } from "../../core/keyed-queue.ts";
 import { printable } from "../../core/text.ts";
 import { note } from "./output.ts";
 
@@ -11,7 +11,7 @@ export type Prompter = (prompt: string, signal: AbortSignal) => Promise<string>;
 /** The keyboard must be still for this long before a question shows. */
 const QUIET_MS = 100;
 
-const turns = new Lanes();
+const turns = new KeyedQueue();
 let prompter: Prompter | undefined;
 /** A read of stdin cannot be cancelled, so one that nobody awaits any more serves the next reader. */
 let reading: Promise<string | null> | undefined;

@@ -1,14 +1,14 @@
 import { AgentError } from "../../core/errors.ts";
 import { describeTarget } from "../../core/target.ts";
 import { STOP_KEYS } from "../../desktop/hotkeys.ts";
-import { Controls } from "../../runtime/control-policy.ts";
+import { ControlPolicy } from "../../runtime/control-policy.ts";
 import { Recording } from "../replay/recording.ts";
 import { checkDestination, saveScript } from "../replay/save.ts";
-import { type Deed, scriptOf } from "../replay/script.ts";
+import { type RecordedAction, scriptOf } from "../replay/script.ts";
 import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
 
-function describe({ tool, step }: Deed): string {
+function describe({ tool, step }: RecordedAction): string {
   return `[RECORDED] ${tool.replace("gui_", "")} ${describeTarget(step.subjects![0].target)}`;
 }
 
@@ -16,24 +16,36 @@ export default async function record(
   { args: [command, ...args], flags, session, options }: Invocation,
 ): Promise<void> {
   const { output: file, quiet } = flags;
-  if (!file) throw new AgentError("Cannot record: no file is named. Add -o task.ts.", "usage");
+  if (!file) {
+    throw new AgentError({
+      goal: "record",
+      found: "no file is named",
+      hint: "Add -o task.ts.",
+      code: "usage",
+    });
+  }
   checkDestination(file, options.yes);
   const desktop = await session.desktop();
-  if (desktop.driver.unwatched) {
-    throw new AgentError(`Cannot record: ${desktop.driver.unwatched}. Record in an X11 session.`);
+  if (desktop.driver.cannotWatchInput) {
+    throw new AgentError({
+      goal: "record",
+      found: desktop.driver.cannotWatchInput,
+      hint: "Record in an X11 session.",
+    });
   }
-  const deeds: Deed[] = [];
+  const deeds: RecordedAction[] = [];
   if (command !== undefined) {
     session.permissions.grant("app", command);
-    const result = await session.call<object>("gui_launch", { command, args });
+    const result = await session.call("gui_launch", { command, args });
     deeds.push({
       tool: "gui_launch",
       step: { change: true, arguments: { command, args }, kept: { result } },
     });
   }
   if (!session.permissions.grantsAny("app")) await session.permissions.require("app");
-  const recording = new Recording(desktop, {
-    controls: new Controls(options.controls),
+  // As in a dry run, no window is raised to read it, which would get in the person's way.
+  const recording = new Recording(desktop.forCall({ grants: session.permissions, dryRun: true }), {
+    controls: new ControlPolicy(options.controls),
     onDeed: (deed) => quiet || note(describe(deed)),
     onNotice: note,
   });
@@ -54,5 +66,7 @@ export default async function record(
       note(`Saved as ${file}. Its second line is the command that runs it.`);
     }
   }
-  if (!recording.deeds.length) throw new AgentError("Cannot save: nothing was done in a granted program.");
+  if (!recording.deeds.length) {
+    throw new AgentError({ goal: "save", found: "nothing was done in a granted program" });
+  }
 }

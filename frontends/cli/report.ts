@@ -1,6 +1,5 @@
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import { findRun, journalFor } from "../../runtime/journal/runs.ts";
 import { reportPage } from "../report/page.ts";
 import type { Invocation } from "./command.ts";
@@ -8,7 +7,11 @@ import { print } from "./output.ts";
 
 export default async function report({ args: [name], flags }: Invocation): Promise<void> {
   if (flags.output !== undefined && !/\.html?$/i.test(flags.output)) {
-    throw new AgentError(`Cannot save as ${quote(flags.output)}: use a name that ends in .html.`, "usage");
+    throw new AgentError({
+      goal: `save as ${quote(flags.output)}`,
+      found: "use a name that ends in .html",
+      code: "usage",
+    });
   }
   using db = await explained("read the journal", () => journalFor(name));
   const run = findRun(db, name);

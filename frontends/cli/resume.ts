@@ -1,6 +1,5 @@
 /** Turns `agent resume RUN` into that run's own command line. */
-import { AgentError } from "../../core/errors.ts";
-import { explained } from "../../runtime/disk.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { type Resumption, resumptionOf } from "../replay/resume.ts";
 import type { CommandLine } from "./arguments.ts";
 import { note } from "./output.ts";
@@ -21,10 +20,12 @@ export async function takeUp(
       return true;
     }
     if (canAsk() && await askYesNo("take it as done, and go on after it", signal)) return false;
-    throw new AgentError(
-      `Cannot resume: this may or may not have happened: ${summary}. Look, then add --redo to make it again, or --skip to take it as done.`,
-      "denied",
-    );
+    throw new AgentError({
+      goal: "resume",
+      found: `this may or may not have happened: ${summary}`,
+      hint: "Look, then add --redo to make it again, or --skip to take it as done.",
+      code: "denied",
+    });
   });
   const { run, job, steps } = resumption;
   await explained(`resume run ${run.id} in its folder`, () => Deno.chdir(run.cwd));

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, factsOf } from "../../core/errors.ts";
 import { nearest } from "../../core/text.ts";
 import { digest } from "../../runtime/journal/steps.ts";
 import type { Source } from "../../sandbox/protocol.ts";
@@ -15,7 +15,9 @@ async function namedScript(path: string, cwd: string): Promise<Source> {
     return await readScript(path, cwd);
   } catch (error) {
     const [near] = /^[\w-]+$/.test(path) ? nearest(path, Object.keys(COMMANDS)) : [];
-    throw new AgentError(messageOf(error) + (near ? ` The nearest command is "${near}".` : ""), "usage");
+    const facts = factsOf(error);
+    const hint = near ? `The nearest command is "${near}".` : facts.hint;
+    throw new AgentError({ ...facts, hint, code: "usage" });
   }
 }
 
@@ -28,13 +30,13 @@ export default async function run(invocation: Invocation): Promise<void> {
     sources[path] = digest(text);
     await session.recorder?.job({ ...job, sources });
   }
-  const call = resumption
-    ? (await import("../replay/resume.ts")).recalling(session, resumption)
-    : session.call;
-  await using sandbox = new Sandbox({ ...session, call }, {
+  const host = session.withCaller({ healing: healer.healing.traits.size ? healer.healing : undefined });
+  const callByName = resumption
+    ? (await import("../replay/resume.ts")).recalling({ ...host, stop: session.stop }, resumption)
+    : host.callByName;
+  await using sandbox = new Sandbox({ ...host, callByName }, {
     limits,
     onImport,
-    healing: healer.healing.traits.size ? healer.healing : undefined,
     importFolder: dirname(script.path),
     onOutput: (stream, text) => stream === "stdout" ? print(text) : note(text),
   });

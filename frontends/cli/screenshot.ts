@@ -7,7 +7,11 @@ import { print, printJson } from "./output.ts";
 export default async function screenshot({ args: [app], flags, session }: Invocation): Promise<void> {
   const { window, output = `screenshot-${new Date().toISOString().replace(/[:.]/g, "-")}.png` } = flags;
   if (!/\.(png|jpe?g)$/i.test(output)) {
-    throw new AgentError(`Cannot save as ${output}: use a name that ends in .png or .jpg.`, "usage");
+    throw new AgentError({
+      goal: `save as ${output}`,
+      found: "use a name that ends in .png or .jpg",
+      code: "usage",
+    });
   }
   const path = resolve(session.cwd, output);
   session.permissions.grant("write", path);

@@ -3,12 +3,13 @@ import { release } from "node:os";
 import { join } from "node:path";
 import { type Agent, createApi } from "../../api/agent.ts";
 import type { App } from "../../api/types.ts";
-import { contextFor, NotYet, until } from "../../core/deadline.ts";
-import { AgentError, messageOf } from "../../core/errors.ts";
-import { quote } from "../../core/text.ts";
-import manifest from "../../deno.json" with { type: "json" };
+import { Deadline } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
 import { type Finding, finding } from "../../core/finding.ts";
+import { NotYet, until } from "../../core/retry.ts";
+import { quote } from "../../core/text.ts";
 import type { Session } from "../../session/session.ts";
+import manifest from "../../deno.json" with { type: "json" };
 
 /** The first that is there is used. */
 const PROGRAMS: Record<string, { editors: string[]; calculators: string[] }> = {
@@ -23,10 +24,10 @@ const TYPED = "Deskhand works 你好";
 const RESULT_MS = 10_000;
 
 export async function selfTest(session: Session): Promise<Finding[]> {
-  const agent: Agent = createApi((tool, args) => session.call(tool, args), { args: [] });
+  const agent: Agent = createApi(session.call, { args: [] });
   const { editors, calculators } = PROGRAMS[Deno.build.os];
   const shows = (goal: string, read: () => Promise<string>, wanted: string): Promise<unknown> =>
-    until(contextFor(RESULT_MS, session.signal), { goal }, async () => {
+    until(new Deadline(RESULT_MS, session.signal), { goal }, async () => {
       const text = await read();
       return text.includes(wanted) || new NotYet(`${quote(wanted)} is not in ${quote(text)}`);
     });
@@ -37,7 +38,8 @@ export async function selfTest(session: Session): Promise<Finding[]> {
       try {
         return [await agent.launch(name, args), name];
       } catch (error) {
-        if (!messageOf(error).includes("no such program")) throw error;
+        const isMissing = error instanceof AgentError && error.cause instanceof Deno.errors.NotFound;
+        if (!isMissing) throw error;
       }
     }
     throw new AgentError(`Cannot find any of ${names.join(", ")}. Install one.`);

@@ -30,7 +30,7 @@ export default async function serve({ flags, session, options }: Invocation): Pr
   const { http, host = "127.0.0.1", port: portText = "8000", "print-config": printFor } = flags;
   const port = portOf(portText);
   if (!http && (flags.port ?? flags.host) !== undefined) {
-    throw new AgentError("Cannot use --port or --host on stdio: add --http.", "usage");
+    throw new AgentError({ goal: "use --port or --host on stdio", found: "add --http", code: "usage" });
   }
   if (printFor !== undefined) {
     const server = http ? { url: `http://${host}:${port}/mcp` } : { args: portable(Deno.args, session.cwd) };
@@ -44,10 +44,12 @@ export default async function serve({ flags, session, options }: Invocation): Pr
 
   const chosen = Deno.env.get("AGENT_TOKEN");
   if (chosen !== undefined && chosen.length < MIN_TOKEN_LENGTH) {
-    throw new AgentError(
-      `Cannot use AGENT_TOKEN: it is shorter than ${MIN_TOKEN_LENGTH} characters. Unset it to get a random one.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: "use AGENT_TOKEN",
+      found: `it is shorter than ${MIN_TOKEN_LENGTH} characters`,
+      hint: "Unset it to get a random one.",
+      code: "usage",
+    });
   }
   const token = chosen ?? crypto.getRandomValues(new Uint8Array(24)).toHex();
   // Neither a script nor a program that it starts may learn it.

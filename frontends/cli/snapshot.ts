@@ -5,7 +5,7 @@ export default async function snapshot(
   { args: [app], flags: { json, window }, session }: Invocation,
 ): Promise<void> {
   session.permissions.grant("app", app);
-  const result = await session.call<unknown>("gui_snapshot", { app, window, json });
+  const result = await session.call("gui_snapshot", { app, window, json });
   if (json) printJson(result);
-  else print(result as string);
+  else print(result);
 }

@@ -1,8 +1,10 @@
 /** A model's task at the terminal: its progress as it goes, and how it ended. */
-import type { TaskResult } from "../../api/tasks.ts";
+import type { ActionEvent } from "../../core/action.ts";
+import { headlineOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import type { Conversation, Listener, TurnOptions } from "../../model/conversation.ts";
 import { requireDone } from "../../model/purposes.ts";
+import type { TaskResult } from "../../tools/results.ts";
 import { note, print, printJson, progress } from "./output.ts";
 
 export interface Showing extends Pick<TurnOptions, "heard" | "earlier"> {
@@ -18,8 +20,10 @@ function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function summary({ status, actions, files, failedCalls, modelCalls, tokens, ms, run }: TaskResult): string {
-  const dry = actions.some((line) => line.startsWith("[DRY-RUN]"));
+function summary(
+  { status, actions, files, failedCalls, modelCalls, tokens, ms, run }: TaskResult,
+  dry: boolean,
+): string {
   const facts = [
     counted(actions.length, dry ? "skipped action" : "action"),
     ...failedCalls ? [counted(failedCalls, "failed call")] : [],
@@ -38,13 +42,14 @@ function progressListener(): Listener {
   return {
     onText: (text) => progress(text, MARGIN),
     onNotice: note,
-    onCall(name, { args, result, error, acted }) {
-      const tool = quote(name, 70).slice(1, -1);
-      if (error !== undefined) note(`[FAILED] ${tool}: ${error.split("\n")[0]}`);
+    onCall(name, { args, tool, result, error, acted }) {
+      const shownName = quote(name, 70).slice(1, -1);
+      if (error !== undefined) note(`[FAILED] ${shownName}: ${headlineOf(error)}`);
       else if (!acted) {
-        note(`[CALL] ${tool} ${name === "run_script" ? "" : JSON.stringify(args).slice(0, 120)}`);
+        // The arguments of a composite tool are a whole script.
+        note(`[CALL] ${shownName} ${tool?.composite ? "" : JSON.stringify(args).slice(0, 120)}`);
       }
-      const diff = name === "fs_edit" && (result as { diff?: string } | undefined)?.diff;
+      const { diff } = tool?.surface === "files" ? Object(result) : { diff: undefined };
       if (diff) inMargin(diff);
     },
   };
@@ -53,10 +58,20 @@ function progressListener(): Listener {
 /** Throws unless the model ends it as done. */
 export async function showTask(conversation: Conversation, words: string, showing: Showing): Promise<void> {
   const { signal, heard, earlier, quiet, json } = showing;
-  const result = await conversation.send(words, { signal, heard, earlier, ...!quiet && progressListener() });
+  let dry = false;
+  const onAction = ({ kind }: ActionEvent): void => {
+    if (kind === "skipped") dry = true;
+  };
+  const result = await conversation.send(words, {
+    signal,
+    heard,
+    earlier,
+    onAction,
+    ...!quiet && progressListener(),
+  });
   const streamed = !quiet && Deno.stdout.isTerminal() && Deno.stderr.isTerminal();
   if (json) printJson(result);
   else if (result.status === "done" && !streamed) print(result.answer);
-  if (!quiet) note(summary(result));
+  if (!quiet) note(summary(result, dry));
   requireDone(result);
 }

@@ -1,7 +1,6 @@
 import { dirname } from "node:path";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, explained, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import { junitOf } from "../test-runner/junit.ts";
 import { type Outcome, runFiles } from "../test-runner/runner.ts";
 import { findFiles, parseFilter, parseShard, shardOf } from "../test-runner/select.ts";
@@ -16,7 +15,7 @@ function workersOf(text: string): number {
   const found = !/^[1-9]\d*$/.test(text) || Number(text) > MAX_WORKERS
     ? `${quote(text)} is no whole number from 1 to ${MAX_WORKERS}`
     : Deno.build.os !== "linux" && "only Linux has virtual desktops. Use --shard over several machines";
-  if (found) throw new AgentError(`Cannot use --workers: ${found}.`, "usage");
+  if (found) throw new AgentError({ goal: "use --workers", found, code: "usage" });
   return Number(text);
 }
 
@@ -31,7 +30,12 @@ function show({ file, name, status, durationMs, error, run, evidence = [] }: Out
 
 async function runSuite({ args, flags, session, options, config }: Invocation): Promise<Outcome[]> {
   if (options.dryRun) {
-    throw new AgentError("Cannot test with --dry-run: no assertion would be checked. Leave it out.", "usage");
+    throw new AgentError({
+      goal: "test with --dry-run",
+      found: "no assertion would be checked",
+      hint: "Leave it out.",
+      code: "usage",
+    });
   }
   const { filter, output = "test-results" } = flags;
   const takes = filter ? parseFilter(filter) : () => true;
@@ -53,13 +57,21 @@ async function runSuite({ args, flags, session, options, config }: Invocation): 
   });
   if (outcomes.length) return outcomes;
   const where = shard ? ` in shard ${flags.shard}` : "";
-  throw new AgentError(`Cannot test: no test's name${where} fits ${quote(String(filter))}. Change --filter.`);
+  throw new AgentError({
+    goal: "test",
+    found: `no test's name${where} fits ${quote(String(filter))}`,
+    hint: "Change --filter.",
+  });
 }
 
 export default async function test(invocation: Invocation): Promise<void> {
   const { flags: { junit }, session } = invocation;
   if (junit !== undefined && !/\.xml$/i.test(junit)) {
-    throw new AgentError(`Cannot save as ${quote(junit)}: use a name that ends in .xml.`, "usage");
+    throw new AgentError({
+      goal: `save as ${quote(junit)}`,
+      found: "use a name that ends in .xml",
+      code: "usage",
+    });
   }
   const save = async (outcomes: Outcome[]): Promise<void> => {
     if (junit === undefined) return;

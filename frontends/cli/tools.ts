@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { quote } from "../../core/text.ts";
-import type { Tool } from "../../core/tool.ts";
 import { findTool } from "../../runtime/validate.ts";
+import type { Tool } from "../../tools/tool.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";
 
 function schemaOf(tool: Tool): z.core.JSONSchema.JSONSchema {
-  return tool.jsonSchema as z.core.JSONSchema.JSONSchema | undefined ??
+  return tool.plugin?.inputSchema as z.core.JSONSchema.JSONSchema | undefined ??
     z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
 }
 

@@ -1,6 +1,5 @@
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import { findRun, journalFor } from "../../runtime/journal/runs.ts";
 import { undoRun } from "../../runtime/journal/undo.ts";
 import type { Invocation } from "./command.ts";

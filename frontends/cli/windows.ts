@@ -1,11 +1,10 @@
-import type { WindowSummary } from "../../api/types.ts";
 import { quote } from "../../core/text.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";
 
 export default async function windows({ flags, session }: Invocation): Promise<void> {
   session.permissions.grant("app");
-  const list = await session.call<WindowSummary[]>("gui_windows", {});
+  const list = await session.call("gui_windows", {});
   if (flags.json) return printJson(list);
   if (!list.length) return note("No window is open.");
   print(columns([

@@ -9,10 +9,11 @@ const KEYS: Record<string, string> = { claude: "mcpServers", cursor: "mcpServers
 export function clientConfig(host: string, server: { args: string[] } | { url: string }): object {
   const key = KEYS[host.toLowerCase().replace(/[ -]/g, "")];
   if (!Object.values(KEYS).includes(key)) {
-    throw new AgentError(
-      `Cannot print a config for ${quote(host)}: expected claude, cursor or vscode.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `print a config for ${quote(host)}`,
+      found: "expected claude, cursor or vscode",
+      code: "usage",
+    });
   }
   if ("url" in server) {
     const token = host.toLowerCase() === "claude" ? "${AGENT_TOKEN}" : "${env:AGENT_TOKEN}";

@@ -66,7 +66,7 @@ export async function listen(server: Server, host: string, port: number): Promis
     const cause = error.code === "EADDRINUSE"
       ? "another program uses it. Choose another with --port"
       : messageOf(error);
-    throw new AgentError(`Cannot listen on port ${port} of ${host}: ${cause}.`);
+    throw new AgentError({ goal: `listen on port ${port} of ${host}`, found: cause });
   });
   return `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`;
 }

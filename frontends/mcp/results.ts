@@ -1,8 +1,11 @@
 /** Turns the outcome of a call into an MCP tool result. */
-import type { PluginContent, PluginResult } from "../../api/plugins.ts";
+import { type ActionEvent, formatAction } from "../../core/action.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
+import { toJson } from "../../core/text.ts";
+import type { ToolHost } from "../../tools/host.ts";
 import type { Observed } from "../../tools/observed.ts";
-import { asJson, rendered } from "../../tools/render.ts";
+import { renderCall } from "../../tools/render.ts";
+import type { PluginContent, PluginResult } from "../../tools/results.ts";
 
 export interface ToolResult {
   [key: string]: unknown;
@@ -26,11 +29,11 @@ function text(words: string): PluginContent {
   };
 }
 
-export function failure(runId: string, error: unknown, actions: string[] = []): ToolResult {
+export function failure(runId: string, error: unknown, actions: ActionEvent[] = []): ToolResult {
   const code = error instanceof AgentError ? error.code : "failed";
   return {
     isError: true,
-    content: [text([...actions, messageOf(error)].join("\n"))],
+    content: [text([...actions.map(formatAction), messageOf(error)].join("\n"))],
     structuredContent: { run_id: runId, error: code },
   };
 }
@@ -42,14 +45,14 @@ function fromPlugin(runId: string, result: PluginResult, actions: string[]): Too
     : result.content;
   let room = MAX_PIECES_CHARS;
   const pieces = words.map((piece) => {
-    const size = asJson(piece).length;
+    const size = toJson(piece).length;
     if (size > room) {
       return text(`(a piece of type ${piece.type} is left out, as the answer would be too large)`);
     }
     room -= size;
     return piece;
   });
-  const data = result.data === undefined ? undefined : asJson(result.data);
+  const data = result.data === undefined ? undefined : toJson(result.data);
   if (pieces.length === 0 && data !== undefined) pieces.push(text(data));
   const content = [...actions.length > 0 ? [text(actions.join("\n"))] : [], ...pieces];
   return {
@@ -58,17 +61,22 @@ function fromPlugin(runId: string, result: PluginResult, actions: string[]): Too
   };
 }
 
-export function success(runId: string, tool: string, observed: Observed): ToolResult {
-  const { result, actions, changed } = observed;
-  if (tool.includes("__")) return fromPlugin(runId, result as PluginResult, actions);
-  const { text: words, pictures } = rendered(tool, observed);
-  if (pictures.some(({ data }) => data.length > MAX_PIECES_CHARS)) {
-    throw new AgentError(
-      'Cannot send the picture: it is over 6 MiB. Name a window, or add "format": "jpeg".',
-    );
+export function success(
+  { runId, secrets }: Pick<ToolHost, "runId" | "secrets">,
+  observed: Observed,
+): ToolResult {
+  const { text: words, pictures, structured: result, changed } = renderCall(observed, secrets);
+  if (observed.tool.plugin) {
+    return fromPlugin(runId, result as PluginResult, observed.actions.map(formatAction));
   }
-  // The picture is sent once, as content.
-  const json = asJson(tool === "gui_screenshot" ? { ...result as object, bytes: undefined } : result);
+  if (pictures.some(({ data }) => data.length > MAX_PIECES_CHARS)) {
+    throw new AgentError({
+      goal: "send the picture",
+      found: "it is over 6 MiB",
+      hint: 'Name a window, or add "format": "jpeg".',
+    });
+  }
+  const json = toJson(result);
   return {
     content: [...pictures.map((picture) => ({ type: "image", ...picture })), text(words)],
     structuredContent: {

@@ -12,16 +12,18 @@ import {
   ListToolsRequestSchema,
   McpError,
 } from "@modelcontextprotocol/sdk/types.js";
+import { type ActionEvent, formatAction } from "../../core/action.ts";
 import { AgentError } from "../../core/errors.ts";
 import { nearest, quote } from "../../core/text.ts";
-import manifest from "../../deno.json" with { type: "json" };
+import { mayChange } from "../../core/tool.ts";
 import type { Confirm } from "../../runtime/confirm-and-pace.ts";
 import { MAX_STDIO_BYTES } from "../../runtime/limits.ts";
 import { linesIn } from "../../runtime/line-reader.ts";
 import type { Session } from "../../session/session.ts";
-import { type Offer, offers } from "../../tools/listing.ts";
+import { listTools, type ToolListing } from "../../tools/listing.ts";
 import { callObserved } from "../../tools/observed.ts";
 import { failure, success } from "./results.ts";
+import manifest from "../../deno.json" with { type: "json" };
 
 const INSTRUCTIONS =
   "Works desktop programs. Name an element by a ref from gui_snapshot, or by app with role, name, text or label. " +
@@ -30,13 +32,15 @@ const INSTRUCTIONS =
 const BEAT_MS = 1000;
 const ANSWER_MS = 10 * 60_000;
 
-function listed({ changes, inputSchema, ...tool }: Offer): object {
-  const properties = { ...inputSchema.properties, ...changes && { dry_run: { type: "boolean" } } };
-  const annotations = {
-    readOnlyHint: !changes,
-    ...changes && { destructiveHint: !/^gui_(scroll|launch)$/.test(tool.name) },
-  };
-  return { ...tool, inputSchema: { ...inputSchema, properties }, annotations };
+function listed({ tool, inputSchema }: ToolListing): object {
+  const { name, description, harmless } = tool;
+  if (!mayChange(tool)) {
+    const schema = { ...inputSchema, properties: { ...inputSchema.properties } };
+    return { name, description, inputSchema: schema, annotations: { readOnlyHint: true } };
+  }
+  const properties = { ...inputSchema.properties, dry_run: { type: "boolean" } };
+  const annotations = { readOnlyHint: false, destructiveHint: !harmless };
+  return { name, description, inputSchema: { ...inputSchema, properties }, annotations };
 }
 
 /** One server for one connection. Refs live in the session, so they outlast it. */
@@ -45,8 +49,9 @@ export function createServer(session: Session): Server {
     capabilities: { tools: {} },
     instructions: INSTRUCTIONS,
   });
-  const offered = async (name?: string): Promise<Offer[]> =>
-    offers(await session.tools(name), session.permissions);
+  const host = session.withCaller();
+  const offered = async (name?: string): Promise<ToolListing[]> =>
+    listTools(await session.tools(name), session.permissions);
 
   server.setRequestHandler(ListToolsRequestSchema, async () => ({ tools: (await offered()).map(listed) }));
 
@@ -54,8 +59,9 @@ export function createServer(session: Session): Server {
     CallToolRequestSchema,
     async ({ params: { name, arguments: input = {}, _meta } }, extra) => {
       // A tool that lacks its grant is called all the same, as its refusal names the flag.
-      if (!(await session.tools(name)).some((tool) => tool.name === name && !tool.unlisted)) {
-        const [near] = nearest(name, (await offered(name)).map((tool) => tool.name));
+      const tool = (await session.tools(name)).find((tool) => tool.name === name && !tool.unlisted);
+      if (!tool) {
+        const [near] = nearest(name, (await offered(name)).map(({ tool }) => tool.name));
         throw new McpError(
           ErrorCode.InvalidParams,
           `Cannot call ${quote(name)}: there is no such tool. Did you mean ${near}?`,
@@ -63,7 +69,7 @@ export function createServer(session: Session): Server {
       }
       const { dry_run: dryRun = false, ...args } = input;
       const signal = AbortSignal.any([stopOn(extra.signal), session.signal]);
-      const actions: string[] = [];
+      const actions: ActionEvent[] = [];
       let progress = 0;
       const report = (message?: string): void => {
         const progressToken = _meta?.progressToken;
@@ -94,19 +100,19 @@ export function createServer(session: Session): Server {
       const beat = setInterval(report, BEAT_MS);
       try {
         if (typeof dryRun !== "boolean") {
-          throw new AgentError(
-            `Cannot call ${name}: dry_run must be true or false.`,
-            "usage",
-          );
+          throw new AgentError({
+            goal: `call ${name}`,
+            found: "dry_run must be true or false",
+            code: "usage",
+          });
         }
-        const onAction = (line: string): void => {
-          actions.push(line);
-          report(line);
+        const onAction = (event: ActionEvent): void => {
+          actions.push(event);
+          report(formatAction(event));
         };
         return success(
-          session.runId,
-          name,
-          await callObserved(session, name, args, { signal, dryRun, confirm, onAction }),
+          session,
+          await callObserved(host, { tool, args }, { signal, dryRun, confirm, onAction }),
         );
       } catch (error) {
         return failure(session.runId, error, actions);
@@ -134,7 +140,13 @@ export async function serveStdio(session: Session): Promise<void> {
   // The transport copies all that it holds at each chunk, so it is given whole lines.
   const lines = Readable.from(linesIn(process.stdin));
   lines.once("end", resolve).once("error", (error) => {
-    reject(new AgentError(`Cannot serve the client: ${error.message}. Send large content in parts.`));
+    reject(
+      new AgentError({
+        goal: "serve the client",
+        found: error.message,
+        hint: "Send large content in parts.",
+      }),
+    );
   });
   session.signal.addEventListener("abort", () => resolve());
   await server.connect(new StdioServerTransport(lines, process.stdout, { maxBufferSize: MAX_STDIO_BYTES }));

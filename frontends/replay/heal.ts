@@ -1,8 +1,8 @@
 /** Gives a script's calls its traits, and turns what was healed into a diff to review. */
 import { unifiedDiff } from "../../core/diff.ts";
 import { describeTarget, keyOf } from "../../core/target.ts";
-import type { Healing } from "../../runtime/gate.ts";
 import type { Source } from "../../sandbox/protocol.ts";
+import type { Healing } from "../../tools/tool.ts";
 import { comment, locatorCode } from "./code.ts";
 import { readTraits, traitLine } from "./traits.ts";
 

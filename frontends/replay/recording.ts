@@ -1,22 +1,22 @@
 /** Turns a person's clicks and keys in the granted programs into the steps of a script. */
-import { type Context, contextFor, sleep } from "../../core/deadline.ts";
-import type { SeenInput, WindowInfo } from "../../core/driver.ts";
+import { Deadline, sleep } from "../../core/deadline.ts";
+import type { ObservedInput, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { contains, type Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { nameOf, scopeFor } from "../../desktop/naming.ts";
-import type { Controls } from "../../runtime/control-policy.ts";
+import type { ControlPolicy } from "../../runtime/control-policy.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
 import { HIDDEN } from "../../runtime/secrets.ts";
 import { sameReading } from "../../vision/ocr/readings.ts";
 import { controlAt, type Scene, sceneOf, surfaceAt } from "./scene.ts";
-import type { Deed } from "./script.ts";
+import type { RecordedAction } from "./script.ts";
 import { completed, edits } from "./typing.ts";
 
-type Press = Extract<SeenInput, { kind: "button" }>;
-type Key = Extract<SeenInput, { kind: "key" }>;
+type Press = Extract<ObservedInput, { kind: "button" }>;
+type Key = Extract<ObservedInput, { kind: "key" }>;
 
 interface Typing {
   subject: Subject;
@@ -35,45 +35,48 @@ const DOUBLE_CLICK_MS = 400;
 const DRAG_PIXELS = 12;
 
 export class Recording {
-  readonly deeds: Deed[] = [];
-  readonly #queue: { input: SeenInput; at: number }[] = [];
+  readonly deeds: RecordedAction[] = [];
+  readonly #queue: { input: ObservedInput; at: number }[] = [];
   readonly #held = new Set<string>();
   #scene?: Scene;
   /** The subjects of the scene's window, and of the control under the pointer, named while they were there. */
   #scope?: Subject;
   #lastInput = 0;
   #typing?: Typing;
-  #down?: Point & { deed: Deed; element: Element; at: number };
-  #menu?: { deed: Deed; path: string[] };
-  #dropDown?: Deed;
+  #down?: Point & { deed: RecordedAction; element: Element; at: number };
+  #menu?: { deed: RecordedAction; path: string[] };
+  #dropDown?: RecordedAction;
   #frameClick?: { window: WindowInfo; scope: Subject };
 
   constructor(
     private readonly desktop: Desktop,
-    private readonly options: { controls: Controls; onDeed(deed: Deed): void; onNotice(line: string): void },
+    private readonly options: {
+      controls: ControlPolicy;
+      onDeed(deed: RecordedAction): void;
+      onNotice(line: string): void;
+    },
   ) {}
 
   /** Records until the signal aborts. `onReady` is called once input can be named. */
   async run(signal: AbortSignal, onReady: () => void): Promise<void> {
-    const watcher = (input: SeenInput): void =>
+    const watcher = (input: ObservedInput): void =>
       void (input.kind !== "pointer" && this.#queue.push({ input, at: performance.now() }));
-    // Raising a window to look at it would get in the person's way.
-    const context = (): Context => Object.assign(contextFor(LOOK_MS), { dryRun: true });
+    const deadline = (): Deadline => new Deadline(LOOK_MS);
     const ticking = (async () => {
-      for (; !signal.aborted; await sleep(TICK_MS)) await this.desktop.driver.pointer(context());
+      for (; !signal.aborted; await sleep(TICK_MS)) await this.desktop.driver.pointer(deadline());
     })();
-    await this.#look(context());
-    this.desktop.watchers.add(watcher);
+    await this.#look(deadline());
+    this.desktop.shared.inputListeners.add(watcher);
     onReady();
-    const told = new WeakSet<Deed>();
+    const told = new WeakSet<RecordedAction>();
     for (let looked = 0, ending = false; !ending;) {
       ending = signal.aborted;
       await Promise.race([ticking, sleep(TICK_MS)]);
-      while (this.#queue.length) await this.#take(context(), this.#queue.shift()!);
+      while (this.#queue.length) await this.#take(deadline(), this.#queue.shift()!);
       if (!ending && performance.now() - looked < (looked < this.#lastInput + 1000 ? TICK_MS : REST_MS)) {
         continue;
       }
-      await this.#look(context());
+      await this.#look(deadline());
       looked = performance.now();
       if (ending) this.#endTyping();
       const mayChange = this.#menu || this.#dropDown || performance.now() - this.#lastInput < REACT_MS;
@@ -82,10 +85,10 @@ export class Recording {
         told.add(deed);
       }
     }
-    this.desktop.watchers.delete(watcher);
+    this.desktop.shared.inputListeners.delete(watcher);
   }
 
-  #add(tool: string, args: Record<string, unknown>, subject: Subject, name = ""): Deed {
+  #add(tool: string, args: Record<string, unknown>, subject: Subject, name = ""): RecordedAction {
     const change = tool !== "gui_wait";
     const deed = {
       tool,
@@ -101,18 +104,18 @@ export class Recording {
     return deed;
   }
 
-  #drop(deed?: Deed): void {
+  #drop(deed?: RecordedAction): void {
     if (deed && this.deeds.includes(deed)) this.deeds.splice(this.deeds.indexOf(deed), 1);
   }
 
   /** The scene stays as it was, if its window goes meanwhile or input has come that is about it. */
-  async #look(context: Context, wanted?: WindowInfo): Promise<void> {
+  async #look(deadline: Deadline, wanted?: WindowInfo): Promise<void> {
     const { desktop } = this;
     try {
-      const all = (await desktop.windows(context)).filter(({ names }) => desktop.grants.allowsApp(names));
+      const all = (await desktop.windows(deadline)).filter(({ names }) => desktop.grants.allowsApp(names));
       const window = wanted ?? all.find((one) => one.active && isManaged(one));
-      const scene = window && await sceneOf(desktop, context, window);
-      const scope = window && { target: await scopeFor(desktop, context, { window }) };
+      const scene = window && await sceneOf(desktop, deadline, window);
+      const scope = window && { target: await scopeFor(desktop, deadline, { window }) };
       if (this.#queue.length && !wanted && this.#scene) return;
       const old = this.#scene?.window;
       if (old?.id !== window?.id) this.#windowChanged(all, old, window);
@@ -139,23 +142,23 @@ export class Recording {
     }
   }
 
-  async #take(context: Context, { input, at }: { input: SeenInput; at: number }): Promise<void> {
+  async #take(deadline: Deadline, { input, at }: { input: ObservedInput; at: number }): Promise<void> {
     if (input.kind === "key" && isModifier(input.key)) {
       return void this.#held[input.down ? "add" : "delete"](input.key);
     }
     if (input.kind === "button") {
-      await (input.down ? this.#press(context, input, at) : this.#release(context, input));
-    } else if (input.kind === "key" && input.down) await this.#key(context, input, at);
+      await (input.down ? this.#press(deadline, input, at) : this.#release(deadline, input));
+    } else if (input.kind === "key" && input.down) await this.#key(deadline, input, at);
     if (input.kind === "button" || input.kind === "key" && input.down) this.#lastInput = at;
   }
 
-  async #name(context: Context, { window, root }: Scene, element: Element): Promise<Subject> {
-    const { target, traits } = await nameOf(this.desktop, context, { window, element }, root);
+  async #name(deadline: Deadline, { window, root }: Scene, element: Element): Promise<Subject> {
+    const { target, traits } = await nameOf(this.desktop, deadline, { window, element }, root);
     // By now the click may have opened or closed a window.
     return { target: { ...this.#scope!.target, steps: target.steps }, traits };
   }
 
-  async #press(context: Context, press: Press, at: number): Promise<void> {
+  async #press(deadline: Deadline, press: Press, at: number): Promise<void> {
     const { desktop } = this;
     const [last, before] = [this.#down, this.#scene];
     const near = last && Math.hypot(last.x - press.x, last.y - press.y) < DRAG_PIXELS &&
@@ -168,12 +171,12 @@ export class Recording {
     }
     this.#down = this.#frameClick = undefined;
     // A look from before the last input may lack the menu that this is about, and controls act only at the release.
-    const windows = before && before.at > this.#lastInput ? before.windows : await desktop.windows(context);
+    const windows = before && before.at > this.#lastInput ? before.windows : await desktop.windows(deadline);
     const surface = surfaceAt({ windows }, press);
     if (!surface || !desktop.grants.allowsApp(surface.names)) return this.#endTyping();
     const window = isManaged(surface) ? surface : before?.window;
     if (window && (windows !== before?.windows || window.id !== before.window.id)) {
-      await this.#look(context, window);
+      await this.#look(deadline, window);
     }
     this.#endTyping();
     const scene = [this.#scene, before].find((one) => one && controlAt(one, press));
@@ -187,7 +190,7 @@ export class Recording {
       );
     }
     const element = controlAt(scene, press)!;
-    const deed = await this.#click(context, scene, element, press);
+    const deed = await this.#click(deadline, scene, element, press);
     this.#down = deed && { ...press, deed, element, at };
   }
 
@@ -198,11 +201,11 @@ export class Recording {
   }
 
   async #click(
-    context: Context,
+    deadline: Deadline,
     scene: Scene,
     element: Element,
     { button }: Press,
-  ): Promise<Deed | undefined> {
+  ): Promise<RecordedAction | undefined> {
     const { role, name, states } = element;
     if (states.includes("disabled")) return;
     const inPopup = scene.inPopup.has(element);
@@ -218,7 +221,9 @@ export class Recording {
       this.#menu.deed.step.risk ??= this.options.controls.risk(name);
       return this.#menu.deed;
     }
-    if (inPopup && element.seen && opener?.tool === "gui_click" && opener.step.arguments!.button === "left") {
+    if (
+      inPopup && element.foundBy && opener?.tool === "gui_click" && opener.step.arguments!.button === "left"
+    ) {
       // By sight, a menu's title and a drop-down are known as such only now.
       const [subject] = opener.step.subjects!;
       this.#drop(opener);
@@ -235,7 +240,7 @@ export class Recording {
       return (this.#menu = { path, deed: this.#add("gui_menu", { path }, this.#scope!, inPopup ? name : "") })
         .deed;
     }
-    const subject = await this.#name(context, scene, element);
+    const subject = await this.#name(deadline, scene, element);
     const plain = button === "left" && !this.#held.size;
     if (plain && (role === "checkbox" || role === "radio")) {
       return this.#add("gui_fill", { value: role === "radio" || !states.includes("checked") }, subject, name);
@@ -250,7 +255,7 @@ export class Recording {
     return deed;
   }
 
-  async #release(context: Context, release: Press): Promise<void> {
+  async #release(deadline: Deadline, release: Press): Promise<void> {
     const [down, scene] = [this.#down, this.#scene];
     if (
       !down || !scene || down.deed.tool !== "gui_click" ||
@@ -259,7 +264,7 @@ export class Recording {
     const onto = controlAt(scene, release);
     if (down.element.role === "slider") {
       await sleep(REACT_MS);
-      const [now] = await this.desktop.driver.inspect(context, [down.element.id], { value: 100 });
+      const [now] = await this.desktop.driver.inspect(deadline, [down.element.id], { value: 100 });
       if (now?.range) {
         Object.assign(down.deed, { tool: "gui_fill" }).step.arguments = { value: now.range.now };
       }
@@ -267,23 +272,23 @@ export class Recording {
       onto && onto.id !== down.element.id && !["button", "textbox", "combobox"].includes(down.element.role)
     ) {
       down.deed.tool = "gui_drag";
-      down.deed.step.subjects!.push(await this.#name(context, scene, onto));
+      down.deed.step.subjects!.push(await this.#name(deadline, scene, onto));
     }
   }
 
-  async #key(context: Context, { key, text }: Key, at: number): Promise<void> {
+  async #key(deadline: Deadline, { key, text }: Key, at: number): Promise<void> {
     const command = ["Control", "Alt", "Meta"].some((modifier) => this.#held.has(modifier)) &&
       !(this.#held.has("Control") && this.#held.has("Alt") && text && text !== key.toUpperCase() &&
         text !== key);
     const character = !command && text && /^\P{C}+$/u.test(text) ? text : undefined;
     const chord = [...this.#held, key === " " ? "Space" : key].join("+");
-    const active = (await this.desktop.windows(context)).find((window) => window.active);
+    const active = (await this.desktop.windows(deadline)).find((window) => window.active);
     // The first key after a click or a Tab goes to where the focus is now.
     if (
       !this.#typing && active && this.desktop.grants.allowsApp(active.names) &&
       (character || active.id !== this.#scene?.window.id && this.#scene?.at! < this.#lastInput)
     ) {
-      await this.#look(context, active);
+      await this.#look(deadline, active);
     }
     const scene = this.#scene;
     // The focus may have just moved to a program that is not granted.
@@ -292,11 +297,11 @@ export class Recording {
       descendants(scene.root).findLast(({ role, states }) =>
         states.includes("focused") && (role === "textbox" || role === "spinbutton")
       ) ??
-      (this.#down?.element.seen && this.#down.element.role === "textbox" &&
+      (this.#down?.element.foundBy && this.#down.element.role === "textbox" &&
           this.#down.deed === this.deeds.at(-1)
         ? this.#down.element
         : undefined);
-    const known = field && !field.seen;
+    const known = field && !field.foundBy;
     if (character || known && edits(chord, field.states.includes("multiline"))) {
       if (field && this.#down?.element.id === field.id && this.#down.deed === this.deeds.at(-1)) {
         this.#drop(this.#down.deed);
@@ -304,11 +309,11 @@ export class Recording {
       this.#typing ??= {
         field,
         typed: [],
-        subject: field ? await this.#name(context, scene, field) : this.#scope!,
+        subject: field ? await this.#name(deadline, scene, field) : this.#scope!,
       };
       if (character) this.#typing.typed.push({ text: character, at });
       // What such a key does is known only by reading the field.
-      else await sleep(TICK_MS * 3).then(() => this.#look(context, scene.window));
+      else await sleep(TICK_MS * 3).then(() => this.#look(deadline, scene.window));
       return;
     }
     if (key === "Backspace" && this.#typing?.typed.pop()) return;
@@ -325,7 +330,7 @@ export class Recording {
     const since = (at: number): string => typed.filter((key) => key.at > at).map(({ text }) => text).join("");
     if (field?.states.includes("password")) return void this.#add("gui_fill", { value: HIDDEN }, subject);
     const shown = [...scene.details].map(([{ id, name }, details]) => ({ id, name, value: details?.value }));
-    if (field && !field.seen) {
+    if (field && !field.foundBy) {
       const read = shown.find(({ id }) => id === field.id)?.value ?? "";
       return void this.#add("gui_fill", { value: completed(read, since(scene.at - TICK_MS * 5)) }, subject);
     }

@@ -3,6 +3,7 @@ import { AgentError } from "../../core/errors.ts";
 import { stringify } from "../../core/messages.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { printable, quote } from "../../core/text.ts";
+import { isCalled } from "../../core/tool.ts";
 import { readRealText, withoutBom } from "../../runtime/disk.ts";
 import type { Database } from "../../runtime/journal/database.ts";
 import {
@@ -19,6 +20,8 @@ import {
 import { digest, type Job } from "../../runtime/journal/steps.ts";
 import { HIDDEN } from "../../runtime/secrets.ts";
 import type { Session } from "../../session/session.ts";
+import type { ToolHost } from "../../tools/host.ts";
+import { findBuiltInTool } from "../../tools/table.ts";
 
 export interface Resumption {
   run: Run;
@@ -53,10 +56,21 @@ function obstacle(db: Database, run: Run, job?: Job): string | undefined {
   if (changed) return `${quote(changed)} has changed since. Put it back as it was, or start it anew`;
 }
 
+/** Whether the run ended by this step's error. */
+function endedRun({ id, error }: RecordedStep, run: Run, { failedCall }: Job): boolean {
+  if (failedCall !== undefined) return id === failedCall;
+  // No id is known in a run of version 0.1.0, or if the script threw an error of its own that quotes the step's.
+  return error !== null && run.error !== null && run.error.includes(error);
+}
+
 /** A script goes on at the step that ended it. Earlier failures are those that it caught. */
-function overInScript(run: Run, all: RecordedStep[]): { over: RecordedStep[]; open: RecordedStep[] } {
+function overInScript(
+  run: Run,
+  job: Job,
+  all: RecordedStep[],
+): { over: RecordedStep[]; open: RecordedStep[] } {
   const steps = all.filter(({ step }) => !step.nested);
-  const fatal = steps.findLast(({ error }) => error && run.error?.includes(error.split("\n")[0]));
+  const fatal = steps.findLast((step) => endedRun(step, run, job));
   const isOpen = (step: RecordedStep, index: number): boolean =>
     !isDone(step) &&
     (step === fatal || !["failed", "denied"].includes(step.status) || index === steps.length - 1);
@@ -75,12 +89,12 @@ export async function resumptionOf(name: string, decide: Decide): Promise<Resump
   const run = findRun(db, name);
   const job = jobOf(db, run);
   const hindered = obstacle(db, run, job);
-  if (hindered) throw new AgentError(`Cannot resume run ${run.id}: ${hindered}.`);
+  if (hindered) throw new AgentError({ goal: `resume run ${run.id}`, found: hindered });
   const all = stepsOf(db, run);
   const changes = all.filter(({ step }) => step.change);
   // A model has seen its failed calls, and has dealt with them.
-  const { over, open } = job!.sources ? overInScript(run, all) : {
-    over: all.filter((one) => isDone(one) && (one.step.change || one.tool === "gui_wait")),
+  const { over, open } = job!.sources ? overInScript(run, job!, all) : {
+    over: all.filter((one) => isDone(one) && (one.step.change || findBuiltInTool(one.tool)?.asserts)),
     open: changes.filter(({ status }) => ["killed", "stopped", "unknown"].includes(status)),
   };
   for (const doubtful of open.filter(({ step }) => step.acted)) {
@@ -101,7 +115,7 @@ function fits(recorded: unknown, now: unknown): boolean {
 function isSameCall(recorded: RecordedStep, name: string, args: object): boolean {
   const { tool, step } = recorded;
   // What was to be typed into a field that was not found is not kept.
-  const unsure = !step.arguments || !isDone(recorded) && /^gui_(fill|type)$/.test(tool);
+  const unsure = !step.arguments || !isDone(recorded) && findBuiltInTool(tool)?.secretArgs !== undefined;
   return tool === name &&
     (unsure ||
       (stringify(step.arguments).includes(HIDDEN)
@@ -110,19 +124,22 @@ function isSameCall(recorded: RecordedStep, name: string, args: object): boolean
 }
 
 /** The session's `call`, for a script that is run again from its start. */
-export function recalling(session: Session, resumption: Resumption): Session["call"] {
+export function recalling(
+  session: ToolHost & Pick<Session, "stop">,
+  resumption: Resumption,
+): ToolHost["callByName"] {
   const { run } = resumption;
   const [ahead, open] = [[...resumption.steps], [...resumption.open]];
   const refuse = (found: string): never => {
-    const error = new AgentError(`Cannot resume run ${run.id}: ${found}. Start it anew.`);
+    const error = new AgentError({ goal: `resume run ${run.id}`, found, hint: "Start it anew." });
     // The script must not catch this and go on.
     session.stop(error);
     throw error;
   };
-  return async <Result>(name: string, args: object, options?: object): Promise<Result> => {
-    const live = (): Promise<Result> => session.call<Result>(name, args, options);
+  return async (name, args, options) => {
+    const live = (): Promise<unknown> => session.callByName(name, args, options);
     if (!ahead.length) return await live();
-    const tool = (await session.tools(name)).find((one) => one.name === name || one.alias === name);
+    const tool = (await session.tools(name)).find((one) => isCalled(one, name));
     if (tool?.privateResult) return await live();
     const [next] = ahead;
     // Calls that were under way together may come in another order.
@@ -139,9 +156,10 @@ export function recalling(session: Session, resumption: Resumption): Session["ca
     }
     if (at < 0) {
       const shown = (tool: string, given: unknown): string => {
-        const { value: _typed, ...rest } = Object(given);
+        const { secretArgs = [] } = findBuiltInTool(tool) ?? {};
+        const others = Object.entries(Object(given)).filter(([key]) => !secretArgs.includes(key));
         return `${tool} ${
-          printable(session.redact(stringify(tool.startsWith("gui_") ? rest : given))).slice(0, 300)
+          printable(session.secrets.redact(stringify(Object.fromEntries(others)))).slice(0, 300)
         }`;
       };
       return refuse(
@@ -151,12 +169,12 @@ export function recalling(session: Session, resumption: Resumption): Session["ca
       );
     }
     const [recalled] = ahead.splice(at, 1);
-    const { kept, change, code, acted } = recalled.step;
+    const { kept, change, code, acted, failure } = recalled.step;
     const whole = kept && !stringify(kept).includes(HIDDEN);
     if (isDone(recalled) && !whole && !change && !acted) {
-      return await session.call<Result>(name, args, { ...options, ours: "look" });
+      return await session.callByName(name, args, { ...options, origin: "observer" });
     }
-    if (!isDone(recalled)) throw new AgentError(recalled.error ?? "It failed.", code);
-    return (kept ? kept.result : tool?.assumed?.(args)) as Result;
+    if (!isDone(recalled)) throw new AgentError({ found: recalled.error ?? "It failed.", ...failure, code });
+    return kept ? kept.result : tool?.dryRunResult?.(args);
   };
 }

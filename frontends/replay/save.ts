@@ -1,9 +1,8 @@
 /** Puts a script and its pictures on disk. */
 import { dirname, join } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import { findRun, isDone, journalFor, stepsOf } from "../../runtime/journal/runs.ts";
 import { type Script, scriptOf } from "./script.ts";
 
@@ -14,7 +13,7 @@ export function checkDestination(file: string, yes = false): void {
     : !entryInfo(dirname(file))
     ? "its folder does not exist. Make it first"
     : entryInfo(file) && !yes && "it exists. Choose another name, or add --yes to replace it";
-  if (found) throw new AgentError(`Cannot save as ${quote(file)}: ${found}.`, "usage");
+  if (found) throw new AgentError({ goal: `save as ${quote(file)}`, found, code: "usage" });
 }
 
 export function saveScript(file: string, { text, images }: Script): Promise<void> {
@@ -29,9 +28,10 @@ export function scriptOfRun(name: string, file: string, about?: string): Script 
   const run = findRun(db, name);
   const steps = stepsOf(db, run).filter(isDone);
   if (!steps.some(({ step }) => step.change)) {
-    throw new AgentError(
-      `Cannot write run ${run.id} as a script: it made no action${run.dryRun ? ", being a dry run" : ""}.`,
-    );
+    throw new AgentError({
+      goal: `write run ${run.id} as a script`,
+      found: `it made no action${run.dryRun ? ", being a dry run" : ""}`,
+    });
   }
   return scriptOf(steps, { about: about ?? `From the run: agent ${run.command}`, file });
 }

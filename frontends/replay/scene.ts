@@ -1,10 +1,10 @@
 /** What a program shows at one moment, so that a person's click can be named after it has changed that. */
-import type { Context } from "../../core/deadline.ts";
+import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details, type Element, FIELD_ROLES } from "../../core/element.ts";
 import { contains, type Point } from "../../core/geometry.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
-import { withSight } from "../../desktop/vision/ocr-tree.ts";
+import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 
 export interface Scene {
   window: WindowInfo;
@@ -22,10 +22,10 @@ const MAX_VALUE = 100_000;
 /** A click on what lies inside these is a click on them. */
 const WHOLE = ["button", "link", "checkbox", "radio", "switch", "combobox", "spinbutton", "option"];
 
-export async function sceneOf(desktop: Desktop, context: Context, window: WindowInfo): Promise<Scene> {
+export async function sceneOf(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<Scene> {
   const at = performance.now();
-  const windows = await desktop.windows(context);
-  const { tree: root } = await withSight(desktop, context, window);
+  const windows = await desktop.windows(deadline);
+  const { tree: root } = await treeWithOcr(desktop, deadline, window);
   const all = descendants(root).filter(({ role, name, states }) =>
     (name || role !== "generic") && !states.includes("offscreen")
   );
@@ -35,8 +35,8 @@ export async function sceneOf(desktop: Desktop, context: Context, window: Window
   );
   const inPopup = new Set(all.filter(({ id }) => desktop.driver.inPopup(id)));
   const answers = await Promise.all([
-    desktop.driver.inspect(context, fields.map(({ id }) => id), { visible: true, value: MAX_VALUE }),
-    desktop.driver.inspect(context, others.map(({ id }) => id), { visible: true }),
+    desktop.driver.inspect(deadline, fields.map(({ id }) => id), { visible: true, value: MAX_VALUE }),
+    desktop.driver.inspect(deadline, others.map(({ id }) => id), { visible: true }),
   ]).then((lists) => lists.flat());
   return {
     window,

@@ -1,16 +1,19 @@
 /** Writes the steps that worked as a readable script. */
 import { basename } from "node:path";
+import type { Kind } from "../../core/grants.ts";
 import { keyOf } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import type { Traits } from "../../desktop/naming.ts";
+import type { Traits } from "../../core/traits.ts";
+import { MODEL_ONLY_RISKS } from "../../runtime/guarded.ts";
 import type { Step, Subject } from "../../runtime/journal/steps.ts";
-import { flagFor, type Kind } from "../../runtime/permissions.ts";
+import { flagFor } from "../../runtime/permissions.ts";
 import { HIDDEN } from "../../runtime/secrets.ts";
+import { findBuiltInTool } from "../../tools/table.ts";
 import { comment, literal, locatorCode, method, named, Raw } from "./code.ts";
 import { type Arguments, statementFor, type Writing } from "./statements.ts";
 import { traitLines } from "./traits.ts";
 
-export interface Deed {
+export interface RecordedAction {
   tool: string;
   summary?: string | null;
   step: Step;
@@ -33,9 +36,9 @@ const TAKEN =
   /^(agent|console|fetch|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|export|extends|false|finally|for|function|if|import|in|instanceof|interface|let|new|null|package|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield|eval|arguments|implements)$/;
 
 /** A check of content stays only where the work in a program ends. The next step checks the rest by finding its target. */
-function keyDeeds(deeds: Deed[]): Deed[] {
-  const kept = deeds.filter(({ tool, step }) => step.change || tool === "gui_wait");
-  const appOf = ({ step }: Deed): string | undefined => step.subjects?.[0]?.target.app;
+function keyDeeds(deeds: RecordedAction[]): RecordedAction[] {
+  const kept = deeds.filter(({ tool, step }) => step.change || findBuiltInTool(tool)?.asserts);
+  const appOf = ({ step }: RecordedAction): string | undefined => step.subjects?.[0]?.target.app;
   return kept.filter((deed, index) => {
     if (!deed.step.check) return true;
     const next = kept.slice(index + 1, index + 3).find(({ step }) => !step.check);
@@ -68,7 +71,7 @@ class Writer {
     );
   }
 
-  add({ tool, summary, step }: Deed): void {
+  add({ tool, summary, step }: RecordedAction): void {
     const { arguments: given, subjects = [], risk, check, kept } = step;
     const args: Arguments = { ...given, ...check && { timeout: undefined } };
     const to: Writing = {
@@ -76,8 +79,8 @@ class Writer {
       needs: (kind, value) => this.#needs(kind, value),
       typed: (value) => this.#typed(value, subjects[0]),
     };
-    this.#needsYes ||= risk !== undefined && !risk.startsWith("a model chose");
-    if (given && (tool === "gui_launch" || tool === "gui_open")) {
+    this.#needsYes ||= risk !== undefined && !MODEL_ONLY_RISKS.includes(risk);
+    if (given && findBuiltInTool(tool)?.startsApp) {
       return this.#start(args, Object(kept?.result), to);
     }
     const statement = given && statementFor(tool, args, to, subjects.length > 0);
@@ -168,7 +171,7 @@ class Writer {
 }
 
 /** `file` is the path that it will have, as the user wrote it. */
-export function scriptOf(deeds: Deed[], { about, file }: { about: string; file: string }): Script {
+export function scriptOf(deeds: RecordedAction[], { about, file }: { about: string; file: string }): Script {
   const writer = new Writer(file);
   for (const deed of keyDeeds(deeds)) writer.add(deed);
   const path = /^[\w./\\:-]+$/.test(file) ? file : quote(file, Infinity);

@@ -1,5 +1,5 @@
 /** For each tool, the script API's call that does the same, and the grants that it needs. */
-import type { Kind } from "../../runtime/permissions.ts";
+import type { Kind } from "../../core/grants.ts";
 import { literal, method, named } from "./code.ts";
 
 // deno-lint-ignore no-explicit-any

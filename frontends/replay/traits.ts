@@ -1,7 +1,7 @@
 /** The comment at the end of a saved script, which tells `--heal` what each element was like. */
 import { AgentError } from "../../core/errors.ts";
 import { printable } from "../../core/text.ts";
-import type { Traits } from "../../desktop/naming.ts";
+import type { Traits } from "../../core/traits.ts";
 
 const FORMAT = 1;
 const HEADING = /^\/\/ Traits, format (\d+)\b/m;
@@ -25,12 +25,12 @@ export function traitLines(known: Map<string, Traits>): string[] {
 export function readTraits(source: string, heals: boolean): Map<string, Traits> {
   const heading = HEADING.exec(source);
   if (heading && Number(heading[1]) > FORMAT && heals) {
-    throw new AgentError(
-      `Cannot heal: the script's traits have format ${
-        heading[1]
-      }, and this agent knows ${FORMAT}. Update agent.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: "heal",
+      found: `the script's traits have format ${heading[1]}, and this agent knows ${FORMAT}`,
+      hint: "Update agent.",
+      code: "usage",
+    });
   }
   const known = new Map<string, Traits>();
   for (

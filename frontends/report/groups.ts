@@ -1,5 +1,6 @@
 /** Nests a run's calls in the steps that made them. */
 import type { RecordedCall } from "../../runtime/journal/runs.ts";
+import { STEP_MARK } from "../../runtime/journal/steps.ts";
 
 export interface Group {
   name: string;
@@ -18,7 +19,7 @@ export function grouped(calls: RecordedCall[], runStatus: string): Entry[] {
   const open: Group[] = [];
   for (const call of calls) {
     const entries = open.at(-1)?.entries ?? top;
-    if (call.tool !== "step_mark" || call.status !== "done") {
+    if (call.tool !== STEP_MARK || call.status !== "done") {
       entries.push(call);
       continue;
     }

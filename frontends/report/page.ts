@@ -1,9 +1,11 @@
 /** A run as one HTML page that needs no script and no other file. */
 import { createHash } from "node:crypto";
-import type { Usage } from "../../model/messages.ts";
+import type { Usage } from "../../core/model.ts";
+
 import type { Database } from "../../runtime/journal/database.ts";
 import { callsOf, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
-import type { Subject } from "../../runtime/journal/steps.ts";
+import { MODEL_REQUEST, type Step, STEP_MARK, type Subject } from "../../runtime/journal/steps.ts";
+import { findBuiltInTool } from "../../tools/table.ts";
 import { type Entry, grouped } from "./groups.ts";
 import { Markup, markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
@@ -38,6 +40,15 @@ function errorText(error: string | null): Markup | undefined {
   return error ? markup`<pre class="error">${error}</pre>` : undefined;
 }
 
+function callLog(lines: string[] = []): Markup | undefined {
+  if (lines.length === 0) return undefined;
+  return markup`<pre class="log">Call log:${lines.map((line) => markup`\n  - ${line}`)}</pre>`;
+}
+
+function picturesOf(step?: Step): Picture[] {
+  return step?.subjects?.flatMap((subject) => subject?.picture ?? []) ?? [];
+}
+
 function figure({ bytes, width, height, outline }: Picture): Markup {
   const size = markup`width="${width}" height="${height}"`;
   const label = outline ? "The window, with the target outlined" : "The window";
@@ -48,7 +59,7 @@ function figure({ bytes, width, height, outline }: Picture): Markup {
 }
 
 function turnOf(call: RecordedCall): Turn | undefined {
-  return call.tool === "model_request" ? { ...Object(call.arguments), ...Object(call.result) } : undefined;
+  return call.tool === MODEL_REQUEST ? { ...Object(call.arguments), ...Object(call.result) } : undefined;
 }
 
 function headline(call: RecordedCall): Markup {
@@ -66,7 +77,7 @@ function headline(call: RecordedCall): Markup {
   return markup`${call.tool} <code>${shown}</code>`;
 }
 
-function callItem(call: RecordedCall, run: Run, pictures: Picture[] = []): Markup {
+function callItem(call: RecordedCall, run: Run, step?: Step): Markup {
   const { tool, status, route, started, durationMs, error, result } = call;
   const turn = turnOf(call);
   const json = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value, null, 2);
@@ -83,7 +94,8 @@ function callItem(call: RecordedCall, run: Run, pictures: Picture[] = []): Marku
     turn?.said && markup`<blockquote class="said">${turn.said}</blockquote>`,
     turn?.text && markup`<blockquote>${turn.text}</blockquote>`,
     errorText(error),
-    pictures.map(figure),
+    callLog(step?.failure?.log),
+    picturesOf(step).map(figure),
   ]}</div></li>\n`;
 }
 
@@ -103,7 +115,7 @@ function figures(run: Run, calls: RecordedCall[]): Markup[] {
   const tokens = turns.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0);
   return Object.entries({
     Time: duration(run.durationMs),
-    Calls: calls.filter(({ tool }) => tool !== "step_mark").length - turns.length,
+    Calls: calls.filter(({ tool }) => tool !== STEP_MARK).length - turns.length,
     "Failed calls": calls.filter(({ error }) => error).length,
     "Model turns": turns.length,
     ...turns.length && { Tokens: tokens },
@@ -113,12 +125,10 @@ function figures(run: Run, calls: RecordedCall[]): Markup[] {
 /** The whole document. Everything that comes from the journal is escaped. */
 export function reportPage(db: Database, run: Run): string {
   const calls = callsOf(db, run);
-  const pictures = new Map(
-    stepsOf(db, run).map(({ id, step }) => [id, step.subjects?.flatMap((one) => one?.picture ?? []) ?? []]),
-  );
-  const untraced = calls.some(({ tool }) => tool.startsWith("gui_")) &&
-    !pictures.values().some(({ length }) => length);
-  const steps = list(grouped(calls, run.status), (call) => callItem(call, run, pictures.get(call.id)));
+  const stepById = new Map(stepsOf(db, run).map(({ id, step }) => [id, step]));
+  const untraced = calls.some(({ tool }) => findBuiltInTool(tool)?.surface === "desktop") &&
+    !stepById.values().some((step) => picturesOf(step).length > 0);
+  const steps = list(grouped(calls, run.status), (call) => callItem(call, run, stepById.get(call.id)));
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${new Markup(REPORT_POLICY)}">

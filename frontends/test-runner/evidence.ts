@@ -1,11 +1,9 @@
 /** Saves what the programs that a failed test worked were showing. */
 import { join } from "node:path";
+import { findTool } from "../../runtime/validate.ts";
 import type { Session } from "../../session/session.ts";
-import type { Evidence } from "../../tools/gui/evidence.ts";
 
 const LOOK_MS = 10_000;
-/** The tools that may use the desktop. */
-const ON_SCREEN = /^(gui_|do_task$)/;
 
 /** Notes which programs a test names, so that a wide grant does not put the user's other windows on file. */
 export class Witness {
@@ -15,12 +13,14 @@ export class Witness {
   constructor(private readonly session: Session) {}
 
   /** For the test's calls, in place of the session's own. */
-  readonly call: Session["call"] = async <Result>(...call: Parameters<Session["call"]>): Promise<Result> => {
-    const [tool, args] = call;
-    if (!ON_SCREEN.test(tool)) return await this.session.call(...call);
+  readonly callByName: Session["callByName"] = async (name, args, options) => {
+    const { session } = this;
+    const tool = findTool(await session.tools(name), name);
+    // A composite tool, such as a model's task, may use the desktop too.
+    if (tool.surface !== "desktop" && !tool.composite) return await session.callByName(name, args, options);
     this.#onScreen = true;
     this.#note(args);
-    const result = await this.session.call<Result>(...call);
+    const result = await session.callByName(name, args, options);
     this.#note(result);
     return result;
   };
@@ -29,7 +29,7 @@ export class Witness {
   async save(folder: string): Promise<string[]> {
     const { session } = this;
     if (!this.#onScreen || !session.permissions.grantsAny("app")) return [];
-    const { pictures, snapshot } = await session.call<Evidence>("gui_evidence", {
+    const { pictures, snapshot } = await session.call("gui_evidence", {
       apps: [...this.#apps],
       timeout: LOOK_MS,
     });

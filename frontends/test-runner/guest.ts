@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
+import { MAX_TIMER_MS } from "../../core/timing.ts";
 import type { ScriptLimits } from "../../runtime/config/config.ts";
 import type { Source } from "../../sandbox/protocol.ts";
 import { Sandbox, type SandboxHost, type SandboxOptions } from "../../sandbox/sandbox.ts";
@@ -14,8 +15,6 @@ export interface Test {
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 const LOAD_MS = 60_000;
-/** A longer timer would fire at once. */
-const LONGEST_MS = 2 ** 31 - 1;
 
 const LISTED = z.array(z.object({ name: z.string(), timeout: z.number().default(DEFAULT_TIMEOUT_MS) }));
 
@@ -33,7 +32,10 @@ class Alarm extends AbortController implements Disposable {
 
   set(ms: number, message: string): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.abort(new AgentError(message, "timeout")), Math.min(ms, LONGEST_MS));
+    this.#timer = setTimeout(
+      () => this.abort(new AgentError(message, "timeout")),
+      Math.min(ms, MAX_TIMER_MS),
+    );
   }
 
   [Symbol.dispose](): void {
@@ -44,18 +46,21 @@ class Alarm extends AbortController implements Disposable {
 /** The top level runs again before each test, so it may read but not act. */
 export async function listTests(host: SandboxHost, file: Source, limits?: ScriptLimits): Promise<Test[]> {
   using alarm = new Alarm(file);
-  const refuse = (found: string): AgentError => new AgentError(`Cannot load ${quote(file.name)}: ${found}.`);
+  const refuse = (found: string, hint: string): AgentError =>
+    new AgentError({ goal: `load ${quote(file.name)}`, found, hint });
   await using sandbox = new Sandbox(host, {
     limits,
     signal: alarm.signal,
     importFolder: dirname(file.path),
     onOutput() {},
-    dryRun: true,
-    onAction: (line) =>
-      alarm.abort(refuse(`it would ${line.replace("[DRY-RUN] ", "")} outside a test. Move that into one`)),
+    callOptions: {
+      dryRun: true,
+      onAction: ({ summary }) =>
+        alarm.abort(refuse(`it would ${summary} outside a test`, "Move that into one.")),
+    },
   });
   const tests = LISTED.parse((await sandbox.run({ script: file, args: [], tests: {} }))?.value);
-  if (!tests.length) throw refuse('it declares no test. Write agent.test("name", fn)');
+  if (!tests.length) throw refuse("it declares no test", 'Write agent.test("name", fn).');
   return tests;
 }
 

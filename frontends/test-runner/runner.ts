@@ -1,11 +1,11 @@
 /** Runs test files, each test in a session of its own, which is its run in the journal. */
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { explained, messageOf, messageWithLog } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import type { Source } from "../../sandbox/protocol.ts";
 import { readScript } from "../../sandbox/sources.ts";
-import { openSession, type Session, type SessionOptions } from "../../session/session.ts";
+import type { SessionOptions } from "../../session/options.ts";
+import { openSession, type Session } from "../../session/session.ts";
 import { Witness } from "./evidence.ts";
 import { listTests, runTest, type Test } from "./guest.ts";
 
@@ -43,7 +43,7 @@ async function inSession<T>(
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   parent.signal.throwIfAborted();
-  const session = openSession({ ...options, ...own, inherited: parent.permissions });
+  const session = openSession({ ...options, ...own }, parent.permissions);
   const stop = (): void => session.stop(parent.signal.reason);
   parent.signal.addEventListener("abort", stop);
   let failure: unknown;
@@ -59,7 +59,7 @@ async function inSession<T>(
 }
 
 function unsuccessful({ parent }: Plan, error: unknown): Pick<Outcome, "status" | "error"> {
-  return { status: parent.signal.aborted ? "error" : "failed", error: messageOf(error) };
+  return { status: parent.signal.aborted ? "error" : "failed", error: messageWithLog(error) };
 }
 
 async function attempt(plan: Plan, file: string, test: Test & { file: Source }): Promise<Outcome> {
@@ -72,7 +72,7 @@ async function attempt(plan: Plan, file: string, test: Test & { file: Source }):
     outcome.run = session.runId;
     const witness = new Witness(session);
     try {
-      await runTest({ ...session, call: witness.call }, test, {
+      await runTest({ ...session, callByName: witness.callByName }, test, {
         limits: plan.options.limits,
         onOutput: (_, text) => tell(text),
       }).finally(() => outcome.durationMs = performance.now() - started);

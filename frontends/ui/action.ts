@@ -3,7 +3,8 @@ import type { z } from "zod";
 import { AgentError } from "../../core/errors.ts";
 import type { Config } from "../../runtime/config/config.ts";
 import { mergeRules } from "../../runtime/permissions.ts";
-import type { Session, SessionOptions } from "../../session/session.ts";
+import type { SessionOptions } from "../../session/options.ts";
+import type { Session } from "../../session/session.ts";
 
 export interface Setting {
   /** It need not exist yet. */
@@ -26,7 +27,11 @@ export function action<Input extends z.ZodType>(
     const { data, error } = input.safeParse(body);
     if (!error) return run(data);
     const [{ path, message }] = error.issues;
-    throw new AgentError(`Cannot use ${path[0]?.toString() ?? "the request"}: ${message}.`, "usage");
+    throw new AgentError({
+      goal: `use ${path[0]?.toString() ?? "the request"}`,
+      found: message,
+      code: "usage",
+    });
   };
 }
 
@@ -36,6 +41,11 @@ export function optionsUnder({ permissions, model }: Config, { options }: Settin
 
 export function refuseInDryRun({ options }: Setting): void {
   if (options.dryRun) {
-    throw new AgentError("Cannot change anything: this is a dry run. Leave out --dry-run.", "usage");
+    throw new AgentError({
+      goal: "change anything",
+      found: "this is a dry run",
+      hint: "Leave out --dry-run.",
+      code: "usage",
+    });
   }
 }

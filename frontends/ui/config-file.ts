@@ -2,12 +2,11 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { entryInfo, realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { type Config, readText } from "../../runtime/config/config.ts";
 import { parseConfig } from "../../runtime/config/parse.ts";
-import { explained } from "../../runtime/disk.ts";
 import { Permissions } from "../../runtime/permissions.ts";
 import { refuseInDryRun, type Setting } from "./action.ts";
 import { Draft } from "./draft.ts";
@@ -43,8 +42,8 @@ export function checked({ text }: Draft, { configPath, cwd }: Setting): Config {
     return config;
   } catch (error) {
     if (!(error instanceof AgentError)) throw error;
-    // The line is one of a text that nobody has seen.
-    throw new AgentError(error.message.replace(/^.*?", line \d+:/, "Cannot use these settings:"), "usage");
+    // The error's own goal names a line of a text that the user has never seen.
+    throw error.with({ goal: "use these settings", code: "usage" });
   }
 }
 
@@ -85,7 +84,11 @@ export function saveConfig(
     refuseInDryRun(setting);
     const { draft, bytes, revision: now } = read(setting);
     if (now !== revision) {
-      throw new AgentError(`Cannot ${goal}: it has changed since this page read it. Reload the page.`);
+      throw new AgentError({
+        goal,
+        found: "it has changed since this page read it",
+        hint: "Reload the page.",
+      });
     }
     edit(draft);
     checked(draft, setting);

@@ -1,6 +1,6 @@
 /** Looks at windows for the page. */
 import { z } from "zod";
-import { type Context, contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import type { SnapshotNode } from "../../desktop/snapshot.ts";
 import { activate } from "../../desktop/windows.ts";
@@ -12,8 +12,8 @@ import { codeOf, locatorOf, seenLocators } from "./locators.ts";
 const LOOK_MS = 10_000;
 const chosenWindow = z.object({ app: z.string(), pid: z.int(), title: z.string() });
 
-function briefly({ signal }: Session): Context {
-  return contextFor(LOOK_MS, signal);
+function briefly({ signal }: Session): Deadline {
+  return new Deadline(LOOK_MS, signal);
 }
 
 function holdsSeen({ seen, children }: SnapshotNode): boolean {
@@ -22,23 +22,23 @@ function holdsSeen({ seen, children }: SnapshotNode): boolean {
 
 async function look(session: Session, { app, pid, title }: z.output<typeof chosenWindow>): Promise<object> {
   const target = { app, pid, window: { regex: `^${RegExp.escape(title)}$` }, timeout: LOOK_MS };
-  const open = await session.call<z.output<typeof chosenWindow>[]>("gui_windows", {});
+  const open = await session.call("gui_windows", {});
   const { length } = open.filter((other) => other.pid === pid && other.title === title);
   if (length !== 1) {
     const found = length
       ? "its program has another of the same title. Close one"
       : "it is closed, renamed or denied. Refresh the list";
-    throw new AgentError(`Cannot inspect that window: ${found}.`);
+    throw new AgentError({ goal: "inspect that window", found });
   }
-  const desktop = await session.desktop();
+  const desktop = (await session.desktop()).forCall({ grants: session.permissions });
   const before = await desktop.windows(briefly(session));
   const window = before.find((other) => other.pid === pid && other.title === title);
   // First, as it may raise the window. A tree is of use without a picture too.
-  const picture = await session.call<{ bytes: Uint8Array }>("gui_screenshot", target).then(
+  const picture = await session.call("gui_screenshot", target).then(
     ({ bytes, ...place }) => ({ ...place, png: bytes.toBase64() }),
     (error) => ({ missing: messageOf(error) }),
   );
-  const [tree] = await session.call<SnapshotNode[]>("gui_snapshot", { ...target, json: true });
+  const [tree] = await session.call("gui_snapshot", { ...target, json: true });
   const named = window && holdsSeen(tree) ? await seenLocators(desktop, briefly(session), window) : {};
   // The browser gets back the focus that the raised window took.
   const [front, now] = [before, await desktop.windows(briefly(session))].map((all) =>
@@ -61,7 +61,12 @@ export class Inspector implements AsyncDisposable {
     "windows/look": action(chosenWindow, (window) => this.#inTurn((session) => look(session, window))),
     "windows/locator": action(
       z.object({ ref: z.string() }),
-      ({ ref }) => this.#inTurn(async (session) => locatorOf(await session.desktop(), briefly(session), ref)),
+      ({ ref }) =>
+        this.#inTurn(async (session) => {
+          // A dry run raises no window, which would take the keys that the user means for the page.
+          const desktop = (await session.desktop()).forCall({ grants: session.permissions, dryRun: true });
+          return await locatorOf(desktop, briefly(session), ref);
+        }),
     ),
   };
 

@@ -1,7 +1,8 @@
 /** Shows and saves the config's grants and denials, in whichever spellings the file has. */
 import { z } from "zod";
+import { type Kind, KINDS } from "../../core/grants.ts";
 import type { Place } from "../../runtime/config/normalise.ts";
-import { type Grants, type Kind, KINDS, type Rules } from "../../runtime/permissions.ts";
+import type { Grants, Rules } from "../../runtime/permissions.ts";
 import { action, type Actions, type Setting } from "./action.ts";
 import { openConfig, saveConfig } from "./config-file.ts";
 import type { Draft } from "./draft.ts";

@@ -2,7 +2,7 @@
 import { type Installed, readInstalled } from "../../plugins/installed.ts";
 import { findEntry, loadCatalogue, META } from "../../plugins/market/catalogue.ts";
 import { describeLaunch } from "../../plugins/market/describe.ts";
-import { offersOf, summaryOf } from "../../plugins/market/summaries.ts";
+import { catalogueSummaries, summaryOf } from "../../plugins/market/summaries.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
 import { Permissions } from "../../runtime/permissions.ts";
 import type { Setting } from "./action.ts";
@@ -30,7 +30,7 @@ export async function listPlugins(setting: Setting): Promise<object> {
     await openConfig(setting),
     await loadCatalogue(setting.catalogue),
   ];
-  const [offers, plugins] = [await offersOf(catalogue), readInstalled()];
+  const [offers, plugins] = [await catalogueSummaries(catalogue), readInstalled()];
   const permissions = new Permissions(config.permissions, setting.cwd);
   const usageOf = (name: string): string | undefined => findEntry(catalogue, name)?._meta[META].paths?.usage;
   const installed = [

@@ -78,10 +78,12 @@ async function install({ name, args, variables }: Order, setting: Setting, job: 
   const catalogue = await loadCatalogue(typed.catalogue);
   const entry = findEntry(catalogue, name);
   if (entry) return installEntry(catalogue, entry, typed, job, variables);
-  throw new AgentError(
-    `Cannot install ${quote(name)}: it is not in the catalogue. Reload the page.`,
-    "usage",
-  );
+  throw new AgentError({
+    goal: `install ${quote(name)}`,
+    found: "it is not in the catalogue",
+    hint: "Reload the page.",
+    code: "usage",
+  });
 }
 
 function argumentsOf(name: string, { mcpServers }: Config): string[] {
@@ -112,7 +114,7 @@ async function setUp(sent: Order, setting: Setting): Promise<object> {
       const asked = secrets.redactData({ action, details });
       if (wanted.agreed.some((yes) => isDeepStrictEqual(yes, asked))) return Promise.resolve(true);
       ask = asked;
-      throw new AgentError(`Cannot ${action}: it was not approved.`, "denied");
+      throw new AgentError({ goal: action, found: "it was not approved", code: "denied" });
     },
   }).catch((error) => ask ?? Promise.reject(secrets.redactError(error)));
   return { ask };
@@ -125,17 +127,24 @@ async function remove({ name, revision }: Order, setting: Setting): Promise<stri
     return saveConfig(setting, revision, (draft) => draft.remove(place)).then(() => `Removed ${name}.`);
   }
   if (readInstalled().some((plugin) => plugin.name === name)) return removeInstalled(name);
-  throw new AgentError(`Cannot remove ${quote(name)}: it is not installed. Reload the page.`, "usage");
+  throw new AgentError({
+    goal: `remove ${quote(name)}`,
+    found: "it is not installed",
+    hint: "Reload the page.",
+    code: "usage",
+  });
 }
 
 function allow({ name, revision }: Order, setting: Setting): Promise<string> {
   return saveConfig(setting, revision, (draft) => {
     addGrant(draft, "plugin", name);
     if (!new Permissions(checked(draft, setting).permissions, setting.cwd).allows("plugin", name)) {
-      throw new AgentError(
-        `Cannot allow ${quote(name)}: it is denied. Change that under Permissions.`,
-        "usage",
-      );
+      throw new AgentError({
+        goal: `allow ${quote(name)}`,
+        found: "it is denied",
+        hint: "Change that under Permissions.",
+        code: "usage",
+      });
     }
   });
 }

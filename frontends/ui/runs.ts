@@ -1,6 +1,6 @@
 /** Lists past runs, and makes the report of one. */
 import { z } from "zod";
-import { explained } from "../../runtime/disk.ts";
+import { explained } from "../../core/errors.ts";
 import { findRun, journalFor, recentRuns } from "../../runtime/journal/runs.ts";
 import { reportPage } from "../report/page.ts";
 import { action, type Actions } from "./action.ts";

@@ -1,9 +1,9 @@
 /** The servers on offer, in the shape of the MCP registry's `server.json`, with our facts under `_meta`. */
 import { resolve } from "node:path";
 import { z } from "zod";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, reasonOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { reasonOf, withoutBom } from "../../runtime/disk.ts";
+import { withoutBom } from "../../runtime/disk.ts";
 import { RIGHTS } from "./launch.ts";
 
 export const META = "deskhand/plugin";
@@ -84,7 +84,7 @@ export async function loadCatalogue(file?: string): Promise<Catalogue> {
     return schema.parse((await import("./catalogue.json", { with: { type: "json" } })).default);
   }
   const refuse = (found: string): never => {
-    throw new AgentError(`Cannot read the catalogue ${quote(file)}: ${found}.`, "usage");
+    throw new AgentError({ goal: `read the catalogue ${quote(file)}`, found, code: "usage" });
   };
   const data = await Deno.readTextFile(file).then((text) => JSON.parse(withoutBom(text)))
     .catch((error) => refuse(`${reasonOf(error)}. Name a JSON file with --catalogue or AGENT_CATALOGUE`));

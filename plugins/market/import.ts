@@ -1,12 +1,12 @@
 /** Takes over the servers of another MCP host's config. They are unvetted and not confined. */
 import { resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, explained, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
 import { parseConfig } from "../../runtime/config/parse.ts";
-import { impostorWarning } from "../../runtime/config/typosquats.ts";
-import { explained, withoutBom } from "../../runtime/disk.ts";
+import { typosquatWarning } from "../../runtime/config/typosquats.ts";
+import { withoutBom } from "../../runtime/disk.ts";
 import { changeInstalled, type ImportedServer } from "../installed.ts";
 import type { Job } from "./job.ts";
 import { checkNameIsFree } from "./staging.ts";
@@ -20,7 +20,12 @@ async function readServers(path: string, job: Job): Promise<Record<string, objec
   const servers = data?.mcpServers ?? data?.servers ?? data?.mcp?.servers;
   if (faults.length > 0 || !servers || typeof servers !== "object" || Array.isArray(servers)) {
     const found = faults.length > 0 ? "it is not JSON" : `it has no "mcpServers" or "servers" object`;
-    throw new AgentError(`Cannot import ${quote(path)}: ${found}. Name an MCP host's config.`, "usage");
+    throw new AgentError({
+      goal: `import ${quote(path)}`,
+      found,
+      hint: "Name an MCP host's config.",
+      code: "usage",
+    });
   }
   if (data.inputs) job.progress(`Dropped "inputs": give those values as \${env:NAME}.`);
   return servers;
@@ -32,7 +37,7 @@ function serverFrom(name: string, entry: object, path: string, job: Job): McpSer
   if (dropped.length > 0) job.progress(`Dropped from ${quote(name)}: ${dropped.join(", ")}.`);
   const kept = Object.fromEntries(fields.filter(([key]) => FIELDS.includes(key)));
   const [server] = parseConfig(JSON.stringify({ mcpServers: { [name]: kept } }), path).mcpServers;
-  const warning = impostorWarning(server);
+  const warning = typosquatWarning(server);
   if (warning) throw new Error(warning);
   return server;
 }
@@ -42,7 +47,7 @@ export async function importServers(file: string, only: string[], job: Job): Pro
   const origin = resolve(file);
   const servers = await readServers(origin, job);
   const refuse = (found: string): never => {
-    throw new AgentError(`Cannot import ${quote(origin)}: ${found}.`, "usage");
+    throw new AgentError({ goal: `import ${quote(origin)}`, found, code: "usage" });
   };
   const missing = only.find((name) => !Object.hasOwn(servers, name));
   if (missing !== undefined) refuse(`it has no server ${quote(missing)}. Check the name`);
@@ -58,7 +63,9 @@ export async function importServers(file: string, only: string[], job: Job): Pro
       const server = serverFrom(name, entry, origin, job);
       imported.set(name, { kind: "imported", name, vetted: false, origin, server });
     } catch (error) {
-      job.progress(`Skipped ${quote(given)}: ${messageOf(error).replace(/^Cannot load .*?, line 1: /, "")}`);
+      // The goal of a config error names a line of a text that the user has never seen.
+      const reason = error instanceof AgentError ? error.with({ goal: undefined }) : error;
+      job.progress(`Skipped ${quote(given)}: ${messageOf(reason)}`);
     }
   }
   if (imported.size === 0) refuse("it has no server that can be used. Mend it");

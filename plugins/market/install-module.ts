@@ -40,9 +40,11 @@ export async function installFolder(
   return installStaged(name, job, async (folder, path) => {
     await copyPlugin(from, path);
     if (JSON.stringify(await readManifest(path)) !== JSON.stringify(manifest)) {
-      throw new AgentError(
-        `Cannot install ${quote(name)}: its manifest changed meanwhile. Install it again.`,
-      );
+      throw new AgentError({
+        goal: `install ${quote(name)}`,
+        found: "its manifest changed meanwhile",
+        hint: "Install it again.",
+      });
     }
     return { kind: "typescript", name, version, vetted, origin, folder, grants };
   });

@@ -2,7 +2,7 @@
 import { posix, resolve } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { isImpostor } from "../../runtime/config/typosquats.ts";
+import { isTyposquat } from "../../runtime/config/typosquats.ts";
 import type { Grants } from "../../runtime/permissions.ts";
 import { type Installed, type InstalledPackage, readInstalled } from "../installed.ts";
 import { type Catalogue, type Entry, META, PACKAGE_NAME, specOf } from "./catalogue.ts";
@@ -31,11 +31,13 @@ interface Order {
 
 async function install(order: Order, typed: Typed, job: Job): Promise<Installed | undefined> {
   const { name, origin, wanted, plan, toolsHash } = order;
-  if (isImpostor(wanted.identifier)) {
-    throw new AgentError(
-      `Cannot install ${quote(wanted.identifier)}: it is reported as malicious. See "agent plugin search".`,
-      "denied",
-    );
+  if (isTyposquat(wanted.identifier)) {
+    throw new AgentError({
+      goal: `install ${quote(wanted.identifier)}`,
+      found: "it is reported as malicious",
+      hint: 'See "agent plugin search".',
+      code: "denied",
+    });
   }
   checkNameIsFree(name, origin, job);
   // Rights that Deno cannot express are refused before anything is fetched.
@@ -54,10 +56,11 @@ async function install(order: Order, typed: Typed, job: Job): Promise<Installed 
     const tools = await listOffline(name, launch, { code, data }, order.required, job.signal);
     const vetted = hashAll(tools) === toolsHash;
     if (toolsHash && !vetted && !order.mayDiffer) {
-      throw new AgentError(
-        `Cannot install ${quote(name)}: its tools have the hash ${hashAll(tools)}, and the catalogue has ` +
-          `${toolsHash}. Vet the catalogue again.`,
-      );
+      throw new AgentError({
+        goal: `install ${quote(name)}`,
+        found: `its tools have the hash ${hashAll(tools)}, and the catalogue has ${toolsHash}`,
+        hint: "Vet the catalogue again.",
+      });
     }
     const before = readInstalled().find((plugin) => plugin.name === name);
     const changes = before?.kind === "npm" && differences(before.tools, tools);
@@ -119,10 +122,12 @@ export function installOutside(
 ): Promise<Installed | undefined> {
   const [, identifier = "", version = "latest"] = origin.match(/^npm:(@?[^@]+)(?:@(\w[\w.-]*))?$/) ?? [];
   if (!PACKAGE_NAME.test(identifier)) {
-    throw new AgentError(
-      `Cannot install ${quote(origin)}: it is no package. Write npm:NAME@VERSION.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `install ${quote(origin)}`,
+      found: "it is no package",
+      hint: "Write npm:NAME@VERSION.",
+      code: "usage",
+    });
   }
   const name = posix.basename(identifier).replace(/[^a-z\d]+/gi, "-").slice(0, 32).replace(/-$/, "");
   const wanted = { identifier, version };

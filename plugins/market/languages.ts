@@ -1,8 +1,7 @@
 /** Fetches the data of a language from its npm package. */
 import { dirname, join } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { entryInfo } from "../../core/paths.ts";
-import { explained } from "../../runtime/disk.ts";
 import { languageFile } from "../../vision/ocr/languages.ts";
 import type { Progress } from "./job.ts";
 import { fetchPackage } from "./packages.ts";
@@ -18,7 +17,11 @@ export function installLanguage(name: string, job: Progress): Promise<void> {
       await fetchPackage(staging, { identifier, version: "1.0.0" }, job);
       const data = join(staging, "node_modules", identifier, "4.0.0_best_int", `${name}.traineddata.gz`);
       if (!entryInfo(data)) {
-        throw new AgentError(`Cannot install ${identifier}: it has no data for this engine. Choose another.`);
+        throw new AgentError({
+          goal: `install ${identifier}`,
+          found: "it has no data for this engine",
+          hint: "Choose another.",
+        });
       }
       await Deno.rename(data, target);
     } finally {

@@ -30,10 +30,12 @@ export interface Places {
 function list(values: string[]): string {
   const split = values.find((value) => value.includes(","));
   if (split === undefined) return values.join(",");
-  throw new AgentError(
-    `Cannot confine a server with ${quote(split)}: Deno's permissions cannot hold a comma. Use another name.`,
-    "usage",
-  );
+  throw new AgentError({
+    goal: `confine a server with ${quote(split)}`,
+    found: "Deno's permissions cannot hold a comma",
+    hint: "Use another name.",
+    code: "usage",
+  });
 }
 
 export function permissionFlags(rights: Rights, { code, data }: Places): string[] {

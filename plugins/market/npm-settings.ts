@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { parse } from "ini";
-import { explained } from "../../runtime/disk.ts";
+import { explained } from "../../core/errors.ts";
 import { BUILT_REGISTRY } from "./built-registry.ts";
 
 export interface NpmSettings {

@@ -70,7 +70,11 @@ async function denoInstall(
       : /lockfile is out of date/i.test(said)
       ? "its lock does not list what it needs. Vet the catalogue again"
       : "its packages could not be fetched. Check the name, and the registry, proxy and cafile in your .npmrc";
-    throw new AgentError(`Cannot install ${identifier}@${version}: ${found}. Deno said: ${quote(said, 600)}`);
+    throw new AgentError({
+      goal: `install ${identifier}@${version}`,
+      found,
+      hint: `Deno said: ${quote(said, 600)}`,
+    });
   } finally {
     await Deno.remove(cache, { recursive: true });
     await Deno.remove(join(folder, ".npmrc"));
@@ -98,7 +102,11 @@ export async function layOut(folder: string, wanted: Wanted, job: Progress): Pro
   const bins = typeof manifest.bin === "string" ? { [identifier]: manifest.bin } : manifest.bin ?? {};
   const bin = bins[wanted.bin ?? posix.basename(identifier)] ?? Object.values(bins)[0];
   if (typeof bin !== "string") {
-    throw new AgentError(`Cannot install ${identifier}: it has no program ("bin"). Name an MCP server.`);
+    throw new AgentError({
+      goal: `install ${identifier}`,
+      found: 'it has no program ("bin")',
+      hint: "Name an MCP server.",
+    });
   }
   return {
     version: manifest.version,

@@ -14,10 +14,12 @@ function checkedPaths(entry: Entry, args: string[], cwd: string): string[] {
   const { name, paths } = entry._meta[META];
   if (!paths) return args;
   const refuse = (found: string): never => {
-    throw new AgentError(
-      `Cannot install ${quote(name)}: ${found}. Write: agent plugin install ${name} -- ${paths.usage}`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `install ${quote(name)}`,
+      found,
+      hint: `Write: agent plugin install ${name} -- ${paths.usage}`,
+      code: "usage",
+    });
   };
   const one = paths.kind === "file";
   if (args.length === 0 || (one && args.length > 1)) refuse(`it needs ${one ? "one file" : "a folder"}`);

@@ -98,16 +98,18 @@ export async function fetchRuntime(pin: Pin, program: string, job: Progress): Pr
     const file = join(work, "package.tgz");
     const found = await download(pin, file, job).catch((error) => {
       job.signal.throwIfAborted();
-      throw new AgentError(
-        `Cannot fetch ${spec}: ${messageOf(error.cause ?? error)}. ` +
-          "Check the registry, proxy and cafile in your .npmrc, or set NPM_CONFIG_REGISTRY.",
-      );
+      throw new AgentError({
+        goal: `fetch ${spec}`,
+        found: messageOf(error.cause ?? error),
+        hint: "Check the registry, proxy and cafile in your .npmrc, or set NPM_CONFIG_REGISTRY.",
+      });
     });
     if (found !== pin.integrity) {
-      throw new AgentError(
-        `Cannot use ${spec}: its hash is ${found}, and not the pinned ${pin.integrity}. ` +
-          "Check which registry and proxy you use.",
-      );
+      throw new AgentError({
+        goal: `use ${spec}`,
+        found: `its hash is ${found}, and not the pinned ${pin.integrity}`,
+        hint: "Check which registry and proxy you use.",
+      });
     }
     await (await import("tar")).extract({ file, cwd: work, strict: true, preserveOwner: false });
     const extracted = join(work, "package", basename(program));

@@ -22,13 +22,12 @@ export function sourceOf(plugin: InstalledPackage | ImportedServer): PluginSourc
       if (
         changes && !await confirm(`use the plugin ${quote(name)}, whose tools have changed (${changes}).`)
       ) {
-        throw new AgentError(
-          `Cannot use the plugin ${
-            quote(name)
-          }: its tools have changed since you approved it (${changes}). ` +
-            `Approve them in a terminal or with --yes, or run "agent plugin remove ${name}".`,
-          "denied",
-        );
+        throw new AgentError({
+          goal: `use the plugin ${quote(name)}`,
+          found: `its tools have changed since you approved it (${changes})`,
+          hint: `Approve them in a terminal or with --yes, or run "agent plugin remove ${name}".`,
+          code: "denied",
+        });
       }
       await changeInstalled((plugins) =>
         plugins.map((other) =>

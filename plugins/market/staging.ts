@@ -1,10 +1,9 @@
 /** All or nothing: a plugin is made ready in a new folder, and one write of the list then switches to it. */
 import { join } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, explained } from "../../core/errors.ts";
 import { pluginsFolder } from "../../core/folders.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
-import { explained } from "../../runtime/disk.ts";
 import { changeInstalled, type Installed, readInstalled } from "../installed.ts";
 import { dataOf } from "./install-paths.ts";
 import type { Job } from "./job.ts";
@@ -34,7 +33,7 @@ export function checkNameIsFree(name: string, origin: string, { taken }: Job): v
   const found = taken.includes(name)
     ? "the config has a server of that name. Rename that one"
     : other && `one of that name came from ${quote(other.origin)}. Run "agent plugin remove ${name}" first`;
-  if (found) throw new AgentError(`Cannot install ${quote(name)}: ${found}.`, "usage");
+  if (found) throw new AgentError({ goal: `install ${quote(name)}`, found, code: "usage" });
 }
 
 export function installStaged(

@@ -6,7 +6,7 @@ import { type Catalogue, META, specOf } from "./catalogue.ts";
 import { describeGrants, describeLaunch } from "./describe.ts";
 import { withBundled } from "./install-module.ts";
 
-export interface Summary {
+export interface PluginSummary {
   name: string;
   version?: string;
   vetted: boolean;
@@ -22,9 +22,9 @@ export interface Summary {
   notes?: string[];
 }
 
-export async function offersOf({ servers, locks }: Catalogue): Promise<Summary[]> {
+export async function catalogueSummaries({ servers, locks }: Catalogue): Promise<PluginSummary[]> {
   const bundled = await Promise.all(
-    Object.keys(BUNDLED).map(async (name): Promise<Summary> => {
+    Object.keys(BUNDLED).map(async (name): Promise<PluginSummary> => {
       const { version, permissions } = await withBundled(name, readManifest);
       const { description } = BUNDLED[name];
       const install = `agent plugin install ${name}`;
@@ -40,7 +40,7 @@ export async function offersOf({ servers, locks }: Catalogue): Promise<Summary[]
       };
     }),
   );
-  const listed = servers.map((entry): Summary => {
+  const listed = servers.map((entry): PluginSummary => {
     const { name, keywords, permissions, paths, tools, vetted, notes } = entry._meta[META];
     const [{ version, environmentVariables = [] }] = entry.packages;
     const passEnv = environmentVariables.filter(({ value }) => value === undefined).map(({ name }) => name);
@@ -63,7 +63,7 @@ export async function offersOf({ servers, locks }: Catalogue): Promise<Summary[]
   return [...listed, ...bundled].sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
-export function summaryOf(plugin: Installed): Summary {
+export function summaryOf(plugin: Installed): PluginSummary {
   const { name, version, vetted, origin } = plugin;
   const common = { name, version, vetted, origin };
   if (plugin.kind === "typescript") return { ...common, permissions: describeGrants(plugin.grants) };

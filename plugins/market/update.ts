@@ -30,9 +30,11 @@ export async function update(
   const catalogue = await loadCatalogue(typed.catalogue);
   const entry = findEntry(catalogue, name);
   if (!entry) {
-    throw new AgentError(
-      `Cannot update ${quote(name)}: the catalogue no longer has it. Run "agent plugin remove ${name}".`,
-    );
+    throw new AgentError({
+      goal: `update ${quote(name)}`,
+      found: "the catalogue no longer has it",
+      hint: `Run "agent plugin remove ${name}".`,
+    });
   }
   const current = entry.packages[0].version === plugin.version &&
     (!plugin.vetted || entry._meta[META].tools?.hash === hashAll(plugin.tools)) &&

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { isImpostor } from "../../runtime/config/typosquats.ts";
+import { isTyposquat } from "../../runtime/config/typosquats.ts";
 import { type Catalogue, type Entry, type Lock, META, specOf } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import type { Progress } from "./job.ts";
@@ -24,9 +24,9 @@ async function vetEntry(entry: Entry, known: Lock | undefined, job: Progress): P
   const facts = entry._meta[META];
   const [{ identifier, version }] = entry.packages;
   const refuse = (found: string): never => {
-    throw new AgentError(`Cannot vet ${quote(facts.name)}: ${found}.`);
+    throw new AgentError({ goal: `vet ${quote(facts.name)}`, found });
   };
-  if (isImpostor(identifier)) refuse(`${identifier} is reported as malicious. Remove it`);
+  if (isTyposquat(identifier)) refuse(`${identifier} is reported as malicious. Remove it`);
   const work = await Deno.realPath(await Deno.makeTempDir({ prefix: "deskhand-vet-" }));
   try {
     const [code, data, sample] = ["code", "data", "sample"].map((name) => join(work, name));

@@ -20,14 +20,15 @@ import {
   ToolSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
-import { byDeadline, contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { printable, quote } from "../../core/text.ts";
-import manifest from "../../deno.json" with { type: "json" };
 import type { McpServer } from "../../runtime/config/config.ts";
+import type { PluginResult, PluginContent } from "../../tools/results.ts";
 import type { ToolDefinition } from "../plugin.ts";
 import { messagesIn } from "./framing.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
+import manifest from "../../deno.json" with { type: "json" };
 
 type Transport = Parameters<Client["connect"]>[0];
 type Listed = "tools" | "resources" | "prompts";
@@ -87,7 +88,7 @@ export class Connection {
     try {
       signal.throwIfAborted();
       const connected = this.#connect().then(() => true);
-      if (!await byDeadline(contextFor(this.options.timeout, signal), connected)) {
+      if (!await new Deadline(this.options.timeout, signal).race(connected)) {
         throw new McpError(ErrorCode.RequestTimeout, "No answer");
       }
       if (!this.#process) this.#watch();
@@ -102,9 +103,12 @@ export class Connection {
           `command: ${printable([server.command, ...server.args].join(" "))}`,
         ]
         : [`"url" and "headers"`, `address: ${server.url.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "")}`];
-      throw new AgentError(
-        `Cannot start the plugin ${this.#name}: ${cause}. Check its ${mend}.\n  ${where}${this.#stderr()}`,
-      );
+      throw new AgentError({
+        goal: `start the plugin ${this.#name}`,
+        found: cause,
+        hint: `Check its ${mend}.`,
+        details: `  ${where}${this.#stderr()}`,
+      });
     }
   }
 
@@ -123,13 +127,16 @@ export class Connection {
     return this.#list("prompts", PromptSchema, signal);
   }
 
-  async call(name: string, args: unknown, signal: AbortSignal): Promise<object> {
+  async call(name: string, args: unknown, signal: AbortSignal): Promise<PluginResult> {
     const goal = `call ${quote(name)}`;
     const result = await this.#request(goal, "tools/call", { name, arguments: args }, toolResult, signal);
     const { content, structuredContent: data } = result;
     const text = textOf(content);
-    if (!result.isError) return { text, content, ...data !== undefined && { data } };
-    throw new AgentError(`Cannot ${goal} of the plugin ${this.#name}: it answered ${quote(text, 4000)}.`);
+    if (!result.isError) return { text, content: content as PluginContent[], ...data !== undefined && { data } };
+    throw new AgentError({
+      goal: `${goal} of the plugin ${this.#name}`,
+      found: `it answered ${quote(text, 4000)}`,
+    });
   }
 
   async readResource(uri: string, signal: AbortSignal): Promise<object> {
@@ -153,7 +160,7 @@ export class Connection {
     this.#lost ??= why;
     return this.#closing ??= Promise.resolve().then(async () => {
       if (this.#transport instanceof StreamableHTTPClientTransport) {
-        await byDeadline(contextFor(GOODBYE_MS), this.#transport.terminateSession().catch(() => {}));
+        await new Deadline(GOODBYE_MS).race(this.#transport.terminateSession().catch(() => {}));
       }
       await this.#client.close();
       await this.#process?.close();
@@ -192,7 +199,7 @@ export class Connection {
       start: (): Promise<void> => {
         const reading = read().catch((error) => void this.close(messageOf(error)));
         process.ended.then(async (how) => {
-          await byDeadline(contextFor(GOODBYE_MS), reading);
+          await new Deadline(GOODBYE_MS).race(reading);
           await this.close(how);
         });
         return Promise.resolve();

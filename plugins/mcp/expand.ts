@@ -13,7 +13,7 @@ const PUBLIC =
 /** What is filled in becomes a secret, as does a literal value under a name like a credential's. */
 export function expanded(server: McpServer, secrets: Secrets): McpServer {
   const refuse = (found: string): never => {
-    throw new AgentError(`Cannot start the plugin ${quote(server.name)}: ${found}.`, "usage");
+    throw new AgentError({ goal: `start the plugin ${quote(server.name)}`, found, code: "usage" });
   };
   const fill = (text: string): string =>
     text.replace(REFERENCE, (whole, kind: string | undefined, name: string, fallback?: string) => {

@@ -1,6 +1,5 @@
 /** Makes tool names fit `[A-Za-z0-9_-]{1,64}`, as model providers demand. A name never depends on another. */
 import { createHash } from "node:crypto";
-import type { Tool } from "../../core/tool.ts";
 
 const MAX_NAME_LENGTH = 64;
 const MAX_PLUGIN_NAME_LENGTH = 32;
@@ -16,11 +15,9 @@ export function prefixOf(plugin: string): string {
   return `${fits ? plugin : respelled(plugin, MAX_PLUGIN_NAME_LENGTH)}__`;
 }
 
-/** Takes a tool named `PLUGIN__TOOL`. That name stays callable, as the alias. */
-export function withFittingName(plugin: string, tool: Tool): Tool {
+/** `PLUGIN__TOOL`, respelled where it does not fit. */
+export function fittingName(plugin: string, tool: string): string {
   const prefix = prefixOf(plugin);
-  const own = tool.name.slice(plugin.length + 2);
   const room = MAX_NAME_LENGTH - prefix.length;
-  const name = prefix + (own.length <= room && /^[\w-]+$/.test(own) ? own : respelled(own, room));
-  return name === tool.name ? tool : { ...tool, name, alias: tool.name };
+  return prefix + (tool.length <= room && /^[\w-]+$/.test(tool) ? tool : respelled(tool, room));
 }

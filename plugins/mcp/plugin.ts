@@ -1,15 +1,15 @@
 /** An MCP server as a plugin: started on first use and again after a crash, its tools made into ours. */
 import { z } from "zod";
-import { byDeadline, contextFor, sleep } from "../../core/deadline.ts";
+import { sleep, unlessAborted } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { type Call, changeTool, readTool, type Tool } from "../../core/tool.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
-import { impostorWarning } from "../../runtime/config/typosquats.ts";
-import type { BrakeOptions } from "../../runtime/confirm-and-pace.ts";
+import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { withoutCredentials } from "../../runtime/environment.ts";
 import { Secrets } from "../../runtime/secrets.ts";
-import type { Plugin, PluginSource, ToolDefinition } from "../plugin.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { type PluginToolFacts, toolOfPlugin } from "../plugin-tool.ts";
+import type { Plugin, PluginOptions, PluginSource, ToolDefinition } from "../plugin.ts";
 import { Connection } from "./client.ts";
 import { expanded } from "./expand.ts";
 
@@ -19,7 +19,7 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 /** The wait before a start, by how many starts there have been since a call last succeeded. */
 const BACK_OFF_MS = [0, 100, 400, 1600, 5000];
 
-export interface McpOptions extends Pick<BrakeOptions, "yes" | "confirm"> {
+export interface McpOptions extends Pick<PluginOptions, "yes" | "confirm"> {
   /** Milliseconds that a request may go without an answer or progress. */
   timeout?: number;
   /** What a child inherits; by default our environment without its credentials. */
@@ -43,7 +43,7 @@ interface Started {
 async function connect(server: McpServer, options: McpOptions, signal: AbortSignal): Promise<Connection> {
   const { timeout = DEFAULT_TIMEOUT_MS, secrets = new Secrets(), onNotice = () => {} } = options;
   const filled = expanded(server, secrets);
-  const warning = impostorWarning(filled);
+  const warning = typosquatWarning(filled);
   if (warning) throw new AgentError(warning, "denied");
   const env = server.type !== "stdio"
     ? {}
@@ -56,31 +56,20 @@ async function connect(server: McpServer, options: McpOptions, signal: AbortSign
 function toolOf(
   plugin: string,
   { name, description = "", inputSchema, annotations }: ToolDefinition,
-  run: (args: unknown, call: Call) => Promise<object>,
+  run: PluginToolFacts["run"],
 ): Tool {
   const hints: { readOnlyHint?: boolean; destructiveHint?: boolean } = annotations ?? {};
-  // The server checks the arguments: only it knows which dialect its schema is in.
-  const described = {
-    name: `${plugin}__${name}`,
+  return toolOfPlugin({
+    plugin,
+    name,
     description,
+    // The server checks the arguments: only it knows which dialect its schema is in.
     input: z.looseObject({}),
-    jsonSchema: inputSchema,
-  };
-  if (hints.readOnlyHint) return readTool({ ...described, run });
-  return changeTool({
-    ...described,
-    lane: () => `plugin ${plugin}`,
-    assumed: () => ({ text: "", content: [] }),
-    plan(args, call) {
-      const shown = quote(JSON.stringify(args), hints.destructiveHint ? Infinity : 300).slice(1, -1);
-      return Promise.resolve({
-        summary: `call ${quote(name)} of the plugin ${quote(plugin)} with ${
-          shown.replace(/\\(["\\])/g, "$1")
-        }`,
-        risk: hints.destructiveHint ? "the plugin marks it as destructive" : undefined,
-        run: () => run(args, call),
-      });
-    },
+    inputSchema,
+    readOnly: hints.readOnlyHint,
+    destructive: hints.destructiveHint,
+    label: `${quote(name)} of the plugin ${quote(plugin)}`,
+    run,
   });
 }
 
@@ -123,21 +112,23 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
     closer.signal.throwIfAborted();
     if (current?.connection.alive && current.toolsVersion === current.connection.toolsVersion) return current;
     starting ??= refresh().finally(() => starting = undefined);
-    return (await byDeadline(contextFor(Infinity, signal), starting))!;
+    return (await unlessAborted(signal, starting))!;
   }
 
   return {
     connection: async (signal) => (await ready(signal)).connection,
     tools: async (signal) =>
       (await ready(signal)).definitions.map((definition) =>
-        toolOf(source.name, definition, async (args, { signal }) => {
+        toolOf(source.name, definition, async (args, { deadline: { signal } }) => {
           const result = await (await ready(signal)).connection.call(definition.name, args, signal);
           starts = 0;
           return result;
         })
       ),
     async close(): Promise<void> {
-      closer.abort(new AgentError(`Cannot use the plugin ${name}: it is closed.`, "stopped"));
+      closer.abort(
+        new AgentError({ goal: `use the plugin ${name}`, found: "it is closed", code: "stopped" }),
+      );
       await starting?.catch(() => {});
       await current?.connection.close();
     },

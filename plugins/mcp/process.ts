@@ -1,6 +1,6 @@
 /** A server's process, which ends with all that it started when we do, however we end. */
-import { byDeadline, contextFor } from "../../core/deadline.ts";
-import { type Family, startFamily } from "../../runtime/process-group.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { type ProcessGroup, startProcessGroup } from "../../runtime/process-group.ts";
 
 /** How long a server has to end by itself once its input is closed. */
 const GRACE_MS = 1000;
@@ -59,9 +59,14 @@ export function startProcess({ command, args, env, cwd }: Launch): ServerProcess
   const mark = crypto.randomUUID();
   const keeper = Deno.build.os === "windows" ? undefined : startKeeper(mark);
   const orders = keeper?.stdin.getWriter();
-  let family: Family;
+  let family: ProcessGroup;
   try {
-    family = startFamily(command, { args, cwd, env: { ...env, DESKHAND_PLUGIN: mark }, stdin: "piped" });
+    family = startProcessGroup(command, {
+      args,
+      cwd,
+      env: { ...env, DESKHAND_PLUGIN: mark },
+      stdin: "piped",
+    });
   } catch (error) {
     orders?.close().catch(() => {});
     throw error;
@@ -83,7 +88,7 @@ export function startProcess({ command, args, env, cwd }: Launch): ServerProcess
   const ended = child.status.then(async ({ code, signal }) => {
     input.close().catch(() => {});
     await sweep();
-    await byDeadline(contextFor(GRACE_MS), drained);
+    await new Deadline(GRACE_MS).race(drained);
     hangUp.abort();
     return signal ? `it was ended by ${signal}` : `it exited with code ${code}`;
   });
@@ -95,7 +100,7 @@ export function startProcess({ command, args, env, cwd }: Launch): ServerProcess
       stderr.trimEnd().split("\n").slice(-15).map((line) => line.slice(0, KEPT_STDERR)).join("\n"),
     async close(): Promise<void> {
       input.close().catch(() => {});
-      await byDeadline(contextFor(GRACE_MS), child.status);
+      await new Deadline(GRACE_MS).race(child.status);
       await sweep();
       await ended;
     },

@@ -37,9 +37,11 @@ function bounded(tool: string, input: z.ZodType): z.ZodType {
     try {
       return runInNewContext("check()", { check: () => input.safeParse(...given) }, { timeout: CHECK_MS });
     } catch (error) {
-      throw new AgentError(
-        `Cannot check the arguments of ${tool}: ${quote(messageOf(error))}. Simplify its inputSchema.`,
-      );
+      throw new AgentError({
+        goal: `check the arguments of ${tool}`,
+        found: quote(messageOf(error)),
+        hint: "Simplify its inputSchema.",
+      });
     }
   };
   return Object.create(input, { safeParse: { value: safeParse } });
@@ -67,10 +69,11 @@ export function readDefinitions(
   onFault?: (line: string) => void,
 ): Definition[] {
   if (!Array.isArray(given)) {
-    throw new AgentError(
-      `Cannot load the plugin ${quote(plugin)}: its module exports no object named "tools". ` +
-        "Write export const tools = { name: { description, run } }.",
-    );
+    throw new AgentError({
+      goal: `load the plugin ${quote(plugin)}`,
+      found: 'its module exports no object named "tools"',
+      hint: "Write export const tools = { name: { description, run } }.",
+    });
   }
   return given.flatMap((tool) => {
     try {

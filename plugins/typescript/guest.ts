@@ -28,7 +28,7 @@ export class Guest implements AsyncDisposable {
     return this.#alive;
   }
 
-  /** Gives the guest's answer as JSON data without secrets. */
+  /** Gives the guest's answer as JSON data . */
   async request(request: PluginRequest): Promise<unknown> {
     if (!this.#alive) throw await this.#ended;
     this.#sandbox.resetOutput();

@@ -1,11 +1,12 @@
 import { isAbsolute, join } from "node:path";
 import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
 import { z } from "zod";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, reasonOf } from "../../core/errors.ts";
+import { KINDS } from "../../core/grants.ts";
 import { entryInfo, isInside, realPath } from "../../core/paths.ts";
 import { nearest, quote } from "../../core/text.ts";
-import { readRealText, reasonOf, withoutBom } from "../../runtime/disk.ts";
-import { type Grants, KINDS } from "../../runtime/permissions.ts";
+import { readRealText, withoutBom } from "../../runtime/disk.ts";
+import type { Grants } from "../../runtime/permissions.ts";
 
 export interface Manifest {
   name: string;
@@ -87,6 +88,10 @@ export async function readManifest(folder: string): Promise<Manifest> {
     }
     return manifest;
   } catch (error) {
-    throw new AgentError(`Cannot read ${quote(join(folder, "plugin.json"))}: ${reasonOf(error)}.`, "usage");
+    throw new AgentError({
+      goal: `read ${quote(join(folder, "plugin.json"))}`,
+      found: reasonOf(error),
+      code: "usage",
+    });
   }
 }

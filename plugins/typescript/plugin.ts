@@ -1,11 +1,10 @@
 import { z } from "zod";
-import type { PluginResult } from "../../api/plugins.ts";
-import { quote } from "../../core/text.ts";
-import { type Call, changeTool, readTool, type Tool } from "../../core/tool.ts";
+import type { PluginResult } from "../../tools/results.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { toolOfPlugin } from "../plugin-tool.ts";
 import type { Plugin } from "../plugin.ts";
-import type { Host } from "./access.ts";
 import { type Definition, readDefinitions } from "./definitions.ts";
-import { Runner, type TypeScriptSource } from "./runner.ts";
+import { type Host, Runner, type TypeScriptSource } from "./runner.ts";
 
 /** A result that brings its own pieces, as an MCP tool's does. */
 const pieces = z.strictObject({
@@ -27,38 +26,12 @@ function resultOf(data?: unknown): PluginResult {
 }
 
 function toolOf(plugin: string, definition: Definition, runner: Runner): Tool {
-  const { description, input, jsonSchema, readOnly, destructive } = definition;
-  const name = `${plugin}__${definition.name}`;
-  const run = async (args: unknown, call: Call): Promise<PluginResult> =>
-    resultOf(await runner.invoke(definition, args, call));
-  if (readOnly) {
-    return readTool({
-      name,
-      description,
-      input,
-      jsonSchema,
-      async run(args, call) {
-        await call.permissions.require("plugin", plugin);
-        return await run(args, call);
-      },
-    });
-  }
-  return changeTool({
-    name,
-    description,
-    input,
-    jsonSchema,
-    lane: () => `plugin ${plugin}`,
-    assumed: () => resultOf(),
-    async plan(args, call) {
-      await call.permissions.require("plugin", plugin);
-      const given = quote(JSON.stringify(args), destructive ? Infinity : undefined).slice(1, -1);
-      return {
-        summary: `call ${name} with ${given.replace(/\\(["\\])/g, "$1")}`,
-        risk: destructive ? "the plugin marks this tool as destructive" : undefined,
-        run: () => run(args, call),
-      };
-    },
+  return toolOfPlugin({
+    ...definition,
+    plugin,
+    inputSchema: definition.jsonSchema,
+    label: `${plugin}__${definition.name}`,
+    run: async (args, call) => resultOf(await runner.invoke(definition, args, call)),
   });
 }
 

@@ -1,13 +1,14 @@
 import { join } from "node:path";
-import { byDeadline, type Context, contextFor, timeLeft, within } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { Lanes } from "../../core/keyed-queue.ts";
+import { KeyedQueue } from "../../core/keyed-queue.ts";
 import { printable, quote } from "../../core/text.ts";
-import type { Call } from "../../core/tool.ts";
 import type { PluginRequest } from "../../sandbox/protocol.ts";
 import { readScript } from "../../sandbox/sources.ts";
-import type { PluginSource } from "../plugin.ts";
-import { Access, type Errand, type Host } from "./access.ts";
+import type { ToolHost } from "../../tools/host.ts";
+import type { CompositeCall } from "../../tools/tool.ts";
+import type { PluginOptions, PluginSource } from "../plugin.ts";
+import { Access, type Invocation } from "./access.ts";
 import type { Definition } from "./definitions.ts";
 import { Guest } from "./guest.ts";
 import { readManifest } from "./manifest.ts";
@@ -15,8 +16,12 @@ import { readManifest } from "./manifest.ts";
 export type TypeScriptSource = Extract<PluginSource, { kind: "typescript" }>;
 
 const LOAD_MS = 30_000;
-/** A deadline moves while a person is awaited, so it is looked at this often. */
-const DEADLINE_POLL_MS = 250;
+
+/** The session that a plugin serves, and what that session tells its plugins. */
+export interface Host {
+  session: ToolHost;
+  options: PluginOptions;
+}
 
 /**
  * Keeps a plugin's guest running, and gives it one call at a time. So the host, not the guest, knows
@@ -24,18 +29,18 @@ const DEADLINE_POLL_MS = 250;
  */
 export class Runner {
   readonly #access: Access;
-  readonly #queue = new Lanes();
+  readonly #queue = new KeyedQueue();
   readonly #closing = new AbortController();
   readonly #requests = new Set<Promise<unknown>>();
   #guest?: Guest;
   #listed: unknown;
-  #errand?: Errand;
+  #invocation?: Invocation;
 
   constructor(
     private readonly source: TypeScriptSource,
     private readonly host: Host,
   ) {
-    this.#access = new Access(source.name, source.grants, host);
+    this.#access = new Access(source, host.session, host.options);
   }
 
   /** What the guest says its tools are, unchecked. */
@@ -46,47 +51,57 @@ export class Runner {
     });
   }
 
-  invoke({ name, readOnly, timeout }: Definition, args: unknown, call: Call): Promise<unknown> {
-    const allowed = Math.max(timeLeft(call), timeout);
-    return this.#queue.run("", call.signal, async () => {
-      const guest = await this.#started(call.signal);
-      // Neither the wait for its turn nor the start counts against the call.
-      call.deadline = performance.now() + allowed;
+  async invoke({ name, readOnly }: Definition, args: unknown, call: CompositeCall): Promise<unknown> {
+    const { deadline, dryRun } = call;
+    // Neither the wait in the queue nor the start of the guest counts against the call.
+    using waiting = new DisposableStack();
+    waiting.use(deadline.pause());
+    return await this.#queue.run("", deadline.signal, async () => {
+      const guest = await this.#started(deadline.signal);
+      waiting.dispose();
       const over = new AbortController();
-      this.#errand = { call, readOnly, signal: AbortSignal.any([call.signal, over.signal]) };
+      this.#invocation = { call, readOnly, signal: AbortSignal.any([deadline.signal, over.signal]) };
+      let failed = true;
       try {
-        const request: PluginRequest = { type: "invoke", tool: name, args, dryRun: call.dryRun };
-        return await this.#ask(guest, request, call, `finish ${this.source.name}__${name}`);
+        const request: PluginRequest = { type: "invoke", tool: name, args, dryRun };
+        const result = await this.#ask(guest, request, deadline, `finish ${this.source.name}__${name}`);
+        failed = false;
+        return result;
       } finally {
-        this.#errand = undefined;
-        over.abort(new AgentError("Cannot go on: the tool has ended. Await each call.", "stopped"));
+        this.#invocation = undefined;
+        over.abort(
+          new AgentError({
+            goal: "go on",
+            found: "the tool has ended",
+            hint: "Await each call.",
+            code: "stopped",
+          }),
+        );
         await Promise.allSettled(this.#requests);
+        if (failed) await this.#access.host.releaseInput();
         // A timer that a dry run left behind must not fire during a real call.
-        if (call.dryRun && !this.host.options.dryRun) await this.#end();
+        if (dryRun && !this.host.session.dryRun) await this.#end();
       }
     });
   }
 
   async close(): Promise<void> {
-    this.#closing.abort(new AgentError("Cannot go on: the plugin is closed.", "stopped"));
+    this.#closing.abort(new AgentError({ goal: "go on", found: "the plugin is closed", code: "stopped" }));
     await this.#queue.run("", new AbortController().signal, () => this.#end());
   }
 
   async #started(signal: AbortSignal): Promise<Guest> {
     if (this.#guest?.alive) return this.#guest;
     await this.#end();
-    const { host: { session, options }, source: { name } } = this;
+    const { host: { options }, source: { name } } = this;
     const { module } = await readManifest(this.source.folder);
     const folder = await Deno.realPath(this.source.folder);
     const source = await readScript(join(folder, module), folder);
     this.#closing.signal.throwIfAborted();
     const guest = this.#guest = new Guest({
+      ...this.#access.host,
       cwd: folder,
-      permissions: this.#access.permissions,
-      signal: session.signal,
-      redact: session.redact,
-      call: <Result>(tool: string, args: object, own?: { signal?: AbortSignal }) =>
-        this.#serve(tool, args, own?.signal) as Promise<Result>,
+      callByName: (tool, args, options) => this.#serve(tool, args, options?.signal),
     }, {
       signal: this.#closing.signal,
       limits: options.limits,
@@ -95,7 +110,7 @@ export class Runner {
     });
     try {
       const goal = `load the plugin ${quote(name)}`;
-      this.#listed = await this.#ask(guest, { type: "load", source }, contextFor(LOAD_MS, signal), goal);
+      this.#listed = await this.#ask(guest, { type: "load", source }, new Deadline(LOAD_MS, signal), goal);
       return guest;
     } catch (error) {
       await this.#end();
@@ -104,24 +119,26 @@ export class Runner {
   }
 
   #serve(tool: string, args: object, ended?: AbortSignal): Promise<unknown> {
-    const errand = this.#errand &&
-      { ...this.#errand, signal: AbortSignal.any([this.#errand.signal, ...ended ? [ended] : []]) };
-    const request = this.#access.call(tool, args, errand).finally(() => this.#requests.delete(request));
+    const invocation = this.#invocation &&
+      { ...this.#invocation, signal: AbortSignal.any([this.#invocation.signal, ...ended ? [ended] : []]) };
+    const request = this.#access.call(tool, args, invocation).finally(() => this.#requests.delete(request));
     this.#requests.add(request);
     return request;
   }
 
   /** A guest that is cut short is ended, as nothing else stops a loop. One whose tool throws lives on. */
-  async #ask(guest: Guest, request: PluginRequest, context: Context, goal: string): Promise<unknown> {
+  async #ask(guest: Guest, request: PluginRequest, deadline: Deadline, goal: string): Promise<unknown> {
     const work = guest.request(request);
     const settled = work.then(() => true, () => true);
     try {
-      while (!await byDeadline(within(context, DEADLINE_POLL_MS), settled)) {
-        if (timeLeft(context) > 0) continue;
-        throw new AgentError(
-          `Cannot ${goal}: it had not ended in time and was stopped. Look for an endless wait, or raise the timeout.`,
-          "timeout",
-        );
+      if (!await deadline.race(settled)) {
+        const found = "it had not ended in time and was stopped";
+        throw new AgentError({
+          goal,
+          found,
+          hint: "Look for an endless wait, or raise the timeout.",
+          code: "timeout",
+        });
       }
     } catch (error) {
       await this.#end();
@@ -129,8 +146,11 @@ export class Runner {
     }
     return await work.catch((error) => {
       if (!(error instanceof AgentError) || error.code === "stopped") throw error;
-      const own = error.message.replace(/^Cannot finish the (code|script): /, "");
-      throw new AgentError(own.startsWith("Cannot ") ? own : `Cannot ${goal}: ${own}`, error.code);
+      // When the guest itself has ended, the sandbox's error knows only of "the code".
+      if (!guest.alive) throw error.with({ goal });
+      // The text that a plugin gives to `context.fail` is its author's, who may have written a whole sentence.
+      const namesGoal = error.goal !== undefined || error.found.startsWith("Cannot ");
+      throw namesGoal ? error : error.with({ goal });
     });
   }
 

@@ -9,8 +9,6 @@ import type { Rules } from "../permissions.ts";
 
 /** The least milliseconds between two actions, by name. */
 export const PACES: ReadonlyMap<string, number> = new Map([["safe", 300], ["fast", 80], ["turbo", 0]]);
-/** The longest time that a timer can hold. */
-export const MAX_MS = 2 ** 31 - 1;
 const MAX_CONFIG_BYTES = MIB;
 
 export interface ModelSettings {
@@ -93,7 +91,7 @@ export async function loadConfig(named?: string, { mayBeMissing = false } = {}):
       : error instanceof TypeError
       ? "it is not UTF-8 text. Save it as UTF-8"
       : `${messageOf(error)}. Name a readable JSON file with --config`;
-    throw new AgentError(`Cannot read the config ${quote(path)}: ${found}.`, "usage");
+    throw new AgentError({ goal: `read the config ${quote(path)}`, found, code: "usage" });
   }
   return (await import("./parse.ts")).parseConfig(text, path);
 }

@@ -1,10 +1,11 @@
 /** Brings the spellings of a valid config file to one shape. */
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { type Kind, KINDS } from "../../core/grants.ts";
 import { isPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { MIB } from "../limits.ts";
-import { type Kind, KINDS, mergeRules, type Rules } from "../permissions.ts";
+import { mergeRules, type Rules } from "../permissions.ts";
 import { type Config, type McpServer, type ModelSettings, PACES } from "./config.ts";
 import type { ConfigFile, ServerEntry } from "./schema.ts";
 

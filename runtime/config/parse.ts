@@ -86,7 +86,7 @@ function offsetOf(root: Node | undefined, place: Place): number {
 export function parseConfig(text: string, path: string): Config {
   const failAt: FailAt = (offset, found) => {
     const line = text.slice(0, offset).split(/\r\n?|\n/).length;
-    throw new AgentError(`Cannot load the config ${quote(path)}, line ${line}: ${found}.`, "usage");
+    throw new AgentError({ goal: `load the config ${quote(path)}, line ${line}`, found, code: "usage" });
   };
   checkSyntax(text, failAt);
   const root = parseTree(text, [], SYNTAX);

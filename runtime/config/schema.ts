@@ -1,9 +1,10 @@
 /** What the config file may hold, in every spelling. No message here repeats a value, which could be a secret. */
 import { z } from "zod";
-import { PREFERENCES, rungsOf } from "../../core/strategies.ts";
+import { type Kind, KINDS } from "../../core/grants.ts";
+import { PREFERENCES, strategiesOf } from "../../core/strategies.ts";
+import { MAX_TIMER_MS } from "../../core/timing.ts";
 import { holdsNoKey, isVariableName, isWebAddress } from "../environment.ts";
-import { type Kind, KINDS } from "../permissions.ts";
-import { MAX_MS, PACES } from "./config.ts";
+import { PACES } from "./config.ts";
 
 /** The keys of the object that has an unknown one travel in that issue's message. */
 function section<Shape extends z.ZodRawShape>(
@@ -17,8 +18,8 @@ function section<Shape extends z.ZodRawShape>(
 const text = z.string("a text in quotes").min(1, "a text that is not empty");
 const texts = z.array(text, "a list of texts in [ ]");
 const flag = z.boolean("true or false");
-const count = z.int("a whole number").min(1, "1 or more").max(MAX_MS, `at most ${MAX_MS}`);
-const gap = z.int("a whole number").min(0, "0 or more").max(MAX_MS, `at most ${MAX_MS}`);
+const count = z.int("a whole number").min(1, "1 or more").max(MAX_TIMER_MS, `at most ${MAX_TIMER_MS}`);
+const gap = z.int("a whole number").min(0, "0 or more").max(MAX_TIMER_MS, `at most ${MAX_TIMER_MS}`);
 const amount = z.number("a number").positive("more than 0").max(1_000_000, "at most 1000000");
 const scalar = z.union([z.string(), z.number(), z.boolean()], "a text in quotes").transform(String);
 const table = z.record(z.string(), scalar, "an object of texts in { }");
@@ -101,7 +102,7 @@ export const configSchema = section({
   api_key_env: variable,
   max_turns: count,
   screenshot_interval_ms: gap,
-  gui_preference: text.refine(rungsOf, PREFERENCES),
+  gui_preference: text.refine(strategiesOf, PREFERENCES),
   mcp_timeout_ms: count,
   mcp_servers: servers,
   mcpServers: servers,

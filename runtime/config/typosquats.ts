@@ -5,12 +5,12 @@ import type { McpServer } from "./config.ts";
 const NPM_RUNNER = /(^|[\\/])(npx|npm|pnpx|pnpm|yarn|bunx|bun)(\.cmd|\.exe)?$/i;
 const IMPOSTOR = /^(?:--package=)?(npm:)?(mcp-server-(?:git|fetch|github|postgres))(@.*)?$/;
 
-export function isImpostor(npmPackage: string): boolean {
+export function isTyposquat(npmPackage: string): boolean {
   return IMPOSTOR.test(npmPackage);
 }
 
 /** The same names on PyPI, which `uvx` runs, are not meant. */
-export function impostorWarning(server: McpServer): string | undefined {
+export function typosquatWarning(server: McpServer): string | undefined {
   if (server.type !== "stdio") return;
   const words = [server.command, ...server.args].flatMap((word) => word.split(/\s+/));
   const fromNpm = words.some((word) => NPM_RUNNER.test(word));

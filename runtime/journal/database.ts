@@ -57,10 +57,11 @@ export class Database implements Disposable {
     this.#db.exec("PRAGMA busy_timeout = 10000");
     const [{ user_version: version }] = this.all<{ user_version: number }>("PRAGMA user_version");
     if (version > FORMAT_VERSION) {
-      throw new AgentError(
-        `Cannot use the journal ${quote(path)}: it has format ${version}, and this agent knows format ` +
-          `${FORMAT_VERSION}. Update agent, or set AGENT_HOME to another folder.`,
-      );
+      throw new AgentError({
+        goal: `use the journal ${quote(path)}`,
+        found: `it has format ${version}, and this agent knows format ${FORMAT_VERSION}`,
+        hint: "Update agent, or set AGENT_HOME to another folder.",
+      });
     }
     if (version === 0) {
       this.#db.exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");

@@ -1,8 +1,8 @@
-import { AgentError, hasCode, messageOf } from "../../core/errors.ts";
+import { routeOf } from "../../core/action.ts";
+import { AgentError, factsOf, hasCode, messageOf, reasonOf } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
-import type { Plan, Tool } from "../../core/tool.ts";
-import { reasonOf } from "../disk.ts";
+import type { Plan, ToolDeclaration } from "../../core/tool.ts";
 import { MIB } from "../limits.ts";
 import { Secrets } from "../secrets.ts";
 import { Meter } from "./meter.ts";
@@ -13,19 +13,19 @@ import type { CallFacts, RunFacts, Writer } from "./writer.ts";
 
 const DEFAULT_MAX_BYTES = 1024 * MIB;
 
-/** Only a plan of these tools can tell whether their `value` is a password. */
-const TYPING_TOOLS = ["gui_fill", "gui_type"];
-/** Their arguments on a command line, which may not even parse. */
-const TYPED_ARGUMENTS = new RegExp(`(?<=\\b(${TYPING_TOOLS.join("|")}) ).*`, "s");
+type JournaledTool = Pick<ToolDeclaration, "name" | "privateResult" | "secretArgs" | "startsApp">;
 
 export interface RecorderOptions extends Omit<RunFacts, "meter" | "maxBytes"> {
   maxBytes?: number;
   secrets: Secrets;
+  /** The built-in tools. A command line that calls one with `secretArgs` is stored without its arguments. */
+  tools?(): Promise<JournaledTool[]>;
   onNotice?(line: string): void;
 }
 
 /** The record of one call. Nothing is written before `running` or the end. */
 export interface CallRecord {
+  readonly id: number;
   planned(plan: Plan<unknown>): void;
   /** Commits the row and keeps the files. If this throws, the change must not be made. */
   running(plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<void>;
@@ -44,7 +44,7 @@ export class Recorder {
   readonly #meter = new Meter();
   readonly #folder = dataFolder();
   /** Texts that may have been passwords. They are hidden in the journal only. */
-  readonly #doubtful = new Secrets();
+  readonly #possiblePasswords = new Secrets();
   #writer?: Writer;
   #calls = 0;
   #scrubbed = 0;
@@ -73,7 +73,7 @@ export class Recorder {
   }
 
   /** With `step`, the call is also stored whole. */
-  call(tool: Pick<Tool, "name" | "privateResult">, args: unknown, step?: Step): CallRecord | undefined {
+  call(tool: JournaledTool, args: unknown, step?: Step): CallRecord | undefined {
     if (this.#closed) return;
     const facts: CallFacts = {
       id: ++this.#calls,
@@ -88,10 +88,11 @@ export class Recorder {
     let committed: string | undefined;
     const finish = (end: Partial<CallFacts>): Promise<void> =>
       this.#attempt(async (writer) => {
-        await writer.keeper.after(changes);
+        await writer.undoStore.after(changes);
         await writer.call({ ...facts, ...end });
       });
     return {
+      id: facts.id,
       planned: ({ summary, risk }) => {
         facts.summary = summary;
         mark({ risk });
@@ -103,34 +104,36 @@ export class Recorder {
           mark({ acted: true });
           if (committed !== plan.summary) await writer.call(facts);
           committed = plan.summary;
-          if (plan.touches || plan.makesFolder) changes = await writer.keeper.before(facts.id, plan, signal);
+          if (plan.touches || plan.makesFolder) {
+            changes = await writer.undoStore.before(facts.id, plan, signal);
+          }
         } catch (error) {
           mark({ acted: false });
           if (error instanceof AgentError) throw error;
-          throw new AgentError(
-            `Cannot ${plan.summary}: it could not be recorded for undo (${
-              reasonOf(error)
-            }), so nothing was ` +
-              `changed. See that its files are readable, and that ${
-                quote(this.#folder)
-              } is writable and has room.`,
-          );
+          throw new AgentError({
+            goal: plan.summary,
+            found: `it could not be recorded for undo (${reasonOf(error)}), so nothing was changed`,
+            hint: `See that its files are readable, and that ${
+              quote(this.#folder)
+            } is writable and has room.`,
+          });
         }
       },
       ended: (status, result) => {
-        const route = (result as { route?: unknown } | null | undefined)?.route;
         const shown = tool.privateResult || status === "skipped" ? undefined : result;
-        if (this.#job?.sources && !step?.nested || tool.name === "gui_launch" || tool.name === "gui_open") {
+        if (this.#job?.sources && !step?.nested || tool.startsApp) {
           mark({ kept: { result } });
         }
-        return finish({ status, result: shown, route: typeof route === "string" ? route : undefined });
+        return finish({ status, result: shown, route: routeOf(result) });
       },
       failed: (error) => {
-        if (facts.summary === undefined && TYPING_TOOLS.includes(tool.name)) {
-          facts.args = this.#withheld(args);
+        // Only a plan can tell whether the text was meant for a password field.
+        if (facts.summary === undefined && tool.secretArgs) {
+          facts.args = this.#withoutSecretArgs(args, tool.secretArgs);
           mark({ arguments: Object(facts.args) });
         }
-        mark({ code: error instanceof AgentError ? error.code : "failed" });
+        const { code = "failed", callId: _, ...failure } = factsOf(error);
+        mark({ code, failure });
         return finish({ status: statusOf(error), error: messageOf(error) });
       },
     };
@@ -138,31 +141,50 @@ export class Recorder {
 
   async close(error?: unknown): Promise<void> {
     this.#closed = true;
-    const mayQuotePassword = this.#calls === 0 && TYPED_ARGUMENTS.test(this.options.command);
-    const message = error === undefined || mayQuotePassword ? undefined : messageOf(error);
-    await this.#attempt((writer) => writer.close(error === undefined ? "done" : statusOf(error), message));
+    const failedCall = error instanceof AgentError ? error.callId : undefined;
+    if (this.#job && failedCall !== undefined) await this.job({ ...this.#job, failedCall });
+    await this.#attempt(async (writer) => {
+      if (error === undefined) return await writer.close("done");
+      // An error before the first call may quote arguments that could not be parsed.
+      const mayQuotePassword = this.#calls === 0 && await this.#storedCommand() !== this.options.command;
+      await writer.close(statusOf(error), mayQuotePassword ? undefined : messageOf(error));
+    });
   }
 
-  /** Without a `value`, the text may be under a misspelt name. */
-  #withheld(args: unknown): unknown {
-    const { value, ...rest } = Object(args);
-    for (const text of value === undefined ? Object.values(rest) : [value]) {
-      if (typeof text === "string" || typeof text === "number") this.#doubtful.add(String(text));
+  /** The command line up to the name of a tool with secret arguments, which may follow it in any form. */
+  async #storedCommand(): Promise<string> {
+    const { command, tools } = this.options;
+    const names = (await tools?.() ?? []).filter(({ secretArgs }) => secretArgs).map(({ name }) => name);
+    return names.length ? command.replace(new RegExp(`(?<=\\b(${names.join("|")}) ).*`, "s"), "…") : command;
+  }
+
+  /** Notes the secret arguments as possible passwords, and gives the other arguments. */
+  #withoutSecretArgs(args: unknown, secretArgs: string[]): unknown {
+    const entries = Object.entries(Object(args)).filter(([, value]) => value !== undefined);
+    const { secret, others = [] } = Object.groupBy(
+      entries,
+      ([key]) => secretArgs.includes(key) ? "secret" : "others",
+    );
+    // If no secret argument was given, the text may stand under a misspelt name, so nothing is stored.
+    for (const [, value] of secret ?? others) {
+      if (typeof value === "string" || typeof value === "number") this.#possiblePasswords.add(String(value));
     }
-    return value === undefined ? undefined : rest;
+    return secret && Object.fromEntries(others);
   }
 
   /** A failed opening is tried again at the next row. */
   async #open(): Promise<Writer> {
-    const { secrets, maxBytes = DEFAULT_MAX_BYTES, ...run } = this.options;
-    this.#writer ??= await import("./writer.ts").then(({ Writer }) =>
+    const { secrets, id, cwd, dryRun, maxBytes = DEFAULT_MAX_BYTES } = this.options;
+    if (!this.#writer) {
+      const [{ Writer }, command] = await Promise.all([import("./writer.ts"), this.#storedCommand()]);
+      // Another call may have opened the writer meanwhile.
       this.#writer ??= new Writer(
         this.#folder,
-        { ...run, command: run.command.replace(TYPED_ARGUMENTS, "…"), maxBytes, meter: this.#meter },
-        (text) => this.#doubtful.redact(secrets.redact(text)),
-      )
-    );
-    const known = secrets.size + this.#doubtful.size;
+        { id, cwd, dryRun, command, maxBytes, meter: this.#meter },
+        (text) => this.#possiblePasswords.redact(secrets.redact(text)),
+      );
+    }
+    const known = secrets.size + this.#possiblePasswords.size;
     if (known > this.#scrubbed) this.#writer.scrub();
     this.#scrubbed = known;
     return this.#writer;

@@ -58,9 +58,11 @@ function lastRuns(db: Database, count: number): Run[] {
 }
 
 function noSuchRun(name: string): AgentError {
-  return new AgentError(
-    `Cannot find the run ${quote(name)}: the journal does not hold it. "agent history" lists the runs.`,
-  );
+  return new AgentError({
+    goal: `find the run ${quote(name)}`,
+    found: "the journal does not hold it",
+    hint: '"agent history" lists the runs.',
+  });
 }
 
 /** The user's journal, in which to find the run `name`. Without a journal there is no such run. */

@@ -1,9 +1,9 @@
 /** A call whole, as far as it is needed to make it again: for saving it as a script, and for resuming. */
 import { createHash } from "node:crypto";
-import type { ErrorCode } from "../../core/errors.ts";
+import type { ErrorCode, ErrorFacts } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
 import type { Target } from "../../core/target.ts";
-import type { Traits } from "../../desktop/naming.ts";
+import type { Traits } from "../../core/traits.ts";
 
 /** A window or element that a call acted on. */
 export interface Subject {
@@ -32,6 +32,8 @@ export interface Step {
   /** Why it needed a yes. */
   risk?: string;
   code?: ErrorCode;
+  /** The facts of the error that ended the call. Runs of version 0.1.0 have only its message and code. */
+  failure?: ErrorFacts;
   subjects?: Subject[];
 }
 
@@ -42,6 +44,8 @@ export interface Job {
   sources?: Record<string, string>;
   /** The run that this one continues. */
   resumes?: string;
+  /** The id of the call whose error ended the run, if that is known. */
+  failedCall?: number;
 }
 
 export function digest(text: string): string {
@@ -50,3 +54,8 @@ export function digest(text: string): string {
 
 /** Of a step's arguments, and of its result, as JSON. */
 export const MAX_STEP_CHARACTERS = 1 << 20;
+
+/** In place of a tool's name, this marks the row of a request to the model. */
+export const MODEL_REQUEST = "model_request";
+/** The name of the rows by which `agent.step` marks the start and the end of a group of calls. */
+export const STEP_MARK = "step_mark";

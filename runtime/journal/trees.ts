@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join, relative } from "node:path";
-import { contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { walk } from "../disk.ts";
 
@@ -19,7 +19,7 @@ export async function* entriesOf(
   const top = entryInfo(root);
   if (top && holdsData(top)) yield [root, top];
   if (!top?.isDirectory) return;
-  for await (const { path } of walk(root, { context: contextFor(Infinity, signal) })) {
+  for await (const { path } of walk(root, { deadline: new Deadline(Infinity, signal) })) {
     const info = Deno.lstatSync(path);
     if (holdsData(info)) yield [path, info];
   }

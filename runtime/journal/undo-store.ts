@@ -20,7 +20,7 @@ export interface Change {
 }
 
 /** Keeps what a run's changes are about to replace. */
-export class Keeper {
+export class UndoStore {
   #count = 0;
   #bytes = 0;
   /** Changes that a further write to the same file may extend, so that a loop of appends keeps one copy. */
@@ -67,10 +67,12 @@ export class Keeper {
     let bytes = 0;
     for (const { path } of entries) bytes += await sizeOf(path, signal);
     if (this.#bytes + bytes > this.maxBytes) {
-      throw new AgentError(
-        `Cannot keep ${quote(entries[0].path)} for undo: its ${bytes} bytes would take this run over the ` +
-          `journal's limit of ${this.maxBytes}, so nothing was changed. Raise journal.max_mb in the config.`,
-      );
+      throw new AgentError({
+        goal: `keep ${quote(entries[0].path)} for undo`,
+        found:
+          `its ${bytes} bytes would take this run over the journal's limit of ${this.maxBytes}, so nothing was changed`,
+        hint: "Raise journal.max_mb in the config.",
+      });
     }
     this.#account(bytes);
     try {

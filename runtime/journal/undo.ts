@@ -1,8 +1,7 @@
 import { dirname, join, relative } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, reasonOf } from "../../core/errors.ts";
 import { entryInfo, isInside, realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
-import { reasonOf } from "../disk.ts";
 import type { Database } from "./database.ts";
 import { holdRun, isHeld } from "./lock.ts";
 import {
@@ -93,7 +92,9 @@ async function isDue(change: Change, disk: Disk, copy: string): Promise<boolean>
 /** Takes back a run's changes to files, the newest first. Gives each path that it left, with the reason. */
 export async function undoRun(db: Database, run: string, options: UndoOptions): Promise<Map<string, string>> {
   const { dryRun, signal, onStep } = options;
-  if (isHeld(db, run)) throw new AgentError(`Cannot undo ${run}: it is still running. Stop it first.`);
+  if (isHeld(db, run)) {
+    throw new AgentError({ goal: `undo ${run}`, found: "it is still running", hint: "Stop it first." });
+  }
   using _lock = dryRun ? undefined : holdRun(db, run);
   const disk = dryRun ? imaginedDisk() : realDisk;
   const copyOf = ({ id }: Change): string => join(db.keptFolder(run), String(id));

@@ -5,7 +5,7 @@ import { holdRun } from "./lock.ts";
 import type { Meter } from "./meter.ts";
 import { prune } from "./prune.ts";
 import { type Job, MAX_STEP_CHARACTERS, type Step } from "./steps.ts";
-import { Keeper } from "./undo-store.ts";
+import { UndoStore } from "./undo-store.ts";
 import { boundedJson, boundedText } from "./values.ts";
 
 export interface RunFacts {
@@ -37,7 +37,7 @@ const PRUNE_EVERY = 64 * 1024;
 
 /** Writes the rows of one run. */
 export class Writer {
-  readonly keeper: Keeper;
+  readonly undoStore: UndoStore;
   readonly #db: Database;
   readonly #lock: Deno.FsFile;
   #written = 0;
@@ -54,7 +54,7 @@ export class Writer {
       "INSERT INTO runs (id, command, cwd, dryRun, started, status) VALUES (?, ?, ?, ?, ?, 'running')",
       ...[run.id, this.#text(run.command), run.cwd, Number(run.dryRun), run.meter.started],
     );
-    this.keeper = new Keeper(this.#db, run.id, run.maxBytes);
+    this.undoStore = new UndoStore(this.#db, run.id, run.maxBytes);
     opened.move();
   }
 
@@ -128,10 +128,13 @@ export class Writer {
     await Deno.remove(join(folder, "lock")).then(() => Deno.remove(folder)).catch(() => {});
   }
 
-  #step({ arguments: args, kept, ...step }: Step): string {
+  #step({ arguments: args, kept, failure, ...step }: Step): string {
     const fitting = <T>(value: T): T | undefined =>
       stringify(value ?? null).length > MAX_STEP_CHARACTERS ? undefined : value;
-    return stringify({ ...step, arguments: fitting(args), kept: fitting(kept) }, this.redact);
+    return stringify(
+      { ...step, arguments: fitting(args), kept: fitting(kept), failure: fitting(failure) },
+      this.redact,
+    );
   }
 
   #text(text?: string): string | null {

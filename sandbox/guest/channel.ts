@@ -38,7 +38,7 @@ export async function ask<Result>(question: Question): Promise<Result> {
     if (waiting.size === 1) listen();
   });
   if (!failure) return value as Result;
-  const error = new AgentError(failure.message, failure.code);
-  error.stack = `AgentError: ${failure.message}${site.stack?.replace(/^.*/, "")}`;
+  const error = new AgentError(failure);
+  error.stack = `AgentError: ${error.message}${site.stack?.replace(/^.*/, "")}`;
   throw error;
 }

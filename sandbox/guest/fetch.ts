@@ -1,6 +1,6 @@
-import type { CallTool } from "../../api/transport.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { FetchResult } from "../../tools/net.ts";
+import type { CallTool } from "../../tools/signatures.ts";
 
 interface FetchOptions {
   method?: string;
@@ -18,7 +18,11 @@ function encodeBody(body: unknown): [Uint8Array?, string?] {
   if (body instanceof URLSearchParams) return [utf8(), "application/x-www-form-urlencoded;charset=UTF-8"];
   if (body instanceof ArrayBuffer) return [new Uint8Array(body)];
   if (ArrayBuffer.isView(body)) return [new Uint8Array(body.buffer, body.byteOffset, body.byteLength)];
-  throw new AgentError("Cannot fetch: the body is not text, bytes or URLSearchParams. Use JSON.stringify.");
+  throw new AgentError({
+    goal: "fetch",
+    found: "the body is not text, bytes or URLSearchParams",
+    hint: "Use JSON.stringify.",
+  });
 }
 
 function toResponse({ body, headers, ...rest }: FetchResult): object {
@@ -44,12 +48,20 @@ export function createFetch(call: CallTool): (url: string | URL, options?: Fetch
     const { redirect, timeout } = options;
     const request = {
       url: String(url),
-      method,
       headers: Object.fromEntries(headers),
-      body,
       redirect,
       timeout,
     };
-    return toResponse(await call(method === "GET" || method === "HEAD" ? "net_get" : "net_send", request));
+    if (method !== "GET" && method !== "HEAD") {
+      return toResponse(await call("net_send", { ...request, method, body }));
+    }
+    if (body) {
+      throw new AgentError({
+        goal: "fetch",
+        found: `a ${method} request cannot have a body`,
+        hint: "Use POST.",
+      });
+    }
+    return toResponse(await call("net_get", { ...request, method }));
   };
 }

@@ -1,8 +1,8 @@
 // The entry of the guest process, whose stdin and stdout belong to the host.
 import { setInterval } from "node:timers";
 import { createApi } from "../../api/agent.ts";
-import type { CallTool } from "../../api/transport.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, messageFor } from "../../core/errors.ts";
+import type { CallByName, CallTool } from "../../tools/signatures.ts";
 import { BEAT_MS, type Failure, type Job, type Result } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import { confine } from "./confine.ts";
@@ -18,9 +18,11 @@ import { describeFailure } from "./report.ts";
 import { resultOf } from "./show.ts";
 import { Suite } from "./suite.ts";
 
-const call: CallTool = (tool, args) => ask({ type: "call", tool, args, entry: owners.getStore()?.entry });
+const callByName: CallByName = (tool, args) =>
+  ask({ type: "call", tool, args, entry: owners.getStore()?.entry });
+const call = callByName as CallTool;
 const log = (text: string): void => tell({ type: "output", stream: "stderr", text });
-const describe = (error: Error): string => failureOf(error).message;
+const describe = (error: Error): string => messageFor(failureOf(error));
 const console = createConsole((stream, text) => tell({ type: "output", stream, text }), describe);
 
 // A timer fires only when the event loop turns, so the host can tell a wait from an endless loop.
@@ -47,7 +49,7 @@ function fail(thrown: unknown): never {
 function onUncaught(event: Event, thrown: unknown): void {
   if (!interactive) fail(thrown);
   event.preventDefault();
-  tell({ type: "output", stream: "stderr", text: failureOf(thrown).message });
+  tell({ type: "output", stream: "stderr", text: messageFor(failureOf(thrown)) });
 }
 
 async function runJob(): Promise<void> {
@@ -55,7 +57,7 @@ async function runJob(): Promise<void> {
   const suite = tests && new Suite(tests.run);
   global.agent = Object.assign(createApi(call, { args, log }), { sleep }, suite && { test: suite.declare });
   interactive = !script && !plugin;
-  if (plugin) await servePlugin({ global, modules, failureOf }, call);
+  if (plugin) await servePlugin({ global, modules, failureOf }, callByName);
   else if (!script) await takeOrders({ global, modules, failureOf });
   else if (suite) result = await suite.serve(modules, script);
   else if (wantsResult) result = resultOf(await modules.runText(script, returningLast), describe);
@@ -68,7 +70,9 @@ addEventListener("unhandledrejection", (event) => onUncaught(event, event.reason
 // The event loop has run dry: no timer is set and no call is open.
 addEventListener("beforeunload", () => {
   if (!finished) {
-    fail(new AgentError("Cannot finish the script: it awaits a promise that nothing will settle."));
+    fail(
+      new AgentError({ goal: "finish the script", found: "it awaits a promise that nothing will settle" }),
+    );
   }
   tell({ type: "end", result });
 });

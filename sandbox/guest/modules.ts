@@ -115,9 +115,11 @@ export class Modules {
     const require = (specifier: string): object => {
       const dependency = dependencies.get(specifier);
       if (dependency) return dependency.exports;
-      throw new AgentError(
-        `Cannot require ${quote(String(specifier))}: a script is an ES module. Use import.`,
-      );
+      throw new AgentError({
+        goal: `require ${quote(String(specifier))}`,
+        found: "a script is an ES module",
+        hint: "Use import.",
+      });
     };
     return make(exports, require, {
       literals,

@@ -1,3 +1,4 @@
+import { messageFor } from "../../core/errors.ts";
 import type { Failure, Order, Reply, Source } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import { persisting } from "./entry.ts";
@@ -32,7 +33,7 @@ export async function takeOrders({ global, modules, failureOf }: Realm): Promise
       const value = awaited ? await last[0] : last[0];
       if (keepsLast && !owner.interrupted) global._ = value;
       if (value === undefined) return { awaited };
-      return { awaited, result: { text: show(value, (error) => failureOf(error).message) } };
+      return { awaited, result: { text: show(value, (error) => messageFor(failureOf(error))) } };
     } catch (error) {
       return { failure: failureOf(error) };
     }

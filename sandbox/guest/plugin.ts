@@ -1,7 +1,7 @@
-import type { PluginTool, ToolContext } from "../../api/plugin-module.ts";
-import type { CallTool } from "../../api/transport.ts";
+import type { PluginToolDefinition, ToolContext } from "../../api/plugin-module.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
-import type { Order, PluginRequest, Result } from "../protocol.ts";
+import type { CallByName } from "../../tools/signatures.ts";
+import { type Order, PERMIT_REQUEST, type PluginRequest, type Result } from "../protocol.ts";
 import { ask, tell } from "./channel.ts";
 import type { Realm } from "./orders.ts";
 
@@ -13,13 +13,13 @@ function asResult(value: unknown): Result {
     };
   } catch (error) {
     const [found] = messageOf(error).split("\n");
-    throw new AgentError(`Cannot hand over the result: ${found}. Return plain JSON data.`);
+    throw new AgentError({ goal: "hand over the result", found, hint: "Return plain JSON data." });
   }
 }
 
 /** Serves a plugin: loads its module and runs its tools as the host orders, until it is killed. */
-export async function servePlugin({ modules, failureOf }: Realm, call: CallTool): Promise<never> {
-  let tools: Record<string, PluginTool> = {};
+export async function servePlugin({ modules, failureOf }: Realm, call: CallByName): Promise<never> {
+  let tools: Record<string, PluginToolDefinition> = {};
 
   async function obey(request: PluginRequest): Promise<unknown> {
     if (request.type === "load") {
@@ -29,9 +29,10 @@ export async function servePlugin({ modules, failureOf }: Realm, call: CallTool)
     }
     const context: ToolContext = {
       dryRun: request.dryRun,
-      permit: (kind, path) => call("plugin_permit", { kind, path }),
-      fail(message): never {
-        throw Object.assign(new AgentError(String(message)), { stack: "" });
+      permit: (kind, path) => call(PERMIT_REQUEST, { kind, path }) as Promise<string>,
+      fail(reason): never {
+        const facts = typeof reason === "object" && reason !== null ? reason : { found: String(reason) };
+        throw Object.assign(new AgentError(facts), { stack: "" });
       },
     };
     return await tools[request.tool].run(request.args, context);

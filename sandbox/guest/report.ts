@@ -1,5 +1,5 @@
 import { inspect } from "node:util";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, factsOf, messageFor } from "../../core/errors.ts";
 import type { Failure, Source } from "../protocol.ts";
 
 const MAX_PLACES = 5;
@@ -29,17 +29,28 @@ function placesIn(stack: string, sources: Source[]): string[] {
   return [...new Set(places)].slice(0, MAX_PLACES);
 }
 
-function headline(thrown: unknown): string {
-  if (thrown instanceof AgentError) return thrown.message;
-  if (thrown instanceof Error) return `${thrown.name}: ${thrown.message}`;
-  return `Uncaught ${inspect(thrown, { customInspect: false })}`;
+/** The facts of what was thrown. Its `details` end with the places in the script where that happened. */
+function factsWithPlaces(thrown: unknown, sources: Source[]): Failure {
+  if (!(thrown instanceof Error)) return { found: `Uncaught ${inspect(thrown, { customInspect: false })}` };
+  const facts = thrown instanceof AgentError
+    ? factsOf(thrown)
+    : { found: `${thrown.name}: ${thrown.message}` };
+  // A script may have rewritten the message before it threw the error again.
+  if (thrown instanceof AgentError && messageFor(facts) !== thrown.message) {
+    Object.assign(facts, { goal: undefined, found: thrown.message, hint: undefined, details: undefined });
+  }
+  return withDetails(facts, placesIn(String(thrown.stack), sources));
+}
+
+function withDetails(facts: Failure, lines: string[]): Failure {
+  return { ...facts, details: [facts.details, ...lines].filter(Boolean).join("\n") || undefined };
 }
 
 export function describeFailure(thrown: unknown, sources: Source[]): Failure {
-  const describe = (error: unknown): string =>
-    [headline(error), ...error instanceof Error ? placesIn(String(error.stack), sources) : []].join("\n");
-  const cause = thrown instanceof Error && thrown.cause !== undefined
-    ? `\nCaused by: ${describe(thrown.cause)}`
-    : "";
-  return { message: describe(thrown) + cause, code: thrown instanceof AgentError ? thrown.code : "failed" };
+  const facts = factsWithPlaces(thrown, sources);
+  if (!(thrown instanceof Error) || thrown.cause === undefined) return facts;
+  const cause = factsWithPlaces(thrown.cause, sources);
+  // An error that wraps a failed call stands for that call.
+  const { log = cause.log, callId = cause.callId } = facts;
+  return withDetails({ ...facts, log, callId }, [`Caused by: ${messageFor(cause)}`]);
 }

@@ -29,9 +29,11 @@ export class Suite {
   /** `agent.test`. */
   readonly declare = (name: string, fn: () => unknown, options: TestOptions = {}): void => {
     if (typeof name !== "string" || !name.trim() || typeof fn !== "function") {
-      throw new AgentError(
-        'Cannot declare a test: it needs a name and a function. Write agent.test("name", fn).',
-      );
+      throw new AgentError({
+        goal: "declare a test",
+        found: "it needs a name and a function",
+        hint: 'Write agent.test("name", fn).',
+      });
     }
     const fault = this.#loaded
       ? "its file has loaded. Declare it at the top level, and use agent.step inside a test"
@@ -40,7 +42,7 @@ export class Suite {
       : name.length > MAX_NAME
       ? `its name has over ${MAX_NAME} characters. Shorten it`
       : faultIn(options);
-    if (fault) throw new AgentError(`Cannot declare the test ${quote(name)}: ${fault}.`);
+    if (fault) throw new AgentError({ goal: `declare the test ${quote(name)}`, found: fault });
     this.#tests.set(name, { fn, timeout: options.timeout });
   };
 
@@ -54,10 +56,11 @@ export class Suite {
     }
     const { fn } = this.#tests.get(this.wanted) ?? {};
     if (!fn) {
-      throw new AgentError(
-        `Cannot run the test ${quote(this.wanted)}: its file did not declare it again. ` +
-          "Give it a name that is the same at each load, and holds no secret.",
-      );
+      throw new AgentError({
+        goal: `run the test ${quote(this.wanted)}`,
+        found: "its file did not declare it again",
+        hint: "Give it a name that is the same at each load, and holds no secret.",
+      });
     }
     tell({ type: "testing" });
     await fn();

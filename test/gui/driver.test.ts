@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { contextFor, NoAnswer } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import { isolatedDriver } from "../../desktop/isolated/proxy.ts";
 import { linuxDriver } from "../../ffi/x11/driver.ts";
 import { runAgent } from "../support/cli.ts";
@@ -9,7 +10,7 @@ import { waitUntil } from "../support/processes.ts";
 
 onVirtualDesktop();
 
-const soon = () => contextFor(20_000);
+const soon = () => new Deadline(20_000);
 
 /** The proxy that Windows and macOS use, here around the real Linux driver. */
 function isolated(env) {
@@ -41,7 +42,7 @@ guiTest("a driver that crashes or hangs gives an error and a fresh one, with no 
     const elements = driverProcesses().find((pid) => pid !== input);
 
     Deno.kill(elements, "SIGSTOP");
-    const hung = driver.tree(contextFor(100), window);
+    const hung = driver.tree(new Deadline(100), window);
     assert.equal((await driver.windows(soon()))[0].id, window.id);
     await assert.rejects(hung, NoAnswer);
     assert.equal((await driver.tree(soon(), window)).name, "GTK 3 form");

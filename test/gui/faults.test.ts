@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { captureCopied } from "../../ffi/x11/capture.ts";
 import { Display } from "../../ffi/x11/display.ts";
 import { linuxDriver } from "../../ffi/x11/driver.ts";
@@ -141,7 +141,7 @@ guiTest("an Xlib error does not end the process, and both ways to capture agree"
   assert.equal(display.attributes(0x7fffffn), undefined);
   assert.throws(() => captureCopied(display, { x: -5, y: 0, width: 10, height: 10 }), /refused/);
   const area = { x: 3, y: 5, width: 101, height: 33 };
-  assert.deepEqual(await driver.capture(contextFor(5000), area), captureCopied(display, area));
+  assert.deepEqual(await driver.capture(new Deadline(5000), area), captureCopied(display, area));
   await driver.close();
   display.close();
 });
@@ -149,9 +149,9 @@ guiTest("an Xlib error does not end the process, and both ways to capture agree"
 guiTest("an event ends a wait, and leaves the event loop free", async () => {
   await using form = await openForm("gtk3");
   const driver = linuxDriver(Deno.env.toObject());
-  await driver.windows(contextFor(5000));
+  await driver.windows(new Deadline(5000));
   let woken = false;
-  const waiting = driver.changed(contextFor(600_000), [form.pid]).then(() => woken = true);
+  const waiting = driver.changed(new Deadline(600_000), [form.pid]).then(() => woken = true);
   for (let round = 0; !woken; round++) await form.app.getByLabel("Name").fill(`text ${round}`);
   assert.equal(await waiting, true);
   await driver.close();

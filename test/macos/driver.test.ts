@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { contextFor, NoAnswer, timeLeft } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import { centre, contains } from "../../core/geometry.ts";
 import { holding } from "../../core/keys.ts";
 import { macosDriver } from "../../ffi/macos/driver.ts";
@@ -16,7 +17,7 @@ import { openDouble } from "./double.ts";
 
 // The driver keeps its libraries open.
 const UNSANITIZED = { sanitizeOps: false, sanitizeResources: false };
-const soon = () => contextFor(20_000);
+const soon = () => new Deadline(20_000);
 const press = (down, button = "left") => ({ kind: "button", button, down });
 
 function macTest(name, fn, options) {
@@ -106,7 +107,7 @@ macTest(
     const [bar, form, terminal, dock] = await driver.windows(soon());
     assert.deepEqual(form.names, ["Test Form", "form", "org.example.form", "Test Form.app"]);
     assert.deepEqual([form.host, terminal.host, terminal.active, dock.kind], [false, true, true, "panel"]);
-    assert.match((await driver.tree(soon(), terminal)).blind, /does not describe/);
+    assert.match((await driver.tree(soon(), terminal)).noTree, /does not describe/);
     assert.equal(await driver.windowAt(soon(), { x: 2000, y: 1200 }), terminal.id);
     assert.equal(await driver.windowAt(soon(), { x: 2000, y: 1700 }), dock.id);
     set("minimized");
@@ -160,22 +161,22 @@ macTest(
     const [form, one] = [await window(), await element("button", "One")];
     set("freezes");
     await assert.rejects(
-      driver.perform(contextFor(500), one.id, { kind: "click" }),
+      driver.perform(new Deadline(500), one.id, { kind: "click" }),
       /Look before you repeat it/,
     );
     assert.deepEqual(logged("click"), ["One"]);
-    await assert.rejects(driver.tree(contextFor(50), form), NoAnswer);
-    await assert.rejects(driver.inspect(contextFor(50), [one.id], { states: true }), NoAnswer);
+    await assert.rejects(driver.tree(new Deadline(50), form), NoAnswer);
+    await assert.rejects(driver.inspect(new Deadline(50), [one.id], { states: true }), NoAnswer);
     assert.equal((await window()).id, form.id);
   },
 );
 
 macTest("a change ends the wait for it", async ({ driver, window, element }) => {
-  const [{ pid }, agree, context] = [await window(), await element("checkbox", "Agree"), soon()];
-  const waiting = driver.changed(context, [pid]);
+  const [{ pid }, agree, deadline] = [await window(), await element("checkbox", "Agree"), soon()];
+  const waiting = driver.changed(deadline, [pid]);
   await driver.perform(soon(), agree.id, { kind: "click" });
   await waiting;
-  assert.ok(timeLeft(context) > 0);
+  assert.ok(deadline.remaining() > 0);
 });
 
 macTest(

@@ -15,13 +15,14 @@
  * `lacks` names the checks that a back end cannot pass, each with the reason.
  */
 import assert from "node:assert/strict";
-import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
 import { centre, contains } from "../../core/geometry.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { plainName } from "../../core/target.ts";
 import { skipIf } from "./skip.ts";
 
-const soon = () => contextFor(20_000);
+const soon = () => new Deadline(20_000);
 const eventually = (goal, attempt) =>
   until(soon(), { goal }, async () => await attempt() || new NotYet("not so"));
 
@@ -34,7 +35,7 @@ function handsOn({ driver, title, events }) {
   const element = (role, name, within) =>
     eventually(`find ${role} ${name}`, async () => {
       const tree = await driver.tree(soon(), await window(within));
-      return !("blind" in tree) &&
+      return !("noTree" in tree) &&
         descendants(tree).find((one) => one.role === role && plainName(one.name) === plainName(name));
     });
   const details = async ({ id }, wanted) => (await driver.inspect(soon(), [id], wanted))[0];

@@ -1,6 +1,7 @@
 /** Against the real xdg-desktop-portal and its GNOME back end, whose dialogs the test answers as the user. */
 import assert from "node:assert/strict";
-import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { connectSessionBus } from "../../ffi/dbus/buses.ts";
 import { mutter } from "../../ffi/wayland/mutter.ts";
 import { runAgent } from "../support/cli.ts";
@@ -16,17 +17,17 @@ const [TAB, SPACE] = [0xff09, 0x20];
 async function answer(keysyms, name) {
   await using user = trustingAgent();
   const dialog = user.app("xdg-desktop-portal-gnome");
-  const context = contextFor(PATIENCE_MS);
+  const deadline = new Deadline(PATIENCE_MS);
   await until(
-    context,
+    deadline,
     { goal: "be asked" },
     async () =>
       (await user.windows()).some(({ app, active }) => active && app.startsWith("xdg-")) ||
       new NotYet("no dialog"),
   );
-  const bus = await connectSessionBus(context, Deno.env.toObject());
-  const send = await mutter.keyboard(context, bus);
-  for (const keysym of keysyms) for (const down of [true, false]) await send(context, keysym, down);
+  const bus = await connectSessionBus(deadline, Deno.env.toObject());
+  const send = await mutter.keyboard(deadline, bus);
+  for (const keysym of keysyms) for (const down of [true, false]) await send(deadline, keysym, down);
   await dialog.getByRole("button", { name }).click().finally(() => bus.close());
 }
 

@@ -1,7 +1,8 @@
 /** Headless Wayland sessions, each with buses of its own. */
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { contextFor, NotYet, until } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { findAccessibilityBus } from "../../ffi/dbus/buses.ts";
 import { decodeImage } from "../../vision/image.ts";
 import { withEnv } from "../support/desktop.ts";
@@ -82,7 +83,7 @@ class Session {
     Deno.writeTextFileSync(folder.at("bus.xml"), bus(folder.at("services")));
     const flags = [`--config-file=${folder.at("bus.xml")}`, `--address=${env.DBUS_SESSION_BUS_ADDRESS}`];
     await this.start(["dbus-daemon", "--nofork", ...flags], { makes: "bus" });
-    env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(contextFor(20_000), env);
+    env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(new Deadline(20_000), env);
   }
 
   /** Waits until a name is on the session bus. */
@@ -200,7 +201,7 @@ export function waylandTest(name, fn) {
 
 /** Waits until a picture of the screen shows the red of the blind window. */
 export function seesRed(agent) {
-  return until(contextFor(PATIENCE_MS), { goal: "see the red window" }, async () => {
+  return until(new Deadline(PATIENCE_MS), { goal: "see the red window" }, async () => {
     const { data } = await decodeImage((await agent.call("gui_screenshot", {})).bytes);
     const red = new Uint32Array(Uint8Array.from(data).buffer).filter((pixel) => pixel === 0xff0000ff).length;
     return red > 50_000 && red <= 300 * 200 ? undefined : new NotYet(`${red} pixels are red`);

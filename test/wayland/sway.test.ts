@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { waylandDriver } from "../../ffi/wayland/driver.ts";
 import { decodeImage } from "../../vision/image.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";
@@ -153,8 +153,8 @@ waylandTest("sway: a stopped program gets no keys, and does not hold up the list
   const driver = waylandDriver(Deno.env.toObject());
   Deno.kill(form.pid, "SIGSTOP");
   await waitUntil("stop", () => command("ps", "-o", "stat=", String(form.pid)).startsWith("T"));
-  const [{ id }] = await driver.windows(contextFor(20_000));
-  await assert.rejects(driver.type(contextFor(20_000), "x", id), /does not answer/);
+  const [{ id }] = await driver.windows(new Deadline(20_000));
+  await assert.rejects(driver.type(new Deadline(20_000), "x", id), /does not answer/);
   await driver.close();
   Deno.kill(form.pid, "SIGCONT");
   await form.app.getByLabel("Name").type("b");

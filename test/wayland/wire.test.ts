@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { Wire } from "../../ffi/wayland/wire.ts";
 import { tempFolder } from "../support/folder.ts";
 import { PATIENCE_MS } from "../support/processes.ts";
@@ -10,7 +10,7 @@ import { waylandTest } from "./session.ts";
 
 const DISPLAY = 1;
 const SEEDED = { seed: 13, numRuns: 60 };
-const soon = () => contextFor(PATIENCE_MS);
+const soon = () => new Deadline(PATIENCE_MS);
 
 function encode(value) {
   const text = typeof value === "string" ? Buffer.from(`${value}\0`) : undefined;

@@ -1,9 +1,11 @@
 /** Runs inside Windows or Wine, with the built form in AGENT_TEST_FORM. */
 import assert from "node:assert/strict";
-import { contextFor, NoAnswer, NotYet, until } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
+import { NoAnswer } from "../../core/errors.ts";
 import { centre } from "../../core/geometry.ts";
 import { holding } from "../../core/keys.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { LAYOUTS, WIN } from "../../ffi/windows/constants.ts";
 import { windowsDriver } from "../../ffi/windows/driver.ts";
 import { send } from "../../ffi/windows/input-events.ts";
@@ -13,7 +15,7 @@ import { waitUntil } from "../support/processes.ts";
 
 const FORM = Deno.env.get("AGENT_TEST_FORM");
 const title = "Classic form";
-const soon = () => contextFor(20_000);
+const soon = () => new Deadline(20_000);
 const test = (name, fn) => Deno.test({ name, fn, sanitizeOps: false, sanitizeResources: false });
 
 const poll = (attempt) =>
@@ -148,13 +150,13 @@ test("a frozen program costs only the deadline, and is sent nothing", async () =
   const { driver } = form;
   const [window, freeze] = [await form.window(), await form.find("Freeze")];
   await assert.rejects(
-    driver.perform(contextFor(1000), freeze.id, { kind: "click" }),
+    driver.perform(new Deadline(1000), freeze.id, { kind: "click" }),
     /Cannot confirm the action/,
   );
   assert.deepEqual(form.received("frozen"), [true]);
   assert.equal((await form.window()).id, window.id);
-  await assert.rejects(driver.inspect(contextFor(200), [freeze.id], { states: true }), NoAnswer);
-  await assert.rejects(driver.type(contextFor(200), "a", window.id), NoAnswer);
+  await assert.rejects(driver.inspect(new Deadline(200), [freeze.id], { states: true }), NoAnswer);
+  await assert.rejects(driver.type(new Deadline(200), "a", window.id), NoAnswer);
 });
 
 test("one run at a time has the input", async () => {

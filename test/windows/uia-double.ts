@@ -1,8 +1,10 @@
 /** Run on Windows by uia.test.ts: works the double, which stands in for every library that is opened. */
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { byDeadline, contextFor, NoAnswer, NotYet, until } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
+import { NoAnswer } from "../../core/errors.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { readCString } from "../../ffi/library.ts";
 import { Automation } from "../../ffi/windows/uia/automation.ts";
 import { Client } from "../../ffi/windows/uia/client.ts";
@@ -39,7 +41,7 @@ double.start();
 const COUNTS = ["live", "requests", "subtrees", "visited", "handlers", "timeout", "connectionTimeout"];
 const count = (name) => double.count(COUNTS.indexOf(name));
 const wide = (text) => Buffer.from(`${text}\0`, "utf16le");
-const soon = () => contextFor(20_000);
+const soon = () => new Deadline(20_000);
 const eventually = (goal, holds) => until(soon(), { goal }, () => holds() || new NotYet("not so"));
 const events = () =>
   readCString(double.read_journal()).split("\n").slice(0, -1).map((line) => JSON.parse(line));
@@ -62,7 +64,7 @@ async function closeClean(automation) {
   await automation.close();
   // A blocked call keeps its pattern until its thread returns.
   await until(
-    contextFor(2000),
+    new Deadline(2000),
     { goal: "release all" },
     () => !count("live") || new NotYet(`${count("live")} left`),
   );
@@ -84,7 +86,7 @@ driverContract("a double of UI Automation", () => {
   const automation = new Automation();
   const driver = {
     windows: () => [FORM, QUESTION].filter(({ pid }) => double.Double_IsWindow(BigInt(pid))),
-    tree: async (context, window) => (await automation.read(context, window, [])).root,
+    tree: async (deadline, window) => (await automation.read(deadline, window, [])).root,
   };
   for (const name of ["inspect", "perform", "table", "cover", "inPopup"]) {
     driver[name] = automation[name].bind(automation);
@@ -104,7 +106,7 @@ function check(name, window, fn) {
       find,
       read: async (popups) => root = await read(popups),
       details: async (name, wanted) => (await automation.inspect(soon(), [find(name).id], wanted))[0],
-      act: (name, kind, context = soon()) => automation.perform(context, find(name).id, { kind }),
+      act: (name, kind, deadline = soon()) => automation.perform(deadline, find(name).id, { kind }),
     }).finally(() => closeClean(automation));
   });
 }
@@ -224,10 +226,10 @@ check("an action that fails is no success, and is not tried another way", EXTRAS
 });
 
 check("a click that never returns is sent once", EXTRAS, async ({ act, details }) => {
-  const error = await act("Hang", "click", contextFor(200)).catch((error) => error);
+  const error = await act("Hang", "click", new Deadline(200)).catch((error) => error);
   assert.match(error.message, /it was sent, but its program does not answer/);
   assert.ok(!(error instanceof NoAnswer));
-  await assert.rejects(act("Hang", "click", contextFor(50)), NoAnswer);
+  await assert.rejects(act("Hang", "click", new Deadline(50)), NoAnswer);
   assert.ok(await details("Hang", { states: true }));
   await eventually("click", () => logged("click").includes("Hang"));
   double.end_hang();
@@ -251,9 +253,9 @@ check(
 );
 
 check("the deadline is the system's timeout", FORM, async ({ automation, find, details }) => {
-  await automation.inspect(contextFor(5000), [find("One").id], {});
+  await automation.inspect(new Deadline(5000), [find("One").id], {});
   for (const name of ["timeout", "connectionTimeout"]) assert.ok(count(name) >= 50 && count(name) <= 5000);
-  await assert.rejects(automation.read(contextFor(0), FORM, []), NoAnswer);
+  await assert.rejects(automation.read(new Deadline(0), FORM, []), NoAnswer);
   double.silence(wide("One"), 1);
   await assert.rejects(details("One", {}), NoAnswer);
   double.silence(wide("Parts"), 1);
@@ -281,15 +283,15 @@ check(
 check("events from other threads end the wait for their program only", FORM, async ({ automation }) => {
   await automation.read(soon(), PLAIN, []);
   const stop = new AbortController();
-  const other = automation.changed(contextFor(600_000, stop.signal), [PLAIN.pid]).catch(() => "stopped");
+  const other = automation.changed(new Deadline(600_000, stop.signal), [PLAIN.pid]).catch(() => "stopped");
   for (const kind of [0, 1, 2]) {
-    const changed = automation.changed(contextFor(600_000, stop.signal), [FORM.pid]).then(() => true);
+    const changed = automation.changed(new Deadline(600_000, stop.signal), [FORM.pid]).then(() => true);
     await eventually("listen", () => count("handlers") === 14);
-    assert.equal(await byDeadline(contextFor(20), changed), undefined);
+    assert.equal(await new Deadline(20).race(changed), undefined);
     await double.raise_event(FORM.pid, kind);
-    assert.ok(await byDeadline(soon(), changed));
+    assert.ok(await soon().race(changed));
     // One event may reach several handlers.
-    await automation.changed(contextFor(0), [FORM.pid]);
+    await automation.changed(new Deadline(0), [FORM.pid]);
   }
   stop.abort();
   assert.equal(await other, "stopped");

@@ -1,10 +1,10 @@
 /** Run on Windows by uia.test.ts: reads the provider fixture through the system's own UI Automation. */
 import assert from "node:assert/strict";
-import { contextFor } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
 import { Automation } from "../../ffi/windows/uia/automation.ts";
 
-const soon = () => contextFor(20_000);
+const soon = () => new Deadline(20_000);
 const outline = ({ role, name, states, children }) => [role, name, ...states, ...children.map(outline)];
 
 Deno.test("a provider's tree", async () => {
@@ -37,7 +37,7 @@ Deno.test("a provider's tree", async () => {
     assert.equal(await automation.cover(soon(), save), undefined);
     assert.equal(await automation.perform(soon(), save, { kind: "click" }), false);
     assert.equal(await automation.table(soon(), save, { from: 0, count: 1 }), undefined);
-    await automation.changed(contextFor(200), [program.pid]);
+    await automation.changed(new Deadline(200), [program.pid]);
 
     await program.stdin.close();
     await program.status;

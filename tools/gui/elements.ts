@@ -3,20 +3,20 @@ import { AgentError } from "../../core/errors.ts";
 import { isModifier, parseKey } from "../../core/keys.ts";
 import { describePattern, type Pattern, plainName } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import { type Call, changeTool, type Tool } from "../../core/tool.ts";
 import { click, fill, MAX_TEXT, setNumber, setState } from "../../desktop/element-actions.ts";
 import { focus } from "../../desktop/keyboard.ts";
 import { describeMatch } from "../../desktop/locate.ts";
 import { chooseMenu, selectOption, type Vet } from "../../desktop/menus.ts";
 import { drag, withPointer } from "../../desktop/pointer.ts";
-import { vet, vetLate } from "./control-checks.ts";
+import { type GuiCall, guiTool } from "../tool.ts";
+import { checkControl, refuseUnannouncedRisk } from "./control-checks.ts";
 import {
   elementTarget,
-  lane,
   operable,
   pattern,
   planOnElement,
   planOnWindow,
+  queueKey,
   scope,
   target,
   targetOf,
@@ -42,16 +42,17 @@ export function parseModifiers(words: string[]): string[] {
   const keys = words.map(parseKey);
   const other = keys.find((key) => !isModifier(key));
   if (other) {
-    throw new AgentError(
-      `Cannot hold ${quote(other)}: the modifiers are Control, Shift, Alt, Meta and Mod.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `hold ${quote(other)}`,
+      found: "the modifiers are Control, Shift, Alt, Meta and Mod",
+      code: "usage",
+    });
   }
   return keys;
 }
 
 /** The risk of choosing an item that can be seen only later, and the check of the item once it is. */
-function choosing(call: Call, names: Pattern[]): { risk?: string; check: Vet } {
+function choosing(call: GuiCall, names: Pattern[]): { risk?: string; check: Vet } {
   for (const name of names) if (typeof name === "string") call.controls.permit(name);
   const last = names.at(-1)!;
   const risk = call.controls.risk(typeof last === "string" ? last : last.regex);
@@ -61,15 +62,16 @@ function choosing(call: Call, names: Pattern[]): { risk?: string; check: Vet } {
       call.controls.permit(item.name);
       // An earlier name of the path may turn out to be a command, and not a submenu.
       const opens = !isLast && plainName(item.name) === "format";
-      vetLate(isLast ? risk : undefined, call.controls.risk(item.name, opens), item);
+      refuseUnannouncedRisk(isLast ? risk : undefined, call.controls.risk(item.name, opens), item);
     },
   };
 }
 
 const POINTER = { route: "pointer" };
 
-const clickTool = changeTool({
+const clickTool = guiTool.change({
   name: "gui_click",
+  listedArgs: ["image", "description"],
   description:
     "Click an element, once it is enabled, still and uncovered. What no snapshot shows: give x and y in the last screenshot.",
   input: z.strictObject({
@@ -79,35 +81,41 @@ const clickTool = changeTool({
     x: z.number().optional(),
     y: z.number().optional(),
   }),
-  lane,
+  queueKey,
   plan({ x, y, ...args }, call) {
     const how = { ...args, modifiers: parseModifiers(args.modifiers) };
     const point = x !== undefined && y !== undefined ? { x, y } : undefined;
     if ((x ?? y) !== undefined && (!point || targetOf(args).steps.length)) {
-      throw new AgentError("Cannot click: give both x and y, or else name an element.", "usage");
+      throw new AgentError({
+        goal: "click",
+        found: "give both x and y, or else name an element",
+        code: "usage",
+      });
     }
     return planOnElement(
       { ...args, ...point && { point } },
       call,
       describeClick(how),
-      (desktop, match) => click(desktop, call, match, how),
+      (desktop, match) => click(desktop, call.deadline, match, how),
       { presses: true },
     );
   },
 });
 
-const fillTool = changeTool({
+const fillTool = guiTool.change({
   name: "gui_fill",
+  secretArgs: ["value"],
+  checksItself: true,
   description: "Set a field's text, a slider's number or a checkbox (true or false), and read it back.",
   input: z.strictObject({ ...target, value: z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]) }),
-  lane,
+  queueKey,
   async plan({ value, ...args }, call) {
     if (typeof value === "boolean") {
       return await planOnElement(
         args,
         call,
         value ? "check" : "uncheck",
-        (desktop, match) => setState(desktop, call, match, "checked", value),
+        (desktop, match) => setState(desktop, call.deadline, match, "checked", value),
         { presses: value },
       );
     }
@@ -121,23 +129,23 @@ const fillTool = changeTool({
     if (!Number.isNaN(number)) {
       return {
         summary: `set ${describeMatch(match)} to ${number}`,
-        run: () => setNumber(desktop, call, match, number),
+        run: () => setNumber(desktop, call.deadline, match, number),
       };
     }
     return {
       summary: `fill ${describeMatch(match)} with ${
         states.includes("password") ? "a password" : quote(String(value))
       }`,
-      run: () => fill(desktop, call, match, String(value)),
+      run: () => fill(desktop, call.deadline, match, String(value)),
     };
   },
 });
 
-const select = changeTool({
+const select = guiTool.change({
   name: "gui_select",
   description: "Choose an option of a drop-down, list, table or row of tabs by its name, and read it back.",
   input: z.strictObject({ ...target, value: pattern }),
-  lane,
+  queueKey,
   async plan(args, call) {
     const { risk, check } = choosing(call, [args.value]);
     const verb = `select ${describePattern(args.value)} in`;
@@ -146,18 +154,21 @@ const select = changeTool({
       call,
       verb,
       (desktop, match) =>
-        desktop.exclusive(call, () => selectOption(desktop, call, match, args.value, check)),
+        desktop.exclusive(
+          call.deadline,
+          () => selectOption(desktop, call.deadline, match, args.value, check),
+        ),
     );
     return { ...plan, risk };
   },
 });
 
-const menu = changeTool({
+const menu = guiTool.change({
   name: "gui_menu",
   description:
     'Choose a menu item by its path, such as ["File", "Save As"], from the menu bar or an open menu.',
   input: z.strictObject({ ...scope, path: z.array(pattern).min(1).max(8) }),
-  lane,
+  queueKey,
   async plan(args, call) {
     const { risk, check } = choosing(call, args.path);
     const verb = `choose ${args.path.map(describePattern).join(" > ")} in`;
@@ -165,33 +176,35 @@ const menu = changeTool({
       args,
       call,
       verb,
-      (desktop, window) => desktop.exclusive(call, () => chooseMenu(desktop, call, window, args.path, check)),
+      (desktop, window) =>
+        desktop.exclusive(call.deadline, () => chooseMenu(desktop, call.deadline, window, args.path, check)),
     );
     return { ...plan, risk };
   },
 });
 
-const scroll = changeTool({
+const scroll = guiTool.change({
   name: "gui_scroll",
+  harmless: true,
   description:
     "Turn the wheel over an element by notches, positive down and right. With none, bring it into view.",
   input: z.strictObject({ ...target, dx: notches, dy: notches }),
-  lane,
+  queueKey,
   plan: ({ dx, dy, ...args }, call) =>
     planOnElement(
       args,
       call,
       dx || dy ? `scroll by ${dx},${dy} over` : "scroll to",
       async (desktop, match) =>
-        await withPointer(desktop, call, match, () => [{ kind: "wheel", dx, dy }]) ?? POINTER,
+        await withPointer(desktop, call.deadline, match, () => [{ kind: "wheel", dx, dy }]) ?? POINTER,
     ),
 });
 
-const dragTool = changeTool({
+const dragTool = guiTool.change({
   name: "gui_drag",
   description: "Drag an element onto another, which `to` names in the same way.",
   input: z.strictObject({ ...target, to: z.strictObject(target) }),
-  lane,
+  queueKey,
   async plan({ to, ...args }, call) {
     const desktop = await call.desktop();
     const place = to.app === undefined && to.window === undefined
@@ -201,24 +214,24 @@ const dragTool = changeTool({
     const onto = await operable(desktop, call, elementTarget(place, "drop"), "drop on", 1);
     return {
       summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
-      risk: vet(desktop, call, onto.element) ?? vet(desktop, call, from.element),
-      run: async () => await drag(desktop, call, from, onto) ?? POINTER,
+      risk: checkControl(desktop, call, onto.element) ?? checkControl(desktop, call, from.element),
+      run: async () => await drag(desktop, call.deadline, from, onto) ?? POINTER,
     };
   },
 });
 
-const element = changeTool({
+const element = guiTool.change({
   name: "gui_element",
   description: "Hover over, focus, expand or collapse an element.",
   unlisted: true,
   input: z.strictObject({ ...target, action: z.enum(["hover", "focus", "expand", "collapse"]) }),
-  lane,
+  queueKey,
   plan: ({ action, ...args }, call) =>
     planOnElement(args, call, action === "hover" ? "hover over" : action, async (desktop, match) => {
-      if (action === "hover") return await withPointer(desktop, call, match, () => []) ?? POINTER;
-      if (action === "focus") return await focus(desktop, call, match) ?? {};
-      return await setState(desktop, call, match, "expanded", action === "expand");
+      if (action === "hover") return await withPointer(desktop, call.deadline, match, () => []) ?? POINTER;
+      if (action === "focus") return await focus(desktop, call.deadline, match) ?? {};
+      return await setState(desktop, call.deadline, match, "expanded", action === "expand");
     }),
 });
 
-export const elementTools: Tool[] = [clickTool, fillTool, select, menu, scroll, dragTool, element];
+export const elementTools = [clickTool, fillTool, select, menu, scroll, dragTool, element];

@@ -1,20 +1,21 @@
 import { z } from "zod";
-import { NotYet } from "../../core/deadline.ts";
 import type { Input } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { holding, parseChord, parseKey, typable } from "../../core/keys.ts";
+import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
-import { type Call, changeTool, readTool, type Tool } from "../../core/tool.ts";
 import { describeWindow, type Desktop } from "../../desktop/desktop.ts";
+import { focusIn } from "../../desktop/focus.ts";
 import { type Recipient, sendKeys, typeText } from "../../desktop/keyboard.ts";
 import { describeMatch } from "../../desktop/locate.ts";
 import { clickEvents, windowUnder } from "../../desktop/pointer.ts";
 import { timeout } from "../timeout.ts";
-import { controlAt, focusedControl, vet, vetLate } from "./control-checks.ts";
+import { type GuiCall, guiTool } from "../tool.ts";
+import { checkControl, controlAt, focusedControl, refuseUnannouncedRisk } from "./control-checks.ts";
 import { clickArguments, describeClick, notches, parseModifiers } from "./elements.ts";
-import { remember } from "./subject.ts";
-import { lane, operable, operableWindow, target, type TargetArguments, targetOf } from "./target.ts";
+import { recordSubject } from "./subject.ts";
+import { operable, operableWindow, queueKey, target, type TargetArguments, targetOf } from "./target.ts";
 
 const KEYBOARD = { route: "keyboard" };
 const MAX_TYPED = 100_000;
@@ -29,7 +30,7 @@ interface Aimed extends Recipient {
 /** `keys` are what will be sent: Enter and Space press the control that has the focus. */
 async function recipient(
   desktop: Desktop,
-  call: Call,
+  call: GuiCall,
   args: TargetArguments,
   verb: string,
   keys: string[],
@@ -37,7 +38,7 @@ async function recipient(
   const found = targetOf(args);
   const presses = keys.some((key) => key === "Enter" || key === "\n" || key === " ");
   const judge = (control?: Element): string | undefined => {
-    const risk = control && vet(desktop, call, control);
+    const risk = control && checkControl(desktop, call, control);
     return presses ? risk : undefined;
   };
   const match = found.steps.length ? await operable(desktop, call, found, verb) : undefined;
@@ -48,27 +49,38 @@ async function recipient(
   const risk = judge(control);
   const anywhere = keys.slice(0, -1).includes("\t") || !control && !window.active;
   const reached = anywhere ? focus?.elements ?? (match?.root ? descendants(match.root) : []) : [control];
+  const isPassword = (element?: Element): boolean => Boolean(element?.states.includes("password"));
+  const secret = reached.some(isPassword);
+  // Another call may move the focus between this plan and its keys, while this call waits for the input lock.
+  const focusMatters = focus && (focus.hasGuardedControl || !secret && focus.elements.some(isPassword));
+  async function recheck(): Promise<NotYet | undefined> {
+    if (!focusMatters) return undefined;
+    const now = await focusIn(desktop, call.deadline, window);
+    return now.control?.id === focus.control?.id ? undefined : new NotYet("the focus has moved");
+  }
   return {
     window,
     element: match?.element,
     unknown: focus?.unknown && !window.active,
-    secret: reached.some((element) => element?.states.includes("password")),
+    secret,
+    recheck,
     risk,
     roaming: !match && found.window === undefined,
     where: control && (match || risk) ? describeMatch({ window, element: control }) : describeWindow(window),
     async onMove(now, key): Promise<void> {
       if (!presses && !call.controls.limited || key === "\n" && control?.states.includes("multiline")) return;
       ({ control } = await focusedControl(desktop, call, now, presses));
-      if (control) vetLate(undefined, judge(control), control);
+      if (control) refuseUnannouncedRisk(undefined, judge(control), control);
     },
   };
 }
 
-const type = changeTool({
+const type = guiTool.change({
   name: "gui_type",
+  secretArgs: ["value"],
   description: "Type text with real keys into an element, or wherever the focus is in an app or window.",
   input: z.strictObject({ ...target, value: z.string().max(MAX_TYPED) }),
-  lane,
+  queueKey,
   async plan({ value, ...args }, call) {
     const text = typable(value);
     const desktop = await call.desktop();
@@ -77,16 +89,16 @@ const type = changeTool({
     return {
       summary: `type ${to.secret ? "a password" : quote(text)} into ${to.where}`,
       risk: to.risk,
-      run: async () => await typeText(desktop, call, to, text) ?? KEYBOARD,
+      run: async () => await typeText(desktop, call.deadline, to, text) ?? KEYBOARD,
     };
   },
 });
 
-const press = changeTool({
+const press = guiTool.change({
   name: "gui_press",
   description: 'Press a key or chord, such as "Enter" or "Mod+S" (Mod is Ctrl, or Cmd on macOS).',
   input: z.strictObject({ ...target, keys: z.string().min(1) }),
-  lane,
+  queueKey,
   async plan({ keys, ...args }, call) {
     const chord = parseChord(keys);
     const desktop = await call.desktop();
@@ -94,38 +106,51 @@ const press = changeTool({
     return {
       summary: `press ${quote(chord.join("+"))} in ${to.where}`,
       risk: to.risk,
-      run: async () => await sendKeys(desktop, call, to, holding(chord)) ?? KEYBOARD,
+      run: async () => await sendKeys(desktop, call.deadline, to, holding(chord)) ?? KEYBOARD,
     };
   },
 });
 
-const key = changeTool({
+const key = guiTool.change({
   name: "gui_key",
+
   description: "Hold a key down in the active window, or let it go.",
   unlisted: true,
   input: z.strictObject({ key: z.string().min(1), down: z.boolean(), timeout }),
-  lane: () => lane({}),
+  queueKey: () => queueKey({}),
   async plan({ key, down, ...args }, call) {
     const events: Input[] = [{ kind: "key", key: parseKey(key), down }];
+    if (!down && !call.permissions.grantsAny("app")) await call.permissions.require("app");
     const desktop = await call.desktop();
+    const { heldKeys } = desktop.shared;
     // Letting go is safe wherever the focus has gone.
     if (!down) {
       return {
         summary: `release ${quote(key)}`,
-        run: () => desktop.exclusive(call, () => desktop.driver.input(call, events)).then(() => KEYBOARD),
+        async run() {
+          await desktop.exclusive(call.deadline, () => desktop.driver.input(call.deadline, events));
+          heldKeys.delete(parseKey(key));
+          return KEYBOARD;
+        },
       };
     }
     const to = await recipient(desktop, call, args, `hold ${quote(key)} in`, [parseKey(key)]);
     return {
       summary: `hold ${quote(key)} in ${to.where}`,
       risk: to.risk,
-      run: async () => await sendKeys(desktop, call, to, events) ?? KEYBOARD,
+      async run() {
+        const notYet = await sendKeys(desktop, call.deadline, to, events);
+        if (notYet) return notYet;
+        heldKeys.set(parseKey(key), desktop.access.caller);
+        return KEYBOARD;
+      },
     };
   },
 });
 
-const mouse = changeTool({
+const mouse = guiTool.change({
   name: "gui_mouse",
+  needs: ["screen"],
   description:
     "Move, click, press, release or turn the wheel at a point of the screen; by default where the pointer is.",
   unlisted: true,
@@ -138,24 +163,29 @@ const mouse = changeTool({
     dy: notches,
     timeout,
   }),
-  lane: () => lane({}),
+  queueKey: () => queueKey({}),
   async plan({ action, x, y, dx, dy, ...how }, call) {
     const click = { ...how, modifiers: parseModifiers(how.modifiers) };
     await call.permissions.require("screen");
     const desktop = await call.desktop();
-    const now = x !== undefined && y !== undefined ? { x, y } : await desktop.driver.pointer(call);
+    const now = x !== undefined && y !== undefined ? { x, y } : await desktop.driver.pointer(call.deadline);
     if (!now) {
-      throw new AgentError(
-        `Cannot ${action} where the pointer is: this desktop does not tell. Move it first.`,
-      );
+      throw new AgentError({
+        goal: `${action} where the pointer is`,
+        found: "this desktop does not tell",
+        hint: "Move it first.",
+      });
     }
     const point = { x: x ?? now.x, y: y ?? now.y };
-    const window = await windowUnder(desktop, call, point);
-    const element = window && (action === "click" || action === "down")
-      ? await controlAt(desktop, call, window, point)
-      : undefined;
+    const window = await windowUnder(desktop, call.deadline, point);
+    const { heldButtons } = desktop.shared;
+    // A menu fires when the button comes up. That also happens when a call fails or the run ends, so the item
+    // that a held button is moved onto is judged at once.
+    const movesOntoMenu = heldButtons.size > 0 && window?.kind === "popup";
+    const mayPress = action === "click" || action === "down" || action === "up" || movesOntoMenu;
+    const element = window && mayPress ? await controlAt(desktop, call, window, point) : undefined;
     if (element && window?.kind !== "popup") {
-      await remember(desktop, call, {
+      await recordSubject(desktop, call, {
         found: { steps: [] },
         window: window!,
         match: { window: window!, element },
@@ -180,33 +210,41 @@ const mouse = changeTool({
     };
     return {
       summary: `${verb[action]} ${point.x},${point.y}${where}`,
-      risk: element && vet(desktop, call, element),
+      risk: element && checkControl(desktop, call, element),
       run: () =>
-        desktop.exclusive(call, async () => {
-          if ((await windowUnder(desktop, call, point))?.id !== window?.id) {
+        desktop.exclusive(call.deadline, async () => {
+          if ((await windowUnder(desktop, call.deadline, point))?.id !== window?.id) {
             return new NotYet("another window came there");
           }
-          await desktop.driver.input(call, events, window?.kind === "popup" ? undefined : window?.id);
+          await desktop.driver.input(
+            call.deadline,
+            events,
+            window?.kind === "popup" ? undefined : window?.id,
+          );
+          if (action === "down") heldButtons.set(how.button, desktop.access.caller);
+          if (action === "up" || action === "click") heldButtons.delete(how.button);
           return { route: "pointer" };
         }),
     };
   },
 });
 
-const readClipboard = readTool({
+const readClipboard = guiTool.read({
   name: "clipboard_read",
+  needs: ["clipboard"],
   description: "Read the clipboard's text.",
   privateResult: true,
   unlisted: true,
   input: z.strictObject({ timeout }),
   async run(_, call) {
     await call.permissions.require("clipboard");
-    return await (await call.desktop()).driver.readClipboard(call);
+    return await (await call.desktop()).driver.readClipboard(call.deadline);
   },
 });
 
-const writeClipboard = changeTool({
+const writeClipboard = guiTool.change({
   name: "clipboard_write",
+  needs: ["clipboard"],
   description: "Put text on the clipboard.",
   unlisted: true,
   input: z.strictObject({ text: z.string(), timeout }),
@@ -215,9 +253,9 @@ const writeClipboard = changeTool({
     const { driver } = await call.desktop();
     return {
       summary: `put ${text.length} characters on the clipboard`,
-      run: () => driver.writeClipboard(call, text),
+      run: () => driver.writeClipboard(call.deadline, text),
     };
   },
 });
 
-export const inputTools: Tool[] = [type, press, key, mouse, readClipboard, writeClipboard];
+export const inputTools = [type, press, key, mouse, readClipboard, writeClipboard];

@@ -1,66 +1,110 @@
 import { z } from "zod";
-import { NotYet, unlessGone } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
-import { describeTarget, keyOf } from "../../core/target.ts";
-import { readTool, type Tool } from "../../core/tool.ts";
+import type { Role } from "../../core/element.ts";
+import { AgentError, unlessGone } from "../../core/errors.ts";
+import { NotYet } from "../../core/retry.ts";
+import { describeTarget, keyOf, type Target } from "../../core/target.ts";
 import { isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
 import { focusIn } from "../../desktop/focus.ts";
-import { Blind, describeElement, locateAll } from "../../desktop/locate.ts";
+import { describeElement, locateAll, NoAccessibilityTree } from "../../desktop/locate.ts";
 import { infoOf, tableOf, textOf, valueOf } from "../../desktop/read.ts";
-import { printSnapshot, snapshotOf } from "../../desktop/snapshot.ts";
+import { linesOf, printElement, printSnapshot } from "../../desktop/snapshot-lines.ts";
+import { type SnapshotNode, snapshotOf } from "../../desktop/snapshot.ts";
+import type { WindowSummary } from "../results.ts";
 import { timeout } from "../timeout.ts";
+import { type GuiCall, guiTool } from "../tool.ts";
 import { awaitStillness, screenshot, text } from "./pictures.ts";
-import { rememberIfThere } from "./subject.ts";
+import { recordSubjectIfPresent } from "./subject.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
 const MAX_ROWS = 10_000;
 
-export function windowSummary({ names, pid, title, bounds, active, minimized, modal }: WindowInfo): object {
+export function windowSummary(
+  { names, pid, title, bounds, active, minimized, modal }: WindowInfo,
+): WindowSummary {
   return { app: names[0], names, pid, title, bounds, active, minimized, modal };
 }
 
-const windows = readTool({
+const windows = guiTool.read({
   name: "gui_windows",
   description: "List the open windows of the granted apps, topmost first.",
   input: z.strictObject({ timeout }),
   async run(_, call) {
     if (!call.permissions.grantsAny("app")) await call.permissions.require("app");
-    const all = await (await call.desktop()).windows(call);
+    const all = await (await call.desktop()).windows(call.deadline);
     return all.filter((window) => isManaged(window) && call.permissions.allowsApp(window.names)).map(
       windowSummary,
     );
   },
 });
 
-const snapshot = readTool({
+/** The target's element, or else each of its windows. With `full`, every element has its bounds. */
+async function snapshotNodes(call: GuiCall, wanted: Target, full = false): Promise<SnapshotNode[]> {
+  const desktop = await call.desktop();
+  const { deadline } = call;
+  if (wanted.steps.length) {
+    const { window, element } = await findElement(desktop, call, wanted, "look at");
+    return [await snapshotOf(desktop, deadline, window, { root: element, full })];
+  }
+  const windows = await desktop.waitFor(
+    deadline,
+    `look at ${describeTarget(wanted)}`,
+    async () => desktop.scope(wanted, await desktop.windows(deadline)),
+  );
+  return await Promise.all(windows.map((window) => snapshotOf(desktop, deadline, window, { full })));
+}
+
+/** The tools that suit a focused element of each role, besides `gui_press`. */
+const TOOLS_BY_ROLE: Partial<Record<Role, string>> = {
+  textbox: "gui_fill, gui_type",
+  spinbutton: "gui_fill, gui_type",
+  slider: "gui_fill with a number",
+  checkbox: "gui_fill with true or false",
+  radio: "gui_fill with true",
+  combobox: "gui_select",
+  table: "gui_select, gui_read with rows",
+  terminal: "gui_type",
+};
+
+/** The snapshot, and a last line that tells a model which element has the focus. */
+export function printWithFocus(nodes: SnapshotNode[]): string {
+  const text = printSnapshot(nodes);
+  const focused = linesOf(nodes).findLast(({ states, ref }) => ref && states.includes("focused"));
+  if (!focused) return text;
+  const tools = TOOLS_BY_ROLE[focused.role] ?? "gui_click";
+  return `${text}\nFocus: ${printElement(focused)} [ref=${focused.ref}], which takes ${tools}, gui_press`;
+}
+
+const snapshot = guiTool.read({
   name: "gui_snapshot",
   description: "Show the elements of an app, window or element as indented text, with refs to act on.",
-  input: z.strictObject({ ...target, json: z.boolean().default(false) }),
-  assumed: ({ json }) => json ? [] : "",
-  async run({ json: full, ...args }, call) {
-    const found = targetOf(args);
-    const desktop = await call.desktop();
-    const parts = found.steps.length
-      ? [await findElement(desktop, call, found, "look at")].map(({ window, element }) => ({
-        window,
-        root: element,
-      }))
-      : (await desktop.waitFor(
-        call,
-        `look at ${describeTarget(found)}`,
-        async () => desktop.scope(call, found, await desktop.windows(call)),
-      ))
-        .map((window) => ({ window, root: undefined }));
-    const nodes = await Promise.all(
-      parts.map(({ window, root }) => snapshotOf(desktop, call, window, { root, full })),
-    );
-    return full ? nodes : printSnapshot(nodes);
+  view: "text",
+  modelArgs: { focusLine: true },
+  input: z.strictObject({
+    ...target,
+    json: z.boolean().default(false),
+    focusLine: z.boolean().default(false).describe("end the text with a line on the focused element"),
+  }),
+  dryRunResult: ({ json }) => json ? [] : "",
+  async run({ json, focusLine, ...args }, call) {
+    const nodes = await snapshotNodes(call, targetOf(args), json);
+    if (json) return nodes;
+    // The text is made to be read by a person or a model, so secrets are masked in it.
+    return call.secrets.redact(focusLine ? printWithFocus(nodes) : printSnapshot(nodes));
   },
 });
 
-const read = readTool({
+const tree = guiTool.read({
+  name: "gui_tree",
+  description: "Give what gui_snapshot shows as data, without the bounds that its json adds.",
+  unlisted: true,
+  privateResult: true,
+  input: z.strictObject(target),
+  run: (args, call) => snapshotNodes(call, targetOf(args)),
+});
+
+const read = guiTool.read({
   name: "gui_read",
   description:
     "Read an element's whole text, its value or facts, a table's rows, or how many elements match.",
@@ -70,33 +114,38 @@ const read = readTool({
     from: z.int().min(0).default(0).describe("first row"),
     limit: z.int().min(1).max(MAX_ROWS).default(200).describe("most rows"),
   }),
-  assumed: ({ what }) => what === "rows" ? { headers: [], rows: [], total: 0 } : what === "info" ? {} : "",
+  dryRunResult: ({ what }) =>
+    what === "rows" ? { headers: [], rows: [], total: 0 } : what === "info" ? {} : "",
   async run({ what, from, limit, ...args }, call) {
     const found = elementTarget(args, "read");
     const desktop = await call.desktop();
     if (what === "count") {
-      const matches = await locateAll(desktop, call, found);
-      if (matches instanceof Blind) {
-        throw new AgentError(`Cannot count ${describeTarget(found)}: ${await matches.explain()}`);
+      const matches = await locateAll(desktop, call.deadline, found);
+      if (matches instanceof NoAccessibilityTree) {
+        throw new AgentError({ goal: `count ${describeTarget(found)}`, ...matches.reason() });
       }
       return matches instanceof NotYet ? 0 : matches.length;
     }
     const match = await findElement(desktop, call, found, "read");
-    if (what === "info") return await infoOf(desktop, call, match);
-    if (what === "text") return await textOf(desktop, call, match.element);
-    if (what === "rows") return await tableOf(desktop, call, match.element, { from, count: limit });
-    const value = await valueOf(desktop, call, match.element);
+    if (what === "info") return await infoOf(desktop, call.deadline, match);
+    if (what === "text") return await textOf(desktop, call.deadline, match.element);
+    if (what === "rows") return await tableOf(desktop, call.deadline, match.element, { from, count: limit });
+    const value = await valueOf(desktop, call.deadline, match.element);
     if (value === undefined) {
-      throw new AgentError(
-        `Cannot read a value of ${describeElement(match.element)}: it holds none. Read its text.`,
-      );
+      throw new AgentError({
+        goal: `read a value of ${describeElement(match.element)}`,
+        found: "it holds none",
+        hint: "Read its text.",
+      });
     }
     return value;
   },
 });
 
-const wait = readTool({
+const wait = guiTool.read({
   name: "gui_wait",
+  asserts: true,
+  listedArgs: ["timeout"],
   description:
     "Wait until a window or element is in a state (visible by default), or has a text, value or count.",
   input: z.strictObject({
@@ -107,41 +156,49 @@ const wait = readTool({
     count: z.int().min(0).optional(),
     not: z.boolean().optional(),
   }),
-  assumed: () => undefined,
+  dryRunResult: () => undefined,
   async run({ state, ...args }, call) {
     const [desktop, named] = [await call.desktop(), targetOf(args)];
-    const found = { ...named, steps: call.options.healing?.replaced.get(keyOf(named)) ?? named.steps };
-    await rememberIfThere(desktop, call, found);
+    const found = { ...named, steps: call.healing?.replaced.get(keyOf(named)) ?? named.steps };
+    await recordSubjectIfPresent(desktop, call, found);
     await (state === "still"
       ? awaitStillness(call, found)
-      : expectThat(desktop, call, found, { ...args, state }));
-    await rememberIfThere(desktop, call, found);
+      : expectThat(desktop, call.deadline, found, { ...args, state }));
+    await recordSubjectIfPresent(desktop, call, found);
   },
 });
 
-const focused = readTool({
+const focused = guiTool.read({
   name: "gui_focused",
   description: "Describe the element that has the keyboard focus; null if none tells so.",
   unlisted: true,
   input: z.strictObject({ timeout }),
   async run(_, call) {
     const desktop = await call.desktop();
-    const window = await desktop.front(call, { steps: [] }, await desktop.windows(call));
+    const window = await desktop.front({ steps: [] }, await desktop.windows(call.deadline));
     if (window instanceof NotYet) return null;
-    const element = (await unlessGone(focusIn(desktop, call, window)))?.control;
-    return element ? await infoOf(desktop, call, { element, window }) : null;
+    const element = (await unlessGone(focusIn(desktop, call.deadline, window)))?.control;
+    return element ? await infoOf(desktop, call.deadline, { element, window }) : null;
   },
 });
 
-const screen = readTool({
+const screen = guiTool.read({
   name: "gui_screen",
   description: "Give the screen's bounds and the pointer's position.",
   unlisted: true,
-  input: z.strictObject({ timeout }),
-  async run(_, call) {
+  input: z.strictObject({
+    pointer: z.boolean().default(false).describe("fail if no grant covers the pointer's position"),
+    timeout,
+  }),
+  async run({ pointer: required }, call) {
+    const { permissions, deadline } = call;
+    // The position tells what a person is doing, so it needs some grant for the desktop. The bounds do not.
+    const mayLocatePointer = (): boolean => permissions.grantsAny("app") || permissions.allows("screen");
+    if (required && !mayLocatePointer()) await permissions.require("screen");
     const { driver } = await call.desktop();
-    return { bounds: await driver.screen(call), pointer: await driver.pointer(call) };
+    const bounds = await driver.screen(deadline);
+    return { bounds, pointer: mayLocatePointer() ? await driver.pointer(deadline) : undefined };
   },
 });
 
-export const lookTools: Tool[] = [windows, snapshot, screenshot, text, read, wait, focused, screen];
+export const lookTools = [windows, snapshot, tree, screenshot, text, read, wait, focused, screen];

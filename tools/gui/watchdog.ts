@@ -1,27 +1,25 @@
 /** Ends a wait behind a dialog that nobody answers, and shows that dialog. */
 import { join } from "node:path";
-import { contextFor, NotYet } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
+import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
-import type { Call } from "../../core/tool.ts";
 import { capture } from "../../desktop/capture.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
-import { printSnapshot, snapshotOf } from "../../desktop/snapshot.ts";
+import { linesOf, printLines } from "../../desktop/snapshot-lines.ts";
+import { snapshotOf } from "../../desktop/snapshot.ts";
 import { encodeImage } from "../../vision/image.ts";
+import type { GuiCall } from "../tool.ts";
 
-/** A dialog that has just been answered is gone well within this. */
-const GRACE_MS = 2000;
-const REPORT_MS = 3000;
 const KEPT_PICTURES = 20;
 const MAX_LINES = 30;
 
-async function savePicture(desktop: Desktop, call: Call, dialog: WindowInfo): Promise<string> {
+async function savePicture(desktop: Desktop, call: GuiCall, dialog: WindowInfo): Promise<string> {
   const { pixels } = await capture(
     desktop,
-    contextFor(REPORT_MS, call.signal),
+    call.deadline.overtime(call.deadline.waits.evidence),
     dialog.bounds,
     (window) => window?.pid === dialog.pid,
   );
@@ -37,27 +35,35 @@ async function savePicture(desktop: Desktop, call: Call, dialog: WindowInfo): Pr
 /** For one call's wait: answers `NotYet` while the dialog may still go by itself, and then throws. */
 export function watchdog(
   desktop: Desktop,
-  call: Call,
+  call: GuiCall,
   goal: string,
 ): (dialog: WindowInfo) => Promise<NotYet> {
   const firstSeen = new Map<string, number>();
   return async (dialog) => {
     const inTheWay = `the dialog ${quote(dialog.title, 80)} is in the way`;
     if (!firstSeen.has(dialog.id)) firstSeen.set(dialog.id, performance.now());
-    if (performance.now() - firstSeen.get(dialog.id)! < GRACE_MS) {
-      return new NotYet(`${inTheWay}; answer it first`);
+    if (performance.now() - firstSeen.get(dialog.id)! < call.deadline.waits.dialog) {
+      return new NotYet(inTheWay, { hint: "Answer it first." });
     }
-    const content = await snapshotOf(desktop, contextFor(REPORT_MS, call.signal), dialog, {});
+    const content = await snapshotOf(
+      desktop,
+      call.deadline.overtime(call.deadline.waits.evidence),
+      dialog,
+      {},
+    );
     if (descendants(content).some(({ role }) => role === "progressbar")) {
       return new NotYet(`${inTheWay}, showing progress`);
     }
-    const text = printSnapshot([content]).split("\n").slice(0, MAX_LINES).join("\n");
-    const picture = call.dryRun || dialog.unplaced
+    const text = printLines(linesOf([content]).slice(0, MAX_LINES));
+    const picture = call.dryRun || dialog.positionUnknown
       ? ""
       : `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
-    throw new AgentError(
-      `Cannot ${goal}: ${inTheWay}. Answer it first, or handle it with agent.onDialog.\n${text}${picture}`,
-      "blocked",
-    );
+    throw new AgentError({
+      goal,
+      found: inTheWay,
+      hint: "Answer it first, or handle it with agent.onDialog.",
+      details: `${text}${picture}`,
+      code: "blocked",
+    });
   };
 }

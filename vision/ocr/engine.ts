@@ -45,7 +45,7 @@ export class Engine {
       const outcome = await promise;
       if (!("failure" in outcome)) return { text: outcome.text, confidence: outcome.confidence };
       const mend = language === BUILT_IN ? "Try again" : `Run "agent ocr install ${language}"`;
-      throw new AgentError(`Cannot read text in ${language}: ${outcome.failure}. ${mend}.`);
+      throw new AgentError({ goal: `read text in ${language}`, found: outcome.failure, hint: `${mend}.` });
     } finally {
       signal.removeEventListener("abort", stop);
       this.#waiting.delete(id);

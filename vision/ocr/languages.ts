@@ -15,12 +15,12 @@ function languagesFolder(): string {
 
 export function languageFile(name: string): string {
   if (!/^[a-z]{3}(_[a-z]+){0,2}$/.test(name)) {
-    throw new AgentError(
-      `Cannot use the language ${
-        quote(name)
-      }: it is no Tesseract code. Give one such as chi_sim, jpn or deu.`,
-      "usage",
-    );
+    throw new AgentError({
+      goal: `use the language ${quote(name)}`,
+      found: "it is no Tesseract code",
+      hint: "Give one such as chi_sim, jpn or deu.",
+      code: "usage",
+    });
   }
   return join(languagesFolder(), name + ENDING);
 }

@@ -1,7 +1,8 @@
 /** The elements of windows by UI Automation. It keeps the last reading of each window so that ids can be used. */
-import { byDeadline, type Context, NoAnswer, sleep, timeLeft } from "../../../core/deadline.ts";
+import { type Deadline, sleep } from "../../../core/deadline.ts";
 import type { Inspection, TableData, WindowInfo } from "../../../core/driver.ts";
 import type { Action, Details, Element } from "../../../core/element.ts";
+import { NoAnswer } from "../../../core/errors.ts";
 import type { Rect } from "../../../core/geometry.ts";
 import { handleOf } from "../handles.ts";
 import { user32 } from "../symbols.ts";
@@ -33,12 +34,12 @@ export class Automation {
   /** The clicks that have not returned, by element. */
   readonly #clicks = new Map<string, Promise<unknown>>();
 
-  #client(context: Context): Client {
+  #client(deadline: Deadline): Client {
     if (!this.#open) {
       const client = new Client();
       this.#open = { client, events: new Events(client.api) };
     }
-    this.#open.client.limit(context);
+    this.#open.client.limit(deadline);
     return this.#open.client;
   }
 
@@ -65,14 +66,14 @@ export class Automation {
   }
 
   /** `undefined` if it is gone or renamed. */
-  #now(context: Context, node: Node): Facts | undefined {
-    const facts = this.#client(context).factsNow(node.remote);
+  #now(deadline: Deadline, node: Node): Facts | undefined {
+    const facts = this.#client(deadline).factsNow(node.remote);
     return facts && !isRenamed(node, facts) ? facts : undefined;
   }
 
   /** `handles` are the native windows that the tree describes. `undefined` if nothing is known of the window. */
   read(
-    context: Context,
+    deadline: Deadline,
     window: WindowInfo,
     popups: WindowInfo[],
   ): Promise<{ root: Element; handles: Set<bigint> } | undefined> {
@@ -80,7 +81,7 @@ export class Automation {
       for (const [index, [id, tree]] of [...this.#readings].reverse().entries()) {
         if (index >= MAX_WINDOWS - 1 || !user32().IsWindow(handleOf(tree.window.id))) this.#forget(id);
       }
-      const tree = readTree(context, this.#client(context), window, popups);
+      const tree = readTree(deadline, this.#client(deadline), window, popups);
       this.#drop(window.id);
       if (!tree?.root.children.length) {
         tree?.held.dispose();
@@ -92,18 +93,18 @@ export class Automation {
     });
   }
 
-  inspect(context: Context, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]> {
+  inspect(deadline: Deadline, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]> {
     const places = new Map<Node, Rect | undefined>();
     const place = (node: Node): Rect | undefined =>
       (places.has(node) ? places : places.set(node, boundsNow(node))).get(node);
     const inspect = (node: Node): Details | undefined => {
-      const facts = this.#now(context, node);
+      const facts = this.#now(deadline, node);
       if (!facts) return undefined;
       const bounds = rectOf(facts.BoundingRectangle);
       const row = wanted.states ? rowOf(node) : undefined;
       const table = node.role === "cell" && lineage(node).find(({ role }) => role === "table");
       return {
-        ...wanted.states && { states: statesOf(facts, node.role, row && this.#now(context, row)) },
+        ...wanted.states && { states: statesOf(facts, node.role, row && this.#now(deadline, row)) },
         ...wanted.bounds && { bounds },
         ...wanted.visible && { visible: facts.IsOffscreen ? undefined : clipped(node, bounds, place) },
         ...wanted.visible && table && { viewport: clipped(table, place(table), place) },
@@ -120,16 +121,16 @@ export class Automation {
     );
   }
 
-  async perform(context: Context, element: string, action: Action): Promise<boolean> {
+  async perform(deadline: Deadline, element: string, action: Action): Promise<boolean> {
     const earlier = action.kind === "click" && this.#clicks.get(element);
-    if (earlier && !await byDeadline(context, earlier)) {
+    if (earlier && !await deadline.race(earlier)) {
       throw new NoAnswer("its program has not finished the last click on it");
     }
     const { tree, node } = this.#get(element);
-    const facts = this.#now(context, node);
+    const facts = this.#now(deadline, node);
     if (!facts) throw gone();
     if (facts.IsEnabled === false && action.kind !== "reveal") return false;
-    return await command(context, handleOf(tree.window.id), () => {
+    return await command(deadline, handleOf(tree.window.id), () => {
       const reply = act(node, facts, action);
       const over = (): boolean => (this.#clicks.delete(element), true);
       if (action.kind === "click") this.#clicks.set(element, reply.then(over, over));
@@ -138,23 +139,23 @@ export class Automation {
   }
 
   table(
-    context: Context,
+    deadline: Deadline,
     element: string,
     rows: { from: number; count: number },
   ): Promise<TableData | undefined> {
-    return Promise.try(() => readTable(context, this.#client(context), this.#get(element).node, rows));
+    return Promise.try(() => readTable(deadline, this.#client(deadline), this.#get(element).node, rows));
   }
 
-  cover(context: Context, element: string): Promise<string | undefined> {
+  cover(deadline: Deadline, element: string): Promise<string | undefined> {
     return Promise.try(() => {
       const { tree, node } = this.#get(element);
-      return coverOf(this.#client(context), tree, node);
+      return coverOf(this.#client(deadline), tree, node);
     });
   }
 
-  async changed(context: Context, pids: number[]): Promise<void> {
-    if (!this.#open) return await sleep(timeLeft(context), context.signal);
-    await this.#open.events.changed(context, pids, [...this.#readings.values()]);
+  async changed(deadline: Deadline, pids: number[]): Promise<void> {
+    if (!this.#open) return await sleep(deadline.remaining(), deadline.signal);
+    await this.#open.events.changed(deadline, pids, [...this.#readings.values()]);
   }
 
   inPopup(element: string): boolean {

@@ -1,5 +1,5 @@
 /** The connection to UI Automation, with the requests and conditions that all calls share. */
-import { type Context, timeLeft } from "../../../core/deadline.ts";
+import type { Deadline } from "../../../core/deadline.ts";
 import { hasCode } from "../../../core/errors.ts";
 import { usePhysicalPixels } from "../screen.ts";
 import {
@@ -87,10 +87,10 @@ export class Client implements Disposable {
   }
 
   /** Makes the next requests end by the deadline. Throws if that has passed. */
-  limit(context: Context): void {
-    context.signal.throwIfAborted();
-    if (!timeLeft(context)) throw silent();
-    const ms = Math.min(Math.max(Math.ceil(timeLeft(context)), TIMEOUT_MS.least), TIMEOUT_MS.most);
+  limit(deadline: Deadline): void {
+    deadline.signal.throwIfAborted();
+    if (!deadline.remaining()) throw silent();
+    const ms = Math.min(Math.max(Math.ceil(deadline.remaining()), TIMEOUT_MS.least), TIMEOUT_MS.most);
     unlessRefused(() => {
       this.api.call("put_ConnectionTimeout", ms);
       this.api.call("put_TransactionTimeout", ms);

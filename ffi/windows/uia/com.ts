@@ -1,7 +1,6 @@
 /** Calls COM objects, and owns each reference to one. */
 import { Buffer } from "node:buffer";
-import { NoAnswer } from "../../../core/deadline.ts";
-import { AgentError } from "../../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../../core/errors.ts";
 import { HRESULT } from "./constants.ts";
 import { IID, METHODS, type Signature } from "./interfaces.ts";
 
@@ -21,7 +20,8 @@ const GONE: number[] = [
 export const failed = (result: number): boolean => result >= 0x80000000;
 export const isGone = (result: number): boolean => GONE.includes(result);
 export const hex = (result: number): string => `0x${result.toString(16)}`;
-export const gone = (): AgentError => new AgentError("Cannot reach the element: it is gone.", "gone");
+export const gone = (): AgentError =>
+  new AgentError({ goal: "reach the element", found: "it is gone", code: "gone" });
 export const silent = (): NoAnswer => new NoAnswer("its program does not answer");
 
 /** The system or the program does not do what was asked. */

@@ -1,5 +1,5 @@
 /** Waits for a call that changes something, and that may not return while a dialog which it opened is up. */
-import { byDeadline, type Context, timeLeft, within } from "../../../core/deadline.ts";
+import type { Deadline } from "../../../core/deadline.ts";
 import { AgentError } from "../../../core/errors.ts";
 import { inputOf, threadOf } from "../handles.ts";
 import { user32 } from "../symbols.ts";
@@ -31,7 +31,7 @@ function signsOf(window: bigint): boolean[] {
 
 /** Makes the call once, whatever comes of it. False if the program refused. */
 export async function command(
-  context: Context,
+  deadline: Deadline,
   window: bigint,
   send: () => Promise<number>,
 ): Promise<boolean> {
@@ -39,9 +39,9 @@ export async function command(
   const reply = send();
   let result: number | undefined;
   do {
-    result = await byDeadline(within(context, LOOK_MS), reply);
+    result = await deadline.child(LOOK_MS).race(reply);
     if (result === undefined && signsOf(window).some((sign, index) => sign && !before[index])) return true;
-  } while (result === undefined && timeLeft(context));
+  } while (result === undefined && deadline.remaining());
   const unsure = (cause: string): string =>
     `Cannot confirm the action: it was sent, but ${cause}. Look before you repeat it.`;
   if (result === undefined || result === HRESULT.UIA_E_TIMEOUT) {

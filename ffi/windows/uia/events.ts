@@ -1,6 +1,6 @@
 /** Hears that programs have changed. The system calls our handlers on threads of its own. */
 import { Buffer } from "node:buffer";
-import { byDeadline, type Context } from "../../../core/deadline.ts";
+import type { Deadline } from "../../../core/deadline.ts";
 import { nativeBytes } from "../../library.ts";
 import { type Com, guid } from "./com.ts";
 import { ENUM, EVENT, HRESULT, LAYOUT, PROPERTY } from "./constants.ts";
@@ -78,7 +78,7 @@ export class Events {
     }
   }
 
-  async changed(context: Context, pids: number[], trees: Tree[]): Promise<void> {
+  async changed(deadline: Deadline, pids: number[], trees: Tree[]): Promise<void> {
     for (const { window, root } of trees) {
       if (!pids.includes(window.pid) || this.#windows.has(window.id)) continue;
       this.#windows.add(window.id);
@@ -89,7 +89,7 @@ export class Events {
     const wake = (): void => void (pids.some((pid) => stirred.has(pid)) && resolve());
     waiting.add(wake);
     wake();
-    await byDeadline(context, promise).finally(() => waiting.delete(wake));
+    await deadline.race(promise).finally(() => waiting.delete(wake));
     for (const pid of pids) stirred.delete(pid);
   }
 

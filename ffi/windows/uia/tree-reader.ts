@@ -1,7 +1,8 @@
 /** Reads a window's elements in as few requests as is safe, and of a huge list or grid one page. */
-import { type Context, NoAnswer } from "../../../core/deadline.ts";
+import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
 import { descendants, FIELD_ROLES, type Role } from "../../../core/element.ts";
+import { NoAnswer } from "../../../core/errors.ts";
 import { handleOf, rootOf } from "../handles.ts";
 import { type Client, ifThere, type Request } from "./client.ts";
 import { unlessRefused } from "./com.ts";
@@ -74,7 +75,7 @@ class TreeReader {
   #count = 0;
 
   constructor(
-    readonly context: Context,
+    readonly deadline: Deadline,
     readonly client: Client,
     readonly window: WindowInfo,
     readonly popups: bigint[],
@@ -84,7 +85,7 @@ class TreeReader {
   /** Reads a native window. `parent` is given for a popup. */
   top(handle: bigint, parent?: Node): Node | undefined {
     const { client } = this;
-    client.limit(this.context);
+    client.limit(this.deadline);
     using bare = unlessRefused(() => client.api.get("IUIAutomationElement", "ElementFromHandle", handle));
     using remote = bare && unlessRefused(() => client.refresh(bare));
     const node = remote && this.#add(remote, parent, parent && handle);
@@ -146,7 +147,7 @@ class TreeReader {
   #descend(node: Node): void {
     if (this.#isLeaf(node)) return;
     try {
-      this.client.limit(this.context);
+      this.client.limit(this.deadline);
       ifThere(() => unlessRefused(() => this.#readChildren(node)));
     } catch (error) {
       if (!(error instanceof NoAnswer) || !node.parent && !node.children.length) throw error;
@@ -187,7 +188,7 @@ class TreeReader {
     while (next) {
       using child = next;
       yield child;
-      this.client.limit(this.context);
+      this.client.limit(this.deadline);
       next = walker.get("IUIAutomationElement", "GetNextSiblingElementBuildCache", child, request);
     }
   }
@@ -264,7 +265,7 @@ class TreeReader {
     node.rows = [];
     node.page = { from, count: 0, total };
     for (; node.page.count < count; node.page.count++) {
-      client.limit(this.context);
+      client.limit(this.deadline);
       const cells: Node[] = [];
       for (let column = left; column < right; column++) {
         using item = unlessRefused(() =>
@@ -280,13 +281,13 @@ class TreeReader {
 
 /** `undefined` if the window has no element. */
 export function readTree(
-  context: Context,
+  deadline: Deadline,
   client: Client,
   window: WindowInfo,
   popups: WindowInfo[],
 ): Tree | undefined {
   using held = new DisposableStack();
-  const reader = new TreeReader(context, client, window, popups.map(({ id }) => handleOf(id)), held);
+  const reader = new TreeReader(deadline, client, window, popups.map(({ id }) => handleOf(id)), held);
   const root = reader.top(handleOf(window.id));
   if (!root) return undefined;
   for (const popup of root.cut ? [] : reader.popups) ifThere(() => reader.top(popup, root));

@@ -1,5 +1,5 @@
 /** Reads what elements hold: text, numbers, choices and the cells of grids. */
-import type { Context } from "../../../core/deadline.ts";
+import type { Deadline } from "../../../core/deadline.ts";
 import type { TableData } from "../../../core/driver.ts";
 import type { Details } from "../../../core/element.ts";
 import type { Client } from "./client.ts";
@@ -66,7 +66,7 @@ export function readValue({ remote, role }: Node, facts: Facts, most: number): D
 }
 
 export function readTable(
-  context: Context,
+  deadline: Deadline,
   client: Client,
   { remote }: Node,
   { from, count }: { from: number; count: number },
@@ -84,7 +84,7 @@ export function readTable(
   }
   const rows: string[][] = [];
   for (let row = from; row < Math.min(total, from + count); row++) {
-    client.limit(context);
+    client.limit(deadline);
     rows.push(Array.from({ length: width }, (_, column) => cellText(row, column)));
   }
   const headers = columnHeaders(remote).take(width).map((header) => text(current(header, "Name"))).toArray();

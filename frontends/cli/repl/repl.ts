@@ -125,7 +125,11 @@ export class Repl implements AsyncDisposable {
     if (command === "/ask") return await this.#ask(argument, signal);
     if (command !== ".save") {
       const [near] = nearest(command, Object.keys(REPL_COMMANDS));
-      throw new AgentError(`Cannot run ${quote(command)}: there is no such command. The nearest is ${near}.`);
+      throw new AgentError({
+        goal: `run ${quote(command)}`,
+        found: "there is no such command",
+        hint: `The nearest is ${near}.`,
+      });
     }
     const name = argument.replace(/^(["'])(.*)\1$/, "$2");
     await save(name, this.#kept, { cwd: this.session.cwd, redact: this.session.redact, signal });
@@ -133,7 +137,9 @@ export class Repl implements AsyncDisposable {
   }
 
   async #ask(words: string, signal: AbortSignal): Promise<void> {
-    if (!words) throw new AgentError("Cannot ask: no task is given. Write /ask and what to do.");
+    if (!words) {
+      throw new AgentError({ goal: "ask", found: "no task is given", hint: "Write /ask and what to do." });
+    }
     const [{ Conversation }, { doing }, { showTask }] = await Promise.all([
       import("../../../model/conversation.ts"),
       import("../../../model/purposes.ts"),
@@ -151,12 +157,12 @@ export class Repl implements AsyncDisposable {
       await work(this.#running.signal);
     } catch (error) {
       failure = error;
-      this.#firstFailure ??= new AgentError(
-        `Cannot run all of the input: ${
-          quote(this.session.redact(text), 80)
-        } was the first entry to fail. Its error is above.`,
-        hasCode(error, "denied") ? "denied" : "failed",
-      );
+      this.#firstFailure ??= new AgentError({
+        goal: "run all of the input",
+        found: `${quote(this.session.redact(text), 80)} was the first entry to fail`,
+        hint: "Its error is above.",
+        code: hasCode(error, "denied") ? "denied" : "failed",
+      });
       if (!this.session.signal.aborted) note(this.session.redact(messageOf(error)));
     }
     this.#running = undefined;

@@ -1,7 +1,6 @@
 import { dirname, resolve } from "node:path";
-import { AgentError } from "../../../core/errors.ts";
+import { AgentError, explained } from "../../../core/errors.ts";
 import { quote } from "../../../core/text.ts";
-import { explained } from "../../../runtime/disk.ts";
 import type { Session } from "../../../session/session.ts";
 import { askYesNo, canAsk } from "../prompt.ts";
 import { type Kept, transcript } from "./transcript.ts";
@@ -12,8 +11,10 @@ export async function save(
   entries: Kept[],
   { cwd, redact, signal }: Pick<Session, "cwd" | "redact" | "signal">,
 ): Promise<void> {
-  if (!name) throw new AgentError("Cannot save: no file is named. Write .save FILE.");
-  if (entries.length === 0) throw new AgentError("Cannot save: no entry has succeeded yet. Run one first.");
+  if (!name) throw new AgentError({ goal: "save", found: "no file is named", hint: "Write .save FILE." });
+  if (entries.length === 0) {
+    throw new AgentError({ goal: "save", found: "no entry has succeeded yet", hint: "Run one first." });
+  }
   const path = resolve(cwd, name);
   const script = redact(transcript(entries, { cwd, folder: dirname(path) }));
   await explained(`save ${quote(name)}`, async () => {
@@ -22,7 +23,7 @@ export async function save(
     } catch (error) {
       if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
       if (!canAsk() || !await askYesNo(`overwrite ${quote(path)}`, signal)) {
-        throw new AgentError(`Cannot save ${quote(name)}: it exists. Name another file.`);
+        throw new AgentError({ goal: `save ${quote(name)}`, found: "it exists", hint: "Name another file." });
       }
       Deno.writeTextFileSync(path, script);
     }

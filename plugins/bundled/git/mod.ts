@@ -1,4 +1,4 @@
-import type { PluginTool, ToolContext } from "../../../api/plugin-module.ts";
+import type { PluginToolDefinition, ToolContext } from "../../../api/plugin-module.ts";
 import {
   BRANCH_FORMAT,
   LOG_FORMAT,
@@ -54,14 +54,14 @@ function looked(found: object, { dryRun }: ToolContext): object {
   return dryRun ? { ...found, skipped: true } : found;
 }
 
-const status: PluginTool<Place> = {
+const status: PluginToolDefinition<Place> = {
   description: "The current branch, how far it is from its upstream, and the changed files.",
   inputSchema: schema({}),
   readOnly: true,
   run: async (args, context) => looked(await statusOf(await open(args, "nothing", context)), context),
 };
 
-const diff: PluginTool<Place & { staged?: boolean; ref?: string; paths?: string[] }> = {
+const diff: PluginToolDefinition<Place & { staged?: boolean; ref?: string; paths?: string[] }> = {
   description:
     "The unstaged changes as a patch, or the staged ones, or those since a revision or in a range.",
   inputSchema: schema({ staged: flag, ref: text, paths }),
@@ -82,7 +82,7 @@ async function commitsOf(git: Git, limit: number, subject: string[]): Promise<ob
   return parseLog(await git([...plain, `--max-count=${limit}`, ...subject]));
 }
 
-const log: PluginTool<Place & { ref?: string; limit: number; paths?: string[] }> = {
+const log: PluginToolDefinition<Place & { ref?: string; limit: number; paths?: string[] }> = {
   description: "The newest commits of the current branch, or of a revision or range.",
   inputSchema: schema({
     ref: text,
@@ -98,7 +98,7 @@ const log: PluginTool<Place & { ref?: string; limit: number; paths?: string[] }>
   },
 };
 
-const branch: PluginTool<Place & { name?: string; create?: boolean; from?: string }> = {
+const branch: PluginToolDefinition<Place & { name?: string; create?: boolean; from?: string }> = {
   description:
     "List the branches. With name, switch to that one first; with create, make it, at from or here.",
   inputSchema: schema({ name: text, create: flag, from: text }),
@@ -120,7 +120,7 @@ const branch: PluginTool<Place & { name?: string; create?: boolean; from?: strin
   },
 };
 
-const add: PluginTool<Place & { paths: string[] }> = {
+const add: PluginToolDefinition<Place & { paths: string[] }> = {
   description: 'Stage files, also new and deleted ones; "." stages all. Gives the status.',
   inputSchema: schema({ paths: { ...paths, minItems: 1 } }, ["paths"]),
   async run({ paths, ...place }, context) {
@@ -131,7 +131,7 @@ const add: PluginTool<Place & { paths: string[] }> = {
   },
 };
 
-const commit: PluginTool<Place & { message: string }> = {
+const commit: PluginToolDefinition<Place & { message: string }> = {
   description: "Commit what is staged, and give the new commit.",
   inputSchema: schema({ message: text }, ["message"]),
   timeout: SLOW_MS,
@@ -142,7 +142,7 @@ const commit: PluginTool<Place & { message: string }> = {
   },
 };
 
-const push: PluginTool<Place & { remote: string; branch?: string; setUpstream?: boolean }> = {
+const push: PluginToolDefinition<Place & { remote: string; branch?: string; setUpstream?: boolean }> = {
   description: "Push a branch, by default the current one, to a configured remote. It never forces.",
   inputSchema: schema({
     remote: { ...text, default: "origin" },

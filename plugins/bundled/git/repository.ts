@@ -25,9 +25,14 @@ export type Changes = "nothing" | "history" | "files";
 export async function open({ repo }: Place, changes: Changes, context: ToolContext): Promise<Git> {
   const permit = (kind: "read" | "write", path: string): Promise<string> =>
     context.permit(kind, path).catch((error) => {
-      const mend = "it is outside the working folder. Run agent in a folder that holds the whole repository.";
-      error.message = error.message.replace(/the plugin .* is not approved.*/, mend);
-      throw Object.assign(error, { stack: "" });
+      if (!error.permission) return context.fail(error);
+      const hint = "Run agent in a folder that holds the whole repository.";
+      return context.fail({
+        goal: error.goal,
+        found: "it is outside the working folder",
+        hint,
+        code: "denied",
+      });
     });
   const cwd = await permit("read", repo);
   const git: Git = async (args, { stdin, failing = [], settings = [] } = {}) => {

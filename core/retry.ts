@@ -1,0 +1,59 @@
+import { type Deadline, sleep } from "./deadline.ts";
+import { AgentError, NoAnswer, type Reason } from "./errors.ts";
+
+type Advice = Omit<Reason, "found">;
+
+/** The answer of an attempt that had no effect and may succeed later. */
+export class NotYet {
+  /** A function as `advice` runs only when the wait has failed for good, so it may be costly. */
+  constructor(readonly found: string, private readonly advice: Advice | (() => Advice) = {}) {}
+
+  reason(): Reason {
+    return { found: this.found, ...typeof this.advice === "function" ? this.advice() : this.advice };
+  }
+}
+
+export interface RetryOptions {
+  /** Completes "Cannot …" in the error at the deadline. */
+  goal: string;
+  /** Waits between two attempts, and may end early when something has happened. By default it sleeps. */
+  wake?: (pause: Deadline) => Promise<void>;
+}
+
+const PAUSES_MS = [2, 10, 20, 40, 80, 150, 250];
+/** An attempt that had less time than this and got no answer does not show that the program hangs. */
+const MIN_SIGNIFICANT_ATTEMPT_MS = 1000;
+const DEFAULT_HINT = "If the program is only slow, raise the timeout.";
+
+/** Repeats `attempt` while it answers `NotYet`, and throws a timeout with the last reason at the deadline. */
+export async function until<T>(
+  deadline: Deadline,
+  { goal, wake }: RetryOptions,
+  attempt: () => T | NotYet | Promise<T | NotYet>,
+): Promise<T> {
+  const started = performance.now();
+  const factsFor = ({ found, hint = DEFAULT_HINT, details }: Reason) => (
+    { goal, found, hint, details, waitedMs: performance.now() - started }
+  );
+  let last: NotYet | undefined;
+  for (let round = 0; !last || !deadline.expired; round++) {
+    deadline.signal.throwIfAborted();
+    const allowedMs = deadline.remaining();
+    let answer: T | NotYet;
+    try {
+      answer = await attempt();
+    } catch (error) {
+      if (!(error instanceof NoAnswer)) throw error;
+      if (last && allowedMs <= MIN_SIGNIFICANT_ATTEMPT_MS) break;
+      deadline.log(`no answer: ${error.found}`);
+      throw new NoAnswer(factsFor(error));
+    }
+    if (!(answer instanceof NotYet)) return answer;
+    if (!last) deadline.log(`trying to ${goal}`);
+    deadline.log(`not yet: ${answer.found}`);
+    last = answer;
+    const pause = deadline.child(PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);
+    await (wake ? wake(pause) : sleep(pause.remaining(), deadline.signal));
+  }
+  throw new AgentError({ ...factsFor(last.reason()), code: "timeout" });
+}

@@ -1,0 +1,56 @@
+import { BoundedMap } from "../core/bounded-map.ts";
+import type { Driver, MouseButton, ObservedInput } from "../core/driver.ts";
+import type { Point } from "../core/geometry.ts";
+import { Desktop, type DesktopAccess } from "./desktop.ts";
+import { InputLock } from "./input-lock.ts";
+import { Pause } from "./pause.ts";
+import { Refs } from "./refs.ts";
+import { Vision } from "./vision/vision.ts";
+
+/** A program that this run launched: the name that it was granted by, and how it ended. */
+export interface LaunchedProgram {
+  name: string;
+  ended?: string;
+}
+
+const MAX_LAUNCHED = 1000;
+
+/** The state of one desktop that all calls of a session share, a plugin's too. */
+export class SharedDesktop {
+  /** The system's driver, extended to the elements that were found by vision. */
+  readonly driver: Driver;
+  readonly inputLock: InputLock;
+  readonly refs = new Refs();
+  /** Each listener is told of all input on the desktop. */
+  readonly inputListeners = new Set<(input: ObservedInput) => void>();
+  /** By process id. */
+  readonly launched = new BoundedMap<number, LaunchedProgram>(MAX_LAUNCHED);
+  /** The keys and buttons that `keyboard.down` and `mouse.down` left down, each with the caller that holds it. */
+  readonly heldKeys = new Map<string, object | undefined>();
+  readonly heldButtons = new Map<MouseButton, object | undefined>();
+  /** The last real click, which a second one near it would turn into a double click. */
+  lastClick?: Point & { at: number };
+
+  constructor(system: Driver, readonly vision: Vision = new Vision(), readonly pause: Pause = new Pause()) {
+    this.driver = vision.over(system);
+    this.inputLock = new InputLock(this.driver);
+  }
+
+  /** The desktop as one call may use it. */
+  forCall(access: DesktopAccess): Desktop {
+    return new Desktop(this, access);
+  }
+
+  /** Lets go of every key and button, unless all that is held down on purpose is held by other callers. */
+  async releaseInput(caller: object): Promise<void> {
+    const holders = [...this.heldKeys.values(), ...this.heldButtons.values()];
+    if (holders.length > 0 && !holders.includes(caller)) return;
+    this.heldKeys.clear();
+    this.heldButtons.clear();
+    await this.inputLock.releaseKeys();
+  }
+
+  close(): Promise<void> {
+    return this.driver.close();
+  }
+}

@@ -1,0 +1,69 @@
+/** Makes a tool of an MCP server or of a TypeScript plugin into one of ours. */
+import type { z } from "zod";
+import { quote, toJson } from "../core/text.ts";
+import type { Rendered } from "../core/tool.ts";
+import type { PluginResult } from "../tools/results.ts";
+import { type CompositeCall, type Tool, toolsOfKind } from "../tools/tool.ts";
+import { fittingName } from "./mcp/names.ts";
+
+export interface PluginToolFacts {
+  plugin: string;
+  /** The plugin's own name for the tool. */
+  name: string;
+  description: string;
+  /** Checks the arguments before they are sent. */
+  input: z.ZodType;
+  /** The arguments as the plugin describes them. */
+  inputSchema: object;
+  readOnly?: boolean;
+  destructive?: boolean;
+  /** Milliseconds that a call may take, if that is more than the run's timeout. */
+  timeout?: number;
+  /** How an action's summary names the tool. */
+  label: string;
+  run(args: unknown, call: CompositeCall): Promise<PluginResult>;
+}
+
+const MAX_SHOWN_ARGUMENTS = 300;
+const PICTURE_TYPE = /^image\/(png|jpeg|webp|gif)$/;
+
+const pluginTool = toolsOfKind<CompositeCall>({ surface: "plugins" });
+
+function render({ text, content, data }: PluginResult): Rendered {
+  const pictures = content.flatMap(({ type, data, mimeType = "" }) =>
+    type === "image" && data && PICTURE_TYPE.test(mimeType) ? [{ data, mimeType }] : []
+  );
+  const resources = content.filter(({ type }) => type.startsWith("resource")).map((piece) => toJson(piece));
+  return { text: [text || toJson(data), ...resources].filter(Boolean).join("\n"), pictures };
+}
+
+/** The arguments as JSON on one printable line. They are whole if a person has to approve them. */
+function describeArguments(args: unknown, whole: boolean): string {
+  const escaped = quote(JSON.stringify(args), whole ? Infinity : MAX_SHOWN_ARGUMENTS).slice(1, -1);
+  return escaped.replace(/\\(["\\])/g, "$1");
+}
+
+export function toolOfPlugin(facts: PluginToolFacts): Tool {
+  const { plugin, name, description, input, inputSchema, destructive = false, timeout = 0, label, run } =
+    facts;
+  const declaration = {
+    name: fittingName(plugin, name),
+    description,
+    input,
+    plugin: { name: plugin, tool: name, inputSchema },
+    defaultTimeout: (runTimeout: number): number => Math.max(runTimeout, timeout),
+    render,
+  };
+  if (facts.readOnly) return pluginTool.read({ ...declaration, run });
+  return pluginTool.change({
+    ...declaration,
+    queueKey: () => `plugin ${plugin}`,
+    dryRunResult: (): PluginResult => ({ text: "", content: [] }),
+    plan: (args, call) =>
+      Promise.resolve({
+        summary: `call ${label} with ${describeArguments(args, destructive)}`,
+        risk: destructive ? "the plugin marks it as destructive" : undefined,
+        run: () => run(args, call),
+      }),
+  });
+}

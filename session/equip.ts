@@ -1,0 +1,77 @@
+/** Gives each call the services that its tool may use, under its caller's grants. */
+import type { ModelAccess } from "../core/model.ts";
+import type { Desktop } from "../desktop/desktop.ts";
+import type { SharedDesktop } from "../desktop/shared.ts";
+import type { Model } from "../model/client.ts";
+import type { ControlPolicy } from "../runtime/control-policy.ts";
+import type { CreatedFiles } from "../runtime/created-files.ts";
+import { readRealFile } from "../runtime/disk.ts";
+import type { AdmittedCall, CallOptions } from "../runtime/gate.ts";
+import type { ToolHost } from "../tools/host.ts";
+import type { FullCall } from "../tools/tool.ts";
+
+/** What all the callers of a session share. */
+export interface Services {
+  createdFiles: CreatedFiles;
+  controls: ControlPolicy;
+  trace?: boolean;
+  childEnv(): Promise<Record<string, string>>;
+  desktop(): Promise<SharedDesktop>;
+  model(): Promise<Model>;
+}
+
+function modelAccessOf({ permissions, budget }: ToolHost, services: Services): ModelAccess {
+  return {
+    granted: permissions.grantsAny("model"),
+    inTask: budget !== undefined,
+    async open() {
+      const model = await services.model();
+      const { model: name, images, coordinates } = model.endpoint;
+      await permissions.require("model", name);
+      return {
+        name,
+        seesPictures: images,
+        coordinates,
+        async ask({ system, text, pictures }, signal) {
+          const messages = [{ role: "user" as const, text, pictures }];
+          return (await model.ask({ system, messages, tools: [] }, { signal, budget })).text;
+        },
+      };
+    },
+  };
+}
+
+export function equip(
+  call: AdmittedCall,
+  { host, services, options }: { host: ToolHost; services: Services; options: CallOptions },
+): FullCall {
+  const { permissions, secrets, cwd, healing } = host;
+  const { createdFiles, controls, trace, childEnv } = services;
+  let view: Desktop | undefined;
+  async function desktop(): Promise<Desktop> {
+    const shared = await services.desktop();
+    view ??= shared.forCall({
+      caller: host,
+      grants: permissions,
+      dryRun: call.dryRun,
+      readPicture: async (path) => readRealFile(await permissions.path("read", path)),
+      model: modelAccessOf(host, services),
+    });
+    return view;
+  }
+  const nestedOptions: CallOptions = { ...options, origin: "nested" };
+  return {
+    ...call,
+    permissions,
+    secrets,
+    cwd,
+    createdFiles,
+    childEnv,
+    desktop,
+    controls,
+    trace,
+    healing,
+    host,
+    nestedOptions,
+  };
+}

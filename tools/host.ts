@@ -1,0 +1,40 @@
+import type { TokenBudget } from "../core/model.ts";
+import type { Waits } from "../core/timing.ts";
+import type { CallOptions } from "../runtime/gate.ts";
+import type { Permissions } from "../runtime/permissions.ts";
+import type { Secrets } from "../runtime/secrets.ts";
+import type { CallTool } from "./signatures.ts";
+import type { Healing, Tool } from "./tool.ts";
+
+/** What may differ between the callers of one session. */
+export interface Caller {
+  permissions: Permissions;
+  /** Set for a saved script that has traits. */
+  healing?: Healing;
+  /** Set for the calls of a model's task. */
+  budget?: TokenBudget;
+}
+
+/** One caller's way to the tools of a session. The model's loop, sandboxes and plugins know no more of it. */
+export interface ToolHost extends Readonly<Caller> {
+  readonly cwd: string;
+  /** Names this run in the journal. */
+  readonly runId: string;
+  readonly hasJournal: boolean;
+  readonly dryRun: boolean;
+  readonly secrets: Secrets;
+  /** The waits that follow from the run's timeout. */
+  readonly waits: Waits;
+  /** Aborted when the session is stopped or closed. */
+  readonly signal: AbortSignal;
+  /** Calls a tool whose name and arguments the compiler checks. */
+  readonly call: CallTool<Partial<CallOptions>>;
+  /** Calls a tool that a script, a model or a user named at run time. */
+  callByName(name: string, args: object, options?: Partial<CallOptions>): Promise<unknown>;
+  /** All tools, which starts the granted plugins. With a name, only the plugin that it belongs to is started. */
+  tools(name?: string): Promise<Tool[]>;
+  /** A host for another caller. Its calls pass the same gate, and use the same desktop and journal. */
+  withCaller(changes?: Partial<Caller>): ToolHost;
+  /** Lets go of the keys and buttons that this caller holds, for when it will not reach the line that does. */
+  releaseInput(): Promise<void>;
+}

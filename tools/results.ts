@@ -1,0 +1,129 @@
+/** The results of tools that the script API hands on as they are. This file holds types only. */
+import type { Rect } from "../core/geometry.ts";
+
+/** A picture, with the place on the screen that it shows. */
+export interface Screenshot extends Rect {
+  bytes: Uint8Array;
+  format: "png" | "jpeg";
+  /** Pixels of the picture for each pixel of the screen. */
+  scale: number;
+  /** Whether programs that are not granted were greyed out of it. */
+  masked: boolean;
+  /** If asked for: one line for each ref that is drawn. */
+  marks?: string;
+}
+
+export interface WindowSummary {
+  app: string;
+  /** Every name that `agent.app` and `--allow-app` know it by. */
+  names: string[];
+  pid: number;
+  title: string;
+  bounds: Rect;
+  active: boolean;
+  minimized: boolean;
+  modal: boolean;
+}
+
+export interface FileEntry {
+  name: string;
+  type: "file" | "folder" | "link" | "other";
+  /** In bytes. */
+  size: number;
+  /** The time of the last change, in ISO 8601. */
+  modified: string | null;
+}
+
+export interface SearchMatch {
+  path: string;
+  /** Counted from 1. */
+  line: number;
+  /** The line, cut at 500 characters. */
+  text: string;
+}
+
+export interface SearchResult {
+  matches: SearchMatch[];
+  /** Whether there are more matches than `limit`. */
+  truncated: boolean;
+  /** How many files were left out: not text, too large, unreadable, or outside the grants. */
+  skipped: number;
+}
+
+export interface RunResult {
+  code: number;
+  /** The signal that ended the program, if one did. */
+  signal: string | null;
+  stdout: string;
+  stderr: string;
+  /** Whether an output was cut at 8 MiB. */
+  truncated: boolean;
+}
+
+/** Only `answer` is the model's own word. The rest is what the gate recorded. */
+export interface TaskResult {
+  status: "done" | "gave_up" | "out_of_turns" | "out_of_tokens" | "stuck";
+  answer: string;
+  /** One `[ACTION]` or `[DRY-RUN]` line each. */
+  actions: string[];
+  /** What the file tools changed. What a command or a program wrote is not known. */
+  files: string[];
+  failedCalls: number;
+  modelCalls: number;
+  tokens: { input: number; output: number; cached: number };
+  ms: number;
+  /** The run's id in the journal. */
+  run: string;
+}
+
+/** One piece of an answer: `text`, or base64 `data` with its `mimeType`, or a resource. */
+export interface PluginContent {
+  type: string;
+  text?: string;
+  data?: string;
+  mimeType?: string;
+  [key: string]: unknown;
+}
+
+export interface PluginResult<Data = unknown> {
+  /** The text pieces of `content`, joined by line ends. */
+  text: string;
+  content: PluginContent[];
+  /** The structured result, if the tool gives one. */
+  data?: Data;
+}
+
+export interface PluginTool {
+  name: string;
+  description: string;
+  /** The arguments, as JSON Schema. */
+  inputSchema: object;
+  /** It runs in a dry run too. */
+  readOnly: boolean;
+}
+
+export interface PluginResource {
+  uri: string;
+  name: string;
+  description?: string;
+  mimeType?: string;
+}
+
+export interface PluginResourceContents {
+  /** The text pieces of `contents`, joined by line ends. */
+  text: string;
+  /** A `blob` is base64. */
+  contents: { uri: string; mimeType?: string; text?: string; blob?: string }[];
+}
+
+export interface PluginPrompt {
+  name: string;
+  description?: string;
+  arguments?: { name: string; description?: string; required?: boolean }[];
+}
+
+export interface PluginMessages {
+  /** The texts of `messages`, joined by line ends. */
+  text: string;
+  messages: { role: "user" | "assistant"; content: PluginContent }[];
+}

@@ -6,24 +6,27 @@ import { NotYet, until } from "../../core/retry.ts";
 import { WIN } from "./constants.ts";
 import { clientRect, handleOf, processOf, threadOf, windowRect } from "./handles.ts";
 import { mouseEvent, send } from "./input-events.ts";
-import { answers } from "./messages.ts";
-import { explainRank, outranksUs } from "./processes.ts";
+import { isResponding } from "./messages.ts";
+import { hasMoreRights, moreRightsReason } from "./processes.ts";
 import { kernel32, user32 } from "./symbols.ts";
 import { idOf } from "./windows.ts";
 
-/** A program that is silent for this long would hang us too if we shared its input. */
+/** A program that does not answer within this time would hang us too if we attached to its input queue. */
 const HUNG_MS = 200;
-const QUIETLY = WIN.SWP_ASYNCWINDOWPOS | WIN.SWP_NOACTIVATE;
+const ASYNC_NO_ACTIVATE = WIN.SWP_ASYNCWINDOWPOS | WIN.SWP_NOACTIVATE;
 
-/** Windows gives the foreground only to who sent the last input, or shares the input of who has it. */
+/**
+ * Makes the window the foreground window. Windows allows that only to the process that sent the last input,
+ * or to a thread that is attached to the input queue of the current foreground window. Both are tried.
+ */
 export async function bringForward(deadline: Deadline, hwnd: bigint): Promise<void> {
   const { AttachThreadInput, GetForegroundWindow, SetForegroundWindow } = user32();
   if (GetForegroundWindow() === hwnd || SetForegroundWindow(hwnd)) return;
   send([mouseEvent(0)]);
   if (SetForegroundWindow(hwnd)) return;
-  const holder = GetForegroundWindow();
-  if (!holder || !await answers(deadline.child(HUNG_MS), holder)) return;
-  const threads = [kernel32().GetCurrentThreadId(), threadOf(holder)] as const;
+  const foreground = GetForegroundWindow();
+  if (!foreground || !await isResponding(deadline.child(HUNG_MS), foreground)) return;
+  const threads = [kernel32().GetCurrentThreadId(), threadOf(foreground)] as const;
   AttachThreadInput(...threads, 1);
   SetForegroundWindow(hwnd);
   AttachThreadInput(...threads, 0);
@@ -35,18 +38,18 @@ export async function changeWindow(deadline: Deadline, window: string, change: W
   if (idOf(hwnd) !== window) {
     throw new AgentError({ goal: `${change.kind} the window`, found: "it has closed", code: "gone" });
   }
-  if (outranksUs(processOf(hwnd))) {
-    throw new AgentError(`Cannot ${change.kind} the window: ${explainRank(processOf(hwnd))}`);
+  const goal = `${change.kind} the window`;
+  if (hasMoreRights(processOf(hwnd))) throw new AgentError({ goal, ...moreRightsReason(processOf(hwnd)) });
+  if (change.kind === "close") {
+    PostMessageW(hwnd, WIN.WM_SYSCOMMAND, BigInt(WIN.SC_CLOSE), 0n);
+    return;
   }
-  if (change.kind === "close") return void PostMessageW(hwnd, WIN.WM_SYSCOMMAND, BigInt(WIN.SC_CLOSE), 0n);
-  // A minimised window may come back maximised, and then has no place of its own yet.
-  for (const isAway of change.kind === "activate" ? [IsIconic] : [IsIconic, IsZoomed]) {
-    if (isAway(hwnd)) ShowWindowAsync(hwnd, WIN.SW_RESTORE);
-    await until(
-      deadline,
-      { goal: `${change.kind} the window` },
-      () => isAway(hwnd) && new NotYet("its program does not restore it"),
-    );
+  // A minimised window may come back maximised, and must be restored again before it can be moved or resized.
+  for (const needsRestore of change.kind === "activate" ? [IsIconic] : [IsIconic, IsZoomed]) {
+    if (needsRestore(hwnd)) ShowWindowAsync(hwnd, WIN.SW_RESTORE);
+    await until(deadline, { goal }, () => {
+      if (needsRestore(hwnd)) return new NotYet("its program does not restore it");
+    });
   }
   const [frame, client] = [windowRect(hwnd), clientRect(hwnd)];
   if (change.kind === "move") {
@@ -57,16 +60,14 @@ export async function changeWindow(deadline: Deadline, window: string, change: W
       change.y + frame.y - client.y,
       0,
       0,
-      QUIETLY | WIN.SWP_NOZORDER | WIN.SWP_NOSIZE,
+      ASYNC_NO_ACTIVATE | WIN.SWP_NOZORDER | WIN.SWP_NOSIZE,
     );
   } else if (change.kind === "resize") {
-    const [width, height] = [
-      change.width + frame.width - client.width,
-      change.height + frame.height - client.height,
-    ];
-    SetWindowPos(hwnd, 0n, 0, 0, width, height, QUIETLY | WIN.SWP_NOZORDER | WIN.SWP_NOMOVE);
+    const width = change.width + frame.width - client.width;
+    const height = change.height + frame.height - client.height;
+    SetWindowPos(hwnd, 0n, 0, 0, width, height, ASYNC_NO_ACTIVATE | WIN.SWP_NOZORDER | WIN.SWP_NOMOVE);
   } else {
     await bringForward(deadline, hwnd);
-    SetWindowPos(hwnd, BigInt(WIN.HWND_TOP), 0, 0, 0, 0, QUIETLY | WIN.SWP_NOMOVE | WIN.SWP_NOSIZE);
+    SetWindowPos(hwnd, BigInt(WIN.HWND_TOP), 0, 0, 0, 0, ASYNC_NO_ACTIVATE | WIN.SWP_NOMOVE | WIN.SWP_NOSIZE);
   }
 }

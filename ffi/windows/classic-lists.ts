@@ -3,73 +3,79 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { Rect } from "../../core/geometry.ts";
 import { indices, type Part, type Traits, withoutMnemonic } from "./classic-part.ts";
 import { WIN } from "./constants.ts";
-import { hasStyle, onScreen, styleOf } from "./handles.ts";
+import { clientToScreen, hasStyle, styleOf } from "./handles.ts";
 import { readRect, readWide } from "./memory.ts";
-import { ask, tell } from "./messages.ts";
+import { sendAndWait, sendMessage } from "./messages.ts";
 import { remoteRect, remoteText } from "./remote.ts";
 
-/** A longer list is read from its first visible item on. */
-const PAGE = { options: 500, rows: 60 };
+/** The most items that are read at once. A longer list is read from its first visible item on. */
+const PAGE_SIZE = { options: 500, rows: 60 };
 const MAX_COLUMNS = 64;
-/** The text may have grown since its length was asked, and the message takes no limit. */
-const SLACK = 4096;
+/** Extra room for an item's text, which may grow after its length was read. LB_GETTEXT takes no limit. */
+const SPARE_CHARACTERS = 4096;
 
-function paged(
+function readPage(
   total: number,
-  most: number,
+  pageSize: number,
   top: number,
   part: (index: number) => Part,
 ): ReturnType<NonNullable<Part["items"]>> {
-  const from = Math.max(0, Math.min(top, total - most));
-  const parts = indices(from, Math.min(total, from + most)).map(part);
-  return total > most ? { parts, page: { from, count: parts.length, total } } : { parts };
+  const from = Math.max(0, Math.min(top, total - pageSize));
+  const parts = indices(from, Math.min(total, from + pageSize)).map(part);
+  return total > pageSize ? { parts, page: { from, count: parts.length, total } } : { parts };
 }
 
-function placed(hwnd: bigint, rect: Rect | undefined): Rect | undefined {
-  return rect && onScreen(hwnd, rect);
+function toScreenIfKnown(hwnd: bigint, rect: Rect | undefined): Rect | undefined {
+  return rect && clientToScreen(hwnd, rect);
 }
 
-function option(deadline: Deadline, hwnd: bigint, index: number): Part {
-  const drawn = styleOf(hwnd) & (WIN.LBS_OWNERDRAWFIXED | WIN.LBS_OWNERDRAWVARIABLE) &&
+function describeOption(deadline: Deadline, hwnd: bigint, index: number): Part {
+  const ownerDrawn = styleOf(hwnd) & (WIN.LBS_OWNERDRAWFIXED | WIN.LBS_OWNERDRAWVARIABLE) &&
     !hasStyle(hwnd, WIN.LBS_HASSTRINGS);
-  const length = drawn ? 0 : ask(deadline, hwnd, WIN.LB_GETTEXTLEN, index);
+  const length = ownerDrawn ? 0 : sendMessage(deadline, hwnd, WIN.LB_GETTEXTLEN, index);
   return {
     hwnd,
     item: `${index}`,
     role: "option",
     name: length > 0
-      ? readWide(length + SLACK, (bytes) => ask(deadline, hwnd, WIN.LB_GETTEXT, index, bytes))
+      ? readWide(
+        length + SPARE_CHARACTERS,
+        (bytes) => sendMessage(deadline, hwnd, WIN.LB_GETTEXT, index, bytes),
+      )
       : "",
-    states: [ask(deadline, hwnd, WIN.LB_GETSEL, index) > 0 && "selected"],
-    again: (later) => option(later, hwnd, index),
+    states: [sendMessage(deadline, hwnd, WIN.LB_GETSEL, index) > 0 && "selected"],
+    reread: (later) => describeOption(later, hwnd, index),
     bounds: () =>
-      placed(hwnd, readRect((bytes) => ask(deadline, hwnd, WIN.LB_GETITEMRECT, index, bytes) >= 0)),
-    actions: { reveal: () => tell(deadline, hwnd, WIN.LB_SETTOPINDEX, index) },
+      toScreenIfKnown(
+        hwnd,
+        readRect((bytes) => sendMessage(deadline, hwnd, WIN.LB_GETITEMRECT, index, bytes) >= 0),
+      ),
+    actions: { reveal: () => sendAndWait(deadline, hwnd, WIN.LB_SETTOPINDEX, index) },
   };
 }
 
-export function listBox(deadline: Deadline, hwnd: bigint): Traits {
-  const total = (): number => ask(deadline, hwnd, WIN.LB_GETCOUNT);
+export function describeListBox(deadline: Deadline, hwnd: bigint): Traits {
+  const total = (): number => sendMessage(deadline, hwnd, WIN.LB_GETCOUNT);
   return {
     role: "listbox",
     items: () =>
-      paged(
+      readPage(
         total(),
-        PAGE.options,
-        ask(deadline, hwnd, WIN.LB_GETTOPINDEX),
-        (index) => option(deadline, hwnd, index),
+        PAGE_SIZE.options,
+        sendMessage(deadline, hwnd, WIN.LB_GETTOPINDEX),
+        (index) => describeOption(deadline, hwnd, index),
       ),
     table: (from, count) => ({
       headers: [],
       rows: indices(from, Math.min(total(), from + count)).map((
         index,
-      ) => [option(deadline, hwnd, index).name]),
+      ) => [describeOption(deadline, hwnd, index).name]),
       total: total(),
     }),
   };
 }
 
-function tab(deadline: Deadline, hwnd: bigint, index: number): Part {
+function describeTab(deadline: Deadline, hwnd: bigint, index: number): Part {
   return {
     hwnd,
     item: `${index}`,
@@ -77,17 +83,19 @@ function tab(deadline: Deadline, hwnd: bigint, index: number): Part {
     name: withoutMnemonic(
       remoteText(deadline, { hwnd, message: WIN.TCM_GETITEMW, index }, "TCITEMW", { mask: WIN.TCIF_TEXT }),
     ),
-    states: [ask(deadline, hwnd, WIN.TCM_GETCURSEL) === index && "selected"],
-    again: (later) => tab(later, hwnd, index),
-    bounds: () => placed(hwnd, remoteRect(deadline, { hwnd, message: WIN.TCM_GETITEMRECT, index })),
+    states: [sendMessage(deadline, hwnd, WIN.TCM_GETCURSEL) === index && "selected"],
+    reread: (later) => describeTab(later, hwnd, index),
+    bounds: () => toScreenIfKnown(hwnd, remoteRect(deadline, { hwnd, message: WIN.TCM_GETITEMRECT, index })),
   };
 }
 
-export function tabs(deadline: Deadline, hwnd: bigint): Traits {
+export function describeTabs(deadline: Deadline, hwnd: bigint): Traits {
   return {
     role: "tablist",
     items: () => ({
-      parts: indices(0, ask(deadline, hwnd, WIN.TCM_GETITEMCOUNT)).map((index) => tab(deadline, hwnd, index)),
+      parts: indices(0, sendMessage(deadline, hwnd, WIN.TCM_GETITEMCOUNT)).map((index) =>
+        describeTab(deadline, hwnd, index)
+      ),
     }),
   };
 }
@@ -98,7 +106,7 @@ function cellText(deadline: Deadline, hwnd: bigint, index: number, column: numbe
   });
 }
 
-function entry(
+function describeListViewItem(
   deadline: Deadline,
   hwnd: bigint,
   index: number,
@@ -111,22 +119,30 @@ function entry(
     item: `${role}${index}.${column}`,
     role,
     name: cellText(deadline, hwnd, index, column),
-    states: [!!ask(deadline, hwnd, WIN.LVM_GETITEMSTATE, index, WIN.LVIS_SELECTED) && "selected"],
-    again: (later) => entry(later, hwnd, index, role, column),
+    states: [!!sendMessage(deadline, hwnd, WIN.LVM_GETITEMSTATE, index, WIN.LVIS_SELECTED) && "selected"],
+    reread: (later) => describeListViewItem(later, hwnd, index, role, column),
     bounds: () =>
-      placed(hwnd, remoteRect(deadline, { hwnd, message, index }, { left: WIN.LVIR_LABEL, top: column })),
-    actions: { reveal: () => tell(deadline, hwnd, WIN.LVM_ENSUREVISIBLE, index) },
+      toScreenIfKnown(
+        hwnd,
+        remoteRect(deadline, { hwnd, message, index }, { left: WIN.LVIR_LABEL, top: column }),
+      ),
+    actions: { reveal: () => sendAndWait(deadline, hwnd, WIN.LVM_ENSUREVISIBLE, index) },
   };
 }
 
-export function listView(deadline: Deadline, hwnd: bigint): Traits {
+export function describeListView(deadline: Deadline, hwnd: bigint): Traits {
   const hasColumns = (styleOf(hwnd) & WIN.LVS_TYPEMASK) === WIN.LVS_REPORT;
-  const header = hasColumns ? BigInt(ask(deadline, hwnd, WIN.LVM_GETHEADER) >>> 0) : 0n;
-  const columns = indices(0, header ? Math.min(MAX_COLUMNS, ask(deadline, header, WIN.HDM_GETITEMCOUNT)) : 1);
-  const total = ask(deadline, hwnd, WIN.LVM_GETITEMCOUNT);
+  const header = hasColumns ? BigInt(sendMessage(deadline, hwnd, WIN.LVM_GETHEADER) >>> 0) : 0n;
+  const columns = indices(
+    0,
+    header ? Math.min(MAX_COLUMNS, sendMessage(deadline, header, WIN.HDM_GETITEMCOUNT)) : 1,
+  );
+  const total = sendMessage(deadline, hwnd, WIN.LVM_GETITEMCOUNT);
   const row = (index: number): Part => ({
-    ...entry(deadline, hwnd, index, "row"),
-    items: () => ({ parts: columns.map((column) => entry(deadline, hwnd, index, "cell", column)) }),
+    ...describeListViewItem(deadline, hwnd, index, "row"),
+    items: () => ({
+      parts: columns.map((column) => describeListViewItem(deadline, hwnd, index, "cell", column)),
+    }),
   });
   const heading = (index: number): string =>
     remoteText(deadline, { hwnd: header, message: WIN.HDM_GETITEMW, index }, "HDITEMW", {
@@ -135,11 +151,11 @@ export function listView(deadline: Deadline, hwnd: bigint): Traits {
   return {
     role: hasColumns ? "table" : "list",
     items: () =>
-      paged(
+      readPage(
         total,
-        PAGE.rows,
-        ask(deadline, hwnd, WIN.LVM_GETTOPINDEX),
-        (index) => hasColumns ? row(index) : entry(deadline, hwnd, index, "listitem"),
+        PAGE_SIZE.rows,
+        sendMessage(deadline, hwnd, WIN.LVM_GETTOPINDEX),
+        (index) => hasColumns ? row(index) : describeListViewItem(deadline, hwnd, index, "listitem"),
       ),
     table: (from, count) => ({
       headers: header ? columns.map(heading) : [],

@@ -4,12 +4,12 @@ import { indices, type Part, withoutMnemonic } from "./classic-part.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { windowRect } from "./handles.ts";
 import { readRect, readWide, Struct } from "./memory.ts";
-import { ask } from "./messages.ts";
+import { sendMessage } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 
 const MAX_ITEM_LENGTH = 512;
 
-function item(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part | undefined {
+function describeMenuItem(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part | undefined {
   const { MENUITEMINFOW } = LAYOUTS;
   const info = new Struct(MENUITEMINFOW, {
     cbSize: MENUITEMINFOW.size,
@@ -20,15 +20,18 @@ function item(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part |
   }
   const text = readWide(
     MAX_ITEM_LENGTH,
-    (bytes, room) => user32().GetMenuStringW(menu, index, bytes, room, WIN.MF_BYPOSITION),
+    (bytes, capacity) => user32().GetMenuStringW(menu, index, bytes, capacity, WIN.MF_BYPOSITION),
   );
-  // Only its check mark shows that an item can have one.
+  // An item that is not checked gives no sign that it could be.
   const checked = !!(info.number("fState") & WIN.MFS_CHECKED);
   const radio = !!(info.number("fType") & WIN.MFT_RADIOCHECK);
+  let role: Part["role"] = "menuitem";
+  if (radio) role = "menuitemradio";
+  else if (checked) role = "menuitemcheckbox";
   return {
     hwnd,
     item: `menu${menu}.${index}`,
-    role: radio ? "menuitemradio" : checked ? "menuitemcheckbox" : "menuitem",
+    role,
     name: withoutMnemonic(text.split("\t")[0]),
     states: [
       (checked || radio) && "checkable",
@@ -36,24 +39,24 @@ function item(hwnd: bigint, menu: bigint, index: number, inBar: boolean): Part |
       !!(info.number("fState") & WIN.MFS_DISABLED) && "disabled",
     ],
     inFrame: true,
-    again: (later) =>
-      (inBar ? user32().GetMenu(hwnd) : menuIn(later, hwnd)) === menu
-        ? item(hwnd, menu, index, inBar)
-        : undefined,
+    reread(later) {
+      const currentMenu = inBar ? user32().GetMenu(hwnd) : popupMenuHandle(later, hwnd);
+      return currentMenu === menu ? describeMenuItem(hwnd, menu, index, inBar) : undefined;
+    },
     bounds: () => readRect((bytes) => user32().GetMenuItemRect(inBar ? hwnd : 0n, menu, index, bytes)),
   };
 }
 
-function menuIn(deadline: Deadline, popup: bigint): bigint {
-  return BigInt.asUintN(64, BigInt(ask(deadline, popup, WIN.MN_GETHMENU)));
+function popupMenuHandle(deadline: Deadline, popup: bigint): bigint {
+  return BigInt.asUintN(64, BigInt(sendMessage(deadline, popup, WIN.MN_GETHMENU)));
 }
 
-/** `undefined` if it has no menu that can be read. */
-export function menuOf(deadline: Deadline, hwnd: bigint, role: "menubar" | "menu"): Part | undefined {
+/** Describes a window's menu bar, or the menu in a popup. Returns `undefined` if no item can be read. */
+export function describeMenu(deadline: Deadline, hwnd: bigint, role: "menubar" | "menu"): Part | undefined {
   const inBar = role === "menubar";
-  const menu = inBar ? user32().GetMenu(hwnd) : menuIn(deadline, hwnd);
+  const menu = inBar ? user32().GetMenu(hwnd) : popupMenuHandle(deadline, hwnd);
   const parts = indices(0, user32().GetMenuItemCount(menu)).flatMap((index) =>
-    item(hwnd, menu, index, inBar) ?? []
+    describeMenuItem(hwnd, menu, index, inBar) ?? []
   );
   if (!parts.length) return undefined;
   return {
@@ -63,10 +66,11 @@ export function menuOf(deadline: Deadline, hwnd: bigint, role: "menubar" | "menu
     name: "",
     states: [],
     inFrame: true,
-    again: (later) => menuOf(later, hwnd, role),
+    reread: (later) => describeMenu(later, hwnd, role),
     bounds() {
       const [frame, first] = [windowRect(hwnd), parts[0].bounds()];
-      return inBar ? first && { ...first, width: frame.width - 2 * (first.x - frame.x) } : frame;
+      if (!inBar) return frame;
+      return first && { ...first, width: frame.width - 2 * (first.x - frame.x) };
     },
     items: () => ({ parts }),
   };

@@ -1,29 +1,31 @@
-/** What a classic control, or an item in one, is at one moment, and what can be done with it. */
+/**
+ * A `Part` is a classic control, or an item in one, as it was when read, with the actions that it supports.
+ */
 import type { Deadline } from "../../core/deadline.ts";
 import type { TableData } from "../../core/driver.ts";
 import type { Action, Details, Element, Role, State } from "../../core/element.ts";
 import type { Rect } from "../../core/geometry.ts";
 
 export interface Part extends Pick<Element, "label"> {
-  /** The window that draws it. */
+  /** The window that draws the part. */
   hwnd: bigint;
-  /** Tells an item from the others in its window. */
+  /** Distinguishes an item from the other items in its window. A whole control has none. */
   item?: string;
   role: Role;
   name: string;
   states: (State | false)[];
-  /** It lies outside the client area of its window. */
+  /** The part lies outside the client area of its window. */
   inFrame?: boolean;
-  /** The same thing, read again. */
-  again(deadline: Deadline): Part | undefined;
+  /** Reads the same control or item again. */
+  reread(deadline: Deadline): Part | undefined;
   bounds(): Rect | undefined;
   items?(): { parts: Part[]; page?: Element["page"] };
-  value?(most: number): Details;
+  value?(maxLength: number): Details;
   table?(from: number, count: number): TableData;
   actions?: { [A in Action as A["kind"]]?: (action: A) => boolean | Promise<boolean> };
 }
 
-/** What differs between kinds of control. */
+/** The fields of a `Part` that depend on the kind of control. */
 export type Traits = Pick<Part, "role"> & Partial<Part>;
 
 /** "&Save" shows as "Save", and "&&" as "&". */

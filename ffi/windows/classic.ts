@@ -1,4 +1,4 @@
-/** The elements of classic Win32 controls, read and worked through their window handles. */
+/** Reads and operates classic Win32 controls through their window handles. */
 import { createHash } from "node:crypto";
 import type { Deadline } from "../../core/deadline.ts";
 import type { Inspection, TableData, WindowInfo } from "../../core/driver.ts";
@@ -6,31 +6,31 @@ import type { Action, ActionKind, Details, Element, State } from "../../core/ele
 import { AgentError, hasCode } from "../../core/errors.ts";
 import { centre, contains, overlap, type Rect } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
-import { control } from "./classic-controls.ts";
-import { menuOf } from "./classic-menus.ts";
+import { describeControl } from "./classic-controls.ts";
+import { describeMenu } from "./classic-menus.ts";
 import type { Part } from "./classic-part.ts";
 import { WIN } from "./constants.ts";
 import {
-  chainOf,
   className,
   clientRect,
   handleOf,
   parentsOf,
   processOf,
   rootOf,
+  walkWindows,
   windowRect,
 } from "./handles.ts";
-import { ask } from "./messages.ts";
+import { sendMessage } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 import { idOf, MENU_CLASS } from "./windows.ts";
 
-/** What UI Automation has described already. */
+/** The parts of a window that UI Automation has described already, which are left out here. */
 export interface Described {
   handles: Set<bigint>;
   hasMenuBar: boolean;
 }
 
-/** Items move up and down their lists, so their name is a part of what they are. */
+/** Items move up and down their lists, so an item's id includes a hash of its name. */
 function idOfPart({ hwnd, item, name }: Part): string {
   const id = `w${hwnd}-${processOf(hwnd)}`;
   return item === undefined
@@ -38,7 +38,7 @@ function idOfPart({ hwnd, item, name }: Part): string {
     : `${id}-${item}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
 }
 
-function ifPresent<T>(read: () => T): T | undefined {
+function ignoreGone<T>(read: () => T): T | undefined {
   try {
     return read();
   } catch (error) {
@@ -48,10 +48,11 @@ function ifPresent<T>(read: () => T): T | undefined {
 
 function visiblePart({ hwnd, item, inFrame }: Part, bounds: Rect | undefined): Rect | undefined {
   if (inFrame) return overlap(bounds, windowRect(hwnd));
-  return [...item === undefined ? [] : [hwnd], ...parentsOf(hwnd)].map(clientRect).reduce(overlap, bounds);
+  const containers = item === undefined ? parentsOf(hwnd) : [hwnd, ...parentsOf(hwnd)];
+  return containers.map(clientRect).reduce(overlap, bounds);
 }
 
-/** A top-level window is disabled while its dialog shows, which is not the state of its controls. */
+/** A top-level window is disabled while its dialog shows, so its state does not count for its controls. */
 function statesOf(part: Part, visible: Rect | undefined): State[] {
   const disabled = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1).some((hwnd) =>
     !user32().IsWindowEnabled(hwnd)
@@ -63,19 +64,20 @@ function statesOf(part: Part, visible: Rect | undefined): State[] {
 function detailsOf(part: Part, wanted: Inspection): Details {
   const bounds = part.bounds();
   const visible = visiblePart(part, bounds);
-  return {
-    ...wanted.states && { states: statesOf(part, visible) },
-    ...wanted.bounds && { bounds },
-    ...wanted.visible && { visible },
-    ...wanted.value !== undefined && part.value?.(wanted.value),
-    ...wanted.actions && { actions: Object.keys(part.actions ?? {}) as ActionKind[] },
-    // UI Automation gives a classic control the same id.
-    ...wanted.automationId && part.item === undefined &&
-      { automationId: String(user32().GetDlgCtrlID(part.hwnd)) },
-  };
+  const details: Details = {};
+  if (wanted.states) details.states = statesOf(part, visible);
+  if (wanted.bounds) details.bounds = bounds;
+  if (wanted.visible) details.visible = visible;
+  if (wanted.value !== undefined) Object.assign(details, part.value?.(wanted.value));
+  if (wanted.actions) details.actions = Object.keys(part.actions ?? {}) as ActionKind[];
+  // UI Automation gives a classic control the same id.
+  if (wanted.automationId && part.item === undefined) {
+    details.automationId = String(user32().GetDlgCtrlID(part.hwnd));
+  }
+  return details;
 }
 
-export class Classic {
+export class ClassicControls {
   /** The parts of the last tree of each window. */
   readonly #trees = new Map<string, Map<string, Part>>();
 
@@ -105,27 +107,27 @@ export class Classic {
         children: [...inner, ...parts.map((item) => elementOf(item))],
       };
     }
-    function inside(parent: bigint): Element[] {
-      const children = chainOf(user32().GetWindow(parent, WIN.GW_CHILD), WIN.GW_HWNDNEXT);
+    function elementsIn(parent: bigint): Element[] {
+      const children = walkWindows(user32().GetWindow(parent, WIN.GW_CHILD), WIN.GW_HWNDNEXT);
       return children.filter((hwnd) => user32().IsWindowVisible(hwnd)).flatMap((hwnd) =>
-        ifPresent(() => {
-          const part = handles.has(hwnd) ? undefined : control(deadline, hwnd);
-          return part ? [elementOf(part, inside(hwnd))] : inside(hwnd);
+        ignoreGone(() => {
+          const part = handles.has(hwnd) ? undefined : describeControl(deadline, hwnd);
+          return part ? [elementOf(part, elementsIn(hwnd))] : elementsIn(hwnd);
         }) ?? []
       );
     }
     const menu = (hwnd: bigint, role: "menubar" | "menu"): Element[] =>
-      ifPresent(() => {
-        const part = menuOf(deadline, hwnd, role);
+      ignoreGone(() => {
+        const part = describeMenu(deadline, hwnd, role);
         return part && [elementOf(part)];
       }) ?? [];
-    const open = popups.map(({ id }) => handleOf(id)).filter((hwnd) =>
+    const openMenus = popups.map(({ id }) => handleOf(id)).filter((hwnd) =>
       className(hwnd) === MENU_CLASS && !handles.has(hwnd)
     );
     const root = elementOf(windowPart(top, window), [
       ...hasMenuBar ? [] : menu(top, "menubar"),
-      ...inside(top),
-      ...window.active ? open.reverse().flatMap((hwnd) => menu(hwnd, "menu")) : [],
+      ...elementsIn(top),
+      ...window.active ? openMenus.reverse().flatMap((hwnd) => menu(hwnd, "menu")) : [],
     ]);
     for (const id of this.#trees.keys()) if (idOf(handleOf(id)) !== id) this.#trees.delete(id);
     this.#trees.set(window.id, known);
@@ -134,16 +136,16 @@ export class Classic {
 
   inspect(deadline: Deadline, ids: string[], wanted: Inspection): (Details | undefined)[] {
     return ids.map((id) =>
-      ifPresent(() => {
-        const part = this.#fresh(deadline, id);
+      ignoreGone(() => {
+        const part = this.#reread(deadline, id);
         return part && detailsOf(part, wanted);
       })
     );
   }
 
   async perform(deadline: Deadline, id: string, action: Action): Promise<boolean> {
-    const part = this.#present(deadline, id);
-    // Messages reach controls that a person could not use.
+    const part = this.#rereadOrThrow(deadline, id);
+    // A message would reach a disabled control, which a person could not use.
     if (![part.hwnd, ...parentsOf(part.hwnd)].every((hwnd) => user32().IsWindowEnabled(hwnd))) return false;
     const act = part.actions?.[action.kind] as ((action: Action) => boolean | Promise<boolean>) | undefined;
     return await act?.(action) ?? false;
@@ -154,24 +156,28 @@ export class Classic {
     id: string,
     { from, count }: { from: number; count: number },
   ): TableData | undefined {
-    return this.#present(deadline, id).table?.(from, count);
+    return this.#rereadOrThrow(deadline, id).table?.(from, count);
   }
 
-  /** Group boxes and the like lie over their controls, but let clicks through. */
+  /**
+   * Describes what covers the element. Group boxes and the like lie over their controls but let clicks
+   * through, so each candidate is hit-tested.
+   */
   cover(deadline: Deadline, id: string): string | undefined {
-    const part = this.#present(deadline, id);
+    const part = this.#rereadOrThrow(deadline, id);
     const visible = visiblePart(part, part.bounds());
     if (!visible) return undefined;
     const point = centre(visible);
-    const over = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1)
-      .flatMap((hwnd) => chainOf(hwnd, WIN.GW_HWNDPREV).slice(1))
+    const covering = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1)
+      .flatMap((hwnd) => walkWindows(hwnd, WIN.GW_HWNDPREV).slice(1))
       .find((hwnd) =>
         user32().IsWindowVisible(hwnd) && user32().IsWindowEnabled(hwnd) &&
         contains(windowRect(hwnd), point) &&
-        ask(deadline, hwnd, WIN.WM_NCHITTEST, 0, point.y << 16 | point.x & 0xffff) !== WIN.HTTRANSPARENT
+        sendMessage(deadline, hwnd, WIN.WM_NCHITTEST, 0, point.y << 16 | point.x & 0xffff) !==
+          WIN.HTTRANSPARENT
       );
-    if (!over) return undefined;
-    const known = control(deadline, over);
+    if (!covering) return undefined;
+    const known = describeControl(deadline, covering);
     return known ? `${known.role} ${quote(known.name, 80)}` : "another part of its window";
   }
 
@@ -181,14 +187,15 @@ export class Classic {
     );
   }
 
-  #fresh(deadline: Deadline, id: string): Part | undefined {
-    const before = [...this.#trees.values()].find((parts) => parts.has(id))?.get(id);
-    const now = before && user32().IsWindowVisible(before.hwnd) ? before.again(deadline) : undefined;
-    return now && now.name === before!.name && idOfPart(now) === id ? now : undefined;
+  #reread(deadline: Deadline, id: string): Part | undefined {
+    const previous = [...this.#trees.values()].find((parts) => parts.has(id))?.get(id);
+    if (!previous || !user32().IsWindowVisible(previous.hwnd)) return undefined;
+    const current = previous.reread(deadline);
+    return current?.name === previous.name && idOfPart(current) === id ? current : undefined;
   }
 
-  #present(deadline: Deadline, id: string): Part {
-    const part = this.#fresh(deadline, id);
+  #rereadOrThrow(deadline: Deadline, id: string): Part {
+    const part = this.#reread(deadline, id);
     if (!part) {
       throw new AgentError({ goal: "use the element", found: "it has gone or changed", code: "gone" });
     }
@@ -202,7 +209,7 @@ function windowPart(hwnd: bigint, { kind, title }: WindowInfo): Part {
     role: kind === "dialog" ? "dialog" : "window",
     name: title,
     states: [],
-    again: () => part,
+    reread: () => part,
     bounds: () => clientRect(hwnd),
   };
   return part;

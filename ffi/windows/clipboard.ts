@@ -1,4 +1,4 @@
-/** The clipboard's text, with "\n" on our side and "\r\n" on that of Windows. */
+/** Reads and writes the clipboard's text. Lines end in "\n" for the caller and in "\r\n" on the clipboard. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { NotYet, until } from "../../core/retry.ts";
@@ -41,8 +41,11 @@ export function writeClipboard(deadline: Deadline, text: string): Promise<void> 
   const bytes = wide(text.replace(/\r?\n/g, "\r\n"));
   return withClipboard(deadline, "write the clipboard", () => {
     const memory = kernel32().GlobalAlloc(WIN.GMEM_MOVEABLE, BigInt(bytes.length));
-    if (memory) withBytes(memory, (room) => room.set(bytes));
-    if (memory && user32().EmptyClipboard() && user32().SetClipboardData(WIN.CF_UNICODETEXT, memory)) return;
+    if (memory) {
+      withBytes(memory, (buffer) => buffer.set(bytes));
+      // After this succeeds, the clipboard owns the memory.
+      if (user32().EmptyClipboard() && user32().SetClipboardData(WIN.CF_UNICODETEXT, memory)) return;
+    }
     kernel32().GlobalFree(memory);
     throw new AgentError({
       goal: "write the clipboard",

@@ -1,11 +1,14 @@
-/** A double-clicked program has a console of its own, which would close before anybody could read it. */
+/** Keeps the console of a double-clicked program open, since it would close before anybody could read it. */
 import { library } from "../library.ts";
 
 const kernel32 = library("kernel32.dll", {
   GetConsoleProcessList: { parameters: ["buffer", "u32"], result: "u32" },
 }, "Repair Windows.");
 
-/** A run with arguments may be a scheduled task, which must end. */
+/**
+ * Waits for Enter only in a run without arguments. A run with arguments may be a scheduled task, which must
+ * end.
+ */
 export function keepOwnConsoleOpen(): void {
   if (Deno.args.length || !Deno.stdin.isTerminal()) return;
   if (kernel32().GetConsoleProcessList(new Uint32Array(2), 2) !== 1) return;

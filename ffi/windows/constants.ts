@@ -1,4 +1,7 @@
-/** Numbers and layouts from the Windows headers, under their names there. A test compares each with the compiler's. */
+/**
+ * Numbers and layouts from the Windows headers, under their names there. A test compares each with the
+ * compiler's.
+ */
 
 // deno-fmt-ignore
 export const WIN = {
@@ -95,7 +98,7 @@ export const LAYOUTS = {
   TCITEMW: { size: 40, fields: { mask: [0, 4], pszText: [16, 8], cchTextMax: [24, 4] } },
 } as const satisfies Record<string, Layout>;
 
-/** As a 32-bit program has them in its own memory. */
+/** The layouts of the structs that are written into the memory of a 32-bit program. */
 export const LAYOUTS_32 = {
   HDITEMW: { size: 48, fields: { mask: [0, 4], pszText: [8, 4], cchTextMax: [16, 4] } },
   LVITEMW: { size: 60, fields: { iSubItem: [8, 4], pszText: [20, 4], cchTextMax: [24, 4] } },

@@ -1,4 +1,4 @@
-/** What `agent doctor` checks on Windows. */
+/** The checks of `agent doctor` on Windows. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { type Finding, finding } from "../../core/finding.ts";
@@ -9,11 +9,11 @@ import { WIN } from "./constants.ts";
 import { topLevelAt } from "./handles.ts";
 import { pointerPosition, type RealInput } from "./input.ts";
 import { OwnWindow } from "./messages.ts";
-import { integrity } from "./processes.ts";
-import { capture, LOCKED, virtualScreen } from "./screen.ts";
+import { integrityLevel } from "./processes.ts";
+import { capture, LOCKED_HINT, virtualScreen } from "./screen.ts";
 import { user32 } from "./symbols.ts";
 
-const ARRIVAL_MS = 2000;
+const ARRIVAL_TIMEOUT_MS = 2000;
 const TEST_WINDOW = { x: 100, y: 100, size: 40 };
 
 function checkDisplay(): string {
@@ -23,55 +23,54 @@ function checkDisplay(): string {
     GetAwarenessFromDpiAwarenessContext(GetThreadDpiAwarenessContext()) !==
       WIN.DPI_AWARENESS_PER_MONITOR_AWARE
   ) {
-    throw new AgentError(
-      "Windows scales our positions. Clear the high DPI override in the properties of agent.exe.",
-    );
+    throw new AgentError({
+      found: "Windows scales our positions.",
+      hint: "Clear the high DPI override in the properties of agent.exe.",
+    });
   }
   capture({ x: 0, y: 0, width: 1, height: 1 });
   return `${width}×${height} from ${x},${y}, ${GetDpiForSystem()} dpi`;
 }
 
 function checkRights(): string {
-  return integrity(Deno.pid)! >= WIN.SECURITY_MANDATORY_HIGH_RID
+  return integrityLevel(Deno.pid)! >= WIN.SECURITY_MANDATORY_HIGH_RID
     ? "administrator, as are the programs that it launches"
     : "normal; programs that run as administrator cannot be worked";
 }
 
 /** Clicks and types into a small window of our own, so that no other program receives anything. */
 async function testInput(deadline: Deadline, input: RealInput): Promise<string> {
-  const [pointer, front] = [pointerPosition(), user32().GetForegroundWindow()];
-  using own = new OwnWindow(TEST_WINDOW);
+  const [pointer, foreground] = [pointerPosition(), user32().GetForegroundWindow()];
+  using testWindow = new OwnWindow(TEST_WINDOW);
   const point = { x: TEST_WINDOW.x + TEST_WINDOW.size / 2, y: TEST_WINDOW.y + TEST_WINDOW.size / 2 };
   const arrived = new Set<number>();
-  const wait = (goal: string, holds: () => boolean): Promise<unknown> =>
-    until(deadline.child(ARRIVAL_MS), { goal }, () => {
-      own.pump((message) => arrived.add(message.number("message")));
-      return holds() || new NotYet(`it did not happen. ${LOCKED}`);
+  const wait = (goal: string, condition: () => boolean): Promise<unknown> =>
+    until(deadline.child(ARRIVAL_TIMEOUT_MS), { goal }, () => {
+      testWindow.pump((message) => arrived.add(message.number("message")));
+      if (!condition()) return new NotYet("it did not happen", { hint: LOCKED_HINT });
     });
   try {
-    await bringForward(deadline, own.hwnd);
-    await wait("show a test window", () => topLevelAt(point) === own.hwnd);
+    await bringForward(deadline, testWindow.hwnd);
+    await wait("show a test window", () => topLevelAt(point) === testWindow.hwnd);
     await input.send(deadline, [
       { kind: "move", ...point },
       ...[true, false].map((down) => ({ kind: "button", button: "left", down } as const)),
     ]);
     await wait(
       "receive a test click",
-      () => arrived.has(WIN.WM_LBUTTONDOWN) && user32().GetForegroundWindow() === own.hwnd,
+      () => arrived.has(WIN.WM_LBUTTONDOWN) && user32().GetForegroundWindow() === testWindow.hwnd,
     );
     await input.send(deadline, holding(["ArrowLeft"]));
     await wait("receive a test key", () => arrived.has(WIN.WM_KEYDOWN));
     return "a click and a key arrived";
   } finally {
     user32().SetCursorPos(pointer.x, pointer.y);
-    user32().SetForegroundWindow(front);
+    user32().SetForegroundWindow(foreground);
   }
 }
 
 export async function diagnose(deadline: Deadline, input?: RealInput): Promise<Finding[]> {
-  return [
-    await finding("display", checkDisplay),
-    await finding("rights", checkRights),
-    ...input ? [await finding("input", () => testInput(deadline, input))] : [],
-  ];
+  const findings = [await finding("display", checkDisplay), await finding("rights", checkRights)];
+  if (input) findings.push(await finding("input", () => testInput(deadline, input)));
+  return findings;
 }

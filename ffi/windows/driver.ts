@@ -3,7 +3,7 @@ import { changeWindow } from "./changes.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
 import { diagnose } from "./diagnose.ts";
 import { Elements } from "./elements.ts";
-import { inputOf } from "./handles.ts";
+import { inputStateOf } from "./handles.ts";
 import { claimInput, yieldInput } from "./input-lock.ts";
 import { pointerPosition, RealInput } from "./input.ts";
 import { programs } from "./programs.ts";
@@ -12,7 +12,9 @@ import { user32 } from "./symbols.ts";
 import { watchInput } from "./watch.ts";
 import { listWindows, windowAt } from "./windows.ts";
 
-/** The driver for Win32 and UI Automation. A process has one desktop there, whatever its variables say. */
+/**
+ * The driver for Win32 and UI Automation. A Windows process has one desktop, so the environment is ignored.
+ */
 export function windowsDriver(_env: Record<string, string>): Driver {
   const input = new RealInput();
   const elements = new Elements();
@@ -23,9 +25,10 @@ export function windowsDriver(_env: Record<string, string>): Driver {
   function connect(): void {
     if (!connected) usePhysicalPixels();
     connected = true;
-    if (watcher) watching ??= watchInput((seen) => watcher?.(seen));
+    if (watcher) watching ??= watchInput((observed) => watcher?.(observed));
   }
 
+  /** Wraps a method so that it sets the driver up first, and rejects in place of throwing. */
   const call =
     <A extends unknown[], T>(work: (...args: A) => T | Promise<T>) => async (...args: A): Promise<T> => {
       connect();
@@ -40,26 +43,29 @@ export function windowsDriver(_env: Record<string, string>): Driver {
 
     tree: call((deadline, window) => elements.tree(deadline, window)),
     inspect: call((deadline, ids, wanted) => elements.inspect(deadline, ids, wanted)),
-    perform: call((deadline, id, action) => elements.of(id).perform(deadline, id, action)),
-    table: call((deadline, id, rows) => elements.of(id).table(deadline, id, rows)),
-    cover: call((deadline, id) => elements.of(id).cover(deadline, id)),
+    perform: call((deadline, id, action) => elements.sourceOf(id).perform(deadline, id, action)),
+    table: call((deadline, id, rows) => elements.sourceOf(id).table(deadline, id, rows)),
+    cover: call((deadline, id) => elements.sourceOf(id).cover(deadline, id)),
     changed: call((deadline, pids) => elements.automation.changed(deadline, pids)),
-    inPopup: (id) => elements.of(id).inPopup(id),
+    inPopup: (id) => elements.sourceOf(id).inPopup(id),
 
-    windowAt: call((_context, point) => windowAt(point)),
-    inputGrabbed: call(() => inputOf(user32().GetForegroundWindow()).grabbed),
+    windowAt: call((_deadline, point) => windowAt(point)),
+    inputGrabbed: call(() => inputStateOf(user32().GetForegroundWindow()).grabbed),
     pointer: call(pointerPosition),
     input: call((deadline, events, window) => input.send(deadline, events, window)),
     type: call((deadline, text, window) => input.type(deadline, text, window)),
     release: () => Promise.try(() => input.release()),
     claimInput: call(claimInput),
-    yieldInput: () => Promise.try(() => input.holding ? undefined : yieldInput()),
+    yieldInput: () =>
+      Promise.try(() => {
+        if (!input.holding) yieldInput();
+      }),
     watchInput(listener) {
       watcher = listener;
       if (connected) connect();
     },
 
-    capture: call((_context, area) => capture(area)),
+    capture: call((_deadline, area) => capture(area)),
     readClipboard: call(readClipboard),
     writeClipboard: call(writeClipboard),
     diagnose: call((deadline, { inputTest }) => diagnose(deadline, inputTest ? input : undefined)),

@@ -1,24 +1,28 @@
-/** One tree from two sources: UI Automation, and the classic controls that it does not show. */
+/** Builds one tree from two sources: UI Automation, and the classic controls that UI Automation omits. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Driver, Inspection, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details } from "../../core/element.ts";
-import { Classic } from "./classic.ts";
+import { ClassicControls } from "./classic.ts";
 import { handleOf, processOf } from "./handles.ts";
-import { explainRank, outranksUs } from "./processes.ts";
+import { hasMoreRights, moreRightsReason } from "./processes.ts";
 import { Automation } from "./uia/automation.ts";
 import { listWindows } from "./windows.ts";
 
 export class Elements {
   readonly automation = new Automation();
-  readonly #classic = new Classic();
+  readonly #classic = new ClassicControls();
 
-  of(id: string): Automation | Classic {
+  /** Returns the source that made this element id. */
+  sourceOf(id: string): Automation | ClassicControls {
     return id.startsWith("u") ? this.automation : this.#classic;
   }
 
   async tree(deadline: Deadline, window: WindowInfo): ReturnType<Driver["tree"]> {
     const pid = processOf(handleOf(window.id));
-    if (outranksUs(pid)) return { noTree: explainRank(pid), starting: false };
+    if (hasMoreRights(pid)) {
+      const { found, hint } = moreRightsReason(pid);
+      return { noTree: `${found}. ${hint}`, starting: false };
+    }
     const popups = listWindows().filter((other) => other.kind === "popup" && other.pid === window.pid);
     const { root, handles = new Set<bigint>() } = await this.automation.read(deadline, window, popups) ?? {};
     if (root?.cut) return root;
@@ -32,10 +36,9 @@ export class Elements {
 
   async inspect(deadline: Deadline, ids: string[], wanted: Inspection): Promise<(Details | undefined)[]> {
     const answers = new Map<string, Details | undefined>();
-    for (const [source, own] of Map.groupBy(ids, (id) => this.of(id))) {
-      (await source.inspect(deadline, own, wanted)).forEach((details, index) =>
-        answers.set(own[index], details)
-      );
+    for (const [source, sourceIds] of Map.groupBy(ids, (id) => this.sourceOf(id))) {
+      const results = await source.inspect(deadline, sourceIds, wanted);
+      for (const [index, details] of results.entries()) answers.set(sourceIds[index], details);
     }
     return ids.map((id) => answers.get(id));
   }

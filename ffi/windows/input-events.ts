@@ -2,11 +2,14 @@
 import type { MouseButton } from "../../core/driver.ts";
 import type { Point, Rect } from "../../core/geometry.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
-import { joined, Struct } from "./memory.ts";
+import { concatStructs, Struct } from "./memory.ts";
 import { user32 } from "./symbols.ts";
 
-/** Marks the input of every run, to tell it from a person's. Touchpads and remote desktops name no device either. */
-export const OUR_MARK = 0x44736b68;
+/**
+ * Marks the input of every run, to distinguish it from a person's. The lack of a source device would not do,
+ * since touchpads and remote desktops name no device either.
+ */
+export const OWN_INPUT_MARK = 0x44736b68;
 
 export type InputEvent = Struct<keyof typeof LAYOUTS.INPUT.fields>;
 
@@ -23,7 +26,7 @@ export function mouseEvent(flags: number, { x = 0, y = 0, data = 0 } = {}): Inpu
     "mi.dy": y,
     "mi.mouseData": data,
     "mi.dwFlags": flags,
-    "mi.dwExtraInfo": OUR_MARK,
+    "mi.dwExtraInfo": OWN_INPUT_MARK,
   });
 }
 
@@ -33,27 +36,29 @@ export function keyEvent(code: number, scan: number, flags: number, down: boolea
     "ki.wVk": code,
     "ki.wScan": scan,
     "ki.dwFlags": flags | (down ? 0 : WIN.KEYEVENTF_KEYUP),
-    "ki.dwExtraInfo": OUR_MARK,
+    "ki.dwExtraInfo": OWN_INPUT_MARK,
   });
 }
 
-/** Positions count in 65,536ths of the screen. The middle of the pixel survives the rounding. */
+/**
+ * Positions are given in 65,536ths of the screen. Aiming at the middle of the pixel survives the rounding.
+ */
 export function moveEvent({ x, y }: Point, screen: Rect): InputEvent {
-  const share = (offset: number, size: number): number => Math.floor((offset + 0.5) * 0x10000 / size);
+  const normalize = (offset: number, size: number): number => Math.floor((offset + 0.5) * 0x10000 / size);
   return mouseEvent(WIN.MOUSEEVENTF_MOVE | WIN.MOUSEEVENTF_ABSOLUTE | WIN.MOUSEEVENTF_VIRTUALDESK, {
-    x: share(x - screen.x, screen.width),
-    y: share(y - screen.y, screen.height),
+    x: normalize(x - screen.x, screen.width),
+    y: normalize(y - screen.y, screen.height),
   });
 }
 
-/** A left-handed setting swaps the buttons between the device, or us, and programs. */
-export function swapped(button: MouseButton): MouseButton {
+/** Maps between physical and logical buttons. The left-handed setting swaps them, also for our input. */
+export function applyButtonSwap(button: MouseButton): MouseButton {
   if (button === "middle" || !user32().GetSystemMetrics(WIN.SM_SWAPBUTTON)) return button;
   return button === "left" ? "right" : "left";
 }
 
 export function buttonEvent(button: MouseButton, down: boolean): InputEvent {
-  return mouseEvent(BUTTON_FLAGS[swapped(button)][+down]);
+  return mouseEvent(BUTTON_FLAGS[applyButtonSwap(button)][+down]);
 }
 
 export function wheelEvents(dx: number, dy: number): InputEvent[] {
@@ -65,8 +70,8 @@ export function wheelEvents(dx: number, dy: number): InputEvent[] {
   );
 }
 
-/** No other input comes between these. False if Windows did not take them all. */
+/** Sends the events with no other input between them. Returns false if Windows did not accept them all. */
 export function send(events: InputEvent[]): boolean {
   return !events.length ||
-    user32().SendInput(events.length, joined(events), LAYOUTS.INPUT.size) === events.length;
+    user32().SendInput(events.length, concatStructs(events), LAYOUTS.INPUT.size) === events.length;
 }

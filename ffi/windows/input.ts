@@ -6,49 +6,51 @@ import type { Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { quote } from "../../core/text.ts";
 import { LAYOUTS } from "./constants.ts";
-import { handleOf, inputOf, processOf, topLevelAt } from "./handles.ts";
+import { handleOf, inputStateOf, processOf, topLevelAt } from "./handles.ts";
 import { buttonEvent, type InputEvent, moveEvent, send, wheelEvents } from "./input-events.ts";
-import { activeLayout, capsLockOn, type Stroke, strokeOf, unicodeStroke } from "./keymap.ts";
+import { activeLayout, isCapsLockOn, type Stroke, strokeOf, unicodeStroke } from "./keymap.ts";
 import { Struct } from "./memory.ts";
-import { answers, SILENT, unconfirmed } from "./messages.ts";
-import { explainRank, outranksUs } from "./processes.ts";
-import { LOCKED, virtualScreen } from "./screen.ts";
+import { isResponding, NOT_RESPONDING, unconfirmedError } from "./messages.ts";
+import { hasMoreRights, moreRightsReason } from "./processes.ts";
+import { LOCKED_HINT, virtualScreen } from "./screen.ts";
 import { user32 } from "./symbols.ts";
 
 /** The most characters sent before the program must catch up. It bounds how late a stop takes effect. */
-const BURST = 16;
+const MAX_BURST_LENGTH = 16;
 const KEY_OF: Record<string, string> = { "\n": "Enter", "\t": "Tab" };
-/** A program that answers this fast after a pause, this often in a row, was waiting for messages. */
+/** A program counts as idle once it has answered within `ms`, after a pause, `rounds` times in a row. */
 const IDLE = { ms: 3, rounds: 2, pauseMs: 2 };
-/** How often a program that is never idle is asked, besides once for each event. */
+/** A program that is never idle is pinged once for each event, and this many times more. */
 const BUSY_ROUNDS = 4;
 
 export function pointerPosition(): Point {
   const point = new Struct(LAYOUTS.POINT);
   if (!user32().GetCursorPos(point.bytes)) {
-    throw new AgentError({ goal: "find the pointer", found: "Windows refuses", hint: LOCKED });
+    throw new AgentError({ goal: "find the pointer", found: "Windows refuses", hint: LOCKED_HINT });
   }
   return { x: point.number("x"), y: point.number("y") };
 }
 
 function deliver(events: InputEvent[]): void {
-  if (!send(events)) throw new AgentError({ goal: "send input", found: "Windows refuses it", hint: LOCKED });
+  if (!send(events)) {
+    throw new AgentError({ goal: "send input", found: "Windows refuses it", hint: LOCKED_HINT });
+  }
 }
 
-function refuseOutranking(hwnd: bigint): void {
+function refuseElevated(hwnd: bigint): void {
   const pid = processOf(hwnd);
-  if (outranksUs(pid)) throw new AgentError(`Cannot send input: ${explainRank(pid)}`);
+  if (hasMoreRights(pid)) throw new AgentError({ goal: "send input", ...moreRightsReason(pid) });
 }
 
 function moveTo(point: Point): void {
-  const arrived = (): boolean => {
+  const hasArrived = (): boolean => {
     const { x, y } = pointerPosition();
     return x === point.x && y === point.y;
   };
   deliver([moveEvent(point, virtualScreen())]);
   // Across screens of different density, the event can miss by a pixel.
-  if (!arrived()) user32().SetCursorPos(point.x, point.y);
-  if (!arrived()) {
+  if (!hasArrived()) user32().SetCursorPos(point.x, point.y);
+  if (!hasArrived()) {
     throw new AgentError({
       goal: `move the pointer to ${point.x},${point.y}`,
       found: "no screen is there, or something holds the pointer",
@@ -57,20 +59,28 @@ function moveTo(point: Point): void {
   }
 }
 
-/** Input for a stopped program would arrive at some later time, so it is asked first. */
-async function before(deadline: Deadline, window?: string): Promise<void> {
-  if (window) refuseOutranking(handleOf(window));
-  if (window && !await answers(deadline, handleOf(window))) throw new NoAnswer(SILENT);
+/** Checks that the program can take input. Input for a suspended program would arrive at some later time. */
+async function checkReady(deadline: Deadline, window?: string): Promise<void> {
+  if (window) {
+    refuseElevated(handleOf(window));
+    if (!await isResponding(deadline, handleOf(window))) throw new NoAnswer(NOT_RESPONDING);
+  }
   deadline.signal.throwIfAborted();
 }
 
-/** Questions overtake input, and Windows does not say when that is taken. A program takes some between two questions. */
-async function after(deadline: Deadline, events: number, window?: string): Promise<void> {
-  for (let round = 0, idle = 0; window && idle < IDLE.rounds && round < events + BUSY_ROUNDS; round++) {
+/**
+ * Waits until the program has probably handled the input, which Windows does not report. Sent messages
+ * overtake queued input, but a program handles some input between two pings, so it is pinged until it is
+ * idle.
+ */
+async function waitUntilHandled(deadline: Deadline, events: number, window?: string): Promise<void> {
+  if (!window) return;
+  let idleRounds = 0;
+  for (let round = 0; round < events + BUSY_ROUNDS && idleRounds < IDLE.rounds; round++) {
     await sleep(IDLE.pauseMs, deadline.signal);
-    const asked = performance.now();
-    if (!await answers(deadline, handleOf(window))) throw unconfirmed("input");
-    idle = performance.now() - asked < IDLE.ms ? idle + 1 : 0;
+    const pingedAt = performance.now();
+    if (!await isResponding(deadline, handleOf(window))) throw unconfirmedError("input");
+    idleRounds = performance.now() - pingedAt < IDLE.ms ? idleRounds + 1 : 0;
   }
 }
 
@@ -83,45 +93,46 @@ export class RealInput {
   }
 
   async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
-    await before(deadline, window);
+    await checkReady(deadline, window);
     const layout = activeLayout();
     const keys = events.filter((event) => event.kind === "key");
     const chord = [...this.#keys.keys(), ...keys.map(({ key }) => key)].some(isModifier);
     // Every key is looked up first, so that a failure leaves none down.
-    const strokes = keys.map(({ key }) => this.#keys.get(key) ?? this.#stroke(key, layout, chord));
+    const strokes = keys.map(({ key }) => this.#keys.get(key) ?? this.#strokeFor(key, layout, chord));
     try {
       for (const event of events) {
         if (event.kind === "move") moveTo(event);
-        else if (event.kind === "key") this.#key(event.key, strokes.shift()!, event.down, layout);
+        else if (event.kind === "key") this.#sendKey(event.key, strokes.shift()!, event.down, layout);
         else {
-          if (event.kind === "wheel" || event.down) refuseOutranking(topLevelAt(pointerPosition()));
+          if (event.kind === "wheel" || event.down) refuseElevated(topLevelAt(pointerPosition()));
           if (event.kind === "wheel") deliver(wheelEvents(event.dx, event.dy));
-          else this.#button(event.button, event.down);
+          else this.#sendButton(event.button, event.down);
         }
       }
     } catch (error) {
       this.release();
       throw error;
     }
-    await after(deadline, events.length, window);
+    await waitUntilHandled(deadline, events.length, window);
   }
 
   async type(deadline: Deadline, text: string, window: string): Promise<number> {
-    await before(deadline, window);
+    await checkReady(deadline, window);
     const hwnd = handleOf(window);
-    const { focus } = inputOf(hwnd);
+    const { focus } = inputStateOf(hwnd);
     let length = 0;
     for (const char of text) {
-      if (user32().GetForegroundWindow() !== hwnd || inputOf(hwnd).focus !== focus) break;
+      if (user32().GetForegroundWindow() !== hwnd || inputStateOf(hwnd).focus !== focus) break;
       const strokes = char in KEY_OF
         ? [strokeOf(KEY_OF[char], activeLayout())!]
         : char.split("").map(unicodeStroke);
       deliver(strokes.flatMap((stroke) => [...stroke.events(true), ...stroke.events(false)]));
       length += char.length;
-      // Enter and Tab may close the window or move the focus, which must be seen before more is sent.
-      if (length >= BURST || char in KEY_OF) break;
+      // Enter and Tab may close the window or move the focus, which the caller must check before more is
+      // sent.
+      if (length >= MAX_BURST_LENGTH || char in KEY_OF) break;
     }
-    await after(deadline, 2 * length, window);
+    await waitUntilHandled(deadline, 2 * length, window);
     return length;
   }
 
@@ -134,11 +145,13 @@ export class RealInput {
     this.#buttons.clear();
   }
 
-  #stroke(key: string, layout: bigint, chord: boolean): Stroke {
+  #strokeFor(key: string, layout: bigint, chord: boolean): Stroke {
+    // Caps Lock would invert the case of a letter that is sent by its key.
     const inverted = !chord && [...key].length === 1 && key.toLowerCase() !== key.toUpperCase() &&
-      capsLockOn();
+      isCapsLockOn();
     const stroke = inverted ? undefined : strokeOf(key, layout, chord);
-    if (stroke || !chord) return stroke ?? unicodeStroke(key);
+    if (stroke) return stroke;
+    if (!chord) return unicodeStroke(key);
     throw new AgentError({
       goal: `press ${quote(key)} with a modifier`,
       found: "the program's keyboard layout lacks it",
@@ -146,18 +159,18 @@ export class RealInput {
     });
   }
 
-  #key(key: string, stroke: Stroke, down: boolean, layout: bigint): void {
-    if (down) refuseOutranking(user32().GetForegroundWindow());
-    const around = (pressed: boolean): InputEvent[] =>
+  #sendKey(key: string, stroke: Stroke, down: boolean, layout: bigint): void {
+    if (down) refuseElevated(user32().GetForegroundWindow());
+    const modifierEvents = (pressed: boolean): InputEvent[] =>
       stroke.modifiers.filter((name) => down && !this.#keys.has(name)).flatMap((name) =>
         strokeOf(name, layout)!.events(pressed)
       );
-    deliver([...around(true), ...stroke.events(down), ...around(false)]);
+    deliver([...modifierEvents(true), ...stroke.events(down), ...modifierEvents(false)]);
     if (down) this.#keys.set(key, stroke);
     else this.#keys.delete(key);
   }
 
-  #button(button: MouseButton, down: boolean): void {
+  #sendButton(button: MouseButton, down: boolean): void {
     deliver([buttonEvent(button, down)]);
     if (down) this.#buttons.add(button);
     else this.#buttons.delete(button);

@@ -1,4 +1,4 @@
-/** A job object, which ends a process and all that it starts, also when we are killed. */
+/** A job object, which ends a process and all its descendants, even if our own process is killed. */
 import { library } from "../library.ts";
 
 const kernel32 = library("kernel32.dll", {
@@ -13,32 +13,34 @@ const kernel32 = library("kernel32.dll", {
 const LIMITS = { class: 9, size: 144, flags: 16, killOnClose: 0x2000 } as const;
 const SET_QUOTA_AND_TERMINATE = 0x101;
 
-function limit(job: Deno.PointerValue, flags: number): void {
+function setLimits(job: Deno.PointerValue, flags: number): void {
   const limits = new Uint32Array(LIMITS.size / 4);
   limits[LIMITS.flags / 4] = flags;
   kernel32().SetInformationJobObject(job, LIMITS.class, limits, LIMITS.size);
 }
 
-/** Call it right after the spawn: what the child starts before that is not in the job. */
+/**
+ * Puts the child in a job. Call it right after the spawn: what the child starts earlier is not in the job.
+ */
 export function jobOf(child: Deno.ChildProcess): { end(): void; leave(): void } {
-  const k = kernel32();
-  let job = k.CreateJobObjectW(null, null);
-  limit(job, LIMITS.killOnClose);
-  const process = k.OpenProcess(SET_QUOTA_AND_TERMINATE, 0, child.pid);
-  const assigned = k.AssignProcessToJobObject(job, process);
-  if (process) k.CloseHandle(process);
+  const kernel = kernel32();
+  let job = kernel.CreateJobObjectW(null, null);
+  setLimits(job, LIMITS.killOnClose);
+  const process = kernel.OpenProcess(SET_QUOTA_AND_TERMINATE, 0, child.pid);
+  const assigned = kernel.AssignProcessToJobObject(job, process);
+  if (process) kernel.CloseHandle(process);
   function close(): void {
-    if (job) k.CloseHandle(job);
+    if (job) kernel.CloseHandle(job);
     job = null;
   }
   return {
     end(): void {
       close();
-      // It may have ended by itself before it could be assigned.
+      // The child may have ended by itself before it could be assigned.
       if (!assigned) Promise.try(() => child.kill()).catch(() => {});
     },
     leave(): void {
-      if (job) limit(job, 0);
+      if (job) setLimits(job, 0);
       close();
     },
   };

@@ -1,6 +1,6 @@
-/** Between our names of keys and those of a program's keyboard layout. */
+/** Translates between our key names and the virtual keys of a program's keyboard layout. */
 import { WIN } from "./constants.ts";
-import { inputOf, threadOf } from "./handles.ts";
+import { inputStateOf, threadOf } from "./handles.ts";
 import { type InputEvent, keyEvent } from "./input-events.ts";
 import { readWide } from "./memory.ts";
 import { user32 } from "./symbols.ts";
@@ -20,8 +20,8 @@ const CODES = new Map<string, number>([
   ...Array.from({ length: 24 }, (_, n) => [`F${n + 1}`, WIN.VK_F1 + n] as const),
 ]);
 const NAMES = new Map([...[...CODES].map(([name, code]) => [code, name] as const), [WIN.VK_RWIN, "Meta"]]);
-/** In the order of the bits that `VkKeyScanExW` gives. */
-const LEVELS = ["Shift", "Control", "Alt"];
+/** The modifiers, in the order of their bits in the high byte of the result of `VkKeyScanExW`. */
+const MODIFIER_BITS = ["Shift", "Control", "Alt"];
 /** Keeps `ToUnicodeEx` from using up a dead key that the person has pressed. */
 const LEAVE_STATE = 4;
 
@@ -31,13 +31,13 @@ export interface Stroke {
   events(down: boolean): InputEvent[];
 }
 
-/** Each thread has its own layout. */
+/** Returns the keyboard layout of the thread that has the focus. Each thread has its own layout. */
 export function activeLayout(): bigint {
   const window = user32().GetForegroundWindow();
-  return user32().GetKeyboardLayout(threadOf(inputOf(window).focus || window));
+  return user32().GetKeyboardLayout(threadOf(inputStateOf(window).focus || window));
 }
 
-/** Gives the character whatever the layout, Caps Lock and the input method are. */
+/** A stroke that types the character regardless of the layout, Caps Lock and the input method. */
 export function unicodeStroke(char: string): Stroke {
   return {
     modifiers: [],
@@ -46,41 +46,48 @@ export function unicodeStroke(char: string): Stroke {
   };
 }
 
-/** `undefined` for a character that no key of the layout gives. In a `chord`, letters keep their keys on any layout. */
+/**
+ * Returns `undefined` for a character that no key of the layout types. In a `chord`, a Latin letter or a
+ * digit that the layout lacks falls back to its usual virtual key.
+ */
 export function strokeOf(key: string, layout: bigint, chord = false): Stroke | undefined {
-  let found = CODES.get(key) ?? (key.length === 1 ? user32().VkKeyScanExW(key.charCodeAt(0), layout) : -1);
-  if (found === -1 && chord && /^[a-z\d]$/.test(key)) found = key.toUpperCase().charCodeAt(0);
-  if (found < 0 || found >> 8 >> LEVELS.length) return undefined;
-  const code = found & 0xff;
+  // The low byte is the virtual key, and the high byte has a bit for each modifier.
+  let keyAndModifiers = CODES.get(key) ?? -1;
+  if (keyAndModifiers === -1 && key.length === 1) {
+    keyAndModifiers = user32().VkKeyScanExW(key.charCodeAt(0), layout);
+  }
+  if (keyAndModifiers === -1 && chord && /^[a-z\d]$/.test(key)) {
+    keyAndModifiers = key.toUpperCase().charCodeAt(0);
+  }
+  if (keyAndModifiers < 0 || keyAndModifiers >> 8 >> MODIFIER_BITS.length) return undefined;
+  const code = keyAndModifiers & 0xff;
   const scan = user32().MapVirtualKeyExW(code, WIN.MAPVK_VK_TO_VSC, layout);
   const flags = key in EXTENDED ? WIN.KEYEVENTF_EXTENDEDKEY : 0;
   return {
-    modifiers: LEVELS.filter((_, bit) => found >> 8 & 1 << bit),
+    modifiers: MODIFIER_BITS.filter((_, bit) => keyAndModifiers >> 8 & 1 << bit),
     events: (down) => [keyEvent(code, scan, flags, down)],
   };
 }
 
 export function keyName(code: number, layout: bigint): string {
-  const own = String.fromCharCode(code);
-  const char = /[A-Z\d]/.test(own)
+  const char = /[A-Z\d]/.test(String.fromCharCode(code))
     ? code
     : user32().MapVirtualKeyExW(code, WIN.MAPVK_VK_TO_CHAR, layout) & 0xffff;
   return NAMES.get(code) ?? (char ? String.fromCharCode(char).toLowerCase() : "");
 }
 
-export function capsLockOn(): boolean {
+export function isCapsLockOn(): boolean {
   return !!(user32().GetKeyState(WIN.VK_CAPITAL) & 1);
 }
 
-/** What the key types while these modifiers are held. */
+/** Returns what the key types while these modifiers are held. */
 export function textOf(code: number, scan: number, held: string[], layout: bigint): string | undefined {
   const state = new Uint8Array(256);
   for (const name of held) state[CODES.get(name)!] = 0x80;
-  state[WIN.VK_CAPITAL] = +capsLockOn();
+  state[WIN.VK_CAPITAL] = +isCapsLockOn();
   let length = 0;
-  const text = readWide(
-    8,
-    (bytes, room) => length = user32().ToUnicodeEx(code, scan, state, bytes, room, LEAVE_STATE, layout),
-  );
+  const text = readWide(8, (bytes, capacity) => {
+    length = user32().ToUnicodeEx(code, scan, state, bytes, capacity, LEAVE_STATE, layout);
+  });
   return length > 0 && !/\p{Cc}/u.test(text) ? text.slice(0, length) : undefined;
 }

@@ -33,11 +33,11 @@ export class Struct<Field extends string> {
   }
 }
 
-export function joined(structs: { bytes: Bytes }[]): Bytes {
+export function concatStructs(structs: { bytes: Bytes }[]): Bytes {
   return new Uint8Array(Buffer.concat(structs.map(({ bytes }) => bytes)));
 }
 
-/** The rectangle that `fill` writes, if it says that it did. */
+/** Returns the rectangle that `fill` writes, or `undefined` if `fill` reports a failure. */
 export function readRect(fill: (bytes: Bytes) => number | boolean): Rect | undefined {
   const rect = new Struct(LAYOUTS.RECT);
   if (!fill(rect.bytes)) return undefined;
@@ -53,14 +53,20 @@ export function fromWide(bytes: Uint8Array): string {
   return Buffer.from(bytes).toString("utf16le").split("\0", 1)[0];
 }
 
-/** The text that `fill` writes into room for `most` characters and their NUL. */
-export function readWide(most: number, fill: (bytes: Bytes, room: number) => unknown): string {
-  const bytes = new Uint8Array(2 * (most + 1));
-  fill(bytes, most + 1);
+/** Returns the text that `fill` writes into a buffer for `maxLength` characters and their NUL. */
+export function readWide(maxLength: number, fill: (bytes: Bytes, capacity: number) => unknown): string {
+  const bytes = new Uint8Array(2 * (maxLength + 1));
+  fill(bytes, maxLength + 1);
   return fromWide(bytes);
 }
 
-/** A kernel handle that `using` closes, or nothing for the null handle. */
-export function owned(handle: bigint): (Disposable & { handle: bigint }) | undefined {
-  return handle ? { handle, [Symbol.dispose]: () => void kernel32().CloseHandle(handle) } : undefined;
+/** Wraps a kernel handle so that `using` closes it. Returns `undefined` for the null handle. */
+export function ownHandle(handle: bigint): (Disposable & { handle: bigint }) | undefined {
+  if (!handle) return undefined;
+  return {
+    handle,
+    [Symbol.dispose]() {
+      kernel32().CloseHandle(handle);
+    },
+  };
 }

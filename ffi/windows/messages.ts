@@ -1,68 +1,77 @@
-/** Messages to other programs' windows, each bounded by the deadline, and windows of our own. */
+/** Sends messages to other programs' windows within the deadline, and creates windows of our own. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { type Bytes, Struct, wide } from "./memory.ts";
 import { user32 } from "./symbols.ts";
 
-export const SILENT = "the program does not answer; it may be stopped or busy";
+export const NOT_RESPONDING = "the program does not answer; it may be stopped or busy";
 
-function patience(deadline: Deadline): number {
+function timeoutMs(deadline: Deadline): number {
   return Math.min(Math.ceil(deadline.remaining()) + 1, 2 ** 31 - 1);
 }
 
-/** Windows carries bytes to the other program and back only for the messages of its oldest controls. */
-export function ask(
+/**
+ * Sends a message and blocks until its result. Windows copies a buffer in `lParam` to the other program and
+ * back only for the messages of its oldest controls; `remote.ts` serves the others.
+ */
+export function sendMessage(
   deadline: Deadline,
   hwnd: bigint,
   message: number,
-  first: number | bigint = 0,
-  second: number | bigint | Bytes = 0,
+  wParam: number | bigint = 0,
+  lParam: number | bigint | Bytes = 0,
 ): number {
   deadline.signal.throwIfAborted();
-  if (!deadline.remaining()) throw new NoAnswer(SILENT);
+  if (!deadline.remaining()) throw new NoAnswer(NOT_RESPONDING);
   const result = new Int32Array(2);
-  const head = [hwnd, message, BigInt.asUintN(64, BigInt(first))] as const;
-  const tail = [WIN.SMTO_ERRORONEXIT, patience(deadline), result] as const;
-  const answered = typeof second === "object"
-    ? user32().sendMessageBytes(...head, second, ...tail)
-    : user32().SendMessageTimeoutW(...head, BigInt(second), ...tail);
+  const head = [hwnd, message, BigInt.asUintN(64, BigInt(wParam))] as const;
+  const tail = [WIN.SMTO_ERRORONEXIT, timeoutMs(deadline), result] as const;
+  const answered = typeof lParam === "object"
+    ? user32().sendMessageBytes(...head, lParam, ...tail)
+    : user32().SendMessageTimeoutW(...head, BigInt(lParam), ...tail);
   if (answered) return result[0];
   throw user32().IsWindow(hwnd)
-    ? new NoAnswer(SILENT)
+    ? new NoAnswer(NOT_RESPONDING)
     : new AgentError({ goal: "read the control", found: "it has gone", code: "gone" });
 }
 
-/** Whether the window's thread looks at its messages before the deadline, or the window closes. We stay responsive. */
-export async function answers(deadline: Deadline, hwnd: bigint): Promise<boolean> {
-  const sent = user32().sendMessageAside(
+/**
+ * Pings the window without blocking our thread. Returns true if the window's thread reads its messages before
+ * the deadline, or the window closes.
+ */
+export async function isResponding(deadline: Deadline, hwnd: bigint): Promise<boolean> {
+  const sent = user32().sendMessageAsync(
     hwnd,
     WIN.WM_NULL,
     0n,
     0n,
     WIN.SMTO_ERRORONEXIT,
-    patience(deadline),
+    timeoutMs(deadline),
     null,
   );
   return !!await deadline.race(sent) || !user32().IsWindow(hwnd);
 }
 
-/** Ends when the message has been handled, or its handler shows a dialog: the question after it gets through then. */
-export async function tell(
+/**
+ * Sends a message without blocking, and resolves when it has been handled or its handler shows a dialog. In
+ * both cases the ping that follows it gets through. Returns false if the message could not be sent.
+ */
+export async function sendAndWait(
   deadline: Deadline,
   hwnd: bigint,
   message: number,
-  first: number | bigint = 0,
-  second: number | bigint = 0,
+  wParam: number | bigint = 0,
+  lParam: number | bigint = 0,
 ): Promise<boolean> {
-  if (!user32().SendNotifyMessageW(hwnd, message, BigInt.asUintN(64, BigInt(first)), BigInt(second))) {
+  if (!user32().SendNotifyMessageW(hwnd, message, BigInt.asUintN(64, BigInt(wParam)), BigInt(lParam))) {
     return false;
   }
-  if (await answers(deadline, hwnd)) return true;
-  throw unconfirmed("action");
+  if (await isResponding(deadline, hwnd)) return true;
+  throw unconfirmedError("action");
 }
 
-export function unconfirmed(what: string): AgentError {
+export function unconfirmedError(what: string): AgentError {
   return new AgentError({
     goal: `confirm the ${what}`,
     found: "it was sent, but the program has not taken it yet",
@@ -73,7 +82,7 @@ export function unconfirmed(what: string): AgentError {
 
 export type Message = Struct<keyof typeof LAYOUTS.MSG.fields>;
 
-/** It never shows, unless it is given a place. */
+/** A window of our own. Without a `place` it is a message-only window, which never shows. */
 export class OwnWindow implements Disposable {
   readonly hwnd: bigint;
 
@@ -105,11 +114,11 @@ export class OwnWindow implements Disposable {
     }
   }
 
-  /** Handles the messages that wait for it, showing each to `see` first. */
-  pump(see: (message: Message) => void): void {
+  /** Dispatches the window's pending messages, passing each to `listener` first. */
+  pump(listener: (message: Message) => void): void {
     const message = new Struct(LAYOUTS.MSG);
     while (user32().PeekMessageW(message.bytes, this.hwnd, 0, 0, WIN.PM_REMOVE)) {
-      see(message);
+      listener(message);
       user32().DispatchMessageW(message.bytes);
     }
   }

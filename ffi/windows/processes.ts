@@ -1,7 +1,8 @@
-/** What Windows tells about a process: its names, its ancestors and its rights. */
+/** Reads a process's names, ancestors and integrity level. */
 import { basename } from "node:path/win32";
+import type { Reason } from "../../core/errors.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
-import { owned, readWide, Struct } from "./memory.ts";
+import { ownHandle, readWide, Struct } from "./memory.ts";
 import { advapi32, kernel32, ntdll } from "./symbols.ts";
 
 const MAX_PATH_LENGTH = 1024;
@@ -15,8 +16,8 @@ const COMMANDS = new Map([
   ["soffice.bin", "soffice"],
 ]);
 
-function open(pid: number): ReturnType<typeof owned> {
-  return owned(kernel32().OpenProcess(WIN.PROCESS_QUERY_LIMITED_INFORMATION, 0, pid));
+function openProcess(pid: number): ReturnType<typeof ownHandle> {
+  return ownHandle(kernel32().OpenProcess(WIN.PROCESS_QUERY_LIMITED_INFORMATION, 0, pid));
 }
 
 export function exitCode(process: bigint): number | undefined {
@@ -26,17 +27,18 @@ export function exitCode(process: bigint): number | undefined {
 }
 
 export function isRunning(pid: number): boolean {
-  using process = open(pid);
+  using process = openProcess(pid);
   return !!process && exitCode(process.handle) === undefined;
 }
 
-/** Its executable, and the command that starts it, each without and with ".exe". */
+/** Returns the names of the executable and of the command that starts it, each without and with ".exe". */
 export function programNames(pid: number): string[] {
-  using process = open(pid);
+  using process = openProcess(pid);
   const path = process &&
     readWide(
       MAX_PATH_LENGTH,
-      (bytes, room) => kernel32().QueryFullProcessImageNameW(process.handle, 0, bytes, Uint32Array.of(room)),
+      (bytes, capacity) =>
+        kernel32().QueryFullProcessImageNameW(process.handle, 0, bytes, Uint32Array.of(capacity)),
     );
   if (!path) return [`process ${pid}`];
   const name = basename(path).replace(/\.exe$/i, "");
@@ -44,15 +46,15 @@ export function programNames(pid: number): string[] {
   return [...new Set([name, basename(path), ...command ? [command, `${command}.exe`] : []])];
 }
 
-/** The process and those that it descends from. One that is younger than its child only reuses the id. */
-export function lineage(pid: number): number[] {
+/** Returns the process and its ancestors. A "parent" that is younger than its child only reuses the id. */
+export function processAncestry(pid: number): number[] {
   const chain: number[] = [];
-  const births: bigint[] = [];
+  const creationTimes: bigint[] = [];
   while (chain.length < MAX_LINEAGE_LENGTH) {
-    using process = open(pid);
-    const [born, unused] = [new BigUint64Array(1), new BigUint64Array(1)];
-    if (!process || !kernel32().GetProcessTimes(process.handle, born, unused, unused, unused)) break;
-    if (births.some((child) => born[0] > child)) break;
+    using process = openProcess(pid);
+    const [created, unused] = [new BigUint64Array(1), new BigUint64Array(1)];
+    if (!process || !kernel32().GetProcessTimes(process.handle, created, unused, unused, unused)) break;
+    if (creationTimes.some((child) => created[0] > child)) break;
     chain.push(pid);
     const basics = new Struct(LAYOUTS.PROCESS_BASIC_INFORMATION);
     ntdll().NtQueryInformationProcess(
@@ -63,17 +65,17 @@ export function lineage(pid: number): number[] {
       null,
     );
     pid = basics.number("InheritedFromUniqueProcessId");
-    births.push(born[0]);
+    creationTimes.push(created[0]);
   }
   return chain;
 }
 
-/** `undefined` if we may not even ask. */
-export function integrity(pid: number): number | undefined {
-  using process = open(pid);
+/** Returns the process's integrity level, or `undefined` if we may not read it. */
+export function integrityLevel(pid: number): number | undefined {
+  using process = openProcess(pid);
   const opened = new BigUint64Array(1);
   if (process) advapi32().OpenProcessToken(process.handle, WIN.TOKEN_QUERY, opened);
-  using token = owned(opened[0]);
+  using token = ownHandle(opened[0]);
   const [label, length] = [new Uint32Array(32), new Uint32Array(1)];
   if (
     !token ||
@@ -81,17 +83,20 @@ export function integrity(pid: number): number | undefined {
   ) {
     return undefined;
   }
-  // The level is the last number of the SID, which ends the answer.
+  // The level is the last number of the SID, which is at the end of the buffer.
   return label[length[0] / 4 - 1];
 }
 
 /** Windows drops input and messages for a program with more rights than ours, and does not say so. */
-export function outranksUs(pid: number): boolean {
-  const theirs = integrity(pid) ?? (isRunning(pid) ? WIN.SECURITY_MANDATORY_HIGH_RID : 0);
-  return theirs > integrity(Deno.pid)!;
+export function hasMoreRights(pid: number): boolean {
+  const theirs = integrityLevel(pid) ?? (isRunning(pid) ? WIN.SECURITY_MANDATORY_HIGH_RID : 0);
+  return theirs > integrityLevel(Deno.pid)!;
 }
 
-export function explainRank(pid: number): string {
-  return `${programNames(pid)[0]} runs as administrator, and Windows keeps other programs from working it. ` +
-    "Start it normally, or run agent from an administrator's terminal.";
+export function moreRightsReason(pid: number): Reason {
+  const [name] = programNames(pid);
+  return {
+    found: `${name} runs as administrator, and Windows keeps other programs from working it`,
+    hint: "Start it normally, or run agent from an administrator's terminal.",
+  };
 }

@@ -1,39 +1,50 @@
 /** Starts Windows programs so that they outlive us and hold none of our handles. */
 import { basename, extname, isAbsolute, join, resolve } from "node:path/win32";
 import type { Launched, Programs } from "../../core/driver.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, type Reason } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { readWide, Struct, wide } from "./memory.ts";
 import { exitCode, isRunning } from "./processes.ts";
 import { advapi32, kernel32, shell32 } from "./symbols.ts";
 
-/** No program has this name: it stands for the shell's own way to open things. */
+/** No program has this name. As a command, it stands for `ShellExecuteW`. */
 const OPENER = "start";
 const APP_PATHS = "Software\\Microsoft\\Windows\\CurrentVersion\\App Paths";
-/** To open one of these is to run it. Windows ignores dots and spaces at the end of a name. */
-const RUNS =
+/**
+ * Opening a file with one of these extensions runs it. Windows ignores dots and spaces at the end of a name.
+ */
+const EXECUTABLE_EXTENSION =
   /\.(exe|com|bat|cmd|scr|pif|cpl|msc|msi|msp|lnk|url|scf|hta|reg|jar|pyw?|vb[es]|jse?|ws[fh]|appref-ms|application)[. ]*$/i;
 const POLL_MS = 50;
 /** `ShellExecuteW` fails with a number up to this. */
 const LAST_SHELL_ERROR = 32;
-/** MinGW's headers lack this one. */
+/** MinGW's headers lack this constant, so it cannot be in `WIN`, which is tested against them. */
 const ERROR_ELEVATION_REQUIRED = 740;
-const CAUSES: Record<number, string> = {
-  [ERROR_ELEVATION_REQUIRED]: "it must run as administrator. Run agent from an administrator's terminal.",
-  [WIN.ERROR_BAD_EXE_FORMAT]: "it is no program for this Windows. To show a document, use open.",
-  [WIN.ERROR_DIRECTORY]: "its working folder does not exist. Give another.",
-  [WIN.ERROR_ACCESS_DENIED]: "Windows denies access to it. Check its permissions.",
+const LAUNCH_FAILURES: Record<number, Reason> = {
+  [ERROR_ELEVATION_REQUIRED]: {
+    found: "it must run as administrator",
+    hint: "Run agent from an administrator's terminal.",
+  },
+  [WIN.ERROR_BAD_EXE_FORMAT]: {
+    found: "it is no program for this Windows",
+    hint: "To show a document, use open.",
+  },
+  [WIN.ERROR_DIRECTORY]: { found: "its working folder does not exist", hint: "Give another." },
+  [WIN.ERROR_ACCESS_DENIED]: { found: "Windows denies access to it", hint: "Check its permissions." },
 };
 
 /** Quotes so that the C runtime's parser gives the argument back. */
-function quoted(arg: string): string {
+function quoteArgument(arg: string): string {
   return /^[^\s"]+$/.test(arg)
     ? arg
     : `"${arg.replace(/(\\*)("|$)/g, (_, slashes, end) => slashes + slashes + (end && '\\"'))}"`;
 }
 
-/** Store programs are on the path as links that only `GetFileAttributesW` sees. Its failure has every bit set. */
+/**
+ * Store programs are on the path as links that only `GetFileAttributesW` can read. On failure that function
+ * sets every bit, including the directory bit.
+ */
 function isFile(path: string): boolean {
   return !(kernel32().GetFileAttributesW(wide(path)) & WIN.FILE_ATTRIBUTE_DIRECTORY);
 }
@@ -59,24 +70,26 @@ function findProgram(command: string, cwd: string, env: Record<string, string>):
     )
   );
   return [...path.split(";").map((folder) => join(folder, file)), ...registered]
-    .map((place) => place.replaceAll('"', ""))
-    .find((place) =>
-      isAbsolute(place) && extname(place).toLowerCase() === extname(file).toLowerCase() && isFile(place)
+    .map((candidate) => candidate.replaceAll('"', ""))
+    .find((candidate) =>
+      isAbsolute(candidate) && extname(candidate).toLowerCase() === extname(file).toLowerCase() &&
+      isFile(candidate)
     );
 }
 
 function openInShell(target: string, cwd: string): Launched {
-  if (!/^https?:/i.test(target) && RUNS.test(target)) {
+  if (!/^https?:/i.test(target) && EXECUTABLE_EXTENSION.test(target)) {
     throw new AgentError({
       goal: `open ${quote(target)}`,
       found: "Windows would run it as a program",
       hint: "Use launch or run.",
     });
   }
-  const held = [wide(target), wide(cwd)];
-  const ended = shell32().ShellExecuteW(0n, null, held[0], null, held[1], WIN.SW_SHOWNORMAL).then(
+  // The buffers are referenced until the call returns on its thread, so that they are not collected.
+  const buffers = [wide(target), wide(cwd)];
+  const ended = shell32().ShellExecuteW(0n, null, buffers[0], null, buffers[1], WIN.SW_SHOWNORMAL).then(
     (result) => {
-      held.length = 0;
+      buffers.length = 0;
       if (result > LAST_SHELL_ERROR) return "";
       return Number(result) === WIN.SE_ERR_NOASSOC
         ? "with no program for this kind of file"
@@ -86,8 +99,11 @@ function openInShell(target: string, cwd: string): Launched {
   return { pid: 0, ended };
 }
 
-/** The handle stays open, so that the id is not reused and the program's children can be traced to it. */
-function ending(process: bigint, program: string): Promise<string> {
+/**
+ * Resolves with how the process ended. The handle stays open, so that the id is not reused and the program's
+ * children can be traced to it.
+ */
+function waitForExit(process: bigint, program: string): Promise<string> {
   return new Promise((resolve) => {
     const timer = setInterval(() => {
       const code = exitCode(process);
@@ -105,22 +121,29 @@ function launch(
   args: string[],
   { cwd, env }: { cwd: string; env: Record<string, string> },
 ): Launched {
-  const refuse = (cause: string): never => {
-    throw new AgentError(`Cannot launch ${command}: ${cause}`);
-  };
+  const goal = `launch ${command}`;
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   if ([command, cwd, ...args, ...variables].some((text) => text.includes("\0"))) {
-    refuse("it is given a NUL character. Remove that.");
+    throw new AgentError({ goal, found: "it is given a NUL character", hint: "Remove that." });
   }
   if (command === OPENER) {
-    return args.length === 1 ? openInShell(args[0], cwd) : refuse("it takes one file or address. Use open.");
+    if (args.length !== 1) {
+      throw new AgentError({ goal, found: "it takes one file or address", hint: "Use open." });
+    }
+    return openInShell(args[0], cwd);
   }
-  const program = findProgram(command, cwd, env) ??
-    refuse(
-      "there is no such program. Install it or give the full path of its .exe file, with its arguments as a separate list.",
-    );
+  const program = findProgram(command, cwd, env);
+  if (program === undefined) {
+    throw new AgentError({
+      goal,
+      found: "there is no such program",
+      hint: "Install it or give the full path of its .exe file, with its arguments as a separate list.",
+      cause: new Deno.errors.NotFound(command),
+    });
+  }
   const { CreateProcessW, GetLastError, CloseHandle } = kernel32();
-  const [path, line, folder] = [program, [`"${program}"`, ...args.map(quoted)].join(" "), cwd].map(wide);
+  const commandLine = [`"${program}"`, ...args.map(quoteArgument)].join(" ");
+  const [path, line, folder] = [program, commandLine, cwd].map(wide);
   const block = wide(`${variables.join("\0")}\0`);
   const startup = new Struct(LAYOUTS.STARTUPINFOW, { cb: LAYOUTS.STARTUPINFOW.size });
   const started = new Struct(LAYOUTS.PROCESS_INFORMATION);
@@ -140,10 +163,12 @@ function launch(
   // The job that we run in may not let its members leave.
   if (!create(WIN.CREATE_BREAKAWAY_FROM_JOB) && !create(0)) {
     const error = GetLastError();
-    refuse(CAUSES[error] ?? `Windows gives error ${error}. Start it by hand to see why.`);
+    const reason = LAUNCH_FAILURES[error] ??
+      { found: `Windows gives error ${error}`, hint: "Start it by hand to see why." };
+    throw new AgentError({ goal, ...reason });
   }
   CloseHandle(started.handle("hThread"));
-  return { pid: started.number("dwProcessId"), ended: ending(started.handle("hProcess"), program) };
+  return { pid: started.number("dwProcessId"), ended: waitForExit(started.handle("hProcess"), program) };
 }
 
 export const programs: Programs = {

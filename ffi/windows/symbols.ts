@@ -1,7 +1,9 @@
-/** The Windows functions that we call. Handles are integers. A test compares each signature with the headers. */
+/**
+ * The Windows functions that we call. Handles are integers. A test compares each signature with the headers.
+ */
 import { library } from "../library.ts";
 
-const MEND = "Deskhand needs Windows 10 version 1703 or later, with a desktop.";
+const LOAD_HINT = "Deskhand needs Windows 10 version 1703 or later, with a desktop.";
 
 export const SYMBOLS = {
   user32: {
@@ -80,7 +82,7 @@ export const SYMBOLS = {
       result: "isize",
       name: "SendMessageTimeoutW",
     },
-    sendMessageAside: {
+    sendMessageAsync: {
       parameters: ["usize", "u32", "usize", "isize", "u32", "u32", "pointer"],
       result: "isize",
       nonblocking: true,
@@ -173,10 +175,10 @@ export const SYMBOLS = {
   },
 } as const;
 
-export const user32 = library("user32.dll", SYMBOLS.user32, MEND);
-export const kernel32 = library("kernel32.dll", SYMBOLS.kernel32, MEND);
-export const gdi32 = library("gdi32.dll", SYMBOLS.gdi32, MEND);
-export const advapi32 = library("advapi32.dll", SYMBOLS.advapi32, MEND);
-export const dwmapi = library("dwmapi.dll", SYMBOLS.dwmapi, MEND);
-export const ntdll = library("ntdll.dll", SYMBOLS.ntdll, MEND);
-export const shell32 = library("shell32.dll", SYMBOLS.shell32, MEND);
+export const user32 = library("user32.dll", SYMBOLS.user32, LOAD_HINT);
+export const kernel32 = library("kernel32.dll", SYMBOLS.kernel32, LOAD_HINT);
+export const gdi32 = library("gdi32.dll", SYMBOLS.gdi32, LOAD_HINT);
+export const advapi32 = library("advapi32.dll", SYMBOLS.advapi32, LOAD_HINT);
+export const dwmapi = library("dwmapi.dll", SYMBOLS.dwmapi, LOAD_HINT);
+export const ntdll = library("ntdll.dll", SYMBOLS.ntdll, LOAD_HINT);
+export const shell32 = library("shell32.dll", SYMBOLS.shell32, LOAD_HINT);

@@ -1,16 +1,16 @@
-/** Sees every key and pointer event through Raw Input, which copies them and so never holds one up. */
+/** Observes every key and pointer event through Raw Input, which copies events and so never delays one. */
 import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { isModifier } from "../../core/keys.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
-import { OUR_MARK, swapped } from "./input-events.ts";
+import { applyButtonSwap, OWN_INPUT_MARK } from "./input-events.ts";
 import { activeLayout, keyName, textOf } from "./keymap.ts";
-import { joined, Struct } from "./memory.ts";
+import { concatStructs, Struct } from "./memory.ts";
 import { type Message, OwnWindow } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 
 const POLL_MS = 10;
-/** Keyboards send this as a part of longer sequences. */
+/** Keyboards send this virtual key as a part of longer sequences. */
 const NO_KEY = 0xff;
 const BUTTONS = [
   [WIN.RI_MOUSE_LEFT_BUTTON_DOWN, "left", true],
@@ -21,7 +21,7 @@ const BUTTONS = [
   [WIN.RI_MOUSE_RIGHT_BUTTON_UP, "right", false],
 ] as const;
 
-type Raw = Struct<keyof typeof LAYOUTS.RAWINPUT.fields>;
+type RawInput = Struct<keyof typeof LAYOUTS.RAWINPUT.fields>;
 
 function register(dwFlags: number, hwndTarget: bigint): boolean {
   const devices = [WIN.HID_USAGE_GENERIC_MOUSE, WIN.HID_USAGE_GENERIC_KEYBOARD].map((usUsage) =>
@@ -32,23 +32,34 @@ function register(dwFlags: number, hwndTarget: bigint): boolean {
       hwndTarget,
     })
   );
-  return !!user32().RegisterRawInputDevices(joined(devices), devices.length, LAYOUTS.RAWINPUTDEVICE.size);
+  return !!user32().RegisterRawInputDevices(
+    concatStructs(devices),
+    devices.length,
+    LAYOUTS.RAWINPUTDEVICE.size,
+  );
 }
 
-function pointerInput(raw: Raw, message: Message): ObservedInput[] {
-  // An event that changes nothing is no person's. Wine sends one after each move of ours.
+function pointerInput(raw: RawInput, message: Message): ObservedInput[] {
+  // An event that changes nothing does not come from a person. Wine sends one after each of our moves.
   if (!(["usButtonFlags", "lLastX", "lLastY"] as const).some((field) => raw.number(`data.mouse.${field}`))) {
     return [];
   }
-  const person = raw.number("data.mouse.ulExtraInformation") !== OUR_MARK;
+  const person = raw.number("data.mouse.ulExtraInformation") !== OWN_INPUT_MARK;
   const [x, y] = [message.number("pt.x"), message.number("pt.y")];
   const changed = BUTTONS.filter(([flag]) => raw.number("data.mouse.usButtonFlags") & flag);
   if (!changed.length) return [{ kind: "pointer", person }];
-  return changed.map(([, button, down]) => ({ kind: "button", button: swapped(button), down, person, x, y }));
+  return changed.map(([, button, down]) => ({
+    kind: "button",
+    button: applyButtonSwap(button),
+    down,
+    person,
+    x,
+    y,
+  }));
 }
 
-/** `held` has the modifiers that each key which is down stands for. */
-function keyInput(raw: Raw, held: Map<number, string[]>): ObservedInput[] {
+/** `held` maps the code of each modifier key that is down to the modifiers that it stands for. */
+function keyInput(raw: RawInput, held: Map<number, string[]>): ObservedInput[] {
   const virtual = raw.number("data.keyboard.VKey");
   if (virtual === NO_KEY || virtual === WIN.VK_PACKET) return [];
   const [flags, scan] = [raw.number("data.keyboard.Flags"), raw.number("data.keyboard.MakeCode")];
@@ -66,23 +77,25 @@ function keyInput(raw: Raw, held: Map<number, string[]>): ObservedInput[] {
     code,
     down,
     text,
-    person: raw.number("data.keyboard.ExtraInformation") !== OUR_MARK,
+    person: raw.number("data.keyboard.ExtraInformation") !== OWN_INPUT_MARK,
   }];
 }
 
 export function watchInput(listener: (input: ObservedInput) => void): Disposable {
   using watching = new DisposableStack();
-  const own = watching.use(new OwnWindow());
-  if (!register(WIN.RIDEV_INPUTSINK, own.hwnd)) {
+  const sink = watching.use(new OwnWindow());
+  if (!register(WIN.RIDEV_INPUTSINK, sink.hwnd)) {
     throw new AgentError({
       goal: "watch for the stop hotkey",
       found: "Windows refuses",
       hint: "Run agent in a signed-in session.",
     });
   }
-  watching.defer(() => void register(WIN.RIDEV_REMOVE, 0n));
+  watching.defer(() => {
+    register(WIN.RIDEV_REMOVE, 0n);
+  });
   const held = new Map<number, string[]>();
-  function see(message: Message): void {
+  function handleMessage(message: Message): void {
     if (message.number("message") !== WIN.WM_INPUT) return;
     const raw = new Struct(LAYOUTS.RAWINPUT);
     const size = user32().GetRawInputData(
@@ -96,6 +109,7 @@ export function watchInput(listener: (input: ObservedInput) => void): Disposable
     const isKey = raw.number("header.dwType") === WIN.RIM_TYPEKEYBOARD;
     for (const input of isKey ? keyInput(raw, held) : pointerInput(raw, message)) listener(input);
   }
-  Deno.unrefTimer(watching.adopt(setInterval(() => own.pump(see), POLL_MS), clearInterval));
+  const timer = watching.adopt(setInterval(() => sink.pump(handleMessage), POLL_MS), clearInterval);
+  Deno.unrefTimer(timer);
   return watching.move();
 }

@@ -4,7 +4,7 @@ import type { Point } from "../../core/geometry.ts";
 import { WIN } from "./constants.ts";
 import { className, clientRect, hasStyle, processOf, topLevelAt, windowRect } from "./handles.ts";
 import { readRect, readWide, wide } from "./memory.ts";
-import { lineage, programNames } from "./processes.ts";
+import { processAncestry, programNames } from "./processes.ts";
 import { dwmapi, kernel32, user32 } from "./symbols.ts";
 
 export const MENU_CLASS = "#32768";
@@ -20,21 +20,24 @@ const STORE_FRAME = "ApplicationFrameWindow";
 const STORE_CONTENT = "Windows.UI.Core.CoreWindow";
 const MAX_TITLE_LENGTH = 1024;
 
-/** The Store program last seen in each frame. Its content leaves the frame while that is minimised. */
-const tenants = new Map<bigint, number>();
+/**
+ * The process of the Store (UWP) program that was last found in each frame window. It is cached because the
+ * content window leaves the frame while the frame is minimised.
+ */
+const uwpPidByFrame = new Map<bigint, number>();
 
 function programOf(hwnd: bigint): number {
   if (className(hwnd) !== STORE_FRAME) return processOf(hwnd);
   const content = user32().FindWindowExW(hwnd, 0n, wide(STORE_CONTENT), null);
-  if (content) tenants.set(hwnd, processOf(content));
-  return tenants.get(hwnd) ?? processOf(hwnd);
+  if (content) uwpPidByFrame.set(hwnd, processOf(content));
+  return uwpPidByFrame.get(hwnd) ?? processOf(hwnd);
 }
 
 export function idOf(hwnd: bigint): string {
   return `${hwnd}-${programOf(hwnd)}`;
 }
 
-function topLevel(): bigint[] {
+function topLevelHandles(): bigint[] {
   const found: bigint[] = [];
   const collect = new Deno.UnsafeCallback(
     { parameters: ["usize", "isize"], result: "i32" },
@@ -46,30 +49,33 @@ function topLevel(): bigint[] {
 }
 
 /** Cloaked windows are suspended Store programs and those of other virtual desktops. */
-function isShown(hwnd: bigint): boolean {
+function isVisible(hwnd: bigint): boolean {
   if (!user32().IsWindowVisible(hwnd)) return false;
   const cloaked = new Uint32Array(1);
   dwmapi().DwmGetWindowAttribute(hwnd, WIN.DWMWA_CLOAKED, cloaked, cloaked.byteLength);
   const { width, height } = windowRect(hwnd);
   // Shadows and overlays let every click through.
-  const ghost = WIN.WS_EX_LAYERED | WIN.WS_EX_TRANSPARENT;
+  const clickThrough = WIN.WS_EX_LAYERED | WIN.WS_EX_TRANSPARENT;
   return !cloaked[0] && width > 1 && height > 1 &&
-    (user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) & ghost) !== ghost;
+    (user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) & clickThrough) !== clickThrough;
 }
 
 function kindOf(hwnd: bigint, owned: boolean, takesKeys: boolean): WindowInfo["kind"] {
   const name = className(hwnd);
   if (PANEL_CLASSES.includes(name)) return "panel";
   if (POPUP_CLASSES.includes(name)) return "popup";
-  const aside = user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) &
+  const auxiliary = user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) &
     (WIN.WS_EX_TOOLWINDOW | WIN.WS_EX_NOACTIVATE);
-  if (!takesKeys && !hasStyle(hwnd, WIN.WS_CAPTION) && (aside || owned)) return "popup";
+  if (!takesKeys && !hasStyle(hwnd, WIN.WS_CAPTION) && (auxiliary || owned)) return "popup";
   return owned ? "dialog" : "window";
 }
 
-/** Explorer starts nearly everything, and hosts nothing. A terminal may own our console without being an ancestor. */
-function hostsAmong(all: bigint[]): (hwnd: bigint) => boolean {
-  const ancestors = lineage(Deno.pid).slice(1).filter((pid) =>
+/**
+ * Returns a test for the windows of the program that runs us. Explorer is left out, since it starts nearly
+ * everything and hosts nothing. A terminal may own our console without being an ancestor.
+ */
+function makeHostTest(all: bigint[]): (hwnd: bigint) => boolean {
+  const ancestors = processAncestry(Deno.pid).slice(1).filter((pid) =>
     programNames(pid)[0].toLowerCase() !== "explorer"
   );
   const consoles = all.filter((hwnd) =>
@@ -82,17 +88,17 @@ function hostsAmong(all: bigint[]): (hwnd: bigint) => boolean {
 }
 
 export function listWindows(): WindowInfo[] {
-  const all = topLevel();
-  const shown = all.filter(isShown);
+  const all = topLevelHandles();
+  const visible = all.filter(isVisible);
   const foreground = user32().GetForegroundWindow();
-  const isHost = hostsAmong(all);
+  const isHost = makeHostTest(all);
   const programs = new Map<number, Pick<WindowInfo, "names" | "launchers">>();
-  for (const frame of tenants.keys()) if (!all.includes(frame)) tenants.delete(frame);
-  return shown.map((hwnd): WindowInfo => {
+  for (const frame of uwpPidByFrame.keys()) if (!all.includes(frame)) uwpPidByFrame.delete(frame);
+  return visible.map((hwnd): WindowInfo => {
     const pid = programOf(hwnd);
-    if (!programs.has(pid)) programs.set(pid, { names: programNames(pid), launchers: lineage(pid) });
+    if (!programs.has(pid)) programs.set(pid, { names: programNames(pid), launchers: processAncestry(pid) });
     const owner = user32().GetWindow(hwnd, WIN.GW_OWNER);
-    const owned = shown.includes(owner);
+    const owned = visible.includes(owner);
     const blocks = owned && !user32().IsWindowEnabled(owner);
     const active = hwnd === foreground;
     const kind = kindOf(hwnd, owned, active || blocks);
@@ -101,7 +107,10 @@ export function listWindows(): WindowInfo[] {
       id: `${hwnd}-${pid}`,
       pid,
       ...programs.get(pid)!,
-      title: readWide(MAX_TITLE_LENGTH, (bytes, room) => user32().InternalGetWindowText(hwnd, bytes, room)),
+      title: readWide(
+        MAX_TITLE_LENGTH,
+        (bytes, capacity) => user32().InternalGetWindowText(hwnd, bytes, capacity),
+      ),
       kind,
       bounds: clientRect(hwnd),
       outer: readRect((bytes) =>
@@ -110,7 +119,7 @@ export function listWindows(): WindowInfo[] {
       active,
       minimized,
       modal: blocks && kind === "dialog",
-      splash: !minimized && className(hwnd) === STORE_FRAME && !tenants.has(hwnd),
+      splash: !minimized && className(hwnd) === STORE_FRAME && !uwpPidByFrame.has(hwnd),
       host: isHost(hwnd),
       owner: owned ? idOf(owner) : undefined,
     };

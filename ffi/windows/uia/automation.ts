@@ -1,4 +1,4 @@
-/** The elements of windows by UI Automation. It keeps the last reading of each window so that ids can be used. */
+/** Reads and operates elements through UI Automation. Each window's last tree is cached, to resolve ids. */
 import { type Deadline, sleep } from "../../../core/deadline.ts";
 import type { Inspection, TableData, WindowInfo } from "../../../core/driver.ts";
 import type { Action, Details, Element } from "../../../core/element.ts";
@@ -7,133 +7,151 @@ import type { Rect } from "../../../core/geometry.ts";
 import { handleOf } from "../handles.ts";
 import { user32 } from "../symbols.ts";
 import { act, readActions } from "./actions.ts";
-import { Client, ifThere } from "./client.ts";
-import { gone } from "./com.ts";
-import { command } from "./command.ts";
+import { Client, ignoreGone } from "./client.ts";
+import { goneError } from "./com.ts";
+import { runCommand } from "./command.ts";
 import { describedHandles, rowOf, toElements } from "./elements.ts";
 import { Events } from "./events.ts";
-import { type Facts, lineage, type Node, rectOf, text, type Tree } from "./node.ts";
-import { boundsNow, clipped, coverOf } from "./placement.ts";
+import { asString, type Facts, type Node, rectOf, selfAndAncestors, type Tree } from "./node.ts";
+import { clipToContainers, coverOf, currentBounds } from "./placement.ts";
 import { statesOf } from "./roles.ts";
 import { readTree } from "./tree-reader.ts";
 import { readTable, readValue } from "./values.ts";
 
-/** Only so many of the windows read last keep their elements. */
+/** The cache keeps the trees of this many of the most recently read windows. */
 const MAX_WINDOWS = 32;
 
-/** Some programs name a field by what it holds, and a window goes by its title. */
-function isRenamed({ facts, role, parent }: Node, now: Facts): boolean {
-  return now.ControlType !== facts.ControlType ||
-    now.Name !== facts.Name && !!parent && role !== "combobox" && role !== "textbox";
+/**
+ * Ignores the names of fields, which some programs name by their content, and of the window, whose title may
+ * change.
+ */
+function isRenamed({ facts, role, parent }: Node, latest: Facts): boolean {
+  if (latest.ControlType !== facts.ControlType) return true;
+  return latest.Name !== facts.Name && !!parent && role !== "combobox" && role !== "textbox";
 }
 
-/** Its calls block the thread, except while an action runs or a change is waited for. */
+/** The methods block the thread, except while they wait for an action or for a change. */
 export class Automation {
-  #open?: { client: Client; events: Events };
-  readonly #readings = new Map<string, Tree & { nodes: Map<string, Node> }>();
+  #connection?: { client: Client; events: Events };
+  readonly #trees = new Map<string, Tree & { nodes: Map<string, Node> }>();
   /** The clicks that have not returned, by element. */
-  readonly #clicks = new Map<string, Promise<unknown>>();
+  readonly #pendingClicks = new Map<string, Promise<unknown>>();
 
   #client(deadline: Deadline): Client {
-    if (!this.#open) {
+    if (!this.#connection) {
       const client = new Client();
-      this.#open = { client, events: new Events(client.api) };
+      this.#connection = { client, events: new Events(client.api) };
     }
-    this.#open.client.limit(deadline);
-    return this.#open.client;
+    this.#connection.client.applyDeadline(deadline);
+    return this.#connection.client;
   }
 
-  #drop(window: string): void {
-    this.#readings.get(window)?.held.dispose();
-    this.#readings.delete(window);
+  #releaseTree(window: string): void {
+    this.#trees.get(window)?.references.dispose();
+    this.#trees.delete(window);
   }
 
   #forget(window: string): void {
-    this.#drop(window);
-    this.#open?.events.forget(window);
+    this.#releaseTree(window);
+    this.#connection?.events.forget(window);
   }
 
   #find(element: string): { tree: Tree; node: Node } | undefined {
-    const tree = this.#readings.get(element.slice(1, element.indexOf(" ")));
+    const tree = this.#trees.get(element.slice(1, element.indexOf(" ")));
     const node = tree?.nodes.get(element);
     return node && { tree: tree!, node };
   }
 
   #get(element: string): { tree: Tree; node: Node } {
     const found = this.#find(element);
-    if (!found) throw gone();
+    if (!found) throw goneError();
     return found;
   }
 
-  /** `undefined` if it is gone or renamed. */
-  #now(deadline: Deadline, node: Node): Facts | undefined {
-    const facts = this.#client(deadline).factsNow(node.remote);
+  /** Reads the node's properties again. Returns `undefined` if the element is gone or renamed. */
+  #currentFacts(deadline: Deadline, node: Node): Facts | undefined {
+    const facts = this.#client(deadline).currentFacts(node.remote);
     return facts && !isRenamed(node, facts) ? facts : undefined;
   }
 
-  /** `handles` are the native windows that the tree describes. `undefined` if nothing is known of the window. */
+  /**
+   * Returns the window's tree, and in `handles` the native windows that it describes. Returns `undefined` if
+   * UI Automation knows nothing of the window's content.
+   */
   read(
     deadline: Deadline,
     window: WindowInfo,
     popups: WindowInfo[],
   ): Promise<{ root: Element; handles: Set<bigint> } | undefined> {
     return Promise.try(() => {
-      for (const [index, [id, tree]] of [...this.#readings].reverse().entries()) {
+      for (const [index, [id, tree]] of [...this.#trees].reverse().entries()) {
         if (index >= MAX_WINDOWS - 1 || !user32().IsWindow(handleOf(tree.window.id))) this.#forget(id);
       }
       const tree = readTree(deadline, this.#client(deadline), window, popups);
-      this.#drop(window.id);
+      this.#releaseTree(window.id);
       if (!tree?.root.children.length) {
-        tree?.held.dispose();
-        return void this.#forget(window.id);
+        tree?.references.dispose();
+        this.#forget(window.id);
+        return undefined;
       }
       const { root, nodes } = toElements(tree);
-      this.#readings.set(window.id, { ...tree, nodes });
+      this.#trees.set(window.id, { ...tree, nodes });
       return { root, handles: describedHandles(tree) };
     });
   }
 
   inspect(deadline: Deadline, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]> {
-    const places = new Map<Node, Rect | undefined>();
-    const place = (node: Node): Rect | undefined =>
-      (places.has(node) ? places : places.set(node, boundsNow(node))).get(node);
+    const boundsCache = new Map<Node, Rect | undefined>();
+    const cachedBounds = (node: Node): Rect | undefined => {
+      if (!boundsCache.has(node)) boundsCache.set(node, currentBounds(node));
+      return boundsCache.get(node);
+    };
     const inspect = (node: Node): Details | undefined => {
-      const facts = this.#now(deadline, node);
+      const facts = this.#currentFacts(deadline, node);
       if (!facts) return undefined;
       const bounds = rectOf(facts.BoundingRectangle);
-      const row = wanted.states ? rowOf(node) : undefined;
-      const table = node.role === "cell" && lineage(node).find(({ role }) => role === "table");
-      return {
-        ...wanted.states && { states: statesOf(facts, node.role, row && this.#now(deadline, row)) },
-        ...wanted.bounds && { bounds },
-        ...wanted.visible && { visible: facts.IsOffscreen ? undefined : clipped(node, bounds, place) },
-        ...wanted.visible && table && { viewport: clipped(table, place(table), place) },
-        ...!!wanted.value && readValue(node, facts, wanted.value),
-        ...wanted.automationId && !!facts.AutomationId && { automationId: text(facts.AutomationId) },
-        ...wanted.actions && readActions(node, facts),
-      };
+      const details: Details = {};
+      if (wanted.states) {
+        const row = rowOf(node);
+        details.states = statesOf(facts, node.role, row && this.#currentFacts(deadline, row));
+      }
+      if (wanted.bounds) details.bounds = bounds;
+      if (wanted.visible) {
+        details.visible = facts.IsOffscreen ? undefined : clipToContainers(node, bounds, cachedBounds);
+        const table = node.role === "cell"
+          ? selfAndAncestors(node).find(({ role }) => role === "table")
+          : undefined;
+        if (table) details.viewport = clipToContainers(table, cachedBounds(table), cachedBounds);
+      }
+      if (wanted.value) Object.assign(details, readValue(node, facts, wanted.value));
+      if (wanted.automationId && facts.AutomationId) details.automationId = asString(facts.AutomationId);
+      if (wanted.actions) Object.assign(details, readActions(node, facts));
+      return details;
     };
     return Promise.try(() =>
       elements.map((element) => {
         const found = this.#find(element);
-        return found && ifThere(() => inspect(found.node));
+        return found && ignoreGone(() => inspect(found.node));
       })
     );
   }
 
   async perform(deadline: Deadline, element: string, action: Action): Promise<boolean> {
-    const earlier = action.kind === "click" && this.#clicks.get(element);
-    if (earlier && !await deadline.race(earlier)) {
+    const pendingClick = action.kind === "click" ? this.#pendingClicks.get(element) : undefined;
+    if (pendingClick && !await deadline.race(pendingClick)) {
       throw new NoAnswer("its program has not finished the last click on it");
     }
     const { tree, node } = this.#get(element);
-    const facts = this.#now(deadline, node);
-    if (!facts) throw gone();
+    const facts = this.#currentFacts(deadline, node);
+    if (!facts) throw goneError();
     if (facts.IsEnabled === false && action.kind !== "reveal") return false;
-    return await command(deadline, handleOf(tree.window.id), () => {
+    return await runCommand(deadline, handleOf(tree.window.id), () => {
       const reply = act(node, facts, action);
-      const over = (): boolean => (this.#clicks.delete(element), true);
-      if (action.kind === "click") this.#clicks.set(element, reply.then(over, over));
+      const finishClick = (): boolean => {
+        this.#pendingClicks.delete(element);
+        return true;
+      };
+      if (action.kind === "click") this.#pendingClicks.set(element, reply.then(finishClick, finishClick));
       return reply;
     });
   }
@@ -154,8 +172,8 @@ export class Automation {
   }
 
   async changed(deadline: Deadline, pids: number[]): Promise<void> {
-    if (!this.#open) return await sleep(deadline.remaining(), deadline.signal);
-    await this.#open.events.changed(deadline, pids, [...this.#readings.values()]);
+    if (!this.#connection) return await sleep(deadline.remaining(), deadline.signal);
+    await this.#connection.events.changed(deadline, pids, [...this.#trees.values()]);
   }
 
   inPopup(element: string): boolean {
@@ -163,10 +181,10 @@ export class Automation {
   }
 
   async close(): Promise<void> {
-    for (const window of [...this.#readings.keys()]) this.#forget(window);
-    const open = this.#open;
-    this.#open = undefined;
-    await open?.events.settled();
-    open?.client[Symbol.dispose]();
+    for (const window of [...this.#trees.keys()]) this.#forget(window);
+    const connection = this.#connection;
+    this.#connection = undefined;
+    await connection?.events.flush();
+    connection?.client[Symbol.dispose]();
   }
 }

@@ -10,7 +10,7 @@ import {
   guid,
   type Interface,
   type Method,
-  silent,
+  noAnswerError,
   unlessRefused,
 } from "./com.ts";
 import { ENUM, PROPERTY } from "./constants.ts";
@@ -22,11 +22,11 @@ import { booleanVariant } from "./variant.ts";
 export type Request = Com<"IUIAutomationCacheRequest">;
 type Condition = Com<"IUnknown">;
 
-/** The system refuses a shorter timeout than the first. */
-const TIMEOUT_MS = { least: 50, most: 600_000 };
+/** The system refuses a timeout below `min`. */
+const TIMEOUT_MS = { min: 50, max: 600_000 };
 
-/** Gives `undefined` for work whose element no longer exists. */
-export function ifThere<T>(work: () => T): T | undefined {
+/** Runs `work`, and returns `undefined` if its element no longer exists. */
+export function ignoreGone<T>(work: () => T): T | undefined {
   try {
     return work();
   } catch (error) {
@@ -35,38 +35,39 @@ export function ifThere<T>(work: () => T): T | undefined {
 }
 
 export class Client implements Disposable {
-  readonly #held: DisposableStack;
+  readonly #references: DisposableStack;
   readonly api: Com<"IUIAutomation2">;
   readonly walker: Com<"IUIAutomationTreeWalker">;
-  /** For one element. */
+  /** The cache request for one element. */
   readonly single: Request;
-  /** For an element with all below it, unless the system refuses that. */
+  /** The cache request for an element and all its descendants, unless the system refuses that. */
   readonly subtree?: Request;
-  /** Matches lists, trees and grids, which may have any number of items. Wine refuses it too. */
+  /** Matches lists, trees and grids, which may have any number of items. Wine refuses this condition too. */
   readonly collection?: Condition;
   readonly onScreen: Condition;
 
   constructor() {
     usePhysicalPixels();
-    // Deno's other threads join this apartment unasked, and may still be in a call when we close. So it stays.
+    // Deno's other threads join this apartment implicitly and may still be in a call when we close, so COM is
+    // never uninitialised.
     check(ole().CoInitializeEx(null, ENUM.COINIT_MULTITHREADED), "CoInitializeEx");
     const out = new BigUint64Array(1);
     const [clsid, iid] = [guid(CLSID.CUIAutomation8), guid(IID.IUIAutomation2)];
     check(ole().CoCreateInstance(clsid, null, ENUM.CLSCTX_INPROC_SERVER, iid, out), "CoCreateInstance");
-    using held = new DisposableStack();
-    this.api = held.use(adopt("IUIAutomation2", out)!);
+    using references = new DisposableStack();
+    this.api = references.use(adopt("IUIAutomation2", out)!);
     const make = <I extends Interface>(
       type: I,
       method: Method<"IUIAutomation2">,
       ...args: Argument[]
-    ): Com<I> => held.use(this.api.get(type, method, ...args)!);
+    ): Com<I> => references.use(this.api.get(type, method, ...args)!);
     const where = (name: Property, value: boolean): Condition =>
       make("IUnknown", "CreatePropertyCondition", PROPERTY[name], booleanVariant(value));
     const request = (scope: number): Request => {
-      const made = make("IUIAutomationCacheRequest", "CreateCacheRequest");
-      made.call("put_TreeScope", scope);
-      for (const name of CACHED) made.call("AddProperty", PROPERTY[name]);
-      return made;
+      const created = make("IUIAutomationCacheRequest", "CreateCacheRequest");
+      created.call("put_TreeScope", scope);
+      for (const name of CACHED) created.call("AddProperty", PROPERTY[name]);
+      return created;
     };
     this.single = request(ENUM.TreeScope_Element);
     this.subtree = unlessRefused(() => request(ENUM.TreeScope_Subtree));
@@ -83,32 +84,32 @@ export class Client implements Disposable {
       )
     );
     this.onScreen = where("IsOffscreen", false);
-    this.#held = held.move();
+    this.#references = references.move();
   }
 
-  /** Makes the next requests end by the deadline. Throws if that has passed. */
-  limit(deadline: Deadline): void {
+  /** Sets the timeouts of the next requests so that they end by the deadline. Throws if it has passed. */
+  applyDeadline(deadline: Deadline): void {
     deadline.signal.throwIfAborted();
-    if (!deadline.remaining()) throw silent();
-    const ms = Math.min(Math.max(Math.ceil(deadline.remaining()), TIMEOUT_MS.least), TIMEOUT_MS.most);
+    if (!deadline.remaining()) throw noAnswerError();
+    const ms = Math.min(Math.max(Math.ceil(deadline.remaining()), TIMEOUT_MS.min), TIMEOUT_MS.max);
     unlessRefused(() => {
       this.api.call("put_ConnectionTimeout", ms);
       this.api.call("put_TransactionTimeout", ms);
     });
   }
 
-  /** A new reference to the element, with what the request asks for as it is now. */
+  /** Returns a new reference to the element, with current values of the properties in the request. */
   refresh(remote: Remote, request: Request = this.single): Remote | undefined {
     return remote.get("IUIAutomationElement", "BuildUpdatedCache", request);
   }
 
-  /** `undefined` if the element is gone. Some programs tell that by a plain failure. */
-  factsNow(remote: Remote): Facts | undefined {
-    using fresh = ifThere(() => unlessRefused(() => this.refresh(remote)));
+  /** Returns `undefined` if the element is gone, which some programs report as an ordinary failure. */
+  currentFacts(remote: Remote): Facts | undefined {
+    using fresh = ignoreGone(() => unlessRefused(() => this.refresh(remote)));
     return fresh && factsOf(fresh);
   }
 
   [Symbol.dispose](): void {
-    this.#held.dispose();
+    this.#references.dispose();
   }
 }

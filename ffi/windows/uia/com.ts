@@ -17,30 +17,30 @@ const GONE: number[] = [
   HRESULT["HRESULT_FROM_WIN32(RPC_S_CALL_FAILED)"],
 ];
 
-export const failed = (result: number): boolean => result >= 0x80000000;
+export const isFailure = (result: number): boolean => result >= 0x80000000;
 export const isGone = (result: number): boolean => GONE.includes(result);
 export const hex = (result: number): string => `0x${result.toString(16)}`;
-export const gone = (): AgentError =>
+export const goneError = (): AgentError =>
   new AgentError({ goal: "reach the element", found: "it is gone", code: "gone" });
-export const silent = (): NoAnswer => new NoAnswer("its program does not answer");
+export const noAnswerError = (): NoAnswer => new NoAnswer("its program does not answer");
 
-/** The system or the program does not do what was asked. */
+/** A call that the system or the program failed or does not support. */
 export class Refusal extends AgentError {}
 
 export function check(result: number, call: string): void {
-  if (!failed(result)) return;
-  if (isGone(result)) throw gone();
-  if (result === HRESULT.UIA_E_TIMEOUT) throw silent();
-  throw new Refusal(
-    `Cannot use UI Automation: ${call} gave ${hex(result)}. ${
-      result === HRESULT.E_ACCESSDENIED
-        ? "If the program runs as administrator, run agent so too."
-        : "Try again, or work the program by sight."
-    }`,
-  );
+  if (!isFailure(result)) return;
+  if (isGone(result)) throw goneError();
+  if (result === HRESULT.UIA_E_TIMEOUT) throw noAnswerError();
+  throw new Refusal({
+    goal: "use UI Automation",
+    found: `${call} gave ${hex(result)}`,
+    hint: result === HRESULT.E_ACCESSDENIED
+      ? "If the program runs as administrator, run agent so too."
+      : "Try again, or work the program by sight.",
+  });
 }
 
-/** Gives `undefined` for what the system or the program does not do. */
+/** Runs `work`, and returns `undefined` if it throws a `Refusal`. */
 export function unlessRefused<T>(work: () => T): T | undefined {
   try {
     return work();
@@ -56,14 +56,18 @@ export function guid(text: string): Uint8Array<ArrayBuffer> {
 }
 
 type Native = (...args: unknown[]) => number | Promise<number>;
-/** Binding a function is costly, and objects of a class share theirs. */
+/**
+ * Bound functions, by signature and address. Binding is costly, and objects of one class share their
+ * functions.
+ */
 const bound = new Map<Signature, Map<bigint, Native>>();
 
 function bind(object: Deno.PointerObject, signature: Signature, nonblocking: boolean): Native {
   const [slot, ...parameters] = signature;
   const table = new Deno.UnsafePointerView(object).getPointer(0)!;
   const address = new Deno.UnsafePointerView(table).getBigUint64(slot * 8);
-  const known = bound.get(signature) ?? bound.set(signature, new Map()).get(signature)!;
+  if (!bound.has(signature)) bound.set(signature, new Map());
+  const known = bound.get(signature)!;
   const key = nonblocking ? -address : address;
   if (!known.has(key)) {
     const native = new Deno.UnsafeFnPointer(
@@ -75,7 +79,7 @@ function bind(object: Deno.PointerObject, signature: Signature, nonblocking: boo
   return known.get(key)!;
 }
 
-/** One reference. Once it is released, using it throws the code "gone". */
+/** One reference to a COM object. Using a released reference throws the code "gone". */
 export class Com<I extends Interface = Interface> implements Disposable {
   #pointer: Deno.PointerValue;
 
@@ -85,7 +89,7 @@ export class Com<I extends Interface = Interface> implements Disposable {
   }
 
   get #live(): Deno.PointerObject {
-    if (!this.#pointer) throw gone();
+    if (!this.#pointer) throw goneError();
     return this.#pointer;
   }
 
@@ -102,17 +106,19 @@ export class Com<I extends Interface = Interface> implements Disposable {
     check(this.#run(this.#signature(method), args) as number, method);
   }
 
-  /** Calls a method whose last parameter receives an object. The caller owns that. */
+  /** Calls a method whose last parameter receives an object. The caller owns the returned reference. */
   get<R extends Interface>(type: R, method: Method<I>, ...args: Argument[]): Com<R> | undefined {
     const out = new BigUint64Array(1);
     this.call(method, ...args, out);
     return adopt(type, out);
   }
 
-  /** Calls on another thread, and gives the HRESULT. The objects involved are kept until it returns. */
-  async send(method: Method<I>, ...args: Argument[]): Promise<number> {
-    using held = new DisposableStack();
-    for (const arg of [this, ...args]) if (arg instanceof Com) held.use(arg.copy());
+  /**
+   * Calls a method on another thread, and returns the HRESULT. Its objects stay referenced until it returns.
+   */
+  async callAsync(method: Method<I>, ...args: Argument[]): Promise<number> {
+    using references = new DisposableStack();
+    for (const arg of [this, ...args]) if (arg instanceof Com) references.use(arg.copy());
     return await this.#run(this.#signature(method), args, true);
   }
 
@@ -131,12 +137,12 @@ export function adopt<I extends Interface>(type: I, [address]: BigUint64Array): 
   return address ? new Com(type, Deno.UnsafePointer.create(address)!) : undefined;
 }
 
-/** A new reference to a borrowed object, if it has that interface. */
+/** Returns a new reference to a borrowed object, or `undefined` if the object lacks the interface. */
 export function query<I extends Interface & keyof typeof IID>(
   object: Deno.PointerObject,
   type: I,
 ): Com<I> | undefined {
   const out = new BigUint64Array(1);
   const result = bind(object, METHODS.IUnknown.QueryInterface, false)(object, guid(IID[type]), out) as number;
-  return failed(result) ? undefined : adopt(type, out);
+  return isFailure(result) ? undefined : adopt(type, out);
 }

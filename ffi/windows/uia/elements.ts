@@ -1,6 +1,6 @@
-/** Translates a reading into elements, and names each. */
+/** Translates a tree of nodes into elements, and gives each an id and a name. */
 import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../../../core/element.ts";
-import { isClassic, nativeHandle, type Node, text, type Tree } from "./node.ts";
+import { asString, isClassic, nativeHandle, type Node, type Tree } from "./node.ts";
 import { expansionOf, statesOf } from "./roles.ts";
 
 // deno-fmt-ignore
@@ -17,34 +17,36 @@ function isDecoration({ role, children }: Element): boolean {
   return ["generic", "text", "img"].includes(role) && children.every(isDecoration);
 }
 
-function wordsIn(children: Element[]): string {
-  return children.flatMap((child) => [child, ...descendants(child)])
-    .filter(({ role, name }) => name && (role === "text" || role === "cell")).map(({ name }) => name).join(
-      " ",
-    );
+function textIn(children: Element[]): string {
+  const texts = children.flatMap((child) => [child, ...descendants(child)])
+    .filter(({ role, name }) => name && (role === "text" || role === "cell"));
+  return texts.map(({ name }) => name).join(" ");
 }
 
-/** A classic control numbers its items by their places, so another item may come to have the same number. */
+/**
+ * A classic control numbers its items by position, so another item may later get the same runtime id. The key
+ * of such an item includes its name.
+ */
 function keyOf({ facts, role }: Node): string {
   const key = `${String(facts.RuntimeId ?? "") || crypto.randomUUID()} ${facts.ControlType}`;
-  return ITEMS.has(role) && isClassic(facts) ? `${key} ${text(facts.Name)}` : key;
+  return ITEMS.has(role) && isClassic(facts) ? `${key} ${asString(facts.Name)}` : key;
 }
 
 export function rowOf({ role, parent }: Node): Node | undefined {
   return role === "cell" && parent?.role === "row" ? parent : undefined;
 }
 
-/** Gives the elements, and the node behind each id. */
+/** Returns the root element, and the node behind each id. */
 export function toElements({ window, root: top }: Tree): { root: Element; nodes: Map<string, Node> } {
   const nodes = new Map<string, Node>();
 
-  /** A grid gives no object for a row, so its first cell stands for it. */
+  /** A grid has no object for a row, so the row's first cell stands for it. */
   function toRow(cells: Node[]): Element {
     const children = cells.map(convert);
     const id = `${children[0].id} row`;
     nodes.set(id, cells[0]);
     const states = children[0].states.filter((state) => state !== "focused");
-    return { id, role: "row", name: wordsIn(children), states, children };
+    return { id, role: "row", name: textIn(children), states, children };
   }
 
   function childrenOf({ children, rows = [], role, facts }: Node): Element[] {
@@ -59,7 +61,7 @@ export function toElements({ window, root: top }: Tree): { root: Element; nodes:
 
   function convert(node: Node): Element {
     const { facts, role, label, page, cut } = node;
-    const name = node.shown ?? text(facts.Name);
+    const name = node.cellText ?? asString(facts.Name);
     const element: Element = {
       id: `u${window.id} ${keyOf(node)}`,
       role,
@@ -67,17 +69,17 @@ export function toElements({ window, root: top }: Tree): { root: Element; nodes:
       name: (MENU_ITEM_ROLES.has(role) ? name.split("\t")[0] : name).trim() || label || "",
       states: statesOf(facts, role, rowOf(node)?.facts),
       children: childrenOf(node),
-      ...label && { label },
-      ...page && { page },
-      ...cut && { cut },
     };
+    if (label) element.label = label;
+    if (page) element.page = page;
+    if (cut) element.cut = cut;
     nodes.set(element.id, node);
     if (NAMED_BY_CONTENT.has(role)) {
-      const own = role === "tab" ? [] : element.children.filter(isDecoration);
-      element.name ||= wordsIn(role === "row" ? element.children : own);
-      // What says more than the name is kept.
+      const decorations = role === "tab" ? [] : element.children.filter(isDecoration);
+      element.name ||= textIn(role === "row" ? element.children : decorations);
+      // A decoration is kept only if it has text that the name lacks.
       element.children = element.children.filter((child) =>
-        !own.includes(child) || !element.name.includes(wordsIn([child]))
+        !decorations.includes(child) || !element.name.includes(textIn([child]))
       );
     }
     return element;
@@ -87,7 +89,7 @@ export function toElements({ window, root: top }: Tree): { root: Element; nodes:
   return { root: { ...convert(top), role, name: window.title }, nodes };
 }
 
-/** The native windows of which more is known than that they exist. */
+/** Returns the native windows for which the tree has a role or some content. */
 export function describedHandles({ root }: Tree): Set<bigint> {
   const described = [root, ...descendants(root)].filter((node) =>
     node.parent && node.role !== "generic" ||

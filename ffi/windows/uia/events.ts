@@ -1,4 +1,4 @@
-/** Hears that programs have changed. The system calls our handlers on threads of its own. */
+/** Listens for change events from programs. The system calls our handlers on threads of its own. */
 import { Buffer } from "node:buffer";
 import type { Deadline } from "../../../core/deadline.ts";
 import { nativeBytes } from "../../library.ts";
@@ -13,24 +13,29 @@ const WATCHED = Int32Array.of(
   PROPERTY.ToggleToggleState, PROPERTY.ExpandCollapseExpandCollapseState,
 );
 
-/** A handler may be called even after it is removed, so it lives as long as the process and counts nothing. */
+/**
+ * The handler of each process. A handler may be called even after it is removed, so it lives as long as our
+ * process and counts no references.
+ */
 const handlers = new Map<number, BigUint64Array<ArrayBuffer>>();
-let methods: BigUint64Array<ArrayBuffer> | undefined;
-/** The programs that have reported since they were last waited for. */
-const stirred = new Set<number>();
-const waiting = new Set<() => void>();
+let vtable: BigUint64Array<ArrayBuffer> | undefined;
+/** The processes that have reported a change since they were last waited for. */
+const changedPids = new Set<number>();
+const waiters = new Set<() => void>();
 
 function addressOf(words: BigUint64Array<ArrayBuffer>): bigint {
   return Deno.UnsafePointer.value(Deno.UnsafePointer.of(words));
 }
 
-function makeMethods(): BigUint64Array<ArrayBuffer> {
-  const ours = ["IUnknown", ...Object.keys(HANDLERS)].map((name) => guid(IID[name as keyof typeof IID]));
+function makeVtable(): BigUint64Array<ArrayBuffer> {
+  const implemented = ["IUnknown", ...Object.keys(HANDLERS)].map((name) =>
+    guid(IID[name as keyof typeof IID])
+  );
   const query = Deno.UnsafeCallback.threadSafe(
     { parameters: ["u64", "pointer", "pointer"], result: "u32" } as const,
     (self, iid, out) => {
-      const asked = Buffer.from(nativeBytes(iid, LAYOUT.GUID.size));
-      const known = ours.some((id) => asked.equals(id));
+      const requested = Buffer.from(nativeBytes(iid, LAYOUT.GUID.size));
+      const known = implemented.some((id) => requested.equals(id));
       new BigUint64Array(nativeBytes(out, 8))[0] = known ? BigInt(self) : 0n;
       return known ? 0 : HRESULT.E_NOINTERFACE;
     },
@@ -38,8 +43,8 @@ function makeMethods(): BigUint64Array<ArrayBuffer> {
   const count = Deno.UnsafeCallback.threadSafe({ parameters: [], result: "u32" }, () => 1);
   // The caller owns the other arguments, so one function serves all three interfaces.
   const handle = Deno.UnsafeCallback.threadSafe({ parameters: ["pointer"], result: "u32" }, (self) => {
-    stirred.add(new Deno.UnsafePointerView(self!).getUint32(8));
-    for (const wake of waiting) wake();
+    changedPids.add(new Deno.UnsafePointerView(self!).getUint32(8));
+    for (const wake of waiters) wake();
     return 0;
   });
   for (const callback of [query, count, handle]) callback.unref();
@@ -49,32 +54,39 @@ function makeMethods(): BigUint64Array<ArrayBuffer> {
   );
 }
 
-/** A COM object that holds its program's id. */
+/** Returns a COM object of two words: the address of the vtable, and the id of the process. */
 function handlerFor(pid: number): BigUint64Array {
   if (!handlers.has(pid)) {
     const handler = new BigUint64Array(new ArrayBuffer(16));
-    handler.set([addressOf(methods ??= makeMethods()), BigInt(pid)]);
+    vtable ??= makeVtable();
+    handler.set([addressOf(vtable), BigInt(pid)]);
     handlers.set(pid, handler);
   }
   return handlers.get(pid)!;
 }
 
-/** Handlers are added and removed on another thread, as that waits for those which wait for this one. */
+/**
+ * Adds and removes handlers on another thread. Those calls wait for running handlers, and a running handler
+ * waits for our thread.
+ */
 export class Events {
   readonly #windows = new Set<string>();
-  /** The system forbids two such changes at once. */
+  /** The queue of additions and removals. The system forbids two at once. */
   #changes: Promise<unknown> = Promise.resolve();
 
   constructor(readonly api: Com<"IUIAutomation2">) {}
 
-  /** A program that refuses is polled, like one that reports nothing. `root` is taken over. */
+  /**
+   * Takes ownership of `root`. Failures are ignored: a program that refuses is polled, like one that reports
+   * nothing.
+   */
   async #listen(root: Remote, pid: number): Promise<void> {
     using _ = root;
     const common = [root, ENUM.TreeScope_Subtree, null, handlerFor(pid)];
-    await this.api.send("AddStructureChangedEventHandler", ...common);
-    await this.api.send("AddPropertyChangedEventHandlerNativeArray", ...common, WATCHED, WATCHED.length);
+    await this.api.callAsync("AddStructureChangedEventHandler", ...common);
+    await this.api.callAsync("AddPropertyChangedEventHandlerNativeArray", ...common, WATCHED, WATCHED.length);
     for (const event of Object.values(EVENT)) {
-      await this.api.send("AddAutomationEventHandler", event, ...common);
+      await this.api.callAsync("AddAutomationEventHandler", event, ...common);
     }
   }
 
@@ -86,21 +98,23 @@ export class Events {
       this.#changes = this.#changes.then(() => this.#listen(remote, window.pid));
     }
     const { promise, resolve } = Promise.withResolvers<void>();
-    const wake = (): void => void (pids.some((pid) => stirred.has(pid)) && resolve());
-    waiting.add(wake);
+    const wake = (): void => {
+      if (pids.some((pid) => changedPids.has(pid))) resolve();
+    };
+    waiters.add(wake);
     wake();
-    await deadline.race(promise).finally(() => waiting.delete(wake));
-    for (const pid of pids) stirred.delete(pid);
+    await deadline.race(promise).finally(() => waiters.delete(wake));
+    for (const pid of pids) changedPids.delete(pid);
   }
 
-  /** Removes all handlers if that window has one. The next wait puts the others back. */
+  /** Removes all handlers if this window has one. The next wait adds those of the other windows again. */
   forget(window: string): void {
     if (!this.#windows.has(window)) return;
     this.#windows.clear();
-    this.#changes = this.#changes.then(() => this.api.send("RemoveAllEventHandlers"));
+    this.#changes = this.#changes.then(() => this.api.callAsync("RemoveAllEventHandlers"));
   }
 
-  async settled(): Promise<void> {
+  async flush(): Promise<void> {
     await this.#changes;
   }
 }

@@ -1,6 +1,6 @@
 /** The COM interfaces that we call: each method's slot, and its parameters after `this`. */
 
-/** A `buffer` is memory of ours, and a `pointer` an object or string of COM's. All give an HRESULT. */
+/** A `buffer` is our own memory, and a `pointer` is a COM object or string. All methods return an HRESULT. */
 export type Signature = readonly [slot: number, ...parameters: Deno.NativeType[]];
 
 export const CLSID = { CUIAutomation8: "e22ad333-b25f-460c-83d0-0581107395c9" } as const;

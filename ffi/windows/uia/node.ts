@@ -1,4 +1,4 @@
-/** An element as UI Automation gives it, and the ways to ask it for more. */
+/** An element as UI Automation describes it, and functions that read more of its properties. */
 import type { WindowInfo } from "../../../core/driver.ts";
 import type { Role } from "../../../core/element.ts";
 import type { Rect } from "../../../core/geometry.ts";
@@ -11,7 +11,9 @@ export type Remote = Com<"IUIAutomationElement">;
 export type Property = keyof typeof PROPERTY;
 export type Pattern = keyof typeof PATTERN;
 
-/** What every request brings. Values are not among it, as one may be a whole document. */
+/**
+ * The properties that every cache request fetches. Values are left out, since one may be a whole document.
+ */
 // deno-fmt-ignore
 export const CACHED = [
   "RuntimeId", "BoundingRectangle", "ControlType", "Name", "HasKeyboardFocus", "IsKeyboardFocusable", "IsEnabled",
@@ -32,44 +34,44 @@ export interface Node {
   role: Role;
   parent?: Node;
   children: Node[];
-  /** The popup window that it is drawn in. */
+  /** The popup window that the element is drawn in. */
   popup?: bigint;
   label?: string;
-  /** What a cell shows, where its name tells only its place. */
-  shown?: string;
-  /** The cells of a page, where they were fetched by row and column. They are also its `children`. */
+  /** The text of a cell, whose name may give only its position. */
+  cellText?: string;
+  /** The cells of a page, if they were fetched by row and column. The same nodes are also in `children`. */
   rows?: Node[][];
   page?: { from: number; count: number; total: number };
   cut?: boolean;
 }
 
-/** One reading of a window. It owns the references of its nodes. */
+/** The nodes of a window as they were read once. `references` owns the COM references of all nodes. */
 export interface Tree {
   window: WindowInfo;
   root: Node;
-  held: DisposableStack;
+  references: DisposableStack;
 }
 
-/** 0 for an element that is no window of its own. */
+/** Returns 0 for an element that is not a native window. */
 export function nativeHandle({ NativeWindowHandle: handle }: Facts): bigint {
   return BigInt.asUintN(64, BigInt(Number(handle ?? 0)));
 }
 
 /** The node, then its ancestors. */
-export function lineage(node: Node): Node[] {
-  return node.parent ? [node, ...lineage(node.parent)] : [node];
+export function selfAndAncestors(node: Node): Node[] {
+  return node.parent ? [node, ...selfAndAncestors(node.parent)] : [node];
 }
 
-export function offers(facts: Facts, pattern: Pattern): boolean {
+export function hasPattern(facts: Facts, pattern: Pattern): boolean {
   return facts[`Is${pattern}PatternAvailable`] === true;
 }
 
-/** Whether the system describes it on behalf of a classic control. */
+/** Whether the system describes the element on behalf of a classic control. */
 export function isClassic({ FrameworkId: framework }: Facts): boolean {
   return framework === "Win32" || framework === "WinForm";
 }
 
-export function text(value: Value): string {
+export function asString(value: Value): string {
   return typeof value === "string" ? value : "";
 }
 
@@ -80,18 +82,18 @@ export function rectOf(value: Value): Rect | undefined {
     : undefined;
 }
 
-function cached(remote: Remote, name: Property): Value {
+function cachedProperty(remote: Remote, name: Property): Value {
   return unlessRefused(() =>
     takeVariant((out) => remote.call("GetCachedPropertyValueEx", PROPERTY[name], 0, out))
   );
 }
 
 export function factsOf(remote: Remote): Facts {
-  return Object.fromEntries(CACHED.map((name) => [name, cached(remote, name)])) as Facts;
+  return Object.fromEntries(CACHED.map((name) => [name, cachedProperty(remote, name)])) as Facts;
 }
 
-/** Asks the program. */
-export function current(
+/** Reads the property from the program, and not from the cache. */
+export function currentProperty(
   remote: Remote,
   name: Property,
   borrow?: (object: Deno.PointerObject) => void,
@@ -102,15 +104,20 @@ export function current(
 }
 
 export function currentNumber(remote: Remote, name: Property): number {
-  return Number(current(remote, name) ?? 0);
+  return Number(currentProperty(remote, name) ?? 0);
 }
 
-/** Under Wine, a cache request that asks for the label fails as a whole where there is none. */
+/**
+ * Reads the label by a request of its own. Under Wine, a cache request that includes the label fails as a
+ * whole for an element without one.
+ */
 export function labelOf(remote: Remote): string {
   let found: Remote | undefined;
-  current(remote, "LabeledBy", (object) => found = query(object, "IUIAutomationElement"));
+  currentProperty(remote, "LabeledBy", (object) => {
+    found = query(object, "IUIAutomationElement");
+  });
   using label = found;
-  return label ? text(current(label, "Name")).trim() : "";
+  return label ? asString(currentProperty(label, "Name")).trim() : "";
 }
 
 export function patternOf<P extends Pattern>(
@@ -121,8 +128,8 @@ export function patternOf<P extends Pattern>(
   return unlessRefused(() => remote.get(type, "GetCurrentPatternAs", PATTERN[name], guid(IID[type])));
 }
 
-/** Takes over the array. Each element is released when the next is asked for. */
-export function* each(array: Com<"IUIAutomationElementArray"> | undefined): Generator<Remote> {
+/** Takes ownership of the array. Each element is released when the next is requested. */
+export function* elementsOf(array: Com<"IUIAutomationElementArray"> | undefined): Generator<Remote> {
   using owned = array;
   const length = new Int32Array(1);
   owned?.call("get_Length", length);
@@ -134,5 +141,5 @@ export function* each(array: Com<"IUIAutomationElementArray"> | undefined): Gene
 
 export function* columnHeaders(grid: Remote): Generator<Remote> {
   using table = patternOf(grid, "Table");
-  yield* each(unlessRefused(() => table?.get("IUIAutomationElementArray", "GetCurrentColumnHeaders")));
+  yield* elementsOf(unlessRefused(() => table?.get("IUIAutomationElementArray", "GetCurrentColumnHeaders")));
 }

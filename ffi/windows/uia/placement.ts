@@ -1,85 +1,97 @@
-/** Finds where an element is seen, and what lies over it. */
+/** Finds the visible part of an element, and what covers it. */
 import { descendants, type Role } from "../../../core/element.ts";
 import { centre, contains, overlap, type Point, type Rect } from "../../../core/geometry.ts";
 import { quote } from "../../../core/text.ts";
 import { handleOf, topLevelAt } from "../handles.ts";
-import { type Client, ifThere } from "./client.ts";
+import { type Client, ignoreGone } from "./client.ts";
 import { unlessRefused } from "./com.ts";
 import {
-  current,
+  asString,
+  currentProperty,
   type Facts,
+  hasPattern,
   isClassic,
-  lineage,
   nativeHandle,
   type Node,
-  offers,
   rectOf,
   type Remote,
-  text,
+  selfAndAncestors,
   type Tree,
 } from "./node.ts";
 import { roleOf } from "./roles.ts";
 
-const DEEPEST = 200;
-/** These pass their clicks to the control around them. */
+const MAX_DEPTH = 200;
+/** Elements with these roles pass their clicks to the control around them. */
 const PASSIVE: ReadonlySet<Role> = new Set(["text", "img", "cell"]);
-/** These often lie behind or around the siblings that come before them. */
+/** Elements with these roles often lie behind or around the siblings that come before them. */
 const BACKDROPS: ReadonlySet<Role> = new Set(["generic", "group", "text", "img", "tablist", "scrollbar"]);
 
-export function boundsNow({ remote }: Node): Rect | undefined {
-  return rectOf(ifThere(() => current(remote, "BoundingRectangle")));
+export function currentBounds({ remote }: Node): Rect | undefined {
+  return rectOf(ignoreGone(() => currentProperty(remote, "BoundingRectangle")));
 }
 
-/** What its containers leave of `bounds`. `place` gives theirs. */
-export function clipped(node: Node, bounds: Rect | undefined, place = boundsNow): Rect | undefined {
-  return lineage(node).slice(1)
-    .filter(({ popup, parent, facts }) => popup === node.popup && (!parent || offers(facts, "Scroll")))
-    .map((container) => place(container)).reduce((rest, clip) => clip ? overlap(rest, clip) : rest, bounds);
+/** Clips `bounds` to the node's window and scrolling containers. `boundsOf` returns the bounds of those. */
+export function clipToContainers(
+  node: Node,
+  bounds: Rect | undefined,
+  boundsOf = currentBounds,
+): Rect | undefined {
+  return selfAndAncestors(node).slice(1)
+    .filter(({ popup, parent, facts }) => popup === node.popup && (!parent || hasPattern(facts, "Scroll")))
+    .map((container) => boundsOf(container)).reduce(
+      (rest, clip) => clip ? overlap(rest, clip) : rest,
+      bounds,
+    );
 }
 
 function describe(facts?: Facts): string {
-  const [role, name] = facts ? [roleOf(facts), text(facts.Name)] : ["generic", ""];
+  const [role, name] = facts ? [roleOf(facts), asString(facts.Name)] : ["generic", ""];
   return role === "generic" && !name ? "another part of the window" : `${role} ${quote(name, 60)}`;
 }
 
-function byHit(client: Client, node: Node, hit: Remote): string | undefined {
-  const chain = lineage(node);
+function coverByHitTest(client: Client, node: Node, hit: Remote): string | undefined {
+  const chain = selfAndAncestors(node);
   using held = new DisposableStack();
   let link: Remote | undefined = hit;
-  for (let depth = 0; link && depth < DEEPEST; depth++) {
-    const key = String(current(link, "RuntimeId") ?? "");
-    const met = key && chain.find(({ facts }) => String(facts.RuntimeId) === key);
-    if (met === node) return undefined;
-    if (met && link !== hit) break;
-    // A backdrop that is no element is reported as its container. A classic control has none.
-    if (met) return PASSIVE.has(node.role) || isClassic(node.facts) ? undefined : describe();
+  for (let depth = 0; link && depth < MAX_DEPTH; depth++) {
+    const key = String(currentProperty(link, "RuntimeId") ?? "");
+    const common = key ? chain.find(({ facts }) => String(facts.RuntimeId) === key) : undefined;
+    if (common === node) return undefined;
+    if (common && link !== hit) break;
+    // The hit is an ancestor of the node. That is how a backdrop which is not an element is reported, but a
+    // classic control has no such backdrop.
+    if (common) return PASSIVE.has(node.role) || isClassic(node.facts) ? undefined : describe();
     link = held.use(client.walker.get("IUIAutomationElement", "GetParentElement", link));
   }
-  return describe(client.factsNow(hit));
+  return describe(client.currentFacts(hit));
 }
 
-/** Later siblings are drawn on top, unless they are windows. */
-function byOrder(node: Node, point: Point): string | undefined {
-  const at = (area?: Rect): boolean => !!area && contains(area, point);
-  const over = lineage(node)
+/**
+ * Finds a cover by the order of the tree: later siblings are drawn on top, unless they are native windows.
+ */
+function coverByTreeOrder(node: Node, point: Point): string | undefined {
+  const containsPoint = (area?: Rect): boolean => !!area && contains(area, point);
+  const covering = selfAndAncestors(node)
     .flatMap((link) => link.parent?.children.slice(link.parent.children.indexOf(link) + 1) ?? [])
     .filter(({ facts }) => !nativeHandle(facts)).flatMap((later) => [later, ...descendants(later)])
     .find((other) =>
       !BACKDROPS.has(other.role) && !other.popup && !other.facts.IsOffscreen &&
-      at(rectOf(other.facts.BoundingRectangle)) && at(clipped(other, boundsNow(other)))
+      containsPoint(rectOf(other.facts.BoundingRectangle)) &&
+      containsPoint(clipToContainers(other, currentBounds(other)))
     );
-  return over && describe(over.facts);
+  return covering && describe(covering.facts);
 }
 
 export function coverOf(client: Client, { window }: Tree, node: Node): string | undefined {
-  const area = node.parent && !node.popup && clipped(node, boundsNow(node));
+  if (!node.parent || node.popup) return undefined;
+  const area = clipToContainers(node, currentBounds(node));
   if (!area) return undefined;
   const point = centre(area);
   const [packed] = new BigUint64Array(Int32Array.of(point.x, point.y).buffer);
-  // The system's hit test sees only the window that is on top.
+  // The system's hit test reaches only the window that is on top.
   const onTop = topLevelAt(point) === handleOf(window.id);
   using hit = onTop
     ? unlessRefused(() => client.api.get("IUIAutomationElement", "ElementFromPoint", packed))
     : undefined;
-  return hit ? byHit(client, node, hit) : byOrder(node, point);
+  return hit ? coverByHitTest(client, node, hit) : coverByTreeOrder(node, point);
 }

@@ -3,7 +3,7 @@ import type { Role, State } from "../../../core/element.ts";
 import { WIN } from "../constants.ts";
 import { hasStyle } from "../handles.ts";
 import { CONTROL, ENUM } from "./constants.ts";
-import { type Facts, lineage, nativeHandle, type Node, offers, text } from "./node.ts";
+import { asString, type Facts, hasPattern, nativeHandle, type Node, selfAndAncestors } from "./node.ts";
 
 // deno-fmt-ignore
 const BY_NAME: Partial<Record<keyof typeof CONTROL, Role>> = {
@@ -19,7 +19,7 @@ const BY_TYPE = new Map<unknown, Role>(
   Object.entries(BY_NAME).map(([name, role]) => [CONTROL[name as keyof typeof CONTROL], role]),
 );
 
-/** The roles of a web page that say more than its control types. */
+/** The ARIA roles that are more specific than the control types of a web page. */
 // deno-fmt-ignore
 const BY_ARIA = new Map<unknown, Role>([
   ...([
@@ -31,7 +31,7 @@ const BY_ARIA = new Map<unknown, Role>([
 
 function isEditor(facts: Facts): boolean {
   const web = facts.FrameworkId === "Chrome" || facts.FrameworkId === "Gecko";
-  return offers(facts, "Value") && !facts.ValueIsReadOnly || offers(facts, "Text") && !web;
+  return hasPattern(facts, "Value") && !facts.ValueIsReadOnly || hasPattern(facts, "Text") && !web;
 }
 
 export function roleOf(facts: Facts, parent?: Node): Role {
@@ -40,44 +40,42 @@ export function roleOf(facts: Facts, parent?: Node): Role {
   if (facts.ControlType === CONTROL.Window) return facts.WindowIsModal ? "dialog" : "generic";
   const role = BY_TYPE.get(facts.ControlType) ?? "generic";
   if (role === "document" && isEditor(facts)) return "textbox";
-  if (role === "menuitem" && offers(facts, "Toggle")) return "menuitemcheckbox";
-  if (role === "list" && offers(facts, "Table")) return "table";
+  if (role === "menuitem" && hasPattern(facts, "Toggle")) return "menuitemcheckbox";
+  if (role === "list" && hasPattern(facts, "Table")) return "table";
   if (parent?.role === "table" && facts.ControlType === CONTROL.Custom) return "row";
   if (parent?.role === "row" && ["text", "textbox", "generic", "listitem"].includes(role)) return "cell";
-  const around = parent ? lineage(parent).map(({ role }) => role) : [];
-  if (role === "list" && around.includes("combobox")) return "listbox";
+  const ancestorRoles = parent ? selfAndAncestors(parent).map(({ role }) => role) : [];
+  if (role === "list" && ancestorRoles.includes("combobox")) return "listbox";
   if (role !== "listitem") return role;
-  const container = around.find((role) => role !== "group" && role !== "generic");
-  return container === "table"
-    ? "row"
-    : container === "listbox" || container === "combobox"
-    ? "option"
-    : role;
+  const container = ancestorRoles.find((role) => role !== "group" && role !== "generic");
+  if (container === "table") return "row";
+  if (container === "listbox" || container === "combobox") return "option";
+  return role;
 }
 
 function isMultiline(facts: Facts): boolean {
-  if (facts.ControlType === CONTROL.Document || text(facts.AriaProperties).includes("multiline=true")) {
+  if (facts.ControlType === CONTROL.Document || asString(facts.AriaProperties).includes("multiline=true")) {
     return true;
   }
   const handle = nativeHandle(facts);
-  return !!handle && /edit/i.test(text(facts.ClassName)) &&
+  return !!handle && /edit/i.test(asString(facts.ClassName)) &&
     hasStyle(handle, WIN.ES_MULTILINE);
 }
 
 export function expansionOf(facts: Facts): "expanded" | "collapsed" | undefined {
   const state = facts.ExpandCollapseExpandCollapseState;
-  if (!offers(facts, "ExpandCollapse") || state === ENUM.ExpandCollapseState_LeafNode) return undefined;
+  if (!hasPattern(facts, "ExpandCollapse") || state === ENUM.ExpandCollapseState_LeafNode) return undefined;
   return state === ENUM.ExpandCollapseState_Collapsed ? "collapsed" : "expanded";
 }
 
-/** `row` speaks for a cell that cannot be selected by itself. */
+/** A cell that cannot be selected by itself counts as selected when its `row` is. */
 export function statesOf(facts: Facts, role: Role, row?: Facts): State[] {
-  const toggle = offers(facts, "Toggle") ? facts.ToggleToggleState : undefined;
-  const selected = [facts, row].some((one) =>
-    one && offers(one, "SelectionItem") && one.SelectionItemIsSelected
+  const toggle = hasPattern(facts, "Toggle") ? facts.ToggleToggleState : undefined;
+  const selected = [facts, row].some((source) =>
+    source && hasPattern(source, "SelectionItem") && source.SelectionItemIsSelected
   );
   const radio = role === "radio" || role === "menuitemradio";
-  const readonly = offers(facts, "Value") && facts.ValueIsReadOnly;
+  const readonly = hasPattern(facts, "Value") && facts.ValueIsReadOnly;
   const holds: Partial<Record<State, unknown>> = {
     disabled: facts.IsEnabled === false,
     focused: facts.HasKeyboardFocus,

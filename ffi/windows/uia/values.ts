@@ -5,41 +5,38 @@ import type { Details } from "../../../core/element.ts";
 import type { Client } from "./client.ts";
 import { unlessRefused } from "./com.ts";
 import {
+  asString,
   columnHeaders,
-  current,
   currentNumber,
-  each,
+  currentProperty,
+  elementsOf,
   type Facts,
+  hasPattern,
   type Node,
-  offers,
   patternOf,
   type Remote,
-  text,
 } from "./node.ts";
 import { takeString } from "./variant.ts";
 
 const MAX_COLUMNS = 256;
 const MAX_CELL_CHARACTERS = 10_000;
 
-function documentText(remote: Remote, most: number): string | undefined {
+function documentText(remote: Remote, maxLength: number): string | undefined {
   using pattern = patternOf(remote, "Text");
   return unlessRefused(() => {
     using range = pattern?.get("IUIAutomationTextRange", "get_DocumentRange");
-    // A line end may take two characters there.
-    return range && takeString((out) => range.call("GetText", 2 * most + 2, out));
+    // A line end may take two characters in the control.
+    return range && takeString((out) => range.call("GetText", 2 * maxLength + 2, out));
   });
 }
 
-function readText(remote: Remote, facts: Facts, most: number): Details {
-  const plain = offers(facts, "Value") ? current(remote, "ValueValue") : undefined;
-  const raw = typeof plain === "string"
-    ? plain
-    : offers(facts, "Text")
-    ? documentText(remote, most)
-    : undefined;
+function readText(remote: Remote, facts: Facts, maxLength: number): Details {
+  const plain = hasPattern(facts, "Value") ? currentProperty(remote, "ValueValue") : undefined;
+  let raw = typeof plain === "string" ? plain : undefined;
+  if (raw === undefined && hasPattern(facts, "Text")) raw = documentText(remote, maxLength);
   if (raw === undefined) return {};
   const value = facts.IsPassword ? "•".repeat(raw.length) : raw.replace(/\r\n?/g, "\n");
-  return value.length > most ? { value: value.slice(0, most), valueCut: true } : { value };
+  return value.length > maxLength ? { value: value.slice(0, maxLength), valueCut: true } : { value };
 }
 
 function readNumber(remote: Remote): Details {
@@ -52,17 +49,20 @@ function readNumber(remote: Remote): Details {
 function readChoice(remote: Remote): Details {
   using selection = patternOf(remote, "Selection");
   const chosen = unlessRefused(() => selection?.get("IUIAutomationElementArray", "GetCurrentSelection"));
-  return { value: each(chosen).take(1).map((item) => text(current(item, "Name"))).toArray().join() };
+  return {
+    value: elementsOf(chosen).take(1).map((item) => asString(currentProperty(item, "Name"))).toArray().join(),
+  };
 }
 
-export function readValue({ remote, role }: Node, facts: Facts, most: number): Details {
-  if (offers(facts, "RangeValue")) {
-    return { ...readNumber(remote), ...role === "spinbutton" && readText(remote, facts, most) };
+export function readValue({ remote, role }: Node, facts: Facts, maxLength: number): Details {
+  if (hasPattern(facts, "RangeValue")) {
+    const number = readNumber(remote);
+    return role === "spinbutton" ? { ...number, ...readText(remote, facts, maxLength) } : number;
   }
-  // The value of a link or a page is its address.
+  // Other roles are left out because the value of a link or a page is its address.
   if (!["textbox", "combobox", "spinbutton", "slider", "cell"].includes(role)) return {};
-  const held = readText(remote, facts, most);
-  return role === "combobox" && held.value === undefined ? readChoice(remote) : held;
+  const content = readText(remote, facts, maxLength);
+  return role === "combobox" && content.value === undefined ? readChoice(remote) : content;
 }
 
 export function readTable(
@@ -78,15 +78,16 @@ export function readTable(
   function cellText(row: number, column: number): string {
     using cell = grid!.get("IUIAutomationElement", "GetItem", row, column);
     if (!cell) return "";
-    const facts = client.factsNow(cell);
-    if (!facts) return text(current(cell, "Name"));
-    return readText(cell, facts, MAX_CELL_CHARACTERS).value ?? text(facts.Name);
+    const facts = client.currentFacts(cell);
+    if (!facts) return asString(currentProperty(cell, "Name"));
+    return readText(cell, facts, MAX_CELL_CHARACTERS).value ?? asString(facts.Name);
   }
   const rows: string[][] = [];
   for (let row = from; row < Math.min(total, from + count); row++) {
-    client.limit(deadline);
+    client.applyDeadline(deadline);
     rows.push(Array.from({ length: width }, (_, column) => cellText(row, column)));
   }
-  const headers = columnHeaders(remote).take(width).map((header) => text(current(header, "Name"))).toArray();
+  const headers = columnHeaders(remote).take(width).map((header) => asString(currentProperty(header, "Name")))
+    .toArray();
   return { headers, rows, total };
 }

@@ -34,11 +34,14 @@ function numbersAt(array: Deno.PointerValue, type: typeof Int32Array | typeof Fl
   return [...new (type as typeof Int32Array)(nativeBytes(view.getPointer(SAFEARRAY.pvData), bytes))];
 }
 
-/** A tree has tens of values for each element, so they share one. It is empty between calls. */
+/**
+ * One VARIANT that all reads share, since a tree has tens of values for each element. It is empty between
+ * calls.
+ */
 const scratch = new Uint8Array(new ArrayBuffer(VARIANT.size));
 const fields = new DataView(scratch.buffer);
 
-/** Reads and clears the variant that `fill` receives. `borrow` is shown an object that it holds. */
+/** Reads and clears the variant that `fill` receives. If it holds an object, `borrow` is called with that. */
 export function takeVariant(
   fill: (out: Uint8Array) => void,
   borrow?: (object: Deno.PointerObject) => void,

@@ -1,7 +1,7 @@
-/** What can be done with an element, and doing it. */
+/** Lists and performs the actions of an element. */
 import type { Action, ActionKind, Details, Role } from "../../core/element.ts";
 import type { Ax } from "./ax.ts";
-import { inWebPage, lineage, type Node } from "./node.ts";
+import { inWebPage, type Node, selfAndAncestors } from "./node.ts";
 import { asElements, asText, boolean } from "./pool.ts";
 import { inPopup } from "./tree.ts";
 
@@ -10,20 +10,20 @@ const PRESSED_DIRECTLY: ReadonlySet<Role> = new Set(["button", "checkbox", "radi
 export function actionsOf(ax: Ax, node: Node): Pick<Details, "actions" | "directClick"> {
   const { ref, role, facts } = node;
   const [names, web] = [ax.actions(ref), inWebPage(node)];
-  const can: Record<ActionKind, boolean> = {
+  const supported: Record<ActionKind, boolean> = {
     click: names.includes("AXPress") || facts.axRole === "AXComboBox",
-    focus: ax.settable(ref, "AXFocused"),
+    focus: ax.isSettable(ref, "AXFocused"),
     reveal: names.includes("AXScrollToVisible"),
-    expand: role === "row" && ax.settable(ref, "AXDisclosing"),
-    select: ax.settable(ref, "AXSelected"),
+    expand: role === "row" && ax.isSettable(ref, "AXDisclosing"),
+    select: ax.isSettable(ref, "AXSelected"),
     caretToEnd: role === "textbox",
-    // A page's scripts may not hear of a value that is set, so its fields are typed into.
+    // A page's scripts may get no event for a value that is set, so its fields are typed into.
     setText: !web && facts.states.includes("editable"),
-    setNumber: (role === "slider" || role === "spinbutton") && ax.settable(ref, "AXValue"),
+    setNumber: (role === "slider" || role === "spinbutton") && ax.isSettable(ref, "AXValue"),
   };
   return {
-    actions: (Object.keys(can) as ActionKind[]).filter((kind) => can[kind]),
-    directClick: can.click && PRESSED_DIRECTLY.has(role) && facts.axRole !== "AXMenuButton" && !web &&
+    actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]),
+    directClick: supported.click && PRESSED_DIRECTLY.has(role) && facts.axRole !== "AXMenuButton" && !web &&
       !inPopup(node.id),
   };
 }
@@ -43,13 +43,16 @@ export function perform(ax: Ax, node: Node, action: Action): boolean {
     case "expand":
       return ax.set(ref, "AXDisclosing", boolean(!ax.get(ref, "AXDisclosing")));
     case "reveal": {
-      const able = lineage(node).find((one) => ax.actions(one.ref).includes("AXScrollToVisible"));
-      return !!able && ax.perform(able.ref, "AXScrollToVisible");
+      const scrollable = selfAndAncestors(node).find((link) =>
+        ax.actions(link.ref).includes("AXScrollToVisible")
+      );
+      if (!scrollable) return false;
+      return ax.perform(scrollable.ref, "AXScrollToVisible");
     }
     case "caretToEnd":
       return ax.set(ref, "AXSelectedTextRange", ax.caretAt(asText(ax.get(ref, "AXValue")).length));
     case "setText":
-      // A field tells its program of a new text only while it is being edited.
+      // A field notifies its program of a new text only while it is being edited.
       ax.set(ref, "AXFocused", boolean(true));
       return ax.set(ref, "AXValue", ax.string(action.text));
     case "setNumber":

@@ -1,26 +1,26 @@
-/** Questions and orders to other programs through the accessibility API, each bounded by a deadline. */
+/** Sends queries and commands to other programs through the accessibility API, each bounded by a deadline. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
 import type { Point, Rect } from "../../core/geometry.ts";
 import { asElements, decode, Pool, type Ref, type Value } from "./pool.ts";
 import { isRunning, programOf } from "./processes.ts";
-import { needAccessibility } from "./rights.ts";
+import { requireAccessibility } from "./rights.ts";
 import { AX_ERROR, services } from "./symbols.ts";
 
 /** An action that opens a dialog or a menu may answer only when that closes. */
-const ACTION_MS = 1000;
+const ACTION_TIMEOUT_MS = 1000;
 /** A timeout of zero would mean the system's own, which is six seconds. */
-const MIN_MS = 1;
-const MAX_MS = 3_600_000;
+const MIN_TIMEOUT_MS = 1;
+const MAX_TIMEOUT_MS = 3_600_000;
 
 export const FRAME = ["AXPosition", "AXSize"] as const;
 
-/** In points. */
+/** Returns the frame in points. */
 export function frameOf(
-  { AXPosition: at, AXSize: size }: Record<typeof FRAME[number], Value>,
+  { AXPosition: position, AXSize: size }: Record<typeof FRAME[number], Value>,
 ): Rect | undefined {
-  if (!Array.isArray(at) || !Array.isArray(size)) return undefined;
-  const [x, y, width, height] = [...at, ...size] as number[];
+  if (!Array.isArray(position) || !Array.isArray(size)) return undefined;
+  const [x, y, width, height] = [...position, ...size] as number[];
   return { x, y, width, height };
 }
 
@@ -30,40 +30,40 @@ export function pidOf(element: Ref): number {
   return pid[0];
 }
 
-/** Gives `undefined` for a question about an element that no longer exists. */
-export function ifThere<T>(ask: () => T): T | undefined {
+/** Runs `read`, and returns `undefined` if its element no longer exists. */
+export function ignoreGone<T>(read: () => T): T | undefined {
   try {
-    return ask();
+    return read();
   } catch (error) {
     if (!hasCode(error, "gone")) throw error;
   }
 }
 
-/** The same, and also where the program does not answer. */
-export function ifAnswered<T>(ask: () => T): T | undefined {
+/** Runs `read`, and returns `undefined` if its element no longer exists or the program does not answer. */
+export function ifAnswered<T>(read: () => T): T | undefined {
   try {
-    return ifThere(ask);
+    return ignoreGone(read);
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
   }
 }
 
-/** It owns every reply, and so every element that came in one. */
+/** A client of the accessibility API. As a pool, it owns every reply and the elements in the reply. */
 export class Ax extends Pool {
   readonly system: Ref;
   readonly #lists = new Map<string, Ref>();
 
   constructor(readonly deadline: Deadline) {
-    needAccessibility();
+    requireAccessibility();
     super();
-    this.system = this.created(services().AXUIElementCreateSystemWide());
+    this.system = this.ownCreated(services().AXUIElementCreateSystemWide());
   }
 
   app(pid: number): Ref {
-    return this.created(services().AXUIElementCreateApplication(pid));
+    return this.ownCreated(services().AXUIElementCreateApplication(pid));
   }
 
-  /** Several attributes in one message. One that the element lacks is `undefined`. */
+  /** Reads several attributes in one message. An attribute that the element lacks is `undefined`. */
   read<const Name extends string>(element: Ref, ...names: Name[]): Record<Name, Value> {
     const list = this.#lists.get(names.join()) ?? this.strings(names);
     this.#lists.set(names.join(), list);
@@ -85,11 +85,14 @@ export class Ax extends Pool {
 
   count(element: Ref, name: string): number {
     const count = new BigInt64Array(1);
-    this.ask(element, () => services().AXUIElementGetAttributeValueCount(element, this.string(name), count));
+    this.query(
+      element,
+      () => services().AXUIElementGetAttributeValueCount(element, this.string(name), count),
+    );
     return Number(count[0]);
   }
 
-  /** A part of a list of elements, which must start inside it. */
+  /** Reads part of an attribute that is a list of elements. `from` must lie inside the list. */
   slice(element: Ref, name: string, from: number, count: number): Ref[] {
     if (count <= 0) return [];
     return asElements(
@@ -104,9 +107,9 @@ export class Ax extends Pool {
     );
   }
 
-  settable(element: Ref, name: string): boolean {
+  isSettable(element: Ref, name: string): boolean {
     const answer = new Uint8Array(1);
-    this.ask(element, () => services().AXUIElementIsAttributeSettable(element, this.string(name), answer));
+    this.query(element, () => services().AXUIElementIsAttributeSettable(element, this.string(name), answer));
     return answer[0] !== 0;
   }
 
@@ -115,48 +118,53 @@ export class Ax extends Pool {
     return Array.isArray(names) ? names : [];
   }
 
-  /** What a click would reach, in one program or on the whole system. The point is in points. */
-  at(scope: Ref, { x, y }: Point): Ref | undefined {
-    return this.copied((out) =>
-      this.ask(scope, () => services().AXUIElementCopyElementAtPosition(scope, x, y, out))
+  /**
+   * Returns the element that a click would reach. `scope` is a program or the system, and the unit is points.
+   */
+  elementAt(scope: Ref, { x, y }: Point): Ref | undefined {
+    return this.ownCopied((out) =>
+      this.query(scope, () => services().AXUIElementCopyElementAtPosition(scope, x, y, out))
     ) ?? undefined;
   }
 
-  /** Zero if it has none. */
+  /** Returns the window server's number for a window element, or 0 if it has none. */
   windowNumber(element: Ref): number {
     const number = new Uint32Array(1);
-    this.ask(element, () => services()._AXUIElementGetWindow(element, number));
+    this.query(element, () => services()._AXUIElementGetWindow(element, number));
     return number[0];
   }
 
   set(element: Ref, name: string, value: Ref): boolean {
-    return this.#order(
+    return this.#command(
       element,
       () => services().AXUIElementSetAttributeValue(element, this.string(name), value),
     );
   }
 
   perform(element: Ref, action: string): boolean {
-    return this.#order(element, () => services().AXUIElementPerformAction(element, this.string(action)));
+    return this.#command(element, () => services().AXUIElementPerformAction(element, this.string(action)));
   }
 
-  /** Sends a message that changes nothing. False if the program does not support it. */
-  ask(element: Ref, send: () => number): boolean {
-    const status = this.#send(element, MAX_MS, send);
-    if (status === AX_ERROR.cannotComplete) throw this.#silence(element);
+  /** Sends a message that changes nothing. Returns false if the program does not support it. */
+  query(element: Ref, send: () => number): boolean {
+    const status = this.#send(element, MAX_TIMEOUT_MS, send);
+    if (status === AX_ERROR.cannotComplete) throw this.#noAnswerError(element);
     return status === 0;
   }
 
   #copy(element: Ref, copy: (out: BigUint64Array<ArrayBuffer>) => number): Value {
-    return decode(this.copied((out) => this.ask(element, () => copy(out))));
+    return decode(this.ownCopied((out) => this.query(element, () => copy(out))));
   }
 
-  /** An order that gets no answer may still have been carried out, so it is never sent again. */
-  #order(element: Ref, send: () => number): boolean {
+  /**
+   * Sends a message that changes something. It is never sent again, since it may have taken effect without an
+   * answer.
+   */
+  #command(element: Ref, send: () => number): boolean {
     const pid = pidOf(element);
-    // Only a program that listens just before can be taken to have received it.
+    // Only a program that has just answered can be assumed to receive the command.
     this.get(element, "AXRole");
-    const status = this.#send(element, ACTION_MS, send);
+    const status = this.#send(element, ACTION_TIMEOUT_MS, send);
     if (status !== AX_ERROR.cannotComplete) return status === 0;
     if (ifAnswered(() => this.get(this.app(pid), "AXRole")) || !isRunning(pid)) return true;
     throw new AgentError({
@@ -166,27 +174,26 @@ export class Ax extends Pool {
     });
   }
 
-  #send(element: Ref, mostMs: number, send: () => number): number {
+  #send(element: Ref, maxMs: number, send: () => number): number {
     this.deadline.signal.throwIfAborted();
-    const ms = Math.min(mostMs, this.deadline.remaining());
-    if (!ms) throw this.#silence(element);
-    // Set on the system's element, it holds for every element of this process.
-    services().AXUIElementSetMessagingTimeout(this.system, Math.max(MIN_MS, ms) / 1000);
+    const ms = Math.min(maxMs, this.deadline.remaining());
+    if (!ms) throw this.#noAnswerError(element);
+    // A timeout on the system-wide element applies to every element that this process uses.
+    services().AXUIElementSetMessagingTimeout(this.system, Math.max(MIN_TIMEOUT_MS, ms) / 1000);
     const status = send();
-    if (status === AX_ERROR.disabled) needAccessibility();
+    if (status === AX_ERROR.disabled) requireAccessibility();
     if (status === AX_ERROR.invalidElement) {
       throw new AgentError({ goal: "reach the element", found: "it has gone", code: "gone" });
     }
     return status;
   }
 
-  #silence(element: Ref): AgentError {
+  #noAnswerError(element: Ref): AgentError {
     const pid = element === this.system ? 0 : pidOf(element);
     if (pid && !isRunning(pid)) {
       return new AgentError({ goal: "reach the element", found: "its program has exited", code: "gone" });
     }
-    return new NoAnswer(
-      `${pid && programOf(pid).names[0] || "a program"} does not answer; it may be stopped or busy`,
-    );
+    const name = pid ? programOf(pid).names[0] : undefined;
+    return new NoAnswer(`${name || "a program"} does not answer; it may be stopped or busy`);
   }
 }

@@ -1,14 +1,14 @@
-/** Plain text on the clipboard, which the system keeps when we end. */
+/** Reads and writes plain text on the clipboard, which the system keeps after we exit. */
 import { AgentError } from "../../core/errors.ts";
 import { nativeBytes } from "../library.ts";
 import { Pool, type Ref } from "./pool.ts";
 import { cf, services } from "./symbols.ts";
 
-const TEXT = "public.utf8-plain-text";
-const FIRST = 1n;
+const TEXT_FLAVOR = "public.utf8-plain-text";
+const FIRST_ITEM = 1n;
 
-function open(pool: Pool): Ref {
-  const board = pool.copied((out) =>
+function openPasteboard(pool: Pool): Ref {
+  const board = pool.ownCopied((out) =>
     services().PasteboardCreate(pool.string("com.apple.pasteboard.clipboard"), out)
   );
   if (!board) {
@@ -24,11 +24,11 @@ function open(pool: Pool): Ref {
 
 export function readClipboard(): string {
   using pool = new Pool();
-  const [board, count, item] = [open(pool), new BigUint64Array(1), new BigUint64Array(1)];
+  const [board, count, item] = [openPasteboard(pool), new BigUint64Array(1), new BigUint64Array(1)];
   services().PasteboardGetItemCount(board, count);
-  if (!count[0] || services().PasteboardGetItemIdentifier(board, FIRST, item)) return "";
-  const data = pool.copied((out) =>
-    services().PasteboardCopyItemFlavorData(board, item[0], pool.string(TEXT), out)
+  if (!count[0] || services().PasteboardGetItemIdentifier(board, FIRST_ITEM, item)) return "";
+  const data = pool.ownCopied((out) =>
+    services().PasteboardCopyItemFlavorData(board, item[0], pool.string(TEXT_FLAVOR), out)
   );
   if (!data) return "";
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(
@@ -38,10 +38,12 @@ export function readClipboard(): string {
 
 export function writeClipboard(text: string): void {
   using pool = new Pool();
-  const [board, bytes] = [open(pool), new TextEncoder().encode(text)];
-  const data = pool.created(cf().CFDataCreate(null, bytes, BigInt(bytes.length)));
-  const status = services().PasteboardClear(board) ||
-    services().PasteboardPutItemFlavor(board, FIRST, pool.string(TEXT), data, 0);
+  const [board, bytes] = [openPasteboard(pool), new TextEncoder().encode(text)];
+  const data = pool.ownCreated(cf().CFDataCreate(null, bytes, BigInt(bytes.length)));
+  let status = services().PasteboardClear(board);
+  if (!status) {
+    status = services().PasteboardPutItemFlavor(board, FIRST_ITEM, pool.string(TEXT_FLAVOR), data, 0);
+  }
   if (status) {
     throw new AgentError({
       goal: "write the clipboard",

@@ -1,33 +1,33 @@
-/** What `agent doctor` checks on a Mac. */
+/** The checks of `agent doctor` on macOS. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { ObservedInput } from "../../core/driver.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { holding } from "../../core/keys.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { RealInput } from "./input.ts";
-import { needAccessibility, needScreenRecording, openPane, type Right } from "./rights.ts";
+import { openPane, requireAccessibility, requireScreenRecording, type Right } from "./rights.ts";
 import { Screen } from "./screen.ts";
 import { watchInput } from "./watch.ts";
 
-const ARRIVAL_MS = 2000;
+const ARRIVAL_TIMEOUT_MS = 2000;
 const CHECKS: Record<Right, () => void> = {
-  "Accessibility": needAccessibility,
-  "Screen Recording": needScreenRecording,
+  "Accessibility": requireAccessibility,
+  "Screen Recording": requireScreenRecording,
   "Input Monitoring": () => watchInput(() => {})[Symbol.dispose](),
 };
 
 /** We have no window to click, so this presses Shift, which does nothing alone. */
 async function testInput(deadline: Deadline): Promise<string> {
-  const seen: ObservedInput[] = [];
-  using _watching = watchInput((input) => seen.push(input));
+  const observed: ObservedInput[] = [];
+  using _watching = watchInput((input) => observed.push(input));
   await new RealInput().send(deadline, holding(["Shift"]));
   return await until(
-    deadline.child(ARRIVAL_MS),
+    deadline.child(ARRIVAL_TIMEOUT_MS),
     { goal: "send input" },
     () =>
-      seen.some((input) => input.kind === "key" && !input.person)
+      observed.some((input) => input.kind === "key" && !input.person)
         ? "a key arrived"
-        : new NotYet("a test key did not arrive. Unlock the screen"),
+        : new NotYet("a test key did not arrive", { hint: "Unlock the screen." }),
   );
 }
 
@@ -45,9 +45,12 @@ export async function diagnose(
   ];
   const missing: Right[] = [];
   for (const right of Object.keys(CHECKS) as Right[]) {
-    const found = await finding(`${right} permission`, () => (CHECKS[right](), "given"));
-    findings.push(found);
-    if (!found.ok) missing.push(right);
+    const result = await finding(`${right} permission`, () => {
+      CHECKS[right]();
+      return "given";
+    });
+    findings.push(result);
+    if (!result.ok) missing.push(right);
   }
   // System Settings shows one pane at a time.
   if (openSettings && missing.length) await openPane(missing[0]);

@@ -8,7 +8,7 @@ import { diagnose } from "./diagnose.ts";
 import { pointerLocation, RealInput } from "./input.ts";
 import { Observers } from "./observers.ts";
 import { programs } from "./programs.ts";
-import { needAccessibility } from "./rights.ts";
+import { requireAccessibility } from "./rights.ts";
 import { Screen } from "./screen.ts";
 import { openMenus } from "./surfaces.ts";
 import { inPopup } from "./tree.ts";
@@ -22,28 +22,34 @@ export function macosDriver(env: Record<string, string>): Driver {
   const input = new RealInput();
   let listener: ((input: ObservedInput) => void) | undefined;
   let watching: Disposable | undefined;
-  /** The right to send input is a lock on a file in the user's own temporary folder. It ends with its holder. */
-  let claim: Deno.FsFile | undefined;
+  /**
+   * The right to send input is a lock on a file in the user's temporary folder. The lock ends with its
+   * holder.
+   */
+  let inputLock: Deno.FsFile | undefined;
 
-  /** Nothing is worked while the stop hotkey could not be heard. */
-  function watched<T>(work: () => T | Promise<T>): Promise<T> {
+  /**
+   * Starts the input listener before `work`, so that nothing is operated while the stop hotkey would be
+   * missed.
+   */
+  function withListener<T>(work: () => T | Promise<T>): Promise<T> {
     return Promise.try(() => {
-      needAccessibility();
-      if (listener) watching ??= watchInput((seen) => listener!(seen));
+      requireAccessibility();
+      if (listener) watching ??= watchInput((observed) => listener!(observed));
       return work();
     }) as Promise<T>;
   }
 
-  function unclaim(): void {
-    claim?.close();
-    claim = undefined;
+  function releaseInputLock(): void {
+    inputLock?.close();
+    inputLock = undefined;
   }
 
   return {
     ...programs,
     screen: () => Promise.try(() => Screen.read().bounds),
-    windows: (deadline) => watched(() => windows.list(deadline)),
-    changeWindow: (deadline, window, change) => watched(() => windows.change(deadline, window, change)),
+    windows: (deadline) => withListener(() => windows.list(deadline)),
+    changeWindow: (deadline, window, change) => withListener(() => windows.change(deadline, window, change)),
 
     tree: (deadline, window) => Promise.try(() => accessibility.read(deadline, window)),
     inspect: (deadline, elements, wanted) =>
@@ -55,33 +61,38 @@ export function macosDriver(env: Record<string, string>): Driver {
     changed: (deadline, pids) => observers.changed(deadline, pids),
     inPopup,
 
-    windowAt: (deadline, point) => watched(() => windows.at(deadline, point)),
+    windowAt: (deadline, point) => withListener(() => windows.windowAt(deadline, point)),
     inputGrabbed: () => Promise.try(() => openMenus().length > 0),
-    pointer: () => Promise.try(() => Screen.read().pixel(pointerLocation())),
-    input: (deadline, events, window) => watched(() => input.send(deadline, events, window)),
-    type: (deadline, text, window) => watched(() => input.type(deadline, text, window)),
+    pointer: () => Promise.try(() => Screen.read().toPixel(pointerLocation())),
+    input: (deadline, events, window) => withListener(() => input.send(deadline, events, window)),
+    type: (deadline, text, window) => withListener(() => input.type(deadline, text, window)),
     release: () => Promise.try(() => input.release()),
     claimInput: () =>
       Promise.try(() => {
-        claim ??= Deno.openSync(join(env.TMPDIR || "/tmp", "deskhand-input.lock"), {
+        inputLock ??= Deno.openSync(join(env.TMPDIR || "/tmp", "deskhand-input.lock"), {
           create: true,
           write: true,
         });
-        if (!claim.tryLockSync(true)) unclaim();
-        return !!claim;
+        if (!inputLock.tryLockSync(true)) releaseInputLock();
+        return !!inputLock;
       }),
-    yieldInput: () => Promise.try(() => input.holding ? undefined : unclaim()),
-    watchInput: (given) => void (listener = given),
+    yieldInput: () =>
+      Promise.try(() => {
+        if (!input.holding) releaseInputLock();
+      }),
+    watchInput(newListener) {
+      listener = newListener;
+    },
 
     capture,
     readClipboard: () => Promise.try(readClipboard),
-    writeClipboard: (_context, text) => Promise.try(writeClipboard, text),
+    writeClipboard: (_deadline, text) => Promise.try(writeClipboard, text),
     diagnose,
 
     close: () =>
       Promise.try(() => {
         input.release();
-        unclaim();
+        releaseInputLock();
         for (const part of [watching, observers, accessibility]) part?.[Symbol.dispose]();
       }),
   };

@@ -1,4 +1,4 @@
-/** Sends real mouse and key events, and knows what it holds down. */
+/** Sends real mouse and key events, and tracks which keys and buttons it holds down. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Input, MouseButton } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
@@ -7,26 +7,27 @@ import { quote } from "../../core/text.ts";
 import { Ax, ifAnswered } from "./ax.ts";
 import { codeOf, MODIFIER_FLAGS, NAMED_KEYS, readLayout } from "./keycodes.ts";
 import { doubles, Pool, type Ref, utf16 } from "./pool.ts";
-import { needAccessibility } from "./rights.ts";
+import { requireAccessibility } from "./rights.ts";
 import { Screen } from "./screen.ts";
 import { parseWindowId } from "./surfaces.ts";
 import { BUTTONS, cg, EVENT, FIELD, SCROLL_LINES, TAP } from "./symbols.ts";
-import { activeOf } from "./windows.ts";
+import { activeWindowOf } from "./windows.ts";
 
-/** Our events carry this, so that none is taken for a person's. */
-export const OUR_MARK = 0x4465736bn;
-/** Posting only queues an event, and nothing tells when it has arrived. */
+/** Our events carry this mark, so that none is mistaken for a person's. */
+export const OWN_INPUT_MARK = 0x4465736bn;
+/** The time allowed for an event to arrive. Posting only queues it, and nothing reports its arrival. */
 const TRANSIT_MS = 8;
 const KEY_MS = 2;
-const TAKEN_MS = 500;
-const LINES_A_NOTCH = 3;
-const CHARACTERS_A_CALL = 32;
+const HANDLED_TIMEOUT_MS = 500;
+const LINES_PER_NOTCH = 3;
+const MAX_CHARACTERS_PER_CALL = 32;
+const KEY_OF: Record<string, string> = { "\n": "Enter", "\t": "Tab" };
 /** The flags that a keyboard sets on arrows and function keys, and that shortcuts with them expect. */
 const KEY_FLAGS = 1n << 21n | 1n << 23n;
 
 interface Stroke {
   code: number;
-  /** What it types, where the code alone would not. */
+  /** The text that the key types, where the code alone would not type it. */
   text?: string;
 }
 
@@ -35,13 +36,15 @@ export function locationOf(event: Deno.PointerValue): Point {
   return { x, y };
 }
 
-/** In points. */
+/** Returns the pointer's position in points. */
 export function pointerLocation(): Point {
   using pool = new Pool();
-  return locationOf(pool.created(cg().CGEventCreate(null)));
+  return locationOf(pool.ownCreated(cg().CGEventCreate(null)));
 }
 
-/** A shortcut goes by the key's code, so a character without a key can be typed but is no shortcut. */
+/**
+ * Shortcuts are matched by key code, so a character without a key can be typed but cannot be in a shortcut.
+ */
 function strokeOf(key: string, layout: Map<number, string>, shortcut: boolean): Stroke {
   const named = NAMED_KEYS.get(key);
   if (named !== undefined) return { code: named };
@@ -66,36 +69,40 @@ export class RealInput {
   }
 
   async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
-    needAccessibility();
+    requireAccessibility();
     deadline.signal.throwIfAborted();
     const screen = Screen.read();
-    const strokes = this.#plan(events, screen);
+    const strokes = this.#planStrokes(events, screen);
     using pool = new Pool();
-    let at = pointerLocation();
-    // Programs do not time clicks themselves: each event says which of a series it is.
+    let position = pointerLocation();
+    // Programs do not time clicks themselves: each event carries its number in the series.
     let series: { button?: MouseButton; clicks: number } = { clicks: 1 };
     for (const event of events) {
       if (event.kind === "move") {
         const [held] = this.#buttons;
-        [at, series] = [screen.point(event), { clicks: 1 }];
-        this.#post(this.#mouse(pool, held ? BUTTONS[held].dragged : EVENT.moved, at, held ?? "left"));
+        position = screen.toPoint(event);
+        series = { clicks: 1 };
+        this.#post(
+          this.#createMouseEvent(pool, held ? BUTTONS[held].dragged : EVENT.moved, position, held ?? "left"),
+        );
       } else if (event.kind === "button") {
         const { button, down } = event;
         if (down) series = { button, clicks: series.button === button ? series.clicks + 1 : 1 };
-        this.#button(pool, event, at, series.clicks);
+        this.#sendButton(pool, event, position, series.clicks);
       } else if (event.kind === "wheel") {
-        const [lines, columns] = [event.dy, event.dx].map((notches) => -notches * LINES_A_NOTCH);
-        const wheel = pool.created(
+        const [lines, columns] = [event.dy, event.dx].map((notches) => -notches * LINES_PER_NOTCH);
+        const wheel = pool.ownCreated(
           cg().CGEventCreateScrollWheelEvent2(null, SCROLL_LINES, 2, lines, columns, 0),
         );
-        cg().CGEventSetLocation(wheel, Float64Array.of(at.x, at.y));
+        cg().CGEventSetLocation(wheel, Float64Array.of(position.x, position.y));
         this.#post(wheel);
-      } else this.#key(pool, event, strokes.get(event)!);
+      } else this.#sendKey(pool, event, strokes.get(event)!);
     }
     await sleep(TRANSIT_MS);
     if (window === undefined) return;
-    // A program answers on the thread that takes its events.
-    using ax = new Ax(deadline.child(TAKEN_MS));
+    // A program answers on the thread that handles its events, so an answer suggests that it has handled
+    // these.
+    using ax = new Ax(deadline.child(HANDLED_TIMEOUT_MS));
     ifAnswered(() => ax.get(ax.app(parseWindowId(window).pid), "AXRole"));
   }
 
@@ -103,12 +110,12 @@ export class RealInput {
     const [{ pid, number }, layout] = [parseWindowId(window), readLayout()];
     using pool = new Pool();
     let sent = 0;
-    for (const character of Iterator.from(text).take(CHARACTERS_A_CALL)) {
-      // Once something is typed, the caller must hear how much.
-      const active = sent ? ifAnswered(() => activeOf(deadline, pid)) : activeOf(deadline, pid);
+    for (const character of Iterator.from(text).take(MAX_CHARACTERS_PER_CALL)) {
+      // Once something has been typed, the caller must learn how much, so a lack of an answer must not throw.
+      const active = sent ? ifAnswered(() => activeWindowOf(deadline, pid)) : activeWindowOf(deadline, pid);
       if (active !== number) break;
-      const key = character === "\n" ? "Enter" : character === "\t" ? "Tab" : character;
-      for (const down of [true, false]) this.#key(pool, { key, down }, strokeOf(key, layout, false));
+      const key = KEY_OF[character] ?? character;
+      for (const down of [true, false]) this.#sendKey(pool, { key, down }, strokeOf(key, layout, false));
       sent += character.length;
       await sleep(key === character ? KEY_MS : TRANSIT_MS);
       if (key !== character || deadline.signal.aborted) break;
@@ -119,20 +126,20 @@ export class RealInput {
   release(): void {
     using pool = new Pool();
     for (const button of [...this.#buttons]) {
-      this.#button(pool, { button, down: false }, pointerLocation(), 1);
+      this.#sendButton(pool, { button, down: false }, pointerLocation(), 1);
     }
-    for (const [key, stroke] of [...this.#keys].reverse()) this.#key(pool, { key, down: false }, stroke);
+    for (const [key, stroke] of [...this.#keys].reverse()) this.#sendKey(pool, { key, down: false }, stroke);
   }
 
-  /** Refuses what cannot be sent before anything is, so that no key stays down. */
-  #plan(events: Input[], screen: Screen): Map<Input, Stroke> {
+  /** Checks all events and looks up their keys before any is sent, so that a failure leaves no key down. */
+  #planStrokes(events: Input[], screen: Screen): Map<Input, Stroke> {
     const strokes = new Map<Input, Stroke>();
     const held = new Set(this.#keys.keys());
     let layout: Map<number, string> | undefined;
     for (const event of events) {
       // macOS would move the pointer to the nearest display, and click there.
       if (
-        event.kind === "move" && !screen.displays.some(({ frame }) => contains(frame, screen.point(event)))
+        event.kind === "move" && !screen.displays.some(({ frame }) => contains(frame, screen.toPoint(event)))
       ) {
         throw new AgentError({
           goal: `reach ${event.x},${event.y}`,
@@ -141,41 +148,39 @@ export class RealInput {
         });
       }
       if (event.kind !== "key") continue;
-      const stroke = strokeOf(
-        event.key,
-        layout ??= readLayout(),
-        ["Meta", "Control", "Alt"].some((key) => held.has(key)),
-      );
-      strokes.set(
-        event,
-        held.has("Shift") && codeOf(event.key, layout) !== undefined ? { code: stroke.code } : stroke,
-      );
-      held[event.down ? "add" : "delete"](event.key);
+      layout ??= readLayout();
+      const isShortcut = ["Meta", "Control", "Alt"].some((key) => held.has(key));
+      const stroke = strokeOf(event.key, layout, isShortcut);
+      const isShifted = held.has("Shift") && codeOf(event.key, layout) !== undefined;
+      strokes.set(event, isShifted ? { code: stroke.code } : stroke);
+      if (event.down) held.add(event.key);
+      else held.delete(event.key);
     }
     return strokes;
   }
 
-  #mouse(pool: Pool, type: number, { x, y }: Point, button: MouseButton): Ref {
-    return pool.created(
+  #createMouseEvent(pool: Pool, type: number, { x, y }: Point, button: MouseButton): Ref {
+    return pool.ownCreated(
       cg().CGEventCreateMouseEvent(null, type, Float64Array.of(x, y), BUTTONS[button].number),
     );
   }
 
-  #button(
+  #sendButton(
     pool: Pool,
     { button, down }: { button: MouseButton; down: boolean },
-    at: Point,
+    position: Point,
     clicks: number,
   ): void {
-    const event = this.#mouse(pool, BUTTONS[button][down ? "down" : "up"], at, button);
+    const event = this.#createMouseEvent(pool, BUTTONS[button][down ? "down" : "up"], position, button);
     cg().CGEventSetIntegerValueField(event, FIELD.clickState, BigInt(clicks));
-    this.#buttons[down ? "add" : "delete"](button);
+    if (down) this.#buttons.add(button);
+    else this.#buttons.delete(button);
     this.#post(event);
   }
 
-  #key(pool: Pool, { key, down }: { key: string; down: boolean }, stroke: Stroke): void {
+  #sendKey(pool: Pool, { key, down }: { key: string; down: boolean }, stroke: Stroke): void {
     const { code, text } = stroke;
-    const event = pool.created(cg().CGEventCreateKeyboardEvent(null, code, down));
+    const event = pool.ownCreated(cg().CGEventCreateKeyboardEvent(null, code, down));
     if (text) cg().CGEventKeyboardSetUnicodeString(event, BigInt(text.length), utf16(text));
     if (down) this.#keys.set(key, stroke);
     else this.#keys.delete(key);
@@ -185,11 +190,11 @@ export class RealInput {
     this.#post(event, text && text !== text.toLowerCase() ? MODIFIER_FLAGS.get("Shift")! : special);
   }
 
-  /** Each event states its modifiers, or it would inherit those of the one before. */
+  /** Sets the modifiers on every event, which would otherwise inherit those of the previous event. */
   #post(event: Ref, flags = 0n): void {
     for (const key of this.#keys.keys()) flags |= MODIFIER_FLAGS.get(key) ?? 0n;
     cg().CGEventSetFlags(event, flags);
-    cg().CGEventSetIntegerValueField(event, FIELD.userData, OUR_MARK);
+    cg().CGEventSetIntegerValueField(event, FIELD.userData, OWN_INPUT_MARK);
     cg().CGEventPost(TAP.hid, event);
   }
 }

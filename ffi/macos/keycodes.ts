@@ -1,4 +1,4 @@
-/** The codes of keys: fixed for those with names, and by the user's layout for characters. */
+/** Key codes, which are fixed for named keys and follow the user's layout for characters. */
 import { fromUtf16, Pool } from "./pool.ts";
 import { cg } from "./symbols.ts";
 
@@ -35,14 +35,21 @@ export const NAMED_KEYS: ReadonlyMap<string, number> = new Map([
   ...FUNCTION_KEYS.map((code, index) => [`F${index + 1}`, code] as const),
 ]);
 
-const TWINS: Record<number, string> = { 54: "Meta", 60: "Shift", 61: "Alt", 62: "Control", 76: "Enter" };
+/** Second keys with the same name: the right-hand modifiers and the keypad's Enter. */
+const DUPLICATE_KEYS: Record<number, string> = {
+  54: "Meta",
+  60: "Shift",
+  61: "Alt",
+  62: "Control",
+  76: "Enter",
+};
 
 export const MODIFIER_FLAGS: ReadonlyMap<string, bigint> = new Map(
   Object.entries({ Shift: 1n << 17n, Control: 1n << 18n, Alt: 1n << 19n, Meta: 1n << 20n }),
 );
 
-/** What a US keyboard has at each code. Shortcuts go by it under a layout without Latin letters. */
-const US = "asdfhgzxcv§bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `";
+/** The character at each code of a US keyboard. Shortcuts follow it under a layout without Latin letters. */
+const US_LAYOUT = "asdfhgzxcv§bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `";
 const KEYPAD = [67, 69, 75, 78, 81, 82, 83, 84, 85, 86, 87, 88, 89, 91, 92];
 const MAX_TEXT_LENGTH = 20;
 
@@ -52,24 +59,27 @@ export function textOf(event: Deno.PointerValue): string {
   return fromUtf16(units.subarray(0, Number(length[0])));
 }
 
-/** The character of each key, as the layout is now. Where A is on a US keyboard, a French one has Q. */
+/** Returns the character of each key in the current layout. Where a US keyboard has A, a French one has Q. */
 export function readLayout(): Map<number, string> {
   using pool = new Pool();
-  const codes = [...Array.from(US, (_, code) => code).filter((code) => US[code] !== "\0"), ...KEYPAD];
+  const codes = [
+    ...Array.from(US_LAYOUT, (_, code) => code).filter((code) => US_LAYOUT[code] !== "\0"),
+    ...KEYPAD,
+  ];
   const layout = new Map(
     codes.map((
       code,
-    ) => [code, textOf(pool.created(cg().CGEventCreateKeyboardEvent(null, code, true))).toLowerCase()]),
+    ) => [code, textOf(pool.ownCreated(cg().CGEventCreateKeyboardEvent(null, code, true))).toLowerCase()]),
   );
   const latin = layout.values().some((character) => character === "a");
-  return latin ? layout : new Map(codes.map((code) => [code, US[code] ?? layout.get(code)]));
+  return latin ? layout : new Map(codes.map((code) => [code, US_LAYOUT[code] ?? layout.get(code)]));
 }
 
 export function codeOf(character: string, layout: Map<number, string>): number | undefined {
-  return layout.entries().find(([, own]) => own === character.toLowerCase())?.[0];
+  return layout.entries().find(([, typed]) => typed === character.toLowerCase())?.[0];
 }
 
 export function nameOf(code: number): string {
-  return TWINS[code] ?? NAMED_KEYS.entries().find(([, own]) => own === code)?.[0] ?? readLayout().get(code) ??
-    "";
+  const name = DUPLICATE_KEYS[code] ?? NAMED_KEYS.entries().find(([, namedCode]) => namedCode === code)?.[0];
+  return name ?? readLayout().get(code) ?? "";
 }

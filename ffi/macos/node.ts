@@ -9,8 +9,8 @@ export interface Facts {
   axRole: string;
   subrole: string;
   name: string;
-  /** It only shows its name. */
-  worded: boolean;
+  /** The element only displays text, which is its name. */
+  isStaticText: boolean;
   states: State[];
   /** In points. */
   frame?: Rect;
@@ -23,25 +23,27 @@ export interface Node {
   role: Role;
   facts: Facts;
   parent?: Node;
-  /** The texts inside it that gave it its name. A table reuses its rows for other records. */
+  /**
+   * The texts inside the node that gave it its name. They are checked again, since a table reuses its rows.
+   */
   namedBy: Node[];
 }
 
 // deno-fmt-ignore
-const COMMON = [
+const COMMON_ATTRIBUTES = [
   "AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXTitleUIElement", "AXEnabled", "AXFocused", "AXSelected",
   "AXExpanded", "AXDisclosing", "AXMenuItemMarkChar", "AXPlaceholderValue", ...FRAME,
 ] as const;
 
 /** The node and its containers, innermost first. */
-export function lineage(node?: Node): Node[] {
+export function selfAndAncestors(node?: Node): Node[] {
   const chain = [];
   for (; node; node = node.parent) chain.push(node);
   return chain;
 }
 
 export function inWebPage(node: Node): boolean {
-  return lineage(node).some(({ facts }) => facts.axRole === "AXWebArea");
+  return selfAndAncestors(node).some(({ facts }) => facts.axRole === "AXWebArea");
 }
 
 /** Menus inside a web page are drawn in its window. */
@@ -53,9 +55,9 @@ export function isPopup({ axRole }: Facts, parent?: Node): boolean {
     parent?.facts.axRole === "AXComboBox" && ["AXScrollArea", "AXList"].includes(axRole);
 }
 
-/** The containers that clip it. Popups and the menu bar lie outside their window. */
-export function clippers(node: Node): Node[] {
-  const chain = lineage(node);
+/** Returns the containers that clip the node. Popups and the menu bar lie outside their window. */
+export function clippingAncestors(node: Node): Node[] {
+  const chain = selfAndAncestors(node);
   const outermost = chain.findIndex(({ facts, parent }) =>
     isPopup(facts, parent) || facts.axRole === "AXMenuBar" && !inWebPage(node)
   );
@@ -64,34 +66,35 @@ export function clippers(node: Node): Node[] {
   );
 }
 
-export function clipped(frame: Rect | undefined, clips: (Rect | undefined)[]): Rect | undefined {
+export function clipFrame(frame: Rect | undefined, clips: (Rect | undefined)[]): Rect | undefined {
   return clips.reduce((part, clip) => clip ? overlap(part, clip) : part, frame && overlap(frame, frame));
 }
 
-/** A value can be a whole document, so it is asked for only where it is a name or a state. */
+/** A value can be a whole document, so it is read only where it is a name or a state. */
 export function readFacts(ax: Ax, ref: Ref, parent?: Node): Facts {
-  const read = ax.read(ref, ...COMMON);
+  const read = ax.read(ref, ...COMMON_ATTRIBUTES);
   const [axRole, subrole] = [asText(read.AXRole), asText(read.AXSubrole)];
   const role = ariaRole(axRole, subrole);
   const toggles = axRole === "AXCheckBox" || axRole === "AXRadioButton";
   const discloses = axRole === "AXDisclosureTriangle";
   const title = asText(read.AXTitle) || asText(read.AXDescription);
   const hint = asText(read.AXPlaceholderValue);
-  // Tables and drop-downs show their words in fields. One that is meant to be filled says what it is for.
-  const bare = axRole === "AXTextField" && !subrole && !title && !hint && !read.AXTitleUIElement &&
+  // Tables and drop-downs display their text in fields. A field that is meant to be filled has a label or a
+  // hint.
+  const isBareField = axRole === "AXTextField" && !subrole && !title && !hint && !read.AXTitleUIElement &&
     !read.AXFocused;
-  const worded = role === "text" ||
-    bare && !!parent && ["row", "cell", "listbox"].includes(parent.role) && !inWebPage(parent);
-  const value = toggles || discloses || worded ? ax.get(ref, "AXValue") : undefined;
+  const isStaticText = role === "text" ||
+    isBareField && !!parent && ["row", "cell", "listbox"].includes(parent.role) && !inWebPage(parent);
+  const value = toggles || discloses || isStaticText ? ax.get(ref, "AXValue") : undefined;
   const mark = asText(read.AXMenuItemMarkChar);
-  const editable = !worded && (role === "textbox" || axRole === "AXComboBox") && ax.settable(ref, "AXValue");
-  // Any view may say that it is not expanded, though it never can be.
-  const expanded = discloses
-    ? !!value
-    : role === "combobox" || read.AXExpanded
-    ? read.AXExpanded
-    : read.AXDisclosing || undefined;
-  const folded = subrole === "AXOutlineRow" && !expanded && ax.settable(ref, "AXDisclosing");
+  const editable = !isStaticText && (role === "textbox" || axRole === "AXComboBox") &&
+    ax.isSettable(ref, "AXValue");
+  let expanded: Value;
+  if (discloses) expanded = !!value;
+  // Any view may report AXExpanded as false although it cannot expand, so false counts only for a combo box.
+  else if (role === "combobox" || read.AXExpanded) expanded = read.AXExpanded;
+  else expanded = read.AXDisclosing || undefined;
+  const folded = subrole === "AXOutlineRow" && !expanded && ax.isSettable(ref, "AXDisclosing");
   const states: Partial<Record<State, unknown>> = {
     disabled: read.AXEnabled === false,
     focused: read.AXFocused,
@@ -102,15 +105,17 @@ export function readFacts(ax: Ax, ref: Ref, parent?: Node): Facts {
     expanded,
     collapsed: expanded === false || folded,
     editable,
-    readonly: role === "textbox" && !worded && !editable && read.AXEnabled !== false,
+    readonly: role === "textbox" && !isStaticText && !editable && read.AXEnabled !== false,
     multiline: axRole === "AXTextArea",
     password: subrole === "AXSecureTextField",
   };
+  const displayedText = isStaticText ? asText(value) : "";
+  const placeholder = read.AXTitleUIElement ? "" : hint;
   return {
     axRole,
     subrole,
-    name: (worded && asText(value) || title || (read.AXTitleUIElement ? "" : hint)).trim(),
-    worded,
+    name: (displayedText || title || placeholder).trim(),
+    isStaticText,
     states: (Object.keys(states) as State[]).filter((state) => states[state]),
     frame: frameOf(read),
     labelledBy: read.AXTitleUIElement,

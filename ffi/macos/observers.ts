@@ -1,4 +1,4 @@
-/** Hears from programs when something in them changes. */
+/** Listens for the notifications that programs send when something in them changes. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import { Ax, ifAnswered } from "./ax.ts";
 import { isRunning } from "./processes.ts";
@@ -14,51 +14,55 @@ const NOTIFICATIONS = [
 
 interface Observer {
   ax: Ax;
-  /** How many changes it has reported, and how many of them have ended a wait. */
-  heard: number;
-  told: number;
+  /** How many changes the program has reported. */
+  reported: number;
+  /** How many of those changes have already ended a wait. */
+  consumed: number;
 }
 
-/** `undefined` if the program does not answer now. */
+/** Subscribes to the program's notifications. Returns `undefined` if the program does not answer. */
 function observe(deadline: Deadline, pid: number): Observer | undefined {
-  using held = new DisposableStack();
-  const ax = held.use(new Ax(deadline));
-  const state = { ax, heard: 0, told: 0 };
+  using resources = new DisposableStack();
+  const ax = resources.use(new Ax(deadline));
+  const state = { ax, reported: 0, consumed: 0 };
   const callback = new Deno.UnsafeCallback(
     { parameters: ["pointer", "pointer", "pointer", "pointer"], result: "void" },
-    () => void state.heard++,
+    () => {
+      state.reported++;
+    },
   );
   ax.defer(() => callback.close());
-  const observer = ax.copied((out) => services().AXObserverCreate(pid, callback.pointer, out));
+  const observer = ax.ownCopied((out) => services().AXObserverCreate(pid, callback.pointer, out));
   const app = ax.app(pid);
-  const added = observer &&
-    ifAnswered(() =>
-      NOTIFICATIONS.map((name) =>
-        ax.ask(app, () => services().AXObserverAddNotification(observer, app, ax.string(name), null))
-      )
-    );
+  if (!observer) return undefined;
+  const added = ifAnswered(() =>
+    NOTIFICATIONS.map((name) =>
+      ax.query(app, () => services().AXObserverAddNotification(observer, app, ax.string(name), null))
+    )
+  );
   if (!added) return undefined;
   ax.schedule(services().AXObserverGetRunLoopSource(observer));
-  held.move();
+  resources.move();
   return state;
 }
 
 export class Observers implements Disposable {
-  readonly #all = new Map<number, Observer>();
+  readonly #byPid = new Map<number, Observer>();
 
   async changed(deadline: Deadline, pids: number[]): Promise<void> {
-    for (const pid of [...this.#all.keys()]) if (!isRunning(pid)) this.#forget(pid);
+    for (const pid of [...this.#byPid.keys()]) if (!isRunning(pid)) this.#forget(pid);
     for (const pid of pids) {
-      const observer = !this.#all.has(pid) && observe(deadline, pid);
-      if (observer) this.#all.set(pid, observer);
+      if (this.#byPid.has(pid)) continue;
+      const observer = observe(deadline, pid);
+      if (observer) this.#byPid.set(pid, observer);
     }
-    const marks = pids.map((pid) => this.#all.get(pid)?.told ?? 0);
+    const consumedAtStart = pids.map((pid) => this.#byPid.get(pid)?.consumed ?? 0);
     // Waiting inside the run loop would hold up every other call.
     while (deadline.remaining()) {
-      this.#all.values().next().value?.ax.deliver();
-      const observers = pids.map((pid) => this.#all.get(pid));
-      if (observers.some((observer, index) => observer && observer.heard > marks[index])) {
-        for (const observer of observers) if (observer) observer.told = observer.heard;
+      this.#byPid.values().next().value?.ax.deliver();
+      const observers = pids.map((pid) => this.#byPid.get(pid));
+      if (observers.some((observer, index) => observer && observer.reported > consumedAtStart[index])) {
+        for (const observer of observers) if (observer) observer.consumed = observer.reported;
         return;
       }
       await sleep(deadline.child(POLL_MS).remaining(), deadline.signal);
@@ -66,11 +70,11 @@ export class Observers implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    for (const pid of [...this.#all.keys()]) this.#forget(pid);
+    for (const pid of [...this.#byPid.keys()]) this.#forget(pid);
   }
 
   #forget(pid: number): void {
-    this.#all.get(pid)!.ax[Symbol.dispose]();
-    this.#all.delete(pid);
+    this.#byPid.get(pid)!.ax[Symbol.dispose]();
+    this.#byPid.delete(pid);
   }
 }

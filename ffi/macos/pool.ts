@@ -4,7 +4,7 @@ import { AX_VALUE, cf, FLOAT64, HANDLED_SOURCE, services } from "./symbols.ts";
 
 export type Ref = Deno.PointerObject;
 
-/** An element is valid while the pool that owns its container is. A point or size is a pair of numbers. */
+/** An element is valid as long as the pool that owns its container. A point or size is a pair of numbers. */
 export type Value = string | number | boolean | { element: Ref } | Value[] | undefined;
 
 /** The mode of the run loop that holds only our sources. */
@@ -31,7 +31,7 @@ export function itemsOf(array: Deno.PointerValue): Deno.PointerValue[] {
   return Array.from({ length }, (_, index) => cf().CFArrayGetValueAtIndex(array, BigInt(index)));
 }
 
-/** What has no use here, such as the null or the error in a slot of a reply, gives `undefined`. */
+/** Returns `undefined` for a type that we do not use, such as the null or the error in a slot of a reply. */
 export function decode(object: Deno.PointerValue): Value {
   if (!object) return undefined;
   const [core, ax] = [cf(), services()];
@@ -77,7 +77,10 @@ export function boolean(value: boolean): Ref {
   return new Deno.UnsafePointerView(cf()[value ? "kCFBooleanTrue" : "kCFBooleanFalse"]!).getPointer()!;
 }
 
-/** The one owner of what a Create or Copy function gave. What a Get function gave is never put in. */
+/**
+ * Owns and releases the results of Create and Copy functions. The result of a Get function must not be put
+ * in.
+ */
 export class Pool implements Disposable {
   readonly #undo = new DisposableStack();
   readonly #strings = new Map<string, Ref>();
@@ -86,8 +89,8 @@ export class Pool implements Disposable {
     return object && this.#undo.adopt(object, cf().CFRelease);
   }
 
-  /** Owns what must exist. */
-  created(object: Deno.PointerValue): Ref {
+  /** Owns the result of a Create function, and throws if that is null. */
+  ownCreated(object: Deno.PointerValue): Ref {
     if (object) return this.own(object)!;
     throw new AgentError({
       goal: "reach the window server",
@@ -97,13 +100,13 @@ export class Pool implements Disposable {
   }
 
   /** Owns what `copy` puts into its out parameter. */
-  copied(copy: (out: BigUint64Array<ArrayBuffer>) => unknown): Deno.PointerValue {
+  ownCopied(copy: (out: BigUint64Array<ArrayBuffer>) => unknown): Deno.PointerValue {
     const out = new BigUint64Array(1);
     copy(out);
     return this.own(Deno.UnsafePointer.create(out[0]));
   }
 
-  /** Runs before anything that is owned by now is released. */
+  /** Runs `undo` at disposal, before the objects that the pool already owns are released. */
   defer(undo: () => void): void {
     this.#undo.defer(undo);
   }
@@ -112,7 +115,7 @@ export class Pool implements Disposable {
     if (!this.#strings.has(text)) {
       this.#strings.set(
         text,
-        this.created(cf().CFStringCreateWithCharacters(null, utf16(text), BigInt(text.length))),
+        this.ownCreated(cf().CFStringCreateWithCharacters(null, utf16(text), BigInt(text.length))),
       );
     }
     return this.#strings.get(text)!;
@@ -120,19 +123,19 @@ export class Pool implements Disposable {
 
   strings(texts: readonly string[]): Ref {
     const items = BigUint64Array.from(texts, (text) => Deno.UnsafePointer.value(this.string(text)));
-    return this.created(cf().CFArrayCreate(null, items, BigInt(items.length), cf().kCFTypeArrayCallBacks));
+    return this.ownCreated(cf().CFArrayCreate(null, items, BigInt(items.length), cf().kCFTypeArrayCallBacks));
   }
 
   number(value: number): Ref {
-    return this.created(cf().CFNumberCreate(null, FLOAT64, Float64Array.of(value)));
+    return this.ownCreated(cf().CFNumberCreate(null, FLOAT64, Float64Array.of(value)));
   }
 
   pair(type: "point" | "size", first: number, second: number): Ref {
-    return this.created(services().AXValueCreate(AX_VALUE[type], Float64Array.of(first, second)));
+    return this.ownCreated(services().AXValueCreate(AX_VALUE[type], Float64Array.of(first, second)));
   }
 
   caretAt(index: number): Ref {
-    return this.created(services().AXValueCreate(AX_VALUE.range, BigInt64Array.of(BigInt(index), 0n)));
+    return this.ownCreated(services().AXValueCreate(AX_VALUE.range, BigInt64Array.of(BigInt(index), 0n)));
   }
 
   entry(dictionary: Deno.PointerValue, key: string): Deno.PointerValue {
@@ -146,7 +149,9 @@ export class Pool implements Disposable {
     this.defer(() => cf().CFRunLoopRemoveSource(loop, source, mode));
   }
 
-  /** Runs the callbacks of what has arrived, without waiting. A flood is taken in parts. */
+  /**
+   * Runs the callbacks of pending events without waiting, and leaves the rest of a flood for the next call.
+   */
   deliver(): void {
     for (let left = MAX_DELIVERED; left > 0; left--) {
       if (cf().CFRunLoopRunInMode(this.string(MODE), 0, 1) !== HANDLED_SOURCE) return;

@@ -1,4 +1,4 @@
-/** What the system tells about a process and the app that it belongs to. */
+/** Reads a process's state and ancestors, and the app that it belongs to. */
 import { basename } from "node:path";
 import { asText, decode, Pool } from "./pool.ts";
 import { cf, libproc, SHORT_INFO } from "./symbols.ts";
@@ -7,40 +7,46 @@ const PATH_BYTES = 4096;
 const POSIX_PATH = 0n;
 
 export interface Program {
-  /** Its app's name, its executable, its bundle id and its bundle's folder. */
+  /** The app's name, executable, bundle id and bundle folder. */
   names: string[];
-  /** Empty if it is no app. */
+  /** Empty for a program that is not an app. */
   bundleId: string;
 }
 
 const programs = new Map<string, Program>();
 
-function status(pid: number): Uint32Array | undefined {
+function readShortInfo(pid: number): Uint32Array | undefined {
   const info = new Uint32Array(SHORT_INFO.bytes / 4);
   return libproc().proc_pidinfo(pid, SHORT_INFO.flavor, 0n, info, SHORT_INFO.bytes) > 0 ? info : undefined;
 }
 
 export function isRunning(pid: number): boolean {
-  return (status(pid)?.[SHORT_INFO.status] ?? SHORT_INFO.zombie) !== SHORT_INFO.zombie;
+  return (readShortInfo(pid)?.[SHORT_INFO.status] ?? SHORT_INFO.zombie) !== SHORT_INFO.zombie;
 }
 
-/** The process and those that it descends from. */
+/** Returns the process and its ancestors. */
 export function ancestry(pid: number): number[] {
   const chain: number[] = [];
-  for (; pid > 1 && !chain.includes(pid); pid = status(pid)?.[SHORT_INFO.parent] ?? 0) chain.push(pid);
+  while (pid > 1 && !chain.includes(pid)) {
+    chain.push(pid);
+    pid = readShortInfo(pid)?.[SHORT_INFO.parent] ?? 0;
+  }
   return chain;
 }
 
-/** A program that we start leads a group, which still names it when it has handed over and ended. */
+/**
+ * A program that we start leads a process group, whose id still identifies it after it has handed over and
+ * ended.
+ */
 export function launchersOf(pid: number): number[] {
-  return [...new Set([...ancestry(pid), status(pid)?.[SHORT_INFO.group] ?? pid])];
+  return [...new Set([...ancestry(pid), readShortInfo(pid)?.[SHORT_INFO.group] ?? pid])];
 }
 
 function describe(path: string): Program {
   const bundle = /^(.*\.app)\/Contents\/MacOS\/[^/]+$/i.exec(path)?.[1];
   if (!bundle) return { names: path ? [basename(path)] : [], bundleId: "" };
   using pool = new Pool();
-  const url = pool.created(cf().CFURLCreateWithFileSystemPath(null, pool.string(bundle), POSIX_PATH, 1));
+  const url = pool.ownCreated(cf().CFURLCreateWithFileSystemPath(null, pool.string(bundle), POSIX_PATH, 1));
   const info = pool.own(cf().CFBundleCopyInfoDictionaryInDirectory(url));
   const bundleId = asText(decode(pool.entry(info, "CFBundleIdentifier")));
   const folder = basename(bundle);

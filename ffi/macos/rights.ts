@@ -1,4 +1,7 @@
-/** The permissions that macOS asks for. Without one, it gives empty trees and bare wallpaper, and drops input. */
+/**
+ * Checks the permissions that macOS requires. Without them it returns empty trees and bare wallpaper, and
+ * drops input.
+ */
 import { AgentError } from "../../core/errors.ts";
 import { cg, services } from "./symbols.ts";
 
@@ -10,7 +13,7 @@ export const RIGHTS = {
 
 export type Right = keyof typeof RIGHTS;
 
-export function lacking(right: Right): AgentError {
+export function missingRightError(right: Right): AgentError {
   return new AgentError({
     goal: RIGHTS[right].goal,
     found: `macOS has not given the ${right} permission`,
@@ -20,16 +23,16 @@ export function lacking(right: Right): AgentError {
   });
 }
 
-export function needAccessibility(): void {
-  if (!services().AXIsProcessTrusted()) throw lacking("Accessibility");
+export function requireAccessibility(): void {
+  if (!services().AXIsProcessTrusted()) throw missingRightError("Accessibility");
 }
 
-export function needScreenRecording(): void {
-  if (!cg().CGPreflightScreenCaptureAccess()) throw lacking("Screen Recording");
+export function requireScreenRecording(): void {
+  if (!cg().CGPreflightScreenCaptureAccess()) throw missingRightError("Screen Recording");
 }
 
 export async function openPane(right: Right): Promise<void> {
-  // Only an app that has asked is listed there.
+  // The pane lists only the apps that have requested the permission.
   if (right === "Screen Recording") cg().CGRequestScreenCaptureAccess();
   const args = [`x-apple.systempreferences:com.apple.preference.security?${RIGHTS[right].pane}`];
   await new Deno.Command("/usr/bin/open", { args }).output();

@@ -1,4 +1,4 @@
-/** ARIA's words for the roles of macOS. A subrole says more than its role. */
+/** Maps the roles of macOS to those of ARIA. A subrole is more specific than its role, so it wins. */
 import type { Role } from "../../core/element.ts";
 
 // deno-fmt-ignore
@@ -21,9 +21,12 @@ export function ariaRole(role: string, subrole: string): Role {
   return ROLES.get(subrole) ?? ROLES.get(role) ?? "generic";
 }
 
-/** The parts of a title bar, and objects that repeat what is elsewhere. A sheet is a window of its own. */
+/**
+ * The roles that a tree omits: the parts of a title bar, objects that repeat others, and sheets, which are
+ * windows of their own.
+ */
 // deno-fmt-ignore
-export const LEFT_OUT: ReadonlySet<string> = new Set([
+export const OMITTED_ROLES: ReadonlySet<string> = new Set([
   "AXSheet", "AXColumn", "AXGrowArea", "AXValueIndicator", "AXCloseButton", "AXMinimizeButton", "AXZoomButton",
   "AXFullScreenButton",
 ]);

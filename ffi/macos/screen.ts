@@ -1,6 +1,6 @@
 /**
- * macOS counts in points, and we in the pixels of the sharpest display. One factor for all displays keeps
- * a window that spans two a rectangle.
+ * Converts between the points of macOS and our pixels, which are those of the display with the highest scale.
+ * With one factor for all displays, a window that spans two stays a rectangle.
  */
 import { AgentError } from "../../core/errors.ts";
 import { around, type Point, type Rect } from "../../core/geometry.ts";
@@ -12,12 +12,12 @@ const MAX_DISPLAYS = 32;
 export class Screen {
   readonly scale: number;
 
-  /** Their frames are in points. */
+  /** The displays' frames are in points. */
   constructor(readonly displays: { frame: Rect; scale: number }[]) {
     this.scale = Math.max(...displays.map(({ scale }) => scale));
   }
 
-  /** As the displays are arranged now. */
+  /** Reads the current arrangement of the displays. */
   static read(): Screen {
     using pool = new Pool();
     const [ids, count] = [new Uint32Array(MAX_DISPLAYS), new Uint32Array(1)];
@@ -31,32 +31,32 @@ export class Screen {
     }
     return new Screen([...ids.subarray(0, count[0])].map((id) => {
       const [x, y, width, height] = doubles(cg().CGDisplayBounds(id));
-      const mode = pool.created(cg().CGDisplayCopyDisplayMode(id));
+      const mode = pool.ownCreated(cg().CGDisplayCopyDisplayMode(id));
       const scale = Number(cg().CGDisplayModeGetPixelWidth(mode)) / Number(cg().CGDisplayModeGetWidth(mode));
       return { frame: { x, y, width, height }, scale: Math.max(1, Math.round(scale)) };
     }));
   }
 
   get bounds(): Rect {
-    return this.rect(around(this.displays.map(({ frame }) => frame)));
+    return this.toPixelRect(around(this.displays.map(({ frame }) => frame)));
   }
 
-  /** From points. Adding zero turns -0 into 0. */
-  pixel({ x, y }: Point): Point {
+  /** Converts a position from points to pixels. Adding zero turns -0 into 0. */
+  toPixel({ x, y }: Point): Point {
     return { x: Math.round(x * this.scale) + 0, y: Math.round(y * this.scale) + 0 };
   }
 
-  /** From points. Edges are rounded, so that neighbours stay neighbours. */
-  rect(frame: Rect): Rect {
+  /** Converts a frame from points to pixels. Its edges are rounded, so that adjacent frames stay adjacent. */
+  toPixelRect(frame: Rect): Rect {
     const [start, end] = [
-      this.pixel(frame),
-      this.pixel({ x: frame.x + frame.width, y: frame.y + frame.height }),
+      this.toPixel(frame),
+      this.toPixel({ x: frame.x + frame.width, y: frame.y + frame.height }),
     ];
     return { ...start, width: end.x - start.x, height: end.y - start.y };
   }
 
-  /** From pixels. */
-  point({ x, y }: Point): Point {
+  /** Converts a position from pixels to points. */
+  toPoint({ x, y }: Point): Point {
     return { x: x / this.scale, y: y / this.scale };
   }
 }

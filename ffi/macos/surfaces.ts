@@ -1,6 +1,6 @@
 /** Windows as the window server stacks them, and as their programs describe them. */
 import type { Rect } from "../../core/geometry.ts";
-import { type Ax, ifThere, pidOf } from "./ax.ts";
+import { type Ax, ignoreGone, pidOf } from "./ax.ts";
 import { asElement, asElements, asText, decode, itemsOf, Pool, type Ref } from "./pool.ts";
 import { cg, LAYER, WINDOW_LIST } from "./symbols.ts";
 
@@ -10,7 +10,7 @@ export interface Surface {
   layer: number;
   /** In points. */
   frame: Rect;
-  shown: boolean;
+  onScreen: boolean;
   program: string;
   /** Empty without the Screen Recording permission. */
   title: string;
@@ -19,16 +19,18 @@ export interface Surface {
 export interface AppWindow {
   element: Ref;
   number: number;
-  /** For a sheet, the window that it hangs from. */
+  /** For a sheet, the number of the window that it is attached to. */
   parent?: number;
 }
 
 const MAX_SHEET_DEPTH = 4;
 
-/** Topmost first. With `all`, also those that are not on screen, in no order. */
-export function surfaces(all = false): Surface[] {
+/**
+ * Lists the surfaces on screen, topmost first. With `all`, it includes those off screen, and has no order.
+ */
+export function listSurfaces(all = false): Surface[] {
   using pool = new Pool();
-  const list = pool.created(
+  const list = pool.ownCreated(
     cg().CGWindowListCopyWindowInfo(WINDOW_LIST.noDesktop | (all ? 0 : WINDOW_LIST.onScreen), 0),
   );
   return itemsOf(list).flatMap((info) => {
@@ -44,7 +46,7 @@ export function surfaces(all = false): Surface[] {
       pid: Number(field("OwnerPID")),
       layer,
       frame: { x, y, width, height },
-      shown: !!field("IsOnscreen"),
+      onScreen: !!field("IsOnscreen"),
       program: asText(field("OwnerName")),
       title: asText(field("Name")),
     };
@@ -52,41 +54,47 @@ export function surfaces(all = false): Surface[] {
 }
 
 export function openMenus(): Surface[] {
-  return surfaces().filter(({ layer }) => layer === LAYER.menu);
+  return listSurfaces().filter(({ layer }) => layer === LAYER.menu);
 }
 
-/** The window, then its sheet, then the sheet on that. */
+/** Returns the window, then its sheet, then the sheet on that sheet. */
 function withSheets(ax: Ax, window: Ref): AppWindow[] {
   const chain: AppWindow[] = [];
-  for (let element: Ref | undefined = window; element && chain.length <= MAX_SHEET_DEPTH;) {
+  let element: Ref | undefined = window;
+  while (element && chain.length <= MAX_SHEET_DEPTH) {
     chain.push({ element, number: ax.windowNumber(element), parent: chain.at(-1)?.number });
     element = asElements(ax.get(element, "AXChildren")).find((child) =>
-      ifThere(() => ax.get(child, "AXRole")) === "AXSheet"
+      ignoreGone(() => ax.get(child, "AXRole")) === "AXSheet"
     );
   }
   return chain;
 }
 
-/** Looking for sheets takes many messages, so it is left out where the windows explain all that the app shows. */
+/**
+ * Lists an app's windows and sheets. Searching for sheets takes many messages, so it is skipped if the
+ * windows account for all of the app's surfaces.
+ */
 export function windowsOf(ax: Ax, app: Ref, all: Surface[]): AppWindow[] {
   const pid = pidOf(app);
   const windows = asElements(ax.get(app, "AXWindows"))
-    .map((element) => ({ element, number: ifThere(() => ax.windowNumber(element)) ?? 0 }))
+    .map((element) => ({ element, number: ignoreGone(() => ax.windowNumber(element)) ?? 0 }))
     .filter(({ number }) => number);
-  const more = all.some((surface) =>
-    surface.pid === pid && surface.shown && !windows.some(({ number }) => number === surface.number)
+  const hasUnlistedSurface = all.some((surface) =>
+    surface.pid === pid && surface.onScreen && !windows.some(({ number }) => number === surface.number)
   );
-  return more ? windows.flatMap(({ element }) => ifThere(() => withSheets(ax, element)) ?? []) : windows;
+  return hasUnlistedSurface
+    ? windows.flatMap(({ element }) => ignoreGone(() => withSheets(ax, element)) ?? [])
+    : windows;
 }
 
-/** The window or sheet that gets the keys when the app is in front. */
-export function frontOf(ax: Ax, app: Ref): number | undefined {
+/** Returns the number of the window or sheet that gets the keys when the app is in front. */
+export function frontWindowOf(ax: Ax, app: Ref): number | undefined {
   const window = asElement(ax.get(app, "AXFocusedWindow"));
-  return window && ifThere(() => withSheets(ax, window).at(-1)!.number);
+  return window && ignoreGone(() => withSheets(ax, window).at(-1)!.number);
 }
 
-/** The first menu is Apple's, which belongs to the system and can shut it down. */
-export function ownMenus<T>(barItems: T[]): T[] {
+/** Leaves out the first menu, which is the system's Apple menu and can shut the Mac down. */
+export function withoutAppleMenu<T>(barItems: T[]): T[] {
   return barItems.slice(1);
 }
 

@@ -1,10 +1,10 @@
 /** The functions and constants of macOS that we use. They are the same on arm64 and x64. */
 import { library } from "../library.ts";
 
-const MEND = "Deskhand needs macOS 11 or later.";
+const LOAD_HINT = "Deskhand needs macOS 11 or later.";
 const framework = (name: string): string => `/System/Library/Frameworks/${name}.framework/${name}`;
 
-// Passed by value. Flattened to doubles, they would travel in other registers.
+// These structs are passed by value. Flattened to doubles, they would travel in other registers.
 const POINT = { struct: ["f64", "f64"] } as const;
 const RECT = { struct: [POINT, POINT] } as const;
 const RANGE = { struct: ["i64", "i64"] } as const;
@@ -40,11 +40,11 @@ export const cf = library(framework("CoreFoundation"), {
   CFRunLoopRunInMode: { parameters: ["pointer", "f64", "u8"], result: "i32" },
   CFMachPortCreateRunLoopSource: { parameters: ["pointer", "pointer", "i64"], result: "pointer" },
   CFMachPortInvalidate: { parameters: ["pointer"], result: "void" },
-  // Each gives the address of a variable.
+  // Each of these symbols gives the address of a variable.
   kCFBooleanTrue: { type: "pointer" },
   kCFBooleanFalse: { type: "pointer" },
   kCFTypeArrayCallBacks: { type: "pointer" },
-}, MEND);
+}, LOAD_HINT);
 
 // deno-fmt-ignore
 export const services = library(framework("ApplicationServices"), {
@@ -62,7 +62,7 @@ export const services = library(framework("ApplicationServices"), {
   AXUIElementCopyActionNames: { parameters: ["pointer", "buffer"], result: "i32" },
   AXUIElementPerformAction: { parameters: ["pointer", "pointer"], result: "i32" },
   AXUIElementCopyElementAtPosition: { parameters: ["pointer", "f32", "f32", "buffer"], result: "i32" },
-  // In no header, but the only exact link from an element to the window server's number.
+  // This function is in no header, but is the only exact link from an element to its window's number.
   _AXUIElementGetWindow: { parameters: ["pointer", "buffer"], result: "i32" },
   AXValueGetTypeID: { parameters: [], result: "u64" },
   AXValueCreate: { parameters: ["u32", "buffer"], result: "pointer" },
@@ -78,7 +78,7 @@ export const services = library(framework("ApplicationServices"), {
   PasteboardGetItemIdentifier: { parameters: ["pointer", "i64", "buffer"], result: "i32" },
   PasteboardCopyItemFlavorData: { parameters: ["pointer", "u64", "pointer", "buffer"], result: "i32" },
   PasteboardPutItemFlavor: { parameters: ["pointer", "u64", "pointer", "pointer", "u32"], result: "i32" },
-}, MEND);
+}, LOAD_HINT);
 
 // deno-fmt-ignore
 export const cg = library(framework("CoreGraphics"), {
@@ -107,12 +107,12 @@ export const cg = library(framework("CoreGraphics"), {
   CGEventPost: { parameters: ["u32", "pointer"], result: "void" },
   CGEventTapCreate: { parameters: ["u32", "u32", "u32", "u64", "function", "pointer"], result: "pointer" },
   CGEventTapEnable: { parameters: ["pointer", "bool"], result: "void" },
-}, MEND);
+}, LOAD_HINT);
 
 export const libproc = library("/usr/lib/libSystem.B.dylib", {
   proc_pidpath: { parameters: ["i32", "buffer", "u32"], result: "i32" },
   proc_pidinfo: { parameters: ["i32", "i32", "u64", "buffer", "i32"], result: "i32" },
-}, MEND);
+}, LOAD_HINT);
 
 export const AX_ERROR = { invalidElement: -25202, cannotComplete: -25204, disabled: -25211 } as const;
 export const AX_VALUE = { point: 1, size: 2, range: 4 } as const;

@@ -7,7 +7,7 @@ import { asElement, asElements, asText, type Ref } from "./pool.ts";
 
 const MAX_DEPTH_IN_CELL = 4;
 
-export function readValue(ax: Ax, { ref, role }: Node, most: number): Details {
+export function readValue(ax: Ax, { ref, role }: Node, maxLength: number): Details {
   if (!FIELD_ROLES.has(role) && !["progressbar", "meter", "scrollbar", "cell"].includes(role)) return {};
   const { AXValue: now, AXMinValue: min, AXMaxValue: max } = ax.read(
     ref,
@@ -16,21 +16,22 @@ export function readValue(ax: Ax, { ref, role }: Node, most: number): Details {
     "AXMaxValue",
   );
   if (typeof now === "number") {
-    return {
-      value: String(now),
-      ...typeof min === "number" && typeof max === "number" && { range: { min, max, now } },
-    };
+    const details: Details = { value: String(now) };
+    if (typeof min === "number" && typeof max === "number") details.range = { min, max, now };
+    return details;
   }
   if (typeof now !== "string") return role === "textbox" ? { value: "" } : {};
-  return now.length > most ? { value: now.slice(0, most), valueCut: true } : { value: now };
+  return now.length > maxLength ? { value: now.slice(0, maxLength), valueCut: true } : { value: now };
 }
 
-function wordsIn(ax: Ax, ref: Ref, depth = 0): string {
+function textIn(ax: Ax, ref: Ref, depth = 0): string {
   const { AXValue, AXTitle, AXChildren } = ax.read(ref, "AXValue", "AXTitle", "AXChildren");
   const inside = depth < MAX_DEPTH_IN_CELL ? asElements(AXChildren) : [];
-  return asText(AXValue) || asText(AXTitle) ||
-    inside.map((child) => wordsIn(ax, child, depth + 1)).filter(Boolean).join(" ") ||
-    (typeof AXValue === "number" ? String(AXValue) : "");
+  const ownText = asText(AXValue) || asText(AXTitle);
+  if (ownText) return ownText;
+  const innerText = inside.map((child) => textIn(ax, child, depth + 1)).filter(Boolean).join(" ");
+  if (innerText) return innerText;
+  return typeof AXValue === "number" ? String(AXValue) : "";
 }
 
 export function readTable(
@@ -41,7 +42,7 @@ export function readTable(
   const { ref, role } = node;
   if (role !== "table" && role !== "tree") return undefined;
   const cellsOf = (row: Ref): string[] =>
-    asElements(ax.get(row, "AXChildren")).map((cell) => wordsIn(ax, cell));
+    asElements(ax.get(row, "AXChildren")).map((cell) => textIn(ax, cell));
   const header = asElement(ax.get(ref, "AXHeader"));
   const headers = header ? cellsOf(header) : [];
   const all = ax.count(ref, "AXRows");

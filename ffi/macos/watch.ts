@@ -1,9 +1,9 @@
-/** Sees every key and pointer event of the session, without taking any from its program. */
+/** Observes every key and pointer event of the session, without taking any from its program. */
 import type { MouseButton, ObservedInput } from "../../core/driver.ts";
-import { locationOf, OUR_MARK } from "./input.ts";
+import { locationOf, OWN_INPUT_MARK } from "./input.ts";
 import { MODIFIER_FLAGS, nameOf, textOf } from "./keycodes.ts";
 import { Pool } from "./pool.ts";
-import { lacking } from "./rights.ts";
+import { missingRightError } from "./rights.ts";
 import { Screen } from "./screen.ts";
 import { BUTTONS, cf, cg, EVENT, FIELD, TAP, TAP_DISABLED } from "./symbols.ts";
 
@@ -18,7 +18,7 @@ const UNTYPED = /[\p{Cc}\uf700-\uf8fe]/u;
 
 function translate(type: number, event: Deno.PointerValue): ObservedInput | undefined {
   const field = (which: number): bigint => cg().CGEventGetIntegerValueField(event, which);
-  const person = field(FIELD.sourcePid) === 0n && field(FIELD.userData) !== OUR_MARK;
+  const person = field(FIELD.sourcePid) === 0n && field(FIELD.userData) !== OWN_INPUT_MARK;
   if (type === EVENT.keyDown || type === EVENT.keyUp || type === EVENT.flagsChanged) {
     const [code, flags] = [Number(field(FIELD.keyCode)), cg().CGEventGetFlags(event)];
     const key = nameOf(code);
@@ -27,41 +27,29 @@ function translate(type: number, event: Deno.PointerValue): ObservedInput | unde
       return flag ? { kind: "key", key, code, down: !!(flags & flag), person } : undefined;
     }
     const text = type === EVENT.keyDown && !(flags & SHORTCUT) ? textOf(event) : "";
-    return {
-      kind: "key",
-      key,
-      code,
-      down: type === EVENT.keyDown,
-      person,
-      ...text && !UNTYPED.test(text) && { text },
-    };
+    const input = { kind: "key", key, code, down: type === EVENT.keyDown, person } as const;
+    return text && !UNTYPED.test(text) ? { ...input, text } : input;
   }
   const button = (Object.keys(BUTTONS) as MouseButton[]).find((name) =>
     (BUTTONS[name].down === type || BUTTONS[name].up === type) &&
     BUTTONS[name].number === Number(field(FIELD.button))
   );
-  return button
-    ? {
-      kind: "button",
-      button,
-      down: BUTTONS[button].down === type,
-      ...Screen.read().pixel(locationOf(event)),
-      person,
-    }
-    : { kind: "pointer", person };
+  if (!button) return { kind: "pointer", person };
+  const point = Screen.read().toPixel(locationOf(event));
+  return { kind: "button", button, down: BUTTONS[button].down === type, ...point, person };
 }
 
 export function watchInput(listener: (input: ObservedInput) => void): Disposable {
-  using held = new DisposableStack();
-  const pool = held.use(new Pool());
-  const seen: ObservedInput[] = [];
+  using resources = new DisposableStack();
+  const pool = resources.use(new Pool());
+  const pending: ObservedInput[] = [];
   const callback = new Deno.UnsafeCallback(
     { parameters: ["pointer", "u32", "pointer", "pointer"], result: "pointer" },
     (_proxy, type, event) => {
       if (type >= TAP_DISABLED) cg().CGEventTapEnable(tap, true);
       else {
         const input = translate(type, event);
-        if (input) seen.push(input);
+        if (input) pending.push(input);
       }
       return event;
     },
@@ -71,15 +59,15 @@ export function watchInput(listener: (input: ObservedInput) => void): Disposable
   const tap: Deno.PointerValue = pool.own(
     cg().CGEventTapCreate(TAP.session, TAP.atTail, TAP.listenOnly, mask, callback.pointer, null),
   );
-  if (!tap) throw lacking("Input Monitoring");
+  if (!tap) throw missingRightError("Input Monitoring");
   pool.defer(() => cf().CFMachPortInvalidate(tap));
-  pool.schedule(pool.created(cf().CFMachPortCreateRunLoopSource(null, tap, 0n)));
-  // The listener runs outside the native call, where it may throw or close us.
+  pool.schedule(pool.ownCreated(cf().CFMachPortCreateRunLoopSource(null, tap, 0n)));
+  // The listener is called outside the native callback, so that it may throw or dispose of the watcher.
   const timer = setInterval(() => {
     pool.deliver();
-    for (const input of seen.splice(0)) listener(input);
+    for (const input of pending.splice(0)) listener(input);
   }, POLL_MS);
   Deno.unrefTimer(timer);
   pool.defer(() => clearInterval(timer));
-  return held.move();
+  return resources.move();
 }

@@ -1,20 +1,30 @@
-/** Lists and changes windows, and tells which one a click or a key would reach. */
+/** Lists and changes windows, and finds the one that a click or a key would reach. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange, WindowInfo } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { contains, type Point, sameRect } from "../../core/geometry.ts";
-import { Ax, ifAnswered, ifThere, pidOf } from "./ax.ts";
+import { Ax, ifAnswered, ignoreGone, pidOf } from "./ax.ts";
 import { asElement, asElements, asText, boolean } from "./pool.ts";
 import { ancestry, launchersOf, programOf } from "./processes.ts";
-import { needAccessibility } from "./rights.ts";
+import { requireAccessibility } from "./rights.ts";
 import { Screen } from "./screen.ts";
-import { frontOf, ownMenus, parseWindowId, type Surface, surfaces, windowId, windowsOf } from "./surfaces.ts";
+import {
+  frontWindowOf,
+  listSurfaces,
+  parseWindowId,
+  type Surface,
+  windowId,
+  windowsOf,
+  withoutAppleMenu,
+} from "./surfaces.ts";
 import { LAYER } from "./symbols.ts";
 
-/** One stopped program must not hold up the list, so each gets this long, and then a rest. */
-const APP_MS = 400;
-const REST_MS = 2000;
-/** These keep a clear window over a whole display, which takes clicks only where it draws. */
+/**
+ * One hung program must not hold up the list, so each gets this long, and is then skipped for `BACKOFF_MS`.
+ */
+const APP_TIMEOUT_MS = 400;
+const BACKOFF_MS = 2000;
+/** These apps keep a transparent window over a whole display, which takes clicks only where it draws. */
 const OVERLAYS = ["com.apple.dock", "com.apple.notificationcenterui"];
 const DIALOGS = ["AXDialog", "AXSystemDialog"];
 
@@ -22,20 +32,21 @@ type Description = Pick<WindowInfo, "title" | "kind" | "modal" | "owner" | "mini
 
 interface App {
   windows: Map<number, Description>;
-  /** Its window that gets the keys, if it is in front. */
+  /** The app's window that gets the keys, if the app is in front. */
   active?: number;
-  restsUntil?: number;
+  /** Set if the app did not answer: the time before which it is not queried again. */
+  skipUntil?: number;
 }
 
-function describeApp(deadline: Deadline, pid: number, shown: Surface[]): App {
+function describeApp(deadline: Deadline, pid: number, onScreen: Surface[]): App {
   using ax = new Ax(deadline);
   const app = ax.app(pid);
   const { AXFrontmost, AXHidden, AXMainWindow } = ax.read(app, "AXFrontmost", "AXHidden", "AXMainWindow");
   const mainWindow = asElement(AXMainWindow);
-  const main = mainWindow && ifThere(() => ax.windowNumber(mainWindow));
+  const main = mainWindow && ignoreGone(() => ax.windowNumber(mainWindow));
   const windows = new Map<number, Description>();
-  for (const { element, number, parent } of windowsOf(ax, app, shown)) {
-    const facts = ifThere(() =>
+  for (const { element, number, parent } of windowsOf(ax, app, onScreen)) {
+    const facts = ignoreGone(() =>
       ax.read(element, "AXTitle", "AXDescription", "AXSubrole", "AXModal", "AXMinimized")
     );
     if (!facts) continue;
@@ -50,24 +61,26 @@ function describeApp(deadline: Deadline, pid: number, shown: Surface[]): App {
       minimized: !!facts.AXMinimized || !!AXHidden,
     });
   }
-  return { windows, active: AXFrontmost ? frontOf(ax, app) : undefined };
+  return { windows, active: AXFrontmost ? frontWindowOf(ax, app) : undefined };
 }
 
-/** The window that gets the keys, if it is one of this program's. */
-export function activeOf(deadline: Deadline, pid: number): number | undefined {
+/** Returns the number of the window that gets the keys, if that is one of this program's. */
+export function activeWindowOf(deadline: Deadline, pid: number): number | undefined {
   using ax = new Ax(deadline);
-  return ifThere(() => {
+  return ignoreGone(() => {
     const app = ax.app(pid);
     const frontmost = ax.get(app, "AXFrontmost");
-    if (frontmost !== undefined) return frontmost ? frontOf(ax, app) : undefined;
-    return undescribedFront(ax, surfaces().filter((surface) => surface.pid === pid));
+    if (frontmost !== undefined) return frontmost ? frontWindowOf(ax, app) : undefined;
+    return frontWindowBySystem(ax, listSurfaces().filter((surface) => surface.pid === pid));
   });
 }
 
-/** For a program that says nothing of itself, the system's word counts. */
-function undescribedFront(ax: Ax, shown: Surface[]): number | undefined {
+/**
+ * Finds the front window of a program that does not describe itself, from the system's focused application.
+ */
+function frontWindowBySystem(ax: Ax, onScreen: Surface[]): number | undefined {
   const app = asElement(ifAnswered(() => ax.get(ax.system, "AXFocusedApplication")));
-  return app && shown.find(({ pid, layer }) => pid === pidOf(app) && layer < LAYER.dock)?.number;
+  return app && onScreen.find(({ pid, layer }) => pid === pidOf(app) && layer < LAYER.dock)?.number;
 }
 
 function isOverlay({ pid, layer, frame }: Surface, { displays }: Screen): boolean {
@@ -75,11 +88,14 @@ function isOverlay({ pid, layer, frame }: Surface, { displays }: Screen): boolea
     OVERLAYS.includes(programOf(pid).bundleId);
 }
 
-/** Popovers and lists of suggestions lie among the windows, but their program does not count them. */
+/**
+ * Classifies a surface that its program does not list as a window. Popovers and lists of suggestions are such
+ * surfaces in the layer of the windows.
+ */
 function kindOf({ layer }: Surface, app?: App): WindowInfo["kind"] {
   if (layer === LAYER.menu || layer === LAYER.help) return "popup";
   if (layer >= LAYER.dock) return "panel";
-  return app?.windows.size && !app.restsUntil ? "popup" : "window";
+  return app?.windows.size && !app.skipUntil ? "popup" : "window";
 }
 
 export class Windows {
@@ -88,36 +104,37 @@ export class Windows {
   constructor(readonly env: Record<string, string>) {}
 
   list(deadline: Deadline): WindowInfo[] {
-    needAccessibility();
-    const [screen, shown, hosts] = [Screen.read(), surfaces(), ancestry(Deno.pid)];
-    const away = surfaces(true).filter(({ number, layer, pid }) =>
-      layer === 0 && !shown.some((other) => other.number === number) && programOf(pid).bundleId
+    requireAccessibility();
+    const [screen, onScreen, hosts] = [Screen.read(), listSurfaces(), ancestry(Deno.pid)];
+    const offScreen = listSurfaces(true).filter(({ number, layer, pid }) =>
+      layer === 0 && !onScreen.some((other) => other.number === number) && programOf(pid).bundleId
     );
-    const pids = new Set([...shown.filter(({ layer }) => layer < LAYER.dock), ...away].map(({ pid }) => pid));
-    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(deadline, pid, shown)]));
-    using ax = new Ax(deadline.child(APP_MS));
+    const pids = new Set(
+      [...onScreen.filter(({ layer }) => layer < LAYER.dock), ...offScreen].map(({ pid }) => pid),
+    );
+    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(deadline, pid, onScreen)]));
+    using ax = new Ax(deadline.child(APP_TIMEOUT_MS));
     const active = this.#apps.values().find((app) => app.active)?.active ??
-      undescribedFront(ax, shown.filter(({ pid }) => !this.#apps.get(pid)?.windows.size));
+      frontWindowBySystem(ax, onScreen.filter(({ pid }) => !this.#apps.get(pid)?.windows.size));
     return [
-      ...shown.filter((surface) => !isOverlay(surface, screen)),
-      ...away.filter(({ pid, number }) => this.#apps.get(pid)!.windows.get(number)?.minimized),
-      ...shown.filter((surface) => isOverlay(surface, screen)),
+      ...onScreen.filter((surface) => !isOverlay(surface, screen)),
+      ...offScreen.filter(({ pid, number }) => this.#apps.get(pid)!.windows.get(number)?.minimized),
+      ...onScreen.filter((surface) => isOverlay(surface, screen)),
     ].map((surface) => {
       const { pid, number, title, program } = surface;
-      const [app, { names, bundleId }, bounds] = [
-        this.#apps.get(pid),
-        programOf(pid),
-        screen.rect(surface.frame),
-      ];
+      const app = this.#apps.get(pid);
+      const { names, bundleId } = programOf(pid);
+      const bounds = screen.toPixelRect(surface.frame);
       return {
         id: windowId(pid, number),
         pid,
         names: [...new Set([...names, program || "unknown"])],
         launchers: launchersOf(pid),
-        // Under tmux and iTerm the terminal is no ancestor, but it leaves its bundle id.
+        // Under tmux and iTerm the terminal is not an ancestor, but it leaves its bundle id in the
+        // environment.
         host: hosts.includes(pid) || !!bundleId && bundleId === this.env.__CFBundleIdentifier,
         ...app?.windows.get(number) ?? { title, kind: kindOf(surface, app), modal: false },
-        minimized: !surface.shown,
+        minimized: !surface.onScreen,
         active: number === active,
         // macOS does not say where a title bar ends.
         bounds,
@@ -126,21 +143,25 @@ export class Windows {
     });
   }
 
-  at(deadline: Deadline, pixel: Point): string | undefined {
+  windowAt(deadline: Deadline, pixel: Point): string | undefined {
     using ax = new Ax(deadline);
     const screen = Screen.read();
-    const point = screen.point(pixel);
-    const top = surfaces().find((surface) => {
+    const point = screen.toPoint(pixel);
+    const top = listSurfaces().find((surface) => {
       if (!contains(surface.frame, point)) return false;
       if (!isOverlay(surface, screen)) return true;
-      const hit = ifThere(() => ax.at(ax.system, point));
+      const hit = ignoreGone(() => ax.elementAt(ax.system, point));
       return hit && pidOf(hit) === surface.pid;
     });
     // The menus of the app in front count as part of its active window.
-    const active = top?.layer === LAYER.menuBar && this.list(deadline).find(({ active }) => active);
+    const active = top?.layer === LAYER.menuBar
+      ? this.list(deadline).find(({ active }) => active)
+      : undefined;
     if (active) {
       const bar = asElement(ax.get(ax.app(active.pid), "AXMenuBar"));
-      const frames = ownMenus(bar ? asElements(ax.get(bar, "AXChildren")) : []).map((item) => ax.frame(item));
+      const frames = withoutAppleMenu(bar ? asElements(ax.get(bar, "AXChildren")) : []).map((item) =>
+        ax.frame(item)
+      );
       if (frames.some((frame) => frame && contains(frame, point))) return active.id;
     }
     return top && windowId(top.pid, top.number);
@@ -150,10 +171,10 @@ export class Windows {
     using ax = new Ax(deadline);
     const { pid, number } = parseWindowId(id);
     const app = ax.app(pid);
-    const shown = surfaces();
-    const all = windowsOf(ax, app, shown);
+    const onScreen = listSurfaces();
+    const all = windowsOf(ax, app, onScreen);
     const window = all.find((other) => other.number === number);
-    if (!window && !shown.some((other) => other.number === number)) {
+    if (!window && !onScreen.some((other) => other.number === number)) {
       throw new AgentError({ goal: `${change.kind} the window`, found: "it has closed", code: "gone" });
     }
     if (change.kind === "activate") {
@@ -165,7 +186,8 @@ export class Windows {
         ax.set(base.element, "AXMain", boolean(true));
         ax.perform(base.element, "AXRaise");
       }
-      return void ax.set(app, "AXFrontmost", boolean(true));
+      ax.set(app, "AXFrontmost", boolean(true));
+      return;
     }
     if (!window) {
       throw new AgentError({
@@ -193,17 +215,17 @@ export class Windows {
     }
   }
 
-  #describe(deadline: Deadline, pid: number, shown: Surface[]): App {
+  #describe(deadline: Deadline, pid: number, onScreen: Surface[]): App {
     const last = this.#apps.get(pid);
-    if (last?.restsUntil && last.restsUntil > performance.now()) return last;
-    const brief = deadline.child(APP_MS);
-    const app = ifAnswered(() => describeApp(brief, pid, shown));
+    if (last?.skipUntil && last.skipUntil > performance.now()) return last;
+    const appDeadline = deadline.child(APP_TIMEOUT_MS);
+    const app = ifAnswered(() => describeApp(appDeadline, pid, onScreen));
     if (app) return app;
     if (!deadline.remaining()) throw new NoAnswer("the programs did not describe their windows in time");
-    // One that is still starting refuses at once, and may be asked again at once.
+    // A program that is still starting refuses at once, and may be queried again without a pause.
     return {
       windows: last?.windows ?? new Map(),
-      restsUntil: performance.now() + (brief.remaining() > APP_MS / 2 ? 0 : REST_MS),
+      skipUntil: performance.now() + (appDeadline.remaining() > APP_TIMEOUT_MS / 2 ? 0 : BACKOFF_MS),
     };
   }
 }

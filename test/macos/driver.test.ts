@@ -53,15 +53,15 @@ Deno.test("macOS: on any displays, a pixel of a rectangle is a point of its fram
     fc.property(displays, (all) => {
       const screen = new Screen(all);
       for (const { frame, scale } of all) {
-        const rect = screen.rect(frame);
+        const rect = screen.toPixelRect(frame);
         assert.ok(rect.width >= frame.width * scale);
         for (
           const { x, y } of [rect, centre(rect), { x: rect.x + rect.width - 1, y: rect.y + rect.height - 1 }]
         ) {
-          assert.ok(contains(frame, screen.point({ x, y })) && contains(screen.bounds, { x, y }));
-          assert.deepEqual(screen.pixel(screen.point({ x, y })), { x, y });
+          assert.ok(contains(frame, screen.toPoint({ x, y })) && contains(screen.bounds, { x, y }));
+          assert.deepEqual(screen.toPixel(screen.toPoint({ x, y })), { x, y });
         }
-        assert.ok(!contains(frame, screen.point({ x: rect.x - 1, y: rect.y })));
+        assert.ok(!contains(frame, screen.toPoint({ x: rect.x - 1, y: rect.y })));
       }
     }),
     { seed: 7 },

@@ -16,8 +16,10 @@ function copyFolder(from: string, to: string): void {
   }
 }
 
-/** The copy appears whole or not at all, also when several runs make it at once. */
-function unpacked(): string {
+/**
+ * Returns the folder of the copy, which appears whole or not at all, even if several runs make it at once.
+ */
+function unpackAddon(): string {
   const [{ name }] = Deno.readDirSync(EMBEDDED);
   const target = join(cacheFolder(), name);
   if (entryInfo(target)) return target;
@@ -33,14 +35,14 @@ function unpacked(): string {
   return target;
 }
 
-/** Gives a `require` that finds the addon and nothing else. */
+/** Returns a `require` that finds the addon and nothing else. */
 export function createRequire(url: string): (specifier: string) => unknown {
   return (specifier) => {
     const [, addonPackage] = /^@img\/([\w-]+)\/sharp\.node$/.exec(specifier) ?? [];
     if (!addonPackage || addonPackage.includes("wasm")) {
       throw Object.assign(new Error(`${specifier} is not embedded`), { code: "MODULE_NOT_FOUND" });
     }
-    const folder = join(unpacked(), addonPackage, "lib");
+    const folder = join(unpackAddon(), addonPackage, "lib");
     const addon = [...Deno.readDirSync(folder)].find(({ name }) => name.endsWith(".node"))!;
     return createRealRequire(url)(join(folder, addon.name));
   };

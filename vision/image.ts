@@ -1,3 +1,4 @@
+/** Encodes, decodes, resizes and crops pictures. sharp is loaded on first use. */
 import { Buffer } from "node:buffer";
 import { AgentError, messageOf } from "../core/errors.ts";
 import type { Rect } from "../core/geometry.ts";
@@ -17,7 +18,7 @@ export async function encodeImage(frame: Frame, format: "png" | "jpeg"): Promise
   return new Uint8Array(await encoder.toBuffer());
 }
 
-/** What is transparent comes out white. */
+/** Transparent pixels come out white. */
 export async function decodeImage(bytes: Uint8Array): Promise<Frame> {
   const { default: sharp } = await import("sharp");
   try {

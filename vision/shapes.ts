@@ -3,58 +3,64 @@ import type { Rect } from "../core/geometry.ts";
 import type { Frame } from "./image.ts";
 
 export interface Shape {
-  /** Inside its border, in the frame's pixels. */
+  /** The area inside the shape's border, in the frame's pixels. */
   box: Rect;
   /** From 0 to 255. */
   brightness: number;
-  /** The share of `box` that has its colour. The rest is drawn on it. */
-  bare: number;
+  /** The share of `box` that has the shape's own colour. The rest is what is drawn on the shape. */
+  fill: number;
 }
 
-/** Neighbours this close in each channel are one surface, which lets a gradient through. */
-const SAME = 3;
+/** Neighbouring pixels this close in each channel belong to one surface, so a gradient counts as flat. */
+const MAX_COLOUR_STEP = 3;
 const MIN_SIDE = 7;
-/** What a surface must cover of each side of its box. Round corners take the rest. */
+/** The share of each side of its box that a surface must cover. Round corners take the rest. */
 const MIN_EDGE = 0.45;
-const MIN_BARE = 0.35;
+const MIN_FILL = 0.35;
 
 export function brightnessAt({ data }: Frame, pixel: number): number {
   return (data[pixel * 4] * 77 + data[pixel * 4 + 1] * 150 + data[pixel * 4 + 2] * 29) >> 8;
 }
 
-/** For each pixel, the first pixel of its surface. */
-function surfaces({ width, height, data }: Frame): Int32Array {
+/** Labels each pixel with the index of the first pixel of its surface, by union-find. */
+function labelSurfaces({ width, height, data }: Frame): Int32Array {
   const first = new Int32Array(width * height);
   const root = (pixel: number): number => {
-    while (first[pixel] !== pixel) pixel = first[pixel] = first[first[pixel]];
+    while (first[pixel] !== pixel) {
+      first[pixel] = first[first[pixel]];
+      pixel = first[pixel];
+    }
     return pixel;
   };
   const same = (a: number, b: number): boolean =>
-    Math.abs(data[a * 4] - data[b * 4]) <= SAME && Math.abs(data[a * 4 + 1] - data[b * 4 + 1]) <= SAME &&
-    Math.abs(data[a * 4 + 2] - data[b * 4 + 2]) <= SAME;
+    Math.abs(data[a * 4] - data[b * 4]) <= MAX_COLOUR_STEP &&
+    Math.abs(data[a * 4 + 1] - data[b * 4 + 1]) <= MAX_COLOUR_STEP &&
+    Math.abs(data[a * 4 + 2] - data[b * 4 + 2]) <= MAX_COLOUR_STEP;
   for (let y = 0, pixel = 0; y < height; y++) {
     for (let x = 0; x < width; x++, pixel++) {
       first[pixel] = x > 0 && same(pixel, pixel - 1) ? first[pixel - 1] : pixel;
       if (y === 0 || first[pixel] === first[pixel - width] || !same(pixel, pixel - width)) continue;
       const [a, b] = [root(pixel), root(pixel - width)];
-      first[Math.max(a, b)] = first[pixel] = Math.min(a, b);
+      const merged = Math.min(a, b);
+      first[pixel] = merged;
+      first[Math.max(a, b)] = merged;
     }
   }
   for (let pixel = 0; pixel < first.length; pixel++) first[pixel] = first[first[pixel]];
   return first;
 }
 
-/** The smallest first. */
+/** Returns the shapes, the smallest first. */
 export function findShapes(frame: Frame): Shape[] {
   const { width } = frame;
-  const first = surfaces(frame);
+  const first = labelSurfaces(frame);
   const counts = new Int32Array(first.length);
   for (let pixel = 0; pixel < first.length; pixel++) counts[first[pixel]]++;
   const extents = new Map<number, { left: number; right: number; bottom: number }>();
   for (let start = 0, end = 1; start < first.length; start = end++) {
     const surface = first[start];
     while (end % width !== 0 && first[end] === surface) end++;
-    if (counts[surface] < MIN_SIDE ** 2 * MIN_BARE) continue;
+    if (counts[surface] < MIN_SIDE ** 2 * MIN_FILL) continue;
     const { left = width, right = 0 } = extents.get(surface) ?? {};
     extents.set(surface, {
       left: Math.min(left, start % width),
@@ -66,8 +72,8 @@ export function findShapes(frame: Frame): Shape[] {
   for (const [surface, { left, right, bottom }] of extents) {
     const top = Math.floor(surface / width);
     const box = { x: left, y: top, width: right - left + 1, height: bottom - top + 1 };
-    const bare = counts[surface] / (box.width * box.height);
-    if (Math.min(box.width, box.height) < MIN_SIDE || bare < MIN_BARE) continue;
+    const fill = counts[surface] / (box.width * box.height);
+    if (Math.min(box.width, box.height) < MIN_SIDE || fill < MIN_FILL) continue;
     const covers = (from: number, step: number, length: number): boolean => {
       let count = 0;
       for (let n = 0; n < length; n++) if (first[from + n * step] === surface) count++;
@@ -75,7 +81,7 @@ export function findShapes(frame: Frame): Shape[] {
     };
     const rectangular = [top + 1, bottom - 1].every((y) => covers(y * width + left, 1, box.width)) &&
       [left + 1, right - 1].every((x) => covers(top * width + x, width, box.height));
-    if (rectangular) shapes.push({ box, bare, brightness: brightnessAt(frame, surface) });
+    if (rectangular) shapes.push({ box, fill, brightness: brightnessAt(frame, surface) });
   }
   return shapes.sort((a, b) => a.box.width * a.box.height - b.box.width * b.box.height);
 }

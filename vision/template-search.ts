@@ -3,7 +3,7 @@ import type { Point } from "../core/geometry.ts";
 import type { Frame } from "./image.ts";
 import { brightnessAt } from "./shapes.ts";
 
-/** One value a pixel. */
+/** A picture with one value per pixel. */
 export interface Plane {
   width: number;
   height: number;
@@ -22,23 +22,27 @@ interface Probe {
   spread: number;
 }
 
-/** A picture's probes: at full size, at half, and so on. */
+/**
+ * A picture's probes: at full size, at half size, and so on. The last is a smaller sample of the coarsest
+ * level, for the scan.
+ */
 export type Pattern = Probe[];
 
-export interface Place extends Point {
+export interface Candidate extends Point {
   /** Normalised correlation, at most 1. */
   score: number;
 }
 
 export const OPAQUE = 240;
-/** What must be left of a picture at its coarsest level. */
+/** The minimum size and contrast of a picture at its coarsest level. */
 const COARSEST = { side: 6, pixels: 56, spread: 3 };
 const MAX_POINTS = { scan: 96, refine: 500 };
 const MIN_SCORE = 0.6;
-/** A place that scores this far below the best at its level is given up. */
-const BEHIND = 0.3;
-const MAX_PLACES = 400;
-/** The share of the picture's contrast that a place must have. A greyed control keeps more. */
+/** A candidate that scores this far below the best at its level is dropped. */
+const MAX_SCORE_GAP = 0.3;
+const MAX_CANDIDATES = 400;
+const MAX_CLIMB_STEPS = 8;
+/** The share of the picture's contrast that a candidate must have. A greyed control keeps more than this. */
 const MIN_CONTRAST = 0.12;
 
 export function brightnessOf(frame: Frame): Plane {
@@ -69,21 +73,24 @@ function average(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
-/** Takes at most `most` pixels, and more of those that stand out, so that a small label on a wide button counts. */
-function probeOf(light: Plane, cover: Plane, most: number): Probe {
+/**
+ * Samples at most `maxPoints` pixels, favouring those that stand out, so that a small label on a wide button
+ * counts.
+ */
+function probeOf(light: Plane, alpha: Plane, maxPoints: number): Probe {
   const { width, height } = light;
-  const valueAt = (pixel: number): number => light.values[pixel] * 255 / cover.values[pixel];
-  let pixels = [...cover.values.keys()].filter((pixel) => cover.values[pixel] >= OPAQUE * 0.85);
-  if (pixels.length > most) {
+  const valueAt = (pixel: number): number => light.values[pixel] * 255 / alpha.values[pixel];
+  let pixels = [...alpha.values.keys()].filter((pixel) => alpha.values[pixel] >= OPAQUE * 0.85);
+  if (pixels.length > maxPoints) {
     const mean = average(pixels.map(valueAt));
     const deviations = pixels.map((pixel) => Math.abs(valueAt(pixel) - mean));
-    const usual = average(deviations) + 0.01;
-    let due = 0;
+    const meanDeviation = average(deviations) + 0.01;
+    let credit = 0;
     pixels = pixels.filter((_, n) => {
-      due += (deviations[n] + usual) / (2 * usual) * most / deviations.length;
-      if (due < 1) return false;
+      credit += (deviations[n] + meanDeviation) / (2 * meanDeviation) * maxPoints / deviations.length;
+      if (credit < 1) return false;
       // An uneven step keeps the sample from falling into columns.
-      due = (n * 0.618) % 1 - 0.5;
+      credit = (n * 0.618) % 1 - 0.5;
       return true;
     });
   }
@@ -103,17 +110,17 @@ function probeOf(light: Plane, cover: Plane, most: number): Probe {
 /** The picture's alpha is its mask. */
 export function patternOf(picture: Frame): Pattern {
   let light = brightnessOf(picture);
-  let cover: Plane = { ...light, values: light.values.map((_, pixel) => picture.data[pixel * 4 + 3]) };
-  light.values = light.values.map((value, pixel) => Math.round(value * cover.values[pixel] / 255));
-  const pattern = [probeOf(light, cover, MAX_POINTS.refine)];
+  let alpha: Plane = { ...light, values: light.values.map((_, pixel) => picture.data[pixel * 4 + 3]) };
+  light.values = light.values.map((value, pixel) => Math.round(value * alpha.values[pixel] / 255));
+  const pattern = [probeOf(light, alpha, MAX_POINTS.refine)];
   while (Math.min(light.width, light.height) >> 1 >= COARSEST.side) {
-    const halves = [halve(light), halve(cover)] as const;
+    const halves = [halve(light), halve(alpha)] as const;
     const probe = probeOf(...halves, MAX_POINTS.refine);
     if (probe.xs.length < COARSEST.pixels || probe.spread < COARSEST.spread) break;
     pattern.push(probe);
-    [light, cover] = halves;
+    [light, alpha] = halves;
   }
-  return [...pattern, probeOf(light, cover, MAX_POINTS.scan)];
+  return [...pattern, probeOf(light, alpha, MAX_POINTS.scan)];
 }
 
 function offsetsOf({ xs, ys }: Probe, plane: Plane): Int32Array {
@@ -131,8 +138,8 @@ function correlation(values: Uint8Array, at: number, offsets: Int32Array, weight
   return product / Math.sqrt(squares - sum * sum / offsets.length + 1);
 }
 
-/** Tries every position, and gives the peaks. */
-function scan(plane: Plane, probe: Probe): Place[] {
+/** Tries every position, and returns the peaks of the correlation. */
+function scan(plane: Plane, probe: Probe): Candidate[] {
   const { width, values } = plane;
   const { weights } = probe;
   const offsets = offsetsOf(probe, plane);
@@ -141,14 +148,14 @@ function scan(plane: Plane, probe: Probe): Place[] {
   const [dark, bright] = [order.slice(0, 4), order.slice(-4)];
   const [d0, d1, d2, d3, b0, b1, b2, b3] = [...dark, ...bright].map((n) => offsets[n]);
   const gap = average(bright.map((n) => weights[n])) - average(dark.map((n) => weights[n]));
-  const least = Math.ceil(4 * gap * probe.spread * Math.sqrt(weights.length) * MIN_CONTRAST);
+  const minLead = Math.ceil(4 * gap * probe.spread * Math.sqrt(weights.length) * MIN_CONTRAST);
   const scores = new Float32Array(values.length);
   const good: number[] = [];
   for (let y = 0; y <= plane.height - probe.height; y++) {
     for (let at = y * width, last = at + width - probe.width; at <= last; at++) {
       const lead = values[at + b0] + values[at + b1] + values[at + b2] + values[at + b3] -
         values[at + d0] - values[at + d1] - values[at + d2] - values[at + d3];
-      if (lead < least) continue;
+      if (lead < minLead) continue;
       scores[at] = correlation(values, at, offsets, weights);
       if (scores[at] >= MIN_SCORE) good.push(at);
     }
@@ -160,44 +167,48 @@ function scan(plane: Plane, probe: Probe): Place[] {
     .map((at) => ({ x: at % width, y: Math.floor(at / width), score: scores[at] }));
 }
 
-/** Moves each place uphill to its peak. */
-function climb(plane: Plane, probe: Probe, places: Point[]): Place[] {
+/** Moves each candidate uphill to its peak. */
+function climb(plane: Plane, probe: Probe, candidates: Point[]): Candidate[] {
   const offsets = offsetsOf(probe, plane);
   const [right, bottom] = [plane.width - probe.width, plane.height - probe.height];
-  const seen = new Set<number>();
-  return places.map((start) => {
+  const visited = new Set<number>();
+  return candidates.map((start) => {
     let best = { x: Math.min(start.x, right), y: Math.min(start.y, bottom), score: -1 };
-    for (let steps = 0, from; from !== best && steps < 8; steps++) {
-      from = best;
+    for (let steps = 0; steps < MAX_CLIMB_STEPS; steps++) {
+      const from = best;
       for (let y = Math.max(0, from.y - 1); y <= Math.min(bottom, from.y + 1); y++) {
         for (let x = Math.max(0, from.x - 1); x <= Math.min(right, from.x + 1); x++) {
           const at = y * plane.width + x;
-          if (seen.has(at)) continue;
-          seen.add(at);
+          if (visited.has(at)) continue;
+          visited.add(at);
           const score = correlation(plane.values, at, offsets, probe.weights);
           if (score > best.score) best = { x, y, score };
         }
       }
+      if (best === from) break;
     }
     return best;
   });
 }
 
-function leading(places: Place[]): Place[] {
-  places.sort((a, b) => b.score - a.score);
-  return places.slice(0, MAX_PLACES)
-    .filter(({ score }) => score >= Math.max(MIN_SCORE, places[0].score - BEHIND));
+function bestCandidates(candidates: Candidate[]): Candidate[] {
+  candidates.sort((a, b) => b.score - a.score);
+  return candidates.slice(0, MAX_CANDIDATES)
+    .filter(({ score }) => score >= Math.max(MIN_SCORE, candidates[0].score - MAX_SCORE_GAP));
 }
 
-/** `pyramid` starts with the frame's brightness, and gains its halves as they are needed. The best come first. */
-export function search(pyramid: Plane[], pattern: Pattern): Place[] {
+/**
+ * Returns the candidates, the best first. `pyramid` starts with the frame's brightness, and halved levels are
+ * added to it as they are needed.
+ */
+export function search(pyramid: Plane[], pattern: Pattern): Candidate[] {
   const coarsest = pattern.length - 2;
   while (pyramid.length <= coarsest) pyramid.push(halve(pyramid.at(-1)!));
-  let places = leading(scan(pyramid[coarsest], pattern[coarsest + 1]));
+  let candidates = bestCandidates(scan(pyramid[coarsest], pattern[coarsest + 1]));
   for (let level = coarsest - 1; level >= 0; level--) {
-    places = leading(
-      climb(pyramid[level], pattern[level], places.map(({ x, y }) => ({ x: x * 2, y: y * 2 }))),
+    candidates = bestCandidates(
+      climb(pyramid[level], pattern[level], candidates.map(({ x, y }) => ({ x: x * 2, y: y * 2 }))),
     );
   }
-  return places;
+  return candidates;
 }

@@ -1,11 +1,11 @@
-/** Converts between the screen and a picture of a part of it, as a model was shown it. */
+/** Converts between the screen and the picture of a part of it that a model was shown. */
 import { contains, type Point, type Rect } from "../core/geometry.ts";
 import { type Frame, resize } from "./image.ts";
 
 export interface View {
-  /** What the picture shows, in screen pixels. */
+  /** The area that the picture shows, in screen pixels. */
   area: Rect;
-  /** Of the picture. */
+  /** The size of the picture, in its own pixels. */
   width: number;
   height: number;
 }
@@ -13,10 +13,10 @@ export interface View {
 /** How a model points: in the picture's pixels, or from 0 to 1000 along each side. */
 export type Convention = "pixels" | "thousandths";
 
-/** Providers pass a picture of this size on unchanged, so the model's pixels are ours. */
+/** Providers pass a picture of up to this size on unscaled, so the model's coordinates match ours. */
 export const LARGEST_PICTURE = { width: 1280, height: 800 };
 
-/** The first that fits a model's name counts. Any other model points in pixels. */
+/** The first pattern that matches a model's name counts. Any other model points in pixels. */
 const CONVENTIONS: [RegExp, Convention][] = [
   [/qwen-?2[._-]5|ui-?tars-?1[._-]5/i, "pixels"],
   [/qwen-?[23]|ui-?tars|gemini|glm-?4|internvl/i, "thousandths"],
@@ -26,20 +26,22 @@ export function conventionOf(modelName: string): Convention {
   return CONVENTIONS.find(([names]) => names.test(modelName))?.[1] ?? "pixels";
 }
 
-/** Shrinks a frame to what a model may be shown. */
+/** Shrinks a frame to fit `LARGEST_PICTURE`. */
 export function fitted(frame: Frame): Promise<Frame> {
   const factor = Math.min(1, LARGEST_PICTURE.width / frame.width, LARGEST_PICTURE.height / frame.height);
   const side = (length: number): number => Math.max(1, Math.round(length * factor));
   return resize(frame, side(frame.width), side(frame.height));
 }
 
-/** The screen pixel that a point of the picture shows, or nothing for a point outside the picture. */
+/**
+ * Returns the screen pixel that a point of the picture shows, or `undefined` for a point outside the picture.
+ */
 export function toScreen(view: View, point: Point, convention: Convention): Point | undefined {
   const { area } = view;
-  const along = (value: number, shown: number, length: number): number => {
+  const along = (value: number, pictureLength: number, length: number): number => {
     if (convention === "thousandths") return value === 1000 ? length - 1 : Math.floor(value * length / 1000);
     // A whole number names a pixel, whose middle is meant.
-    return Math.floor((Number.isInteger(value) ? value + 0.5 : value) * length / shown);
+    return Math.floor((Number.isInteger(value) ? value + 0.5 : value) * length / pictureLength);
   };
   const found = {
     x: area.x + along(point.x, view.width, area.width),
@@ -48,7 +50,10 @@ export function toScreen(view: View, point: Point, convention: Convention): Poin
   return contains(area, found) ? found : undefined;
 }
 
-/** The picture's pixels that cover a rectangle of the screen. It is not cut to the picture. */
+/**
+ * Returns the picture's pixels that cover a rectangle of the screen. The result is not clipped to the
+ * picture.
+ */
 export function toPicture({ area, width, height }: View, rect: Rect): Rect {
   const x = Math.floor((rect.x - area.x) * width / area.width);
   const y = Math.floor((rect.y - area.y) * height / area.height);

@@ -12,51 +12,52 @@ export interface Reading {
 
 export interface Setup {
   core: string;
-  /** The data file of each. */
+  /** The path of each language's data file. */
   languages: Record<string, string>;
 }
 
-export interface Question {
+export interface OcrRequest {
   id: number;
   language: string;
   picture: Grey;
 }
 
-export type Answer = { id: number } & (Reading | { failure: string });
+export type OcrResponse = { id: number } & (Reading | { failure: string });
 
 export class Engine {
   #worker?: Worker;
-  #asked = 0;
-  readonly #waiting = new Map<number, (outcome: Reading | { failure: string }) => void>();
+  #nextId = 0;
+  readonly #pending = new Map<number, (outcome: Reading | { failure: string }) => void>();
 
   constructor(readonly languages: string[]) {}
 
   async recognise(picture: Grey, language: string, signal: AbortSignal): Promise<Reading> {
     signal.throwIfAborted();
-    const worker = this.#worker ??= this.#start();
-    const id = this.#asked++;
+    this.#worker ??= this.#start();
+    const worker = this.#worker;
+    const id = this.#nextId++;
     const { promise, resolve, reject } = Promise.withResolvers<Reading | { failure: string }>();
     const stop = (): void => reject(signal.reason);
     signal.addEventListener("abort", stop);
-    this.#waiting.set(id, resolve);
+    this.#pending.set(id, resolve);
     worker.ref();
-    worker.postMessage({ id, language, picture } satisfies Question);
+    worker.postMessage({ id, language, picture } satisfies OcrRequest);
     try {
       const outcome = await promise;
       if (!("failure" in outcome)) return { text: outcome.text, confidence: outcome.confidence };
-      const mend = language === BUILT_IN ? "Try again" : `Run "agent ocr install ${language}"`;
-      throw new AgentError({ goal: `read text in ${language}`, found: outcome.failure, hint: `${mend}.` });
+      const hint = language === BUILT_IN ? "Try again." : `Run "agent ocr install ${language}".`;
+      throw new AgentError({ goal: `read text in ${language}`, found: outcome.failure, hint });
     } finally {
       signal.removeEventListener("abort", stop);
-      this.#waiting.delete(id);
-      if (this.#waiting.size === 0) worker.unref();
+      this.#pending.delete(id);
+      if (this.#pending.size === 0) worker.unref();
     }
   }
 
   async close(failure = "the reader was closed"): Promise<void> {
     const worker = this.#worker;
     this.#worker = undefined;
-    for (const settle of this.#waiting.values()) settle({ failure });
+    for (const settle of this.#pending.values()) settle({ failure });
     await worker?.terminate();
   }
 
@@ -64,7 +65,7 @@ export class Engine {
     const { worker, core, english } = engineFiles();
     const files = this.languages.map((name) => [name, name === BUILT_IN ? english : languageFile(name)]);
     return new Worker(worker, { workerData: { core, languages: Object.fromEntries(files) } satisfies Setup })
-      .on("message", (answer: Answer) => this.#waiting.get(answer.id)?.(answer))
+      .on("message", (response: OcrResponse) => this.#pending.get(response.id)?.(response))
       .on("error", (error: Error) => this.close(error.message));
   }
 }

@@ -1,7 +1,9 @@
-// The compiled program has its own version of this file, which names the embedded copies.
+// Locates the files of the OCR engine. The compiled program has its own version of this file, which names the
+// embedded copies.
 import { fileURLToPath } from "node:url";
 
-// Never called. `deno install -g` fetches only the packages that some module imports.
+// This function is never called. It exists because `deno install -g` fetches only the packages that some
+// module imports.
 void ((): unknown => [import("tesseract.js-core"), import("@tesseract.js-data/eng")]);
 
 export function engineFiles(): { worker: string; core: string; english: string } {

@@ -6,9 +6,9 @@ import { pluginsFolder } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
 
 export const BUILT_IN = "eng";
-const ENDING = ".traineddata.gz";
+const EXTENSION = ".traineddata.gz";
 
-/** Named after the version of Tesseract's data format. */
+/** The folder is named after the version of Tesseract's data format. */
 function languagesFolder(): string {
   return join(pluginsFolder(), ".ocr", "4.0.0");
 }
@@ -22,12 +22,14 @@ export function languageFile(name: string): string {
       code: "usage",
     });
   }
-  return join(languagesFolder(), name + ENDING);
+  return join(languagesFolder(), name + EXTENSION);
 }
 
-/** The built-in one first. */
+/** Returns the language codes, the built-in one first. */
 export function installedLanguages(): string[] {
   const files = existsSync(languagesFolder()) ? readdirSync(languagesFolder()) : [];
-  const names = files.filter((file) => file.endsWith(ENDING)).map((file) => file.slice(0, -ENDING.length));
+  const names = files.filter((file) => file.endsWith(EXTENSION)).map((file) =>
+    file.slice(0, -EXTENSION.length)
+  );
   return [BUILT_IN, ...names.sort()];
 }

@@ -1,18 +1,20 @@
 /** Groups the marks of a picture into the lines of its labels. */
 import { around, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
-import { findMarks, grouped, type Mark } from "./marks.ts";
+import { findMarks, groupLinked, type Mark } from "./marks.ts";
 import { inkOf } from "./strip.ts";
 
 export interface Word {
   box: Rect;
-  /** It looks more like an icon or a check box than like text. */
-  odd: boolean;
+  /** The word looks more like an icon or a check box than like text. */
+  iconLike: boolean;
 }
 
 export interface Layout {
   lines: Word[][];
-  /** The room from `a` to `b`, or Infinity unless `b` follows it on one line with no border between. */
+  /**
+   * Returns the gap from `a` to `b`, or Infinity unless `b` follows `a` on one line with no border between.
+   */
   gap(a: Rect, b: Rect): number;
 }
 
@@ -22,27 +24,30 @@ const SPACE = 0.9;
 
 const right = (rect: Rect): number => rect.x + rect.width;
 const bottom = (rect: Rect): number => rect.y + rect.height;
-const shared = (a: Rect, b: Rect): number => Math.min(bottom(a), bottom(b)) - Math.max(a.y, b.y);
+const verticalOverlap = (a: Rect, b: Rect): number => Math.min(bottom(a), bottom(b)) - Math.max(a.y, b.y);
 
-/** Joins groups for which `belong` holds. It is asked with the left one first, and only about near ones. */
-function merged(groups: Mark[][], belong: (a: Rect, b: Rect, gap: number) => boolean): Mark[][] {
+/**
+ * Joins the groups for which `belong` holds. `belong` is called only for near groups, with the left one
+ * first.
+ */
+function mergeGroups(groups: Mark[][], belong: (a: Rect, b: Rect, gap: number) => boolean): Mark[][] {
   const items = groups.map((marks) => ({ marks, box: around(marks) })).sort((a, b) => a.box.x - b.box.x);
-  return grouped(items, (join) =>
+  return groupLinked(items, (join) =>
     items.forEach(({ box }, at) => {
       const reach = right(box) + Math.max(40, box.height * 2);
       for (let next = at + 1; next < items.length && items[next].box.x <= reach; next++) {
         const other = items[next].box;
-        if (shared(box, other) > -8 && belong(box, other, other.x - right(box))) join(at, next);
+        if (verticalOverlap(box, other) > -8 && belong(box, other, other.x - right(box))) join(at, next);
       }
     })).map((group) => group.flatMap(({ marks }) => marks));
 }
 
-/** Splits at each gap of at least `least`. */
-function wordsOf(marks: Mark[], least: number): Mark[][] {
+/** Splits the marks into words at each gap of at least `minGap`. */
+function wordsOf(marks: Mark[], minGap: number): Mark[][] {
   const words: Mark[][] = [];
   let end = -Infinity;
   for (const mark of marks.toSorted((a, b) => a.x - b.x)) {
-    if (mark.x - end >= least) words.push([]);
+    if (mark.x - end >= minGap) words.push([]);
     words.at(-1)!.push(mark);
     end = Math.max(end, right(mark));
   }
@@ -53,15 +58,17 @@ function wordsOf(marks: Mark[], least: number): Mark[][] {
 function isIcon(word: Mark[], rest: Mark[]): boolean {
   const [box, text] = [around(word), around(rest)];
   if (box.height < 9 || box.width < box.height * 0.6 || box.width > box.height * 1.5) return false;
-  const feet = rest.filter((mark) => mark.height >= text.height / 2).map(bottom);
-  const baseline = Math.min(bottom(text), ...feet);
+  const bottoms = rest.filter((mark) => mark.height >= text.height / 2).map(bottom);
+  const baseline = Math.min(bottom(text), ...bottoms);
   return box.y <= text.y + 1 && bottom(box) > baseline || box.height >= text.height * 1.5;
 }
 
 const isSquare = ({ width, height }: Rect): boolean =>
   height >= 9 && Math.abs(width - height) <= 1 + height / 10;
 
-/** A check box or a radio button: a square that rises above the text, or is drawn much fainter or stronger. */
+/**
+ * Detects a check box or a radio button: a square that rises above the text, or is much fainter or stronger.
+ */
 function isBox(frame: Frame, box: Rect, line: Rect[]): boolean {
   const words = line.filter((other) => !isSquare(other));
   if (!isSquare(box) || words.length === 0) return false;
@@ -70,7 +77,7 @@ function isBox(frame: Frame, box: Rect, line: Rect[]): boolean {
   return box.y <= text.y - 2 && box.height >= 12 || Math.min(...contrasts) < Math.max(...contrasts) * 0.66;
 }
 
-/** A caret, or the side of a field. */
+/** Detects a caret, or the side of a field. */
 function isBar(mark: Mark, line: Mark[]): boolean {
   const rest = line.filter((other) => other !== mark);
   if (rest.length === 0 || mark.width > Math.max(2, mark.height / 10)) return false;
@@ -78,7 +85,7 @@ function isBar(mark: Mark, line: Mark[]): boolean {
   return mark.y < text.y && mark.height >= Math.max(text.height + 2, 14) && bottom(mark) >= bottom(text);
 }
 
-/** The arrow of a tree or a drop-down, or a bullet: filled, with no hole or dent, as no letter is. */
+/** Detects a bullet or the arrow of a tree or drop-down. Unlike any letter, these have no hole or dent. */
 function isSolid(frame: Frame, box: Rect): boolean {
   const [short, long] = [Math.min(box.width, box.height), Math.max(box.width, box.height)];
   if (short < 5 || long > short * 2.3) return false;
@@ -97,48 +104,50 @@ function lineOf(frame: Frame, marks: Mark[]): Word[] {
   // An icon may stand as close as a letter.
   if (others.length && isSquare(first)) {
     const text = around(others);
-    const towers = first.y <= text.y - 2 && bottom(first) >= bottom(text) + 2;
-    if (towers && text.height >= 8 && text.x >= right(first)) all.splice(0, 1, [first], others);
+    const isMuchTaller = first.y <= text.y - 2 && bottom(first) >= bottom(text) + 2;
+    if (isMuchTaller && text.height >= 8 && text.x >= right(first)) all.splice(0, 1, [first], others);
   }
   const atEnd = (word: Mark[], words: Mark[][]): boolean => word === words[0] || word === words.at(-1);
   const words = all.filter((word) => !(atEnd(word, all) && word.length === 1 && isSolid(frame, word[0])));
   const boxes = words.map(around);
   return words.map((word, at) => {
     const rest = words.filter((other) => other !== word).flat();
-    const odd = rest.length > 0 &&
+    const iconLike = rest.length > 0 &&
       (isBox(frame, boxes[at], boxes) || atEnd(word, words) && isIcon(word, rest));
-    return { box: boxes[at], odd };
+    return { box: boxes[at], iconLike };
   });
 }
 
 export function findLines(frame: Frame): Layout {
   const { marks, borders } = findMarks(frame);
-  const parted = (a: Rect, b: Rect): boolean => {
-    const row = (Math.max(a.y, b.y) + (shared(a, b) >> 1)) * frame.width;
+  const hasBorderBetween = (a: Rect, b: Rect): boolean => {
+    const row = (Math.max(a.y, b.y) + (verticalOverlap(a, b) >> 1)) * frame.width;
     return borders.subarray(row + right(a), row + b.x + 1).includes(1);
   };
   const beside = (space: number, ratio: number) => (a: Rect, b: Rect, gap: number): boolean => {
     const [low, high] = [Math.min(a.height, b.height), Math.max(a.height, b.height)];
     const small = low < high / ratio;
     if (small && (low > 6 && gap > 2 || high > low * 12 && high > 30)) return false;
-    return shared(a, b) >= low / 2 && gap <= Math.min(high, small ? high : low * 1.5) * space &&
-      !parted(a, b);
+    return verticalOverlap(a, b) >= low / 2 && gap <= Math.min(high, small ? high : low * 1.5) * space &&
+      !hasBorderBetween(a, b);
   };
-  /** Dots, accents, underscores and the strokes of a Chinese character. */
-  const stacked = (a: Rect, b: Rect, gap: number): boolean => {
+  /** Joins dots, accents, underscores and the strokes of a Chinese character to their glyph. */
+  const isStacked = (a: Rect, b: Rect, gap: number): boolean => {
     const [low, high] = a.height < b.height ? [a, b] : [b, a];
     if (low.height > high.height * 0.34 || low.width > high.height * 1.2) return false;
-    return gap <= 1 && -shared(a, b) <= high.height * (low.y < high.y ? 0.3 : 0.25);
+    return gap <= 1 && -verticalOverlap(a, b) <= high.height * (low.y < high.y ? 0.3 : 0.25);
   };
-  let groups = merged(marks.map((mark) => [mark]), beside(0.4, 2.2));
-  groups = merged(groups, (a, b, gap) => beside(SPACE, 2.2)(a, b, gap) || stacked(a, b, gap));
-  groups = merged(groups, beside(SPACE, 2.2));
+  let groups = mergeGroups(marks.map((mark) => [mark]), beside(0.4, 2.2));
+  groups = mergeGroups(groups, (a, b, gap) => beside(SPACE, 2.2)(a, b, gap) || isStacked(a, b, gap));
+  groups = mergeGroups(groups, beside(SPACE, 2.2));
   const lines = groups.filter((group) => {
     const { width, height } = around(group);
     return height >= MIN_HEIGHT &&
-      (group.some(({ torn }) => !torn) || height >= 8 && width >= height / 2 || width >= height * 1.5);
+      (group.some(({ touchesBorder }) => !touchesBorder) || height >= 8 && width >= height / 2 ||
+        width >= height * 1.5);
   }).map((group) => lineOf(frame, group));
   const follows = (a: Rect, b: Rect): boolean =>
-    b.x >= right(a) && shared(a, b) >= Math.max(a.height, b.height) * 0.45 && !parted(a, b);
+    b.x >= right(a) && verticalOverlap(a, b) >= Math.max(a.height, b.height) * 0.45 &&
+    !hasBorderBetween(a, b);
   return { lines, gap: (a, b) => follows(a, b) ? b.x - right(a) : Infinity };
 }

@@ -3,7 +3,7 @@ import { overlap, type Rect } from "../../core/geometry.ts";
 import { crop, type Frame } from "../image.ts";
 import { brightnessAt } from "../shapes.ts";
 
-/** One byte a pixel. */
+/** A greyscale picture with one byte per pixel. */
 export interface Grey {
   width: number;
   height: number;
@@ -25,19 +25,20 @@ export function inkOf(frame: Frame, box: Rect): Ink {
   const rim: number[] = [];
   for (let x = 0; x < width; x++) rim.push(x, (height - 1) * width + x);
   for (let y = 0; y < height; y++) rim.push(y * width, y * width + width - 1);
-  const paper = [0, 1, 2].map((channel) => median(rim.map((pixel) => part.data[pixel * 4 + channel])));
+  const background = [0, 1, 2].map((channel) => median(rim.map((pixel) => part.data[pixel * 4 + channel])));
   const level = median(rim.map((pixel) => brightnessAt(part, pixel)));
   const lighter = new Int16Array(width * height).map((_, pixel) => brightnessAt(part, pixel) - level);
   const apart = lighter.map((_, pixel) =>
-    paper.reduce(
-      (most, value, channel) => Math.max(most, Math.abs(part.data[pixel * 4 + channel] - value)),
+    background.reduce(
+      (max, value, channel) => Math.max(max, Math.abs(part.data[pixel * 4 + channel] - value)),
       0,
     )
   );
   const sign = Math.sign(lighter.reduce((sum, value) => sum + value * Math.abs(value), 0));
   const peak = (values: Int16Array): number => values.toSorted()[Math.floor((values.length - 1) * 0.99)];
   const signed = lighter.map((value) => value * sign);
-  // Brightness hides the coloured fringes of smoothed text, but also red on green.
+  // Brightness hides the coloured fringes of smoothed text, but also hides red on green. The difference in
+  // colour is used where it is much stronger.
   const amounts = peak(signed) * 3 < peak(apart) ? apart : signed;
   const full = Math.max(1, peak(amounts));
   const data = new Uint8Array(Uint8ClampedArray.from(amounts, (amount) => amount * 255 / full).buffer);
@@ -73,7 +74,10 @@ function withoutCaret(ink: Grey): Grey {
   return { width, height: bottom - top + 3, data: data.slice((top - 1) * width, (bottom + 2) * width) };
 }
 
-/** Whether the left edge is one straight slope, steeper than italics. Tesseract takes a path's first "/" for a letter. */
+/**
+ * Tests whether the left edge is one straight slope that leans more than italics. Tesseract mistakes a path's
+ * first "/" for a letter.
+ */
 export function startsWithSlash({ width, height, data }: Grey): boolean {
   const edge = Array.from(
     { length: height },
@@ -85,7 +89,7 @@ export function startsWithSlash({ width, height, data }: Grey): boolean {
     edge.every((x, y) => Math.abs(edge[0] - slope * y - x) <= 1);
 }
 
-/** Catmull-Rom weights of the four samples around each of `count` places. */
+/** Returns the Catmull-Rom weights of the four samples around each of `count` positions. */
 function taps(count: number, scale: number, offset: number): { first: number; weights: number[] }[] {
   return Array.from({ length: count }, (_, at) => {
     const place = (at - offset + 0.5) / scale - 0.5;
@@ -100,7 +104,10 @@ function taps(count: number, scale: number, offset: number): { first: number; we
   });
 }
 
-/** The ink at `inkHeight` pixels, with `padding` above and below. Room at the sides would be read as quotes. */
+/**
+ * Scales the ink to `inkHeight` pixels, with `padding` above and below. Padding at the sides would be read as
+ * quotes.
+ */
 export function stripOf(ink: Grey, inkHeight: number, padding: number): Grey {
   const scale = inkHeight / ink.height;
   const [width, height] = [Math.ceil(ink.width * scale), inkHeight + padding * 2];

@@ -2,7 +2,7 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { gunzipSync } from "node:zlib";
 import loadCore from "tesseract.js-core/tesseract-core-simd-lstm.js";
-import type { Answer, Question, Reading, Setup } from "./engine.ts";
+import type { OcrRequest, OcrResponse, Reading, Setup } from "./engine.ts";
 
 interface Tesseract {
   Init(folder: null, language: string, engine: number): number;
@@ -19,7 +19,7 @@ const setup: Setup = workerData;
 const loading = loadCore({ wasmBinary: Deno.readFileSync(setup.core), print() {}, printErr() {} });
 const started = new Map<string, Tesseract>();
 
-async function recognise({ language, picture: { width, height, data } }: Question): Promise<Reading> {
+async function recognise({ language, picture: { width, height, data } }: OcrRequest): Promise<Reading> {
   const { FS, TessBaseAPI } = await loading;
   if (!started.has(language)) {
     const fresh: Tesseract = new TessBaseAPI();
@@ -39,7 +39,7 @@ async function recognise({ language, picture: { width, height, data } }: Questio
   return { text: tesseract.GetUTF8Text().trim(), confidence: tesseract.MeanTextConf() };
 }
 
-parentPort!.on("message", async (question: Question) => {
-  const outcome = await recognise(question).catch((error) => ({ failure: String(error?.message ?? error) }));
-  parentPort!.postMessage({ id: question.id, ...outcome } satisfies Answer);
+parentPort!.on("message", async (request: OcrRequest) => {
+  const outcome = await recognise(request).catch((error) => ({ failure: String(error?.message ?? error) }));
+  parentPort!.postMessage({ id: request.id, ...outcome } satisfies OcrResponse);
 });

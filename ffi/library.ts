@@ -1,18 +1,24 @@
+/** Loads system libraries, and converts strings and memory between JavaScript and C. */
 import { AgentError } from "../core/errors.ts";
 
-/** Opens a system library on first use and keeps it for the life of the process. */
+/**
+ * Returns a function that opens a system library on first use and keeps it for the life of the process.
+ * `hint` tells the user what to do if the library does not load.
+ */
 export function library<const S extends Deno.ForeignLibraryInterface>(
   file: string,
   symbols: S,
-  mend: string,
+  hint: string,
 ): () => Deno.DynamicLibrary<S>["symbols"] {
   let opened: Deno.DynamicLibrary<S>["symbols"] | undefined;
   return () => {
+    if (opened) return opened;
     try {
-      return opened ??= Deno.dlopen(file, symbols).symbols;
+      opened = Deno.dlopen(file, symbols).symbols;
+      return opened;
     } catch (error) {
       if (error instanceof Deno.errors.NotCapable) throw error;
-      throw new AgentError({ goal: `load ${file}`, found: (error as Error).message, hint: mend });
+      throw new AgentError({ goal: `load ${file}`, found: (error as Error).message, hint });
     }
   };
 }

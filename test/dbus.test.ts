@@ -39,10 +39,10 @@ function read(bytes, piece = Infinity) {
   const inbox = new Inbox();
   const messages = [];
   for (let at = 0; at < bytes.length;) {
-    const room = inbox.room();
+    const room = inbox.freeSpace();
     const part = bytes.subarray(at, at + Math.min(piece, room.length));
     room.set(part);
-    inbox.received(part.length);
+    inbox.markReceived(part.length);
     at += part.length;
     for (let message; (message = inbox.next());) messages.push(message);
   }

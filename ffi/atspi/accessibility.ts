@@ -1,4 +1,7 @@
-/** Ties X windows to their accessible objects, and keeps the last reading of each so that ids can be used. */
+/**
+ * Matches windows to their accessible objects, and keeps the last tree of each window so that element ids can
+ * be resolved.
+ */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Inspection, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details, type Element } from "../../core/element.ts";
@@ -8,31 +11,37 @@ import type { App } from "./app.ts";
 import { ariaRole, CALL, IFACE } from "./constants.ts";
 import { isDrawn } from "./cover.ts";
 import { statesOf, toElements } from "./elements.ts";
-import { extents, has, type Node, type Tree } from "./node.ts";
+import { hasState, type Node, readExtents, type Tree } from "./node.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
 import { TreeReader } from "./tree-reader.ts";
 import { readValue } from "./values.ts";
 
-/** The most that decorations make a frame differ from its X window, summed over place and size. */
-const FRAME_SLACK = 400;
+/**
+ * The largest difference that decorations cause between a frame and its window, summed over position and
+ * size.
+ */
+const MAX_FRAME_MISMATCH = 400;
 
-/** How unlike the window a top-level object is. */
-async function mismatch(deadline: Deadline, app: App, top: Node, window: WindowInfo): Promise<number> {
-  const own = await extents(deadline, app, top.path);
-  if (!own) return Infinity;
+/** Returns how far a top-level object differs from the window in position and size, in the toolkit's units. */
+async function measureMismatch(deadline: Deadline, app: App, top: Node, window: WindowInfo): Promise<number> {
+  const reported = await readExtents(deadline, app, top.path);
+  if (!reported) return Infinity;
   const { bounds } = window;
   const { scale } = windowMapping(
     app.toolkit === "qt" || app.toolkit === "chromium" ? app.toolkit : "atk",
-    own,
+    reported,
     bounds,
   );
-  const guess = place(own, { x: 0, y: 0, scale });
-  const apart = app.toolkit === "gtk4" ? 0 : Math.abs(guess.x - bounds.x) + Math.abs(guess.y - bounds.y);
-  return (apart + Math.abs(guess.width - bounds.width) + Math.abs(guess.height - bounds.height)) / scale;
+  const guess = place(reported, { x: 0, y: 0, scale });
+  const distance = app.toolkit === "gtk4" ? 0 : Math.abs(guess.x - bounds.x) + Math.abs(guess.y - bounds.y);
+  return (distance + Math.abs(guess.width - bounds.width) + Math.abs(guess.height - bounds.height)) / scale;
 }
 
-/** Nothing links the two, so they are paired by title, then by place, then by focus. A tie pairs none. */
-async function frameOf(
+/**
+ * Finds the top-level object of a window. AT-SPI does not link objects to windows, so they are matched by
+ * title, then by geometry, then by focus. A tie matches nothing.
+ */
+async function findFrame(
   deadline: Deadline,
   app: App,
   tops: Node[],
@@ -46,57 +55,62 @@ async function frameOf(
   );
   const candidates = titled.length ? titled : others;
   if (candidates.length === 1 && !siblings.length) return candidates[0];
-  const scores = await Promise.all(candidates.map((top) => mismatch(deadline, app, top, window)));
-  const best = Math.min(...scores, FRAME_SLACK);
+  const scores = await Promise.all(candidates.map((top) => measureMismatch(deadline, app, top, window)));
+  const best = Math.min(...scores, MAX_FRAME_MISMATCH);
   let closest = candidates.filter((_, index) => scores[index] === best);
-  if (closest.length > 1) closest = closest.filter((top) => has(top, "active") === window.active);
+  if (closest.length > 1) closest = closest.filter((top) => hasState(top, "active") === window.active);
   return closest.length === 1 ? closest[0] : undefined;
 }
 
 export class Accessibility {
-  readonly #readings = new Map<string, Tree & { nodes: Map<string, Node> }>();
+  readonly #trees = new Map<string, Tree & { nodes: Map<string, Node> }>();
 
-  /** `windows` are all that exist now. */
+  /**
+   * Reads the window's elements, or returns `undefined` if `app` has no object for it. `windows` lists all
+   * windows.
+   */
   async read(
     deadline: Deadline,
     app: App,
     window: WindowInfo,
     windows: WindowInfo[],
   ): Promise<Element | undefined> {
-    for (const id of this.#readings.keys()) {
-      if (!windows.some((open) => open.id === id)) this.#readings.delete(id);
+    for (const id of this.#trees.keys()) {
+      if (!windows.some((open) => open.id === id)) this.#trees.delete(id);
     }
-    const family = windows.filter(({ pid }) => pid === window.pid);
-    const popups = family.filter(({ kind }) => kind === "popup");
-    const managed = family.filter(({ kind }) => kind !== "popup");
-    await app.introduce(deadline);
+    const processWindows = windows.filter(({ pid }) => pid === window.pid);
+    const popups = processWindows.filter(({ kind }) => kind === "popup");
+    const managed = processWindows.filter(({ kind }) => kind !== "popup");
+    await app.initialize(deadline);
     const reader = new TreeReader(deadline, app, popups);
-    const tops = await reader.topLevels();
-    const pair = (one: WindowInfo): Promise<Node | undefined> =>
-      frameOf(deadline, app, tops, one, managed.filter(({ id }) => id !== one.id));
-    const frame = await pair(window);
+    const tops = await reader.readTopLevels();
+    const findFrameOf = (target: WindowInfo): Promise<Node | undefined> =>
+      findFrame(deadline, app, tops, target, managed.filter(({ id }) => id !== target.id));
+    const frame = await findFrameOf(window);
     if (!frame) return undefined;
-    await reader.descend(frame);
+    await reader.readSubtree(frame);
     // A context menu is a top-level object of its own, and belongs to the window in front.
     if (popups.length && (managed.find(({ active }) => active) ?? managed[0])?.id === window.id) {
       const taken = new Set(
-        [...await Promise.all(managed.map(pair)), ...descendants(frame)].map((node) => node?.path),
+        [...await Promise.all(managed.map(findFrameOf)), ...descendants(frame)].map((node) => node?.path),
       );
       for (const top of tops.filter(({ path, role }) => !taken.has(path) && ariaRole(role) !== "tooltip")) {
-        await reader.descend(Object.assign(top, { popup: true, parent: frame }));
+        top.popup = true;
+        top.parent = frame;
+        await reader.readSubtree(top);
         if (!descendants(top).some(({ path }) => taken.has(path))) frame.children.push(top);
       }
     }
     const tree = { app, window, frame };
     const { root, nodes } = toElements(tree);
-    this.#readings.set(window.id, { ...tree, nodes });
+    this.#trees.set(window.id, { ...tree, nodes });
     return root;
   }
 
   find(element: string): { tree: Tree; node: Node } | undefined {
-    const tree = this.#readings.get(element.slice(0, element.indexOf(" ")));
+    const tree = this.#trees.get(element.slice(0, element.indexOf(" ")));
     const node = tree?.nodes.get(element);
-    return node && { tree: tree!, node };
+    return tree && node ? { tree, node } : undefined;
   }
 
   get(element: string): { tree: Tree; node: Node } {
@@ -105,7 +119,7 @@ export class Accessibility {
     return found;
   }
 
-  /** `windows` are needed only for places. */
+  /** `windows` is needed only when `wanted` asks for positions. */
   inspect(
     deadline: Deadline,
     elements: string[],
@@ -122,21 +136,26 @@ export class Accessibility {
   }
 }
 
-async function freshStates(deadline: Deadline, app: App, node: Node): Promise<Details | undefined> {
+/** Reads the node's current states. Returns `undefined` if the node is gone, hidden or renamed. */
+async function readStates(deadline: Deadline, app: App, node: Node): Promise<Details | undefined> {
   const [states, name, drawn] = await Promise.all([
-    app.ask<[number, number]>(deadline, node.path, CALL.state),
-    app.get<string>(deadline, node.path, IFACE.accessible, "Name"),
+    app.call<[number, number]>(deadline, node.path, CALL.state),
+    app.getProperty<string>(deadline, node.path, IFACE.accessible, "Name"),
     app.toolkit !== "gtk4" || isDrawn(deadline, app, node),
   ]);
   const renamed = name !== node.name && node.parent && ariaRole(node.role) !== "combobox";
-  if (!states || renamed || !drawn || has({ states }, "defunct")) return undefined;
+  if (!states || renamed || !drawn || hasState({ states }, "defunct")) return undefined;
   return { states: statesOf({ ...node, states }, app.toolkit) };
 }
 
-async function automationId(deadline: Deadline, app: App, { path }: Node): Promise<Details> {
-  const id = app.toolkit === "chromium"
-    ? (await app.ask<[string, string][]>(deadline, path, CALL.attributes))?.find(([key]) => key === "id")?.[1]
-    : await app.get<string>(deadline, path, IFACE.accessible, "AccessibleId");
+async function readAutomationId(deadline: Deadline, app: App, { path }: Node): Promise<Details> {
+  let id: string | undefined;
+  if (app.toolkit === "chromium") {
+    const attributes = await app.call<[string, string][]>(deadline, path, CALL.attributes);
+    id = attributes?.find(([key]) => key === "id")?.[1];
+  } else {
+    id = await app.getProperty<string>(deadline, path, IFACE.accessible, "AccessibleId");
+  }
   return id ? { automationId: id } : {};
 }
 
@@ -147,14 +166,16 @@ async function inspectNode(
   wanted: Inspection,
   placer: Placer,
 ): Promise<Details | undefined> {
-  const parts = await Promise.all([
-    wanted.states && freshStates(deadline, app, node),
-    wanted.bounds && placer.bounds(node).then((bounds) => ({ bounds })),
-    wanted.visible && placer.visible(node).then((visible) => ({ visible })),
-    wanted.visible && node.parent?.rows && placer.visible(node.parent).then((viewport) => ({ viewport })),
-    wanted.value && readValue(deadline, app, node, wanted.value),
-    wanted.automationId && automationId(deadline, app, node),
-    wanted.actions && readActions(deadline, app, node),
-  ].filter((part) => typeof part === "object"));
+  const reads: Promise<Details | undefined>[] = [];
+  if (wanted.states) reads.push(readStates(deadline, app, node));
+  if (wanted.bounds) reads.push(placer.bounds(node).then((bounds) => ({ bounds })));
+  if (wanted.visible) {
+    reads.push(placer.visible(node).then((visible) => ({ visible })));
+    if (node.parent?.rows) reads.push(placer.visible(node.parent).then((viewport) => ({ viewport })));
+  }
+  if (wanted.value) reads.push(readValue(deadline, app, node, wanted.value));
+  if (wanted.automationId) reads.push(readAutomationId(deadline, app, node));
+  if (wanted.actions) reads.push(readActions(deadline, app, node));
+  const parts = await Promise.all(reads);
   return parts.includes(undefined) ? undefined : Object.assign({}, ...parts);
 }

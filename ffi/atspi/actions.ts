@@ -1,30 +1,30 @@
 /** Acts on accessible objects without real input. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Action, ActionKind, Details } from "../../core/element.ts";
-import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
+import { AgentError, hasCode, NoAnswer, unlessGone } from "../../core/errors.ts";
 import type { Argument, Method } from "../dbus/connection.ts";
 import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE, SCROLL_ANYWHERE } from "./constants.ts";
-import { extents, has, lineage, type Node, supports } from "./node.ts";
+import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
 import { range } from "./tree-reader.ts";
-import { readNumber, textLength } from "./values.ts";
+import { readNumber, readTextLength } from "./values.ts";
 
-/** Action 0 is not always a click: on a GTK 4 text view it edits the text. */
-const CLICKS = ["click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showmenu"];
+/** The names of actions that click. Action 0 is not always a click: on a GTK 4 text view it edits the text. */
+const CLICK_ACTIONS = ["click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showmenu"];
 const MAX_ACTIONS = 6;
 /** These toolkits show a button as pressed for a while before it fires, and drop a press meanwhile. */
 const PRESS_MS: Partial<Record<Toolkit, number>> = { gtk4: 260, qt: 120 };
-/** How long an action may be silent before we check whether it is running a dialog. */
-const SILENCE_MS = 10;
+/** How long to wait for an action's reply before checking whether the action is running a dialog. */
+const REPLY_WAIT_MS = 10;
 
-async function actionNames(deadline: Deadline, app: App, node: Node): Promise<string[]> {
+async function readActionNames(deadline: Deadline, app: App, node: Node): Promise<string[]> {
   if (!await supports(deadline, app, node, "action")) return [];
   const count = Math.min(
-    await app.get<number>(deadline, node.path, IFACE.action, "NActions") ?? 0,
+    await app.getProperty<number>(deadline, node.path, IFACE.action, "NActions") ?? 0,
     MAX_ACTIONS,
   );
   const names = await Promise.all(
-    range(0, count).map((n) => app.ask<string>(deadline, node.path, CALL.actionName, ["i", n])),
+    range(0, count).map((n) => app.call<string>(deadline, node.path, CALL.actionName, ["i", n])),
   );
   return names.map((name) => name?.toLowerCase() ?? "");
 }
@@ -33,74 +33,75 @@ function clickIndex(app: App, node: Node, names: string[]): number {
   // On a Qt row "toggle" adds to the selection, and elsewhere "activate" is a double click or Enter.
   if (app.toolkit === "qt" && node.parent?.rows) return -1;
   return names.findIndex((name) =>
-    CLICKS.includes(name) || name === "activate" && ariaRole(node.role) === "button"
+    CLICK_ACTIONS.includes(name) || name === "activate" && ariaRole(node.role) === "button"
   );
 }
 
 export async function readActions(deadline: Deadline, app: App, node: Node): Promise<Details> {
-  const names = await actionNames(deadline, app, node);
-  const able: Partial<Record<ActionKind, boolean>> = {
+  const names = await readActionNames(deadline, app, node);
+  const supported: Partial<Record<ActionKind, boolean>> = {
     click: clickIndex(app, node, names) >= 0,
     expand: names.includes("expand or contract"),
     focus: app.toolkit !== "gtk4",
-    select: has(node, "selectable") && !!node.parent && !node.parent.rows &&
+    select: hasState(node, "selectable") && !!node.parent && !node.parent.rows &&
       await supports(deadline, app, node.parent, "selection"),
     setText: await supports(deadline, app, node, "editableText"),
     setNumber: await supports(deadline, app, node, "value"),
   };
   // A GTK 3 submenu that is opened this way does not fill itself as it does under the pointer.
-  const directClick = app.toolkit === "atk" && able.click && node.role !== ROLE.menu &&
-    !lineage(node).some((n) => n.popup);
-  return { actions: (Object.keys(able) as ActionKind[]).filter((kind) => able[kind]), directClick };
+  const directClick = app.toolkit === "atk" && supported.click && node.role !== ROLE.menu &&
+    !selfAndAncestors(node).some((n) => n.popup);
+  return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]), directClick };
 }
 
 /**
- * Makes a call that may run a modal dialog. Until the dialog closes, GTK 3 is deaf on the connection that
- * brought the call, so that is a borrowed one; and the call itself may not return, so it counts as made once
- * the program answers later questions.
+ * Makes a call that may run a modal dialog, and returns whether the program accepted it. Until the dialog
+ * closes, GTK 3 ignores the connection that brought the call, so the call uses a borrowed connection. The
+ * call itself may get no reply, so it counts as accepted once the program answers later requests.
  */
-async function command(
+async function invoke(
   deadline: Deadline,
   app: App,
   path: string,
   method: Method,
   ...args: Argument[]
 ): Promise<boolean> {
-  const line = await app.borrow(deadline);
-  const answered = new AbortController();
+  const connection = await app.borrowConnection(deadline);
+  const stopWaiting = new AbortController();
   try {
-    const patient = deadline.child(Infinity, answered.signal);
-    const reply = app.askOn<boolean>(line, patient, path, method, ...args).then((done) => done === true);
+    const replyDeadline = deadline.child(Infinity, stopWaiting.signal);
+    const reply = app.callOn<boolean>(connection, replyDeadline, path, method, ...args).then((result) =>
+      result === true
+    );
     try {
-      let done = await deadline.child(SILENCE_MS).race(reply);
-      // GTK 3 replies before it acts, so this also waits for the effect.
-      for (let round = 0; round < (done === undefined ? 2 : 1); round++) {
-        await app.ask(deadline, PATH.root, CALL.role);
+      let result = await deadline.child(REPLY_WAIT_MS).race(reply);
+      // GTK 3 replies before it acts, so a further round trip is needed to wait for the effect.
+      await app.call(deadline, PATH.root, CALL.role);
+      if (result === undefined) {
+        await app.call(deadline, PATH.root, CALL.role);
+        result = await deadline.child(REPLY_WAIT_MS).race(reply);
       }
-      done ??= await deadline.child(SILENCE_MS).race(reply);
-      return done ?? true;
+      return result ?? true;
     } catch (error) {
       // Ending the program is what some controls are for.
       if (hasCode(error, "gone")) return true;
       if (!(error instanceof NoAnswer)) throw error;
       throw new AgentError({
         goal: "confirm the action",
-        found: `it was sent, but ${error.message}`,
+        found: `it was sent, but ${error.found}`,
         hint: "Look before you repeat it.",
         code: "timeout",
       });
     }
   } finally {
-    answered.abort();
-    if (line) app.giveBack(line);
+    stopWaiting.abort();
+    if (connection) app.returnConnection(connection);
   }
 }
 
 function setNumber(deadline: Deadline, app: App, node: Node, value: number): Promise<boolean> {
-  return command(deadline, app, node.path, CALL.set, ["s", IFACE.value], ["s", "CurrentValue"], ["v", [
-    "d",
-    value,
-  ]]);
+  const variant: Argument = ["v", ["d", value]];
+  return invoke(deadline, app, node.path, CALL.set, ["s", IFACE.value], ["s", "CurrentValue"], variant);
 }
 
 /** The scroll bars of a container: its children, or for Qt one level further down. */
@@ -120,45 +121,46 @@ async function scrollToward(
   bar: Node,
 ): Promise<void> {
   // GTK 4 keeps the value on the bar's inner part.
-  const holder = await supports(deadline, app, bar, "value") ? bar : bar.children[0];
+  const valueNode = await supports(deadline, app, bar, "value") ? bar : bar.children[0];
   const [view, track] = await Promise.all([
-    extents(deadline, app, container.path),
-    extents(deadline, app, bar.path),
+    readExtents(deadline, app, container.path),
+    readExtents(deadline, app, bar.path),
   ]);
-  const { value, range } = holder ? await readNumber(deadline, app, holder) : {};
+  const { value, range } = valueNode ? await readNumber(deadline, app, valueNode) : {};
   if (!view || !track || !range) return;
   const [start, size] = track.height > track.width ? ["y", "height"] as const : ["x", "width"] as const;
-  const distance = async (): Promise<number | undefined> => {
-    const area = await extents(deadline, app, node.path);
+  const distanceFromCentre = async (): Promise<number | undefined> => {
+    const area = await readExtents(deadline, app, node.path);
     return area && area[start] + area[size] / 2 - view[start] - view[size] / 2;
   };
   const scrollTo = (to: number): Promise<boolean> =>
-    setNumber(deadline, app, holder, Math.max(range.min, Math.min(range.max, to)));
-  const before = await distance();
+    setNumber(deadline, app, valueNode, Math.max(range.min, Math.min(range.max, to)));
+  const before = await distanceFromCentre();
   if (before === undefined) {
-    // GTK 3 gives no place to what is out of view, so the pages are tried in turn.
-    for (
-      let at = range.min;
-      at < range.max + view[size] && await distance() === undefined;
-      at += view[size] / 2
-    ) await scrollTo(at);
+    // GTK 3 reports no position for an object that is out of view, so scroll by half pages until it has one.
+    for (let offset = range.min; offset < range.max + view[size]; offset += view[size] / 2) {
+      if (await distanceFromCentre() !== undefined) break;
+      await scrollTo(offset);
+    }
   } else if (Math.abs(before) > view[size] / 4) {
     // Qt's lists scroll by rows, everything else by pixels.
-    const unit = app.toolkit === "qt" && container.rows
-      ? (await extents(deadline, app, node.path))?.[size] ?? 1
-      : 1;
+    let unit = 1;
+    if (app.toolkit === "qt" && container.rows) {
+      const row = await readExtents(deadline, app, node.path);
+      unit = row?.[size] ?? 1;
+    }
     await scrollTo(Number(value) + Math.round(before / unit));
   }
 }
 
 async function reveal(deadline: Deadline, app: App, node: Node): Promise<boolean> {
   if (app.toolkit === "chromium") {
-    return await command(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
+    return await invoke(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
   }
   if (node.parent?.rows && app.toolkit === "atk") {
-    return await command(deadline, app, node.path, CALL.grabFocus);
+    return await invoke(deadline, app, node.path, CALL.grabFocus);
   }
-  for (const container of lineage(node).slice(1)) {
+  for (const container of selfAndAncestors(node).slice(1)) {
     for (const bar of scrollBars(container)) await scrollToward(deadline, app, node, container, bar);
   }
   return true;
@@ -169,32 +171,35 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
   switch (action.kind) {
     case "click":
     case "expand": {
-      const names = await actionNames(deadline, app, node);
+      const names = await readActionNames(deadline, app, node);
       const index = action.kind === "click"
         ? clickIndex(app, node, names)
         : names.indexOf("expand or contract");
-      if (index < 0 || !await command(deadline, app, path, CALL.doAction, ["i", index])) return false;
+      if (index < 0) return false;
+      const accepted = await invoke(deadline, app, path, CALL.doAction, ["i", index]);
+      if (!accepted) return false;
       const delay = PRESS_MS[app.toolkit];
       if (delay) {
         await sleep(delay, deadline.signal);
-        await command(deadline, app, PATH.root, CALL.role).catch((error) =>
-          hasCode(error, "gone") || Promise.reject(error)
-        );
+        await unlessGone(invoke(deadline, app, PATH.root, CALL.role));
       }
       return true;
     }
     case "focus":
-      return await command(deadline, app, path, CALL.grabFocus);
+      return await invoke(deadline, app, path, CALL.grabFocus);
     case "reveal":
       return await reveal(deadline, app, node);
     case "select": {
-      const index = await app.ask<number>(deadline, path, CALL.indexInParent) ?? -1;
-      return index >= 0 && await command(deadline, app, node.parent!.path, CALL.selectChild, ["i", index]);
+      const index = await app.call<number>(deadline, path, CALL.indexInParent) ?? -1;
+      if (index < 0) return false;
+      return await invoke(deadline, app, node.parent!.path, CALL.selectChild, ["i", index]);
     }
-    case "caretToEnd":
-      return await command(deadline, app, path, CALL.setCaret, ["i", await textLength(deadline, app, node)]);
+    case "caretToEnd": {
+      const length = await readTextLength(deadline, app, node);
+      return await invoke(deadline, app, path, CALL.setCaret, ["i", length]);
+    }
     case "setText":
-      return await command(deadline, app, path, CALL.setText, ["s", action.text]);
+      return await invoke(deadline, app, path, CALL.setText, ["s", action.text]);
     case "setNumber":
       return await setNumber(deadline, app, node, action.value);
   }

@@ -10,31 +10,32 @@ import {
 } from "../dbus/connection.ts";
 import { CALL, IFACE, PATH } from "./constants.ts";
 
-/** `atk` is GTK 3 and whatever else speaks through its bridge, such as LibreOffice and Firefox. */
+/** `atk` is GTK 3 and everything else that uses its ATK bridge, such as LibreOffice and Firefox. */
 export type Toolkit = "atk" | "gtk4" | "qt" | "chromium";
 
 /** A bus name and an object path. */
 export type Reference = [string, string];
 
-const ENDED = new Set([
+/** The D-Bus errors which mean that the program has exited. */
+const EXIT_ERRORS = new Set([
   DISCONNECTED,
   ...["NoReply", "ServiceUnknown"].map((e) => `org.freedesktop.DBus.Error.${e}`),
 ]);
 
-/** A connection that is deaf for this long is given up. */
-const SPARE_MS = 500;
+/** A returned connection that does not answer within this time is closed. */
+const SPARE_TIMEOUT_MS = 500;
 
 /** One program on the accessibility bus. */
 export class App {
-  /** Its accessible name, once it has told it. */
+  /** The program's accessible name, which is empty until the program has reported it. */
   name = "";
   toolkit: Toolkit = "atk";
-  /** False once it has left the bus. */
+  /** False once the program has left the bus. */
   open = true;
   #directAddress?: string;
   #direct?: Connection;
   readonly #spares: Connection[] = [];
-  #introduced?: Promise<void>;
+  #initialized?: Promise<void>;
 
   constructor(
     private readonly bus: Connection,
@@ -43,58 +44,82 @@ export class App {
     readonly title: string,
   ) {}
 
-  /** Learns its toolkit, and connects straight to it where it allows, which halves the cost of a call. */
-  introduce(deadline: Deadline): Promise<void> {
-    return this.#introduced ??= (async () => {
-      const [toolkit, version] = await Promise.all([
-        this.get<string>(deadline, PATH.root, IFACE.application, "ToolkitName"),
-        this.get<string>(deadline, PATH.root, IFACE.application, "Version"),
-      ]);
-      if (toolkit === "Qt") this.toolkit = "qt";
-      else if (toolkit === "Chromium") this.toolkit = "chromium";
-      else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
-      if (this.toolkit === "atk" || this.toolkit === "chromium") {
-        this.#directAddress = await this.ask<string>(deadline, PATH.root, CALL.directAddress);
-        this.#direct = this.#connect();
-      }
-    })().catch((error) => {
-      this.#introduced = undefined;
+  /**
+   * Detects the program's toolkit, and opens a direct connection if the program allows one, which halves the
+   * cost of a call. The work is done once, unless it fails.
+   */
+  initialize(deadline: Deadline): Promise<void> {
+    this.#initialized ??= this.#detectAndConnect(deadline).catch((error) => {
+      this.#initialized = undefined;
       throw error;
     });
+    return this.#initialized;
   }
 
-  /** A connection straight to the program that nothing else uses, if it offers one. It goes back by `giveBack`. */
-  async borrow(deadline: Deadline): Promise<Connection | undefined> {
+  async #detectAndConnect(deadline: Deadline): Promise<void> {
+    const [toolkit, version] = await Promise.all([
+      this.getProperty<string>(deadline, PATH.root, IFACE.application, "ToolkitName"),
+      this.getProperty<string>(deadline, PATH.root, IFACE.application, "Version"),
+    ]);
+    if (toolkit === "Qt") this.toolkit = "qt";
+    else if (toolkit === "Chromium") this.toolkit = "chromium";
+    else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
+    if (this.toolkit === "atk" || this.toolkit === "chromium") {
+      this.#directAddress = await this.call<string>(deadline, PATH.root, CALL.directAddress);
+      this.#direct = this.#connect();
+    }
+  }
+
+  /**
+   * Returns a direct connection that nothing else uses, if the program allows direct connections. The caller
+   * must pass it to `returnConnection` afterwards.
+   */
+  async borrowConnection(deadline: Deadline): Promise<Connection | undefined> {
     const spare = this.#spares.pop();
     if (spare) return spare;
-    const line = this.#connect();
+    const connection = this.#connect();
     try {
-      if (line) await this.askOn(line, deadline, PATH.root, CALL.role);
-      return line;
+      if (connection) await this.callOn(connection, deadline, PATH.root, CALL.role);
+      return connection;
     } catch (error) {
-      line?.close();
+      connection?.close();
       throw error;
     }
   }
 
-  /** GTK 3 never frees a connection and slows down with each, so one that still answers is used again. */
-  async giveBack(line: Connection): Promise<void> {
-    const answers = await line.call(new Deadline(SPARE_MS), { destination: null, path: PATH.root }, CALL.role)
-      .then(() => true, () => false);
-    if (answers && this.open) this.#spares.push(line);
-    else line.close();
+  /**
+   * Keeps the connection for reuse if it still answers. GTK 3 never frees a connection, and slows down with
+   * each new one.
+   */
+  async returnConnection(connection: Connection): Promise<void> {
+    try {
+      await connection.call(
+        new Deadline(SPARE_TIMEOUT_MS),
+        { destination: null, path: PATH.root },
+        CALL.role,
+      );
+    } catch {
+      connection.close();
+      return;
+    }
+    if (this.open) this.#spares.push(connection);
+    else connection.close();
   }
 
   #connect(): Connection | undefined {
     return this.#directAddress ? Connection.open(this.#directAddress, this.title) : undefined;
   }
 
-  /** The reply's first value, or `undefined` if the element is gone or has no such method. */
-  ask<T>(deadline: Deadline, path: string, method: Method, ...args: Argument[]): Promise<T | undefined> {
-    return this.askOn<T>(this.#direct, deadline, path, method, ...args);
+  /**
+   * Calls a method, and returns the first value of the reply, or `true` for an empty reply. Returns
+   * `undefined` if the object is gone or has no such method.
+   */
+  call<T>(deadline: Deadline, path: string, method: Method, ...args: Argument[]): Promise<T | undefined> {
+    return this.callOn<T>(this.#direct, deadline, path, method, ...args);
   }
 
-  askOn<T>(
+  /** Like `call`, but over the given direct connection, or over the bus if there is none. */
+  callOn<T>(
     direct: Connection | undefined,
     deadline: Deadline,
     path: string,
@@ -104,20 +129,21 @@ export class App {
     const to: Address = { destination: direct ? null : this.busName, path };
     return (direct ?? this.bus).call<[T]>(deadline, to, method, ...args).then(
       ([value]) => value ?? true as T,
-      this.#failed,
+      this.#handleError,
     );
   }
 
-  get<T>(deadline: Deadline, path: string, iface: string, property: string): Promise<T | undefined> {
-    return this.ask<T>(deadline, path, CALL.get, ["s", iface], ["s", property]);
+  getProperty<T>(deadline: Deadline, path: string, iface: string, property: string): Promise<T | undefined> {
+    return this.call<T>(deadline, path, CALL.get, ["s", iface], ["s", property]);
   }
 
   close(): void {
     this.open = false;
-    for (const line of [this.#direct, ...this.#spares.splice(0)]) line?.close();
+    for (const connection of [this.#direct, ...this.#spares.splice(0)]) connection?.close();
   }
 
-  readonly #failed = (error: unknown): undefined => {
+  /** Throws if the whole program or the bus has failed. An error of a single object becomes `undefined`. */
+  readonly #handleError = (error: unknown): undefined => {
     if (error instanceof NoAnswer) {
       throw new NoAnswer(`${this.title} does not answer; it may be stopped or busy`);
     }
@@ -129,7 +155,7 @@ export class App {
         hint: "Restart the program.",
       });
     }
-    if (!ENDED.has(error.kind)) return;
+    if (!EXIT_ERRORS.has(error.kind)) return undefined;
     this.close();
     throw new AgentError({ goal: "go on", found: `${this.title} has exited`, code: "gone" });
   };

@@ -5,12 +5,13 @@ import { descendants } from "../../core/element.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { connectAccessibilityBus } from "../dbus/buses.ts";
-import { explainMissingTree, launch, processStatus } from "../linux/processes.ts";
+import { explainMissingTree, launch } from "../linux/launch.ts";
+import { processStatus } from "../linux/processes.ts";
 import { Accessibility } from "./accessibility.ts";
 import { perform } from "./actions.ts";
 import type { App } from "./app.ts";
-import { coverOf } from "./cover.ts";
-import { lineage } from "./node.ts";
+import { findCover } from "./cover.ts";
+import { selfAndAncestors } from "./node.ts";
 import { Registry } from "./registry.ts";
 import { readTable } from "./values.ts";
 
@@ -19,40 +20,51 @@ export interface Atspi {
     & Programs
     & Pick<Driver, "tree" | "inspect" | "perform" | "table" | "cover" | "changed" | "inPopup">;
   accessibility: Accessibility;
-  /** None without the bus: windows can be listed all the same, and reading their elements says what is missing. */
+  /**
+   * Lists the programs on the bus, or none if the bus cannot be reached. Windows can still be listed then,
+   * and reading their elements reports what is missing.
+   */
   apps(deadline: Deadline): Promise<App[]>;
-  /** The bus, if it has been reached before. */
-  connected(): Promise<Registry | undefined>;
+  /** Returns the registry if the bus is already connected. This never starts a connection. */
+  connectedRegistry(): Promise<Registry | undefined>;
   diagnose(deadline: Deadline): Promise<Finding>;
   close(): Promise<void>;
 }
 
-/** `windows` gives all that exist now. For `advertised`, see `connectAccessibilityBus`. */
-export function atspi(
+/** `listWindows` returns all current windows. For `displayHasBus`, see `connectAccessibilityBus`. */
+export function createAtspi(
   env: Record<string, string>,
-  windows: (deadline: Deadline) => Promise<WindowInfo[]>,
-  advertised: () => boolean,
+  listWindows: (deadline: Deadline) => Promise<WindowInfo[]>,
+  displayHasBus: () => boolean,
 ): Atspi {
   const accessibility = new Accessibility();
   let connecting: Promise<Registry> | undefined;
 
-  async function registry(deadline: Deadline): Promise<Registry> {
-    const attempt = connecting ??= connectAccessibilityBus(deadline, env, advertised).then((bus) =>
-      new Registry(bus)
-    );
-    const found = await attempt.catch((error) => {
+  /** Connects on first use, and again after the connection has failed or ended. */
+  async function getRegistry(deadline: Deadline): Promise<Registry> {
+    connecting ??= connectAccessibilityBus(deadline, env, displayHasBus).then((bus) => new Registry(bus));
+    const attempt = connecting;
+    let registry: Registry;
+    try {
+      registry = await attempt;
+    } catch (error) {
       connecting = undefined;
       throw error;
-    });
-    if (found.bus.open) return found;
+    }
+    if (registry.bus.open) return registry;
     if (connecting === attempt) connecting = undefined;
-    await found.close();
-    return await registry(deadline);
+    await registry.close();
+    return await getRegistry(deadline);
   }
 
-  async function connected(): Promise<Registry | undefined> {
-    const found = await connecting?.catch(() => undefined);
-    return found?.bus.open ? found : undefined;
+  async function connectedRegistry(): Promise<Registry | undefined> {
+    const registry = await connecting?.catch(() => undefined);
+    return registry?.bus.open ? registry : undefined;
+  }
+
+  async function listApps(deadline: Deadline): Promise<App[]> {
+    const registry = await getRegistry(deadline);
+    return await registry.apps(deadline);
   }
 
   const methods: Atspi["methods"] = {
@@ -61,25 +73,25 @@ export function atspi(
     launch: (command, args, options) => Promise.try(launch, command, args, options),
 
     async tree(deadline, window) {
-      const apps = await (await registry(deadline)).appsOf(deadline, window.pid);
+      const registry = await getRegistry(deadline);
+      const apps = await registry.appsOf(deadline, window.pid);
       for (const app of apps) {
-        const root = await accessibility.read(deadline, app, window, await windows(deadline));
+        const root = await accessibility.read(deadline, app, window, await listWindows(deadline));
         if (!root) continue;
         // Without its flag, Chromium shows a frame with nothing in it.
-        const hollow = app.toolkit === "chromium" && !root.cut &&
+        const isEmptyFrame = app.toolkit === "chromium" && !root.cut &&
           !descendants(root).some(({ name, cut }) => name || cut);
-        return hollow ? explainMissingTree(window.pid) : root;
+        return isEmptyFrame ? explainMissingTree(window.pid) : root;
       }
-      return apps.length
-        ? {
-          noTree: "The program describes no such window, or several that cannot be told apart.",
-          starting: true,
-        }
-        : explainMissingTree(window.pid);
+      if (!apps.length) return explainMissingTree(window.pid);
+      return {
+        noTree: "The program describes no such window, or several that cannot be told apart.",
+        starting: true,
+      };
     },
 
     async inspect(deadline, elements, wanted) {
-      const open = wanted.bounds || wanted.visible ? await windows(deadline) : [];
+      const open = wanted.bounds || wanted.visible ? await listWindows(deadline) : [];
       return await accessibility.inspect(deadline, elements, wanted, open);
     },
 
@@ -95,33 +107,37 @@ export function atspi(
 
     async cover(deadline, element) {
       const { tree, node } = accessibility.get(element);
-      return await coverOf(deadline, tree, node);
+      return await findCover(deadline, tree, node);
     },
 
     async changed(deadline, pids) {
-      const found = await connected();
-      await (found?.changed(deadline, pids) ?? sleep(deadline.remaining(), deadline.signal));
+      const registry = await connectedRegistry();
+      if (registry) await registry.waitForEvent(deadline, pids);
+      else await sleep(deadline.remaining(), deadline.signal);
     },
 
-    inPopup: (element) => lineage(accessibility.get(element).node).some(({ popup }) => popup),
+    inPopup: (element) => selfAndAncestors(accessibility.get(element).node).some(({ popup }) => popup),
   };
 
   return {
     methods,
     accessibility,
-    connected,
-    apps: (deadline) =>
-      registry(deadline).then((found) => found.apps(deadline)).catch((error) => {
-        if (error instanceof AgentError && !(error instanceof NoAnswer) && !deadline.signal.aborted) {
-          return [];
+    connectedRegistry,
+    async apps(deadline) {
+      try {
+        return await listApps(deadline);
+      } catch (error) {
+        if (!(error instanceof AgentError) || error instanceof NoAnswer || deadline.signal.aborted) {
+          throw error;
         }
-        throw error;
-      }),
+        return [];
+      }
+    },
     diagnose: (deadline) =>
-      finding(
-        "accessibility bus",
-        async () => `${(await (await registry(deadline)).apps(deadline)).length} programs on it`,
-      ),
-    close: async () => await (await connecting?.catch(() => undefined))?.close(),
+      finding("accessibility bus", async () => `${(await listApps(deadline)).length} programs on it`),
+    async close() {
+      const registry = await connecting?.catch(() => undefined);
+      await registry?.close();
+    },
   };
 }

@@ -84,7 +84,7 @@ export const STATE = {
   readOnly: 43,
 } as const;
 
-/** The roles that need more than their translation. */
+/** The AT-SPI roles that the code must tell apart more finely than their ARIA roles do. */
 export const ROLE = {
   comboBox: 11,
   menu: 33,
@@ -101,7 +101,8 @@ export const ROLE = {
   static: 116,
 } as const;
 
-const NUMBERS: Partial<Record<Role, number[]>> = {
+/** The AT-SPI role numbers that translate to each ARIA role. */
+const ROLE_NUMBERS: Partial<Record<Role, number[]>> = {
   alert: [2, 101, 102],
   article: [109],
   button: [43, 62, 129],
@@ -151,7 +152,7 @@ const NUMBERS: Partial<Record<Role, number[]>> = {
 };
 
 const ROLES = new Map(
-  Object.entries(NUMBERS).flatMap(([role, numbers]) => numbers.map((n) => [n, role as Role])),
+  Object.entries(ROLE_NUMBERS).flatMap(([role, numbers]) => numbers.map((n) => [n, role as Role])),
 );
 
 export function ariaRole(role: number): Role {

@@ -5,39 +5,53 @@ import { centre, contains, overlap, type Point } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
-import { coordinateType, extents, has, lineage, type Node, type Tree } from "./node.ts";
+import { coordinateType, hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
 
-/** Siblings between the first and last of this many are rows of a list, which do not overlap. */
+/** The most siblings to check, half from each end. Those between are rows of a list, which do not overlap. */
 const MAX_SIBLINGS = 40;
-const DEEPEST = 60;
+const MAX_DEPTH = 60;
 const PAGE_ANSWER_MS = 10;
-/** These add up to about half a second. */
-const DOUBTING_ROUNDS = 10;
+/** The growing waits of this many hit tests add up to about half a second. */
+const RECHECK_ROUNDS = 10;
 
-export async function nodeAt(
+export async function hitTest(
   deadline: Deadline,
   app: App,
   path: string,
   { x, y }: Point,
 ): Promise<string | undefined> {
-  const hit = await app.ask<Reference>(deadline, path, CALL.atPoint, ["i", x], ["i", y], coordinateType(app));
+  const hit = await app.call<Reference>(
+    deadline,
+    path,
+    CALL.atPoint,
+    ["i", x],
+    ["i", y],
+    coordinateType(app),
+  );
   return hit?.[1] === PATH.none ? undefined : hit?.[1];
 }
 
 /** The middle of a GTK 4 field is an inner part with no accessible object, where a hit test finds nothing. */
-function hasUnnamedInside(node: Node): boolean {
+function hasInaccessibleCentre(node: Node): boolean {
   return FIELD_ROLES.has(ariaRole(node.role));
 }
 
-/** A GTK 4 widget keeps its last place while hidden, but then finds nothing at its own middle. */
+/**
+ * Whether a GTK 4 widget is drawn. A hidden widget keeps its last position, but a hit test at its centre
+ * finds nothing.
+ */
 export async function isDrawn(deadline: Deadline, app: App, node: Node): Promise<boolean> {
-  const area = await extents(deadline, app, node.path);
+  const area = await readExtents(deadline, app, node.path);
   if (!area) return false;
-  // Nor does an insensitive widget, or one in a popover, whose coordinates GTK 4.8 gets wrong.
-  if (lineage(node).some((link) => link.popup || !has(link, "sensitive")) || hasUnnamedInside(node)) {
+  // A hit test also finds nothing in an insensitive widget, or in a popover, whose coordinates GTK 4.8 gets
+  // wrong.
+  if (
+    selfAndAncestors(node).some((link) => link.popup || !hasState(link, "sensitive")) ||
+    hasInaccessibleCentre(node)
+  ) {
     return true;
   }
-  return await nodeAt(deadline, app, node.path, centre(area)) !== undefined;
+  return await hitTest(deadline, app, node.path, centre(area)) !== undefined;
 }
 
 function describe(role: number | undefined, name = ""): string {
@@ -45,103 +59,117 @@ function describe(role: number | undefined, name = ""): string {
   return aria === "generic" && !name ? "another part of the window" : `${aria} ${quote(name, 60)}`;
 }
 
-/** GTK 4 and web pages know what is on top at a point. */
-async function byHitTest(
+/** Finds the covering object by a hit test from `start`. GTK 4 and web pages report the topmost object. */
+async function coverByHitTest(
   deadline: Deadline,
   app: App,
   node: Node,
   start: Node,
   point: Point,
 ): Promise<string | undefined> {
-  const ancestors = new Set(lineage(node).map(({ path }) => path));
-  const hit = await nodeAt(deadline, app, start.path, point);
-  if (!hit) return app.toolkit === "gtk4" && hasUnnamedInside(node) ? undefined : describe(undefined);
+  const ancestors = new Set(selfAndAncestors(node).map(({ path }) => path));
+  const hit = await hitTest(deadline, app, start.path, point);
+  if (!hit) return app.toolkit === "gtk4" && hasInaccessibleCentre(node) ? undefined : describe(undefined);
   let path: string | undefined = hit;
-  for (let depth = 0; path && !ancestors.has(path) && depth < DEEPEST; depth++) {
-    path = (await app.get<Reference>(deadline, path, IFACE.accessible, "Parent"))?.[1];
+  for (let depth = 0; path && !ancestors.has(path) && depth < MAX_DEPTH; depth++) {
+    path = (await app.getProperty<Reference>(deadline, path, IFACE.accessible, "Parent"))?.[1];
   }
   // A label that cannot be a target passes its clicks to the control around it.
-  const passesOn = ["text", "img"].includes(ariaRole(node.role)) ||
+  const forwardsClicks = ["text", "img"].includes(ariaRole(node.role)) ||
     app.toolkit === "chromium" && hit !== start.path;
-  if (path === node.path || path === hit && passesOn) return undefined;
+  if (path === node.path || path === hit && forwardsClicks) return undefined;
   const [role, name] = await Promise.all([
-    app.ask<number>(deadline, hit, CALL.role),
-    app.get<string>(deadline, hit, IFACE.accessible, "Name"),
+    app.call<number>(deadline, hit, CALL.role),
+    app.getProperty<string>(deadline, hit, IFACE.accessible, "Name"),
   ]);
   return describe(role, name);
 }
 
-/** The first of the objects, or of what is in the hollow ones, that lies at the point. */
-async function solidAt(
+/** Returns the first candidate that lies at the point. A bare container counts only through its children. */
+async function findOpaqueAt(
   deadline: Deadline,
   app: App,
   candidates: Node[],
   point: Point,
 ): Promise<Node | undefined> {
-  const ends = candidates.toSpliced(MAX_SIBLINGS / 2, candidates.length - MAX_SIBLINGS);
-  const found = await Promise.all(ends.map(async (other) => {
-    if (!has(other, "showing") || other.popup || other.role === ROLE.scrollBar) return undefined;
+  const checked = candidates.toSpliced(MAX_SIBLINGS / 2, candidates.length - MAX_SIBLINGS);
+  const found = await Promise.all(checked.map(async (other) => {
+    if (!hasState(other, "showing") || other.popup || other.role === ROLE.scrollBar) return undefined;
     // An open popover takes every click in its window.
-    if (has(other, "modal")) return other;
-    const area = await extents(deadline, app, other.path);
+    if (hasState(other, "modal")) return other;
+    const area = await readExtents(deadline, app, other.path);
     if (!area || !contains(area, point)) return undefined;
     // On a web page a bare container may well be a backdrop.
-    const hollow = ariaRole(other.role) === "generic" && other.children.length && app.toolkit !== "chromium";
-    return hollow ? await solidAt(deadline, app, other.children, point) : other;
+    const transparent = ariaRole(other.role) === "generic" && other.children.length &&
+      app.toolkit !== "chromium";
+    return transparent ? await findOpaqueAt(deadline, app, other.children, point) : other;
   }));
   return found.find(Boolean);
 }
 
-/** GTK 3 and Qt answer a hit test with the lowest object, so the later ones, which they draw on top, are checked. */
-async function byOrder(deadline: Deadline, app: App, node: Node, point: Point): Promise<string | undefined> {
-  const later = lineage(node).filter(({ parent }) => parent && !parent.rows)
+/**
+ * Finds the covering object among later siblings, which are drawn on top. A hit test is of no use in GTK 3
+ * and Qt, which answer with the lowest object.
+ */
+async function coverByOrder(
+  deadline: Deadline,
+  app: App,
+  node: Node,
+  point: Point,
+): Promise<string | undefined> {
+  const later = selfAndAncestors(node).filter(({ parent }) => parent && !parent.rows)
     .map((link) => link.parent!.children.slice(link.parent!.children.indexOf(link) + 1));
-  const other = (await Promise.all(later.map((siblings) => solidAt(deadline, app, siblings, point)))).find(
-    Boolean,
-  );
-  return other && describe(other.role, other.name);
+  const hits = await Promise.all(later.map((siblings) => findOpaqueAt(deadline, app, siblings, point)));
+  const cover = hits.find(Boolean);
+  return cover ? describe(cover.role, cover.name) : undefined;
 }
 
 /**
- * Chromium answers a hit test with a guess, asks the page meanwhile, and does not say when it knows. Where
- * something else lies at the point, the page is given time to contradict the guess.
+ * Finds the covering object on a web page. Chromium answers a hit test with a guess, asks the page meanwhile,
+ * and does not report when it has the real answer. If another object lies at the point, the hit test is
+ * repeated to give the page time to correct the guess.
  */
-async function onPage(
+async function coverOnPage(
   deadline: Deadline,
   app: App,
   node: Node,
   page: Node,
   point: Point,
 ): Promise<string | undefined> {
-  await nodeAt(deadline, app, page.path, point);
-  const inside = lineage(node).slice(0, lineage(node).indexOf(page));
-  const rivals = await Promise.all(
+  await hitTest(deadline, app, page.path, point);
+  const inside = selfAndAncestors(node).slice(0, selfAndAncestors(node).indexOf(page));
+  const overlapping = await Promise.all(
     inside.map((link) =>
-      solidAt(deadline, app, link.parent!.children.filter((other) => other !== link), point)
+      findOpaqueAt(deadline, app, link.parent!.children.filter((other) => other !== link), point)
     ),
   );
-  for (let round = 0; round < (rivals.some(Boolean) ? DOUBTING_ROUNDS : 1); round++) {
+  const rounds = overlapping.some(Boolean) ? RECHECK_ROUNDS : 1;
+  for (let round = 0; round < rounds; round++) {
     await sleep(PAGE_ANSWER_MS * (round + 1), deadline.signal);
-    const cover = await byHitTest(deadline, app, node, page, point);
+    const cover = await coverByHitTest(deadline, app, node, page, point);
     if (cover) return cover;
   }
+  return undefined;
 }
 
-export async function coverOf(
+/** Describes the object that covers the middle of the node's visible part, if there is one. */
+export async function findCover(
   deadline: Deadline,
   { app, frame }: Tree,
   node: Node,
 ): Promise<string | undefined> {
-  const chain = lineage(node);
+  const chain = selfAndAncestors(node);
   if (node === frame || chain.some((link) => link.popup)) return undefined;
   const page = chain.findLast(({ role }) => role === ROLE.documentWeb);
   const clips = chain.filter((link) => link === page || link.role === ROLE.scrollPane);
-  const [own, ...areas] = await Promise.all([node, ...clips].map(({ path }) => extents(deadline, app, path)));
-  const area = areas.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, own);
+  const [nodeArea, ...areas] = await Promise.all(
+    [node, ...clips].map(({ path }) => readExtents(deadline, app, path)),
+  );
+  const area = areas.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, nodeArea);
   if (!area || node === page) return undefined;
-  if (app.toolkit === "chromium" && page) return await onPage(deadline, app, node, page, centre(area));
+  if (app.toolkit === "chromium" && page) return await coverOnPage(deadline, app, node, page, centre(area));
   if (app.toolkit === "gtk4" || app.toolkit === "chromium") {
-    return await byHitTest(deadline, app, node, frame, centre(area));
+    return await coverByHitTest(deadline, app, node, frame, centre(area));
   }
-  return await byOrder(deadline, app, node, centre(area));
+  return await coverByOrder(deadline, app, node, centre(area));
 }

@@ -9,7 +9,7 @@ import {
 } from "../../core/element.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, ROLE } from "./constants.ts";
-import { has, lineage, type Node, type Tree } from "./node.ts";
+import { hasState, type Node, selfAndAncestors, type Tree } from "./node.ts";
 
 /** Roles whose content is their name. */
 const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
@@ -37,14 +37,15 @@ const CHECKABLE: ReadonlySet<Role> = new Set([
   "menuitemradio",
 ]);
 
-/** GTK 4.8 gives an unnamed widget its class as its name, and says a labelled one's name twice. */
+/** GTK 4.8 names an unnamed widget after its class, and repeats the name of a labelled widget. */
 export function cleanGtk4Name(name: string, role: Role): string {
   if (role === "text" || role === "window" || role === "dialog") return name;
   if (/^(Gtk|Adw)[A-Z]\w*$/.test(name) || role === "generic" && /^([A-Z][a-z]+){2,}$/.test(name)) return "";
   if ((role === "tab" || role === "generic") && name === "Tab" || role === "tablist" && name === "Tab list") {
     return "";
   }
-  return name.length < 400 && /^(.+) \1:?$/s.exec(name)?.[1] || name;
+  if (name.length >= 400) return name;
+  return /^(.+) \1:?$/s.exec(name)?.[1] ?? name;
 }
 
 function roleOf(node: Node): Role {
@@ -53,51 +54,62 @@ function roleOf(node: Node): Role {
   if (node.role === ROLE.menu && (container === "menubar" || container === "menu")) return "menuitem";
   if (role === "menu" && container === "combobox" || role === "list" && node.popup) return "listbox";
   if (role === "menuitem" || role === "listitem") {
-    if (container === "listbox" || lineage(node).some(({ role }) => role === ROLE.comboBox)) return "option";
+    if (container === "listbox" || selfAndAncestors(node).some(({ role }) => role === ROLE.comboBox)) {
+      return "option";
+    }
   }
-  if (node.role === ROLE.text && !has(node, "editable") && node.children.length && !has(node, "multiLine")) {
+  if (
+    node.role === ROLE.text && !hasState(node, "editable") && node.children.length &&
+    !hasState(node, "multiLine")
+  ) {
     return "generic";
   }
   return role;
 }
 
+/** Returns the nodes whose states decide whether `node` is enabled. */
+function nodesDecidingEnabled(node: Node, toolkit: Toolkit): Node[] {
+  // GTK 4 does not pass a container's insensitivity down.
+  if (toolkit === "gtk4") return selfAndAncestors(node);
+  // A GTK 3 tab with a label widget of its own has no states, so those of its tab list are used.
+  if (toolkit === "atk" && ariaRole(node.role) === "tab" && node.parent) return [node.parent];
+  return [node];
+}
+
 export function statesOf(node: Node, toolkit: Toolkit): State[] {
   const role = ariaRole(node.role);
   const states: State[] = [];
-  // GTK 4 sets ENABLED on nothing, and does not pass a container's insensitivity down.
-  // A GTK 3 tab with a label widget of its own has no states, so its row of tabs speaks for it.
-  const judges = toolkit === "gtk4"
-    ? lineage(node)
-    : [toolkit === "atk" && role === "tab" && node.parent || node];
-  // GTK 4.8 calls nothing enabled, and LibreOffice no cell sensitive.
-  if (judges.some((n) => !has(n, "sensitive") && !has(n, "enabled"))) {
-    states.push("disabled");
-  }
+  // GTK 4 sets ENABLED on nothing, and LibreOffice sets SENSITIVE on no cell, so either state is enough.
+  const isEnabled = (other: Node): boolean => hasState(other, "sensitive") || hasState(other, "enabled");
+  if (!nodesDecidingEnabled(node, toolkit).every(isEnabled)) states.push("disabled");
   // Qt calls its current tab focused, wherever the focus is.
-  if (has(node, "focused")) states.push(toolkit === "qt" && role === "tab" ? "selected" : "focused");
+  if (hasState(node, "focused")) states.push(toolkit === "qt" && role === "tab" ? "selected" : "focused");
   // GTK 4.8 shows a toggle button as a plain one, which is pressed while it is on.
   const toggle = node.role === ROLE.toggleButton ||
-    toolkit === "gtk4" && role === "button" && has(node, "pressed");
-  if (toggle && !has(node, "expandable") || has(node, "checkable") || CHECKABLE.has(role)) {
+    toolkit === "gtk4" && role === "button" && hasState(node, "pressed");
+  if (toggle && !hasState(node, "expandable") || hasState(node, "checkable") || CHECKABLE.has(role)) {
     states.push("checkable");
   }
-  if (has(node, "indeterminate") && role !== "progressbar") states.push("mixed");
-  else if (!has(node, "expandable") && (has(node, "checked") || toggle && has(node, "pressed"))) {
+  if (hasState(node, "indeterminate") && role !== "progressbar") states.push("mixed");
+  else if (
+    !hasState(node, "expandable") && (hasState(node, "checked") || toggle && hasState(node, "pressed"))
+  ) {
     states.push("checked");
   }
-  if (has(node, "selected")) states.push("selected");
-  if (has(node, "expanded")) states.push("expanded");
-  else if (has(node, "expandable")) states.push("collapsed");
-  if (role === "textbox" && (has(node, "readOnly") || !has(node, "editable"))) states.push("readonly");
-  else if (has(node, "editable")) states.push("editable");
-  if (role === "textbox" && has(node, "multiLine")) states.push("multiline");
+  if (hasState(node, "selected")) states.push("selected");
+  if (hasState(node, "expanded")) states.push("expanded");
+  else if (hasState(node, "expandable")) states.push("collapsed");
+  if (role === "textbox" && (hasState(node, "readOnly") || !hasState(node, "editable"))) {
+    states.push("readonly");
+  } else if (hasState(node, "editable")) states.push("editable");
+  if (role === "textbox" && hasState(node, "multiLine")) states.push("multiline");
   if (node.role === ROLE.password) states.push("password");
-  if (toolkit !== "gtk4" && !has(node, "showing")) states.push("offscreen");
+  if (toolkit !== "gtk4" && !hasState(node, "showing")) states.push("offscreen");
   return states;
 }
 
 /** The words that an element shows through the texts inside it. */
-function wordsIn(element: Element): string {
+function textIn(element: Element): string {
   return descendants(element).filter(({ role, name }) => name && (role === "text" || role === "cell"))
     .map(({ name }) => name).join(" ");
 }
@@ -106,7 +118,7 @@ function isDecoration({ role, children }: Element): boolean {
   return ["generic", "text", "img", "cell"].includes(role) && children.every(isDecoration);
 }
 
-/** Gives the elements, and the object behind each id. */
+/** Returns the root element, and the accessible object behind each element id. */
 export function toElements(
   { app: { toolkit }, window, frame }: Tree,
 ): { root: Element; nodes: Map<string, Node> } {
@@ -144,7 +156,7 @@ export function toElements(
     if (node.page) element.page = node.page;
     if (node.cut) element.cut = true;
     // GTK 4 has put the label into the name already.
-    if (node.label) element.label = toolkit === "gtk4" && element.name || node.label.trim();
+    if (node.label) element.label = toolkit === "gtk4" && element.name ? element.name : node.label.trim();
     const { children } = element;
 
     if (role === "combobox") {
@@ -164,9 +176,9 @@ export function toElements(
     }
     if (role === "row") element.name ||= children.map((cell) => cell.name).filter(Boolean).join(" ");
     if (NAMED_BY_CONTENT.has(role)) {
-      const own = role === "tab" && toolkit === "atk" ? [] : children.filter(isDecoration);
-      element.name ||= wordsIn({ ...element, children: role === "listitem" ? children : own });
-      element.children = children.filter((child) => !own.includes(child));
+      const decorations = role === "tab" && toolkit === "atk" ? [] : children.filter(isDecoration);
+      element.name ||= textIn({ ...element, children: role === "listitem" ? children : decorations });
+      element.children = children.filter((child) => !decorations.includes(child));
     }
     // A web page splits a line wherever its style changes.
     if ((role === "paragraph" || role === "generic") && !element.name && node.children.length) {
@@ -180,7 +192,8 @@ export function toElements(
       }
     }
     if (role === "text" && !element.name && children.length) element.role = "generic";
-    element.name ||= element.label || (role === "button" && node.description || "");
+    element.name ||= element.label ?? "";
+    if (role === "button") element.name ||= node.description ?? "";
     return element;
   }
 
@@ -190,7 +203,7 @@ export function toElements(
 }
 
 /** The choice that a GTK 4 drop-down shows on its button. */
-export function shownChoice(dropDown: Node): string {
+export function displayedChoice(dropDown: Node): string {
   const button = dropDown.children.filter((child) => !child.popup);
   return button.flatMap((child) => descendants(child)).find((node) => ariaRole(node.role) === "text")?.name ??
     "";

@@ -1,3 +1,4 @@
+/** The accessible object as it is read from a program, and the basic queries on it. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
@@ -11,34 +12,34 @@ export interface Node {
   role: number;
   name: string;
   states: [number, number];
-  /** Known from the program's cache, or read on first need. */
+  /** The object's D-Bus interfaces, taken from the program's cache or read on first need. */
   interfaces?: string[];
   description?: string;
   parent?: Node;
-  /** Only those that a person could reach. */
+  /** The children that a person could reach. Hidden children are left out. */
   children: Node[];
   label?: string;
-  /** Starts a window of its own: a menu or a drop-down. */
+  /** True if the object is the root of a window of its own: a menu or a drop-down. */
   popup?: boolean;
-  /** For a table that is read through its own interface: its cells, row by row. */
+  /** The cells, row by row, of a table that is read through the Table interface. */
   rows?: Node[][];
   page?: Element["page"];
   cut?: boolean;
 }
 
-/** One reading of one window. */
+/** The accessible objects of one window, as they were read at one time. */
 export interface Tree {
   app: App;
   window: WindowInfo;
   frame: Node;
 }
 
-export function has(node: Pick<Node, "states">, state: keyof typeof STATE): boolean {
+export function hasState(node: Pick<Node, "states">, state: keyof typeof STATE): boolean {
   return (node.states[STATE[state] >> 5] >>> (STATE[state] & 31) & 1) === 1;
 }
 
-/** The node and what contains it, up to the frame. */
-export function lineage(node: Node): Node[] {
+/** Returns the node and its ancestors, up to the frame. */
+export function selfAndAncestors(node: Node): Node[] {
   const chain = [];
   for (let next: Node | undefined = node; next; next = next.parent) chain.push(next);
   return chain;
@@ -50,7 +51,7 @@ export async function supports(
   node: Node,
   iface: keyof typeof IFACE,
 ): Promise<boolean> {
-  node.interfaces ??= await app.ask<string[]>(deadline, node.path, CALL.interfaces) ?? [];
+  node.interfaces ??= await app.call<string[]>(deadline, node.path, CALL.interfaces) ?? [];
   return node.interfaces.includes(IFACE[iface]);
 }
 
@@ -59,9 +60,9 @@ export function coordinateType(app: App): ["u", number] {
   return ["u", app.toolkit === "gtk4" ? 1 : 0];
 }
 
-/** In the toolkit's own units. `undefined` if it has no place or no size. */
-export async function extents(deadline: Deadline, app: App, path: string): Promise<Rect | undefined> {
-  const [x, y, width, height] = await app.ask<number[]>(deadline, path, CALL.extents, coordinateType(app)) ??
-    [];
+/** Reads an object's rectangle in the toolkit's own units. Returns `undefined` if it has no position or size. */
+export async function readExtents(deadline: Deadline, app: App, path: string): Promise<Rect | undefined> {
+  const reply = await app.call<number[]>(deadline, path, CALL.extents, coordinateType(app));
+  const [x, y, width, height] = reply ?? [];
   return width > 0 && height > 0 && x > -1e9 ? { x, y, width, height } : undefined;
 }

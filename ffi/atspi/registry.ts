@@ -12,22 +12,30 @@ const EVENTS = [
   "object:text-changed",
   "object:property-change",
 ];
-/** How long a new program may hold up the list by not telling its name. It is added when it comes. */
-const NAME_MS = 50;
-const NAME_PATIENCE_MS = 2000;
+/** How long listing waits for a new program's name. A name that arrives later is added then. */
+const NAME_WAIT_MS = 50;
+/** The timeout of requests that are not bound to a caller's deadline. */
+const REQUEST_TIMEOUT_MS = 2000;
+
+export interface Subscription {
+  /** Resolves once events are being delivered, or with false if subscribing failed. */
+  started: Promise<boolean>;
+  /** Unsubscribes. Resolves once the bus has delivered all earlier events, or with false on failure. */
+  end(): Promise<boolean>;
+}
 
 /** The programs on one accessibility bus, and their events. */
 export class Registry {
   #apps = new Map<string, Promise<App | undefined>>();
-  readonly #watchers = new Set<(sender: string) => void>();
+  readonly #listeners = new Set<(sender: string) => void>();
   #known: App[] = [];
   #registered?: Promise<boolean>;
 
   constructor(readonly bus: Connection) {
-    bus.onSignal = ({ sender }) => this.#watchers.forEach((watcher) => watcher(sender));
+    bus.onSignal = ({ sender }) => this.#listeners.forEach((listener) => listener(sender));
   }
 
-  /** Asks only the bus and its registry, so a stopped program does not hold this up. */
+  /** Lists the programs. Only the bus and its registry must answer, so a stopped program does not block this. */
   async apps(deadline: Deadline): Promise<App[]> {
     const [children] = await this.bus.call<[Reference[]]>(deadline, DESKTOP, CALL.children).catch((error) => {
       if (!(error instanceof BusError)) throw error;
@@ -38,51 +46,68 @@ export class Registry {
       });
     });
     const known = this.#apps;
-    this.#apps = new Map(children.map(([name]) => [name, known.get(name) ?? this.#meet(name)]));
-    for (const [name, app] of known) if (!this.#apps.has(name)) app.then((gone) => gone?.close());
+    this.#apps = new Map(children.map(([name]) => [name, known.get(name) ?? this.#createApp(name)]));
+    for (const [name, app] of known) {
+      if (!this.#apps.has(name)) app.then((gone) => gone?.close());
+    }
     const apps = await deadline.race(Promise.all(this.#apps.values()));
     if (!apps) throw new NoAnswer("the accessibility bus does not answer");
-    return this.#known = apps.filter((app) => app !== undefined);
+    this.#known = apps.filter((app) => app !== undefined);
+    return this.#known;
   }
 
-  /** The list is asked for only if the process is not known yet. */
+  /** Returns the programs of one process. The list is read anew only if the process is not known yet. */
   async appsOf(deadline: Deadline, pid: number): Promise<App[]> {
     const known = this.#known.filter((app) => app.pid === pid && app.open);
     return known.length ? known : (await this.apps(deadline)).filter((app) => app.pid === pid);
   }
 
   /** Ends at the first event of one of these programs, or at the deadline. */
-  async changed(deadline: Deadline, pids: number[]): Promise<void> {
+  async waitForEvent(deadline: Deadline, pids: number[]): Promise<void> {
     const { promise, resolve } = Promise.withResolvers<void>();
-    const { end } = this.hear(pids, resolve);
-    await deadline.race(promise).finally(() => void end());
+    const { end } = this.subscribe(pids, resolve);
+    try {
+      await deadline.race(promise);
+    } finally {
+      // The caller need not wait for the bus to confirm.
+      end();
+    }
   }
 
-  /**
-   * Tells of the events of these programs from `begun` on. When `end` is through, the bus has passed on all that
-   * it had. Both say whether they worked.
-   */
-  hear(pids: number[], onEvent: () => void): { begun: Promise<boolean>; end(): Promise<boolean> } {
+  /** Calls `onEvent` for each event of these programs. */
+  subscribe(pids: number[], onEvent: () => void): Subscription {
     const names = this.#known.filter(({ pid }) => pids.includes(pid)).map(({ busName }) => busName);
-    if (!names.length) return { begun: Promise.resolve(false), end: () => Promise.resolve(false) };
-    const tell = (to: Address, method: Method, texts: string[]): Promise<boolean> =>
-      Promise.all(texts.map((text) => this.bus.call(new Deadline(NAME_PATIENCE_MS), to, method, ["s", text])))
-        .then(() => true, () => false);
-    // Programs send events only once somebody has asked for them.
-    this.#registered ??= tell(address(REGISTRY, PATH.registry), CALL.registerEvent, EVENTS);
+    if (!names.length) return { started: Promise.resolve(false), end: () => Promise.resolve(false) };
+    // Programs send events only after a client has registered for them.
+    this.#registered ??= this.#callForEach(address(REGISTRY, PATH.registry), CALL.registerEvent, EVENTS);
     const rules = names.map((name) => `type='signal',sender='${name}'`);
-    const watcher = (sender: string): void => void (names.includes(sender) && onEvent());
+    const listener = (sender: string): void => {
+      if (names.includes(sender)) onEvent();
+    };
     const listening = this.bus.listen();
-    this.#watchers.add(watcher);
+    this.#listeners.add(listener);
+    const steps = [this.#registered, this.#callForEach(DAEMON, CALL.addMatch, rules)];
     return {
-      begun: Promise.all([this.#registered, tell(DAEMON, CALL.addMatch, rules)]).then((all) =>
-        all.every(Boolean)
-      ),
-      end: () => {
+      started: Promise.all(steps).then((succeeded) => succeeded.every(Boolean)),
+      end: async () => {
         listening[Symbol.dispose]();
-        return tell(DAEMON, CALL.removeMatch, rules).finally(() => this.#watchers.delete(watcher));
+        const removed = await this.#callForEach(DAEMON, CALL.removeMatch, rules);
+        this.#listeners.delete(listener);
+        return removed;
       },
     };
+  }
+
+  /** Calls the method once with each text, all at the same time, and returns whether every call succeeded. */
+  async #callForEach(to: Address, method: Method, texts: string[]): Promise<boolean> {
+    try {
+      await Promise.all(
+        texts.map((text) => this.bus.call(new Deadline(REQUEST_TIMEOUT_MS), to, method, ["s", text])),
+      );
+      return true;
+    } catch {
+      return false;
+    }
   }
 
   async close(): Promise<void> {
@@ -90,19 +115,21 @@ export class Registry {
     for (const app of await Promise.all(this.#apps.values())) app?.close();
   }
 
-  async #meet(busName: string): Promise<App | undefined> {
-    const deadline = new Deadline(NAME_PATIENCE_MS);
+  async #createApp(busName: string): Promise<App | undefined> {
+    const deadline = new Deadline(REQUEST_TIMEOUT_MS);
     const [pid] = await this.bus.call<[number]>(deadline, DAEMON, CALL.processOf, ["s", busName]).catch(
       () => [],
     );
-    if (!pid) return void this.#apps.delete(busName);
+    if (!pid) {
+      this.#apps.delete(busName);
+      return undefined;
+    }
     const app = new App(this.bus, busName, pid, programNames(pid)[0] ?? `process ${pid}`);
     if (processStatus(pid).stopped) return app;
-    const named = app.get<string>(deadline, PATH.root, IFACE.accessible, "Name").then(
-      (name) => app.name = name ?? "",
-      () => {},
-    );
-    await deadline.child(NAME_MS).race(named);
+    const readName = async (): Promise<void> => {
+      app.name = await app.getProperty<string>(deadline, PATH.root, IFACE.accessible, "Name") ?? "";
+    };
+    await deadline.child(NAME_WAIT_MS).race(readName().catch(() => {}));
     return app;
   }
 }

@@ -1,35 +1,36 @@
-/** Reads a window's accessible objects with as few calls as its toolkit allows, all of a level at once. */
+/** Reads a window's accessible objects with as few calls as its toolkit allows, and siblings concurrently. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { FIELD_ROLES, type Role } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, LABELLED_BY, PATH, ROLE } from "./constants.ts";
-import { isDrawn, nodeAt } from "./cover.ts";
-import { extents, has, lineage, type Node, supports } from "./node.ts";
+import { hitTest, isDrawn } from "./cover.ts";
+import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
 
 /** A row of `Cache.GetItems`. */
 type Item = [
-  Reference,
-  Reference,
-  Reference,
-  number,
-  number,
-  string[],
-  string,
-  number,
-  string,
-  [number, number],
+  object: Reference,
+  application: Reference,
+  parent: Reference,
+  indexInParent: number,
+  childCount: number,
+  interfaces: string[],
+  name: string,
+  role: number,
+  description: string,
+  states: [number, number],
 ];
+const ITEM = { childCount: 4, name: 6 } as const;
 
 /** A table with more cells than this is read one page at a time. */
-const WHOLE_TABLE_CELLS = 600;
+const MAX_UNPAGED_CELLS = 600;
 export const PAGE_ROWS = 30;
 const PAGE_COLUMNS = 20;
-/** Asking a container for all of more children than this can freeze its program. */
+/** Requesting all children of a container that has more than this can freeze its program. */
 const MAX_CHILDREN = 50_000;
 const MAX_MANAGED_CHILDREN = 500;
-const DEEPEST = 200;
+const MAX_DEPTH = 200;
 
 const LEAVES: ReadonlySet<Role> = new Set(["checkbox", "radio", "slider", "separator", "progressbar", "img"]);
 const GRIDS: ReadonlySet<Role> = new Set(["table", "tree", "list"]);
@@ -46,7 +47,7 @@ function isUnnamedControl(node: Node): boolean {
 export class TreeReader {
   readonly #items = new Map<string, Item>();
   readonly #cachedChildren = new Map<string, string[]>();
-  readonly #seen = new Set<string>();
+  readonly #visited = new Set<string>();
 
   /** `popups` are the program's open menus and drop-downs. */
   constructor(
@@ -56,29 +57,30 @@ export class TreeReader {
   ) {}
 
   /** The program's top-level objects that are on screen, without their children. */
-  async topLevels(): Promise<Node[]> {
+  async readTopLevels(): Promise<Node[]> {
     const { deadline, app } = this;
     const [tops, items] = await Promise.all([
-      app.ask<Reference[]>(deadline, PATH.root, CALL.children),
-      app.toolkit === "qt" ? [] : app.ask<Item[]>(deadline, PATH.cache, CALL.items),
+      app.call<Reference[]>(deadline, PATH.root, CALL.children),
+      app.toolkit === "qt" ? [] : app.call<Item[]>(deadline, PATH.cache, CALL.items),
     ]);
     for (const item of items ?? []) {
       const [[, path], , [, parent], index] = item;
-      // Before 2.46 an item listed its children here, in another layout.
+      // Before AT-SPI 2.46 an item had another layout, with a list of its children in this position.
       if (typeof index !== "number") break;
       this.#items.set(path, item);
       const siblings = this.#cachedChildren.get(parent) ?? [];
-      // Two objects that claim one place make it unusable, and the parent is asked.
+      // If two objects claim the same index, the slot is left empty, so that the parent is asked for its
+      // children.
       if (index >= 0 && index < MAX_CHILDREN) siblings[index] = index in siblings ? "" : path;
       this.#cachedChildren.set(parent, siblings);
     }
-    const nodes = await Promise.all((tops ?? []).map(([, path]) => this.node(path)));
+    const nodes = await Promise.all((tops ?? []).map(([, path]) => this.readNode(path)));
     return nodes.filter((node) => node !== undefined).filter((node) =>
-      has(node, "visible") || has(node, "showing")
+      hasState(node, "visible") || hasState(node, "showing")
     );
   }
 
-  async node(path: string, parent?: Node): Promise<Node | undefined> {
+  async readNode(path: string, parent?: Node): Promise<Node | undefined> {
     const { deadline, app } = this;
     if (path === PATH.none) return undefined;
     const item = this.#items.get(path);
@@ -87,21 +89,24 @@ export class TreeReader {
       return { path, role, name, states, interfaces, description, parent, children: [] };
     }
     const [role, states, name = ""] = await Promise.all([
-      app.ask<number>(deadline, path, CALL.role),
-      app.ask<[number, number]>(deadline, path, CALL.state),
-      app.get<string>(deadline, path, IFACE.accessible, "Name"),
+      app.call<number>(deadline, path, CALL.role),
+      app.call<[number, number]>(deadline, path, CALL.state),
+      app.getProperty<string>(deadline, path, IFACE.accessible, "Name"),
     ]);
     return role === undefined || !states ? undefined : { path, role, name, states, parent, children: [] };
   }
 
-  /** Fills in all below the node. What the deadline cuts off is marked, not thrown. */
-  async descend(node: Node, depth = 0): Promise<void> {
-    if (this.#seen.has(node.path) || depth > DEEPEST) return;
-    this.#seen.add(node.path);
+  /**
+   * Reads all descendants of the node. A node that the deadline cuts off is marked `cut`, and nothing is
+   * thrown.
+   */
+  async readSubtree(node: Node, depth = 0): Promise<void> {
+    if (this.#visited.has(node.path) || depth > MAX_DEPTH) return;
+    this.#visited.add(node.path);
     try {
       const work = [];
-      if (FIELD_ROLES.has(ariaRole(node.role)) || isUnnamedControl(node)) work.push(this.#label(node));
-      if (this.#mayHaveChildren(node)) work.push(this.#children(node, depth));
+      if (FIELD_ROLES.has(ariaRole(node.role)) || isUnnamedControl(node)) work.push(this.#readLabel(node));
+      if (this.#mayHaveChildren(node)) work.push(this.#readChildren(node, depth));
       if (work.length) await Promise.all(work);
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
@@ -114,76 +119,81 @@ export class TreeReader {
     const role = ariaRole(node.role);
     if (LEAVES.has(role) && toolkit !== "gtk4") return false;
     if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
-    return GRIDS.has(role) || this.#items.get(node.path)?.[4] !== 0;
+    return GRIDS.has(role) || this.#items.get(node.path)?.[ITEM.childCount] !== 0;
   }
 
-  async #children(node: Node, depth: number): Promise<void> {
+  async #readChildren(node: Node, depth: number): Promise<void> {
     const { toolkit } = this.app;
     const role = ariaRole(node.role);
     const grid = GRIDS.has(role) && toolkit !== "chromium" && toolkit !== "gtk4" &&
       await supports(this.deadline, this.app, node, "table");
     const found = grid
-      ? await this.#grid(node)
-      : await Promise.all((await this.#childPaths(node)).map((path) => this.node(path, node)));
-    let children = found.filter((child) => child !== undefined).filter((child) => this.#reachable(child));
+      ? await this.#readGrid(node)
+      : await Promise.all((await this.#readChildPaths(node)).map((path) => this.readNode(path, node)));
+    let children = found.filter((child) => child !== undefined).filter((child) => this.#isReachable(child));
     for (const child of children) child.popup = this.#startsPopup(child);
     if (toolkit === "qt" && node.role === ROLE.comboBox) children = await this.#withoutClosedList(children);
     if (node.role === ROLE.rootPane) children = await this.#withoutFlatMenuBar(children);
     node.children = children;
-    await Promise.all(children.map((child) => this.descend(child, depth + 1)));
+    await Promise.all(children.map((child) => this.readSubtree(child, depth + 1)));
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
   }
 
-  async #childPaths(node: Node): Promise<string[]> {
+  async #readChildPaths(node: Node): Promise<string[]> {
     const { deadline, app } = this;
-    const cachedCount = this.#items.get(node.path)?.[4] ?? -1;
+    const cachedCount = this.#items.get(node.path)?.[ITEM.childCount] ?? -1;
     const cached = this.#cachedChildren.get(node.path) ?? [];
     if (cachedCount === 0) return [];
     if (cached.length === cachedCount && cached.filter(Boolean).length === cachedCount) return cached;
-    const managed = has(node, "managesDescendants");
-    // Qt marks every container that can be huge, and Chromium holds all its objects anyway.
-    const total = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed
+    const managed = hasState(node, "managesDescendants");
+    // Qt marks every container that can be huge, and Chromium holds all its objects anyway, so their other
+    // containers need not be counted first.
+    const skipCount = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed;
+    const total = skipCount
       ? cachedCount
-      : await app.get<number>(deadline, node.path, IFACE.accessible, "ChildCount") ?? 0;
+      : await app.getProperty<number>(deadline, node.path, IFACE.accessible, "ChildCount") ?? 0;
     if (total === 0) return [];
-    const whole = total <= (managed ? MAX_MANAGED_CHILDREN : MAX_CHILDREN);
-    // GTK 4.8 leaves the pages of a stack out of the list of its children, and they tell what is hidden.
-    if (whole && app.toolkit !== "gtk4") {
-      const all = await app.ask<Reference[]>(deadline, node.path, CALL.children) ?? [];
+    const readAll = total <= (managed ? MAX_MANAGED_CHILDREN : MAX_CHILDREN);
+    // GTK 4.8 leaves the pages of a stack out of `GetChildren`. The pages show what is hidden, so GTK 4's
+    // children are read by index.
+    if (readAll && app.toolkit !== "gtk4") {
+      const all = await app.call<Reference[]>(deadline, node.path, CALL.children) ?? [];
       if (all.length > MAX_CHILDREN) node.page = { from: 0, count: PAGE_ROWS, total: all.length };
       return all.slice(0, node.page?.count).map(([, path]) => path);
     }
-    if (!whole) node.page = { from: 0, count: PAGE_ROWS, total };
-    const first = range(0, whole ? total : PAGE_ROWS).map((index) =>
-      app.ask<Reference>(deadline, node.path, CALL.childAt, ["i", index])
+    if (!readAll) node.page = { from: 0, count: PAGE_ROWS, total };
+    const first = range(0, readAll ? total : PAGE_ROWS).map((index) =>
+      app.call<Reference>(deadline, node.path, CALL.childAt, ["i", index])
     );
     return (await Promise.all(first)).map((child) => child?.[1] ?? PATH.none);
   }
 
-  async size(table: Node): Promise<[rows: number, columns: number]> {
-    const count = async (what: string): Promise<number> =>
-      Math.max(0, await this.app.get<number>(this.deadline, table.path, IFACE.table, what) ?? 0);
+  async readTableSize(table: Node): Promise<[rows: number, columns: number]> {
+    const count = async (property: string): Promise<number> =>
+      Math.max(0, await this.app.getProperty<number>(this.deadline, table.path, IFACE.table, property) ?? 0);
     return await Promise.all([count("NRows"), count("NColumns")]);
   }
 
-  /** Without a row, the column's header. */
-  async cell(table: Node, column: number, row?: number): Promise<Node | undefined> {
+  /** Reads a cell, or the column's header if no row is given. */
+  async readCell(table: Node, column: number, row?: number): Promise<Node | undefined> {
     const cell = row === undefined
-      ? await this.app.ask<Reference>(this.deadline, table.path, CALL.columnHeader, ["i", column])
-      : await this.app.ask<Reference>(this.deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
-    return cell && await this.node(cell[1], table);
+      ? await this.app.call<Reference>(this.deadline, table.path, CALL.columnHeader, ["i", column])
+      : await this.app.call<Reference>(this.deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
+    return cell ? await this.readNode(cell[1], table) : undefined;
   }
 
-  async #grid(table: Node): Promise<Node[]> {
-    const [total, width] = await this.size(table);
-    const whole = total * width <= WHOLE_TABLE_CELLS;
-    const from = whole ? 0 : await this.#firstRowInView(table, total);
-    const count = whole ? total : Math.min(PAGE_ROWS, total - from);
-    const columns = range(0, whole ? width : Math.min(width, PAGE_COLUMNS));
-    const lines = ariaRole(table.role) === "list" ? range(from, count) : [undefined, ...range(from, count)];
+  async #readGrid(table: Node): Promise<Node[]> {
+    const [total, width] = await this.readTableSize(table);
+    const readAll = total * width <= MAX_UNPAGED_CELLS;
+    const from = readAll ? 0 : await this.#firstRowInView(table, total);
+    const count = readAll ? total : Math.min(PAGE_ROWS, total - from);
+    const columns = range(0, readAll ? width : Math.min(width, PAGE_COLUMNS));
+    const rowIndexes = ariaRole(table.role) === "list"
+      ? range(from, count)
+      : [undefined, ...range(from, count)];
     const rows = await Promise.all(
-      lines.map((row) => Promise.all(columns.map((column) => this.cell(table, column, row)))),
+      rowIndexes.map((row) => Promise.all(columns.map((column) => this.readCell(table, column, row)))),
     );
     table.rows = rows.map((cells) => cells.filter((cell) => cell !== undefined));
     if (count < total) table.page = { from, count, total };
@@ -192,36 +202,37 @@ export class TreeReader {
 
   async #firstRowInView(table: Node, total: number): Promise<number> {
     const { deadline, app } = this;
-    const area = await extents(deadline, app, table.path);
+    const area = await readExtents(deadline, app, table.path);
+    if (!area) return 0;
     // The top may be a header, so a point a little below it is tried as well.
-    for (const down of area ? [4, 36] : []) {
-      const path = await nodeAt(deadline, app, table.path, {
-        x: area!.x + Math.min(60, area!.width / 2),
-        y: area!.y + down,
-      });
-      const index = path ? await app.ask<number>(deadline, path, CALL.indexInParent) ?? -1 : -1;
-      const row = index < 0
-        ? -1
-        : await app.ask<number>(deadline, table.path, CALL.rowAtIndex, ["i", index]) ?? -1;
-      if (row >= 0 && row < total) return down > 4 ? Math.max(0, row - 1) : row;
+    for (const offset of [4, 36]) {
+      const point = { x: area.x + Math.min(60, area.width / 2), y: area.y + offset };
+      const path = await hitTest(deadline, app, table.path, point);
+      if (!path) continue;
+      const index = await app.call<number>(deadline, path, CALL.indexInParent) ?? -1;
+      if (index < 0) continue;
+      const row = await app.call<number>(deadline, table.path, CALL.rowAtIndex, ["i", index]) ?? -1;
+      if (row >= 0 && row < total) return offset > 4 ? Math.max(0, row - 1) : row;
     }
     return 0;
   }
 
-  #reachable(node: Node): boolean {
+  #isReachable(node: Node): boolean {
     const { toolkit } = this.app;
     const parent = node.parent!;
-    if (has(node, "defunct")) return false;
-    if (has(node, "showing") && toolkit !== "chromium") return true;
-    // Rows out of view are a scroll away.
+    if (hasState(node, "defunct")) return false;
+    if (hasState(node, "showing") && toolkit !== "chromium") return true;
+    // Rows that are out of view can be reached by scrolling.
     if (parent.rows) return ariaRole(node.role) !== "columnheader";
-    if (!has(node, "visible")) return false;
+    if (!hasState(node, "visible")) return false;
     // GTK 4 leaves SHOWING unset, and Chromium leaves hidden things out.
     if (toolkit !== "atk") return true;
     // For GTK 3, hidden and scrolled away look alike; only the containers tell them apart.
-    if (parent.role === ROLE.pageTab && !has(parent, "selected")) return false;
-    if (has(parent, "expandable") && !has(parent, "expanded") || parent.role === ROLE.menu) return false;
-    return node.role !== ROLE.scrollBar && lineage(node).some(({ role }) => role === ROLE.viewport);
+    if (parent.role === ROLE.pageTab && !hasState(parent, "selected")) return false;
+    if (hasState(parent, "expandable") && !hasState(parent, "expanded") || parent.role === ROLE.menu) {
+      return false;
+    }
+    return node.role !== ROLE.scrollBar && selfAndAncestors(node).some(({ role }) => role === ROLE.viewport);
   }
 
   #startsPopup(node: Node): boolean {
@@ -236,47 +247,51 @@ export class TreeReader {
     return node.role === ROLE.popupMenu || this.app.toolkit === "atk" && parent.role === ROLE.menu;
   }
 
-  /** GTK 4.8 reports every page of a stack as visible. Pages are the objects without a place of their own. */
+  /** GTK 4.8 reports every page of a stack as visible. A page is an object without the Component interface. */
   async #withoutHiddenPages(children: Node[]): Promise<Node[]> {
     const { deadline, app } = this;
     if (children.length < 2) return children;
-    const shown = await Promise.all(children.map(async (child) => {
+    const visible = await Promise.all(children.map(async (child) => {
       if (await supports(deadline, app, child, "component")) return true;
       const [content] = child.children;
       return !content || await isDrawn(deadline, app, content);
     }));
-    return children.filter((_, index) => shown[index]);
+    return children.filter((_, index) => visible[index]);
   }
 
   /** LibreOffice keeps a second menu bar, which has no height and whose items lie over the toolbar. */
   async #withoutFlatMenuBar(children: Node[]): Promise<Node[]> {
     const bar = children.find(({ role }) => ariaRole(role) === "menubar");
-    return bar && !await extents(this.deadline, this.app, bar.path)
-      ? children.filter((child) => child !== bar)
-      : children;
+    if (!bar) return children;
+    const area = await readExtents(this.deadline, this.app, bar.path);
+    return area ? children : children.filter((child) => child !== bar);
   }
 
-  /** Qt reports a drop-down's list as showing also while it is closed, then with no place on screen. */
+  /** Qt reports a drop-down's list as showing even while it is closed, but gives a closed list no rectangle. */
   async #withoutClosedList(children: Node[]): Promise<Node[]> {
-    const open = await Promise.all(
-      children.map(async (child) =>
-        !child.popup ||
-        this.popups.length > 0 && await extents(this.deadline, this.app, child.path) !== undefined
-      ),
-    );
+    const open = await Promise.all(children.map(async (child) => {
+      if (!child.popup) return true;
+      if (!this.popups.length) return false;
+      return await readExtents(this.deadline, this.app, child.path) !== undefined;
+    }));
     return children.filter((_, index) => open[index]);
   }
 
-  async #label(node: Node): Promise<void> {
+  async #readLabel(node: Node): Promise<void> {
     const { deadline, app } = this;
-    const relations = await app.ask<[number, Reference[]][]>(deadline, node.path, CALL.relations) ?? [];
+    const relations = await app.call<[number, Reference[]][]>(deadline, node.path, CALL.relations) ?? [];
     const path = relations.find(([type]) => type === LABELLED_BY)?.[1][0]?.[1];
     if (path) {
-      node.label = this.#items.get(path)?.[6] ??
-        await app.get<string>(deadline, path, IFACE.accessible, "Name");
+      node.label = this.#items.get(path)?.[ITEM.name] ??
+        await app.getProperty<string>(deadline, path, IFACE.accessible, "Name");
     }
     if (isUnnamedControl(node) && !node.label) {
-      node.description ??= await app.get<string>(deadline, node.path, IFACE.accessible, "Description");
+      node.description ??= await app.getProperty<string>(
+        deadline,
+        node.path,
+        IFACE.accessible,
+        "Description",
+      );
     }
   }
 }

@@ -1,4 +1,4 @@
-/** Finds the accessibility bus of a desktop. */
+/** Finds and connects to the session bus and the accessibility bus of a desktop. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { address, BusError, Connection, method } from "./connection.ts";
@@ -13,30 +13,32 @@ export async function connectSessionBus(
   deadline: Deadline,
   env: Record<string, string>,
 ): Promise<Connection | undefined> {
-  const location = env.DBUS_SESSION_BUS_ADDRESS ??
-    (env.XDG_RUNTIME_DIR && `unix:path=${env.XDG_RUNTIME_DIR}/bus`);
+  const defaultLocation = env.XDG_RUNTIME_DIR ? `unix:path=${env.XDG_RUNTIME_DIR}/bus` : undefined;
+  const location = env.DBUS_SESSION_BUS_ADDRESS ?? defaultLocation;
   return location ? await Connection.openBus(deadline, location, "the session bus") : undefined;
 }
 
 /**
- * Asks the session bus, which starts the accessibility bus if need be, and switches accessibility on.
- * `ScreenReaderEnabled` stays as it is, since it starts speech.
+ * Gets the address of the accessibility bus from the session bus, which starts it if necessary, and switches
+ * accessibility on. `ScreenReaderEnabled` is left alone, because it starts speech.
  */
 export async function findAccessibilityBus(
   deadline: Deadline,
   env: Record<string, string>,
 ): Promise<string | undefined> {
   const session = await connectSessionBus(deadline, env);
+  if (!session) return undefined;
   try {
-    const replies = session && await Promise.all([
+    const [[location]] = await Promise.all([
       session.call<[string]>(deadline, LAUNCHER, GET_ADDRESS),
       session.call(deadline, LAUNCHER, SET, ["s", "org.a11y.Status"], ["s", "IsEnabled"], ["v", ["b", true]]),
     ]);
-    return replies?.[0][0];
+    return location;
   } catch (error) {
     if (!(error instanceof BusError)) throw error;
+    return undefined;
   } finally {
-    session?.close();
+    session.close();
   }
 }
 
@@ -47,24 +49,30 @@ let sharedConnection: Connection | undefined;
 async function connectByDisplay(deadline: Deadline): Promise<Connection | undefined> {
   if (sharedConnection?.open || "WorkerGlobalScope" in globalThis) return undefined;
   const pointer = await deadline.race(libatspi().atspi_get_a11y_bus());
-  return pointer ? sharedConnection = new Connection(pointer, PEER) : undefined;
+  if (!pointer) return undefined;
+  sharedConnection = new Connection(pointer, PEER);
+  return sharedConnection;
 }
 
-/** `advertised` says whether this process's own X display names a bus; if not, libatspi would start a new one. */
+/**
+ * `displayHasBus` tells whether this process's own X display names an accessibility bus. If the display names
+ * none, libatspi must not be used, because it would start a new bus.
+ */
 export async function connectAccessibilityBus(
   deadline: Deadline,
   env: Record<string, string>,
-  advertised: () => boolean,
+  displayHasBus: () => boolean,
 ): Promise<Connection> {
   const location = env.AT_SPI_BUS_ADDRESS || await findAccessibilityBus(deadline, env);
-  const bus = location
-    ? await Connection.openBus(deadline, location, PEER)
-    : advertised() && await connectByDisplay(deadline);
+  let bus: Connection | undefined;
+  if (location) bus = await Connection.openBus(deadline, location, PEER);
+  else if (displayHasBus()) bus = await connectByDisplay(deadline);
   if (bus) return bus;
-  throw new AgentError(
-    "Cannot reach the accessibility bus: " +
-      (location ? "nothing listens at its address." : "no session bus offers one.") +
-      " Run this inside your desktop session (DBUS_SESSION_BUS_ADDRESS names it) with at-spi2-core installed," +
+  throw new AgentError({
+    goal: "reach the accessibility bus",
+    found: location ? "nothing listens at its address" : "no session bus offers one",
+    hint:
+      "Run this inside your desktop session (DBUS_SESSION_BUS_ADDRESS names it) with at-spi2-core installed," +
       " or pass --virtual.",
-  );
+  });
 }

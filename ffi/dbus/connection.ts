@@ -1,8 +1,9 @@
+/** A D-Bus client: sends method calls, matches their replies, and passes on signals. */
 import { setImmediate } from "node:timers/promises";
 import type { Deadline } from "../../core/deadline.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { cString } from "../library.ts";
-import { hangUp, receiveSome, sendSome, socketReady } from "../linux/libc.ts";
+import { receiveSome, sendSome, shutDownSocket, waitForSocket } from "../linux/libc.ts";
 import { Inbox, type Message } from "./read.ts";
 import { FIELD, libdbus, MESSAGE } from "./symbols.ts";
 import { type Address, type Argument, type Method, Outbox } from "./write.ts";
@@ -35,14 +36,15 @@ export const DISCONNECTED = "org.freedesktop.DBus.Error.Disconnected";
 export const DAEMON = address("org.freedesktop.DBus", "/org/freedesktop/DBus");
 const HELLO = method("org.freedesktop.DBus", "Hello");
 
-/** How late a deadline or a stop may be noticed. */
+/** The longest time between two checks for an expired deadline or a stop. */
 const TICK_MS = 25;
-/** A bus refuses a connection that has too many calls open, so later ones queue here. */
+/** A bus refuses a connection that has too many unanswered calls, so further calls wait in a queue. */
 const MAX_IN_FLIGHT = 2000;
-/** So many calls are sent without waiting for the rest of their batch, so that the program can begin. */
-const EARLY_CALLS = 32;
+/** After this many calls, a batch is flushed although it is not complete, so that the peer can begin. */
+const EARLY_FLUSH_CALLS = 32;
+/** The most reads from the socket in one iteration of the event loop. */
 const MAX_READS = 16;
-const GREETING_STEPS = 4;
+const HANDSHAKE_STEPS = 4;
 
 interface Request {
   deadline: Deadline;
@@ -54,23 +56,24 @@ interface Request {
 }
 
 /**
- * A pipelined connection: calls go out in batches, and replies are read as they come. Idle, it holds nothing
- * open. libdbus connects and greets. The messages bypass it, as it spends more on one than the program does.
+ * A pipelined connection: calls go out in batches, and replies are read as they arrive. An idle connection
+ * does not keep the process alive. libdbus only connects and authenticates. Messages bypass libdbus, because
+ * it spends more time on a message than the answering program does.
  */
 export class Connection {
   #pointer: Deno.PointerValue;
   readonly #fd: number;
   readonly #inbox = new Inbox();
   readonly #outbox = new Outbox();
-  #greeted = false;
+  #authenticated = false;
   #serial = 0;
   #flushing = false;
-  readonly #sent = new Map<number, Request>();
+  readonly #inFlight = new Map<number, Request>();
   #queued: Request[] = [];
   #nextQueued = 0;
-  #listening = 0;
+  #listenerCount = 0;
   #pumping = false;
-  /** Called for each signal, while a call or `listen` keeps the connection read. */
+  /** Called for each signal. Signals are read only while a call is pending or `listen` is in effect. */
   onSignal?: (signal: Signal) => void;
 
   /** Takes over a `DBusConnection`. `peer` names the other end in errors. */
@@ -89,6 +92,7 @@ export class Connection {
     return pointer ? new Connection(pointer, peer) : undefined;
   }
 
+  /** Connects to a bus daemon and registers with it. Returns `undefined` if the daemon cannot be reached. */
   static async openBus(deadline: Deadline, location: string, peer: string): Promise<Connection | undefined> {
     const bus = Connection.open(location, peer);
     try {
@@ -97,6 +101,7 @@ export class Connection {
     } catch (error) {
       bus?.close();
       if (!(error instanceof BusError)) throw error;
+      return undefined;
     }
   }
 
@@ -114,7 +119,7 @@ export class Connection {
       if (!this.#pointer) return reject(this.#closedError());
       if (deadline.signal.aborted) return reject(deadline.signal.reason);
       this.#queued.push({ deadline, to, method, args, resolve, reject });
-      this.#send();
+      this.#encodeQueued();
       this.#flushSoon();
       this.#pump();
     }) as Promise<Body>;
@@ -122,43 +127,51 @@ export class Connection {
 
   /** Keeps signals coming until the result is disposed. */
   listen(): Disposable {
-    this.#listening++;
+    this.#listenerCount++;
     this.#pump();
-    return { [Symbol.dispose]: () => void this.#listening-- };
+    return {
+      [Symbol.dispose]: () => {
+        this.#listenerCount--;
+      },
+    };
   }
 
   close(): void {
     if (!this.#pointer) return;
-    if (libdbus().dbus_connection_get_is_connected(this.#pointer)) hangUp(this.#fd);
+    if (libdbus().dbus_connection_get_is_connected(this.#pointer)) shutDownSocket(this.#fd);
     libdbus().dbus_connection_close(this.#pointer);
     libdbus().dbus_connection_unref(this.#pointer);
     this.#pointer = null;
     const error = this.#closedError();
-    this.#drop(() => error);
+    this.#rejectPending(() => error);
   }
 
   #closedError(): BusError {
     return new BusError(DISCONNECTED, `the connection to ${this.peer} ended`);
   }
 
-  #send(): void {
-    while (this.#nextQueued < this.#queued.length && this.#sent.size < MAX_IN_FLIGHT) {
+  /** Encodes queued calls into the outbox, as many as may be in flight. */
+  #encodeQueued(): void {
+    while (this.#nextQueued < this.#queued.length && this.#inFlight.size < MAX_IN_FLIGHT) {
       const request = this.#queued[this.#nextQueued++];
       this.#serial = this.#serial % 0x3fff_ffff + 1;
       this.#outbox.add(this.#serial, request.to, request.method, request.args);
-      this.#sent.set(this.#serial, request);
-      if (this.#serial % EARLY_CALLS === 0) this.#flush();
+      this.#inFlight.set(this.#serial, request);
+      if (this.#serial % EARLY_FLUSH_CALLS === 0) this.#flush();
     }
-    if (this.#nextQueued === this.#queued.length) this.#nextQueued = this.#queued.length = 0;
+    if (this.#nextQueued === this.#queued.length) {
+      this.#queued.length = 0;
+      this.#nextQueued = 0;
+    }
   }
 
   #flush(): void {
-    if (this.#pointer && this.#greeted && !this.#outbox.empty) {
-      this.#outbox.sent(sendSome(this.#fd, this.#outbox.unsent));
+    if (this.#pointer && this.#authenticated && !this.#outbox.empty) {
+      this.#outbox.markSent(sendSome(this.#fd, this.#outbox.unsent));
     }
   }
 
-  /** Once the caller has queued the rest of its batch. */
+  /** Flushes after the caller has queued the rest of its batch. */
   async #flushSoon(): Promise<void> {
     if (this.#flushing) return;
     this.#flushing = true;
@@ -167,25 +180,28 @@ export class Connection {
     this.#flush();
   }
 
-  /** Each step takes a call of its own, whether or not there is something to read. */
-  #greet(): void {
+  /** Advances the handshake. libdbus needs one call for each step, whether or not there is something to read. */
+  #authenticate(): void {
     const dbus = libdbus();
-    for (let step = 0; step < GREETING_STEPS && !this.#greeted; step++) {
+    for (let step = 0; step < HANDSHAKE_STEPS && !this.#authenticated; step++) {
       if (!dbus.dbus_connection_get_is_connected(this.#pointer)) return this.close();
-      this.#greeted = dbus.dbus_connection_get_is_authenticated(this.#pointer) !== 0;
-      if (!this.#greeted) dbus.dbus_connection_read_write(this.#pointer, 0);
+      this.#authenticated = dbus.dbus_connection_get_is_authenticated(this.#pointer) !== 0;
+      if (!this.#authenticated) dbus.dbus_connection_read_write(this.#pointer, 0);
     }
   }
 
-  /** Handles what has arrived, leaving the rest of a flood for the next turn of the event loop. */
+  /**
+   * Handles the messages that have arrived. The rest of a flood waits for the next iteration of the event
+   * loop.
+   */
   #receive(): void {
     try {
       for (let reads = 0; reads < MAX_READS && this.#pointer; reads++) {
-        const count = receiveSome(this.#fd, this.#inbox.room());
-        if (count === "ended") this.close();
-        if (count === "ended" || !count) return;
-        this.#inbox.received(count);
-        for (let message; (message = this.#inbox.next());) this.#handle(message);
+        const count = receiveSome(this.#fd, this.#inbox.freeSpace());
+        if (count === "ended") return this.close();
+        if (count === 0) return;
+        this.#inbox.markReceived(count);
+        for (let message = this.#inbox.next(); message; message = this.#inbox.next()) this.#handle(message);
       }
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
@@ -201,52 +217,60 @@ export class Connection {
       return this.onSignal?.({ sender, path, member, body });
     }
     const serial = fields[FIELD.replySerial] as number;
-    const request = this.#sent.get(serial);
-    this.#sent.delete(serial);
+    const request = this.#inFlight.get(serial);
+    this.#inFlight.delete(serial);
     if (type === MESSAGE.reply) request?.resolve(body);
     else request?.reject(new BusError(String(fields[FIELD.errorName]), String(body[0])));
   }
 
-  /** Rejects each open call for which `verdict` has an error. */
-  #drop(verdict: (request: Request) => unknown): void {
-    const dropped = (request: Request): boolean => {
-      const error = verdict(request);
+  /** Rejects and forgets each pending call for which `errorFor` returns an error. */
+  #rejectPending(errorFor: (request: Request) => unknown): void {
+    const tryReject = (request: Request): boolean => {
+      const error = errorFor(request);
       if (error) request.reject(error);
       return Boolean(error);
     };
-    for (const [serial, request] of this.#sent) if (dropped(request)) this.#sent.delete(serial);
-    this.#queued = this.#queued.slice(this.#nextQueued).filter((request) => !dropped(request));
+    for (const [serial, request] of this.#inFlight) {
+      if (tryReject(request)) this.#inFlight.delete(serial);
+    }
+    this.#queued = this.#queued.slice(this.#nextQueued).filter((request) => !tryReject(request));
     this.#nextQueued = 0;
   }
 
-  #expire(): void {
-    let late: NoAnswer | undefined;
-    this.#drop(({ deadline }) => {
+  #rejectExpired(): void {
+    let timeout: NoAnswer | undefined;
+    this.#rejectPending(({ deadline }) => {
       if (deadline.signal.aborted) return deadline.signal.reason;
       if (!deadline.expired) return undefined;
-      return late ??= new NoAnswer(`${this.peer} does not answer; it may be stopped or busy`);
+      timeout ??= new NoAnswer(`${this.peer} does not answer; it may be stopped or busy`);
+      return timeout;
     });
   }
 
+  /** Writes to and reads from the socket for as long as a call is pending or signals are wanted. */
   async #pump(): Promise<void> {
     if (this.#pumping) return;
     this.#pumping = true;
-    for (let checked = performance.now();;) {
-      // Lets callers take their replies and ask their next questions.
+    let lastExpiryCheck = performance.now();
+    while (true) {
+      // Yielding lets callers handle their replies and queue their next calls.
       await setImmediate();
-      if (this.#pointer && !this.#greeted) this.#greet();
-      const first = this.#sent.values().next().value;
-      if (performance.now() - checked >= TICK_MS || (first && !first.deadline.remaining())) {
-        this.#expire();
-        checked = performance.now();
+      if (this.#pointer && !this.#authenticated) this.#authenticate();
+      const oldest = this.#inFlight.values().next().value;
+      if (performance.now() - lastExpiryCheck >= TICK_MS || (oldest && !oldest.deadline.remaining())) {
+        this.#rejectExpired();
+        lastExpiryCheck = performance.now();
       }
       if (!this.#pointer) break;
-      this.#send();
+      this.#encodeQueued();
       this.#flush();
-      if (!this.#sent.size && !this.#listening) break;
-      const patience = Math.min(TICK_MS, first ? first.deadline.remaining() : TICK_MS);
-      await socketReady(this.#fd, patience, { writing: this.#greeted && !this.#outbox.empty, soon: !!first });
-      if (this.#greeted) this.#receive();
+      if (!this.#inFlight.size && !this.#listenerCount) break;
+      const waitMs = Math.min(TICK_MS, oldest ? oldest.deadline.remaining() : TICK_MS);
+      await waitForSocket(this.#fd, waitMs, {
+        writing: this.#authenticated && !this.#outbox.empty,
+        soon: !!oldest,
+      });
+      if (this.#authenticated) this.#receive();
     }
     this.#pumping = false;
   }

@@ -1,3 +1,4 @@
+/** The functions of libdbus and libatspi that open connections, and the constants of the D-Bus wire format. */
 import { library } from "../library.ts";
 
 export const libdbus = library("libdbus-1.so.3", {

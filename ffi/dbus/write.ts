@@ -1,4 +1,4 @@
-/** Lays out D-Bus calls one after the other, so that a whole batch takes one write. */
+/** Encodes D-Bus calls into one buffer, so that a whole batch takes one write. */
 import { Buffer } from "node:buffer";
 import { FIELD, MESSAGE } from "./symbols.ts";
 
@@ -17,74 +17,81 @@ export interface Method {
 
 /** The object that a call is sent to. */
 export interface Address {
-  /** Null on a connection straight to the program. */
+  /** The bus name, or null on a direct connection to the program. */
   destination: string | null;
   path: string;
 }
 
-const USUAL_BYTES = 1 << 16;
-/** "l" for little-endian, the type, no flags, version 1. */
+const DEFAULT_BUFFER_BYTES = 1 << 16;
+/** The first four bytes of a call: "l" for little-endian, the message type, no flags, and version 1. */
 const CALL_START = 0x6c | MESSAGE.call << 8 | 1 << 24;
 
 export class Outbox {
-  #bytes = Buffer.alloc(USUAL_BYTES);
-  /** Where the unsent bytes start, where the last message starts, and where it ends. */
-  #from = 0;
-  #message = 0;
+  #bytes = Buffer.alloc(DEFAULT_BUFFER_BYTES);
+  /** The offset at which the unsent bytes start. */
+  #unsentStart = 0;
+  /** The offset at which the last message starts. Alignment is relative to this offset. */
+  #messageStart = 0;
   #end = 0;
 
   get empty(): boolean {
-    return this.#from === this.#end;
+    return this.#unsentStart === this.#end;
   }
 
   get unsent(): Uint8Array<ArrayBuffer> {
-    return this.#bytes.subarray(this.#from, this.#end);
+    return this.#bytes.subarray(this.#unsentStart, this.#end);
   }
 
-  sent(count: number): void {
-    this.#from += count;
+  markSent(count: number): void {
+    this.#unsentStart += count;
     if (!this.empty) return;
-    this.#from = this.#end = 0;
-    if (this.#bytes.length > USUAL_BYTES) this.#bytes = Buffer.alloc(USUAL_BYTES);
+    this.#unsentStart = 0;
+    this.#end = 0;
+    if (this.#bytes.length > DEFAULT_BUFFER_BYTES) this.#bytes = Buffer.alloc(DEFAULT_BUFFER_BYTES);
   }
 
   add(serial: number, to: Address, { iface, member }: Method, args: readonly Argument[]): void {
-    const start = this.#message = this.#end;
-    for (const word of [CALL_START, 0, serial]) this.#word(word);
-    this.#array(() => {
-      this.#field(FIELD.path, "o").#string(to.path);
-      this.#field(FIELD.iface, "s").#string(iface);
-      this.#field(FIELD.member, "s").#string(member);
-      if (to.destination) this.#field(FIELD.destination, "s").#string(to.destination);
-      if (args.length) this.#field(FIELD.signature, "g").#signature(args.map(([type]) => type).join(""));
+    const start = this.#end;
+    this.#messageStart = start;
+    for (const word of [CALL_START, 0, serial]) this.#writeUint32(word);
+    this.#writeArray(() => {
+      this.#startField(FIELD.path, "o").#writeString(to.path);
+      this.#startField(FIELD.iface, "s").#writeString(iface);
+      this.#startField(FIELD.member, "s").#writeString(member);
+      if (to.destination) this.#startField(FIELD.destination, "s").#writeString(to.destination);
+      if (args.length) {
+        this.#startField(FIELD.signature, "g").#writeSignature(args.map(([type]) => type).join(""));
+      }
     });
-    const body = this.#take(0, 8);
-    for (const argument of args) this.#value(argument);
+    const body = this.#reserve(0, 8);
+    for (const argument of args) this.#writeValue(argument);
     this.#bytes.writeUInt32LE(this.#end - body, start + 4);
   }
 
-  /** Makes room, and gives its place. It may replace `#bytes`. */
-  #take(size: number, alignment = 1): number {
-    const at = this.#end + (this.#message - this.#end & alignment - 1);
+  /** Appends padding and `size` bytes, and returns the offset of those bytes. This may replace `#bytes`. */
+  #reserve(size: number, alignment = 1): number {
+    const at = this.#end + (this.#messageStart - this.#end & alignment - 1);
     if (at + size > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], 2 * (at + size));
     while (this.#end < at) this.#bytes[this.#end++] = 0;
     this.#end += size;
     return at;
   }
 
-  #word(value: number): number {
-    const at = this.#take(4, 4);
+  #writeUint32(value: number): number {
+    const at = this.#reserve(4, 4);
     this.#bytes.writeUInt32LE(value >>> 0, at);
     return at;
   }
 
-  /** Gives the length without the closing NUL. */
-  #text(text: string): number {
-    const at = this.#take(3 * text.length + 1);
+  /** Writes the text and a closing NUL, and returns the number of bytes without the NUL. */
+  #writeText(text: string): number {
+    const at = this.#reserve(3 * text.length + 1);
     const bytes = this.#bytes;
     let length = 0;
-    // Nearly all is short and ASCII, for which this is faster than a call of the encoder.
-    for (let code; length < text.length && (code = text.charCodeAt(length)) < 0x80;) {
+    // Nearly all text is short and ASCII, for which this loop is faster than a call of the encoder.
+    while (length < text.length) {
+      const code = text.charCodeAt(length);
+      if (code >= 0x80) break;
       bytes[at + length++] = code;
     }
     if (length < text.length) length = bytes.write(text, at);
@@ -93,47 +100,49 @@ export class Outbox {
     return length;
   }
 
-  #string(text: string): void {
-    const [at, length] = [this.#word(0), this.#text(text)];
+  #writeString(text: string): void {
+    const at = this.#writeUint32(0);
+    const length = this.#writeText(text);
     this.#bytes.writeUInt32LE(length, at);
   }
 
-  #signature(types: string): void {
-    const at = this.#take(1);
+  #writeSignature(types: string): void {
+    const at = this.#reserve(1);
     this.#bytes[at] = types.length;
-    this.#text(types);
+    this.#writeText(types);
   }
 
-  #field(code: number, type: string): this {
-    const at = this.#take(1, 8);
+  #startField(code: number, type: string): this {
+    const at = this.#reserve(1, 8);
     this.#bytes[at] = code;
-    this.#signature(type);
+    this.#writeSignature(type);
     return this;
   }
 
-  /** Of structs or dictionary entries. */
-  #array(writeItems: () => void): void {
-    const [at, first] = [this.#word(0), this.#take(0, 8)];
+  /** Writes an array of structs or dictionary entries, which are aligned to 8 bytes. */
+  #writeArray(writeItems: () => void): void {
+    const at = this.#writeUint32(0);
+    const first = this.#reserve(0, 8);
     writeItems();
     this.#bytes.writeUInt32LE(this.#end - first, at);
   }
 
-  #value([type, value]: Argument): void {
-    if (type === "s" || type === "o") this.#string(value);
+  #writeValue([type, value]: Argument): void {
+    if (type === "s" || type === "o") this.#writeString(value);
     else if (type === "v") {
-      this.#signature(value[0]);
-      this.#value(value);
+      this.#writeSignature(value[0]);
+      this.#writeValue(value);
     } else if (type === "a{sv}") {
-      this.#array(() => {
+      this.#writeArray(() => {
         for (const [key, inner] of Object.entries(value)) {
-          this.#take(0, 8);
-          this.#string(key);
-          this.#value(["v", inner]);
+          this.#reserve(0, 8);
+          this.#writeString(key);
+          this.#writeValue(["v", inner]);
         }
       });
     } else if (type === "d") {
-      const at = this.#take(8, 8);
+      const at = this.#reserve(8, 8);
       this.#bytes.writeDoubleLE(value, at);
-    } else this.#word(Number(value));
+    } else this.#writeUint32(Number(value));
   }
 }

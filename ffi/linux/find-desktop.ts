@@ -1,7 +1,10 @@
-/** MCP hosts start their servers with almost no environment. The user's other processes still know the desktop. */
-import { ancestors, procFile } from "./processes.ts";
+/**
+ * Finds the user's desktop from the environments of the user's other processes. MCP hosts start their servers
+ * with almost no environment.
+ */
+import { ancestors, isOwnedByUser, listPids, procFile } from "./processes.ts";
 
-const NAMES = [
+const DESKTOP_VARIABLES = [
   "DISPLAY",
   "XAUTHORITY",
   "DBUS_SESSION_BUS_ADDRESS",
@@ -14,23 +17,24 @@ function environmentOf(pid: number): Record<string, string> {
   return Object.fromEntries(procFile(pid, "environ").split("\0").map((entry) => entry.split(/=(.*)/s)));
 }
 
-export function isOwn(pid: number): boolean {
-  return new RegExp(`^Uid:\\s+${Deno.uid()}\\s`, "m").test(procFile(pid, "status"));
+/** Returns the environment of a process on the user's local desktop, if there is exactly one such desktop. */
+function findOnlyLocalDesktop(): Record<string, string> | undefined {
+  // A virtual desktop belongs to the run that started it.
+  const local = listPids().filter(isOwnedByUser).map(environmentOf).filter((env) =>
+    env.DISPLAY?.startsWith(":") && !env.DESKHAND_DESKTOP
+  );
+  const displays = new Set(local.map((env) => env.DISPLAY.split(".")[0]));
+  if (displays.size !== 1) return undefined;
+  return local.findLast((env) => env.DBUS_SESSION_BUS_ADDRESS) ?? local[0];
 }
 
-/** The variables of the desktop that a parent is on, or else of the user's only one. Several are not chosen among. */
+/**
+ * Returns the variables of the desktop that an ancestor process is on, or else of the user's only desktop.
+ * If the user has several desktops, none is chosen.
+ */
 export function findDesktop(): Record<string, string> | undefined {
-  let found = ancestors().filter(isOwn).map(environmentOf).find((env) => env.DISPLAY);
-  if (!found) {
-    const pids = [...Deno.readDirSync("/proc")].map(({ name }) => Number(name)).filter((pid) =>
-      pid && isOwn(pid)
-    );
-    // A virtual desktop belongs to the run that started it.
-    const local = pids.map(environmentOf).filter((env) =>
-      env.DISPLAY?.startsWith(":") && !env.DESKHAND_DESKTOP
-    );
-    if (new Set(local.map((env) => env.DISPLAY.split(".")[0])).size !== 1) return undefined;
-    found = local.findLast((env) => env.DBUS_SESSION_BUS_ADDRESS) ?? local[0];
-  }
-  return Object.fromEntries(NAMES.filter((name) => found[name]).map((name) => [name, found[name]]));
+  const ancestorEnv = ancestors().filter(isOwnedByUser).map(environmentOf).find((env) => env.DISPLAY);
+  const env = ancestorEnv ?? findOnlyLocalDesktop();
+  if (!env) return undefined;
+  return Object.fromEntries(DESKTOP_VARIABLES.filter((name) => env[name]).map((name) => [name, env[name]]));
 }

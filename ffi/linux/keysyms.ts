@@ -1,6 +1,7 @@
+/** Converts between key names or characters and keysyms, which both X11 and Wayland use. */
 import type { KeyName } from "../../core/keys.ts";
 
-const NAMED: Record<Exclude<KeyName, `F${number}`>, number> = {
+const NAMED_KEYSYMS: Record<Exclude<KeyName, `F${number}`>, number> = {
   Control: 0xffe3,
   Shift: 0xffe1,
   Alt: 0xffe9,
@@ -25,21 +26,22 @@ const NAMED: Record<Exclude<KeyName, `F${number}`>, number> = {
 };
 
 const F1 = 0xffbe;
-const UNICODE = 0x0100_0000;
+const UNICODE_OFFSET = 0x0100_0000;
 
 /** The keysym of a key's name or of one character. */
 export function keysym(key: string): number {
-  if (Object.hasOwn(NAMED, key)) return NAMED[key as keyof typeof NAMED];
-  if (key === "\n") return NAMED.Enter;
-  if (key === "\t") return NAMED.Tab;
+  if (Object.hasOwn(NAMED_KEYSYMS, key)) return NAMED_KEYSYMS[key as keyof typeof NAMED_KEYSYMS];
+  if (key === "\n") return NAMED_KEYSYMS.Enter;
+  if (key === "\t") return NAMED_KEYSYMS.Tab;
   if (/^F\d+$/.test(key)) return F1 + Number(key.slice(1)) - 1;
   const code = key.codePointAt(0)!;
-  return code <= 0xff ? code : UNICODE + code;
+  return code <= 0xff ? code : UNICODE_OFFSET + code;
 }
 
-/** What a keysym types, if it is one of Latin-1 or Unicode. */
+/** Returns the character that a Latin-1 or Unicode keysym types, and `undefined` for any other keysym. */
 export function characterOf(symbol: number): string | undefined {
-  const code = symbol >= UNICODE ? symbol - UNICODE : symbol >= 0x20 && symbol <= 0xff ? symbol : 0;
+  if (symbol >= 0x20 && symbol <= 0xff) return String.fromCodePoint(symbol);
+  const code = symbol - UNICODE_OFFSET;
   return code > 0 && code <= 0x10ffff ? String.fromCodePoint(code) : undefined;
 }
 
@@ -51,9 +53,9 @@ const RIGHT_MODIFIERS: Record<number, string> = {
   0xffec: "Meta",
 };
 
-/** The name of a keysym that a hotkey can hold. */
+/** Returns the key name of a keysym, if the key can be part of a hotkey. */
 export function keyName(symbol: number): string | undefined {
   if (symbol >= 0x20 && symbol < 0x7f) return String.fromCharCode(symbol);
   if (symbol >= F1 && symbol < F1 + 24) return `F${symbol - F1 + 1}`;
-  return RIGHT_MODIFIERS[symbol] ?? Object.entries(NAMED).find(([, named]) => named === symbol)?.[0];
+  return RIGHT_MODIFIERS[symbol] ?? Object.entries(NAMED_KEYSYMS).find(([, named]) => named === symbol)?.[0];
 }

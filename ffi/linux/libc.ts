@@ -1,3 +1,4 @@
+/** The C library's functions for sockets and shared memory. */
 import { library } from "../library.ts";
 
 export const libc = library("libc.so.6", {
@@ -26,37 +27,40 @@ function pollEntry(fd: number, events: number): Int32Array<ArrayBuffer> {
 }
 
 /**
- * Waits, with the event loop free, until the socket can be read (or written), or `ms` have passed. An answer
- * that is due `soon` is first awaited for a millisecond on this thread, as handing over to another costs more.
+ * Waits until the socket can be read (or written, with `writing`) or `ms` have passed, without blocking the
+ * event loop. With `soon`, it first polls for one millisecond on this thread, because handing over to another
+ * thread costs more than a quick reply takes.
  */
-export async function socketReady(
+export async function waitForSocket(
   fd: number,
   ms: number,
   { writing = false, soon = false } = {},
 ): Promise<void> {
   const entry = pollEntry(fd, POLLIN | (writing ? POLLOUT : 0));
-  if (!soon || libc().poll(entry, 1n, 1) <= 0) await libc().pollOffThread(entry, 1n, Math.ceil(ms));
+  if (soon && libc().poll(entry, 1n, 1) > 0) return;
+  await libc().pollOffThread(entry, 1n, Math.ceil(ms));
 }
 
-/** Gives how much the socket took, without waiting. An error shows at the next receiving. */
+/** Sends without blocking, and returns the number of bytes sent. An error shows at the next receive. */
 export function sendSome(fd: number, bytes: Uint8Array<ArrayBuffer>): number {
   return Math.max(0, Number(libc().send(fd, bytes, BigInt(bytes.length), MSG_DONTWAIT | MSG_NOSIGNAL)));
 }
 
-export function receiveSome(fd: number, room: Uint8Array<ArrayBuffer>): number | "ended" {
-  const count = Number(libc().recv(fd, room, BigInt(room.length), MSG_DONTWAIT));
+/** Receives without blocking. Returns the number of bytes, or "ended" if the peer has closed the socket. */
+export function receiveSome(fd: number, buffer: Uint8Array<ArrayBuffer>): number | "ended" {
+  const count = Number(libc().recv(fd, buffer, BigInt(buffer.length), MSG_DONTWAIT));
   return count === 0 ? "ended" : Math.max(0, count);
 }
 
-export function socketReadable(fd: number): boolean {
+export function isSocketReadable(fd: number): boolean {
   return libc().poll(pollEntry(fd, POLLIN), 1n, 0) > 0;
 }
 
-export function socketClosed(fd: number): boolean {
+export function isSocketClosed(fd: number): boolean {
   return libc().poll(pollEntry(fd, POLLRDHUP), 1n, 0) > 0;
 }
 
-/** Wakes whoever waits on the socket, which closing it would not. */
-export function hangUp(fd: number): void {
+/** Shuts the socket down. This wakes a thread that polls the socket, which closing it would not. */
+export function shutDownSocket(fd: number): void {
   libc().shutdown(fd, SHUT_RDWR);
 }

@@ -10,17 +10,18 @@ export interface VirtualDesktop {
   close(): Promise<void>;
 }
 
-const START_MS = 20_000;
+const START_TIMEOUT_MS = 20_000;
 
 /** Variables that would lead a program back to the user's own desktop. */
-const FOREIGN =
+const HOST_DESKTOP_VARIABLES =
   /^(WAYLAND_DISPLAY|SWAYSOCK|AT_SPI_BUS_ADDRESS|DBUS_.*|SESSION_MANAGER|NO_AT_BRIDGE|GTK_A11Y|XMODIFIERS|(GTK|QT)_IM_MODULE|XDG_(CURRENT|SESSION)_DESKTOP|DESKTOP_SESSION)$/;
 
 /**
- * The keeper starts the desktop, and ends it when its standard input closes, which also happens when we are
- * killed. Everything on the desktop, also what the bus starts, inherits DESKHAND_DESKTOP and is found by it.
+ * The supervisor is a shell that starts the desktop, and ends it when the shell's standard input closes. That
+ * also happens when this process is killed. Every process on the desktop, including those that the bus
+ * starts, inherits DESKHAND_DESKTOP, by which the supervisor finds it.
  */
-const KEEPER = `
+const SUPERVISOR_SCRIPT = `
 dir=$XDG_RUNTIME_DIR
 for need in Xvfb:xvfb openbox:openbox dbus-daemon:dbus; do
   command -v "\${need%:*}" >/dev/null || { echo "missing $need"; rm -rf "$dir"; exit; }
@@ -47,8 +48,8 @@ done
 rm -rf "$dir"
 `;
 
-/** No key bindings, so that every chord reaches the program. */
-const OPENBOX = `<openbox_config xmlns="http://openbox.org/3.4/rc">
+/** The window manager has no key bindings, so that every chord reaches the program. */
+const OPENBOX_CONFIG = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 <focus><focusNew>yes</focusNew></focus>
 <theme><animateIconify>no</animateIconify></theme>
 <desktops><number>1</number></desktops>
@@ -59,19 +60,24 @@ const OPENBOX = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 </openbox_config>`;
 
 /** An Xauthority file with one random cookie for any display, which keeps other users out. */
-function authority(): Uint8Array {
+function createXauthority(): Uint8Array {
   const scheme = new TextEncoder().encode("MIT-MAGIC-COOKIE-1");
   const cookie = crypto.getRandomValues(new Uint8Array(16));
   return new Uint8Array([255, 255, 0, 0, 0, 0, 0, scheme.length, ...scheme, 0, cookie.length, ...cookie]);
 }
 
-/** The words of the keeper's answer, among whatever else the window manager prints. */
-async function verdict(output: ReadableStream<BufferSource>): Promise<string[] | undefined> {
-  let said = "";
+/**
+ * Returns the words of the supervisor's status line, "ready :DISPLAY" or "missing PROGRAM:PACKAGE". The
+ * window manager may print other lines to the same stream.
+ */
+async function readStatus(output: ReadableStream<BufferSource>): Promise<string[] | undefined> {
+  let printed = "";
   for await (const text of output.pipeThrough(new TextDecoderStream())) {
-    const line = /^((?:ready|missing) .*)\n/m.exec(said += text);
+    printed += text;
+    const line = /^((?:ready|missing) .*)\n/m.exec(printed);
     if (line) return line[1].split(/[ :]+/);
   }
+  return undefined;
 }
 
 export async function startVirtualDesktop(
@@ -87,7 +93,7 @@ export async function startVirtualDesktop(
   }
   const dir = await Deno.makeTempDir({ prefix: "deskhand-" });
   const env: Record<string, string> = {
-    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !FOREIGN.test(name))),
+    ...Object.fromEntries(Object.entries(inherited).filter(([name]) => !HOST_DESKTOP_VARIABLES.test(name))),
     XDG_RUNTIME_DIR: dir,
     XDG_SESSION_TYPE: "x11",
     XAUTHORITY: `${dir}/Xauthority`,
@@ -96,18 +102,18 @@ export async function startVirtualDesktop(
     QT_QPA_PLATFORM: "xcb",
     // Without a graphics card GTK 4 draws much faster this way than through emulated OpenGL.
     GSK_RENDERER: "cairo",
-    // These mount file systems in the runtime folder.
+    // GVFS and the portal would mount file systems in the runtime folder.
     GVFS_DISABLE_FUSE: "1",
     GTK_USE_PORTAL: "0",
-    // Keeps the accessibility switch, and what programs remember, out of the user's own settings.
+    // This keeps the accessibility switch, and what programs remember, out of the user's own settings.
     GSETTINGS_BACKEND: "memory",
   };
   delete env.DISPLAY;
   delete env.DESKHAND_DESKTOP;
-  await Deno.writeFile(env.XAUTHORITY, authority());
-  await Deno.writeTextFile(`${dir}/openbox.xml`, OPENBOX);
-  const keeper = new Deno.Command("/bin/sh", {
-    args: ["-c", KEEPER],
+  await Deno.writeFile(env.XAUTHORITY, createXauthority());
+  await Deno.writeTextFile(`${dir}/openbox.xml`, OPENBOX_CONFIG);
+  const supervisor = new Deno.Command("/bin/sh", {
+    args: ["-c", SUPERVISOR_SCRIPT],
     env,
     clearEnv: true,
     detached: true,
@@ -115,22 +121,26 @@ export async function startVirtualDesktop(
     stdout: "piped",
     stderr: "null",
   }).spawn();
+  async function stopSupervisor(): Promise<void> {
+    supervisor.ref();
+    await supervisor.stdin.close().catch(() => {});
+    await supervisor.status;
+  }
   let closing: Promise<void> | undefined;
-  const close = (): Promise<void> =>
-    closing ??= (async () => {
-      keeper.ref();
-      await keeper.stdin.close().catch(() => {});
-      await keeper.status;
-    })();
+  function close(): Promise<void> {
+    closing ??= stopSupervisor();
+    return closing;
+  }
 
-  const deadline = new Deadline(START_MS);
+  const deadline = new Deadline(START_TIMEOUT_MS);
   try {
-    const [state, first, second] = await deadline.race(verdict(keeper.stdout)) ?? [];
+    const [state, ...words] = await deadline.race(readStatus(supervisor.stdout)) ?? [];
     if (state === "missing") {
+      const [program, debianPackage] = words;
       throw new AgentError({
         goal: "start a virtual desktop",
-        found: `${first} is not installed`,
-        hint: `Install it (Debian, Ubuntu: ${second}).`,
+        found: `${program} is not installed`,
+        hint: `Install it (Debian, Ubuntu: ${debianPackage}).`,
       });
     }
     if (state !== "ready") {
@@ -141,7 +151,7 @@ export async function startVirtualDesktop(
         details: log.slice(-1000),
       });
     }
-    env.DISPLAY = `:${first}`;
+    env.DISPLAY = `:${words[0]}`;
     env.DESKHAND_DESKTOP = dir;
     // Qt looks for the accessibility bus only at its start.
     env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(deadline, env) ?? "";
@@ -149,6 +159,6 @@ export async function startVirtualDesktop(
     await close();
     throw error;
   }
-  keeper.unref();
+  supervisor.unref();
   return { env, close };
 }

@@ -1,3 +1,4 @@
+/** Reads and writes the clipboard through the programs of wl-clipboard. */
 import type { Deadline } from "../../core/deadline.ts";
 import { runHelper } from "./helpers.ts";
 
@@ -5,7 +6,7 @@ export async function readClipboard(deadline: Deadline, env: Record<string, stri
   const bytes = await runHelper(deadline, env, {
     goal: "read the clipboard",
     command: ["wl-paste", "--no-newline", "--type", "text"],
-    empty: /^(No selection|Nothing is copied|No suitable type|Clipboard content is not available)/,
+    emptyPattern: /^(No selection|Nothing is copied|No suitable type|Clipboard content is not available)/,
   });
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
 }

@@ -1,55 +1,71 @@
-/** A Wayland program counts from a corner of its own. This finds that corner on the screen, or says it cannot. */
+/**
+ * Converts a Wayland program's coordinates, which start at an origin of its own, to the screen's where that
+ * is possible.
+ */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Details } from "../../core/element.ts";
 import { around, moved, type Point, type Rect } from "../../core/geometry.ts";
 import type { App } from "../atspi/app.ts";
 import { ariaRole, ROLE } from "../atspi/constants.ts";
-import { extents, lineage, type Node, type Tree } from "../atspi/node.ts";
+import { type Node, readExtents, selfAndAncestors, type Tree } from "../atspi/node.ts";
 import type { Surface } from "./surface.ts";
 
-/** A window in its program's own coordinates. `shift` takes those to the screen's. */
-export interface Ground {
+/** A window in its program's own coordinates. `shift`, if it is known, converts those to the screen's. */
+export interface WindowOrigin {
   window: Surface;
   shift?: Point;
   app: App;
 }
 
-/** The shift is sure only if the program and the compositor agree on the window's size to the pixel. */
-export async function groundOf(deadline: Deadline, { app, frame }: Tree, window: Surface): Promise<Ground> {
+/** The shift is known only if the program and the compositor agree on the window's size to the pixel. */
+export async function findOrigin(
+  deadline: Deadline,
+  { app, frame }: Tree,
+  window: Surface,
+): Promise<WindowOrigin> {
   const { bounds, scaled, positionUnknown } = window;
   const fits = ({ width, height }: Rect): boolean => width === bounds.width && height === bounds.height;
-  const whole = await extents(deadline, app, frame.path);
-  if (!whole) return { window, app };
-  let own = whole;
-  if (app.toolkit === "atk" && !positionUnknown && !fits(own)) {
-    // GTK 3 counts its shadow in. The title bar and the content together are the window.
+  const frameArea = await readExtents(deadline, app, frame.path);
+  if (!frameArea) return { window, app };
+  let windowArea = frameArea;
+  if (app.toolkit === "atk" && !positionUnknown && !fits(windowArea)) {
+    // GTK 3 includes its shadow in the frame. The title bar and the content together are the window.
     const parts = await Promise.all(
-      frame.children.filter(({ popup }) => !popup).map(({ path }) => extents(deadline, app, path)),
+      frame.children.filter(({ popup }) => !popup).map(({ path }) => readExtents(deadline, app, path)),
     );
     const known = parts.filter((part) => part !== undefined);
-    if (known.length) own = around(known);
+    if (known.length) windowArea = around(known);
   }
   // Chromium reports a page in physical pixels.
-  return positionUnknown || !fits(own) || scaled && app.toolkit === "chromium"
-    ? { window: { ...window, bounds: whole }, app }
-    : { window: { ...window, bounds: own }, app, shift: { x: bounds.x - own.x, y: bounds.y - own.y } };
+  const unitsDiffer = scaled && app.toolkit === "chromium";
+  if (positionUnknown || !fits(windowArea) || unitsDiffer) {
+    return { window: { ...window, bounds: frameArea }, app };
+  }
+  return {
+    window: { ...window, bounds: windowArea },
+    app,
+    shift: { x: bounds.x - windowArea.x, y: bounds.y - windowArea.y },
+  };
 }
 
-/** A drop-down of GTK 4 offers no click, but the button inside it does. */
-export function openerOf({ toolkit }: App, { role, children }: Node): Node | undefined {
-  if (toolkit !== "gtk4" || role !== ROLE.comboBox) return;
+/** Returns the button inside a GTK 4 drop-down. The button has a click action, which the drop-down lacks. */
+export function dropDownButton({ toolkit }: App, { role, children }: Node): Node | undefined {
+  if (toolkit !== "gtk4" || role !== ROLE.comboBox) return undefined;
   return children.find((child) => ariaRole(child.role) === "button");
 }
 
 export function opensPopup(node: Node): boolean {
   const opens = node.role === ROLE.comboBox || ariaRole(node.parent?.role ?? 0) === "menubar";
-  return opens && !lineage(node).some(({ popup }) => popup);
+  return opens && !selfAndAncestors(node).some(({ popup }) => popup);
 }
 
-/** `details` with their places on the screen, or marked as having none. A compositor tells nobody where a menu is. */
-export function placed(details: Details, node: Node, { shift, app }: Ground): Details {
+/**
+ * Returns `details` in screen coordinates, or marked as having no known position. A compositor never reports
+ * where a menu is.
+ */
+export function toScreenCoordinates(details: Details, node: Node, { shift, app }: WindowOrigin): Details {
   const { bounds, visible, viewport, ...rest } = details;
-  const inPopup = lineage(node).some(({ popup }) => popup);
+  const inPopup = selfAndAncestors(node).some(({ popup }) => popup);
   if (shift && !inPopup) {
     const onScreen = (area?: Rect): Rect | undefined => area && moved(area, shift);
     return { ...rest, bounds: onScreen(bounds), visible: onScreen(visible), viewport: onScreen(viewport) };
@@ -58,7 +74,7 @@ export function placed(details: Details, node: Node, { shift, app }: Ground): De
     ...rest,
     positionUnknown: { inView: inPopup || visible !== undefined },
     // Qt and Chromium leave a list open when its item is clicked this way.
-    directClick: (details.actions?.includes("click") || !!openerOf(app, node)) &&
+    directClick: (details.actions?.includes("click") || !!dropDownButton(app, node)) &&
       !(inPopup && (app.toolkit === "qt" || app.toolkit === "chromium")),
   };
 }

@@ -1,11 +1,11 @@
 import type { Deadline } from "../../core/deadline.ts";
 import type { Input } from "../../core/driver.ts";
 
-/** One desktop's means of input. They let go of all keys when our process ends, however it does. */
+/** One desktop's input devices. They release all keys when this process ends, however it ends. */
 export interface Devices {
-  /** False once the desktop has taken them back. */
+  /** False once the desktop has removed the devices. */
   readonly open: boolean;
-  /** How keys are sent, for `agent doctor`. */
+  /** Says how keys are sent, for `agent doctor`. */
   describe(deadline: Deadline): Promise<string>;
   /** Throws if one of these keys would not arrive as it is meant. */
   check(deadline: Deadline, keys: Iterable<string>): Promise<void>;

@@ -3,56 +3,60 @@ import type { Driver } from "../../core/driver.ts";
 import { descendants } from "../../core/element.ts";
 import { type Finding, finding } from "../../core/finding.ts";
 import { perform } from "../atspi/actions.ts";
-import { atspi } from "../atspi/atspi.ts";
-import { Camera } from "./capture.ts";
+import { createAtspi } from "../atspi/atspi.ts";
+import { ScreenCapture } from "./capture.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
-import { groundOf, openerOf, opensPopup, placed } from "./coordinates.ts";
+import { dropDownButton, findOrigin, opensPopup, toScreenCoordinates } from "./coordinates.ts";
 import { runHelper } from "./helpers.ts";
 import { RealInput } from "./input.ts";
-import { screenOf } from "./screen.ts";
+import { readScreenBounds } from "./screen.ts";
 import { infoOf } from "./surface.ts";
 import { unlistedClients } from "./unlisted-clients.ts";
-import { NO_PLACES, Windows } from "./windows.ts";
+import { POSITIONS_UNKNOWN, Windows } from "./windows.ts";
 
-const UNWATCHED = "Wayland shows no program the input of others";
+const CANNOT_WATCH_INPUT = "Wayland shows no program the input of others";
 
 /** The driver for a Wayland session. It connects to each part on first use. */
 export function waylandDriver(env: Record<string, string>): Driver {
   const windows: Windows = new Windows(env, (deadline) => elements.apps(deadline));
-  const elements = atspi(env, (deadline) => windows.withPossiblePopups(deadline), () => false);
+  const elements = createAtspi(env, (deadline) => windows.withPossiblePopups(deadline), () => false);
   const { accessibility, methods } = elements;
   const input = new RealInput(env, windows);
-  const camera = new Camera(env);
-  /** In a session without a keyboard nothing has the focus, so ours must be there first. */
-  const plugIn = (deadline: Deadline): Promise<unknown> => input.devices(deadline);
+  const screenCapture = new ScreenCapture(env);
+  /** In a session without a keyboard nothing can have the focus, so the virtual keyboard must exist first. */
+  const ensureDevices = (deadline: Deadline): Promise<unknown> => input.devices(deadline);
 
   async function diagnose(deadline: Deadline): Promise<Finding[]> {
     const display = await finding("display", async () => {
-      const { width, height } = await screenOf(deadline, env);
+      const { width, height } = await readScreenBounds(deadline, env);
       return `Wayland, ${env.WAYLAND_DISPLAY}, ${width}×${height}`;
     });
     const findings = [display, await elements.diagnose(deadline)];
     const checks: Record<string, () => string | Promise<string>> = {
-      "window list": async () =>
-        await windows.list(deadline) && windows.sway
+      "window list": async () => {
+        await windows.list(deadline);
+        return windows.sway
           ? "from sway, with places and focus"
-          : "programs with accessibility, and X11 ones; only a person can activate, move or resize a native window",
+          : "programs with accessibility, and X11 ones; only a person can activate, move or resize a native window";
+      },
       pointer: () =>
         windows.sway
           ? "a virtual one; items of menus are clicked through accessibility"
-          : `refused, as ${NO_PLACES}; clicks go through accessibility`,
-      keys: async () =>
-        `${await (await input.devices(deadline)).describe(deadline)}; only to the window with the focus`,
-      capture: async () =>
-        `${await camera.describe(deadline)}${
-          windows.sway ? "" : "; the whole screen only, and nothing is found by sight"
-        }`,
+          : `refused, as ${POSITIONS_UNKNOWN}; clicks go through accessibility`,
+      keys: async () => {
+        const devices = await input.devices(deadline);
+        return `${await devices.describe(deadline)}; only to the window with the focus`;
+      },
+      capture: async () => {
+        const method = await screenCapture.describe(deadline);
+        return windows.sway ? method : `${method}; the whole screen only, and nothing is found by sight`;
+      },
       clipboard: async () => {
         await runHelper(deadline, env, { goal: "use the clipboard", command: ["wl-paste", "--version"] });
         return "by wl-clipboard";
       },
       brakes: () =>
-        `no hotkeys, no pause when you take over and no recording, as ${UNWATCHED}; stop with Ctrl+C`,
+        `no hotkeys, no pause when you take over and no recording, as ${CANNOT_WATCH_INPUT}; stop with Ctrl+C`,
     };
     if (display.ok) {
       for (const [subject, check] of Object.entries(checks)) findings.push(await finding(subject, check));
@@ -62,21 +66,25 @@ export function waylandDriver(env: Record<string, string>): Driver {
 
   return {
     ...methods,
-    screen: (deadline) => screenOf(deadline, env),
+    screen: (deadline) => readScreenBounds(deadline, env),
     windows: async (deadline) => (await windows.list(deadline)).map(infoOf),
     async changeWindow(deadline, window, change) {
-      if (change.kind === "activate") await plugIn(deadline);
+      if (change.kind === "activate") await ensureDevices(deadline);
       await windows.change(deadline, window, change);
     },
-    ...!windows.sway && { unlistedClients: () => unlistedClients(env) },
+    ...windows.sway ? {} : { unlistedClients: () => unlistedClients(env) },
 
     async tree(deadline, window) {
-      // A window is paired with its accessible object by place, which its program counts in its own way.
-      const own = (await windows.list(deadline)).find(({ id }) => id === window.id);
-      const bounds = own?.frame?.area ?? (own?.x11 ? window.bounds : { ...window.bounds, x: 0, y: 0 });
-      const root = await methods.tree(deadline, { ...window, bounds });
-      const { app, frame } = !("noTree" in root) && accessibility.find(root.id)?.tree || {};
-      if (app && frame) windows.noteMenus(window.id, app, descendants(frame).filter(({ popup }) => popup));
+      // A window is matched to its accessible object by geometry, so the bounds must be in the program's terms.
+      const surface = (await windows.list(deadline)).find(({ id }) => id === window.id);
+      const defaultBounds = surface?.x11 ? window.bounds : { ...window.bounds, x: 0, y: 0 };
+      const root = await methods.tree(deadline, { ...window, bounds: surface?.frame?.area ?? defaultBounds });
+      if ("noTree" in root) return root;
+      const tree = accessibility.find(root.id)?.tree;
+      if (tree) {
+        const menus = descendants(tree.frame).filter(({ popup }) => popup);
+        windows.recordMenus(window.id, tree.app, menus);
+      }
       return root;
     },
 
@@ -86,28 +94,29 @@ export function waylandDriver(env: Record<string, string>): Driver {
       }
       const all = await windows.list(deadline);
       const trees = new Set(ids.flatMap((id) => accessibility.find(id)?.tree ?? []));
-      const grounds = (await Promise.all([...trees].map((tree) => {
+      const origins = (await Promise.all([...trees].map((tree) => {
         const window = all.find(({ id }) => id === tree.window.id);
-        return window && groundOf(deadline, tree, window);
-      }))).filter((ground) => ground !== undefined);
-      const found = await accessibility.inspect(deadline, ids, wanted, grounds.map(({ window }) => window));
+        return window ? findOrigin(deadline, tree, window) : undefined;
+      }))).filter((origin) => origin !== undefined);
+      const found = await accessibility.inspect(deadline, ids, wanted, origins.map(({ window }) => window));
       return found.map((details, index) => {
         const { tree, node } = accessibility.find(ids[index]) ?? {};
-        const ground = grounds.find(({ window }) => window.id === tree?.window.id);
-        return details && node && ground && placed(details, node, ground);
+        const origin = origins.find(({ window }) => window.id === tree?.window.id);
+        return details && node && origin ? toScreenCoordinates(details, node, origin) : undefined;
       });
     },
 
     async perform(deadline, element, action) {
-      if (action.kind === "focus") await plugIn(deadline);
+      if (action.kind === "focus") await ensureDevices(deadline);
       const { tree: { app, window }, node } = accessibility.get(element);
       if (action.kind === "click" && !windows.sway && opensPopup(node)) {
-        await input.nudge(deadline, window.id);
+        await input.prepareForMenu(deadline, window.id);
       }
-      return await perform(deadline, app, action.kind === "click" && openerOf(app, node) || node, action);
+      const button = action.kind === "click" ? dropDownButton(app, node) : undefined;
+      return await perform(deadline, app, button ?? node, action);
     },
 
-    windowAt: (deadline, point) => windows.at(deadline, point),
+    windowAt: (deadline, point) => windows.windowAt(deadline, point),
     inputGrabbed: async (deadline) => (await windows.list(deadline)).some(({ kind }) => kind === "popup"),
     pointer: () => Promise.resolve(input.position),
     input: (deadline, events, window) => input.send(deadline, events, window),
@@ -116,11 +125,11 @@ export function waylandDriver(env: Record<string, string>): Driver {
     claimInput: () => Promise.try(() => input.claim()),
     yieldInput: () => Promise.try(() => input.yield()),
     watchInput() {},
-    cannotWatchInput: UNWATCHED,
+    cannotWatchInput: CANNOT_WATCH_INPUT,
 
     async capture(deadline, area) {
-      if (windows.sway) await windows.settled(deadline);
-      return await camera.capture(deadline, area);
+      if (windows.sway) await windows.listWhenStable(deadline);
+      return await screenCapture.capture(deadline, area);
     },
     readClipboard: (deadline) => readClipboard(deadline, env),
     writeClipboard: (deadline, text) => writeClipboard(deadline, env, text),
@@ -128,7 +137,7 @@ export function waylandDriver(env: Record<string, string>): Driver {
 
     async close() {
       await input.close();
-      camera.close();
+      screenCapture.close();
       windows.close();
       await elements.close();
     },

@@ -1,36 +1,36 @@
-/** What programs say of their own windows. On Wayland nobody else tells of dialogs and menus. */
+/** Reads the top-level objects of programs. On Wayland they are the only source for dialogs and menus. */
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, unlessGone } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
 import type { App, Reference } from "../atspi/app.ts";
 import { CALL, IFACE, PATH } from "../atspi/constants.ts";
-import { extents, has, type Node } from "../atspi/node.ts";
+import { hasState, type Node, readExtents } from "../atspi/node.ts";
 import { range, TreeReader } from "../atspi/tree-reader.ts";
 import { processStatus } from "../linux/processes.ts";
 
 /** A top-level accessible object. */
 export interface Frame extends Node {
   app: App;
-  /** In its toolkit's own coordinates, and with its shadow if that toolkit counts it in. */
+  /** The frame's rectangle in its toolkit's own coordinates, with the shadow if the toolkit includes it. */
   area: Rect;
-  /** Its program does not answer now, so this is what it said earlier. */
+  /** True if the program is not answering, so that the frame comes from an earlier read. */
   stale?: boolean;
 }
 
-/** How long one program may hold up the list of all windows. It does so once. */
-const ANSWER_MS = 500;
-const PATIENCE_MS = 30_000;
+/** How long the window list waits for one program. A program that takes longer is skipped until its read ends. */
+const LIST_WAIT_MS = 500;
+const READ_TIMEOUT_MS = 30_000;
 
 export function isShown(app: App, node: Pick<Node, "states">): boolean {
-  return has(node, app.toolkit === "gtk4" ? "visible" : "showing") && !has(node, "defunct");
+  return hasState(node, app.toolkit === "gtk4" ? "visible" : "showing") && !hasState(node, "defunct");
 }
 
-async function read(deadline: Deadline, app: App): Promise<Frame[]> {
-  await app.introduce(deadline);
+async function readFrames(deadline: Deadline, app: App): Promise<Frame[]> {
+  await app.initialize(deadline);
   const reader = new TreeReader(deadline, app);
-  const tops = await app.ask<Reference[]>(deadline, PATH.root, CALL.children) ?? [];
+  const tops = await app.call<Reference[]>(deadline, PATH.root, CALL.children) ?? [];
   const frames = await Promise.all(tops.map(async ([, path]) => {
-    const [node, area] = await Promise.all([reader.node(path), extents(deadline, app, path)]);
+    const [node, area] = await Promise.all([reader.readNode(path), readExtents(deadline, app, path)]);
     return node && area && isShown(app, node) ? [{ ...node, app, area }] : [];
   }));
   return frames.flat();
@@ -38,30 +38,42 @@ async function read(deadline: Deadline, app: App): Promise<Frame[]> {
 
 export class Frames {
   readonly #last = new WeakMap<App, Frame[]>();
-  readonly #silent = new WeakSet<App>();
+  readonly #unresponsive = new WeakSet<App>();
 
-  /** Oldest first. */
-  async of(deadline: Deadline, app: App): Promise<Frame[]> {
-    if (!this.#silent.has(app) && !processStatus(app.pid).stopped) {
-      const reading = read(new Deadline(PATIENCE_MS), app).catch((error) => {
-        if (!(error instanceof AgentError)) throw error;
-        return app.open ? undefined : [];
-      }).finally(() => this.#silent.delete(app));
-      const frames = await deadline.child(ANSWER_MS).race(reading.then((frames) => ({ frames })));
-      if (!frames) this.#silent.add(app);
-      if (frames?.frames) return this.#last.set(app, frames.frames).get(app)!;
+  /** Returns the program's frames, oldest first. If it does not answer, the last frames are marked `stale`. */
+  async list(deadline: Deadline, app: App): Promise<Frame[]> {
+    if (!this.#unresponsive.has(app) && !processStatus(app.pid).stopped) {
+      const result = await deadline.child(LIST_WAIT_MS).race(this.#tryRead(app));
+      if (result === undefined) this.#unresponsive.add(app);
+      else if (result !== "failed") {
+        this.#last.set(app, result);
+        return result;
+      }
     }
     return this.#last.get(app)?.map((frame) => ({ ...frame, stale: true })) ?? [];
   }
+
+  /** Reads with a deadline of its own, so that the read goes on after `list` has stopped waiting for it. */
+  async #tryRead(app: App): Promise<Frame[] | "failed"> {
+    try {
+      return await readFrames(new Deadline(READ_TIMEOUT_MS), app);
+    } catch (error) {
+      if (!(error instanceof AgentError)) throw error;
+      return app.open ? "failed" : [];
+    } finally {
+      this.#unresponsive.delete(app);
+    }
+  }
 }
 
-/** Asks a window to close through the action that GTK 4 gives it. False if it has none. */
+/** Closes a window through its GTK 4 action. Returns false if the window has no such action. */
 export async function closeFrame(deadline: Deadline, { app, path }: Frame): Promise<boolean> {
-  const count = await app.get<number>(deadline, path, IFACE.action, "NActions") ?? 0;
+  const count = await app.getProperty<number>(deadline, path, IFACE.action, "NActions") ?? 0;
   const names = await Promise.all(
-    range(0, count).map((n) => app.ask(deadline, path, CALL.actionName, ["i", n])),
+    range(0, count).map((n) => app.call(deadline, path, CALL.actionName, ["i", n])),
   );
   const index = names.indexOf("window.close");
-  if (index >= 0) await unlessGone(app.ask(deadline, path, CALL.doAction, ["i", index]));
-  return index >= 0;
+  if (index < 0) return false;
+  await unlessGone(app.call(deadline, path, CALL.doAction, ["i", index]));
+  return true;
 }

@@ -11,22 +11,25 @@ const PACKAGES = {
   "gst-inspect-1.0": "gstreamer1.0-tools",
 };
 
-export interface Job {
+export interface HelperCall {
   /** Completes "Cannot …". */
   goal: string;
   command: [keyof typeof PACKAGES, ...string[]];
-  /** A program that is given input stays behind to serve it, so its output is not waited for. */
+  /**
+   * Text for standard input. A program that is given input stays behind to serve it, so its output is not
+   * read.
+   */
   input?: string;
-  /** A complaint that only means that there is nothing to give. */
-  empty?: RegExp;
+  /** Matches an error message that only means that the output is empty. */
+  emptyPattern?: RegExp;
 }
 
 export async function runHelper(
   deadline: Deadline,
   env: Record<string, string>,
-  { goal, command: [program, ...args], input, empty }: Job,
+  { goal, command: [program, ...args], input, emptyPattern }: HelperCall,
 ): Promise<Uint8Array> {
-  const mend = `(Debian, Ubuntu: ${PACKAGES[program]}).`;
+  const packageNote = `(Debian, Ubuntu: ${PACKAGES[program]}).`;
   const [stdin, output] = input === undefined ? ["null", "piped"] as const : ["piped", "null"] as const;
   let child: Deno.ChildProcess;
   try {
@@ -34,23 +37,23 @@ export async function runHelper(
     child = new Deno.Command(program, { args, env, clearEnv: true, detached: true, ...streams }).spawn();
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
-    throw new AgentError({ goal, found: `${program} is not installed`, hint: `Install it ${mend}` });
+    throw new AgentError({ goal, found: `${program} is not installed`, hint: `Install it ${packageNote}` });
   }
-  // If it ends without reading, its status says so.
+  // A failed write is ignored. If the program ends without reading, its exit status reports that.
   if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-  let ended: Deno.CommandOutput | undefined;
+  let result: Deno.CommandOutput | undefined;
   try {
-    ended = await deadline.race(child.output());
+    result = await deadline.race(child.output());
   } finally {
-    if (!ended) await Promise.try(() => child.kill("SIGKILL")).catch(() => {});
+    if (!result) await Promise.try(() => child.kill("SIGKILL")).catch(() => {});
   }
-  if (!ended) throw new NoAnswer(`Cannot ${goal}: ${program} did not finish in time.`);
-  if (ended.success) return input === undefined ? ended.stdout : new Uint8Array();
-  const said = input === undefined ? new TextDecoder().decode(ended.stderr).trim() : "";
-  if (empty?.test(said)) return new Uint8Array();
+  if (!result) throw new NoAnswer({ goal, found: `${program} did not finish in time` });
+  if (result.success) return input === undefined ? result.stdout : new Uint8Array();
+  const errorText = input === undefined ? new TextDecoder().decode(result.stderr).trim() : "";
+  if (emptyPattern?.test(errorText)) return new Uint8Array();
   throw new AgentError({
     goal,
-    found: `${program} failed with ${said ? quote(said) : `status ${ended.code}`}`,
-    hint: `Check that all of it is installed ${mend}`,
+    found: `${program} failed with ${errorText ? quote(errorText) : `status ${result.code}`}`,
+    hint: `Check that all of it is installed ${packageNote}`,
   });
 }

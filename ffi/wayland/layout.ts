@@ -1,10 +1,13 @@
-/** Which keysyms the user's keyboard layouts have. GNOME drops any other without a word. */
+/** Finds the keysyms that the user's keyboard layouts have. GNOME silently drops any other keysym. */
 import type { Deadline } from "../../core/deadline.ts";
 import { SEAT, sockets, xkb, XKB_TEXT } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 
-/** Plain, with Shift and with AltGr. Mutter presses the first key that has a keysym, and reaches no higher. */
-const LEVELS = 3;
+/**
+ * The levels that Mutter can reach: plain, Shift and AltGr. Mutter presses the first key that has a keysym,
+ * so a keysym is unusable if that key has it on a higher level.
+ */
+const REACHABLE_LEVELS = 3;
 
 function keysymsIn(keymap: Deno.PointerValue, layout: number): Set<number> {
   const levels = new Map<number, number>();
@@ -16,18 +19,18 @@ function keysymsIn(keymap: Deno.PointerValue, layout: number): Set<number> {
       if (!levels.has(symbol)) levels.set(symbol, level);
     }
   }
-  return new Set([...levels].filter(([, level]) => level < LEVELS).map(([symbol]) => symbol));
+  return new Set([...levels].filter(([, level]) => level < REACHABLE_LEVELS).map(([symbol]) => symbol));
 }
 
-/** Only the window with the focus is told which layout is in use, so a keysym counts only if all have it. */
-export function sureKeysyms(text: Uint8Array<ArrayBuffer>): Set<number> {
+/** Returns the keysyms that all layouts have. Only the window with the focus is told which layout is in use. */
+export function commonKeysyms(text: Uint8Array<ArrayBuffer>): Set<number> {
   const context = xkb().xkb_context_new(0);
   const keymap = xkb().xkb_keymap_new_from_string(context, text, XKB_TEXT, 0);
   const count = keymap ? xkb().xkb_keymap_num_layouts(keymap) : 0;
   const [first = new Set<number>(), ...rest] = Array.from({ length: count }, (_, n) => keysymsIn(keymap, n));
   xkb().xkb_keymap_unref(keymap);
   xkb().xkb_context_unref(context);
-  return rest.reduce((all, one) => all.intersection(one), first);
+  return rest.reduce((all, keysyms) => all.intersection(keysyms), first);
 }
 
 /** The compositor's keymap as a C string, or `undefined` while it has no keyboard. */
@@ -36,17 +39,19 @@ export async function readKeymap(
   env: Record<string, string>,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
   using wire = await Wire.open(deadline, env);
-  let present = false;
+  let hasKeyboard = false;
   let text: Uint8Array<ArrayBuffer> | undefined;
   const [seat] = wire.bind(SEAT.name, (opcode, [devices]) => {
-    present ||= opcode === SEAT.capabilities && (devices & SEAT.hasKeyboard) !== 0;
+    if (opcode === SEAT.capabilities && (devices & SEAT.hasKeyboard) !== 0) hasKeyboard = true;
   });
   await wire.sync(deadline);
-  if (!present) return undefined;
-  wire.send(seat, SEAT.getKeyboard, [wire.create((opcode, [, size]) => {
+  if (!hasKeyboard) return undefined;
+  const keyboard = wire.create((opcode, [, size]) => {
     if (opcode !== SEAT.keymap) return;
-    sockets().pread(wire.socket.descriptors.at(-1)!, text = new Uint8Array(size + 1), BigInt(size), 0n);
-  })]);
+    text = new Uint8Array(size + 1);
+    sockets().pread(wire.socket.descriptors.at(-1)!, text, BigInt(size), 0n);
+  });
+  wire.send(seat, SEAT.getKeyboard, [keyboard]);
   await wire.sync(deadline);
   return text;
 }

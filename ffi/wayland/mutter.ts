@@ -1,6 +1,6 @@
 /** Mutter's own RemoteDesktop and ScreenCast, for a session that has no portal, such as a headless one. */
 import { address, method } from "../dbus/connection.ts";
-import { answeredBy, type Remote } from "./remote.ts";
+import { callAndAwaitSignal, type Remote } from "./remote.ts";
 
 export const REMOTE_DESKTOP = "org.gnome.Mutter.RemoteDesktop";
 const SCREEN_CAST = "org.gnome.Mutter.ScreenCast";
@@ -31,11 +31,14 @@ export const mutter: Remote = {
       ...[area.x, area.y, area.width, area.height].map((value): ["i", number] => ["i", value]),
       ["a{sv}", {}],
     );
-    const [node] = await answeredBy<[number]>(
+    const [node] = await callAndAwaitSignal<[number]>(
       deadline,
       bus,
       { from: SCREEN_CAST, member: "PipeWireStreamAdded" },
-      () => bus.call(deadline, session, method(`${SCREEN_CAST}.Session`, "Start")).then(() => path),
+      async () => {
+        await bus.call(deadline, session, method(`${SCREEN_CAST}.Session`, "Start"));
+        return path;
+      },
     );
     return [{ node, area }];
   },

@@ -1,11 +1,14 @@
-/** The desktop portal, which asks the user, and gives a token with which it does not ask again. */
+/**
+ * Remote control through the desktop portal. The portal prompts the user, and returns a token that avoids the
+ * prompt the next time.
+ */
 import { join } from "node:path";
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { CALL } from "../atspi/constants.ts";
 import { address, type Argument, BusError, type Connection, method } from "../dbus/connection.ts";
-import { answeredBy, type Remote } from "./remote.ts";
+import { callAndAwaitSignal, type Remote } from "./remote.ts";
 
 type Options = Record<string, Argument>;
 type Entries = [string, unknown][];
@@ -15,10 +18,10 @@ interface Service {
   /** Completes "Cannot …". */
   goal: string;
   select: string;
-  wanted: Options;
-  /** The first version that can remember an answer. */
-  remembers: number;
-  file: string;
+  selectOptions: Options;
+  /** The first version of the service that can remember the user's answer. */
+  minPersistVersion: number;
+  tokenFile: string;
 }
 
 const NAME = "org.freedesktop.portal.Desktop";
@@ -29,26 +32,26 @@ const MONITOR = 1;
 const UNTIL_REVOKED = 2;
 const FILE_VERSION = 1;
 
-/** Two sessions, so that a script which only types never gets to see the screen. */
+/** Keyboard and screen are separate sessions, so that a script which only types gets no access to the screen. */
 const KEYS: Service = {
   iface: "org.freedesktop.portal.RemoteDesktop",
   goal: "send keys",
   select: "SelectDevices",
-  wanted: { types: ["u", KEYBOARD] },
-  remembers: 2,
-  file: "portal-keyboard.json",
+  selectOptions: { types: ["u", KEYBOARD] },
+  minPersistVersion: 2,
+  tokenFile: "portal-keyboard.json",
 };
 const SCREEN: Service = {
   iface: "org.freedesktop.portal.ScreenCast",
   goal: "capture the screen",
   select: "SelectSources",
-  wanted: { types: ["u", MONITOR], multiple: ["b", true] },
-  remembers: 4,
-  file: "portal-screen.json",
+  selectOptions: { types: ["u", MONITOR], multiple: ["b", true] },
+  minPersistVersion: 4,
+  tokenFile: "portal-screen.json",
 };
 const NOTIFY_KEYSYM = method(KEYS.iface, "NotifyKeyboardKeysym");
 
-/** 0 where there is no portal, or one without that service. */
+/** Returns the version of a service, or 0 if there is no portal or the portal lacks the service. */
 async function versionOf(deadline: Deadline, bus: Connection, { iface }: Service): Promise<number> {
   try {
     return (await bus.call<[number]>(deadline, PORTAL, CALL.get, ["s", iface], ["s", "version"]))[0];
@@ -58,10 +61,13 @@ async function versionOf(deadline: Deadline, bus: Connection, { iface }: Service
   }
 }
 
-/** A token that is missing or unreadable costs only a question. The portal refuses one that is no UUID. */
-function storedToken({ file }: Service): Options {
+/**
+ * Returns the stored token as an option. A missing or unreadable token only causes a new prompt. A token that
+ * is not a UUID is left out, because the portal would refuse it.
+ */
+function storedToken({ tokenFile }: Service): Options {
   try {
-    const { version, token } = JSON.parse(Deno.readTextFileSync(join(dataFolder(), file)).trim());
+    const { version, token } = JSON.parse(Deno.readTextFileSync(join(dataFolder(), tokenFile)).trim());
     const usable = version === FILE_VERSION && /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(token);
     return usable ? { restore_token: ["s", token] } : {};
   } catch {
@@ -69,14 +75,14 @@ function storedToken({ file }: Service): Options {
   }
 }
 
-function storeToken({ file }: Service, token: unknown): void {
+function storeToken({ tokenFile }: Service, token: unknown): void {
   Deno.mkdirSync(dataFolder(), { recursive: true, mode: 0o700 });
-  Deno.writeTextFileSync(join(dataFolder(), file), JSON.stringify({ version: FILE_VERSION, token }), {
+  Deno.writeTextFileSync(join(dataFolder(), tokenFile), JSON.stringify({ version: FILE_VERSION, token }), {
     mode: 0o600,
   });
 }
 
-function refused({ goal }: Service): AgentError {
+function deniedError({ goal }: Service): AgentError {
   return new AgentError({
     goal,
     found: "the desktop's question was not answered with yes",
@@ -85,8 +91,8 @@ function refused({ goal }: Service): AgentError {
   });
 }
 
-/** Gives the session's path, and what `Start` answered. */
-async function start(
+/** Starts a session, and returns its path and the results of `Start`. */
+async function startSession(
   deadline: Deadline,
   bus: Connection,
   service: Service,
@@ -97,23 +103,23 @@ async function start(
     options: Options = {},
   ): Promise<Map<string, unknown>> {
     const all: Argument = ["a{sv}", { ...options, handle_token: ["s", member] }];
-    const [response, results] = await answeredBy<[number, Entries]>(
+    const [response, results] = await callAndAwaitSignal<[number, Entries]>(
       deadline,
       bus,
       { from: NAME, member: "Response" },
       async () =>
         (await bus.call<[string]>(deadline, PORTAL, method(service.iface, member), ...args, all))[0],
     );
-    if (response !== 0) throw refused(service);
+    if (response !== 0) throw deniedError(service);
     return new Map(results);
   }
-  const remembers = await versionOf(deadline, bus, service) >= service.remembers;
+  const canPersist = await versionOf(deadline, bus, service) >= service.minPersistVersion;
   const created = await request("CreateSession", [], { session_handle_token: ["s", "deskhand"] });
   const session = created.get("session_handle") as string;
-  await request(service.select, [["o", session]], {
-    ...service.wanted,
-    ...remembers && { persist_mode: ["u", UNTIL_REVOKED], ...storedToken(service) },
-  });
+  const persistence: Options = canPersist
+    ? { persist_mode: ["u", UNTIL_REVOKED], ...storedToken(service) }
+    : {};
+  await request(service.select, [["o", session]], { ...service.selectOptions, ...persistence });
   const results = await request("Start", [["o", session], ["s", ""]]);
   // A token is good for one start.
   if (results.has("restore_token")) storeToken(service, results.get("restore_token"));
@@ -128,18 +134,19 @@ export async function findPortal(
 ): Promise<Remote | undefined> {
   const service = need === "keyboard" ? KEYS : SCREEN;
   const version = await versionOf(deadline, bus, service);
-  return !version ? undefined : {
-    name: `the desktop portal, which asks ${version >= service.remembers ? "once" : "in every run"}`,
+  if (!version) return undefined;
+  return {
+    name: `the desktop portal, which asks ${version >= service.minPersistVersion ? "once" : "in every run"}`,
 
     async keyboard(deadline, bus) {
-      const [session, results] = await start(deadline, bus, KEYS);
-      if (!(Number(results.get("devices")) & KEYBOARD)) throw refused(KEYS);
+      const [session, results] = await startSession(deadline, bus, KEYS);
+      if (!(Number(results.get("devices")) & KEYBOARD)) throw deniedError(KEYS);
       return (later, keysym, down) =>
         bus.call(later, PORTAL, NOTIFY_KEYSYM, ["o", session], ["a{sv}", {}], ["i", keysym], ["u", +down]);
     },
 
     async screen(deadline, bus, screen) {
-      const [, results] = await start(deadline, bus, SCREEN);
+      const [, results] = await startSession(deadline, bus, SCREEN);
       return (results.get("streams") as [number, Entries][]).map(([node, entries]) => {
         const {
           position: [x, y] = [screen.x, screen.y],

@@ -1,4 +1,4 @@
-/** What GNOME offers for remote control, and the bus work that its portal and Mutter itself have in common. */
+/** The interface to GNOME's remote control, and the D-Bus code that its portal and Mutter have in common. */
 import type { Deadline } from "../../core/deadline.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
@@ -21,8 +21,11 @@ export interface Remote {
   screen(deadline: Deadline, bus: Connection, screen: Rect): Promise<Stream[]>;
 }
 
-/** Makes a call that is answered by a signal, and gives that signal's body. `call` gives its object's path. */
-export async function answeredBy<Body>(
+/**
+ * Makes a call that is answered by a signal, and returns the signal's body. `call` must return the path of
+ * the object that sends the signal.
+ */
+export async function callAndAwaitSignal<Body>(
   deadline: Deadline,
   bus: Connection,
   { from, member }: { from: string; member: string },
@@ -34,9 +37,10 @@ export async function answeredBy<Body>(
   const path = call();
   // The signal may come before the reply that names its path.
   bus.onSignal = (signal) => {
-    if (signal.member === member) {
-      path.then((wanted) => wanted === signal.path && resolve(signal.body), () => {});
-    }
+    if (signal.member !== member) return;
+    path.then((expectedPath) => {
+      if (expectedPath === signal.path) resolve(signal.body);
+    }).catch(() => {});
   };
   await path;
   const body = await deadline.race(promise);

@@ -4,17 +4,20 @@ import { around, type Rect } from "../../core/geometry.ts";
 import { OUTPUTS } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 
-/** All monitors together, in the compositor's units: on a scaled monitor one is more than a pixel. */
-export async function screenOf(deadline: Deadline, env: Record<string, string>): Promise<Rect> {
+/**
+ * Returns the rectangle around all monitors, in the compositor's units. On a scaled monitor, a unit is more
+ * than one pixel.
+ */
+export async function readScreenBounds(deadline: Deadline, env: Record<string, string>): Promise<Rect> {
   using wire = await Wire.open(deadline, env);
   const [manager] = wire.bind(OUTPUTS.name);
   const monitors = (manager ? wire.bind("wl_output") : []).map((output) => {
     const rect = { x: 0, y: 0, width: 0, height: 0 };
-    const described = wire.create((opcode, [first, second]) => {
+    const xdgOutput = wire.create((opcode, [first, second]) => {
       if (opcode === OUTPUTS.position) [rect.x, rect.y] = [first, second];
       if (opcode === OUTPUTS.size) [rect.width, rect.height] = [first, second];
     });
-    wire.send(manager, OUTPUTS.get, [described, output]);
+    wire.send(manager, OUTPUTS.get, [xdgOutput, output]);
     return rect;
   });
   await wire.sync(deadline);

@@ -1,10 +1,10 @@
 /** A local socket that can pass descriptors, which Deno's own cannot. */
 import { cString } from "../library.ts";
-import { socketReadable, socketReady } from "../linux/libc.ts";
+import { isSocketReadable, waitForSocket } from "../linux/libc.ts";
 import { SOCKET, sockets } from "./symbols.ts";
 
 const READ_BYTES = 1 << 16;
-/** A `cmsghdr`, and the most descriptors that libwayland sends at once. */
+/** The size of a `cmsghdr` in bytes, and the most descriptors that libwayland sends at once. */
 const CONTROL = { header: 16, descriptors: 28 };
 
 function addressOf(buffer: ArrayBufferView<ArrayBuffer>): bigint {
@@ -26,7 +26,7 @@ function header(
 export class Socket {
   readonly #bytes = new Uint8Array(READ_BYTES);
   readonly #control = new Int32Array(new ArrayBuffer(CONTROL.header + 4 * CONTROL.descriptors));
-  /** Those that have arrived. Whoever takes one out closes it. */
+  /** The descriptors that have arrived. A caller that removes one from this list must close it. */
   readonly descriptors: number[] = [];
 
   private constructor(private fd: number) {}
@@ -37,13 +37,14 @@ export class Socket {
     const socket = new Socket(sockets().socket(SOCKET.unix, SOCKET.stream | SOCKET.closeOnExec, 0));
     if (sockets().connect(socket.fd, address, address.length) === 0) return socket;
     socket.close();
+    return undefined;
   }
 
   get open(): boolean {
     return this.fd >= 0;
   }
 
-  /** A failure shows at the next `read`, after what the other end had to say. */
+  /** A failed write shows at a later `read`, once the peer's last messages have been read. */
   write(bytes: Uint8Array<ArrayBuffer>, descriptor?: number): void {
     const passing = descriptor !== undefined;
     if (passing) this.#control.set([CONTROL.header + 4, 0, SOCKET.level, SOCKET.rights, descriptor]);
@@ -54,10 +55,10 @@ export class Socket {
     );
   }
 
-  /** What arrives within `ms`. The socket closes when the other end has. */
+  /** Returns the bytes that arrive within `ms`. Closes the socket if the peer has closed its end. */
   async read(ms: number): Promise<Uint8Array> {
-    if (this.open && !socketReadable(this.fd)) await socketReady(this.fd, ms);
-    if (!this.open || !socketReadable(this.fd)) return new Uint8Array();
+    if (this.open && !isSocketReadable(this.fd)) await waitForSocket(this.fd, ms);
+    if (!this.open || !isSocketReadable(this.fd)) return new Uint8Array();
     const message = header(this.#bytes, this.#control);
     const length = Number(sockets().recvmsg(this.fd, message, SOCKET.receiveCloseOnExec));
     if (length <= 0) this.close();

@@ -1,4 +1,4 @@
-/** Windows as sway's IPC socket tells of them. */
+/** Lists and changes windows through sway's IPC socket. */
 import { Buffer } from "node:buffer";
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange } from "../../core/driver.ts";
@@ -32,7 +32,7 @@ const HEADER_BYTES = MAGIC.length + 8;
 const MESSAGE = { command: 0, tree: 4 } as const;
 const TICK_MS = 25;
 
-async function ask<T>(deadline: Deadline, path: string, type: number, text = ""): Promise<T> {
+async function request<T>(deadline: Deadline, path: string, type: number, text = ""): Promise<T> {
   const socket = Socket.open(path);
   try {
     const message = Buffer.alloc(HEADER_BYTES + text.length, MAGIC);
@@ -40,7 +40,8 @@ async function ask<T>(deadline: Deadline, path: string, type: number, text = "")
     message.writeUInt32LE(type, MAGIC.length + 4);
     message.write(text, HEADER_BYTES);
     socket?.write(message);
-    for (let reply = Buffer.alloc(0); socket?.open;) {
+    let reply = Buffer.alloc(0);
+    while (socket?.open) {
       reply = Buffer.concat([reply, await socket.read(Math.min(TICK_MS, deadline.remaining()))]);
       if (reply.length >= HEADER_BYTES && reply.length >= HEADER_BYTES + reply.readUInt32LE(MAGIC.length)) {
         return JSON.parse(reply.toString("utf8", HEADER_BYTES));
@@ -83,26 +84,34 @@ function describe(view: Container, workspace: Container, scaled: boolean): Surfa
   };
 }
 
-/** Topmost first: floating windows lie over tiled ones, and the last of them over the rest. */
+/**
+ * Lists the windows, topmost first. Floating windows lie over tiled ones, and the last floating one is on
+ * top.
+ */
 export async function swayWindows(deadline: Deadline, path: string): Promise<Surface[]> {
-  const { nodes: outputs } = await ask<Container>(deadline, path, MESSAGE.tree);
+  const { nodes: outputs } = await request<Container>(deadline, path, MESSAGE.tree);
   const scaled = outputs.some(({ scale = 1 }) => scale !== 1);
-  const layer = (of: (workspace: Container) => Container[]): Surface[] =>
+  const layer = (containersOf: (workspace: Container) => Container[]): Surface[] =>
     outputs.flatMap(({ nodes }) => nodes).flatMap((workspace) =>
-      of(workspace).flatMap(viewsIn).map((view) => describe(view, workspace, scaled))
+      containersOf(workspace).flatMap(viewsIn).map((view) => describe(view, workspace, scaled))
     );
   return [...layer(({ floating_nodes }) => floating_nodes).reverse(), ...layer(({ nodes }) => nodes)];
 }
 
-/** sway counts the title bar and borders in. Only numbers go into the command. */
+/**
+ * Returns sway's command for a change. sway includes the title bar and borders in positions and sizes. Only
+ * numbers are inserted into the command.
+ */
 function commandFor({ bounds, outer }: Surface, change: WindowChange): string {
   if (change.kind === "move") {
     return `move absolute position ${change.x + outer.x - bounds.x} ${change.y + outer.y - bounds.y}`;
   }
-  if (change.kind !== "resize") return change.kind === "close" ? "kill" : "focus";
-  return `resize set ${change.width + outer.width - bounds.width} px ${
-    change.height + outer.height - bounds.height
-  } px`;
+  if (change.kind === "resize") {
+    const width = change.width + outer.width - bounds.width;
+    const height = change.height + outer.height - bounds.height;
+    return `resize set ${width} px ${height} px`;
+  }
+  return change.kind === "close" ? "kill" : "focus";
 }
 
 export async function changeSwayWindow(
@@ -112,7 +121,7 @@ export async function changeSwayWindow(
   change: WindowChange,
 ): Promise<void> {
   const command = `[con_id=${parseInt(window.id)}] ${commandFor(window, change)}`;
-  const [{ error }] = await ask<{ error?: string }[]>(deadline, path, MESSAGE.command, command);
+  const [{ error }] = await request<{ error?: string }[]>(deadline, path, MESSAGE.command, command);
   if (error && (change.kind === "move" || change.kind === "resize")) {
     throw new AgentError({
       goal: `${change.kind} the window`,

@@ -1,3 +1,4 @@
+/** The functions of libc and xkbcommon that the Wayland driver uses, and the constants of the protocols. */
 import { library } from "../library.ts";
 
 export const sockets = library("libc.so.6", {

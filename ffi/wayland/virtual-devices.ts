@@ -10,12 +10,15 @@ import type { Wire } from "./wire.ts";
 
 const BUTTONS: Record<MouseButton, number> = { left: 0x110, right: 0x111, middle: 0x112 };
 const WHEEL = 0;
-/** Mod3. */
+/** The bit of Mod3. */
 const UNUSED_MODIFIER = 32;
 /** The 15 degrees of a notch, as a fixed-point number. */
 const NOTCH = 15 * 256;
-/** A compositor drops a program that it has sent more than it can buffer. */
-const EVENTS_A_SYNC = 64;
+/**
+ * A compositor disconnects a program whose event buffer overflows, so events are sent in batches of this
+ * size.
+ */
+const EVENTS_PER_SYNC = 64;
 
 export class VirtualDevices implements Devices {
   readonly #keymap = new VirtualKeymap();
@@ -23,15 +26,17 @@ export class VirtualDevices implements Devices {
   readonly #pointer: number;
   readonly #down = new Set<string>();
 
-  static offeredBy(wire: Wire): boolean {
-    return wire.offers(KEYBOARD.name) && wire.offers(POINTER.name);
+  static isSupportedBy(wire: Wire): boolean {
+    return wire.hasGlobal(KEYBOARD.name) && wire.hasGlobal(POINTER.name);
   }
 
   /** Takes over the connection. */
   constructor(private readonly wire: Wire, private readonly screen: (deadline: Deadline) => Promise<Rect>) {
     const [[seat], [keyboards], [pointers]] = [SEAT, KEYBOARD, POINTER].map(({ name }) => wire.bind(name));
-    wire.send(keyboards, KEYBOARD.create, [seat, this.#keyboard = wire.create()]);
-    wire.send(pointers, POINTER.create, [seat, this.#pointer = wire.create()]);
+    this.#keyboard = wire.create();
+    wire.send(keyboards, KEYBOARD.create, [seat, this.#keyboard]);
+    this.#pointer = wire.create();
+    wire.send(pointers, POINTER.create, [seat, this.#pointer]);
     this.#sendKeymap();
   }
 
@@ -50,18 +55,20 @@ export class VirtualDevices implements Devices {
   async send(deadline: Deadline, events: Input[]): Promise<void> {
     const screen = events.some(({ kind }) => kind === "move") ? await this.screen(deadline) : undefined;
     const keys = events.flatMap((event) => event.kind === "key" ? event.key : []);
-    if (this.#keymap.lend([...this.#down, ...keys])) this.#sendKeymap();
-    // A program keeps the modifiers of a keyboard that was unplugged, until it hears of a change.
+    const keymapChanged = this.#keymap.ensureKeys([...this.#down, ...keys]);
+    if (keymapChanged) this.#sendKeymap();
+    // A program keeps the modifiers of an unplugged keyboard until they change, so a change is forced here.
     if (events.some(({ kind }) => kind === "button" || kind === "wheel")) {
-      this.#modify(UNUSED_MODIFIER);
-      this.#modify();
+      this.#sendModifiers(UNUSED_MODIFIER);
+      this.#sendModifiers();
     }
     let sent = 0;
-    for (const event of events.flatMap(byNotch)) {
+    for (const event of events.flatMap(splitIntoNotches)) {
       const time = Math.round(performance.now());
-      if (event.kind === "key") this.#key(time, event.key, event.down);
-      else this.#point(time, event, screen);
-      if (++sent % EVENTS_A_SYNC === 0) await this.wire.sync(deadline);
+      if (event.kind === "key") this.#sendKey(time, event.key, event.down);
+      else this.#sendPointerEvent(time, event, screen);
+      sent++;
+      if (sent % EVENTS_PER_SYNC === 0) await this.wire.sync(deadline);
     }
     await this.wire.sync(deadline);
   }
@@ -78,22 +85,22 @@ export class VirtualDevices implements Devices {
     sockets().close(file);
   }
 
-  /** The compositor does not work out the modifiers from the keys; it is told them. */
-  #modify(extra = 0): void {
+  /** Sends the modifier state. The compositor does not derive it from the keys. */
+  #sendModifiers(extra = 0): void {
     const bits = [...this.#down].reduce((all, held) => all | (MODIFIER_BITS[held] ?? 0), extra);
     this.wire.send(this.#keyboard, KEYBOARD.modifiers, [bits, 0, 0, 0]);
   }
 
-  #key(time: number, key: string, down: boolean): void {
+  #sendKey(time: number, key: string, down: boolean): void {
     const { code, shift } = this.#keymap.stroke(key);
-    this.#modify(down && shift ? MODIFIER_BITS.Shift : 0);
+    this.#sendModifiers(down && shift ? MODIFIER_BITS.Shift : 0);
     this.wire.send(this.#keyboard, KEYBOARD.key, [time, code, +down]);
     if (down) this.#down.add(key);
     else this.#down.delete(key);
-    this.#modify();
+    this.#sendModifiers();
   }
 
-  #point(time: number, event: Exclude<Input, { kind: "key" }>, screen?: Rect): void {
+  #sendPointerEvent(time: number, event: Exclude<Input, { kind: "key" }>, screen?: Rect): void {
     const send = (opcode: number, ...words: number[]): void => this.wire.send(this.#pointer, opcode, words);
     if (event.kind === "button") send(POINTER.button, time, BUTTONS[event.button], +event.down);
     else if (event.kind === "move") {
@@ -120,7 +127,7 @@ export class VirtualDevices implements Devices {
   }
 }
 
-function byNotch(event: Input): Input[] {
+function splitIntoNotches(event: Input): Input[] {
   if (event.kind !== "wheel") return [event];
   return [
     ...Array(Math.abs(event.dy)).fill({ kind: "wheel", dx: 0, dy: Math.sign(event.dy) }),

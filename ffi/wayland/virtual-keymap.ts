@@ -1,4 +1,4 @@
-/** The layout of our own keyboard: a US one, with other characters lent to keys that it does not need. */
+/** The layout of the virtual keyboard: a US layout, with other characters mapped to spare keys as needed. */
 import { keysym } from "../linux/keysyms.ts";
 
 /** `code` is the kernel's number of the key. */
@@ -8,7 +8,7 @@ export interface Stroke {
 }
 
 // deno-fmt-ignore
-const NAMED: Record<string, number> = {
+const NAMED_CODES: Record<string, number> = {
   Escape: 1, Backspace: 14, Tab: 15, "\t": 15, Enter: 28, "\n": 28, Control: 29, Shift: 42, Alt: 56, " ": 57,
   F11: 87, F12: 88, PrintScreen: 99, Home: 102, ArrowUp: 103, PageUp: 104, ArrowLeft: 105, ArrowRight: 106,
   End: 107, ArrowDown: 108, PageDown: 109, Insert: 110, Delete: 111, Pause: 119, Meta: 125, ContextMenu: 127,
@@ -21,8 +21,8 @@ const ROWS: [number, string, string][] = [
   [30, "asdfghjkl;'`", 'ASDFGHJKL:"~'],
   [43, "\\zxcvbnm,./", "|ZXCVBNM<>?"],
 ];
-const FIXED = new Map<string, Stroke>([
-  ...Object.entries(NAMED).map(([key, code]) => [key, { code }] as const),
+const FIXED_STROKES = new Map<string, Stroke>([
+  ...Object.entries(NAMED_CODES).map(([key, code]) => [key, { code }] as const),
   ...Array.from({ length: 10 }, (_, n) => [`F${n + 1}`, { code: F1 + n }] as const),
   ...ROWS.flatMap(([first, ...levels]) =>
     levels.flatMap((row, level) =>
@@ -31,7 +31,7 @@ const FIXED = new Map<string, Stroke>([
   ),
 ]);
 
-/** Media keys. XWayland takes none above 247. */
+/** The spare keys are media keys. XWayland accepts no code above 247. */
 const SPARE = { first: 200, count: 38 };
 /** XKB counts keys from 8. */
 const XKB_OFFSET = 8;
@@ -39,30 +39,40 @@ const XKB_OFFSET = 8;
 export const MODIFIER_BITS: Record<string, number> = { Shift: 1, Control: 4, Alt: 8, Meta: 64 };
 
 export class VirtualKeymap {
-  /** Least recently used first. */
-  readonly #lent = new Map<string, number>();
+  /** The code of each key that is mapped to a spare key, least recently used first. */
+  readonly #mapped = new Map<string, number>();
 
-  /** Gives each of `keys` a key. True if that changed the layout. */
-  lend(keys: string[]): boolean {
+  /** Makes sure that the layout has each of `keys`. Returns whether the layout changed. */
+  ensureKeys(keys: string[]): boolean {
     let changed = false;
-    for (const key of keys.filter((key) => !FIXED.has(key))) {
-      const [oldest] = this.#lent.keys();
-      const giver = this.#lent.has(key) ? key : this.#lent.size === SPARE.count ? oldest : undefined;
-      const code = giver === undefined ? SPARE.first + this.#lent.size : this.#lent.get(giver)!;
-      if (giver !== undefined) this.#lent.delete(giver);
-      this.#lent.set(key, code);
-      changed ||= giver !== key;
+    for (const key of keys.filter((key) => !FIXED_STROKES.has(key))) {
+      let code = this.#mapped.get(key);
+      if (code === undefined) {
+        code = this.#takeSpareCode();
+        changed = true;
+      }
+      // Inserting the key anew makes it the most recently used.
+      this.#mapped.delete(key);
+      this.#mapped.set(key, code);
     }
     return changed;
   }
 
-  stroke(key: string): Stroke {
-    return FIXED.get(key) ?? { code: this.#lent.get(key)! };
+  /** Returns an unused spare code, or else frees the least recently used one. */
+  #takeSpareCode(): number {
+    if (this.#mapped.size < SPARE.count) return SPARE.first + this.#mapped.size;
+    const [[oldestKey, code]] = this.#mapped;
+    this.#mapped.delete(oldestKey);
+    return code;
   }
 
-  /** In XKB's text format. Characters go in as numbers. */
+  stroke(key: string): Stroke {
+    return FIXED_STROKES.get(key) ?? { code: this.#mapped.get(key)! };
+  }
+
+  /** Returns the layout in XKB's text format. Characters are written as keysym numbers. */
   text(): string {
-    const keys = [...this.#lent].map(([key, code]) =>
+    const keys = [...this.#mapped].map(([key, code]) =>
       `replace key <I${code + XKB_OFFSET}> { type = "ONE_LEVEL", [ 0x${keysym(key).toString(16)} ] };`
     );
     return `xkb_keymap { xkb_keycodes { include "evdev" }; xkb_types { include "complete" };

@@ -10,7 +10,7 @@ import { DISPLAY, REGISTRY } from "./symbols.ts";
 /** `words` are the event's arguments. */
 export type Listener = (opcode: number, words: Int32Array) => void;
 
-/** How late a deadline or a stop may be noticed. */
+/** The longest time between two checks for an expired deadline or a stop. */
 const TICK_MS = 25;
 
 function textAt(words: Int32Array, index: number): string {
@@ -33,11 +33,11 @@ export class Wire implements Disposable {
   readonly #registry: number;
   #lastId: number = DISPLAY.id;
   #unread: Uint8Array = new Uint8Array();
-  #complaint = "it has ended";
+  #closeReason = "it has ended";
 
   private constructor(readonly socket: Socket) {
     this.#listeners.set(DISPLAY.id, (opcode, words) => {
-      if (opcode === DISPLAY.error) this.#complaint = `it says "${textAt(words, 2)}"`;
+      if (opcode === DISPLAY.error) this.#closeReason = `it says "${textAt(words, 2)}"`;
       else if (this.#listeners.delete(words[0])) this.#freeIds.push(words[0]);
     });
     this.#registry = this.create((opcode, words) => {
@@ -56,21 +56,23 @@ export class Wire implements Disposable {
       });
     }
     const wire = new Wire(socket);
-    await wire.sync(deadline).catch((error) => {
+    try {
+      await wire.sync(deadline);
+    } catch (error) {
       socket.close();
       throw error;
-    });
+    }
     return wire;
   }
 
-  /** The id for a new object. */
+  /** Allocates the id of a new object, whose events go to `listener`. */
   create(listener: Listener = () => {}): number {
     const id = this.#freeIds.pop() ?? ++this.#lastId;
     this.#listeners.set(id, listener);
     return id;
   }
 
-  offers(name: string): boolean {
+  hasGlobal(name: string): boolean {
     return this.#globals.some((global) => global.name === name);
   }
 
@@ -91,13 +93,16 @@ export class Wire implements Disposable {
   /** Ends once the compositor has handled all that was sent, and its answers have reached their listeners. */
   async sync(deadline: Deadline): Promise<void> {
     let done = false;
-    this.send(DISPLAY.id, DISPLAY.sync, [this.create(() => done = true)]);
+    const callback = this.create(() => {
+      done = true;
+    });
+    this.send(DISPLAY.id, DISPLAY.sync, [callback]);
     while (true) {
       this.#dispatch(await this.socket.read(Math.min(TICK_MS, deadline.remaining())));
       if (done) return;
       deadline.signal.throwIfAborted();
       if (!this.socket.open) {
-        throw new AgentError({ goal: "go on with the compositor", found: this.#complaint });
+        throw new AgentError({ goal: "go on with the compositor", found: this.#closeReason });
       }
       if (!deadline.remaining()) throw new NoAnswer("the compositor does not answer");
     }
@@ -108,7 +113,7 @@ export class Wire implements Disposable {
     while (this.#unread.length >= 8) {
       const size = this.#unread[6] | this.#unread[7] << 8;
       if (size < 8 || size % 4) {
-        this.#complaint = "it sent a broken message";
+        this.#closeReason = "it sent a broken message";
         return this.socket.close();
       }
       if (size > this.#unread.length) return;

@@ -11,7 +11,7 @@ export class XWayland {
 
   constructor(private readonly env: Record<string, string>) {}
 
-  /** None where there is no X server, or while it starts. */
+  /** Lists the X11 windows. The list is empty if there is no X server, or while the server starts. */
   async list(deadline: Deadline): Promise<Surface[]> {
     if (!this.env.DISPLAY) return [];
     try {
@@ -20,7 +20,7 @@ export class XWayland {
         const display = new Display(this.env);
         this.#connected = { display, windows: new Windows(display) };
       }
-      await this.#connected.display.ready(deadline);
+      await this.#connected.display.sync(deadline);
       return this.#connected.windows.list().map((window) => ({ ...window, x11: true }));
     } catch (error) {
       if (!(error instanceof AgentError) || error.code !== "failed") throw error;
@@ -28,7 +28,7 @@ export class XWayland {
     }
   }
 
-  /** For a window of the last list. */
+  /** Changes a window that the last `list` returned. */
   change(id: string, change: WindowChange): void {
     this.#connected?.windows.change(id, change);
   }

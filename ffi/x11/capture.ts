@@ -1,3 +1,4 @@
+/** Captures an area of an X screen, through shared memory where possible. */
 import type { Pixels } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
@@ -21,8 +22,10 @@ function toPixels(image: Deno.PointerObject, { width, height }: Rect): Pixels {
   const stride = fields.getInt32(IMAGE.bytesPerLine) / 4;
   const source = new Uint32Array(nativeBytes(fields.getPointer(IMAGE.data), stride * height * 4));
   const rgba = new Uint32Array(width * height);
-  for (let y = 0, to = 0; y < height; y++) {
-    for (let from = y * stride, end = from + width; from < end; from++) {
+  let to = 0;
+  for (let y = 0; y < height; y++) {
+    const end = y * stride + width;
+    for (let from = y * stride; from < end; from++) {
       const bgr = source[from];
       rgba[to++] = 0xff000000 | (bgr & 0xff) << 16 | bgr & 0xff00 | bgr >> 16 & 0xff;
     }
@@ -30,16 +33,16 @@ function toPixels(image: Deno.PointerObject, { width, height }: Rect): Pixels {
   return { width, height, data: new Uint8Array(rgba.buffer) };
 }
 
-/** `undefined` where memory cannot be shared with the server, as over a network. */
+/** Returns `undefined` where memory cannot be shared with the server, as over a network. */
 function captureShared(display: Display, area: Rect): Pixels | undefined {
   if (!xext().XShmQueryExtension(display.pointer)) return undefined;
-  using held = new DisposableStack();
+  using cleanup = new DisposableStack();
   const id = libc().shmget(0, BigInt(area.width * area.height * 4), IPC_CREAT | 0o600);
   if (id < 0) return undefined;
   const memory = libc().shmat(id, null, 0);
-  // Marked now, the segment vanishes with its last user even if we are killed.
+  // Marking the segment for removal at once frees it with its last user, even if this process is killed.
   libc().shmctl(id, IPC_RMID, null);
-  held.defer(() => libc().shmdt(memory));
+  cleanup.defer(() => libc().shmdt(memory));
   const segment = new DataView(new ArrayBuffer(SHM_SEGMENT.size));
   segment.setInt32(SHM_SEGMENT.id, id, true);
   segment.setBigUint64(SHM_SEGMENT.address, Deno.UnsafePointer.value(memory), true);
@@ -57,14 +60,14 @@ function captureShared(display: Display, area: Rect): Pixels | undefined {
     area.height,
   );
   if (!image) return undefined;
-  held.defer(() => xlib().XDestroyImage(image));
+  cleanup.defer(() => xlib().XDestroyImage(image));
   xext().XShmAttach(display.pointer, segment.buffer);
-  held.defer(() => {
+  cleanup.defer(() => {
     xext().XShmDetach(display.pointer, segment.buffer);
     xlib().XFlush(display.pointer);
   });
-  const taken = xext().XShmGetImage(display.pointer, display.root, image, area.x, area.y, ALL_PLANES);
-  return taken ? toPixels(image, area) : undefined;
+  const captured = xext().XShmGetImage(display.pointer, display.root, image, area.x, area.y, ALL_PLANES);
+  return captured ? toPixels(image, area) : undefined;
 }
 
 export function captureCopied(display: Display, area: Rect): Pixels {

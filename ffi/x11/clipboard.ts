@@ -4,11 +4,12 @@ import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { type Display, XEvent } from "./display.ts";
 import { EVENT, PROPERTY_EVENT, SELECTION_EVENT, SELECTION_REQUEST, X_EVENT, xlib } from "./symbols.ts";
 
-const INBOX = "DESKHAND_CLIPBOARD";
+/** The property of our window into which the clipboard's owner writes the text. */
+const TRANSFER_PROPERTY = "DESKHAND_CLIPBOARD";
 const TEXT_TYPES = ["UTF8_STRING", "text/plain;charset=utf-8"];
-/** Fits one X request. */
+/** The largest text that is passed. This size fits in one X request. */
 const MAX_BYTES = 8 << 20;
-const HAND_OVER_MS = 1000;
+const SAVE_TIMEOUT_MS = 1000;
 
 /** On X the clipboard's text stays with its owner, who hands it to each program that pastes. */
 export class Clipboard {
@@ -17,38 +18,52 @@ export class Clipboard {
   constructor(private readonly display: Display) {
     display.listen((event) => {
       if (event.type === EVENT.selectionRequest) this.#serve(event);
-      if (event.type === EVENT.selectionClear && !this.#owned()) this.#content = undefined;
+      if (event.type === EVENT.selectionClear && !this.#isOwner()) this.#content = undefined;
     });
   }
 
   async read(deadline: Deadline): Promise<string> {
     const { display } = this;
-    const answer = async (test: (event: XEvent) => boolean): Promise<XEvent> =>
-      await display.next(deadline, test) ??
-        Promise.reject(new NoAnswer("Cannot read the clipboard: the program that holds it does not answer."));
-    this.#request("CLIPBOARD", "UTF8_STRING", display.atom(INBOX));
-    if (!(await answer((event) => event.type === EVENT.selection)).long(SELECTION_EVENT.property)) return "";
-    const first = display.property(display.own, INBOX, true);
-    const parts = first.type === display.atom("INCR") ? [] : [new Uint8Array(first.data)];
-    for (let size = 0, more = !parts.length; more;) {
-      await answer((event) =>
-        event.type === EVENT.property && event.long(PROPERTY_EVENT.atom) === display.atom(INBOX) &&
-        !event.view.getInt32(PROPERTY_EVENT.deleted, true)
-      );
-      const part = new Uint8Array(display.property(display.own, INBOX, true).data);
-      parts.push(part);
-      this.#checkSize(size += part.length);
-      more = part.length > 0;
-    }
+    this.#request("CLIPBOARD", "UTF8_STRING", display.atom(TRANSFER_PROPERTY));
+    const reply = await this.#waitForOwner(deadline, (event) => event.type === EVENT.selection);
+    if (!reply.long(SELECTION_EVENT.property)) return "";
+    const { type, data } = display.property(display.ownWindow, TRANSFER_PROPERTY, true);
+    const parts = type === display.atom("INCR")
+      ? await this.#readIncrementally(deadline)
+      : [new Uint8Array(data)];
     return Buffer.concat(parts).toString();
+  }
+
+  /** Reads a large text. Its owner writes the next part when the last is deleted, and ends with an empty part. */
+  async #readIncrementally(deadline: Deadline): Promise<Uint8Array[]> {
+    const { display } = this;
+    const isNewPart = (event: XEvent): boolean =>
+      event.type === EVENT.property && event.long(PROPERTY_EVENT.atom) === display.atom(TRANSFER_PROPERTY) &&
+      !event.view.getInt32(PROPERTY_EVENT.deleted, true);
+    const parts = [];
+    let size = 0;
+    while (true) {
+      await this.#waitForOwner(deadline, isNewPart);
+      const part = new Uint8Array(display.property(display.ownWindow, TRANSFER_PROPERTY, true).data);
+      if (!part.length) return parts;
+      parts.push(part);
+      size += part.length;
+      this.#checkSize(size);
+    }
+  }
+
+  async #waitForOwner(deadline: Deadline, matches: (event: XEvent) => boolean): Promise<XEvent> {
+    const event = await this.display.waitForEvent(deadline, matches);
+    if (event) return event;
+    throw new NoAnswer({ goal: "read the clipboard", found: "the program that holds it does not answer" });
   }
 
   write(text: string): void {
     const { display } = this;
     const content = new TextEncoder().encode(text);
     this.#checkSize(content.length);
-    xlib().XSetSelectionOwner(display.pointer, display.atom("CLIPBOARD"), display.own, 0n);
-    if (!this.#owned()) {
+    xlib().XSetSelectionOwner(display.pointer, display.atom("CLIPBOARD"), display.ownWindow, 0n);
+    if (!this.#isOwner()) {
       throw new AgentError({ goal: "set the clipboard", found: "another program took it at once" });
     }
     this.#content = content;
@@ -57,13 +72,10 @@ export class Clipboard {
   /** Leaves the text with the desktop's clipboard manager, if it has one. */
   async close(): Promise<void> {
     const { display } = this;
-    if (
-      this.#content && display.alive &&
-      xlib().XGetSelectionOwner(display.pointer, display.atom("CLIPBOARD_MANAGER"))
-    ) {
-      this.#request("CLIPBOARD_MANAGER", "SAVE_TARGETS", 0n);
-      await display.next(new Deadline(HAND_OVER_MS), (event) => event.type === EVENT.selection);
-    }
+    if (!this.#content || !display.alive) return;
+    if (!xlib().XGetSelectionOwner(display.pointer, display.atom("CLIPBOARD_MANAGER"))) return;
+    this.#request("CLIPBOARD_MANAGER", "SAVE_TARGETS", 0n);
+    await display.waitForEvent(new Deadline(SAVE_TIMEOUT_MS), (event) => event.type === EVENT.selection);
   }
 
   #checkSize(bytes: number): void {
@@ -76,9 +88,9 @@ export class Clipboard {
     }
   }
 
-  #owned(): boolean {
+  #isOwner(): boolean {
     return xlib().XGetSelectionOwner(this.display.pointer, this.display.atom("CLIPBOARD")) ===
-      this.display.own;
+      this.display.ownWindow;
   }
 
   #request(selection: string, target: string, property: bigint): void {
@@ -88,7 +100,7 @@ export class Clipboard {
       display.atom(selection),
       display.atom(target),
       property,
-      display.own,
+      display.ownWindow,
       0n,
     );
   }

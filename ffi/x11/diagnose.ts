@@ -1,3 +1,4 @@
+/** The checks of `agent doctor` that are specific to X11. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { libdbus } from "../dbus/symbols.ts";
@@ -6,7 +7,7 @@ import type { RealInput } from "./input.ts";
 import { EVENT, MASK, SET_ATTRIBUTES, xext, xi, xlib, xtest } from "./symbols.ts";
 import { hasXRes } from "./windows.ts";
 
-const ARRIVAL_MS = 2000;
+const ARRIVAL_TIMEOUT_MS = 2000;
 
 export function checkLibraries(): string {
   for (const load of [xlib, xtest, xext, xi, libdbus]) load();
@@ -25,18 +26,25 @@ export async function testInput(deadline: Deadline, display: Display, input: Rea
   const arrived = new Set<number>();
   using _listening = display.listen(({ type }) => arrived.add(type));
   try {
-    const refused = x.XGrabPointer(display.pointer, window, 0, Number(MASK.buttonPress), 1, 1, 0n, 0n, 0n) ||
-      x.XGrabKeyboard(display.pointer, window, 0, 1, 1, 0n);
-    if (refused) {
-      throw new AgentError("Another program holds the mouse or keyboard. Close its menu and try again.");
+    const grabbed =
+      x.XGrabPointer(display.pointer, window, 0, Number(MASK.buttonPress), 1, 1, 0n, 0n, 0n) === 0 &&
+      x.XGrabKeyboard(display.pointer, window, 0, 1, 1, 0n) === 0;
+    if (!grabbed) {
+      throw new AgentError({
+        found: "Another program holds the mouse or keyboard.",
+        hint: "Close its menu and try again.",
+      });
     }
     for (const down of [true, false]) {
       await input.send(deadline, [{ kind: "button", button: "left", down }, { kind: "key", key: "a", down }]);
     }
-    const both = (): boolean => arrived.has(EVENT.buttonPress) && arrived.has(EVENT.keyPress);
-    await display.next(deadline.child(ARRIVAL_MS), both);
-    if (!both()) {
-      throw new AgentError("A test click and key did not arrive. Use an Xorg session, or pass --virtual.");
+    const bothArrived = (): boolean => arrived.has(EVENT.buttonPress) && arrived.has(EVENT.keyPress);
+    await display.waitForEvent(deadline.child(ARRIVAL_TIMEOUT_MS), bothArrived);
+    if (!bothArrived()) {
+      throw new AgentError({
+        found: "A test click and key did not arrive.",
+        hint: "Use an Xorg session, or pass --virtual.",
+      });
     }
     return "a click and a key arrived";
   } finally {

@@ -2,8 +2,8 @@ import { setImmediate } from "node:timers/promises";
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { cString, nativeBytes } from "../library.ts";
-import { libc, socketClosed, socketReady } from "../linux/libc.ts";
-import { Keeper } from "./input-restorer.ts";
+import { isSocketClosed, libc, waitForSocket } from "../linux/libc.ts";
+import { InputRestorer } from "./input-restorer.ts";
 import { ATTRIBUTES, EVENT, MASK, PROPERTY_EVENT, X_EVENT, xlib } from "./symbols.ts";
 
 /** An event as Xlib lays it out. */
@@ -27,20 +27,20 @@ export class XEvent {
   }
 }
 
-/** Other work may take an event off the socket while we wait on it, so a wait looks again this often. */
+/** Other code may take an event off the socket during a wait, so a wait checks again this often. */
 const TICK_MS = 10;
-/** How often events are taken while nothing waits for one. */
-const IDLE_MS = 40;
+/** How often events are read while nothing waits for one. */
+const IDLE_POLL_MS = 40;
 const MAX_PROPERTY_BYTES = 1 << 26;
 const decoder = new TextDecoder();
 
-function openWith(env: Record<string, string>): Deno.PointerValue {
+function openDisplay(env: Record<string, string>): Deno.PointerValue {
   // Xlib takes the cookie's file from the process's environment only.
-  const own = Deno.env.get("XAUTHORITY");
+  const previous = Deno.env.get("XAUTHORITY");
   if (env.XAUTHORITY) Deno.env.set("XAUTHORITY", env.XAUTHORITY);
   const pointer = xlib().XOpenDisplay(cString(env.DISPLAY));
-  if (own === undefined) Deno.env.delete("XAUTHORITY");
-  else Deno.env.set("XAUTHORITY", own);
+  if (previous === undefined) Deno.env.delete("XAUTHORITY");
+  else Deno.env.set("XAUTHORITY", previous);
   return pointer;
 }
 
@@ -48,42 +48,45 @@ function openWith(env: Record<string, string>): Deno.PointerValue {
 export class Display {
   #pointer: Deno.PointerValue;
   readonly root: bigint;
-  /** An invisible window of ours. */
-  readonly own: bigint;
-  /** The server's clock at the last `ready`. */
+  /** An invisible window of this client, which owns selections and receives properties. */
+  readonly ownWindow: bigint;
+  /** The server's time at the last `sync`. */
   time = 0n;
-  readonly keeper: Keeper;
+  readonly inputRestorer: InputRestorer;
   readonly #fd: number;
   readonly #timer: ReturnType<typeof setInterval>;
   readonly #atoms = new Map<string, bigint>();
   readonly #listeners = new Set<(event: XEvent) => void>();
 
   constructor(env: Record<string, string>) {
-    const mend = "Run this in a desktop session, set DISPLAY (and XAUTHORITY), or pass --virtual.";
+    const hint = "Run this in a desktop session, set DISPLAY (and XAUTHORITY), or pass --virtual.";
     if (!env.DISPLAY) {
-      throw new AgentError({ goal: "reach a display", found: "DISPLAY is not set", hint: mend });
+      throw new AgentError({ goal: "reach a display", found: "DISPLAY is not set", hint });
     }
     const x = xlib();
-    // Xlib's own handlers end the process. With these, a failed request shows in its return value.
+    // Xlib's default handlers end the process. With handlers that do nothing, a failed request shows in its
+    // return value.
     x.XSetErrorHandler(libc().doNothing);
     x.XSetIOErrorHandler(libc().doNothing);
-    this.#pointer = openWith(env);
+    this.#pointer = openDisplay(env);
     if (!this.#pointer) {
       throw new AgentError({
         goal: `reach the display ${env.DISPLAY}`,
         found: "no X server there lets us in",
-        hint: mend,
+        hint,
       });
     }
     x.XSetIOErrorExitHandler?.(this.#pointer, libc().doNothing, null);
-    this.keeper = new Keeper(env);
+    this.inputRestorer = new InputRestorer(env);
     this.#fd = x.XConnectionNumber(this.#pointer);
     this.root = x.XDefaultRootWindow(this.#pointer);
-    this.own = x.XCreateSimpleWindow(this.#pointer, this.root, -10, -10, 1, 1, 0, 0n, 0n);
-    x.XSelectInput(this.#pointer, this.own, MASK.property);
+    this.ownWindow = x.XCreateSimpleWindow(this.#pointer, this.root, -10, -10, 1, 1, 0, 0n, 0n);
+    x.XSelectInput(this.#pointer, this.ownWindow, MASK.property);
     this.atom("DESKHAND_CLOCK");
     this.atom("STRING");
-    this.#timer = setInterval(() => this.alive && this.drain(), IDLE_MS);
+    this.#timer = setInterval(() => {
+      if (this.alive) this.drain();
+    }, IDLE_POLL_MS);
     Deno.unrefTimer(this.#timer);
   }
 
@@ -95,22 +98,25 @@ export class Display {
   }
 
   get alive(): boolean {
-    return this.#pointer !== null && !socketClosed(this.#fd);
+    return this.#pointer !== null && !isSocketClosed(this.#fd);
   }
 
   close(): void {
     clearInterval(this.#timer);
     if (this.#pointer) xlib().XCloseDisplay(this.#pointer);
     this.#pointer = null;
-    this.keeper.close();
+    this.inputRestorer.close();
   }
 
-  /** Xlib's calls block without a deadline, so each piece of work first makes sure that the server answers. */
-  async ready(deadline: Deadline): Promise<void> {
+  /**
+   * Makes a round trip to the server, and dispatches all earlier events. Xlib's calls block without a
+   * deadline, so each operation first calls this to make sure that the server answers.
+   */
+  async sync(deadline: Deadline): Promise<void> {
     const clock = this.atom("DESKHAND_CLOCK");
     this.drain();
-    this.setProperty(this.own, clock, this.atom("STRING"), new Uint8Array(1));
-    const event = await this.next(
+    this.setProperty(this.ownWindow, clock, this.atom("STRING"), new Uint8Array(1));
+    const event = await this.waitForEvent(
       deadline,
       (e) => e.type === EVENT.property && e.long(PROPERTY_EVENT.atom) === clock,
     );
@@ -120,7 +126,11 @@ export class Display {
 
   listen(listener: (event: XEvent) => void): Disposable {
     this.#listeners.add(listener);
-    return { [Symbol.dispose]: () => void this.#listeners.delete(listener) };
+    return {
+      [Symbol.dispose]: () => {
+        this.#listeners.delete(listener);
+      },
+    };
   }
 
   /** Sends what is buffered and hands what has arrived to the listeners. */
@@ -133,36 +143,43 @@ export class Display {
     }
   }
 
-  /** The next event that passes the test, or `undefined` at the deadline. */
-  async next(deadline: Deadline, test: (event: XEvent) => boolean): Promise<XEvent | undefined> {
+  /** Waits for the next event that passes the test. Returns `undefined` at the deadline. */
+  async waitForEvent(deadline: Deadline, test: (event: XEvent) => boolean): Promise<XEvent | undefined> {
     let found: XEvent | undefined;
-    using _listening = this.listen((event) => void (found ??= test(event) ? event : undefined));
-    for (this.drain(); !found && deadline.remaining() > 0; this.drain()) {
+    using _listening = this.listen((event) => {
+      if (!found && test(event)) found = event;
+    });
+    this.drain();
+    while (!found && deadline.remaining() > 0) {
       deadline.signal.throwIfAborted();
       await setImmediate();
-      if (!found) await socketReady(this.#fd, Math.min(TICK_MS, deadline.remaining()), { soon: true });
+      if (!found) await waitForSocket(this.#fd, Math.min(TICK_MS, deadline.remaining()), { soon: true });
+      this.drain();
     }
     return found;
   }
 
   atom(name: string): bigint {
     let atom = this.#atoms.get(name);
-    if (!atom) this.#atoms.set(name, atom = xlib().XInternAtom(this.pointer, cString(name), 0));
+    if (!atom) {
+      atom = xlib().XInternAtom(this.pointer, cString(name), 0);
+      this.#atoms.set(name, atom);
+    }
     return atom;
   }
 
-  /** Empty, with type 0, where the property or the window does not exist. */
+  /** Reads a window's property. The data is empty and the type is 0 if the property or window does not exist. */
   property(window: bigint, name: string, remove = false): { type: bigint; data: ArrayBuffer } {
     const [type, count, rest, data] = Array.from({ length: 4 }, () => new BigUint64Array(1));
     const format = new Int32Array(1);
-    const most = BigInt(MAX_PROPERTY_BYTES / 4);
+    const maxLongs = BigInt(MAX_PROPERTY_BYTES / 4);
     const x = xlib();
     x.XGetWindowProperty(
       this.pointer,
       window,
       this.atom(name),
       0n,
-      most,
+      maxLongs,
       +remove,
       0n,
       type,
@@ -206,14 +223,14 @@ export class Display {
     );
   }
 
-  /** `undefined` if the window does not exist. */
+  /** Reads a window's `XWindowAttributes`. Returns `undefined` if the window does not exist. */
   attributes(window: bigint): DataView | undefined {
     const bytes = new Uint8Array(ATTRIBUTES.size);
     return xlib().XGetWindowAttributes(this.pointer, window, bytes) ? new DataView(bytes.buffer) : undefined;
   }
 
   /** Sends a client message about `window`, to the window manager or else to the window's own program. */
-  message(
+  sendMessage(
     window: bigint,
     type: string,
     data: (bigint | number)[],

@@ -1,7 +1,7 @@
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, ObservedInput, WindowInfo } from "../../core/driver.ts";
 import { finding } from "../../core/finding.ts";
-import { atspi } from "../atspi/atspi.ts";
+import { createAtspi } from "../atspi/atspi.ts";
 import { ancestors } from "../linux/processes.ts";
 import { capture } from "./capture.ts";
 import { Clipboard } from "./clipboard.ts";
@@ -14,8 +14,8 @@ import { SnapshotCache } from "./snapshot-cache.ts";
 import { watchInput } from "./watch.ts";
 import { Windows, xid } from "./windows.ts";
 
-/** A program may join the bus after its window shows, so accessible names are asked again this often. */
-const NAMES_MS = 500;
+/** A program may join the bus after its window appears, so accessible names are read again this often. */
+const NAMES_REFRESH_MS = 500;
 
 interface X11 {
   display: Display;
@@ -25,21 +25,27 @@ interface X11 {
   damage?: Damage;
 }
 
+/** Starts tracking damage on first use. Returns `undefined` where damage cannot be tracked. */
+function damageOf(connection: X11): Damage | undefined {
+  connection.damage ??= Damage.open(connection.display);
+  return connection.damage;
+}
+
 /** The driver for X11 and AT-SPI. It connects to each on first use. */
 export function linuxDriver(env: Record<string, string>): Driver {
   let connected: X11 | undefined;
-  let watcher: ((input: ObservedInput) => void) | undefined;
-  const hosts = ancestors();
-  const readings = new SnapshotCache();
-  /** The last list with accessible names added, and the list that it was made from. */
-  let listed: WindowInfo[] = [];
-  let named = { from: listed, at: 0 };
+  let inputListener: ((input: ObservedInput) => void) | undefined;
+  const ancestorPids = ancestors();
+  const snapshotCache = new SnapshotCache();
+  /** The last window list with accessible names added, the list that it was made from, and when that was. */
+  let lastList: { windows: WindowInfo[]; source: WindowInfo[]; madeAt: number } | undefined;
 
-  async function x11(deadline: Deadline): Promise<X11> {
+  /** Connects on first use, and makes sure that the server answers. */
+  async function connect(deadline: Deadline): Promise<X11> {
     if (!connected) {
       const display = new Display(env);
       const windows = new Windows(display);
-      watchInput(display, () => connected!.input.position(), (input) => watcher?.(input));
+      watchInput(display, () => connected!.input.position(), (input) => inputListener?.(input));
       connected = {
         display,
         windows,
@@ -47,13 +53,13 @@ export function linuxDriver(env: Record<string, string>): Driver {
         clipboard: new Clipboard(display),
       };
     }
-    await connected.display.ready(deadline);
+    await connected.display.sync(deadline);
     return connected;
   }
 
-  const elements = atspi(
+  const elements = createAtspi(
     env,
-    async (deadline) => (await x11(deadline)).windows.list(),
+    async (deadline) => (await connect(deadline)).windows.list(),
     () =>
       env.DISPLAY === Deno.env.get("DISPLAY") &&
       !!connected?.display.text(connected.display.root, "AT_SPI_BUS"),
@@ -61,59 +67,68 @@ export function linuxDriver(env: Record<string, string>): Driver {
 
   return {
     ...elements.methods,
-    screen: async (deadline) => (await x11(deadline)).windows.screen(),
+    screen: async (deadline) => (await connect(deadline)).windows.screen(),
 
     async windows(deadline) {
-      const { windows } = await x11(deadline);
-      const now = windows.list();
-      if (now === named.from && performance.now() - named.at < NAMES_MS) return listed;
+      const { windows } = await connect(deadline);
+      const current = windows.list();
+      if (current === lastList?.source && performance.now() - lastList.madeAt < NAMES_REFRESH_MS) {
+        return lastList.windows;
+      }
       const apps = await elements.apps(deadline);
-      named = { from: windows.list(), at: performance.now() };
-      return listed = named.from.map((window) => {
+      const source = windows.list();
+      const withNames = source.map((window) => {
         const names = apps.filter(({ pid, name }) => name && pid === window.pid).map(({ name }) => name);
-        const host = hosts.includes(window.pid) || String(xid(window.id)) === env.WINDOWID;
+        const host = ancestorPids.includes(window.pid) || String(xid(window.id)) === env.WINDOWID;
         return { ...window, host, names: [...new Set([...window.names, ...names])] };
       });
+      lastList = { windows: withNames, source, madeAt: performance.now() };
+      return withNames;
     },
 
-    changeWindow: async (deadline, window, change) => (await x11(deadline)).windows.change(window, change),
+    changeWindow: async (deadline, window, change) =>
+      (await connect(deadline)).windows.change(window, change),
 
     async redrawn(deadline, areas) {
-      const damage = connected && (connected.damage ??= Damage.open(connected.display));
-      await (damage?.reached(deadline, areas) ?? sleep(deadline.remaining(), deadline.signal));
+      const damage = connected ? damageOf(connected) : undefined;
+      if (damage) await damage.waitForDrawing(deadline, areas);
+      else await sleep(deadline.remaining(), deadline.signal);
     },
 
     async cachedRead(deadline, window, kind, read) {
-      const { display, windows } = connected ?? await x11(deadline);
-      const damage = connected!.damage ??= Damage.open(display);
-      const registry = await elements.connected();
+      const connection = connected ?? await connect(deadline);
+      const { display, windows } = connection;
+      const damage = damageOf(connection);
+      const registry = await elements.connectedRegistry();
       if (!damage || !registry) return await read();
-      const ready = (): Promise<void> => display.ready(deadline);
-      return await readings.get(deadline, window, kind, read, { windows, damage, registry, ready });
+      const sync = (): Promise<void> => display.sync(deadline);
+      return await snapshotCache.get(deadline, window, kind, read, { windows, damage, registry, sync });
     },
 
-    windowAt: async (deadline, point) => (await x11(deadline)).windows.at(point),
-    inputGrabbed: async (deadline) => (await x11(deadline)).windows.grabbed(),
-    pointer: async (deadline) => (await x11(deadline)).input.position(),
-    input: async (deadline, events, window) => (await x11(deadline)).input.send(deadline, events, window),
-    type: async (deadline, text, window) => (await x11(deadline)).input.type(deadline, text, window),
+    windowAt: async (deadline, point) => (await connect(deadline)).windows.windowAt(point),
+    inputGrabbed: async (deadline) => (await connect(deadline)).windows.isPointerGrabbed(),
+    pointer: async (deadline) => (await connect(deadline)).input.position(),
+    input: async (deadline, events, window) => (await connect(deadline)).input.send(deadline, events, window),
+    type: async (deadline, text, window) => (await connect(deadline)).input.type(deadline, text, window),
     release: () => Promise.try(() => connected?.input.release()),
-    claimInput: async (deadline) => claimInput((await x11(deadline)).display),
+    claimInput: async (deadline) => claimInput((await connect(deadline)).display),
     yieldInput: () =>
-      Promise.try(() =>
-        connected?.display.alive && !connected.input.holding ? yieldInput(connected.display) : undefined
-      ),
-    watchInput: (listener) => void (watcher = listener),
+      Promise.try(() => {
+        if (connected?.display.alive && !connected.input.holding) yieldInput(connected.display);
+      }),
+    watchInput(listener) {
+      inputListener = listener;
+    },
 
-    capture: async (deadline, area) => capture((await x11(deadline)).display, area),
-    readClipboard: async (deadline) => (await x11(deadline)).clipboard.read(deadline),
-    writeClipboard: async (deadline, text) => (await x11(deadline)).clipboard.write(text),
+    capture: async (deadline, area) => capture((await connect(deadline)).display, area),
+    readClipboard: async (deadline) => (await connect(deadline)).clipboard.read(deadline),
+    writeClipboard: async (deadline, text) => (await connect(deadline)).clipboard.write(text),
 
     async diagnose(deadline, { inputTest }) {
       const findings = [
         await finding("libraries", checkLibraries),
         await finding("display", async () => {
-          const { width, height } = (await x11(deadline)).windows.screen();
+          const { width, height } = (await connect(deadline)).windows.screen();
           return `${env.DISPLAY}, ${width}×${height}`;
         }),
         await elements.diagnose(deadline),

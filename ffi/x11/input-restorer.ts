@@ -1,27 +1,33 @@
-/** The X server keeps a dead client's keys down and its changes to the layout, so a process outlives us to undo them. */
+/**
+ * Undoes unfinished input if this process dies. The X server keeps a dead client's keys down and its changes
+ * to the layout, so a shell outlives this process and runs `restore.ts`.
+ */
 import { ownArguments } from "../../core/own-process.ts";
 import { RESTORE_ARGUMENT } from "../../core/subprocess-flags.ts";
-import type { Loan } from "./keymap.ts";
+import type { KeymapChanges } from "./keymap.ts";
 
-/** What would have to be undone if we died now. Undoing what was not done is harmless. */
-export interface Owed {
+/** The input state to undo if this process dies. Undoing something that was not done is harmless. */
+export interface UndoState {
   keys: number[];
   buttons: number[];
-  loan?: Loan;
+  keymapChanges?: KeymapChanges;
 }
 
-/** Waits for its input to end, as it does with us, and runs the command if the note then has a line. */
-const SCRIPT = `exec 3<"$0"; rm "$0"; read -r _; read -r owed <&3 && exec "$@" "$owed"`;
+/**
+ * The shell waits for its standard input to close, which happens when this process ends. If the state file
+ * then holds a line, the shell runs the command with that line as its last argument.
+ */
+const SCRIPT = `exec 3<"$0"; rm "$0"; read -r _; read -r state <&3 && exec "$@" "$state"`;
 
-interface Running {
-  /** A file, since a write to a pipe could still be queued when we die. */
-  note: Deno.FsFile;
+interface RestorerProcess {
+  /** The state is kept in a file, because a write to a pipe could still be queued when this process dies. */
+  stateFile: Deno.FsFile;
   shell: Deno.ChildProcess;
 }
 
-function start(env: Record<string, string>): Running {
+function startRestorer(env: Record<string, string>): RestorerProcess {
   const path = Deno.makeTempFileSync({ prefix: "deskhand-input-" });
-  const note = Deno.openSync(path, { write: true });
+  const stateFile = Deno.openSync(path, { write: true });
   const restore = ownArguments(RESTORE_ARGUMENT, new URL("./restore.ts", import.meta.url));
   const shell = new Deno.Command("/bin/sh", {
     args: ["-c", SCRIPT, path, Deno.execPath(), ...restore],
@@ -32,24 +38,29 @@ function start(env: Record<string, string>): Running {
     stderr: "null",
   }).spawn();
   shell.unref();
-  return { note, shell };
+  return { stateFile, shell };
 }
 
-export class Keeper {
-  #running?: Running;
+export class InputRestorer {
+  #process?: RestorerProcess;
 
   constructor(private readonly env: Record<string, string>) {}
 
-  note(owed: Owed): void {
-    if (!owed.keys.length && !owed.buttons.length && !owed.loan) return this.#running?.note.truncateSync();
-    const { note } = this.#running ??= start(this.env);
-    note.seekSync(0, Deno.SeekMode.Start);
-    note.writeSync(new TextEncoder().encode(`${JSON.stringify(owed)}\n`));
+  /** Records what to undo. The shell is started when there is first something to undo. */
+  record(state: UndoState): void {
+    if (!state.keys.length && !state.buttons.length && !state.keymapChanges) {
+      this.#process?.stateFile.truncateSync();
+      return;
+    }
+    this.#process ??= startRestorer(this.env);
+    const { stateFile } = this.#process;
+    stateFile.seekSync(0, Deno.SeekMode.Start);
+    stateFile.writeSync(new TextEncoder().encode(`${JSON.stringify(state)}\n`));
   }
 
   close(): void {
-    this.#running?.note.close();
-    this.#running?.shell.stdin.close().catch(() => {});
-    this.#running = undefined;
+    this.#process?.stateFile.close();
+    this.#process?.shell.stdin.close().catch(() => {});
+    this.#process = undefined;
   }
 }

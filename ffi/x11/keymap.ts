@@ -1,8 +1,9 @@
+/** Finds the key for each keysym, and changes the X keymap temporarily where the user's layout has none. */
 import { nativeBytes } from "../library.ts";
 import type { Display } from "./display.ts";
 import { CAPS_LOCK, CORE_KEYBOARD, XKB_MAP, XKB_STATE, XKB_SYMBOLS, XKB_TYPES, xlib } from "./symbols.ts";
 
-/** The key codes of a US keyboard's letters. */
+/** The letter rows of a US keyboard, each with the key code of its first letter. */
 const LETTER_ROWS = [[24, "qwertyuiop"], [38, "asdfghjkl"], [52, "zxcvbnm"]] as const;
 
 export function latinLetterAt(code: number): string | undefined {
@@ -14,26 +15,27 @@ export interface Stroke {
   shift: boolean;
 }
 
-/** How the keyboard differs from the user's own. */
-export interface Loan {
-  /** Spare keys that have a symbol meanwhile. */
-  lent: number[];
-  /** Keys of the layout that stand for a Latin letter meanwhile, with their own symbols. */
+/** The temporary changes to the user's keyboard, with what is needed to undo them. */
+export interface KeymapChanges {
+  /** The codes of spare keys that were given a symbol. */
+  mappedSpares: number[];
+  /** The keys of the layout that were changed to a Latin letter, each with its original symbol. */
   swapped: [code: number, symbol: number][];
-  /** The locks as they were. */
+  /** The layout group that was locked before. */
   group: number;
+  /** Whether Caps Lock was on before. */
   capsLock: boolean;
 }
 
 /**
- * The keyboard as it is for one burst of input: Caps Lock off, the first layout chosen, and a spare key lent to
- * each symbol that the layout lacks. Dispose of it only after the program has read the keys, since it looks
- * their meaning up when it reads them.
+ * The keyboard as it is set up for one burst of input: Caps Lock is off, the first layout is active, and each
+ * symbol that the layout lacks is mapped to a spare key. Dispose of the keymap only after the program has
+ * read the keys, because the program looks up their meaning when it reads them.
  */
 export class Keymap implements Disposable {
   readonly #strokes = new Map<number, Stroke>();
   readonly #spare: number[] = [];
-  readonly loan: Loan;
+  readonly changes: KeymapChanges;
 
   /** `held` are keys that are down, which must keep their meaning. */
   constructor(private readonly display: Display, held: ReadonlySet<number>) {
@@ -60,53 +62,60 @@ export class Keymap implements Disposable {
     const state = new Uint8Array(XKB_STATE.size);
     x.XkbGetState(display.pointer, CORE_KEYBOARD, state);
     const capsLock = !!(state[XKB_STATE.lockedModifiers] & CAPS_LOCK);
-    this.loan = { lent: [], swapped: [], group: state[XKB_STATE.lockedGroup], capsLock };
-    lock(display, this.loan, false);
+    this.changes = { mappedSpares: [], swapped: [], group: state[XKB_STATE.lockedGroup], capsLock };
+    clearLocks(display, this.changes);
   }
 
   get changed(): boolean {
-    return this.loan.lent.length + this.loan.swapped.length > 0;
+    return this.changes.mappedSpares.length + this.changes.swapped.length > 0;
   }
 
-  /** `undefined` when the spare keys are used up. */
+  /**
+   * Returns the stroke for a keysym, mapping a spare key if necessary, or `undefined` if no spare key is
+   * left.
+   */
   stroke(symbol: number): Stroke | undefined {
     if (!this.#strokes.has(symbol) && this.#spare.length) {
       const code = this.#spare.pop()!;
       const shifted = symbol >= 0x61 && symbol <= 0x7a ? symbol - 0x20 : symbol;
-      map(this.display, code, [symbol, shifted]);
-      this.loan.lent.push(code);
+      mapKey(this.display, code, [symbol, shifted]);
+      this.changes.mappedSpares.push(code);
       this.#strokes.set(symbol, { code, shift: false });
     }
     return this.#strokes.get(symbol);
   }
 
-  /** For a shortcut's letter in a layout without it: GTK goes by the symbol, Chromium by the key's place. */
-  placeLetter(key: string): void {
+  /**
+   * Maps a shortcut's Latin letter to its key on a US keyboard, if the layout lacks the letter. Both must be
+   * right, because GTK goes by the symbol and Chromium by the key's position.
+   */
+  mapShortcutLetter(key: string): void {
     const [first, letters] = LETTER_ROWS.find(([, row]) => key.length === 1 && row.includes(key)) ?? [];
     if (!first || this.#strokes.has(key.charCodeAt(0))) return;
     const code = first + letters!.indexOf(key);
-    this.loan.swapped.push([code, swap(this.display, code, key.charCodeAt(0))]);
+    const original = swapSymbol(this.display, code, key.charCodeAt(0));
+    this.changes.swapped.push([code, original]);
     this.#strokes.set(key.charCodeAt(0), { code, shift: false });
   }
 
   [Symbol.dispose](): void {
-    giveBack(this.display, this.loan);
+    restoreKeymap(this.display, this.changes);
   }
 }
 
-export function giveBack(display: Display, loan: Loan): void {
-  for (const code of loan.lent) map(display, code, [0, 0]);
-  for (const [code, symbol] of loan.swapped) swap(display, code, symbol);
-  lock(display, loan, true);
+export function restoreKeymap(display: Display, changes: KeymapChanges): void {
+  for (const code of changes.mappedSpares) mapKey(display, code, [0, 0]);
+  for (const [code, symbol] of changes.swapped) swapSymbol(display, code, symbol);
+  restoreLocks(display, changes);
   xlib().XFlush(display.pointer);
 }
 
-function map({ pointer }: Display, code: number, symbols: [plain: number, shifted: number]): void {
+function mapKey({ pointer }: Display, code: number, symbols: [plain: number, shifted: number]): void {
   xlib().XChangeKeyboardMapping(pointer, code, 2, BigUint64Array.from(symbols, BigInt), 1);
 }
 
-/** Replaces a key's first symbol and gives the old one. Unlike `map`, it keeps the key's other levels. */
-function swap(display: Display, code: number, symbol: number): number {
+/** Replaces a key's first symbol and returns the old one. Unlike `mapKey`, this keeps the key's other levels. */
+function swapSymbol(display: Display, code: number, symbol: number): number {
   const keyboard = xlib().XkbGetMap(display.pointer, XKB_TYPES | XKB_SYMBOLS, CORE_KEYBOARD)!;
   const client = new Deno.UnsafePointerView(new Deno.UnsafePointerView(keyboard).getPointer(XKB_MAP.client)!);
   const offset = new Deno.UnsafePointerView(client.getPointer(XKB_MAP.keys)!).getUint16(
@@ -122,7 +131,12 @@ function swap(display: Display, code: number, symbol: number): number {
   return Number(old);
 }
 
-function lock({ pointer }: Display, { group, capsLock }: Loan, restore: boolean): void {
-  if (group) xlib().XkbLockGroup(pointer, CORE_KEYBOARD, restore ? group : 0);
-  if (capsLock) xlib().XkbLockModifiers(pointer, CORE_KEYBOARD, CAPS_LOCK, restore ? CAPS_LOCK : 0);
+function clearLocks({ pointer }: Display, { group, capsLock }: KeymapChanges): void {
+  if (group) xlib().XkbLockGroup(pointer, CORE_KEYBOARD, 0);
+  if (capsLock) xlib().XkbLockModifiers(pointer, CORE_KEYBOARD, CAPS_LOCK, 0);
+}
+
+function restoreLocks({ pointer }: Display, { group, capsLock }: KeymapChanges): void {
+  if (group) xlib().XkbLockGroup(pointer, CORE_KEYBOARD, group);
+  if (capsLock) xlib().XkbLockModifiers(pointer, CORE_KEYBOARD, CAPS_LOCK, CAPS_LOCK);
 }

@@ -114,7 +114,7 @@ export const MASK = {
   property: 1n << 22n,
 } as const;
 
-/** Byte offsets. */
+/** The byte offsets of struct members, in this table and those that follow. */
 export const X_EVENT = { size: 192, window: 32, messageType: 40, format: 48, data: 56 } as const;
 export const RAW_EVENT = { data: 48, type: 36, source: 52, detail: 56 } as const;
 export const PROPERTY_EVENT = { atom: 40, time: 48, deleted: 56 } as const;
@@ -128,6 +128,8 @@ export const SELECTION_REQUEST = {
 export const SELECTION_EVENT = { selection: 40, target: 48, property: 56, time: 64 } as const;
 export const ATTRIBUTES = {
   size: 136,
+  width: 8,
+  height: 12,
   depth: 20,
   visual: 24,
   class: 40,

@@ -1,4 +1,4 @@
-/** Sees every key and pointer event of the display, without taking any from its program. */
+/** Observes every key and pointer event of the display, without taking any from the program that it is for. */
 import type { ObservedInput } from "../../core/driver.ts";
 import type { Point } from "../../core/geometry.ts";
 import { readCString } from "../library.ts";
@@ -24,25 +24,23 @@ export function watchInput(
   );
   xi().XISelectEvents(pointer, display.root, mask, 1);
 
-  const real = new Map<number, boolean>();
-  /** Programs, we among them, send input through the server's XTEST devices. */
-  function isReal(device: number): boolean {
-    if (!real.has(device)) {
+  const physicalByDevice = new Map<number, boolean>();
+  /** Whether a device is physical. Programs, including this one, send input through the XTEST devices. */
+  function isPhysical(device: number): boolean {
+    if (!physicalByDevice.has(device)) {
       const info = xi().XIQueryDevice(pointer, device, new Int32Array(1));
-      real.set(
-        device,
-        !!info && !readCString(new Deno.UnsafePointerView(info).getPointer(8)).includes("XTEST"),
-      );
+      const name = info ? readCString(new Deno.UnsafePointerView(info).getPointer(8)) : undefined;
+      physicalByDevice.set(device, name !== undefined && !name.includes("XTEST"));
       if (info) xi().XIFreeDeviceInfo(info);
     }
-    return real.get(device)!;
+    return physicalByDevice.get(device)!;
   }
 
   const held = new Set<string>();
   function textOf(code: number): string | undefined {
     const state = new Uint8Array(XKB_STATE.size);
     xlib().XkbGetState(pointer, CORE_KEYBOARD, state);
-    // The server's modifiers may have moved on since the event, so those that are held are counted here.
+    // The server's modifier state may have changed since the event, so held modifiers are tracked here.
     const level = +held.has("Shift") + 2 * +held.has("AltGraph");
     const text = characterOf(
       Number(xlib().XkbKeycodeToKeysym(pointer, code, state[XKB_STATE.lockedGroup], level)),
@@ -58,16 +56,17 @@ export function watchInput(
       raw.getInt32(at)
     );
     xlib().XFreeEventData(pointer, event.bytes);
-    const person = isReal(device);
+    const person = isPhysical(device);
     const down = type === RAW.keyPress || type === RAW.buttonPress;
     if (type !== RAW.keyPress && type !== RAW.keyRelease) {
       const button = type === RAW.motion ? undefined : BUTTONS[code - 1];
-      return listener(
-        button ? { kind: "button", button, down, person, ...position() } : { kind: "pointer", person },
-      );
+      if (button) listener({ kind: "button", button, down, person, ...position() });
+      else listener({ kind: "pointer", person });
+      return;
     }
     const key = keyName(Number(xlib().XkbKeycodeToKeysym(pointer, code, 0, 0))) ?? latinLetterAt(code) ?? "";
-    down ? held.add(key) : held.delete(key);
+    if (down) held.add(key);
+    else held.delete(key);
     listener({ kind: "key", key, code, down, person, text: down ? textOf(code) : undefined });
   });
 }

@@ -18,18 +18,18 @@ import {
   xres,
 } from "./symbols.ts";
 
-/** The server reuses window numbers, so an id includes the process. */
+/** Returns the X window number in a window id. The id also holds the pid, because the server reuses numbers. */
 export function xid(window: string): bigint {
   return BigInt(window.split("-")[0]);
 }
 
-const WATCHED = MASK.structureNotify | MASK.property;
+const EVENT_MASK = MASK.structureNotify | MASK.property;
 const FROM_USER = 2;
 const STATIC_GRAVITY = 10;
 /** How often a wait for a program's answer checks that its window is still there. */
 const PING_CHECK_MS = 20;
-/** What a program that cannot be asked is given to take its input. */
-const UNASKED_MS = 30;
+/** How long a program that does not support pings is given to handle its input. */
+const NO_PING_WAIT_MS = 30;
 
 function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Rect {
   const [left = 0, right = 0, top = 0, bottom = 0] = sides.map((side) => Number(side) * sign);
@@ -38,19 +38,19 @@ function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Re
 
 export class Windows {
   #pings = 0n;
-  /** The last list, until an event or a move of the focus outdates it. */
-  #listed?: { windows: WindowInfo[]; focus: bigint };
+  /** The last window list, which is valid until an event arrives or the focus moves. */
+  #cachedList?: { windows: WindowInfo[]; focus: bigint };
   #programs = new Map<string, Program>();
 
   constructor(private readonly display: Display) {
     // Programs answer a ping to the root window, Qt under another mask than the rest.
-    xlib().XSelectInput(display.pointer, display.root, WATCHED | MASK.substructureNotify);
+    xlib().XSelectInput(display.pointer, display.root, EVENT_MASK | MASK.substructureNotify);
     const userTime = display.atom("_NET_WM_USER_TIME");
     display.listen((event) => {
       if (event.type === EVENT.clientMessage || event.type >= EVENT.generic) return;
-      if (event.long(X_EVENT.window) === display.own) return;
+      if (event.long(X_EVENT.window) === display.ownWindow) return;
       if (event.type !== EVENT.property || event.long(PROPERTY_EVENT.atom) !== userTime) {
-        this.#listed = undefined;
+        this.#cachedList = undefined;
       }
     });
   }
@@ -59,11 +59,11 @@ export class Windows {
     return this.#rect(this.display.root)!;
   }
 
-  /** The same array for as long as nothing changes. It is as fresh as the display's last `ready`. */
+  /** Lists the windows as of the display's last `sync`. Returns the same array for as long as nothing changes. */
   list(): WindowInfo[] {
     const focus = this.focus();
-    if (this.#listed?.focus !== focus) this.#listed = { windows: this.#read(), focus };
-    return this.#listed.windows;
+    if (this.#cachedList?.focus !== focus) this.#cachedList = { windows: this.#read(), focus };
+    return this.#cachedList.windows;
   }
 
   #read(): WindowInfo[] {
@@ -76,13 +76,12 @@ export class Windows {
       });
     }
     const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
-    const frames = Map.groupBy(clients, (client) => this.#ancestry(client).at(-1));
-    const focus = this.#ancestry(this.focus());
-    const windows = this.#family(display.root).children.reverse().flatMap((top) => {
-      const managed = frames.get(top)?.reverse().map((client) =>
-        this.#describe(client, focus.includes(client))
-      );
-      return managed ?? (this.#isPopup(top) ? [this.#describe(top, false, "popup")] : []);
+    const frames = Map.groupBy(clients, (client) => this.#selfAndAncestors(client).at(-1));
+    const focus = this.#selfAndAncestors(this.focus());
+    const windows = this.#queryTree(display.root).children.reverse().flatMap((top) => {
+      const framed = frames.get(top);
+      if (framed) return framed.reverse().map((client) => this.#describe(client, focus.includes(client)));
+      return this.#isPopup(top) ? [this.#describe(top, false, "popup")] : [];
     }).filter((window) => window !== undefined);
     this.#programs = new Map(windows.map(({ id, pid, names, launchers }) => [id, { pid, names, launchers }]));
     return windows;
@@ -95,11 +94,11 @@ export class Windows {
     return window[0];
   }
 
-  holds(window: bigint, inner: bigint): boolean {
-    return window === inner || this.#ancestry(inner).includes(window);
+  containsWindow(window: bigint, inner: bigint): boolean {
+    return window === inner || this.#selfAndAncestors(inner).includes(window);
   }
 
-  at(point: Point): string | undefined {
+  windowAt(point: Point): string | undefined {
     const { display } = this;
     const clients = display.longs(display.root, "_NET_CLIENT_LIST_STACKING");
     const top = this.#translate(display.root, display.root, point)?.child;
@@ -109,7 +108,7 @@ export class Windows {
     return top && this.#isPopup(top) ? this.#id(top) : undefined;
   }
 
-  grabbed(): boolean {
+  isPointerGrabbed(): boolean {
     const { pointer, root } = this.display;
     const refused = xlib().XGrabPointer(pointer, root, 0, 0, 1, 1, 0n, 0n, 0n) !== 0;
     xlib().XUngrabPointer(pointer, 0n);
@@ -121,21 +120,23 @@ export class Windows {
     const window = xid(id);
     if (change.kind === "activate") {
       const [workspace] = display.longs(window, "_NET_WM_DESKTOP");
-      if (workspace < 1000n) display.message(display.root, "_NET_CURRENT_DESKTOP", [workspace, display.time]);
-      return display.message(window, "_NET_ACTIVE_WINDOW", [FROM_USER, display.time]);
+      if (workspace < 1000n) {
+        display.sendMessage(display.root, "_NET_CURRENT_DESKTOP", [workspace, display.time]);
+      }
+      return display.sendMessage(window, "_NET_ACTIVE_WINDOW", [FROM_USER, display.time]);
     }
     if (change.kind === "close") {
-      return display.message(window, "_NET_CLOSE_WINDOW", [display.time, FROM_USER]);
+      return display.sendMessage(window, "_NET_CLOSE_WINDOW", [display.time, FROM_USER]);
     }
     const maximized = ["VERT", "HORZ"].map((axis) => display.atom(`_NET_WM_STATE_MAXIMIZED_${axis}`));
-    display.message(window, "_NET_WM_STATE", [0, ...maximized, FROM_USER]);
+    display.sendMessage(window, "_NET_WM_STATE", [0, ...maximized, FROM_USER]);
     const { x, y, width, height } = inset(
       { x: 0, y: 0, width: 0, height: 0, ...change },
-      this.#shadow(window),
+      this.#shadowExtents(window),
       -1,
     );
     const fields = change.kind === "move" ? 0b0011 : 0b1100;
-    display.message(window, "_NET_MOVERESIZE_WINDOW", [
+    display.sendMessage(window, "_NET_MOVERESIZE_WINDOW", [
       STATIC_GRAVITY | fields << 8 | FROM_USER << 12,
       x,
       y,
@@ -144,49 +145,57 @@ export class Windows {
     ]);
   }
 
-  /** Whether the window's program has handled, by the deadline, all the input sent before this call. */
-  async caughtUp(deadline: Deadline, window: bigint): Promise<boolean> {
+  /**
+   * Pings the window's program, and returns whether it has handled all earlier input by the deadline. A
+   * window that has closed or is minimised counts as having answered.
+   */
+  async ping(deadline: Deadline, window: bigint): Promise<boolean> {
     const { display } = this;
     const ping = display.atom("_NET_WM_PING");
     if (!display.longs(window, "WM_PROTOCOLS").includes(ping)) {
-      await display.next(deadline.child(UNASKED_MS), () => false);
+      await display.waitForEvent(deadline.child(NO_PING_WAIT_MS), () => false);
       return true;
     }
     const stamp = (display.time + ++this.#pings) & 0x7fff_ffffn;
     let answered = false;
     using _listening = display.listen((event) => {
-      answered ||= event.type === EVENT.clientMessage && event.long(X_EVENT.data) === ping &&
-        event.long(X_EVENT.data + 8) === stamp;
+      const isPing = event.type === EVENT.clientMessage && event.long(X_EVENT.data) === ping;
+      if (isPing && event.long(X_EVENT.data + 8) === stamp) answered = true;
     });
-    display.message(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
+    display.sendMessage(window, "WM_PROTOCOLS", [ping, stamp, window], "program");
     while (!answered && deadline.remaining() > 0) {
-      await display.next(deadline.child(PING_CHECK_MS), () => answered || !this.#listed);
-      answered ||= !this.list().some(({ id, minimized }) => xid(id) === window && !minimized);
+      await display.waitForEvent(deadline.child(PING_CHECK_MS), () => answered || !this.#cachedList);
+      if (answered) return true;
+      const stillShown = this.list().some(({ id, minimized }) => xid(id) === window && !minimized);
+      if (!stillShown) return true;
     }
     return answered;
   }
 
   #describe(window: bigint, active: boolean, popup?: "popup"): WindowInfo | undefined {
     const { display } = this;
-    xlib().XSelectInput(display.pointer, window, WATCHED);
+    xlib().XSelectInput(display.pointer, window, EVENT_MASK);
     const rect = this.#rect(window);
     if (!rect) return undefined;
     const id = this.#id(window);
     const pid = Number(id.split("-")[1]);
     const [owner] = display.longs(window, "WM_TRANSIENT_FOR");
     const types = display.longs(window, "_NET_WM_WINDOW_TYPE");
-    const is = (type: string): boolean => types.includes(display.atom(`_NET_WM_WINDOW_TYPE_${type}`));
+    const hasType = (type: string): boolean => types.includes(display.atom(`_NET_WM_WINDOW_TYPE_${type}`));
+    const managedKind = (): WindowInfo["kind"] => {
+      if (hasType("DOCK") || hasType("DESKTOP")) return "panel";
+      return hasType("DIALOG") || hasType("SPLASH") || owner ? "dialog" : "window";
+    };
     return {
       id,
       ...this.#programs.get(id) ?? this.#program(window, pid),
       title: display.text(window, "_NET_WM_NAME") || display.text(window, "WM_NAME"),
-      kind: popup ??
-        (is("DOCK") || is("DESKTOP") ? "panel" : is("DIALOG") || is("SPLASH") || owner ? "dialog" : "window"),
-      bounds: popup ? rect : inset(rect, this.#shadow(window), 1),
+      kind: popup ?? managedKind(),
+      bounds: popup ? rect : inset(rect, this.#shadowExtents(window), 1),
       outer: inset(rect, display.longs(window, "_NET_FRAME_EXTENTS"), -1),
       active,
-      splash: is("SPLASH"),
-      minimized: !this.#viewable(display.attributes(window)),
+      splash: hasType("SPLASH"),
+      minimized: !this.#isViewable(display.attributes(window)),
       modal: display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
       owner: owner && owner !== display.root ? this.#id(owner) : undefined,
     };
@@ -197,7 +206,7 @@ export class Windows {
     return programOf(pid, this.display.text(window, "_GTK_APPLICATION_ID"), windowClass);
   }
 
-  #shadow(window: bigint): bigint[] {
+  #shadowExtents(window: bigint): bigint[] {
     return this.display.longs(window, "_GTK_FRAME_EXTENTS");
   }
 
@@ -205,7 +214,7 @@ export class Windows {
     return `${window}-${this.#pid(window)}`;
   }
 
-  /** The server knows the process for certain. What the window claims serves where libXRes is absent. */
+  /** Returns the window's pid as the server knows it. Without libXRes, the pid that the window claims is used. */
   #pid(window: bigint): number {
     const count = new BigUint64Array(1);
     const ids = new BigUint64Array(1);
@@ -219,26 +228,28 @@ export class Windows {
     return Math.max(pid, 0);
   }
 
-  #viewable(attributes: DataView | undefined): boolean {
+  #isViewable(attributes: DataView | undefined): boolean {
     return attributes?.getInt32(ATTRIBUTES.mapState, true) === VIEWABLE;
   }
 
   #isPopup(window: bigint): boolean {
     const attributes = this.display.attributes(window);
-    return this.#viewable(attributes) && attributes!.getInt32(ATTRIBUTES.class, true) !== INPUT_ONLY &&
-      attributes!.getInt32(8, true) > 1 && attributes!.getInt32(ATTRIBUTES.override, true) !== 0;
+    if (!attributes || !this.#isViewable(attributes)) return false;
+    return attributes.getInt32(ATTRIBUTES.class, true) !== INPUT_ONLY &&
+      attributes.getInt32(ATTRIBUTES.width, true) > 1 && attributes.getInt32(ATTRIBUTES.override, true) !== 0;
   }
 
   #rect(window: bigint): Rect | undefined {
     const attributes = this.display.attributes(window);
-    const origin = attributes && this.#translate(window, this.display.root, { x: 0, y: 0 });
-    return origin &&
-      {
-        x: origin.x,
-        y: origin.y,
-        width: attributes.getInt32(8, true),
-        height: attributes.getInt32(12, true),
-      };
+    if (!attributes) return undefined;
+    const origin = this.#translate(window, this.display.root, { x: 0, y: 0 });
+    if (!origin) return undefined;
+    return {
+      x: origin.x,
+      y: origin.y,
+      width: attributes.getInt32(ATTRIBUTES.width, true),
+      height: attributes.getInt32(ATTRIBUTES.height, true),
+    };
   }
 
   #translate(from: bigint, to: bigint, point: Point): (Point & { child: bigint }) | undefined {
@@ -247,7 +258,7 @@ export class Windows {
     return found ? { x: x[0], y: y[0], child: child[0] } : undefined;
   }
 
-  #family(window: bigint): { parent: bigint; children: bigint[] } {
+  #queryTree(window: bigint): { parent: bigint; children: bigint[] } {
     const [root, parent, list] = Array.from({ length: 3 }, () => new BigUint64Array(1));
     const count = new Uint32Array(1);
     xlib().XQueryTree(this.display.pointer, window, root, parent, list, count);
@@ -258,10 +269,12 @@ export class Windows {
   }
 
   /** The window and its parents below the root. */
-  #ancestry(window: bigint): bigint[] {
+  #selfAndAncestors(window: bigint): bigint[] {
     const chain = [];
-    for (; window > 1n && window !== this.display.root; window = this.#family(window).parent) {
-      chain.push(window);
+    let current = window;
+    while (current > 1n && current !== this.display.root) {
+      chain.push(current);
+      current = this.#queryTree(current).parent;
     }
     return chain;
   }
@@ -271,8 +284,9 @@ let xresLoads: boolean | undefined;
 
 export function hasXRes(): boolean {
   try {
-    return xresLoads ??= Boolean(xres());
+    xresLoads ??= Boolean(xres());
   } catch {
-    return xresLoads = false;
+    xresLoads = false;
   }
+  return xresLoads;
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { descendants } from "../../core/element.ts";
-import { turnsOf } from "../../ffi/linux/processes.ts";
+import { contextSwitchesOf } from "../../ffi/linux/processes.ts";
 import { guiTest, onVirtualDesktop, openForm } from "../support/desktop.ts";
 import { waitUntil } from "../support/processes.ts";
 
@@ -13,9 +13,9 @@ async function look({ agent, name }) {
 /** Looks until a look no longer makes the program run. */
 function untilKept(form) {
   return waitUntil("look without asking the program", async () => {
-    const before = turnsOf(form.pid);
+    const before = contextSwitchesOf(form.pid);
     await look(form);
-    return before !== undefined && before === turnsOf(form.pid);
+    return before !== undefined && before === contextSwitchesOf(form.pid);
   });
 }
 

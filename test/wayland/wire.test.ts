@@ -68,7 +68,7 @@ waylandTest("wire: any names and words get there and back, however the stream is
       const globals = (registry) => Buffer.concat(names.map((name, n) => message(registry, 0, n, name, 3)));
       await using server = compositor(globals, piece);
       using wire = await Wire.open(soon(), server.env);
-      assert.ok(names.every((name) => wire.offers(name)) && !wire.offers("absent"));
+      assert.ok(names.every((name) => wire.hasGlobal(name)) && !wire.hasGlobal("absent"));
       const echoed = [];
       const [object] = wire.bind(names.at(-1), (opcode, words) => echoed.push([opcode, [...words]]));
       for (const [opcode, words] of calls) wire.send(object, opcode, words);

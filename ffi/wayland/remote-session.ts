@@ -1,4 +1,7 @@
-/** A session of GNOME's remote control. Starting it may ask the user, who is slower than any one call. */
+/**
+ * A session of GNOME's remote control. Starting a session may prompt the user, who may take longer than the
+ * deadline of any one call.
+ */
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
 import { connectSessionBus } from "../dbus/buses.ts";
@@ -8,9 +11,9 @@ import { findPortal } from "./portal.ts";
 import type { Remote } from "./remote.ts";
 
 const HAS_OWNER = method("org.freedesktop.DBus", "NameHasOwner");
-const QUESTION_MS = 600_000;
+const PROMPT_TIMEOUT_MS = 600_000;
 
-export class Consent<T> {
+export class RemoteSession<T> {
   #started?: Promise<T>;
   #ended = new AbortController();
 
@@ -20,15 +23,24 @@ export class Consent<T> {
     private readonly start: (deadline: Deadline, bus: Connection, remote: Remote) => Promise<T>,
   ) {}
 
-  /** Who would be asked. This starts no session. */
-  async provider(deadline: Deadline): Promise<string> {
+  /** Returns the name of the service that would provide the session, without starting a session. */
+  async providerName(deadline: Deadline): Promise<string> {
     const bus = await connectSessionBus(deadline, this.env);
-    return await this.#find(deadline, bus).then(({ name }) => name).finally(() => bus?.close());
+    try {
+      const remote = await this.#findRemote(deadline, bus);
+      return remote.name;
+    } finally {
+      bus?.close();
+    }
   }
 
-  /** The question stays open past the call's deadline, and a no holds for the rest of the run. */
+  /**
+   * Returns the session, and starts it if necessary. The prompt stays open past the call's deadline, and a
+   * refusal holds for the rest of the run.
+   */
   async get(deadline: Deadline): Promise<T> {
-    const started = await deadline.race(this.#started ??= this.#start());
+    this.#started ??= this.#start();
+    const started = await deadline.race(this.#started);
     if (started) return started;
     throw new AgentError({
       goal: `use the ${this.need}`,
@@ -46,12 +58,12 @@ export class Consent<T> {
   }
 
   async #start(): Promise<T> {
-    const deadline = new Deadline(QUESTION_MS, this.#ended.signal);
+    const deadline = new Deadline(PROMPT_TIMEOUT_MS, this.#ended.signal);
     let bus: Connection | undefined;
     try {
       bus = await connectSessionBus(deadline, this.env);
       deadline.signal.addEventListener("abort", () => bus?.close());
-      const remote = await this.#find(deadline, bus);
+      const remote = await this.#findRemote(deadline, bus);
       return await this.start(deadline, bus!, remote);
     } catch (error) {
       bus?.close();
@@ -65,11 +77,14 @@ export class Consent<T> {
     }
   }
 
-  /** Where there is a portal, its question is never got around by going to Mutter. */
-  async #find(deadline: Deadline, bus: Connection | undefined): Promise<Remote> {
-    const portal = bus && await findPortal(deadline, bus, this.need);
-    if (portal) return portal;
-    if ((await bus?.call<[boolean]>(deadline, DAEMON, HAS_OWNER, ["s", REMOTE_DESKTOP]))?.[0]) return mutter;
+  /** Prefers the portal, so that its prompt is never bypassed by going to Mutter directly. */
+  async #findRemote(deadline: Deadline, bus: Connection | undefined): Promise<Remote> {
+    if (bus) {
+      const portal = await findPortal(deadline, bus, this.need);
+      if (portal) return portal;
+      const [hasMutter] = await bus.call<[boolean]>(deadline, DAEMON, HAS_OWNER, ["s", REMOTE_DESKTOP]);
+      if (hasMutter) return mutter;
+    }
     throw new AgentError({
       goal: `use the ${this.need}`,
       found: "this desktop offers no way to",

@@ -129,11 +129,11 @@ export interface Driver extends Programs {
     rows: { from: number; count: number },
   ): Promise<TableData | undefined>;
   /** Describes what lies over the element inside its own window. */
-  cover(deadline: Deadline, element: string): Promise<string | undefined>;
+  findCover(deadline: Deadline, element: string): Promise<string | undefined>;
   /** Ends when one of these programs reports a change, or at the deadline. */
-  changed(deadline: Deadline, pids: number[]): Promise<void>;
+  waitForChange(deadline: Deadline, pids: number[]): Promise<void>;
   /** Ends when something was drawn there since it last ended, or at the deadline. Without it, we poll. */
-  redrawn?(deadline: Deadline, areas: Rect[]): Promise<void>;
+  waitForRedraw?(deadline: Deadline, areas: Rect[]): Promise<void>;
 
   /**
    * Runs `read`, unless the window is provably as it was all through the last reading of this `kind`, whose
@@ -161,9 +161,9 @@ export interface Driver extends Programs {
   /** Lets go of every key and button that `input` left down. */
   release(): Promise<void>;
   /** Takes the desktop's one right to send input, unless another run has it. */
-  claimInput(deadline: Deadline): Promise<boolean>;
+  acquireInputLock(deadline: Deadline): Promise<boolean>;
   /** Gives that right back, unless a key or button is still held. */
-  yieldInput(): Promise<void>;
+  releaseInputLock(): Promise<void>;
   /** Reports all input on the desktop from its first use on. */
   watchInput(listener: (input: ObservedInput) => void): void;
   /** Why `watchInput` reports nothing, if it does not. */

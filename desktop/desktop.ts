@@ -153,12 +153,11 @@ export class Desktop {
       // A program that never stops sending events must not keep us reading it without a break.
       await sleep(pause.remaining() / 4, pause.signal);
       const pids = this.#pids;
-      if (!areas.length || !this.driver.redrawn) return await this.driver.changed(pause, pids);
+      if (!areas.length || !this.driver.waitForRedraw) return await this.driver.waitForChange(pause, pids);
       const over = new AbortController();
       const slow = deadline.child(this.vision.interval, over.signal);
-      await Promise.race([this.driver.changed(slow, pids), this.driver.redrawn(slow, areas)]).finally(() =>
-        over.abort()
-      );
+      await Promise.race([this.driver.waitForChange(slow, pids), this.driver.waitForRedraw(slow, areas)])
+        .finally(() => over.abort());
     };
     return until(deadline, { goal, wake }, () => {
       areas = [];

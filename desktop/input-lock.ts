@@ -38,7 +38,7 @@ export class InputLock {
         return await work();
       } finally {
         this.#holder = undefined;
-        await this.driver.yieldInput();
+        await this.driver.releaseInputLock();
       }
     } finally {
       ownWork.resolve();
@@ -49,7 +49,7 @@ export class InputLock {
   async releaseKeys(): Promise<void> {
     this.#tail = this.#tail.then(async () => {
       await this.driver.release();
-      await this.driver.yieldInput();
+      await this.driver.releaseInputLock();
     }).catch(() => {});
     if (!this.#holder) await this.#tail;
   }
@@ -58,7 +58,7 @@ export class InputLock {
     const wake = (pause: Deadline): Promise<void> =>
       sleep(Math.min(CLAIM_POLL_MS, pause.remaining()), pause.signal);
     await until(deadline, { goal: "send input", wake }, async () => {
-      const claimed = await this.driver.claimInput(deadline);
+      const claimed = await this.driver.acquireInputLock(deadline);
       return claimed ? undefined : new NotYet("another run is using the mouse and keyboard");
     });
   }

@@ -2,7 +2,7 @@ import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } fr
 import { AgentError } from "../core/errors.ts";
 import { runAtMost } from "../core/interruptible.ts";
 import { describePattern, type Pattern, plainName, type Step } from "../core/target.ts";
-import { sameReading } from "../vision/ocr/readings.ts";
+import { matchesOcrText } from "../vision/ocr/readings.ts";
 
 /** A script's regular expression runs in the host, which it must not be able to hang. */
 const REGEX_MS = 1000;
@@ -44,7 +44,7 @@ export function named(
   if (typeof pattern !== "string" || !elements.some(({ foundBy: seen }) => seen)) return exact;
   return elements.filter((element) => {
     const read = element.foundBy && textOf(element);
-    return exact.includes(element) || read && sameReading(pattern, read);
+    return exact.includes(element) || read && matchesOcrText(pattern, read);
   });
 }
 

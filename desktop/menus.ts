@@ -8,7 +8,7 @@ import { NotYet, until } from "../core/retry.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { nearest, quote } from "../core/text.ts";
 import type { Waits } from "../core/timing.ts";
-import { inLines } from "../vision/scene.ts";
+import { groupIntoLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
 import { click, type Outcome, readBack, type Route } from "./element-actions.ts";
 import { describeElement, type Match } from "./locate.ts";
@@ -109,7 +109,9 @@ function inNewPopup({ driver, vision: sight }: Desktop, read: Element[], opener?
 
 /** Those on the first line, where a menu bar is. */
 function inFirstLine({ vision: sight }: Desktop, read: Element[]): Element[] {
-  const [line = []] = inLines(read.map((element) => ({ element, box: sight.placeOf(element.id)!.box })));
+  const [line = []] = groupIntoLines(
+    read.map((element) => ({ element, box: sight.placeOf(element.id)!.box })),
+  );
   return line.map(({ element }) => element);
 }
 

@@ -29,7 +29,7 @@ export async function systemDriver(env: Record<string, string>): Promise<Driver>
   if (os === "linux" && env.WAYLAND_DISPLAY) {
     return (await import("../ffi/wayland/driver.ts")).waylandDriver(env);
   }
-  if (os === "linux") return (await import("../ffi/x11/driver.ts")).linuxDriver(env);
+  if (os === "linux") return (await import("../ffi/x11/driver.ts")).x11Driver(env);
   if (os === "windows") return (await import("../ffi/windows/driver.ts")).windowsDriver(env);
   if (os === "darwin") return (await import("../ffi/macos/driver.ts")).macosDriver(env);
   throw new AgentError({ goal: "work the desktop", found: `there is no driver for ${os}` });

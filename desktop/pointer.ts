@@ -43,7 +43,7 @@ export async function uncovered(
   deadline: Deadline,
   { element }: Match,
 ): Promise<NotYet | undefined> {
-  const cover = await driver.cover(deadline, element.id);
+  const cover = await driver.findCover(deadline, element.id);
   return cover === undefined ? undefined : new NotYet(`it is covered by ${cover}`);
 }
 

@@ -1,5 +1,5 @@
 /** A program together with all that it starts: a process group, or on Windows a job. */
-import { jobOf } from "../ffi/windows/job.ts";
+import { assignToJob } from "../ffi/windows/job.ts";
 import { throughCmd } from "./batch-file.ts";
 
 export interface ProcessGroup {
@@ -36,5 +36,5 @@ export function startProcessGroup(command: string, options: ProcessGroupOptions)
     stdout: "piped",
     stderr: "piped",
   }).spawn();
-  return { child, ...windows ? jobOf(child) : { end: () => killGroup(child.pid), leave(): void {} } };
+  return { child, ...windows ? assignToJob(child) : { end: () => killGroup(child.pid), leave(): void {} } };
 }

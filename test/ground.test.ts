@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
 import { centre, contains } from "../core/geometry.ts";
-import { correct } from "../vision/correct.ts";
-import { ground } from "../vision/ground.ts";
+import { correctPoint } from "../vision/correct.ts";
+import { locateByModel } from "../vision/ground.ts";
 import { decodeImage } from "../vision/image.ts";
 import { blank, button, paint, rect, write } from "./support/paint.ts";
 
@@ -22,52 +22,55 @@ async function answering(replies, options = {}, words = "the key") {
   const prompts = [];
   const ask = (prompt) =>
     Promise.resolve(replies[prompts.push(prompt) - 1] ?? assert.fail("asked too often"));
-  return { ...await ground(WINDOW, words, { ask, convention: "pixels", known: [], ...options }), prompts };
+  return {
+    ...await locateByModel(WINDOW, words, { ask, convention: "pixels", known: [], ...options }),
+    prompts,
+  };
 }
 
 Deno.test("correct: a point up to 25 px from a lone button lands on it", () => {
   const off = fc.integer({ min: -37, max: 36 });
   fc.assert(
-    fc.property(off, off, (x, y) => lands(correct(WINDOW, { x: 200 + x, y: 100 + y }, []), LONE)),
+    fc.property(off, off, (x, y) => lands(correctPoint(WINDOW, { x: 200 + x, y: 100 + y }, []), LONE)),
     { seed: 5, numRuns: 40 },
   );
 });
 
 Deno.test("correct: it goes by a known box, a flat colour or edges", () => {
-  assert.deepEqual(correct(WINDOW, { x: 170, y: 90 }, [LONE]), { box: LONE, by: "known" });
-  assert.deepEqual(correct(WINDOW, { x: 170, y: 90 }, []), { box: rect(181, 81, 38, 38), by: "colour" });
-  const word = correct(WINDOW, { x: 330, y: 148 }, []);
+  assert.deepEqual(correctPoint(WINDOW, { x: 170, y: 90 }, [LONE]), { box: LONE, by: "known" });
+  assert.deepEqual(correctPoint(WINDOW, { x: 170, y: 90 }, []), { box: rect(181, 81, 38, 38), by: "colour" });
+  const word = correctPoint(WINDOW, { x: 330, y: 148 }, []);
   assert.equal(word.by, "edge");
   lands(word, WORD);
 });
 
 Deno.test("correct: the bars of a menu's icon are one control", () => {
   const frame = [40, 50, 60].reduce((f, y) => paint(f, rect(40, y, 28, 4), [0, 0, 0]), blank(120, 100));
-  assert.deepEqual(correct(frame, { x: 75, y: 56 }, []), { box: rect(40, 40, 28, 24), by: "edge" });
+  assert.deepEqual(correctPoint(frame, { x: 75, y: 56 }, []), { box: rect(40, 40, 28, 24), by: "edge" });
 });
 
 Deno.test("correct: a point on a button of two parts does not jump to its neighbour", () => {
   const frame = button(button(blank(300, 120), rect(20, 20, 240, 34), "1"), rect(20, 60, 240, 34), "");
   write(write(frame, rect(30, 68, 20, 18), "2"), rect(230, 68, 20, 18), "3");
-  assert.equal(correct(frame, { x: 140, y: 64 }, []), undefined);
+  assert.equal(correctPoint(frame, { x: 140, y: 64 }, []), undefined);
 });
 
 Deno.test("correct: it never guesses between neighbours, far from everything or outside", () => {
   for (const known of [[], [LEFT, RIGHT]]) {
-    assert.equal(correct(WINDOW, { x: 66, y: 170 }, known), undefined);
-    lands(correct(WINDOW, { x: 58, y: 170 }, known), LEFT);
+    assert.equal(correctPoint(WINDOW, { x: 66, y: 170 }, known), undefined);
+    lands(correctPoint(WINDOW, { x: 58, y: 170 }, known), LEFT);
     for (const point of [{ x: 60, y: 30 }, { x: 40, y: 200 }, { x: -1, y: 170 }, { x: NaN, y: 170 }]) {
-      assert.equal(correct(WINDOW, point, known), undefined);
+      assert.equal(correctPoint(WINDOW, point, known), undefined);
     }
   }
-  assert.equal(correct(WINDOW, { x: 170, y: 90 }, [LONE], { reach: 5 }), undefined);
+  assert.equal(correctPoint(WINDOW, { x: 170, y: 90 }, [LONE], { reach: 5 }), undefined);
 });
 
 Deno.test("correct: a point on an unknown button stays there, beside a known one or in a known pane", () => {
-  lands(correct(WINDOW, { x: 57, y: 170 }, [RIGHT]), LEFT);
+  lands(correctPoint(WINDOW, { x: 57, y: 170 }, [RIGHT]), LEFT);
   const canvas = rect(0, 0, 400, 200);
-  lands(correct(WINDOW, { x: 57, y: 170 }, [canvas]), LEFT);
-  assert.deepEqual(centre(correct(WINDOW, { x: 60, y: 30 }, [canvas]).box), { x: 60, y: 30 });
+  lands(correctPoint(WINDOW, { x: 57, y: 170 }, [canvas]), LEFT);
+  assert.deepEqual(centre(correctPoint(WINDOW, { x: 60, y: 30 }, [canvas]).box), { x: 60, y: 30 });
 });
 
 Deno.test("ground: it reads what models write", async () => {
@@ -142,6 +145,8 @@ Deno.test("ground: a small target on a large frame is hit through shrinking and 
         convention === "pixels" ? { x, y } : { x: x / width * 1000, y: y / height * 1000 },
       );
     };
-    assert.deepEqual(await ground(frame, "the red one", { ask, convention, known: [] }), { box: target });
+    assert.deepEqual(await locateByModel(frame, "the red one", { ask, convention, known: [] }), {
+      box: target,
+    });
   }
 });

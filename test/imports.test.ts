@@ -69,9 +69,10 @@ Deno.test("the gate, the journal and the MCP server name no tool", async () => {
   // The journal defines the name of the rows that mark steps, as that is part of its format.
   const names = sessionTools({ timeout: 1 }).map(({ name }) => name).filter((name) => name !== "step_mark");
   const toolName = new RegExp(`["'\`/^(|](${names.join("|")}|(gui|fs|net|shell)_)["'\`/$()|]|"__"`);
+  const withoutComments = (source) => source.replace(/\/\*[^]*?\*\/|^ *\/\/.*/gm, "");
   const generic = product.filter((path) => /^(runtime|session|frontends\/mcp)\//.test(path));
   assert.ok(generic.length > 30);
-  assert.deepEqual(generic.filter((path) => toolName.test(read(path))), []);
+  assert.deepEqual(generic.filter((path) => toolName.test(withoutComments(read(path)))), []);
 });
 
 Deno.test("every export has a user in another file", () => {

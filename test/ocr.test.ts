@@ -6,8 +6,8 @@ import { centre, contains } from "../core/geometry.ts";
 import { crop, decodeImage } from "../vision/image.ts";
 import { Engine } from "../vision/ocr/engine.ts";
 import { engineFiles } from "../vision/ocr/files.ts";
-import { Reader } from "../vision/ocr/reader.ts";
-import { sameReading } from "../vision/ocr/readings.ts";
+import { OcrReader } from "../vision/ocr/reader.ts";
+import { matchesOcrText } from "../vision/ocr/readings.ts";
 import { FORMS, runAgent } from "./support/cli.ts";
 import { fixture, withEnv } from "./support/desktop.ts";
 import { tempFolder } from "./support/folder.ts";
@@ -19,7 +19,7 @@ const picture = (name) => decodeImage(Deno.readFileSync(fixture(`ocr/${name}.png
 const texts = (phrases) => phrases.map(({ text }) => text);
 
 function open(options = { languages: ["eng"] }) {
-  const reader = new Reader(options);
+  const reader = new OcrReader(options);
   return Object.assign(reader, { [Symbol.asyncDispose]: () => reader.close() });
 }
 
@@ -106,19 +106,23 @@ Deno.test("glyphs that look alike are one, but other words and numbers are not",
     ["Item 1", "Item 7"], ["Part 1", "Part I"], ["0", "O"], ["10", "IO"], ["1 2", "12"], ["1.5", "15"],
     ["Mail", "Mall"], ["Sin", "Sln"], ["Modern", "Modem"], ["Save", "Save As"], ["Next", "Next >"], ["...", ""],
   ];
-  assert.deepEqual(same.filter(([a, b]) => !sameReading(a, b)), []);
-  assert.deepEqual(different.filter(([a, b]) => sameReading(a, b)), []);
+  assert.deepEqual(same.filter(([a, b]) => !matchesOcrText(a, b)), []);
+  assert.deepEqual(different.filter(([a, b]) => matchesOcrText(a, b)), []);
 });
 
 Deno.test("a reading equals itself, and never a longer label or another number", () => {
   const check = (...args) => fc.assert(fc.property(...args), { seed: 6, numRuns: 500 });
   const word = fc.stringMatching(/^[A-Za-z0-9]{1,6}$/);
   const label = fc.array(word, { minLength: 1, maxLength: 3 }).map((words) => words.join(" "));
-  check(fc.string(), fc.string(), (a, b) => sameReading(a, a) && sameReading(a, b) === sameReading(b, a));
-  check(label, (text) => sameReading(text.toUpperCase(), ` ${text}:`));
-  check(label, word, (a, more) => !sameReading(a, `${a} ${more}`) && !sameReading(a, `${more} ${a}`));
+  check(
+    fc.string(),
+    fc.string(),
+    (a, b) => matchesOcrText(a, a) && matchesOcrText(a, b) === matchesOcrText(b, a),
+  );
+  check(label, (text) => matchesOcrText(text.toUpperCase(), ` ${text}:`));
+  check(label, word, (a, more) => !matchesOcrText(a, `${a} ${more}`) && !matchesOcrText(a, `${more} ${a}`));
   const number = fc.nat(120);
-  check(label, number, number, (text, a, b) => sameReading(`${text} ${a}`, `${text} ${b}`) === (a === b));
+  check(label, number, number, (text, a, b) => matchesOcrText(`${text} ${a}`, `${text} ${b}`) === (a === b));
 });
 
 // The Chinese data is 1.7 MB that this repository does not hold, so the English data stands in for it.

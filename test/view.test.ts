@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { centre, contains } from "../core/geometry.ts";
 import { drawMarks } from "../vision/marks.ts";
-import { conventionOf, fitted, toPicture, toScreen } from "../vision/view.ts";
+import { conventionOf, shrinkToFit, toPicture, toScreen } from "../vision/view.ts";
 import { blank, paint, rect } from "./support/paint.ts";
 
 const between = (min, max) => fc.integer({ min, max });
@@ -72,14 +72,14 @@ Deno.test("view: a frame is shrunk to fit, in proportion, and never enlarged", a
       60,
     ], [90, 60]]]
   ) {
-    const { width, height, data } = await fitted({
+    const { width, height, data } = await shrinkToFit({
       width: from[0],
       height: from[1],
       data: new Uint8Array(from[0] * from[1] * 4),
     });
     assert.deepEqual([width, height, data.length], [...to, to[0] * to[1] * 4]);
   }
-  const { data } = await fitted(paint(blank(2560, 100), rect(2000, 40, 20, 20), [255, 0, 0]));
+  const { data } = await shrinkToFit(paint(blank(2560, 100), rect(2000, 40, 20, 20), [255, 0, 0]));
   assert.deepEqual([...data.subarray((25 * 1280 + 1005) * 4).subarray(0, 4)], [255, 0, 0, 255]);
 });
 

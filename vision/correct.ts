@@ -1,6 +1,6 @@
 /** Moves a point that is slightly off onto the control that was meant. */
 import { centre, contains, overlap, type Point, type Rect } from "../core/geometry.ts";
-import { crop, type Frame, wholeOf } from "./image.ts";
+import { boundsOf, crop, type Frame } from "./image.ts";
 import { brightnessAt, findShapes } from "./shapes.ts";
 
 export interface Correction {
@@ -144,7 +144,7 @@ function findDrawings(frame: Frame): Rect[] {
 function findControls(frame: Frame, area: Rect): { found: Correction[]; groups: Rect[] } {
   const part = crop(frame, area);
   const drawings = findDrawings(part);
-  const inside = expand(wholeOf(part), { x: -1, y: -1 });
+  const inside = expand(boundsOf(part), { x: -1, y: -1 });
   const flat = findShapes(part).filter(({ box, fill }) =>
     Math.min(box.width, box.height) > LETTER.side || fill >= LETTER.fill
   ).map(({ box }) => box).filter((box) =>
@@ -180,7 +180,7 @@ function findControls(frame: Frame, area: Rect): { found: Correction[]; groups: 
  * box.
  */
 export function controlsNear(frame: Frame, point: Point, known: Rect[], reach: number): NearbyControl[] {
-  const whole = wholeOf(frame);
+  const whole = boundsOf(frame);
   if (!contains(whole, point)) return [];
   const dot = { x: Math.floor(point.x), y: Math.floor(point.y), width: 1, height: 1 };
   const isInReach = (control: Correction): boolean => distanceTo(control.box, point) <= reach;
@@ -233,7 +233,7 @@ function clearlyNearest([first, second]: NearbyControl[]): Correction | undefine
  * templates or OCR, the most trusted first. In a known pane with no control near, the result is a small box
  * around the point.
  */
-export function correct(
+export function correctPoint(
   frame: Frame,
   point: Point,
   known: Rect[],
@@ -241,12 +241,12 @@ export function correct(
 ): Correction | undefined {
   const near = controlsNear(frame, point, known, reach);
   const pane = known.find((box) => box.height > MAX_CONTROL_HEIGHT && contains(box, point));
-  if (!pane || !contains(wholeOf(frame), point)) return clearlyNearest(near);
+  if (!pane || !contains(boundsOf(frame), point)) return clearlyNearest(near);
   const inPane = near.filter(({ box }) => contains(pane, centre(box)));
   if (inPane.length > 0) return clearlyNearest(inPane);
   const spot = expand({ x: Math.floor(point.x), y: Math.floor(point.y), width: 1, height: 1 }, {
     x: 4,
     y: 4,
   });
-  return { box: overlap(overlap(spot, pane), wholeOf(frame))!, by: "known" };
+  return { box: overlap(overlap(spot, pane), boundsOf(frame))!, by: "known" };
 }

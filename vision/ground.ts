@@ -5,10 +5,10 @@
 import { Buffer } from "node:buffer";
 import { centre, overlap, type Point, type Rect } from "../core/geometry.ts";
 import { quote } from "../core/text.ts";
-import { controlsNear, correct, MAX_CORRECTION } from "./correct.ts";
-import { crop, encodeImage, type Frame, resize, wholeOf } from "./image.ts";
+import { controlsNear, correctPoint, MAX_CORRECTION } from "./correct.ts";
+import { boundsOf, crop, encodeImage, type Frame, resize } from "./image.ts";
 import { drawMarks } from "./marks.ts";
-import { type Convention, fitted, LARGEST_PICTURE, toPicture, toScreen, type View } from "./view.ts";
+import { type Convention, LARGEST_PICTURE, shrinkToFit, toPicture, toScreen, type View } from "./view.ts";
 
 export interface GroundOptions {
   /** Sends one prompt to the model. The picture's data is in base64. */
@@ -145,7 +145,7 @@ export function areaAround(frame: Frame, point: Point, factor: number): Rect {
 }
 
 function snapToControl(frame: Frame, point: Point, known: Rect[], reach: number): Grounding {
-  const found = correct(frame, point, known, { reach });
+  const found = correctPoint(frame, point, known, { reach });
   if (found) return { box: found.box };
   const between = controlsNear(frame, point, known, reach).length > 0;
   return {
@@ -157,10 +157,14 @@ function snapToControl(frame: Frame, point: Point, known: Rect[], reach: number)
  * Queries the model, and then again with a zoomed picture, unless the first answer is a mark or lies on a
  * large control with no neighbour.
  */
-export async function ground(frame: Frame, description: string, options: GroundOptions): Promise<Grounding> {
+export async function locateByModel(
+  frame: Frame,
+  description: string,
+  options: GroundOptions,
+): Promise<Grounding> {
   const { known } = options;
-  const area = wholeOf(frame);
-  const picture = await fitted(frame);
+  const area = boundsOf(frame);
+  const picture = await shrinkToFit(frame);
   const marks = options.marks ? known.flatMap((box) => overlap(box, area) ?? []).slice(0, MAX_MARKS) : [];
   const first = await queryModel({ picture, area, marks }, description, options);
   if (!("point" in first)) return first;

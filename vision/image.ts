@@ -43,7 +43,7 @@ export async function resize(frame: Frame, width: number, height: number): Promi
   return { width, height, data: new Uint8Array(data) };
 }
 
-export function wholeOf({ width, height }: Frame): Rect {
+export function boundsOf({ width, height }: Frame): Rect {
   return { x: 0, y: 0, width, height };
 }
 

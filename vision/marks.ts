@@ -1,6 +1,6 @@
 /** Draws numbered outlines on a picture, so that a model can name a control instead of pointing at it. */
 import { overlap, type Rect } from "../core/geometry.ts";
-import { type Frame, wholeOf } from "./image.ts";
+import { boundsOf, type Frame } from "./image.ts";
 
 export interface Mark {
   box: Rect;
@@ -34,7 +34,7 @@ const WHITE: Colour = [255, 255, 255];
 const COLOURS: Colour[] = [[220, 20, 60], [0, 100, 230], [0, 135, 60], [165, 40, 200], [200, 90, 0]];
 
 function fill(frame: Frame, rect: Rect, colour: Colour): void {
-  const part = overlap(wholeOf(frame), rect);
+  const part = overlap(boundsOf(frame), rect);
   if (!part) return;
   for (let y = part.y; y < part.y + part.height; y++) {
     for (let x = part.x; x < part.x + part.width; x++) frame.data.set(colour, (y * frame.width + x) * 4);
@@ -93,7 +93,7 @@ function drawLabel(frame: Frame, tag: Rect, label: string): void {
 /** Returns a marked copy of the frame. Shrink the frame first, so that the digits keep their size. */
 export function drawMarks(frame: Frame, marks: Mark[]): Frame {
   const marked = { ...frame, data: new Uint8Array(frame.data) };
-  const visible = marks.filter(({ box }) => overlap(wholeOf(frame), box));
+  const visible = marks.filter(({ box }) => overlap(boundsOf(frame), box));
   const taken = { tags: [] as Rect[], boxes: visible.map(({ box }) => box) };
   visible.forEach(({ box }, n) => drawOutline(marked, box, COLOURS[n % COLOURS.length]));
   visible.forEach((mark, n) => {

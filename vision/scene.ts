@@ -34,7 +34,7 @@ function onOneLine(a: Rect, b: Rect): boolean {
 }
 
 /** Groups the items into lines from top to bottom, and sorts each line from left to right. */
-export function inLines<Item extends { box: Rect }>(items: Item[]): Item[][] {
+export function groupIntoLines<Item extends { box: Rect }>(items: Item[]): Item[][] {
   const lines: Item[][] = [];
   for (const item of items.toSorted((a, b) => centre(a.box).y - centre(b.box).y)) {
     const line = lines.at(-1);
@@ -45,7 +45,7 @@ export function inLines<Item extends { box: Rect }>(items: Item[]): Item[][] {
 }
 
 export function textOfPhrases(phrases: Phrase[]): string {
-  return inLines(phrases).map((line) => line.map(({ text }) => text).join(" ")).join("\n");
+  return groupIntoLines(phrases).map((line) => line.map(({ text }) => text).join(" ")).join("\n");
 }
 
 /** Removes the arrow of a drop-down, which OCR reads as a dash. */
@@ -167,5 +167,5 @@ export function detectControls(frame: Frame, allPhrases: Phrase[]): Detection[] 
     detections.push({ role: "textbox", name: label?.text ?? "", label: label?.text, value, states, box });
   }
   for (const text of unclaimed) claim(text, "text", text.box);
-  return inLines(detections).flat();
+  return groupIntoLines(detections).flat();
 }

@@ -27,7 +27,7 @@ export function conventionOf(modelName: string): Convention {
 }
 
 /** Shrinks a frame to fit `LARGEST_PICTURE`. */
-export function fitted(frame: Frame): Promise<Frame> {
+export function shrinkToFit(frame: Frame): Promise<Frame> {
   const factor = Math.min(1, LARGEST_PICTURE.width / frame.width, LARGEST_PICTURE.height / frame.height);
   const side = (length: number): number => Math.max(1, Math.round(length * factor));
   return resize(frame, side(frame.width), side(frame.height));

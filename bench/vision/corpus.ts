@@ -7,7 +7,7 @@ import { cacheFolder } from "../../core/folders.ts";
 import { overlap, type Rect } from "../../core/geometry.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
-import { linuxDriver } from "../../ffi/x11/driver.ts";
+import { x11Driver } from "../../ffi/x11/driver.ts";
 import { decodeImage, encodeImage, type Frame } from "../../vision/image.ts";
 
 export interface KeyElement {
@@ -95,7 +95,7 @@ async function capture(program: Program, look: Look, file: string): Promise<void
   for (const folder of FOLDERS) await Deno.mkdir(join(home, folder));
   const desktop = await startVirtualDesktop({ PATH: Deno.env.get("PATH")!, HOME: home, LANG: "C.UTF-8" });
   held.defer(() => desktop.close());
-  const driver = linuxDriver(desktop.env);
+  const driver = x11Driver(desktop.env);
   held.defer(() => driver.close());
   const [command, ...args] = program.command(look, home);
   const env = {

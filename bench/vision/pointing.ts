@@ -1,10 +1,10 @@
 /** Where a click lands when a scripted model points beside a button's middle. The trees stay hidden. */
 import { centre, contains, type Point, type Rect } from "../../core/geometry.ts";
 import { columns, print } from "../../frontends/cli/output.ts";
-import { correct } from "../../vision/correct.ts";
-import { areaAround, ground, ZOOM } from "../../vision/ground.ts";
-import { type Frame, wholeOf } from "../../vision/image.ts";
-import { fitted } from "../../vision/view.ts";
+import { correctPoint } from "../../vision/correct.ts";
+import { areaAround, locateByModel, ZOOM } from "../../vision/ground.ts";
+import { boundsOf, type Frame } from "../../vision/image.ts";
+import { shrinkToFit } from "../../vision/view.ts";
 import type { Shot } from "./corpus.ts";
 import { controlsOf, sample } from "./templates.ts";
 
@@ -24,19 +24,19 @@ function beside({ x, y }: Point, distance: number, turn: number): Point {
 
 /** The model is as far off in the zoomed picture's pixels as in the first one's, in another direction. */
 async function grounded(frame: Frame, first: Point, second: Point): Promise<Rect | undefined> {
-  const zoomed = areaAround(frame, first, ZOOM * (await fitted(frame)).width / frame.width);
-  const answers = [{ point: first, area: wholeOf(frame) }, { point: second, area: zoomed }];
+  const zoomed = areaAround(frame, first, ZOOM * (await shrinkToFit(frame)).width / frame.width);
+  const answers = [{ point: first, area: boundsOf(frame) }, { point: second, area: zoomed }];
   const ask = (): Promise<string> => {
     const { point, area } = answers.shift()!;
     const [x, y] = [(point.x + 0.5 - area.x) / area.width, (point.y + 0.5 - area.y) / area.height];
     return Promise.resolve(`(${(x * 1000).toFixed(2)}, ${(y * 1000).toFixed(2)})`);
   };
-  const found = await ground(frame, "the button", { ask, convention: "thousandths", known: [] });
+  const found = await locateByModel(frame, "the button", { ask, convention: "thousandths", known: [] });
   return "box" in found ? found.box : undefined;
 }
 
 function verdict(shot: Shot, target: Rect, click: Point | undefined): Verdict {
-  if (!click || !contains(wholeOf(shot.frame), click)) return "refused";
+  if (!click || !contains(boundsOf(shot.frame), click)) return "refused";
   if (contains(target, click)) return "hit";
   const others = [
     ...controlsOf(shot),
@@ -61,7 +61,7 @@ export async function measurePointing(shots: Shot[], { misses = false } = {}): P
         const second = beside(centre(bounds), distance / ZOOM, turn * turn);
         const boxes = {
           uncorrected: { ...first, width: 1, height: 1 },
-          "one look": correct(shot.frame, first, [])?.box,
+          "one look": correctPoint(shot.frame, first, [])?.box,
           "with zoom": await grounded(shot.frame, first, second),
         };
         for (const [way, box] of Object.entries(boxes)) {

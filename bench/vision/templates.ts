@@ -3,7 +3,7 @@ import process from "node:process";
 import type { Role } from "../../core/element.ts";
 import { centre, contains, overlap, type Point, type Rect, sameRect } from "../../core/geometry.ts";
 import { columns, print } from "../../frontends/cli/output.ts";
-import { crop, encodeImage, type Frame, wholeOf } from "../../vision/image.ts";
+import { boundsOf, crop, encodeImage, type Frame } from "../../vision/image.ts";
 import { findTemplate, loadTemplate, type Template } from "../../vision/template.ts";
 import type { KeyElement, Shot } from "./corpus.ts";
 
@@ -55,7 +55,7 @@ function isCopy(frame: Frame, target: Rect, at: Point): boolean {
   return moves.some((down) =>
     moves.some((across) => {
       const box = { ...target, x: at.x - middle.x + across, y: at.y - middle.y + down };
-      return sameRect(overlap(box, wholeOf(frame)), box) &&
+      return sameRect(overlap(box, boundsOf(frame)), box) &&
         crop(frame, box).data.every((value, n) => Math.abs(value - data[n]) <= COPY);
     })
   );
@@ -92,14 +92,14 @@ async function speed(shots: Shot[]): Promise<string[][]> {
     let screen: Frame = { ...SCREEN, data: new Uint8Array(SCREEN.width * SCREEN.height * 4) };
     for (let y = 0; y < SCREEN.height; y += shot.frame.height) {
       for (let x = 0; x < SCREEN.width; x += shot.frame.width) {
-        const seen = overlap({ ...wholeOf(shot.frame), x, y }, wholeOf(screen))!;
+        const seen = overlap({ ...boundsOf(shot.frame), x, y }, boundsOf(screen))!;
         screen = pasted(screen, crop(shot.frame, { ...seen, x: 0, y: 0 }), seen);
       }
     }
     for (const { bounds } of sample(controlsOf(shot), 5)) {
       const { x, y } = centre(bounds);
       const box = { x: Math.max(0, x - ICON / 2), y: Math.max(0, y - ICON / 2), width: ICON, height: ICON };
-      const template = sameRect(overlap(box, wholeOf(screen)), box) && await cut(screen, box);
+      const template = sameRect(overlap(box, boundsOf(screen)), box) && await cut(screen, box);
       if (!template) continue;
       const [began, used] = [performance.now(), process.cpuUsage()];
       await findTemplate(screen, template);

@@ -5,8 +5,8 @@ import { around, centre, contains, type Rect } from "../../core/geometry.ts";
 import { columns, print } from "../../frontends/cli/output.ts";
 import { encodeImage } from "../../vision/image.ts";
 import { engineFiles } from "../../vision/ocr/files.ts";
-import { Reader } from "../../vision/ocr/reader.ts";
-import { sameReading } from "../../vision/ocr/readings.ts";
+import { OcrReader } from "../../vision/ocr/reader.ts";
+import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import type { KeyElement, Shot } from "./corpus.ts";
 import { labelsOf, uniqueLabelsOf } from "./labels.ts";
 
@@ -29,7 +29,7 @@ interface Result {
 }
 
 function ours(): Finder {
-  const reader = new Reader({ languages: ["eng"] });
+  const reader = new OcrReader({ languages: ["eng"] });
   return {
     name: "Deskhand",
     read: ({ frame }) => reader.read(frame, new AbortController().signal),
@@ -67,7 +67,7 @@ const lies = ({ box }: Found, { bounds }: KeyElement): boolean => contains(bound
 
 /** Two matches are an error, so nothing would be clicked. */
 function verdict(label: KeyElement, found: Found[]): "hit" | "wrong" | "twice" | "missed" {
-  const matches = found.filter(({ text }) => sameReading(label.name, text));
+  const matches = found.filter(({ text }) => matchesOcrText(label.name, text));
   if (matches.length !== 1) return matches.length ? "twice" : "missed";
   return lies(matches[0], label) ? "hit" : "wrong";
 }
@@ -85,7 +85,7 @@ function row(name: string, results: Result[]): string[] {
 function greyedRow(name: string, results: Result[]): string[] {
   const judged = results.flatMap(({ shot, found }) =>
     labelsOf(shot).flatMap((label) => {
-      const phrase = found.find((other) => lies(other, label) && sameReading(label.name, other.text));
+      const phrase = found.find((other) => lies(other, label) && matchesOcrText(label.name, other.text));
       return phrase ? [{ disabled: label.states.includes("disabled"), greyed: phrase.greyed }] : [];
     })
   );

@@ -2,7 +2,10 @@
 import type { Driver, ObservedInput, Programs } from "../../core/driver.ts";
 import type { ErrorFacts } from "../../core/errors.ts";
 
-export type Method = Exclude<keyof Driver, keyof Programs | "inPopup" | "redrawn" | "cachedRead" | "close">;
+export type Method = Exclude<
+  keyof Driver,
+  keyof Programs | "inPopup" | "waitForRedraw" | "cachedRead" | "close"
+>;
 
 /** `ms` is the time left, for a method that takes a context. */
 export type Order = { id: number; method: Method; args: unknown[]; ms?: number } | { cancel: number };

@@ -8,7 +8,14 @@ import type { Details, Element } from "../../core/element.ts";
 import { DriverProcess } from "./process.ts";
 import type { Method } from "./protocol.ts";
 
-const ON_ELEMENTS: ReadonlySet<Method> = new Set(["tree", "inspect", "perform", "table", "cover", "changed"]);
+const ON_ELEMENTS: ReadonlySet<Method> = new Set([
+  "tree",
+  "inspect",
+  "perform",
+  "table",
+  "findCover",
+  "waitForChange",
+]);
 const RELEASE_MS = 2000;
 
 export function isolatedDriver(env: Record<string, string>, programs: Programs): Driver {
@@ -57,13 +64,13 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     changeWindow: forward("changeWindow"),
     perform: forward("perform"),
     table: forward("table"),
-    cover: forward("cover"),
-    changed: forward("changed"),
+    findCover: forward("findCover"),
+    waitForChange: forward("waitForChange"),
     windowAt: forward("windowAt"),
     inputGrabbed: forward("inputGrabbed"),
     pointer: forward("pointer"),
     type: forward("type"),
-    claimInput: forward("claimInput"),
+    acquireInputLock: forward("acquireInputLock"),
     capture: forward("capture"),
     readClipboard: forward("readClipboard"),
     writeClipboard: forward("writeClipboard"),
@@ -93,8 +100,8 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
       track(events, true);
     },
 
-    async yieldInput() {
-      if (processes.input?.alive) await processes.input.ask("yieldInput", undefined, []);
+    async releaseInputLock() {
+      if (processes.input?.alive) await processes.input.ask("releaseInputLock", undefined, []);
     },
 
     watchInput: (watcher) => void (listener = watcher),

@@ -14,8 +14,8 @@ import {
 } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
-import { correct } from "../../vision/correct.ts";
-import { ground } from "../../vision/ground.ts";
+import { correctPoint } from "../../vision/correct.ts";
+import { locateByModel } from "../../vision/ground.ts";
 import { crop, sameFrame } from "../../vision/image.ts";
 import { conventionOf, toScreen } from "../../vision/view.ts";
 import { type Desktop, isManaged } from "../desktop.ts";
@@ -82,7 +82,7 @@ export async function findDescribed(
 
   const msBeforeAsking = deadline.remaining();
   deadline.log(`asking the model for ${quote(words)}`);
-  const answer = await ground(seen.frame, words, {
+  const answer = await locateByModel(seen.frame, words, {
     convention: coordinates,
     known: known.map(({ box }) => relativeTo(box, seen.area)),
     ask: (text, picture) => model.ask({ system: POINTING, text, pictures: [picture] }, deadline.signal),
@@ -123,7 +123,7 @@ export async function findPointed(
     partial: false,
   };
   const known = await knownIn(desktop, deadline, surface);
-  const near = correct(
+  const near = correctPoint(
     seen.frame,
     relativeTo({ ...spot, width: 1, height: 1 }, area),
     known.map(({ box }) => relativeTo(box, seen.area)),

@@ -5,7 +5,7 @@ import { grown } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { goesByLooks, type Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import { sameReading } from "../../vision/ocr/readings.ts";
+import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { describeWindow, type Desktop } from "../desktop.ts";
 import type { Match, Search } from "../locate.ts";
 import { select } from "../matching.ts";
@@ -132,7 +132,7 @@ export async function byModel(search: Search, step: Step): Promise<Match[]> {
     const found = await findDescribed(desktop, deadline, place, { words, seen });
     // Where a text can be read, it outweighs the model's word.
     const wrong = !(found instanceof NotYet) && description === undefined && found.name &&
-      !sameReading(String(named), found.name);
+      !matchesOcrText(String(named), found.name);
     if (!(found instanceof NotYet) && !wrong) return [found];
     notes.add(
       `The model was asked: ${found instanceof NotYet ? found.found : `it pointed at ${quote(found.name)}`}.`,

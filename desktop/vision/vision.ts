@@ -6,7 +6,7 @@ import type { Details, Element } from "../../core/element.ts";
 import { centre, contains, moved } from "../../core/geometry.ts";
 import { strategiesOf, type Strategy } from "../../core/strategies.ts";
 import type { Frame } from "../../vision/image.ts";
-import type { Reader } from "../../vision/ocr/reader.ts";
+import type { OcrReader } from "../../vision/ocr/reader.ts";
 import type { Detection } from "../../vision/scene.ts";
 import type { View } from "../../vision/view.ts";
 
@@ -46,15 +46,15 @@ export class Vision {
   readonly #sighted = new BoundedMap<string, Sighted>(MAX_KEPT);
   #issued = 0;
   #lastInput = -Infinity;
-  #reader?: Promise<Reader>;
+  #reader?: Promise<OcrReader>;
 
   constructor({ preference, interval = 1000 }: VisionOptions = {}) {
     this.strategies = strategiesOf(preference) ?? strategiesOf()!;
     this.interval = Math.max(interval, 10);
   }
 
-  reader(): Promise<Reader> {
-    return this.#reader ??= import("../../vision/ocr/reader.ts").then(({ Reader }) => new Reader());
+  reader(): Promise<OcrReader> {
+    return this.#reader ??= import("../../vision/ocr/reader.ts").then(({ OcrReader }) => new OcrReader());
   }
 
   async drawn(deadline: Deadline): Promise<void> {
@@ -122,7 +122,8 @@ export class Vision {
         isVisualId(id) ? Promise.resolve(false) : sent(driver.perform(deadline, id, action)),
       table: (deadline, id, rows) =>
         isVisualId(id) ? Promise.resolve(undefined) : driver.table(deadline, id, rows),
-      cover: (deadline, id) => isVisualId(id) ? Promise.resolve(undefined) : driver.cover(deadline, id),
+      findCover: (deadline, id) =>
+        isVisualId(id) ? Promise.resolve(undefined) : driver.findCover(deadline, id),
       inPopup: (id) => isVisualId(id) ? this.#sighted.get(id)?.inPopup ?? false : driver.inPopup(id),
       input: (...args) => sent(driver.input(...args)),
       type: (...args) => sent(driver.type(...args)),

@@ -6,7 +6,7 @@ import { holding, parseChord, typable } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Frame } from "../../vision/image.ts";
-import { sameReading } from "../../vision/ocr/readings.ts";
+import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { textOfPhrases, withoutArrow } from "../../vision/scene.ts";
 import type { Desktop } from "../desktop.ts";
 import type { Outcome } from "../element-actions.ts";
@@ -23,7 +23,7 @@ const SELECT_ALL = Deno.build.os === "darwin" ? "Mod+A" : "Control+Shift+Home";
 /** Programs drop or add characters, but swap none. So a few that differ are OCR's fault. */
 function readsAs(text: string, read: string): boolean {
   const swapped = [...read.toLowerCase()].filter((char, at) => char !== text[at]?.toLowerCase());
-  return sameReading(text, read) ||
+  return matchesOcrText(text, read) ||
     text.length === read.length && swapped.length <= text.length / MIN_SHOWN;
 }
 

@@ -18,7 +18,7 @@ import { readTable } from "./values.ts";
 export interface Atspi {
   methods:
     & Programs
-    & Pick<Driver, "tree" | "inspect" | "perform" | "table" | "cover" | "changed" | "inPopup">;
+    & Pick<Driver, "tree" | "inspect" | "perform" | "table" | "findCover" | "waitForChange" | "inPopup">;
   accessibility: Accessibility;
   /**
    * Lists the programs on the bus, or none if the bus cannot be reached. Windows can still be listed then,
@@ -105,12 +105,12 @@ export function createAtspi(
       return await readTable(deadline, tree.app, node, rows);
     },
 
-    async cover(deadline, element) {
+    async findCover(deadline, element) {
       const { tree, node } = accessibility.get(element);
       return await findCover(deadline, tree, node);
     },
 
-    async changed(deadline, pids) {
+    async waitForChange(deadline, pids) {
       const registry = await connectedRegistry();
       if (registry) await registry.waitForEvent(deadline, pids);
       else await sleep(deadline.remaining(), deadline.signal);

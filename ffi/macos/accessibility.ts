@@ -141,7 +141,7 @@ export class Accessibility implements Disposable {
     return readTable(ax, this.#get(id).node, rows);
   }
 
-  cover(deadline: Deadline, id: string): string | undefined {
+  findCover(deadline: Deadline, id: string): string | undefined {
     using ax = new Ax(deadline);
     const { tree, node } = this.#get(id);
     const visible = visiblePart(ax, node, ax.frame(node.ref));

@@ -57,8 +57,8 @@ export function macosDriver(env: Record<string, string>): Driver {
     perform: (deadline, element, action) =>
       Promise.try(() => accessibility.perform(deadline, element, action)),
     table: (deadline, element, rows) => Promise.try(() => accessibility.table(deadline, element, rows)),
-    cover: (deadline, element) => Promise.try(() => accessibility.cover(deadline, element)),
-    changed: (deadline, pids) => observers.changed(deadline, pids),
+    findCover: (deadline, element) => Promise.try(() => accessibility.findCover(deadline, element)),
+    waitForChange: (deadline, pids) => observers.waitForChange(deadline, pids),
     inPopup,
 
     windowAt: (deadline, point) => withListener(() => windows.windowAt(deadline, point)),
@@ -67,7 +67,7 @@ export function macosDriver(env: Record<string, string>): Driver {
     input: (deadline, events, window) => withListener(() => input.send(deadline, events, window)),
     type: (deadline, text, window) => withListener(() => input.type(deadline, text, window)),
     release: () => Promise.try(() => input.release()),
-    claimInput: () =>
+    acquireInputLock: () =>
       Promise.try(() => {
         inputLock ??= Deno.openSync(join(env.TMPDIR || "/tmp", "deskhand-input.lock"), {
           create: true,
@@ -76,7 +76,7 @@ export function macosDriver(env: Record<string, string>): Driver {
         if (!inputLock.tryLockSync(true)) releaseInputLock();
         return !!inputLock;
       }),
-    yieldInput: () =>
+    releaseInputLock: () =>
       Promise.try(() => {
         if (!input.holding) releaseInputLock();
       }),

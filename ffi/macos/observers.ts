@@ -49,7 +49,7 @@ function observe(deadline: Deadline, pid: number): Observer | undefined {
 export class Observers implements Disposable {
   readonly #byPid = new Map<number, Observer>();
 
-  async changed(deadline: Deadline, pids: number[]): Promise<void> {
+  async waitForChange(deadline: Deadline, pids: number[]): Promise<void> {
     for (const pid of [...this.#byPid.keys()]) if (!isRunning(pid)) this.#forget(pid);
     for (const pid of pids) {
       if (this.#byPid.has(pid)) continue;

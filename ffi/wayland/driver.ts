@@ -122,8 +122,8 @@ export function waylandDriver(env: Record<string, string>): Driver {
     input: (deadline, events, window) => input.send(deadline, events, window),
     type: (deadline, text, window) => input.type(deadline, text, window),
     release: () => input.release(),
-    claimInput: () => Promise.try(() => input.claim()),
-    yieldInput: () => Promise.try(() => input.yield()),
+    acquireInputLock: () => Promise.try(() => input.claim()),
+    releaseInputLock: () => Promise.try(() => input.yield()),
     watchInput() {},
     cannotWatchInput: CANNOT_WATCH_INPUT,
 

@@ -163,7 +163,7 @@ export class ClassicControls {
    * Describes what covers the element. Group boxes and the like lie over their controls but let clicks
    * through, so each candidate is hit-tested.
    */
-  cover(deadline: Deadline, id: string): string | undefined {
+  findCover(deadline: Deadline, id: string): string | undefined {
     const part = this.#rereadOrThrow(deadline, id);
     const visible = visiblePart(part, part.bounds());
     if (!visible) return undefined;

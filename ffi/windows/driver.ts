@@ -4,7 +4,7 @@ import { readClipboard, writeClipboard } from "./clipboard.ts";
 import { diagnose } from "./diagnose.ts";
 import { Elements } from "./elements.ts";
 import { inputStateOf } from "./handles.ts";
-import { claimInput, yieldInput } from "./input-lock.ts";
+import { acquireInputLock, releaseInputLock } from "./input-lock.ts";
 import { pointerPosition, RealInput } from "./input.ts";
 import { programs } from "./programs.ts";
 import { capture, usePhysicalPixels, virtualScreen } from "./screen.ts";
@@ -45,8 +45,8 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     inspect: call((deadline, ids, wanted) => elements.inspect(deadline, ids, wanted)),
     perform: call((deadline, id, action) => elements.sourceOf(id).perform(deadline, id, action)),
     table: call((deadline, id, rows) => elements.sourceOf(id).table(deadline, id, rows)),
-    cover: call((deadline, id) => elements.sourceOf(id).cover(deadline, id)),
-    changed: call((deadline, pids) => elements.automation.changed(deadline, pids)),
+    findCover: call((deadline, id) => elements.sourceOf(id).findCover(deadline, id)),
+    waitForChange: call((deadline, pids) => elements.automation.waitForChange(deadline, pids)),
     inPopup: (id) => elements.sourceOf(id).inPopup(id),
 
     windowAt: call((_deadline, point) => windowAt(point)),
@@ -55,10 +55,10 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     input: call((deadline, events, window) => input.send(deadline, events, window)),
     type: call((deadline, text, window) => input.type(deadline, text, window)),
     release: () => Promise.try(() => input.release()),
-    claimInput: call(claimInput),
-    yieldInput: () =>
+    acquireInputLock: call(acquireInputLock),
+    releaseInputLock: () =>
       Promise.try(() => {
-        if (!input.holding) yieldInput();
+        if (!input.holding) releaseInputLock();
       }),
     watchInput(listener) {
       watcher = listener;
@@ -72,7 +72,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
 
     async close() {
       input.release();
-      yieldInput();
+      releaseInputLock();
       watching?.[Symbol.dispose]();
       await elements.automation.close();
     },

@@ -9,7 +9,7 @@ const NAME = "Local\\DeskhandInput";
 
 let held: ReturnType<typeof ownHandle>;
 
-export function claimInput(): boolean {
+export function acquireInputLock(): boolean {
   if (held) return true;
   // The mutex of a run with more rights cannot be opened, but it exists only while that run holds the lock.
   const mutex = ownHandle(kernel32().CreateMutexW(null, 0, wide(NAME)));
@@ -19,7 +19,7 @@ export function claimInput(): boolean {
   return !!held;
 }
 
-export function yieldInput(): void {
+export function releaseInputLock(): void {
   using mutex = held;
   held = undefined;
   if (mutex) kernel32().ReleaseMutex(mutex.handle);

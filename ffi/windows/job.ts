@@ -22,7 +22,7 @@ function setLimits(job: Deno.PointerValue, flags: number): void {
 /**
  * Puts the child in a job. Call it right after the spawn: what the child starts earlier is not in the job.
  */
-export function jobOf(child: Deno.ChildProcess): { end(): void; leave(): void } {
+export function assignToJob(child: Deno.ChildProcess): { end(): void; leave(): void } {
   const kernel = kernel32();
   let job = kernel.CreateJobObjectW(null, null);
   setLimits(job, LIMITS.killOnClose);

@@ -8,7 +8,7 @@ import { Clipboard } from "./clipboard.ts";
 import { Damage } from "./damage.ts";
 import { checkLibraries, testInput } from "./diagnose.ts";
 import { Display } from "./display.ts";
-import { claimInput, yieldInput } from "./input-lock.ts";
+import { acquireInputLock, releaseInputLock } from "./input-lock.ts";
 import { RealInput } from "./input.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
 import { watchInput } from "./watch.ts";
@@ -32,7 +32,7 @@ function damageOf(connection: X11): Damage | undefined {
 }
 
 /** The driver for X11 and AT-SPI. It connects to each on first use. */
-export function linuxDriver(env: Record<string, string>): Driver {
+export function x11Driver(env: Record<string, string>): Driver {
   let connected: X11 | undefined;
   let inputListener: ((input: ObservedInput) => void) | undefined;
   const ancestorPids = ancestors();
@@ -89,7 +89,7 @@ export function linuxDriver(env: Record<string, string>): Driver {
     changeWindow: async (deadline, window, change) =>
       (await connect(deadline)).windows.change(window, change),
 
-    async redrawn(deadline, areas) {
+    async waitForRedraw(deadline, areas) {
       const damage = connected ? damageOf(connected) : undefined;
       if (damage) await damage.waitForDrawing(deadline, areas);
       else await sleep(deadline.remaining(), deadline.signal);
@@ -111,10 +111,10 @@ export function linuxDriver(env: Record<string, string>): Driver {
     input: async (deadline, events, window) => (await connect(deadline)).input.send(deadline, events, window),
     type: async (deadline, text, window) => (await connect(deadline)).input.type(deadline, text, window),
     release: () => Promise.try(() => connected?.input.release()),
-    claimInput: async (deadline) => claimInput((await connect(deadline)).display),
-    yieldInput: () =>
+    acquireInputLock: async (deadline) => acquireInputLock((await connect(deadline)).display),
+    releaseInputLock: () =>
       Promise.try(() => {
-        if (connected?.display.alive && !connected.input.holding) yieldInput(connected.display);
+        if (connected?.display.alive && !connected.input.holding) releaseInputLock(connected.display);
       }),
     watchInput(listener) {
       inputListener = listener;

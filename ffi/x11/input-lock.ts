@@ -7,7 +7,7 @@ import { xlib } from "./symbols.ts";
  */
 const SELECTION = "DESKHAND_INPUT";
 
-export function claimInput(display: Display): boolean {
+export function acquireInputLock(display: Display): boolean {
   const [x, selection] = [xlib(), display.atom(SELECTION)];
   x.XGrabServer(display.pointer);
   const owner = x.XGetSelectionOwner(display.pointer, selection);
@@ -17,7 +17,7 @@ export function claimInput(display: Display): boolean {
   return !owner || owner === display.ownWindow;
 }
 
-export function yieldInput(display: Display): void {
+export function releaseInputLock(display: Display): void {
   const [x, selection] = [xlib(), display.atom(SELECTION)];
   if (x.XGetSelectionOwner(display.pointer, selection) !== display.ownWindow) return;
   x.XSetSelectionOwner(display.pointer, selection, 0n, 0n);

@@ -2,7 +2,7 @@
 import { Deadline } from "../../core/deadline.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { Display } from "./display.ts";
-import { claimInput } from "./input-lock.ts";
+import { acquireInputLock } from "./input-lock.ts";
 import type { UndoState } from "./input-restorer.ts";
 import { restoreKeymap } from "./keymap.ts";
 import { xtest } from "./symbols.ts";
@@ -16,7 +16,7 @@ const display = new Display(Deno.env.toObject());
 await until(
   new Deadline(LOCK_TIMEOUT_MS),
   { goal: "restore the input" },
-  () => claimInput(display) ? true : new NotYet("another run is sending some"),
+  () => acquireInputLock(display) ? true : new NotYet("another run is sending some"),
 ).catch(() => {});
 for (const code of keys) xtest().XTestFakeKeyEvent(display.pointer, code, 0, 0n);
 for (const button of buttons) xtest().XTestFakeButtonEvent(display.pointer, button, 0, 0n);

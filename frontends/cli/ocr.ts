@@ -1,6 +1,6 @@
 import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { BUILT_IN, installedLanguages, languageFile } from "../../vision/ocr/languages.ts";
+import { BUILT_IN_LANGUAGE, installedLanguages, languageFile } from "../../vision/ocr/languages.ts";
 import type { Invocation } from "./command.ts";
 import { note, print, printJson } from "./output.ts";
 
@@ -15,14 +15,14 @@ export default async function ocr({ args, flags, options, session }: Invocation)
     });
   }
   const files = names.map(languageFile);
-  const absent = names.find((name) => name === BUILT_IN || !installedLanguages().includes(name));
+  const absent = names.find((name) => name === BUILT_IN_LANGUAGE || !installedLanguages().includes(name));
   if (verb === "remove" && absent) {
-    const found = absent === BUILT_IN ? "it is built in" : "it is not installed";
+    const found = absent === BUILT_IN_LANGUAGE ? "it is built in" : "it is not installed";
     throw new AgentError({ goal: `remove ${absent}`, found, hint: 'See "agent ocr list".', code: "usage" });
   }
   const say = flags.json ? note : print;
   for (const [at, name] of names.entries()) {
-    if (name === BUILT_IN) say(`${name} is built in.`);
+    if (name === BUILT_IN_LANGUAGE) say(`${name} is built in.`);
     else if (options.dryRun) note(`Would ${verb} ${name}.`);
     else if (verb === "remove") {
       await explained(`remove ${name}`, () => Deno.remove(files[at]));

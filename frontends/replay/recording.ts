@@ -10,7 +10,7 @@ import { nameOf, scopeFor } from "../../desktop/naming.ts";
 import type { ControlPolicy } from "../../runtime/control-policy.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
 import { HIDDEN } from "../../runtime/secrets.ts";
-import { sameReading } from "../../vision/ocr/readings.ts";
+import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { controlAt, type Scene, sceneOf, surfaceAt } from "./scene.ts";
 import type { RecordedAction } from "./script.ts";
 import { completed, edits } from "./typing.ts";
@@ -338,7 +338,7 @@ export class Recording {
     const head = since(0).trim().slice(0, 3);
     const visible = shown.some(({ name, value = "" }) =>
       [name, value].some((text) =>
-        text.toLowerCase().includes(head.toLowerCase()) || sameReading(since(0), text)
+        text.toLowerCase().includes(head.toLowerCase()) || matchesOcrText(since(0), text)
       )
     );
     const blind = field || !descendants(scene.root).some(({ states }) => states.includes("focused"));

@@ -24,7 +24,7 @@ import { Deadline } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { printable, quote } from "../../core/text.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
-import type { PluginResult, PluginContent } from "../../tools/results.ts";
+import type { PluginContent, PluginResult } from "../../tools/results.ts";
 import type { ToolDefinition } from "../plugin.ts";
 import { messagesIn } from "./framing.ts";
 import { type ServerProcess, startProcess } from "./process.ts";
@@ -132,7 +132,9 @@ export class Connection {
     const result = await this.#request(goal, "tools/call", { name, arguments: args }, toolResult, signal);
     const { content, structuredContent: data } = result;
     const text = textOf(content);
-    if (!result.isError) return { text, content: content as PluginContent[], ...data !== undefined && { data } };
+    if (!result.isError) {
+      return { text, content: content as PluginContent[], ...data !== undefined && { data } };
+    }
     throw new AgentError({
       goal: `${goal} of the plugin ${this.#name}`,
       found: `it answered ${quote(text, 4000)}`,

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Deadline } from "../../core/deadline.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { isolatedDriver } from "../../desktop/isolated/proxy.ts";
-import { linuxDriver } from "../../ffi/x11/driver.ts";
+import { x11Driver } from "../../ffi/x11/driver.ts";
 import { runAgent } from "../support/cli.ts";
 import { driverContract } from "../support/contract.ts";
 import { command, guiTest, inputState, onVirtualDesktop, openForm } from "../support/desktop.ts";
@@ -14,11 +14,11 @@ const soon = () => new Deadline(20_000);
 
 /** The proxy that Windows and macOS use, here around the real Linux driver. */
 function isolated(env) {
-  const { launch, isRunning, opener } = linuxDriver(env);
+  const { launch, isRunning, opener } = x11Driver(env);
   return isolatedDriver(env, { launch, isRunning, opener });
 }
 
-for (const [name, open] of [["Linux", linuxDriver], ["Linux, in processes of its own", isolated]]) {
+for (const [name, open] of [["Linux", x11Driver], ["Linux, in processes of its own", isolated]]) {
   driverContract(name, async () => {
     const form = await openForm("gtk3");
     const driver = open(Deno.env.toObject());

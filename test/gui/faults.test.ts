@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Deadline } from "../../core/deadline.ts";
 import { captureCopied } from "../../ffi/x11/capture.ts";
 import { Display } from "../../ffi/x11/display.ts";
-import { linuxDriver } from "../../ffi/x11/driver.ts";
+import { x11Driver } from "../../ffi/x11/driver.ts";
 import {
   chromiumArguments,
   command,
@@ -137,7 +137,7 @@ guiTest("a click on a GTK 4 text view is never its first action", async () => {
 
 guiTest("an Xlib error does not end the process, and both ways to capture agree", async () => {
   const display = new Display(Deno.env.toObject());
-  const driver = linuxDriver(Deno.env.toObject());
+  const driver = x11Driver(Deno.env.toObject());
   assert.equal(display.attributes(0x7fffffn), undefined);
   assert.throws(() => captureCopied(display, { x: -5, y: 0, width: 10, height: 10 }), /refused/);
   const area = { x: 3, y: 5, width: 101, height: 33 };
@@ -148,10 +148,10 @@ guiTest("an Xlib error does not end the process, and both ways to capture agree"
 
 guiTest("an event ends a wait, and leaves the event loop free", async () => {
   await using form = await openForm("gtk3");
-  const driver = linuxDriver(Deno.env.toObject());
+  const driver = x11Driver(Deno.env.toObject());
   await driver.windows(new Deadline(5000));
   let woken = false;
-  const waiting = driver.changed(new Deadline(600_000), [form.pid]).then(() => woken = true);
+  const waiting = driver.waitForChange(new Deadline(600_000), [form.pid]).then(() => woken = true);
   for (let round = 0; !woken; round++) await form.app.getByLabel("Name").fill(`text ${round}`);
   assert.equal(await waiting, true);
   await driver.close();

@@ -143,7 +143,7 @@ macTest(
     assert.deepEqual(await driver.inspect(soon(), [row.id], { states: true }), [undefined]);
     const one = await element("button", "One");
     set("covered");
-    assert.match(await driver.cover(soon(), one.id), /Banner/);
+    assert.match(await driver.findCover(soon(), one.id), /Banner/);
     assert.equal(
       await driver.perform(soon(), (await element("button", "Later")).id, { kind: "click" }),
       false,
@@ -173,7 +173,7 @@ macTest(
 
 macTest("a change ends the wait for it", async ({ driver, window, element }) => {
   const [{ pid }, agree, deadline] = [await window(), await element("checkbox", "Agree"), soon()];
-  const waiting = driver.changed(deadline, [pid]);
+  const waiting = driver.waitForChange(deadline, [pid]);
   await driver.perform(soon(), agree.id, { kind: "click" });
   await waiting;
   assert.ok(deadline.remaining() > 0);
@@ -225,13 +225,13 @@ macTest(
   async ({ driver, env, window }) => {
     assert.equal(await driver.type(soon(), "secret", (await window()).id), 0);
     const other = macosDriver(env);
-    assert.ok(await driver.claimInput(soon()));
+    assert.ok(await driver.acquireInputLock(soon()));
     await driver.input(soon(), [press(true)]);
-    await driver.yieldInput();
-    assert.equal(await other.claimInput(soon()), false);
+    await driver.releaseInputLock();
+    assert.equal(await other.acquireInputLock(soon()), false);
     await driver.release();
-    await driver.yieldInput();
-    assert.ok(await other.claimInput(soon()));
+    await driver.releaseInputLock();
+    assert.ok(await other.acquireInputLock(soon()));
     await other.close();
   },
 );

@@ -80,7 +80,7 @@ const CHECKS = {
     assert.ok((await element("button", "Later")).states.includes("disabled"));
     assert.ok((await element("textbox", "Password")).states.includes("password"));
     assert.ok(contains((await window()).bounds, centre((await details(one, { bounds: true })).bounds)));
-    assert.equal(await driver.cover(soon(), one.id), undefined);
+    assert.equal(await driver.findCover(soon(), one.id), undefined);
   },
 
   async actions({ driver, element, details, logged, got }) {
@@ -181,8 +181,8 @@ const CHECKS = {
 
   async turns({ driver }) {
     for (const _ of [1, 2]) {
-      assert.ok(await driver.claimInput(soon()));
-      await driver.yieldInput();
+      assert.ok(await driver.acquireInputLock(soon()));
+      await driver.releaseInputLock();
     }
   },
 

@@ -105,8 +105,8 @@ test("chords, the wheel, exact positions and covers", async () => {
   assert.deepEqual(seen.flatMap(({ text }) => text ?? []), ["A", "?"]);
   // After moves in quick succession, Wine reports the X server's late echo as a move of its own.
   assert.deepEqual(seen.filter(({ kind, person }) => person && kind !== "pointer"), []);
-  assert.equal(await driver.cover(soon(), (await form.find("Beneath")).id), 'button "Lid"');
-  assert.equal(await driver.cover(soon(), (await form.find("Agree")).id), undefined);
+  assert.equal(await driver.findCover(soon(), (await form.find("Beneath")).id), 'button "Lid"');
+  assert.equal(await driver.findCover(soon(), (await form.find("Agree")).id), undefined);
   assert.equal(await driver.perform(soon(), (await form.find("Later")).id, { kind: "click" }), false);
 });
 
@@ -164,11 +164,11 @@ test("one run at a time has the input", async () => {
   const lock = new URL("../../ffi/windows/input-lock.ts", import.meta.url);
   const rivalGetsIt = () =>
     new Deno.Command(Deno.execPath(), {
-      args: ["eval", `Deno.exit(+!(await import("${lock}")).claimInput())`],
+      args: ["eval", `Deno.exit(+!(await import("${lock}")).acquireInputLock())`],
     }).outputSync().success;
-  assert.ok(await driver.claimInput(soon()) && !rivalGetsIt());
-  await driver.yieldInput();
-  assert.ok(rivalGetsIt() && await driver.claimInput(soon()));
+  assert.ok(await driver.acquireInputLock(soon()) && !rivalGetsIt());
+  await driver.releaseInputLock();
+  assert.ok(rivalGetsIt() && await driver.acquireInputLock(soon()));
   await driver.close();
 });
 

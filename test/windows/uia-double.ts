@@ -88,7 +88,7 @@ driverContract("a double of UI Automation", () => {
     windows: () => [FORM, QUESTION].filter(({ pid }) => double.Double_IsWindow(BigInt(pid))),
     tree: async (deadline, window) => (await automation.read(deadline, window, [])).root,
   };
-  for (const name of ["inspect", "perform", "table", "cover", "inPopup"]) {
+  for (const name of ["inspect", "perform", "table", "findCover", "inPopup"]) {
     driver[name] = automation[name].bind(automation);
   }
   return { driver, title: FORM.title, events, close: () => closeClean(automation) };
@@ -187,9 +187,9 @@ check(
   async ({ automation, find }) => {
     for (const behind of [1, 0]) {
       double.put_behind(behind);
-      assert.equal(await automation.cover(soon(), find("Under").id), 'button "Over"');
-      assert.equal(await automation.cover(soon(), find("Over").id), undefined);
-      assert.equal(await automation.cover(soon(), find("Save").id), undefined);
+      assert.equal(await automation.findCover(soon(), find("Under").id), 'button "Over"');
+      assert.equal(await automation.findCover(soon(), find("Over").id), undefined);
+      assert.equal(await automation.findCover(soon(), find("Save").id), undefined);
     }
   },
 );
@@ -283,15 +283,17 @@ check(
 check("events from other threads end the wait for their program only", FORM, async ({ automation }) => {
   await automation.read(soon(), PLAIN, []);
   const stop = new AbortController();
-  const other = automation.changed(new Deadline(600_000, stop.signal), [PLAIN.pid]).catch(() => "stopped");
+  const other = automation.waitForChange(new Deadline(600_000, stop.signal), [PLAIN.pid]).catch(() =>
+    "stopped"
+  );
   for (const kind of [0, 1, 2]) {
-    const changed = automation.changed(new Deadline(600_000, stop.signal), [FORM.pid]).then(() => true);
+    const changed = automation.waitForChange(new Deadline(600_000, stop.signal), [FORM.pid]).then(() => true);
     await eventually("listen", () => count("handlers") === 14);
     assert.equal(await new Deadline(20).race(changed), undefined);
     await double.raise_event(FORM.pid, kind);
     assert.ok(await soon().race(changed));
     // One event may reach several handlers.
-    await automation.changed(new Deadline(0), [FORM.pid]);
+    await automation.waitForChange(new Deadline(0), [FORM.pid]);
   }
   stop.abort();
   assert.equal(await other, "stopped");

@@ -34,10 +34,10 @@ Deno.test("a provider's tree", async () => {
         { bounds, visible: bounds, automationId: "save" },
       ],
     );
-    assert.equal(await automation.cover(soon(), save), undefined);
+    assert.equal(await automation.findCover(soon(), save), undefined);
     assert.equal(await automation.perform(soon(), save, { kind: "click" }), false);
     assert.equal(await automation.table(soon(), save, { from: 0, count: 1 }), undefined);
-    await automation.changed(new Deadline(200), [program.pid]);
+    await automation.waitForChange(new Deadline(200), [program.pid]);
 
     await program.stdin.close();
     await program.status;

@@ -13,7 +13,7 @@ import { untilStill } from "../../desktop/vision/still.ts";
 import { encodeImage, type Frame } from "../../vision/image.ts";
 import { drawMarks } from "../../vision/marks.ts";
 import { textOfPhrases } from "../../vision/scene.ts";
-import { fitted, toPicture, type View } from "../../vision/view.ts";
+import { shrinkToFit, toPicture, type View } from "../../vision/view.ts";
 import type { Screenshot } from "../results.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { findElement, findWindow, target, targetOf } from "./target.ts";
@@ -122,7 +122,7 @@ export const screenshot = guiTool.read({
   async run({ format, fit, marks: wanted, ...args }, call): Promise<Screenshot> {
     const camera = await cameraOn(call, targetOf(args));
     const { pixels, area, masked } = await camera.shoot();
-    const picture = fit ? await fitted(pixels) : pixels;
+    const picture = fit ? await shrinkToFit(pixels) : pixels;
     const view = { area, width: picture.width, height: picture.height };
     camera.desktop.vision.lastScreenshot = {
       view,

@@ -2,7 +2,7 @@
 import { Worker } from "node:worker_threads";
 import { AgentError } from "../../core/errors.ts";
 import { engineFiles } from "./files.ts";
-import { BUILT_IN, languageFile } from "./languages.ts";
+import { BUILT_IN_LANGUAGE, languageFile } from "./languages.ts";
 import type { Grey } from "./strip.ts";
 
 export interface Reading {
@@ -45,7 +45,7 @@ export class Engine {
     try {
       const outcome = await promise;
       if (!("failure" in outcome)) return { text: outcome.text, confidence: outcome.confidence };
-      const hint = language === BUILT_IN ? "Try again." : `Run "agent ocr install ${language}".`;
+      const hint = language === BUILT_IN_LANGUAGE ? "Try again." : `Run "agent ocr install ${language}".`;
       throw new AgentError({ goal: `read text in ${language}`, found: outcome.failure, hint });
     } finally {
       signal.removeEventListener("abort", stop);
@@ -63,7 +63,9 @@ export class Engine {
 
   #start(): Worker {
     const { worker, core, english } = engineFiles();
-    const files = this.languages.map((name) => [name, name === BUILT_IN ? english : languageFile(name)]);
+    const files = this.languages.map((
+      name,
+    ) => [name, name === BUILT_IN_LANGUAGE ? english : languageFile(name)]);
     return new Worker(worker, { workerData: { core, languages: Object.fromEntries(files) } satisfies Setup })
       .on("message", (response: OcrResponse) => this.#pending.get(response.id)?.(response))
       .on("error", (error: Error) => this.close(error.message));

@@ -5,7 +5,7 @@ import { AgentError } from "../../core/errors.ts";
 import { pluginsFolder } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
 
-export const BUILT_IN = "eng";
+export const BUILT_IN_LANGUAGE = "eng";
 const EXTENSION = ".traineddata.gz";
 
 /** The folder is named after the version of Tesseract's data format. */
@@ -31,5 +31,5 @@ export function installedLanguages(): string[] {
   const names = files.filter((file) => file.endsWith(EXTENSION)).map((file) =>
     file.slice(0, -EXTENSION.length)
   );
-  return [BUILT_IN, ...names.sort()];
+  return [BUILT_IN_LANGUAGE, ...names.sort()];
 }

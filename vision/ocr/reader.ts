@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { around, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 import { Engine, type Reading } from "./engine.ts";
-import { BUILT_IN, installedLanguages } from "./languages.ts";
+import { BUILT_IN_LANGUAGE, installedLanguages } from "./languages.ts";
 import { findLines, type Layout, MIN_HEIGHT, type Word } from "./lines.ts";
 import { type Grey, inkOf, startsWithSlash, stripOf } from "./strip.ts";
 
@@ -80,7 +80,7 @@ function joinPieces(pieces: Piece[], gap: Layout["gap"]): Piece[] {
   return phrases;
 }
 
-export class Reader {
+export class OcrReader {
   readonly #engine: Engine;
   /** Readings by the hash of their ink, with the most recently used at the end. */
   readonly #cache = new Map<string, Reading>();
@@ -147,7 +147,7 @@ export class Reader {
       for (const language of this.#engine.languages) {
         const { text, confidence } = await this.#engine.recognise(strip, language, signal);
         // Plain ASCII is left to English, so that another language cannot change it.
-        const isEligible = language === BUILT_IN || language === this.#engine.languages[0] ||
+        const isEligible = language === BUILT_IN_LANGUAGE || language === this.#engine.languages[0] ||
           /(?![a-z])\p{L}/iu.test(text);
         if (isEligible && confidence > best.confidence) {
           best = { text: text.replace(CHINESE_GAP, ""), confidence };

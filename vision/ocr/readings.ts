@@ -23,7 +23,7 @@ function foldLookAlikes(text: string): string {
   return text.replace(WORD, (word) => word.replace(/[Il1|]/g, STROKE).replace(/0/g, "o"));
 }
 
-export function sameReading(wanted: string, read: string): boolean {
+export function matchesOcrText(wanted: string, read: string): boolean {
   return foldSpelling(wanted) === foldSpelling(read) ||
     foldSpelling(foldLookAlikes(wanted)) === foldSpelling(foldLookAlikes(read));
 }

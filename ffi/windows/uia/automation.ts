@@ -164,16 +164,16 @@ export class Automation {
     return Promise.try(() => readTable(deadline, this.#client(deadline), this.#get(element).node, rows));
   }
 
-  cover(deadline: Deadline, element: string): Promise<string | undefined> {
+  findCover(deadline: Deadline, element: string): Promise<string | undefined> {
     return Promise.try(() => {
       const { tree, node } = this.#get(element);
       return coverOf(this.#client(deadline), tree, node);
     });
   }
 
-  async changed(deadline: Deadline, pids: number[]): Promise<void> {
+  async waitForChange(deadline: Deadline, pids: number[]): Promise<void> {
     if (!this.#connection) return await sleep(deadline.remaining(), deadline.signal);
-    await this.#connection.events.changed(deadline, pids, [...this.#trees.values()]);
+    await this.#connection.events.waitForChange(deadline, pids, [...this.#trees.values()]);
   }
 
   inPopup(element: string): boolean {

@@ -90,7 +90,7 @@ export class Events {
     }
   }
 
-  async changed(deadline: Deadline, pids: number[], trees: Tree[]): Promise<void> {
+  async waitForChange(deadline: Deadline, pids: number[], trees: Tree[]): Promise<void> {
     for (const { window, root } of trees) {
       if (!pids.includes(window.pid) || this.#windows.has(window.id)) continue;
       this.#windows.add(window.id);

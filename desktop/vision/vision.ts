@@ -88,7 +88,7 @@ export class Vision {
       });
 
       const { role, name, label, states } = thing;
-      return { id, role, name, label, states, seen, children: [] };
+      return { id, role, name, label, states, foundBy: seen, children: [] };
     });
   }
 

@@ -152,3 +152,12 @@ for (const [name, [script, status, message]] of Object.entries(FAILURES)) {
     assert.deepEqual([code, stdout], [status, ""]);
   });
 }
+
+Deno.test("a hidden file or folder beside a script needs a grant to be imported", async () => {
+  const files = { ".tool/config.json": '{"key":1}', ".env.json": "2", "data/open.json": "3" };
+  const code = `for (const path of ${JSON.stringify(Object.keys(files))}) {
+    console.log(await import("./" + path).then(() => "read", (error) => error.code));
+  }`;
+  assert.equal(await outputOf(code, { files }), "denied\ndenied\nread");
+  assert.equal(await outputOf(code, { files, flags: ["--allow-read=.tool"] }), "read\ndenied\nread");
+});

@@ -205,3 +205,14 @@ test("a manifest may be saved loosely, and its mistakes are named", async () => 
     ]
   ) await assert.rejects(read(JSON.stringify({ ...MANIFEST, ...change })), message);
 });
+
+test("a model needs a yes to change git's own files through a plugin, and a script does not", async () => {
+  using place = await installed();
+  const path = "out/.git/hooks/pre-commit";
+  await using peer = await place.serve(["--allow-plugin"]);
+  assert.match((await peer.call("kit__write", { path })).text, /without a yes[^]*git's own files/);
+  assert.ok(!existsSync(place.work.at(path)));
+  assert.ok(!(await peer.call("kit__write", { path: "out/plain.txt" })).isError);
+  await outcomes(place, [["write", { path }]]);
+  assert.equal(place.work.read(path), "new");
+});

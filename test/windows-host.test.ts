@@ -6,8 +6,9 @@ import { NotYet, until } from "../core/retry.ts";
 import { networkPath, plainWindowsPath } from "../core/windows-paths.ts";
 import { batchLine } from "../runtime/batch-file.ts";
 import { Permissions } from "../runtime/permissions.ts";
-import { NEEDS_WINDOWS, skipIf } from "./support/skip.ts";
 import { startProcessGroup } from "../runtime/process-group.ts";
+import { readImport } from "../sandbox/sources.ts";
+import { NEEDS_WINDOWS, skipIf } from "./support/skip.ts";
 
 const onWindows = (name, fn, reason = NEEDS_WINDOWS) =>
   Deno.test(
@@ -147,4 +148,21 @@ onWindows("a job ends a grandchild that has detached itself", async (folder) => 
   assert.ok(await listens());
   family.end();
   await eventually("see it end", async () => !await listens());
+});
+
+onWindows("an import from a network share is refused before the share is looked at", async (folder) => {
+  const scope = { folder, cwd: folder, permissions: new Permissions({}, folder) };
+  const { lstatSync } = Deno;
+  const lookedAt = [];
+  Deno.lstatSync = (path) => {
+    lookedAt.push(path);
+    throw new Deno.errors.NotFound();
+  };
+  try {
+    const request = { specifier: String.raw`\\localhost\share\x.ts`, from: `${folder}\\main.ts` };
+    await assert.rejects(readImport(request, scope), { code: "denied" });
+  } finally {
+    Deno.lstatSync = lstatSync;
+  }
+  assert.deepEqual(lookedAt, []);
 });

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { type Deadline, sleep } from "../core/deadline.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, Problem } from "../core/errors.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { MAX_CONTENT_BYTES, MIB } from "./limits.ts";
@@ -15,16 +15,16 @@ export function missingFolders(folder: string): string[] {
  * by synchronous calls, so this and a synchronous use right after it leave no such gap.
  */
 function confirmReal(real: string): void {
-  if (realPath(real, real) !== real) throw new Error("it became a link while it was being opened");
+  if (realPath(real, real) !== real) throw new Problem("it became a link while it was being opened");
 }
 
 /** Reads a regular file, by the real path that was permitted. */
 export function readRealFile(real: string): Uint8Array {
   confirmReal(real);
   const { isFile, isDirectory, size } = Deno.statSync(real);
-  if (!isFile) throw new Error(isDirectory ? "it is a folder" : "it is not a regular file");
+  if (!isFile) throw new Problem(isDirectory ? "it is a folder" : "it is not a regular file");
   if (size > MAX_CONTENT_BYTES) {
-    throw new Error(`it has ${size} bytes, over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`);
+    throw new Problem(`it has ${size} bytes, over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`);
   }
   return Deno.readFileSync(real);
 }
@@ -50,7 +50,7 @@ export function withoutBom(text: string): string {
 
 export function readRealText(real: string): string {
   const text = asText(readRealFile(real));
-  if (text === undefined) throw new Error("it is not UTF-8 text. Read it as bytes");
+  if (text === undefined) throw new Problem("it is not UTF-8 text", "Read it as bytes.");
   return text;
 }
 

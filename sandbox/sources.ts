@@ -1,6 +1,6 @@
 import { dirname, extname, isAbsolute, join, normalize, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { AgentError, explained } from "../core/errors.ts";
+import { AgentError, explained, Problem } from "../core/errors.ts";
 import { isInside, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { readRealText, withoutBom } from "../runtime/disk.ts";
@@ -60,7 +60,7 @@ export function readImport(
     const free = folder !== undefined && needsNoGrant(path, folder);
     if (!free || permissions.denies("read", path)) await permissions.require("read", path);
     if (!EXTENSIONS.includes(extname(path))) {
-      throw new Error("it is not a .ts, .js or .json file. Write the name with its extension");
+      throw new Problem("it is not a .ts, .js or .json file", "Write the name with its extension.");
     }
     return sourceAt(path, cwd);
   });

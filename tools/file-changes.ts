@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { unifiedDiff } from "../core/diff.ts";
-import { explained } from "../core/errors.ts";
+import { explained, Problem } from "../core/errors.ts";
 import { replaceText } from "../core/lines.ts";
 import { entryInfo, isInside } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
@@ -65,10 +65,13 @@ function planWrite(
     const real = await call.permissions.path("write", path);
     const info = entryInfo(real);
     if (info && !info.isFile) {
-      throw new Error(info.isDirectory ? "it is a folder" : "it is not a regular file");
+      throw new Problem(info.isDirectory ? "it is a folder" : "it is not a regular file");
     }
     if (content.length > MAX_CONTENT_BYTES) {
-      throw new Error(`the content is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB. Append it in parts`);
+      throw new Problem(
+        `the content is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`,
+        "Append it in parts.",
+      );
     }
     const verb = !info ? "create" : append ? "append to" : "overwrite";
     const summary = `${verb} ${whole(real)} with ${content.length} bytes`;
@@ -121,9 +124,9 @@ const edit = fileTool.change({
       return await orUnchecked(call, facts, () => {
         const before = readRealText(real);
         const { text, count } = replaceText(before, change);
-        if (count === 0) throw new Error(`${old} is not in it. Give the text exactly, with its spaces`);
+        if (count === 0) throw new Problem(`${old} is not in it`, "Give the text exactly, with its spaces.");
         if (count > 1 && !all) {
-          throw new Error(`${old} occurs ${count} times. Give more of the text, or set "all"`);
+          throw new Problem(`${old} occurs ${count} times`, 'Give more of the text, or set "all".');
         }
         return planned(facts, async () => {
           await fill(real, call, () => Deno.writeTextFile(real, text));
@@ -157,7 +160,7 @@ async function copyTree(from: string, to: string, call: FileCall): Promise<void>
     if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
     else if (info.isDirectory) await Deno.mkdir(target, { mode: (info.mode ?? 0o777) | 0o700 });
     else if (info.isFile) await Deno.copyFile(source, target);
-    else throw new Error(`${quote(source)} is not a regular file`);
+    else throw new Problem(`${quote(source)} is not a regular file`);
   };
   await copyEntry(from, to);
   if (!Deno.lstatSync(from).isDirectory) return;
@@ -169,13 +172,13 @@ async function copyTree(from: string, to: string, call: FileCall): Promise<void>
 /** Only a file is ever replaced, never a folder, so nothing is written through links inside one. */
 function checkTarget(from: string, to: string, overwrite: boolean): string {
   const source = Deno.lstatSync(from);
-  if (isInside(to, from)) throw new Error("the target is the source or lies inside it");
+  if (isInside(to, from)) throw new Problem("the target is the source or lies inside it");
   const target = entryInfo(to);
   if (!target) return "";
   if (source.isDirectory || target.isDirectory) {
-    throw new Error("the target exists, and folders are not merged. Name the full new path");
+    throw new Problem("the target exists, and folders are not merged", "Name the full new path.");
   }
-  if (!overwrite) throw new Error(`the target exists. Set "overwrite" to replace it`);
+  if (!overwrite) throw new Problem("the target exists", 'Set "overwrite" to replace it.');
   return ", replacing it";
 }
 
@@ -261,7 +264,7 @@ const remove = fileTool.change({
       return await orUnchecked(call, facts, async () => {
         const { isDirectory } = Deno.lstatSync(entry);
         const full = isDirectory && readRealFolder(entry).length > 0;
-        if (full && !recursive) throw new Error(`the folder is not empty. Set "recursive"`);
+        if (full && !recursive) throw new Problem("the folder is not empty", 'Set "recursive".');
         const summary = facts.summary + (full ? " and all in it" : "");
         const risk = await riskOfLosing(entry, call, `that deletes a ${isDirectory ? "folder" : "file"}`);
         return planned({ ...facts, summary, risk }, () => Deno.remove(entry, { recursive }));

@@ -3,7 +3,7 @@ import { join } from "node:path";
 // @ts-types="@types/picomatch"
 import picomatch from "picomatch";
 import { z } from "zod";
-import { AgentError, explained } from "../core/errors.ts";
+import { AgentError, explained, Problem } from "../core/errors.ts";
 import { runAtMost } from "../core/interruptible.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
@@ -92,7 +92,7 @@ const glob = fileTool.read({
   run: ({ pattern }, call): Promise<string[]> =>
     explained(`list ${quote(pattern)}`, async () => {
       const { base, glob, negated } = picomatch.scan(pattern, { unescape: true });
-      if (negated) throw new Error(`a pattern cannot start with "!". Filter the result instead`);
+      if (negated) throw new Problem('a pattern cannot start with "!"', "Filter the result instead.");
       const root = await call.permissions.path("read", base || ".");
       if (!entryInfo(root)) return [];
       if (!glob) return [base];
@@ -106,7 +106,7 @@ const glob = fileTool.read({
       });
       for await (const { relative } of entries) {
         if (matches(relative) && found.push(join(base, relative)) > MAX_ENTRIES) {
-          throw new Error(`over ${MAX_ENTRIES} paths match. Narrow the pattern`);
+          throw new Problem(`over ${MAX_ENTRIES} paths match`, "Narrow the pattern.");
         }
       }
       return found;

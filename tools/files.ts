@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { AgentError, explained } from "../core/errors.ts";
+import { AgentError, explained, Problem } from "../core/errors.ts";
 import { lineRange } from "../core/lines.ts";
 import { entryInfo } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
@@ -13,8 +13,9 @@ import { type FileCall, fileTool } from "./tool.ts";
 export async function readable(path: string, call: FileCall): Promise<string> {
   const real = await call.permissions.path("read", path);
   if (call.createdFiles.wouldDiffer(real) && !entryInfo(real)) {
-    throw new Error(
-      "this dry run skipped the change that would have made it. Run without --dry-run to go further",
+    throw new Problem(
+      "this dry run skipped the change that would have made it",
+      "Run without --dry-run to go further.",
     );
   }
   return real;
@@ -68,7 +69,9 @@ const list = fileTool.read({
     explained(`list ${quote(path)}`, async () => {
       const folder = await readable(path, call);
       const entries = readRealFolder(folder);
-      if (entries.length > MAX_ENTRIES) throw new Error(`it has over ${MAX_ENTRIES} entries. Use a glob`);
+      if (entries.length > MAX_ENTRIES) {
+        throw new Problem(`it has over ${MAX_ENTRIES} entries`, "Use a glob.");
+      }
       return entries.flatMap(({ name }) => describe(folder, name));
     }),
 });

@@ -92,18 +92,23 @@ async function follow(request: Exchange, call: BasicCall, signal: AbortSignal): 
 }
 
 async function exchange(request: Exchange, call: BasicCall): Promise<FetchResult> {
-  const cannot = `Cannot fetch ${quote(request.url)}`;
+  const goal = `fetch ${quote(request.url)}`;
   const connection = new AbortController();
   try {
     const result = await call.deadline.race(follow(request, call, connection.signal));
     if (!result) {
-      throw new AgentError(`${cannot}: the answer did not come in time. Raise the timeout.`, "timeout");
+      throw new AgentError({
+        goal,
+        found: "the answer did not come in time",
+        hint: "Raise the timeout.",
+        code: "timeout",
+      });
     }
     return result;
   } catch (error) {
     connection.abort();
     if (error instanceof AgentError) throw error;
-    throw new AgentError(`${cannot}: ${messageOf((error as Error).cause ?? error)}.`);
+    throw new AgentError({ goal, found: messageOf((error as Error).cause ?? error) });
   }
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { AgentError, explained } from "../core/errors.ts";
+import { AgentError, explained, Problem } from "../core/errors.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { MODEL_COMMAND_RISK } from "../runtime/guarded.ts";
@@ -24,11 +24,13 @@ async function outcome(
     const status = await call.deadline.race(child.status);
     if (!status) {
       const last = call.secrets.redact(stderr.text() || stdout.text()).trimEnd().slice(-200);
-      throw new AgentError(
-        `Cannot ${goal}: it had not ended in time and was killed. Raise the timeout.` +
-          (last && `\nIts last output: ${quote(last)}`),
-        "timeout",
-      );
+      throw new AgentError({
+        goal,
+        found: "it had not ended in time and was killed",
+        hint: "Raise the timeout.",
+        details: last ? `Its last output: ${quote(last)}` : undefined,
+        code: "timeout",
+      });
     }
     await call.deadline.child(LAST_OUTPUT_MS).race(Promise.all([stdout.done, stderr.done]));
     leave();
@@ -84,7 +86,7 @@ const shellRun = programTool.change({
         });
       } catch (error) {
         if (!(error instanceof Deno.errors.NotFound)) throw error;
-        throw new Error(`there is no such program. Give the program alone, and its arguments as a list`);
+        throw new Problem("there is no such program", "Give the program alone, and its arguments as a list.");
       }
     };
     return {

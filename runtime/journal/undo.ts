@@ -1,5 +1,5 @@
 import { dirname, join, relative } from "node:path";
-import { AgentError, reasonOf } from "../../core/errors.ts";
+import { AgentError, Problem, reasonOf } from "../../core/errors.ts";
 import { entryInfo, isInside, realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import type { Database } from "./database.ts";
@@ -76,16 +76,16 @@ async function isDue(change: Change, disk: Disk, copy: string): Promise<boolean>
   const found = await disk.look(path);
   const present = fingerprint(path, found);
   if (present === old) return false;
-  if (realPath(parent, parent) !== parent) throw new Error("its folder has become a link");
+  if (realPath(parent, parent) !== parent) throw new Problem("its folder has become a link");
   if (kind === "folder") {
     if (found.size === 1 && found.get(path)?.startsWith("folder")) return true;
-    throw new Error("it is no longer an empty folder");
+    throw new Problem("it is no longer an empty folder");
   }
   if (present !== (change.new ?? ABSENT)) {
     const why = change.new === null ? "the run ended while changing it" : "it has changed since";
-    throw new Error(old === ABSENT ? why : `${why}; what it was is kept in ${quote(copy, Infinity)}`);
+    throw new Problem(old === ABSENT ? why : `${why}; what it was is kept in ${quote(copy, Infinity)}`);
   }
-  if (await fingerprintOf(copy) !== old) throw new Error("its kept copy is missing or damaged");
+  if (await fingerprintOf(copy) !== old) throw new Problem("its kept copy is missing or damaged");
   return true;
 }
 

@@ -1,3 +1,4 @@
+/** Parses the command line, and checks it against the table of commands and flags. */
 import { parseArgs } from "node:util";
 import { AgentError } from "../../core/errors.ts";
 import type { Kind } from "../../core/grants.ts";
@@ -12,7 +13,9 @@ export interface CommandLine {
   args: string[];
   flags: Record<string, string | true>;
   permissions: Required<Rules>;
-  /** The apps that a flag names, which a grant of all apps beside it does not stand for. */
+  /**
+   * The apps that `--allow-app` names. They are kept apart, since a grant of all apps does not replace them.
+   */
   namedApps: string[];
   timeout?: number;
   pace?: number;
@@ -23,8 +26,8 @@ const FLAGS = new Map<string, Flag>([
   ...Object.entries(GRANT_FLAGS).map(([name, flag]) => [name.replace("allow", "deny"), flag] as const),
 ]);
 
-function usage(message: string): AgentError {
-  return new AgentError(message, "usage");
+function usageError(goal: string, found: string, hint?: string): AgentError {
+  return new AgentError({ goal, found, hint, code: "usage" });
 }
 
 /** Splits at commas; a doubled comma stands for one inside a value. */
@@ -36,8 +39,10 @@ function addRule(rules: Required<Rules>, name: string, value: string | undefined
   const [side, kind] = name.split("-") as [keyof Rules, Kind];
   const values = value === undefined ? true : splitList(value);
   if (values !== true && values.includes("")) {
-    throw usage(
-      `Cannot use --${name}=${value}: a value is empty. Name one, or leave out the "=" to mean all.`,
+    throw usageError(
+      `use --${name}=${value}`,
+      "a value is empty",
+      'Name one, or leave out the "=" to mean all.',
     );
   }
   const before = rules[side][kind] ?? [];
@@ -49,13 +54,13 @@ function addFlag(line: CommandLine, token: { name: string; rawName: string; valu
   const flag = FLAGS.get(name);
   if (!flag) {
     const [near] = nearest(name, FLAGS.keys());
-    throw usage(`Cannot use ${quote(rawName)}: there is no such flag. The nearest is --${near}.`);
+    throw usageError(`use ${quote(rawName)}`, "there is no such flag", `The nearest is --${near}.`);
   }
   if (flag.value && !value) {
-    throw usage(`Cannot use ${rawName}: it needs a value. Write --${name}=${flag.value}.`);
+    throw usageError(`use ${rawName}`, "it needs a value", `Write --${name}=${flag.value}.`);
   }
   if (!flag.value && !flag.list && value !== undefined) {
-    throw usage(`Cannot use ${rawName}: it takes no value.`);
+    throw usageError(`use ${rawName}`, "it takes no value");
   }
   if (name === "allow-app" && value) line.namedApps.push(...splitList(value));
   if (name === "allow-all") Object.assign(line.permissions.allow, everything());
@@ -64,30 +69,42 @@ function addFlag(line: CommandLine, token: { name: string; rawName: string; valu
 }
 
 function checkAgainstCommand({ command, args, flags }: CommandLine): void {
-  if (command === undefined) throw usage(`Cannot start: no script or command is given. See "agent --help".`);
+  if (command === undefined) {
+    throw usageError("start", "no script or command is given", 'See "agent --help".');
+  }
   const entry = COMMANDS[command];
-  const stray = Object.keys(flags).find((name) =>
-    name in COMMAND_FLAGS && !entry.flags.some((x) => x === name)
+  const misuse = (found: string): AgentError =>
+    usageError(`start "${command}"`, found, `Usage: agent ${entry.usage}`);
+  const unsupportedFlag = Object.keys(flags).find((name) =>
+    name in COMMAND_FLAGS && !entry.flags.some((supported) => supported === name)
   );
-  const [least, most] = entry.words;
-  const found = stray
-    ? `it has no flag --${stray}`
-    : args.length < least
-    ? "an argument is missing"
-    : args.length > most && `${quote(args[most])} is one argument too many`;
-  if (found) throw usage(`Cannot start "${command}": ${found}. Usage: agent ${entry.usage}`);
+  if (unsupportedFlag) throw misuse(`it has no flag --${unsupportedFlag}`);
+  const [minArgs, maxArgs] = entry.argCount;
+  if (args.length < minArgs) throw misuse("an argument is missing");
+  if (args.length > maxArgs) throw misuse(`${quote(args[maxArgs])} is one argument too many`);
 }
 
-/** The number that a flag gives, if it is there. */
-export function countIn({ flags }: CommandLine, name: string, unit: string): number | undefined {
+/** Returns the flag's value as a positive whole number, or `undefined` if the flag is not given. */
+export function countFlag({ flags }: CommandLine, name: string, unit: string): number | undefined {
   const text = flags[name];
   if (typeof text !== "string") return;
   if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw usage(`Cannot use --${name}: ${quote(text)} is no positive whole number of ${unit}.`);
+  throw usageError(`use --${name}`, `${quote(text)} is no positive whole number of ${unit}`);
 }
 
-/** A first word that is no command is a script, and all that follows a script is left as it is. */
-export function parseCommandLine(argv: string[], bare?: string): CommandLine {
+function parsePace(text: string): number {
+  const ms = /^\d+$/.test(text) ? Number(text) : PACES.get(text);
+  if (ms === undefined || ms > MAX_TIMER_MS) {
+    throw usageError("use --pace", `${quote(text)} is no pace`, "Write safe, fast, turbo or milliseconds.");
+  }
+  return ms;
+}
+
+/**
+ * A first word that is no command names a script, and all words after a script are passed to it unparsed.
+ * `defaultCommand` is used when the line names neither.
+ */
+export function parseCommandLine(argv: string[], defaultCommand?: string): CommandLine {
   const options = Object.fromEntries([...FLAGS].map(([name, { value, short }]) => {
     return [name, { type: value ? "string" as const : "boolean" as const, ...(short && { short }) }];
   }));
@@ -95,28 +112,26 @@ export function parseCommandLine(argv: string[], bare?: string): CommandLine {
   for (const token of parseArgs({ args: argv, options, strict: false, tokens: true }).tokens) {
     if (token.kind === "option") addFlag(line, token);
     if (token.kind !== "positional") continue;
-    if (line.command === undefined && Object.hasOwn(COMMANDS, token.value)) line.command = token.value;
-    else if ((line.command ??= "run") !== "run") line.args.push(token.value);
-    else {
+    if (line.command === undefined && Object.hasOwn(COMMANDS, token.value)) {
+      line.command = token.value;
+      continue;
+    }
+    line.command ??= "run";
+    if (line.command === "run") {
       line.args = argv.slice(token.index);
       break;
     }
+    line.args.push(token.value);
   }
   if (line.flags.help || line.flags.version) return line;
-  line.command ??= bare;
+  line.command ??= defaultCommand;
   checkAgainstCommand(line);
-  const { pace } = line.flags;
-  if (typeof pace === "string") {
-    line.pace = /^\d+$/.test(pace) ? Number(pace) : PACES.get(pace);
-    if (line.pace === undefined || line.pace > MAX_TIMER_MS) {
-      throw usage(`Cannot use --pace: ${quote(pace)} is no pace. Write safe, fast, turbo or milliseconds.`);
-    }
-  }
-  line.timeout = countIn(line, "timeout", "milliseconds");
+  if (typeof line.flags.pace === "string") line.pace = parsePace(line.flags.pace);
+  line.timeout = countFlag(line, "timeout", "milliseconds");
   return line;
 }
 
-export function portOf(text: string): number {
+export function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
-  throw usage(`Cannot use --port ${quote(text)}: expected a number up to 65535.`);
+  throw usageError(`use --port ${quote(text)}`, "expected a number up to 65535");
 }

@@ -1,3 +1,4 @@
+/** `agent call`: calls one tool and prints its result. */
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { findTool } from "../../runtime/validate.ts";
 import type { PluginResult } from "../../tools/results.ts";
@@ -17,8 +18,8 @@ function parseJson(text: string): object {
   }
 }
 
-/** A plugin's answer as text, if that loses no part of it. */
-function onlyText(result: unknown): string | undefined {
+/** Returns the text of a plugin's result, or `undefined` if the result holds anything but text. */
+function plainTextOf(result: unknown): string | undefined {
   const { text, content = [] } = (result ?? {}) as Partial<PluginResult>;
   return content.length > 0 && content.every(({ type }) => type === "text") ? text : undefined;
 }
@@ -27,7 +28,7 @@ export default async function call({ args: [tool, json = "{}"], flags, session }
   const args = parseJson(json);
   const { plugin } = findTool(await session.tools(tool), tool);
   const result = session.secrets.redactData(await session.callByName(tool, args));
-  const text = plugin ? onlyText(result) : result;
+  const text = plugin ? plainTextOf(result) : result;
   if (typeof text === "string" && !flags.json) print(text.replace(/\r?\n$/, ""));
   else if (result !== undefined || flags.json) printJson(result);
 }

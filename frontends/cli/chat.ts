@@ -1,3 +1,4 @@
+/** `agent chat`: gives a model one task after another. */
 import { join } from "node:path";
 import { AgentError, hasCode, messageOf } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
@@ -7,7 +8,7 @@ import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
 import { History } from "./repl/history.ts";
 import { Input } from "./repl/input.ts";
-import { showTask } from "./task.ts";
+import { runTask } from "./task.ts";
 
 const PROMPT = "you> ";
 
@@ -29,17 +30,20 @@ export default async function chat({ flags, session }: Invocation): Promise<void
     complete: (line) => Promise.resolve([[], line]),
     onInterrupt: interrupt,
   });
-  using _interrupts = input.serving(session.signal, () => running?.signal);
+  using _interrupts = input.attach(session.signal, () => running?.signal);
 
   if (terminal) note("Say what to do. Type during a task to steer it. Ctrl+C interrupts, and Ctrl+D leaves.");
-  for (let line; (line = (await input.next(PROMPT))?.trim()) !== undefined && !/^[./]exit$/.test(line);) {
+  while (true) {
+    const line = (await input.next(PROMPT))?.trim();
+    if (line === undefined || /^[./]exit$/.test(line)) break;
     if (!line) continue;
     running = new AbortController();
     try {
-      const heard = terminal ? (): string[] => input.typedAhead() : undefined;
-      await showTask(conversation, line, { ...flags, signal: running.signal, heard });
+      const heard = terminal ? (): string[] => input.takeTypedAhead() : undefined;
+      await runTask(conversation, line, { ...flags, signal: running.signal, heard });
     } catch (error) {
-      // Piped tasks build on each other, and a wrong key will not mend itself.
+      // A failure ends piped input, whose tasks build on each other. So does a usage error, such as a wrong
+      // API key, which would fail every later task too.
       if (!terminal || session.signal.aborted || hasCode(error, "usage")) throw error;
       note(messageOf(error));
     } finally {

@@ -35,14 +35,14 @@ export interface Invocation {
   };
   session: Session;
   config: Config;
-  /** What the session was opened with. */
+  /** The options that the session was opened with. */
   options: SessionOptions;
   limits: ScriptLimits;
-  /** What a command that can be resumed puts in the journal. */
+  /** The record that a resumable command writes to the journal, so that `agent resume` can start it again. */
   job: Job;
   /** The run that this one continues. */
   resumption?: Resumption;
 }
 
-/** The default export of a command's file. It fails by throwing an `AgentError`. */
+/** The default export of a command's file. A command reports failure by throwing an `AgentError`. */
 export type Command = (invocation: Invocation) => Promise<void>;

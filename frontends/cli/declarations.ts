@@ -1,49 +1,54 @@
 /**
- * Gathers `agent.d.ts` from the sources of the script API. It relies on the layout that `deno fmt`
- * gives them. The compiled program has no sources, so its build puts the result in place of this file.
+ * Builds `agent.d.ts` from the sources of the script API, and relies on the layout that `deno fmt` gives
+ * them. The compiled program has no sources, so scripts/compile.ts replaces this module with its result.
  */
 const AGENT_SOURCE = new URL("../../api/agent.ts", import.meta.url);
 const COMMENT = /\/\*[^]*?\*\/|\/\/.*/g;
-const DOC = String.raw`(?:^/\*\*(?:(?!\*/)[^])*\*/\n)?`;
+const DOC_COMMENT = String.raw`(?:^/\*\*(?:(?!\*/)[^])*\*/\n)?`;
 
-function declarationIn(source: string, name: string): string | undefined {
+function findDeclaration(source: string, name: string): string | undefined {
   const forms = [
     String.raw`interface ${name}\b[^]*?^\}`,
     String.raw`type ${name}\b[^]*?;$(?!\n[ }])`,
     String.raw`const ${name} = \[[^\]]*\] as const;`,
   ];
-  return new RegExp(`${DOC}^(?:export )?(?:${forms.join("|")})`, "m").exec(source)?.[0]
+  return new RegExp(`${DOC_COMMENT}^(?:export )?(?:${forms.join("|")})`, "m").exec(source)?.[0]
     .replace(/^export /m, "")
     .replace(/^(const \w+) = (\[[^\]]*\]) as const;/m, "$1: readonly $2;");
 }
 
-/** Adds the declaration that `name` has in a file, and all those that it mentions. Built-in names have none. */
-function gather(name: string, file: URL, found: Map<string, string>): void {
-  if (found.has(name)) return;
+/**
+ * Adds to `collected` the declaration that `name` has in `file`, and the declarations of all types that it
+ * mentions. A built-in name has no declaration and adds nothing.
+ */
+function collectDeclarations(name: string, file: URL, collected: Map<string, string>): void {
+  if (collected.has(name)) return;
   const source = Deno.readTextFileSync(file).replaceAll("\r\n", "\n");
-  const declaration = declarationIn(source, name);
+  const declaration = findDeclaration(source, name);
   if (declaration === undefined) {
     for (const [, names, from] of source.matchAll(/^(?:import|export type) ([^;]*?) from "(\.[^"]+)";/gm)) {
-      if (names.includes("*") || names.split(/\W+/).includes(name)) gather(name, new URL(from, file), found);
+      if (names.includes("*") || names.split(/\W+/).includes(name)) {
+        collectDeclarations(name, new URL(from, file), collected);
+      }
     }
     return;
   }
-  found.set(name, declaration.replace(/\bapi\.(?=[A-Z])/g, ""));
+  collected.set(name, declaration.replace(/\bapi\.(?=[A-Z])/g, ""));
   for (const used of new Set(declaration.replace(COMMENT, "").match(/\b[A-Z]\w+/g))) {
-    gather(used, file, found);
+    collectDeclarations(used, file, collected);
   }
 }
 
-/** The text of a file that declares the global `agent` and needs no other. */
+/** Returns the text of a self-contained file that declares the global `agent`. */
 export function declarations(): string {
-  const found = new Map<string, string>();
-  gather("Agent", AGENT_SOURCE, found);
+  const collected = new Map<string, string>();
+  collectDeclarations("Agent", AGENT_SOURCE, collected);
   return `// The script API of Deskhand. "agent init" writes this file anew.
 
 declare const agent: Deskhand.Agent;
 
 declare namespace Deskhand {
-${[...found.values()].join("\n\n").replace(/^(?=.)/gm, "  ")}
+${[...collected.values()].join("\n\n").replace(/^(?=.)/gm, "  ")}
 }
 `;
 }

@@ -1,16 +1,17 @@
+/** `agent do`: has a model do one task, and can save what worked as a script. */
 import { AgentError } from "../../core/errors.ts";
 import { Conversation } from "../../model/conversation.ts";
 import { doing } from "../../model/purposes.ts";
 import { checkDestination, saveScript, scriptOfRun } from "../replay/save.ts";
 import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
-import { showTask } from "./task.ts";
+import { runTask } from "./task.ts";
 
 export default async function doTask(
   { args, flags, session, options, job, resumption }: Invocation,
 ): Promise<void> {
-  const words = args.join(" ").trim();
-  if (!words) {
+  const task = args.join(" ").trim();
+  if (!task) {
     throw new AgentError({
       goal: "start",
       found: "the task is empty",
@@ -22,12 +23,12 @@ export default async function doTask(
   session.permissions.grant("model");
   await session.recorder?.job(job);
   const earlier = resumption?.steps.flatMap(({ summary }) => summary ?? []);
-  await showTask(await Conversation.open(session, doing), words, {
+  await runTask(await Conversation.open(session, doing), task, {
     ...flags,
     earlier,
     signal: session.signal,
   });
   if (!flags.save || session.dryRun) return;
-  await saveScript(flags.save, scriptOfRun(session.runId, flags.save, session.redact(words)));
+  await saveScript(flags.save, scriptOfRun(session.runId, flags.save, session.redact(task)));
   note(`Saved as ${flags.save}. Its second line is the command that runs it.`);
 }

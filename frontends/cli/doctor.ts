@@ -1,3 +1,4 @@
+/** `agent doctor`: checks the desktop and the model, and says how to fix what is missing. */
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { type Finding, finding } from "../../core/finding.ts";
@@ -5,27 +6,30 @@ import { quote } from "../../core/text.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";
 
-const CHECK_MS = 5000;
+const CHECK_TIMEOUT_MS = 5000;
 
 async function desktopFindings({ flags, session }: Invocation): Promise<Finding[]> {
   session.permissions.grant("app");
   const { driver } = await session.desktop();
-  const findings = await driver.diagnose(new Deadline(2 * CHECK_MS, session.signal), {
+  const findings = await driver.diagnose(new Deadline(2 * CHECK_TIMEOUT_MS, session.signal), {
     inputTest: flags["input-test"] ?? flags["self-test"] ?? false,
     openSettings: flags["open-settings"],
   });
-  // A self-test is meant to be pasted, so it says nothing of the user's own windows.
-  if (flags["self-test"]) return [...findings, ...await (await import("./self-test.ts")).selfTest(session)];
+  // The output of a self-test is meant to be shared, so it says nothing of the user's own windows.
+  if (flags["self-test"]) {
+    const { selfTest } = await import("./self-test.ts");
+    return [...findings, ...await selfTest(session)];
+  }
   if (findings.every(({ ok }) => ok)) {
     findings.push(
       await finding("windows", async () => {
-        const windows = await session.call("gui_windows", { timeout: CHECK_MS });
-        return `${windows.length} open${
-          windows.length ? `, of ${[...new Set(windows.map(({ app }) => app))].join(", ")}` : ""
-        }`;
+        const windows = await session.call("gui_windows", { timeout: CHECK_TIMEOUT_MS });
+        if (windows.length === 0) return "0 open";
+        const apps = new Set(windows.map(({ app }) => app));
+        return `${windows.length} open, of ${[...apps].join(", ")}`;
       }),
       await finding("focused element", async () => {
-        const element = await session.call("gui_focused", { timeout: CHECK_MS });
+        const element = await session.call("gui_focused", { timeout: CHECK_TIMEOUT_MS });
         return element
           ? `${element.role} ${quote(element.name)} in ${element.app}`
           : "none that its program describes";
@@ -35,7 +39,7 @@ async function desktopFindings({ flags, session }: Invocation): Promise<Finding[
   return findings;
 }
 
-/** Sends one short request, which holds nothing of the user's. */
+/** Sends the model one short request, which holds none of the user's data. */
 export async function checkModel(
   { session, options }: Pick<Invocation, "session" | "options">,
 ): Promise<string> {
@@ -51,12 +55,10 @@ export async function checkModel(
 
 export default async function doctor(invocation: Invocation): Promise<void> {
   const { flags } = invocation;
-  const findings = [
-    ...await desktopFindings(invocation),
-    ...flags["self-test"] ? [] : [await finding("model", () => checkModel(invocation))],
-  ];
+  const findings = await desktopFindings(invocation);
+  if (!flags["self-test"]) findings.push(await finding("model", () => checkModel(invocation)));
   if (flags.json) printJson(findings);
   else print(columns(findings.map(({ subject, ok, detail }) => [ok ? "ok" : "FAIL", subject, detail])));
   const failed = findings.filter(({ ok }) => !ok).map(({ subject }) => subject);
-  if (failed.length) throw new AgentError(`Not ready: ${failed.join(", ")}. Each line above says the mend.`);
+  if (failed.length) throw new AgentError(`Not ready: ${failed.join(", ")}. Each line above says the fix.`);
 }

@@ -1,3 +1,4 @@
+/** `agent history`: lists past runs or the calls of one, or turns a run into a script. */
 import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import {
@@ -23,10 +24,11 @@ function localTime(iso: string): string {
   return new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
-function costs({ durationMs, cpuMs, peakBytes }: Run | RecordedCall): string[] {
-  const shown = (value: number | null, unit: string): string =>
+function costCells({ durationMs, cpuMs, peakBytes }: Run | RecordedCall): string[] {
+  const cell = (value: number | null, unit: string): string =>
     value === null ? "-" : `${Math.round(value)} ${unit}`;
-  return [shown(durationMs, "ms"), shown(cpuMs, "ms"), shown(peakBytes && peakBytes / MIB, "MiB")];
+  const peakMib = peakBytes === null ? null : peakBytes / MIB;
+  return [cell(durationMs, "ms"), cell(cpuMs, "ms"), cell(peakMib, "MiB")];
 }
 
 function runTable(runs: Run[]): string {
@@ -37,7 +39,7 @@ function runTable(runs: Run[]): string {
       localTime(run.started),
       run.dryRun ? `${run.status} (dry)` : run.status,
       String(run.calls),
-      ...costs(run),
+      ...costCells(run),
       oneLine(run.command),
     ]),
   ]);
@@ -51,13 +53,13 @@ function callTable(calls: RecordedCall[]): string {
       call.tool,
       call.status,
       call.route ?? "-",
-      ...costs(call),
+      ...costCells(call),
       oneLine(call.error ?? call.summary ?? JSON.stringify(call.arguments)),
     ]),
   ]);
 }
 
-function printLines(type: "run" | "call", rows: object[]): void {
+function printJsonLines(type: "run" | "call", rows: object[]): void {
   for (const row of rows) print(JSON.stringify({ type, ...row }));
 }
 
@@ -99,15 +101,16 @@ export default function history(invocation: Invocation): Promise<void> {
     }
     if (name === undefined) {
       const runs = recentRuns(count);
-      if (flags.json) return printLines("run", runs);
-      return runs.length > 0 ? print(runTable(runs)) : note("No run is recorded.");
+      if (flags.json) return printJsonLines("run", runs);
+      if (runs.length === 0) return note("No run is recorded.");
+      return print(runTable(runs));
     }
     using db = journalFor(name);
     const run = findRun(db, name);
     const calls = callsOf(db, run).slice(flags.last === undefined ? 0 : -count);
     if (flags.json) {
-      printLines("run", [run]);
-      return printLines("call", calls);
+      printJsonLines("run", [run]);
+      return printJsonLines("call", calls);
     }
     print(runTable([run]));
     if (calls.length > 0) print(`\n${callTable(calls)}`);

@@ -1,3 +1,4 @@
+/** `agent init`: writes a config, an example script and `agent.d.ts`. */
 import { dirname, join } from "node:path";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { configFile } from "../../core/folders.ts";
@@ -63,19 +64,21 @@ if (name === undefined) {
 interface StarterFile {
   path: string;
   text: string;
-  /** Whether a file that is there is an earlier copy of ours, which may be renewed. */
-  renewable?(text: string): boolean;
+  /**
+   * Whether the existing file, with this text, was written by an earlier `agent init` and may be replaced.
+   */
+  isReplaceable?(text: string): boolean;
   mode?: number;
 }
 
-/** Says what became of the file. A link is never written through. */
-function put({ path, text, renewable, mode }: StarterFile, dryRun = false): string {
+/** Returns what became of the file, in the words that are printed. Never writes through a link. */
+function writeStarterFile({ path, text, isReplaceable, mode }: StarterFile, dryRun = false): string {
   try {
-    const present = entryInfo(path);
-    if (present && !(present.isFile && renewable?.(Deno.readTextFileSync(path)))) return "kept";
+    const existing = entryInfo(path);
+    if (existing && !(existing.isFile && isReplaceable?.(Deno.readTextFileSync(path)))) return "kept";
     if (dryRun) return "would write";
     Deno.mkdirSync(dirname(path), { recursive: true });
-    Deno.writeTextFileSync(path, text, { createNew: !present, mode });
+    Deno.writeTextFileSync(path, text, { createNew: !existing, mode });
     return "wrote";
   } catch (error) {
     throw new AgentError({
@@ -92,8 +95,8 @@ export default function init({ session, config, options }: Invocation): Promise<
   const files: StarterFile[] = [
     { path: config.path ?? configFile(), text: CONFIG, mode: 0o600 },
     { path: join(session.cwd, "example.ts"), text: EXAMPLE },
-    { path: join(session.cwd, "agent.d.ts"), text: types, renewable: (text) => text.startsWith(heading) },
+    { path: join(session.cwd, "agent.d.ts"), text: types, isReplaceable: (text) => text.startsWith(heading) },
   ];
-  print(columns(files.map((file) => [put(file, options.dryRun), file.path])));
+  print(columns(files.map((file) => [writeStarterFile(file, options.dryRun), file.path])));
   return Promise.resolve();
 }

@@ -1,3 +1,4 @@
+/** Runs a command line: loads the config, opens the session, runs the command and reports its error. */
 import { AgentError, exitStatus, messageWithLog } from "../../core/errors.ts";
 import { shellWord } from "../../core/text.ts";
 import { type Config, loadConfig } from "../../runtime/config/config.ts";
@@ -18,21 +19,22 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
   : ["SIGINT", "SIGTERM", "SIGHUP"];
 
-/** The first signal stops the session in good order. A second Ctrl+C does not wait for that. */
+/** The first signal stops the session and lets it clean up. A second Ctrl+C exits at once. */
 function stopOnSignals(session: Session, { handlesInterrupt }: CommandEntry): void {
   let interrupts = 0;
   for (const signal of STOP_SIGNALS) {
     if (signal === "SIGINT" && handlesInterrupt) continue;
     Deno.addSignalListener(signal, () => {
       const reason = new AgentError(`Stopped by ${signal}.`, "stopped");
-      if (signal === "SIGINT" && ++interrupts > 1) Deno.exit(exitStatus(reason));
+      if (signal === "SIGINT") interrupts++;
+      if (interrupts > 1) Deno.exit(exitStatus(reason));
       session.stop(reason);
     });
   }
 }
 
-/** Flags win over the config. Grants and denials of both add up. */
-function settings(line: CommandLine, config: Config): SessionOptions {
+/** Flags win over the config, but the grants and denials of both add up. */
+function sessionOptions(line: CommandLine, config: Config): SessionOptions {
   const { flags, permissions, timeout, pace } = line;
   return {
     model: modelSettings(line, config.model),
@@ -54,7 +56,8 @@ function settings(line: CommandLine, config: Config): SessionOptions {
   };
 }
 
-export function asTyped(argv: string[]): string {
+/** Joins the arguments as they would be typed in a shell. */
+export function formatCommandLine(argv: string[]): string {
   return argv.map(shellWord).join(" ");
 }
 
@@ -64,27 +67,38 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));
   const entry = COMMANDS[command];
-  if (!entry.load) return await dispatch(...await (await import("./resume.ts")).takeUp(line, argv));
+  if (!entry.load) {
+    const { prepareResume } = await import("./resume.ts");
+    const resumed = await prepareResume(line, argv);
+    return await dispatch(resumed.argv, resumed.resumption);
+  }
   const config = await loadConfig(flags.config as string | undefined, { mayBeMissing: command === "init" });
-  config.mcpServers.flatMap((server) => typosquatWarning(server) ?? []).forEach(note);
-  const options = settings(line, config);
-  if (!entry.unrecorded) options.journal = { command: asTyped(argv), maxBytes: config.journalBytes };
+  for (const server of config.mcpServers) {
+    const warning = typosquatWarning(server);
+    if (warning) note(warning);
+  }
+  const options = sessionOptions(line, config);
+  if (!entry.unrecorded) {
+    options.journal = { command: formatCommandLine(argv), maxBytes: config.journalBytes };
+  }
   if (canAsk() && !entry.unattended) {
     options.confirm = askYesNo;
     options.ask = (question) => askYesNo(question, session.signal);
   }
   const session = openSession(options);
-  const configured = config.permissions.allow?.app;
-  for (const app of [...line.namedApps, ...Array.isArray(configured) ? configured : []]) {
+  const appGrant = config.permissions.allow?.app;
+  const configuredApps = Array.isArray(appGrant) ? appGrant : [];
+  for (const app of [...line.namedApps, ...configuredApps]) {
     session.permissions.grant("app", app);
   }
   stopOnSignals(session, entry);
   const job = { argv, resumes: resumption?.run.id };
   let failure: unknown;
   try {
-    // First, so that this run can be resumed in turn wherever it ends.
+    // The earlier run's steps are copied first, so that this run can itself be resumed wherever it ends.
     for (const step of resumption?.steps ?? []) await session.recorder?.recalled(step);
-    await (await entry.load()).default({
+    const { default: runCommand } = await entry.load();
+    await runCommand({
       args,
       flags,
       session,
@@ -96,27 +110,41 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
     });
     if (!entry.endsByStop) session.signal.throwIfAborted();
   } catch (error) {
-    // What breaks because of a stop is not worth reporting.
+    // An error that a stop has caused is not worth reporting, so the stop's reason takes its place.
     failure = session.signal.aborted ? session.signal.reason : error;
     throw failure;
   } finally {
-    await session.close(failure).catch((error) =>
-      failure === undefined ? Promise.reject(error) : report(error)
-    );
+    await closeSession(session, failure);
   }
 }
 
-function report(error: unknown): number {
+/** An error in closing must not hide the command's own failure, so it is then printed and not thrown. */
+async function closeSession(session: Session, failure: unknown): Promise<void> {
+  try {
+    await session.close(failure);
+  } catch (error) {
+    if (failure === undefined) throw error;
+    reportError(error);
+  }
+}
+
+/** Prints the error and returns its exit status. An unexpected error is printed with its stack. */
+function reportError(error: unknown): number {
   if (error instanceof SuppressedError) {
-    report(error.error);
-    return report(error.suppressed);
+    reportError(error.error);
+    return reportError(error.suppressed);
   }
   const unexpected = error instanceof Error && !(error instanceof AgentError);
   note(unexpected ? error.stack ?? error.message : messageWithLog(error));
   return exitStatus(error);
 }
 
-/** Runs one command line and gives its exit status. */
-export function main(argv: string[]): Promise<number> {
-  return dispatch(argv).then(() => 0, report);
+/** Runs one command line and returns its exit status. */
+export async function main(argv: string[]): Promise<number> {
+  try {
+    await dispatch(argv);
+    return 0;
+  } catch (error) {
+    return reportError(error);
+  }
 }

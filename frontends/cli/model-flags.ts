@@ -1,9 +1,12 @@
 import { AgentError } from "../../core/errors.ts";
 import type { ModelSettings } from "../../runtime/config/config.ts";
 import { holdsNoKey, isVariableName, isWebAddress } from "../../runtime/environment.ts";
-import { type CommandLine, countIn } from "./arguments.ts";
+import { type CommandLine, countFlag } from "./arguments.ts";
 
-/** The config's settings with the flags over them. No message repeats a value, which could be a key. */
+/**
+ * Returns the config's model settings, overridden by the flags. No error repeats the address or the
+ * variable's name, since the user may have put a key there.
+ */
 export function modelSettings(line: CommandLine, configured: ModelSettings): ModelSettings {
   const flags = line.flags as Record<string, string | undefined>;
   const { model: name, provider, "base-url": baseUrl, "api-key-env": apiKeyEnv } = flags;
@@ -21,20 +24,23 @@ export function modelSettings(line: CommandLine, configured: ModelSettings): Mod
       code: "usage",
     });
   }
-  const given: ModelSettings = {
+  const fromFlags: ModelSettings = {
     name,
     provider,
     baseUrl,
     apiKeyEnv,
-    maxTurns: countIn(line, "max-turns", "turns"),
-    tokenBudget: countIn(line, "token-budget", "tokens"),
-    contextTokens: countIn(line, "context-tokens", "tokens"),
+    maxTurns: countFlag(line, "max-turns", "turns"),
+    tokenBudget: countFlag(line, "token-budget", "tokens"),
+    contextTokens: countFlag(line, "context-tokens", "tokens"),
   };
   // Another provider is not at the configured address, and must not get its key.
-  const moved = provider !== undefined && provider.toLowerCase() !== configured.provider?.toLowerCase();
+  const providerChanged = provider !== undefined &&
+    provider.toLowerCase() !== configured.provider?.toLowerCase();
+  const inherited = providerChanged
+    ? { ...configured, baseUrl: undefined, apiKeyEnv: undefined, api: undefined }
+    : configured;
   return {
-    ...configured,
-    ...moved && { baseUrl: undefined, apiKeyEnv: undefined, api: undefined },
-    ...Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+    ...inherited,
+    ...Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined)),
   };
 }

@@ -1,3 +1,4 @@
+/** Everything that the command line writes to stdout and stderr goes through this file. */
 import { writeAllSync } from "../../core/io.ts";
 import { printable, toJson } from "../../core/text.ts";
 
@@ -8,7 +9,7 @@ function write(stream: typeof Deno.stdout, text: string): void {
   try {
     writeAllSync(stream, new TextEncoder().encode(printable(text)));
   } catch (error) {
-    // A reader that has seen enough is no reason to leave a job half done.
+    // A reader that has closed the pipe, such as `head`, is no reason to leave a job half done.
     if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
   }
 }
@@ -18,7 +19,7 @@ function writeLine(stream: typeof Deno.stdout, text: string): void {
   write(stream, `${text}\n`);
 }
 
-/** Writes a piece of a text that is still coming to stderr, with `margin` before each line. */
+/** Writes one piece of a streamed text to stderr, with `margin` before each line. */
 export function progress(piece: string, margin: string): void {
   for (const part of piece.split(/(?<=\n)/)) {
     write(Deno.stderr, midLine ? part : margin + part);

@@ -1,3 +1,4 @@
+/** `agent plugin`: searches, installs, imports, lists, updates and removes plugins. */
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { entryInfo, isPath } from "../../core/paths.ts";
 import { nearest, quote } from "../../core/text.ts";
@@ -13,15 +14,14 @@ import { columns, note, print, printJson } from "./output.ts";
 
 type Verb = (words: string[], invocation: Invocation) => Promise<void> | void;
 
-function jobOf({ session, options, config }: Invocation): Job {
+function createJob({ session, options, config }: Invocation): Job {
   return {
     signal: session.signal,
     progress: note,
     taken: config.mcpServers.map(({ name }) => name),
     async consent(action, details): Promise<boolean> {
-      const question = [`${action}:`, ...details.map((line) => `  ${line.replace(/\s*\n\s*/g, " ")}`)].join(
-        "\n",
-      );
+      const detailLines = details.map((line) => `  ${line.replace(/\s*\n\s*/g, " ")}`);
+      const question = [`${action}:`, ...detailLines].join("\n");
       if (options.dryRun || options.yes || !options.ask) {
         note(`${options.dryRun ? "Would" : "About to"} ${question}`);
       }
@@ -37,94 +37,97 @@ function jobOf({ session, options, config }: Invocation): Job {
   };
 }
 
-function unknown(action: string, name: string, known: string[], where: string): AgentError {
+function unknownPluginError(action: string, name: string, known: string[], where: string): AgentError {
   const [near] = nearest(name, known);
-  const mend = near ? `The nearest is "${near}"` : `See "agent plugin search"`;
+
   return new AgentError({
     goal: `${action} ${quote(name)}`,
     found: `no plugin of that name is ${where}`,
-    hint: `${mend}.`,
+    hint: near ? `The nearest is "${near}".` : `See "agent plugin search".`,
     code: "usage",
   });
 }
 
-function installedNamed(action: string, names: string[]): Installed[] {
+function findInstalled(action: string, names: string[]): Installed[] {
   const plugins = readInstalled();
   return names.map((name) => {
     const plugin = plugins.find((other) => other.name === name);
-    if (!plugin) throw unknown(action, name, plugins.map((other) => other.name), "installed");
+    if (!plugin) throw unknownPluginError(action, name, plugins.map((other) => other.name), "installed");
     return plugin;
   });
 }
 
-function printTable(rows: PluginSummary[], json: boolean | undefined, none: string): void {
+function printTable(rows: PluginSummary[], json: boolean | undefined, emptyMessage: string): void {
   if (json) return printJson(rows);
-  if (rows.length === 0) return note(none);
-  print(
-    columns(
-      rows.map((
-        x,
-      ) => [x.name, x.version ?? "-", x.vetted ? "vetted" : "unvetted", x.description ?? x.origin]),
-    ),
-  );
+  if (rows.length === 0) return note(emptyMessage);
+  const cells = rows.map(({ name, version, vetted, description, origin }) => [
+    name,
+    version ?? "-",
+    vetted ? "vetted" : "unvetted",
+    description ?? origin,
+  ]);
+  print(columns(cells));
 }
 
-function announce(plugins: (Installed | undefined)[], { flags }: Invocation): void {
+function printInstalled(plugins: (Installed | undefined)[], { flags }: Invocation): void {
   const done = plugins.filter((plugin) => plugin !== undefined).map(summaryOf);
   if (flags.json) return printJson(done);
   for (const { name, version, vetted } of done) {
-    const what = [name, version, !vetted && "(unvetted)"].filter(Boolean).join(" ");
-    print(`Installed ${what}. Use it with --allow-plugin=${name}.`);
+    const label = version ? `${name} ${version}` : name;
+    print(`Installed ${label}${vetted ? "" : " (unvetted)"}. Use it with --allow-plugin=${name}.`);
   }
 }
 
-async function offers({ flags }: Invocation): Promise<PluginSummary[]> {
+async function listCatalogue({ flags }: Invocation): Promise<PluginSummary[]> {
   return catalogueSummaries(await loadCatalogue(catalogueFile(flags.catalogue)));
 }
 
 const search: Verb = async (words, invocation) => {
-  const found = (await offers(invocation)).filter(({ name, origin, description, keywords = [] }) => {
+  const found = (await listCatalogue(invocation)).filter(({ name, origin, description, keywords = [] }) => {
     const text = [name, origin, description, ...keywords].join(" ").toLowerCase();
     return words.every((word) => text.includes(word.toLowerCase()));
   });
   printTable(found, invocation.flags.json, `Nothing matches. "agent plugin search" alone lists all.`);
 };
 
+function infoCell(value: string | boolean): string {
+  if (value === true) return "yes";
+  return value || "no";
+}
+
 const info: Verb = async ([name], invocation) => {
-  const [offered, installed] = [await offers(invocation), readInstalled().map(summaryOf)];
-  const [offer, own] = [offered, installed].map((all) => all.find((plugin) => plugin.name === name));
-  if (!offer && !own) {
-    throw unknown(
-      "show",
-      name,
-      [...offered, ...installed].map((x) => x.name),
-      "installed or in the catalogue",
-    );
+  const allListed = await listCatalogue(invocation);
+  const allInstalled = readInstalled().map(summaryOf);
+  const listed = allListed.find((plugin) => plugin.name === name);
+  const installed = allInstalled.find((plugin) => plugin.name === name);
+  if (!listed && !installed) {
+    const known = [...allListed, ...allInstalled].map((plugin) => plugin.name);
+    throw unknownPluginError("show", name, known, "installed or in the catalogue");
   }
-  // What was vetted about the catalogue's plugin says nothing of another by that name, or of another version.
-  const same = own?.vetted && own.version === offer?.version;
-  const facts = own ? { ...same && offer, ...own, installed: true } : { ...offer, installed: false };
+  // The catalogue's entry says nothing of another plugin by that name, or of another version.
+  const entryApplies = !installed || (installed.vetted && installed.version === listed?.version);
+  const facts = { ...(entryApplies ? listed : {}), ...installed, installed: installed !== undefined };
   if (invocation.flags.json) return printJson(facts);
-  print(columns(
-    Object.entries(facts).flatMap(([key, value]) =>
-      [value ?? []].flat().map((item, i) => [i > 0 ? "" : key, item === true ? "yes" : item || "no"])
-    ),
-  ));
+  // A list takes one row for each item, with the key in the first row only.
+  const rows = Object.entries(facts).flatMap(([key, value]) =>
+    [value ?? []].flat().map((item, index) => [index === 0 ? key : "", infoCell(item)])
+  );
+  print(columns(rows));
 };
 
-async function installNamed(
+async function installByName(
   [name, ...args]: string[],
   invocation: Invocation,
 ): Promise<Installed | undefined> {
-  const job = jobOf(invocation);
+  const job = createJob(invocation);
   const typed = {
     args,
     typedIn: invocation.session.cwd,
     catalogue: catalogueFile(invocation.flags.catalogue),
   };
-  const servers = () => import("../../plugins/market/install-server.ts");
+  const importServerInstaller = () => import("../../plugins/market/install-server.ts");
   if (name.startsWith("npm:")) {
-    const { installOutside, planFromGrants } = await servers();
+    const { installOutside, planFromGrants } = await importServerInstaller();
     // Only the flags count: what the config grants to scripts is not meant for a stranger's server.
     const { allow, deny } = parseCommandLine(Deno.args).permissions;
     if (Object.keys(deny).length > 0) {
@@ -141,10 +144,13 @@ async function installNamed(
   if (!bundled && !isPath(name)) {
     const catalogue = await loadCatalogue(typed.catalogue);
     const entry = findEntry(catalogue, name);
-    if (entry) return (await servers()).installEntry(catalogue, entry, typed, job);
+    if (entry) {
+      const { installEntry } = await importServerInstaller();
+      return installEntry(catalogue, entry, typed, job);
+    }
     if (!entryInfo(name)) {
       const known = [...catalogue.servers.map((server) => server._meta[META].name), ...Object.keys(BUNDLED)];
-      throw unknown("install", name, known, "in the catalogue");
+      throw unknownPluginError("install", name, known, "in the catalogue");
     }
   }
   if (args.length > 0) {
@@ -161,64 +167,71 @@ async function installNamed(
 
 const importFile: Verb = async ([file, ...only], invocation) => {
   const { importServers } = await import("../../plugins/market/import.ts");
-  announce(await importServers(file, only, jobOf(invocation)), invocation);
+  printInstalled(await importServers(file, only, createJob(invocation)), invocation);
 };
 
 /** One plugin that cannot be updated does not hold back the others. */
 const updateAll: Verb = async (names, invocation) => {
   const { update } = await import("../../plugins/market/update.ts");
-  const [file, job] = [catalogueFile(invocation.flags.catalogue), jobOf(invocation)];
+  const file = catalogueFile(invocation.flags.catalogue);
+  const job = createJob(invocation);
   const done: (Installed | undefined)[] = [];
   const failures: unknown[] = [];
-  for (const plugin of names.length > 0 ? installedNamed("update", names) : readInstalled()) {
+  for (const plugin of names.length > 0 ? findInstalled("update", names) : readInstalled()) {
     job.signal.throwIfAborted();
-    await update(plugin, file, job).then((updated) => done.push(updated), (error) => failures.push(error));
+    try {
+      done.push(await update(plugin, file, job));
+    } catch (error) {
+      failures.push(error);
+    }
   }
-  announce(done, invocation);
+  printInstalled(done, invocation);
   for (const failure of failures.slice(0, -1)) note(messageOf(failure));
   if (failures.length > 0) throw failures.at(-1);
 };
 
 const remove: Verb = async (names, { options, flags }) => {
-  for (const { name } of installedNamed("remove", names)) {
+  for (const { name } of findInstalled("remove", names)) {
     if (options.dryRun) {
       note(`Would remove ${name}.`);
       continue;
     }
-    (flags.json ? note : print)(await removeInstalled(name));
+    const message = await removeInstalled(name);
+    if (flags.json) note(message);
+    else print(message);
   }
   if (flags.json) printJson(options.dryRun ? [] : names);
 };
 
-const VERBS: Record<string, { usage: string; words: [number, number]; run: Verb }> = {
-  search: { usage: "[WORDS]", words: [0, Infinity], run: search },
-  info: { usage: "NAME", words: [1, 1], run: info },
+const VERBS: Record<string, { usage: string; argCount: [number, number]; run: Verb }> = {
+  search: { usage: "[WORDS]", argCount: [0, Infinity], run: search },
+  info: { usage: "NAME", argCount: [1, 1], run: info },
   install: {
     usage: "NAME|FOLDER|npm:PACKAGE [-- ARGS]",
-    words: [1, Infinity],
-    run: async (words, invocation) => announce([await installNamed(words, invocation)], invocation),
+    argCount: [1, Infinity],
+    run: async (words, invocation) => printInstalled([await installByName(words, invocation)], invocation),
   },
-  import: { usage: "FILE [NAMES]", words: [1, Infinity], run: importFile },
+  import: { usage: "FILE [NAMES]", argCount: [1, Infinity], run: importFile },
   list: {
     usage: "",
-    words: [0, 0],
+    argCount: [0, 0],
     run: (_, { flags }) =>
       printTable(readInstalled().map(summaryOf), flags.json, `None is installed. See "agent plugin search".`),
   },
-  update: { usage: "[NAMES]", words: [0, Infinity], run: updateAll },
-  remove: { usage: "NAMES", words: [1, Infinity], run: remove },
+  update: { usage: "[NAMES]", argCount: [0, Infinity], run: updateAll },
+  remove: { usage: "NAMES", argCount: [1, Infinity], run: remove },
 };
 
 export default async function plugin(invocation: Invocation): Promise<void> {
   const [name, ...words] = invocation.args;
-  const refuse = (found: string): never => {
-    throw new AgentError(`Cannot start ${quote(`plugin ${name}`)}: ${found}`, "usage");
-  };
-  if (!Object.hasOwn(VERBS, name)) refuse(`there is no such verb. Write ${Object.keys(VERBS).join(", ")}.`);
-  const { usage, words: [least, most], run } = VERBS[name];
-  if (words.length < least || words.length > most) {
-    const found = words.length < least ? "an argument is missing" : "it has too many arguments";
-    refuse(`${found}. Usage: agent plugin ${name} ${usage}`.trim());
+  const misuse = (found: string, hint: string): AgentError =>
+    new AgentError({ goal: `start ${quote(`plugin ${name}`)}`, found, hint, code: "usage" });
+  if (!Object.hasOwn(VERBS, name)) {
+    throw misuse("there is no such verb", `Write ${Object.keys(VERBS).join(", ")}.`);
   }
+  const { usage, argCount: [minArgs, maxArgs], run } = VERBS[name];
+  const usageHint = `Usage: agent plugin ${name} ${usage}`.trim();
+  if (words.length < minArgs) throw misuse("an argument is missing", usageHint);
+  if (words.length > maxArgs) throw misuse("it has too many arguments", usageHint);
   await run(words, invocation);
 }

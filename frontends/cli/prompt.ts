@@ -5,26 +5,28 @@ import { KeyedQueue } from "../../core/keyed-queue.ts";
 import { printable } from "../../core/text.ts";
 import { note } from "./output.ts";
 
-/** Shows a one-line prompt and gives the line typed after it. It rejects when the signal aborts. */
+/** Shows a one-line prompt and returns the line typed after it. Rejects when the signal aborts. */
 export type Prompter = (prompt: string, signal: AbortSignal) => Promise<string>;
 
 /** The keyboard must be still for this long before a question shows. */
 const QUIET_MS = 100;
 
-const turns = new KeyedQueue();
+const questionQueue = new KeyedQueue();
 let prompter: Prompter | undefined;
-/** A read of stdin cannot be cancelled, so one that nobody awaits any more serves the next reader. */
-let reading: Promise<string | null> | undefined;
+/**
+ * A read of stdin cannot be cancelled, so a read that its caller has given up on is kept for the next caller.
+ */
+let pendingRead: Promise<string | null> | undefined;
 
-/** The next input, `null` at its end, or `undefined` if `giveUp` settles first. */
+/** Returns the next input, `null` at the end of stdin, or `undefined` if `giveUp` settles first. */
 async function nextInput(giveUp: Promise<void>): Promise<string | null | undefined> {
   const buffer = new Uint8Array(4096);
-  reading ??= Deno.stdin.read(buffer).then((size) =>
+  pendingRead ??= Deno.stdin.read(buffer).then((size) =>
     size === null ? null : new TextDecoder().decode(buffer.subarray(0, size))
   );
-  const text = await Promise.race([reading, giveUp]);
+  const text = await Promise.race([pendingRead, giveUp]);
   if (text === undefined) return;
-  reading = undefined;
+  pendingRead = undefined;
   return text;
 }
 
@@ -32,7 +34,10 @@ async function dropTypedAhead(signal: AbortSignal): Promise<void> {
   // Only in raw mode does the terminal hand over a line that is not finished.
   Deno.stdin.setRaw(true, { cbreak: Deno.build.os !== "windows" });
   try {
-    while (await nextInput(sleep(QUIET_MS, signal)));
+    let dropped;
+    do {
+      dropped = await nextInput(sleep(QUIET_MS, signal));
+    } while (dropped);
   } finally {
     Deno.stdin.setRaw(false);
   }
@@ -46,7 +51,8 @@ async function readLine(prompt: string, signal: AbortSignal): Promise<string> {
   signal.addEventListener("abort", onAbort);
   writeAllSync(Deno.stderr, new TextEncoder().encode(prompt));
   try {
-    for (let line = "";;) {
+    let line = "";
+    while (true) {
       const text = await nextInput(aborted.promise);
       if (!text) {
         note("");
@@ -65,16 +71,20 @@ export function canAsk(): boolean {
   return Deno.stdin.isTerminal() && Deno.stderr.isTerminal();
 }
 
-/** For a command that reads the terminal itself. It must drop input typed ahead. `undefined` hands it back. */
+/**
+ * Lets a command that reads the terminal itself show the prompts. Its prompter must drop input that was typed
+ * ahead. `undefined` restores the default.
+ */
 export function setPrompter(custom: Prompter | undefined): void {
   prompter = custom;
 }
 
 /** Asks one question at a time. Anything but "y" or "yes" is a no. */
 export function askYesNo(question: string, signal: AbortSignal): Promise<boolean> {
-  return turns.run("", signal, async () => {
+  return questionQueue.run("", signal, async () => {
     signal.throwIfAborted();
     note(`About to ${printable(question)}`);
-    return /^y(es)?$/i.test((await (prompter ?? readLine)("Allow? [y/N] ", signal)).trim());
+    const answer = await (prompter ?? readLine)("Allow? [y/N] ", signal);
+    return /^y(es)?$/i.test(answer.trim());
   });
 }

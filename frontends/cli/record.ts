@@ -1,3 +1,4 @@
+/** `agent record`: writes a script from the user's clicks and keys. */
 import { AgentError } from "../../core/errors.ts";
 import { describeTarget } from "../../core/target.ts";
 import { STOP_KEYS } from "../../desktop/hotkeys.ts";
@@ -8,7 +9,7 @@ import { type RecordedAction, scriptOf } from "../replay/script.ts";
 import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
 
-function describe({ tool, step }: RecordedAction): string {
+function describeAction({ tool, step }: RecordedAction): string {
   return `[RECORDED] ${tool.replace("gui_", "")} ${describeTarget(step.subjects![0].target)}`;
 }
 
@@ -33,11 +34,11 @@ export default async function record(
       hint: "Record in an X11 session.",
     });
   }
-  const deeds: RecordedAction[] = [];
+  const launchActions: RecordedAction[] = [];
   if (command !== undefined) {
     session.permissions.grant("app", command);
     const result = await session.call("gui_launch", { command, args });
-    deeds.push({
+    launchActions.push({
       tool: "gui_launch",
       step: { change: true, arguments: { command, args }, kept: { result } },
     });
@@ -46,22 +47,23 @@ export default async function record(
   // As in a dry run, no window is raised to read it, which would get in the person's way.
   const recording = new Recording(desktop.forCall({ grants: session.permissions, dryRun: true }), {
     controls: new ControlPolicy(options.controls),
-    onDeed: (deed) => quiet || note(describe(deed)),
+    onDeed(action) {
+      if (!quiet) note(describeAction(action));
+    },
     onNotice: note,
   });
-  const ended = new AbortController();
-  Deno.addSignalListener("SIGINT", () => ended.abort());
+  const interrupted = new AbortController();
+  Deno.addSignalListener("SIGINT", () => interrupted.abort());
   try {
-    const ready = `Recording. To end it, press Ctrl+C here, or ${
-      options.hotkeys?.stop ?? STOP_KEYS
-    } anywhere.`;
-    await recording.run(AbortSignal.any([ended.signal, session.signal]), () => note(ready));
+    const stopKeys = options.hotkeys?.stop ?? STOP_KEYS;
+    const ready = `Recording. To end it, press Ctrl+C here, or ${stopKeys} anywhere.`;
+    await recording.run(AbortSignal.any([interrupted.signal, session.signal]), () => note(ready));
   } finally {
-    // What was recorded before a fault is kept too.
+    // The actions that were recorded before an error are saved too.
     if (recording.deeds.length) {
       await saveScript(
         file,
-        scriptOf([...deeds, ...recording.deeds], { about: "Recorded with agent record.", file }),
+        scriptOf([...launchActions, ...recording.deeds], { about: "Recorded with agent record.", file }),
       );
       note(`Saved as ${file}. Its second line is the command that runs it.`);
     }

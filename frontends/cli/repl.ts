@@ -1,3 +1,4 @@
+/** `agent repl`: runs script lines in the sandbox as they are typed. */
 import type { Invocation } from "./command.ts";
 import { Repl } from "./repl/repl.ts";
 

@@ -1,3 +1,4 @@
+/** `agent report`: writes a run as one HTML file. */
 import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { findRun, journalFor } from "../../runtime/journal/runs.ts";

@@ -5,13 +5,16 @@ import type { CommandLine } from "./arguments.ts";
 import { note } from "./output.ts";
 import { askYesNo, canAsk } from "./prompt.ts";
 
-/** The run keeps its flags, and gets those that are given now. `--yes` decides nothing here. */
-export async function takeUp(
+/**
+ * Returns the earlier run's command line with the flags of this one added. `--yes` does not decide whether an
+ * action that may have happened is repeated.
+ */
+export async function prepareResume(
   { args: [name], flags }: CommandLine,
   argv: string[],
-): Promise<[string[], Resumption]> {
+): Promise<{ argv: string[]; resumption: Resumption }> {
   if (flags.redo && flags.skip) {
-    throw new AgentError("Cannot use both --redo and --skip. Choose one.", "usage");
+    throw new AgentError({ found: "Cannot use both --redo and --skip.", hint: "Choose one.", code: "usage" });
   }
   const resumption = await resumptionOf(name, async (summary) => {
     if (flags.redo || flags.skip) return Boolean(flags.redo);
@@ -32,13 +35,14 @@ export async function takeUp(
   note(
     `Resuming after ${steps.length} finished ${steps.length === 1 ? "step" : "steps"}: agent ${run.command}`,
   );
-  const own = [
+  const resumeWordIndexes = [
     argv.indexOf("resume"),
     argv.lastIndexOf(name),
     argv.indexOf("--redo"),
     argv.indexOf("--skip"),
   ];
-  const more = argv.filter((_, index) => !own.includes(index));
+  const addedFlags = argv.filter((_, index) => !resumeWordIndexes.includes(index));
   // The later of two flags wins, but those after a script's name are the script's.
-  return [job.sources ? [...more, ...job.argv] : [...job.argv, ...more], resumption];
+  const resumedArgv = job.sources ? [...addedFlags, ...job.argv] : [...job.argv, ...addedFlags];
+  return { argv: resumedArgv, resumption };
 }

@@ -1,3 +1,4 @@
+/** `agent run`: runs a script in the sandbox. */
 import { dirname } from "node:path";
 import { AgentError, factsOf } from "../../core/errors.ts";
 import { nearest } from "../../core/text.ts";
@@ -10,7 +11,8 @@ import type { Invocation } from "./command.ts";
 import { note, print } from "./output.ts";
 import { COMMANDS } from "./table.ts";
 
-async function namedScript(path: string, cwd: string): Promise<Source> {
+/** A bare word that names no script may be a mistyped command, so the error suggests the nearest command. */
+async function readScriptArgument(path: string, cwd: string): Promise<Source> {
   try {
     return await readScript(path, cwd);
   } catch (error) {
@@ -23,7 +25,7 @@ async function namedScript(path: string, cwd: string): Promise<Source> {
 
 export default async function run(invocation: Invocation): Promise<void> {
   const { args: [path, ...args], flags, session, limits, job, resumption } = invocation;
-  const script = await namedScript(path, session.cwd);
+  const script = await readScriptArgument(path, session.cwd);
   const healer = new Healer(script, flags.heal ? note : undefined);
   const sources: Record<string, string> = {};
   async function onImport({ path, text }: Source): Promise<void> {
@@ -31,9 +33,11 @@ export default async function run(invocation: Invocation): Promise<void> {
     await session.recorder?.job({ ...job, sources });
   }
   const host = session.withCaller({ healing: healer.healing.traits.size ? healer.healing : undefined });
-  const callByName = resumption
-    ? (await import("../replay/resume.ts")).recalling({ ...host, stop: session.stop }, resumption)
-    : host.callByName;
+  let { callByName } = host;
+  if (resumption) {
+    const { recalling } = await import("../replay/resume.ts");
+    callByName = recalling({ ...host, stop: session.stop }, resumption);
+  }
   await using sandbox = new Sandbox({ ...host, callByName }, {
     limits,
     onImport,

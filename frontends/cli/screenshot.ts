@@ -1,5 +1,6 @@
+/** `agent screenshot`: saves a picture of an app or of the screen. */
 import { resolve } from "node:path";
-import { screenshot as take } from "../../api/scopes.ts";
+import { screenshot as takeScreenshot } from "../../api/scopes.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Invocation } from "./command.ts";
 import { print, printJson } from "./output.ts";
@@ -17,7 +18,7 @@ export default async function screenshot({ args: [app], flags, session }: Invoca
   session.permissions.grant("write", path);
   if (app === undefined && window === undefined) session.permissions.grant("screen");
   else session.permissions.grant("app", app);
-  const { bytes: _, ...facts } = await take(session.call, { app, window }, { path });
+  const { bytes: _, ...facts } = await takeScreenshot(session.call, { app, window }, { path });
   if (flags.json) printJson({ path, ...facts });
   else print(path);
 }

@@ -1,4 +1,4 @@
-/** Works this system's own editor and calculator, and judges by what they did. */
+/** `agent doctor --self-test`: operates this system's own editor and calculator, and checks the results. */
 import { release } from "node:os";
 import { join } from "node:path";
 import { type Agent, createApi } from "../../api/agent.ts";
@@ -11,7 +11,7 @@ import { quote } from "../../core/text.ts";
 import type { Session } from "../../session/session.ts";
 import manifest from "../../deno.json" with { type: "json" };
 
-/** The first that is there is used. */
+/** The candidates on each system. The first program of a list that is installed is used. */
 const PROGRAMS: Record<string, { editors: string[]; calculators: string[] }> = {
   linux: {
     editors: ["mousepad", "gedit", "gnome-text-editor", "kate", "xed", "pluma"],
@@ -20,19 +20,20 @@ const PROGRAMS: Record<string, { editors: string[]; calculators: string[] }> = {
   windows: { editors: ["notepad"], calculators: ["calc"] },
   darwin: { editors: ["TextEdit"], calculators: ["Calculator"] },
 };
-const TYPED = "Deskhand works 你好";
-const RESULT_MS = 10_000;
+const SAMPLE_TEXT = "Deskhand works 你好";
+const RESULT_TIMEOUT_MS = 10_000;
 
 export async function selfTest(session: Session): Promise<Finding[]> {
   const agent: Agent = createApi(session.call, { args: [] });
   const { editors, calculators } = PROGRAMS[Deno.build.os];
-  const shows = (goal: string, read: () => Promise<string>, wanted: string): Promise<unknown> =>
-    until(new Deadline(RESULT_MS, session.signal), { goal }, async () => {
+  const waitForText = (goal: string, read: () => Promise<string>, wanted: string): Promise<unknown> =>
+    until(new Deadline(RESULT_TIMEOUT_MS, session.signal), { goal }, async () => {
       const text = await read();
-      return text.includes(wanted) || new NotYet(`${quote(wanted)} is not in ${quote(text)}`);
+      if (text.includes(wanted)) return;
+      return new NotYet(`${quote(wanted)} is not in ${quote(text)}`);
     });
 
-  async function launchAny(names: string[], args: string[]): Promise<[App, string]> {
+  async function launchFirstInstalled(names: string[], args: string[]): Promise<[App, string]> {
     for (const name of names) {
       session.permissions.grant("app", name);
       try {
@@ -42,7 +43,7 @@ export async function selfTest(session: Session): Promise<Finding[]> {
         if (!isMissing) throw error;
       }
     }
-    throw new AgentError(`Cannot find any of ${names.join(", ")}. Install one.`);
+    throw new AgentError({ found: `Cannot find any of ${names.join(", ")}.`, hint: "Install one." });
   }
 
   const folder = await Deno.makeTempDir({ prefix: "deskhand-" });
@@ -54,31 +55,34 @@ export async function selfTest(session: Session): Promise<Finding[]> {
   const window = (): ReturnType<App["window"]> => editor!.window(/self-test/);
   findings.push(
     await finding("editor", async () => {
-      const [app, name] = await launchAny(editors, [file]);
+      const [app, name] = await launchFirstInstalled(editors, [file]);
       editor = app;
-      await window().getByRole("textbox").first().type(TYPED);
+      await window().getByRole("textbox").first().type(SAMPLE_TEXT);
       await window().press("Mod+S");
-      await shows("find the typed text in the file", () => Deno.readTextFile(file), TYPED);
+      await waitForText("find the typed text in the file", () => Deno.readTextFile(file), SAMPLE_TEXT);
       return `${name} saved what was typed`;
     }),
   );
   if (editor) {
     findings.push(
       await finding("sight", async () => {
-        await shows("read the editor by OCR", () => window().text(), "Deskhand");
+        await waitForText("read the editor by OCR", () => window().text(), "Deskhand");
         return `read the editor, and made a picture of ${(await window().screenshot()).bytes.length} bytes`;
       }),
-      await finding("closing", () => window().close().then(() => "the editor's window closed")),
+      await finding("closing", async () => {
+        await window().close();
+        return "the editor's window closed";
+      }),
     );
   }
   findings.push(
     await finding("calculator", async () => {
-      const [calculator, name] = await launchAny(calculators, []);
+      const [calculator, name] = await launchFirstInstalled(calculators, []);
       for (const digit of [/^(2|two)$/i, /^(3|three)$/i]) {
         await calculator.getByRole("button", { name: digit }).click();
       }
       await calculator.type("*37=");
-      await shows("find 23×37 in the calculator", () => calculator.snapshot(), "851");
+      await waitForText("find 23×37 in the calculator", () => calculator.snapshot(), "851");
       await calculator.close();
       return `${name} took clicks and keys, and showed the result`;
     }),

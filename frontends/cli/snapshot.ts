@@ -1,3 +1,4 @@
+/** `agent snapshot`: prints an app's elements. */
 import type { Invocation } from "./command.ts";
 import { print, printJson } from "./output.ts";
 

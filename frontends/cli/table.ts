@@ -1,11 +1,12 @@
+/** The commands and flags of the command line. Both the parser and the help read these tables. */
 import type { Command, Invocation } from "./command.ts";
 
 export interface Flag {
   help: string;
   short?: string;
-  /** The placeholder of the value that it needs. */
+  /** For a flag that needs a value: the value's placeholder in the help. */
   value?: string;
-  /** The placeholder of a comma list that it may have after `=`. */
+  /** For a flag that may have a comma-separated list after `=`: the list's placeholder in the help. */
   list?: string;
 }
 
@@ -14,18 +15,18 @@ type CommandFlag = Exclude<keyof Invocation["flags"], "quiet">;
 export interface CommandEntry {
   usage: string;
   help: string;
-  /** The least and the most words after the name. */
-  words: [number, number];
+  /** The minimum and maximum number of arguments after the command's name. */
+  argCount: [number, number];
   flags: CommandFlag[];
-  /** It neither acts nor looks, so it is no run in the journal. */
+  /** The command is not recorded as a run in the journal. */
   unrecorded?: boolean;
-  /** It asks no questions, so that it ends alike in a terminal and in CI. */
+  /** The command asks no questions, so that it ends the same way in a terminal and in CI. */
   unattended?: boolean;
-  /** It listens for SIGINT itself, so Ctrl+C does not stop the session. */
+  /** The command listens for SIGINT itself, so Ctrl+C does not stop the session. */
   handlesInterrupt?: boolean;
-  /** A stop is its usual end, and no failure. */
+  /** The command usually ends by being stopped, so a stop is not a failure. */
   endsByStop?: boolean;
-  /** Without it, the command stands for the command line of an earlier run. */
+  /** Imports the command's file. `resume` has none, as it runs the command line of an earlier run. */
   load?(): Promise<{ default: Command }>;
 }
 
@@ -33,14 +34,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
   run: {
     usage: "[run] SCRIPT [ARGS]",
     help: "run a script in the sandbox; flags after SCRIPT belong to it",
-    words: [1, Infinity],
+    argCount: [1, Infinity],
     flags: ["heal"],
     load: () => import("./run.ts"),
   },
   repl: {
     usage: "repl",
     help: "type script lines into the sandbox",
-    words: [0, 0],
+    argCount: [0, 0],
     flags: [],
     handlesInterrupt: true,
     load: () => import("./repl.ts"),
@@ -48,14 +49,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
   do: {
     usage: 'do "TASK" [--save FILE]',
     help: "have a model do a task in plain words",
-    words: [1, Infinity],
+    argCount: [1, Infinity],
     flags: ["json", "save"],
     load: () => import("./do.ts"),
   },
   chat: {
     usage: "chat",
     help: "give a model one task after another; bare agent in a terminal does this",
-    words: [0, 0],
+    argCount: [0, 0],
     flags: [],
     handlesInterrupt: true,
     load: () => import("./chat.ts"),
@@ -63,35 +64,35 @@ export const COMMANDS: Record<string, CommandEntry> = {
   windows: {
     usage: "windows",
     help: "list the open windows",
-    words: [0, 0],
+    argCount: [0, 0],
     flags: ["json"],
     load: () => import("./windows.ts"),
   },
   snapshot: {
     usage: "snapshot APP [--window TITLE]",
     help: "print an app's elements",
-    words: [1, 1],
+    argCount: [1, 1],
     flags: ["json", "window"],
     load: () => import("./snapshot.ts"),
   },
   screenshot: {
     usage: "screenshot [APP] [--window TITLE] [-o FILE]",
     help: "save a picture of an app or the screen",
-    words: [0, 1],
+    argCount: [0, 1],
     flags: ["json", "window", "output"],
     load: () => import("./screenshot.ts"),
   },
   call: {
     usage: "call TOOL ['JSON']",
     help: "call one tool",
-    words: [1, 2],
+    argCount: [1, 2],
     flags: ["json"],
     load: () => import("./call.ts"),
   },
   tools: {
     usage: "tools [TOOL]",
     help: "list the tools, or one tool's arguments",
-    words: [0, 1],
+    argCount: [0, 1],
     flags: ["json"],
     unrecorded: true,
     load: () => import("./tools.ts"),
@@ -99,14 +100,14 @@ export const COMMANDS: Record<string, CommandEntry> = {
   serve: {
     usage: "serve [--http] [--port N] [--print-config]",
     help: "be an MCP server, on stdio or HTTP",
-    words: [0, 0],
+    argCount: [0, 0],
     flags: ["http", "port", "host", "print-config"],
     load: () => import("./serve.ts"),
   },
   plugin: {
     usage: "plugin VERB [NAME] [-- ARGS]",
     help: "search, info, install, import, list, update or remove plugins",
-    words: [1, Infinity],
+    argCount: [1, Infinity],
     flags: ["json", "catalogue"],
     unrecorded: true,
     load: () => import("./plugin.ts"),
@@ -114,7 +115,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   ocr: {
     usage: "ocr VERB [LANGUAGES]",
     help: "list, install or remove the languages that are read on screen",
-    words: [1, Infinity],
+    argCount: [1, Infinity],
     flags: ["json"],
     unrecorded: true,
     load: () => import("./ocr.ts"),
@@ -122,7 +123,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   record: {
     usage: "record -o FILE [PROGRAM [-- ARGS]]",
     help: "write a script from your clicks and keys in the granted programs",
-    words: [0, Infinity],
+    argCount: [0, Infinity],
     flags: ["output"],
     unrecorded: true,
     handlesInterrupt: true,
@@ -132,7 +133,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   test: {
     usage: "test [PATHS] [--junit FILE] [-o FOLDER]",
     help: "run the tests of *.test.ts files, each as a run of its own",
-    words: [0, Infinity],
+    argCount: [0, Infinity],
     flags: ["filter", "junit", "workers", "shard", "output"],
     unrecorded: true,
     unattended: true,
@@ -141,7 +142,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   history: {
     usage: "history [--last N] [RUN [--script]]",
     help: 'list past runs, or one run\'s calls; RUN may be "last"',
-    words: [0, 1],
+    argCount: [0, 1],
     flags: ["json", "last", "script", "output"],
     unrecorded: true,
     load: () => import("./history.ts"),
@@ -149,13 +150,13 @@ export const COMMANDS: Record<string, CommandEntry> = {
   resume: {
     usage: "resume RUN [--redo|--skip]",
     help: "go on with a script or task that broke off",
-    words: [1, 1],
+    argCount: [1, 1],
     flags: ["redo", "skip", "heal"],
   },
   report: {
     usage: "report RUN [-o FILE]",
     help: "write a run as one HTML file",
-    words: [1, 1],
+    argCount: [1, 1],
     flags: ["output"],
     unrecorded: true,
     load: () => import("./report.ts"),
@@ -163,7 +164,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   undo: {
     usage: "undo RUN",
     help: "restore the files that a run changed",
-    words: [1, 1],
+    argCount: [1, 1],
     flags: [],
     unrecorded: true,
     load: () => import("./undo.ts"),
@@ -171,7 +172,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   init: {
     usage: "init",
     help: "write a config, an example script and agent.d.ts",
-    words: [0, 0],
+    argCount: [0, 0],
     flags: [],
     unrecorded: true,
     load: () => import("./init.ts"),
@@ -179,7 +180,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   ui: {
     usage: "ui [--port N]",
     help: "serve a local page for the model, permissions, plugins, windows and past runs",
-    words: [0, 0],
+    argCount: [0, 0],
     flags: ["port", "catalogue"],
     unrecorded: true,
     endsByStop: true,
@@ -187,8 +188,8 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   doctor: {
     usage: "doctor [--input-test] [--self-test]",
-    help: "check the desktop and say how to mend it",
-    words: [0, 0],
+    help: "check the desktop and say how to fix it",
+    argCount: [0, 0],
     flags: ["json", "input-test", "self-test", "open-settings"],
     unrecorded: true,
     load: () => import("./doctor.ts"),

@@ -1,4 +1,4 @@
-/** A model's task at the terminal: its progress as it goes, and how it ended. */
+/** Runs a model's task at the terminal, and prints its progress and how it ended. */
 import type { ActionEvent } from "../../core/action.ts";
 import { headlineOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
@@ -7,27 +7,27 @@ import { requireDone } from "../../model/purposes.ts";
 import type { TaskResult } from "../../tools/results.ts";
 import { note, print, printJson, progress } from "./output.ts";
 
-export interface Showing extends Pick<TurnOptions, "heard" | "earlier"> {
+export interface TaskOptions extends Pick<TurnOptions, "heard" | "earlier"> {
   signal: AbortSignal;
   quiet?: boolean;
   json?: boolean;
 }
 
-/** Every line that a model or a file wrote starts so, and thus cannot pass for one of ours. */
+/** Starts every line that comes from a model or a file, so that no such line can pass for Deskhand's own. */
 const MARGIN = "│ ";
 
-function counted(count: number, noun: string): string {
+function pluralize(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-function summary(
+function summaryText(
   { status, actions, files, failedCalls, modelCalls, tokens, ms, run }: TaskResult,
-  dry: boolean,
+  dryRun: boolean,
 ): string {
   const facts = [
-    counted(actions.length, dry ? "skipped action" : "action"),
-    ...failedCalls ? [counted(failedCalls, "failed call")] : [],
-    counted(modelCalls, "model call"),
+    pluralize(actions.length, dryRun ? "skipped action" : "action"),
+    ...failedCalls ? [pluralize(failedCalls, "failed call")] : [],
+    pluralize(modelCalls, "model call"),
     `${tokens.input} tokens in${tokens.cached ? ` (${tokens.cached} cached)` : ""} and ${tokens.output} out`,
     `${(ms / 1000).toFixed(1)} s`,
   ];
@@ -38,7 +38,7 @@ function summary(
 }
 
 function progressListener(): Listener {
-  const inMargin = (text: string): void => note(text.trimEnd().replace(/^/gm, MARGIN));
+  const noteWithMargin = (text: string): void => note(text.trimEnd().replace(/^/gm, MARGIN));
   return {
     onText: (text) => progress(text, MARGIN),
     onNotice: note,
@@ -49,29 +49,30 @@ function progressListener(): Listener {
         // The arguments of a composite tool are a whole script.
         note(`[CALL] ${shownName} ${tool?.composite ? "" : JSON.stringify(args).slice(0, 120)}`);
       }
-      const { diff } = tool?.surface === "files" ? Object(result) : { diff: undefined };
-      if (diff) inMargin(diff);
+      if (tool?.surface !== "files") return;
+      const { diff } = Object(result);
+      if (diff) noteWithMargin(diff);
     },
   };
 }
 
-/** Throws unless the model ends it as done. */
-export async function showTask(conversation: Conversation, words: string, showing: Showing): Promise<void> {
-  const { signal, heard, earlier, quiet, json } = showing;
-  let dry = false;
+/** Runs the task, and throws unless the model reports it as done. */
+export async function runTask(conversation: Conversation, task: string, options: TaskOptions): Promise<void> {
+  const { signal, heard, earlier, quiet, json } = options;
+  let dryRun = false;
   const onAction = ({ kind }: ActionEvent): void => {
-    if (kind === "skipped") dry = true;
+    if (kind === "skipped") dryRun = true;
   };
-  const result = await conversation.send(words, {
+  const result = await conversation.send(task, {
     signal,
     heard,
     earlier,
     onAction,
-    ...!quiet && progressListener(),
+    ...(quiet ? {} : progressListener()),
   });
   const streamed = !quiet && Deno.stdout.isTerminal() && Deno.stderr.isTerminal();
   if (json) printJson(result);
   else if (result.status === "done" && !streamed) print(result.answer);
-  if (!quiet) note(summary(result, dry));
+  if (!quiet) note(summaryText(result, dryRun));
   requireDone(result);
 }

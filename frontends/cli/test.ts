@@ -1,31 +1,52 @@
+/** `agent test`: runs the tests of *.test.ts files, and prints and saves their outcomes. */
 import { dirname } from "node:path";
-import { AgentError, explained, messageOf } from "../../core/errors.ts";
+import { AgentError, explained, messageWithLog } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
-import { junitOf } from "../test-runner/junit.ts";
+import { toJunitXml } from "../test-runner/junit.ts";
 import { type Outcome, runFiles } from "../test-runner/runner.ts";
 import { findFiles, parseFilter, parseShard, shardOf } from "../test-runner/select.ts";
 import type { Invocation } from "./command.ts";
-import { asTyped } from "./main.ts";
+import { formatCommandLine } from "./main.ts";
 import { note, print } from "./output.ts";
 
 const MAX_WORKERS = 64;
 const LABELS = { passed: "PASS", failed: "FAIL", error: "ERROR" };
 
-function workersOf(text: string): number {
-  const found = !/^[1-9]\d*$/.test(text) || Number(text) > MAX_WORKERS
-    ? `${quote(text)} is no whole number from 1 to ${MAX_WORKERS}`
-    : Deno.build.os !== "linux" && "only Linux has virtual desktops. Use --shard over several machines";
-  if (found) throw new AgentError({ goal: "use --workers", found, code: "usage" });
+function parseWorkers(text: string): number {
+  const goal = "use --workers";
+  if (!/^[1-9]\d*$/.test(text) || Number(text) > MAX_WORKERS) {
+    throw new AgentError({
+      goal,
+      found: `${quote(text)} is no whole number from 1 to ${MAX_WORKERS}`,
+      code: "usage",
+    });
+  }
+  if (Deno.build.os !== "linux") {
+    throw new AgentError({
+      goal,
+      found: "only Linux has virtual desktops",
+      hint: "Use --shard over several machines.",
+      code: "usage",
+    });
+  }
   return Number(text);
 }
 
-function show({ file, name, status, durationMs, error, run, evidence = [] }: Outcome): void {
+function printOutcome({ file, name, status, durationMs, error, run, evidence = [] }: Outcome): void {
   const test = name === undefined ? "" : ` ${quote(name, Infinity)}`;
   const facts = run ? ` (${(durationMs / 1000).toFixed(1)} s, run ${run})` : "";
   print(`${LABELS[status]} ${quote(file, Infinity).slice(1, -1)}${test}${facts}`);
-  if (error === undefined) return;
-  const more = [error, ...evidence, ...run ? [`For its steps: agent report ${run}`] : []];
-  print(more.join("\n").replace(/^/gm, "    "));
+  if (status === "passed") return;
+  const lines = [messageWithLog(error), ...evidence];
+  if (run) lines.push(`For its steps: agent report ${run}`);
+  print(lines.join("\n").replace(/^/gm, "    "));
+}
+
+function summaryText(outcomes: Outcome[]): string {
+  const { passed = [], failed = [], error: errors = [] } = Object.groupBy(outcomes, ({ status }) => status);
+  const counts = `${passed.length} passed, ${failed.length} failed`;
+  if (errors.length === 0) return `${counts}.`;
+  return `${counts}, ${errors.length} ${errors.length > 1 ? "files" : "file"} did not load.`;
 }
 
 async function runSuite({ args, flags, session, options, config }: Invocation): Promise<Outcome[]> {
@@ -38,22 +59,22 @@ async function runSuite({ args, flags, session, options, config }: Invocation): 
     });
   }
   const { filter, output = "test-results" } = flags;
-  const takes = filter ? parseFilter(filter) : () => true;
-  const shard = flags.shard && parseShard(flags.shard);
-  const workers = flags.workers && workersOf(flags.workers);
+  const matchesFilter = filter ? parseFilter(filter) : () => true;
+  const shard = flags.shard ? parseShard(flags.shard) : undefined;
+  const workers = flags.workers ? parseWorkers(flags.workers) : undefined;
   const files = await findFiles(args.length ? args : ["."], session.cwd, session.signal);
   const outcomes = await runFiles(shard ? shardOf(files, shard) : files, {
     parent: session,
-    options: { ...options, virtual: options.virtual || Boolean(workers) },
-    workers: workers || 1,
+    options: { ...options, virtual: options.virtual || workers !== undefined },
+    workers: workers ?? 1,
     output,
-    takes,
+    matchesFilter,
     journalOf: (file, name) => ({
-      command: asTyped(["test", file, "--filter", name]),
+      command: formatCommandLine(["test", file, "--filter", name]),
       maxBytes: config.journalBytes,
     }),
     onLine: note,
-    onOutcome: show,
+    onOutcome: printOutcome,
   });
   if (outcomes.length) return outcomes;
   const where = shard ? ` in shard ${flags.shard}` : "";
@@ -73,28 +94,27 @@ export default async function test(invocation: Invocation): Promise<void> {
       code: "usage",
     });
   }
-  const save = async (outcomes: Outcome[]): Promise<void> => {
+  const saveJunit = async (outcomes: Outcome[]): Promise<void> => {
     if (junit === undefined) return;
     await explained(`write ${quote(junit)}`, async () => {
       await Deno.mkdir(dirname(junit), { recursive: true });
-      await Deno.writeTextFile(junit, junitOf(outcomes));
+      await Deno.writeTextFile(junit, toJunitXml(outcomes));
     });
   };
-  const broken = (error: string): Promise<void> =>
-    save([{ file: "agent test", status: "error", durationMs: 0, error }]);
-  // So that an earlier, green file cannot stand for a run that is killed.
-  await broken("The test run did not finish.");
-  const outcomes = await runSuite(invocation).catch(async (error) => {
-    await broken(messageOf(error));
+  const saveSuiteError = (error: unknown): Promise<void> =>
+    saveJunit([{ file: "agent test", status: "error", durationMs: 0, error }]);
+  // If this run is killed, the passing results of an earlier run must not be left in the file.
+  await saveSuiteError(new AgentError("The test run did not finish."));
+  let outcomes: Outcome[];
+  try {
+    outcomes = await runSuite(invocation);
+  } catch (error) {
+    await saveSuiteError(error);
     throw error;
-  });
-  await save(outcomes);
+  }
+  await saveJunit(outcomes);
   session.signal.throwIfAborted();
-  const { passed = [], failed = [], error = [] } = Object.groupBy(outcomes, ({ status }) => status);
-  const unloaded = error.length
-    ? `, ${error.length} ${error.length > 1 ? "files" : "file"} did not load`
-    : "";
-  const summary = `${passed.length} passed, ${failed.length} failed${unloaded}.`;
-  if (passed.length < outcomes.length) throw new AgentError(summary);
+  const summary = summaryText(outcomes);
+  if (outcomes.some(({ status }) => status !== "passed")) throw new AgentError(summary);
   print(summary);
 }

@@ -1,3 +1,4 @@
+/** `agent tools`: lists the tools, or the arguments of one. */
 import { z } from "zod";
 import { quote } from "../../core/text.ts";
 import { findTool } from "../../runtime/validate.ts";
@@ -21,25 +22,30 @@ function asText(tool: Tool): string {
     [name, { enum: choices, type, description }],
   ) => [
     `  ${name}${required.includes(name) ? "" : "?"}`,
-    (Array.isArray(choices) ? choices.join("|") : undefined) ?? String(type ?? ""),
+    Array.isArray(choices) ? choices.join("|") : String(type ?? ""),
     String(description ?? ""),
   ]);
   return `${tool.name}: ${tool.description}\n${columns(rows)}`.trimEnd();
 }
 
+function firstSentence(text: string): string {
+  return text.trim().split(/(?<=\.) |\n/)[0];
+}
+
 export default async function tools({ args: [name], flags, session, config }: Invocation): Promise<void> {
   const all = await session.tools(name);
-  const withheld = config.mcpServers.filter((server) =>
+  const ungranted = config.mcpServers.filter((server) =>
     !server.disabled && !session.permissions.allows("plugin", server.name)
   );
-  if (name === undefined && withheld.length > 0) {
-    note(`Not listed without --allow-plugin: ${withheld.map((server) => quote(server.name)).join(", ")}.`);
+  if (name === undefined && ungranted.length > 0) {
+    note(`Not listed without --allow-plugin: ${ungranted.map((server) => quote(server.name)).join(", ")}.`);
   }
-  const one = name === undefined ? undefined : findTool(all, name);
-  if (flags.json) printJson(one ? asData(one) : all.map(asData));
-  else {print(
-      one
-        ? asText(one)
-        : columns(all.map((tool) => [tool.name, tool.description.trim().split(/(?<=\.) |\n/)[0]])),
-    );}
+  if (name !== undefined) {
+    const tool = findTool(all, name);
+    if (flags.json) printJson(asData(tool));
+    else print(asText(tool));
+    return;
+  }
+  if (flags.json) printJson(all.map(asData));
+  else print(columns(all.map((tool) => [tool.name, firstSentence(tool.description)])));
 }

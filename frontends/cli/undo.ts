@@ -1,3 +1,4 @@
+/** `agent undo`: restores the files that a run changed. */
 import { AgentError, explained } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { findRun, journalFor } from "../../runtime/journal/runs.ts";
@@ -11,7 +12,7 @@ export default function undo({ args: [name], options, session }: Invocation): Pr
     const { id } = findRun(db, name);
     const dryRun = Boolean(options.dryRun);
     let steps = 0;
-    const left = await undoRun(db, id, {
+    const notUndone = await undoRun(db, id, {
       dryRun,
       signal: session.signal,
       onStep(verb, path) {
@@ -19,9 +20,13 @@ export default function undo({ args: [name], options, session }: Invocation): Pr
         print(`${dryRun ? `[DRY-RUN] ${verb}` : `${verb}d`} ${quote(path, Infinity)}`);
       },
     });
-    if (left.size > 0) {
-      const lines = [...left].map(([path, why]) => `\n  ${quote(path, Infinity)}: ${why}`);
-      throw new AgentError(`Cannot undo all of ${id}: these are left as they are.${lines.join("")}`);
+    if (notUndone.size > 0) {
+      const lines = [...notUndone].map(([path, reason]) => `  ${quote(path, Infinity)}: ${reason}`);
+      throw new AgentError({
+        goal: `undo all of ${id}`,
+        found: "these are left as they are",
+        details: lines.join("\n"),
+      });
     }
     if (steps === 0) note(`Run ${id} has no change to files that is left to undo.`);
   });

@@ -1,3 +1,4 @@
+/** `agent windows`: lists the open windows. */
 import { quote } from "../../core/text.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";

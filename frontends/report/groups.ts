@@ -5,7 +5,7 @@ import { STEP_MARK } from "../../runtime/journal/steps.ts";
 export interface Group {
   name: string;
   started: string;
-  /** The run's own, if the group never ended. */
+  /** A group that never ended has the run's status, or "unknown" if the run succeeded. */
   status: string;
   durationMs: number | null;
   entries: Entry[];
@@ -13,8 +13,8 @@ export interface Group {
 
 export type Entry = Group | RecordedCall;
 
-/** Where steps run side by side, a call goes to the one that began last. */
-export function grouped(calls: RecordedCall[], runStatus: string): Entry[] {
+/** When steps run concurrently, a call is put in the step that began last. */
+export function groupCalls(calls: RecordedCall[], runStatus: string): Entry[] {
   const top: Entry[] = [];
   const open: Group[] = [];
   for (const call of calls) {
@@ -30,9 +30,11 @@ export function grouped(calls: RecordedCall[], runStatus: string): Entry[] {
       entries.push(open.at(-1)!);
       continue;
     }
-    const at = open.findLastIndex((group) => group.name === name);
-    // A failure may have cut off the steps inside, which must not take in what follows.
-    for (const group of at < 0 ? [] : open.splice(at, state === "failed" ? Infinity : 1)) {
+    const index = open.findLastIndex((group) => group.name === name);
+    if (index < 0) continue;
+    // A failed step also closes the steps inside it, which must not collect the calls that follow.
+    const closed = open.splice(index, state === "failed" ? Infinity : 1);
+    for (const group of closed) {
       group.status = state;
       group.durationMs = Date.parse(call.started) - Date.parse(group.started);
     }

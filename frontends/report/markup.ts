@@ -7,19 +7,23 @@ export class Markup {
 
 type Part = Markup | string | number | false | null | undefined | Part[];
 
-/** Text for an element or a quoted attribute of HTML or XML. Characters that XML forbids are spelt out. */
-export function escaped(text: string): string {
+/**
+ * Escapes text for an element or a quoted attribute of HTML or XML. Characters that XML forbids are spelt
+ * out.
+ */
+export function escapeText(text: string): string {
   return printable(text.toWellFormed())
     .replace(/[\ufffe\uffff]/g, (char) => `\\u${char.charCodeAt(0).toString(16)}`)
     .replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
-function written(part: Part): string {
+function render(part: Part): string {
   if (part instanceof Markup) return part.text;
-  if (Array.isArray(part)) return part.map(written).join("");
-  return part === false ? "" : escaped(String(part ?? ""));
+  if (Array.isArray(part)) return part.map(render).join("");
+  return part === false ? "" : escapeText(String(part ?? ""));
 }
 
+/** A template tag. `false`, `null` and `undefined` leave no text, and the items of an array are joined. */
 export function markup(strings: TemplateStringsArray, ...parts: Part[]): Markup {
-  return new Markup(strings.reduce((text, string, i) => text + written(parts[i - 1]) + string));
+  return new Markup(strings.reduce((text, string, i) => text + render(parts[i - 1]) + string));
 }

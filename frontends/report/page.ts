@@ -1,12 +1,11 @@
-/** A run as one HTML page that needs no script and no other file. */
+/** Renders a run as one HTML page that needs no script and no other file. */
 import { createHash } from "node:crypto";
 import type { Usage } from "../../core/model.ts";
-
 import type { Database } from "../../runtime/journal/database.ts";
 import { callsOf, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
 import { MODEL_REQUEST, type Step, STEP_MARK, type Subject } from "../../runtime/journal/steps.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
-import { type Entry, grouped } from "./groups.ts";
+import { type Entry, groupCalls } from "./groups.ts";
 import { Markup, markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
 
@@ -21,15 +20,16 @@ interface Turn {
   usage?: Usage;
 }
 
-const MAX_HEADLINE = 160;
+const MAX_HEADLINE_LENGTH = 160;
 
-/** The page's Content-Security-Policy, which it also holds itself. */
+/** The page's Content-Security-Policy, which the page also states in a meta tag. */
 export const REPORT_POLICY = `default-src 'none'; img-src data:; style-src 'sha256-${
   createHash("sha256").update(STYLE).digest("base64")
 }'; base-uri 'none'; form-action 'none'`;
 
-function duration(ms: number | null): string {
-  return ms === null ? "–" : ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+function formatDuration(ms: number | null): string {
+  if (ms === null) return "–";
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
 }
 
 function statusTag(status: string): Markup {
@@ -49,7 +49,7 @@ function picturesOf(step?: Step): Picture[] {
   return step?.subjects?.flatMap((subject) => subject?.picture ?? []) ?? [];
 }
 
-function figure({ bytes, width, height, outline }: Picture): Markup {
+function pictureSvg({ bytes, width, height, outline }: Picture): Markup {
   const size = markup`width="${width}" height="${height}"`;
   const label = outline ? "The window, with the target outlined" : "The window";
   const box = outline &&
@@ -62,31 +62,39 @@ function turnOf(call: RecordedCall): Turn | undefined {
   return call.tool === MODEL_REQUEST ? { ...Object(call.arguments), ...Object(call.result) } : undefined;
 }
 
+function describeTurn({ calls }: Turn, { error }: RecordedCall): string {
+  if (calls?.length) return `calls ${calls.join(", ")}`;
+  return error ? "is asked" : "answers";
+}
+
 function headline(call: RecordedCall): Markup {
   const turn = turnOf(call);
   if (turn) {
-    const did = turn.calls?.length ? `calls ${turn.calls.join(", ")}` : call.error ? "is asked" : "answers";
     const tokens = turn.usage &&
       markup` <code>${turn.usage.input} tokens in, ${turn.usage.output} out</code>`;
-    return markup`<b>${turn.model}</b> ${did}${tokens}`;
+    return markup`<b>${turn.model}</b> ${describeTurn(turn, call)}${tokens}`;
   }
   if (call.summary) return markup`${call.summary}`;
-  const given = Object.entries(Object(call.arguments)).map(([key, value]) => [key, JSON.stringify(value)])
+  const argumentText = Object.entries(Object(call.arguments)).map((
+    [key, value],
+  ) => [key, JSON.stringify(value)])
     .filter(([, json]) => json !== "[]" && json !== '""').map((pair) => pair.join(": ")).join(", ");
-  const shown = given.length > MAX_HEADLINE ? `${given.slice(0, MAX_HEADLINE)}…` : given;
-  return markup`${call.tool} <code>${shown}</code>`;
+  const shortened = argumentText.length > MAX_HEADLINE_LENGTH
+    ? `${argumentText.slice(0, MAX_HEADLINE_LENGTH)}…`
+    : argumentText;
+  return markup`${call.tool} <code>${shortened}</code>`;
 }
 
 function callItem(call: RecordedCall, run: Run, step?: Step): Markup {
   const { tool, status, route, started, durationMs, error, result } = call;
   const turn = turnOf(call);
   const json = (value: unknown): string => typeof value === "string" ? value : JSON.stringify(value, null, 2);
-  const at = Date.parse(started) - Date.parse(run.started);
+  const offsetMs = Date.parse(started) - Date.parse(run.started);
   return markup`<li><details><summary><span class="what">${headline(call)}</span>${[
     route && markup`<span class="tag route">${route}</span>`,
     status !== "done" && statusTag(status),
-  ]}<span class="time" title="When it began">${at >= 0 && `+${(at / 1000).toFixed(1)} s`}</span>
-<span class="time" title="How long it took">${duration(durationMs)}</span></summary>
+  ]}<span class="time" title="When it began">${offsetMs >= 0 && `+${(offsetMs / 1000).toFixed(1)} s`}</span>
+<span class="time" title="How long it took">${formatDuration(durationMs)}</span></summary>
 <div class="inside"><pre>${tool} ${json(call.arguments)}</pre>${
     result !== null && markup`<pre>${json(result)}</pre>`
   }</div></details>
@@ -95,40 +103,44 @@ function callItem(call: RecordedCall, run: Run, step?: Step): Markup {
     turn?.text && markup`<blockquote>${turn.text}</blockquote>`,
     errorText(error),
     callLog(step?.failure?.log),
-    picturesOf(step).map(figure),
+    picturesOf(step).map(pictureSvg),
   ]}</div></li>\n`;
 }
 
-function list(entries: Entry[], item: (call: RecordedCall) => Markup): Markup {
+function entryList(entries: Entry[], item: (call: RecordedCall) => Markup): Markup {
   const items = entries.map((entry) =>
     "tool" in entry ? item(entry) : markup`<li class="group"><details open><summary>
 <span class="what">${entry.name}</span>${statusTag(entry.status)}
-<span class="time">${duration(entry.durationMs)}</span></summary>${
-      list(entry.entries, item)
+<span class="time">${formatDuration(entry.durationMs)}</span></summary>${
+      entryList(entry.entries, item)
     }</details></li>\n`
   );
   return markup`<ol>${items}</ol>`;
 }
 
-function figures(run: Run, calls: RecordedCall[]): Markup[] {
+function runTotals(run: Run, calls: RecordedCall[]): Markup[] {
   const turns = calls.flatMap((call) => turnOf(call) ?? []);
   const tokens = turns.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0);
-  return Object.entries({
-    Time: duration(run.durationMs),
+  const totals: Record<string, string | number> = {
+    Time: formatDuration(run.durationMs),
     Calls: calls.filter(({ tool }) => tool !== STEP_MARK).length - turns.length,
     "Failed calls": calls.filter(({ error }) => error).length,
     "Model turns": turns.length,
-    ...turns.length && { Tokens: tokens },
-  }).map(([name, value]) => markup`<div><dt>${name}</dt><dd>${value}</dd></div>`);
+  };
+  if (turns.length > 0) totals.Tokens = tokens;
+  return Object.entries(totals).map(([name, value]) => markup`<div><dt>${name}</dt><dd>${value}</dd></div>`);
 }
 
-/** The whole document. Everything that comes from the journal is escaped. */
+/** Returns the whole document. Everything that comes from the journal is escaped. */
 export function reportPage(db: Database, run: Run): string {
   const calls = callsOf(db, run);
   const stepById = new Map(stepsOf(db, run).map(({ id, step }) => [id, step]));
-  const untraced = calls.some(({ tool }) => findBuiltInTool(tool)?.surface === "desktop") &&
+  const lacksPictures = calls.some(({ tool }) => findBuiltInTool(tool)?.surface === "desktop") &&
     !stepById.values().some((step) => picturesOf(step).length > 0);
-  const steps = list(grouped(calls, run.status), (call) => callItem(call, run, stepById.get(call.id)));
+  const steps = entryList(
+    groupCalls(calls, run.status),
+    (call) => callItem(call, run, stepById.get(call.id)),
+  );
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${new Markup(REPORT_POLICY)}">
@@ -138,10 +150,10 @@ export function reportPage(db: Database, run: Run): string {
 <body><header><h1>Run ${run.id} ${statusTag(run.status)}${run.dryRun && statusTag("dry run")}</h1>
 <p><code>agent ${run.command}</code></p>
 <p>${run.started.slice(0, 19).replace("T", " ")} UTC, in ${run.cwd}</p>
-<dl>${figures(run, calls)}</dl></header>
+<dl>${runTotals(run, calls)}</dl></header>
 <main>${run.error && markup`<h2>Error</h2>${errorText(run.error)}`}
 <h2>Steps</h2>${[
-    untraced &&
+    lacksPictures &&
     markup`<p class="empty">This run has no pictures. Add <code>--trace</code> to record them.</p>`,
     calls.length ? steps : markup`<p class="empty">This run made no call.</p>`,
   ]}</main></body></html>

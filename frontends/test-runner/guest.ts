@@ -1,7 +1,7 @@
 /** Loads a test file in a sandbox of its own, to list its tests or to run one. */
 import { dirname } from "node:path";
 import { z } from "zod";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, type ErrorFacts } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { MAX_TIMER_MS } from "../../core/timing.ts";
 import type { ScriptLimits } from "../../runtime/config/config.ts";
@@ -14,26 +14,28 @@ export interface Test {
 }
 
 const DEFAULT_TIMEOUT_MS = 60_000;
-const LOAD_MS = 60_000;
+const LOAD_TIMEOUT_MS = 60_000;
 
-const LISTED = z.array(z.object({ name: z.string(), timeout: z.number().default(DEFAULT_TIMEOUT_MS) }));
+const TEST_LIST = z.array(z.object({ name: z.string(), timeout: z.number().default(DEFAULT_TIMEOUT_MS) }));
 
-/** Ends a guest from outside, so that it also ends one in an endless loop. */
-class Alarm extends AbortController implements Disposable {
+/** Stops a guest from outside when its time is up, which also works on an endless loop. */
+class Watchdog extends AbortController implements Disposable {
   #timer?: ReturnType<typeof setTimeout>;
 
   constructor(file: Source) {
     super();
-    this.set(
-      LOAD_MS,
-      `Cannot load ${quote(file.name)}: it took over ${LOAD_MS / 1000} s. Move its work into a test.`,
-    );
+    this.set(LOAD_TIMEOUT_MS, {
+      goal: `load ${quote(file.name)}`,
+      found: `it took over ${LOAD_TIMEOUT_MS / 1000} s`,
+      hint: "Move its work into a test.",
+    });
   }
 
-  set(ms: number, message: string): void {
+  /** Replaces the running timer. */
+  set(ms: number, facts: ErrorFacts): void {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(
-      () => this.abort(new AgentError(message, "timeout")),
+      () => this.abort(new AgentError({ ...facts, code: "timeout" })),
       Math.min(ms, MAX_TIMER_MS),
     );
   }
@@ -43,24 +45,25 @@ class Alarm extends AbortController implements Disposable {
   }
 }
 
-/** The top level runs again before each test, so it may read but not act. */
+/** A file's top level runs again before each test, so it may read but must not act. */
 export async function listTests(host: SandboxHost, file: Source, limits?: ScriptLimits): Promise<Test[]> {
-  using alarm = new Alarm(file);
-  const refuse = (found: string, hint: string): AgentError =>
+  using watchdog = new Watchdog(file);
+  const loadError = (found: string, hint: string): AgentError =>
     new AgentError({ goal: `load ${quote(file.name)}`, found, hint });
   await using sandbox = new Sandbox(host, {
     limits,
-    signal: alarm.signal,
+    signal: watchdog.signal,
     importFolder: dirname(file.path),
     onOutput() {},
     callOptions: {
       dryRun: true,
       onAction: ({ summary }) =>
-        alarm.abort(refuse(`it would ${summary} outside a test`, "Move that into one.")),
+        watchdog.abort(loadError(`it would ${summary} outside a test`, "Move that into one.")),
     },
   });
-  const tests = LISTED.parse((await sandbox.run({ script: file, args: [], tests: {} }))?.value);
-  if (!tests.length) throw refuse("it declares no test", 'Write agent.test("name", fn).');
+  const result = await sandbox.run({ script: file, args: [], tests: {} });
+  const tests = TEST_LIST.parse(result?.value);
+  if (!tests.length) throw loadError("it declares no test", 'Write agent.test("name", fn).');
   return tests;
 }
 
@@ -70,14 +73,17 @@ export async function runTest(
   { file, name, timeout }: Test & { file: Source },
   options: Pick<SandboxOptions, "limits" | "onOutput">,
 ): Promise<void> {
-  using alarm = new Alarm(file);
-  const late = `Cannot finish the test: it took over its ${timeout} ms. ` +
-    "Look for an endless loop or a timer left running, or raise its { timeout }.";
+  using watchdog = new Watchdog(file);
+  const timeoutFacts = {
+    goal: "finish the test",
+    found: `it took over its ${timeout} ms`,
+    hint: "Look for an endless loop or a timer left running, or raise its { timeout }.",
+  };
   await using sandbox = new Sandbox(host, {
     ...options,
-    signal: alarm.signal,
+    signal: watchdog.signal,
     importFolder: dirname(file.path),
-    onTesting: () => alarm.set(timeout, late),
+    onTesting: () => watchdog.set(timeout, timeoutFacts),
   });
   await sandbox.run({ script: file, args: [], tests: { run: name } });
 }

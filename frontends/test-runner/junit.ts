@@ -1,11 +1,12 @@
-/** The outcomes as JUnit XML: one suite for each file. */
+/** Writes the outcomes as JUnit XML, with one suite for each file. */
 import { resolve } from "node:path";
-import { escaped, Markup, markup } from "../report/markup.ts";
+import { headlineOf, messageWithLog } from "../../core/errors.ts";
+import { escapeText, Markup, markup } from "../report/markup.ts";
 import type { Outcome } from "./runner.ts";
 
 /** A parser would read a bare line end or tab in an attribute as a space. */
 function attribute(text: string): Markup {
-  return new Markup(escaped(text).replace(/[\n\t]/g, (char) => `&#${char.charCodeAt(0)};`));
+  return new Markup(escapeText(text).replace(/[\n\t]/g, (char) => `&#${char.charCodeAt(0)};`));
 }
 
 function seconds(outcomes: Outcome[]): string {
@@ -22,22 +23,28 @@ function totals(outcomes: Outcome[]): Markup {
 }
 
 function testCase(outcome: Outcome): Markup {
-  const { file, name = file, status, error = "", run, evidence = [] } = outcome;
-  const [place, tag] = [attribute(file), status === "failed" ? "failure" : "error"];
-  // Jenkins and GitLab attach the files that such lines name, so what a test prints must not go here.
-  const attachments = evidence.map((path) => `[[ATTACHMENT|${resolve(path)}]]`).join("\n");
-  const inside = [
-    run && markup`<properties><property name="run" value="${run}"/></properties>`,
-    status !== "passed" && markup`<${tag} message="${attribute(error.split("\n")[0])}">${error}</${tag}>`,
-    attachments && markup`<system-out>${attachments}</system-out>`,
-  ].map((part) => part && markup`      ${part}\n`);
-  const names = markup`name="${attribute(name)}" classname="${place}" file="${place}"`;
+  const { file, name = file, status, error, run, evidence = [] } = outcome;
+  const children: Markup[] = [];
+  if (run) children.push(markup`<properties><property name="run" value="${run}"/></properties>`);
+  if (status !== "passed") {
+    const tag = status === "failed" ? "failure" : "error";
+    children.push(
+      markup`<${tag} message="${attribute(headlineOf(error))}">${messageWithLog(error)}</${tag}>`,
+    );
+  }
+  if (evidence.length > 0) {
+    // Jenkins and GitLab attach the files that such lines name, so what a test prints must not go here.
+    const attachments = evidence.map((path) => `[[ATTACHMENT|${resolve(path)}]]`).join("\n");
+    children.push(markup`<system-out>${attachments}</system-out>`);
+  }
+  const inside = children.map((child) => markup`      ${child}\n`);
+  const names = markup`name="${attribute(name)}" classname="${attribute(file)}" file="${attribute(file)}"`;
   return markup`    <testcase ${names} time="${seconds([outcome])}">\n${inside}    </testcase>\n`;
 }
 
-export function junitOf(outcomes: Outcome[]): string {
-  const suites = [...Map.groupBy(outcomes, ({ file }) => file)].map(([file, own]) =>
-    markup`  <testsuite name="${attribute(file)}" ${totals(own)}>\n${own.map(testCase)}  </testsuite>\n`
+export function toJunitXml(outcomes: Outcome[]): string {
+  const suites = [...Map.groupBy(outcomes, ({ file }) => file)].map(([file, ofFile]) =>
+    markup`  <testsuite name="${attribute(file)}" ${totals(ofFile)}>\n${ofFile.map(testCase)}  </testsuite>\n`
   );
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="agent test" ${totals(outcomes)}>\n${suites}</testsuites>\n`.text;

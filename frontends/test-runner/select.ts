@@ -1,4 +1,4 @@
-/** Which files and tests a test run takes. */
+/** Chooses the files and tests that `agent test` runs. */
 import { relative, sep } from "node:path";
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, explained, messageOf } from "../../core/errors.ts";
@@ -7,31 +7,37 @@ import { quote } from "../../core/text.ts";
 import { walk, type WalkEntry } from "../../runtime/disk.ts";
 
 export interface Shard {
-  /** From 1. */
+  /** Counts from 1. */
   index: number;
   count: number;
 }
 
-const SEARCH_MS = 60_000;
+const SEARCH_TIMEOUT_MS = 60_000;
 
 function isSearched({ name }: WalkEntry): boolean {
   return !name.startsWith(".") && name !== "node_modules";
 }
 
-/** Paths from `cwd` with forward slashes, each once, in an order that is the same on every system. */
+/**
+ * Returns the test files as paths from `cwd` with forward slashes. Each appears once, in an order that is the
+ * same on every system.
+ */
 export async function findFiles(paths: string[], cwd: string, signal: AbortSignal): Promise<string[]> {
-  const found: string[] = [];
-  const deadline = new Deadline(SEARCH_MS, signal);
+  const files: string[] = [];
+  const deadline = new Deadline(SEARCH_TIMEOUT_MS, signal);
   for (const path of paths) {
     await explained(`look for tests in ${quote(path)}`, async () => {
       const root = realPath(path, cwd);
-      if (!Deno.statSync(root).isDirectory) return void found.push(root);
+      if (!Deno.statSync(root).isDirectory) {
+        files.push(root);
+        return;
+      }
       for await (const entry of walk(root, { deadline, keep: isSearched })) {
-        if (!entry.isDirectory && /\.test\.ts$/i.test(entry.name)) found.push(realPath(entry.path, cwd));
+        if (!entry.isDirectory && /\.test\.ts$/i.test(entry.name)) files.push(realPath(entry.path, cwd));
       }
     });
   }
-  if (!found.length) {
+  if (!files.length) {
     const places = paths.map((path) => quote(path)).join(", ");
     throw new AgentError({
       goal: "test",
@@ -39,26 +45,29 @@ export async function findFiles(paths: string[], cwd: string, signal: AbortSigna
       hint: "Name a file or its folder.",
     });
   }
-  return [...new Set(found)].map((path) => relative(cwd, path).replaceAll(sep, "/")).sort();
+  return [...new Set(files)].map((path) => relative(cwd, path).replaceAll(sep, "/")).sort();
 }
 
 export function parseShard(text: string): Shard {
   const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index >= 1 && index <= count) return { index, count };
-  const mend = index === 0
-    ? "Shards count from 1, so add 1 to an index such as JOB_COMPLETION_INDEX"
-    : "Write I/N with I from 1 to N, such as 2/4";
+  const hint = index === 0
+    ? "Shards count from 1, so add 1 to an index such as JOB_COMPLETION_INDEX."
+    : "Write I/N with I from 1 to N, such as 2/4.";
   throw new AgentError({
     goal: "use --shard",
     found: `${quote(text)} is no shard`,
-    hint: `${mend}.`,
+    hint,
     code: "usage",
   });
 }
 
-/** Deals the files out in turn. Only their names count, so shards cannot disagree over what a file holds. */
+/**
+ * Distributes the files round-robin. Only their names count, so shards cannot disagree about a file's
+ * content.
+ */
 export function shardOf(files: string[], { index, count }: Shard): string[] {
-  if (index <= files.length) return files.filter((_, at) => at % count === index - 1);
+  if (index <= files.length) return files.filter((_, position) => position % count === index - 1);
   throw new AgentError({
     goal: `run shard ${index}/${count}`,
     found: "no file is left for it",
@@ -67,7 +76,9 @@ export function shardOf(files: string[], { index, count }: Shard): string[] {
   });
 }
 
-/** A text that the name holds, in any case, or a `/pattern/`. */
+/**
+ * The filter is a text that a test's name must hold, in any case, or a `/pattern/` that the name must match.
+ */
 export function parseFilter(text: string): (name: string) => boolean {
   const [, source, flags] = /^\/(.+)\/([imsu]*)$/s.exec(text) ?? [text, RegExp.escape(text), "i"];
   try {
@@ -77,7 +88,7 @@ export function parseFilter(text: string): (name: string) => boolean {
     throw new AgentError({
       goal: "use --filter",
       found: messageOf(error),
-      hint: "Mend it, or leave out the slashes.",
+      hint: "Fix it, or leave out the slashes.",
       code: "usage",
     });
   }

@@ -1,3 +1,4 @@
+/** Tab completion in the REPL. */
 import type { Interpreter } from "../../../sandbox/interpreter.ts";
 
 export const REPL_COMMANDS: Record<string, string> = {
@@ -9,22 +10,22 @@ export const REPL_COMMANDS: Record<string, string> = {
 
 const DOTTED_PATH = /(?:\.\.\.)?([\p{ID_Continue}$?.]*)$/u;
 /** Readline takes no keys while it waits, and a busy guest never answers. */
-const PATIENCE_MS = 2000;
+const COMPLETION_TIMEOUT_MS = 2000;
 
-/** The candidates, and the text before the cursor that they replace. */
+/** Returns the candidates, and the text before the cursor that a candidate replaces. */
 export async function complete(line: string, interpreter: Interpreter): Promise<[string[], string]> {
-  const starting = (names: string[], start: string): [string[], string] => [
-    names.filter((name) => name.startsWith(start)),
-    start,
+  const withPrefix = (names: string[], prefix: string): [string[], string] => [
+    names.filter((name) => name.startsWith(prefix)),
+    prefix,
   ];
-  if (/^\.\w*$/.test(line)) return starting(Object.keys(REPL_COMMANDS), line);
+  if (/^\.\w*$/.test(line)) return withPrefix(Object.keys(REPL_COMMANDS), line);
   const path = DOTTED_PATH.exec(line)![1].replace(/^.*\.\.\./, "").split(/\??\./);
-  const start = path.pop()!;
-  // An empty part follows a call or an index, whose value only running it would tell.
-  if (path.includes("")) return [[], start];
-  const late = Promise.withResolvers<string[]>();
-  const timer = setTimeout(() => late.resolve([]), PATIENCE_MS);
-  const names = await Promise.race([interpreter.namesAt(path).catch(() => []), late.promise]);
+  const prefix = path.pop()!;
+  // An empty part follows a call or an index, whose value cannot be known without running code.
+  if (path.includes("")) return [[], prefix];
+  const timedOut = Promise.withResolvers<string[]>();
+  const timer = setTimeout(() => timedOut.resolve([]), COMPLETION_TIMEOUT_MS);
+  const names = await Promise.race([interpreter.namesAt(path).catch(() => []), timedOut.promise]);
   clearTimeout(timer);
-  return starting(names, start);
+  return withPrefix(names, prefix);
 }

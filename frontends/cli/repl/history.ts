@@ -3,40 +3,40 @@ import { messageOf } from "../../../core/errors.ts";
 import { quote } from "../../../core/text.ts";
 import { note } from "../output.ts";
 
-export const HISTORY_LINES = 1000;
-const PRIVATE = 0o600;
+export const MAX_HISTORY_LINES = 1000;
+const OWNER_ONLY = 0o600;
 
 /** The lines typed in earlier REPLs. Appending lets several REPLs share the file. */
 export class History {
-  #broken = false;
+  #failed = false;
 
   constructor(private readonly path: string, private readonly redact: (text: string) => string) {}
 
-  /** The newest first. */
+  /** Returns the lines, newest first. */
   load(): string[] {
-    return this.#attempt(() => {
+    return this.#tryFileAccess(() => {
       Deno.mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-      Deno.writeTextFileSync(this.path, "", { append: true, mode: PRIVATE });
+      Deno.writeTextFileSync(this.path, "", { append: true, mode: OWNER_ONLY });
       const lines = Deno.readTextFileSync(this.path).split("\n").filter(Boolean);
-      const kept = lines.slice(-HISTORY_LINES);
-      if (lines.length > 2 * HISTORY_LINES) Deno.writeTextFileSync(this.path, `${kept.join("\n")}\n`);
+      const kept = lines.slice(-MAX_HISTORY_LINES);
+      if (lines.length > 2 * MAX_HISTORY_LINES) Deno.writeTextFileSync(this.path, `${kept.join("\n")}\n`);
       return kept.reverse();
     }) ?? [];
   }
 
   add(text: string): void {
-    this.#attempt(() =>
-      Deno.writeTextFileSync(this.path, `${this.redact(text)}\n`, { append: true, mode: PRIVATE })
+    this.#tryFileAccess(() =>
+      Deno.writeTextFileSync(this.path, `${this.redact(text)}\n`, { append: true, mode: OWNER_ONLY })
     );
   }
 
-  /** A REPL without history is still of use, so a failure is only mentioned, and once. */
-  #attempt<T>(work: () => T): T | undefined {
-    if (this.#broken) return;
+  /** A REPL works without its history, so the first failure is printed and the file is then left alone. */
+  #tryFileAccess<T>(work: () => T): T | undefined {
+    if (this.#failed) return;
     try {
       return work();
     } catch (error) {
-      this.#broken = true;
+      this.#failed = true;
       note(`Cannot keep the history in ${quote(this.path)}: ${messageOf(error)}. Make that file writable.`);
     }
   }

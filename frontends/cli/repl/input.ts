@@ -1,17 +1,17 @@
 import process from "node:process";
 import { clearScreenDown, createInterface, type Interface, moveCursor } from "node:readline";
 import { setPrompter } from "../prompt.ts";
-import { HISTORY_LINES } from "./history.ts";
+import { MAX_HISTORY_LINES } from "./history.ts";
 
 export interface InputOptions {
   terminal: boolean;
-  /** The newest first. */
+  /** Earlier lines, newest first. */
   history: string[];
   complete(line: string): Promise<[string[], string]>;
   onInterrupt(): void;
 }
 
-/** The lines of stdin, in order. In a terminal they are edited, and those typed ahead wait their turn. */
+/** Reads the lines of stdin in order. In a terminal it offers line editing, and queues lines typed ahead. */
 export class Input implements Disposable {
   readonly #readline: Interface;
   readonly #lines: string[] = [];
@@ -28,13 +28,17 @@ export class Input implements Disposable {
       terminal,
       prompt: "",
       history,
-      historySize: HISTORY_LINES,
+      historySize: MAX_HISTORY_LINES,
       crlfDelay: Infinity,
-      completer: (line: string, done: (error: null, result: [string[], string]) => void) =>
-        void options.complete(line).then((result) => done(null, result)),
+      completer: (line: string, done: (error: null, result: [string[], string]) => void) => {
+        options.complete(line).then((result) => done(null, result));
+      },
     });
     this.#readline.on("SIGINT", options.onInterrupt);
-    this.#readline.on("history", (lines: string[]) => this.#asking && lines.shift());
+    this.#readline.on("history", (lines: string[]) => {
+      // The answer to a question stays out of the history.
+      if (this.#asking) lines.shift();
+    });
     this.#readline.on("line", (line) => {
       this.#lines.push(line);
       this.#prompting = false;
@@ -43,34 +47,40 @@ export class Input implements Disposable {
     });
     this.#readline.on("close", () => {
       if (this.#prompting) process.stdout.write("\n");
-      [this.#closed, this.#prompting] = [true, false];
+      this.#closed = true;
+      this.#prompting = false;
       this.#wake?.();
     });
   }
 
-  /** The next line, or `undefined` at the end of the input. */
+  /** Returns the next line, or `undefined` at the end of the input. */
   async next(prompt: string): Promise<string | undefined> {
     while (this.#lines.length === 0 && !this.#closed) {
-      this.#show(prompt);
-      await new Promise<void>((resolve) => this.#wake = resolve);
+      this.#showPrompt(prompt);
+      const { promise, resolve } = Promise.withResolvers<void>();
+      this.#wake = resolve;
+      await promise;
     }
     return this.#lines.shift();
   }
 
-  /** Takes the lines that wait. */
-  typedAhead(): string[] {
+  /** Empties the queue, and returns the lines in it that are not blank. */
+  takeTypedAhead(): string[] {
     return this.#lines.splice(0).filter((line) => line.trim());
   }
 
   /**
-   * Until disposed, takes SIGINT and puts the gate's questions. A question is withdrawn with the work that is
-   * `running`, and the input ends with `signal`.
+   * Handles SIGINT and shows the gate's questions, until the result is disposed. The input ends when `signal`
+   * aborts. A question is withdrawn when the signal of the running work aborts.
    */
-  serving(signal: AbortSignal, running: () => AbortSignal | undefined): Disposable {
+  attach(signal: AbortSignal, runningSignal: () => AbortSignal | undefined): Disposable {
     const { onInterrupt } = this.options;
     signal.addEventListener("abort", () => this[Symbol.dispose]());
     Deno.addSignalListener("SIGINT", onInterrupt);
-    setPrompter((prompt, own) => this.#ask(prompt, AbortSignal.any([own, running() ?? own])));
+    setPrompter((prompt, questionSignal) => {
+      const workSignal = runningSignal() ?? questionSignal;
+      return this.#ask(prompt, AbortSignal.any([questionSignal, workSignal]));
+    });
     return {
       [Symbol.dispose](): void {
         setPrompter(undefined);
@@ -102,7 +112,7 @@ export class Input implements Disposable {
   }
 
   /** Lets `write` print above the line that is being edited. */
-  above(write: () => void): void {
+  printAbove(write: () => void): void {
     if (!this.#prompting && !this.#asking) return write();
     const { rows, cols } = this.#readline.getCursorPos();
     moveCursor(process.stdout, -cols, -rows);
@@ -112,7 +122,7 @@ export class Input implements Disposable {
     this.#readline.prompt(true);
   }
 
-  /** Forgets what was typed and has not run. If it was being edited, `prompt` starts a new line. */
+  /** Drops all that was typed and has not run. If a line was being edited, shows `prompt` on a new line. */
   discard(prompt: string): void {
     if (!this.options.terminal || this.#closed) return;
     this.#lines.length = 0;
@@ -124,13 +134,13 @@ export class Input implements Disposable {
     this.#clearLine();
   }
 
-  /** Ends the input now, without the lines that wait. */
+  /** Ends the input at once, and drops the queued lines. */
   [Symbol.dispose](): void {
     this.#lines.length = 0;
     if (!this.#closed) this.#readline.close();
   }
 
-  #show(prompt: string): void {
+  #showPrompt(prompt: string): void {
     if (!this.options.terminal) return;
     this.#prompting = true;
     this.#readline.setPrompt(prompt);

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { AgentError, hasCode, messageOf } from "../../../core/errors.ts";
+import { AgentError, hasCode, messageOf, messageWithLog } from "../../../core/errors.ts";
 import { dataFolder } from "../../../core/folders.ts";
 import { nearest, quote } from "../../../core/text.ts";
 import type { Conversation } from "../../../model/conversation.ts";
@@ -11,11 +11,11 @@ import { complete, REPL_COMMANDS } from "./complete.ts";
 import { History } from "./history.ts";
 import { Input } from "./input.ts";
 import { save } from "./save.ts";
-import type { Kept } from "./transcript.ts";
+import type { SucceededEntry } from "./transcript.ts";
 import { isUnfinished } from "./unfinished.ts";
 
 const PROMPT = "> ";
-const MORE = "... ";
+const CONTINUATION_PROMPT = "... ";
 const HELP = columns([
   ...Object.entries(REPL_COMMANDS),
   ["Ctrl+C", "end the running entry, or drop the one being typed"],
@@ -28,7 +28,7 @@ export class Repl implements AsyncDisposable {
   readonly #terminal = Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
   readonly #history?: History;
   readonly #input: Input;
-  readonly #kept: Kept[] = [];
+  readonly #succeeded: SucceededEntry[] = [];
   #interpreter: Interpreter;
   /** The lines of an entry that is not finished. */
   #draft: string[] = [];
@@ -37,7 +37,7 @@ export class Repl implements AsyncDisposable {
   #conversation?: Conversation;
 
   constructor(private readonly session: Session, private readonly limits: ScriptLimits) {
-    this.#interpreter = this.#start();
+    this.#interpreter = this.#startInterpreter();
     if (this.#terminal) this.#history = new History(join(dataFolder(), "repl-history"), session.redact);
     this.#input = new Input({
       terminal: this.#terminal,
@@ -48,9 +48,12 @@ export class Repl implements AsyncDisposable {
     });
   }
 
-  /** Until `.exit`, the end of the input or the end of the session. Piped input fails if an entry did. */
+  /**
+   * Runs until `.exit`, the end of the input or the end of the session. With piped input, throws at the end
+   * if any entry has failed.
+   */
   async run(): Promise<void> {
-    using _serving = this.#input.serving(this.session.signal, () => this.#running?.signal);
+    using _serving = this.#input.attach(this.session.signal, () => this.#running?.signal);
     await this.#readEntries();
     if (this.#firstFailure && !Deno.stdin.isTerminal()) throw this.#firstFailure;
   }
@@ -58,12 +61,12 @@ export class Repl implements AsyncDisposable {
   async #readEntries(): Promise<void> {
     if (this.#terminal) print("Type TypeScript with `agent`, or .help. Ctrl+D leaves.");
     while (!this.session.signal.aborted) {
-      const line = await this.#input.next(this.#draft.length > 0 ? MORE : PROMPT);
+      const line = await this.#input.next(this.#draft.length > 0 ? CONTINUATION_PROMPT : PROMPT);
       if (line === undefined) break;
       const [, command, argument] = /^\s*(\.[a-z]+|\/ask)(?:\s+(.*?))?\s*$/.exec(line) ?? [];
       if (command === ".exit") return;
       if (command && (command in REPL_COMMANDS || this.#draft.length === 0)) {
-        await this.#perform(line, (signal) => this.#obey(command, argument ?? "", signal));
+        await this.#runEntry(line, (signal) => this.#runCommand(command, argument ?? "", signal));
       } else {
         this.#draft.push(line);
         if (!isUnfinished(this.#draft.join("\n"))) await this.#submit();
@@ -86,24 +89,27 @@ export class Repl implements AsyncDisposable {
     await this.#interpreter[Symbol.asyncDispose]();
   }
 
-  #start(): Interpreter {
+  #startInterpreter(): Interpreter {
     const interpreter = new Interpreter(this.session, {
       limits: this.limits,
       importFolder: this.session.cwd,
-      onOutput: (stream, text) => this.#input.above(() => stream === "stdout" ? print(text) : note(text)),
+      onOutput: (stream, text) =>
+        this.#input.printAbove(() => stream === "stdout" ? print(text) : note(text)),
     });
-    // What an earlier entry left running can end the sandbox while the prompt shows.
-    interpreter.ended.then(() => this.#running ? undefined : this.#recover());
+    // Code that an earlier entry left running can end the sandbox while the prompt shows.
+    interpreter.ended.then(async () => {
+      if (!this.#running) await this.#restartIfEnded();
+    });
     return interpreter;
   }
 
-  /** Replaces a sandbox that has ended, and says why unless that is `reported`. */
-  async #recover(reported?: unknown): Promise<void> {
+  /** Replaces a sandbox that has ended, and prints the reason unless it is the error already `reported`. */
+  async #restartIfEnded(reported?: unknown): Promise<void> {
     const old = this.#interpreter;
     if (old.alive || this.session.signal.aborted) return;
-    this.#interpreter = this.#start();
+    this.#interpreter = this.#startInterpreter();
     const reason = await old.ended;
-    this.#input.above(() => {
+    this.#input.printAbove(() => {
       if (reason !== reported) note(messageOf(reason));
       note("The sandbox was restarted, so the bindings are lost.");
     });
@@ -113,16 +119,16 @@ export class Repl implements AsyncDisposable {
   async #submit(): Promise<void> {
     const text = this.#draft.splice(0).join("\n");
     if (text.trim() === "") return;
-    await this.#perform(text, async (signal) => {
+    await this.#runEntry(text, async (signal) => {
       const { text: value, awaited } = await this.#interpreter.evaluate(text, signal);
-      this.#kept.push({ text, awaited });
+      this.#succeeded.push({ text, awaited });
       if (value !== undefined) print(value);
     });
   }
 
-  async #obey(command: string, argument: string, signal: AbortSignal): Promise<void> {
+  async #runCommand(command: string, argument: string, signal: AbortSignal): Promise<void> {
     if (command === ".help") return print(HELP);
-    if (command === "/ask") return await this.#ask(argument, signal);
+    if (command === "/ask") return await this.#askModel(argument, signal);
     if (command !== ".save") {
       const [near] = nearest(command, Object.keys(REPL_COMMANDS));
       throw new AgentError({
@@ -132,25 +138,25 @@ export class Repl implements AsyncDisposable {
       });
     }
     const name = argument.replace(/^(["'])(.*)\1$/, "$2");
-    await save(name, this.#kept, { cwd: this.session.cwd, redact: this.session.redact, signal });
+    await save(name, this.#succeeded, { cwd: this.session.cwd, redact: this.session.redact, signal });
     note(`Saved ${quote(name)}.`);
   }
 
-  async #ask(words: string, signal: AbortSignal): Promise<void> {
-    if (!words) {
+  async #askModel(task: string, signal: AbortSignal): Promise<void> {
+    if (!task) {
       throw new AgentError({ goal: "ask", found: "no task is given", hint: "Write /ask and what to do." });
     }
-    const [{ Conversation }, { doing }, { showTask }] = await Promise.all([
+    const [{ Conversation }, { doing }, { runTask }] = await Promise.all([
       import("../../../model/conversation.ts"),
       import("../../../model/purposes.ts"),
       import("../task.ts"),
     ]);
     this.session.permissions.grant("model");
     this.#conversation ??= await Conversation.open(this.session, doing);
-    await showTask(this.#conversation, words, { signal });
+    await runTask(this.#conversation, task, { signal });
   }
 
-  async #perform(text: string, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+  async #runEntry(text: string, work: (signal: AbortSignal) => Promise<void>): Promise<void> {
     this.#running = new AbortController();
     let failure: unknown;
     try {
@@ -163,11 +169,11 @@ export class Repl implements AsyncDisposable {
         hint: "Its error is above.",
         code: hasCode(error, "denied") ? "denied" : "failed",
       });
-      if (!this.session.signal.aborted) note(this.session.redact(messageOf(error)));
+      if (!this.session.signal.aborted) note(this.session.redact(messageWithLog(error)));
     }
     this.#running = undefined;
-    // Only now are the secrets known that the entry itself has read.
+    // The entry is saved after it has run, so that the secrets which it has read are known and redacted.
     this.#history?.add(text);
-    await this.#recover(failure);
+    await this.#restartIfEnded(failure);
   }
 }

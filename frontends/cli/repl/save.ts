@@ -3,12 +3,15 @@ import { AgentError, explained } from "../../../core/errors.ts";
 import { quote } from "../../../core/text.ts";
 import type { Session } from "../../../session/session.ts";
 import { askYesNo, canAsk } from "../prompt.ts";
-import { type Kept, transcript } from "./transcript.ts";
+import { type SucceededEntry, transcript } from "./transcript.ts";
 
-/** Writes the entries to a file that the user named, which needs no grant. Replacing one needs a yes. */
+/**
+ * Writes the entries as a script. The user has named the file, so no grant is needed, but replacing a file
+ * must be confirmed.
+ */
 export async function save(
   name: string,
-  entries: Kept[],
+  entries: SucceededEntry[],
   { cwd, redact, signal }: Pick<Session, "cwd" | "redact" | "signal">,
 ): Promise<void> {
   if (!name) throw new AgentError({ goal: "save", found: "no file is named", hint: "Write .save FILE." });

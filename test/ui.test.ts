@@ -186,9 +186,9 @@ Deno.test("keys are found in the usual forms of an argument", () => {
     "--key",
     "${K}",
   ];
-  const { shown, keys } = hideKeys(args);
+  const { masked, keys } = hideKeys(args);
   assert.deepEqual(keys, ["a", "b", "Bearer c", "me:d"]);
-  assert.deepEqual(restoreKeys(shown, args), args);
+  assert.deepEqual(restoreKeys(masked, args), args);
 });
 
 Deno.test("any edit of any layout gives the wanted data, with every comment", () => {

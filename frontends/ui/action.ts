@@ -1,4 +1,4 @@
-/** What the page may ask for, and what each answer is given to work with. */
+/** An action is a request that the page can make of the server. This file has what all actions share. */
 import type { z } from "zod";
 import { AgentError } from "../../core/errors.ts";
 import type { Config } from "../../runtime/config/config.ts";
@@ -6,11 +6,11 @@ import { mergeRules } from "../../runtime/permissions.ts";
 import type { SessionOptions } from "../../session/options.ts";
 import type { Session } from "../../session/session.ts";
 
-export interface Setting {
-  /** It need not exist yet. */
+export interface PageContext {
+  /** The config file, which need not exist yet. */
   configPath: string;
   catalogue?: string;
-  /** With the permissions of the command line alone. */
+  /** The session's options, with the permissions of the command line alone. */
   options: SessionOptions;
   cwd: string;
   signal: AbortSignal;
@@ -19,6 +19,7 @@ export interface Setting {
 
 export type Actions = Record<string, (body: unknown) => unknown>;
 
+/** Makes an action that validates the request's body with `input` before it calls `run`. */
 export function action<Input extends z.ZodType>(
   input: Input,
   run: (args: z.output<Input>) => unknown,
@@ -35,11 +36,12 @@ export function action<Input extends z.ZodType>(
   };
 }
 
-export function optionsUnder({ permissions, model }: Config, { options }: Setting): SessionOptions {
+/** Returns the session's options with the config's model and permissions added. */
+export function optionsWithConfig({ permissions, model }: Config, { options }: PageContext): SessionOptions {
   return { ...options, model, permissions: mergeRules(permissions, options.permissions ?? {}) };
 }
 
-export function refuseInDryRun({ options }: Setting): void {
+export function refuseInDryRun({ options }: PageContext): void {
   if (options.dryRun) {
     throw new AgentError({
       goal: "change anything",

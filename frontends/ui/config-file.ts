@@ -1,25 +1,25 @@
-/** Reads the config for editing, and writes it back in one step. */
+/** Reads the config for editing, and writes it back atomically. */
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
-import { AgentError, explained } from "../../core/errors.ts";
+import { AgentError, explained, Problem } from "../../core/errors.ts";
 import { entryInfo, realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { type Config, readText } from "../../runtime/config/config.ts";
 import { parseConfig } from "../../runtime/config/parse.ts";
 import { Permissions } from "../../runtime/permissions.ts";
-import { refuseInDryRun, type Setting } from "./action.ts";
+import { type PageContext, refuseInDryRun } from "./action.ts";
 import { Draft } from "./draft.ts";
 
-interface Opened {
+interface OpenedConfig {
   draft: Draft;
   config: Config;
-  /** Changes with the file's content. */
+  /** A hash of the file's content. */
   revision: string;
   bytes: Uint8Array;
 }
 
-function read({ configPath, cwd }: Setting): Opened {
+function readConfig({ configPath, cwd }: PageContext): OpenedConfig {
   const exists = entryInfo(realPath(configPath, cwd));
   const text = exists ? readText(configPath) : "";
   return {
@@ -30,12 +30,12 @@ function read({ configPath, cwd }: Setting): Opened {
   };
 }
 
-export function openConfig(setting: Setting): Promise<Opened> {
-  return explained(`read the config ${quote(setting.configPath)}`, () => read(setting));
+export function openConfig(context: PageContext): Promise<OpenedConfig> {
+  return explained(`read the config ${quote(context.configPath)}`, () => readConfig(context));
 }
 
-/** What a draft would mean. It throws if any command would refuse it. */
-export function checked({ text }: Draft, { configPath, cwd }: Setting): Config {
+/** Returns the config that a draft describes. Throws if any command would refuse that config. */
+export function validateDraft({ text }: Draft, { configPath, cwd }: PageContext): Config {
   try {
     const config = parseConfig(text, configPath);
     new Permissions(config.permissions, cwd);
@@ -47,19 +47,19 @@ export function checked({ text }: Draft, { configPath, cwd }: Setting): Config {
   }
 }
 
-/** With the encoding and the byte order mark of the old bytes. */
+/** Encodes `text` with the encoding and the byte order mark of the file's old bytes. */
 function encodedLike([first]: Uint8Array, text: string): Uint8Array {
   if (first !== 0xff && first !== 0xfe) return Buffer.from(first === 0xef ? `\uFEFF${text}` : text);
   const bytes = Buffer.from(`\uFEFF${text}`, "utf16le");
   return first === 0xfe ? bytes.swap16() : bytes;
 }
 
-function replace(real: string, bytes: Uint8Array): void {
-  const before = entryInfo(real);
+function replaceFile(path: string, bytes: Uint8Array): void {
+  const before = entryInfo(path);
   // A rename would get around a file that was made read-only.
-  if (before) Deno.openSync(real, { write: true }).close();
-  Deno.mkdirSync(dirname(real), { recursive: true, mode: 0o700 });
-  const staged = `${real}.${crypto.randomUUID().slice(0, 8)}.new`;
+  if (before) Deno.openSync(path, { write: true }).close();
+  Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const staged = `${path}.${crypto.randomUUID().slice(0, 8)}.new`;
   try {
     Deno.writeFileSync(staged, bytes, { createNew: true, mode: 0o600 });
     {
@@ -67,32 +67,30 @@ function replace(real: string, bytes: Uint8Array): void {
       file.syncSync();
     }
     if (before && Deno.build.os !== "windows") Deno.chmodSync(staged, before.mode! & 0o7777);
-    Deno.renameSync(staged, real);
+    Deno.renameSync(staged, path);
   } finally {
     if (entryInfo(staged)) Deno.removeSync(staged);
   }
 }
 
-/** Gives the new revision. Nothing is awaited between the look and the write, so two saves cannot cross. */
+/**
+ * Applies `edit` and returns the new revision. Nothing is awaited between the read and the write, so two
+ * saves cannot interleave.
+ */
 export function saveConfig(
-  setting: Setting,
+  context: PageContext,
   revision: string,
   edit: (draft: Draft) => void,
 ): Promise<string> {
-  const goal = `save the config ${quote(setting.configPath)}`;
-  return explained(goal, () => {
-    refuseInDryRun(setting);
-    const { draft, bytes, revision: now } = read(setting);
-    if (now !== revision) {
-      throw new AgentError({
-        goal,
-        found: "it has changed since this page read it",
-        hint: "Reload the page.",
-      });
+  return explained(`save the config ${quote(context.configPath)}`, () => {
+    refuseInDryRun(context);
+    const { draft, bytes, revision: currentRevision } = readConfig(context);
+    if (currentRevision !== revision) {
+      throw new Problem("it has changed since this page read it", "Reload the page.");
     }
     edit(draft);
-    checked(draft, setting);
-    replace(realPath(setting.configPath, setting.cwd), encodedLike(bytes, draft.text));
-    return read(setting).revision;
+    validateDraft(draft, context);
+    replaceFile(realPath(context.configPath, context.cwd), encodedLike(bytes, draft.text));
+    return readConfig(context).revision;
   });
 }

@@ -1,4 +1,4 @@
-/** A JSON text under change. Comments and line ends stay, and so does the layout of all that is not changed. */
+/** Edits a JSON text, and keeps its comments, its line ends and the layout of all that is not changed. */
 import {
   applyEdits,
   findNodeAtLocation,
@@ -10,14 +10,15 @@ import {
 } from "jsonc-parser";
 import type { Place } from "../../runtime/config/normalise.ts";
 
-/** On one line, spaced as people write it. */
+/** Formats a value as JSON on one line, spaced as people write it. */
 function inline(value: unknown): string {
   return JSON.stringify(value, null, 1).replace(/(?<=\[)\n *|\n *(?=\])/g, "").replace(/\n */g, " ");
 }
 
 /**
- * `modify` only replaces values here. When it removes an entry it takes the comments around it too, and when
- * it adds one, the comment at the end of the line before moves to the new entry.
+ * The text of a config that is being edited. jsonc-parser's `modify` is used only to replace values: when it
+ * removes an entry it removes the comments around it too, and when it adds one, the comment at the end of the
+ * previous line moves to the new entry.
  */
 export class Draft {
   readonly #eol: string;
@@ -36,9 +37,9 @@ export class Draft {
     return node && getNodeValue(node);
   }
 
-  /** Makes the objects on the way. An index past the end adds to a list. */
+  /** Creates any missing parent objects. An index past the end appends to a list. */
   set(place: Place, value: unknown): void {
-    const [node, above, key] = [this.#node(place), place.slice(0, -1), place.at(-1)!];
+    const node = this.#node(place);
     if (node) {
       if (inline(getNodeValue(node)) === inline(value)) return;
       const content = this.#commentsIn(node) + inline(value);
@@ -48,9 +49,11 @@ export class Draft {
       );
       return;
     }
-    if (!this.#node(above)) this.#open(above);
+    const parent = place.slice(0, -1);
+    const key = place.at(-1)!;
+    if (!this.#node(parent)) this.#addEmptyObject(parent);
     this.#append(
-      this.#node(above)!,
+      this.#node(parent)!,
       typeof key === "string" ? `${inline(key)}: ${inline(value)}` : inline(value),
     );
   }
@@ -59,20 +62,32 @@ export class Draft {
     const value = this.#node(place);
     if (!value) return;
     const node = value.parent!.type === "property" ? value.parent! : value;
-    const before = node.parent!.children![node.parent!.children!.indexOf(node) - 1];
-    const [after, comments] = [this.#commaAfter(node), this.#commentsIn(node)];
-    const earlier = after === undefined && before ? this.#commaAfter(before) : undefined;
-    if (after !== undefined) this.#splice(after, after + 1, "");
+    const siblings = node.parent!.children!;
+    const previous = siblings[siblings.indexOf(node) - 1];
+    const ownComma = this.#commaAfter(node);
+    const comments = this.#commentsIn(node);
+    // A last entry has no comma of its own, so the comma before it is removed.
+    const previousComma = ownComma === undefined && previous ? this.#commaAfter(previous) : undefined;
+    // The text is changed from its end backwards, so that the offsets stay valid.
+    if (ownComma !== undefined) this.#splice(ownComma, ownComma + 1, "");
     const end = node.offset + node.length;
-    const lead = /(\r\n?|\n)?[ \t]*$/.exec(this.text.slice(Math.max(0, node.offset - 200), node.offset))!;
-    const [trail, lineEnd] = /^[ \t]*(?=([\r\n])?)/.exec(this.text.slice(end))!;
-    if (!comments && (lead[1] ? lineEnd : after === undefined)) {
-      this.#splice(node.offset - lead[0].length, end, "");
-    } else this.#splice(node.offset, end + trail.length, comments);
-    if (earlier !== undefined) this.#splice(earlier, earlier + 1, "");
+    const textBefore = this.text.slice(Math.max(0, node.offset - 200), node.offset);
+    const [spaceBefore, lineBreakBefore] = /(\r\n?|\n)?[ \t]*$/.exec(textBefore)!;
+    const [spaceAfter, lineBreakAfter] = /^[ \t]*(?=([\r\n])?)/.exec(this.text.slice(end))!;
+    const isAloneOnLine = lineBreakBefore !== undefined && lineBreakAfter !== undefined;
+    const endsInlineList = lineBreakBefore === undefined && ownComma === undefined;
+    if (!comments && (isAloneOnLine || endsInlineList)) {
+      this.#splice(node.offset - spaceBefore.length, end, "");
+    } else {
+      this.#splice(node.offset, end + spaceAfter.length, comments);
+    }
+    if (previousComma !== undefined) this.#splice(previousComma, previousComma + 1, "");
   }
 
-  /** Brings a list to `wanted` by taking out and adding single items, so that the others keep their comments. */
+  /**
+   * Changes a list to `wanted` by removing and adding single items, so that the other items keep their
+   * comments.
+   */
   setList(place: Place, wanted: string[]): void {
     const items = this.get(place);
     if (!Array.isArray(items)) return this.set(place, wanted);
@@ -93,7 +108,7 @@ export class Draft {
     this.text = this.text.slice(0, from) + text + this.text.slice(to);
   }
 
-  #marginAt(offset: number): string {
+  #indentationAt(offset: number): string {
     return /^[ \t]*/.exec(this.text.slice(0, offset).split(/[\r\n]/).at(-1)!)![0];
   }
 
@@ -102,7 +117,7 @@ export class Draft {
     visit(this.text, {
       onComment: (at, size) => {
         if (at < offset || at >= offset + length) return;
-        comments += this.text.slice(at, at + size) + this.#eol + this.#marginAt(offset);
+        comments += this.text.slice(at, at + size) + this.#eol + this.#indentationAt(offset);
       },
     }, { allowTrailingComma: true });
     return comments;
@@ -118,22 +133,21 @@ export class Draft {
     return found;
   }
 
-  /** Adds an empty object, open over two lines. */
-  #open(place: Place): void {
+  /** Adds an empty object whose braces are on two lines. */
+  #addEmptyObject(place: Place): void {
     this.set(place, {});
     const { offset } = this.#node(place)!;
-    this.#splice(offset + 1, offset + 1, this.#eol + this.#marginAt(offset));
+    this.#splice(offset + 1, offset + 1, this.#eol + this.#indentationAt(offset));
   }
 
   #append(container: Node, code: string): void {
-    const [last, close] = [container.children!.at(-1), container.offset + container.length - 1];
+    const last = container.children!.at(-1);
+    const close = container.offset + container.length - 1;
     const trailingComma = last && this.#commaAfter(last) !== undefined;
     const end = this.text.slice(0, close).trimEnd().length;
-    const gap = /[\r\n]/.test(this.text.slice(end, close))
-      ? this.#eol + this.#marginAt(close) + this.#indent
-      : last
-      ? " "
-      : "";
+    const isMultiline = /[\r\n]/.test(this.text.slice(end, close));
+    let gap = last ? " " : "";
+    if (isMultiline) gap = this.#eol + this.#indentationAt(close) + this.#indent;
     this.#splice(end, end, gap + code + (trailingComma ? "," : ""));
     if (last && !trailingComma) this.#splice(last.offset + last.length, last.offset + last.length, ",");
   }

@@ -1,6 +1,6 @@
-// The compiled program has no sources, so its build puts the result in place of this file.
+// The compiled program has no sources, so scripts/compile.ts replaces this module with its result.
 
-/** The text of each of the page's files, by name. */
+/** Returns the text of each of the page's files, by name. */
 export function pageFiles(): Record<string, string> {
   const folder = new URL("page/", import.meta.url);
   const names = [...Deno.readDirSync(folder)].map(({ name }) => name).sort();

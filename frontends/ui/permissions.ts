@@ -3,14 +3,14 @@ import { z } from "zod";
 import { type Kind, KINDS } from "../../core/grants.ts";
 import type { Place } from "../../runtime/config/normalise.ts";
 import type { Grants, Rules } from "../../runtime/permissions.ts";
-import { action, type Actions, type Setting } from "./action.ts";
+import { action, type Actions, type PageContext } from "./action.ts";
 import { openConfig, saveConfig } from "./config-file.ts";
 import type { Draft } from "./draft.ts";
 
 const SIDES = ["allow", "deny"] as const;
 const grants = z.partialRecord(z.enum(KINDS), z.union([z.literal(true), z.array(z.string())]));
 
-/** The spellings that the file has for one rule. */
+/** Returns the places at which the config spells this rule. */
 function placesOf(draft: Draft, side: keyof Rules, kind: Kind): Place[] {
   return [[side, kind], [`${side}_${kind}`], ...side === "allow" ? [[kind]] : []]
     .map((keys) => ["permissions", ...keys]).filter((place) => draft.get(place) !== undefined);
@@ -20,19 +20,20 @@ function listAt(draft: Draft, place: Place): string[] {
   return [draft.get(place)].flat().filter((item) => typeof item === "string");
 }
 
-/** As they are written, so a relative path stays one. */
+/** Returns the rules as they are written, so that a relative path stays relative. */
 function grantsOf(draft: Draft, side: keyof Rules): Grants {
   return Object.fromEntries(KINDS.map((kind) => {
     const places = placesOf(draft, side, kind);
-    const all = places.some((place) => draft.get(place) === true);
-    return [kind, all || [...new Set(places.flatMap((place) => listAt(draft, place)))]];
+    if (places.some((place) => draft.get(place) === true)) return [kind, true];
+    return [kind, [...new Set(places.flatMap((place) => listAt(draft, place)))]];
   }));
 }
 
 function setRule(draft: Draft, side: keyof Rules, kind: Kind, wanted: true | string[]): void {
   const places = placesOf(draft, side, kind);
   const isFlat = Object.keys(draft.get(["permissions"]) ?? {}).some((key) => key.includes("_"));
-  const [first = ["permissions", ...isFlat ? [`${side}_${kind}`] : [side, kind]]] = places;
+  const defaultPlace = isFlat ? ["permissions", `${side}_${kind}`] : ["permissions", side, kind];
+  const first = places[0] ?? defaultPlace;
   if (wanted === true) {
     if (!places.some((place) => draft.get(place) === true)) draft.set(first, true);
     return;
@@ -56,21 +57,21 @@ export function addGrant(draft: Draft, kind: Kind, value: string): void {
   if (before !== true) setRule(draft, "allow", kind, [...before, value]);
 }
 
-export function permissionActions(setting: Setting): Actions {
+export function permissionActions(context: PageContext): Actions {
   return {
     async permissions(): Promise<object> {
-      const { draft, revision } = await openConfig(setting);
+      const { draft, revision } = await openConfig(context);
       return {
         allow: grantsOf(draft, "allow"),
         deny: grantsOf(draft, "deny"),
         revision,
-        path: setting.configPath,
+        path: context.configPath,
       };
     },
     "permissions/save": action(
       z.object({ allow: grants, deny: grants, revision: z.string() }),
       (rules) =>
-        saveConfig(setting, rules.revision, (draft) => {
+        saveConfig(context, rules.revision, (draft) => {
           for (const side of SIDES) {
             for (const kind of KINDS) setRule(draft, side, kind, rules[side][kind] ?? []);
           }

@@ -15,15 +15,15 @@ import type { Place } from "../../runtime/config/normalise.ts";
 import { isVariableName } from "../../runtime/environment.ts";
 import { Permissions } from "../../runtime/permissions.ts";
 import { Secrets } from "../../runtime/secrets.ts";
-import { action, type Actions, refuseInDryRun, type Setting } from "./action.ts";
-import { checked, openConfig, saveConfig } from "./config-file.ts";
+import { action, type Actions, type PageContext, refuseInDryRun } from "./action.ts";
+import { openConfig, saveConfig, validateDraft } from "./config-file.ts";
 import type { Draft } from "./draft.ts";
 import { hideKeys, restoreKeys } from "./keys.ts";
 import { addGrant } from "./permissions.ts";
 import { listPlugins } from "./plugin-list.ts";
 
 const question = z.object({ action: z.string(), details: z.array(z.string()) });
-const order = z.object({
+const pluginRequest = z.object({
   name: z.string(),
   revision: z.string(),
   args: z.array(z.string()).default([]),
@@ -31,22 +31,24 @@ const order = z.object({
   /** The questions that the user has seen and answered with yes. */
   agreed: z.array(question).default([]),
 });
-type Order = z.output<typeof order>;
+type PluginRequest = z.output<typeof pluginRequest>;
 
-function serverPlace(draft: Draft, name: string): Place | undefined {
+function findServerPlace(draft: Draft, name: string): Place | undefined {
   for (const key of ["mcp_servers", "mcpServers", "servers"]) {
     const block = draft.get([key]) ?? {};
-    const at = Array.isArray(block) ? block.findIndex((server) => server.name === name) : name;
-    if (draft.get([key, at]) !== undefined) return [key, at];
+    const entry = Array.isArray(block) ? block.findIndex((server) => server.name === name) : name;
+    if (draft.get([key, entry]) !== undefined) return [key, entry];
   }
 }
 
-/** A variable that the server has keeps its value. A new one is passed on from the user's. */
+/**
+ * A variable that the server already has keeps its value. A new one is passed on from the user's environment.
+ */
 function envFor(variables: string[], before: Record<string, unknown>): Record<string, string> {
   return Object.fromEntries(variables.map((name) => [name, String(before[name] ?? `\${${name}}`)]));
 }
 
-function configureServer(draft: Draft, place: Place, { args, variables }: Order): void {
+function configureServer(draft: Draft, place: Place, { args, variables }: PluginRequest): void {
   if (args.length > 0 || draft.get([...place, "args"])) draft.setList([...place, "args"], args);
   const before = (draft.get([...place, "env"]) ?? {}) as Record<string, unknown>;
   for (const name of Object.keys(before)) {
@@ -58,7 +60,11 @@ function configureServer(draft: Draft, place: Place, { args, variables }: Order)
 }
 
 /** A package's rights follow from its arguments, so to configure it is to install it anew. */
-async function install({ name, args, variables }: Order, setting: Setting, job: Job): Promise<unknown> {
+async function install(
+  { name, args, variables }: PluginRequest,
+  context: PageContext,
+  job: Job,
+): Promise<unknown> {
   const before = readInstalled().find((plugin) => plugin.name === name);
   if (before?.kind === "imported" && before.server.type === "stdio") {
     const server = { ...before.server, args, env: envFor(variables, before.server.env) };
@@ -67,8 +73,8 @@ async function install({ name, args, variables }: Order, setting: Setting, job: 
   const old = before?.kind === "npm" ? before : undefined;
   const typed = {
     args,
-    typedIn: old?.typedIn ?? setting.cwd,
-    catalogue: setting.catalogue ?? old?.catalogue,
+    typedIn: old?.typedIn ?? context.cwd,
+    catalogue: context.catalogue ?? old?.catalogue,
   };
   if (old?.origin.startsWith("npm:")) {
     const plan = { env: old.launch.env, rights: old.launch.rights, args, passEnv: variables };
@@ -88,43 +94,52 @@ async function install({ name, args, variables }: Order, setting: Setting, job: 
 
 function argumentsOf(name: string, { mcpServers }: Config): string[] {
   const plugin = readInstalled().find((other) => other.name === name);
-  const own = mcpServers.find((other) => other.name === name) ??
-    (plugin?.kind === "imported" ? plugin.server : plugin);
-  return own && "args" in own ? own.args : [];
+  const installed = plugin?.kind === "imported" ? plugin.server : plugin;
+  const server = mcpServers.find((other) => other.name === name) ?? installed;
+  return server && "args" in server ? server.args : [];
 }
 
-/** Ends at the first question that has no yes. The page shows it, and sends the order again with the answer. */
-async function setUp(sent: Order, setting: Setting): Promise<object> {
-  refuseInDryRun(setting);
-  const { config, draft } = await openConfig(setting);
-  const wanted = { ...sent, args: restoreKeys(sent.args, argumentsOf(sent.name, config)) };
-  const place = serverPlace(draft, wanted.name);
+/**
+ * Installs or configures a plugin, and stops at the first question that the user has not yet agreed to. The
+ * page shows that question, and sends the request again with the answer.
+ */
+async function setUp(sent: PluginRequest, context: PageContext): Promise<object> {
+  refuseInDryRun(context);
+  const { config, draft } = await openConfig(context);
+  const request = { ...sent, args: restoreKeys(sent.args, argumentsOf(sent.name, config)) };
+  const place = findServerPlace(draft, request.name);
   if (place) {
-    await saveConfig(setting, wanted.revision, (draft) => configureServer(draft, place, wanted));
+    await saveConfig(context, request.revision, (draft) => configureServer(draft, place, request));
     return {};
   }
   const secrets = new Secrets();
-  for (const key of hideKeys(wanted.args).keys) secrets.add(key);
-  let ask: z.output<typeof question> | undefined;
-  await install(wanted, setting, {
-    signal: setting.signal,
-    progress: (line) => setting.options.onNotice?.(line),
+  for (const key of hideKeys(request.args).keys) secrets.add(key);
+  let unanswered: z.output<typeof question> | undefined;
+  const job: Job = {
+    signal: context.signal,
+    progress: (line) => context.options.onNotice?.(line),
     taken: config.mcpServers.map(({ name }) => name),
     consent(action, details): Promise<boolean> {
       const asked = secrets.redactData({ action, details });
-      if (wanted.agreed.some((yes) => isDeepStrictEqual(yes, asked))) return Promise.resolve(true);
-      ask = asked;
+      if (request.agreed.some((agreed) => isDeepStrictEqual(agreed, asked))) return Promise.resolve(true);
+      unanswered = asked;
       throw new AgentError({ goal: action, found: "it was not approved", code: "denied" });
     },
-  }).catch((error) => ask ?? Promise.reject(secrets.redactError(error)));
-  return { ask };
+  };
+  try {
+    await install(request, context, job);
+  } catch (error) {
+    if (!unanswered) throw secrets.redactError(error);
+  }
+  return { ask: unanswered };
 }
 
-async function remove({ name, revision }: Order, setting: Setting): Promise<string> {
-  refuseInDryRun(setting);
-  const place = serverPlace((await openConfig(setting)).draft, name);
+async function remove({ name, revision }: PluginRequest, context: PageContext): Promise<string> {
+  refuseInDryRun(context);
+  const place = findServerPlace((await openConfig(context)).draft, name);
   if (place) {
-    return saveConfig(setting, revision, (draft) => draft.remove(place)).then(() => `Removed ${name}.`);
+    await saveConfig(context, revision, (draft) => draft.remove(place));
+    return `Removed ${name}.`;
   }
   if (readInstalled().some((plugin) => plugin.name === name)) return removeInstalled(name);
   throw new AgentError({
@@ -135,10 +150,10 @@ async function remove({ name, revision }: Order, setting: Setting): Promise<stri
   });
 }
 
-function allow({ name, revision }: Order, setting: Setting): Promise<string> {
-  return saveConfig(setting, revision, (draft) => {
+function allow({ name, revision }: PluginRequest, context: PageContext): Promise<string> {
+  return saveConfig(context, revision, (draft) => {
     addGrant(draft, "plugin", name);
-    if (!new Permissions(checked(draft, setting).permissions, setting.cwd).allows("plugin", name)) {
+    if (!new Permissions(validateDraft(draft, context).permissions, context.cwd).allows("plugin", name)) {
       throw new AgentError({
         goal: `allow ${quote(name)}`,
         found: "it is denied",
@@ -149,11 +164,11 @@ function allow({ name, revision }: Order, setting: Setting): Promise<string> {
   });
 }
 
-export function pluginActions(setting: Setting): Actions {
+export function pluginActions(context: PageContext): Actions {
   return {
-    plugins: () => listPlugins(setting),
-    "plugins/set-up": action(order, (wanted) => setUp(wanted, setting)),
-    "plugins/allow": action(order, (wanted) => allow(wanted, setting)),
-    "plugins/remove": action(order, (wanted) => remove(wanted, setting)),
+    plugins: () => listPlugins(context),
+    "plugins/set-up": action(pluginRequest, (request) => setUp(request, context)),
+    "plugins/allow": action(pluginRequest, (request) => allow(request, context)),
+    "plugins/remove": action(pluginRequest, (request) => remove(request, context)),
   };
 }

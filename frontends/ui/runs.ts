@@ -7,7 +7,9 @@ import { action, type Actions } from "./action.ts";
 
 const MAX_RUNS = 200;
 
-/** A frame cannot send the token, so a report is put in `reports` under a secret address, to be read once. */
+/**
+ * An iframe cannot send the token, so a report is put in `reports` under a secret address, which works once.
+ */
 export function runActions(reports: Map<string, string>): Actions {
   return {
     runs: () => explained("read the journal", () => recentRuns(MAX_RUNS)),

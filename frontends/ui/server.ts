@@ -1,11 +1,11 @@
-/** Serves the page on loopback. Its files hold nothing of the user's; all else needs the token. */
+/** Serves the page on loopback. The page's own files hold no user data, and every action needs the token. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { extname } from "node:path";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { asStranger, listen, readJson, type Refusal, withoutToken } from "../mcp/listener.ts";
 import { REPORT_POLICY } from "../report/page.ts";
-import type { Setting } from "./action.ts";
+import type { PageContext } from "./action.ts";
 import { pageFiles } from "./files.ts";
 import { Inspector } from "./inspector.ts";
 import { modelActions } from "./model.ts";
@@ -14,7 +14,7 @@ import { pluginActions } from "./plugins.ts";
 import { runActions } from "./runs.ts";
 
 const HOST = "127.0.0.1";
-const TYPES: Record<string, string> = {
+const CONTENT_TYPES: Record<string, string> = {
   ".html": "text/html",
   ".css": "text/css",
   ".js": "text/javascript",
@@ -31,65 +31,66 @@ interface Reply {
   policy?: string;
 }
 
-function failure([status, error]: Refusal): Reply {
+function errorReply([status, error]: Refusal): Reply {
   return { status, type: ".json", text: JSON.stringify({ error }) };
 }
 
-/** Serves until `setting.signal` aborts. The token is in the address's fragment, which a browser never sends. */
+/** Serves until `context.signal` aborts. The token is in the address's fragment, which a browser never sends. */
 export async function servePage(
-  setting: Setting,
+  context: PageContext,
   port: number,
   onListen: (url: string) => void,
 ): Promise<void> {
   const token = crypto.getRandomValues(new Uint8Array(24)).toHex();
   const files = new Map(Object.entries(pageFiles()));
   const reports = new Map<string, string>();
-  await using inspector = new Inspector(setting);
+  await using inspector = new Inspector(context);
   const actions = new Map(Object.entries({
-    ...modelActions(setting),
-    ...permissionActions(setting),
-    ...pluginActions(setting),
+    ...modelActions(context),
+    ...permissionActions(context),
+    ...pluginActions(context),
     ...inspector.actions,
     ...runActions(reports),
   }));
 
-  function file(name: string): Reply {
-    const [text, report] = [files.get(name), reports.get(name)];
+  function serveFile(name: string): Reply {
+    const text = files.get(name);
     if (text !== undefined) return { text, type: extname(name) };
-    return reports.delete(name)
-      ? { text: report!, type: ".html", policy: `${REPORT_POLICY}; frame-ancestors 'self'; sandbox` }
-      : failure([404, "There is no such page."]);
+    const report = reports.get(name);
+    if (report === undefined) return errorReply([404, "There is no such page."]);
+    reports.delete(name);
+    return { text: report, type: ".html", policy: `${REPORT_POLICY}; frame-ancestors 'self'; sandbox` };
   }
 
-  async function answer(request: IncomingMessage): Promise<Reply> {
-    const reading = request.method === "GET";
-    const refused = asStranger(request, server, HOST) ?? (reading ? undefined : withoutToken(request, token));
-    if (refused) return failure(refused);
+  async function handle(request: IncomingMessage): Promise<Reply> {
+    const originRefusal = asStranger(request, server, HOST);
+    if (originRefusal) return errorReply(originRefusal);
     const name = request.url!.split("?")[0].slice(1);
-    if (reading) return file(name || "index.html");
-    const run = request.method === "POST" && actions.get(name);
-    if (!run) return failure([404, "There is no such action."]);
-    const read = await readJson(request);
-    return Array.isArray(read)
-      ? failure(read)
-      : { type: ".json", text: JSON.stringify(await run(read.body)) };
+    if (request.method === "GET") return serveFile(name || "index.html");
+    const tokenRefusal = withoutToken(request, token);
+    if (tokenRefusal) return errorReply(tokenRefusal);
+    const run = actions.get(name);
+    if (request.method !== "POST" || !run) return errorReply([404, "There is no such action."]);
+    const parsed = await readJson(request);
+    if (Array.isArray(parsed)) return errorReply(parsed);
+    return { type: ".json", text: JSON.stringify(await run(parsed.body)) };
   }
 
   const server = createServer(async (request, response) => {
-    const { text, type, status = 200, policy = PAGE_POLICY } = await answer(request)
-      .catch((error) => failure([error instanceof AgentError ? 422 : 500, messageOf(error)]));
+    const { text, type, status = 200, policy = PAGE_POLICY } = await handle(request)
+      .catch((error) => errorReply([error instanceof AgentError ? 422 : 500, messageOf(error)]));
     response.writeHead(status, {
-      "content-type": `${TYPES[type]}; charset=utf-8`,
+      "content-type": `${CONTENT_TYPES[type]}; charset=utf-8`,
       "content-security-policy": policy,
       "referrer-policy": "no-referrer",
       "x-content-type-options": "nosniff",
       "cross-origin-resource-policy": "same-origin",
       "cache-control": "no-store",
-      ...status !== 200 && { connection: "close" },
+      ...(status === 200 ? {} : { connection: "close" }),
     }).end(text);
   });
   onListen(`${await listen(server, HOST, port)}/#token=${token}`);
-  if (!setting.signal.aborted) await once(setting.signal, "abort");
+  if (!context.signal.aborted) await once(context.signal, "abort");
   server.close();
   server.closeAllConnections();
 }

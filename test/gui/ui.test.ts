@@ -170,7 +170,7 @@ guiTest("a locator that is copied from the inspector works in a script, and a ti
   const { page, page: { keyboard }, go, press, says } = browser;
   const inspect = async (label) => {
     await page.getByLabel("Window", { exact: true }).selectOption({ label });
-    const [answer] = await Promise.all([page.waitForResponse("**/windows/look"), press("Inspect")]);
+    const [answer] = await Promise.all([page.waitForResponse("**/windows/inspect"), press("Inspect")]);
     await page.getByRole("tree").waitFor();
     return answer.json();
   };

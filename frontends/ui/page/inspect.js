@@ -1,11 +1,11 @@
 /** The page that shows a window's picture beside its tree, and gives an element's locator. */
-import { ask, badge, button, fill, h, statusLine } from "./parts.js";
+import { badge, button, callServer, fill, h, statusLine } from "./parts.js";
 import { treeView } from "./tree.js";
 
-/** Arrow keys pass over elements faster than a program can be asked about them. */
-const SETTLE_MS = 120;
+/** Arrow keys pass over elements faster than a program can be asked about them, so the request is delayed. */
+const DEBOUNCE_MS = 120;
 
-/** The smallest element at a point of the screen; of equals, the innermost. */
+/** Returns the row of the smallest element at a point of the screen. Among equals, the innermost wins. */
 function rowAt(rows, x, y) {
   const size = ({ node: { bounds } }) => bounds.width * bounds.height;
   return rows.filter(({ node: { bounds: box, states } }) =>
@@ -14,14 +14,18 @@ function rowAt(rows, x, y) {
   ).sort((a, b) => size(a) - size(b) || b.depth - a.depth)[0];
 }
 
-function inspection({ picture, tree, named, code: windowCode }) {
-  const [chosen, hovered] = [h("div.outline", { hidden: true }), h("div.outline.hover", { hidden: true })];
-  const [code, about, status] = [
-    h("code", { "aria-label": "Locator" }),
-    h("div.about", {}, h("span.hint", {}, tree.note ?? "No element is picked yet.")),
-    statusLine(),
-  ];
-  let selected, naming, caution;
+function inspectionView({ picture, tree, locatorsByRef, code: windowCode }) {
+  const selectionBox = h("div.outline", { hidden: true });
+  const hoverBox = h("div.outline.hover", { hidden: true });
+  const code = h("code", { "aria-label": "Locator" });
+  const about = h("div.about", {}, h("span.hint", {}, tree.note ?? "No element is picked yet."));
+  const status = statusLine();
+  let selected, pendingLocator, caution;
+
+  async function locatorFor({ ref }) {
+    if (!ref) return { code: windowCode };
+    return locatorsByRef[ref] ?? await callServer("windows/locator", { ref });
+  }
 
   function outline(box, { bounds, states } = {}) {
     box.hidden = !bounds || states.includes("offscreen");
@@ -36,7 +40,7 @@ function inspection({ picture, tree, named, code: windowCode }) {
 
   function onSelect(node) {
     selected = node;
-    outline(chosen, node);
+    outline(selectionBox, node);
     fill(
       about,
       h("span.role", {}, node.role),
@@ -45,20 +49,19 @@ function inspection({ picture, tree, named, code: windowCode }) {
       node.note && h("span.hint", {}, node.note),
     );
     code.textContent = "";
-    naming = status.run("", async () => {
-      await new Promise((resolve) => setTimeout(resolve, SETTLE_MS));
+    pendingLocator = status.run("", async () => {
+      await new Promise((resolve) => setTimeout(resolve, DEBOUNCE_MS));
       if (selected !== node) return;
-      const found = node.ref
-        ? named[node.ref] ?? await ask("windows/locator", { ref: node.ref })
-        : { code: windowCode };
+      const locator = await locatorFor(node);
       if (selected !== node) return;
-      [code.textContent, caution] = [found.code, found.caution];
+      code.textContent = locator.code;
+      caution = locator.caution;
       if (caution) throw new Error(caution);
     });
   }
 
   async function copy() {
-    await naming;
+    await pendingLocator;
     if (!code.textContent) return;
     status.run("", async () => {
       await navigator.clipboard.writeText(code.textContent);
@@ -67,8 +70,8 @@ function inspection({ picture, tree, named, code: windowCode }) {
     });
   }
 
-  const view = treeView(tree, { onSelect, onHover: (node) => outline(hovered, node), onEnter: copy });
-  function under({ clientX, clientY, target }) {
+  const view = treeView(tree, { onSelect, onHover: (node) => outline(hoverBox, node), onEnter: copy });
+  function rowUnderPointer({ clientX, clientY, target }) {
     const { left, top, width, height } = target.getBoundingClientRect();
     const [x, y] = [(clientX - left) / width, (clientY - top) / height];
     return rowAt(view.rows, picture.x + x * picture.width, picture.y + y * picture.height) ?? view.rows[0];
@@ -79,12 +82,12 @@ function inspection({ picture, tree, named, code: windowCode }) {
     h("img", {
       src: `data:image/png;base64,${picture.png}`,
       alt: "The window",
-      onclick: (event) => view.reveal(under(event)),
-      onpointermove: (event) => outline(hovered, under(event).node),
-      onpointerleave: () => outline(hovered),
+      onclick: (event) => view.reveal(rowUnderPointer(event)),
+      onpointermove: (event) => outline(hoverBox, rowUnderPointer(event).node),
+      onpointerleave: () => outline(hoverBox),
     }),
-    hovered,
-    chosen,
+    hoverBox,
+    selectionBox,
   );
   return [
     h("div.panes", {}, h("div.card.stage", {}, photo), h("div.card", {}, view.element)),
@@ -93,8 +96,9 @@ function inspection({ picture, tree, named, code: windowCode }) {
 }
 
 export async function inspectPage() {
-  const [status, stage] = [statusLine(), h("div")];
-  const choice = h("select", { "aria-label": "Window", onchange: () => fill(stage, hint()) });
+  const status = statusLine();
+  const stage = h("div");
+  const windowSelect = h("select", { "aria-label": "Window", onchange: () => fill(stage, hint()) });
   const hint = () =>
     h(
       "p.empty",
@@ -105,11 +109,11 @@ export async function inspectPage() {
     );
   let windows = [];
 
-  async function list() {
-    const before = windows[choice.selectedIndex];
-    windows = await ask("windows");
+  async function loadWindows() {
+    const before = windows[windowSelect.selectedIndex];
+    windows = await callServer("windows");
     fill(
-      choice,
+      windowSelect,
       windows.map(({ app, pid, title }) =>
         h(
           "option",
@@ -123,19 +127,19 @@ export async function inspectPage() {
 
   function onsubmit(event) {
     event.preventDefault();
-    const window = windows[choice.selectedIndex];
+    const window = windows[windowSelect.selectedIndex];
     if (!window) return;
     status.run("Looking…", async () => {
       fill(stage);
-      const seen = await ask("windows/look", window);
-      if (window === windows[choice.selectedIndex]) fill(stage, inspection(seen));
+      const result = await callServer("windows/inspect", window);
+      if (window === windows[windowSelect.selectedIndex]) fill(stage, inspectionView(result));
     });
   }
 
-  await list();
-  const refresh = button("Refresh list", () => status.run("", list));
+  await loadWindows();
+  const refresh = button("Refresh list", () => status.run("", loadWindows));
   return [
-    h("form.toolbar", { onsubmit }, choice, h("button.primary", {}, "Inspect"), refresh, status.line),
+    h("form.toolbar", { onsubmit }, windowSelect, h("button.primary", {}, "Inspect"), refresh, status.line),
     stage,
   ];
 }

@@ -1,7 +1,7 @@
 /** Takes the token out of the address, and shows the page that the address names. */
 import { inspectPage } from "./inspect.js";
 import { modelPage } from "./model.js";
-import { confirmed, fill, h } from "./parts.js";
+import { confirmDialog, fill, h } from "./parts.js";
 import { permissionsPage } from "./permissions.js";
 import { pluginsPage } from "./plugins.js";
 import { runsPage } from "./runs.js";
@@ -27,32 +27,36 @@ const PAGES = new Map([
 ]);
 
 const main = document.querySelector("main");
-const unsaved = () => main.querySelector("[data-unsaved]");
-let shown;
+const hasUnsavedChanges = () => main.querySelector("[data-unsaved]") !== null;
+let currentPage;
 
-async function show() {
+async function showPage() {
   const token = /^#token=(\w+)$/.exec(location.hash)?.[1];
   if (token) sessionStorage.setItem("token", token);
   const name = PAGES.has(location.hash.slice(1)) ? location.hash.slice(1) : "model";
-  const stays = unsaved() &&
-    !await confirmed("Leave without saving?", "Leave", [h("p", {}, "Your changes will be lost.")], "danger");
-  history.replaceState(null, "", `#${stays ? shown : name}`);
-  if (stays) return;
+  if (hasUnsavedChanges()) {
+    const warning = h("p", {}, "Your changes will be lost.");
+    if (!await confirmDialog("Leave without saving?", "Leave", [warning], "danger")) {
+      history.replaceState(null, "", `#${currentPage}`);
+      return;
+    }
+  }
+  history.replaceState(null, "", `#${name}`);
   const [build, title, purpose] = PAGES.get(name);
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   }
   document.title = `${title} · Deskhand`;
-  const [heading, body] = [
-    h("h1", { tabindex: -1 }, title),
-    h(`div.${name}`, {}, h("p.hint", {}, "Loading…")),
-  ];
+  const heading = h("h1", { tabindex: -1 }, title);
+  const body = h(`div.${name}`, {}, h("p.hint", {}, "Loading…"));
   fill(main, h("header", {}, heading, h("p", {}, purpose)), body);
-  if (shown) heading.focus();
-  shown = name;
+  if (currentPage) heading.focus();
+  currentPage = name;
   fill(body, await build().catch((error) => h("p.problem", { role: "alert" }, error.message)));
 }
 
-addEventListener("hashchange", show);
-addEventListener("beforeunload", (event) => unsaved() && event.preventDefault());
-show();
+addEventListener("hashchange", showPage);
+addEventListener("beforeunload", (event) => {
+  if (hasUnsavedChanges()) event.preventDefault();
+});
+showPage();

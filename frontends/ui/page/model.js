@@ -1,8 +1,8 @@
 /** The page that sets and tests the model. */
-import { ask, button, field, h, savingForm } from "./parts.js";
+import { button, callServer, field, h, savingForm } from "./parts.js";
 
 export async function modelPage() {
-  const { model, providers, ...file } = await ask("model");
+  const { model, providers, ...file } = await callServer("model");
   const input = (value) => h("input", { value, spellcheck: "false", autocomplete: "off" });
   const names = [...new Set([...Object.keys(providers), model.provider ?? "", ""])];
   const fields = {
@@ -29,15 +29,17 @@ export async function modelPage() {
   showDefaults();
   fields.provider.addEventListener("change", () => {
     // Another provider is not at the old address, and must not get its key.
-    const back = fields.provider.value === (model.provider ?? "");
-    for (const key of ["baseUrl", "apiKeyEnv"]) fields[key].value = back && model[key] || "";
+    const isSavedProvider = fields.provider.value === (model.provider ?? "");
+    for (const key of ["baseUrl", "apiKeyEnv"]) {
+      fields[key].value = isSavedProvider ? model[key] ?? "" : "";
+    }
     showDefaults();
   });
   const values = () => ({
     model: Object.fromEntries(Object.entries(fields).map(([key, { value }]) => [key, value])),
   });
   const buttons = (status) =>
-    button("Test", () => status.run("Asking the model…", () => ask("model/test", values())));
+    button("Test", () => status.run("Asking the model…", () => callServer("model/test", values())));
   return savingForm(
     { ...file, action: "model/save", values, buttons },
     h(

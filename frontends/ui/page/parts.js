@@ -1,6 +1,9 @@
-/** What the pages are made of. A text only ever becomes a text node. */
+/** The helpers that all pages are built with. A string only ever becomes a text node, never markup. */
 
-/** `tag` may carry classes, as in "p.hint". An attribute that starts with "on" is a listener. */
+/**
+ * Creates an element. `tag` may carry classes, as in "p.hint". An attribute that starts with "on" is a
+ * listener.
+ */
 export function h(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
   const element = document.createElement(name);
@@ -12,12 +15,16 @@ export function h(tag, attributes = {}, ...children) {
   return fill(element, ...children);
 }
 
+/**
+ * Replaces the element's children. Falsy children are left out, so `condition && child` makes one optional.
+ */
 export function fill(element, ...children) {
   element.replaceChildren(...children.flat().filter(Boolean));
   return element;
 }
 
-export async function ask(action, body = {}) {
+/** Calls an action of the server, and returns its result. */
+export async function callServer(action, body = {}) {
   const response = await fetch(action, {
     method: "POST",
     headers: { authorization: `Bearer ${sessionStorage.getItem("token")}` },
@@ -33,21 +40,28 @@ export async function ask(action, body = {}) {
   return result;
 }
 
-/** A line that tells how some work goes. `work` gives the words for its success. */
+/**
+ * A line that shows the state of some work. `run` shows `busyText`, and then the text that `work` returns or
+ * the message of its error. Only the latest run's result is shown.
+ */
 export function statusLine() {
   const line = h("p.status", { role: "status" });
-  let latest;
-  const say = (state, text = "") => {
+  let latestRun = 0;
+  const show = (state, text = "") => {
     line.dataset.state = state;
     line.textContent = text;
   };
-  async function run(doing, work) {
-    const own = latest = Symbol();
-    say("busy", doing);
-    const outcome = await work().then((text) => ["good", text], (error) => ["bad", error.message]);
-    if (own === latest) say(...outcome);
+  async function run(busyText, work) {
+    const thisRun = ++latestRun;
+    show("busy", busyText);
+    try {
+      const text = await work();
+      if (thisRun === latestRun) show("good", text);
+    } catch (error) {
+      if (thisRun === latestRun) show("bad", error.message);
+    }
   }
-  return { line, say, run, busy: () => line.dataset.state === "busy" };
+  return { line, show, run, busy: () => line.dataset.state === "busy" };
 }
 
 export function button(label, onclick, kind = "plain") {
@@ -55,7 +69,8 @@ export function button(label, onclick, kind = "plain") {
 }
 
 export function field(label, control, hint) {
-  const id = control.id = crypto.randomUUID();
+  const id = crypto.randomUUID();
+  control.id = id;
   if (hint) control.setAttribute("aria-describedby", `${id}-hint`);
   return h(
     "div.field",
@@ -78,7 +93,9 @@ export function badge(text, tone = "plain") {
   return h(`span.badge.${tone}`, {}, text);
 }
 
-/** A form with a Save button. It is marked while it holds changes, so that leaving the page asks first. */
+/**
+ * A form with a Save button. The form is marked while it holds changes, so that leaving the page asks first.
+ */
 export function savingForm({ path, revision, action, values, buttons = () => [] }, ...content) {
   const status = statusLine();
   const form = h(
@@ -86,14 +103,14 @@ export function savingForm({ path, revision, action, values, buttons = () => [] 
     {
       oninput() {
         form.dataset.unsaved = "";
-        status.say("plain", "Not saved yet.");
+        status.show("plain", "Not saved yet.");
       },
       onsubmit(event) {
         event.preventDefault();
         if (status.busy()) return;
         status.run("Saving…", async () => {
           const sent = JSON.stringify(values());
-          revision = await ask(action, { ...values(), revision });
+          revision = await callServer(action, { ...values(), revision });
           if (JSON.stringify(values()) !== sent) {
             throw new Error("Saved, but not your latest change. Save again.");
           }
@@ -108,8 +125,11 @@ export function savingForm({ path, revision, action, values, buttons = () => [] 
   return form;
 }
 
-/** Gives whether the user chose `verb`. The focus starts on Cancel, unless there is a field to fill. */
-export function confirmed(title, verb, content, kind = "primary") {
+/**
+ * Shows a dialog, and returns whether the user chose `verb`. The focus starts on Cancel, unless there is a
+ * field to fill.
+ */
+export function confirmDialog(title, verb, content, kind = "primary") {
   const cancel = button("Cancel", () => dialog.close());
   const dialog = h(
     "dialog",

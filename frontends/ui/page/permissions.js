@@ -1,7 +1,7 @@
 /** The page that edits what is allowed and denied. */
-import { ask, h, lineList, linesOf, savingForm } from "./parts.js";
+import { callServer, h, lineList, linesOf, savingForm } from "./parts.js";
 
-/** A title, what it means, and an example if it takes a list. */
+/** For each class of permission: its title, its meaning, and an example value if it takes a list. */
 const KINDS = {
   app: ["Apps", "Look at and work these programs. Only those named may be started.", "gnome-calculator"],
   read: ["Read files", "Files and folders. A relative path starts at the config's folder.", "~/Documents"],
@@ -15,30 +15,45 @@ const KINDS = {
   clipboard: ["Clipboard", "Read and set it."],
 };
 
+function choiceFor(rule) {
+  if (rule === true) return "All";
+  return rule.length ? "Listed" : "None";
+}
+
 function ruleEditor(label, rule, example) {
   const list = lineList(rule === true ? [] : rule, {
     "aria-label": `${label}, one on each line`,
     placeholder: `One on each line, such as\n${example}`,
   });
-  const start = rule === true ? "All" : rule.length ? "Listed" : "None";
+  const initialChoice = choiceFor(rule);
   const chosen = () => choices.querySelector(":checked").value;
-  const showList = () => list.hidden = chosen() !== "Listed";
+  const showList = () => {
+    list.hidden = chosen() !== "Listed";
+  };
   const choices = h(
     "div.choices",
     { role: "radiogroup", "aria-label": label, onchange: showList },
     (example ? ["None", "Listed", "All"] : ["None", "All"]).map((value) =>
-      h("label", {}, h("input", { type: "radio", name: label, value, checked: value === start }), value)
+      h(
+        "label",
+        {},
+        h("input", { type: "radio", name: label, value, checked: value === initialChoice }),
+        value,
+      )
     ),
   );
   showList();
   return {
     parts: [choices, list],
-    value: () => chosen() === "All" || (chosen() === "Listed" ? linesOf(list) : []),
+    value() {
+      if (chosen() === "All") return true;
+      return chosen() === "Listed" ? linesOf(list) : [];
+    },
   };
 }
 
 export async function permissionsPage() {
-  const { path, revision, ...rules } = await ask("permissions");
+  const { path, revision, ...rules } = await callServer("permissions");
   const editors = [];
   const rows = Object.entries(KINDS).map(([kind, [title, meaning, example]]) =>
     h(

@@ -1,5 +1,16 @@
 /** The page that browses, installs, configures and removes plugins. */
-import { ask, badge, button, confirmed, field, fill, h, lineList, linesOf, statusLine } from "./parts.js";
+import {
+  badge,
+  button,
+  callServer,
+  confirmDialog,
+  field,
+  fill,
+  h,
+  lineList,
+  linesOf,
+  statusLine,
+} from "./parts.js";
 
 const bullets = (lines) => h("ul.facts", {}, lines.map((line) => h("li", {}, line)));
 
@@ -16,7 +27,10 @@ function facts({ runs, permissions, tools, notes }) {
   );
 }
 
-/** Asks for the arguments and variables, then puts each question of the install. Gives whether it was done. */
+/**
+ * Asks for the arguments and variables, then shows each question of the install. Returns false if the user
+ * cancels.
+ */
 async function setUp(plugin, verb, revision) {
   const { name, settings, usage } = plugin;
   if (settings) {
@@ -30,16 +44,18 @@ async function setUp(plugin, verb, revision) {
         "The names of your environment variables that it gets, one on each line. Never their values.",
       ),
     ];
-    if (!await confirmed(`${verb} ${name}`, "Continue", content)) return false;
-    // Kept for the next try, should this one fail. Untouched arguments may be empty or hold line breaks.
+    if (!await confirmDialog(`${verb} ${name}`, "Continue", content)) return false;
+    // The settings are kept for the next try, should this one fail. Arguments that the user has not touched
+    // are left as they are, since they may be empty or hold line breaks.
     if (args.value !== args.defaultValue) settings.args = linesOf(args);
     settings.variables = linesOf(variables);
   }
-  for (const agreed = [];;) {
-    const { ask: question } = await ask("plugins/set-up", { name, revision, ...settings, agreed });
+  const agreed = [];
+  while (true) {
+    const { ask: question } = await callServer("plugins/set-up", { name, revision, ...settings, agreed });
     if (!question) return true;
     const title = `${question.action[0].toUpperCase()}${question.action.slice(1)}?`;
-    if (!await confirmed(title, "Approve", [bullets(question.details)])) return false;
+    if (!await confirmDialog(title, "Approve", [bullets(question.details)])) return false;
     agreed.push(question);
   }
 }
@@ -53,53 +69,54 @@ export async function pluginsPage() {
     oninput: draw,
   });
   const lists = h("div");
-  let state = await ask("plugins");
+  let state = await callServer("plugins");
 
-  /** `work` gives the words for what it did, if it did anything. */
-  function change(verb, plugin, kind, work) {
-    const control = button(verb, () =>
-      status.busy() || status.run(`Working on ${plugin.name}…`, async () => {
-        const done = await work();
-        if (!done) return "";
-        state = await ask("plugins");
-        draw();
-        [...lists.querySelectorAll("article")].find(({ ariaLabel }) => ariaLabel === plugin.name)?.focus();
-        return done;
-      }), kind);
+  /**
+   * A button that changes a plugin. `work` returns a message that says what it did, or nothing if cancelled.
+   */
+  function changeButton(verb, plugin, kind, work) {
+    async function apply() {
+      const message = await work();
+      if (!message) return "";
+      state = await callServer("plugins");
+      draw();
+      [...lists.querySelectorAll("article")].find(({ ariaLabel }) => ariaLabel === plugin.name)?.focus();
+      return message;
+    }
+    const control = button(verb, () => {
+      if (!status.busy()) status.run(`Working on ${plugin.name}…`, apply);
+    }, kind);
     control.ariaLabel = `${verb} ${plugin.name}`;
     return control;
   }
 
   function buttons(plugin, installed) {
     const { name } = plugin;
-    const settle = (verb, done) =>
-      change(verb, plugin, "plain", async () => await setUp(plugin, verb, state.revision) && done);
-    if (!installed) return settle("Install", `Installed ${name}.`);
+    const setUpButton = (verb, message) =>
+      changeButton(verb, plugin, "plain", async () => {
+        if (await setUp(plugin, verb, state.revision)) return message;
+      });
+    if (!installed) return setUpButton("Install", `Installed ${name}.`);
     return [
-      !plugin.allowed && change("Allow", plugin, "primary", async () => {
-        await ask("plugins/allow", { name, revision: state.revision });
+      !plugin.allowed && changeButton("Allow", plugin, "primary", async () => {
+        await callServer("plugins/allow", { name, revision: state.revision });
         return `Allowed ${name} for every run.`;
       }),
-      plugin.settings && settle("Configure", `Configured ${name}.`),
-      change(
-        "Remove",
-        plugin,
-        "quiet",
-        async () =>
-          await confirmed(`Remove ${name}?`, "Remove", [
-            h("p", {}, "Scripts that use its tools will stop working."),
-          ], "danger") &&
-          ask("plugins/remove", { name, revision: state.revision }),
-      ),
+      plugin.settings && setUpButton("Configure", `Configured ${name}.`),
+      changeButton("Remove", plugin, "quiet", async () => {
+        const warning = h("p", {}, "Scripts that use its tools will stop working.");
+        if (!await confirmDialog(`Remove ${name}?`, "Remove", [warning], "danger")) return;
+        return await callServer("plugins/remove", { name, revision: state.revision });
+      }),
     ];
   }
 
   function section(title, plugins, installed) {
     const words = search.value.toLowerCase().split(/\s+/);
-    const found = plugins.filter(({ name, description, keywords }) =>
+    const matches = plugins.filter(({ name, description, keywords }) =>
       words.every((word) => [name, description, keywords].join(" ").toLowerCase().includes(word))
     );
-    const cards = found.map((plugin) =>
+    const cards = matches.map((plugin) =>
       h(
         "article.card",
         { "aria-label": plugin.name, tabindex: -1 },

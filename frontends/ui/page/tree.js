@@ -6,9 +6,9 @@ export function treeView(root, { onSelect, onHover, onEnter }) {
   const rows = [];
   let current;
 
-  function add(node, parent) {
+  function addRows(node, parent) {
     const row = { node, parent, depth: parent ? parent.depth + 1 : 0 };
-    const value = node.value !== node.name && node.value;
+    const value = node.value === node.name ? undefined : node.value;
     row.item = h(
       "div",
       {
@@ -20,7 +20,10 @@ export function treeView(root, { onSelect, onHover, onEnter }) {
         onfocus: () => select(row),
         onpointerenter: () => onHover(node),
       },
-      h("span.twist", { "aria-hidden": "true", onclick: () => fold(row, row.item.ariaExpanded === "true") }),
+      h("span.twist", {
+        "aria-hidden": "true",
+        onclick: () => setCollapsed(row, row.item.ariaExpanded === "true"),
+      }),
       h("span.role", {}, node.role),
       " ",
       node.name,
@@ -28,12 +31,12 @@ export function treeView(root, { onSelect, onHover, onEnter }) {
     );
     row.item.style.setProperty("--depth", row.depth);
     rows.push(row);
-    for (const child of node.children) add(child, row);
+    for (const child of node.children) addRows(child, row);
   }
 
-  function fold({ item }, shut) {
+  function setCollapsed({ item }, collapsed) {
     if (!item.ariaExpanded) return;
-    item.ariaExpanded = String(!shut);
+    item.ariaExpanded = String(!collapsed);
     for (const { item, parent } of rows.slice(1)) {
       item.hidden = parent.item.hidden || parent.item.ariaExpanded === "false";
     }
@@ -48,21 +51,22 @@ export function treeView(root, { onSelect, onHover, onEnter }) {
   }
 
   function reveal(row) {
-    for (let above = row.parent; above; above = above.parent) fold(above, false);
+    for (let ancestor = row.parent; ancestor; ancestor = ancestor.parent) setCollapsed(ancestor, false);
     row.item.focus();
   }
 
   function onkeydown(event) {
-    const shown = rows.filter(({ item }) => !item.hidden);
-    const [at, open] = [shown.indexOf(current), current.item.ariaExpanded];
-    const go = (row) => row?.item.focus();
+    const visibleRows = rows.filter(({ item }) => !item.hidden);
+    const index = visibleRows.indexOf(current);
+    const isExpanded = current.item.ariaExpanded === "true";
+    const focusRow = (row) => row?.item.focus();
     const keys = {
-      ArrowDown: () => go(shown[at + 1]),
-      ArrowUp: () => go(shown[at - 1]),
-      ArrowRight: () => open === "true" ? go(shown[at + 1]) : fold(current, false),
-      ArrowLeft: () => open === "true" ? fold(current, true) : go(current.parent),
-      Home: () => go(shown[0]),
-      End: () => go(shown.at(-1)),
+      ArrowDown: () => focusRow(visibleRows[index + 1]),
+      ArrowUp: () => focusRow(visibleRows[index - 1]),
+      ArrowRight: () => isExpanded ? focusRow(visibleRows[index + 1]) : setCollapsed(current, false),
+      ArrowLeft: () => isExpanded ? setCollapsed(current, true) : focusRow(current.parent),
+      Home: () => focusRow(visibleRows[0]),
+      End: () => focusRow(visibleRows.at(-1)),
       Enter: onEnter,
     };
     if (!keys[event.key] || event.altKey) return;
@@ -70,7 +74,7 @@ export function treeView(root, { onSelect, onHover, onEnter }) {
     keys[event.key]();
   }
 
-  add(root);
+  addRows(root);
   const element = h("div.tree", {
     role: "tree",
     "aria-label": "Elements",

@@ -39,7 +39,6 @@ function createJob({ session, options, config }: Invocation): Job {
 
 function unknownPluginError(action: string, name: string, known: string[], where: string): AgentError {
   const [near] = nearest(name, known);
-
   return new AgentError({
     goal: `${action} ${quote(name)}`,
     found: `no plugin of that name is ${where}`,

@@ -75,10 +75,11 @@ function headline(call: RecordedCall): Markup {
     return markup`<b>${turn.model}</b> ${describeTurn(turn, call)}${tokens}`;
   }
   if (call.summary) return markup`${call.summary}`;
-  const argumentText = Object.entries(Object(call.arguments)).map((
-    [key, value],
-  ) => [key, JSON.stringify(value)])
-    .filter(([, json]) => json !== "[]" && json !== '""').map((pair) => pair.join(": ")).join(", ");
+  const argumentText = Object.entries(Object(call.arguments))
+    .map(([key, value]) => [key, JSON.stringify(value)])
+    .filter(([, json]) => json !== "[]" && json !== '""')
+    .map((pair) => pair.join(": "))
+    .join(", ");
   const shortened = argumentText.length > MAX_HEADLINE_LENGTH
     ? `${argumentText.slice(0, MAX_HEADLINE_LENGTH)}…`
     : argumentText;

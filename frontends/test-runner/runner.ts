@@ -127,7 +127,7 @@ async function* runFile(plan: Plan, file: string): AsyncGenerator<Outcome> {
 }
 
 /**
- * Each worker matchesFilter a whole file, and runs its tests in order. After a stop, the files and tests that are
+ * Each worker takes a whole file, and runs its tests in order. After a stop, the files and tests that are
  * left get the status "error".
  */
 export async function runFiles(files: string[], plan: Plan): Promise<Outcome[]> {

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { messageOf } from "../../../core/errors.ts";
+import { messageFor, messageOf } from "../../../core/errors.ts";
 import { quote } from "../../../core/text.ts";
 import { note } from "../output.ts";
 
@@ -37,7 +37,8 @@ export class History {
       return work();
     } catch (error) {
       this.#failed = true;
-      note(`Cannot keep the history in ${quote(this.path)}: ${messageOf(error)}. Make that file writable.`);
+      const goal = `keep the history in ${quote(this.path)}`;
+      note(messageFor({ goal, found: messageOf(error), hint: "Make that file writable." }));
     }
   }
 }

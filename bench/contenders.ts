@@ -1,3 +1,4 @@
+/** The tools that are compared, and how each is started as a process of its own. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
@@ -11,33 +12,33 @@ export interface Contender {
   command: string[];
 }
 
-const ANSWER_MS = 150_000;
+const REPLY_TIMEOUT_MS = 150_000;
 const script = (name: string): string => join(import.meta.dirname!, "contenders", name);
 const DENO = [Deno.execPath(), "run", "--quiet", "--allow-all"];
 const PYTHON = ["/usr/bin/python3", script("atspi.py")];
-const UNLOCKED = [...DENO, "--no-config", "--no-lock"];
+const DENO_WITHOUT_LOCK = [...DENO, "--no-config", "--no-lock"];
 const NO_TELEMETRY = ["env", "CUA_DRIVER_RS_TELEMETRY_ENABLED=false", "CUA_TELEMETRY_ENABLED=false"];
 
-export const OURS: Contender = { name: "Deskhand", command: [...DENO, script("deskhand.ts")] };
+export const DESKHAND: Contender = { name: "Deskhand", command: [...DENO, script("deskhand.ts")] };
 
 export const PYATSPI: Contender = { name: "pyatspi", command: PYTHON };
 export const CUA: Contender = {
   name: "cua-driver",
-  command: [...NO_TELEMETRY, ...UNLOCKED, script("cua.ts")],
+  command: [...NO_TELEMETRY, ...DENO_WITHOUT_LOCK, script("cua.ts")],
 };
 export const PEERS: Contender[] = [
   PYATSPI,
-  { name: "xa11y", command: [...UNLOCKED, script("xa11y.ts")] },
+  { name: "xa11y", command: [...DENO_WITHOUT_LOCK, script("xa11y.ts")] },
   CUA,
 ];
-/** It answers from memory, so it has no part in a first look. */
+/** This contender answers from its cache, so it takes no part in the cases that time a first read. */
 export const CACHED: Contender = { name: "pyatspi, cached", command: [...PYTHON, "cached"] };
 
-export interface Running extends Contender, AsyncDisposable {
-  ask(request: Request): Promise<Reply>;
+export interface RunningContender extends Contender, AsyncDisposable {
+  request(request: Request): Promise<Reply>;
 }
 
-export function start(contender: Contender): Running {
+export function start(contender: Contender): RunningContender {
   const [program, ...args] = contender.command;
   const child = spawn(program, args, { stdio: ["pipe", "pipe", "inherit"] });
   const ended = once(child, "close");
@@ -46,12 +47,12 @@ export function start(contender: Contender): Running {
   child.stdin.on("error", () => {});
   return {
     ...contender,
-    async ask(request): Promise<Reply> {
+    async request(request): Promise<Reply> {
       child.stdin.write(`${JSON.stringify(request)}\n`);
-      const line = await new Deadline(ANSWER_MS).race(lines.next());
+      const line = await new Deadline(REPLY_TIMEOUT_MS).race(lines.next());
       if (line && !line.done) return JSON.parse(line.value);
       child.kill();
-      return { error: line ? "its process has ended" : `it gave no reply in ${ANSWER_MS} ms` };
+      return { error: line ? "its process has ended" : `it gave no reply in ${REPLY_TIMEOUT_MS} ms` };
     },
     async [Symbol.asyncDispose](): Promise<void> {
       child.stdin.end();

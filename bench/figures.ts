@@ -5,10 +5,10 @@ export function median(values: number[]): number {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-/** The median, the least and the most. */
-export function spread(times: number[]): string {
-  const [middle, least, most] = [median(times), Math.min(...times), Math.max(...times)].map((ms) =>
+/** Formats the median, the minimum and the maximum. */
+export function formatTimes(times: number[]): string {
+  const [middle, min, max] = [median(times), Math.min(...times), Math.max(...times)].map((ms) =>
     ms.toFixed(1)
   );
-  return `${middle.padStart(8)} ms  (${least} to ${most})`;
+  return `${middle.padStart(8)} ms  (${min} to ${max})`;
 }

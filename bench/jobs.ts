@@ -1,24 +1,26 @@
-/** Scripts as a user runs them, in the sandbox and with the journal. The programs' own log judges them. */
+/**
+ * Times scripts as a user runs them, in the sandbox and with the journal. The programs' own log checks them.
+ */
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { print } from "../frontends/cli/output.ts";
 import type { LibraryAgent } from "../mod.ts";
-import { spread } from "./figures.ts";
+import { formatTimes } from "./figures.ts";
 
 interface Job {
   name: string;
   programs: string[];
   script: string;
-  /** The last line of the log. */
+  /** What the last line of the log must hold. */
   outcome: unknown;
 }
 
-const at = (path: string): string => join(import.meta.dirname!, path);
+const benchPath = (path: string): string => join(import.meta.dirname!, path);
 
 export const JOBS: Job[] = [{
   name: "script: 3 window switches, 5 clicks and 2 text entries",
   programs: ["registration", "album"],
-  script: "jobs/errands.js",
+  script: "jobs/switch-windows.js",
   outcome: ["register", ["Test Name", "test@example.org", "Standard", 1, "Vegan", false]],
 }, {
   name: "script: rename 50 list items",
@@ -32,7 +34,7 @@ export async function timeJob(referee: LibraryAgent, job: Job, rounds: number): 
   const [log, script] = ["log", "job.js"].map((name) => join(Deno.env.get("AGENT_HOME")!, name));
   Deno.env.set("TASK_LOG", log);
   Deno.env.set("PYTHONDONTWRITEBYTECODE", "1");
-  const body = await Deno.readTextFile(at(job.script));
+  const body = await Deno.readTextFile(benchPath(job.script));
   await Deno.writeTextFile(
     script,
     `await agent.windows(); const began = Date.now();\n${body}\nconsole.log(Date.now() - began);`,
@@ -40,10 +42,12 @@ export async function timeJob(referee: LibraryAgent, job: Job, rounds: number): 
   const times = [];
   while (times.length < rounds) {
     const apps = [];
-    for (const program of job.programs) apps.push(await referee.launch(at(`tasks/programs/${program}`)));
+    for (const program of job.programs) {
+      apps.push(await referee.launch(benchPath(`tasks/programs/${program}`)));
+    }
     for (const app of apps) await app.getByRole("button").first().waitFor();
     const { stdout } = await new Deno.Command(Deno.execPath(), {
-      args: ["run", "-A", at("../cli.ts"), "--quiet", `--allow-app=${job.programs}`, script],
+      args: ["run", "-A", benchPath("../cli.ts"), "--quiet", `--allow-app=${job.programs}`, script],
       stderr: "inherit",
     }).output();
     for (const app of apps) await app.close();
@@ -54,6 +58,6 @@ export async function timeJob(referee: LibraryAgent, job: Job, rounds: number): 
     }
     times.push(Number(new TextDecoder().decode(stdout)));
   }
-  print(`  ${spread(times)}`);
+  print(`  ${formatTimes(times)}`);
   return true;
 }

@@ -1,20 +1,22 @@
-// Times Deskhand beside its peers on a virtual desktop: deno task bench [--rounds N] [WORDS OF A WORK'S NAME]
+// Times Deskhand beside its peers on a virtual desktop: deno task bench [--rounds N] [WORDS OF A CASE'S NAME]
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { startVirtualDesktop } from "../ffi/linux/virtual.ts";
 import { note, print } from "../frontends/cli/output.ts";
 import { createAgent, type LibraryAgent } from "../mod.ts";
 import { JOBS, timeJob } from "./jobs.ts";
-import { race } from "./race.ts";
+import { compareContenders } from "./compare.ts";
 import { timeStart } from "./start.ts";
 import { compareViews } from "./views.ts";
-import { WORKS } from "./works.ts";
+import { CASES } from "./cases.ts";
 
-/** Prints its figures, and says whether Deskhand's answers were right. */
+/** Prints the figures of one case, and returns whether Deskhand's answers were right. */
 type Measure = (referee: LibraryAgent, rounds: number) => Promise<boolean>;
 
 const MEASURES: [string, Measure][] = [
-  ...WORKS.map((work): [string, Measure] => [work.name, (referee, rounds) => race(referee, work, rounds)]),
+  ...CASES.map((
+    item,
+  ): [string, Measure] => [item.name, (referee, rounds) => compareContenders(referee, item, rounds)]),
   ["a model's view", compareViews],
   ...JOBS.map((job): [string, Measure] => [job.name, (referee, rounds) => timeJob(referee, job, rounds)]),
   ["start and size of the compiled file", (_, rounds) => timeStart(rounds)],
@@ -29,7 +31,7 @@ const rounds = Number(values.rounds);
 const chosen = MEASURES.filter(([name]) => positionals.every((word) => name.includes(word)));
 if (!Number.isInteger(rounds) || rounds < 1 || !chosen.length) {
   note(
-    `Usage: deno task bench [--rounds N] [WORDS OF A WORK'S NAME]${
+    `Usage: deno task bench [--rounds N] [WORDS OF A CASE'S NAME]${
       MEASURES.map(([name]) => `\n  ${name}`).join("")
     }`,
   );

@@ -1,9 +1,9 @@
-/** What the runner and a contender say to each other: one line of JSON each way for a timed task. */
+/** The protocol between the runner and a contender: one line of JSON each way for a timed task. */
 import process from "node:process";
 import { createInterface } from "node:readline";
 
 /** One element of a snapshot, in the contender's own words for roles and states. */
-export interface Facts {
+export interface ElementInfo {
   role: string;
   name: string;
   states: string[];
@@ -19,10 +19,12 @@ export interface Attach {
 
 export interface Tasks {
   /** Attaches, and reads every element that is shown. */
-  snapshot(input: Attach): Promise<Facts[]>;
-  /** The text that it gives a model for the window. */
+  snapshot(input: Attach): Promise<ElementInfo[]>;
+  /** Returns the text that the contender gives a model for the window. */
   view?(input: Attach): Promise<string>;
-  /** Attaches, presses the buttons, waits until the digits of `answer` show, and gives the text that it saw. */
+  /**
+   * Attaches, presses the buttons, waits until the digits of `answer` show, and returns the text that shows.
+   */
   calculate(input: Attach & { keys: string[]; answer: string }): Promise<string>;
 }
 
@@ -33,7 +35,7 @@ export interface Request {
 export type Reply = { ms: number; result: unknown } | { error: string };
 
 /** How long a contender waits for an answer to show. */
-export const PATIENCE_MS = 5000;
+export const ANSWER_TIMEOUT_MS = 5000;
 /** GTK 4 fires a button 250 ms after its action, and drops another action on that button meanwhile. */
 export const PRESS_MS = 260;
 
@@ -46,10 +48,13 @@ export async function serve(tasks: Tasks): Promise<void> {
   for await (const line of createInterface({ input: process.stdin })) {
     const { task, input }: Request = JSON.parse(line);
     const started = performance.now();
-    const reply: Reply = await tasks[task]!(input as never).then(
-      (result) => ({ ms: performance.now() - started, result }),
-      (error) => ({ error: String(error) }),
-    );
+    let reply: Reply;
+    try {
+      const result = await tasks[task]!(input as never);
+      reply = { ms: performance.now() - started, result };
+    } catch (error) {
+      reply = { error: String(error) };
+    }
     process.stdout.write(`${JSON.stringify(reply)}\n`);
   }
 }

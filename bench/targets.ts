@@ -1,21 +1,21 @@
-/** The programs that the bench works, and elements that any snapshot of each must hold. */
+/** The programs that the bench operates, and the elements that any snapshot of each must hold. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 
 export interface Target {
   name: string;
-  /** `home` is a folder of its own. */
+  /** `home` is a folder in which the program may keep its files. */
   command(home: string): string[];
-  /** Each must have a size, unless it is out of view, where GTK 3 gives it no place. */
+  /** Each of these elements must have a size, unless it is out of view, where GTK 3 gives it no bounds. */
   wanted: { name?: string; value?: string; state?: string; outOfView?: boolean }[];
 }
 
-const named = (...names: string[]): Target["wanted"] => names.map((name) => ({ name }));
+const byName = (...names: string[]): Target["wanted"] => names.map((name) => ({ name }));
 
 export const CALCULATOR: Target = {
   name: "gnome-calculator",
   command: () => ["gnome-calculator"],
-  wanted: named(..."0123456789+−×÷=", "Undo", "Close"),
+  wanted: byName(..."0123456789+−×÷=", "Undo", "Close"),
 };
 
 export const FACTORY: Target = {
@@ -35,7 +35,7 @@ export const FACTORY: Target = {
 export const EDITOR: Target = {
   name: "FeatherPad (Qt)",
   command: () => ["featherpad", "--standalone"],
-  wanted: named("File", "Help", "Open"),
+  wanted: byName("File", "Help", "Open"),
 };
 
 export const PAGE: Target = {
@@ -48,7 +48,7 @@ export const PAGE: Target = {
     `--user-data-dir=${join(home, "chromium")}`,
     pathToFileURL(join(import.meta.dirname!, "vision/page.html")).href,
   ],
-  wanted: [...named("Customers", "Save As", "Pay now", "Privacy policy"), {
+  wanted: [...byName("Customers", "Save As", "Pay now", "Privacy policy"), {
     name: "Gift wrapping",
     state: "checked",
   }],

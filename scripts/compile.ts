@@ -18,7 +18,7 @@ const MAX_BYTES = 145_000_000;
 /** Bundled CommonJS packages require Node's built-in modules. */
 const REQUIRE = "const require = (name) => process.getBuiltinModule(name);";
 
-async function deno(args: string[], cwd: string): Promise<void> {
+async function runDeno(args: string[], cwd: string): Promise<void> {
   const { success } = await new Deno.Command(Deno.execPath(), { args, cwd }).spawn().status;
   if (!success) throw new Error(`Cannot compile: "deno ${args[0]}" failed.`);
 }
@@ -26,7 +26,7 @@ async function deno(args: string[], cwd: string): Promise<void> {
 /** esbuild finds packages only in a node_modules folder, so the locked ones are laid out in one. */
 async function installPackages(folder: string): Promise<string> {
   for (const name of ["deno.json", "deno.lock"]) await Deno.copyFile(join(ROOT, name), join(folder, name));
-  await deno(["install", "--quiet", "--node-modules-dir=auto"], folder);
+  await runDeno(["install", "--quiet", "--node-modules-dir=auto"], folder);
   return join(folder, "node_modules");
 }
 
@@ -78,7 +78,7 @@ const englishZod: esbuild.Plugin = {
   },
 };
 
-/** Names the files that `embedOcr` makes. */
+/** Points the OCR engine at the files that `embedOcr` makes. */
 const embeddedOcr: esbuild.Plugin = {
   name: "embedded-ocr",
   setup(build): void {
@@ -91,14 +91,15 @@ const embeddedOcr: esbuild.Plugin = {
 };
 
 /** The registry that this machine installs from becomes the program's default. */
-async function buildersRegistry(): Promise<string> {
-  const ask = (): string => execSync("npm config get registry", { encoding: "utf8", stdio: "pipe" }).trim();
-  const registry = (await npmSettings()).registry ?? await Promise.try(ask).catch(() => "");
+async function registryOfThisMachine(): Promise<string> {
+  const askNpm = (): string =>
+    execSync("npm config get registry", { encoding: "utf8", stdio: "pipe" }).trim();
+  const registry = (await npmSettings()).registry ?? await Promise.try(askNpm).catch(() => "");
   const url = URL.parse(registry);
   if (!url) {
     throw new Error("Cannot compile: no npm registry is set. Set NPM_CONFIG_REGISTRY, or install npm.");
   }
-  // Without any name and password that the address holds.
+  // A user name and password in the address are left out.
   return url.origin + url.pathname;
 }
 
@@ -106,7 +107,7 @@ const embeddedRegistry: esbuild.Plugin = {
   name: "embedded-registry",
   setup(build): void {
     build.onLoad({ filter: /[\\/]market[\\/]built-registry\.ts$/ }, async () => ({
-      contents: `export const BUILT_REGISTRY = ${JSON.stringify(await buildersRegistry())};`,
+      contents: `export const BUILT_REGISTRY = ${JSON.stringify(await registryOfThisMachine())};`,
     }));
   },
 };
@@ -137,7 +138,7 @@ async function bundle(packages: string, outdir: string): Promise<void> {
   });
 }
 
-/** The thread's code, one variant of Tesseract, and English. */
+/** Puts the OCR worker's code, one variant of Tesseract, and the English model in `folder`. */
 async function embedOcr(packages: string, folder: string): Promise<void> {
   const { worker, core, english } = engineFiles();
   await esbuild.build({
@@ -154,7 +155,9 @@ async function embedOcr(packages: string, folder: string): Promise<void> {
   await Deno.copyFile(english, join(folder, "english"));
 }
 
-/** Keeps the two packages side by side, which is where the addon looks for libvips. */
+/**
+ * Copies sharp's addon and libvips. The two packages stay side by side, where the addon looks for libvips.
+ */
 async function embedSharp(packages: string, native: string): Promise<void> {
   const scope = join(await Deno.realPath(join(packages, "sharp")), "..", "@img");
   const platform = `${process.platform}-${process.arch}`;
@@ -179,11 +182,11 @@ try {
   await esbuild.stop();
   await embedSharp(packages, join(build, "native"));
   const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock", "--include=native"];
-  // Without it, V8 lets the heap of a long run grow to several times what is alive.
+  // Without this flag, V8 lets the heap of a long run grow to several times what is alive.
   flags.push("--v8-flags=--optimize-for-size");
   // The code cache is a file in the shared temporary folder, and holds nothing that is loaded on first use.
   flags.push("--no-code-cache");
-  await deno(["compile", ...flags, "--include=ocr", `--output=${OUTPUT}`, "cli.js"], build);
+  await runDeno(["compile", ...flags, "--include=ocr", `--output=${OUTPUT}`, "cli.js"], build);
 } finally {
   for (const folder of [install, build]) await Deno.remove(folder, { recursive: true });
 }

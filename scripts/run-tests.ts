@@ -18,7 +18,7 @@ import { checkResult, type Result, summary, testResult } from "./test-summary.ts
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
-/** These start first, so that no core is left waiting for a slow file at the end. */
+/** The files in these folders start first, so that no core is left waiting for a slow file at the end. */
 const SLOW_FOLDERS = ["test/gui/", "test/windows/"];
 
 interface Job {

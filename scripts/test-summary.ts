@@ -41,16 +41,16 @@ export function testResult(name: string, success: boolean, output: string): Resu
   return { name, passed, failed: success ? failed : Math.max(failed, 1), skipped, skips };
 }
 
-function counted(count: number, noun: string): string {
+function pluralize(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Two lines for each reason: how many were skipped and where, then the reason. */
+/** Returns two lines for each reason: how many tests were skipped and where, then the reason. */
 function skipLines(results: Result[]): string[] {
   const skips = results.flatMap(({ name, skips }) => skips.map((skip) => ({ ...skip, file: name })));
   return [...Map.groupBy(skips, ({ reason }) => reason)].flatMap(([reason, group]) => {
     const kinds = Map.groupBy(group, ({ isStep }) => isStep ? "step" : "test");
-    const counts = [...kinds].map(([noun, ofKind]) => counted(ofKind.length, noun));
+    const counts = [...kinds].map(([noun, ofKind]) => pluralize(ofKind.length, noun));
     const files = new Set(group.map(({ file }) => file));
     return [`Skipped ${counts.join(" and ")} in ${[...files].join(", ")}`, `  ${reason}`];
   });

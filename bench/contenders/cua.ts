@@ -1,5 +1,6 @@
+/** cua-driver as a contender; see protocol.ts. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { digits, PATIENCE_MS, PRESS_MS, serve } from "../protocol.ts";
+import { ANSWER_TIMEOUT_MS, digits, PRESS_MS, serve } from "../protocol.ts";
 
 interface Element {
   role: string;
@@ -32,20 +33,20 @@ async function call(tool: string, args: object): Promise<Result> {
   return result;
 }
 
-async function state(pid: number): Promise<Result> {
+async function windowState(pid: number): Promise<Result> {
   const { windows: [{ windowId }] } = await driver.listWindows({ pid });
-  // By default it stops reading after a second.
-  const whole = { timeout_ms: 120_000, max_elements: 100_000 };
+  // By default cua-driver stops reading after a second.
+  const noLimits = { timeout_ms: 120_000, max_elements: 100_000 };
   return await call("get_window_state", {
     pid,
     window_id: Number(windowId),
     include_screenshot: false,
-    ...whole,
+    ...noLimits,
   });
 }
 
 async function elementsOf(pid: number): Promise<Element[]> {
-  return JSON.parse((await state(pid)).structuredJson).elements;
+  return JSON.parse((await windowState(pid)).structuredJson).elements;
 }
 
 await serve({
@@ -57,7 +58,7 @@ await serve({
       value,
       bounds: frame && { x: frame.x, y: frame.y, width: frame.w, height: frame.h },
     })),
-  view: async ({ pid }) => (await state(pid)).text,
+  view: async ({ pid }) => (await windowState(pid)).text,
   async calculate({ pid, keys, answer }) {
     const elements = await elementsOf(pid);
     const pressed = new Map<string, number>();
@@ -69,9 +70,10 @@ await serve({
       await call("click", { pid, element_token });
       pressed.set(key, performance.now());
     }
-    // It reads no value from a GTK 4.8 text view, so the answer comes from the list of past results.
-    for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline;) {
-      const labels = [...(await state(pid)).text.matchAll(/label = "(.*)"/g)].map(([, text]) => text);
+    // cua-driver reads no value from a GTK 4.8 text view, so the answer comes from the list of past results.
+    const deadline = performance.now() + ANSWER_TIMEOUT_MS;
+    while (performance.now() < deadline) {
+      const labels = [...(await windowState(pid)).text.matchAll(/label = "(.*)"/g)].map(([, text]) => text);
       const shown = labels.find((text) => digits(text) === answer);
       if (shown) return shown;
     }

@@ -1,3 +1,4 @@
+/** Deskhand as a contender; see protocol.ts. */
 import { descendants } from "../../core/element.ts";
 import type { SnapshotNode } from "../../desktop/snapshot.ts";
 import { createAgent } from "../../mod.ts";

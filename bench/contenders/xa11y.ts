@@ -1,5 +1,6 @@
+/** xa11y as a contender; see protocol.ts. */
 import { setTimeout as sleep } from "node:timers/promises";
-import { digits, type Facts, PATIENCE_MS, PRESS_MS, serve } from "../protocol.ts";
+import { ANSWER_TIMEOUT_MS, digits, type ElementInfo, PRESS_MS, serve } from "../protocol.ts";
 
 const STATES = ["enabled", "focused", "selected", "expanded", "editable"] as const;
 
@@ -11,7 +12,7 @@ interface Element extends Parent, Record<typeof STATES[number], boolean | null> 
   role: string;
   name: string | null;
   value: string | null;
-  bounds: Facts["bounds"];
+  bounds: ElementInfo["bounds"];
   visible: boolean;
   checked: "on" | "off" | "mixed" | null;
   press(): Promise<void>;
@@ -25,28 +26,32 @@ interface Xa11y {
 const PACKAGE = "npm:@crowecawcaw/xa11y@0.15.4";
 const { App }: Xa11y = (await import(PACKAGE)).default;
 
-/** Nothing of use lies inside these. GTK 4 names a button that wraps another by its class. */
+/**
+ * Whether the element has no children worth reading. GTK 4 names a button that wraps another by its class.
+ */
 function isLeaf({ role, name }: Element): boolean {
   return role === "scroll_bar" || role === "button" && !!name && !name.startsWith("Gtk");
 }
 
 /** Reading all branches at once is faster than `locator("*").elements()`, and can leave hidden ones out. */
-async function shown(parent: Parent): Promise<Element[]> {
+async function visibleDescendants(parent: Parent): Promise<Element[]> {
   const children = (await parent.children()).filter(({ visible }) => visible);
-  const branches = children.map(async (child) => isLeaf(child) ? [child] : [child, ...await shown(child)]);
+  const branches = children.map(async (child) =>
+    isLeaf(child) ? [child] : [child, ...await visibleDescendants(child)]
+  );
   return (await Promise.all(branches)).flat();
 }
 
-function factsOf(element: Element): Facts {
+function factsOf(element: Element): ElementInfo {
   const { role, name, value, bounds, checked } = element;
   const states = [...STATES.filter((state) => element[state]), ...checked === "on" ? ["checked"] : []];
   return { role, name: name ?? "", states, value, bounds };
 }
 
 await serve({
-  snapshot: async ({ pid }) => (await shown(await App.byPid(pid))).map(factsOf),
+  snapshot: async ({ pid }) => (await visibleDescendants(await App.byPid(pid))).map(factsOf),
   async calculate({ pid, keys, answer }) {
-    const elements = await shown(await App.byPid(pid));
+    const elements = await visibleDescendants(await App.byPid(pid));
     const buttons = keys.map((key) =>
       elements.find(({ role, name }) => role === "button" && name?.split(" ")[0] === key)!
     );
@@ -58,11 +63,13 @@ await serve({
       await button.press();
       pressed.set(button, performance.now());
     }
-    // It reads no value from a GTK 4.8 text view, so the answer comes from the list of past results.
+    // xa11y reads no value from a GTK 4.8 text view, so the answer comes from the list of past results.
     const history = elements.find(({ role }) => role === "list")!;
-    for (const deadline = performance.now() + PATIENCE_MS; performance.now() < deadline; await sleep(2)) {
-      const label = (await shown(history)).find(({ name }) => digits(name ?? "") === answer);
+    const deadline = performance.now() + ANSWER_TIMEOUT_MS;
+    while (performance.now() < deadline) {
+      const label = (await visibleDescendants(history)).find(({ name }) => digits(name ?? "") === answer);
       if (label) return label.name!;
+      await sleep(2);
     }
     throw new Error("The answer did not show.");
   },

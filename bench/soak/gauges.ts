@@ -1,16 +1,16 @@
-/** What `agent` holds and leaves behind, asked of the kernel, the X server, the bus and SQLite. */
+/** Measures what `agent` holds and leaves behind, by asking the kernel, the X server, the bus and SQLite. */
 import { DatabaseSync } from "node:sqlite";
 import { procFile } from "../../ffi/linux/processes.ts";
 import { childrenOf } from "../../test/support/processes.ts";
 import { AGENT, type Rig } from "./rig.ts";
-import { beside } from "./target.ts";
+import { soakPath } from "./target.ts";
 
 export function residentMb(pid: number): number {
   return Number(/VmRSS:\s+(\d+)/.exec(procFile(pid, "status"))![1]) * 1024 / 1e6;
 }
 
 /** Calls a method of the accessibility bus itself. */
-export async function askBus(rig: Rig, method: string, ...args: string[]): Promise<string> {
+export async function callBus(rig: Rig, method: string, ...args: string[]): Promise<string> {
   const send = (...words: string[]): Promise<string> =>
     rig.run("dbus-send", "--print-reply=literal", ...words);
   const address = await send("--dest=org.a11y.Bus", "/org/a11y/bus", "org.a11y.Bus.GetAddress");
@@ -19,10 +19,10 @@ export async function askBus(rig: Rig, method: string, ...args: string[]): Promi
   return await send(`--bus=${address.trim()}`, `--dest=${daemon}`, path, `${daemon}.${method}`, ...args);
 }
 
-export async function holdings(rig: Rig): Promise<Record<string, number>> {
+export async function countResources(rig: Rig): Promise<Record<string, number>> {
   const { pid } = rig;
-  const resources = Number(await rig.run(beside("programs/x-resources"), String(pid)));
-  const stats = await askBus(rig, "Debug.Stats.GetStats");
+  const resources = Number(await rig.run(soakPath("programs/x-resources"), String(pid)));
+  const stats = await callBus(rig, "Debug.Stats.GetStats");
   const stat = (name: string): number =>
     Number(new RegExp(`\\b${name}\\s+variant\\s+uint32 (\\d+)`).exec(stats)![1]);
   const segments = Deno.readTextFileSync("/proc/sysvipc/shm").split("\n");
@@ -37,9 +37,9 @@ export async function holdings(rig: Rig): Promise<Record<string, number>> {
   };
 }
 
-/** The keys and buttons that are down, the locks and the keyboard's map. */
+/** Returns the keys and buttons that are down, the lock keys' state and the keyboard's map. */
 export async function inputState(rig: Rig): Promise<Record<string, unknown>> {
-  return JSON.parse(await rig.run("/usr/bin/python3", beside("../../test/fixtures/input-state")));
+  return JSON.parse(await rig.run("/usr/bin/python3", soakPath("../../test/fixtures/input-state")));
 }
 
 /** Throws unless the file is sound, and the last run has the status and a row for each action reported. */
@@ -56,5 +56,7 @@ export async function checkJournal(rig: Rig, status: string): Promise<void> {
   const done = calls.filter((call) =>
     call.status === "done" && /^gui_(click|fill|type|press|menu)$/.test(call.tool)
   );
-  if (done.length < rig.made) throw new Error(`the journal has ${done.length} of ${rig.made} actions`);
+  if (done.length < rig.actionCount) {
+    throw new Error(`the journal has ${done.length} of ${rig.actionCount} actions`);
+  }
 }

@@ -1,4 +1,5 @@
-// Works `agent serve` for long, and kills things under it: deno task soak [--actions N] [--kills N] [--seed N] [PART…]
+// Runs `agent serve` under a long load, and kills processes under it:
+// deno task soak [--actions N] [--kills N] [--seed N] [PART…]
 import { parseArgs } from "node:util";
 import { messageOf } from "../../core/errors.ts";
 import { note, print } from "../../frontends/cli/output.ts";
@@ -25,8 +26,8 @@ const PARTS = new Map<string, () => Promise<void>>([
   ...VICTIMS.map((victim) => [victim, () => faults(victim, kills, seed)] as const),
 ]);
 
-const counts = [actions, kills, seed].every((number) => Number.isInteger(number) && number > 0);
-if (!counts || Object.keys(values).length > 3 || !positionals.every((name) => PARTS.has(name))) {
+const countsAreValid = [actions, kills, seed].every((number) => Number.isInteger(number) && number > 0);
+if (!countsAreValid || Object.keys(values).length > 3 || !positionals.every((name) => PARTS.has(name))) {
   note(`Usage: deno task soak [--actions N] [--kills N] [--seed N] [${[...PARTS.keys()].join("|")}]…`);
   Deno.exit(2);
 }

@@ -6,12 +6,12 @@ import { messageOf } from "../../core/errors.ts";
 import { startVirtualDesktop, type VirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { FORMS } from "../../test/support/cli.ts";
 import { waitUntil } from "../../test/support/processes.ts";
-import { beside, Target } from "./target.ts";
-import { type AppName, APPS, type Call, type Logged } from "./work.ts";
+import { soakPath, Target } from "./target.ts";
+import { type AppName, APPS, type Call, type Logged } from "./workload.ts";
 
-/** The source is started by its first line, for the flags that are there. */
-export const AGENT = FORMS.binary ?? [beside("../../cli.ts")];
-const CALL_MS = 120_000;
+/** The source is started through its `#!` line, so that it gets the flags on that line. */
+export const AGENT = FORMS.binary ?? [soakPath("../../cli.ts")];
+const CALL_TIMEOUT_MS = 120_000;
 const GRANTS = ["--allow-app", "--allow-screen", "--allow-plugin=soak", "--yes"];
 
 export interface Answer {
@@ -22,10 +22,10 @@ export interface Answer {
 export class Rig implements AsyncDisposable {
   readonly env: Record<string, string>;
   readonly targets = new Map<AppName, Target>();
-  /** Of `agent`. */
+  /** The process id of `agent`. */
   pid = 0;
-  /** The actions that the present `agent` has reported as made. */
-  made = 0;
+  /** The number of actions that the running `agent` has reported as made. */
+  actionCount = 0;
   #client?: Client;
 
   private constructor(private readonly desktop: VirtualDesktop) {
@@ -34,10 +34,10 @@ export class Rig implements AsyncDisposable {
     this.env = { ...env, AGENT_HOME: `${env.XDG_RUNTIME_DIR}/agent`, PYTHONDONTWRITEBYTECODE: "1" };
   }
 
-  /** If this fails, the desktop ends with our process. */
+  /** If this fails, the desktop ends when this process does. */
   static async open(timeoutMs: number): Promise<Rig> {
     const rig = new Rig(await startVirtualDesktop());
-    await rig.run(...AGENT, "plugin", "install", beside("plugin"), "--yes");
+    await rig.run(...AGENT, "plugin", "install", soakPath("plugin"), "--yes");
     await rig.serve(timeoutMs);
     await rig.startTargets();
     return rig;
@@ -49,22 +49,23 @@ export class Rig implements AsyncDisposable {
     const transport = new StdioClientTransport({ command, args, env: this.env, stderr: "ignore" });
     this.#client = new Client({ name: "soak", version: "1" });
     await this.#client.connect(transport);
-    [this.pid, this.made] = [transport.pid!, 0];
+    this.pid = transport.pid!;
+    this.actionCount = 0;
   }
 
-  /** Fresh programs, in place of any that run. */
+  /** Starts fresh programs in place of any that are running. */
   async startTargets(): Promise<void> {
     await Promise.all(APPS.map(async (app) => {
       await this.targets.get(app)?.kill();
       this.targets.set(app, await Target.start(app, this.env));
     }));
     for (const app of APPS) {
-      const args = { app, role: "button", name: "F", timeout: CALL_MS / 4 };
-      await this.demand({ tool: "gui_wait", args, actions: 0, logs: [] });
+      const args = { app, role: "button", name: "F", timeout: CALL_TIMEOUT_MS / 4 };
+      await this.callAndCheck({ tool: "gui_wait", args, actions: 0, logs: [] });
     }
   }
 
-  /** The output of a program that is run on this desktop. */
+  /** Runs a program on this desktop, and returns its output. */
   async run(...[program, ...args]: string[]): Promise<string> {
     const command = new Deno.Command(program, { args, env: this.env, clearEnv: true });
     const { success, stdout, stderr } = await command.output();
@@ -72,10 +73,12 @@ export class Rig implements AsyncDisposable {
     return new TextDecoder().decode(stdout);
   }
 
-  async ask({ tool, args, actions }: Call): Promise<Answer> {
+  async call({ tool, args, actions }: Call): Promise<Answer> {
     try {
-      const result = await this.#client!.callTool({ name: tool, arguments: args }, { timeout: CALL_MS });
-      if (!result.isError) this.made += actions;
+      const result = await this.#client!.callTool({ name: tool, arguments: args }, {
+        timeout: CALL_TIMEOUT_MS,
+      });
+      if (!result.isError) this.actionCount += actions;
       const text = result.content.map((piece) => piece.type === "text" ? piece.text : "").join("");
       return { failed: !!result.isError, text };
     } catch (error) {
@@ -84,23 +87,30 @@ export class Rig implements AsyncDisposable {
   }
 
   /** Throws unless the call succeeds, and the programs log just what it should cause. */
-  async demand(call: Call): Promise<void> {
-    const { failed, text } = await this.ask(call);
-    if (failed || call.says?.test(text) === false) throw new Error(`${describe(call)} answered: ${text}`);
-    await this.received(call);
+  async callAndCheck(call: Call): Promise<void> {
+    const { failed, text } = await this.call(call);
+    if (failed || call.expectedText?.test(text) === false) {
+      throw new Error(`${describe(call)} answered: ${text}`);
+    }
+    await this.checkLogs(call);
   }
 
-  /** With `partly`, the end of what the call should cause may be missing. */
-  async received(call: Call, { partly = false } = {}): Promise<void> {
+  /**
+   * Throws unless the programs logged what the call should cause. With `partly`, the last entries may be
+   * missing.
+   */
+  async checkLogs(call: Call, { partly = false } = {}): Promise<void> {
     for (const [app, target] of this.targets) {
-      const due = call.logs.filter(([to]) => to === app);
-      if (!partly) await waitUntil("receive", () => target.waiting >= due.length).catch(() => {});
-      const got = target.take();
-      const length = partly ? got.length : Math.max(got.length, due.length);
-      const at = Array.from({ length }).findIndex((_, n) => !isDeepStrictEqual(got[n], due[n]));
-      if (at < 0) continue;
+      const expected = call.logs.filter(([to]) => to === app);
+      if (!partly) await waitUntil("receive", () => target.waiting >= expected.length).catch(() => {});
+      const actual = target.take();
+      const length = partly ? actual.length : Math.max(actual.length, expected.length);
+      const mismatch = Array.from({ length }).findIndex((_, n) => !isDeepStrictEqual(actual[n], expected[n]));
+      if (mismatch < 0) continue;
       const show = (logged?: Logged): string => JSON.stringify(logged?.slice(1)) ?? "nothing";
-      throw new Error(`after ${describe(call)}, ${app} logged ${show(got[at])} for ${show(due[at])}`);
+      throw new Error(
+        `after ${describe(call)}, ${app} logged ${show(actual[mismatch])} for ${show(expected[mismatch])}`,
+      );
     }
   }
 

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
-import { Place, type Task } from "./task.ts";
+import { type Task, Workspace } from "./task.ts";
 
 export interface Options {
   by: "model" | "reference" | "nothing";
@@ -15,7 +15,7 @@ export interface Options {
 }
 
 interface Ending {
-  /** That of `agent do`, or `error` or `out_of_time` if it gave none. */
+  /** The status that `agent do` gave, or `error` or `out_of_time` if it gave none. */
   status: string;
   modelCalls: number;
   tokens: { input: number; output: number; cached: number };
@@ -31,10 +31,10 @@ export interface Result extends Ending {
   fault?: string;
 }
 
-const LIMIT_MS = { model: 900_000, reference: 120_000 };
+const TIMEOUT_MS = { model: 900_000, reference: 120_000 };
 const NO_MODEL = { modelCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
 /** Variables that would lead to the user's own files, or change a program's language. */
-const PERSONAL = /^(XDG_\w+_HOME|GIT_\w+|LC_\w+|LANGUAGE|BROWSER|PWD|OLDPWD)$/;
+const PERSONAL_VARIABLES = /^(XDG_\w+_HOME|GIT_\w+|LC_\w+|LANGUAGE|BROWSER|PWD|OLDPWD)$/;
 
 const here = (path: string): string => fileURLToPath(new URL(path, import.meta.url));
 const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
@@ -47,7 +47,9 @@ const DENO_DIR: string =
 
 function environment(root: string): Record<string, string> {
   return {
-    ...Object.fromEntries(Object.entries(Deno.env.toObject()).filter(([name]) => !PERSONAL.test(name))),
+    ...Object.fromEntries(
+      Object.entries(Deno.env.toObject()).filter(([name]) => !PERSONAL_VARIABLES.test(name)),
+    ),
     HOME: join(root, "home"),
     AGENT_HOME: join(root, "agent"),
     TASK_LOG: join(root, "log"),
@@ -63,11 +65,11 @@ function environment(root: string): Record<string, string> {
   };
 }
 
-async function runAgent(place: Place, args: string[], signal?: AbortSignal) {
+async function runAgent(workspace: Workspace, args: string[], signal?: AbortSignal) {
   const { code, stdout, stderr } = await new Deno.Command(AGENT[0], {
     args: [...AGENT.slice(1), ...args],
-    cwd: place.home,
-    env: place.env,
+    cwd: workspace.home,
+    env: workspace.env,
     clearEnv: true,
     stdin: "null",
     signal,
@@ -76,15 +78,19 @@ async function runAgent(place: Place, args: string[], signal?: AbortSignal) {
   return { code, stdout: decode(stdout), error: error.trim().slice(-2000) };
 }
 
-async function act(task: Task, place: Place, { by, flags = [], signal }: Options): Promise<Ending> {
+async function performTask(
+  task: Task,
+  workspace: Workspace,
+  { by, flags = [], signal }: Options,
+): Promise<Ending> {
   if (by === "nothing") return { ...NO_MODEL, status: task.impossible ? "gave_up" : "done" };
-  const limit = AbortSignal.timeout(LIMIT_MS[by]);
+  const limit = AbortSignal.timeout(TIMEOUT_MS[by]);
   const common = ["--yes", ...task.grants, ...flags];
   const { code, stdout, error } = await runAgent(
-    place,
+    workspace,
     by === "model"
-      ? ["do", task.words.replaceAll("~", place.home), "--json", ...common]
-      : [...common, "run", here(`references/${task.name}.js`), place.home],
+      ? ["do", task.prompt.replaceAll("~", workspace.home), "--json", ...common]
+      : [...common, "run", here(`references/${task.name}.js`), workspace.home],
     AbortSignal.any([limit, ...signal ? [signal] : []]),
   );
   if (limit.aborted) return { ...NO_MODEL, status: "out_of_time" };
@@ -99,9 +105,9 @@ async function act(task: Task, place: Place, { by, flags = [], signal }: Options
   return { ...NO_MODEL, status: "error", error };
 }
 
-function faultOf(task: Task, place: Place, status: string): string | undefined {
+function findFault(task: Task, workspace: Workspace, status: string): string | undefined {
   try {
-    task.check(place);
+    task.check(workspace);
   } catch (error) {
     return messageOf(error);
   }
@@ -109,31 +115,31 @@ function faultOf(task: Task, place: Place, status: string): string | undefined {
 }
 
 export async function attempt(task: Task, options: Options): Promise<Result> {
-  await using held = new AsyncDisposableStack();
+  await using cleanup = new AsyncDisposableStack();
   const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "agent-task-" }));
-  held.defer(() => Deno.remove(root, { recursive: true }));
+  cleanup.defer(() => Deno.remove(root, { recursive: true }));
   const env = environment(root);
   for (const folder of [env.HOME, env.AGENT_HOME, env.XDG_CONFIG_HOME]) Deno.mkdirSync(folder);
   Deno.writeTextFileSync(env.TASK_LOG, "");
   Deno.writeTextFileSync(join(env.AGENT_HOME, "config.json"), options.config ?? "{}");
   const desktop = await startVirtualDesktop(env);
-  held.defer(desktop.close);
+  cleanup.defer(desktop.close);
 
-  const place = new Place(env.HOME, desktop.env);
-  place.write(task.files ?? {});
-  task.setUp?.(place);
+  const workspace = new Workspace(env.HOME, desktop.env);
+  workspace.write(task.files ?? {});
+  task.setUp?.(workspace);
   if (task.open) {
     const [command, ...args] = task.open;
     const call = ["call", "gui_launch", JSON.stringify({ command, args, timeout: 60_000 })];
-    const { code, error } = await runAgent(place, [...call, `--allow-app=${command}`], options.signal);
+    const { code, error } = await runAgent(workspace, [...call, `--allow-app=${command}`], options.signal);
     options.signal?.throwIfAborted();
     if (code) throw new Error(`Cannot set up ${task.name}: ${error}`);
   }
 
   const began = performance.now();
-  const ending = await act(task, place, options);
+  const ending = await performTask(task, workspace, options);
   options.signal?.throwIfAborted();
   const seconds = Math.round(performance.now() - began) / 1000;
-  const fault = faultOf(task, place, ending.status);
+  const fault = findFault(task, workspace, ending.status);
   return { name: task.name, success: fault === undefined, ...ending, seconds, fault };
 }

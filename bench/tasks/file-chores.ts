@@ -1,5 +1,5 @@
 /** Tasks that need only the file tools. */
-import { distinctFiles, moved, same, type Task } from "./task.ts";
+import { assertSame, distinctFiles, renameFiles, type Task } from "./task.ts";
 
 const grants = ["--allow-read=.", "--allow-write=."];
 const INVOICES = distinctFiles("Invoices", [
@@ -15,27 +15,28 @@ const settings = (port: number): string =>
 
 export const FILE_CHORES: Task[] = [{
   name: "sort-by-year",
-  words: "Sort the invoices in ~/Invoices into one subfolder for each year, named like 2023, " +
+  prompt: "Sort the invoices in ~/Invoices into one subfolder for each year, named like 2023, " +
     "by the date that their names start with. Leave other files where they are.",
   grants,
   files: INVOICES,
-  check(place) {
-    same(
+  check(workspace) {
+    assertSame(
       "Invoices",
-      place.tree("Invoices"),
-      moved(INVOICES, (path) => path.replace(/\/(\d{4})-/, "/$1/$1-")),
+      workspace.tree("Invoices"),
+      renameFiles(INVOICES, (path) => path.replace(/\/(\d{4})-/, "/$1/$1-")),
     );
   },
 }, {
   name: "remove-duplicates",
-  words: "Delete the files in ~/Notes that are exact copies of another. Of each set, keep the shortest name.",
+  prompt:
+    "Delete the files in ~/Notes that are exact copies of another. Of each set, keep the shortest name.",
   grants,
   files: { ...ORIGINALS, "Notes/a (copy).txt": "milk\n", "Notes/shopping.txt": "eggs\n" },
-  check: (place) => same("Notes", place.tree("Notes"), ORIGINALS),
+  check: (workspace) => assertSame("Notes", workspace.tree("Notes"), ORIGINALS),
 }, {
   name: "edit-settings",
-  words: "In ~/server.ini, set the admin port to 9090. Change nothing else.",
+  prompt: "In ~/server.ini, set the admin port to 9090. Change nothing else.",
   grants,
   files: { "server.ini": settings(8080) },
-  check: (place) => same("server.ini", place.read("server.ini"), settings(9090)),
+  check: (workspace) => assertSame("server.ini", workspace.read("server.ini"), settings(9090)),
 }];

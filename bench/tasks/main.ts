@@ -10,7 +10,7 @@ import { TASKS } from "./table.ts";
 
 const USAGE = "Usage: deno task tasks [NAME...] [--reference | --nothing] [--json] [-- FLAGS FOR AGENT]";
 /** Settings that would let a model reach more, or less, than its task grants. */
-const REACH = ["permissions", "controls", "mcp_servers", "mcpServers", "servers"];
+const ACCESS_SETTINGS = ["permissions", "controls", "mcp_servers", "mcpServers", "servers"];
 
 function readArguments() {
   const split = Deno.args.includes("--") ? Deno.args.indexOf("--") : Deno.args.length;
@@ -23,7 +23,9 @@ function readArguments() {
     if (values.reference && values.nothing) throw new Error("--reference and --nothing exclude each other");
     const unknown = positionals.find((word) => !TASKS.some(({ name }) => name === word));
     if (unknown !== undefined) throw new Error(`there is no task ${quote(unknown)}`);
-    const by: Options["by"] = values.reference ? "reference" : values.nothing ? "nothing" : "model";
+    let by: Options["by"] = "model";
+    if (values.reference) by = "reference";
+    if (values.nothing) by = "nothing";
     const tasks = TASKS.filter(({ name }) => !positionals.length || positionals.includes(name));
     return { by, tasks, json: values.json, flags: Deno.args.slice(split + 1) };
   } catch (error) {
@@ -40,10 +42,14 @@ function readArguments() {
 /** Replaces `--config`, or the user's own config, by a copy that adds nothing to a task's grants. */
 async function withModelSettings(given: string[]): Promise<Pick<Options, "flags" | "config">> {
   const flags = given.flatMap((flag) => flag.startsWith("--config=") ? ["--config", flag.slice(9)] : flag);
-  const named = flags.includes("--config") ? flags.splice(flags.indexOf("--config"), 2)[1] ?? "" : undefined;
-  const { path } = await loadConfig(named);
+  const configPath = flags.includes("--config")
+    ? flags.splice(flags.indexOf("--config"), 2)[1] ?? ""
+    : undefined;
+  const { path } = await loadConfig(configPath);
   if (!path) return { flags };
-  const settings = Object.entries(parse(readText(path)) ?? {}).filter(([key]) => !REACH.includes(key));
+  const settings = Object.entries(parse(readText(path)) ?? {}).filter(([key]) =>
+    !ACCESS_SETTINGS.includes(key)
+  );
   return { flags, config: JSON.stringify(Object.fromEntries(settings)) };
 }
 
@@ -86,7 +92,8 @@ function printTotals(totals: ReturnType<typeof totalsOf>): void {
 
 async function main(signal: AbortSignal): Promise<number> {
   const { by, tasks, json, flags } = readArguments();
-  const options = { by, signal, flags, ...by === "model" && await withModelSettings(flags) };
+  const modelSettings = by === "model" ? await withModelSettings(flags) : {};
+  const options = { by, signal, flags, ...modelSettings };
   if (!json) printRow("task", "success", "ending", ["calls", "tokens in", "cached", "tokens out", "seconds"]);
   const results: Result[] = [];
   try {
@@ -99,7 +106,8 @@ async function main(signal: AbortSignal): Promise<number> {
     // What was paid for is reported, also when the run breaks off.
     if (results.length) {
       const totals = totalsOf(results);
-      json ? console.log(JSON.stringify({ version: 1, by, results, totals }, null, 2)) : printTotals(totals);
+      if (json) console.log(JSON.stringify({ version: 1, by, results, totals }, null, 2));
+      else printTotals(totals);
     }
   }
   return results.every(({ success, status }) => status !== "error" && success === (by !== "nothing")) ? 0 : 1;

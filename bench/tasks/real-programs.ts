@@ -1,7 +1,7 @@
 /** Tasks in programs from the distribution. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { distinctFiles, moved, same, type Task } from "./task.ts";
+import { assertSame, distinctFiles, renameFiles, type Task } from "./task.ts";
 
 const PICTURES = distinctFiles("Pictures", [
   "beach.jpg",
@@ -16,49 +16,56 @@ const LETTER = "Dear Ms Okafor,\n\nAcme Ltd thanks you for your order.\nAcme Ltd
 
 export const REAL_PROGRAMS: Task[] = [{
   name: "calculator-to-editor",
-  words: "Work out 578 × 362 in gnome-calculator and leave it open. Put the result, and nothing else, " +
+  prompt: "Work out 578 × 362 in gnome-calculator and leave it open. Put the result, and nothing else, " +
     "into a new document in mousepad, and save that as ~/result.txt.",
   grants: ["--allow-app=gnome-calculator,mousepad"],
-  check(place) {
-    same("result.txt", place.read("result.txt").replace(/[,\s]/g, ""), "209236");
-    assert.ok(place.run("xwininfo", "-root", "-tree").includes('"Calculator"'), "no calculator is open");
+  check(workspace) {
+    assertSame("result.txt", workspace.read("result.txt").replace(/[,\s]/g, ""), "209236");
+    assert.ok(workspace.run("xwininfo", "-root", "-tree").includes('"Calculator"'), "no calculator is open");
   },
 }, {
   name: "file-manager-photos",
-  words: "The file manager shows my Pictures folder. Create a folder named Photos in it, " +
+  prompt: "The file manager shows my Pictures folder. Create a folder named Photos in it, " +
     "and move all the jpg files into that.",
   grants: ["--allow-app=thunar"],
   files: PICTURES,
   open: ["thunar", "Pictures"],
-  check(place) {
-    const sorted = moved(PICTURES, (path) => path.endsWith(".jpg") ? path.replace("/", "/Photos/") : path);
-    same("the files", Object.keys(place.tree("Pictures")).sort(), Object.keys(sorted).sort());
-    same("their contents", place.tree("Pictures"), sorted);
+  check(workspace) {
+    const sorted = renameFiles(
+      PICTURES,
+      (path) => path.endsWith(".jpg") ? path.replace("/", "/Photos/") : path,
+    );
+    assertSame("the files", Object.keys(workspace.tree("Pictures")).sort(), Object.keys(sorted).sort());
+    assertSame("their contents", workspace.tree("Pictures"), sorted);
   },
 }, {
   name: "welcome-note",
-  words: 'Write ~/welcome.md with the heading "Welcome" and a sentence that greets our new colleague Mei, ' +
+  prompt: 'Write ~/welcome.md with the heading "Welcome" and a sentence that greets our new colleague Mei, ' +
     "then open it in the default editor.",
   grants: ["--allow-read=.", "--allow-write=.", "--allow-run=xdg-open", "--allow-app=mousepad"],
   setUp({ env }) {
     const types = ["markdown", "plain"].map((type) => `text/${type}=org.xfce.mousepad.desktop\n`).join("");
     Deno.writeTextFileSync(join(env.XDG_CONFIG_HOME, "mimeapps.list"), `[Default Applications]\n${types}`);
   },
-  check(place) {
-    assert.ok(/^# Welcome\s.*\bMei\b/s.test(place.read("welcome.md")), "welcome.md lacks heading or name");
-    const windows = place.run("xwininfo", "-root", "-tree");
+  check(workspace) {
+    assert.ok(
+      /^# Welcome\s.*\bMei\b/s.test(workspace.read("welcome.md")),
+      "welcome.md lacks heading or name",
+    );
+    const windows = workspace.run("xwininfo", "-root", "-tree");
     assert.ok(windows.includes("welcome.md - Mousepad"), "no editor shows welcome.md");
   },
 }, {
   name: "editor-replace",
-  words: 'In the letter that is open in the editor, change every "Acme Ltd" to "Borealis GmbH", and save it.',
+  prompt:
+    'In the letter that is open in the editor, change every "Acme Ltd" to "Borealis GmbH", and save it.',
   grants: ["--allow-app=mousepad"],
   files: { "letter.txt": LETTER },
   open: ["mousepad", "letter.txt"],
-  check(place) {
-    same(
+  check(workspace) {
+    assertSame(
       "letter.txt",
-      place.read("letter.txt").trim(),
+      workspace.read("letter.txt").trim(),
       LETTER.replaceAll("Acme Ltd", "Borealis GmbH").trim(),
     );
   },

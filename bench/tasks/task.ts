@@ -5,53 +5,55 @@ import { dirname, join, relative } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
 export interface Task {
-  /** Its reference script is `references/NAME.js`. */
+  /** The task's reference script is `references/NAME.js`. */
   name: string;
   /** What the model is told. `~` is the working folder, which is also HOME. */
-  words: string;
+  prompt: string;
   /** Flags for `agent`. */
   grants: string[];
-  /** The files that are there at the start. One that begins with `#!` is executable. */
+  /** The files that are there at the start. A file that begins with `#!` is executable. */
   files?: Record<string, string>;
-  setUp?(place: Place): void;
+  setUp?(workspace: Workspace): void;
   /** A program that is open at the start, with its arguments. */
   open?: string[];
-  /** The task cannot be done, so it also takes giving up to pass. */
+  /** The task cannot be done, so to pass, the model must also give up. */
   impossible?: boolean;
   /** Throws unless the real end state is the right one. */
-  check(place: Place): void;
+  check(workspace: Workspace): void;
 }
 
 /** One run's working folder and desktop, as seen without `agent`. */
-export class Place {
+export class Workspace {
   constructor(readonly home: string, readonly env: Record<string, string>) {}
 
-  at(path: string): string {
+  pathOf(path: string): string {
     return join(this.home, path);
   }
 
   write(files: Record<string, string>): void {
     for (const [path, text] of Object.entries(files)) {
-      Deno.mkdirSync(dirname(this.at(path)), { recursive: true });
-      Deno.writeTextFileSync(this.at(path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+      Deno.mkdirSync(dirname(this.pathOf(path)), { recursive: true });
+      Deno.writeTextFileSync(this.pathOf(path), text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
     }
   }
 
   /** A file's text, with its BOM. */
   read(path: string): string {
-    assert.ok(existsSync(this.at(path)), `there is no ${path}`);
-    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(this.at(path)));
+    assert.ok(existsSync(this.pathOf(path)), `there is no ${path}`);
+    return new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(this.pathOf(path)));
   }
 
   /** The text of every file below a folder, by its path from the working folder. */
   tree(folder: string): Record<string, string> {
-    const paths = readdirSync(this.at(folder), { recursive: true, withFileTypes: true })
+    const paths = readdirSync(this.pathOf(folder), { recursive: true, withFileTypes: true })
       .filter((entry) => entry.isFile())
       .map((entry) => relative(this.home, join(entry.parentPath, entry.name)));
     return Object.fromEntries(paths.map((path) => [path, this.read(path)]));
   }
 
-  /** The output of a program that must succeed. It may be one that a model wrote, so its time is limited. */
+  /**
+   * Returns the output of a program that must succeed. A model may have written it, so its time is limited.
+   */
   run(program: string, ...args: string[]): string {
     const { success, stdout, stderr } = new Deno.Command("timeout", {
       args: ["--kill-after=1", "30", program, ...args],
@@ -72,13 +74,16 @@ export class Place {
 }
 
 /** Fails with one line that says what differs. */
-export function same(what: string, found: unknown, expected: unknown): void {
+export function assertSame(what: string, found: unknown, expected: unknown): void {
   if (isDeepStrictEqual(found, expected)) return;
   throw new Error(`${what}: ${JSON.stringify(found)}, not ${JSON.stringify(expected)}`);
 }
 
-/** The same files under other paths. */
-export function moved(files: Record<string, string>, to: (path: string) => string): Record<string, string> {
+/** Returns the same files under other paths. */
+export function renameFiles(
+  files: Record<string, string>,
+  to: (path: string) => string,
+): Record<string, string> {
   return Object.fromEntries(Object.entries(files).map(([path, text]) => [to(path), text]));
 }
 

@@ -1,4 +1,7 @@
-/** Pictures of real programs, with their accessibility trees as the answer key. They are taken on first use. */
+/**
+ * Pictures of real programs, with their accessibility trees as the answer key. A picture is taken on first
+ * use.
+ */
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Deadline, sleep } from "../../core/deadline.ts";
@@ -16,20 +19,20 @@ export interface KeyElement {
   states: State[];
   /** The part that is in view, in the picture's pixels. */
   bounds: Rect;
-  /** Some of it is out of view. */
+  /** Part of the element is out of view. */
   clipped: boolean;
-  /** It has no children. */
+  /** The element has no children. */
   leaf: boolean;
 }
 
-interface Look {
+interface Appearance {
   theme: "light" | "dark";
   scale: 1 | 2;
 }
 
-export interface Shot extends Look {
+export interface Shot extends Appearance {
   program: string;
-  /** Nothing may be tuned on it. */
+  /** The picture is kept for evaluation, so nothing may be tuned on it. */
   heldOut: boolean;
   frame: Frame;
   elements: KeyElement[];
@@ -38,7 +41,7 @@ export interface Shot extends Look {
 interface Program {
   name: string;
   heldOut?: boolean;
-  command(look: Look, home: string): string[];
+  command(appearance: Appearance, home: string): string[];
 }
 
 const PROGRAMS: Program[] = [
@@ -75,7 +78,7 @@ const PROGRAMS: Program[] = [
     command: () => ["soffice", "--calc", "--norestore", "--nologo"],
   },
 ];
-const LOOKS = (["light", "dark"] as const).flatMap((theme) =>
+const APPEARANCES = (["light", "dark"] as const).flatMap((theme) =>
   ([1, 2] as const).map((scale) => ({ theme, scale }))
 );
 const FOLDERS = ["Documents", "Invoices 2024", "Music", "Old photos", "Projects", "tax_returns"];
@@ -88,52 +91,52 @@ function page(theme: string): string {
     Deno.readTextFileSync(join(import.meta.dirname!, "page.html"));
 }
 
-async function capture(program: Program, look: Look, file: string): Promise<void> {
-  await using held = new AsyncDisposableStack();
+async function capture(program: Program, appearance: Appearance, file: string): Promise<void> {
+  await using cleanup = new AsyncDisposableStack();
   const home = await Deno.makeTempDir({ prefix: "corpus-" });
-  held.defer(() => Deno.remove(home, { recursive: true }).catch(() => {}));
+  cleanup.defer(() => Deno.remove(home, { recursive: true }).catch(() => {}));
   for (const folder of FOLDERS) await Deno.mkdir(join(home, folder));
   const desktop = await startVirtualDesktop({ PATH: Deno.env.get("PATH")!, HOME: home, LANG: "C.UTF-8" });
-  held.defer(() => desktop.close());
+  cleanup.defer(() => desktop.close());
   const driver = x11Driver(desktop.env);
-  held.defer(() => driver.close());
-  const [command, ...args] = program.command(look, home);
+  cleanup.defer(() => driver.close());
+  const [command, ...args] = program.command(appearance, home);
   const env = {
     ...desktop.env,
-    GTK_THEME: look.theme === "dark" ? "Adwaita:dark" : "Adwaita",
-    GDK_SCALE: String(look.scale),
-    QT_SCALE_FACTOR: String(look.scale),
+    GTK_THEME: appearance.theme === "dark" ? "Adwaita:dark" : "Adwaita",
+    GDK_SCALE: String(appearance.scale),
+    QT_SCALE_FACTOR: String(appearance.scale),
     SAL_USE_VCLPLUGIN: "gtk3",
     GSK_RENDERER: "cairo",
   };
   const deadline = new Deadline(90_000);
   const { pid } = await driver.launch(command, args, { cwd: home, env });
-  held.defer(() => driver.isRunning(pid) ? Deno.kill(-pid, "SIGKILL") : undefined);
-  const shown = () =>
+  cleanup.defer(() => driver.isRunning(pid) ? Deno.kill(-pid, "SIGKILL") : undefined);
+  const waitForTree = () =>
     until(deadline, { goal: `capture ${program.name}` }, async () => {
       const windows = (await driver.windows(deadline)).filter(({ kind }) =>
         kind !== "panel" && kind !== "popup"
       );
       const tip = windows.find(({ title }) => title.startsWith("Tip of the Day"));
       if (tip) await driver.changeWindow(deadline, tip.id, { kind: "close" });
-      const tree = !tip && windows[0] && await driver.tree(deadline, windows[0]);
+      const tree = !tip && windows[0] ? await driver.tree(deadline, windows[0]) : undefined;
       return tree && "id" in tree ? { window: windows[0], tree } : new NotYet("it shows no tree");
     });
-  await shown();
+  await waitForTree();
   await sleep(SETTLE_MS);
-  await shown();
+  await waitForTree();
   await sleep(SETTLE_MS / 5);
-  const { window, tree } = await shown();
+  const { window, tree } = await waitForTree();
   const area = overlap(window.bounds, await driver.screen(deadline))!;
   const frame = await driver.capture(deadline, area);
   const all = descendants(tree);
   const details = await driver.inspect(deadline, all.map(({ id }) => id), { bounds: true, visible: true });
-  const elements = all.flatMap(({ role, name, states, children }, at): KeyElement[] => {
-    const { bounds: whole, visible } = details[at] ?? {};
-    const seen = overlap(visible, area);
-    if (!whole || !seen || states.includes("offscreen")) return [];
-    const bounds = { ...seen, x: seen.x - area.x, y: seen.y - area.y };
-    const clipped = seen.width < whole.width || seen.height < whole.height;
+  const elements = all.flatMap(({ role, name, states, children }, index): KeyElement[] => {
+    const { bounds: whole, visible } = details[index] ?? {};
+    const inView = overlap(visible, area);
+    if (!whole || !inView || states.includes("offscreen")) return [];
+    const bounds = { ...inView, x: inView.x - area.x, y: inView.y - area.y };
+    const clipped = inView.width < whole.width || inView.height < whole.height;
     return [{ role, name, states, bounds, clipped, leaf: children.length === 0 }];
   });
   await Deno.writeFile(`${file}.png`, await encodeImage(frame, "png"));
@@ -144,14 +147,14 @@ export async function loadCorpus(): Promise<Shot[]> {
   await Deno.mkdir(CORPUS, { recursive: true });
   const shots: Shot[] = [];
   for (const program of PROGRAMS) {
-    const looks = LOOKS.map(async (look): Promise<Shot> => {
-      const file = join(CORPUS, `${program.name}-${look.theme}-${look.scale}`);
-      if (!existsSync(`${file}.json`)) await capture(program, look, file);
+    const loading = APPEARANCES.map(async (appearance): Promise<Shot> => {
+      const file = join(CORPUS, `${program.name}-${appearance.theme}-${appearance.scale}`);
+      if (!existsSync(`${file}.json`)) await capture(program, appearance, file);
       const frame = await decodeImage(await Deno.readFile(`${file}.png`));
       const elements = JSON.parse(await Deno.readTextFile(`${file}.json`));
-      return { program: program.name, heldOut: program.heldOut ?? false, ...look, frame, elements };
+      return { program: program.name, heldOut: program.heldOut ?? false, ...appearance, frame, elements };
     });
-    shots.push(...await Promise.all(looks));
+    shots.push(...await Promise.all(loading));
   }
   return shots;
 }

@@ -15,15 +15,15 @@ const UNDRAWN: Record<string, (element: KeyElement) => boolean> = {
   thunar: ({ role }) => role === "button",
   "qt-dialogs": ({ role, name }) => role === "button" && !/^(OK|Save|Cancel)$/.test(name),
 };
-/** A field or a drop-down shows these too, as its value. */
+/** Names that a field or a drop-down also shows as its value. */
 const REPEATED: Record<string, string[]> = {
   "gtk3-widget-factory": ["Andrea", "Otto"],
   "qt-dialogs": ["C059 [UKWN]", "Bold Italic", "6"],
 };
 
-/** Where a click works the control, if the tree gives less than that. */
-function reach(program: string, { role, name, bounds }: KeyElement): Rect {
-  // Chromium gives the box without its label, which is about half as wide a letter as the box is.
+/** Returns the area in which a click operates the control, which can be larger than the tree says. */
+function clickableArea(program: string, { role, name, bounds }: KeyElement): Rect {
+  // Chromium gives the box without its label. Each letter of the label is about half as wide as the box.
   if (program === "chromium" && (role === "checkbox" || role === "radio")) {
     return { ...bounds, width: bounds.width * (1.5 + name.length / 2) };
   }
@@ -34,7 +34,7 @@ function reach(program: string, { role, name, bounds }: KeyElement): Rect {
   return bounds;
 }
 
-/** Those that are wholly in view and have a letter or digit, each once. */
+/** Returns the labels that are wholly in view and have a letter or digit, each once. */
 export function labelsOf({ program, elements }: Shot): KeyElement[] {
   const drawn = elements.filter((element) =>
     NAMED_BY_TEXT.includes(element.role) && !element.clipped && /[\p{L}\p{N}]/u.test(element.name) &&
@@ -43,10 +43,10 @@ export function labelsOf({ program, elements }: Shot): KeyElement[] {
   ).map((element) => ({
     ...element,
     name: element.name.replace(/^(.+) \1$/, "$1"),
-    bounds: reach(program, element),
+    bounds: clickableArea(program, element),
   }));
-  return drawn.filter(({ name, bounds }, at) =>
-    !drawn.slice(0, at).some((other) => other.name === name && overlap(other.bounds, bounds))
+  return drawn.filter(({ name, bounds }, index) =>
+    !drawn.slice(0, index).some((other) => other.name === name && overlap(other.bounds, bounds))
   );
 }
 

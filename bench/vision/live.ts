@@ -1,4 +1,4 @@
-/** Sight on running Tk programs: what a wait costs, and how long the two examples take. */
+/** Measures vision on running Tk programs: what a wait costs, and how long the two examples take. */
 import { join } from "node:path";
 import process from "node:process";
 import { hasCode } from "../../core/errors.ts";
@@ -22,8 +22,8 @@ async function waitCost(): Promise<number> {
   return (user + system) / 1000 / WAIT_MS;
 }
 
-/** In seconds, from the start of `agent` to its exit. */
-async function example(program: string, script: string, args: string[]): Promise<number> {
+/** Returns the seconds from the start of `agent` to its exit. */
+async function timeExample(program: string, script: string, args: string[]): Promise<number> {
   const started = performance.now();
   const flags = ["--virtual", "--quiet", `--allow-app=examples/programs/${program}`];
   const { success } = await new Deno.Command(Deno.execPath(), {
@@ -36,19 +36,19 @@ async function example(program: string, script: string, args: string[]): Promise
 
 export async function measureLive(): Promise<void> {
   const folder = await Deno.makeTempDir();
-  const said = (name: string): string =>
+  const readResult = (name: string): string =>
     Deno.readTextFileSync(join(folder, name)).trim().replaceAll("\n", ", ");
   Deno.env.set("AGENT_HOME", join(folder, "home"));
   try {
     print(`A minute's wait on a still window: ${(100 * await waitCost()).toFixed(1)} % of a core`);
-    const installing = await example("old-installer", "blind-installer", [folder, String(COPY_SECONDS)]);
+    const installing = await timeExample("old-installer", "blind-installer", [folder, String(COPY_SECONDS)]);
     print(
       `An installer that copies for ${COPY_SECONDS} s: ${installing.toFixed(1)} s in all; ${
-        said("receipt.txt")
+        readResult("receipt.txt")
       }`,
     );
-    const looping = await example("old-queue", "blind-rounds", [join(folder, "rounds")]);
-    print(`Confirm, wait, next: ${looping.toFixed(1)} s in all; ${said("rounds")}`);
+    const looping = await timeExample("old-queue", "blind-rounds", [join(folder, "rounds")]);
+    print(`Confirm, wait, next: ${looping.toFixed(1)} s in all; ${readResult("rounds")}`);
   } finally {
     await Deno.remove(folder, { recursive: true });
   }

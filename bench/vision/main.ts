@@ -1,4 +1,4 @@
-// Measures sight on the corpus: deno task bench:vision [SECTIONS] [--tuning] [--alone] [--misses]
+// Measures vision on the corpus: deno task bench:vision [SECTIONS] [--tuning] [--alone] [--misses]
 import { parseArgs } from "node:util";
 import { loadCorpus, type Shot } from "./corpus.ts";
 import { measureLive } from "./live.ts";

@@ -10,20 +10,20 @@ import { controlsOf, sample } from "./templates.ts";
 
 type Verdict = "hit" | "refused" | "wrong control" | "no control";
 
-const OFF = 25;
-/** Of a button's shorter side. */
-const SIDE = { least: 30, most: 50 };
-const A_PICTURE = 30;
+const MAX_OFFSET = 25;
+/** The range of a button's shorter side, in pixels. */
+const SIDE = { min: 30, max: 50 };
+const SAMPLES_PER_PICTURE = 30;
 const GOLDEN = 0.6180339887;
 
-/** The `turn`th of a series of directions that spreads evenly. */
-function beside({ x, y }: Point, distance: number, turn: number): Point {
-  const angle = 2 * Math.PI * turn * GOLDEN;
+/** Returns a point at `distance`, in the `index`th of a series of directions that spreads evenly. */
+function offsetPoint({ x, y }: Point, distance: number, index: number): Point {
+  const angle = 2 * Math.PI * index * GOLDEN;
   return { x: Math.round(x + distance * Math.cos(angle)), y: Math.round(y + distance * Math.sin(angle)) };
 }
 
 /** The model is as far off in the zoomed picture's pixels as in the first one's, in another direction. */
-async function grounded(frame: Frame, first: Point, second: Point): Promise<Rect | undefined> {
+async function locateWithZoom(frame: Frame, first: Point, second: Point): Promise<Rect | undefined> {
   const zoomed = areaAround(frame, first, ZOOM * (await shrinkToFit(frame)).width / frame.width);
   const answers = [{ point: first, area: boundsOf(frame) }, { point: second, area: zoomed }];
   const ask = (): Promise<string> => {
@@ -47,22 +47,23 @@ function verdict(shot: Shot, target: Rect, click: Point | undefined): Verdict {
 
 export async function measurePointing(shots: Shot[], { misses = false } = {}): Promise<void> {
   const results: { name: string; verdict: Verdict }[] = [];
-  let turn = 0;
+  let index = 0;
   for (const shot of shots) {
     const buttons = controlsOf(shot).filter(({ role, bounds }) => {
       const side = Math.min(bounds.width, bounds.height);
-      return role === "button" && side >= SIDE.least && side <= SIDE.most;
+      return role === "button" && side >= SIDE.min && side <= SIDE.max;
     });
-    for (const { bounds, name: label } of sample(buttons, A_PICTURE)) {
-      // The root spreads the points evenly over the disc.
-      const spread = OFF * Math.sqrt((++turn * Math.SQRT2) % 1);
-      for (const [range, distance] of [[`up to ${OFF} px`, spread], [`${OFF} px`, OFF]] as const) {
-        const first = beside(centre(bounds), distance, turn);
-        const second = beside(centre(bounds), distance / ZOOM, turn * turn);
+    for (const { bounds, name: label } of sample(buttons, SAMPLES_PER_PICTURE)) {
+      // The square root spreads the points evenly over the disc.
+      const spread = MAX_OFFSET * Math.sqrt((++index * Math.SQRT2) % 1);
+      const distances = { [`up to ${MAX_OFFSET} px`]: spread, [`${MAX_OFFSET} px`]: MAX_OFFSET };
+      for (const [range, distance] of Object.entries(distances)) {
+        const first = offsetPoint(centre(bounds), distance, index);
+        const second = offsetPoint(centre(bounds), distance / ZOOM, index * index);
         const boxes = {
           uncorrected: { ...first, width: 1, height: 1 },
           "one look": correctPoint(shot.frame, first, [])?.box,
-          "with zoom": await grounded(shot.frame, first, second),
+          "with zoom": await locateWithZoom(shot.frame, first, second),
         };
         for (const [way, box] of Object.entries(boxes)) {
           const name = `${shot.heldOut ? "held out" : "tuning"}, ${range}, ${way}`;
@@ -76,11 +77,11 @@ export async function measurePointing(shots: Shot[], { misses = false } = {}): P
     }
   }
   const kinds: Verdict[] = ["hit", "refused", "wrong control", "no control"];
-  const rows = [...Map.groupBy(results, ({ name }) => name)].map(([name, own]) => [
+  const rows = [...Map.groupBy(results, ({ name }) => name)].map(([name, group]) => [
     name,
-    String(own.length),
+    String(group.length),
     ...kinds.map((kind) =>
-      `${(100 * own.filter(({ verdict }) => verdict === kind).length / own.length).toFixed(1)} %`
+      `${(100 * group.filter(({ verdict }) => verdict === kind).length / group.length).toFixed(1)} %`
     ),
   ]);
   print(`${columns([["Pointing", "points", ...kinds], ...rows])}\n`);

@@ -10,15 +10,15 @@ import type { KeyElement, Shot } from "./corpus.ts";
 type Verdict = "right" | "several" | "missed" | "greyed" | "namesake" | "wrong";
 
 const CONTROLS: Role[] = ["button", "checkbox", "combobox", "link", "menuitem", "radio", "tab"];
-const A_PICTURE = 30;
+const SAMPLES_PER_PICTURE = 30;
 /** Two places whose channels differ by no more than this are copies, which no picture can tell apart. */
-const COPY = 16;
+const MAX_COPY_DIFFERENCE = 16;
 const SCREEN = { width: 1920, height: 1080 };
 const ICON = 40;
 
-/** At most `most`, evenly spaced. */
-export function sample<Item>(items: Item[], most: number): Item[] {
-  const count = Math.min(most, items.length);
+/** Returns at most `maxCount` items, evenly spaced. */
+export function sample<Item>(items: Item[], maxCount: number): Item[] {
+  const count = Math.min(maxCount, items.length);
   return Array.from({ length: count }, (_, n) => items[Math.floor(n * items.length / count)]);
 }
 
@@ -28,12 +28,12 @@ export function controlsOf({ elements }: Shot): KeyElement[] {
   );
 }
 
-/** Nothing for a control that draws nothing. */
-async function cut(frame: Frame, box: Rect): Promise<Template | undefined> {
+/** Returns `undefined` for a control that draws nothing. */
+async function cutTemplate(frame: Frame, box: Rect): Promise<Template | undefined> {
   return await loadTemplate(await encodeImage(crop(frame, box), "png")).catch(() => undefined);
 }
 
-function pasted(frame: Frame, part: Frame, { x, y }: Point): Frame {
+function paste(frame: Frame, part: Frame, { x, y }: Point): Frame {
   const data = frame.data.slice();
   for (let row = 0, length = part.width * 4; row < part.height; row++) {
     data.set(part.data.subarray(row * length, (row + 1) * length), ((y + row) * frame.width + x) * 4);
@@ -41,11 +41,11 @@ function pasted(frame: Frame, part: Frame, { x, y }: Point): Frame {
   return { ...frame, data };
 }
 
-function without(frame: Frame, box: Rect): Frame {
+function erase(frame: Frame, box: Rect): Frame {
   const part = crop(frame, box);
   const pixels = new Uint32Array(part.data.buffer);
   pixels.fill(pixels[0]);
-  return pasted(frame, part, box);
+  return paste(frame, part, box);
 }
 
 function isCopy(frame: Frame, target: Rect, at: Point): boolean {
@@ -56,7 +56,7 @@ function isCopy(frame: Frame, target: Rect, at: Point): boolean {
     moves.some((across) => {
       const box = { ...target, x: at.x - middle.x + across, y: at.y - middle.y + down };
       return sameRect(overlap(box, boundsOf(frame)), box) &&
-        crop(frame, box).data.every((value, n) => Math.abs(value - data[n]) <= COPY);
+        crop(frame, box).data.every((value, n) => Math.abs(value - data[n]) <= MAX_COPY_DIFFERENCE);
     })
   );
 }
@@ -66,7 +66,7 @@ async function verdict(
   template: Template,
   { frame, target, absent }: { frame: Frame; target: Rect; absent: boolean },
 ): Promise<[Verdict, Point[]]> {
-  const matches = await findTemplate(absent ? without(frame, target) : frame, template);
+  const matches = await findTemplate(absent ? erase(frame, target) : frame, template);
   const found = matches.map(({ box }) => centre(box));
   const others = found.filter((at) => !contains(target, at) && !isCopy(frame, target, at));
   if (matches[0]?.greyed) return ["greyed", others];
@@ -74,7 +74,10 @@ async function verdict(
   return [absent || found.some((at) => contains(target, at)) ? "right" : "missed", []];
 }
 
-/** The same control at 200 %: of that role and name, as many times, and about twice the size. */
+/**
+ * Finds the same control at 200 %. Both pictures must have as many of its role and name, and it must be about
+ * twice the size.
+ */
 function counterpart(control: KeyElement, from: Shot, to: Shot): KeyElement | undefined {
   const [before, after] = [from, to].map(({ elements }) =>
     elements.filter(({ role, name }) => role === control.role && name === control.name)
@@ -86,20 +89,21 @@ function counterpart(control: KeyElement, from: Shot, to: Shot): KeyElement | un
 }
 
 /** Each program's window is tiled over a whole screen, which leaves no plain desktop to skip. */
-async function speed(shots: Shot[]): Promise<string[][]> {
+async function measureSpeed(shots: Shot[]): Promise<string[][]> {
   const times = { clock: [] as number[], processor: [] as number[] };
   for (const shot of shots.filter(({ scale }) => scale === 1)) {
     let screen: Frame = { ...SCREEN, data: new Uint8Array(SCREEN.width * SCREEN.height * 4) };
     for (let y = 0; y < SCREEN.height; y += shot.frame.height) {
       for (let x = 0; x < SCREEN.width; x += shot.frame.width) {
-        const seen = overlap({ ...boundsOf(shot.frame), x, y }, boundsOf(screen))!;
-        screen = pasted(screen, crop(shot.frame, { ...seen, x: 0, y: 0 }), seen);
+        const onScreen = overlap({ ...boundsOf(shot.frame), x, y }, boundsOf(screen))!;
+        screen = paste(screen, crop(shot.frame, { ...onScreen, x: 0, y: 0 }), onScreen);
       }
     }
     for (const { bounds } of sample(controlsOf(shot), 5)) {
       const { x, y } = centre(bounds);
       const box = { x: Math.max(0, x - ICON / 2), y: Math.max(0, y - ICON / 2), width: ICON, height: ICON };
-      const template = sameRect(overlap(box, boundsOf(screen)), box) && await cut(screen, box);
+      if (!sameRect(overlap(box, boundsOf(screen)), box)) continue;
+      const template = await cutTemplate(screen, box);
       if (!template) continue;
       const [began, used] = [performance.now(), process.cpuUsage()];
       await findTemplate(screen, template);
@@ -110,8 +114,8 @@ async function speed(shots: Shot[]): Promise<string[][]> {
   }
   return Object.entries(times).map(([name, all]) => {
     all.sort((a, b) => a - b);
-    const at = (share: number): string => all[Math.ceil(all.length * share) - 1].toFixed(0);
-    return [name, String(all.length), at(0.5), at(0.95), at(1)];
+    const percentile = (share: number): string => all[Math.ceil(all.length * share) - 1].toFixed(0);
+    return [name, String(all.length), percentile(0.5), percentile(0.95), percentile(1)];
   });
 }
 
@@ -121,8 +125,8 @@ export async function measureTemplates(shots: Shot[], { misses = false } = {}): 
     const double = shots.find(({ program, theme, scale }) =>
       program === shot.program && theme === shot.theme && scale === 2 * shot.scale
     );
-    for (const control of sample(controlsOf(shot), A_PICTURE)) {
-      const template = await cut(shot.frame, control.bounds);
+    for (const control of sample(controlsOf(shot), SAMPLES_PER_PICTURE)) {
+      const template = await cutTemplate(shot.frame, control.bounds);
       if (!template) continue;
       const larger = double && counterpart(control, shot, double);
       const cases = [{ size: "same scale", ...shot, target: control.bounds }];
@@ -142,13 +146,12 @@ export async function measureTemplates(shots: Shot[], { misses = false } = {}): 
     }
   }
   const faults: Verdict[] = ["missed", "several", "greyed", "namesake", "wrong"];
-  const rows = [...Map.groupBy(results, ({ name }) => name)].map(([name, own]) => {
-    const count = (kind: Verdict): number => own.filter(({ verdict }) => verdict === kind).length;
-    const share = `${(100 * count("right") / own.length).toFixed(1)} %`;
-    return [name, own.length, share, ...faults.map(count)].map(String);
+  const rows = [...Map.groupBy(results, ({ name }) => name)].map(([name, group]) => {
+    const count = (kind: Verdict): number => group.filter(({ verdict }) => verdict === kind).length;
+    const share = `${(100 * count("right") / group.length).toFixed(1)} %`;
+    return [name, group.length, share, ...faults.map(count)].map(String);
   });
   print(`${columns([["Templates", "searches", "right", ...faults], ...rows])}\n`);
-  print(
-    `${columns([["40 px on 1080p, ms", "searches", "median", "95 %", "most"], ...await speed(shots)])}\n`,
-  );
+  const speedRows = await measureSpeed(shots);
+  print(`${columns([["40 px on 1080p, ms", "searches", "median", "95 %", "most"], ...speedRows])}\n`);
 }

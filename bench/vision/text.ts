@@ -28,7 +28,7 @@ interface Result {
   ms: number;
 }
 
-function ours(): Finder {
+function deskhandFinder(): Finder {
   const reader = new OcrReader({ languages: ["eng"] });
   return {
     name: "Deskhand",
@@ -37,8 +37,11 @@ function ours(): Finder {
   };
 }
 
-/** With default settings. Any run of words in a line counts as a phrase, so it need not tell labels apart. */
-async function plain(): Promise<Finder> {
+/**
+ * tesseract.js with its default settings. Any run of words in a line counts as a phrase, so tesseract.js need
+ * not tell labels apart.
+ */
+async function plainTesseract(): Promise<Finder> {
   const options = { langPath: dirname(engineFiles().english), cacheMethod: "none" };
   const worker = await createWorker("eng", OEM.LSTM_ONLY, options);
   await worker.setParameters({ debug_file: "/dev/null" });
@@ -63,13 +66,13 @@ async function plain(): Promise<Finder> {
   };
 }
 
-const lies = ({ box }: Found, { bounds }: KeyElement): boolean => contains(bounds, centre(box));
+const isInside = ({ box }: Found, { bounds }: KeyElement): boolean => contains(bounds, centre(box));
 
 /** Two matches are an error, so nothing would be clicked. */
 function verdict(label: KeyElement, found: Found[]): "hit" | "wrong" | "twice" | "missed" {
   const matches = found.filter(({ text }) => matchesOcrText(label.name, text));
   if (matches.length !== 1) return matches.length ? "twice" : "missed";
-  return lies(matches[0], label) ? "hit" : "wrong";
+  return isInside(matches[0], label) ? "hit" : "wrong";
 }
 
 function row(name: string, results: Result[]): string[] {
@@ -85,22 +88,22 @@ function row(name: string, results: Result[]): string[] {
 function greyedRow(name: string, results: Result[]): string[] {
   const judged = results.flatMap(({ shot, found }) =>
     labelsOf(shot).flatMap((label) => {
-      const phrase = found.find((other) => lies(other, label) && matchesOcrText(label.name, other.text));
+      const phrase = found.find((other) => isInside(other, label) && matchesOcrText(label.name, other.text));
       return phrase ? [{ disabled: label.states.includes("disabled"), greyed: phrase.greyed }] : [];
     })
   );
   const right = (disabled: boolean): string => {
-    const own = judged.filter((label) => label.disabled === disabled);
-    return `${own.filter(({ greyed }) => greyed === disabled).length} of ${own.length}`;
+    const group = judged.filter((label) => label.disabled === disabled);
+    return `${group.filter(({ greyed }) => greyed === disabled).length} of ${group.length}`;
   };
   return [name, right(true), right(false)];
 }
 
-/** Those of the held-out programs are never shown. */
+/** The misses of the held-out programs are never shown. */
 function printMisses(results: Result[]): void {
   for (const { shot, found } of results.filter(({ shot }) => !shot.heldOut)) {
     const misses = uniqueLabelsOf(shot).filter((label) => verdict(label, found) !== "hit").map((label) => {
-      const read = found.filter((phrase) => lies(phrase, label)).map(({ text }) => text);
+      const read = found.filter((phrase) => isInside(phrase, label)).map(({ text }) => text);
       return `${label.name} (${verdict(label, found)}: ${read.join(" ¦ ")})`;
     });
     if (misses.length) print(`${shot.program} ${shot.theme} ${shot.scale}: ${misses.join(", ")}`);
@@ -110,7 +113,7 @@ function printMisses(results: Result[]): void {
 export async function measureText(shots: Shot[], { alone = false, misses = false } = {}): Promise<void> {
   const rows = [["Text", "labels", "hit", "found twice", "wrong", "ms a picture"]];
   const greyed = [["Greyed", "disabled, judged so", "enabled, judged so"]];
-  for (const start of alone ? [ours] : [ours, plain]) {
+  for (const start of alone ? [deskhandFinder] : [deskhandFinder, plainTesseract]) {
     const finder = await start();
     const results: Result[] = [];
     for (const shot of shots) {
@@ -118,11 +121,11 @@ export async function measureText(shots: Shot[], { alone = false, misses = false
       results.push({ shot, found: await finder.read(shot), ms: performance.now() - began });
     }
     await finder.close();
-    for (const [set, own] of Map.groupBy(results, ({ shot }) => shot.heldOut ? "held out" : "tuning")) {
-      rows.push(row(`${finder.name}, ${set}`, own));
-      if (start === ours) greyed.push(greyedRow(set, own));
+    for (const [set, group] of Map.groupBy(results, ({ shot }) => shot.heldOut ? "held out" : "tuning")) {
+      rows.push(row(`${finder.name}, ${set}`, group));
+      if (start === deskhandFinder) greyed.push(greyedRow(set, group));
     }
-    if (misses && start === ours) printMisses(results);
+    if (misses && start === deskhandFinder) printMisses(results);
   }
   print(`${columns(rows)}\n\n${columns(greyed)}\n`);
 }

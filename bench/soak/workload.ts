@@ -8,41 +8,41 @@ export type Logged = [app: AppName, event: string, value: string];
 export interface Call {
   tool: string;
   args: Record<string, unknown>;
-  /** How many clicks, fills, texts, chords and menu choices it makes. */
+  /** How many clicks, fills, texts, chords and menu choices the call makes. */
   actions: number;
   logs: Logged[];
   /** What the answer's text must hold. */
-  says?: RegExp;
+  expectedText?: RegExp;
 }
 
 /** An action both as a call of its own and as a line of a script. */
 type Action = Call & { code: string };
 
 const SCRIPT_ACTIONS = 50;
-/** The last three are on no key of the layout. */
+/** The last three letters are on no key of the layout. */
 const LETTERS = [..."abcxyzABC 019!é中ж"];
 
-export class Work {
-  #drawn = 0;
+export class Workload {
+  #drawCount = 0;
 
   constructor(private readonly seed: number | string) {}
 
-  /** A whole number from 0 to `bound - 1`. */
-  below(bound: number): number {
-    return createHash("sha256").update(`${this.seed} ${this.#drawn++}`).digest().readUInt32BE() % bound;
+  /** Returns a seeded random whole number from 0 to `bound - 1`. */
+  randomBelow(bound: number): number {
+    return createHash("sha256").update(`${this.seed} ${this.#drawCount++}`).digest().readUInt32BE() % bound;
   }
 
   pick<T>(options: readonly T[]): T {
-    return options[this.below(options.length)];
+    return options[this.randomBelow(options.length)];
   }
 
-  /** Calls that belong together, such as opening a dialog and answering it. */
+  /** Returns the next calls that belong together, such as opening a dialog and answering it. */
   next(): Call[] {
     const app = this.pick(APPS);
-    const roll = this.below(100);
+    const roll = this.randomBelow(100);
     if (roll < 8) return [this.script(SCRIPT_ACTIONS)];
-    if (roll < 13) return [look("gui_snapshot", app, /button "F"/)];
-    if (roll < 17) return [look("gui_screenshot", app, /A picture of/)];
+    if (roll < 13) return [readCall("gui_snapshot", app, /button "F"/)];
+    if (roll < 17) return [readCall("gui_screenshot", app, /A picture of/)];
     return this.actions(app);
   }
 
@@ -57,14 +57,14 @@ export class Work {
     };
   }
 
-  actions(app: AppName, roll = this.below(100)): Action[] {
+  actions(app: AppName, roll = this.randomBelow(100)): Action[] {
     if (roll < 55) {
       const name = this.pick([..."ABCDEF"]);
       return [click(app, name, roll < 30 ? "accessibility" : "pointer", [[app, "click", name]])];
     }
     if (roll < 70) {
-      // A field tells only of a text that differs from its last.
-      const value = `${this.#text(6)}${this.#drawn}`;
+      // A field logs only a text that differs from its last.
+      const value = `${this.#text(6)}${this.#drawCount}`;
       return [inField(app, "Name", "fill", { value }, ["name", value])];
     }
     if (roll < 85) return [this.line(app, 8)];
@@ -92,8 +92,8 @@ export class Work {
   }
 }
 
-export function look(tool: string, app: AppName, says: RegExp): Call {
-  return { tool, args: { app }, actions: 0, logs: [], says };
+export function readCall(tool: string, app: AppName, expectedText: RegExp): Call {
+  return { tool, args: { app }, actions: 0, logs: [], expectedText };
 }
 
 function click(app: AppName, name: string, via: string, logs: Logged[]): Action {

@@ -1,24 +1,24 @@
-/** What Deskhand and its peers race at. */
+/** The cases on which Deskhand and its peers are timed. */
 import assert from "node:assert/strict";
 import type { App } from "../mod.ts";
 import { CACHED, type Contender, PEERS } from "./contenders.ts";
-import { digits, type Facts, type Request } from "./protocol.ts";
+import { digits, type ElementInfo, type Request } from "./protocol.ts";
 import { CALCULATOR, EDITOR, FACTORY, PAGE, type Target, widgets } from "./targets.ts";
 
-export interface Work extends Request {
+export interface BenchCase extends Request {
   name: string;
-  /** It is launched before the clock starts. */
+  /** The program, which is launched before the clock starts. */
   target: Target;
   peers: Contender[];
   /** `fresh`: each turn gets a new program. `again`: a turn is done twice, and the second is timed. */
   turn?: "fresh" | "again";
-  /** A turn takes a peer so long that it gets only one. */
+  /** A turn takes a peer so long that each peer gets only one. */
   long?: boolean;
   /** Throws if the result is wrong. `app` is the runner's own view of the program. */
   check(result: unknown, app: App): void | Promise<void>;
 }
 
-function snapshot(target: Target): Work {
+function snapshot(target: Target): BenchCase {
   return {
     name: `full snapshot of ${target.name}`,
     target,
@@ -27,7 +27,7 @@ function snapshot(target: Target): Work {
     input: {},
     check(result): void {
       for (const want of target.wanted) {
-        const found = (result as Facts[]).some(({ role, name, states, value, bounds }) =>
+        const found = (result as ElementInfo[]).some(({ role, name, states, value, bounds }) =>
           role && (want.outOfView || bounds && bounds.width > 0) &&
           // GTK 4.8 says a button's name twice.
           (want.name === undefined || name === want.name || name === `${want.name} ${want.name}`) &&
@@ -40,7 +40,7 @@ function snapshot(target: Target): Work {
   };
 }
 
-function repeatedLook(target: Target): Work {
+function repeatedSnapshot(target: Target): BenchCase {
   return {
     ...snapshot(target),
     name: `repeated look at ${target.name}`,
@@ -49,7 +49,7 @@ function repeatedLook(target: Target): Work {
   };
 }
 
-function calculation(a: number, b: number): Work {
+function calculation(a: number, b: number): BenchCase {
   const keys = `${a}×${b}=`;
   const answer = String(a * b);
   return {
@@ -66,9 +66,9 @@ function calculation(a: number, b: number): Work {
   };
 }
 
-export const WORKS: Work[] = [
+export const CASES: BenchCase[] = [
   ...[CALCULATOR, FACTORY, EDITOR, PAGE].map(snapshot),
   ...[2000, 20_000].map((count) => ({ ...snapshot(widgets(count)), long: true })),
-  ...[CALCULATOR, EDITOR, PAGE].map(repeatedLook),
+  ...[CALCULATOR, EDITOR, PAGE].map(repeatedSnapshot),
   calculation(578, 362),
 ];

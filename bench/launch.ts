@@ -1,0 +1,48 @@
+/** Launches a target program for the contenders, and measures the processor time that the program spends. */
+import { messageOf } from "../core/errors.ts";
+import { procFile } from "../ffi/linux/processes.ts";
+import type { App, LibraryAgent } from "../mod.ts";
+import type { RunningContender } from "./contenders.ts";
+import type { Attach, Request } from "./protocol.ts";
+import type { Target } from "./targets.ts";
+
+/** The time that a new program gets to finish drawing itself. */
+const SETTLE_MS = 700;
+const START_TIMEOUT_MS = 120_000;
+
+export interface LaunchedTarget extends Attach, AsyncDisposable {
+  view: App;
+  /** Returns the contender's result and time, and the processor time that the program spent meanwhile. */
+  measure(
+    contender: RunningContender,
+    request: Request,
+  ): Promise<{ result: unknown; ms: number; cpu: number }>;
+}
+
+function processorMs(pid: number): number {
+  const threads = [...Deno.readDirSync(`/proc/${pid}/task`)];
+  return threads.reduce(
+    (sum, { name }) => sum + (parseInt(procFile(pid, `task/${name}/schedstat`)) || 0),
+    0,
+  ) / 1e6;
+}
+
+export async function launchTarget(referee: LibraryAgent, target: Target): Promise<LaunchedTarget> {
+  const [command, ...args] = target.command(Deno.env.get("XDG_CONFIG_HOME")!);
+  const { app, pid } = await referee.call<Attach>("gui_launch", { command, args, timeout: START_TIMEOUT_MS });
+  const view = referee.app(app);
+  await view.getByText(target.wanted[0].name!).first().waitFor({ timeout: START_TIMEOUT_MS });
+  await referee.sleep(SETTLE_MS);
+  return {
+    app,
+    pid,
+    view,
+    async measure(contender, { task, input }) {
+      const before = processorMs(pid);
+      const reply = await contender.request({ task, input: { ...input, app, pid } });
+      if ("error" in reply) throw new Error(messageOf(reply.error));
+      return { ...reply, cpu: processorMs(pid) - before };
+    },
+    [Symbol.asyncDispose]: () => view.close({ timeout: START_TIMEOUT_MS }),
+  };
+}

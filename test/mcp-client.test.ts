@@ -218,8 +218,10 @@ Deno.test("names are made to fit without collisions, and both spellings work", a
   for (const { name } of tools) assert.match(name, /^[A-Za-z0-9_-]{1,64}$/);
   for (const own of ODD_NAMES) {
     for (const plugin of ["my fix", "my__fix"]) {
-      const { name, alias } = tools.find(({ alias }) => alias === `${plugin}__${own}`);
-      for (const spelling of [name, alias]) assert.equal((await session.call(spelling, {})).text, own);
+      const { name } = tools.find((tool) => tool.plugin?.name === plugin && tool.plugin.tool === own);
+      for (const spelling of [name, `${plugin}__${own}`]) {
+        assert.equal((await session.call(spelling, {})).text, own);
+      }
     }
   }
 });

@@ -133,7 +133,7 @@ test("a plugin that throws, crashes, loops or hangs fails that call alone", asyn
     "--timeout=300",
   );
   assert.deepEqual([one, two, anew, slow, last], [1, 2, 1, "woke", 1]);
-  assert.match(thrown, /no luck\n {2}at mod.ts:\d+/);
+  assert.match(thrown, /no luck\.\n {2}at mod.ts:\d+/);
   assert.match(crash, /^failed: .*loose/);
   for (const outcome of [loop, hang]) assert.match(outcome, /^timeout: Cannot finish kit__/);
   assert.match(stuck, /Cannot finish kit__stuck: it awaits a promise that nothing will settle/);

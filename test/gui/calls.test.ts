@@ -1,6 +1,7 @@
 /** What holds around a call on a real program: its error, its time, and other calls beside it. */
 import assert from "node:assert/strict";
 import { createAgent } from "../../mod.ts";
+import { runAgent } from "../support/cli.ts";
 import { BRIEF, guiTest, inputState, onVirtualDesktop, openForm, trustingAgent } from "../support/desktop.ts";
 import { stdioClient } from "../support/mcp.ts";
 import { waitUntil } from "../support/processes.ts";
@@ -56,6 +57,15 @@ guiTest(
     );
   },
 );
+
+guiTest("the REPL prints the call log of a failed entry", async () => {
+  await using form = await openForm("gtk3");
+  using place = workplace();
+  const later = `agent.app("${form.name}").getByRole("button", { name: "Later" })`;
+  const stdin = `await ${later}.click({ timeout: ${BRIEF.timeout} })`;
+  const { stderr } = await runAgent(["-A", "repl"], { ...place.options, stdin });
+  assert.match(stderr, /\nCall log:\n {2}- trying to click [^\n]*\n {2}- not yet: it is disabled/);
+});
 
 guiTest("a longer timeout gives a slow program more time to show a value", async () => {
   await using form = await openContacts();

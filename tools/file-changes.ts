@@ -1,3 +1,4 @@
+/** The tools that write, edit, copy, move and remove files. */
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { unifiedDiff } from "../core/diff.ts";
@@ -12,17 +13,18 @@ import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
 import { type FileCall, fileTool } from "./tool.ts";
 
-/** A path in a summary is never cut. */
-function whole(path: string): string {
+/** Quotes a path for a summary, where a path is never cut short. */
+function quotePath(path: string): string {
   return quote(path, Infinity);
 }
 
-function planned<Result>(facts: Omit<Plan<Result>, "run">, run: () => Promise<Result>): Plan<Result> {
+/** A plan whose failure is explained with its summary as the goal. */
+function explainedPlan<Result>(facts: Omit<Plan<Result>, "run">, run: () => Promise<Result>): Plan<Result> {
   return { ...facts, run: () => explained(facts.summary, run) };
 }
 
-/** Lets a dry run go on where `plan` fails only because the disk lacks an earlier, skipped change. */
-async function orUnchecked<Result>(
+/** Makes the plan. If that fails only because a dry run skipped an earlier change, gives an unchecked plan. */
+async function planOrUnchecked<Result>(
   call: FileCall,
   { summary, touches, source = touches[0] }: { summary: string; touches: string[]; source?: string },
   plan: () => Plan<Result> | Promise<Plan<Result>>,
@@ -35,12 +37,12 @@ async function orUnchecked<Result>(
   }
 }
 
-/** Only losing what the run did not make itself needs a yes. */
+/** Returns `risk`, unless the run itself created all that is at `path`. Losing that needs no yes. */
 async function riskOfLosing(path: string, call: FileCall, risk: string): Promise<string | undefined> {
   return await call.createdFiles.owns(path, call.deadline.signal) ? undefined : risk;
 }
 
-const OVERWRITES = "that overwrites a file";
+const OVERWRITE_RISK = "that overwrites a file";
 
 async function makeFolders(folder: string, call: FileCall): Promise<void> {
   const [outermost] = missingFolders(folder);
@@ -48,12 +50,12 @@ async function makeFolders(folder: string, call: FileCall): Promise<void> {
   if (outermost) await call.createdFiles.claim(outermost);
 }
 
-/** Fills `path` by `work`. What was the run's own, or was not there, is its own afterwards. */
-async function fill(path: string, call: FileCall, work: () => Promise<void>): Promise<void> {
-  const own = await call.createdFiles.owns(path, call.deadline.signal);
+/** Runs `work`, which writes to `path`. If the path was free or the run had created it, it counts as the run's. */
+async function writeAndClaim(path: string, call: FileCall, work: () => Promise<void>): Promise<void> {
+  const belongsToRun = await call.createdFiles.owns(path, call.deadline.signal);
   await makeFolders(dirname(path), call);
   await work();
-  if (own) await call.createdFiles.claim(path);
+  if (belongsToRun) await call.createdFiles.claim(path);
 }
 
 function planWrite(
@@ -73,12 +75,13 @@ function planWrite(
         "Append it in parts.",
       );
     }
-    const verb = !info ? "create" : append ? "append to" : "overwrite";
-    const summary = `${verb} ${whole(real)} with ${content.length} bytes`;
-    const risk = append ? undefined : await riskOfLosing(real, call, OVERWRITES);
-    return planned(
+    let verb = "create";
+    if (info) verb = append ? "append to" : "overwrite";
+    const summary = `${verb} ${quotePath(real)} with ${content.length} bytes`;
+    const risk = append ? undefined : await riskOfLosing(real, call, OVERWRITE_RISK);
+    return explainedPlan(
       { summary, risk, touches: [real] },
-      () => fill(real, call, () => Deno.writeFile(real, content, { append })),
+      () => writeAndClaim(real, call, () => Deno.writeFile(real, content, { append })),
     );
   });
 }
@@ -116,20 +119,22 @@ const edit = fileTool.change({
   plan: ({ path, all, ...change }, call) =>
     explained(`edit ${quote(path)}`, async () => {
       const real = await call.permissions.path("write", await call.permissions.path("read", path));
-      const old = quote(change.oldText, 60);
+      const quotedOld = quote(change.oldText, 60);
       const facts = {
-        summary: `replace ${old} with ${quote(change.newText, 60)} in ${whole(real)}`,
+        summary: `replace ${quotedOld} with ${quote(change.newText, 60)} in ${quotePath(real)}`,
         touches: [real],
       };
-      return await orUnchecked(call, facts, () => {
+      return await planOrUnchecked(call, facts, () => {
         const before = readRealText(real);
         const { text, count } = replaceText(before, change);
-        if (count === 0) throw new Problem(`${old} is not in it`, "Give the text exactly, with its spaces.");
-        if (count > 1 && !all) {
-          throw new Problem(`${old} occurs ${count} times`, 'Give more of the text, or set "all".');
+        if (count === 0) {
+          throw new Problem(`${quotedOld} is not in it`, "Give the text exactly, with its spaces.");
         }
-        return planned(facts, async () => {
-          await fill(real, call, () => Deno.writeTextFile(real, text));
+        if (count > 1 && !all) {
+          throw new Problem(`${quotedOld} occurs ${count} times`, 'Give more of the text, or set "all".');
+        }
+        return explainedPlan(facts, async () => {
+          await writeAndClaim(real, call, () => Deno.writeTextFile(real, text));
           return { replaced: count, diff: await unifiedDiff(before, text) };
         });
       });
@@ -146,14 +151,14 @@ const mkdir = fileTool.change({
     explained(`make the folder ${quote(path)}`, async () => {
       const real = await call.permissions.path("write", path);
       const makesFolder = entryInfo(real) ? undefined : real;
-      return planned(
-        { summary: `make the folder ${whole(real)}`, makesFolder },
+      return explainedPlan(
+        { summary: `make the folder ${quotePath(real)}`, makesFolder },
         () => makeFolders(real, call),
       );
     }),
 });
 
-/** Links are copied as links, so nothing that they lead to is read. */
+/** Links are copied as links, so nothing that a link points to is read. */
 async function copyTree(from: string, to: string, call: FileCall): Promise<void> {
   const copyEntry = async (source: string, target: string): Promise<void> => {
     const info = Deno.lstatSync(source);
@@ -169,7 +174,10 @@ async function copyTree(from: string, to: string, call: FileCall): Promise<void>
   }
 }
 
-/** Only a file is ever replaced, never a folder, so nothing is written through links inside one. */
+/**
+ * Throws unless `from` may be copied or moved to `to`, and returns what the summary must add about the target.
+ * Only a file is ever replaced, never a folder, so nothing is written through the links inside a folder.
+ */
 function checkTarget(from: string, to: string, overwrite: boolean): string {
   const source = Deno.lstatSync(from);
   if (isInside(to, from)) throw new Problem("the target is the source or lies inside it");
@@ -200,16 +208,17 @@ const copy = fileTool.change({
       const { permissions } = call;
       const from = await permissions.tree("read", await permissions.path("read", args.from));
       const to = await permissions.tree("write", await permissions.path("write", args.to));
-      const facts = { summary: `copy ${whole(from)} to ${whole(to)}`, touches: [to] };
-      return await orUnchecked(call, { ...facts, source: from }, async () => {
+      const facts = { summary: `copy ${quotePath(from)} to ${quotePath(to)}`, touches: [to] };
+      return await planOrUnchecked(call, { ...facts, source: from }, async () => {
         const summary = facts.summary + checkTarget(from, to, args.overwrite);
-        const risk = await riskOfLosing(to, call, OVERWRITES);
-        return planned({ ...facts, summary, risk }, () => fill(to, call, () => copyTree(from, to, call)));
+        const risk = await riskOfLosing(to, call, OVERWRITE_RISK);
+        return explainedPlan({ ...facts, summary, risk }, () =>
+          writeAndClaim(to, call, () => copyTree(from, to, call)));
       });
     }),
 });
 
-/** The copy arrives whole or not at all, and the source goes only after it has. */
+/** The copy arrives whole or not at all, and the source is removed only after that. */
 async function moveAcrossDevices(from: string, to: string, call: FileCall): Promise<void> {
   const staging = await Deno.makeTempDir({ dir: dirname(to), prefix: ".moving-" });
   try {
@@ -229,14 +238,14 @@ const move = fileTool.change({
   plan: (args, call) =>
     explained(`move ${quote(args.from)} to ${quote(args.to)}`, async () => {
       const { permissions } = call;
-      // Moving can bring a file to where it may be read, so it counts as reading.
+      // Moving can bring a file to where it may be read, so a move also needs a read grant.
       const from = await permissions.tree("read", await permissions.tree("write", args.from));
       const to = await permissions.tree("write", args.to);
-      const facts = { summary: `move ${whole(from)} to ${whole(to)}`, touches: [from, to] };
-      return await orUnchecked(call, facts, async () => {
+      const facts = { summary: `move ${quotePath(from)} to ${quotePath(to)}`, touches: [from, to] };
+      return await planOrUnchecked(call, facts, async () => {
         const summary = facts.summary + checkTarget(from, to, args.overwrite);
-        const risk = await riskOfLosing(to, call, OVERWRITES);
-        return planned({ ...facts, summary, risk }, async () => {
+        const risk = await riskOfLosing(to, call, OVERWRITE_RISK);
+        return explainedPlan({ ...facts, summary, risk }, async () => {
           await makeFolders(dirname(to), call);
           try {
             Deno.renameSync(from, to);
@@ -260,14 +269,14 @@ const remove = fileTool.change({
   plan: ({ path, recursive }, call) =>
     explained(`remove ${quote(path)}`, async () => {
       const entry = await call.permissions.tree("write", path);
-      const facts = { summary: `remove ${whole(entry)}`, touches: [entry] };
-      return await orUnchecked(call, facts, async () => {
+      const facts = { summary: `remove ${quotePath(entry)}`, touches: [entry] };
+      return await planOrUnchecked(call, facts, async () => {
         const { isDirectory } = Deno.lstatSync(entry);
-        const full = isDirectory && readRealFolder(entry).length > 0;
-        if (full && !recursive) throw new Problem("the folder is not empty", 'Set "recursive".');
-        const summary = facts.summary + (full ? " and all in it" : "");
+        const hasEntries = isDirectory && readRealFolder(entry).length > 0;
+        if (hasEntries && !recursive) throw new Problem("the folder is not empty", 'Set "recursive".');
+        const summary = facts.summary + (hasEntries ? " and all in it" : "");
         const risk = await riskOfLosing(entry, call, `that deletes a ${isDirectory ? "folder" : "file"}`);
-        return planned({ ...facts, summary, risk }, () => Deno.remove(entry, { recursive }));
+        return explainedPlan({ ...facts, summary, risk }, () => Deno.remove(entry, { recursive }));
       });
     }),
 });

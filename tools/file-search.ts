@@ -1,3 +1,4 @@
+/** The tools that find files by their content or by their path. */
 import { join } from "node:path";
 
 // @ts-types="@types/picomatch"
@@ -9,14 +10,14 @@ import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { asText, readRealFile, walk, withoutBom } from "../runtime/disk.ts";
 import { MAX_ENTRIES } from "../runtime/limits.ts";
-import { readable } from "./files.ts";
+import { readablePath } from "./files.ts";
 import type { SearchMatch, SearchResult } from "./results.ts";
 import { timeout } from "./timeout.ts";
 import { type FileCall, fileTool } from "./tool.ts";
 
 const MAX_LINE_CHARS = 500;
 
-/** `undefined` for what is not granted, not readable, too large or not text. */
+/** Returns the file's text, or `undefined` if the file is not granted, not readable, too large or not text. */
 function searchableText(path: string, call: FileCall): string | undefined {
   try {
     const real = realPath(path, call.cwd);
@@ -49,10 +50,10 @@ const search = fileTool.read({
   }),
   run: ({ pattern, path, regex, unicode, ignoreCase, glob, limit }, call): Promise<SearchResult> =>
     explained(`search ${quote(path)}`, async () => {
-      const root = await readable(path, call);
+      const root = await readablePath(path, call);
       const flags = (ignoreCase ? "i" : "") + (unicode ? "u" : "");
-      const wanted = new RegExp(regex ? pattern : RegExp.escape(pattern), flags);
-      const included = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
+      const expression = new RegExp(regex ? pattern : RegExp.escape(pattern), flags);
+      const isIncluded = glob ? picomatch(glob, { dot: true, basename: !glob.includes("/") }) : () => true;
 
       let matches: SearchMatch[] = [];
       let skipped = 0;
@@ -64,11 +65,12 @@ const search = fileTool.read({
         })
         : [{ path: root, relative: "", isDirectory: false }];
       for await (const file of files) {
-        if (file.isDirectory || (file.relative && !included(file.relative))) continue;
+        if (file.isDirectory || (file.relative && !isIncluded(file.relative))) continue;
         const text = searchableText(file.path, call);
         if (text === undefined) skipped++;
-        const found = text ? runAtMost(call.deadline.remaining(), () => matchingLines(text, wanted)) : [];
-        if (!found) {
+        if (!text) continue;
+        const lines = runAtMost(call.deadline.remaining(), () => matchingLines(text, expression));
+        if (!lines) {
           throw new AgentError({
             goal: "search",
             found: "the time ran out",
@@ -76,7 +78,7 @@ const search = fileTool.read({
             code: "timeout",
           });
         }
-        matches = matches.concat(found.map((match) => ({ path: join(path, file.relative), ...match })));
+        matches = matches.concat(lines.map((match) => ({ path: join(path, file.relative), ...match })));
         if (matches.length > limit) break;
       }
       return { matches: matches.slice(0, limit), truncated: matches.length > limit, skipped };
@@ -96,8 +98,8 @@ const glob = fileTool.read({
       const root = await call.permissions.path("read", base || ".");
       if (!entryInfo(root)) return [];
       if (!glob) return [base];
-      const matches = picomatch(glob);
-      const found: string[] = [];
+      const isMatch = picomatch(glob);
+      const paths: string[] = [];
       const entries = walk(root, {
         deadline: call.deadline,
         depth: glob.includes("**") ? Infinity : glob.split("/").length,
@@ -105,11 +107,12 @@ const glob = fileTool.read({
         onUnreadable: () => {},
       });
       for await (const { relative } of entries) {
-        if (matches(relative) && found.push(join(base, relative)) > MAX_ENTRIES) {
+        if (isMatch(relative)) paths.push(join(base, relative));
+        if (paths.length > MAX_ENTRIES) {
           throw new Problem(`over ${MAX_ENTRIES} paths match`, "Narrow the pattern.");
         }
       }
-      return found;
+      return paths;
     }),
 });
 

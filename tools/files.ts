@@ -1,3 +1,4 @@
+/** The tools that read a file or list a folder. */
 import { join } from "node:path";
 import { z } from "zod";
 import { AgentError, explained, Problem } from "../core/errors.ts";
@@ -9,8 +10,8 @@ import { MAX_ENTRIES } from "../runtime/limits.ts";
 import type { FileEntry } from "./results.ts";
 import { type FileCall, fileTool } from "./tool.ts";
 
-/** The real path, if it may be read. In a dry run, says why what the script has made is not there. */
-export async function readable(path: string, call: FileCall): Promise<string> {
+/** Returns the real path, if it may be read. In a dry run, explains why a file that the script wrote is missing. */
+export async function readablePath(path: string, call: FileCall): Promise<string> {
   const real = await call.permissions.path("read", path);
   if (call.createdFiles.wouldDiffer(real) && !entryInfo(real)) {
     throw new Problem(
@@ -38,7 +39,7 @@ const read = fileTool.read({
       throw new AgentError({ goal, found: "endLine is before startLine", code: "usage" });
     }
     return await explained(goal, async () => {
-      return lineRange(withoutBom(readRealText(await readable(path, call))), startLine, endLine);
+      return lineRange(withoutBom(readRealText(await readablePath(path, call))), startLine, endLine);
     });
   },
 });
@@ -50,14 +51,20 @@ const readBytes = fileTool.read({
   unlisted: true,
   input: z.strictObject({ path: z.string() }),
   run: ({ path }, call): Promise<Uint8Array> =>
-    explained(`read ${quote(path)}`, async () => readRealFile(await readable(path, call))),
+    explained(`read ${quote(path)}`, async () => readRealFile(await readablePath(path, call))),
 });
 
-function describe(folder: string, name: string): FileEntry[] {
+function typeOf(info: Deno.FileInfo): FileEntry["type"] {
+  if (info.isSymlink) return "link";
+  if (info.isDirectory) return "folder";
+  return info.isFile ? "file" : "other";
+}
+
+/** Returns no entry for a name that has been removed since the folder was read. */
+function describeEntry(folder: string, name: string): FileEntry[] {
   const info = entryInfo(join(folder, name));
   if (!info) return [];
-  const type = info.isSymlink ? "link" : info.isDirectory ? "folder" : info.isFile ? "file" : "other";
-  return [{ name, type, size: info.size, modified: info.mtime?.toISOString() ?? null }];
+  return [{ name, type: typeOf(info), size: info.size, modified: info.mtime?.toISOString() ?? null }];
 }
 
 const list = fileTool.read({
@@ -67,12 +74,12 @@ const list = fileTool.read({
   input: z.strictObject({ path: z.string().default(".") }),
   run: ({ path }, call): Promise<FileEntry[]> =>
     explained(`list ${quote(path)}`, async () => {
-      const folder = await readable(path, call);
+      const folder = await readablePath(path, call);
       const entries = readRealFolder(folder);
       if (entries.length > MAX_ENTRIES) {
         throw new Problem(`it has over ${MAX_ENTRIES} entries`, "Use a glob.");
       }
-      return entries.flatMap(({ name }) => describe(folder, name));
+      return entries.flatMap(({ name }) => describeEntry(folder, name));
     }),
 });
 

@@ -27,35 +27,35 @@ const HIDDEN_ARGS = new Set([
   "timeout",
 ]);
 
-function compact(
-  { anyOf, description, type, enum: choices, items, properties }: Schema,
-  name: string,
-): object {
-  // A name that may be a pattern is offered as text, and the roles are in every snapshot.
-  const types = anyOf?.map((one) => (one as Schema).type).filter((one) => one !== "object");
-  if (types) return types.length === 1 ? { type: types[0] } : { description: types.join(", ") };
+/** Reduces the schema of the argument `name` to what a model needs. */
+function compactSchema(schema: Schema, name: string): object {
+  const { anyOf, description, type, enum: choices, items, properties } = schema;
+  if (anyOf) {
+    // A name that may also be a pattern object is listed as a string.
+    const types = anyOf.map((variant) => (variant as Schema).type).filter((type) => type !== "object");
+    return types.length === 1 ? { type: types[0] } : { description: types.join(", ") };
+  }
   if (properties) return { type };
-  return {
-    type,
-    ...choices && name !== "role" && { enum: choices },
-    ...items && { items: compact(items as Schema, name) },
-    ...description && { description },
-  };
+  const compact: Record<string, unknown> = { type };
+  // The roles need no list, because every snapshot shows them.
+  if (choices && name !== "role") compact.enum = choices;
+  if (items) compact.items = compactSchema(items as Schema, name);
+  if (description) compact.description = description;
+  return compact;
 }
 
 function schemaOf(tool: Tool): ToolListing["inputSchema"] {
   if (tool.plugin) return { ...tool.plugin.inputSchema, type: "object" };
   const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
-  const offered = Object.entries(properties)
+  const listed = Object.entries(properties)
     .filter(([name]) => !HIDDEN_ARGS.has(name) || tool.listedArgs?.includes(name));
-  return {
-    type: "object",
-    properties: Object.fromEntries(offered.map(([name, schema]) => [name, compact(schema as Schema, name)])),
-    ...required && { required },
-  };
+  const compacted = listed.map(([name, schema]) => [name, compactSchema(schema as Schema, name)]);
+  const schema: ToolListing["inputSchema"] = { type: "object", properties: Object.fromEntries(compacted) };
+  if (required) schema.required = required;
+  return schema;
 }
 
-/** Without `permissions`, also the tools that lack a grant. */
+/** Lists the tools that `permissions` makes usable. Without `permissions`, a missing grant hides no tool. */
 export function listTools(tools: Tool[], permissions?: Permissions): ToolListing[] {
   const isUsable = ({ needs }: Tool): boolean =>
     !permissions || !needs || needs.some((kind) => permissions.grantsAny(kind));

@@ -1,6 +1,7 @@
-import { Buffer } from "node:buffer";
+/** The tools behind a script's `fetch`. */
 import { z } from "zod";
-import { AgentError, messageOf } from "../core/errors.ts";
+import { AgentError, messageOf, Problem } from "../core/errors.ts";
+import { readAllUpTo } from "../core/io.ts";
 import { quote } from "../core/text.ts";
 import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
@@ -19,8 +20,8 @@ export interface FetchResult {
 const netTool = toolsOfKind<BasicCall>({ surface: "network", needs: ["net"] });
 
 const MAX_REDIRECTS = 20;
-const REDIRECTS = [301, 302, 303, 307, 308];
-const CREDENTIALS = ["authorization", "cookie", "proxy-authorization"];
+const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
+const CREDENTIAL_HEADERS = ["authorization", "cookie", "proxy-authorization"];
 
 const common = {
   url: z.string(),
@@ -29,9 +30,9 @@ const common = {
   timeout,
 };
 const sendInput = z.strictObject({ ...common, method: z.string().default("POST"), body: bytes.optional() });
-type Exchange = z.output<typeof sendInput>;
+type HttpRequest = z.output<typeof sendInput>;
 
-async function permitted(address: string, call: BasicCall, base?: URL): Promise<URL> {
+async function permittedUrl(address: string, call: BasicCall, base?: URL): Promise<URL> {
   const url = URL.parse(address, base);
   if (url?.protocol !== "http:" && url?.protocol !== "https:") {
     throw new AgentError({ goal: `fetch ${quote(address)}`, found: "it is not an http: or https: address" });
@@ -40,23 +41,27 @@ async function permitted(address: string, call: BasicCall, base?: URL): Promise<
   return url;
 }
 
-async function bodyOf(response: Response): Promise<Uint8Array> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_CONTENT_BYTES) {
-      throw new Error(`the answer is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`);
-    }
-    chunks.push(chunk);
-  }
-  return new Uint8Array(Buffer.concat(chunks));
+async function readBody(response: Response): Promise<Uint8Array> {
+  if (!response.body) return new Uint8Array();
+  const body = await readAllUpTo(response.body, MAX_CONTENT_BYTES);
+  if (!body) throw new Problem(`the answer is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`);
+  return body;
+}
+
+/** Whether a redirect turns the request into a GET without a body, as the Fetch standard says. */
+function redirectsToGet(status: number, method: string): boolean {
+  if (status === 303) return method !== "HEAD";
+  return status < 303 && method.toUpperCase() === "POST";
 }
 
 /** Follows redirects itself, since each new host needs a grant. */
-async function follow(request: Exchange, call: BasicCall, signal: AbortSignal): Promise<FetchResult> {
+async function fetchWithRedirects(
+  request: HttpRequest,
+  call: BasicCall,
+  signal: AbortSignal,
+): Promise<FetchResult> {
   let { method, body } = request;
-  let url = await permitted(request.url, call);
+  let url = await permittedUrl(request.url, call);
   const headers = new Headers(request.headers);
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const response = await fetch(url, {
@@ -68,34 +73,35 @@ async function follow(request: Exchange, call: BasicCall, signal: AbortSignal): 
     });
     const { status, statusText } = response;
     const location = response.headers.get("location");
-    if (!REDIRECTS.includes(status) || location === null || request.redirect === "manual") {
-      const answer = {
+    if (!REDIRECT_STATUSES.includes(status) || location === null || request.redirect === "manual") {
+      const head = {
         url: url.href,
         status,
         statusText,
         redirected: hops > 0,
         headers: [...response.headers],
       };
-      return { ...answer, body: await bodyOf(response) };
+      return { ...head, body: await readBody(response) };
     }
     await response.body?.cancel();
-    if (request.redirect === "error") throw new Error(`it redirects to ${quote(location)}`);
-    const next = await permitted(location, call, url);
-    if (next.origin !== url.origin) CREDENTIALS.forEach((name) => headers.delete(name));
-    if (status === 303 ? method !== "HEAD" : status < 303 && method.toUpperCase() === "POST") {
-      [method, body] = ["GET", undefined];
+    if (request.redirect === "error") throw new Problem(`it redirects to ${quote(location)}`);
+    const next = await permittedUrl(location, call, url);
+    if (next.origin !== url.origin) CREDENTIAL_HEADERS.forEach((name) => headers.delete(name));
+    if (redirectsToGet(status, method)) {
+      method = "GET";
+      body = undefined;
       headers.delete("content-type");
     }
     url = next;
   }
-  throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
+  throw new Problem(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-async function exchange(request: Exchange, call: BasicCall): Promise<FetchResult> {
+async function fetchInTime(request: HttpRequest, call: BasicCall): Promise<FetchResult> {
   const goal = `fetch ${quote(request.url)}`;
   const connection = new AbortController();
   try {
-    const result = await call.deadline.race(follow(request, call, connection.signal));
+    const result = await call.deadline.race(fetchWithRedirects(request, call, connection.signal));
     if (!result) {
       throw new AgentError({
         goal,
@@ -117,7 +123,7 @@ const get = netTool.read({
   description: "Make an HTTP GET or HEAD request.",
   unlisted: true,
   input: z.strictObject({ ...common, method: z.enum(["GET", "HEAD"]).default("GET") }),
-  run: exchange,
+  run: fetchInTime,
 });
 
 const send = netTool.change({
@@ -125,6 +131,7 @@ const send = netTool.change({
   description: "Make an HTTP request that may change something, such as a POST.",
   unlisted: true,
   input: sendInput,
+  // A key of its own lets each request run beside all other changes.
   queueKey: () => crypto.randomUUID(),
   dryRunResult: ({ url }): FetchResult => ({
     url,
@@ -135,11 +142,11 @@ const send = netTool.change({
     body: new TextEncoder().encode("{}"),
   }),
   async plan(request, call) {
-    const { origin, pathname } = await permitted(request.url, call);
+    const { origin, pathname } = await permittedUrl(request.url, call);
     const size = request.body?.length ?? 0;
     return {
       summary: `send ${quote(`${request.method} ${origin}${pathname}`, Infinity)} with ${size} bytes`,
-      run: () => exchange(request, call),
+      run: () => fetchInTime(request, call),
     };
   },
 });

@@ -35,8 +35,8 @@ class Observer {
         return (await this.host.call("gui_read", args, this.#options)).app;
       }
       const windows = await this.host.call("gui_windows", this.#limit, this.#options);
-      const meant = windows.find(({ title, active }) => window === undefined ? active : title === window);
-      return (meant ?? windows[0])?.app;
+      const target = windows.find(({ title, active }) => window === undefined ? active : title === window);
+      return (target ?? windows[0])?.app;
     });
   }
 
@@ -55,16 +55,15 @@ class Observer {
   async readSettled(app: string, before: SnapshotLine[]): Promise<SnapshotLine[] | undefined> {
     const { firstChange, settle } = this.host.waits;
     const started = performance.now();
-    let last = await this.read(app);
+    let previous = await this.read(app);
     while (true) {
       await sleep(POLL_MS, this.signal);
-      const now = await this.read(app);
+      const current = await this.read(app);
       const waited = performance.now() - started;
-      if (now === undefined || waited > settle) return now;
-      if (isDeepStrictEqual(now, last) && (waited > firstChange || !isDeepStrictEqual(now, before))) {
-        return now;
-      }
-      last = now;
+      if (current === undefined || waited > settle) return current;
+      const isStable = isDeepStrictEqual(current, previous);
+      if (isStable && (waited > firstChange || !isDeepStrictEqual(current, before))) return current;
+      previous = current;
     }
   }
 
@@ -115,8 +114,9 @@ export async function callObserved(
   const app = tool.startsApp ? (result as { app: string }).app : aimedAt;
   if (app === undefined) return { tool, actions, result };
 
-  const after = before && await observer.readSettled(app, before);
-  if (!before || !after) return { tool, actions, result, screen: "unreadable" };
+  if (!before) return { tool, actions, result, screen: "unreadable" };
+  const after = await observer.readSettled(app, before);
+  if (!after) return { tool, actions, result, screen: "unreadable" };
   const check = host.hasJournal && !tool.checksItself ? checkBetween(before, after, host.secrets) : undefined;
   if (check) await observer.journalCheck(app, check);
   return { tool, actions, result, screen: diffSnapshots(before, after) };

@@ -1,4 +1,4 @@
-/** Turns what an action brought about into a wait that a saved script can repeat. */
+/** Turns the effect of an action into a wait that a saved script can repeat. */
 import type { SnapshotLine } from "../desktop/snapshot-lines.ts";
 import { MAX_VALUE_LENGTH } from "../desktop/snapshot.ts";
 import type { Secrets } from "../runtime/secrets.ts";
@@ -12,7 +12,11 @@ export type Check = { window: string; state?: "hidden" } | { ref?: string; hasTe
 const CHANGES_BETWEEN_RUNS = /\d:\d\d|\d{4}-\d\d|\d+\/\d+\/\d+|\d ?(%|m?s\b)|…/;
 const PASSWORD_DOTS = /^[•●*]+$/;
 
-/** A check for a window that opened or closed, or else for one new content. Secrets never get into it. */
+function windowTitles(lines: SnapshotLine[]): string[] {
+  return lines.filter(({ depth, name }) => depth === 0 && name).map(({ name }) => name);
+}
+
+/** Returns a check for a window that opened or closed, or else for one new text. A check never holds a secret. */
 export function checkBetween(
   before: SnapshotLine[],
   after: SnapshotLine[],
@@ -23,23 +27,23 @@ export function checkBetween(
     const isCut = name.length > MAX_VALUE_LENGTH || depth > 0 && note !== undefined;
     return !isCut && !CHANGES_BETWEEN_RUNS.test(text) && secrets.redact(text) === text;
   };
-  const [old, now] = [before, after].map((lines) => lines.filter(canBeCompared));
+  const oldLines = before.filter(canBeCompared);
+  const newLines = after.filter(canBeCompared);
 
-  const [oldTitles, titles] = [old, now].map((lines) =>
-    lines.filter(({ depth, name }) => depth === 0 && name).map(({ name }) => name)
-  );
+  const oldTitles = windowTitles(oldLines);
+  const titles = windowTitles(newLines);
   const opened = titles.find((title) => !oldTitles.includes(title));
   if (opened) return { window: opened };
   const closed = oldTitles.find((title) => !titles.includes(title));
   if (closed) return { window: closed, state: "hidden" };
 
-  const oldValues = new Map(old.map(({ ref, value }) => [ref, value]));
-  const field = now.findLast(({ role, ref, value }) =>
+  const oldValues = new Map(oldLines.map(({ ref, value }) => [ref, value]));
+  const field = newLines.findLast(({ role, ref, value }) =>
     role === "textbox" && value && !PASSWORD_DOTS.test(value) && oldValues.get(ref) !== value
   );
   if (field) return { ref: field.ref, hasText: field.value };
 
-  const oldNames = new Set(old.filter(({ depth }) => depth > 0).map(({ name }) => name));
-  const text = now.find(({ role, name }) => role === "text" && name && !oldNames.has(name));
-  return text && { text: text.name };
+  const oldNames = new Set(oldLines.filter(({ depth }) => depth > 0).map(({ name }) => name));
+  const newText = newLines.find(({ role, name }) => role === "text" && name && !oldNames.has(name));
+  return newText ? { text: newText.name } : undefined;
 }

@@ -9,13 +9,13 @@ export interface Screenshot extends Rect {
   scale: number;
   /** Whether programs that are not granted were greyed out of it. */
   masked: boolean;
-  /** If asked for: one line for each ref that is drawn. */
+  /** With the option `marks`, one line for each ref that is drawn. */
   marks?: string;
 }
 
 export interface WindowSummary {
   app: string;
-  /** Every name that `agent.app` and `--allow-app` know it by. */
+  /** Every name that `agent.app` and `--allow-app` know its program by. */
   names: string[];
   pid: number;
   title: string;
@@ -60,11 +60,11 @@ export interface RunResult {
   truncated: boolean;
 }
 
-/** Only `answer` is the model's own word. The rest is what the gate recorded. */
+/** The outcome of a task. Only `answer` comes from the model; Deskhand itself recorded the rest. */
 export interface TaskResult {
   status: "done" | "gave_up" | "out_of_turns" | "out_of_tokens" | "stuck";
   answer: string;
-  /** One `[ACTION]` or `[DRY-RUN]` line each. */
+  /** One `[ACTION]` or `[DRY-RUN]` line for each change. */
   actions: string[];
   /** What the file tools changed. What a command or a program wrote is not known. */
   files: string[];
@@ -98,7 +98,7 @@ export interface PluginTool {
   description: string;
   /** The arguments, as JSON Schema. */
   inputSchema: object;
-  /** It runs in a dry run too. */
+  /** The tool changes nothing, so it runs in a dry run too. */
   readOnly: boolean;
 }
 

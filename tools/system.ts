@@ -1,3 +1,4 @@
+/** The tools that run a program or read an environment variable. */
 import { z } from "zod";
 import { AgentError, explained, Problem } from "../core/errors.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../core/paths.ts";
@@ -13,7 +14,8 @@ import { type ProgramCall, runTool, toolsOfKind } from "./tool.ts";
 /** How long output is awaited after the exit, as a program left in the background may hold the pipes. */
 const LAST_OUTPUT_MS = 500;
 
-async function outcome(
+/** Waits for the program to exit, and kills its process group at the deadline or on a stop. */
+async function waitForExit(
   { child, end, leave }: ProcessGroup,
   goal: string,
   call: ProgramCall,
@@ -23,12 +25,12 @@ async function outcome(
   try {
     const status = await call.deadline.race(child.status);
     if (!status) {
-      const last = call.secrets.redact(stderr.text() || stdout.text()).trimEnd().slice(-200);
+      const lastOutput = call.secrets.redact(stderr.text() || stdout.text()).trimEnd().slice(-200);
       throw new AgentError({
         goal,
         found: "it had not ended in time and was killed",
         hint: "Raise the timeout.",
-        details: last ? `Its last output: ${quote(last)}` : undefined,
+        details: lastOutput ? `Its last output: ${quote(lastOutput)}` : undefined,
         code: "timeout",
       });
     }
@@ -68,11 +70,11 @@ const shellRun = programTool.change({
     await call.permissions.requireIfRemote("read", cwd);
     const folder = realPath(cwd, call.cwd);
     const where = folder === call.cwd ? "" : ` in ${quote(folder, Infinity)}`;
-    // For a shell or an interpreter, the input is the command.
-    const input = !stdin ? "" : ` with the input ${quote(stdin, call.chosenByModel ? Infinity : undefined)}`;
-    const summary = `run ${
-      [program, ...args].map((word) => quote(word, Infinity)).join(" ")
-    }${where}${input}`;
+    // For a shell or an interpreter, the input is the command, so a model's input is shown in full.
+    const maxInputLength = call.chosenByModel ? Infinity : undefined;
+    const input = stdin ? ` with the input ${quote(stdin, maxInputLength)}` : "";
+    const commandLine = [program, ...args].map((word) => quote(word, Infinity)).join(" ");
+    const summary = `run ${commandLine}${where}${input}`;
     if (!entryInfo(folder)?.isDirectory && !call.createdFiles.wouldDiffer(folder)) {
       throw new AgentError({ goal: summary, found: "there is no such folder" });
     }
@@ -94,10 +96,10 @@ const shellRun = programTool.change({
       risk: call.chosenByModel ? MODEL_COMMAND_RISK : undefined,
       run: () =>
         explained(summary, async () => {
-          const family = spawn(await call.childEnv());
+          const group = spawn(await call.childEnv());
           // A program is free to end without reading its input.
-          if (stdin !== undefined) new Blob([stdin]).stream().pipeTo(family.child.stdin).catch(() => {});
-          return await outcome(family, summary, call);
+          if (stdin !== undefined) new Blob([stdin]).stream().pipeTo(group.child.stdin).catch(() => {});
+          return await waitForExit(group, summary, call);
         }),
     };
   },

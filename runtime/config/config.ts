@@ -1,13 +1,13 @@
 /** The user's settings. The parser and the schema load only if there is a file to read. */
 import { resolve } from "node:path";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, messageOf, Problem, type Reason } from "../../core/errors.ts";
 import { configFile } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
 import type { ControlOptions } from "../control-policy.ts";
 import { MIB } from "../limits.ts";
 import type { Rules } from "../permissions.ts";
 
-/** The least milliseconds between two actions, by name. */
+/** The named paces, each with its minimum milliseconds between two actions. */
 export const PACES: ReadonlyMap<string, number> = new Map([["safe", 300], ["fast", 80], ["turbo", 0]]);
 const MAX_CONFIG_BYTES = MIB;
 
@@ -18,16 +18,16 @@ export interface ModelSettings {
   /** The name of the variable that holds the key. */
   apiKeyEnv?: string;
   maxTurns?: number;
-  /** For one task, in and out. */
+  /** The input and output tokens that one task may use. */
   tokenBudget?: number;
   /** Milliseconds for which the provider may be silent. */
   timeout?: number;
-  /** These four are the provider's own unless set. */
+  /** This setting and the next three default to the provider's own. */
   contextTokens?: number;
   api?: "chat" | "responses";
   toolCalls?: "native" | "text";
   images?: boolean;
-  /** How it points at a picture; by default its name decides. */
+  /** How the model points at a picture. By default the model's name decides. */
   coordinates?: "pixels" | "thousandths";
 }
 
@@ -35,7 +35,7 @@ export type McpServer =
   & {
     name: string;
     disabled: boolean;
-    /** The keys of other clients that it was given, which have no effect here. */
+    /** The keys in the server's entry that only other MCP clients use. */
     ignored?: string[];
   }
   & (
@@ -66,32 +66,45 @@ export interface Config {
   limits: ScriptLimits;
 }
 
+/** Tells UTF-16 by the first byte of its BOM. */
+function encodingOf(bytes: Uint8Array): string {
+  if (bytes[0] === 0xff) return "utf-16le";
+  if (bytes[0] === 0xfe) return "utf-16be";
+  return "utf-8";
+}
+
+/** Reads a config file. Throws a `TypeError` if its bytes are not text. */
 export function readText(path: string): string {
   const { isFile, size } = Deno.statSync(path);
-  if (!isFile) throw new Error("it is not a regular file");
-  if (size > MAX_CONFIG_BYTES) throw new Error("it is larger than 1 MiB");
+  if (!isFile) throw new Problem("it is not a regular file");
+  if (size > MAX_CONFIG_BYTES) throw new Problem("it is larger than 1 MiB");
   const bytes = Deno.readFileSync(path);
-  const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+}
+
+function isMissing(error: unknown): boolean {
+  return error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
+}
+
+function whyUnreadable(error: unknown): Reason {
+  if (isMissing(error)) {
+    return { found: "there is no such file", hint: 'Check the path, or make one with "agent init".' };
+  }
+  if (error instanceof TypeError) return { found: "it is not UTF-8 text", hint: "Save it as UTF-8." };
+  return { found: messageOf(error), hint: "Name a readable JSON file with --config." };
 }
 
 /** Reads the file that `--config` names, which must exist, or else the user's, which need not. */
-export async function loadConfig(named?: string, { mayBeMissing = false } = {}): Promise<Config> {
-  const path = named === undefined ? configFile() : resolve(named);
+export async function loadConfig(givenPath?: string, { mayBeMissing = false } = {}): Promise<Config> {
+  const path = givenPath === undefined ? configFile() : resolve(givenPath);
   let text: string;
   try {
     text = readText(path);
   } catch (error) {
-    const missing = error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory;
-    if (missing && (named === undefined || mayBeMissing)) {
-      return { path: named && path, model: {}, mcpServers: [], permissions: {}, limits: {} };
+    if (isMissing(error) && (givenPath === undefined || mayBeMissing)) {
+      return { path: givenPath ? path : undefined, model: {}, mcpServers: [], permissions: {}, limits: {} };
     }
-    const found = missing
-      ? `there is no such file. Check the path, or make one with "agent init"`
-      : error instanceof TypeError
-      ? "it is not UTF-8 text. Save it as UTF-8"
-      : `${messageOf(error)}. Name a readable JSON file with --config`;
-    throw new AgentError({ goal: `read the config ${quote(path)}`, found, code: "usage" });
+    throw new AgentError({ goal: `read the config ${quote(path)}`, ...whyUnreadable(error), code: "usage" });
   }
   return (await import("./parse.ts")).parseConfig(text, path);
 }

@@ -1,20 +1,22 @@
 /** Brings the spellings of a valid config file to one shape. */
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import type { Reason } from "../../core/errors.ts";
 import { type Kind, KINDS } from "../../core/grants.ts";
 import { isPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { MIB } from "../limits.ts";
 import { mergeRules, type Rules } from "../permissions.ts";
-import { type Config, type McpServer, type ModelSettings, PACES } from "./config.ts";
+import { type Config, type McpServer, type ModelSettings, PACES, type ScriptLimits } from "./config.ts";
 import type { ConfigFile, ServerEntry } from "./schema.ts";
 
 /** The keys and indexes that lead to a value in the file. */
 export type Place = (string | number)[];
-type Fail = (place: Place, found: string) => never;
+/** Throws an error that names the line of the value at `place`. */
+type Fail = (place: Place, reason: Reason) => never;
 
-/** Other clients' settings whose loss a user would notice. */
-const NO_EFFECT = ["autoApprove", "alwaysAllow", "timeout"] as const;
+/** Settings of other MCP clients that have no effect here, which a user would notice. */
+const IGNORED_KEYS = ["autoApprove", "alwaysAllow", "timeout"] as const;
 
 function pathFrom(folder: string, path: string): string {
   return /^~([\\/]|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(folder, path);
@@ -24,12 +26,15 @@ function programFrom(folder: string, command: string): string {
   return isPath(command) ? pathFrom(folder, command) : command;
 }
 
-/** The value of a setting that has several spellings, given by their dotted names. They must agree. */
+/** Returns the value of a setting that has several spellings, given by their dotted names. The spellings must agree. */
 function oneOf<T>(fail: Fail, spellings: Record<string, T | undefined>): T | undefined {
   const [first, ...rest] = Object.entries(spellings).filter(([, value]) => value !== undefined);
   const other = rest.find(([, value]) => value !== first[1]);
   if (other) {
-    fail(other[0].split("."), `"${first[0]}" and "${other[0]}" set the same thing differently. Keep one`);
+    fail(other[0].split("."), {
+      found: `"${first[0]}" and "${other[0]}" set the same thing differently`,
+      hint: "Keep one.",
+    });
   }
   return first?.[1];
 }
@@ -60,27 +65,24 @@ function serverOf(
   name: string,
   entry: ServerEntry,
   folder: string,
-  fail: (found: string) => never,
+  fail: (found: string, hint: string) => never,
 ): McpServer {
   const { command, url, args = [], env = {}, cwd = ".", headers = {}, disabled = false } = entry;
-  const { type = url === undefined ? "stdio" : "http" } = entry;
-  if (command !== undefined && url !== undefined) fail(`has both "command" and "url". Keep one`);
-  const ignored = NO_EFFECT.filter((key) => entry[key] !== undefined);
-  const common = { name, disabled, ...ignored.length > 0 && { ignored } };
+  const type = entry.type ?? (url === undefined ? "stdio" : "http");
+  if (command !== undefined && url !== undefined) fail('has both "command" and "url"', "Keep one.");
+  const common: Pick<McpServer, "name" | "disabled" | "ignored"> = { name, disabled };
+  const ignored = IGNORED_KEYS.filter((key) => entry[key] !== undefined);
+  if (ignored.length > 0) common.ignored = ignored;
   if (type !== "stdio") {
-    return {
-      ...common,
-      type: type === "sse" ? type : "http",
-      url: url ?? fail(`has no "url". Add it`),
-      headers,
-    };
+    if (url === undefined) fail('has no "url"', "Add it.");
+    return { ...common, type: type === "sse" ? "sse" : "http", url, headers };
   }
-  const program = command ?? fail(`has no "command". Add it`);
-  // Where a variable leads is known only when the server starts.
+  if (command === undefined) fail('has no "command"', "Add it.");
+  // A path that starts with a variable can be resolved only when the server starts.
   return {
     ...common,
     type,
-    command: program.startsWith("${") ? program : programFrom(folder, program),
+    command: command.startsWith("${") ? command : programFrom(folder, command),
     args,
     env,
     cwd: cwd.startsWith("${") ? cwd : pathFrom(folder, cwd),
@@ -88,22 +90,25 @@ function serverOf(
 }
 
 function serversOf(file: ConfigFile, folder: string, fail: Fail): McpServer[] {
-  const found = new Map<string, McpServer>();
+  const servers = new Map<string, McpServer>();
   for (const key of ["mcp_servers", "mcpServers", "servers"] as const) {
     const block = file[key] ?? [];
-    for (const [at, entry] of Array.isArray(block) ? block.entries() : Object.entries(block)) {
-      const name = (typeof at === "string" ? at : entry.name) ||
-        fail([key, at], `a server has no "name". Add one`);
-      const refuse = (why: string): never => fail([key, at], `the server ${quote(name, 60)} ${why}`);
-      if (found.has(name)) refuse("is there twice. Rename one");
-      found.set(name, serverOf(name, entry, folder, refuse));
+    const entries = Array.isArray(block) ? block.entries() : Object.entries(block);
+    for (const [nameOrIndex, entry] of entries) {
+      const place = [key, nameOrIndex];
+      const name = typeof nameOrIndex === "string" ? nameOrIndex : entry.name;
+      if (!name) fail(place, { found: 'a server has no "name"', hint: "Add one." });
+      const failServer = (found: string, hint: string): never =>
+        fail(place, { found: `the server ${quote(name, 60)} ${found}`, hint });
+      if (servers.has(name)) failServer("is there twice", "Rename one.");
+      servers.set(name, serverOf(name, entry, folder, failServer));
     }
   }
-  return [...found.values()];
+  return [...servers.values()];
 }
 
 function rulesOf({ permissions = {} }: ConfigFile, folder: string): Rules {
-  const located = (kind: Kind, value: string): string => {
+  const resolveValue = (kind: Kind, value: string): string => {
     if (kind === "read" || kind === "write") return pathFrom(folder, value);
     return kind === "run" || kind === "app" ? programFrom(folder, value) : value;
   };
@@ -113,11 +118,11 @@ function rulesOf({ permissions = {} }: ConfigFile, folder: string): Rules {
       const spellings = [
         permissions[side]?.[kind],
         permissions[`${side}_${kind}`],
-        side === "allow" && permissions[kind],
+        side === "allow" ? permissions[kind] : undefined,
       ];
       for (const value of spellings) {
         if (!value) continue;
-        const values = value === true || [value].flat().map((item) => located(kind, item));
+        const values = value === true ? true : [value].flat().map((item) => resolveValue(kind, item));
         rules = mergeRules(rules, { [side]: { [kind]: values } });
       }
     }
@@ -125,10 +130,18 @@ function rulesOf({ permissions = {} }: ConfigFile, folder: string): Rules {
   return rules;
 }
 
+function limitsOf({ script_limits: given = {} }: ConfigFile): ScriptLimits {
+  const limits: ScriptLimits = {};
+  if (given.memory_mb) limits.memoryMb = given.memory_mb;
+  if (given.busy_seconds) limits.busySeconds = given.busy_seconds;
+  if (given.output_mb) limits.outputMb = given.output_mb;
+  return limits;
+}
+
 export function normalise(file: ConfigFile, path: string, fail: Fail): Config {
   const folder = dirname(path);
   const model = modelOf(file, fail);
-  const { pace, journal, script_limits: limits } = file;
+  const { pace, journal } = file;
   return {
     path,
     model,
@@ -140,11 +153,7 @@ export function normalise(file: ConfigFile, path: string, fail: Fail): Config {
     sight: { preference: file.gui_preference, interval: file.screenshot_interval_ms },
     pace: typeof pace === "string" ? PACES.get(pace) : pace,
     timeout: oneOf(fail, { timeout: file.timeout, timeout_ms: file.timeout_ms }),
-    journalBytes: journal?.max_mb && Math.ceil(journal.max_mb * MIB),
-    limits: {
-      ...(limits?.memory_mb && { memoryMb: limits.memory_mb }),
-      ...(limits?.busy_seconds && { busySeconds: limits.busy_seconds }),
-      ...(limits?.output_mb && { outputMb: limits.output_mb }),
-    },
+    journalBytes: journal?.max_mb ? Math.ceil(journal.max_mb * MIB) : undefined,
+    limits: limitsOf(file),
   };
 }

@@ -6,7 +6,7 @@ import { MAX_TIMER_MS } from "../../core/timing.ts";
 import { holdsNoKey, isVariableName, isWebAddress } from "../environment.ts";
 import { PACES } from "./config.ts";
 
-/** The keys of the object that has an unknown one travel in that issue's message. */
+/** An object whose keys are all optional. For an unknown key, the issue's message lists the known keys. */
 function section<Shape extends z.ZodRawShape>(
   shape: Shape,
 ): z.ZodObject<{ -readonly [Key in keyof Shape]: z.ZodOptional<Shape[Key]> }, z.core.$strict> {
@@ -36,9 +36,8 @@ const variable = text.refine(
 const grant = z.union([z.boolean(), text, texts], "true, false or a list of texts");
 
 function grantKeys<Prefix extends string>(prefix: Prefix): Record<`${Prefix}${Kind}`, typeof grant> {
-  const entries = KINDS.map((
-    kind,
-  ) => [prefix + kind, kind === "screen" || kind === "clipboard" ? flag : grant]);
+  const takesNoValues = (kind: Kind): boolean => kind === "screen" || kind === "clipboard";
+  const entries = KINDS.map((kind) => [prefix + kind, takesNoValues(kind) ? flag : grant]);
   return Object.fromEntries(entries);
 }
 
@@ -63,7 +62,7 @@ const server = section({
   ),
   headers: table,
   disabled: flag,
-  // Other MCP clients write these. They have no effect here.
+  // Other MCP clients write these keys, which have no effect here.
   description: z.unknown(),
   autoApprove: z.unknown(),
   alwaysAllow: z.unknown(),
@@ -107,7 +106,7 @@ export const configSchema = section({
   mcp_servers: servers,
   mcpServers: servers,
   servers,
-  /** VS Code writes it beside `servers`. */
+  /** VS Code writes this key beside `servers`. */
   inputs: z.array(z.unknown(), "a list in [ ]"),
   permissions,
   controls: section({ allow: texts, deny: texts, confirm: texts }),

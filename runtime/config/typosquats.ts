@@ -1,23 +1,28 @@
 /** Knows the npm packages that took the names of official MCP servers and are reported as malicious. */
+import { messageFor } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import type { McpServer } from "./config.ts";
 
 const NPM_RUNNER = /(^|[\\/])(npx|npm|pnpx|pnpm|yarn|bunx|bun)(\.cmd|\.exe)?$/i;
-const IMPOSTOR = /^(?:--package=)?(npm:)?(mcp-server-(?:git|fetch|github|postgres))(@.*)?$/;
+const TYPOSQUAT =
+  /^(?:--package=)?(?<npmPrefix>npm:)?(?<name>mcp-server-(?:git|fetch|github|postgres))(@.*)?$/;
 
 export function isTyposquat(npmPackage: string): boolean {
-  return IMPOSTOR.test(npmPackage);
+  return TYPOSQUAT.test(npmPackage);
 }
 
-/** The same names on PyPI, which `uvx` runs, are not meant. */
+/** Returns a warning if the server runs such a package. The same names on PyPI, which `uvx` runs, do not count. */
 export function typosquatWarning(server: McpServer): string | undefined {
-  if (server.type !== "stdio") return;
+  if (server.type !== "stdio") return undefined;
   const words = [server.command, ...server.args].flatMap((word) => word.split(/\s+/));
   const fromNpm = words.some((word) => NPM_RUNNER.test(word));
-  const found = words.map((word) => IMPOSTOR.exec(word)).find((match) => match && (fromNpm || match[1]));
-  if (!found) return;
-  return `Cannot use the plugin ${quote(server.name)}: npm's ${
-    found[2]
-  } is not the official server, and is ` +
-    `reported as malicious. Take it out of the config, and see "agent plugin search".`;
+  const match = words.map((word) => TYPOSQUAT.exec(word)).find((match) =>
+    match && (fromNpm || match.groups!.npmPrefix)
+  );
+  if (!match) return undefined;
+  return messageFor({
+    goal: `use the plugin ${quote(server.name)}`,
+    found: `npm's ${match.groups!.name} is not the official server, and is reported as malicious`,
+    hint: 'Take it out of the config, and see "agent plugin search".',
+  });
 }

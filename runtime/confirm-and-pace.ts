@@ -1,4 +1,4 @@
-/** The two waits between a plan and its run: for a person's yes, and for the least gap between actions. */
+/** The two waits between a plan and its run: for a person's yes, and for the minimum gap between actions. */
 import { type Deadline, sleep } from "../core/deadline.ts";
 import { AgentError } from "../core/errors.ts";
 import type { Plan } from "../core/tool.ts";

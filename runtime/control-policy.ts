@@ -1,3 +1,4 @@
+/** Decides by a control's name whether it may be operated, and whether that needs a yes. */
 import { AgentError } from "../core/errors.ts";
 import { plainName } from "../core/target.ts";
 import { quote } from "../core/text.ts";
@@ -11,25 +12,28 @@ export interface ControlOptions {
   confirm?: string[];
 }
 
-const ENGLISH =
+const RISKY_ENGLISH =
   /\b(delete|erase|wipe|destroy|remove|uninstall|pay|purchase|buy|check ?out|place (your |the )?order|(empty|move to) (the )?(trash|recycle bin|bin)|reformat)\b/;
 /** "Format" also names menus and dialogs about the look of text. */
-const FORMAT = /^(quick )?format( (now|disk|drive|partition|volume|device|card|[a-z]:?)\b.*)?$/;
-const CHINESE =
+const RISKY_FORMAT = /^(quick )?format( (now|disk|drive|partition|volume|device|card|[a-z]:?)\b.*)?$/;
+const RISKY_CHINESE =
   /删除|刪除|移除|抹掉|擦除|清空|格式化|卸载|卸載|解除安裝|支付|付款|购买|購買|下单|下單|提交订单|提交訂單|结算|結帳|移[到至入](回收站|废纸篓|垃圾桶)/;
 
-function fits(pattern: string, name: string): boolean {
-  const [first, ...parts] = plainName(pattern).split("*");
-  const last = parts.pop();
-  if (last === undefined) return name === first;
-  let at = name.startsWith(first) ? first.length : Infinity;
-  for (const part of parts) {
-    at = name.includes(part, at) && at <= name.length ? name.indexOf(part, at) + part.length : Infinity;
+/** Whether the whole of a plain name matches the pattern, in which `*` stands for any text. */
+function matchesPattern(pattern: string, name: string): boolean {
+  const [prefix, ...middleParts] = plainName(pattern).split("*");
+  const suffix = middleParts.pop();
+  if (suffix === undefined) return name === prefix;
+  if (!name.startsWith(prefix)) return false;
+  let position = prefix.length;
+  for (const part of middleParts) {
+    const index = name.indexOf(part, position);
+    if (index < 0) return false;
+    position = index + part.length;
   }
-  return at <= name.length - last.length && name.endsWith(last);
+  return position <= name.length - suffix.length && name.endsWith(suffix);
 }
 
-/** Judges controls by their names. */
 export class ControlPolicy {
   constructor(private readonly options: ControlOptions = {}) {}
 
@@ -38,23 +42,26 @@ export class ControlPolicy {
     return this.options.allow !== undefined || !!this.options.deny?.length;
   }
 
+  /** Throws unless the config lets the control with this name be operated. */
   permit(name: string): void {
     const plain = plainName(name);
     const { allow, deny = [] } = this.options;
-    const denial = deny.find((pattern) => fits(pattern, plain));
-    if (denial === undefined && (!allow || allow.some((pattern) => fits(pattern, plain)))) return;
-    const cause = denial === undefined
+    const denial = deny.find((pattern) => matchesPattern(pattern, plain));
+    if (denial === undefined && (!allow || allow.some((pattern) => matchesPattern(pattern, plain)))) return;
+    const found = denial === undefined
       ? "no pattern of controls.allow in the config fits it"
       : `${quote(denial)} in controls.deny of the config forbids it`;
-    throw new AgentError({ goal: `operate the control ${quote(name, 80)}`, found: cause, code: "denied" });
+    throw new AgentError({ goal: `operate the control ${quote(name, 80)}`, found, code: "denied" });
   }
 
-  /** Why pressing it needs a yes, if it does. `opens` says that it only leads to a menu. */
-  risk(name: string, opens = false): string | undefined {
+  /** Returns why pressing the control needs a yes, if it does. `opensMenu` says that it only leads to a menu. */
+  risk(name: string, opensMenu = false): string | undefined {
     const plain = plainName(name);
-    const builtIn = !opens && (ENGLISH.test(plain) || FORMAT.test(plain) || CHINESE.test(plain));
-    if (builtIn || this.options.confirm?.some((pattern) => fits(pattern, plain))) {
+    const soundsRisky = [RISKY_ENGLISH, RISKY_FORMAT, RISKY_CHINESE].some((words) => words.test(plain));
+    const isListed = this.options.confirm?.some((pattern) => matchesPattern(pattern, plain));
+    if (soundsRisky && !opensMenu || isListed) {
       return `${quote(name, 80)} may delete, format, pay or do something else that cannot be undone`;
     }
+    return undefined;
   }
 }

@@ -1,13 +1,13 @@
 import { entryInfo, isInside } from "../core/paths.ts";
 import { entriesOf } from "./journal/trees.ts";
 
-/** Follows an entry through a rename, and changes when anyone writes to a file. */
+/** A key for an entry that stays the same through a rename, and changes when anyone writes to the file. */
 function identity(path: string, info: Deno.FileInfo): string {
   const state = info.isDirectory ? [] : [info.size, info.mtime?.getTime()];
   return [info.dev, info.ino || path, info.birthtime?.getTime(), ...state].join();
 }
 
-/** What this run has made on disk, and what a dry run would have changed. It needs no journal. */
+/** Tracks what this run has created on disk, and what a dry run would have changed. Works without a journal. */
 export class CreatedFiles {
   readonly #made = new Set<string>();
   readonly #skipped = new Set<string>();
@@ -27,6 +27,7 @@ export class CreatedFiles {
     return true;
   }
 
+  /** Notes that a dry run has skipped a change to this real path. */
   skip(path: string): void {
     this.#skipped.add(path);
   }

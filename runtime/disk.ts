@@ -1,3 +1,4 @@
+/** Reads files and walks folders by real paths that have been permitted. */
 import { dirname, join } from "node:path";
 import { type Deadline, sleep } from "../core/deadline.ts";
 import { AgentError, Problem } from "../core/errors.ts";
@@ -7,12 +8,13 @@ import { MAX_CONTENT_BYTES, MIB } from "./limits.ts";
 
 /** The folders that must be made for this one to exist, the outermost first. */
 export function missingFolders(folder: string): string[] {
-  return entryInfo(folder) || dirname(folder) === folder ? [] : [...missingFolders(dirname(folder)), folder];
+  if (entryInfo(folder) || dirname(folder) === folder) return [];
+  return [...missingFolders(dirname(folder)), folder];
 }
 
 /**
  * A script could move a link into a path between its check and its use. Links are only made and moved
- * by synchronous calls, so this and a synchronous use right after it leave no such gap.
+ * by synchronous calls, so this check and a synchronous use right after it leave no such gap.
  */
 function confirmReal(real: string): void {
   if (realPath(real, real) !== real) throw new Problem("it became a link while it was being opened");
@@ -64,30 +66,32 @@ export interface WalkOptions {
   deadline: Deadline;
   /** 1 gives the root's own entries only. */
   depth?: number;
-  /** An entry that this rejects is left out, with all below it. */
+  /** An entry for which `keep` returns false is left out, with all below it. */
   keep?(entry: WalkEntry): boolean;
-  /** Given, a folder below the root that cannot be read is reported here and does not end the walk. */
+  /** Receives each folder below the root that cannot be read. Without this callback, such a folder ends the walk. */
   onUnreadable?(entry: WalkEntry): void;
 }
 
-/** The longest that a walk keeps a stop from being noticed. */
-const BREATH_MS = 20;
+/** A walk yields to the event loop this often, so that a stop is noticed. */
+const YIELD_EVERY_MS = 20;
 
 /** Everything below a real folder, parents first. Links are reported, never followed. */
 export async function* walk(root: string, options: WalkOptions): AsyncGenerator<WalkEntry> {
   const { deadline, depth = Infinity, keep, onUnreadable } = options;
-  const below = (folder: string, prefix: string): WalkEntry[] =>
+  // The entries are reversed, because they are taken from the end of a stack.
+  const childrenOf = (folder: string, prefix: string): WalkEntry[] =>
     readRealFolder(folder).map((entry) => ({
       ...entry,
       path: join(folder, entry.name),
       relative: prefix + entry.name,
     })).filter((entry) => keep?.(entry) ?? true).reverse();
-  let ahead = below(root, "");
-  let breathed = performance.now();
-  for (let entry; (entry = ahead.pop());) {
-    if (performance.now() - breathed > BREATH_MS) {
+  let stack = childrenOf(root, "");
+  let lastYieldAt = performance.now();
+  while (stack.length > 0) {
+    const entry = stack.pop()!;
+    if (performance.now() - lastYieldAt > YIELD_EVERY_MS) {
       await sleep(0, deadline.signal);
-      breathed = performance.now();
+      lastYieldAt = performance.now();
     }
     if (deadline.remaining() === 0) {
       throw new AgentError({
@@ -100,7 +104,7 @@ export async function* walk(root: string, options: WalkOptions): AsyncGenerator<
     yield entry;
     if (!entry.isDirectory || entry.relative.split("/").length >= depth) continue;
     try {
-      ahead = ahead.concat(below(entry.path, `${entry.relative}/`));
+      stack = stack.concat(childrenOf(entry.path, `${entry.relative}/`));
     } catch (error) {
       if (!onUnreadable) throw error;
       onUnreadable(entry);

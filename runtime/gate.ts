@@ -21,13 +21,13 @@ export interface GateOptions {
   recorder?: Recorder;
   /** Milliseconds for a call that gives no `timeout` of its own. */
   timeout?: number;
-  /** The least milliseconds between two actions. */
+  /** The minimum milliseconds between two actions. */
   pace?: number;
   /** Plans and reports each action, but changes nothing. */
   dryRun?: boolean;
   /** Approves every high-impact action. */
   yes?: boolean;
-  /** Without it, and without `yes`, high-impact actions are refused. */
+  /** Asks a person. Without `confirm` and without `yes`, high-impact actions are refused. */
   confirm?: Confirm;
   /** Waits while a person has paused the run, and says whether it waited. */
   waitWhilePaused?(deadline: Deadline): Promise<boolean>;
@@ -71,7 +71,7 @@ export interface CallRequest<C> {
 }
 
 /** One call on its way through the gate. */
-interface Passage<C> extends CallRequest<C> {
+interface CallState<C> extends CallRequest<C> {
   args: unknown;
   options: CallOptions;
   dryRun: boolean;
@@ -136,7 +136,7 @@ export class Gate {
     }
   }
 
-  #deadlineFor<C>({ tool, args, options }: Passage<C>, afterSkippedChange: boolean): Deadline {
+  #deadlineFor<C>({ tool, args, options }: CallState<C>, afterSkippedChange: boolean): Deadline {
     const runTimeout = this.options.timeout ?? DEFAULT_TIMEOUT_MS;
     const ownTimeout = tool.plugin ? undefined : (args as { timeout?: number }).timeout;
     const waits = waitsFor(runTimeout, ownTimeout);
@@ -149,19 +149,19 @@ export class Gate {
   }
 
   /** Starts the call's clock, and runs the tool. */
-  async #serve<C>(passage: Passage<C>): Promise<unknown> {
-    const { tool, args, options, dryRun, subjects } = passage;
+  async #serve<C>(state: CallState<C>): Promise<unknown> {
+    const { tool, args, options, dryRun, subjects } = state;
     options.signal.throwIfAborted();
     // A window or an element that a skipped change would have brought up is not waited for in full.
     const afterSkippedChange = dryRun && this.#hasSkippedChange && tool.surface === "desktop";
-    const deadline = this.#deadlineFor(passage, afterSkippedChange);
+    const deadline = this.#deadlineFor(state, afterSkippedChange);
     // A plugin's author chose the plugin's calls, although a model may have chosen the plugin's tool.
     const chosenByModel = Boolean(options.chosenByModel) && options.origin !== "plugin";
-    const call = passage.equip({ deadline, dryRun, chosenByModel, subjects });
+    const call = state.equip({ deadline, dryRun, chosenByModel, subjects });
     this.#running.add(deadline);
     try {
       if (tool.effect === "read") return await tool.run(args, call);
-      return await this.#change(passage, { tool, call, deadline });
+      return await this.#change(state, { tool, call, deadline });
     } catch (error) {
       if (!(error instanceof AgentError) || error === options.signal.reason) throw error;
       error.log = [...deadline.logLines(), ...error.log];
@@ -169,7 +169,7 @@ export class Gate {
       const canGoOn = tool.effect === "change" || tool.dryRunResult !== undefined;
       if (!afterSkippedChange || !notOnScreen || !canGoOn) throw error;
       const summary = `${error.goal ?? `call ${tool.name}`}: ${error.found}`;
-      this.#report(passage, { kind: "skipped", summary, unchecked: true });
+      this.#report(state, { kind: "skipped", summary, unchecked: true });
       return tool.dryRunResult?.(args);
     } finally {
       this.#running.delete(deadline);
@@ -177,14 +177,14 @@ export class Gate {
   }
 
   async #change<C>(
-    passage: Passage<C>,
+    state: CallState<C>,
     { tool, call, deadline }: {
       tool: ChangeTool<C, string, z.ZodType, unknown>;
       call: C;
       deadline: Deadline;
     },
   ): Promise<unknown> {
-    const { args, options, record } = passage;
+    const { args, options, record } = state;
     const started = performance.now();
     const makePlan = async (): Promise<Plan<unknown>> => {
       const plan = await tool.plan(args, call);
@@ -195,8 +195,8 @@ export class Gate {
       return plan;
     };
     let plan = await makePlan();
-    if (passage.dryRun) {
-      this.#skip(passage, plan);
+    if (state.dryRun) {
+      this.#skip(state, plan);
       return tool.dryRunResult?.(args);
     }
 
@@ -216,7 +216,7 @@ export class Gate {
       return outcome;
     });
     const ms = performance.now() - started;
-    this.#report(passage, {
+    this.#report(state, {
       kind: "done",
       summary: plan.summary,
       route: routeOf(result),
@@ -248,7 +248,7 @@ export class Gate {
   }
 
   #skip<C>(
-    passage: Passage<C>,
+    state: CallState<C>,
     { summary, risk, unchecked, makesFolder, touches = [] }: Plan<unknown>,
   ): void {
     // Later calls build on a skipped change only if the whole run is dry, and not just this call.
@@ -256,10 +256,10 @@ export class Gate {
       this.#hasSkippedChange = true;
       for (const path of makesFolder ? [makesFolder] : touches) this.options.createdFiles?.skip(path);
     }
-    this.#report(passage, { kind: "skipped", summary, needsYes: risk !== undefined, unchecked });
+    this.#report(state, { kind: "skipped", summary, needsYes: risk !== undefined, unchecked });
   }
 
-  #report<C>({ tool, options }: Passage<C>, facts: Omit<ActionEvent, "surface">): void {
+  #report<C>({ tool, options }: CallState<C>, facts: Omit<ActionEvent, "surface">): void {
     const event = { ...facts, surface: tool.surface, summary: this.options.secrets.redact(facts.summary) };
     this.options.onAction?.(event);
     options.onAction?.(event);

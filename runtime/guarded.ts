@@ -2,6 +2,7 @@
 import { basename, resolve } from "node:path";
 import { mayBeInside, realPath } from "../core/paths.ts";
 
+/** Each kind of guarded program, in the words of a message, with the patterns of its names. */
 const GUARDED_APPS: [string, RegExp[]][] = [
   ["a password prompt", [
     /^pinentry|askpass|polkit|policykit|kwallet|keyring|^gcr-(prompter|viewer)|^org\.gnome\.seahorse/,
@@ -41,7 +42,7 @@ export class ProtectedPaths {
       try {
         this.#paths.push(realPath(path, cwd, (link) => this.#paths.push(link)));
       } catch {
-        // A place that cannot be looked at, such as another user's home, is protected as it is spelled.
+        // A path that cannot be resolved, such as another user's home, is protected as it is spelled.
         this.#paths.push(resolve(cwd, path));
       }
     }
@@ -49,7 +50,7 @@ export class ProtectedPaths {
 
   /** The protected path that a change to `path` would touch; with `below`, also one inside it. */
   touchedBy(path: string, below: boolean): string | undefined {
-    return this.#paths.find((own) => mayBeInside(path, own) || below && mayBeInside(own, path));
+    return this.#paths.find((guarded) => mayBeInside(path, guarded) || below && mayBeInside(guarded, path));
   }
 }
 
@@ -59,7 +60,7 @@ const MODEL_GIT_RISK = "a model chose to change git's own files, which can make 
 /** The risks that a saved script does not have when it makes the same call. The journal stores these texts. */
 export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK, MODEL_GIT_RISK];
 
-/** Git runs the programs that a repository's hooks and settings name. */
+/** Returns a risk if a path lies in `.git`, since git runs the programs that its hooks and settings name. */
 export function riskToGit(paths: string[] = []): string | undefined {
   const inside = paths.some((path) => /[\\/]\.git([\\/]|$)/i.test(path));
   return inside ? MODEL_GIT_RISK : undefined;

@@ -1,12 +1,12 @@
 export const MIB = 1024 * 1024;
 
-/** The most bytes of one file, or of one HTTP body, that a call reads or writes. */
+/** The maximum bytes of one file, or of one HTTP body, that a call reads or writes. */
 export const MAX_CONTENT_BYTES = 64 * MIB;
-/** The most bytes kept of each of a program's stdout and stderr. */
+/** The maximum bytes kept of each of a program's stdout and stderr. */
 export const MAX_OUTPUT_BYTES = 8 * MIB;
-/** The most entries in a listing. */
+/** The maximum number of entries in a listing. */
 export const MAX_ENTRIES = 100_000;
-/** The most bytes in one message from a script. Content grows when it is encoded. */
+/** The maximum bytes in one message from a script. Content grows when it is encoded. */
 export const MAX_MESSAGE_BYTES = 2 * MAX_CONTENT_BYTES;
-/** The most bytes in one MCP message on standard input or output, from a client or from a plugin. */
+/** The maximum bytes in one MCP message on standard input or output, from a client or from a plugin. */
 export const MAX_STDIO_BYTES = 10 * MIB;

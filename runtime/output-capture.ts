@@ -9,15 +9,19 @@ export class OutputCapture {
   readonly #chunks: Uint8Array[] = [];
   readonly #reader: ReadableStreamDefaultReader<Uint8Array>;
 
-  constructor(stream: ReadableStream<Uint8Array>, most: number) {
+  constructor(stream: ReadableStream<Uint8Array>, maxBytes: number) {
     this.#reader = stream.getReader();
-    this.done = this.#read(most);
+    this.done = this.#read(maxBytes);
   }
 
-  async #read(room: number): Promise<void> {
-    for (let chunk; (chunk = (await this.#reader.read()).value); room -= chunk.length) {
+  async #read(maxBytes: number): Promise<void> {
+    let room = maxBytes;
+    while (true) {
+      const { value: chunk } = await this.#reader.read();
+      if (!chunk) return;
       if (room > 0) this.#chunks.push(chunk.subarray(0, room));
       if (chunk.length > room) this.truncated = true;
+      room -= chunk.length;
     }
   }
 

@@ -1,3 +1,4 @@
+/** The grants of a run, and the checks of apps, paths, hosts and programs against them. */
 import { basename } from "node:path";
 import { AgentError, type ErrorFacts } from "../core/errors.ts";
 import { ownPaths } from "../core/folders.ts";
@@ -9,7 +10,7 @@ import { guardedKind, ProtectedPaths, showsEnvironment } from "./guarded.ts";
 
 export type PathKind = "read" | "write";
 
-/** For each class, `true` for all of it, or the values meant. */
+/** For each class, `true` for all of it, or a list of values. */
 export type Grants = Partial<Record<Kind, true | string[]>>;
 
 export interface Rules {
@@ -19,7 +20,7 @@ export interface Rules {
 }
 
 export interface PermissionOptions {
-  /** Asks a person for a grant that is missing. Without it, what is not granted is refused. */
+  /** Asks a person for a grant that is missing. Without this callback, what is not granted is refused. */
   ask?(question: string): Promise<boolean>;
   /** Files and folders that no grant may change, besides Deskhand's own. */
   protect?: string[];
@@ -32,19 +33,21 @@ export function mergeRules(a: Rules, b: Rules): Required<Rules> {
   const merged: Required<Rules> = { allow: {}, deny: {} };
   for (const side of ["allow", "deny"] as const) {
     for (const kind of KINDS) {
-      const [x = [], y = []] = [a[side]?.[kind], b[side]?.[kind]];
-      if (x === true || y === true) merged[side][kind] = true;
-      else if (x.length + y.length > 0) merged[side][kind] = [...x, ...y];
+      const first = a[side]?.[kind] ?? [];
+      const second = b[side]?.[kind] ?? [];
+      if (first === true || second === true) merged[side][kind] = true;
+      else if (first.length + second.length > 0) merged[side][kind] = [...first, ...second];
     }
   }
   return merged;
 }
 
+/** Grants for the whole of every class. */
 export function everything(): Grants {
   return Object.fromEntries(KINDS.map((kind) => [kind, true]));
 }
 
-/** The verb for one value, and the words for the whole class. */
+/** For the goal of a message: the verb for one value, and the phrase for the whole class. */
 const WORDING: Record<Kind, [string, string]> = {
   app: ["use the app", "use every app"],
   read: ["read", "read every file"],
@@ -67,19 +70,19 @@ export function flagFor(side: keyof Rules, kind: Kind, value?: string): string {
   return `--${side}-${kind}=${needsDoubleQuotes ? `"${text}"` : word}`;
 }
 
-const PROGRAM_ENDING = Deno.build.os === "windows" ? /\.(exe|com|cmd|bat)$/ : /$/;
+const PROGRAM_EXTENSION = Deno.build.os === "windows" ? /\.(exe|com|cmd|bat)$/ : /$/;
 
 function sameName(a: string, b: string): boolean {
-  const plain = (name: string): string => basename(name).toLowerCase().replace(PROGRAM_ENDING, "");
+  const plain = (name: string): string => basename(name).toLowerCase().replace(PROGRAM_EXTENSION, "");
   return plain(a) === plain(b);
 }
 
-/** Whether a listed value speaks of the one asked for. Both are in canonical form. */
+/** Whether a value that a rule lists covers the value that is checked. Both are in canonical form. */
 function covers(side: keyof Rules, kind: Kind, listed: string, value: string): boolean {
   switch (kind) {
     case "read":
     case "write":
-      return (side === "deny" ? mayBeInside : isInside)(value, listed);
+      return side === "deny" ? mayBeInside(value, listed) : isInside(value, listed);
     case "net":
       return listed === value || listed === value.replace(/:\d+$/, "");
     case "app":
@@ -92,19 +95,25 @@ function covers(side: keyof Rules, kind: Kind, listed: string, value: string): b
   }
 }
 
+/** An app without a name is checked as "", because an empty list would stand for every app. */
+function appNames(names: string[]): string[] {
+  return names.length > 0 ? names : [""];
+}
+
 /** What a session may touch. Everything is denied unless granted. */
 export class Permissions {
   readonly #rules: Required<Rules> = { allow: {}, deny: {} };
   /** Apps granted by name, kept apart because a bare `--allow-app` beside them must not hide them. */
   readonly #launchable = new Set<string>();
   /** The names of the terminal that runs Deskhand. */
-  readonly #guarded = new Set<string>();
+  readonly #terminalNames = new Set<string>();
   readonly #protected: ProtectedPaths;
+  /** A person's answer to each question, by the question's goal. */
   readonly #answers = new Map<string, Promise<boolean>>();
   readonly #ask: PermissionOptions["ask"];
   readonly #cwd: string;
 
-  /** Paths in the rules are resolved now, so a link that appears later cannot widen a grant. */
+  /** Paths in the rules are resolved at once, so a link that appears later cannot widen a grant. */
   constructor(rules: Rules = {}, cwd: string = Deno.cwd(), { ask, protect = [] }: PermissionOptions = {}) {
     this.#cwd = cwd;
     this.#ask = ask;
@@ -112,7 +121,8 @@ export class Permissions {
     for (const side of ["allow", "deny"] as const) {
       for (const kind of KINDS) {
         const values = rules[side]?.[kind] ?? [];
-        for (const value of values === true ? [undefined] : values) this.#add(side, kind, value);
+        if (values === true) this.#add(side, kind);
+        else for (const value of values) this.#add(side, kind, value);
       }
     }
   }
@@ -122,12 +132,12 @@ export class Permissions {
     this.#add("allow", kind, value);
   }
 
-  /** Marks the names of the terminal that runs us. It is then refused unless granted by name. */
+  /** Marks the names of the terminal that runs Deskhand. That terminal is then refused unless granted by name. */
   guard(names: string[]): void {
-    for (const name of names.filter(Boolean)) this.#guarded.add(name);
+    for (const name of names.filter(Boolean)) this.#terminalNames.add(name);
   }
 
-  /** Without a value, asks for the whole class with no exception. */
+  /** Whether the value is granted. Without a value, whether the whole class is granted with no exception. */
   allows(kind: Kind, value?: string): boolean {
     return !this.#refusal(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
   }
@@ -145,52 +155,54 @@ export class Permissions {
     return this.#rules.allow[kind] !== undefined;
   }
 
-  /** Whether a rule forbids this, as opposed to none granting it. */
+  /** Whether a rule forbids the value, which is more than a missing grant. */
   denies(kind: Kind, value: string): boolean {
-    return this.#flag("deny", kind, [this.#canonical(kind, value)]) !== undefined;
+    return this.#matchingFlag("deny", kind, [this.#canonical(kind, value)]) !== undefined;
   }
 
-  /** A `net` value is `host:port`. */
+  /** Throws unless the value is granted, or a person grants it. A `net` value is `host:port`. */
   async require(kind: Kind, value?: string): Promise<void> {
-    await this.#demand(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
+    await this.#requireOrAsk(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
   }
 
-  /** For an http: or https: address. */
+  /** Requires the host and port of an http: or https: address. */
   async requireHost(url: URL): Promise<void> {
     await this.require("net", `${url.hostname}:${url.port || (url.protocol === "http:" ? 80 : 443)}`);
   }
 
-  /** Gives the real absolute path, which is the one to use. */
+  /** Requires a path, and returns its real absolute form, which the caller must use. */
   async path(kind: PathKind, path: string): Promise<string> {
     await this.requireIfRemote(kind, path);
     const real = realPath(path, this.#cwd);
-    await this.#demand(kind, [real]);
+    await this.#requireOrAsk(kind, [real]);
     return real;
   }
 
-  /** For moving or removing: the entry itself, even if it is a link, with all that is below it. */
+  /** Requires the entry itself, even if it is a link, with all that is below it, as a move or removal needs. */
   async tree(kind: PathKind, path: string): Promise<string> {
     await this.requireIfRemote(kind, path);
     const entry = entryPath(path, this.#cwd);
     const denied = this.#rules.deny[kind];
-    const below = Array.isArray(denied) ? denied.find((listed) => mayBeInside(listed, entry)) : undefined;
-    await this.#demand(kind, below ? [entry, below] : [entry], true);
+    const deniedBelow = Array.isArray(denied)
+      ? denied.find((listed) => mayBeInside(listed, entry))
+      : undefined;
+    await this.#requireOrAsk(kind, deniedBelow ? [entry, deniedBelow] : [entry], true);
     return entry;
   }
 
-  /** One granted name is enough, and any denied name denies. */
+  /** Whether an app may be used. One granted name is enough, and one denied name forbids the app. */
   allowsApp(names: string[]): boolean {
-    return !this.#refusal("app", names.length > 0 ? names : [""]);
+    return !this.#refusal("app", appNames(names));
   }
 
   /** Whether an app is denied or guarded, as opposed to merely not granted. */
   forbidsApp(names: string[]): boolean {
-    return this.#ban("app", names.length > 0 ? names : [""]) !== undefined;
+    return this.#ban("app", appNames(names)) !== undefined;
   }
 
-  /** The first name is the one for messages. */
+  /** Requires an app by its names. Messages show the first name. */
   async app(names: string[]): Promise<void> {
-    await this.#demand("app", names.length > 0 ? names : [""]);
+    await this.#requireOrAsk("app", appNames(names));
   }
 
   /** A program may be started if `--allow-app` names it exactly or `--allow-run` allows it. */
@@ -199,14 +211,16 @@ export class Permissions {
     const refuse = (refusal: Refusal): never => {
       throw new AgentError({ goal: `launch ${quote(command)}`, ...refusal, code: "denied" });
     };
-    const denial = this.#flag("deny", "app", [program]) ?? this.#flag("deny", "run", [program]);
+    const denial = this.#matchingFlag("deny", "app", [program]) ??
+      this.#matchingFlag("deny", "run", [program]);
     if (denial) refuse({ found: `${denial} forbids it` });
-    const guarded = this.#guardedApp([program]);
-    if (guarded) refuse(guarded);
-    if (this.#launchable.has(program) || this.#flag("allow", "run", [program])) return;
+    const guardRefusal = this.#guardedAppRefusal([program]);
+    if (guardRefusal) refuse(guardRefusal);
+    if (this.#launchable.has(program) || this.#matchingFlag("allow", "run", [program])) return;
     const flag = flagFor("allow", "app", program);
-    if (await this.#granted(`launch and use ${quote(program, Infinity)}`, flag)) {
-      return this.grant("app", program);
+    if (await this.#askForGrant(`launch and use ${quote(program, Infinity)}`, flag)) {
+      this.grant("app", program);
+      return;
     }
     const bare = this.#rules.allow.app === true;
     const found = bare ? "a bare --allow-app only attaches to running apps" : "it is not granted";
@@ -218,8 +232,9 @@ export class Permissions {
    * its host, so such a path must be granted as it is written.
    */
   async requireIfRemote(kind: PathKind, path: string): Promise<void> {
-    const remote = Deno.build.os === "windows" && networkPath(path);
-    if (remote) await this.#demand(kind, [remote]);
+    if (Deno.build.os !== "windows") return;
+    const remote = networkPath(path);
+    if (remote) await this.#requireOrAsk(kind, [remote]);
   }
 
   #add(side: keyof Rules, kind: Kind, value?: string): void {
@@ -250,37 +265,43 @@ export class Permissions {
     }
   }
 
-  /** The flag on this side that speaks of any of the values, or of the whole class if there are none. */
-  #flag(side: keyof Rules, kind: Kind, values: string[]): string | undefined {
+  /** Returns the flag on this side that covers any of the values. No values stand for the whole class. */
+  #matchingFlag(side: keyof Rules, kind: Kind, values: string[]): string | undefined {
     const listed = this.#rules[side][kind] ?? [];
     if (listed === true) return flagFor(side, kind);
+    // A denial of any one value is enough to deny the whole class.
     const match = side === "deny" && values.length === 0
       ? listed[0]
       : listed.find((entry) => values.some((value) => covers(side, kind, entry, value)));
     return match === undefined ? undefined : flagFor(side, kind, match);
   }
 
-  #guardedApp(names: string[]): Refusal | undefined {
-    const terminal = names.some((name) => this.#guarded.values().some((guarded) => sameName(guarded, name)));
-    const kind = terminal ? "the terminal that runs agent" : names.map(guardedKind).find(Boolean);
-    const named = (listed: string): boolean => names.some((name) => covers("allow", "app", listed, name));
-    if (!kind || [...this.#launchable].some(named)) return;
+  /** Refuses a guarded program, unless a grant names it. */
+  #guardedAppRefusal(names: string[]): Refusal | undefined {
+    const isTerminal = names.some((name) =>
+      this.#terminalNames.values().some((guarded) => sameName(guarded, name))
+    );
+    const kind = isTerminal ? "the terminal that runs agent" : names.map(guardedKind).find(Boolean);
+    const namesApp = (listed: string): boolean => names.some((name) => covers("allow", "app", listed, name));
+    if (!kind || [...this.#launchable].some(namesApp)) return undefined;
     return {
       found: `it is ${kind}, which only a grant by name covers`,
       hint: `Add ${flagFor("allow", "app", names[0])}`,
     };
   }
 
-  /** Why this is refused whatever a person would answer. `below` includes all that is inside a path. */
+  /** Returns why the values are refused whatever a person would answer. `below` includes all that is inside a path. */
   #ban(kind: Kind, values: string[], below = false): Refusal | undefined {
-    const denial = this.#flag("deny", kind, values);
+    const denial = this.#matchingFlag("deny", kind, values);
     if (denial) return { found: `${denial} forbids it` };
-    if (kind === "app") return this.#guardedApp(values);
-    if (kind !== "read" && kind !== "write" || values.length === 0) return;
-    const own = kind === "write" && this.#protected.touchedBy(values[0], below);
-    if (own) {
+    if (kind === "app") return this.#guardedAppRefusal(values);
+    if (kind !== "read" && kind !== "write" || values.length === 0) return undefined;
+    const protectedPath = kind === "write" ? this.#protected.touchedBy(values[0], below) : undefined;
+    if (protectedPath) {
       return {
-        found: `${quote(own)} belongs to Deskhand's config, journal, plugins or cache, which no grant covers`,
+        found: `${
+          quote(protectedPath)
+        } belongs to Deskhand's config, journal, plugins or cache, which no grant covers`,
         hint: "Use another place.",
       };
     }
@@ -290,11 +311,13 @@ export class Permissions {
         hint: "Add a bare --allow-env, with no --deny-env.",
       };
     }
+    return undefined;
   }
 
   #refusal(kind: Kind, values: string[], below = false): Refusal | undefined {
     const ban = this.#ban(kind, values, below);
-    if (ban || this.#flag("allow", kind, values)) return ban;
+    if (ban) return ban;
+    if (this.#matchingFlag("allow", kind, values)) return undefined;
     const value = values[0] || undefined;
     return {
       found: "it is not granted",
@@ -303,8 +326,8 @@ export class Permissions {
     };
   }
 
-  /** Each question is put once, also when several calls wait for it. One that was cut short has no answer. */
-  async #granted(goal: string, flag: string): Promise<boolean> {
+  /** Asks each question once, even if several calls wait for it. A question that was interrupted is asked again. */
+  async #askForGrant(goal: string, flag: string): Promise<boolean> {
     if (!this.#ask) return false;
     const answer = this.#answers.get(goal) ??
       this.#ask(`${goal}\n  (not granted; a yes lasts for this run, like ${flag.replace(/\s/g, " ")})`);
@@ -317,19 +340,20 @@ export class Permissions {
     }
   }
 
-  async #demand(kind: Kind, values: string[], below = false): Promise<void> {
+  /** Throws unless the values are granted, or a person grants the first one for the rest of the run. */
+  async #requireOrAsk(kind: Kind, values: string[], below = false): Promise<void> {
     const refusal = this.#refusal(kind, values, below);
     if (!refusal) return;
     const [value] = values;
-    const [one, all] = WORDING[kind];
-    const goal = (most?: number): string => value === undefined ? all : `${one} ${quote(value, most)}`;
-    const askable = value !== "" && !this.#ban(kind, values, below);
-    if (!askable || !await this.#granted(goal(Infinity), flagFor("allow", kind, value))) {
-      throw new AgentError({ goal: goal(), ...refusal, code: "denied" });
-    }
-    // Not through `grant`: a yes to using an app is no yes to launching it.
+    const [verb, wholeClass] = WORDING[kind];
+    const goal = (maxLength?: number): string =>
+      value === undefined ? wholeClass : `${verb} ${quote(value, maxLength)}`;
+    const mayAsk = value !== "" && !this.#ban(kind, values, below);
+    const approved = mayAsk && await this.#askForGrant(goal(Infinity), flagFor("allow", kind, value));
+    if (!approved) throw new AgentError({ goal: goal(), ...refusal, code: "denied" });
+    // This bypasses `grant`, because a yes to using an app is not a yes to launching it.
     const listed = this.#rules.allow[kind] ?? [];
-    this.#rules.allow[kind] = listed === true || value === undefined || [...listed, value];
+    this.#rules.allow[kind] = listed === true || value === undefined ? true : [...listed, value];
   }
 }
 

@@ -4,9 +4,9 @@ import { throughCmd } from "./batch-file.ts";
 
 export interface ProcessGroup {
   readonly child: Deno.ChildProcess;
-  /** Kills them all. */
+  /** Kills the program and all that it started. */
   end(): void;
-  /** Lets those that are left outlive us. */
+  /** Lets the processes that are still running outlive Deskhand. */
   leave(): void;
 }
 
@@ -27,14 +27,16 @@ function killGroup(pid: number): void {
 
 export function startProcessGroup(command: string, options: ProcessGroupOptions): ProcessGroup {
   const windows = Deno.build.os === "windows";
-  const { command: program = command, ...batch } = windows && throughCmd(command, options) || {};
+  const viaCmd = windows ? throughCmd(command, options) : undefined;
+  const { command: program, ...cmdOptions } = viaCmd ?? { command };
   const child = new Deno.Command(program, {
     ...options,
-    ...batch,
+    ...cmdOptions,
     clearEnv: true,
     detached: !windows,
     stdout: "piped",
     stderr: "piped",
   }).spawn();
-  return { child, ...windows ? assignToJob(child) : { end: () => killGroup(child.pid), leave(): void {} } };
+  if (windows) return { child, ...assignToJob(child) };
+  return { child, end: () => killGroup(child.pid), leave(): void {} };
 }

@@ -2,10 +2,10 @@ import { AgentError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 
 export const HIDDEN = "[secret]";
-/** A shorter value is hidden only as a whole word, since it is part of too many innocent ones. */
+/** A shorter value is hidden only as a whole word, since it is part of too many ordinary words. */
 const MIN_SIGNIFICANT_LENGTH = 4;
 /** A line of a secret with several lines is hidden by itself from this length. */
-const MIN_SIGNIFICANT_LINE = 8;
+const MIN_SIGNIFICANT_LINE_LENGTH = 8;
 
 /** The ways in which a value is written in messages, JSON and addresses. */
 function spellings(value: string): string[] {
@@ -13,6 +13,15 @@ function spellings(value: string): string[] {
   const quoted = quote(value, Infinity).slice(1, -1);
   const shell = json(value).replaceAll("'", `'\\''`);
   return [value, json(value), json(json(value)), quoted, shell, encodeURIComponent(value.toWellFormed())];
+}
+
+/** A pattern that matches each of the texts, and prefers the longest. */
+function patternFor(texts: string[]): RegExp {
+  const alternatives = texts.toSorted((a, b) => b.length - a.length).map((text) => {
+    const escaped = RegExp.escape(text);
+    return text.length < MIN_SIGNIFICANT_LENGTH ? `(?<!\\w)${escaped}(?!\\w)` : escaped;
+  });
+  return new RegExp(alternatives.join("|"), "g");
 }
 
 /** Values that must not be shown or stored. */
@@ -28,7 +37,7 @@ export class Secrets {
   }
 
   add(value: string): void {
-    const lines = value.split(/\r?\n/).filter((line) => line.length >= MIN_SIGNIFICANT_LINE);
+    const lines = value.split(/\r?\n/).filter((line) => line.length >= MIN_SIGNIFICANT_LINE_LENGTH);
     for (const text of [value, value.trim(), ...lines]) {
       if (text.trim()) spellings(text).forEach((spelling) => this.#spellings.add(spelling));
     }
@@ -38,14 +47,7 @@ export class Secrets {
   /** Hides each value, also where it is escaped or was cut short with an ellipsis. */
   redact(text: string): string {
     if (this.size === 0) return text;
-    this.#pattern ??= new RegExp(
-      [HIDDEN, ...this.#spellings].sort((a, b) => b.length - a.length).map((spelling) =>
-        spelling.length < MIN_SIGNIFICANT_LENGTH
-          ? `(?<!\\w)${RegExp.escape(spelling)}(?!\\w)`
-          : RegExp.escape(spelling)
-      ).join("|"),
-      "g",
-    );
+    this.#pattern ??= patternFor([HIDDEN, ...this.#spellings]);
     const parts = text.replace(this.#pattern, HIDDEN).split("…");
     return parts.map((part, i) => i === parts.length - 1 ? part : this.#withoutCutEnd(part)).join("…");
   }
@@ -62,8 +64,8 @@ export class Secrets {
   /** Changes the error itself, so that it keeps its class and code. */
   redactError(error: unknown): unknown {
     if (!(error instanceof Error)) return this.redactData(error);
-    const texts = ["stack", "message", "goal", "found", "hint", "details"];
-    for (const key of texts) {
+    const textKeys = ["stack", "message", "goal", "found", "hint", "details"];
+    for (const key of textKeys) {
       const text = Reflect.get(error, key);
       if (typeof text !== "string") continue;
       const value = this.redact(text);
@@ -77,13 +79,14 @@ export class Secrets {
     return error;
   }
 
+  /** Hides the start of a secret at the end of a text that was cut short. */
   #withoutCutEnd(text: string): string {
     let start = text.length;
     for (const spelling of this.#spellings) {
       const head = spelling.slice(0, MIN_SIGNIFICANT_LENGTH);
-      let at = text.indexOf(head, Math.max(0, text.length - spelling.length));
-      while (at >= 0 && !spelling.startsWith(text.slice(at))) at = text.indexOf(head, at + 1);
-      if (at >= 0 && spelling.length > MIN_SIGNIFICANT_LENGTH) start = Math.min(start, at);
+      let index = text.indexOf(head, Math.max(0, text.length - spelling.length));
+      while (index >= 0 && !spelling.startsWith(text.slice(index))) index = text.indexOf(head, index + 1);
+      if (index >= 0 && spelling.length > MIN_SIGNIFICANT_LENGTH) start = Math.min(start, index);
     }
     return start === text.length ? text : text.slice(0, start) + HIDDEN;
   }

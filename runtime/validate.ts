@@ -1,3 +1,4 @@
+/** Checks the name and the arguments of a call. */
 import type { z } from "zod";
 import { AgentError } from "../core/errors.ts";
 import { nearest, quote } from "../core/text.ts";
@@ -16,7 +17,7 @@ export function findTool<Tool extends ToolDeclaration>(tools: Tool[], name: stri
   });
 }
 
-function explain(issue: z.core.$ZodIssue, tool: ToolDeclaration): string {
+function describeIssue(issue: z.core.$ZodIssue, tool: ToolDeclaration): string {
   const path = issue.path.join(".");
   if (issue.code === "unrecognized_keys" && !path) {
     const known = Object.keys((tool.input as z.ZodObject).shape);
@@ -35,6 +36,6 @@ function explain(issue: z.core.$ZodIssue, tool: ToolDeclaration): string {
 export function parseArguments(tool: ToolDeclaration, args: unknown): unknown {
   const parsed = tool.input.safeParse(args, { reportInput: true });
   if (parsed.success) return parsed.data;
-  const found = parsed.error.issues.slice(0, 5).map((issue) => explain(issue, tool)).join("; ");
+  const found = parsed.error.issues.slice(0, 5).map((issue) => describeIssue(issue, tool)).join("; ");
   throw new AgentError({ goal: `call ${tool.name}`, found, code: "usage" });
 }

@@ -34,15 +34,19 @@ export class Database implements Disposable {
 
   /** Opens the journal if one has been written. */
   static existing(folder: string): Database | undefined {
-    return entryInfo(join(folder, FILE)) && new Database(folder);
+    return entryInfo(join(folder, FILE)) ? new Database(folder) : undefined;
   }
 
   constructor(readonly folder: string) {
     const path = join(folder, FILE);
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    // SQLite does not wait for others while it switches a new file to WAL.
-    using opening = Deno.openSync(join(folder, "journal.lock"), { create: true, write: true, mode: 0o600 });
-    opening.lockSync(true);
+    // SQLite does not wait for other processes while it switches a new file to WAL.
+    using openingLock = Deno.openSync(join(folder, "journal.lock"), {
+      create: true,
+      write: true,
+      mode: 0o600,
+    });
+    openingLock.lockSync(true);
     if (!entryInfo(path)) Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
     this.#db = new DatabaseSync(path);
     try {
@@ -102,7 +106,7 @@ export class Database implements Disposable {
     return this.all<{ bytes: number }>(sql)[0].bytes;
   }
 
-  /** Holds a run's kept files, each named by the id of its change, and the run's lock. */
+  /** The folder for a run's lock and its copies for undo. Each copy is named by the id of its change. */
   keptFolder(run: string): string {
     return join(this.folder, "kept", run);
   }

@@ -11,6 +11,7 @@ export function holdRun(db: Database, run: string): Deno.FsFile {
   return file;
 }
 
+/** Whether a process holds the run's lock, to write the run or to undo it. */
 export function isHeld(db: Database, run: string): boolean {
   try {
     using file = Deno.openSync(lockFile(db, run));

@@ -10,14 +10,14 @@ function peakBytes(): number {
   return process.resourceUsage?.().maxRSS * 1024 || Deno.memoryUsage().rss;
 }
 
-/** Measures this process from the moment it is made. */
+/** Measures this process from the moment that the meter is made. */
 export class Meter {
   readonly started = new Date().toISOString();
   readonly #clock = performance.now();
   readonly #cpu = cpuMs();
 
   read(): [durationMs: number, cpuMs: number, peakBytes: number] {
-    const rounded = (ms: number): number => Math.round(ms * 10) / 10;
-    return [rounded(performance.now() - this.#clock), rounded(cpuMs() - this.#cpu), peakBytes()];
+    const round = (ms: number): number => Math.round(ms * 10) / 10;
+    return [round(performance.now() - this.#clock), round(cpuMs() - this.#cpu), peakBytes()];
   }
 }

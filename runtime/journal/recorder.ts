@@ -1,5 +1,5 @@
 import { routeOf } from "../../core/action.ts";
-import { AgentError, factsOf, hasCode, messageOf, reasonOf } from "../../core/errors.ts";
+import { AgentError, factsOf, hasCode, messageFor, messageOf, reasonOf } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
 import type { Plan, ToolDeclaration } from "../../core/tool.ts";
@@ -27,16 +27,18 @@ export interface RecorderOptions extends Omit<RunFacts, "meter" | "maxBytes"> {
 export interface CallRecord {
   readonly id: number;
   planned(plan: Plan<unknown>): void;
-  /** Commits the row and keeps the files. If this throws, the change must not be made. */
+  /** Commits the row and copies the files for undo. If this throws, the change must not be made. */
   running(plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<void>;
-  /** The plan's run has changed nothing. */
+  /** Notes that the plan was run, but answered `NotYet` and changed nothing. */
   heldBack(): void;
   ended(status: "done" | "skipped", result: unknown): Promise<void>;
   failed(error: unknown): Promise<void>;
 }
 
 function statusOf(error: unknown): string {
-  return hasCode(error, "stopped") ? "stopped" : hasCode(error, "denied") ? "denied" : "failed";
+  if (hasCode(error, "stopped")) return "stopped";
+  if (hasCode(error, "denied")) return "denied";
+  return "failed";
 }
 
 /** Decides what one run puts in the journal, and what happens when it cannot. SQLite loads at the first row. */
@@ -46,18 +48,19 @@ export class Recorder {
   /** Texts that may have been passwords. They are hidden in the journal only. */
   readonly #possiblePasswords = new Secrets();
   #writer?: Writer;
-  #calls = 0;
-  #scrubbed = 0;
+  #callCount = 0;
+  /** How many secrets were known when the rows were last scrubbed. */
+  #scrubbedSecretCount = 0;
   #warned = false;
   #closed = false;
   #job?: Job;
 
   constructor(private readonly options: RecorderOptions) {}
 
-  /** Makes the run one that can be resumed. It may be called again with more. */
+  /** Stores what is needed to resume the run. A later call replaces the job with a fuller one. */
   async job(job: Job): Promise<void> {
     this.#job = job;
-    await this.#attempt((writer) => Promise.try(() => writer.job(job)));
+    await this.#tryWrite((writer) => Promise.try(() => writer.job(job)));
   }
 
   /** Takes over a step of the run that this one continues. */
@@ -66,28 +69,30 @@ export class Recorder {
       recorded;
     const meter = { started, read: (): number[] => [durationMs ?? 0, 0, 0] };
     const texts = { summary: summary ?? undefined, error: error ?? undefined, route: route ?? undefined };
-    const facts = { id: ++this.#calls, tool, args, result, step, ...texts, meter };
-    return this.#attempt((writer) =>
+    const facts = { id: ++this.#callCount, tool, args, result, step, ...texts, meter };
+    return this.#tryWrite((writer) =>
       writer.call({ ...facts, status: status === "done" ? "recalled" : status })
     );
   }
 
-  /** With `step`, the call is also stored whole. */
+  /** Starts the record of a call. With `step`, the journal also stores what is needed to repeat the call. */
   call(tool: JournaledTool, args: unknown, step?: Step): CallRecord | undefined {
     if (this.#closed) return;
     const facts: CallFacts = {
-      id: ++this.#calls,
+      id: ++this.#callCount,
       tool: tool.name,
       args,
       step,
       meter: new Meter(),
       status: "running",
     };
-    const mark = (more: Step): void => void (step && Object.assign(step, more));
+    const updateStep = (fields: Step): void => {
+      if (step) Object.assign(step, fields);
+    };
     let changes: Change[] = [];
-    let committed: string | undefined;
+    let committedSummary: string | undefined;
     const finish = (end: Partial<CallFacts>): Promise<void> =>
-      this.#attempt(async (writer) => {
+      this.#tryWrite(async (writer) => {
         await writer.undoStore.after(changes);
         await writer.call({ ...facts, ...end });
       });
@@ -95,20 +100,20 @@ export class Recorder {
       id: facts.id,
       planned: ({ summary, risk }) => {
         facts.summary = summary;
-        mark({ risk });
+        updateStep({ risk });
       },
-      heldBack: () => mark({ acted: false }),
+      heldBack: () => updateStep({ acted: false }),
       running: async (plan, signal) => {
         try {
           const writer = await this.#open();
-          mark({ acted: true });
-          if (committed !== plan.summary) await writer.call(facts);
-          committed = plan.summary;
+          updateStep({ acted: true });
+          if (committedSummary !== plan.summary) await writer.call(facts);
+          committedSummary = plan.summary;
           if (plan.touches || plan.makesFolder) {
             changes = await writer.undoStore.before(facts.id, plan, signal);
           }
         } catch (error) {
-          mark({ acted: false });
+          updateStep({ acted: false });
           if (error instanceof AgentError) throw error;
           throw new AgentError({
             goal: plan.summary,
@@ -120,20 +125,19 @@ export class Recorder {
         }
       },
       ended: (status, result) => {
-        const shown = tool.privateResult || status === "skipped" ? undefined : result;
-        if (this.#job?.sources && !step?.nested || tool.startsApp) {
-          mark({ kept: { result } });
-        }
-        return finish({ status, result: shown, route: routeOf(result) });
+        const storedResult = tool.privateResult || status === "skipped" ? undefined : result;
+        const isScriptsOwnCall = this.#job?.sources && !step?.nested;
+        if (isScriptsOwnCall || tool.startsApp) updateStep({ kept: { result } });
+        return finish({ status, result: storedResult, route: routeOf(result) });
       },
       failed: (error) => {
         // Only a plan can tell whether the text was meant for a password field.
         if (facts.summary === undefined && tool.secretArgs) {
           facts.args = this.#withoutSecretArgs(args, tool.secretArgs);
-          mark({ arguments: Object(facts.args) });
+          updateStep({ arguments: Object(facts.args) });
         }
         const { code = "failed", callId: _, ...failure } = factsOf(error);
-        mark({ code, failure });
+        updateStep({ code, failure });
         return finish({ status: statusOf(error), error: messageOf(error) });
       },
     };
@@ -143,10 +147,10 @@ export class Recorder {
     this.#closed = true;
     const failedCall = error instanceof AgentError ? error.callId : undefined;
     if (this.#job && failedCall !== undefined) await this.job({ ...this.#job, failedCall });
-    await this.#attempt(async (writer) => {
+    await this.#tryWrite(async (writer) => {
       if (error === undefined) return await writer.close("done");
       // An error before the first call may quote arguments that could not be parsed.
-      const mayQuotePassword = this.#calls === 0 && await this.#storedCommand() !== this.options.command;
+      const mayQuotePassword = this.#callCount === 0 && await this.#storedCommand() !== this.options.command;
       await writer.close(statusOf(error), mayQuotePassword ? undefined : messageOf(error));
     });
   }
@@ -169,10 +173,10 @@ export class Recorder {
     for (const [, value] of secret ?? others) {
       if (typeof value === "string" || typeof value === "number") this.#possiblePasswords.add(String(value));
     }
-    return secret && Object.fromEntries(others);
+    return secret ? Object.fromEntries(others) : undefined;
   }
 
-  /** A failed opening is tried again at the next row. */
+  /** Opens the writer, and scrubs the rows if a secret is new. A failure is tried again at the next row. */
   async #open(): Promise<Writer> {
     const { secrets, id, cwd, dryRun, maxBytes = DEFAULT_MAX_BYTES } = this.options;
     if (!this.#writer) {
@@ -184,23 +188,25 @@ export class Recorder {
         (text) => this.#possiblePasswords.redact(secrets.redact(text)),
       );
     }
-    const known = secrets.size + this.#possiblePasswords.size;
-    if (known > this.#scrubbed) this.#writer.scrub();
-    this.#scrubbed = known;
+    const secretCount = secrets.size + this.#possiblePasswords.size;
+    if (secretCount > this.#scrubbedSecretCount) this.#writer.scrub();
+    this.#scrubbedSecretCount = secretCount;
     return this.#writer;
   }
 
-  /** What has happened cannot be refused any more, so a failure to record it is only told, once. */
-  async #attempt(write: (writer: Writer) => Promise<void>): Promise<void> {
+  /** What has happened cannot be refused any more, so a failure to record it only gives one notice. */
+  async #tryWrite(write: (writer: Writer) => Promise<void>): Promise<void> {
     try {
       await write(await this.#open());
     } catch (error) {
       if (this.#warned) return;
       this.#warned = true;
-      this.options.onNotice?.(
-        error instanceof AgentError ? error.message : `Cannot write the journal: ${reasonOf(error)}. ` +
-          `See that ${quote(this.#folder)} is writable and has room.`,
-      );
+      const facts = error instanceof AgentError ? error : {
+        goal: "write the journal",
+        found: reasonOf(error),
+        hint: `See that ${quote(this.#folder)} is writable and has room.`,
+      };
+      this.options.onNotice?.(messageFor(facts));
     }
   }
 }

@@ -1,3 +1,4 @@
+/** Reads runs and their calls from the journal. */
 import { AgentError } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { parse } from "../../core/messages.ts";
@@ -42,18 +43,19 @@ const MEASURED = "started, status, error, durationMs, cpuMs, peakBytes";
 const SELECT = `SELECT id, command, cwd, dryRun, keptBytes, ${MEASURED},
   (SELECT count(*) FROM calls WHERE run = runs.id) AS calls FROM runs`;
 
-function settled(db: Database, row: Run): Run {
+/** Turns a row into a run. A run that is marked as running, but whose lock is free, was killed. */
+function runFromRow(db: Database, row: Run): Run {
   const run = { ...row, dryRun: Boolean(row.dryRun) };
   if (run.status !== "running" || isHeld(db, run.id)) return run;
-  // It may have ended in good order since its row was read.
-  const [now = row] = db.all<Run>(`${SELECT} WHERE id = ?`, run.id);
-  return { ...now, dryRun: run.dryRun, status: now.status === "running" ? "killed" : now.status };
+  // The run may have ended normally since its row was read.
+  const [latest = row] = db.all<Run>(`${SELECT} WHERE id = ?`, run.id);
+  return { ...latest, dryRun: run.dryRun, status: latest.status === "running" ? "killed" : latest.status };
 }
 
-/** The newest first. */
+/** Returns the last runs, the newest first. */
 function lastRuns(db: Database, count: number): Run[] {
   return db.all<Run>(`${SELECT} ORDER BY started DESC, rowid DESC LIMIT ?`, count).map((row) =>
-    settled(db, row)
+    runFromRow(db, row)
   );
 }
 
@@ -82,29 +84,28 @@ export function recentRuns(count: number): Run[] {
 export function findRun(db: Database, name: string): Run {
   const [run] = name === "last"
     ? lastRuns(db, 1)
-    : db.all<Run>(`${SELECT} WHERE id = ?`, name).map((row) => settled(db, row));
+    : db.all<Run>(`${SELECT} WHERE id = ?`, name).map((row) => runFromRow(db, row));
   if (!run) throw noSuchRun(name);
   return run;
 }
 
 export function jobOf(db: Database, run: Run): Job | undefined {
-  return JSON.parse(
-    String(db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", run.id)[0].job),
-  ) ?? undefined;
+  const [{ job }] = db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", run.id);
+  return job === null ? undefined : JSON.parse(job);
 }
 
-/** The id of the run that took this one up. */
+/** The id of the run that resumed this one. */
 export function resumerOf(db: Database, run: Run): string | undefined {
   return db.all<{ id: string }>("SELECT id FROM runs WHERE job ->> 'resumes' = ? AND NOT dryRun", run.id)[0]
     ?.id;
 }
 
-/** In its own run, or in one that its run continues. */
+/** Whether the call succeeded, in its own run or in an earlier run that was resumed. */
 export function isDone({ status }: RecordedCall): boolean {
   return status === "done" || status === "recalled";
 }
 
-/** The calls that are stored whole. */
+/** The calls for which the journal stores a step. */
 export function stepsOf(db: Database, run: Run): RecordedStep[] {
   const rows = db.all<{ id: number; step: string }>(
     "SELECT id, step FROM calls WHERE run = ? AND step NOT NULL",
@@ -116,14 +117,18 @@ export function stepsOf(db: Database, run: Run): RecordedStep[] {
   );
 }
 
+/** A call cannot still be running once its run has ended. */
+function callStatus(call: RecordedCall, run: Run): string {
+  if (call.status !== "running" || run.status === "running") return call.status;
+  return run.status === "killed" ? "killed" : "unknown";
+}
+
 export function callsOf(db: Database, run: Run): RecordedCall[] {
   const select = `SELECT run, id, tool, arguments, summary, result, route, ${MEASURED} FROM calls`;
   return db.all<RecordedCall>(`${select} WHERE run = ? ORDER BY id`, run.id).map((call) => ({
     ...call,
     arguments: JSON.parse(String(call.arguments)),
     result: JSON.parse(String(call.result)),
-    status: call.status === "running" && run.status !== "running"
-      ? run.status === "killed" ? "killed" : "unknown"
-      : call.status,
+    status: callStatus(call, run),
   }));
 }

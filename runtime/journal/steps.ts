@@ -1,4 +1,4 @@
-/** A call whole, as far as it is needed to make it again: for saving it as a script, and for resuming. */
+/** What the journal stores so that a call can be repeated: in a saved script, or in a resumed run. */
 import { createHash } from "node:crypto";
 import type { ErrorCode, ErrorFacts } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
@@ -7,29 +7,29 @@ import type { Traits } from "../../core/traits.ts";
 
 /** A window or element that a call acted on. */
 export interface Subject {
-  /** It holds no ref and no point. */
+  /** The target holds no ref and no point. */
   target: Target;
   traits?: Traits;
-  /** A PNG of the element, where it has no name to go by. */
+  /** A PNG of the element, if the element has no name. */
   image?: Uint8Array;
   /** Under `--trace`: a PNG of the window before the action, and where the element is in it. */
   picture?: { bytes: Uint8Array; width: number; height: number; outline?: Rect };
 }
 
-/** Secrets are hidden in it. */
+/** The details of one call. Secrets are masked in the stored form. */
 export interface Step {
-  /** Left out if they are too large. */
+  /** The call's arguments, unless they are too large. */
   arguments?: Record<string, unknown>;
-  /** Kept for a script's own calls, unless it is too large. */
+  /** The result of a script's own call or of a launch, unless the result is too large. */
   kept?: { result?: unknown };
   change?: boolean;
-  /** It has begun to change things. */
+  /** The call has begun to make its change. */
   acted?: boolean;
-  /** Another call made it, such as `run_script`. */
+  /** Another call, such as `run_script`, made this call. */
   nested?: boolean;
-  /** It is a wait that we added, for what an action brought about. */
+  /** The call is a wait that Deskhand added, to check the effect of an action. */
   check?: boolean;
-  /** Why it needed a yes. */
+  /** Why the call needed a yes. */
   risk?: string;
   code?: ErrorCode;
   /** The facts of the error that ended the call. Runs of version 0.1.0 have only its message and code. */
@@ -52,7 +52,7 @@ export function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex");
 }
 
-/** Of a step's arguments, and of its result, as JSON. */
+/** The maximum length, as JSON, of each of a step's arguments, result and failure. */
 export const MAX_STEP_CHARACTERS = 1 << 20;
 
 /** In place of a tool's name, this marks the row of a request to the model. */

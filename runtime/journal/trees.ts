@@ -1,3 +1,4 @@
+/** Lists, fingerprints, copies and removes whole trees of files, for undo. */
 import { createHash } from "node:crypto";
 import { join, relative } from "node:path";
 import { Deadline } from "../../core/deadline.ts";
@@ -29,7 +30,9 @@ async function contentHash(path: string, size: number, signal?: AbortSignal): Pr
   const hash = createHash("sha256");
   const buffer = new Uint8Array(Math.min(size + 1, 1 << 20));
   using file = Deno.openSync(path);
-  for (let count; (count = await file.read(buffer)) !== null;) {
+  while (true) {
+    const count = await file.read(buffer);
+    if (count === null) break;
     signal?.throwIfAborted();
     hash.update(buffer.subarray(0, count));
   }
@@ -40,15 +43,13 @@ export async function manifestOf(root: string, signal?: AbortSignal): Promise<Ma
   const manifest: Manifest = new Map();
   for await (const [path, { isSymlink, isFile, mode, size }] of entriesOf(root, signal)) {
     if (isSymlink) manifest.set(path, `link ${Deno.readLinkSync(path)}`);
-    else {manifest.set(
-        path,
-        isFile ? `file ${mode} ${await contentHash(path, size, signal)}` : `folder ${mode}`,
-      );}
+    else if (isFile) manifest.set(path, `file ${mode} ${await contentHash(path, size, signal)}`);
+    else manifest.set(path, `folder ${mode}`);
   }
   return manifest;
 }
 
-/** The same for two trees exactly if their names, types, modes and contents are. */
+/** A hash that is the same for two trees exactly if their names, types, modes and contents are. */
 export function fingerprint(root: string, manifest: Manifest): string {
   if (manifest.size === 0) return ABSENT;
   const lines = [...manifest].map(([path, entry]) => JSON.stringify([relative(root, path), entry]));
@@ -67,16 +68,19 @@ export async function sizeOf(root: string, signal?: AbortSignal): Promise<number
 
 /** Copies with modes, times and links, and for the superuser with owners. */
 export async function duplicate(from: string, to: string, signal?: AbortSignal): Promise<void> {
-  const made: [string, Deno.FileInfo][] = [];
+  const copies: [string, Deno.FileInfo][] = [];
   for await (const [path, info] of entriesOf(from, signal)) {
     const target = join(to, relative(from, path));
-    if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(path), target);
-    else {
-      await (info.isFile ? Deno.copyFile(path, target) : Deno.mkdir(target, { mode: 0o700 }));
-      made.push([target, info]);
+    if (info.isSymlink) {
+      Deno.symlinkSync(Deno.readLinkSync(path), target);
+      continue;
     }
+    if (info.isFile) await Deno.copyFile(path, target);
+    else await Deno.mkdir(target, { mode: 0o700 });
+    copies.push([target, info]);
   }
-  for (const [target, { mode, atime, mtime, uid, gid }] of made.reverse()) {
+  // Children come before their folder, whose mode may forbid changing them.
+  for (const [target, { mode, atime, mtime, uid, gid }] of copies.reverse()) {
     if (Deno.build.os !== "windows") {
       if (Deno.uid() === 0) await Deno.chown(target, uid, gid);
       await Deno.chmod(target, mode! & 0o7777);

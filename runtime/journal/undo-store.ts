@@ -19,9 +19,9 @@ export interface Change {
   new: string | null;
 }
 
-/** Keeps what a run's changes are about to replace. */
+/** Keeps copies of the files that a run's changes are about to replace. */
 export class UndoStore {
-  #count = 0;
+  #lastChangeId = 0;
   #bytes = 0;
   /** Changes that a further write to the same file may extend, so that a loop of appends keeps one copy. */
   readonly #extendable = new Map<string, Change>();
@@ -32,28 +32,28 @@ export class UndoStore {
     private readonly maxBytes: number,
   ) {}
 
-  /** Either every path is kept and recorded, or this throws and none is. */
+  /** Copies and records every path that the plan touches. If this throws, no path is recorded. */
   async before(call: number, plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<Change[]> {
     const { touches = [], makesFolder } = plan;
-    const last = touches.length === 1 ? this.#extendable.get(touches[0]) : undefined;
-    if (last?.new && last.new === await fingerprintOf(last.path, signal)) return [last];
+    const previous = touches.length === 1 ? this.#extendable.get(touches[0]) : undefined;
+    if (previous?.new && previous.new === await fingerprintOf(previous.path, signal)) return [previous];
     for (const path of this.#extendable.keys()) {
       if (touches.some((touched) => isInside(path, touched) || isInside(touched, path))) {
         this.#extendable.delete(path);
       }
     }
-    const change = (kind: Change["kind"]) => (path: string): Change => (
-      { id: ++this.#count, call, path, kind, old: ABSENT, new: null }
+    const newChange = (kind: Change["kind"], path: string): Change => (
+      { id: ++this.#lastChangeId, call, path, kind, old: ABSENT, new: null }
     );
     const parents = makesFolder ? [makesFolder] : touches.map((path) => dirname(path));
-    const folders = parents.flatMap(missingFolders).map(change("folder"));
-    const entries = touches.map(change("entry"));
+    const folders = parents.flatMap(missingFolders).map((path) => newChange("folder", path));
+    const entries = touches.map((path) => newChange("entry", path));
     await this.#store(folders, entries, signal);
     if (entries.length === 1) this.#extendable.set(entries[0].path, entries[0]);
     return entries;
   }
 
-  /** Notes what the change left, by which undo tells it from newer changes. */
+  /** Stores the fingerprint of what each change left, so that undo can detect a later change to the path. */
   async after(changes: Change[]): Promise<void> {
     for (const change of changes) {
       change.new = await fingerprintOf(change.path);
@@ -74,7 +74,7 @@ export class UndoStore {
         hint: "Raise journal.max_mb in the config.",
       });
     }
-    this.#account(bytes);
+    this.#addKeptBytes(bytes);
     try {
       if (bytes > 0) await prune(db, this.maxBytes);
       for (const entry of entries) {
@@ -89,12 +89,12 @@ export class UndoStore {
       });
     } catch (error) {
       for (const entry of entries) await discard(copyOf(entry));
-      this.#account(-bytes);
+      this.#addKeptBytes(-bytes);
       throw error;
     }
   }
 
-  #account(bytes: number): void {
+  #addKeptBytes(bytes: number): void {
     if (bytes === 0) return;
     this.db.run("UPDATE runs SET keptBytes = ? WHERE id = ?", this.#bytes + bytes, this.run);
     this.#bytes += bytes;

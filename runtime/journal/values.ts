@@ -1,17 +1,19 @@
+/** Cuts arguments, results and texts down to the size that a row of the journal holds. */
 import { HIDDEN } from "../secrets.ts";
 
-const MAX_TEXT = 2000;
-const MAX_VALUE = 16_000;
+const MAX_TEXT_LENGTH = 2000;
+const MAX_JSON_LENGTH = 16_000;
 const CREDENTIAL_HEADER = /^((proxy-)?authorization|(set-)?cookie|.*(api-?key|token))$/i;
 
-export function boundedText(text: string, most = MAX_TEXT): string {
-  return text.length > most ? `${text.slice(0, most).toWellFormed()}… (${text.length} characters)` : text;
+export function boundedText(text: string, maxLength = MAX_TEXT_LENGTH): string {
+  if (text.length <= maxLength) return text;
+  return `${text.slice(0, maxLength).toWellFormed()}… (${text.length} characters)`;
 }
 
-/** JSON of a bounded size, with bytes as their number. Texts are redacted before they are cut. */
+/** JSON of a bounded size, with bytes replaced by their count. Texts are redacted before they are cut. */
 export function boundedJson(value: unknown, redact: (text: string) => string): string | null {
-  let room = MAX_VALUE;
-  const bounded = (item: unknown): unknown => {
+  let room = MAX_JSON_LENGTH;
+  const shorten = (item: unknown): unknown => {
     room -= 8;
     if (item instanceof Uint8Array) return { bytes: item.length };
     if (typeof item === "string") {
@@ -22,18 +24,19 @@ export function boundedJson(value: unknown, redact: (text: string) => string): s
     if (item === null || typeof item !== "object") return item;
     const isList = Array.isArray(item);
     const entries = Object.entries(item);
-    const shown: [string, unknown][] = [];
+    const kept: [string, unknown][] = [];
     for (const [key, inner] of entries) {
       if (room <= 0) {
-        shown.push(["…", `… (${entries.length - shown.length} more)`]);
+        kept.push(["…", `… (${entries.length - kept.length} more)`]);
         break;
       }
-      // A header is a property in a request, and a pair in an answer.
+      // A header is a property in a request, and a pair in a response.
       const name = isList && item.length === 2 && key === "1" ? item[0] : key;
-      const hidden = typeof name === "string" && typeof inner === "string" && CREDENTIAL_HEADER.test(name);
-      shown.push([isList ? key : bounded(key) as string, hidden ? HIDDEN : bounded(inner)]);
+      const isCredential = typeof name === "string" && typeof inner === "string" &&
+        CREDENTIAL_HEADER.test(name);
+      kept.push([isList ? key : shorten(key) as string, isCredential ? HIDDEN : shorten(inner)]);
     }
-    return isList ? shown.map(([, inner]) => inner) : Object.fromEntries(shown);
+    return isList ? kept.map(([, inner]) => inner) : Object.fromEntries(kept);
   };
-  return value === undefined ? null : JSON.stringify(bounded(value));
+  return value === undefined ? null : JSON.stringify(shorten(value));
 }

@@ -32,15 +32,15 @@ export interface CallFacts {
 
 type Texts = Record<"arguments" | "summary" | "result" | "error" | "step", string | null>;
 
-/** The size limit is looked at again after this many characters of rows. */
-const PRUNE_EVERY = 64 * 1024;
+/** The size limit is checked again after this many characters of rows. */
+const PRUNE_EVERY_CHARACTERS = 64 * 1024;
 
 /** Writes the rows of one run. */
 export class Writer {
   readonly undoStore: UndoStore;
   readonly #db: Database;
   readonly #lock: Deno.FsFile;
-  #written = 0;
+  #writtenSincePrune = 0;
 
   constructor(
     folder: string,
@@ -52,7 +52,7 @@ export class Writer {
     this.#lock = opened.use(holdRun(this.#db, run.id));
     this.#db.run(
       "INSERT INTO runs (id, command, cwd, dryRun, started, status) VALUES (?, ?, ?, ?, ?, 'running')",
-      ...[run.id, this.#text(run.command), run.cwd, Number(run.dryRun), run.meter.started],
+      ...[run.id, this.#textColumn(run.command), run.cwd, Number(run.dryRun), run.meter.started],
     );
     this.undoStore = new UndoStore(this.#db, run.id, run.maxBytes);
     opened.move();
@@ -60,7 +60,7 @@ export class Writer {
 
   async call({ id, tool, meter, status, ...facts }: CallFacts): Promise<void> {
     const [args, result] = [facts.args, facts.result].map((value) => boundedJson(value, this.redact));
-    const [summary, error] = [facts.summary, facts.error].map((text) => this.#text(text));
+    const [summary, error] = [facts.summary, facts.error].map((text) => this.#textColumn(text));
     const row = [
       this.run.id,
       id,
@@ -72,15 +72,15 @@ export class Writer {
       result,
       error,
       facts.route ?? null,
-      facts.step ? this.#step(facts.step) : null,
+      facts.step ? this.#stepColumn(facts.step) : null,
     ];
     this.#db.run(
       "INSERT OR REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       ...row,
       ...status === "running" ? [null, null, null] : meter.read(),
     );
-    this.#written += row.join().length;
-    if (this.#written > PRUNE_EVERY) await this.#shrink();
+    this.#writtenSincePrune += row.join().length;
+    if (this.#writtenSincePrune > PRUNE_EVERY_CHARACTERS) await this.#shrink();
   }
 
   job(job: Job): void {
@@ -92,16 +92,20 @@ export class Writer {
     const { id, command } = this.run;
     const db = this.#db;
     const [{ before }] = db.all<{ before: number }>("SELECT total_changes() AS before");
-    const json = (text: string | null): string | null => text && stringify(parse(text), this.redact);
+    const redactJson = (json: string | null): string | null =>
+      json ? stringify(parse(json), this.redact) : json;
+    const redactText = (text: string | null): string | null => text ? this.redact(text) : text;
     db.transaction(() => {
-      const shown = this.#text(command);
-      db.run("UPDATE runs SET command = ? WHERE id = ? AND command != ?", shown, id, shown);
+      const storedCommand = this.#textColumn(command);
+      db.run("UPDATE runs SET command = ? WHERE id = ? AND command != ?", storedCommand, id, storedCommand);
       const [{ job }] = db.all<{ job: string | null }>("SELECT job FROM runs WHERE id = ?", id);
-      if (json(job) !== job) db.run("UPDATE runs SET job = ? WHERE id = ?", json(job), id);
+      if (redactJson(job) !== job) db.run("UPDATE runs SET job = ? WHERE id = ?", redactJson(job), id);
       const select = "SELECT id, arguments, summary, result, error, step FROM calls WHERE run = ?";
       for (const row of db.all<Texts & { id: number }>(select, id)) {
-        const old = [row.arguments, row.result, row.step, row.summary, row.error];
-        const clean = old.map((text, i) => i < 3 ? json(text) : text && this.redact(text));
+        const jsonColumns = [row.arguments, row.result, row.step];
+        const textColumns = [row.summary, row.error];
+        const old = [...jsonColumns, ...textColumns];
+        const clean = [...jsonColumns.map(redactJson), ...textColumns.map(redactText)];
         if (clean.every((text, i) => text === old[i])) continue;
         const update =
           "UPDATE calls SET arguments = ?, result = ?, step = ?, summary = ?, error = ? WHERE run = ? AND id = ?";
@@ -109,7 +113,7 @@ export class Writer {
       }
     });
     const [{ after }] = db.all<{ after: number }>("SELECT total_changes() AS after");
-    // The log still holds the pages as they were.
+    // The write-ahead log still holds the pages with the secrets in them.
     if (after > before) db.all("PRAGMA wal_checkpoint(TRUNCATE)");
   }
 
@@ -120,31 +124,40 @@ export class Writer {
       using _lock = this.#lock;
       db.run(
         "UPDATE runs SET status = ?, error = ?, durationMs = ?, cpuMs = ?, peakBytes = ? WHERE id = ?",
-        ...[status, this.#text(error), ...this.run.meter.read(), this.run.id],
+        ...[status, this.#textColumn(error), ...this.run.meter.read(), this.run.id],
       );
       await this.#shrink();
     }
-    // The folder stays if it holds kept files.
-    await Deno.remove(join(folder, "lock")).then(() => Deno.remove(folder)).catch(() => {});
+    try {
+      await Deno.remove(join(folder, "lock"));
+      await Deno.remove(folder);
+    } catch {
+      // The folder stays if it holds copies for undo.
+    }
   }
 
-  #step({ arguments: args, kept, failure, ...step }: Step): string {
-    const fitting = <T>(value: T): T | undefined =>
+  #stepColumn({ arguments: args, kept, failure, ...step }: Step): string {
+    const unlessTooLarge = <T>(value: T): T | undefined =>
       stringify(value ?? null).length > MAX_STEP_CHARACTERS ? undefined : value;
     return stringify(
-      { ...step, arguments: fitting(args), kept: fitting(kept), failure: fitting(failure) },
+      {
+        ...step,
+        arguments: unlessTooLarge(args),
+        kept: unlessTooLarge(kept),
+        failure: unlessTooLarge(failure),
+      },
       this.redact,
     );
   }
 
-  #text(text?: string): string | null {
+  #textColumn(text?: string): string | null {
     return text === undefined ? null : boundedText(this.redact(text), 16_000);
   }
 
-  /** If the runs in use are too much by themselves, this one gives up the older half of its calls. */
+  /** Prunes old runs. If the runs in use exceed the limit by themselves, this run drops the older half of its calls. */
   async #shrink(): Promise<void> {
     const { id, maxBytes } = this.run;
-    this.#written = 0;
+    this.#writtenSincePrune = 0;
     await prune(this.#db, maxBytes);
     if (this.#db.size() <= maxBytes) return;
     this.#db.run(

@@ -1,4 +1,4 @@
-/** A map of a limited size. When it is full, the entry that was set longest ago goes. */
+/** A map of a limited size. When it is full, the entry that was set longest ago is removed. */
 export class BoundedMap<Key, Value> extends Map<Key, Value> {
   constructor(private readonly maxSize: number) {
     super();

@@ -44,12 +44,16 @@ export class Deadline {
     return child;
   }
 
-  /** A deadline with `ms` of its own and the same signal, for gathering evidence once this one has expired. */
+  /**
+   * A deadline with `ms` of its own and the same signal, for gathering evidence once this one has expired.
+   */
   overtime(ms: number): Deadline {
     return new Deadline(ms, this.signal, this.waits);
   }
 
-  /** Stops the clock of this deadline and of its ancestors until the result is disposed. Pauses may overlap. */
+  /**
+   * Stops the clock of this deadline and of its ancestors until the result is disposed. Pauses may overlap.
+   */
   pause(): Disposable {
     if (this.#pauses++ === 0) this.#leftAtPause = Math.max(0, this.#end - performance.now());
     const parentPause = this.#parent?.pause();

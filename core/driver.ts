@@ -1,3 +1,4 @@
+/** What each platform's driver implements, and the data that passes through it. */
 import type { Deadline } from "./deadline.ts";
 import type { Action, Details, Element } from "./element.ts";
 import type { Finding } from "./finding.ts";
@@ -6,30 +7,30 @@ import type { Point, Rect } from "./geometry.ts";
 export interface WindowInfo {
   id: string;
   pid: number;
-  /** Its program's executable, desktop id and accessible name. The first is the one to show. */
+  /** The executable, desktop id and accessible name of the window's program. Messages show the first name. */
   names: string[];
-  /** Processes that its program is or descends from. They tell which `launch` it came from. */
+  /** The program's process and its ancestors, which tell which `launch` the window came from. */
   launchers?: number[];
   title: string;
   /** A `popup` is a menu, drop-down or tooltip; a `panel` is part of the desktop itself. */
   kind: "window" | "dialog" | "popup" | "panel";
-  /** What the program draws. */
+  /** The area that the program draws. */
   bounds: Rect;
-  /** With the title bar and borders. */
+  /** The area including the title bar and borders. */
   outer: Rect;
-  /** Its place on the screen cannot be known, so `bounds` must not be pointed at or photographed. */
+  /** The window's position on the screen cannot be known, so `bounds` must not be pointed at or captured. */
   positionUnknown?: boolean;
-  /** While it is active it may have a menu open that is in no list. */
+  /** While the window is active, it may have a menu open that `Driver.windows` does not list. */
   hidesMenus?: boolean;
   active: boolean;
-  /** Minimised, or on another workspace. */
+  /** The window is minimised, or on another workspace. */
   minimized: boolean;
   modal: boolean;
-  /** It shows only while its program starts. */
+  /** The window shows only while its program starts. */
   splash?: boolean;
-  /** Its program is the terminal, or other program, that runs us. */
+  /** The window belongs to the terminal, or other program, that runs Deskhand. */
   host?: boolean;
-  /** The window that it belongs to. */
+  /** The id of the window that this one belongs to. */
   owner?: string;
 }
 
@@ -49,7 +50,7 @@ export type Input =
 
 /**
  * Input that anybody sent. `person` says that it came from a real device. `pointer` is a move or the wheel.
- * `code` tells keys apart, `key` is the key's name without modifiers, and `text` is what it types now.
+ * `code` tells keys apart, `key` is the key's name without modifiers, and `text` is what it types with the current modifiers.
  */
 export type ObservedInput =
   & { person: boolean }
@@ -59,11 +60,12 @@ export type ObservedInput =
     | { kind: "key"; key: string; code: number; down: boolean; text?: string }
   );
 
+/** Which `Details` to read of an element. */
 export interface Inspection {
   states?: boolean;
   bounds?: boolean;
   visible?: boolean;
-  /** The most characters of a value to read. */
+  /** The maximum number of characters to read of the value. */
   value?: number;
   automationId?: boolean;
   actions?: boolean;
@@ -75,7 +77,7 @@ export interface TableData {
   total: number;
 }
 
-/** What was read of a window. One that is not `whole` is never kept. */
+/** The result of reading a window. A result that is not `complete` is never cached. */
 export interface CacheableRead {
   complete: boolean;
 }
@@ -89,11 +91,11 @@ export interface Pixels {
 
 export interface Launched {
   pid: number;
-  /** Says how it ended, or is empty for a clean exit. */
+  /** Resolves with how the program ended, or with an empty string for a clean exit. */
   ended: Promise<string>;
 }
 
-/** Starts programs, which outlive us. It never blocks, so it stays in the main process. */
+/** Starts programs, which outlive Deskhand. These methods never block, so they run in the main process. */
 export interface Programs {
   launch(
     command: string,
@@ -106,23 +108,37 @@ export interface Programs {
 }
 
 /**
- * One system's desktop: translation only, with no policy and no retries. A question that the deadline cuts
- * off throws `NoAnswer`; one about something that no longer exists throws the code "gone".
+ * One system's desktop, behind calls that are the same on every system.
+ *
+ * A driver holds what is particular to its system: the quirks of toolkits, short waits for an action or
+ * for input to take effect, and a cache of what it has read. With `Details.directClick` it says where the
+ * `click` action is equivalent to the pointer. Grants, the search for elements and the retries until an
+ * element is ready belong to the layers above.
+ *
+ * A read that the deadline cuts off throws `NoAnswer`. A call about a window or element that no longer
+ * exists throws an error with the code "gone".
  */
 export interface Driver extends Programs {
   screen(deadline: Deadline): Promise<Rect>;
-  /** Topmost first, without hidden ones. */
+  /** Lists the windows that are not hidden, the topmost first. */
   windows(deadline: Deadline): Promise<WindowInfo[]>;
   /** Asks for the change, which the window manager may make later or refuse. */
   changeWindow(deadline: Deadline, window: string, change: WindowChange): Promise<void>;
 
-  /** The window's elements with its open menus, or why it shows none and whether that may still change. */
+  /**
+   * Reads the window's elements, with its open menus. Otherwise `noTree` says why the window has no
+   * accessibility tree, and `starting` whether it may still get one.
+   */
   tree(deadline: Deadline, window: WindowInfo): Promise<Element | { noTree: string; starting: boolean }>;
-  /** Fresh facts about elements of the last trees; `undefined` for one that is gone, hidden or renamed. */
+  /**
+   * Reads elements of the last trees afresh. An element that is gone, hidden or renamed gives `undefined`.
+   */
   inspect(deadline: Deadline, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]>;
-  /** Ends once the action has taken effect, or has opened a dialog. False if the program refused it. */
+  /**
+   * Resolves once the action has taken effect or opened a dialog, and with false if the program refused it.
+   */
   perform(deadline: Deadline, element: string, action: Action): Promise<boolean>;
-  /** `undefined` if the element is no table of the system's own. */
+  /** Reads rows of a table. Returns `undefined` if the system does not know the element as a table. */
   table(
     deadline: Deadline,
     element: string,
@@ -130,14 +146,17 @@ export interface Driver extends Programs {
   ): Promise<TableData | undefined>;
   /** Describes what lies over the element inside its own window. */
   findCover(deadline: Deadline, element: string): Promise<string | undefined>;
-  /** Ends when one of these programs reports a change, or at the deadline. */
+  /** Resolves when one of these programs reports a change, or at the deadline. */
   waitForChange(deadline: Deadline, pids: number[]): Promise<void>;
-  /** Ends when something was drawn there since it last ended, or at the deadline. Without it, we poll. */
+  /**
+   * Resolves when something has been drawn in the areas since the last such wait ended, or at the deadline.
+   * If a driver lacks this method, its callers poll.
+   */
   waitForRedraw?(deadline: Deadline, areas: Rect[]): Promise<void>;
 
   /**
-   * Runs `read`, unless the window is provably as it was all through the last reading of this `kind`, whose
-   * result it then gives. Without it, every look reads anew.
+   * Returns the cached result of the last read of this `kind`, if the window has provably not changed since
+   * that read began. Otherwise runs `read`. If a driver lacks this method, nothing is cached.
    */
   cachedRead?<T extends CacheableRead>(
     deadline: Deadline,
@@ -152,30 +171,33 @@ export interface Driver extends Programs {
   inPopup(element: string): boolean;
   /** Whether a menu or the like takes all input. */
   inputGrabbed(deadline: Deadline): Promise<boolean>;
-  /** `undefined` where that cannot be known. */
+  /** The pointer's position, or `undefined` where the system does not tell it. */
   pointer(deadline: Deadline): Promise<Point | undefined>;
-  /** Sends real input, and ends once the program of `window` has taken it. */
+  /** Sends real input, and resolves once the program of `window` has received it. */
   input(deadline: Deadline, events: Input[], window?: string): Promise<void>;
-  /** Types a first part of `text`, stopping where the focus leaves `window`. Gives the length of that part. */
+  /** Types a prefix of `text`, stopping if the focus leaves `window`. Returns the length of that prefix. */
   type(deadline: Deadline, text: string, window: string): Promise<number>;
-  /** Lets go of every key and button that `input` left down. */
+  /** Releases every key and button that `input` left down. */
   release(): Promise<void>;
-  /** Takes the desktop's one right to send input, unless another run has it. */
+  /** Takes the lock that lets one run at a time send input. Returns false if another run holds it. */
   acquireInputLock(deadline: Deadline): Promise<boolean>;
-  /** Gives that right back, unless a key or button is still held. */
+  /** Releases the input lock, unless a key or button is still held. */
   releaseInputLock(): Promise<void>;
-  /** Reports all input on the desktop from its first use on. */
+  /** Reports all input on the desktop from the first call on. */
   watchInput(listener: (input: ObservedInput) => void): void;
-  /** Why `watchInput` reports nothing, if it does not. */
+  /** Set where `watchInput` cannot report anything, and says why. */
   readonly cannotWatchInput?: string;
 
-  /** Only where no window has a known place: what may be on the screen besides `windows`. */
+  /** On desktops where no window has a known position, lists what may be on the screen besides `windows`. */
   unlistedClients?(): WindowInfo[];
   capture(deadline: Deadline, area: Rect): Promise<Pixels>;
   readClipboard(deadline: Deadline): Promise<string>;
   writeClipboard(deadline: Deadline, text: string): Promise<void>;
 
-  /** `inputTest` sends real input to a window of its own. `openSettings` shows where a missing right is given. */
+  /**
+   * Runs the checks of `agent doctor`. `inputTest` sends real input to a window of the driver's own.
+   * `openSettings` opens the system settings in which a missing permission is given.
+   */
   diagnose(deadline: Deadline, options: { inputTest: boolean; openSettings?: boolean }): Promise<Finding[]>;
   close(): Promise<void>;
 }

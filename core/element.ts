@@ -12,7 +12,9 @@ export const ROLES = [
 
 export type Role = typeof ROLES[number];
 
-/** `offscreen` is scrolled out of view. What a person could not reach at all is not in the tree. */
+/**
+ * An `offscreen` element is scrolled out of view. What a person could not reach at all is not in the tree.
+ */
 export type State =
   | "disabled"
   | "focused"
@@ -36,29 +38,32 @@ export interface Element {
   id: string;
   role: Role;
   name: string;
-  /** The text of the label that is tied to it. */
+  /** The text of the label that is tied to the element. */
   label?: string;
   states: State[];
   children: Element[];
   /** For a table or list that is read only in part: the rows in `children`, counted from 0. */
   page?: { from: number; count: number; total: number };
-  /** The deadline passed before its children were read. */
+  /** The deadline passed before the element's children were read. */
   cut?: boolean;
-  /** It is in no tree, and was found so. */
+  /** How vision found the element, which is in no accessibility tree. */
   foundBy?: FoundBy;
-  /** It was pointed at so, and then recognised. */
+  /** How vision found the element's position, at which the accessibility tree then had this element. */
   pointedAtBy?: FoundBy;
 }
 
-/** What costs extra to read. Each is present only if it was asked for and the element has it. */
+/** What costs extra to read. Each field is present only if it was asked for and the element has it. */
 export interface Details {
   states?: State[];
   bounds?: Rect;
-  /** The part of `bounds` that its containers do not clip. */
+  /** The part of `bounds` that the element's containers do not clip. */
   visible?: Rect;
-  /** For a cell, what is in view of its table. It comes with `visible`. */
+  /** For a cell, the part of its table that is in view. It is read along with `visible`. */
   viewport?: Rect;
-  /** In place of the three above, where its place on the screen cannot be known. The pointer cannot reach it. */
+  /**
+   * Replaces the three rectangles where the position cannot be known. The pointer cannot reach such an
+   * element.
+   */
   positionUnknown?: { inView: boolean };
   /** A field's text, a drop-down's choice or a slider's number. */
   value?: string;
@@ -66,7 +71,7 @@ export interface Details {
   valueCut?: boolean;
   range?: { min: number; max: number; now: number };
   automationId?: string;
-  /** What `Driver.perform` can do with it. */
+  /** What `Driver.perform` can do with the element. */
   actions?: ActionKind[];
   /** The `click` action is immediate and does all that the pointer would. */
   directClick?: boolean;
@@ -79,18 +84,18 @@ export type Action =
 
 export type ActionKind = Action["kind"];
 
-/** Elements that hold a value which the user sets. Their name is their label. */
+/** The roles of elements that hold a value which the user sets. Such an element's name is its label. */
 export const FIELD_ROLES: ReadonlySet<Role> = new Set(["textbox", "combobox", "slider", "spinbutton"]);
 
 export const MENU_ITEM_ROLES: ReadonlySet<Role> = new Set(["menuitem", "menuitemcheckbox", "menuitemradio"]);
 
 /** Everything below `root`, in reading order. */
-export function descendants<T extends { children: T[] }>(root: T, found: T[] = []): T[] {
+export function descendants<T extends { children: T[] }>(root: T, collected: T[] = []): T[] {
   for (const child of root.children) {
-    found.push(child);
-    descendants(child, found);
+    collected.push(child);
+    descendants(child, collected);
   }
-  return found;
+  return collected;
 }
 
 /** What `locator.info()` gives. */
@@ -101,7 +106,7 @@ export interface ElementInfo {
   name: string;
   states: State[];
   value?: string;
-  /** For `getById`. */
+  /** The id that `getById` matches. */
   id?: string;
   bounds?: Rect;
   range?: { min: number; max: number; now: number };

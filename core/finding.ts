@@ -7,7 +7,7 @@ export interface Finding {
   detail: string;
 }
 
-/** `check` says what it saw, or throws the cause and the mend. */
+/** Runs one check. `check` returns what it found, or throws an error with the cause and the fix. */
 export async function finding(subject: string, check: () => string | Promise<string>): Promise<Finding> {
   try {
     return { subject, ok: true, detail: await check() };

@@ -5,28 +5,34 @@ import { isAbsolute, join, resolve } from "node:path";
 type Purpose = "config" | "data" | "cache";
 
 /** The variable that names each folder, if the system has one, and its usual place in the home folder. */
-const PLACES: Record<Purpose, [string | undefined, string]> = Deno.build.os === "windows"
-  ? {
-    config: ["APPDATA", "AppData/Roaming"],
-    data: ["LOCALAPPDATA", "AppData/Local"],
-    cache: ["LOCALAPPDATA", "AppData/Local"],
+function locations(): Record<Purpose, [string | undefined, string]> {
+  switch (Deno.build.os) {
+    case "windows":
+      return {
+        config: ["APPDATA", "AppData/Roaming"],
+        data: ["LOCALAPPDATA", "AppData/Local"],
+        cache: ["LOCALAPPDATA", "AppData/Local"],
+      };
+    case "darwin":
+      return {
+        config: [undefined, "Library/Application Support"],
+        data: [undefined, "Library/Application Support"],
+        cache: [undefined, "Library/Caches"],
+      };
+    default:
+      return {
+        config: ["XDG_CONFIG_HOME", ".config"],
+        data: ["XDG_DATA_HOME", ".local/share"],
+        cache: ["XDG_CACHE_HOME", ".cache"],
+      };
   }
-  : Deno.build.os === "darwin"
-  ? {
-    config: [undefined, "Library/Application Support"],
-    data: [undefined, "Library/Application Support"],
-    cache: [undefined, "Library/Caches"],
-  }
-  : {
-    config: ["XDG_CONFIG_HOME", ".config"],
-    data: ["XDG_DATA_HOME", ".local/share"],
-    cache: ["XDG_CACHE_HOME", ".cache"],
-  };
+}
 
 function userFolder(purpose: Purpose): string {
-  const [variable, usual] = PLACES[purpose];
-  const named = variable && Deno.env.get(variable);
-  const folder = join(named && isAbsolute(named) ? named : join(homedir(), usual), "deskhand");
+  const [variable, usual] = locations()[purpose];
+  const fromVariable = variable ? Deno.env.get(variable) : undefined;
+  const base = fromVariable && isAbsolute(fromVariable) ? fromVariable : join(homedir(), usual);
+  const folder = join(base, "deskhand");
   // On Windows the cache would otherwise be the folder that holds the journal.
   return purpose === "cache" && Deno.build.os === "windows" ? join(folder, "cache") : folder;
 }
@@ -55,7 +61,10 @@ export function cacheFolder(): string {
   return inAgentHome("cache") ?? userFolder("cache");
 }
 
-/** What no grant may change. The user's folders count under AGENT_HOME too, as a later run may use them. */
+/**
+ * The paths that no grant may change. The user's folders count under AGENT_HOME too, as a later run may use
+ * them.
+ */
 export function ownPaths(): string[] {
   const usual = [
     ...(["config", "data", "cache"] as const).map(userFolder),

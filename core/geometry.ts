@@ -1,4 +1,4 @@
-/** Physical pixels of the virtual screen; negatives are allowed. */
+/** A position in physical pixels of the virtual screen. Coordinates may be negative. */
 export interface Point {
   x: number;
   y: number;
@@ -17,7 +17,7 @@ export function contains(rect: Rect, { x, y }: Point): boolean {
   return x >= rect.x && y >= rect.y && x < rect.x + rect.width && y < rect.y + rect.height;
 }
 
-/** The part that the two share, if any. */
+/** The part that two rectangles share, if any. */
 export function overlap(a: Rect | undefined, b: Rect): Rect | undefined {
   if (!a) return undefined;
   const x = Math.max(a.x, b.x);
@@ -31,7 +31,9 @@ export function sameRect(a: Rect | undefined, b: Rect | undefined): boolean {
   return a?.x === b?.x && a?.y === b?.y && a?.width === b?.width && a?.height === b?.height;
 }
 
-/** A rectangle that counted from `origin`, as the origin's own system has it. */
+/**
+ * Converts a rectangle that is relative to `origin` into the coordinates of `origin`. It undoes `relativeTo`.
+ */
 export function moved(rect: Rect, origin: Point): Rect {
   return { ...rect, x: rect.x + origin.x, y: rect.y + origin.y };
 }
@@ -44,14 +46,13 @@ export function grown({ x, y, width, height }: Rect, margin: number): Rect {
   return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
 }
 
-/** The least rectangle that holds them all. There must be at least one. */
+/** The smallest rectangle that holds all of `rects`, which must not be empty. */
 export function around(rects: Rect[]): Rect {
   return rects.reduce((a, b) => {
-    const [x, y] = [Math.min(a.x, b.x), Math.min(a.y, b.y)];
-    const [right, bottom] = [
-      Math.max(a.x + a.width, b.x + b.width),
-      Math.max(a.y + a.height, b.y + b.height),
-    ];
+    const x = Math.min(a.x, b.x);
+    const y = Math.min(a.y, b.y);
+    const right = Math.max(a.x + a.width, b.x + b.width);
+    const bottom = Math.max(a.y + a.height, b.y + b.height);
     return { x, y, width: right - x, height: bottom - y };
   }, { x: rects[0].x, y: rects[0].y, width: 0, height: 0 });
 }

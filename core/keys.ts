@@ -1,3 +1,4 @@
+/** Parses the names of keys and chords, and checks text before it is typed. */
 import type { Input } from "./driver.ts";
 import { AgentError } from "./errors.ts";
 import { nearest, quote } from "./text.ts";
@@ -27,10 +28,14 @@ export function isModifier(key: string): boolean {
   return (MODIFIERS as readonly string[]).includes(key);
 }
 
+/**
+ * Returns the character or the standard name of a key. Codes such as `KeyA` and `Digit1` are accepted too.
+ */
 export function parseKey(word: string): string {
-  const key = SPELLINGS.get(word.toLowerCase()) ??
-    /^(?:Key([A-Z])|Digit(\d))$/.exec(word)?.slice(1).join("").toLowerCase();
-  if (key) return key;
+  const name = SPELLINGS.get(word.toLowerCase());
+  if (name) return name;
+  const code = /^(?:Key([A-Z])|Digit(\d))$/.exec(word);
+  if (code) return (code[1] ?? code[2]).toLowerCase();
   if (/^\P{C}$/u.test(word)) return word;
   const [near] = nearest(word, [...NAMES, "Ctrl", "Mod", "Space"]);
   throw new AgentError({
@@ -41,7 +46,9 @@ export function parseKey(word: string): string {
   });
 }
 
-/** `Mod+Shift+S` gives the keys in the order they go down. A letter's case counts only when it stands alone. */
+/**
+ * Returns a chord's keys in the order they go down. A letter's case counts only when the letter stands alone.
+ */
 export function parseChord(chord: string): string[] {
   const words = chord.length === 1 ? [chord] : chord.trim().split(/\s*\+\s*(?=.)/);
   const keys = words.map(parseKey);
@@ -54,18 +61,18 @@ export function parseChord(chord: string): string[] {
       code: "usage",
     });
   }
-  return keys.length === 1
-    ? keys
-    : [...new Set(keys.map((key) => [...key].length === 1 ? key.toLowerCase() : key))];
+  if (keys.length === 1) return keys;
+  return [...new Set(keys.map((key) => [...key].length === 1 ? key.toLowerCase() : key))];
 }
 
-/** The events with these keys held around them. */
+/** Returns the events, with presses of the keys before them and releases after them. */
 export function holding(keys: string[], events: Input[] = []): Input[] {
-  const change = (down: boolean) => (key: string): Input => ({ kind: "key", key, down });
-  return [...keys.map(change(true)), ...events, ...keys.toReversed().map(change(false))];
+  const presses = keys.map((key): Input => ({ kind: "key", key, down: true }));
+  const releases = keys.toReversed().map((key): Input => ({ kind: "key", key, down: false }));
+  return [...presses, ...events, ...releases];
 }
 
-/** Text as keys can carry it: one kind of line end, and no other control characters. */
+/** Returns the text with LF for every line end. Throws at any other control character but a tab. */
 export function typable(text: string): string {
   const plain = text.replace(/\r\n?/g, "\n");
   const bad = /[^\P{Cc}\n\t]|\p{Cs}/u.exec(plain);

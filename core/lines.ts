@@ -1,12 +1,15 @@
 /** Lines `first` to `last`, counted from 1 and both included, with their line ends. */
 export function lineRange(text: string, first: number, last: number): string {
-  const after = (from: number, lines: number): number => {
-    let at = from;
-    for (let n = 0; n < lines && at < text.length; n++) at = text.indexOf("\n", at) + 1 || text.length;
-    return at;
+  const skipLines = (from: number, lines: number): number => {
+    let position = from;
+    for (let n = 0; n < lines && position < text.length; n++) {
+      const newline = text.indexOf("\n", position);
+      position = newline < 0 ? text.length : newline + 1;
+    }
+    return position;
   };
-  const start = after(0, first - 1);
-  return text.slice(start, after(start, last - first + 1));
+  const start = skipLines(0, first - 1);
+  return text.slice(start, skipLines(start, last - first + 1));
 }
 
 /**
@@ -19,20 +22,21 @@ export function replaceText(
 ): { text: string; count: number } {
   const withLf = (part: string): string => part.replaceAll("\r\n", "\n");
   const wanted = withLf(oldText);
-  const between = withLf(text).split(wanted);
-  let at = 0;
+  const unchangedParts = withLf(text).split(wanted);
+  let position = 0;
+  // Takes the next `length` characters of the original text, counting CRLF as one character.
   const take = (length: number): string => {
-    const start = at;
-    for (let n = 0; n < length; n++) at += text.startsWith("\r\n", at) ? 2 : 1;
-    return text.slice(start, at);
+    const start = position;
+    for (let n = 0; n < length; n++) position += text.startsWith("\r\n", position) ? 2 : 1;
+    return text.slice(start, position);
   };
   const lastEnd = text.lastIndexOf("\n");
-  const parts = between.map((part, index) => {
+  const parts = unchangedParts.map((part, index) => {
     const kept = take(part.length);
-    if (index === between.length - 1) return kept;
-    const end = at > lastEnd ? lastEnd : text.indexOf("\n", at);
+    if (index === unchangedParts.length - 1) return kept;
+    const end = position > lastEnd ? lastEnd : text.indexOf("\n", position);
     take(wanted.length);
     return kept + withLf(newText).replaceAll("\n", text[end - 1] === "\r" ? "\r\n" : "\n");
   });
-  return { text: parts.join(""), count: between.length - 1 };
+  return { text: parts.join(""), count: unchangedParts.length - 1 };
 }

@@ -1,4 +1,4 @@
-/** JSON with bytes in it, and messages of it between our own processes. */
+/** JSON that can hold bytes, and the messages in that format between Deskhand's own processes. */
 const BYTES_KEY = "\0bytes";
 const NEWLINE = 10;
 
@@ -19,7 +19,7 @@ export function parse(json: string): unknown {
   );
 }
 
-/** One line. */
+/** Encodes a message as one line. */
 export function encode(message: object): Uint8Array {
   return new TextEncoder().encode(`${stringify(message)}\n`);
 }
@@ -29,21 +29,24 @@ export class Inbox<Message> {
   readonly #decoder = new TextDecoder();
   #line = "";
   #size = 0;
-  /** The bytes of the message that was given last. */
+  /** The bytes of the message that `take` yielded last. */
   lastSize = 0;
 
-  constructor(private readonly mostBytes = Infinity) {}
+  constructor(private readonly maxBytes = Infinity) {}
 
   *take(chunk: Uint8Array): Generator<Message> {
     for (let start = 0; start < chunk.length;) {
-      const end = chunk.indexOf(NEWLINE, start) + 1 || chunk.length;
+      const newline = chunk.indexOf(NEWLINE, start);
+      const end = newline < 0 ? chunk.length : newline + 1;
       this.#size += end - start;
-      if (this.#size > this.mostBytes) throw new Error(`it sent a message of over ${this.mostBytes} bytes`);
+      if (this.#size > this.maxBytes) throw new Error(`it sent a message of over ${this.maxBytes} bytes`);
       this.#line += this.#decoder.decode(chunk.subarray(start, end), { stream: true });
       start = end;
-      if (chunk[end - 1] !== NEWLINE) return;
+      if (newline < 0) return;
       const line = this.#line;
-      [this.#line, this.#size, this.lastSize] = ["", 0, this.#size];
+      this.lastSize = this.#size;
+      this.#line = "";
+      this.#size = 0;
       yield parse(line) as Message;
     }
   }

@@ -1,6 +1,9 @@
 import { fileURLToPath } from "node:url";
 
-/** What makes `Deno.execPath()` a child of ours with all rights: its role if compiled, and else its module. */
+/**
+ * The arguments that start `Deno.execPath()` as a helper process with all permissions. The compiled program
+ * is told the helper's `role`, and Deno is given the helper's module.
+ */
 export function ownArguments(role: string, module: URL): string[] {
   if (Deno.build.standalone) return [role];
   const config = fileURLToPath(new URL("../deno.json", import.meta.url));

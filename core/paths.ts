@@ -1,3 +1,4 @@
+/** Resolves and compares paths, so that a grant is checked against the file that is really reached. */
 import { basename, dirname, isAbsolute, join, parse, resolve, sep } from "node:path";
 import { AgentError } from "./errors.ts";
 import { quote } from "./text.ts";
@@ -30,27 +31,30 @@ export function realPath(path: string, cwd: string, onLink?: (link: string) => v
     });
   }
   let current = cwd;
-  const ahead: string[] = [];
+  const segments: string[] = [];
   const enter = (written: string): void => {
     const text = WINDOWS ? plainWindowsPath(written) : written;
     const { root } = parse(text);
     if (root) current = resolve(current, root);
-    ahead.unshift(...text.slice(root.length).split(SEPARATOR));
+    segments.unshift(...text.slice(root.length).split(SEPARATOR));
   };
   enter(path);
   if (!isAbsolute(path)) enter(current);
-  for (let links = 0; ahead.length > 0;) {
-    const next = join(current, ahead.shift()!);
+  let links = 0;
+  while (segments.length > 0) {
+    const next = join(current, segments.shift()!);
     const info = entryInfo(next);
     if (!info?.isSymlink) {
       // The system's own spelling matters where names ignore case.
       current = info ? Deno.realPathSync(next) : next;
-    } else if (++links > MAX_LINKS) {
-      throw new AgentError({ goal: `follow ${quote(path)}`, found: "its symbolic links form a loop" });
-    } else {
-      onLink?.(next);
-      enter(Deno.readLinkSync(next));
+      continue;
     }
+    links++;
+    if (links > MAX_LINKS) {
+      throw new AgentError({ goal: `follow ${quote(path)}`, found: "its symbolic links form a loop" });
+    }
+    onLink?.(next);
+    enter(Deno.readLinkSync(next));
   }
   return current;
 }
@@ -70,7 +74,7 @@ export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
 }
 
-/** For what is forbidden. A Mac's disk usually ignores case, also in names that do not exist yet. */
+/** Like `isInside`, for denials. A Mac's disk usually ignores case, also in names that do not exist yet. */
 export function mayBeInside(path: string, folder: string): boolean {
   const fold = (text: string): string => Deno.build.os === "darwin" ? text.normalize().toLowerCase() : text;
   return isInside(fold(path), fold(folder));

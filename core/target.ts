@@ -1,3 +1,4 @@
+/** Locators as plain data, their descriptions for messages, and the form in which names are compared. */
 import type { Role } from "./element.ts";
 import type { Point } from "./geometry.ts";
 import { quote } from "./text.ts";
@@ -5,7 +6,10 @@ import { quote } from "./text.ts";
 /** A whole name, or a regular expression as plain data. */
 export type Pattern = string | { regex: string; flags: string };
 
-/** One narrowing. With only `nth` it picks among the matches so far; otherwise it searches inside them. */
+/**
+ * One part of a locator. A step with only `nth` picks among the matches so far; any other searches inside
+ * them.
+ */
 export interface Step {
   ref?: string;
   role?: Role;
@@ -13,17 +17,17 @@ export interface Step {
   text?: Pattern;
   label?: Pattern;
   id?: string;
-  /** The path of a picture of it. */
+  /** The path of a picture of the element. */
   image?: string;
-  /** Words for a model that can see. */
+  /** A description of the element, for a model that can see. */
   description?: string;
-  /** In the last screenshot. */
+  /** A point in the last screenshot. */
   point?: Point;
-  /** Counted from 0; negative from the end. */
+  /** The index of the match, counted from 0. A negative index counts from the end. */
   nth?: number;
 }
 
-/** A description of windows, and with steps of elements in them. It is resolved anew at each use. */
+/** Describes windows or, with steps, elements in them. A target is resolved anew at each use. */
 export interface Target {
   app?: string;
   /** Narrows `app` to the process that was launched. */
@@ -39,49 +43,62 @@ export function describePattern(pattern: Pattern): string {
 }
 
 export function describeStep({ ref, role, name, text, label, id, image, description, point }: Step): string {
-  return [
-    ref && `ref ${quote(ref)}`,
-    role ?? (name !== undefined && "element"),
-    name !== undefined && describePattern(name),
-    text !== undefined && `text ${describePattern(text)}`,
-    label !== undefined && `${role ? "" : "field "}labelled ${describePattern(label)}`,
-    id !== undefined && `id ${quote(id)}`,
-    image !== undefined && `picture ${quote(image)}`,
-    description !== undefined && `what fits ${quote(description)}`,
-    point && `what is at ${point.x},${point.y}`,
-  ].filter(Boolean).join(" ");
+  const parts: string[] = [];
+  if (ref) parts.push(`ref ${quote(ref)}`);
+  if (role) parts.push(role);
+  else if (name !== undefined) parts.push("element");
+  if (name !== undefined) parts.push(describePattern(name));
+  if (text !== undefined) parts.push(`text ${describePattern(text)}`);
+  if (label !== undefined) parts.push(`${role ? "" : "field "}labelled ${describePattern(label)}`);
+  if (id !== undefined) parts.push(`id ${quote(id)}`);
+  if (image !== undefined) parts.push(`picture ${quote(image)}`);
+  if (description !== undefined) parts.push(`what fits ${quote(description)}`);
+  if (point) parts.push(`what is at ${point.x},${point.y}`);
+  return parts.join(" ");
 }
 
-/** Only a picture or a description says which element is meant. */
+/** Whether only a picture or a description says which element is meant. */
 export function goesByLooks({ ref, name, text, label, id, image, description }: Step): boolean {
   return (image ?? description) !== undefined && (ref ?? name ?? text ?? label ?? id) === undefined;
 }
 
+function describeNth(nth: number | undefined): string {
+  if (nth === undefined) return "";
+  return nth === -1 ? " (last)" : ` (nth ${nth})`;
+}
+
 export function describeTarget({ app, window, steps }: Target): string {
-  const parts = [app && quote(app).slice(1, -1), window !== undefined && `window ${describePattern(window)}`];
+  const parts: string[] = [];
+  if (app) parts.push(quote(app).slice(1, -1));
+  if (window !== undefined) parts.push(`window ${describePattern(window)}`);
   for (const step of steps) {
-    const place = step.nth === undefined ? "" : step.nth === -1 ? " (last)" : ` (nth ${step.nth})`;
-    parts.push((describeStep(step) || parts.pop()) + place);
+    // A step with only `nth` adds its index to the part before it.
+    const described = describeStep(step) || (parts.pop() ?? "");
+    parts.push(described + describeNth(step.nth));
   }
   return parts.filter(Boolean).reverse().join(" in ") || "the active window";
 }
 
-/** The same for targets that differ only in how they name their program. */
+/** A key that is the same for targets that differ only in how they name their program. */
 export function keyOf({ window, steps }: Target): string {
   return describeTarget({ window, steps });
 }
 
-/** Without case, outer space, mnemonics and a trailing `…` or `:`. */
+const DIRECTION_MARKS = /[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
+const TRAILING_PUNCTUATION = / ?(…|\.\.\.|:|：)$/;
+const BRACKETED_LETTER = / ?[(（][&_]?[a-z][)）]$/;
+const MNEMONIC_MARK = /^_(?=\p{L})|&(?=\p{L})/u;
+const FIRST_CJK_CODE = 0x2e80;
+
+/** Returns the name without case, outer space, mnemonics and a trailing `…` or `:`. */
 export function plainName(name: string): string {
-  const folded = name.normalize("NFC").replace(/[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g, "").replace(
-    /\s+/g,
-    " ",
-  ).trim().toLowerCase();
-  const bare = folded.replace(/ ?(…|\.\.\.|:|：)$/, "").replace(/ ?[(（][&_]?[a-z][)）]$/, (mark, at) =>
-    // "文件(F)" carries a mnemonic, but "Plan (B)" is a name of its own.
-    /[&_]/.test(mark) || folded.charCodeAt(at - 1) > 0x2e7f ? "" : mark).replace(
-      /^_(?=\p{L})|&(?=\p{L})/u,
-      "",
-    );
+  const folded = name.normalize("NFC").replace(DIRECTION_MARKS, "").replace(/\s+/g, " ").trim().toLowerCase();
+  // "文件(F)" carries a mnemonic, but "Plan (B)" is a name of its own.
+  const dropIfMnemonic = (brackets: string, index: number): string =>
+    /[&_]/.test(brackets) || folded.charCodeAt(index - 1) >= FIRST_CJK_CODE ? "" : brackets;
+  const bare = folded
+    .replace(TRAILING_PUNCTUATION, "")
+    .replace(BRACKETED_LETTER, dropIfMnemonic)
+    .replace(MNEMONIC_MARK, "");
   return bare || folded;
 }

@@ -1,19 +1,22 @@
 /** Control and direction-changing characters, which could move a terminal's cursor or disguise a line. */
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
-function escaped(char: string): string {
+function escapeCharacter(char: string): string {
   return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
 
 /** Makes foreign text safe for a terminal, keeping its line ends and tabs. */
 export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(UNPRINTABLE, (c) => c === "\n" || c === "\t" ? c : escaped(c));
+  return text.replaceAll("\r\n", "\n").replace(
+    UNPRINTABLE,
+    (c) => c === "\n" || c === "\t" ? c : escapeCharacter(c),
+  );
 }
 
-/** Foreign text as one quoted line, cut at `most` characters. */
-export function quote(text: string, most = 200): string {
-  const shown = text.length > most ? `${text.slice(0, most).toWellFormed()}…` : text;
-  return JSON.stringify(shown).replace(UNPRINTABLE, escaped);
+/** Foreign text as one quoted line, cut at `maxLength` characters. */
+export function quote(text: string, maxLength = 200): string {
+  const kept = text.length > maxLength ? `${text.slice(0, maxLength).toWellFormed()}…` : text;
+  return JSON.stringify(kept).replace(UNPRINTABLE, escapeCharacter);
 }
 
 export function editDistance(a: string, b: string): number {
@@ -29,14 +32,14 @@ export function editDistance(a: string, b: string): number {
 }
 
 /** The candidates most like `wanted`, the closest first. */
-export function nearest(wanted: string, candidates: Iterable<string>, most = 1): string[] {
+export function nearest(wanted: string, candidates: Iterable<string>, count = 1): string[] {
   const comparable = (text: string): string => text.slice(0, 60).toLowerCase();
   const a = comparable(wanted);
   return [...new Set(candidates)].filter(Boolean).map((candidate) => {
     const b = comparable(candidate);
     const distance = editDistance(a, b) / Math.max(a.length, b.length);
     return { candidate, distance: a.includes(b) || b.includes(a) ? distance / 2 : distance };
-  }).sort((x, y) => x.distance - y.distance).slice(0, most).map((x) => x.candidate);
+  }).sort((x, y) => x.distance - y.distance).slice(0, count).map((x) => x.candidate);
 }
 
 /** JSON for a reader outside Deskhand, with bytes as base64. */

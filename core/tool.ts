@@ -1,4 +1,6 @@
-/** What a tool is. The gate, the journal and the front ends go by these declarations, never by a tool's name. */
+/**
+ * What a tool is. The gate, the journal and the front ends go by these declarations, never by a tool's name.
+ */
 import type { z } from "zod";
 import type { Deadline } from "./deadline.ts";
 import type { Kind } from "./grants.ts";
@@ -111,7 +113,9 @@ export interface ChangeTool<C, Name extends string, Input extends z.ZodType, Res
   plan(args: z.output<Input>, call: C): Promise<Plan<Result>>;
 }
 
-/** A tool that is given a `C` for each call. Arguments and results are JSON data, with `Uint8Array` for bytes. */
+/**
+ * A tool that is given a `C` for each call. Arguments and results are JSON data, with `Uint8Array` for bytes.
+ */
 export type ToolFor<C> =
   | ReadTool<C, string, z.ZodType, unknown>
   | ChangeTool<C, string, z.ZodType, unknown>;

@@ -5,10 +5,10 @@ export interface Traits {
   role: Role;
   name: string;
   id?: string;
-  /** The names of what contains it, the nearest first. */
+  /** The names of the element's containers, the nearest first. */
   inside: string[];
-  /** The names of the elements before and after it in reading order. */
+  /** The names of the elements before and after this one in reading order. */
   between: [string, string];
-  /** The names of the others of its role in its window. */
+  /** The names of the other elements with the same role in the same window. */
   peers: string[];
 }

@@ -1,4 +1,4 @@
-/** Windows has many spellings for one file. Those that a check by name could not follow are refused. */
+/** Windows has many spellings for one file. A spelling that a check by name could not follow is refused. */
 import { win32 } from "node:path";
 import { AgentError } from "./errors.ts";
 import { quote } from "./text.ts";
@@ -14,7 +14,7 @@ const ALIASES: [RegExp, string][] = [
   ],
 ];
 
-/** With backslashes, and without the prefix of long paths. */
+/** Returns the path with backslashes and without the prefix of long paths. Throws at a refused spelling. */
 export function plainWindowsPath(path: string): string {
   const plain = path.replaceAll("/", "\\").replace(/^\\\\\?\\UNC\\/i, "\\\\").replace(
     /^\\\\\?\\(?=[a-z]:\\)/i,

@@ -1,14 +1,14 @@
 import { AgentError } from "../core/errors.ts";
 import type { ToolHost } from "../tools/host.ts";
-import type { Order, Reply, Request } from "./protocol.ts";
+import type { Order, ReplRequest, Reply } from "./protocol.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 import { textSource } from "./sources.ts";
 
-/** A guest that does not take an interruption within this time is in a loop that never yields. */
+/** A guest that does not confirm an interruption within this time is in a loop that never yields. */
 const GRACE_MS = 1000;
 
 export interface Evaluation {
-  /** The value as a person would read it; missing if it is `undefined`. */
+  /** The value as a person would read it; missing if the value is `undefined`. */
   text?: string;
   /** The last expression was a promise, which was awaited. */
   awaited: boolean;
@@ -16,12 +16,12 @@ export interface Evaluation {
 
 /** A sandbox that evaluates entries one after another and keeps their bindings. */
 export class Interpreter implements AsyncDisposable {
-  /** Gives the reason when the sandbox has ended, and with it the bindings. */
+  /** Resolves with the reason when the sandbox has ended. The bindings are then lost. */
   readonly ended: Promise<unknown>;
   readonly #sandbox: Sandbox;
   readonly #stopper = new AbortController();
-  readonly #orders = new TransformStream<Order, Order>();
-  readonly #sender = this.#orders.writable.getWriter();
+  readonly #requests = new TransformStream<Order, Order>();
+  readonly #sender = this.#requests.writable.getWriter();
   readonly #replies = new Map<number, PromiseWithResolvers<Reply>>();
   readonly #entries = new Map<number, AbortController>();
   readonly #started = Promise.withResolvers<void>();
@@ -30,14 +30,14 @@ export class Interpreter implements AsyncDisposable {
 
   constructor(private readonly host: ToolHost, options: Omit<SandboxOptions, "signal">) {
     this.#sandbox = new Sandbox(host, { ...options, signal: this.#stopper.signal });
-    const orders = this.#orders.readable.getReader();
+    const requests = this.#requests.readable.getReader();
     this.ended = this.#sandbox.run({ args: [] }, {
       next: async () => {
         this.#started.resolve();
-        return (await orders.read()).value!;
+        return (await requests.read()).value!;
       },
       onReply: ({ id, ...reply }) => this.#replies.get(id)?.resolve(reply),
-      onCall: (number) => this.#entries.get(number)?.signal,
+      onCall: (entry) => this.#entries.get(entry)?.signal,
     }).catch((error) => error).then((reason) => {
       this.#alive = false;
       this.#started.resolve();
@@ -50,27 +50,27 @@ export class Interpreter implements AsyncDisposable {
     return this.#alive;
   }
 
-  /** An abort ends this entry's calls, timers and loops. If the guest is stuck, it ends the sandbox. */
+  /** An abort ends this entry's calls, timers and loops. If the guest is stuck, the whole sandbox ends. */
   async evaluate(code: string, signal: AbortSignal): Promise<Evaluation> {
-    const number = this.#entries.size + 1;
+    const entry = this.#entries.size + 1;
     const stopper = new AbortController();
-    this.#entries.set(number, stopper);
+    this.#entries.set(entry, stopper);
     this.#sandbox.resetOutput();
-    const source = textSource(`entry-${number}`, code, this.host.cwd);
+    const source = textSource(`entry-${entry}`, code, this.host.cwd);
     const interrupted = Promise.withResolvers<Reply>();
     const interrupt = (): void => {
       stopper.abort(signal.reason);
-      this.#interrupt(number).then(() => interrupted.reject(signal.reason), interrupted.reject);
+      this.#interrupt(entry).then(() => interrupted.reject(signal.reason), interrupted.reject);
     };
     signal.addEventListener("abort", interrupt);
     try {
-      const evaluating = this.#request({ type: "evaluate", entry: number, source });
+      const evaluating = this.#request({ type: "evaluate", entry, source });
       const { failure, result, awaited } = await Promise.race([evaluating, interrupted.promise]);
       if (signal.aborted) await interrupted.promise;
       if (failure) throw this.#sandbox.errorOf(failure);
-      return { text: result && this.#sandbox.resultOf(result).text, awaited: awaited === true };
+      return { text: result ? this.#sandbox.resultOf(result).text : undefined, awaited: awaited === true };
     } catch (error) {
-      // An entry that failed or was interrupted never reaches the line that lets a key go.
+      // An entry that failed or was interrupted never reaches the line that releases a key.
       await this.host.releaseInput();
       // A result over the output limit ends the sandbox too.
       if (error === this.#sandbox.endReason) await this.ended;
@@ -98,7 +98,7 @@ export class Interpreter implements AsyncDisposable {
     await this.#request({ type: "interrupt", entry }).finally(() => clearTimeout(timer));
   }
 
-  async #request(request: Request): Promise<Reply> {
+  async #request(request: ReplRequest): Promise<Reply> {
     if (!this.#alive) throw await this.ended;
     const id = ++this.#lastId;
     const reply = Promise.withResolvers<Reply>();

@@ -1,6 +1,7 @@
+/** Enforces a script's limits on memory, output and busy time. */
 import type { Reason } from "../core/errors.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
-import { BEAT_MS } from "./protocol.ts";
+import { HEARTBEAT_MS } from "./protocol.ts";
 import { residentBytes } from "./resident.ts";
 
 const MB = 1024 * 1024;
@@ -13,13 +14,16 @@ export function withDefaults(limits: ScriptLimits = {}): Required<ScriptLimits> 
   return { memoryMb, busySeconds, outputMb };
 }
 
-/** Measures one guest from outside, and tells `onExceeded` what was found and the mend. */
-export class Meter implements Disposable {
+/** Measures one guest from outside, and tells `onExceeded` which limit was exceeded and how to fix that. */
+export class GuestMonitor implements Disposable {
   readonly #timer = setInterval(() => this.#tick(), TICK_MS);
-  /** Counted in ticks, not by the clock, so that a suspended or blocked host does not blame its guest. */
+  /**
+   * The time since the guest's last heartbeat or call. It is counted in ticks and not by the clock, so that
+   * a suspended or blocked host does not blame its guest.
+   */
   #silentMs?: number;
-  #printed = 0;
-  #held = 0;
+  #outputBytes = 0;
+  #heldBytes = 0;
   #measuring = false;
 
   constructor(
@@ -28,12 +32,12 @@ export class Meter implements Disposable {
     private readonly onExceeded: (reason: Reason) => void,
   ) {}
 
-  /** The guest has yielded or made a call. Its start-up, before the first of these, is not counted. */
-  alive(): void {
+  /** Notes that the guest has yielded or made a call. The guest's start-up, before that, is not timed. */
+  markAlive(): void {
     this.#silentMs = 0;
   }
 
-  resident(bytes: number): void {
+  checkResidentSize(bytes: number): void {
     const { memoryMb } = this.limits;
     if (bytes <= memoryMb * MB) return;
     this.onExceeded({
@@ -42,10 +46,10 @@ export class Meter implements Disposable {
     });
   }
 
-  printed(text: string): void {
+  countOutput(text: string): void {
     const { outputMb } = this.limits;
-    this.#printed += new TextEncoder().encode(text).length + 1;
-    if (this.#printed <= outputMb * MB) return;
+    this.#outputBytes += new TextEncoder().encode(text).length + 1;
+    if (this.#outputBytes <= outputMb * MB) return;
     this.onExceeded({
       found: `it printed more than the output limit of ${outputMb} MB`,
       hint: "Write the data to a file, or raise script_limits.output_mb in the config.",
@@ -53,14 +57,14 @@ export class Meter implements Disposable {
   }
 
   resetOutput(): void {
-    this.#printed = 0;
+    this.#outputBytes = 0;
   }
 
   /** Counts bytes that the host holds for open calls; a negative number gives them back. */
   hold(bytes: number): void {
     const { memoryMb } = this.limits;
-    this.#held += bytes;
-    if (this.#held <= memoryMb * MB) return;
+    this.#heldBytes += bytes;
+    if (this.#heldBytes <= memoryMb * MB) return;
     this.onExceeded({
       found: `its open calls need more than the memory limit of ${memoryMb} MB`,
       hint: "Await each call before making more, or raise script_limits.memory_mb in the config.",
@@ -75,18 +79,19 @@ export class Meter implements Disposable {
     if (this.#silentMs === undefined) return;
     this.#silentMs += TICK_MS;
     const { busySeconds } = this.limits;
-    if (this.#silentMs > busySeconds * 1000 + BEAT_MS) {
-      return this.onExceeded({
+    if (this.#silentMs > busySeconds * 1000 + HEARTBEAT_MS) {
+      this.onExceeded({
         found: `it was busy for more than the limit of ${busySeconds} s without waiting or making a call`,
         hint: "Look for an endless loop, or raise script_limits.busy_seconds in the config.",
       });
+      return;
     }
-    // Outside Linux a measurement starts a program, so a guest that still reports its own size is spared it.
-    if (this.#measuring || Deno.build.os !== "linux" && this.#silentMs <= 2 * BEAT_MS) return;
+    // Outside Linux a measurement starts a program, so it is skipped while the guest reports its own size.
+    if (this.#measuring || Deno.build.os !== "linux" && this.#silentMs <= 2 * HEARTBEAT_MS) return;
     this.#measuring = true;
     residentBytes(this.pid).then((bytes) => {
       this.#measuring = false;
-      this.resident(bytes);
+      this.checkResidentSize(bytes);
     });
   }
 }

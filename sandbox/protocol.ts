@@ -1,3 +1,4 @@
+/** The messages between the host, which is Deskhand's main process, and a guest, which runs a script. */
 import type { ErrorFacts } from "../core/errors.ts";
 
 /** A module's text, as the host hands it over. */
@@ -11,14 +12,16 @@ export interface Source {
 }
 
 export interface Job {
-  /** Without one, the guest asks for orders. */
+  /** Without a script, the guest serves the host's requests one by one. */
   script?: Source;
   args: string[];
-  /** The orders are a plugin's, not a REPL's. */
+  /** The requests are `PluginRequest`s, and not `ReplRequest`s. */
   plugin?: boolean;
   /** The script may `return` a value, or end in an expression. */
   wantsResult?: boolean;
-  /** The script declares tests. The one named is run; with none, the result lists them. */
+  /**
+   * The script declares tests. The test named in `run` is run. Without a name, the result lists the tests.
+   */
   tests?: { run?: string };
 }
 
@@ -28,7 +31,7 @@ export interface Result {
 }
 
 /** What a REPL wants of its guest. */
-export type Request =
+export type ReplRequest =
   | { type: "evaluate"; entry: number; source: Source }
   | { type: "interrupt"; entry: number }
   | { type: "names"; path: string[] };
@@ -38,7 +41,8 @@ export type PluginRequest =
   | { type: "load"; source: Source }
   | { type: "invoke"; tool: string; args: unknown; dryRun: boolean };
 
-export type Order<Kind = Request> = Kind & { id: number };
+/** A request of the host, with the id that its reply repeats. */
+export type Order<Kind = ReplRequest> = Kind & { id: number };
 
 export interface Reply {
   result?: Result;
@@ -47,29 +51,32 @@ export interface Reply {
   names?: string[];
 }
 
-/** How often a guest whose event loop turns says so. */
-export const BEAT_MS = 250;
+/** How often a guest sends a heartbeat, as long as its event loop is running. */
+export const HEARTBEAT_MS = 250;
 
 export type Failure = ErrorFacts;
 
-/** What the guest asks for. The host speaks only to answer one of these. */
-export type Question =
+/**
+ * What the guest asks for. The host writes only in response, so the guest fetches even the host's own
+ * requests.
+ */
+export type GuestRequest =
   | { type: "job" }
-  | { type: "order" }
+  | { type: "nextRequest" }
   | { type: "import"; specifier: string; from: string }
   | { type: "call"; tool: string; args: object; entry?: number };
 
 export type Stream = "stdout" | "stderr";
 
 export type GuestMessage =
-  | Question & { id: number }
+  | GuestRequest & { id: number }
   | { type: "output"; stream: Stream; text: string }
-  | { type: "beat"; resident: number }
+  | { type: "heartbeat"; resident: number }
   | { type: "testing" }
   | Reply & { type: "reply"; id: number }
   | { type: "end"; failure?: Failure; result?: Result };
 
-export interface Answer {
+export interface HostResponse {
   id: number;
   value?: unknown;
   failure?: Failure;

@@ -1,4 +1,4 @@
-async function listing(command: string, args: string[]): Promise<string> {
+async function outputOf(command: string, args: string[]): Promise<string> {
   const { stdout } = await new Deno.Command(command, { args, stdin: "null", stderr: "null" }).output();
   return new TextDecoder().decode(stdout);
 }
@@ -7,9 +7,9 @@ async function residentKb(pid: number): Promise<string | undefined> {
   if (Deno.build.os === "linux") {
     return /^VmRSS:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/${pid}/status`))?.[1];
   }
-  if (Deno.build.os !== "windows") return await listing("/bin/ps", ["-o", "rss=", "-p", String(pid)]);
+  if (Deno.build.os !== "windows") return await outputOf("/bin/ps", ["-o", "rss=", "-p", String(pid)]);
   const tasklist = `${Deno.env.get("SystemRoot")}\\System32\\tasklist.exe`;
-  const row = await listing(tasklist, ["/fi", `PID eq ${pid}`, "/fo", "csv", "/nh"]);
+  const row = await outputOf(tasklist, ["/fi", `PID eq ${pid}`, "/fo", "csv", "/nh"]);
   return /"([^"]*)"\s*$/.exec(row)?.[1].replace(/\D/g, "");
 }
 

@@ -4,7 +4,7 @@ import { textSource } from "./sources.ts";
 export interface CodeOutcome {
   /** What the code printed to either stream, also if it failed. It is foreign text. */
   output: string;
-  /** What it returned, or else its last expression. */
+  /** What the code returned, or else its last expression. */
   result?: ScriptResult;
   error?: unknown;
 }
@@ -16,7 +16,10 @@ export async function runCode(
   options: Omit<SandboxOptions, "onOutput"> = {},
 ): Promise<CodeOutcome> {
   let output = "";
-  await using sandbox = new Sandbox(host, { ...options, onOutput: (_, text) => output += `${text}\n` });
+  const onOutput: SandboxOptions["onOutput"] = (_, text) => {
+    output += `${text}\n`;
+  };
+  await using sandbox = new Sandbox(host, { ...options, onOutput });
   try {
     const script = textSource("script", code, host.cwd);
     const result = await sandbox.run({ script, args: [], wantsResult: true });

@@ -1,3 +1,4 @@
+/** Reads a script and its imports for the guest, which cannot read files itself. */
 import { dirname, extname, isAbsolute, join, normalize, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
 import { AgentError, explained, Problem } from "../core/errors.ts";
@@ -19,7 +20,7 @@ export function readScript(path: string, cwd: string): Promise<Source> {
   return explained(`run ${quote(path)}`, () => sourceAt(realPath(path, cwd), cwd));
 }
 
-/** Code that has no file. Its imports start at `cwd`. */
+/** The source of code that has no file. Its imports start at `cwd`. */
 export function textSource(name: string, text: string, cwd: string): Source {
   const path = join(cwd, `<${name}>`);
   return { path, name, url: pathToFileURL(path).href, text };
@@ -57,8 +58,8 @@ export function readImport(
       await permissions.requireIfRemote("read", written);
     }
     const path = realPath(written, cwd);
-    const free = folder !== undefined && needsNoGrant(path, folder);
-    if (!free || permissions.denies("read", path)) await permissions.require("read", path);
+    const isExempt = folder !== undefined && needsNoGrant(path, folder);
+    if (!isExempt || permissions.denies("read", path)) await permissions.require("read", path);
     if (!EXTENSIONS.includes(extname(path))) {
       throw new Problem("it is not a .ts, .js or .json file", "Write the name with its extension.");
     }

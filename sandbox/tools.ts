@@ -1,3 +1,4 @@
+/** The `run_script` tool, with which a model runs TypeScript in a sandbox. */
 import { z } from "zod";
 import { Deadline } from "../core/deadline.ts";
 import { AgentError, factsOf } from "../core/errors.ts";
@@ -8,8 +9,8 @@ import { timeout } from "../tools/timeout.ts";
 import { type CompositeCall, compositeTool, type Tool } from "../tools/tool.ts";
 import type { CodeOutcome } from "./run-code.ts";
 
-const MAX_CODE = 1 << 20;
-const MAX_FAILED_OUTPUT = 4000;
+const MAX_CODE_LENGTH = 1 << 20;
+const MAX_FAILED_OUTPUT_LENGTH = 4000;
 
 const DESCRIPTION =
   `Run TypeScript in a sandbox, under the same grants: many steps and waits in one call. Gives its output and last value.
@@ -70,14 +71,16 @@ export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
     description: DESCRIPTION,
     composite: true,
     listedArgs: ["timeout"],
-    input: z.strictObject({ code: z.string().max(MAX_CODE), timeout }),
+    input: z.strictObject({ code: z.string().max(MAX_CODE_LENGTH), timeout }),
     defaultTimeout: () => total,
     async run({ code, timeout }, call) {
       const idleMs = timeout === undefined ? idle : Infinity;
       const { output, result, error } = await runLimited(code, call, { limits, idleMs });
       if (error === undefined) return { output, value: result?.value ?? result?.text };
       const facts = factsOf(error);
-      const printed = output && `Its output until then:\n${output.slice(-MAX_FAILED_OUTPUT)}`;
+      const printed = output
+        ? `Its output until then:\n${output.slice(-MAX_FAILED_OUTPUT_LENGTH)}`
+        : undefined;
       throw new AgentError({ ...facts, details: [facts.details, printed].filter(Boolean).join("\n") });
     },
   });

@@ -2,9 +2,11 @@ import "ses";
 
 const PR_SET_PDEATHSIG = 1;
 const SIGKILL = 9n;
-const RIGHTS = ["read", "write", "net", "env", "sys", "run", "ffi", "import"] as const;
+const PERMISSIONS = ["read", "write", "net", "env", "sys", "run", "ffi", "import"] as const;
 
-/** A script in an endless loop would never notice that its pipes have closed. */
+/**
+ * Has the kernel kill the guest with its host. A script in an endless loop would not notice the closed pipes.
+ */
 function dieWithHost(): void {
   const libc = Deno.dlopen("libc.so.6", { prctl: { parameters: ["i32", "u64"], result: "i32" } });
   libc.symbols.prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -12,8 +14,8 @@ function dieWithHost(): void {
 }
 
 /**
- * Two walls: the process keeps no Deno permission, and `ses` keeps scripts from the real global object.
- * The second is needed too, since `import()` in a compiled program reads files without any permission.
+ * Confines scripts in two ways: the process keeps no Deno permission, and `ses` hides the real global object.
+ * `ses` is needed too, since `import()` in a compiled program reads files without any permission.
  */
 export function confine(): void {
   if (Deno.build.os === "linux") dieWithHost();
@@ -30,5 +32,5 @@ export function confine(): void {
     reporting: "none",
   });
   Error.stackTraceLimit = 50;
-  for (const name of RIGHTS) Deno.permissions.revokeSync({ name });
+  for (const name of PERMISSIONS) Deno.permissions.revokeSync({ name });
 }

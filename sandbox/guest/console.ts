@@ -1,3 +1,4 @@
+/** The `console` of scripts, whose output goes to the host. */
 import { Console } from "node:console";
 import type { Stream } from "../protocol.ts";
 import { showScopes } from "./show.ts";
@@ -37,11 +38,16 @@ export function createConsole(
     // An object's own inspection hook would be handed the runtime's internals.
     inspectOptions: { customInspect: false, depth: 6 },
   });
-  const shown = (value: unknown): unknown =>
-    value instanceof Error ? describe(value) : value instanceof URL ? value.href : showScopes(value) ?? value;
+  const toPrintable = (value: unknown): unknown => {
+    if (value instanceof Error) return describe(value);
+    if (value instanceof URL) return value.href;
+    return showScopes(value) ?? value;
+  };
   const methods = METHODS.map((name) => [
     name,
-    (...values: unknown[]): void => void Reflect.apply(real[name], real, values.map(shown)),
+    (...values: unknown[]): void => {
+      Reflect.apply(real[name], real, values.map(toPrintable));
+    },
   ]);
-  return { ...Object.fromEntries(methods), dir: (value: unknown): void => real.log(shown(value)) };
+  return { ...Object.fromEntries(methods), dir: (value: unknown): void => real.log(toPrintable(value)) };
 }

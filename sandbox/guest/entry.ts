@@ -1,33 +1,34 @@
+/** Rewrites code that is given as text: a REPL entry, or the script of `run_script`. */
 import type { ExpressionStatement, Pattern, Program } from "acorn";
 import { applyEdits, type Edit, type Parsed, ParseError, parseModule } from "./transpile.ts";
 
 type Statement = Program["body"][number];
 
-/** Code that is given as text. `{ a: 1 }` is an object there, not a block. */
+/** Parses code that is given as text. `{ a: 1 }` is an object there, not a block. */
 export function parseEntry(text: string, { returns = false }: { returns?: boolean } = {}): Parsed {
   const options = { typescript: true, keepImports: true, returns };
   if (/^\s*\{[^]*\}\s*$/.test(text)) {
     try {
       return parseModule(`(${text})`, options);
     } catch {
-      // It is a block after all.
+      // The text is a block after all.
     }
   }
   return parseModule(text, options);
 }
 
-function boundBy(pattern: Pattern | null): string[] {
+function namesBoundBy(pattern: Pattern | null): string[] {
   switch (pattern?.type) {
     case "Identifier":
       return [pattern.name];
     case "ObjectPattern":
-      return pattern.properties.flatMap((part) => boundBy(part.type === "Property" ? part.value : part));
+      return pattern.properties.flatMap((part) => namesBoundBy(part.type === "Property" ? part.value : part));
     case "ArrayPattern":
-      return pattern.elements.flatMap(boundBy);
+      return pattern.elements.flatMap(namesBoundBy);
     case "AssignmentPattern":
-      return boundBy(pattern.left);
+      return namesBoundBy(pattern.left);
     case "RestElement":
-      return boundBy(pattern.argument);
+      return namesBoundBy(pattern.argument);
     default:
       return [];
   }
@@ -38,7 +39,7 @@ export function declaredBy(node: Statement): string[] {
   if (node.type === "FunctionDeclaration" || node.type === "ClassDeclaration") return [node.id.name];
   if (node.type === "ImportDeclaration") return node.specifiers.map(({ local }) => local.name);
   if (node.type !== "VariableDeclaration" || node.kind.includes("using")) return [];
-  return node.declarations.flatMap(({ id }) => boundBy(id));
+  return node.declarations.flatMap(({ id }) => namesBoundBy(id));
 }
 
 export function insertion(at: number, text: string): Edit {
@@ -50,19 +51,19 @@ export function lastExpression({ body }: Program): ExpressionStatement | undefin
   return last?.type === "ExpressionStatement" ? last : undefined;
 }
 
-/** Puts text around what a statement holds, which is all but its semicolon. */
+/** Returns the edits that put text around a statement, leaving its semicolon outside. */
 export function around(code: string, node: Statement, before: string, after: string): Edit[] {
   return [insertion(node.start, before), insertion(node.end - (code[node.end - 1] === ";" ? 1 : 0), after)];
 }
 
 /** Makes code return its last expression. */
-export function returningLast(text: string): string {
+export function returnLastExpression(text: string): string {
   const { code, program } = parseEntry(text, { returns: true });
   const last = lastExpression(program);
   return applyEdits(code, last ? around(code, last, ";return (", ")") : []);
 }
 
-/** Declarations become assignments to globals, which is what lets them last and be made again. */
+/** Turns a declaration into assignments to globals, so that its names last and can be declared again. */
 function asAssignments(code: string, node: Statement): Edit[] {
   const names = declaredBy(node);
   if (names.length === 0) return [];
@@ -82,8 +83,8 @@ function asAssignments(code: string, node: Statement): Edit[] {
   }
 }
 
-/** A REPL entry as a module that returns `[value]`, in a list so that a promise is not awaited unseen. */
-export function persisting(text: string): { code: string; declared: string[] } {
+/** Rewrites a REPL entry to return `[value]`. The list keeps a promise from being awaited unnoticed. */
+export function rewriteReplEntry(text: string): { code: string; declared: string[] } {
   const { code, program } = parseEntry(text);
   const exporting = program.body.find(({ type }) => type.startsWith("Export"));
   if (exporting) {
@@ -101,6 +102,8 @@ export function persisting(text: string): { code: string; declared: string[] } {
   ];
   const declared = program.body.flatMap(declaredBy);
   // A name that `typeof` has asked about has no trap to take the assignment.
-  const made = declared.map((name) => `if (!("${name}" in globalThis)) globalThis["${name}"] = undefined;`);
-  return { code: [...made, ...hoisted, applyEdits(code, edits)].join(""), declared };
+  const definitions = declared.map((name) =>
+    `if (!("${name}" in globalThis)) globalThis["${name}"] = undefined;`
+  );
+  return { code: [...definitions, ...hoisted, applyEdits(code, edits)].join(""), declared };
 }

@@ -1,3 +1,4 @@
+/** The `fetch` of scripts, whose requests the host checks and makes. */
 import { AgentError } from "../../core/errors.ts";
 import type { FetchResult } from "../../tools/net.ts";
 import type { CallTool } from "../../tools/signatures.ts";

@@ -1,13 +1,20 @@
+/** The timers and the other runtime globals that scripts get. */
+import { MAX_TIMER_MS } from "../../core/timing.ts";
 import { owners } from "./owner.ts";
 
 type Callback = (...args: unknown[]) => void;
 
-/** The runtime's timers evaluate a string, and give a function the real global object as `this`. */
-function detached(callback: unknown, args: unknown[] = []): () => void {
+/**
+ * A script's callback must be wrapped: the runtime's timers evaluate a string, and pass the real global as
+ * `this`.
+ */
+function wrapCallback(callback: unknown, args: unknown[] = []): () => void {
   if (typeof callback !== "function") {
     throw new TypeError("Cannot schedule the callback: it is not a function.");
   }
-  return () => void (callback as Callback)(...args);
+  return () => {
+    (callback as Callback)(...args);
+  };
 }
 
 type Schedule = (callback: unknown, ms?: unknown, ...args: unknown[]) => number;
@@ -24,19 +31,20 @@ function createTimers(): Timers {
   const active = new Map<unknown, ReturnType<typeof setTimeout>>();
   let lastId = 0;
   const start = (repeats: boolean) => (callback: unknown, ms: unknown = 0, ...args: unknown[]): number => {
-    const run = detached(callback, args);
+    const run = wrapCallback(callback, args);
     const id = ++lastId;
     const owner = owners.getStore();
     const fire = (): void => {
-      if (owner?.interrupted) return clear(id);
+      if (owner?.interrupted) {
+        clear(id);
+        return;
+      }
       if (!repeats) active.delete(id);
       if (owner) owners.run(owner, run);
       else run();
     };
-    active.set(
-      id,
-      (repeats ? setInterval : setTimeout)(fire, Math.min(Math.max(Number(ms) || 0, 0), 2 ** 31 - 1)),
-    );
+    const delay = Math.min(Math.max(Number(ms) || 0, 0), MAX_TIMER_MS);
+    active.set(id, repeats ? setInterval(fire, delay) : setTimeout(fire, delay));
     return id;
   };
   const clear = (id: unknown): void => {
@@ -50,7 +58,7 @@ const timers = createTimers();
 
 /** `agent.sleep` on the script's own timers, so that an interruption ends it. */
 export function sleep(ms: number): Promise<void> {
-  return new Promise((resolve) => void timers.setTimeout(resolve, ms));
+  return new Promise((resolve) => timers.setTimeout(resolve, ms));
 }
 
 /**
@@ -61,7 +69,7 @@ export function sleep(ms: number): Promise<void> {
 export function runtimeGlobals(): object {
   return {
     ...timers,
-    queueMicrotask: (callback: unknown): void => queueMicrotask(detached(callback)),
+    queueMicrotask: (callback: unknown): void => queueMicrotask(wrapCallback(callback)),
     structuredClone: (value: unknown): unknown => structuredClone(value),
     atob: (text: string): string => atob(text),
     btoa: (text: string): string => btoa(text),

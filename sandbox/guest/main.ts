@@ -3,36 +3,39 @@ import { setInterval } from "node:timers";
 import { createApi } from "../../api/agent.ts";
 import { AgentError, messageFor } from "../../core/errors.ts";
 import type { CallByName, CallTool } from "../../tools/signatures.ts";
-import { BEAT_MS, type Failure, type Job, type Result } from "../protocol.ts";
-import { ask, tell } from "./channel.ts";
+import { type Failure, HEARTBEAT_MS, type Job, type Result } from "../protocol.ts";
+import { requestFromHost, sendToHost } from "./channel.ts";
 import { confine } from "./confine.ts";
 import { createConsole } from "./console.ts";
-import { returningLast } from "./entry.ts";
+import { returnLastExpression } from "./entry.ts";
 import { createFetch } from "./fetch.ts";
 import { runtimeGlobals, sleep } from "./globals.ts";
 import { Modules } from "./modules.ts";
-import { takeOrders } from "./orders.ts";
 import { owners } from "./owner.ts";
 import { servePlugin } from "./plugin.ts";
+import { serveRepl } from "./repl.ts";
 import { describeFailure } from "./report.ts";
 import { resultOf } from "./show.ts";
 import { Suite } from "./suite.ts";
 
 const callByName: CallByName = (tool, args) =>
-  ask({ type: "call", tool, args, entry: owners.getStore()?.entry });
+  requestFromHost({ type: "call", tool, args, entry: owners.getStore()?.entry });
 const call = callByName as CallTool;
-const log = (text: string): void => tell({ type: "output", stream: "stderr", text });
+const log = (text: string): void => sendToHost({ type: "output", stream: "stderr", text });
 const describe = (error: Error): string => messageFor(failureOf(error));
-const console = createConsole((stream, text) => tell({ type: "output", stream, text }), describe);
+const console = createConsole((stream, text) => sendToHost({ type: "output", stream, text }), describe);
 
 // A timer fires only when the event loop turns, so the host can tell a wait from an endless loop.
-setInterval(() => tell({ type: "beat", resident: Deno.memoryUsage().rss }), BEAT_MS).unref();
+setInterval(() => sendToHost({ type: "heartbeat", resident: Deno.memoryUsage().rss }), HEARTBEAT_MS).unref();
 confine();
 
 const compartment = new Compartment();
 const global = compartment.globalThis;
 Object.assign(global, harden({ ...runtimeGlobals(), console, fetch: createFetch(call) }));
-const modules = new Modules(compartment, (specifier, from) => ask({ type: "import", specifier, from }));
+const modules = new Modules(
+  compartment,
+  (specifier, from) => requestFromHost({ type: "import", specifier, from }),
+);
 let interactive = false;
 let finished = false;
 let result: Result | undefined;
@@ -42,25 +45,27 @@ function failureOf(thrown: unknown): Failure {
 }
 
 function fail(thrown: unknown): never {
-  tell({ type: "end", failure: failureOf(thrown) });
+  sendToHost({ type: "end", failure: failureOf(thrown) });
   Deno.exit(1);
 }
 
 function onUncaught(event: Event, thrown: unknown): void {
   if (!interactive) fail(thrown);
   event.preventDefault();
-  tell({ type: "output", stream: "stderr", text: messageFor(failureOf(thrown)) });
+  sendToHost({ type: "output", stream: "stderr", text: messageFor(failureOf(thrown)) });
 }
 
 async function runJob(): Promise<void> {
-  const { script, args, plugin, wantsResult, tests } = await ask<Job>({ type: "job" });
-  const suite = tests && new Suite(tests.run);
-  global.agent = Object.assign(createApi(call, { args, log }), { sleep }, suite && { test: suite.declare });
+  const { script, args, plugin, wantsResult, tests } = await requestFromHost<Job>({ type: "job" });
+  const suite = tests ? new Suite(tests.run) : undefined;
+  const agent = { ...createApi(call, { args, log }), sleep };
+  if (suite) agent.test = suite.declare;
+  global.agent = agent;
   interactive = !script && !plugin;
   if (plugin) await servePlugin({ global, modules, failureOf }, callByName);
-  else if (!script) await takeOrders({ global, modules, failureOf });
+  else if (!script) await serveRepl({ global, modules, failureOf });
   else if (suite) result = await suite.serve(modules, script);
-  else if (wantsResult) result = resultOf(await modules.runText(script, returningLast), describe);
+  else if (wantsResult) result = resultOf(await modules.runText(script, returnLastExpression), describe);
   else await modules.run(script);
   finished = true;
 }
@@ -74,7 +79,7 @@ addEventListener("beforeunload", () => {
       new AgentError({ goal: "finish the script", found: "it awaits a promise that nothing will settle" }),
     );
   }
-  tell({ type: "end", result });
+  sendToHost({ type: "end", result });
 });
 
 runJob().catch(fail);

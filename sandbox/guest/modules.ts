@@ -1,7 +1,7 @@
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { nearest, quote } from "../../core/text.ts";
 import type { Source } from "../protocol.ts";
-import { frameUrl, placed } from "./report.ts";
+import { frameUrl, pointAtLine } from "./report.ts";
 import type { StaticImport } from "./syntax.ts";
 import { type ModuleFunction, ParseError, transpile, type Transpiled } from "./transpile.ts";
 import { trapUnknownNames } from "./unknown-names.ts";
@@ -13,7 +13,7 @@ interface Module extends Transpiled {
   evaluation?: Promise<unknown>;
 }
 
-/** Turns code that was given as text into JavaScript, which may `return`. It keeps the lines. */
+/** Turns code that was given as text into JavaScript, which may `return`. Line numbers stay the same. */
 type Rewrite = (text: string) => string;
 
 function compile(source: Source, rewrite?: Rewrite): Transpiled {
@@ -29,21 +29,25 @@ function compile(source: Source, rewrite?: Rewrite): Transpiled {
     const line = error instanceof ParseError
       ? error.line
       : Number(/\(line (\d+)/.exec(messageOf(error))?.[1] ?? 1);
-    throw placed(new SyntaxError(messageOf(error)), source, line);
+    throw pointAtLine(new SyntaxError(messageOf(error)), source, line);
   }
 }
 
 function checkNames({ specifier, names }: StaticImport, { exported }: Module): void {
-  const missing = exported && names.find((name) => !exported.includes(name));
+  if (!exported) return;
+  const missing = names.find((name) => !exported.includes(name));
   if (!missing) return;
   const [near] = nearest(missing, exported);
-  const mend = near ? ` The nearest is ${quote(near)}.` : "";
-  throw new AgentError(`Cannot import ${quote(missing)}: ${quote(specifier)} has no such export.${mend}`);
+  throw new AgentError({
+    goal: `import ${quote(missing)}`,
+    found: `${quote(specifier)} has no such export`,
+    hint: near ? `The nearest is ${quote(near)}.` : undefined,
+  });
 }
 
 /** Loads and evaluates a script's modules in its Compartment, each one once. */
 export class Modules {
-  /** Every source met so far by its path, also those that do not parse. */
+  /** Every source met so far by its path, including the sources that do not parse. */
   readonly sources = new Map<string, Source>();
   readonly #modules = new Map<string, Module>();
 
@@ -78,32 +82,37 @@ export class Modules {
     return module;
   }
 
-  async #link(module: Module, seen: Set<Module>): Promise<void> {
-    if (seen.has(module) || module.evaluation) return;
-    seen.add(module);
-    for (const wanted of module.imports) {
+  async #link(module: Module, visited: Set<Module>): Promise<void> {
+    if (visited.has(module) || module.evaluation) return;
+    visited.add(module);
+    for (const staticImport of module.imports) {
       const fail = (error: unknown): never => {
-        throw placed(error as Error, module.source, wanted.line);
+        throw pointAtLine(error as Error, module.source, staticImport.line);
       };
-      const dependency = this.#moduleOf(await this.read(wanted.specifier, module.source.path).catch(fail));
+      const dependency = this.#moduleOf(
+        await this.read(staticImport.specifier, module.source.path).catch(fail),
+      );
       try {
-        checkNames(wanted, dependency);
+        checkNames(staticImport, dependency);
       } catch (error) {
         fail(error);
       }
-      module.dependencies.set(wanted.specifier, dependency);
-      await this.#link(dependency, seen);
+      module.dependencies.set(staticImport.specifier, dependency);
+      await this.#link(dependency, visited);
     }
   }
 
   async #evaluate(module: Module, importers: Module[]): Promise<void> {
     if (importers.includes(module)) return;
-    await (module.evaluation ??= (async () => {
-      for (const dependency of module.dependencies.values()) {
-        await this.#evaluate(dependency, [...importers, module]);
-      }
-      return await this.#instantiate(module)();
-    })());
+    module.evaluation ??= this.#evaluateWithDependencies(module, importers);
+    await module.evaluation;
+  }
+
+  async #evaluateWithDependencies(module: Module, importers: Module[]): Promise<unknown> {
+    for (const dependency of module.dependencies.values()) {
+      await this.#evaluate(dependency, [...importers, module]);
+    }
+    return await this.#instantiate(module)();
   }
 
   #instantiate({ code, source, exports, dependencies, literals, names }: Module): () => Promise<unknown> {

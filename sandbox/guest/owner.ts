@@ -3,7 +3,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 /** The REPL entry on whose behalf code runs, also after an `await` and in a timer. */
 export interface Owner {
   entry: number;
-  /** Its timers and calls then never finish, so that no `catch` can keep a loop going. */
+  /** The timers and calls of an interrupted entry never finish, so that no `catch` can keep a loop going. */
   interrupted: boolean;
 }
 

@@ -1,9 +1,9 @@
 import type { PluginToolDefinition, ToolContext } from "../../api/plugin-module.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import type { CallByName } from "../../tools/signatures.ts";
-import { type Order, PERMIT_REQUEST, type PluginRequest, type Result } from "../protocol.ts";
-import { ask, tell } from "./channel.ts";
-import type { Realm } from "./orders.ts";
+import { type Order, PERMIT_REQUEST, type PluginRequest, type Reply, type Result } from "../protocol.ts";
+import { requestFromHost, sendToHost } from "./channel.ts";
+import type { Realm } from "./repl.ts";
 
 function asResult(value: unknown): Result {
   try {
@@ -17,11 +17,11 @@ function asResult(value: unknown): Result {
   }
 }
 
-/** Serves a plugin: loads its module and runs its tools as the host orders, until it is killed. */
+/** Serves a plugin: loads its module and runs its tools on the host's request, until the guest is killed. */
 export async function servePlugin({ modules, failureOf }: Realm, call: CallByName): Promise<never> {
   let tools: Record<string, PluginToolDefinition> = {};
 
-  async function obey(request: PluginRequest): Promise<unknown> {
+  async function handleRequest(request: PluginRequest): Promise<unknown> {
     if (request.type === "load") {
       ({ tools } = await modules.run(request.source) as { tools: typeof tools });
       if (typeof tools !== "object" || tools === null || Array.isArray(tools)) return null;
@@ -38,12 +38,14 @@ export async function servePlugin({ modules, failureOf }: Realm, call: CallByNam
     return await tools[request.tool].run(request.args, context);
   }
 
-  for (;;) {
-    const order = await ask<Order<PluginRequest>>({ type: "order" });
-    const reply = await obey(order).then(asResult).then(
-      (result) => ({ result }),
-      (error) => ({ failure: failureOf(error) }),
-    );
-    tell({ ...reply, type: "reply", id: order.id });
+  while (true) {
+    const request = await requestFromHost<Order<PluginRequest>>({ type: "nextRequest" });
+    let reply: Reply;
+    try {
+      reply = { result: asResult(await handleRequest(request)) };
+    } catch (error) {
+      reply = { failure: failureOf(error) };
+    }
+    sendToHost({ ...reply, type: "reply", id: request.id });
   }
 }

@@ -1,8 +1,9 @@
+/** Describes what a script threw, with the lines of the script where that happened. */
 import { inspect } from "node:util";
 import { AgentError, factsOf, messageFor } from "../../core/errors.ts";
 import type { Failure, Source } from "../protocol.ts";
 
-const MAX_PLACES = 5;
+const MAX_FRAMES = 5;
 const MAX_LINE_CHARS = 200;
 
 /** A module's name in stack frames. Quotes would void a `sourceURL`, and brackets confuse a frame. */
@@ -11,14 +12,14 @@ export function frameUrl({ url }: Source): string {
 }
 
 /** Points an error at a line that is not running, such as an import. */
-export function placed(error: Error, source: Source, line: number): Error {
+export function pointAtLine(error: Error, source: Source, line: number): Error {
   error.stack = `${error.name}: ${error.message}\n    at ${frameUrl(source)}:${line}:1`;
   return error;
 }
 
 /** The script's own frames, the innermost first, each with its line of source. */
-function placesIn(stack: string, sources: Source[]): string[] {
-  const places = [...stack.matchAll(/^\s+at .*?(file:\/\/[^\s()]+):(\d+):\d+\)?$/gm)].flatMap(
+function scriptFramesIn(stack: string, sources: Source[]): string[] {
+  const frames = [...stack.matchAll(/^\s+at .*?(file:\/\/[^\s()]+):(\d+):\d+\)?$/gm)].flatMap(
     ([, url, line]) => {
       const source = sources.find((source) => frameUrl(source) === url);
       if (!source) return [];
@@ -26,7 +27,7 @@ function placesIn(stack: string, sources: Source[]): string[] {
       return `  at ${source.name}:${line}\n    ${line} | ${text.trim().slice(0, MAX_LINE_CHARS)}`.trimEnd();
     },
   );
-  return [...new Set(places)].slice(0, MAX_PLACES);
+  return [...new Set(frames)].slice(0, MAX_FRAMES);
 }
 
 /** The facts of what was thrown. Its `details` end with the places in the script where that happened. */
@@ -39,7 +40,7 @@ function factsWithPlaces(thrown: unknown, sources: Source[]): Failure {
   if (thrown instanceof AgentError && messageFor(facts) !== thrown.message) {
     Object.assign(facts, { goal: undefined, found: thrown.message, hint: undefined, details: undefined });
   }
-  return withDetails(facts, placesIn(String(thrown.stack), sources));
+  return withDetails(facts, scriptFramesIn(String(thrown.stack), sources));
 }
 
 function withDetails(facts: Failure, lines: string[]): Failure {

@@ -1,3 +1,4 @@
+/** Formats a script's values for a person. A scope is an app, a window or a locator. */
 import { inspect, types } from "node:util";
 import type { Result } from "../protocol.ts";
 
@@ -6,33 +7,40 @@ const DEPTH = 6;
 const MAX_ITEMS = 100;
 const MARK = "deskhandScope";
 
-/** Apps, windows and locators describe themselves. Their hook is never called: it would get internals. */
+/**
+ * A scope describes itself by `toString`. Its inspection hook is never called, as that would get internals.
+ */
 function isScope(value: object): boolean {
   return Object.hasOwn(value, Symbol.for("Deno.customInspect")) && Object.hasOwn(value, "toString");
 }
 
 /** A copy with a numbered symbol in place of each scope, or the value itself if it holds none. */
-function marked(value: unknown, labels: string[], seen: Map<object, unknown>, depth = 0): unknown {
+function replaceScopes(value: unknown, labels: string[], visited: Map<object, unknown>, depth = 0): unknown {
   if (typeof value !== "object" || value === null || depth > DEPTH || types.isProxy(value)) return value;
-  if (isScope(value)) return Symbol(MARK + (labels.push(String(value)) - 1));
-  if (seen.has(value)) return seen.get(value);
-  const list = Array.isArray(value);
-  if (!list && Object.getPrototypeOf(value) !== Object.prototype) return value;
-  seen.set(value, value);
-  let copy: object | undefined;
-  for (const key of list ? Array(Math.min(value.length, MAX_ITEMS)).keys() : Object.keys(value)) {
-    const item = Object.getOwnPropertyDescriptor(value, key)?.value;
-    const shown = marked(item, labels, seen, depth + 1);
-    if (!Object.is(shown, item)) Reflect.set(copy ??= list ? [...value] : { ...value }, key, shown);
+  if (isScope(value)) {
+    labels.push(String(value));
+    return Symbol(`${MARK}${labels.length - 1}`);
   }
-  seen.set(value, copy ?? value);
+  if (visited.has(value)) return visited.get(value);
+  const isList = Array.isArray(value);
+  if (!isList && Object.getPrototypeOf(value) !== Object.prototype) return value;
+  visited.set(value, value);
+  let copy: object | undefined;
+  for (const key of isList ? Array(Math.min(value.length, MAX_ITEMS)).keys() : Object.keys(value)) {
+    const item = Object.getOwnPropertyDescriptor(value, key)?.value;
+    const replaced = replaceScopes(item, labels, visited, depth + 1);
+    if (Object.is(replaced, item)) continue;
+    copy ??= isList ? [...value] : { ...value };
+    Reflect.set(copy, key, replaced);
+  }
+  visited.set(value, copy ?? value);
   return copy ?? value;
 }
 
 /** The value as text if it is or holds an app, a window or a locator. */
 export function showScopes(value: unknown): string | undefined {
   const labels: string[] = [];
-  const copy = marked(value, labels, new Map());
+  const copy = replaceScopes(value, labels, new Map());
   if (labels.length === 0) return;
   return inspect(copy, { customInspect: false, depth: DEPTH })
     .replace(new RegExp(`Symbol\\(${MARK}(\\d+)\\)`, "g"), (_, index) => labels[index]);

@@ -1,22 +1,25 @@
 import type { TestOptions } from "../../api/steps.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, type Reason } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import type { Result, Source } from "../protocol.ts";
-import { tell } from "./channel.ts";
+import { sendToHost } from "./channel.ts";
 import type { Modules } from "./modules.ts";
 
-const MAX_NAME = 500;
+const MAX_NAME_LENGTH = 500;
 
-function faultIn(options: TestOptions): string | undefined {
+function problemWithOptions(options: TestOptions): Reason | undefined {
   if (typeof options !== "object" || options === null) {
-    return "its options are no object. Write { timeout: MS }";
+    return { found: "its options are no object", hint: "Write { timeout: MS }." };
   }
   const { timeout, ...rest } = options;
-  const [stray] = Object.keys(rest);
-  if (stray !== undefined) return `it has no option ${quote(stray)}. The only one is timeout`;
-  if (timeout !== undefined && !(Number.isFinite(timeout) && timeout > 0)) {
-    return "its timeout is no positive number. Give it in milliseconds";
+  const [unknown] = Object.keys(rest);
+  if (unknown !== undefined) {
+    return { found: `it has no option ${quote(unknown)}`, hint: "The only one is timeout." };
   }
+  if (timeout !== undefined && !(Number.isFinite(timeout) && timeout > 0)) {
+    return { found: "its timeout is no positive number", hint: "Give it in milliseconds." };
+  }
+  return undefined;
 }
 
 /** The tests that one file declares. A guest runs at most one of them. */
@@ -24,9 +27,9 @@ export class Suite {
   readonly #tests = new Map<string, TestOptions & { fn(): unknown }>();
   #loaded = false;
 
-  constructor(private readonly wanted?: string) {}
+  constructor(private readonly testToRun?: string) {}
 
-  /** `agent.test`. */
+  /** Implements `agent.test`. */
   readonly declare = (name: string, fn: () => unknown, options: TestOptions = {}): void => {
     if (typeof name !== "string" || !name.trim() || typeof fn !== "function") {
       throw new AgentError({
@@ -35,34 +38,42 @@ export class Suite {
         hint: 'Write agent.test("name", fn).',
       });
     }
-    const fault = this.#loaded
-      ? "its file has loaded. Declare it at the top level, and use agent.step inside a test"
-      : this.#tests.has(name)
-      ? "the file has another of this name. Rename one"
-      : name.length > MAX_NAME
-      ? `its name has over ${MAX_NAME} characters. Shorten it`
-      : faultIn(options);
-    if (fault) throw new AgentError({ goal: `declare the test ${quote(name)}`, found: fault });
+    const problem = this.#problemWithTest(name) ?? problemWithOptions(options);
+    if (problem) throw new AgentError({ goal: `declare the test ${quote(name)}`, ...problem });
     this.#tests.set(name, { fn, timeout: options.timeout });
   };
 
-  /** Loads the file, and then runs the wanted test or lists all. */
+  #problemWithTest(name: string): Reason | undefined {
+    if (this.#loaded) {
+      return {
+        found: "its file has loaded",
+        hint: "Declare it at the top level, and use agent.step inside a test.",
+      };
+    }
+    if (this.#tests.has(name)) return { found: "the file has another of this name", hint: "Rename one." };
+    if (name.length > MAX_NAME_LENGTH) {
+      return { found: `its name has over ${MAX_NAME_LENGTH} characters`, hint: "Shorten it." };
+    }
+    return undefined;
+  }
+
+  /** Loads the file, and then runs `testToRun`, or lists all the tests if there is none to run. */
   async serve(modules: Modules, file: Source): Promise<Result | undefined> {
     await modules.run(file);
     this.#loaded = true;
-    if (this.wanted === undefined) {
+    if (this.testToRun === undefined) {
       const listed = [...this.#tests].map(([name, { timeout }]) => ({ name, timeout }));
       return { text: "", json: JSON.stringify(listed) };
     }
-    const { fn } = this.#tests.get(this.wanted) ?? {};
+    const { fn } = this.#tests.get(this.testToRun) ?? {};
     if (!fn) {
       throw new AgentError({
-        goal: `run the test ${quote(this.wanted)}`,
+        goal: `run the test ${quote(this.testToRun)}`,
         found: "its file did not declare it again",
         hint: "Give it a name that is the same at each load, and holds no secret.",
       });
     }
-    tell({ type: "testing" });
+    sendToHost({ type: "testing" });
     await fn();
   }
 }

@@ -1,3 +1,4 @@
+/** Finds the names, imports and exports in a module's syntax tree. */
 import type { AnyNode, Identifier, Literal, Program } from "acorn";
 
 export interface StaticImport {
@@ -59,11 +60,11 @@ export function importsOf({ body }: Program): StaticImport[] {
   });
 }
 
-/** `undefined` if an `export *` leaves the names open. */
+/** Returns the exported names, or `undefined` if an `export *` makes them unknown. */
 export function exportsOf({ body }: Program): string[] | undefined {
   const names: string[] = [];
   for (const node of body) {
-    if (node.type === "ExportAllDeclaration") return;
+    if (node.type === "ExportAllDeclaration") return undefined;
     if (node.type === "ExportDefaultDeclaration") names.push("default");
     if (node.type !== "ExportNamedDeclaration") continue;
     const { declaration, specifiers } = node;
@@ -71,7 +72,11 @@ export function exportsOf({ body }: Program): string[] | undefined {
     const declared = declaration?.type === "VariableDeclaration"
       ? declaration.declarations
       : [declaration ?? []].flat();
-    for (const { id } of declared) visit(id, (part) => part.type === "Identifier" && names.push(part.name));
+    for (const { id } of declared) {
+      visit(id, (part) => {
+        if (part.type === "Identifier") names.push(part.name);
+      });
+    }
   }
   return names;
 }

@@ -1,3 +1,6 @@
+/**
+ * Turns a TypeScript module into a function that `ses` accepts, with every statement on its original line.
+ */
 import { type Comment, parse, type Program, type TaggedTemplateExpression } from "acorn";
 import { type Options, transform } from "sucrase";
 import { exportsOf, importsOf, type Names, namesOf, type StaticImport, visit } from "./syntax.ts";
@@ -25,7 +28,7 @@ export interface Transpiled {
   names?: Names;
   /** Makes the values that could not stay in the code. */
   literals: (() => unknown)[];
-  /** The exported names; `undefined` if an `export *` leaves them open. */
+  /** The exported names; `undefined` if an `export *` makes them unknown. */
   exported?: string[];
 }
 
@@ -45,7 +48,7 @@ export interface ParseOptions {
 }
 
 export interface Parsed {
-  /** Without types, every statement on its original line. */
+  /** The code without its types, with every statement on its original line. */
   code: string;
   program: Program;
   comments: Comment[];
@@ -63,13 +66,13 @@ const SUCRASE: Partial<Options> = { disableESTransforms: true };
 
 /** Edits may not overlap. The line ends of what is replaced are kept. */
 export function applyEdits(code: string, edits: Edit[]): string {
-  let at = 0;
+  let position = 0;
   const parts = edits.sort((a, b) => a.start - b.start || a.end - b.end).map(({ start, end, text }) => {
-    const part = code.slice(at, start) + text + code.slice(start, end).replace(/.+/g, " ");
-    at = end;
+    const part = code.slice(position, start) + text + code.slice(start, end).replace(/.+/g, " ");
+    position = end;
     return part;
   });
-  return parts.join("") + code.slice(at);
+  return parts.join("") + code.slice(position);
 }
 
 /** A tag sees raw text, which no escape can keep, so the template becomes a call. */
@@ -90,7 +93,10 @@ function templateStrings({ quasi: { quasis } }: TaggedTemplateExpression): reado
 /** Takes out module syntax that a function cannot hold, and rejected text that an escape cannot hide. */
 function editsFor(program: Program, literals: Transpiled["literals"]): Edit[] {
   const edits: Edit[] = [];
-  const literal = (make: () => unknown): string => ` ${HELPERS}.literals[${literals.push(make) - 1}]()`;
+  const literal = (make: () => unknown): string => {
+    literals.push(make);
+    return ` ${HELPERS}.literals[${literals.length - 1}]()`;
+  };
   visit(program, (node) => {
     const { start, end } = node;
     if (node.type === "ImportExpression") {
@@ -98,8 +104,9 @@ function editsFor(program: Program, literals: Transpiled["literals"]): Edit[] {
     } else if (node.type === "MetaProperty" && node.meta.name === "import") {
       edits.push({ start, end, text: `${HELPERS}.meta` });
     } else if (node.type === "UpdateExpression") {
-      const at = node.prefix ? start : end;
-      edits.push({ start: at, end: at, text: " " });
+      // A space breaks up `x-->y` and `x<!--y`, which `ses` would reject as HTML comments.
+      const position = node.prefix ? start : end;
+      edits.push({ start: position, end: position, text: " " });
     } else if (node.type === "Literal" && node.regex && REJECTED.test(node.raw!)) {
       const { pattern, flags } = node.regex;
       edits.push({ start, end, text: literal(() => new RegExp(pattern, flags)) });
@@ -146,8 +153,8 @@ export function transpile(text: string, options: ParseOptions): Transpiled {
   const literals: Transpiled["literals"] = [];
   const blanks = comments.map(({ start, end }) => ({ start, end, text: "" }));
   const edited = applyEdits(code, [...blanks, ...editsFor(program, literals)]);
-  const linked = program.body.some(({ type }) => /^(Import|Export)/.test(type));
-  const body = linked ? transform(edited, { ...SUCRASE, transforms: ["imports"] }).code : edited;
+  const hasModuleSyntax = program.body.some(({ type }) => /^(Import|Export)/.test(type));
+  const body = hasModuleSyntax ? transform(edited, { ...SUCRASE, transforms: ["imports"] }).code : edited;
   return {
     code: `((exports, require, ${HELPERS}) => async function () {${escapeRejected(body)}\n})`,
     imports: importsOf(program),

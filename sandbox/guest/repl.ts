@@ -1,7 +1,7 @@
 import { messageFor } from "../../core/errors.ts";
 import type { Failure, Order, Reply, Source } from "../protocol.ts";
-import { ask, tell } from "./channel.ts";
-import { persisting } from "./entry.ts";
+import { requestFromHost, sendToHost } from "./channel.ts";
+import { rewriteReplEntry } from "./entry.ts";
 import type { Modules } from "./modules.ts";
 import { namesAt } from "./names.ts";
 import { type Owner, owners } from "./owner.ts";
@@ -13,14 +13,15 @@ export interface Realm {
   failureOf(thrown: unknown): Failure;
 }
 
-/** Serves a REPL: evaluates, interrupts and completes as the host orders, until it is killed. */
-export async function takeOrders({ global, modules, failureOf }: Realm): Promise<never> {
+/** Serves a REPL: evaluates, interrupts and completes on the host's request, until the guest is killed. */
+export async function serveRepl({ global, modules, failureOf }: Realm): Promise<never> {
   const entries = new Map<number, Owner>();
+  // `_` holds the last value, until the user declares a `_` of their own.
   let keepsLast = true;
   global._ = undefined;
 
   function prepare(text: string): string {
-    const { code, declared } = persisting(text);
+    const { code, declared } = rewriteReplEntry(text);
     if (declared.includes("_")) keepsLast = false;
     return code;
   }
@@ -39,19 +40,19 @@ export async function takeOrders({ global, modules, failureOf }: Realm): Promise
     }
   }
 
-  for (;;) {
-    const order = await ask<Order>({ type: "order" });
-    const reply = (body: Reply): void => tell({ ...body, type: "reply", id: order.id });
-    if (order.type === "evaluate") {
-      const owner = { entry: order.entry, interrupted: false };
-      entries.set(order.entry, owner);
-      owners.run(owner, () => evaluate(order.source, owner)).then(reply);
-    } else if (order.type === "interrupt") {
-      entries.get(order.entry)!.interrupted = true;
-      // By a timer, which proves that no loop of microtasks is left.
+  while (true) {
+    const request = await requestFromHost<Order>({ type: "nextRequest" });
+    const reply = (body: Reply): void => sendToHost({ ...body, type: "reply", id: request.id });
+    if (request.type === "evaluate") {
+      const owner = { entry: request.entry, interrupted: false };
+      entries.set(request.entry, owner);
+      owners.run(owner, () => evaluate(request.source, owner)).then(reply);
+    } else if (request.type === "interrupt") {
+      entries.get(request.entry)!.interrupted = true;
+      // The reply comes from a timer, which proves that no loop of microtasks is left.
       setTimeout(() => reply({}));
     } else {
-      reply({ names: namesAt(global, order.path) });
+      reply({ names: namesAt(global, request.path) });
     }
   }
 }

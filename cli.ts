@@ -1,5 +1,5 @@
 #!/usr/bin/env -S deno run -A --v8-flags=--optimize-for-size
-// Without that flag V8 lets a long run's heap grow to several times what is alive in it.
+// Without that flag V8 lets a long run's heap grow to several times the size of its live data.
 import { DRIVER_ARGUMENT, GUEST_ARGUMENT, RESTORE_ARGUMENT } from "./core/subprocess-flags.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {

@@ -10,7 +10,9 @@ import type * as api from "./types.ts";
 
 /** What a script knows as `agent`. */
 export interface Agent extends System, Tasks, Steps {
-  /** Starts a program, which `--allow-app` must name, and waits for its window. It stays open afterwards. */
+  /**
+   * Starts a program, which `--allow-app` must name, and waits for its window. The program outlives the run.
+   */
   launch(command: string, args?: string[], options?: api.Timed): Promise<api.App>;
   /** A running program, by its executable, desktop id or accessible name. */
   app(name: string): api.App;
@@ -20,12 +22,13 @@ export interface Agent extends System, Tasks, Steps {
   open(path: string, options?: api.Timed): Promise<api.App>;
   /** The windows of the granted programs, topmost first. */
   windows(): Promise<api.WindowSummary[]>;
-  /** The element that has the keyboard focus, if its program tells. */
+  /** The element that has the keyboard focus, if its program reports one. */
   focused(): Promise<api.ElementInfo | null>;
+  /** Assertions about a locator, a window or an app. */
   expect(subject: api.Scope): api.Assertions;
   /**
    * Runs the handler when a modal dialog with this title blocks an action, which then goes on. Any other such
-   * dialog fails the action. Gives a function that removes the handler.
+   * dialog fails the action. Returns a function that removes the handler.
    */
   onDialog(title: api.Name, handler: (dialog: api.Window) => unknown): () => void;
   /** A server from the config or an installed plugin, which `--allow-plugin` must grant. */
@@ -35,9 +38,9 @@ export interface Agent extends System, Tasks, Steps {
   readonly clipboard: api.Clipboard;
   readonly screen: api.Screen;
   readonly fs: Files;
-  /** The words after the script's path. */
+  /** The arguments after the script's path. */
   readonly args: string[];
-  /** Prefer `expect` or `waitFor`, which end as soon as they can. */
+  /** Waits for a fixed time. Prefer `expect` or `waitFor`, which end as soon as they can. */
   sleep(ms: number): Promise<void>;
 }
 
@@ -88,6 +91,6 @@ export function createApi(
     },
     fs: createFiles(call),
     args,
-    sleep: (ms) => new Promise((resolve) => void setTimeout(resolve, ms)),
+    sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
   };
 }

@@ -8,20 +8,24 @@ export type DialogHandler = (dialog: Window) => unknown;
 /** A dialog that comes back more often than this is not being handled. */
 const MAX_ROUNDS = 5;
 
+function matchesTitle(wanted: Name, title: string): boolean {
+  return typeof wanted === "string" ? plainName(wanted) === plainName(title) : title.search(wanted) >= 0;
+}
+
 /** Wraps `call` so that an action which a known dialog blocks goes on once its handler has run. */
 export function withDialogHandlers(
   call: CallTool,
 ): { call: CallTool; onDialog(title: Name, handler: DialogHandler): () => void } {
   const handlers = new Set<{ title: Name; handler: DialogHandler }>();
 
-  async function handled(): Promise<boolean> {
+  /**
+   * Runs the newest handler for the topmost modal dialog that has one. Returns whether there was such a
+   * dialog.
+   */
+  async function runHandler(): Promise<boolean> {
     for (const { app, pid, title, modal } of await call("gui_windows", {})) {
-      const known = [...handlers].findLast((entry) =>
-        modal &&
-        (typeof entry.title === "string"
-          ? plainName(entry.title) === plainName(title)
-          : title.search(entry.title) >= 0)
-      );
+      if (!modal) continue;
+      const known = [...handlers].findLast((entry) => matchesTitle(entry.title, title));
       if (!known) continue;
       await known.handler(createWindow(call, { app, pid }, title));
       return true;
@@ -36,7 +40,9 @@ export function withDialogHandlers(
       } catch (error) {
         // A blocked action has not begun, so it can be made again.
         const blocked = (error as { code?: string }).code === "blocked";
-        if (!blocked || !handlers.size || round === MAX_ROUNDS || !await handled()) throw error;
+        if (!blocked || !handlers.size || round === MAX_ROUNDS) throw error;
+        const wasHandled = await runHandler();
+        if (!wasHandled) throw error;
       }
     }
   }
@@ -46,7 +52,9 @@ export function withDialogHandlers(
     onDialog(title, handler) {
       const entry = { title, handler };
       handlers.add(entry);
-      return () => void handlers.delete(entry);
+      return () => {
+        handlers.delete(entry);
+      };
     },
   };
 }

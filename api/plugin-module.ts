@@ -6,7 +6,7 @@ export interface ToolContext {
   dryRun: boolean;
   /**
    * Fails unless the plugin may read or write this path and all below it, and gives its real path.
-   * For paths that are handed to a program, which no grant confines.
+   * Use it for paths that are handed to a program, which no grant confines.
    */
   permit(kind: "read" | "write", path: string): Promise<string>;
   /**

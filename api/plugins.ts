@@ -14,11 +14,11 @@ export interface PluginHandle {
   call<Data = unknown>(tool: string, args?: object): Promise<PluginResult<Data>>;
   /** The tools that `call` takes. */
   tools(): Promise<PluginTool[]>;
-  /** The documents that it offers to `readResource`. */
+  /** The documents that the plugin lists for `readResource`. */
   resources(): Promise<PluginResource[]>;
   /** Reads a resource, listed or not. */
   readResource(uri: string): Promise<PluginResourceContents>;
-  /** The message templates that it offers to `prompt`. */
+  /** The message templates that the plugin lists for `prompt`. */
   prompts(): Promise<PluginPrompt[]>;
   /** Fills in a template. */
   prompt(name: string, args?: Record<string, string>): Promise<PluginMessages>;

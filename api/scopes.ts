@@ -40,14 +40,14 @@ function required<T>(value: T, what: string): T {
   return value;
 }
 
-function fallback({ image }: Fallback = {}): ApiStep {
+function fallbackStep({ image }: Fallback = {}): ApiStep {
   return image === undefined ? {} : { image };
 }
 
 function argumentsOf({ steps, ...scope }: ApiTarget): TargetArgs {
-  return steps.length
-    ? { ...scope, ...steps.at(-1), ...(steps.length > 1 && { within: steps.slice(0, -1) }) }
-    : scope;
+  const args: TargetArgs = { ...scope, ...steps.at(-1) };
+  if (steps.length > 1) args.within = steps.slice(0, -1);
+  return args;
 }
 
 function targetOf(scope: Scope): ApiTarget {
@@ -73,14 +73,14 @@ export async function screenshot(
   return picture;
 }
 
-/** Makes a scope from the methods that all have and the ones that `more` gives. */
+/** Makes a scope with the methods that every scope has, and the methods of `more`. */
 function createScope<More extends object>(
   call: CallTool,
   target: ApiTarget,
   more: More,
 ): Scope & More {
   const act = actionsOf(call);
-  const on = argumentsOf(target);
+  const targetArgs = argumentsOf(target);
   const inside = (step: ApiStep): Locator =>
     createLocator(call, { ...target, steps: [...target.steps, step] });
   const scope: Scope = {
@@ -89,31 +89,29 @@ function createScope<More extends object>(
       if (unknown) {
         throw new AgentError({ goal: "make a locator", found: "getByRole takes its options as { name }" });
       }
-      return inside({
-        role: required(role, "role"),
-        ...("name" in options && { name: patternOf(options.name!) }),
-        ...fallback(options),
-      });
+      const step: ApiStep = { role: required(role, "role") };
+      if ("name" in options) step.name = patternOf(options.name!);
+      return inside({ ...step, ...fallbackStep(options) });
     },
-    getByText: (text, options) => inside({ text: patternOf(text), ...fallback(options) }),
+    getByText: (text, options) => inside({ text: patternOf(text), ...fallbackStep(options) }),
     getByLabel: (label) => inside({ label: patternOf(label) }),
     getById: (id) => inside({ id: required(id, "id") }),
     getByImage: (path) => inside({ image: required(path, "path") }),
     getByDescription: (words) => inside({ description: required(words, "description") }),
-    snapshot: (options) => call("gui_snapshot", { ...options, ...on }),
-    screenshot: (options) => screenshot(call, on, options),
-    press: (keys, options) => act("gui_press", { ...options, keys, ...on }),
-    type: (value, options) => act("gui_type", { ...options, value, ...on }),
-    waitFor: (options) => act("gui_wait", { ...options, ...on }),
+    snapshot: (options) => call("gui_snapshot", { ...options, ...targetArgs }),
+    screenshot: (options) => screenshot(call, targetArgs, options),
+    press: (keys, options) => act("gui_press", { ...options, keys, ...targetArgs }),
+    type: (value, options) => act("gui_type", { ...options, value, ...targetArgs }),
+    waitFor: (options) => act("gui_wait", { ...options, ...targetArgs }),
   };
-  const whole = Object.assign(scope, more);
+  const extended = Object.assign(scope, more);
   const describe = (): string => `<${describeTarget(target)}>`;
-  Object.defineProperties(whole, {
+  Object.defineProperties(extended, {
     toString: { value: describe },
     [Symbol.for("Deno.customInspect")]: { value: describe },
   });
-  targets.set(whole, target);
-  return whole;
+  targets.set(extended, target);
+  return extended;
 }
 
 function createLocator(call: CallTool, target: ApiTarget): Locator {
@@ -126,78 +124,83 @@ function createLocator(call: CallTool, target: ApiTarget): Locator {
     return createLocator(call, { ...target, steps });
   }
   const act = actionsOf(call);
-  const on = argumentsOf(target);
+  const targetArgs = argumentsOf(target);
   return createScope<Omit<Locator, keyof Scope>>(call, target, {
-    click: (options) => act("gui_click", { ...options, ...on }),
-    dblclick: (options) => act("gui_click", { ...options, count: 2, ...on }),
-    hover: (options) => act("gui_element", { ...options, action: "hover", ...on }),
-    fill: (value, options) => act("gui_fill", { ...options, value, ...on }),
-    check: (options) => act("gui_fill", { ...options, value: true, ...on }),
-    uncheck: (options) => act("gui_fill", { ...options, value: false, ...on }),
-    select: (option, options) => act("gui_select", { ...options, value: patternOf(option), ...on }),
-    setValue: (value, options) => act("gui_fill", { ...options, value, ...on }),
-    expand: (options) => act("gui_element", { ...options, action: "expand", ...on }),
-    collapse: (options) => act("gui_element", { ...options, action: "collapse", ...on }),
-    focus: (options) => act("gui_element", { ...options, action: "focus", ...on }),
-    scroll: (options) => act("gui_scroll", { ...options, ...on }),
-    dragTo: (other, options) => act("gui_drag", { ...options, to: argumentsOf(targetOf(other)), ...on }),
-    text: (options) => call("gui_read", { ...options, what: "text", ...on }),
-    value: (options) => call("gui_read", { ...options, what: "value", ...on }),
-    info: (options) => call("gui_read", { ...options, what: "info", ...on }),
-    count: (options) => call("gui_read", { ...options, what: "count", ...on }),
+    click: (options) => act("gui_click", { ...options, ...targetArgs }),
+    dblclick: (options) => act("gui_click", { ...options, count: 2, ...targetArgs }),
+    hover: (options) => act("gui_element", { ...options, action: "hover", ...targetArgs }),
+    fill: (value, options) => act("gui_fill", { ...options, value, ...targetArgs }),
+    check: (options) => act("gui_fill", { ...options, value: true, ...targetArgs }),
+    uncheck: (options) => act("gui_fill", { ...options, value: false, ...targetArgs }),
+    select: (option, options) => act("gui_select", { ...options, value: patternOf(option), ...targetArgs }),
+    setValue: (value, options) => act("gui_fill", { ...options, value, ...targetArgs }),
+    expand: (options) => act("gui_element", { ...options, action: "expand", ...targetArgs }),
+    collapse: (options) => act("gui_element", { ...options, action: "collapse", ...targetArgs }),
+    focus: (options) => act("gui_element", { ...options, action: "focus", ...targetArgs }),
+    scroll: (options) => act("gui_scroll", { ...options, ...targetArgs }),
+    dragTo: (other, options) =>
+      act("gui_drag", { ...options, to: argumentsOf(targetOf(other)), ...targetArgs }),
+    text: (options) => call("gui_read", { ...options, what: "text", ...targetArgs }),
+    value: (options) => call("gui_read", { ...options, what: "value", ...targetArgs }),
+    info: (options) => call("gui_read", { ...options, what: "info", ...targetArgs }),
+    count: (options) => call("gui_read", { ...options, what: "count", ...targetArgs }),
     all: async (options) =>
       Array.from(
-        { length: await call("gui_read", { ...options, what: "count", ...on }) },
+        { length: await call("gui_read", { ...options, what: "count", ...targetArgs }) },
         (_, index) => nth(index),
       ),
     async rows({ from = 0, limit, ...options } = {}) {
       const probe = limit ?? 1;
-      const first = await call("gui_read", { ...options, what: "rows", from, limit: probe, ...on });
+      const first = await call("gui_read", { ...options, what: "rows", from, limit: probe, ...targetArgs });
       if (limit !== undefined || first.total - from <= probe) return first.rows;
       if (first.total - from > MAX_ROWS) {
-        throw new AgentError(`Cannot read all ${first.total} rows at once. Give { from, limit }.`);
+        throw new AgentError({
+          found: `Cannot read all ${first.total} rows at once.`,
+          hint: "Give { from, limit }.",
+        });
       }
-      return (await call("gui_read", { ...options, what: "rows", from, limit: MAX_ROWS, ...on })).rows;
+      return (await call("gui_read", { ...options, what: "rows", from, limit: MAX_ROWS, ...targetArgs }))
+        .rows;
     },
     headers: async (options) =>
-      (await call("gui_read", { ...options, what: "rows", limit: 1, ...on })).headers,
+      (await call("gui_read", { ...options, what: "rows", limit: 1, ...targetArgs })).headers,
     first: () => nth(0),
     last: () => nth(-1),
     nth,
   });
 }
 
-/** The methods that apps and windows share. `on` names the app or the window. */
-function topLevel(
+/** The methods that apps and windows share. `targetArgs` names the app or the window. */
+function topLevelMethods(
   call: CallTool,
-  on: Omit<Target, "steps">,
+  targetArgs: Omit<Target, "steps">,
 ): Pick<Window, "text" | "activate" | "menu" | "close"> {
   const act = actionsOf(call);
   return {
-    text: (options) => call("gui_text", { ...options, ...on }),
-    activate: (options) => act("gui_window", { ...options, action: "activate", ...on }),
-    menu: (...path) => act("gui_menu", { path: path.map(patternOf), ...on }),
-    close: (options) => act("gui_window", { ...options, action: "close", ...on }),
+    text: (options) => call("gui_text", { ...options, ...targetArgs }),
+    activate: (options) => act("gui_window", { ...options, action: "activate", ...targetArgs }),
+    menu: (...path) => act("gui_menu", { path: path.map(patternOf), ...targetArgs }),
+    close: (options) => act("gui_window", { ...options, action: "close", ...targetArgs }),
   };
 }
 
 export function createWindow(call: CallTool, app: Pick<Target, "app" | "pid">, title?: Name): Window {
   const window = title === undefined && app.app !== undefined ? undefined : patternOf(title!);
   const act = actionsOf(call);
-  const on = { ...app, window };
-  return createScope(call, { ...on, steps: [] }, {
-    ...topLevel(call, on),
+  const targetArgs = { ...app, window };
+  return createScope(call, { ...targetArgs, steps: [] }, {
+    ...topLevelMethods(call, targetArgs),
     move: (x: number, y: number, options?: Timed) =>
-      act("gui_window", { ...options, action: "move", x, y, ...on }),
+      act("gui_window", { ...options, action: "move", x, y, ...targetArgs }),
     resize: (width: number, height: number, options?: Timed) =>
-      act("gui_window", { ...options, action: "resize", width, height, ...on }),
+      act("gui_window", { ...options, action: "resize", width, height, ...targetArgs }),
   });
 }
 
 export function createApp(call: CallTool, { app, pid }: { app: string; pid?: number }): App {
-  const on = { app: required(app, "app"), pid };
-  return createScope(call, { ...on, steps: [] }, {
-    ...topLevel(call, on),
+  const targetArgs = { app: required(app, "app"), pid };
+  return createScope(call, { ...targetArgs, steps: [] }, {
+    ...topLevelMethods(call, targetArgs),
     window: (title?: Name) => createWindow(call, { app, pid }, title),
   });
 }
@@ -206,7 +209,7 @@ export function createAssertions(call: CallTool, scope: Scope, not = false): Ass
   const target = argumentsOf(targetOf(scope));
   type Condition = Pick<ToolArgs<"gui_wait">, "state" | "hasText" | "hasValue" | "count">;
   const wait = (condition: Condition, options?: Timed): Promise<void> =>
-    call("gui_wait", { ...options, ...target, ...condition, ...(not && { not }) });
+    call("gui_wait", { ...options, ...target, ...condition, ...(not ? { not } : {}) });
   return {
     get not(): Assertions {
       return createAssertions(call, scope, !not);

@@ -8,7 +8,7 @@ export interface TestOptions {
 }
 
 export interface Steps {
-  /** Groups the calls inside `fn` in the log, the journal and the report. Gives what `fn` gives. */
+  /** Groups the calls inside `fn` in the log, the journal and the report. Returns the result of `fn`. */
   step<Value>(name: string, fn: () => Value | Promise<Value>): Promise<Value>;
   /** Declares a test, at the top level of a file that `agent test` runs. Anywhere else it throws. */
   test(name: string, fn: () => unknown, options?: TestOptions): void;

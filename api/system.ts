@@ -2,12 +2,12 @@ import type { FileEntry, RunResult, SearchResult } from "../tools/results.ts";
 import type { CallTool, ToolArgs } from "../tools/signatures.ts";
 
 export interface SearchOptions {
-  /** A file or folder; by default the working folder. */
+  /** The file or folder to search; by default the working folder. */
   path?: string;
-  /** Only these files. A pattern without a slash, such as `*.csv`, matches names at any depth. */
+  /** Searches only these files. A pattern without a slash, such as `*.csv`, matches names at any depth. */
   glob?: string;
   ignoreCase?: boolean;
-  /** The most matches; 1000 by default. */
+  /** The maximum number of matches; 1000 by default. */
   limit?: number;
   /** In milliseconds. */
   timeout?: number;
@@ -33,7 +33,7 @@ export interface Files {
   /** Writes bytes, making the file's folders if needed. */
   writeBytes(path: string, bytes: Uint8Array, options?: { append?: boolean }): Promise<void>;
   /**
-   * Replaces an exact text, which must occur once unless `all` is set, and gives the number replaced.
+   * Replaces an exact text, which must occur once unless `all` is set, and returns the number replaced.
    * The file keeps its line ends and its BOM.
    */
   edit(path: string, change: { oldText: string; newText: string; all?: boolean }): Promise<number>;
@@ -56,9 +56,9 @@ export interface Files {
 export interface RunOptions {
   /** The program's working folder. */
   cwd?: string;
-  /** The text of its standard input, which is otherwise empty. */
+  /** The text of the program's standard input, which is otherwise empty. */
   stdin?: string;
-  /** In milliseconds. Then the program and its children are killed, and the call fails. */
+  /** In milliseconds. At the timeout the program and its children are killed, and the call fails. */
   timeout?: number;
 }
 

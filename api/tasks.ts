@@ -2,13 +2,13 @@ import type { TaskResult } from "../tools/results.ts";
 import type { CallTool } from "../tools/signatures.ts";
 
 export interface TaskOptions {
-  /** The most requests to the model; by default the config's, or 40. */
+  /** The maximum number of requests to the model; by default the config's, or 40. */
   maxTurns?: number;
   /** No request is sent once this many tokens have gone in and out. */
   tokenBudget?: number;
 }
 
-/** Both need `--allow-model`, and the model gets no more grants than the script has. */
+/** Both methods need `--allow-model`, and the model gets no more grants than the script has. */
 export interface Tasks {
   /** Has the model do a task in plain words. Rejects unless the model says that it is done. */
   do(task: string, options?: TaskOptions): Promise<TaskResult>;

@@ -27,14 +27,16 @@ export interface ClickOptions extends MouseOptions {
 }
 
 export interface ScreenshotOptions extends Timed {
-  /** Also saves it there, under `--allow-write`: as JPEG if the name ends so, else as PNG. */
+  /**
+   * Also saves the picture there, under `--allow-write`: as JPEG for `.jpg` or `.jpeg`, and otherwise as PNG.
+   */
   path?: string;
   /** Outlines the controls, each with its ref. */
   marks?: boolean;
 }
 
 export interface Fallback {
-  /** A picture file of it, to look for where the tree does not have it. */
+  /** A picture file of the element, which is searched for if the accessibility tree lacks the element. */
   image?: string;
 }
 
@@ -48,32 +50,46 @@ export type WaitState =
   | "focused"
   | "still";
 
-/** Something to look into. It is a description, found anew at each use. */
+/**
+ * An app, a window or an element to search in. A scope is a description, which is resolved anew at each use.
+ */
 export interface Scope {
-  /** `button` also finds toggle buttons, `textbox` one-line and multi-line fields. */
+  /**
+   * The elements with this role. `button` includes toggle buttons, and `textbox` one-line and multi-line
+   * fields.
+   */
   getByRole(role: Role, options?: { name?: Name } & Fallback): Locator;
   /** The innermost element that shows this text. */
   getByText(text: Name, options?: Fallback): Locator;
   /** The field that has this label. */
   getByLabel(label: Name): Locator;
-  /** By the id that the program's makers gave it. */
+  /** The element with this id, which the program's makers gave it. */
   getById(id: string): Locator;
-  /** What looks like this picture file, which needs `--allow-read`. Transparent pixels do not count. */
+  /**
+   * The element that looks like this picture file, which needs `--allow-read`. Transparent pixels do not
+   * count.
+   */
   getByImage(path: string): Locator;
-  /** What a model that can see takes these words to mean. It needs `--allow-model`. */
+  /** The element that a vision model finds from these words. This needs `--allow-model`. */
   getByDescription(words: string): Locator;
-  /** Its useful elements as indented text. */
+  /** Lists the useful elements in the scope as indented text. */
   snapshot(options?: Timed): Promise<string>;
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
   /** Presses a key or chord here, such as `Enter` or `Mod+S`. Mod is Ctrl, or Cmd on macOS. */
   press(chord: string, options?: Timed): Promise<void>;
   /** Types with real keys. In a field that lacked the focus, the text goes after what is there. */
   type(text: string, options?: Timed): Promise<void>;
-  /** Waits until it is in a state; by default, until it is there. It is `still` once its pixels rest. */
+  /**
+   * Waits until the scope is in a state; by default, until it exists. `still` means that its pixels stop
+   * changing.
+   */
   waitFor(options?: Timed & { state?: WaitState }): Promise<void>;
 }
 
-/** An action needs exactly one match, and waits until that is enabled, still and uncovered. */
+/**
+ * Describes elements. An action needs exactly one match, and waits until that element is enabled, still and
+ * uncovered.
+ */
 export interface Locator extends Scope {
   click(options?: ClickOptions): Promise<void>;
   dblclick(options?: Omit<MouseOptions, "count">): Promise<void>;
@@ -89,7 +105,10 @@ export interface Locator extends Scope {
   expand(options?: Timed): Promise<void>;
   collapse(options?: Timed): Promise<void>;
   focus(options?: Timed): Promise<void>;
-  /** Turns the wheel over it by notches, positive down and right. With none, brings it into view. */
+  /**
+   * Turns the wheel over the element by notches, positive down and right. Without notches, scrolls it into
+   * view.
+   */
   scroll(options?: Timed & { dx?: number; dy?: number }): Promise<void>;
   dragTo(target: Locator, options?: Timed): Promise<void>;
   /** A field's content, a control's name, or the lines inside a container. */
@@ -97,7 +116,7 @@ export interface Locator extends Scope {
   /** A field's content, a drop-down's choice or a slider's number. A password reads as dots. */
   value(options?: Timed): Promise<string>;
   info(options?: Timed): Promise<ElementInfo>;
-  /** How many match now. It does not wait. */
+  /** How many elements match at this moment, without waiting. */
   count(options?: Timed): Promise<number>;
   /** A locator for each match there is now. */
   all(options?: Timed): Promise<Locator[]>;
@@ -107,22 +126,23 @@ export interface Locator extends Scope {
   headers(options?: Timed): Promise<string[]>;
   first(): Locator;
   last(): Locator;
-  /** Counted from 0. */
+  /** The match at this index, counted from 0. */
   nth(index: number): Locator;
 }
 
+/** What apps and windows share. */
 interface TopLevel extends Scope {
-  /** All that it shows, line by line, read by OCR. */
+  /** All the text that the window shows, line by line, read by OCR. */
   text(options?: Timed): Promise<string>;
   activate(options?: Timed): Promise<void>;
   /** Chooses an item of the menu bar, or of a menu that is open: `menu("File", "Save As")`. */
   menu(...path: Name[]): Promise<void>;
-  /** Asks it to close. Fails if it stays, for instance to ask about saving. */
+  /** Asks the app or window to close. Fails if it stays open, for instance to ask about saving. */
   close(options?: Timed): Promise<void>;
 }
 
 export interface Window extends TopLevel {
-  /** Puts the top left corner of its content there. */
+  /** Moves the window so that the top left corner of its content is at this point. */
   move(x: number, y: number, options?: Timed): Promise<void>;
   resize(width: number, height: number, options?: Timed): Promise<void>;
 }
@@ -133,7 +153,7 @@ export interface App extends TopLevel {
   window(title?: Name): Window;
 }
 
-/** Each retries until it holds, and fails at the timeout with what it saw. */
+/** Each assertion retries until it holds, and fails at the timeout with what it last found. */
 export interface Assertions {
   readonly not: Assertions;
   toBeVisible(options?: Timed): Promise<void>;
@@ -149,16 +169,19 @@ export interface Assertions {
   toHaveCount(count: number, options?: Timed): Promise<void>;
 }
 
-/** Real input at bare points. It needs `--allow-screen`, and the program at the point must be granted. */
+/**
+ * Real mouse input at points of the screen. It needs `--allow-screen`, and the program at the point must be
+ * granted.
+ */
 export interface Mouse {
   move(x: number, y: number): Promise<void>;
   click(x: number, y: number, options?: MouseOptions): Promise<void>;
   dblclick(x: number, y: number, options?: Omit<MouseOptions, "count">): Promise<void>;
   down(options?: Pick<MouseOptions, "button">): Promise<void>;
   up(options?: Pick<MouseOptions, "button">): Promise<void>;
-  /** In notches, positive right and down. */
+  /** Turns the wheel by notches, positive right and down. */
   wheel(dx: number, dy: number): Promise<void>;
-  /** `undefined` where the desktop does not tell, as on Wayland before the first move. */
+  /** The pointer's position, or `undefined` where that is unknown, as on Wayland before the first move. */
   position(): Promise<Point | undefined>;
 }
 
@@ -179,10 +202,10 @@ export interface Clipboard {
 
 export interface Screen {
   bounds(): Promise<Rect>;
-  /** The whole screen, under `--allow-screen`, as are `text` and `waitFor`. */
+  /** Captures the whole screen. Like `text` and `waitFor`, this needs `--allow-screen`. */
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
-  /** All that it shows, line by line, read by OCR. */
+  /** All the text on the screen, line by line, read by OCR. */
   text(options?: Timed): Promise<string>;
-  /** Waits until its pixels rest. */
+  /** Waits until the screen's pixels stop changing. */
   waitFor(options: Timed & { state: "still" }): Promise<void>;
 }

@@ -8,7 +8,9 @@ export interface AgentOptions {
   args?: string[];
   /** Where relative paths start. By default it is the working folder. */
   cwd?: string;
-  /** Milliseconds for a call that gives no `timeout`; 15000 by default. More also lengthens the inner waits. */
+  /**
+   * Milliseconds for a call that gives no `timeout`; 15000 by default. More also lengthens the inner waits.
+   */
   timeout?: number;
   /** Works on a private headless desktop, which starts on first use (Linux). */
   virtual?: boolean;
@@ -29,12 +31,15 @@ export interface AgentOptions {
   confirm?(question: string, signal: AbortSignal): Promise<boolean>;
   /** Plans and reports each action, but changes nothing. */
   dryRun?: boolean;
-  /** The least milliseconds between two actions. */
+  /** The minimum milliseconds between two actions. */
   pace?: number;
   /** The global chords that stop the run, and that pause and resume it. */
   hotkeys?: { stop?: string; pause?: string };
 
-  /** Records the run under the name `command`, and keeps the files that it replaces. By default nothing is stored. */
+  /**
+   * Records the run under the name `command`, and keeps the files that it replaces. By default nothing is
+   * stored.
+   */
   journal?: { command: string; maxBytes?: number };
   /** Adds to the journal a picture of what each action acts on. */
   trace?: boolean;

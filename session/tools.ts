@@ -1,4 +1,6 @@
-/** Gathers a session's tools. It is a module of its own, so that a command without tools does not load them. */
+/**
+ * Gathers a session's tools. It is a module of its own, so that a command without tools does not load them.
+ */
 import type { Model } from "../model/client.ts";
 import { taskTools } from "../model/tools.ts";
 import type { Hub } from "../plugins/hub.ts";

@@ -1,4 +1,6 @@
-/** Starts a `.cmd` or `.bat` file, such as `npx`, so that cmd.exe reads none of its arguments as a command. */
+/**
+ * Starts a `.cmd` or `.bat` file, such as `npx`, so that cmd.exe reads none of its arguments as a command.
+ */
 import { win32 } from "node:path";
 import { AgentError } from "../core/errors.ts";
 import { entryInfo, isPath } from "../core/paths.ts";
@@ -25,7 +27,10 @@ export function batchLine(file: string, args: string[]): string {
   return `/e:on /v:off /d /s /c "${words.join(" ")}"`;
 }
 
-/** Returns what to spawn in place of the command, if the command is a batch file. The working folder is not searched. */
+/**
+ * Returns what to spawn in place of the command, if the command is a batch file. The working folder is not
+ * searched.
+ */
 export function throughCmd(
   command: string,
   { args, cwd, env }: { args: string[]; cwd: string; env: Record<string, string> },

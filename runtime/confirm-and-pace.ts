@@ -31,7 +31,9 @@ export class Pace {
 
   constructor(private readonly gapMs = 0) {}
 
-  /** Waits until the next action may begin, which does not count against the deadline. Says whether it waited. */
+  /**
+   * Waits until the next action may begin, which does not count against the deadline. Says whether it waited.
+   */
   async wait(deadline: Deadline): Promise<boolean> {
     const msLeft = (): number => this.#lastActionAt + this.gapMs - performance.now();
     if (msLeft() <= 0) return false;

@@ -37,7 +37,9 @@ function matchesPattern(pattern: string, name: string): boolean {
 export class ControlPolicy {
   constructor(private readonly options: ControlOptions = {}) {}
 
-  /** Whether a name could be refused, so that controls which are hit without being named must be looked up. */
+  /**
+   * Whether a name could be refused, so that controls which are hit without being named must be looked up.
+   */
   get limited(): boolean {
     return this.options.allow !== undefined || !!this.options.deny?.length;
   }
@@ -54,7 +56,9 @@ export class ControlPolicy {
     throw new AgentError({ goal: `operate the control ${quote(name, 80)}`, found, code: "denied" });
   }
 
-  /** Returns why pressing the control needs a yes, if it does. `opensMenu` says that it only leads to a menu. */
+  /**
+   * Returns why pressing the control needs a yes, if it does. `opensMenu` says that it only leads to a menu.
+   */
   risk(name: string, opensMenu = false): string | undefined {
     const plain = plainName(name);
     const soundsRisky = [RISKY_ENGLISH, RISKY_FORMAT, RISKY_CHINESE].some((words) => words.test(plain));

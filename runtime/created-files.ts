@@ -7,7 +7,9 @@ function identity(path: string, info: Deno.FileInfo): string {
   return [info.dev, info.ino || path, info.birthtime?.getTime(), ...state].join();
 }
 
-/** Tracks what this run has created on disk, and what a dry run would have changed. Works without a journal. */
+/**
+ * Tracks what this run has created on disk, and what a dry run would have changed. Works without a journal.
+ */
 export class CreatedFiles {
   readonly #made = new Set<string>();
   readonly #skipped = new Set<string>();

@@ -68,7 +68,10 @@ export interface WalkOptions {
   depth?: number;
   /** An entry for which `keep` returns false is left out, with all below it. */
   keep?(entry: WalkEntry): boolean;
-  /** Receives each folder below the root that cannot be read. Without this callback, such a folder ends the walk. */
+  /**
+   * Receives each folder below the root that cannot be read. Without this callback, such a folder ends the
+   * walk.
+   */
   onUnreadable?(entry: WalkEntry): void;
 }
 

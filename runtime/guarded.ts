@@ -57,7 +57,9 @@ export class ProtectedPaths {
 /** Why a model's command needs a yes. */
 export const MODEL_COMMAND_RISK = "a model chose this command";
 const MODEL_GIT_RISK = "a model chose to change git's own files, which can make git run a program";
-/** The risks that a saved script does not have when it makes the same call. The journal stores these texts. */
+/**
+ * The risks that a saved script does not have when it makes the same call. The journal stores these texts.
+ */
 export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK, MODEL_GIT_RISK];
 
 /** Returns a risk if a path lies in `.git`, since git runs the programs that its hooks and settings name. */

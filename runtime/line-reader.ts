@@ -3,7 +3,10 @@ import { MAX_STDIO_BYTES, MIB } from "./limits.ts";
 
 const NEWLINE = 10;
 
-/** Yields the whole lines of an MCP peer's output, each with its newline. A line that is too long is a `RangeError`. */
+/**
+ * Yields the whole lines of an MCP peer's output, each with its newline. A line that is too long is a
+ * `RangeError`.
+ */
 export async function* linesIn(output: AsyncIterable<Uint8Array>): AsyncGenerator<Buffer> {
   let parts: Uint8Array[] = [];
   let size = 0;

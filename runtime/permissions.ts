@@ -132,7 +132,9 @@ export class Permissions {
     this.#add("allow", kind, value);
   }
 
-  /** Marks the names of the terminal that runs Deskhand. That terminal is then refused unless granted by name. */
+  /**
+   * Marks the names of the terminal that runs Deskhand. That terminal is then refused unless granted by name.
+   */
   guard(names: string[]): void {
     for (const name of names.filter(Boolean)) this.#terminalNames.add(name);
   }
@@ -178,7 +180,9 @@ export class Permissions {
     return real;
   }
 
-  /** Requires the entry itself, even if it is a link, with all that is below it, as a move or removal needs. */
+  /**
+   * Requires the entry itself, even if it is a link, with all that is below it, as a move or removal needs.
+   */
   async tree(kind: PathKind, path: string): Promise<string> {
     await this.requireIfRemote(kind, path);
     const entry = entryPath(path, this.#cwd);
@@ -265,7 +269,9 @@ export class Permissions {
     }
   }
 
-  /** Returns the flag on this side that covers any of the values. No values stand for the whole class. */
+  /**
+   * Returns the flag on this side that covers any of the values. An empty list stands for the whole class.
+   */
   #matchingFlag(side: keyof Rules, kind: Kind, values: string[]): string | undefined {
     const listed = this.#rules[side][kind] ?? [];
     if (listed === true) return flagFor(side, kind);
@@ -290,7 +296,10 @@ export class Permissions {
     };
   }
 
-  /** Returns why the values are refused whatever a person would answer. `below` includes all that is inside a path. */
+  /**
+   * Returns why the values are refused whatever a person would answer. `below` includes all that is inside a
+   * path.
+   */
   #ban(kind: Kind, values: string[], below = false): Refusal | undefined {
     const denial = this.#matchingFlag("deny", kind, values);
     if (denial) return { found: `${denial} forbids it` };
@@ -326,7 +335,10 @@ export class Permissions {
     };
   }
 
-  /** Asks each question once, even if several calls wait for it. A question that was interrupted is asked again. */
+  /**
+   * Asks each question once, even if several calls wait for it. A question that was interrupted is asked
+   * again.
+   */
   async #askForGrant(goal: string, flag: string): Promise<boolean> {
     if (!this.#ask) return false;
     const answer = this.#answers.get(goal) ??

@@ -23,7 +23,9 @@ function explainedPlan<Result>(facts: Omit<Plan<Result>, "run">, run: () => Prom
   return { ...facts, run: () => explained(facts.summary, run) };
 }
 
-/** Makes the plan. If that fails only because a dry run skipped an earlier change, gives an unchecked plan. */
+/**
+ * Makes the plan. If that fails only because a dry run skipped an earlier change, gives an unchecked plan.
+ */
 async function planOrUnchecked<Result>(
   call: FileCall,
   { summary, touches, source = touches[0] }: { summary: string; touches: string[]; source?: string },
@@ -50,7 +52,10 @@ async function makeFolders(folder: string, call: FileCall): Promise<void> {
   if (outermost) await call.createdFiles.claim(outermost);
 }
 
-/** Runs `work`, which writes to `path`. If the path was free or the run had created it, it counts as the run's. */
+/**
+ * Runs `work`, which writes to `path`. If the path was free or the run had created it, it counts as the
+ * run's.
+ */
 async function writeAndClaim(path: string, call: FileCall, work: () => Promise<void>): Promise<void> {
   const belongsToRun = await call.createdFiles.owns(path, call.deadline.signal);
   await makeFolders(dirname(path), call);

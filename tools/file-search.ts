@@ -17,7 +17,9 @@ import { type FileCall, fileTool } from "./tool.ts";
 
 const MAX_LINE_CHARS = 500;
 
-/** Returns the file's text, or `undefined` if the file is not granted, not readable, too large or not text. */
+/**
+ * Returns the file's text, or `undefined` if the file is not granted, not readable, too large or not text.
+ */
 function searchableText(path: string, call: FileCall): string | undefined {
   try {
     const real = realPath(path, call.cwd);

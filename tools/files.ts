@@ -10,7 +10,10 @@ import { MAX_ENTRIES } from "../runtime/limits.ts";
 import type { FileEntry } from "./results.ts";
 import { type FileCall, fileTool } from "./tool.ts";
 
-/** Returns the real path, if it may be read. In a dry run, explains why a file that the script wrote is missing. */
+/**
+ * Returns the real path, if it may be read. In a dry run, explains why a file that the script wrote is
+ * missing.
+ */
 export async function readablePath(path: string, call: FileCall): Promise<string> {
   const real = await call.permissions.path("read", path);
   if (call.createdFiles.wouldDiffer(real) && !entryInfo(real)) {

@@ -15,7 +15,10 @@ export interface Caller {
   budget?: TokenBudget;
 }
 
-/** One caller's access to a session's tools. The model's loop, sandboxes and plugins see no more of the session. */
+/**
+ * One caller's access to a session's tools. The model's loop, sandboxes and plugins see no more of the
+ * session.
+ */
 export interface ToolHost extends Readonly<Caller> {
   readonly cwd: string;
   /** Names this run in the journal. */
@@ -31,10 +34,14 @@ export interface ToolHost extends Readonly<Caller> {
   readonly call: CallTool<Partial<CallOptions>>;
   /** Calls a tool that a script, a model or a user named at run time. */
   callByName(name: string, args: object, options?: Partial<CallOptions>): Promise<unknown>;
-  /** Lists the tools, starting the granted plugins. With a tool's name, only that tool's plugin is started. */
+  /**
+   * Lists the tools, starting the granted plugins. With a tool's name, only that tool's plugin is started.
+   */
   tools(name?: string): Promise<Tool[]>;
   /** A host for another caller. Its calls pass the same gate, and use the same desktop and journal. */
   withCaller(changes?: Partial<Caller>): ToolHost;
-  /** Releases the keys and buttons that this caller holds, for a caller that ends before it can do so itself. */
+  /**
+   * Releases the keys and buttons that this caller holds, for a caller that ends before it can do so itself.
+   */
   releaseInput(): Promise<void>;
 }

@@ -1,4 +1,6 @@
-/** Calls for a model or an MCP client. An action comes back with what it changed, which saves a second call. */
+/**
+ * Calls for a model or an MCP client. An action comes back with what it changed, which saves a second call.
+ */
 import { isDeepStrictEqual } from "node:util";
 import type { ActionEvent } from "../core/action.ts";
 import { sleep } from "../core/deadline.ts";

@@ -16,7 +16,9 @@ function windowTitles(lines: SnapshotLine[]): string[] {
   return lines.filter(({ depth, name }) => depth === 0 && name).map(({ name }) => name);
 }
 
-/** Returns a check for a window that opened or closed, or else for one new text. A check never holds a secret. */
+/**
+ * Returns a check for a window that opened or closed, or else for one new text. A check never holds a secret.
+ */
 export function checkBetween(
   before: SnapshotLine[],
   after: SnapshotLine[],

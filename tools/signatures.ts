@@ -38,7 +38,9 @@ export type ToolResult<Name extends ToolName, Args = unknown> = Name extends "gu
   : Name extends "gui_snapshot" ? Args extends { json: true } ? SnapshotNode[] : string
   : Signatures[Name]["result"];
 
-/** Refuses a key that the tool does not take, also one that comes from a spread, which TypeScript would allow. */
+/**
+ * Refuses a key that the tool does not take, also one that comes from a spread, which TypeScript would allow.
+ */
 export type OnlyKnownKeys<Name extends ToolName, Args> =
   & Args
   & Record<Exclude<Args extends unknown ? keyof Args : never, keyof ToolArgs<Name>>, never>;

@@ -34,7 +34,9 @@ export interface ProgramCall extends FileCall {
 export interface Healing {
   traits: Map<string, Traits>;
   replaced: Map<string, Target["steps"]>;
-  /** Called when an element replaces a missing one. Without this callback, the replacement is only proposed. */
+  /**
+   * Called when an element replaces a missing one. Without this callback, the replacement is only proposed.
+   */
   onHealed?(from: Target, to: Target, traits: Traits): void;
 }
 

@@ -26,7 +26,10 @@ function programFrom(folder: string, command: string): string {
   return isPath(command) ? pathFrom(folder, command) : command;
 }
 
-/** Returns the value of a setting that has several spellings, given by their dotted names. The spellings must agree. */
+/**
+ * Returns the value of a setting that has several spellings, given by their dotted names. The spellings must
+ * agree.
+ */
 function oneOf<T>(fail: Fail, spellings: Record<string, T | undefined>): T | undefined {
   const [first, ...rest] = Object.entries(spellings).filter(([, value]) => value !== undefined);
   const other = rest.find(([, value]) => value !== first[1]);

@@ -1,4 +1,6 @@
-/** What the config file may hold, in every spelling. No message here repeats a value, which could be a secret. */
+/**
+ * What the config file may hold, in every spelling. No message here repeats a value, which could be a secret.
+ */
 import { z } from "zod";
 import { type Kind, KINDS } from "../../core/grants.ts";
 import { PREFERENCES, strategiesOf } from "../../core/strategies.ts";

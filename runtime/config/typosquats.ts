@@ -11,7 +11,10 @@ export function isTyposquat(npmPackage: string): boolean {
   return TYPOSQUAT.test(npmPackage);
 }
 
-/** Returns a warning if the server runs such a package. The same names on PyPI, which `uvx` runs, do not count. */
+/**
+ * Returns a warning if the server runs such a package. The same names on PyPI, which `uvx` runs, do not
+ * count.
+ */
 export function typosquatWarning(server: McpServer): string | undefined {
   if (server.type !== "stdio") return undefined;
   const words = [server.command, ...server.args].flatMap((word) => word.split(/\s+/));

@@ -41,7 +41,9 @@ function statusOf(error: unknown): string {
   return "failed";
 }
 
-/** Decides what one run puts in the journal, and what happens when it cannot. SQLite loads at the first row. */
+/**
+ * Decides what one run puts in the journal, and what happens when it cannot. SQLite loads at the first row.
+ */
 export class Recorder {
   readonly #meter = new Meter();
   readonly #folder = dataFolder();

@@ -154,7 +154,10 @@ export class Writer {
     return text === undefined ? null : boundedText(this.redact(text), 16_000);
   }
 
-  /** Prunes old runs. If the runs in use exceed the limit by themselves, this run drops the older half of its calls. */
+  /**
+   * Prunes old runs. If the runs in use exceed the limit by themselves, this run drops the older half of its
+   * calls.
+   */
   async #shrink(): Promise<void> {
     const { id, maxBytes } = this.run;
     this.#writtenSincePrune = 0;

@@ -1,3 +1,4 @@
+/** Takes screenshots in which everything that the caller may not see is greyed out. */
 import type { Deadline } from "../core/deadline.ts";
 import type { Pixels, WindowInfo } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
@@ -5,30 +6,45 @@ import { overlap, type Rect } from "../core/geometry.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
 
-const GREY = 0xff808080;
-export const NO_PICTURE =
-  "Cannot take the screenshot: the place of that on the screen is not known. Take the whole screen.";
+/** Says whether a screenshot may show a window, or, when it is called without one, the background. */
+type MayShow = (window?: WindowInfo) => boolean;
 
-/** Greys out every pixel whose topmost window does not pass. `windows` are topmost first. */
-export function mask(
-  pixels: Pixels,
-  area: Rect,
-  windows: WindowInfo[],
-  passes: (window?: WindowInfo) => boolean,
-): boolean {
-  const shown = new Uint8Array(area.width * area.height).fill(+passes());
-  // A menu whose place is not known may lie anywhere.
-  const anywhere = windows.filter((window) =>
-    (window.positionUnknown || window.hidesMenus && window.active) && !passes(window)
-  )
+export interface MaskedCapture {
+  pixels: Pixels;
+  area: Rect;
+  /** Whether any pixel was greyed out. */
+  masked: boolean;
+}
+
+const GREY = 0xff808080;
+
+export function unknownPositionError(): AgentError {
+  return new AgentError({
+    goal: "take the screenshot",
+    found: "the place of that on the screen is not known",
+    hint: "Take the whole screen.",
+  });
+}
+
+/**
+ * Greys out every pixel whose topmost window may not be shown, and returns whether there was such a pixel.
+ * `windows` are topmost first.
+ */
+export function maskWindows(pixels: Pixels, area: Rect, windows: WindowInfo[], mayShow: MayShow): boolean {
+  const shown = new Uint8Array(area.width * area.height).fill(Number(mayShow()));
+  // A window or menu whose position is not known may lie anywhere, so it counts as covering the whole area.
+  const anywhere = windows
+    .filter((window) => (window.positionUnknown || window.hidesMenus && window.active) && !mayShow(window))
     .map((window) => ({ ...window, outer: area }));
   for (const window of [...anywhere, ...windows].toReversed()) {
-    const pass = passes(window);
-    // Another program's window shows through a granted one's shadow.
-    const part = !window.minimized && overlap(pass ? window.bounds : window.outer, area);
-    for (let y = 0; part && y < part.height; y++) {
+    if (window.minimized) continue;
+    const allowed = mayShow(window);
+    // Only the content of an allowed window is shown, as other programs' windows show through its shadow.
+    const part = overlap(allowed ? window.bounds : window.outer, area);
+    if (!part) continue;
+    for (let y = 0; y < part.height; y++) {
       const start = (part.y - area.y + y) * area.width + part.x - area.x;
-      shown.fill(+pass, start, start + part.width);
+      shown.fill(Number(allowed), start, start + part.width);
     }
   }
   if (!shown.includes(0)) return false;
@@ -37,45 +53,35 @@ export function mask(
   return true;
 }
 
-/** Where no window has a known place, none can be cut out or greyed out: it is the whole screen or nothing. */
-async function captureAll(
-  desktop: Desktop,
-  deadline: Deadline,
-  area: Rect,
-  passes: (window?: WindowInfo) => boolean,
-): Promise<Pixels> {
-  const vet = async (): Promise<void> => {
-    const hidden = [...await desktop.windows(deadline), ...desktop.driver.unlistedClients!()].filter((
-      window,
-    ) => !passes(window));
-    if (!hidden.length && passes()) return;
-    const names = [...new Set(hidden.map(({ names }) => quote(names[0])))].join(", ");
-    throw new AgentError({
-      goal: "take the screenshot",
-      found: `it might show ${names || "what is not granted"}, which this desktop gives no way to grey out`,
-      hint: "Close each, or grant it by name.",
-      code: "denied",
-    });
-  };
-  await vet();
-  const pixels = await desktop.driver.capture(deadline, area);
-  await vet();
-  return pixels;
+async function requireAllMayShow(desktop: Desktop, deadline: Deadline, mayShow: MayShow): Promise<void> {
+  const windows = [...await desktop.windows(deadline), ...desktop.driver.unlistedClients!()];
+  const forbidden = windows.filter((window) => !mayShow(window));
+  if (!forbidden.length && mayShow()) return;
+  const names = [...new Set(forbidden.map(({ names }) => quote(names[0])))].join(", ");
+  throw new AgentError({
+    goal: "take the screenshot",
+    found: `it might show ${names || "what is not granted"}, which this desktop gives no way to grey out`,
+    hint: "Close each, or grant it by name.",
+    code: "denied",
+  });
 }
 
-/** The part of `wanted` that is on screen. `masked` says that something in it was greyed out. */
-export async function capture(
+/** Captures the part of `wanted` that is on the screen, or without `wanted` the whole screen. */
+export async function captureScreen(
   desktop: Desktop,
   deadline: Deadline,
   wanted: Rect | undefined,
-  passes: (window?: WindowInfo) => boolean,
-): Promise<{ pixels: Pixels; area: Rect; masked: boolean }> {
+  mayShow: MayShow,
+): Promise<MaskedCapture> {
   const screen = await desktop.driver.screen(deadline);
   if (desktop.driver.unlistedClients) {
-    if (!wanted) {
-      return { pixels: await captureAll(desktop, deadline, screen, passes), area: screen, masked: false };
-    }
-    throw new AgentError(NO_PICTURE);
+    // No window has a known position here, so none can be cut out or greyed out. The capture is the whole
+    // screen or nothing.
+    if (wanted) throw unknownPositionError();
+    await requireAllMayShow(desktop, deadline, mayShow);
+    const pixels = await desktop.driver.capture(deadline, screen);
+    await requireAllMayShow(desktop, deadline, mayShow);
+    return { pixels, area: screen, masked: false };
   }
   const area = overlap(wanted ?? screen, screen);
   if (!area) {
@@ -85,11 +91,11 @@ export async function capture(
       hint: "Move its window.",
     });
   }
+  // A window may open or close during the capture, so the windows before it and after it both count.
   const before = await desktop.windows(deadline);
   const pixels = await desktop.driver.capture(deadline, area);
-  // A window may have come or gone meanwhile, so both states count.
-  const masks = [before, await desktop.windows(deadline)].map((windows) =>
-    mask(pixels, area, windows, passes)
-  );
-  return { pixels, area, masked: masks.includes(true) };
+  const after = await desktop.windows(deadline);
+  const maskedBefore = maskWindows(pixels, area, before, mayShow);
+  const maskedAfter = maskWindows(pixels, area, after, mayShow);
+  return { pixels, area, masked: maskedBefore || maskedAfter };
 }

@@ -14,9 +14,10 @@ import type { Refs } from "./refs.ts";
 import type { SharedDesktop } from "./shared.ts";
 import type { Vision } from "./vision/vision.ts";
 
-/** The part of the permissions that the desktop asks. */
+/** The part of the permissions that the desktop needs. */
 export interface AppGrants {
   allowsApp(names: string[]): boolean;
+  /** Throws unless the program is granted, or a person grants it when asked. */
   app(names: string[]): Promise<void>;
   /** From now on, only a grant by name opens this program. */
   guard(names: string[]): void;
@@ -25,20 +26,30 @@ export interface AppGrants {
 /** What one call may do with the desktop. */
 export interface DesktopAccess {
   grants: AppGrants;
-  /** Stands for the script, plugin or client that makes the call. A key that the call leaves down is its key. */
+  /**
+   * Stands for the script, plugin or client that makes the call. A key that the call leaves down belongs to
+   * this caller.
+   */
   caller?: object;
   /** No window may be raised, even to read it. */
   dryRun?: boolean;
-  /** Reads a picture file under the caller's grants. Without it, nothing can be found by its picture. */
+  /**
+   * Reads a picture file under the caller's grants. Without this function, no element can be found by a
+   * picture.
+   */
   readPicture?(path: string): Promise<Uint8Array>;
-  /** Without it, nothing can be found by its description. */
+  /** Without a model, no element can be found by a description. */
   model?: ModelAccess;
 }
 
+const MAX_SUGGESTIONS = 5;
+
+/** Whether this is an ordinary window or a dialog, as opposed to a popup or a panel. */
 export function isManaged({ kind }: WindowInfo): boolean {
   return kind === "window" || kind === "dialog";
 }
 
+/** Whether `app` is one of the names of the window's program. */
 export function isNamed(window: WindowInfo, app: string): boolean {
   return window.names.some((name) => name.toLowerCase() === app.trim().toLowerCase());
 }
@@ -47,21 +58,45 @@ export function describeWindow({ title, names }: WindowInfo): string {
   return `window ${quote(title, 80)} of ${quote(names[0]).slice(1, -1)}`;
 }
 
-/** The modal dialog that keeps input from this window. `windows` are topmost first. */
-export function blockerOf(window: WindowInfo, windows: WindowInfo[]): WindowInfo | undefined {
+/** The ids of the window's owner, of that window's owner, and so on. */
+function ownersOf(window: WindowInfo, windows: WindowInfo[]): Set<string> {
   const owners = new Set<string>();
-  for (let id = window.owner; id && !owners.has(id); id = windows.find((other) => other.id === id)?.owner) {
-    owners.add(id);
+  let ownerId = window.owner;
+  while (ownerId && !owners.has(ownerId)) {
+    owners.add(ownerId);
+    ownerId = windows.find(({ id }) => id === ownerId)?.owner;
   }
-  const rivals = window.modal ? windows.slice(0, windows.findIndex(({ id }) => id === window.id)) : windows;
-  return rivals.find(({ id, pid, modal, minimized }) =>
+  return owners;
+}
+
+/** Returns the modal dialog that keeps input from this window. `windows` are topmost first. */
+export function findBlockingDialog(window: WindowInfo, windows: WindowInfo[]): WindowInfo | undefined {
+  const owners = ownersOf(window, windows);
+  // A modal dialog is itself blocked only by one that lies above it.
+  const candidates = window.modal
+    ? windows.slice(0, windows.findIndex(({ id }) => id === window.id))
+    : windows;
+  return candidates.find(({ id, pid, modal, minimized }) =>
     modal && !minimized && pid === window.pid && !owners.has(id)
   );
 }
 
+function explainMissingTitle({ app, window: title }: Target, granted: WindowInfo[]): NotYet {
+  if (title === undefined) {
+    return new NotYet("no granted program has a window", { hint: "Name one with --allow-app." });
+  }
+  const titles = granted.map((window) => window.title);
+  const suggestions = typeof title === "string"
+    ? nearest(title, titles, MAX_SUGGESTIONS)
+    : titles.slice(0, MAX_SUGGESTIONS);
+  return new NotYet(`no window of ${app ?? "a granted program"} is titled ${describePattern(title)}`, {
+    hint: suggestions.length ? `Open: ${suggestions.map((text) => quote(text, 80)).join(", ")}` : undefined,
+  });
+}
+
 /**
- * The desktop as one call uses it: under the caller's grants, and with what the call has seen so far.
- * It says which windows a target means, and waits for them to change.
+ * The desktop as one call uses it: under the caller's grants, and with the call's own caches. This class
+ * decides which windows a target means, and waits for them to change.
  */
 export class Desktop {
   readonly driver: Driver;
@@ -69,11 +104,14 @@ export class Desktop {
   readonly refs: Refs;
   readonly pause: Pause;
   readonly grants: AppGrants;
-  /** The areas of the screen that the current attempt of `waitFor` has captured. Their redraw ends its pause. */
+  /**
+   * The areas of the screen that the current attempt of `waitFor` has captured. A redraw there starts the
+   * next attempt.
+   */
   capturedAreas?: Rect[];
   /** The picture files that this call has read, by path. */
   readonly templates = new Map<string, Promise<Template>>();
-  /** By window id, the pixels that this call saw last, and since when they have stayed the same. */
+  /** By window id, the frame that this call captured last, and since when it has stayed the same. */
   readonly unchangedSince = new Map<string, { frame: Frame; at: number }>();
   /** The processes of the app that this call named last, so that the call notices when they exit. */
   #pids: number[] = [];
@@ -86,67 +124,79 @@ export class Desktop {
     this.grants = access.grants;
   }
 
-  /** All windows, granted or not. Nothing of one that is not granted may reach the caller. */
+  /** Returns all windows, granted or not. No fact about a window that is not granted may reach the caller. */
   async windows(deadline: Deadline): Promise<WindowInfo[]> {
     return (await this.driver.windows(deadline)).map((window) => {
       if (window.host) this.grants.guard(window.names);
-      const name = this.shared.launched.get(window.pid)?.name;
-      return name && !isNamed(window, name) ? { ...window, names: [...window.names, name] } : window;
+      const launchName = this.shared.launched.get(window.pid)?.name;
+      if (!launchName || isNamed(window, launchName)) return window;
+      return { ...window, names: [...window.names, launchName] };
     });
   }
 
-  /** The granted windows that a target names, topmost first. Throws if it names one that is not granted. */
-  async scope(target: Target, all: WindowInfo[]): Promise<WindowInfo[] | NotYet> {
+  /**
+   * Returns the granted windows that a target names, topmost first. Throws if it names one that is not
+   * granted.
+   */
+  async matchingWindows(target: Target, allWindows: WindowInfo[]): Promise<WindowInfo[] | NotYet> {
     const { app, pid, window: title } = target;
-    const granted = (window: WindowInfo): boolean => this.grants.allowsApp(window.names);
-    let windows = all.filter(isManaged);
+    const isGranted = (window: WindowInfo): boolean => this.grants.allowsApp(window.names);
+    let windows = allWindows.filter(isManaged);
     if (app !== undefined) {
-      const named = all.filter((window) =>
-        window.kind !== "popup" && isNamed(window, app) && (pid ?? window.pid) === window.pid
+      const appWindows = allWindows.filter((window) =>
+        window.kind !== "popup" && isNamed(window, app) && (pid === undefined || window.pid === pid)
       );
-      if (!named.length) return await this.#absent(app, pid, windows.filter(granted));
-      if (!named.some(granted)) await this.grants.app([app, ...named[0].names]);
-      windows = named;
-      this.#pids = named.map((window) => window.pid);
+      if (!appWindows.length) return await this.#explainMissingApp(app, pid, windows.filter(isGranted));
+      if (!appWindows.some(isGranted)) await this.grants.app([app, ...appWindows[0].names]);
+      windows = appWindows;
+      this.#pids = appWindows.map((window) => window.pid);
     }
-    const titled = filterBy(windows.filter(granted), title, (window) => window.title);
+    const titled = filterBy(windows.filter(isGranted), title, (window) => window.title);
     if (titled.length) return titled;
-    // A pattern is never tried on other programs' titles, as the answers would spell them out.
-    const [foreign] = typeof title === "string" ? filterBy(windows, title, (window) => window.title) : [];
-    if (foreign) return await this.grants.app(foreign.names).then(() => [foreign]);
-    if (title === undefined) {
-      return new NotYet("no granted program has a window", { hint: "Name one with --allow-app." });
+    // A regular expression is never tried on other programs' titles, as the answers would spell them out.
+    if (typeof title === "string") {
+      const [ungranted] = filterBy(windows, title, (window) => window.title);
+      if (ungranted) {
+        await this.grants.app(ungranted.names);
+        return [ungranted];
+      }
     }
-    const titles = windows.filter(granted).map((window) => window.title);
-    const near = typeof title === "string" ? nearest(title, titles, 5) : titles.slice(0, 5);
-    return new NotYet(`no window of ${app ?? "a granted program"} is titled ${describePattern(title)}`, {
-      hint: near.length ? `Open: ${near.map((text) => quote(text, 80)).join(", ")}` : undefined,
-    });
+    return explainMissingTitle(target, windows.filter(isGranted));
   }
 
-  /** The one window that a target without steps means: the one titled so, or its program's front one. */
-  async front(target: Target, all: WindowInfo[]): Promise<WindowInfo | NotYet> {
+  /**
+   * Returns the one window that a target without steps means: the window with that title, the front window
+   * of that program, or, if the target names neither, the active window.
+   */
+  async frontWindow(target: Target, allWindows: WindowInfo[]): Promise<WindowInfo | NotYet> {
     if (target.app === undefined && target.window === undefined) {
-      const active = all.find((window) => window.active);
-      return active
-        ? await this.grants.app(active.names).then(() => active)
-        : new NotYet("no window is active");
+      const active = allWindows.find((window) => window.active);
+      if (!active) return new NotYet("no window is active");
+      await this.grants.app(active.names);
+      return active;
     }
-    const windows = await this.scope(target, all);
+    const windows = await this.matchingWindows(target, allWindows);
     if (windows instanceof NotYet) return windows;
-    if (
-      target.window === undefined ? windows.some(({ pid }) => pid !== windows[0].pid) : windows.length > 1
-    ) {
-      throw new AgentError(
-        `Cannot tell which window is meant: ${windows.length} match. Name it by its exact title, or launch its program.\n` +
-          windows.map((window) => `  ${describeWindow(window)} (process ${window.pid})`).join("\n"),
-      );
+    const ambiguous = target.window === undefined
+      ? windows.some(({ pid }) => pid !== windows[0].pid)
+      : windows.length > 1;
+    if (ambiguous) {
+      throw new AgentError({
+        goal: "tell which window is meant",
+        found: `${windows.length} match`,
+        hint: "Name it by its exact title, or launch its program.",
+        details: windows.map((window) => `  ${describeWindow(window)} (process ${window.pid})`).join("\n"),
+      });
     }
-    const free = windows.filter((window) => !blockerOf(window, all));
-    return free.find(({ active }) => active) ?? free.find(({ minimized }) => !minimized) ?? windows[0];
+    const unblocked = windows.filter((window) => !findBlockingDialog(window, allWindows));
+    return unblocked.find(({ active }) => active) ?? unblocked.find(({ minimized }) => !minimized) ??
+      windows[0];
   }
 
-  /** Repeats an attempt until it succeeds, waking when the programs or the pixels that it looked at change. */
+  /**
+   * Repeats an attempt until it succeeds. The next attempt starts early if the program or the captured pixels
+   * change.
+   */
   waitFor<T>(deadline: Deadline, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
     let areas: Rect[] = [];
     const wake = async (pause: Deadline): Promise<void> => {
@@ -154,10 +204,18 @@ export class Desktop {
       await sleep(pause.remaining() / 4, pause.signal);
       const pids = this.#pids;
       if (!areas.length || !this.driver.waitForRedraw) return await this.driver.waitForChange(pause, pids);
-      const over = new AbortController();
-      const slow = deadline.child(this.vision.interval, over.signal);
-      await Promise.race([this.driver.waitForChange(slow, pids), this.driver.waitForRedraw(slow, areas)])
-        .finally(() => over.abort());
+      // Reading pixels is costly, so after an attempt that did, the wait for a change may last a
+      // whole interval.
+      const stopWaiting = new AbortController();
+      const interval = deadline.child(this.vision.interval, stopWaiting.signal);
+      try {
+        await Promise.race([
+          this.driver.waitForChange(interval, pids),
+          this.driver.waitForRedraw(interval, areas),
+        ]);
+      } finally {
+        stopWaiting.abort();
+      }
     };
     return until(deadline, { goal, wake }, () => {
       areas = [];
@@ -166,15 +224,16 @@ export class Desktop {
     });
   }
 
-  /** Runs work that sends real input, while no other call or run does. Calls to this may nest. */
+  /** Runs work that sends real input, while no other call or run sends any. Calls to this method may nest. */
   exclusive<T>(deadline: Deadline, work: () => Promise<T>): Promise<T> {
     return this.shared.inputLock.run(this, deadline, work);
   }
 
-  async #absent(app: string, pid: number | undefined, granted: WindowInfo[]): Promise<NotYet> {
+  /** Throws if the app is not granted, or if it is known to have exited. */
+  async #explainMissingApp(app: string, pid: number | undefined, granted: WindowInfo[]): Promise<NotYet> {
     await this.grants.app([app]);
     const pids = pid === undefined ? this.#pids : [pid];
-    if (pids.length && !pids.some((one) => this.driver.isRunning(one))) {
+    if (pids.length && !pids.some((id) => this.driver.isRunning(id))) {
       const how = this.shared.launched.get(pids[0])?.ended;
       throw new AgentError({
         goal: "go on",
@@ -182,9 +241,9 @@ export class Desktop {
         code: "gone",
       });
     }
-    const near = nearest(app, granted.map(({ names }) => names[0]), 5);
+    const suggestions = nearest(app, granted.map(({ names }) => names[0]), MAX_SUGGESTIONS);
     return new NotYet(`${app} has no window open; it may have exited`, {
-      hint: near.length ? `Open: ${near.join(", ")}` : undefined,
+      hint: suggestions.length ? `Open: ${suggestions.join(", ")}` : undefined,
     });
   }
 }

@@ -1,38 +1,51 @@
-/** Operates one control by the best route, and reads back what it set. */
+/** Operates one control by the best route, and reads back what was set. */
 import type { Deadline } from "../core/deadline.ts";
-import { type Action, descendants, type Details, type State } from "../core/element.ts";
+import { type Action, type ActionKind, descendants, type Details, type State } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { holding, parseChord, typable } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { quote } from "../core/text.ts";
-import { chooseByKeys, openByKeys } from "./arrows.ts";
+import { chooseByKeys, openByKeys } from "./arrow-keys.ts";
 import type { Desktop } from "./desktop.ts";
 import { sendKeys, typeText } from "./keyboard.ts";
-import { describeElement, type Match, wholeTree } from "./locate.ts";
-import { type Click, clickEvents, inView, uncovered, withPointer } from "./pointer.ts";
+import { describeElement, type Match } from "./match.ts";
+import { type Click, clickEvents, ensureReachable, withPointer } from "./pointer.ts";
+import { requireTree } from "./tree.ts";
 
 export type Route = "accessibility" | "pointer" | "keyboard";
-/** No route means that it was as wanted already. */
+/** How an action was sent. An outcome without a route means that the control was as wanted already. */
 export type Outcome = { route?: Route } | NotYet;
 
+/** The most characters that are filled into a field or read from it. */
 export const MAX_TEXT = 4_000_000;
 
-async function abilities({ driver }: Desktop, deadline: Deadline, { element }: Match): Promise<Details> {
-  return (await driver.inspect(deadline, [element.id], { actions: true }))[0] ?? { actions: [] };
+const STATE_VERBS = {
+  checked: { set: "check", clear: "uncheck" },
+  expanded: { set: "expand", clear: "collapse" },
+};
+
+async function inspectActions({ driver }: Desktop, deadline: Deadline, { element }: Match): Promise<Details> {
+  const [details] = await driver.inspect(deadline, [element.id], { actions: true });
+  return details ?? { actions: [] };
 }
 
-/** Acts through the accessibility API, but only where a person could have. */
-export async function perform(
+async function supports(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
-  action: Action,
-): Promise<Outcome> {
-  const seen = await inView(desktop, deadline, match);
-  const hindered = seen instanceof NotYet ? seen : await uncovered(desktop, deadline, match);
-  if (hindered) return hindered;
+  kind: ActionKind,
+): Promise<boolean> {
+  const { actions } = await inspectActions(desktop, deadline, match);
+  return actions!.includes(kind);
+}
+
+/** Acts through the accessibility API, but only on an element that a person could have reached. */
+async function perform(desktop: Desktop, deadline: Deadline, match: Match, action: Action): Promise<Outcome> {
+  const unreachable = await ensureReachable(desktop, deadline, match);
+  if (unreachable) return unreachable;
   deadline.log(`sending the accessibility action ${action.kind}`);
-  if (await desktop.driver.perform(deadline, match.element.id, action)) return { route: "accessibility" };
+  const accepted = await desktop.driver.perform(deadline, match.element.id, action);
+  if (accepted) return { route: "accessibility" };
   throw new AgentError({
     goal: `operate ${describeElement(match.element)}`,
     found: "its program refused",
@@ -40,20 +53,20 @@ export async function perform(
   });
 }
 
-/** `differs` says what is wrong with fresh details, if anything. */
+/** Reads the element's states and value again and again, until `check` no longer returns `NotYet`. */
 export async function readBack(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
   goal: string,
-  differs: (now: Details) => string | false,
+  check: (details: Details) => NotYet | undefined,
 ): Promise<void> {
   await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
-    const [now] = await desktop.driver.inspect(deadline, [match.element.id], {
+    const [details] = await desktop.driver.inspect(deadline, [match.element.id], {
       states: true,
       value: MAX_TEXT,
     });
-    if (!now) {
+    if (!details) {
       throw new AgentError({
         goal: `confirm that it worked to ${goal}`,
         found: "it has gone since",
@@ -61,8 +74,7 @@ export async function readBack(
         code: "gone",
       });
     }
-    const wrong = differs(now);
-    return wrong && new NotYet(wrong);
+    return check(details);
   });
 }
 
@@ -70,84 +82,121 @@ export async function click(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
-  how: Click & { via?: Route } = {},
+  options: Click & { via?: Route } = {},
 ): Promise<Outcome> {
-  const plain = (how.button ?? "left") === "left" && (how.count ?? 1) === 1 && !how.modifiers?.length;
-  const can = plain && how.via !== "pointer" ? await abilities(desktop, deadline, match) : undefined;
-  if (how.via === "accessibility" && !can?.actions?.includes("click")) {
-    const lack = match.element.foundBy
-      ? "it is in no accessibility tree, and was found by sight"
-      : "it offers no click";
+  const { element } = match;
+  const { via, button = "left", count = 1, modifiers = [] } = options;
+  // Only a plain click has another route than the pointer.
+  const isPlain = button === "left" && count === 1 && !modifiers.length;
+  const details: Details = isPlain && via !== "pointer" ? await inspectActions(desktop, deadline, match) : {};
+  if (via === "accessibility" && !details.actions?.includes("click")) {
+    let found = "it offers no click";
+    if (!isPlain) found = "that is one plain left click only";
+    else if (element.foundBy) found = "it is in no accessibility tree, and was found by sight";
     throw new AgentError({
-      goal: `click ${describeElement(match.element)} via accessibility`,
-      found: plain ? lack : "that is one plain left click only",
+      goal: `click ${describeElement(element)} via accessibility`,
+      found,
       hint: "Leave out via.",
     });
   }
-  if (how.via === "accessibility" || can?.directClick) {
+  if (via === "accessibility" || details.directClick) {
     return await perform(desktop, deadline, match, { kind: "click" });
   }
-  if (can?.positionUnknown && desktop.driver.inPopup(match.element.id)) {
-    return await chooseByKeys(desktop, deadline, match) ?? { route: "keyboard" };
+  if (details.positionUnknown) {
+    if (desktop.driver.inPopup(element.id)) {
+      return outcomeOf("keyboard", await chooseByKeys(desktop, deadline, match));
+    }
+    if (element.role === "menuitem") return outcomeOf("keyboard", await openByKeys(desktop, deadline, match));
+    // A click on a tab or an item of a list selects it.
+    if (details.actions?.includes("select")) {
+      return await perform(desktop, deadline, match, { kind: "select" });
+    }
   }
-  if (can?.positionUnknown && match.element.role === "menuitem") {
-    return await openByKeys(desktop, deadline, match) ?? { route: "keyboard" };
-  }
-  // A click on a tab or an item of a list selects it.
-  if (can?.positionUnknown && can.actions?.includes("select")) {
-    return await perform(desktop, deadline, match, { kind: "select" });
-  }
-  return await withPointer(desktop, deadline, match, (point) => clickEvents(point, how)) ??
-    { route: "pointer" };
+  const notYet = await withPointer(desktop, deadline, match, (point) => clickEvents(point, options));
+  return outcomeOf("pointer", notYet);
+}
+
+/** Turns the result of a function that sends real input, which is `undefined` on success, into an outcome. */
+export function outcomeOf(route: Route, notYet: NotYet | undefined): Outcome {
+  return notYet ?? { route };
+}
+
+/** The text field inside an editable drop-down, or else the match itself. */
+function fieldOf(match: Match): Match {
+  if (match.element.role !== "combobox") return match;
+  const textbox = descendants(match.element).find(({ role }) => role === "textbox");
+  return textbox ? { ...match, element: textbox } : match;
+}
+
+async function replaceByTyping(
+  desktop: Desktop,
+  deadline: Deadline,
+  field: Match,
+  value: string,
+): Promise<Outcome> {
+  const text = typable(value);
+  const clearKeys = holding(parseChord("Mod+A"));
+  // Typed text replaces the selection. Without any text, the selection has to be deleted.
+  if (!text) clearKeys.push(...holding(["Backspace"]));
+  return await desktop.exclusive(deadline, async () => {
+    const notCleared = await sendKeys(desktop, deadline, field, clearKeys);
+    if (notCleared) return notCleared;
+    return outcomeOf("keyboard", await typeText(desktop, deadline, field, text));
+  });
 }
 
 export async function fill(
   desktop: Desktop,
   deadline: Deadline,
-  outer: Match,
+  match: Match,
   text: string,
 ): Promise<Outcome> {
-  const inner = outer.element.role === "combobox" &&
-    descendants(outer.element).find(({ role }) => role === "textbox");
-  const match = inner ? { ...outer, element: inner } : outer;
-  const { role, states } = match.element;
-  const goal = `fill ${describeElement(outer.element)}`;
+  const field = fieldOf(match);
+  const { role, states, foundBy } = field.element;
+  const goal = `fill ${describeElement(match.element)}`;
   const value = text.replace(/\r\n?/g, "\n");
-  if (match.element.foundBy) {
-    return await (await import("./vision/visual-actions.ts")).fillVisually(desktop, deadline, match, value);
+  if (foundBy) {
+    const { fillVisually } = await import("./vision/visual-actions.ts");
+    return await fillVisually(desktop, deadline, field, value);
   }
-  const settable = (await abilities(desktop, deadline, match)).actions!.includes("setText");
-  const refuse = (cause: string): never => {
-    throw new AgentError(`Cannot ${goal}: ${cause}`);
-  };
+  const settable = await supports(desktop, deadline, field, "setText");
   if (!settable && role !== "textbox" && role !== "spinbutton" && !states.includes("editable")) {
-    refuse("it takes no text. Use select, check or setValue, or find its field with getByLabel.");
+    throw new AgentError({
+      goal,
+      found: "it takes no text",
+      hint: "Use select, check or setValue, or find its field with getByLabel.",
+    });
   }
   if (states.includes("readonly")) return new NotYet("it is read-only");
   if (value.includes("\n") && !states.includes("multiline")) {
-    refuse("it holds one line, and the text has more. To submit it, press Enter.");
+    throw new AgentError({
+      goal,
+      found: "it holds one line, and the text has more",
+      hint: "To submit it, press Enter.",
+    });
   }
   if (value.includes("\0") || !value.isWellFormed()) {
-    refuse("the text holds a NUL or half of a surrogate pair.");
+    throw new AgentError({ goal, found: "the text holds a NUL or half of a surrogate pair" });
   }
   if (!settable && value.includes("\t")) {
-    refuse("it can only be typed into, and a tab would leave it. Paste the text.");
+    throw new AgentError({
+      goal,
+      found: "it can only be typed into, and a tab would leave it",
+      hint: "Paste the text.",
+    });
   }
 
-  let outcome: Outcome = { route: "keyboard" };
-  if (settable) outcome = await perform(desktop, deadline, match, { kind: "setText", text: value });
-  else {
-    const keys = typable(value);
-    const clear = [...holding(parseChord("Mod+A")), ...keys ? [] : holding(["Backspace"])];
-    outcome = await desktop.exclusive(deadline, async () =>
-      await sendKeys(desktop, deadline, match, clear) ?? await typeText(desktop, deadline, match, keys)) ??
-      outcome;
-  }
+  const outcome = settable
+    ? await perform(desktop, deadline, field, { kind: "setText", text: value })
+    : await replaceByTyping(desktop, deadline, field, value);
   if (outcome instanceof NotYet) return outcome;
-  await readBack(desktop, deadline, match, goal, ({ value: now = "" }) => {
-    if (!states.includes("password")) return now !== value && `it holds ${quote(now)} instead`;
-    return now.length !== value.length && now.length !== [...value].length &&
-      `it holds ${now.length} characters instead`;
+  await readBack(desktop, deadline, field, goal, ({ value: actual = "" }) => {
+    if (!states.includes("password")) {
+      return actual === value ? undefined : new NotYet(`it holds ${quote(actual)} instead`);
+    }
+    // A password field shows only dots, one for each UTF-16 unit or for each code point.
+    const sameLength = actual.length === value.length || actual.length === [...value].length;
+    return sameLength ? undefined : new NotYet(`it holds ${actual.length} characters instead`);
   });
   return outcome;
 }
@@ -166,53 +215,62 @@ export async function setNumber(
   }
   const outcome = await perform(desktop, deadline, match, { kind: "setNumber", value });
   if (outcome instanceof NotYet) return outcome;
-  await readBack(
-    desktop,
-    deadline,
-    match,
-    goal,
-    (now) =>
-      Math.abs(now.range!.now - value) > 1e-6 * Math.max(1, Math.abs(value)) && `it is at ${now.value}`,
-  );
+  const tolerance = 1e-6 * Math.max(1, Math.abs(value));
+  await readBack(desktop, deadline, match, goal, (details) => {
+    const error = Math.abs(details.range!.now - value);
+    return error > tolerance ? new NotYet(`it is at ${details.value}`) : undefined;
+  });
   return outcome;
 }
 
-/** Clicks the control if it is not in the state yet. A menu item is gone once clicked, so it is not read back. */
+/** Returns the element with its current states, or `undefined` if it has gone. */
+async function reread(
+  desktop: Desktop,
+  deadline: Deadline,
+  { element, window }: Match,
+): Promise<Details | undefined> {
+  if (element.foundBy) {
+    const [details] = await desktop.driver.inspect(deadline, [element.id], { states: true });
+    return details;
+  }
+  // Some controls change their name with their state, and `inspect` takes a renamed element for gone.
+  const tree = await requireTree(desktop, deadline, window);
+  if (tree instanceof NotYet) return undefined;
+  return descendants(tree).find(({ id }) => id === element.id);
+}
+
+/**
+ * Clicks the control if it is not in the state yet. A menu item is gone once clicked, so it is not read back.
+ */
 export async function setState(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
-  state: State & ("checked" | "expanded"),
+  state: "checked" | "expanded",
   wanted: boolean,
 ): Promise<Outcome> {
   const { role, states } = match.element;
-  const verb = state === "checked" ? (wanted ? "check" : "uncheck") : wanted ? "expand" : "collapse";
+  const verb = STATE_VERBS[state][wanted ? "set" : "clear"];
   const goal = `${verb} ${describeElement(match.element)}`;
-  const reached = (now: State[]): boolean => now.includes(state) === wanted && !now.includes("mixed");
-  const able = state === "checked"
+  const isAsWanted = (current: State[]): boolean =>
+    current.includes(state) === wanted && !current.includes("mixed");
+  const hasSuchState = state === "checked"
     ? states.includes("checkable")
     : states.includes("expanded") || states.includes("collapsed");
-  if (!able) throw new AgentError({ goal, found: "it has no such state", hint: "Use click." });
-  if (reached(states)) return {};
+  if (!hasSuchState) throw new AgentError({ goal, found: "it has no such state", hint: "Use click." });
+  if (isAsWanted(states)) return {};
   if (role === "radio" && !wanted) {
     throw new AgentError({ goal, found: "a radio button is cleared by checking another" });
   }
-  const direct = state === "expanded" &&
-    (await abilities(desktop, deadline, match)).actions!.includes("expand");
-  const outcome =
-    await (direct ? perform(desktop, deadline, match, { kind: "expand" }) : click(desktop, deadline, match));
+  const canExpand = state === "expanded" && await supports(desktop, deadline, match, "expand");
+  const outcome = canExpand
+    ? await perform(desktop, deadline, match, { kind: "expand" })
+    : await click(desktop, deadline, match);
   if (outcome instanceof NotYet || role.startsWith("menuitem")) return outcome;
-  // Some controls change their name with their state, so the tree is read again.
   await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
-    const { id, foundBy: seen } = match.element;
-    const tree = seen ? undefined : await wholeTree(desktop, deadline, match.window);
-    const now = !tree
-      ? (await desktop.driver.inspect(deadline, [id], { states: true }))[0]
-      : tree instanceof NotYet
-      ? undefined
-      : descendants(tree).find((other) => other.id === id);
-    return now && reached(now.states!) ||
-      new NotYet(now ? "it was clicked, but did not change" : "it was clicked, and has gone since");
+    const current = await reread(desktop, deadline, match);
+    if (!current) return new NotYet("it was clicked, and has gone since");
+    if (!isAsWanted(current.states!)) return new NotYet("it was clicked, but did not change");
   });
   return outcome;
 }

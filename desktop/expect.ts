@@ -1,12 +1,16 @@
+/** Waits until a window or an element meets a condition. */
 import type { Deadline } from "../core/deadline.ts";
+import type { State } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
-import { locateAll, type Match, NoAccessibilityTree, only } from "./locate.ts";
-import { matching } from "./matching.ts";
+import { locate, locateAll } from "./locate.ts";
+import type { Match } from "./match.ts";
+import { matchTexts } from "./matching.ts";
 import { textOf, valueOf } from "./read.ts";
+import { NoAccessibilityTree } from "./tree.ts";
 
 export const WAIT_STATES = [
   "visible",
@@ -18,7 +22,7 @@ export const WAIT_STATES = [
   "focused",
 ] as const;
 
-/** The first that is given counts; with none, `state` is "visible". */
+/** Of the first four fields, the first that is given counts. If none is given, `state` is "visible". */
 export interface Condition {
   count?: number;
   hasText?: Pattern;
@@ -27,49 +31,83 @@ export interface Condition {
   not?: boolean;
 }
 
-/** Content is compared whole and with its case; only runs of white space count as one. */
-function shows(pattern: Pattern, text: string): boolean {
-  const tidy = (words: string): string => words.replace(/\s+/g, " ").trim();
-  return typeof pattern === "string" ? tidy(pattern) === tidy(text) : matching(pattern, [text])[0];
+/** A string is compared whole and with its case. Only runs of white space count as one space. */
+function contentMatches(pattern: Pattern, text: string): boolean {
+  if (typeof pattern !== "string") return matchTexts(pattern, [text])[0];
+  const collapseSpace = (words: string): string => words.replace(/\s+/g, " ").trim();
+  return collapseSpace(pattern) === collapseSpace(text);
 }
 
 function describeCondition({ count, hasText, hasValue, state = "visible", not }: Condition): string {
-  const what = count !== undefined
-    ? `match ${count} times`
-    : hasText !== undefined
-    ? `have the text ${describePattern(hasText)}`
-    : hasValue !== undefined
-    ? `have the value ${describePattern(hasValue)}`
-    : `be ${state}`;
-  return `${not ? "not " : ""}to ${what}`;
+  const to = not ? "not to" : "to";
+  if (count !== undefined) return `${to} match ${count} times`;
+  if (hasText !== undefined) return `${to} have the text ${describePattern(hasText)}`;
+  if (hasValue !== undefined) return `${to} have the value ${describePattern(hasValue)}`;
+  return `${to} be ${state}`;
 }
 
-/** Whether the condition holds of one element, and what was seen. */
-async function judge(
+/** Whether the number of matches alone decides the condition. */
+function isAboutCount({ count, hasText, hasValue, state = "visible" }: Condition): boolean {
+  if (count !== undefined) return true;
+  return hasText === undefined && hasValue === undefined && (state === "visible" || state === "hidden");
+}
+
+function holdsForCount({ count, state = "visible", not = false }: Condition, matchCount: number): boolean {
+  if (count !== undefined) return (matchCount === count) !== not;
+  const visible = matchCount > 0;
+  return (state === "visible" ? visible : !visible) !== not;
+}
+
+async function checkCount(
+  desktop: Desktop,
+  deadline: Deadline,
+  target: Target,
+  condition: Condition,
+): Promise<NotYet | undefined> {
+  const holdsForNone = holdsForCount(condition, 0);
+  const search = target.steps.length
+    ? locateAll(desktop, deadline, target)
+    : desktop.matchingWindows(target, await desktop.windows(deadline));
+  let matches: unknown[] | NotYet;
+  try {
+    matches = await search;
+  } catch (error) {
+    if (hasCode(error, "gone") && holdsForNone) return undefined;
+    throw error;
+  }
+  // A window that shows no elements does not prove that the target is absent.
+  if (matches instanceof NoAccessibilityTree) return matches;
+  if (matches instanceof NotYet) return holdsForNone ? undefined : matches;
+  if (holdsForCount(condition, matches.length)) return undefined;
+  return new NotYet(matches.length === 1 ? "it is there" : `${matches.length} match`);
+}
+
+/** Evaluates the condition, without its `not`, on one element. `actual` describes what the element shows. */
+async function evaluate(
   desktop: Desktop,
   deadline: Deadline,
   { element }: Match,
   { hasText, hasValue, state }: Condition,
-): Promise<[boolean, string]> {
+): Promise<{ holds: boolean; actual: string }> {
   if (hasText !== undefined) {
     const text = await textOf(desktop, deadline, element);
-    return [shows(hasText, text), `its text is ${quote(text)}`];
+    return { holds: contentMatches(hasText, text), actual: `its text is ${quote(text)}` };
   }
   if (hasValue !== undefined) {
     const value = await valueOf(desktop, deadline, element);
-    if (value === undefined) return [false, "it holds no value"];
-    return [
-      typeof hasValue === "string" ? value === hasValue : shows(hasValue, value),
-      `its value is ${quote(value)}`,
-    ];
+    if (value === undefined) return { holds: false, actual: "it holds no value" };
+    const holds = typeof hasValue === "string" ? value === hasValue : contentMatches(hasValue, value);
+    return { holds, actual: `its value is ${quote(value)}` };
   }
-  const mark = state === "focused"
-    ? state
-    : state === "checked" || state === "unchecked"
-    ? "checked"
-    : "disabled";
-  const marked = element.states.includes(mark);
-  return [marked === (state === mark), `it is ${marked ? "" : "not "}${mark}`];
+  // Elements have no states "enabled" and "unchecked". Those hold when the opposite state is absent.
+  let elementState: State = "disabled";
+  if (state === "focused") elementState = "focused";
+  if (state === "checked" || state === "unchecked") elementState = "checked";
+  const present = element.states.includes(elementState);
+  return {
+    holds: state === elementState ? present : !present,
+    actual: `it is ${present ? "" : "not "}${elementState}`,
+  };
 }
 
 export async function expectThat(
@@ -78,33 +116,13 @@ export async function expectThat(
   target: Target,
   condition: Condition,
 ): Promise<void> {
-  const { count, hasText, hasValue, state = "visible", not = false } = condition;
-  const byCount = count !== undefined ||
-    hasText === undefined && hasValue === undefined && (state === "visible" || state === "hidden");
-  const holdsFor = (n: number): boolean =>
-    (count === undefined ? n > 0 === (state === "visible") : n === count) !== not;
-  await desktop.waitFor(
-    deadline,
-    `wait for ${describeTarget(target)} ${describeCondition(condition)}`,
-    async () => {
-      if (byCount) {
-        const found = await (target.steps.length
-          ? locateAll(desktop, deadline, target)
-          : desktop.scope(target, await desktop.windows(deadline)))
-          .catch((error) =>
-            hasCode(error, "gone") && holdsFor(0) ? [] : Promise.reject(error)
-          );
-        // A window that shows no elements says nothing about what is in it.
-        if (found instanceof NotYet) {
-          return found instanceof NoAccessibilityTree || !holdsFor(0) ? found : true;
-        }
-        return holdsFor(found.length) ||
-          new NotYet(found.length === 1 ? "it is there" : `${found.length} match`);
-      }
-      const matches = await locateAll(desktop, deadline, target);
-      if (matches instanceof NotYet) return matches;
-      const [holds, seen] = await judge(desktop, deadline, only(matches, target), condition);
-      return holds !== not || new NotYet(seen);
-    },
-  );
+  const goal = `wait for ${describeTarget(target)} ${describeCondition(condition)}`;
+  await desktop.waitFor(deadline, goal, async () => {
+    if (isAboutCount(condition)) return await checkCount(desktop, deadline, target, condition);
+    const match = await locate(desktop, deadline, target);
+    if (match instanceof NotYet) return match;
+    const { holds, actual } = await evaluate(desktop, deadline, match, condition);
+    const satisfied = condition.not ? !holds : holds;
+    return satisfied ? undefined : new NotYet(actual);
+  });
 }

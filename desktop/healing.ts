@@ -1,14 +1,14 @@
-/** Judges which element stands in the place of one that a locator no longer finds. */
+/** Decides which element has replaced one that a locator no longer finds. */
 import { plainName } from "../core/target.ts";
 import { editDistance, quote } from "../core/text.ts";
 import type { Traits } from "../core/traits.ts";
 
 export interface Verdict {
-  /** Its index among the candidates. */
+  /** The index of the likeliest candidate. */
   index: number;
-  /** Why it must never be taken unasked, if so. */
+  /** Why that candidate must never be taken automatically. */
   veto?: string;
-  /** Why it is not clearly right, if so. A model's word can make up for this. */
+  /** Why that candidate is not clearly right. A model that picks the same one overrides the doubt. */
   doubt?: string;
 }
 
@@ -22,66 +22,102 @@ const OPPOSITES = [
   "include exclude", "undo redo", "login logout", "min max", "more less", "from to", "old new", "all none", "read write",
 ].map((pair) => pair.split(" "));
 /** The share of its letters that a name must keep to count as reworded. */
-const ALIKE = 0.6;
+const MIN_SIMILARITY = 0.6;
 const MIN_SCORE = 1.5;
-const MARGIN = 1.5;
+/** The best score must exceed the second best by this much to be beyond doubt. */
+const MIN_LEAD = 1.5;
+const NEGATING_PREFIXES = ["un", "dis", "de", "non"];
 
 function wordsOf(name: string): string[] {
   return plainName(name).match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
-function likeness(a: string, b: string): number {
-  const [x, y] = [a, b].map((name) => plainName(name).slice(0, 80));
-  if (x === y) return 1;
-  if (!x || !y) return 0;
-  const [few, many] = [wordsOf(x), wordsOf(y)].sort((one, other) => one.length - other.length);
-  const reworded = few.length && few.every((word) => many.includes(word)) || AGREES.test(x) && AGREES.test(y);
-  return Math.max(reworded ? ALIKE : 0, 1 - editDistance(x, y) / Math.max(x.length, y.length));
+/** Returns 1 for equal names, and 0 for names that have nothing in common. */
+function similarity(firstName: string, secondName: string): number {
+  const [a, b] = [firstName, secondName].map((name) => plainName(name).slice(0, 80));
+  if (a === b) return 1;
+  if (!a || !b) return 0;
+  const [shorter, longer] = [wordsOf(a), wordsOf(b)].sort((x, y) => x.length - y.length);
+  const onlyAddsWords = shorter.length > 0 && shorter.every((word) => longer.includes(word));
+  const bothAgree = AGREES.test(a) && AGREES.test(b);
+  const byLetters = 1 - editDistance(a, b) / Math.max(a.length, b.length);
+  return Math.max(onlyAddsWords || bothAgree ? MIN_SIMILARITY : 0, byLetters);
+}
+
+function hasOppositeOf(word: string, words: string[]): boolean {
+  if (NEGATING_PREFIXES.some((prefix) => words.includes(prefix + word))) return true;
+  return OPPOSITES.some(([a, b]) => word === a && words.includes(b) || word === b && words.includes(a));
+}
+
+/** Whether a word of the name `from` is missing from the name `to`, which has the opposite word. */
+function reversesWord(from: string, to: string): boolean {
+  const newWords = wordsOf(to);
+  return wordsOf(from).some((word) => !newWords.includes(word) && hasOppositeOf(word, newWords));
 }
 
 function contradicts(a: string, b: string): boolean {
-  const [x, y] = [wordsOf(a), wordsOf(b)];
-  const numbers = (name: string): string => name.match(/\d+/g)?.join() ?? "";
-  const reverses = (from: string[], to: string[]): boolean =>
-    from.some((word) =>
-      !to.includes(word) && (["un", "dis", "de", "non"].some((prefix) => to.includes(prefix + word)) ||
-        OPPOSITES.some((pair) => pair.includes(word) && to.includes(pair[1 - pair.indexOf(word)])))
-    );
-  return DECLINES.test(plainName(a)) !== DECLINES.test(plainName(b)) || numbers(a) !== numbers(b) ||
-    reverses(x, y) || reverses(y, x);
+  const numbersIn = (name: string): string => name.match(/\d+/g)?.join() ?? "";
+  if (DECLINES.test(plainName(a)) !== DECLINES.test(plainName(b))) return true;
+  return numbersIn(a) !== numbersIn(b) || reversesWord(a, b) || reversesWord(b, a);
 }
 
-/** The likeliest of the candidates, if any is likely at all. */
-export function judge(old: Traits, candidates: Traits[]): Verdict | undefined {
-  const sameId = (now: Traits): boolean => old.id !== undefined && now.id === old.id;
-  const neighbours = (now: Traits): number =>
-    old.between.filter((name, side) => name === now.between[side]).length;
-  const sameInside = (now: Traits): boolean => old.inside.join("\n") === now.inside.join("\n");
-  // What stood beside it then is another control.
-  const wasPeer = (now: Traits): boolean => now.name !== old.name && old.peers.includes(now.name);
-  const scores = candidates.map((now) =>
-    wasPeer(now) && !sameId(now)
-      ? 0
-      : 3 * +sameId(now) + 3 * likeness(old.name, now.name) ** 2 + neighbours(now) + +sameInside(now) / 2
-  );
-  const [best = 0, second = 0] = scores.toSorted((a, b) => b - a);
-  if (best < MIN_SCORE) return;
+/** How a candidate relates to the missing element. */
+interface Comparison {
+  sameId: boolean;
+  sameContainers: boolean;
+  /** How many of the two neighbours in reading order have the same name as before. */
+  sameNeighbours: number;
+  nameSimilarity: number;
+  /** The candidate's name belonged to another control while the missing element was still there. */
+  wasPeer: boolean;
+}
+
+function compare(old: Traits, candidate: Traits): Comparison {
+  return {
+    sameId: old.id !== undefined && candidate.id === old.id,
+    sameContainers: old.inside.join("\n") === candidate.inside.join("\n"),
+    sameNeighbours: old.between.filter((name, side) => name === candidate.between[side]).length,
+    nameSimilarity: similarity(old.name, candidate.name),
+    wasPeer: candidate.name !== old.name && old.peers.includes(candidate.name),
+  };
+}
+
+function scoreOf({ sameId, sameContainers, sameNeighbours, nameSimilarity, wasPeer }: Comparison): number {
+  if (wasPeer && !sameId) return 0;
+  return (sameId ? 3 : 0) + 3 * nameSimilarity ** 2 + sameNeighbours + (sameContainers ? 0.5 : 0);
+}
+
+function findVeto(
+  old: Traits,
+  candidate: Traits,
+  { sameId, sameNeighbours, wasPeer }: Comparison,
+): string | undefined {
+  if (contradicts(old.name, candidate.name)) return `it may mean something else than ${quote(old.name, 80)}`;
+  if (wasPeer) return "it was there beside it before";
+  const hasSharedName = candidate.name === old.name && old.peers.includes(old.name);
+  if (hasSharedName && !sameId && sameNeighbours < 2) return "it may be one of those that had the same name";
+}
+
+function findDoubt(
+  { sameId, sameContainers, sameNeighbours, nameSimilarity }: Comparison,
+  lead: number,
+): string | undefined {
+  if (lead < MIN_LEAD) return "another is about as likely";
+  const samePosition = sameId || sameNeighbours === 2 || sameNeighbours === 1 && sameContainers;
+  if (!samePosition) return "it stands elsewhere";
+  if (nameSimilarity < MIN_SIMILARITY) return "its name is quite different";
+}
+
+/** Returns the likeliest of the candidates, if any is likely at all. */
+export function findReplacement(old: Traits, candidates: Traits[]): Verdict | undefined {
+  const comparisons = candidates.map((candidate) => compare(old, candidate));
+  const scores = comparisons.map(scoreOf);
+  const [best = 0, secondBest = 0] = scores.toSorted((a, b) => b - a);
+  if (best < MIN_SCORE) return undefined;
   const index = scores.indexOf(best);
-  const now = candidates[index];
-  const veto = contradicts(old.name, now.name)
-    ? `it may mean something else than ${quote(old.name, 80)}`
-    : wasPeer(now)
-    ? "it was there beside it before"
-    : now.name === old.name && !sameId(now) && neighbours(now) < 2 && old.peers.includes(old.name)
-    ? "it may be one of those that had the same name"
-    : undefined;
-  const placed = sameId(now) || neighbours(now) === 2 || neighbours(now) === 1 && sameInside(now);
-  const doubt = best - second < MARGIN
-    ? "another is about as likely"
-    : !placed
-    ? "it stands elsewhere"
-    : likeness(old.name, now.name) < ALIKE
-    ? "its name is quite different"
-    : undefined;
-  return { index, veto, doubt };
+  return {
+    index,
+    veto: findVeto(old, candidates[index], comparisons[index]),
+    doubt: findDoubt(comparisons[index], best - secondBest),
+  };
 }

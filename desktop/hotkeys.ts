@@ -1,3 +1,4 @@
+/** Stops or pauses a run when a person presses a hotkey or uses the mouse or keyboard. */
 import type { ObservedInput } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
 import { parseChord } from "../core/keys.ts";
@@ -11,7 +12,7 @@ export interface Hotkeys {
 
 export const STOP_KEYS = "Ctrl+Alt+Shift+Q";
 
-/** Turns what the desktop sees into stops and pauses. */
+/** Returns a listener for all input on the desktop. */
 export function hotkeyListener(
   pause: Pause,
   hotkeys: Hotkeys | undefined,
@@ -22,28 +23,31 @@ export function hotkeyListener(
     { keys: parseChord(stopKeys), act: () => stop(`Stopped by ${stopKeys}.`) },
     { keys: parseChord(pauseKeys), act: () => pause.toggle(pauseKeys) },
   ];
-  const typed = actions.find(({ keys }) => keys.length === 1 && keys[0].length === 1);
-  if (typed) {
+  const plainKey = actions.find(({ keys }) => keys.length === 1 && keys[0].length === 1);
+  if (plainKey) {
     throw new AgentError({
-      goal: `use ${quote(typed.keys[0])} as a hotkey`,
+      goal: `use ${quote(plainKey.keys[0])} as a hotkey`,
       found: "typing would trigger it",
       hint: "Add a modifier.",
       code: "usage",
     });
   }
-  const down = new Map<number, { key: string; person: boolean }>();
+  const keysDown = new Map<number, { key: string; person: boolean }>();
   return (input) => {
-    if (input.kind !== "key") return input.person ? pause.personActed() : undefined;
-    // The Enter that started the run comes up after it began, and a held key repeats.
-    if (input.down === down.has(input.code)) return;
-    if (input.down) down.set(input.code, input);
-    else down.delete(input.code);
-    const held = [...down.values()];
-    if (input.person) pause.personActed(held.some(({ person }) => person));
-    const action = input.down &&
-      actions.find(({ keys }) =>
-        keys.at(-1) === input.key && keys.every((key) => held.some((h) => h.key === key))
-      );
-    if (action) action.act();
+    if (input.kind !== "key") {
+      if (input.person) pause.recordPersonInput();
+      return;
+    }
+    // Events that change nothing are ignored: the release of the Enter that started the run, and the repeats
+    // of a held key.
+    if (input.down === keysDown.has(input.code)) return;
+    if (input.down) keysDown.set(input.code, input);
+    else keysDown.delete(input.code);
+    const held = [...keysDown.values()];
+    if (input.person) pause.recordPersonInput(held.some(({ person }) => person));
+    if (!input.down) return;
+    const isHeld = (name: string): boolean => held.some(({ key }) => key === name);
+    const action = actions.find(({ keys }) => keys.at(-1) === input.key && keys.every(isHeld));
+    action?.act();
   };
 }

@@ -7,14 +7,14 @@ const CLAIM_POLL_MS = 5;
 
 /** Lets one call at a time send real input, among the calls of this run and among all runs on the desktop. */
 export class InputLock {
-  /** Settles when all the work that has been queued so far has ended. It never rejects. */
+  /** Resolves when all the work that has been queued so far has ended, and never rejects. */
   #tail: Promise<unknown> = Promise.resolve();
   #holder?: object;
 
   constructor(private readonly driver: Driver) {}
 
   /**
-   * Runs work while it has the lock. An `owner` that has the lock already keeps it. Work whose deadline
+   * Runs work under the lock. An `owner` that has the lock already keeps it. Work whose deadline
    * passes or whose call is stopped while it waits leaves the queue, and never runs.
    */
   async run<T>(owner: object, deadline: Deadline, work: () => Promise<T>): Promise<T> {
@@ -25,10 +25,9 @@ export class InputLock {
     this.#tail = earlierWork.then(() => ownWork.promise);
     try {
       if (!await deadline.race(earlierWork)) {
-        const found = "another call is using the mouse and keyboard";
         throw new NoAnswer({
           goal: "send input",
-          found,
+          found: "another call is using the mouse and keyboard",
           hint: "Await that call first, or raise the timeout.",
         });
       }
@@ -45,7 +44,10 @@ export class InputLock {
     }
   }
 
-  /** Lets go of every key and button. If a call is sending input, that happens after it, and is not awaited. */
+  /**
+   * Releases every key and button. If a call is sending input, the release follows that call and is not
+   * awaited.
+   */
   async releaseKeys(): Promise<void> {
     this.#tail = this.#tail.then(async () => {
       await this.driver.release();

@@ -1,44 +1,56 @@
 /** Real key input. Nothing is sent unless the window, and the element if one is named, has the focus. */
 import type { Deadline } from "../core/deadline.ts";
 import type { Input, WindowInfo } from "../core/driver.ts";
-import { descendants, type Element } from "../core/element.ts";
-import { AgentError } from "../core/errors.ts";
+import { descendants, type Element, type Role } from "../core/element.ts";
+import { AgentError, messageFor } from "../core/errors.ts";
 import { holding, parseChord } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
-import { Tabs } from "./focus.ts";
-import { describeElement, type Match } from "./locate.ts";
-import { clickEvents, inView, openMenu, uncovered, withPointer } from "./pointer.ts";
+import { TabTracker } from "./focus.ts";
+import { describeElement, type Match } from "./match.ts";
+import { checkNoOpenMenu, clickEvents, ensureReachable, withPointer } from "./pointer.ts";
 import { activate } from "./windows.ts";
 
 /** Where keys are meant to go. */
 export interface Recipient {
   window: WindowInfo;
   element?: Element;
-  /** The caller named no window, so the keys follow the focus inside the program. */
-  roaming?: boolean;
-  /** It matters what has the focus, which the window will tell only once it is active. */
-  unknown?: boolean;
-  /** Called once no other call can send input any more. Answers `NotYet` if the plan no longer holds. */
+  /** The caller named no window, so the keys follow the focus to other windows of the program. */
+  followsFocus?: boolean;
+  /**
+   * The plan must know the focused control, which the window reports only once it is active. The attempt
+   * then only activates the window and returns `NotYet`, so that the call is planned again.
+   */
+  replanWhenActive?: boolean;
+  /** Called once no other call can send input any more. Returns `NotYet` if the plan no longer holds. */
   recheck?(): Promise<NotYet | undefined>;
-  /** Called when a typed Tab or Enter may have moved the focus and more is to come. It throws to stop. */
-  onMove?(window: WindowInfo, key: string): Promise<void>;
+  /**
+   * Called when a typed Tab or Enter may have moved the focus and more text follows. Throws to stop the
+   * typing.
+   */
+  onFocusMove?(window: WindowInfo, key: string): Promise<void>;
 }
 
-const TO_END = Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End";
+const CARET_TO_END = Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End";
+/** Controls of these roles may report the focus on one of their parts. */
+const COMPOSITE_ROLES: ReadonlySet<Role> = new Set(["combobox", "spinbutton", "table"]);
 
 async function hasFocus({ driver }: Desktop, deadline: Deadline, element: Element): Promise<boolean> {
-  const parts = element.role === "combobox" || element.role === "spinbutton" || element.role === "table"
-    ? descendants(element)
-    : [];
+  const parts = COMPOSITE_ROLES.has(element.role) ? descendants(element) : [];
   const details = await driver.inspect(deadline, [element, ...parts].map(({ id }) => id), { states: true });
   return details.some((part) => part?.states?.includes("focused"));
 }
 
-/** Sight cannot tell where the focus is, so a field that was seen is clicked each time. */
-async function focusSeen(desktop: Desktop, deadline: Deadline, match: Match): Promise<NotYet | undefined> {
+/** Pixels do not show where the focus is, so a field that was found by vision is clicked each time. */
+async function focusVisually(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+): Promise<NotYet | undefined> {
   const { role, name } = match.element;
-  if (role !== "textbox" && (role !== "img" || name)) {
+  // A picture without any text may be an empty field.
+  const mayBeField = role === "textbox" || role === "img" && !name;
+  if (!mayBeField) {
     throw new AgentError({
       goal: `focus ${describeElement(match.element)}`,
       found: "it is known by sight, and is no field",
@@ -49,124 +61,157 @@ async function focusSeen(desktop: Desktop, deadline: Deadline, match: Match): Pr
     desktop,
     deadline,
     match,
-    (point) => [...clickEvents(point, {}), ...holding(parseChord(TO_END))],
+    (point) => [...clickEvents(point, {}), ...holding(parseChord(CARET_TO_END))],
   );
 }
 
-/** Gives the element the keyboard focus. A field that did not have it gets its caret at the end. */
+/** Returns whether the program has a focus action for the element, and accepted it. */
+async function requestFocus({ driver }: Desktop, deadline: Deadline, { id }: Element): Promise<boolean> {
+  const [details] = await driver.inspect(deadline, [id], { actions: true });
+  if (!details?.actions?.includes("focus")) return false;
+  return await driver.perform(deadline, id, { kind: "focus" });
+}
+
+/** Gives the element the keyboard focus. A field that did not have the focus gets its caret at the end. */
 export async function focus(desktop: Desktop, deadline: Deadline, match: Match): Promise<NotYet | undefined> {
-  const { driver } = desktop;
   const { element } = match;
-  if (element.foundBy) return await focusSeen(desktop, deadline, match);
-  const active = await desktop.exclusive(deadline, () => activate(desktop, deadline, match.window));
-  if (active instanceof NotYet) return active;
-  const seen = await inView(desktop, deadline, match);
-  const hindered = seen instanceof NotYet ? seen : await uncovered(desktop, deadline, match);
-  if (hindered || await hasFocus(desktop, deadline, element)) return hindered;
+  if (element.foundBy) return await focusVisually(desktop, deadline, match);
+  const activated = await desktop.exclusive(deadline, () => activate(desktop, deadline, match.window));
+  if (activated instanceof NotYet) return activated;
+  const unreachable = await ensureReachable(desktop, deadline, match);
+  if (unreachable) return unreachable;
+  if (await hasFocus(desktop, deadline, element)) return undefined;
+
   const goal = `focus ${describeElement(element)}`;
-  const isText = element.role === "textbox" || element.role === "spinbutton";
-  const [details] = await driver.inspect(deadline, [element.id], { actions: true });
-  if (
-    !details?.actions?.includes("focus") || !await driver.perform(deadline, element.id, { kind: "focus" })
-  ) {
-    // On anything else a click would do more than focus it.
-    if (!isText && element.role !== "terminal") {
+  const isTextField = element.role === "textbox" || element.role === "spinbutton";
+  const accepted = await requestFocus(desktop, deadline, element);
+  if (!accepted) {
+    // On any other control, a click would do more than move the focus.
+    if (!isTextField && element.role !== "terminal") {
       throw new AgentError({
         goal,
         found: "its program offers no way to",
         hint: "Click it, or send the keys to its window.",
       });
     }
-    const missed = await withPointer(desktop, deadline, match, (point) => clickEvents(point, {}));
-    if (missed) return missed;
+    const notClicked = await withPointer(desktop, deadline, match, (point) => clickEvents(point, {}));
+    if (notClicked) return notClicked;
   }
-  await until(
-    deadline.child(deadline.waits.takeFocus),
-    { goal },
-    async () => await hasFocus(desktop, deadline, element) || new NotYet("it does not take the focus"),
-  );
-  if (isText) await driver.perform(deadline, element.id, { kind: "caretToEnd" });
+  await until(deadline.child(deadline.waits.takeFocus), { goal }, async () => {
+    if (!await hasFocus(desktop, deadline, element)) return new NotYet("it does not take the focus");
+  });
+  if (isTextField) await desktop.driver.perform(deadline, element.id, { kind: "caretToEnd" });
 }
 
+/** Takes the input lock, directs the focus to the recipient, and calls `send` if every check passes. */
 async function withKeyboard(
   desktop: Desktop,
   deadline: Deadline,
-  { window, element, unknown, recheck }: Recipient,
-  send: () => Promise<NotYet | void>,
+  { window, element, replanWhenActive, recheck }: Recipient,
+  send: () => Promise<NotYet | undefined>,
 ): Promise<NotYet | undefined> {
   return await desktop.exclusive(deadline, async () => {
-    const hindered = element
-      ? await focus(desktop, deadline, { window, element })
-      : await activate(desktop, deadline, window);
-    if (hindered instanceof NotYet) return hindered;
-    if (unknown && hindered?.active) return new NotYet("its window was not the active one");
-    if (desktop.pause.on) return new NotYet("a person is using the mouse or keyboard");
-    const foreignMenu = await openMenu(desktop, deadline, await desktop.windows(deadline), window.pid);
+    if (element) {
+      const notFocused = await focus(desktop, deadline, { window, element });
+      if (notFocused) return notFocused;
+    } else {
+      const activated = await activate(desktop, deadline, window);
+      if (activated instanceof NotYet) return activated;
+      if (replanWhenActive && activated.active) return new NotYet("its window was not the active one");
+    }
+    if (desktop.pause.active) return new NotYet("a person is using the mouse or keyboard");
+    const foreignMenu = await checkNoOpenMenu(desktop, deadline, await desktop.windows(deadline), window.pid);
     if (foreignMenu) return foreignMenu;
     const outdated = await recheck?.();
     if (outdated) return outdated;
     deadline.log("sending keys");
-    return await send() ?? undefined;
+    return await send();
   });
 }
 
 export function sendKeys(
   desktop: Desktop,
   deadline: Deadline,
-  to: Recipient,
+  recipient: Recipient,
   events: Input[],
 ): Promise<NotYet | undefined> {
-  const send = (): Promise<void> => desktop.driver.input(deadline, events, to.window.id);
-  const tab = events.some((event) => event.kind === "key" && event.key === "Tab" && !event.down);
-  return withKeyboard(
-    desktop,
-    deadline,
-    to,
-    tab ? () => new Tabs(desktop, deadline).follow(to.window, send) : send,
-  );
+  const { window } = recipient;
+  const send = (): Promise<void> => desktop.driver.input(deadline, events, window.id);
+  const releasesTab = events.some((event) => event.kind === "key" && event.key === "Tab" && !event.down);
+  return withKeyboard(desktop, deadline, recipient, async () => {
+    if (releasesTab) await new TabTracker(desktop, deadline).sendAndWait(window, send);
+    else await send();
+    return undefined;
+  });
 }
 
+/** The next piece to type: a single tab, or the text up to the next tab. */
+function nextChunk(text: string, start: number): string {
+  const tabIndex = text.indexOf("\t", start);
+  if (tabIndex === start) return "\t";
+  return text.slice(start, tabIndex < 0 ? undefined : tabIndex);
+}
+
+/**
+ * Returns the window in which the typing goes on after `window` has lost the focus. Throws if there is none.
+ */
+async function findNextWindow(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window, followsFocus }: Recipient,
+  progress: string,
+): Promise<WindowInfo> {
+  const active = (await desktop.windows(deadline)).find((other) => other.active);
+  if (followsFocus && active?.pid === window.pid && active.id !== window.id) return active;
+  const cause = desktop.driver.isRunning(window.pid)
+    ? `the focus left ${describeWindow(window)}`
+    : `${window.names[0]} has exited`;
+  throw new AgentError({ goal: "finish typing", found: `${cause} ${progress}` });
+}
+
+/** Returns `NotYet` only if nothing was typed. A later failure throws, so that no text is typed twice. */
 export function typeText(
   desktop: Desktop,
   deadline: Deadline,
-  to: Recipient,
+  recipient: Recipient,
   text: string,
 ): Promise<NotYet | undefined> {
-  return withKeyboard(desktop, deadline, to, async () => {
-    const tabs = new Tabs(desktop, deadline);
-    for (let { window } = to, done = 0; done < text.length;) {
-      const paused = await desktop.pause.waitUntilOver(deadline);
-      if (paused && to.element && !await hasFocus(desktop, deadline, to.element)) {
+  return withKeyboard(desktop, deadline, recipient, async () => {
+    const tabs = new TabTracker(desktop, deadline);
+    let { window } = recipient;
+    let typed = 0;
+    while (typed < text.length) {
+      const progress = `after ${typed} of ${text.length} characters`;
+      const wasPaused = await desktop.pause.waitUntilOver(deadline);
+      if (wasPaused && recipient.element && !await hasFocus(desktop, deadline, recipient.element)) {
         throw new AgentError({
           goal: "finish typing",
-          found: `the focus left the field during a pause, after ${done} of ${text.length} characters`,
+          found: `the focus left the field during a pause, ${progress}`,
         });
       }
-      if (/[\t\n]/.test(text[done - 1] ?? "")) await to.onMove?.(window, text[done - 1]);
-      const tab = text.indexOf("\t", done);
-      const part = text.slice(done, tab < 0 ? undefined : Math.max(tab, done + 1));
-      const send = (): Promise<number> => desktop.driver.type(deadline, part, window.id);
-      const sent = await (part === "\t" ? tabs.follow(window, send, Boolean) : send()).catch((error) => {
-        if (!done || !(error instanceof AgentError) || error.code === "stopped") throw error;
-        throw new AgentError(
-          `Cannot finish typing, after ${done} of ${text.length} characters: ${error.message}`,
-          error.code,
-        );
-      });
-      done += sent;
-      if (sent) continue;
-      if (!done) return new NotYet("its window lost the focus");
-      const active = (await desktop.windows(deadline)).find((other) => other.active);
-      if (!to.roaming || active?.pid !== window.pid || active.id === window.id) {
-        const cause = desktop.driver.isRunning(window.pid)
-          ? `the focus left ${describeWindow(window)}`
-          : `${window.names[0]} has exited`;
+      const previous = text[typed - 1];
+      if (previous === "\t" || previous === "\n") await recipient.onFocusMove?.(window, previous);
+
+      const chunk = nextChunk(text, typed);
+      const send = (): Promise<number> => desktop.driver.type(deadline, chunk, window.id);
+      let sent: number;
+      try {
+        sent = chunk === "\t" ? await tabs.sendAndWait(window, send, (count) => count > 0) : await send();
+      } catch (error) {
+        if (typed === 0 || !(error instanceof AgentError) || error.code === "stopped") throw error;
+        const { goal, found, hint, details, code } = error;
         throw new AgentError({
-          goal: "finish typing",
-          found: `${cause} after ${done} of ${text.length} characters`,
+          goal: `finish typing, ${progress}`,
+          found: messageFor({ goal, found }),
+          hint,
+          details,
+          code,
         });
       }
-      window = active;
+      typed += sent;
+      if (sent > 0) continue;
+      if (typed === 0) return new NotYet("its window lost the focus");
+      window = await findNextWindow(desktop, deadline, { ...recipient, window }, progress);
     }
   });
 }

@@ -1,3 +1,4 @@
+/** Starts a program, and finds the window that belongs to it. */
 import { basename } from "node:path";
 import { type Deadline, sleep } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
@@ -11,13 +12,44 @@ export interface Launch {
   args: string[];
   cwd: string;
   env: Record<string, string>;
-  /** It starts some other program, which does not inherit its name or its grant. */
+  /** The command only starts another program, which does not inherit the command's name or grant. */
   opener?: boolean;
 }
 
 const POLL_MS = 20;
 
-/** Starts a program and gives its first window. */
+function poll(pause: Deadline): Promise<void> {
+  return sleep(Math.min(POLL_MS, pause.remaining()), pause.signal);
+}
+
+/** Whether the window is new, has another title or has become the active one. */
+function hasChanged(before: WindowInfo | undefined, window: WindowInfo): boolean {
+  if (!before) return true;
+  return before.title !== window.title || window.active && !before.active;
+}
+
+/** Gives a program that is still starting some time to publish its accessibility tree. */
+async function waitForTree(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  goal: string,
+): Promise<void> {
+  try {
+    await until(deadline.child(deadline.waits.treeAfterLaunch), { goal, wake: poll }, async () => {
+      const tree = await desktop.driver.tree(deadline, window);
+      if ("noTree" in tree && tree.starting && desktop.driver.isRunning(window.pid)) {
+        return new NotYet(tree.noTree);
+      }
+    });
+  } catch (error) {
+    // The launch succeeds without a tree. Keys and screenshots need none, and a search explains
+    // that it is missing.
+    if (!hasCode(error, "timeout") && !hasCode(error, "gone")) throw error;
+  }
+}
+
+/** Starts a program and returns its first window. */
 export async function launch(
   desktop: Desktop,
   deadline: Deadline,
@@ -31,12 +63,11 @@ export async function launch(
     program.ended = how;
     endedAt = performance.now();
   });
-  const wake = (pause: Deadline): Promise<void> => sleep(Math.min(POLL_MS, pause.remaining()), pause.signal);
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
-  const window = await until(deadline, { goal, wake }, async () => {
+  const window = await until(deadline, { goal, wake: poll }, async () => {
     const windows = (await desktop.windows(deadline)).filter((window) => isManaged(window) && !window.splash);
-    const own = windows.find(({ launchers }) => launchers?.includes(child.pid));
-    if (own) return own;
+    const childWindow = windows.find(({ launchers }) => launchers?.includes(child.pid));
+    if (childWindow) return childWindow;
     if (program.ended) {
       throw new AgentError({
         goal,
@@ -44,25 +75,18 @@ export async function launch(
         hint: "Run it in a terminal to see why.",
       });
     }
-    const kin = program.ended === undefined
-      ? []
-      : windows.filter((other) => opener || isNamed(other, program.name));
-    const changed = kin.find(({ id, title, active }) =>
-      before.get(id)?.title !== title || active && !before.get(id)!.active
-    );
-    const reused = !opener && performance.now() - endedAt > deadline.waits.handOver ? kin[0] : undefined;
-    return changed ?? reused ??
-      new NotYet("it shows no window", { hint: "For a program without one, use run." });
+    if (program.ended === "") {
+      // After a clean exit, the command may have handed over to a program that was running already.
+      const candidates = windows.filter((other) => opener || isNamed(other, program.name));
+      const changed = candidates.find((other) => hasChanged(before.get(other.id), other));
+      if (changed) return changed;
+      const handOverEnded = performance.now() - endedAt > deadline.waits.handOver;
+      if (!opener && handOverEnded && candidates.length) return candidates[0];
+    }
+    return new NotYet("it shows no window", { hint: "For a program without one, use run." });
   });
   if (opener) return window;
   if (window.launchers?.includes(child.pid)) desktop.shared.launched.set(window.pid, program);
-  await until(deadline.child(deadline.waits.treeAfterLaunch), { goal, wake }, async () => {
-    const tree = await desktop.driver.tree(deadline, window);
-    return "noTree" in tree && tree.starting && desktop.driver.isRunning(window.pid) &&
-      new NotYet(tree.noTree);
-  }).catch((error) => {
-    // Looking for an element explains a missing tree; keys and pictures need none.
-    if (!hasCode(error, "timeout") && !hasCode(error, "gone")) throw error;
-  });
+  await waitForTree(desktop, deadline, window, goal);
   return { ...window, names: [program.name, ...window.names] };
 }

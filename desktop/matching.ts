@@ -1,3 +1,4 @@
+/** Compares elements and texts with the patterns of a locator. */
 import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { runAtMost } from "../core/interruptible.ts";
@@ -5,16 +6,16 @@ import { describePattern, type Pattern, plainName, type Step } from "../core/tar
 import { matchesOcrText } from "../vision/ocr/readings.ts";
 
 /** A script's regular expression runs in the host, which it must not be able to hang. */
-const REGEX_MS = 1000;
+const REGEX_TIMEOUT_MS = 1000;
 
-/** Which of the texts match. */
-export function matching(pattern: Pattern, texts: string[]): boolean[] {
+/** Returns for each text whether it matches. */
+export function matchTexts(pattern: Pattern, texts: string[]): boolean[] {
   if (typeof pattern === "string") {
     const wanted = plainName(pattern);
     return texts.map((text) => plainName(text) === wanted);
   }
   const regex = new RegExp(pattern.regex, pattern.flags.replace(/[gy]/g, ""));
-  const hits = runAtMost(REGEX_MS, () => texts.map((text) => regex.test(text)));
+  const hits = runAtMost(REGEX_TIMEOUT_MS, () => texts.map((text) => regex.test(text)));
   if (hits) return hits;
   throw new AgentError({
     goal: `match ${describePattern(pattern)}`,
@@ -23,6 +24,7 @@ export function matching(pattern: Pattern, texts: string[]): boolean[] {
   });
 }
 
+/** Keeps the items whose text matches, or all items if there is no pattern. */
 export function filterBy<T>(
   items: T[],
   pattern: Pattern | undefined,
@@ -30,21 +32,22 @@ export function filterBy<T>(
 ): T[] {
   if (pattern === undefined) return items;
   const candidates = items.filter((item) => textOf(item) !== undefined);
-  const hits = matching(pattern, candidates.map((item) => textOf(item)!));
+  const hits = matchTexts(pattern, candidates.map((item) => textOf(item)!));
   return candidates.filter((_, index) => hits[index]);
 }
 
-/** For an element that was seen, a text also matches what OCR may have made of it. */
-export function named(
+/** Like `filterBy`, but allows for the usual mistakes of OCR in elements that were found by vision. */
+export function filterByText(
   elements: Element[],
   pattern: Pattern | undefined,
   textOf: (element: Element) => string | undefined = ({ name }) => name,
 ): Element[] {
   const exact = filterBy(elements, pattern, textOf);
-  if (typeof pattern !== "string" || !elements.some(({ foundBy: seen }) => seen)) return exact;
+  if (typeof pattern !== "string" || !elements.some(({ foundBy }) => foundBy)) return exact;
   return elements.filter((element) => {
-    const read = element.foundBy && textOf(element);
-    return exact.includes(element) || read && matchesOcrText(pattern, read);
+    if (exact.includes(element)) return true;
+    const ocrText = element.foundBy ? textOf(element) : undefined;
+    return ocrText ? matchesOcrText(pattern, ocrText) : false;
   });
 }
 
@@ -52,18 +55,25 @@ export function hasRole(element: Element, role: Role): boolean {
   return element.role === role || role === "menuitem" && MENU_ITEM_ROLES.has(element.role);
 }
 
-/** The elements among `pool` that a step describes by role, name, label and text. */
-export function select(pool: Element[], { role, name, text, label }: Step): Element[] {
-  let found = named(role ? pool.filter((element) => hasRole(element, role)) : pool, name);
-  const labelled = (element: Element): boolean =>
-    FIELD_ROLES.has(element.role) || ["checkbox", "radio", "switch"].includes(element.role);
-  found = named(found, label, (element) => element.label ?? (labelled(element) ? element.name : undefined));
-  if (text === undefined) return found;
-  found = named(
-    found,
-    text,
-    (element) => FIELD_ROLES.has(element.role) || !element.name ? undefined : element.name,
-  );
-  const hits = new Set(found);
-  return found.filter((element) => !descendants(element).some((inner) => hits.has(inner)));
+/** The element's label. A field or a toggle that has no label of its own is labelled by its name. */
+function labelOf({ role, name, label }: Element): string | undefined {
+  const nameIsLabel = FIELD_ROLES.has(role) || ["checkbox", "radio", "switch"].includes(role);
+  return label ?? (nameIsLabel ? name : undefined);
+}
+
+/** The text that the element shows. A field's name is its label, and not a text in the field. */
+function shownTextOf({ role, name }: Element): string | undefined {
+  return FIELD_ROLES.has(role) || !name ? undefined : name;
+}
+
+/** Keeps the elements that a step describes by role, name, label and text. */
+export function filterByStep(elements: Element[], { role, name, text, label }: Step): Element[] {
+  const withRole = role ? elements.filter((element) => hasRole(element, role)) : elements;
+  const withName = filterByText(withRole, name);
+  const withLabel = filterByText(withName, label, labelOf);
+  if (text === undefined) return withLabel;
+  // Of nested elements with the same text, only the innermost one counts.
+  const withText = filterByText(withLabel, text, shownTextOf);
+  const hits = new Set(withText);
+  return withText.filter((element) => !descendants(element).some((inner) => hits.has(inner)));
 }

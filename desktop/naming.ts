@@ -1,107 +1,132 @@
-/** Gives an element a locator that finds it again in a later run, and notes what it is like. */
+/** Gives an element a locator that finds it again in a later run, and records its traits for healing. */
 import type { Deadline } from "../core/deadline.ts";
 import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
 import type { Step, Target } from "../core/target.ts";
 import type { Traits } from "../core/traits.ts";
-import { blockerOf, type Desktop, isManaged } from "./desktop.ts";
-import type { Match } from "./locate.ts";
-import { select } from "./matching.ts";
+import { type Desktop, findBlockingDialog, isManaged } from "./desktop.ts";
+import type { Match } from "./match.ts";
+import { filterByStep } from "./matching.ts";
 
 const MAX_PEERS = 40;
-const MAX_NAME = 80;
-/** An id that its program's makers chose, and not a number or a path that a toolkit made up. */
-const CHOSEN_ID = /^[A-Za-z_][A-Za-z_-]*\d?[A-Za-z_-]*$/;
+const MAX_CONTAINERS = 3;
+const MAX_NAME_LENGTH = 80;
+/** Matches an id that a programmer chose, and not a number or a path that a toolkit made up. */
+const STABLE_ID = /^[A-Za-z_][A-Za-z_-]*\d?[A-Za-z_-]*$/;
 
-/** From its parent up to the root. */
-function ancestors(root: Element, id: string): Element[] | undefined {
+/** Returns the element's ancestors from its parent up to the root, or `undefined` if it is not in the tree. */
+function ancestorsOf(root: Element, id: string): Element[] | undefined {
   for (const child of root.children) {
-    const above = child.id === id ? [] : ancestors(child, id);
-    if (above) return [...above, root];
+    const inner = child.id === id ? [] : ancestorsOf(child, id);
+    if (inner) return [...inner, root];
   }
 }
 
+/** The element's ancestors without the root, the nearest first. */
+function containersOf(root: Element, id: string): Element[] {
+  return ancestorsOf(root, id)?.slice(0, -1) ?? [];
+}
+
 export function traitsOf(root: Element, { id, role, name }: Element, automationId?: string): Traits {
-  const short = (element?: Element): string => element?.name.slice(0, MAX_NAME) ?? "";
-  const all = descendants(root);
-  const at = all.findIndex((other) => other.id === id);
-  // Its own label and the text on it change with it.
-  const other = (element: Element): boolean => element.name !== "" && element.name !== name;
-  const peers = all.map((peer, index) => ({ peer, far: Math.abs(index - at) }))
-    .filter(({ peer, far }) => far && peer.role === role && peer.name).sort((a, b) => a.far - b.far);
+  const shortName = (element?: Element): string => element?.name.slice(0, MAX_NAME_LENGTH) ?? "";
+  // The element's own label and the text on it are left out, because they change when it is renamed.
+  const hasOtherName = (element: Element): boolean => element.name !== "" && element.name !== name;
+  const elements = descendants(root);
+  const position = elements.findIndex((element) => element.id === id);
+  const previous = elements.slice(0, position).findLast(hasOtherName);
+  const next = elements.slice(position + 1).find(hasOtherName);
+  const peers = elements
+    .map((peer, index) => ({ peer, distance: Math.abs(index - position) }))
+    .filter(({ peer, distance }) => distance > 0 && peer.role === role && peer.name)
+    .sort((a, b) => a.distance - b.distance);
   return {
     role,
     name,
     id: automationId,
-    inside: (ancestors(root, id) ?? []).slice(0, -1).filter(other).slice(0, 3).map(short),
-    between: at < 0
-      ? ["", ""]
-      : [short(all.slice(0, at).findLast(other)), short(all.slice(at + 1).find(other))],
-    peers: [...new Set(peers.map(({ peer }) => short(peer)))].slice(0, MAX_PEERS),
+    inside: containersOf(root, id).filter(hasOtherName).slice(0, MAX_CONTAINERS).map(shortName),
+    between: position < 0 ? ["", ""] : [shortName(previous), shortName(next)],
+    peers: [...new Set(peers.map(({ peer }) => shortName(peer)))].slice(0, MAX_PEERS),
   };
 }
 
-function stepFor({ role, name, label, foundBy: seen }: Element): Step {
+function stepFor({ role, name, label, foundBy }: Element): Step {
   if (FIELD_ROLES.has(role) && label) return { label };
   if (!name) return { role };
-  return role === "text" || seen && role === "button" ? { text: name } : { role, name };
+  // Vision may see the same control as a button at one time and as a text at another.
+  if (role === "text" || foundBy && role === "button") return { text: name };
+  return { role, name };
 }
 
-/** By role and name, with the fewest containers that make it the only match; failing that, by its place. */
+function findByStepsIn(root: Element, steps: Step[]): Element[] {
+  let matches = [root];
+  for (const step of steps) {
+    const inside = new Set(matches.flatMap((scope) => descendants(scope)));
+    matches = filterByStep([...inside], step);
+  }
+  return matches;
+}
+
+/**
+ * Returns steps that find the element by role and name, inside the fewest containers that make it the only
+ * match. If no two containers do, the step picks the element with `nth`.
+ */
 export function stepsFor(root: Element, element: Element): Step[] {
-  const own = stepFor(element);
-  const matches = (steps: Step[]): Element[] =>
-    steps.reduce(
-      (scopes, step) => select([...new Set(scopes.flatMap((scope) => descendants(scope)))], step),
-      [root],
-    );
-  const containers = (ancestors(root, element.id) ?? []).slice(0, -1)
-    .filter(({ role, name }) => name || role !== "generic").map(stepFor);
-  const paths = [
+  const lastStep = stepFor(element);
+  const containers = containersOf(root, element.id).filter(({ role, name }) => name || role !== "generic")
+    .map(stepFor);
+  const prefixes = [
     [],
     ...containers.map((container) => [container]),
     ...containers.flatMap((inner, index) => containers.slice(index + 1).map((outer) => [outer, inner])),
   ];
-  const unique = paths.map((path) => [...path, own]).find((steps) => {
-    const found = matches(steps);
-    return found.length === 1 && found[0].id === element.id;
-  });
-  return unique ?? [{ ...own, nth: matches([own]).findIndex(({ id }) => id === element.id) }];
+  for (const prefix of prefixes) {
+    const steps = [...prefix, lastStep];
+    const matches = findByStepsIn(root, steps);
+    if (matches.length === 1 && matches[0].id === element.id) return steps;
+  }
+  return [{ ...lastStep, nth: findByStepsIn(root, [lastStep]).findIndex(({ id }) => id === element.id) }];
 }
 
-/** A window is named only where its program has others, since a main window's title changes with its document. */
+/**
+ * Returns a target for the window. The target holds the title only for a dialog or if the program has other
+ * windows, since a main window's title changes with its document.
+ */
 export async function scopeFor(
   desktop: Desktop,
   deadline: Deadline,
   { window }: Pick<Match, "window">,
 ): Promise<Target> {
-  const all = await desktop.windows(deadline);
-  const rivals = all.some((other) =>
-    other.pid === window.pid && other.id !== window.id && isManaged(other) && !blockerOf(other, all)
+  const allWindows = await desktop.windows(deadline);
+  const hasSiblings = allWindows.some((other) =>
+    other.pid === window.pid && other.id !== window.id && isManaged(other) &&
+    !findBlockingDialog(other, allWindows)
   );
-  const titled = window.title && (rivals || window.kind === "dialog");
-  return { app: window.names[0], pid: window.pid, window: titled ? window.title : undefined, steps: [] };
+  const needsTitle = window.title !== "" && (hasSiblings || window.kind === "dialog");
+  return { app: window.names[0], pid: window.pid, window: needsTitle ? window.title : undefined, steps: [] };
 }
 
-/** `root` holds all of the window's elements, the match among them. */
+/**
+ * Returns a lasting target for the match, and its traits. `root` is the window's tree, and must hold the
+ * match.
+ */
 export async function nameOf(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
   root: Element,
 ): Promise<{ target: Target; traits: Traits }> {
-  const idsOf = async (elements: Element[]): Promise<(string | undefined)[]> =>
-    (await desktop.driver.inspect(deadline, elements.map(({ id }) => id), { automationId: true })).map((
-      one,
-    ) => one?.automationId);
-  const [id] = match.element.foundBy ? [] : await idsOf([match.element]);
-  const chosen = id !== undefined && CHOSEN_ID.test(id) &&
-    (await idsOf(descendants(root).filter(({ foundBy: seen }) => !seen))).filter((other) => other === id)
-        .length === 1;
-  return {
-    target: {
-      ...await scopeFor(desktop, deadline, match),
-      steps: chosen ? [{ id }] : stepsFor(root, match.element),
-    },
-    traits: traitsOf(root, match.element, id),
-  };
+  async function automationIdsOf(elements: Element[]): Promise<(string | undefined)[]> {
+    const details = await desktop.driver.inspect(deadline, elements.map(({ id }) => id), {
+      automationId: true,
+    });
+    return details.map((detail) => detail?.automationId);
+  }
+  const [id] = match.element.foundBy ? [] : await automationIdsOf([match.element]);
+  let useId = false;
+  if (id !== undefined && STABLE_ID.test(id)) {
+    const allIds = await automationIdsOf(descendants(root).filter(({ foundBy }) => !foundBy));
+    useId = allIds.filter((other) => other === id).length === 1;
+  }
+  const scope = await scopeFor(desktop, deadline, match);
+  const steps = useId ? [{ id }] : stepsFor(root, match.element);
+  return { target: { ...scope, steps }, traits: traitsOf(root, match.element, id) };
 }

@@ -1,3 +1,4 @@
+/** Picks the driver for this system, and connects a session to the desktop. */
 import type { Driver } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
 import { hotkeyListener, type Hotkeys } from "./hotkeys.ts";
@@ -16,14 +17,14 @@ export interface DesktopOptions extends PauseOptions {
 /** The calls of Windows and macOS block and can crash, so those drivers run in processes of their own. */
 async function driverFor(env: Record<string, string>): Promise<Driver> {
   if (Deno.build.os === "linux") return await systemDriver(env);
-  const { programs } =
-    await (Deno.build.os === "windows"
-      ? import("../ffi/windows/programs.ts")
-      : import("../ffi/macos/programs.ts"));
-  return (await import("./isolated/proxy.ts")).isolatedDriver(env, programs);
+  const { programs } = Deno.build.os === "windows"
+    ? await import("../ffi/windows/programs.ts")
+    : await import("../ffi/macos/programs.ts");
+  const { isolatedDriver } = await import("./isolated/proxy.ts");
+  return isolatedDriver(env, programs);
 }
 
-/** This system's driver, in this process. `env` says where the desktop is. */
+/** Returns this system's driver, running in this process. `env` says where the desktop is. */
 export async function systemDriver(env: Record<string, string>): Promise<Driver> {
   const { os } = Deno.build;
   if (os === "linux" && env.WAYLAND_DISPLAY) {

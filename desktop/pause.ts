@@ -2,7 +2,7 @@ import { type Deadline, sleep } from "../core/deadline.ts";
 
 /** How long after a person's last key or move the run goes on. */
 const QUIET_MS = 1500;
-const CHECK_MS = 20;
+const POLL_MS = 20;
 
 export interface PauseOptions {
   onNotice?(line: string): void;
@@ -18,7 +18,7 @@ export class Pause {
 
   constructor(private readonly options: PauseOptions = {}) {}
 
-  get on(): boolean {
+  get active(): boolean {
     return this.#byHotkey || this.#keyHeld || performance.now() - this.#personActedAt < QUIET_MS;
   }
 
@@ -27,20 +27,24 @@ export class Pause {
     this.options.onNotice?.(this.#byHotkey ? `Paused. Press ${hotkey} to go on.` : "Going on.");
   }
 
-  personActed(keyHeld: boolean = this.#keyHeld): void {
+  /** `keyHeld` says whether the person holds a key down, which keeps the run paused. */
+  recordPersonInput(keyHeld: boolean = this.#keyHeld): void {
     this.#keyHeld = keyHeld;
     this.#personActedAt = performance.now();
   }
 
-  /** Waits until the run may go on, which does not count against the deadline. Says whether it had to wait. */
+  /**
+   * Waits until the run may go on, which does not count against the deadline. Returns whether there was a
+   * wait.
+   */
   async waitUntilOver(deadline: Deadline): Promise<boolean> {
-    if (!this.on) return false;
+    if (!this.active) return false;
     const { onNotice, waitForPerson = (wait): Promise<void> => wait() } = this.options;
     if (!this.#byHotkey) onNotice?.("Paused while you use the mouse or keyboard.");
     deadline.log("paused for a person");
     using _pause = deadline.pause();
     await waitForPerson(async () => {
-      while (this.on) await sleep(CHECK_MS, deadline.signal);
+      while (this.active) await sleep(POLL_MS, deadline.signal);
     });
     return true;
   }

@@ -1,11 +1,11 @@
-/** What can be read from one element. */
+/** Reads the facts, the value, the text or the rows of one element. */
 import type { Deadline } from "../core/deadline.ts";
 import type { TableData } from "../core/driver.ts";
 import { descendants, type Element, type ElementInfo, FIELD_ROLES } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import type { Desktop } from "./desktop.ts";
 import { MAX_TEXT } from "./element-actions.ts";
-import { describeElement, type Match } from "./locate.ts";
+import { describeElement, type Match } from "./match.ts";
 
 export async function infoOf(
   { driver, refs }: Desktop,
@@ -32,7 +32,7 @@ export async function infoOf(
   };
 }
 
-/** `undefined` if it holds none. */
+/** Returns `undefined` if the element holds no value. */
 export async function valueOf(
   { driver }: Desktop,
   deadline: Deadline,
@@ -49,20 +49,29 @@ export async function valueOf(
   return details?.value;
 }
 
-/** A field's content, a control's name, or the lines inside a container. */
+/** Returns a field's content, a control's name, or the lines inside a container. */
 export async function textOf(desktop: Desktop, deadline: Deadline, element: Element): Promise<string> {
   const { role, name, children } = element;
   const holdsValue = FIELD_ROLES.has(role) ||
     ["cell", "paragraph", "terminal", "progressbar", "meter"].includes(role);
   const value = holdsValue ? await valueOf(desktop, deadline, element) : undefined;
   if (value !== undefined || FIELD_ROLES.has(role)) return value ?? "";
-  if (!children.length || name && ["tab", "button", "link", "menuitem", "listitem", "cell"].includes(role)) {
-    return name;
-  }
+  const nameIsText = name !== "" && ["tab", "button", "link", "menuitem", "listitem", "cell"].includes(role);
+  if (nameIsText || !children.length) return name;
   const parts = await Promise.all(
     children.filter((child) => child.role !== "img").map((child) => textOf(desktop, deadline, child)),
   );
   return parts.filter(Boolean).join(role === "row" || role === "paragraph" ? " " : "\n");
+}
+
+/** The cells of each row. In a list or tree without rows, each item counts as a row of one cell. */
+function cellsByRow(table: Element): Element[][] {
+  const elements = descendants(table);
+  const rows = elements.filter(({ role }) => role === "row");
+  if (rows.length) return rows.map(({ children }) => children);
+  return elements.filter(({ role }) => ["listitem", "option", "treeitem"].includes(role)).map((
+    item,
+  ) => [item]);
 }
 
 export async function tableOf(
@@ -79,17 +88,15 @@ export async function tableOf(
       found: "it is no table or list",
     });
   }
-  const all = descendants(element);
-  const rows = all.filter(({ role }) => role === "row").map(({ children }) => children);
-  const lines = rows.length
-    ? rows
-    : all.filter(({ role }) => ["listitem", "option", "treeitem"].includes(role)).map((item) => [item]);
-  const head = lines[0]?.some(({ role }) => role === "columnheader") ? lines.shift()! : [];
-  const texts = (cells: Element[]): Promise<string[]> =>
+  const rows = cellsByRow(element);
+  const hasHeaderRow = rows[0]?.some(({ role }) => role === "columnheader");
+  const headerCells = hasHeaderRow ? rows[0] : [];
+  const bodyRows = hasHeaderRow ? rows.slice(1) : rows;
+  const textsOf = (cells: Element[]): Promise<string[]> =>
     Promise.all(cells.map((cell) => textOf(desktop, deadline, cell)));
   return {
-    headers: await texts(head),
-    rows: await Promise.all(lines.slice(page.from, page.from + page.count).map(texts)),
-    total: lines.length,
+    headers: await textsOf(headerCells),
+    rows: await Promise.all(bodyRows.slice(page.from, page.from + page.count).map(textsOf)),
+    total: bodyRows.length,
   };
 }

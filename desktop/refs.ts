@@ -4,7 +4,7 @@ interface Entry extends Pick<Element, "id" | "role" | "name" | "foundBy"> {
   window: string;
 }
 
-/** Beyond this many, the refs that were shown longest ago die. */
+/** Beyond this many, the refs that were shown longest ago are revoked. */
 const MAX_REFS = 50_000;
 
 /** Short names for the elements of snapshots. A number is never given twice. */
@@ -13,14 +13,22 @@ export class Refs {
   readonly #entries = new Map<string, Entry>();
   readonly #byElement = new Map<string, string>();
 
-  issue(window: string, { id, role, name, foundBy: seen }: Element): string {
-    let ref = this.#byElement.get(id);
-    const known = ref === undefined ? undefined : this.#entries.get(ref);
-    if (ref) this.kill(ref);
-    if (!ref || known?.role !== role || known.name !== name) ref = `e${++this.#issued}`;
-    this.#entries.set(ref, { window, id, role, name, ...seen && { foundBy: seen } });
+  /** Returns the element's ref. The element keeps its ref for as long as its role and name stay the same. */
+  issue(window: string, { id, role, name, foundBy }: Element): string {
+    const oldRef = this.#byElement.get(id);
+    let ref: string | undefined;
+    if (oldRef) {
+      const old = this.#entries.get(oldRef);
+      if (old?.role === role && old.name === name) ref = oldRef;
+      // A ref that is kept is entered again below, which makes it the newest.
+      this.revoke(oldRef);
+    }
+    ref ??= `e${++this.#issued}`;
+    const entry: Entry = { window, id, role, name };
+    if (foundBy) entry.foundBy = foundBy;
+    this.#entries.set(ref, entry);
     this.#byElement.set(id, ref);
-    if (this.#entries.size > MAX_REFS) this.kill(this.#entries.keys().next().value!);
+    if (this.#entries.size > MAX_REFS) this.revoke(this.#entries.keys().next().value!);
     return ref;
   }
 
@@ -28,7 +36,7 @@ export class Refs {
     return this.#entries.get(ref);
   }
 
-  kill(ref: string): void {
+  revoke(ref: string): void {
     this.#byElement.delete(this.#entries.get(ref)?.id ?? "");
     this.#entries.delete(ref);
   }

@@ -21,18 +21,20 @@ export class SharedDesktop {
   readonly driver: Driver;
   readonly inputLock: InputLock;
   readonly refs = new Refs();
-  /** Each listener is told of all input on the desktop. */
+  /** Each listener is called for all input on the desktop. */
   readonly inputListeners = new Set<(input: ObservedInput) => void>();
-  /** By process id. */
+  /** The programs that this run launched, by process id. */
   readonly launched = new BoundedMap<number, LaunchedProgram>(MAX_LAUNCHED);
-  /** The keys and buttons that `keyboard.down` and `mouse.down` left down, each with the caller that holds it. */
+  /**
+   * The keys and buttons that `keyboard.down` and `mouse.down` left down, each with the caller that holds it.
+   */
   readonly heldKeys = new Map<string, object | undefined>();
   readonly heldButtons = new Map<MouseButton, object | undefined>();
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };
 
   constructor(system: Driver, readonly vision: Vision = new Vision(), readonly pause: Pause = new Pause()) {
-    this.driver = vision.over(system);
+    this.driver = vision.wrapDriver(system);
     this.inputLock = new InputLock(this.driver);
   }
 
@@ -41,7 +43,7 @@ export class SharedDesktop {
     return new Desktop(this, access);
   }
 
-  /** Lets go of every key and button, unless all that is held down on purpose is held by other callers. */
+  /** Releases every key and button, unless some are held down on purpose and this caller holds none of them. */
   async releaseInput(caller: object): Promise<void> {
     const holders = [...this.heldKeys.values(), ...this.heldButtons.values()];
     if (holders.length > 0 && !holders.includes(caller)) return;

@@ -10,7 +10,10 @@ export interface SnapshotDiff {
 
 const MAX_PRINTED_LINES = 150;
 
-/** The same for two lines of one element, whatever its states. An element without a ref goes by its content. */
+/**
+ * A key that stays the same when an element's states change. An element without a ref is identified by its
+ * content.
+ */
 function identityOf({ ref, role, name, value, cells }: SnapshotLine): string {
   return ref ?? JSON.stringify([role, name, value, cells]);
 }
@@ -26,10 +29,10 @@ export function diffSnapshots(before: SnapshotLine[], after: SnapshotLine[]): Sn
 }
 
 export function printDiff({ added, removed }: SnapshotDiff): string {
-  const marked = (mark: string) => (line: SnapshotLine): string =>
+  const printWith = (mark: string) => (line: SnapshotLine): string =>
     `${mark}${"  ".repeat(line.depth)} ${printLine(line)}`;
-  const lines = [...added.map(marked("+")), ...removed.map(marked("-"))];
-  const rest = lines.splice(MAX_PRINTED_LINES).length;
-  if (rest) lines.push(`(${rest} more lines; take a snapshot)`);
+  const lines = [...added.map(printWith("+")), ...removed.map(printWith("-"))];
+  const omitted = lines.splice(MAX_PRINTED_LINES).length;
+  if (omitted) lines.push(`(${omitted} more lines; take a snapshot)`);
   return lines.join("\n") || "Nothing changed.";
 }

@@ -96,9 +96,8 @@ export function printLines(lines: SnapshotLine[]): string {
 
 export function printSnapshot(nodes: SnapshotNode[]): string {
   const lines = linesOf(nodes);
-  const rest = lines.splice(MAX_LINES).length;
+  const omitted = lines.splice(MAX_LINES).length;
   const text = printLines(lines);
-  return rest
-    ? `${text}\n(${rest} more lines are left out: take a snapshot of one part, or ask for JSON)`
-    : text;
+  if (!omitted) return text;
+  return `${text}\n(${omitted} more lines are left out: take a snapshot of one part, or ask for JSON)`;
 }

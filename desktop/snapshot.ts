@@ -14,8 +14,8 @@ import { NoAnswer } from "../core/errors.ts";
 import type { Rect } from "../core/geometry.ts";
 import { plainName } from "../core/target.ts";
 import type { Desktop } from "./desktop.ts";
+import { hasNoTree } from "./tree.ts";
 import { treeWithOcr } from "./vision/ocr-tree.ts";
-import { hasNoTree } from "./vision/search-regions.ts";
 
 export interface SnapshotNode {
   role: Role;
@@ -24,7 +24,7 @@ export interface SnapshotNode {
   ref?: string;
   value?: string;
   bounds?: Rect;
-  /** The rows in `children`, counted from 0, where those are not all. */
+  /** The rows in `children`, counted from 0, if the table has more rows than those. */
   page?: Element["page"];
   /** How the element was found, if it is in no accessibility tree. */
   seen?: FoundBy;
@@ -37,8 +37,8 @@ export interface SnapshotNode {
 export const MAX_VALUE_LENGTH = 500;
 /** The share of the time that reading the trees may take; the rest is for values. */
 const TREE_SHARE = 0.75;
-const LATE = "its content is left out: the program did not answer in time";
-const WITH_VALUE: ReadonlySet<Role> = new Set([
+const CUT_CONTENT_NOTE = "its content is left out: the program did not answer in time";
+const ROLES_WITH_VALUE: ReadonlySet<Role> = new Set([
   ...FIELD_ROLES,
   ...["progressbar", "meter", "terminal", "cell", "paragraph"] as const,
 ]);
@@ -50,17 +50,24 @@ function isUseful({ role, name, page, cut, children }: Element): boolean {
   return name !== "" || !["generic", "text", "img", "group", "region", "form"].includes(role);
 }
 
-/** The useful elements below one, without the labels that only repeat the name of the field after them. */
+function isLabelOf({ role, name }: Element, field: Element | undefined): boolean {
+  if (role !== "text" || !field?.label) return false;
+  return plainName(field.name) === plainName(name);
+}
+
+/**
+ * Returns the useful elements below `element`, without the labels that only repeat the name of the field
+ * after them.
+ */
 export function prune(element: Element): Element[] {
   const kept = element.children.flatMap((child) =>
     isUseful(child) ? [{ ...child, children: prune(child) }] : prune(child)
   );
-  return kept.filter(({ role, name }, index) =>
-    role !== "text" || !kept[index + 1]?.label || plainName(kept[index + 1].name) !== plainName(name)
-  );
+  return kept.filter((child, index) => !isLabelOf(child, kept[index + 1]));
 }
 
-interface Part {
+interface SnapshotOptions {
+  /** The element to take the snapshot of, in place of the whole window. */
   root?: Element;
   /** Every element gets its bounds. */
   full?: boolean;
@@ -72,28 +79,39 @@ interface Content extends CacheableRead {
   note?: string;
 }
 
-async function contentOf(
+async function readContent(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
-  part: Part,
+  options: SnapshotOptions,
 ): Promise<Content> {
-  const brief = deadline.child(deadline.remaining() * TREE_SHARE);
-  const { tree, note } = await treeWithOcr(desktop, brief, window, part.root);
+  const treeDeadline = deadline.child(deadline.remaining() * TREE_SHARE);
+  const { tree, note } = await treeWithOcr(desktop, treeDeadline, window, options.root);
   const root = { ...tree, children: prune(tree) };
-  const all = [root, ...descendants(root)];
-  const asked = all.filter((element) => !hasNoTree(element) && (part.full || WITH_VALUE.has(element.role)));
-  const answers = await desktop.driver.inspect(deadline, asked.map(({ id }) => id), {
-    value: MAX_VALUE_LENGTH,
-    bounds: part.full,
-  }).catch((error) => {
+  const elements = [root, ...descendants(root)];
+  const inspected = elements.filter((element) =>
+    !hasNoTree(element) && (options.full || ROLES_WITH_VALUE.has(element.role))
+  );
+  let details: (Details | undefined)[];
+  try {
+    details = await desktop.driver.inspect(deadline, inspected.map(({ id }) => id), {
+      value: MAX_VALUE_LENGTH,
+      bounds: options.full,
+    });
+  } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
-  });
+    return {
+      root,
+      details: new Map(),
+      note: note ?? "values are left out: the program did not answer in time",
+      complete: false,
+    };
+  }
   return {
     root,
-    details: new Map(asked.map((element, index) => [element, answers?.[index]])),
-    note: note ?? (answers ? undefined : "values are left out: the program did not answer in time"),
-    complete: !!answers && !note && !all.some(({ cut }) => cut),
+    details: new Map(inspected.map((element, index) => [element, details[index]])),
+    note,
+    complete: !note && !elements.some(({ cut }) => cut),
   };
 }
 
@@ -101,23 +119,37 @@ export async function snapshotOf(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
-  options: Part,
+  options: SnapshotOptions,
 ): Promise<SnapshotNode> {
   const { driver, refs } = desktop;
   const windowStates = (["active", "modal", "minimized"] as const).filter((state) => window[state]);
-  const read = (): Promise<Content> => contentOf(desktop, deadline, window, options);
-  const { root, details, note } =
-    await (options.root || !driver.cachedRead
-      ? read()
-      : driver.cachedRead(deadline, window, options.full ? "full" : "brief", read));
-  function convert(element: Element): SnapshotNode {
-    const { role, name, states, page, cut, foundBy: seen, children } = element;
+  const read = (): Promise<Content> => readContent(desktop, deadline, window, options);
+  const cacheKey = options.full ? "full" : "brief";
+  const { root, details, note } = options.root || !driver.cachedRead
+    ? await read()
+    : await driver.cachedRead(deadline, window, cacheKey, read);
+  function toNode(element: Element): SnapshotNode {
+    const { role, name, states, page, cut, foundBy, children } = element;
     const { value, valueCut, bounds } = details.get(element) ?? {};
-    const note = cut ? LATE : valueCut ? "its value is cut; read it for the whole" : undefined;
-    const ref = element === root && !options.root ? undefined : refs.issue(window.id, element);
-    return { role, name, states, ref, value, bounds, page, seen, note, children: children.map(convert) };
+    let note: string | undefined;
+    if (cut) note = CUT_CONTENT_NOTE;
+    else if (valueCut) note = "its value is cut; read it for the whole";
+    const isWindow = element === root && !options.root;
+    const ref = isWindow ? undefined : refs.issue(window.id, element);
+    return {
+      role,
+      name,
+      states,
+      ref,
+      value,
+      bounds,
+      page,
+      seen: foundBy,
+      note,
+      children: children.map(toNode),
+    };
   }
-  const snapshot = convert(root);
+  const snapshot = toNode(root);
   if (!options.root) snapshot.states = windowStates;
   if (hasNoTree(root)) snapshot.bounds = window.bounds;
   snapshot.note ??= note;

@@ -4,50 +4,58 @@ import type { WindowChange, WindowInfo } from "../core/driver.ts";
 import { AgentError, hasCode } from "../core/errors.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { quote } from "../core/text.ts";
-import { blockerOf, describeWindow, type Desktop } from "./desktop.ts";
+import { describeWindow, type Desktop, findBlockingDialog } from "./desktop.ts";
 
 /** After this long, a size that is within a cell of the wanted one counts. */
 const EXACT_SIZE_MS = 500;
 /** Terminals and the like take only sizes that are whole cells. */
 const CELL_PIXELS = 24;
 
-/** Makes the window the active one, unless it is. `raise` also lifts one that is active but covered. */
+/**
+ * Makes the window the active one, if it is not yet. With `raise`, an active window is raised too, as it may
+ * be covered.
+ */
 export async function activate(
   desktop: Desktop,
   deadline: Deadline,
   { id, positionUnknown }: WindowInfo,
   raise = false,
 ): Promise<WindowInfo | NotYet> {
-  let asked = false;
-  let hindered: NotYet | undefined;
-  const brief = deadline.child(deadline.waits.windowManager);
-  return await until<WindowInfo | NotYet | undefined>(brief, { goal: "activate the window" }, async () => {
-    const all = await desktop.windows(deadline);
-    const window = all.find((other) => other.id === id);
-    const blocker = window && blockerOf(window, all);
-    if (!window || blocker) {
-      hindered = new NotYet(
-        blocker
-          ? `the dialog ${quote(blocker.title, 80)} is in the way; answer it first`
-          : "its window has closed",
-      );
-      return undefined;
+  let requested = false;
+  // A `NotYet` inside `result` ends this short wait at once, and is left to the caller's own retries.
+  async function attempt(): Promise<{ result: WindowInfo | NotYet } | NotYet> {
+    const allWindows = await desktop.windows(deadline);
+    const window = allWindows.find((other) => other.id === id);
+    if (!window) return { result: new NotYet("its window has closed") };
+    const dialog = findBlockingDialog(window, allWindows);
+    if (dialog) {
+      return {
+        result: new NotYet(`the dialog ${quote(dialog.title, 80)} is in the way`, {
+          hint: "Answer it first.",
+        }),
+      };
     }
-    if ((window.active || window.kind === "panel") && !window.minimized && (asked || !raise)) return window;
-    if (!asked) await desktop.driver.changeWindow(deadline, id, { kind: "activate" });
-    asked = true;
+    const takesInput = (window.active || window.kind === "panel") && !window.minimized;
+    if (takesInput && (requested || !raise)) return { result: window };
+    if (!requested) await desktop.driver.changeWindow(deadline, id, { kind: "activate" });
+    requested = true;
     return new NotYet("the window is not active");
-  }).then((window) => window ?? hindered!, (error) => {
+  }
+  try {
+    const { result } = await until(deadline.child(deadline.waits.windowManager), {
+      goal: "activate the window",
+    }, attempt);
+    return result;
+  } catch (error) {
     if (!hasCode(error, "timeout")) throw error;
-    return new NotYet(
-      positionUnknown
-        ? "its window is not known to have the focus, which only a person can give it here; click the window"
-        : "its window does not become the active one",
-    );
-  });
+    if (!positionUnknown) return new NotYet("its window does not become the active one");
+    return new NotYet("its window is not known to have the focus, which only a person can give it here", {
+      hint: "Click the window.",
+    });
+  }
 }
 
-export async function reshape(
+export async function moveOrResize(
   desktop: Desktop,
   deadline: Deadline,
   before: WindowInfo,
@@ -55,43 +63,33 @@ export async function reshape(
 ): Promise<WindowInfo> {
   await desktop.driver.changeWindow(deadline, before.id, change);
   const started = performance.now();
-  return await until(
-    deadline.child(deadline.waits.windowManager),
-    { goal: `${change.kind} ${describeWindow(before)}` },
-    async () => {
-      const window = (await desktop.windows(deadline)).find(({ id }) => id === before.id);
-      if (!window) {
-        throw new AgentError({
-          goal: `${change.kind} ${describeWindow(before)}`,
-          found: "it has closed",
-          code: "gone",
-        });
-      }
-      const { x, y, width, height } = window.bounds;
-      const off = change.kind === "move"
-        ? [x - change.x, y - change.y]
-        : [width - change.width, height - change.height];
-      const settled = change.kind === "resize" && performance.now() - started > EXACT_SIZE_MS;
-      if (off.every((pixels) => Math.abs(pixels) <= (settled ? CELL_PIXELS : 0))) return window;
-      return new NotYet(
-        `the program or the window manager keeps it at ${x},${y} with size ${width}×${height}`,
-      );
-    },
-  );
+  const goal = `${change.kind} ${describeWindow(before)}`;
+  return await until(deadline.child(deadline.waits.windowManager), { goal }, async () => {
+    const window = (await desktop.windows(deadline)).find(({ id }) => id === before.id);
+    if (!window) throw new AgentError({ goal, found: "it has closed", code: "gone" });
+    const { x, y, width, height } = window.bounds;
+    const differences = change.kind === "move"
+      ? [x - change.x, y - change.y]
+      : [width - change.width, height - change.height];
+    const acceptsNearSize = change.kind === "resize" && performance.now() - started > EXACT_SIZE_MS;
+    const tolerance = acceptsNearSize ? CELL_PIXELS : 0;
+    if (differences.every((pixels) => Math.abs(pixels) <= tolerance)) return window;
+    return new NotYet(`the program or the window manager keeps it at ${x},${y} with size ${width}×${height}`);
+  });
 }
 
 /** Asks the window to close, as its close button does. Fails if it stays, for instance to ask about saving. */
-export async function close(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<void> {
+export async function closeWindow(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<void> {
   await desktop.driver.changeWindow(deadline, window.id, { kind: "close" });
   const goal = `close ${describeWindow(window)}`;
   await until(deadline, { goal }, async () => {
-    const all = await desktop.windows(deadline);
-    if (!all.some(({ id }) => id === window.id)) return;
-    const question = blockerOf(window, all);
-    if (question) {
+    const allWindows = await desktop.windows(deadline);
+    if (!allWindows.some(({ id }) => id === window.id)) return;
+    const dialog = findBlockingDialog(window, allWindows);
+    if (dialog) {
       throw new AgentError({
         goal,
-        found: `it shows the dialog ${quote(question.title, 80)}`,
+        found: `it shows the dialog ${quote(dialog.title, 80)}`,
         hint: "Answer that.",
       });
     }

@@ -44,8 +44,8 @@ Deno.test("a hotkey needs all its keys, and the key that started the run is no t
   key("Enter", 36, false, true);
   key("F12", 96, true);
   key("F12", 96, false);
-  assert.deepEqual([pause.on, stops], [false, []]);
+  assert.deepEqual([pause.active, stops], [false, []]);
   key("Control", 37, true, true);
   key("F12", 96, true, true);
-  assert.deepEqual([pause.on, stops], [true, ["Stopped by Ctrl+F12."]]);
+  assert.deepEqual([pause.active, stops], [true, ["Stopped by Ctrl+F12."]]);
 });

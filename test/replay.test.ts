@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { descendants } from "../core/element.ts";
-import { judge } from "../desktop/healing.ts";
-import { select } from "../desktop/matching.ts";
+import { findReplacement } from "../desktop/healing.ts";
+import { filterByStep } from "../desktop/matching.ts";
 import { stepsFor, traitsOf } from "../desktop/naming.ts";
 import { scriptOf } from "../frontends/replay/script.ts";
 import { readTraits } from "../frontends/replay/traits.ts";
@@ -25,7 +25,7 @@ Deno.test("naming: a locator finds its element and no other", () => {
       const root = node("window", "", ...children);
       for (const element of descendants(root)) {
         const found = stepsFor(root, element).reduce((scopes, step) => {
-          const matches = select([...new Set(scopes.flatMap((scope) => descendants(scope)))], step);
+          const matches = filterByStep([...new Set(scopes.flatMap((scope) => descendants(scope)))], step);
           return step.nth === undefined ? matches : [matches[step.nth]];
         }, [root]);
         assert.deepEqual(found, [element]);
@@ -90,7 +90,7 @@ function verdict(old, names, sameId = false) {
   const row = (all) => node("window", "", ...all.map((name) => node("button", name)));
   const [before, now] = [row(["Help", old, "About"]), row(names)];
   const id = (index) => sameId && index === 1 ? "main" : undefined;
-  return judge(
+  return findReplacement(
     traitsOf(before, before.children[1], id(1)),
     now.children.map((one, index) => traitsOf(now, one, id(index))),
   );

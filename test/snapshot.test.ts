@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { descendants } from "../core/element.ts";
 import { contains } from "../core/geometry.ts";
-import { mask } from "../desktop/capture.ts";
+import { maskWindows } from "../desktop/capture.ts";
 import { Refs } from "../desktop/refs.ts";
 import { printSnapshot } from "../desktop/snapshot-lines.ts";
 import { prune } from "../desktop/snapshot.ts";
@@ -33,7 +33,7 @@ Deno.test("refs: a ref lasts while its element is the same, and never names anot
         given.add(ref);
         living.set(element.id, { ...element, ref });
         if (kill) {
-          refs.kill(ref);
+          refs.revoke(ref);
           living.delete(element.id);
           assert.equal(refs.get(ref), undefined);
         }
@@ -144,7 +144,12 @@ Deno.test("mask: a pixel stays only if what is on top there passes", () => {
     fc.property(rect, fc.array(window, { maxLength: 4 }), fc.boolean(), (area, windows, background) => {
       const { width, height } = area;
       const data = new Uint8Array(width * height * 4).fill(7);
-      const masked = mask({ width, height, data }, area, windows, (window) => window?.granted ?? background);
+      const masked = maskWindows(
+        { width, height, data },
+        area,
+        windows,
+        (window) => window?.granted ?? background,
+      );
       for (let n = 0; n < width * height; n++) {
         const point = { x: area.x + n % width, y: area.y + Math.floor(n / width) };
         const top = windows.find((w) => !w.minimized && contains(w.granted ? w.bounds : w.outer, point));

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { centre, contains, overlap, sameRect } from "../core/geometry.ts";
 import { describeTarget, plainName } from "../core/target.ts";
-import { filterBy, matching } from "../desktop/matching.ts";
+import { filterBy, matchTexts } from "../desktop/matching.ts";
 import { place, windowMapping } from "../ffi/atspi/placement.ts";
 
 const SEEDED = { seed: 12, numRuns: 200 };
@@ -32,15 +32,15 @@ Deno.test("target: marks that are part of a name stay", () => {
 });
 
 Deno.test("target: a string matches only a whole name, and always itself", () => {
-  assert.deepEqual(matching("Save", ["save…", "Save As", "Autosave", ""]), [true, false, false, false]);
-  assert.deepEqual(matching(".", [".", "7"]), [true, false]);
-  fc.assert(fc.property(fc.string({ unit: "binary" }), (name) => matching(name, [name])[0]), SEEDED);
+  assert.deepEqual(matchTexts("Save", ["save…", "Save As", "Autosave", ""]), [true, false, false, false]);
+  assert.deepEqual(matchTexts(".", [".", "7"]), [true, false]);
+  fc.assert(fc.property(fc.string({ unit: "binary" }), (name) => matchTexts(name, [name])[0]), SEEDED);
 });
 
 Deno.test("target: a RegExp sees the name as it is, and keeps no state between names", () => {
   for (const flags of ["", "g", "y"]) {
     const names = ["Save", "Save", "To Save", "save"];
-    assert.deepEqual(matching({ regex: "Save", flags }, names), [true, true, true, false]);
+    assert.deepEqual(matchTexts({ regex: "Save", flags }, names), [true, true, true, false]);
   }
 });
 

@@ -17,7 +17,7 @@ Deno.test("a renamed tool or argument does not compile, also where the API passe
   };
   rename("tools/files.ts", /\bstartLine\b/g, "firstLine");
   rename("tools/system.ts", /\bcommand:/, "program:");
-  rename("tools/gui/input.ts", /"clipboard_read"/, '"clipboard_get"');
+  rename("tools/gui/clipboard.ts", /"clipboard_read"/, '"clipboard_get"');
   const { stderr } = await new Deno.Command(Deno.execPath(), {
     args: ["check", "--quiet", "api/agent.ts"],
     cwd: copy.path,

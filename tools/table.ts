@@ -4,16 +4,25 @@ import { fileChangeTools } from "./file-changes.ts";
 import { fileSearchTools } from "./file-search.ts";
 import { fileReadTools } from "./files.ts";
 import { appTools } from "./gui/apps.ts";
+import { clipboardTools } from "./gui/clipboard.ts";
 import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
-import { inputTools } from "./gui/input.ts";
+import { keyboardTools } from "./gui/keyboard.ts";
 import { lookTools } from "./gui/look.ts";
+import { mouseTools } from "./gui/mouse.ts";
 import { withFailurePicture } from "./gui/subject.ts";
 import { netTools } from "./net.ts";
 import { stepMark } from "./steps.ts";
 import { systemTools } from "./system.ts";
 
-const guiTools = [...lookTools, ...appTools, ...elementTools, ...inputTools];
+const guiTools = [
+  ...lookTools,
+  ...appTools,
+  ...elementTools,
+  ...keyboardTools,
+  ...mouseTools,
+  ...clipboardTools,
+];
 
 /** The lists carry no type annotation, so that `signatures.ts` can read each tool's own types from them. */
 export const builtInTools = [

@@ -1,11 +1,11 @@
-/** One driver process, as its host sees it. It is killed if it does not answer. */
+/** The host's handle on one driver process. A process that does not answer is killed. */
 import { Deadline } from "../../core/deadline.ts";
 import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
 import { ownArguments } from "../../core/own-process.ts";
 import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
-import type { Method, Order, Reply, Report } from "./protocol.ts";
+import type { DriverMessage, DriverRequest, DriverResponse, Method } from "./protocol.ts";
 
 /** A call may overrun its deadline by this much, before its process counts as hung. */
 const OVERRUN_MS = 1500;
@@ -14,17 +14,24 @@ const UNWIND_MS = 100;
 const CLOSE_MS = 1000;
 /** A process that has yet to start is given this long. */
 const START_MS = 20_000;
-const KEPT_STDERR = 300;
-/** After these, a missing answer does not mean that nothing happened. */
-const ACTING: ReadonlySet<Method> = new Set(["perform", "input", "type", "changeWindow", "writeClipboard"]);
+const MAX_STDERR_LENGTH = 300;
+/** For these methods, a missing response does not mean that nothing happened. */
+const METHODS_WITH_EFFECTS: ReadonlySet<Method> = new Set([
+  "perform",
+  "input",
+  "type",
+  "changeWindow",
+  "writeClipboard",
+]);
 
 export class DriverProcess {
   readonly #child: Deno.ChildProcess;
-  readonly #orders: WritableStreamDefaultWriter<Uint8Array>;
-  readonly #waiting = new Map<number, (reply: Reply) => void>();
-  /** Says how it ended. */
+  readonly #stdin: WritableStreamDefaultWriter<Uint8Array>;
+  /** The calls that wait for a response, by the id of their request. */
+  readonly #pending = new Map<number, (response: DriverResponse) => void>();
+  /** Resolves with a description of how the process ended. */
   readonly #ended: Promise<string>;
-  #issued = 0;
+  #nextId = 0;
   #started = false;
   alive = true;
 
@@ -37,76 +44,101 @@ export class DriverProcess {
       stdout: "piped",
       stderr: "piped",
     }).spawn();
-    this.#orders = this.#child.stdin.getWriter();
-    const inbox = new Inbox<Report>();
+    this.#stdin = this.#child.stdin.getWriter();
+    const inbox = new Inbox<DriverMessage>();
     const reading = this.#child.stdout.pipeTo(
       new WritableStream({
         write: (chunk): void => {
           this.#started = true;
-          for (const report of inbox.take(chunk)) {
-            if ("input" in report) onInput(report.input);
-            else this.#waiting.get(report.id)?.(report);
+          for (const message of inbox.take(chunk)) {
+            if ("input" in message) onInput(message.input);
+            else this.#pending.get(message.id)?.(message);
           }
         },
       }),
     ).catch(() => this.#kill());
-    this.#ended = Promise.all([this.#child.status, new Response(this.#child.stderr).text(), reading]).then(
-      ([{ code, signal }, said]) => {
-        this.alive = false;
-        const how = `${signal ?? `status ${code}`}${said && `: ${said.trim().slice(0, KEPT_STDERR)}`}`;
-        for (const [id, settle] of this.#waiting) {
-          settle({ id, failure: { found: `it crashed (${how})` } });
-        }
-        return how;
-      },
-    );
+    this.#ended = this.#waitForExit(reading);
   }
 
-  /** Without a context, for a method that takes none. */
-  async ask(method: Method, deadline: Deadline | undefined, args: unknown[]): Promise<Reply> {
-    deadline?.signal.throwIfAborted();
-    const id = this.#issued++;
-    const { promise, resolve } = Promise.withResolvers<Reply>();
-    this.#waiting.set(id, resolve);
-    const ms = deadline && deadline.remaining();
-    this.#send({ id, method, args, ms });
-    const patience = (ms ?? 0) + (this.#started ? OVERRUN_MS : START_MS);
-    const reply = await new Deadline(patience, deadline?.signal).race(promise).catch(async (stop) => {
-      this.#send({ cancel: id });
-      // Input must not go on after a stop.
-      if (!await new Deadline(UNWIND_MS).race(promise) && ACTING.has(method)) this.#kill();
-      throw stop;
-    }).finally(() => this.#waiting.delete(id));
-    if (reply && !reply.failure) return reply;
-    if (reply && this.alive) {
-      const failure = reply.failure!;
-      throw failure.noAnswer ? new NoAnswer(failure) : new AgentError(failure);
-    }
+  /** Calls a method of the driver. `deadline` is `undefined` for a method that takes none. */
+  async request(method: Method, deadline: Deadline | undefined, args: unknown[]): Promise<DriverResponse> {
+    const response = await this.#exchange(method, deadline, args);
+    const failure = response?.failure;
+    if (response && !failure) return response;
+    if (failure && this.alive) throw failure.noAnswer ? new NoAnswer(failure) : new AgentError(failure);
+
+    // The process has crashed or hangs.
     this.#kill();
-    if (!reply && !ACTING.has(method)) {
+    const hasEffects = METHODS_WITH_EFFECTS.has(method);
+    if (!response && !hasEffects) {
       throw new NoAnswer("the system does not answer; the program may be stopped or busy");
     }
-    const mend = ACTING.has(method) ? "Look before you repeat the action" : "Try again";
+    const advice = hasEffects ? "Look before you repeat the action." : "Try again.";
     throw new AgentError({
       goal: "use the desktop's driver",
-      found: reply?.failure?.found ?? "it hung",
-      hint: `A fresh one takes over. ${mend}.`,
+      found: failure?.found ?? "it hung",
+      hint: `A fresh one takes over. ${advice}`,
     });
   }
 
   async close(): Promise<void> {
-    this.#orders.close().catch(() => {});
+    this.#stdin.close().catch(() => {});
     if (await new Deadline(CLOSE_MS).race(this.#ended) === undefined) this.#kill();
     await this.#ended;
   }
 
-  #send(order: Order): void {
-    // If it has ended, that settles the call.
-    this.#orders.write(encode(order)).catch(() => {});
+  /** Sends a request, and returns its response, or `undefined` if none comes in time. */
+  async #exchange(
+    method: Method,
+    deadline: Deadline | undefined,
+    args: unknown[],
+  ): Promise<DriverResponse | undefined> {
+    deadline?.signal.throwIfAborted();
+    const id = this.#nextId++;
+    const { promise: response, resolve } = Promise.withResolvers<DriverResponse>();
+    this.#pending.set(id, resolve);
+    const ms = deadline?.remaining();
+    this.#send({ id, method, args, ms });
+    const timeout = (ms ?? 0) + (this.#started ? OVERRUN_MS : START_MS);
+    try {
+      return await new Deadline(timeout, deadline?.signal).race(response);
+    } catch (stopReason) {
+      this.#send({ cancel: id });
+      const unwound = await new Deadline(UNWIND_MS).race(response);
+      // Input must not go on after a stop.
+      if (!unwound && METHODS_WITH_EFFECTS.has(method)) this.#kill();
+      throw stopReason;
+    } finally {
+      this.#pending.delete(id);
+    }
+  }
+
+  /** Waits until the process has ended and its output is read, and then fails the calls that still wait. */
+  async #waitForExit(reading: Promise<void>): Promise<string> {
+    const [{ code, signal }, stderr] = await Promise.all([
+      this.#child.status,
+      new Response(this.#child.stderr).text(),
+      reading,
+    ]);
+    this.alive = false;
+    let how = signal ?? `status ${code}`;
+    if (stderr) how += `: ${stderr.trim().slice(0, MAX_STDERR_LENGTH)}`;
+    for (const [id, resolve] of this.#pending) resolve({ id, failure: { found: `it crashed (${how})` } });
+    return how;
+  }
+
+  #send(request: DriverRequest): void {
+    // A write fails if the process has ended, and `#waitForExit` then fails the call.
+    this.#stdin.write(encode(request)).catch(() => {});
   }
 
   #kill(): void {
-    if (this.alive) Promise.try(() => this.#child.kill("SIGKILL")).catch(() => {});
+    if (!this.alive) return;
     this.alive = false;
+    try {
+      this.#child.kill("SIGKILL");
+    } catch {
+      // The process has ended by itself.
+    }
   }
 }

@@ -1,22 +1,27 @@
-/** What passes between a driver's process and its proxy. */
+/** The messages between a driver process and its proxy. */
 import type { Driver, ObservedInput, Programs } from "../../core/driver.ts";
 import type { ErrorFacts } from "../../core/errors.ts";
 
+/** The driver's methods that the proxy forwards. */
 export type Method = Exclude<
   keyof Driver,
   keyof Programs | "inPopup" | "waitForRedraw" | "cachedRead" | "close"
 >;
 
-/** `ms` is the time left, for a method that takes a context. */
-export type Order = { id: number; method: Method; args: unknown[]; ms?: number } | { cancel: number };
+/**
+ * A call, or the cancellation of the call with that id. `ms` is the time left, for a method that takes a
+ * deadline.
+ */
+export type DriverRequest = { id: number; method: Method; args: unknown[]; ms?: number } | { cancel: number };
 
-export interface Reply {
+export interface DriverResponse {
   id: number;
   value?: unknown;
-  /** For a tree: the elements that lie in a popup. */
+  /** In the response to `tree`, the ids of the elements that lie in a popup. */
   popups?: string[];
   /** `noAnswer` says that the error is a `NoAnswer`. */
   failure?: ErrorFacts & { noAnswer?: boolean };
 }
 
-export type Report = Reply | { input: ObservedInput };
+/** Anything that a driver process sends: a response, or input that it observed on the desktop. */
+export type DriverMessage = DriverResponse | { input: ObservedInput };

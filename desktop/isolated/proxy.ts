@@ -1,14 +1,15 @@
 /**
  * A driver whose calls run in two child processes: one for elements, which waits on other programs, and one
- * for windows and input, which must stay free to see the stop hotkey. One that ends is replaced at the next call.
+ * for windows and input, which must stay free to see the stop hotkey. A process that ends is replaced at
+ * the next call.
  */
 import { Deadline } from "../../core/deadline.ts";
 import type { Driver, Input, ObservedInput, Programs } from "../../core/driver.ts";
-import type { Details, Element } from "../../core/element.ts";
+import type { Element } from "../../core/element.ts";
 import { DriverProcess } from "./process.ts";
 import type { Method } from "./protocol.ts";
 
-const ON_ELEMENTS: ReadonlySet<Method> = new Set([
+const ELEMENT_METHODS: ReadonlySet<Method> = new Set([
   "tree",
   "inspect",
   "perform",
@@ -20,41 +21,47 @@ const RELEASE_MS = 2000;
 
 export function isolatedDriver(env: Record<string, string>, programs: Programs): Driver {
   const processes: Partial<Record<"elements" | "input", DriverProcess>> = {};
-  /** By window, the elements that its last tree had in a popup. */
+  /** By window id, the elements of the window's last tree that lay in a popup. */
   const popups = new Map<string, Set<string>>();
-  /** What lets go of each key and button that may be down, for when the process that pressed it has gone. */
-  const ups = new Map<string, Input>();
+  /** The event that releases each key and button that may be down, in case the process that pressed it ends. */
+  const pendingReleases = new Map<string, Input>();
   let listener: ((input: ObservedInput) => void) | undefined;
 
   function processFor(method: Method): DriverProcess {
-    const kind = ON_ELEMENTS.has(method) ? "elements" : "input";
+    const kind = ELEMENT_METHODS.has(method) ? "elements" : "input";
     if (processes[kind]?.alive) return processes[kind];
-    const fresh = processes[kind] = new DriverProcess(env, (input) => listener?.(input));
+    const fresh = new DriverProcess(env, (input) => listener?.(input));
+    processes[kind] = fresh;
     if (kind === "input") {
-      // What fails here fails the next call too, and is reported there.
-      fresh.ask("watchInput", undefined, []).catch(() => {});
-      if (ups.size) fresh.ask("input", new Deadline(RELEASE_MS), [[...ups.values()]]).catch(() => {});
-      ups.clear();
+      // A failure here fails the next call too, which reports it.
+      fresh.request("watchInput", undefined, []).catch(() => {});
+      if (pendingReleases.size) {
+        fresh.request("input", new Deadline(RELEASE_MS), [[...pendingReleases.values()]]).catch(() => {});
+      }
+      pendingReleases.clear();
     }
     return fresh;
   }
 
   const forward = <Name extends Method>(method: Name): Driver[Name] =>
     (async (deadline: Deadline, ...args: unknown[]) =>
-      (await processFor(method).ask(method, deadline, args)).value) as Driver[Name];
+      (await processFor(method).request(method, deadline, args)).value) as Driver[Name];
 
-  function track(events: Input[], done: boolean): void {
+  /** A key counts as down before its press is sent, and as up only once its release is `confirmed`. */
+  function trackHeldInput(events: Input[], { confirmed }: { confirmed: boolean }): void {
     for (const event of events) {
       if (event.kind !== "key" && event.kind !== "button") continue;
       const name = event.kind === "key" ? event.key : `${event.button} button`;
-      if (event.down) ups.set(name, { ...event, down: false });
-      else if (done) ups.delete(name);
+      if (event.down) pendingReleases.set(name, { ...event, down: false });
+      else if (confirmed) pendingReleases.delete(name);
     }
   }
 
   async function release(): Promise<void> {
-    if (processes.input?.alive || ups.size) await processFor("release").ask("release", undefined, []);
-    ups.clear();
+    if (processes.input?.alive || pendingReleases.size) {
+      await processFor("release").request("release", undefined, []);
+    }
+    pendingReleases.clear();
   }
 
   return {
@@ -78,33 +85,35 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     release,
 
     async tree(deadline, window) {
-      const reply = await processFor("tree").ask("tree", deadline, [window]);
-      if (reply.popups?.length) popups.set(window.id, new Set(reply.popups));
+      const response = await processFor("tree").request("tree", deadline, [window]);
+      if (response.popups?.length) popups.set(window.id, new Set(response.popups));
       else popups.delete(window.id);
-      return reply.value as Element;
+      return response.value as Element;
     },
 
     inPopup: (element) => popups.values().some((inside) => inside.has(element)),
 
-    inspect: async (deadline, elements, wanted) =>
-      elements.length
-        ? (await forward("inspect")(deadline, elements, wanted)).map((one): Details | undefined =>
-          one ?? undefined
-        )
-        : [],
+    async inspect(deadline, elements, wanted) {
+      if (!elements.length) return [];
+      const details = await forward("inspect")(deadline, elements, wanted);
+      // JSON has turned each `undefined` in the list into `null`.
+      return details.map((detail) => detail ?? undefined);
+    },
 
     async input(deadline, events, window) {
       const process = processFor("input");
-      track(events, false);
-      await process.ask("input", deadline, [events, window]);
-      track(events, true);
+      trackHeldInput(events, { confirmed: false });
+      await process.request("input", deadline, [events, window]);
+      trackHeldInput(events, { confirmed: true });
     },
 
     async releaseInputLock() {
-      if (processes.input?.alive) await processes.input.ask("releaseInputLock", undefined, []);
+      if (processes.input?.alive) await processes.input.request("releaseInputLock", undefined, []);
     },
 
-    watchInput: (watcher) => void (listener = watcher),
+    watchInput(newListener) {
+      listener = newListener;
+    },
 
     async close() {
       await release().catch(() => {});

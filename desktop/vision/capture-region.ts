@@ -1,4 +1,4 @@
-/** Looks at a window's pixels, and reads them. */
+/** Captures the pixels of a window or of a part of one, and detects the controls in them by OCR. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
@@ -7,12 +7,12 @@ import { grown, moved, overlap, type Rect, relativeTo, sameRect } from "../../co
 import { NotYet } from "../../core/retry.ts";
 import { crop, type Frame, sameFrame } from "../../vision/image.ts";
 import { detectControls, type Detection } from "../../vision/scene.ts";
-import { capture } from "../capture.ts";
-import type { Desktop } from "../desktop.ts";
+import { captureScreen } from "../capture.ts";
+import { type Desktop, isManaged } from "../desktop.ts";
 import { activate } from "../windows.ts";
 import { isSameDetection, type Vision } from "./vision.ts";
 
-/** A window or a popup, or a `part` of one, counted from its corner. */
+/** A surface, which is a window or a popup, or a `part` of a surface, counted from the surface's corner. */
 export interface Region {
   surface: WindowInfo;
   part?: Rect;
@@ -22,49 +22,64 @@ export interface Capture {
   frame: Frame;
   /** What the frame shows, counted from the surface's corner. */
   area: Rect;
-  /** Some of the place is behind another window or off the screen. */
+  /** Some of the region is behind another window or off the screen. */
   partial: boolean;
 }
 
-/** What a raised window is given to draw itself. */
+interface CachedFrame {
+  frame: Frame;
+  detections: Promise<Detection[]>;
+}
+
+/** A raised window is given this long to draw itself. */
 const REDRAW_MS = 100;
-const KEPT_SCENES = 6;
+const MAX_CACHED_FRAMES = 6;
+const MAX_REDETECT_ATTEMPTS = 3;
 
-const scenes = new WeakMap<Vision, { frame: Frame; things: Promise<Detection[]> }[]>();
+/** For each session, the frames that OCR read last, the newest first. */
+const ocrCaches = new WeakMap<Vision, CachedFrame[]>();
 
-/** Raises a window that is minimised or that another window covers; with `own`, even one of its own program. */
-export async function uncover(
+/** Whether `above`, which is higher in the stacking order, may hide some of `window`. */
+function covers(above: WindowInfo, window: WindowInfo, includeOwnWindows: boolean): boolean {
+  if (!isManaged(above) || above.minimized) return false;
+  const overlaps = overlap(above.outer, window.bounds) !== undefined;
+  if (above.pid === window.pid) return includeOwnWindows && above.owner !== window.id && overlaps;
+  const mayHaveMenuOpen = Boolean(above.hidesMenus) && above.active;
+  return overlaps || mayHaveMenuOpen;
+}
+
+/**
+ * Raises a window that is minimised or that another program's window covers. With `includeOwnWindows`, the
+ * windows of its own program count too, except for its own dialogs.
+ */
+export async function raiseIfCovered(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
-  own = false,
+  includeOwnWindows = false,
 ): Promise<WindowInfo> {
-  const all = await desktop.windows(deadline);
-  const covered = all.slice(0, all.findIndex(({ id }) => id === window.id)).some((other) =>
-    (other.kind === "window" || other.kind === "dialog") && !other.minimized &&
-    (other.pid !== window.pid || own && other.owner !== window.id) &&
-    (overlap(other.outer, window.bounds) || other.hidesMenus && other.active && other.pid !== window.pid)
-  );
-  if (window.positionUnknown || desktop.access.dryRun || desktop.pause.on || !covered && !window.minimized) {
-    return window;
-  }
+  const allWindows = await desktop.windows(deadline);
+  const windowsAbove = allWindows.slice(0, allWindows.findIndex(({ id }) => id === window.id));
+  const hidden = window.minimized || windowsAbove.some((above) => covers(above, window, includeOwnWindows));
+  if (!hidden || window.positionUnknown || desktop.access.dryRun || desktop.pause.active) return window;
   const raised = await desktop.exclusive(deadline, () => activate(desktop, deadline, window, true));
   await sleep(REDRAW_MS, deadline.signal);
   return raised instanceof NotYet ? window : raised;
 }
 
-/** Other windows are greyed out of it. `undefined` if none of it is on the screen. */
+/**
+ * Captures the region with all other windows greyed out. Returns `undefined` if none of it is on the screen.
+ */
 export async function captureRegion(
   desktop: Desktop,
   deadline: Deadline,
   { surface, part }: Region,
 ): Promise<Capture | undefined> {
+  if (surface.positionUnknown || surface.minimized) return undefined;
   const wanted = part ? overlap(moved(part, surface.bounds), surface.bounds) : surface.bounds;
-  if (
-    surface.positionUnknown || surface.minimized || !overlap(wanted, await desktop.driver.screen(deadline))
-  ) return;
-  await desktop.vision.drawn(deadline);
-  const { pixels, area, masked } = await capture(
+  if (!overlap(wanted, await desktop.driver.screen(deadline))) return undefined;
+  await desktop.vision.waitForDrawing(deadline);
+  const { pixels, area, masked } = await captureScreen(
     desktop,
     deadline,
     wanted,
@@ -78,64 +93,81 @@ export async function captureRegion(
   };
 }
 
-/** The pixels of a box of the surface, as far as the glimpse holds them. */
-export function patchOf({ frame, area }: Capture, box: Rect): Frame | undefined {
-  const shown = overlap(box, area);
-  return shown && crop(frame, relativeTo(shown, area));
+/** Returns the pixels of a box of the surface, as far as the capture holds them. */
+export function cropToBox({ frame, area }: Capture, box: Rect): Frame | undefined {
+  const captured = overlap(box, area);
+  return captured ? crop(frame, relativeTo(captured, area)) : undefined;
 }
 
-export function isFlat({ data }: Frame): boolean {
+export function isOneColour({ data }: Frame): boolean {
   const pixels = new Uint32Array(data.buffer, data.byteOffset, data.length / 4);
   for (let index = 1; index < pixels.length; index++) if (pixels[index] !== pixels[0]) return false;
   return true;
 }
 
-/** A frame that was read lately is not read again. */
-async function thingsOf(
-  { vision: sight }: Desktop,
+async function runOcr(vision: Vision, frame: Frame, signal: AbortSignal): Promise<Detection[]> {
+  const reader = await vision.ocrReader();
+  return await detectControls(frame, await reader.read(frame, signal));
+}
+
+/** Returns the controls and texts in the capture, with boxes that count from the surface's corner. */
+async function detect(
+  { vision }: Desktop,
   deadline: Deadline,
   { frame, area }: Capture,
 ): Promise<Detection[]> {
-  if (isFlat(frame)) return [];
-  const kept = scenes.get(sight) ?? [];
-  const read = async (): Promise<Detection[]> =>
-    detectControls(frame, await (await sight.reader()).read(frame, deadline.signal));
-  const scene = kept.find((old) => sameFrame(old.frame, frame)) ?? { frame, things: read() };
-  scenes.set(sight, [scene, ...kept.filter((old) => old !== scene)].slice(0, KEPT_SCENES));
-  scene.things.catch(() => scenes.delete(sight));
-  const things = await deadline.race(scene.things);
-  if (!things) throw new NoAnswer("OCR did not finish in time");
-  return things.map((thing) => ({ ...thing, box: moved(thing.box, area) }));
+  if (isOneColour(frame)) return [];
+  const cache = ocrCaches.get(vision) ?? [];
+  let entry = cache.find((cached) => sameFrame(cached.frame, frame));
+  entry ??= { frame, detections: runOcr(vision, frame, deadline.signal) };
+  ocrCaches.set(vision, [entry, ...cache.filter((cached) => cached !== entry)].slice(0, MAX_CACHED_FRAMES));
+  entry.detections.catch(() => ocrCaches.delete(vision));
+  const detections = await deadline.race(entry.detections);
+  if (!detections) throw new NoAnswer("OCR did not finish in time");
+  return detections.map((detection) => ({ ...detection, box: moved(detection.box, area) }));
 }
 
-/** Reading takes time, so the answer counts only if the thing's pixels have stayed the same meanwhile. */
-async function readAgain(
+function samePixels(before: Capture, after: Capture, box: Rect): boolean {
+  const [a, b] = [cropToBox(before, box), cropToBox(after, box)];
+  return a !== undefined && b !== undefined && sameFrame(a, b);
+}
+
+/**
+ * Finds an earlier detection again. OCR takes time, so its result counts only if the pixels have stayed the
+ * same.
+ */
+async function redetectByOcr(
   desktop: Desktop,
   deadline: Deadline,
-  place: Region,
+  region: Region,
   old: Detection,
 ): Promise<Detection | undefined> {
-  for (let seen = await captureRegion(desktop, deadline, place), round = 0; seen && round < 3; round++) {
-    const now = (await thingsOf(desktop, deadline, seen)).find((thing) => isSameDetection(old, thing));
-    const later = now && await captureRegion(desktop, deadline, place);
-    const [a, b] = [seen, later].map((one) => one && patchOf(one, grown(old.box, 2)));
-    // A caret blinks in a field.
-    if (!now || now.role === "textbox" || a && b && sameFrame(a, b)) return now;
-    seen = later;
+  let before = await captureRegion(desktop, deadline, region);
+  for (let attempt = 0; before && attempt < MAX_REDETECT_ATTEMPTS; attempt++) {
+    const current = (await detect(desktop, deadline, before)).find((detection) =>
+      isSameDetection(old, detection)
+    );
+    if (!current) return undefined;
+    const after = await captureRegion(desktop, deadline, region);
+    // A field's pixels need not stay the same, because its caret blinks.
+    if (current.role === "textbox") return current;
+    if (after && samePixels(before, after, grown(old.box, 2))) return current;
+    before = after;
   }
 }
 
-/** The elements that OCR makes out there. */
+/** Returns the elements that OCR finds in a capture of the region. */
 export async function readRegion(
   desktop: Desktop,
   deadline: Deadline,
-  place: Region,
-  seen: Capture,
+  region: Region,
+  capture: Capture,
 ): Promise<Element[]> {
   return desktop.vision.register(
-    place.surface,
-    await thingsOf(desktop, deadline, seen),
+    region.surface,
+    await detect(desktop, deadline, capture),
     "OCR",
-    (thing) => (later, surface) => readAgain(desktop, later, { ...place, surface }, thing),
+    (laterDeadline, surface, detection) =>
+      redetectByOcr(desktop, laterDeadline, { ...region, surface }, detection),
   );
 }

@@ -1,37 +1,42 @@
-/** A window's tree for a snapshot, with what OCR makes out where the tree says nothing. */
+/** Reads a window's tree for a snapshot, and adds what OCR finds where the tree says nothing. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import type { Desktop } from "../desktop.ts";
+import { hasNoTree, noTreeRoot, readTree } from "../tree.ts";
 import { captureRegion, readRegion } from "./capture-region.ts";
-import { blankParts, hasNoTree, noTreeRoot, treeOf } from "./search-regions.ts";
-import { readWindow } from "./strategies.ts";
+import { findBlankRegions } from "./search-regions.ts";
+import { readWindowByOcr } from "./strategies.ts";
 
-/** A window that may still get a tree is waited for, but this much time is kept for reading it. */
-const READING_MS = 1000;
+/** The wait for a window that may still get a tree leaves this much time for OCR. */
+const OCR_RESERVE_MS = 1000;
 const RETRY_MS = 50;
 
-async function filledIn(
+/** Returns the tree with what OCR finds in each blank region, as the children of that region's element. */
+async function fillBlankRegions(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
   tree: Element,
 ): Promise<Element> {
-  const read = new Map<Element, Element[]>();
-  const places = await blankParts(desktop, deadline, window, tree);
-  const glimpses = await Promise.all(places.map((place) => captureRegion(desktop, deadline, place)));
-  for (const [index, place] of places.entries()) {
-    if (glimpses[index]) read.set(place.element, await readRegion(desktop, deadline, place, glimpses[index]));
+  const ocrChildren = new Map<Element, Element[]>();
+  const regions = await findBlankRegions(desktop, deadline, window, tree);
+  const captures = await Promise.all(regions.map((region) => captureRegion(desktop, deadline, region)));
+  for (const [index, region] of regions.entries()) {
+    const capture = captures[index];
+    if (capture) ocrChildren.set(region.element, await readRegion(desktop, deadline, region, capture));
   }
-  const fill = (element: Element): Element => ({
+  const withOcrChildren = (element: Element): Element => ({
     ...element,
-    children: read.get(element) ?? element.children.map(fill),
+    children: ocrChildren.get(element) ?? element.children.map(withOcrChildren),
   });
-  return read.size ? fill(tree) : tree;
+  return ocrChildren.size ? withOcrChildren(tree) : tree;
 }
 
-/** It answers by the deadline; `note` says how the window was read, or what is missing. */
+/**
+ * Returns by the deadline with as much as was read. `note` says how the window was read, or what is missing.
+ */
 export async function treeWithOcr(
   desktop: Desktop,
   deadline: Deadline,
@@ -40,27 +45,24 @@ export async function treeWithOcr(
 ): Promise<{ tree: Element; note?: string }> {
   let tree = root;
   try {
-    tree ??= await treeOf(desktop, deadline, window);
-    while (hasNoTree(tree) && !tree.ready && deadline.remaining() > READING_MS) {
+    tree ??= await readTree(desktop, deadline, window);
+    while (hasNoTree(tree) && !tree.readyForVision && deadline.remaining() > OCR_RESERVE_MS) {
       await sleep(RETRY_MS, deadline.signal);
-      tree = await treeOf(desktop, deadline, window);
+      tree = await readTree(desktop, deadline, window);
     }
-    const reads = desktop.vision.strategies.includes("ocr") && !tree.foundBy;
-    if (!hasNoTree(tree)) return { tree: reads ? await filledIn(desktop, deadline, window, tree) : tree };
-    if (!reads) return { tree, note: `It shows no elements. ${tree.noTree}` };
+    const useOcr = desktop.vision.strategies.includes("ocr") && !tree.foundBy;
+    if (!hasNoTree(tree)) {
+      return { tree: useOcr ? await fillBlankRegions(desktop, deadline, window, tree) : tree };
+    }
+    if (!useOcr) return { tree, note: `It shows no elements. ${tree.noTree}` };
     const notes = new Set([`Read by OCR. ${tree.noTree}`]);
-    const children = await readWindow(
-      desktop,
-      deadline,
-      { window, element: noTreeRoot(window, tree.noTree) },
-      notes,
-    );
+    // This root is ready for vision even if the wait above ran out of time.
+    const scope = { window, element: noTreeRoot(window, tree.noTree) };
+    const children = await readWindowByOcr(desktop, deadline, scope, notes);
     return { tree: { ...tree, children }, note: [...notes].join(" ") };
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
-    return {
-      tree: tree ?? noTreeRoot(window, ""),
-      note: `Not read${tree ? " whole" : ""}: ${error.message}.`,
-    };
+    if (tree) return { tree, note: `Not read whole: ${error.message}.` };
+    return { tree: noTreeRoot(window, ""), note: `Not read: ${error.message}.` };
   }
 }

@@ -1,7 +1,7 @@
-/** Finds elements by how they look: from a picture file, or from the pixels that a point was chosen in. */
+/** Finds elements by their pixels: from a picture file, or from the capture in which a box was chosen. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
-import { descendants, type Element } from "../../core/element.ts";
+import { descendants, type Element, type FoundBy, type Role } from "../../core/element.ts";
 import { AgentError, explained, factsOf } from "../../core/errors.ts";
 import { centre, contains, grown, moved, type Rect } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
@@ -9,132 +9,172 @@ import { encodeImage, type Frame } from "../../vision/image.ts";
 import { type Detection, textOfPhrases } from "../../vision/scene.ts";
 import { findTemplate, loadTemplate, type Template } from "../../vision/template.ts";
 import type { Desktop } from "../desktop.ts";
-import { type Capture, captureRegion, isFlat, patchOf, readRegion, type Region } from "./capture-region.ts";
-import { blankParts, hasNoTree, regionsOf, rootOf } from "./search-regions.ts";
+import { hasNoTree, readWholeTree } from "../tree.ts";
+import {
+  type Capture,
+  captureRegion,
+  cropToBox,
+  isOneColour,
+  readRegion,
+  type Region,
+} from "./capture-region.ts";
+import { findBlankRegions, regionsOf } from "./search-regions.ts";
 
-/** A control that is known by other means, with its box in its surface. */
-export interface Known {
+/** A control that is known from the tree or by OCR, with its box in its surface. */
+export interface KnownControl {
   element: Element;
   box: Rect;
 }
 
-/** How far from its place a picture is looked for again. */
-const DRIFT = 6;
+/** A picture is searched for again within this many pixels of where it was. */
+const MAX_DRIFT = 6;
+/** Elements of these roles count as one control although they have children. */
+const COMPOSITE_ROLES: ReadonlySet<Role> = new Set(["combobox", "spinbutton", "tab", "menuitem"]);
 
-/** Reads the picture file once in a call, under the call's grants. */
-function templateAt({ templates, access }: Desktop, path: string): Promise<Template> {
-  const load = async (): Promise<Template> => {
-    const goal = `use the picture ${quote(path)}`;
-    const bytes = await explained(goal, () => access.readPicture!(path));
-    try {
-      return await loadTemplate(bytes);
-    } catch (error) {
-      throw new AgentError({ ...factsOf(error), goal });
-    }
-  };
-  if (!templates.has(path)) templates.set(path, load());
-  return templates.get(path)!;
+async function readTemplate({ access }: Desktop, path: string): Promise<Template> {
+  const goal = `use the picture ${quote(path)}`;
+  const bytes = await explained(goal, () => access.readPicture!(path));
+  try {
+    return await loadTemplate(bytes);
+  } catch (error) {
+    throw new AgentError({ ...factsOf(error), goal });
+  }
 }
 
-/** The named controls of the surface: from its tree, and by OCR where that is blank. */
-export async function knownIn(
+/** Reads the picture file once in a call, under the call's grants. */
+function cachedTemplate(desktop: Desktop, path: string): Promise<Template> {
+  if (!desktop.templates.has(path)) desktop.templates.set(path, readTemplate(desktop, path));
+  return desktop.templates.get(path)!;
+}
+
+function isControl({ role, name, children }: Element): boolean {
+  if (role === "generic") return false;
+  if (!name && role !== "textbox" && role !== "button") return false;
+  return !children.length || COMPOSITE_ROLES.has(role);
+}
+
+/**
+ * Returns the controls of the surface: from its tree, and unless `ocr` is false, by OCR where the tree is
+ * blank.
+ */
+export async function findKnownControls(
   desktop: Desktop,
   deadline: Deadline,
   surface: WindowInfo,
-  { read = true } = {},
-): Promise<Known[]> {
-  const root = surface.kind === "popup" ? undefined : await rootOf(desktop, deadline, surface);
+  { ocr = true } = {},
+): Promise<KnownControl[]> {
+  const root = surface.kind === "popup" ? undefined : await readWholeTree(desktop, deadline, surface);
   const tree = root && !hasNoTree(root) ? root : undefined;
-  const controls = (tree ? descendants(tree) : []).filter(({ role, name, children }) =>
-    role !== "generic" && (name || role === "textbox" || role === "button") &&
-    (!children.length || ["combobox", "spinbutton", "tab", "menuitem"].includes(role))
-  );
-  const known: Known[] = (await regionsOf(desktop, deadline, surface, controls))
-    .map(({ element, part }) => ({ element, box: part! }));
-  if (!read || !desktop.vision.strategies.includes("ocr")) return known;
-  for (const place of tree ? await blankParts(desktop, deadline, surface, tree) : [{ surface }]) {
-    const seen = await captureRegion(desktop, deadline, place);
-    for (const element of seen ? await readRegion(desktop, deadline, place, seen) : []) {
-      known.push({ element, box: desktop.vision.placeOf(element.id)!.box });
+  const controls = tree ? descendants(tree).filter(isControl) : [];
+  const controlRegions = await regionsOf(desktop, deadline, surface, controls);
+  const known = controlRegions.map(({ element, part }) => ({ element, box: part }));
+  if (!ocr || !desktop.vision.strategies.includes("ocr")) return known;
+  const blankRegions = tree ? await findBlankRegions(desktop, deadline, surface, tree) : [{ surface }];
+  for (const region of blankRegions) {
+    const capture = await captureRegion(desktop, deadline, region);
+    if (!capture) continue;
+    for (const element of await readRegion(desktop, deadline, region, capture)) {
+      known.push({ element, box: desktop.vision.locationOf(element.id)!.box });
     }
   }
   return known;
 }
 
-/** What stands there decides whether a click needs a yes, and whether it may be made at all. */
-async function thingAt(
+/**
+ * Describes what is in a box. The name comes from the tree or else from OCR, and decides whether a click needs
+ * confirmation and whether it is allowed at all.
+ */
+async function detectionAt(
   desktop: Desktop,
   deadline: Deadline,
   { surface }: Region,
-  { seen, box, greyed }: { seen: Capture; box: Rect; greyed: boolean },
+  { capture, box, greyed }: { capture: Capture; box: Rect; greyed: boolean },
 ): Promise<Detection> {
-  const control = (await knownIn(desktop, deadline, surface, { read: false }))
-    .findLast((one) => contains(one.box, centre(box)))?.element;
-  const name = control?.name ??
-    textOfPhrases(await (await desktop.vision.reader()).read(patchOf(seen, box)!, deadline.signal));
+  const controls = await findKnownControls(desktop, deadline, surface, { ocr: false });
+  const control = controls.findLast((known) => contains(known.box, centre(box)))?.element;
+  let name = control?.name;
+  if (name === undefined) {
+    const reader = await desktop.vision.ocrReader();
+    name = textOfPhrases(await reader.read(cropToBox(capture, box)!, deadline.signal));
+  }
   const disabled = greyed || control?.states.includes("disabled");
   return { role: "img", name, box, states: disabled ? ["disabled"] : [] };
 }
 
-/** `undefined` stands for a patch of one colour. */
-async function stillThere(
+/** Finds an earlier detection again by its pixels. A missing `template` stands for a box of one colour. */
+async function redetectByTemplate(
   desktop: Desktop,
   deadline: Deadline,
   surface: WindowInfo,
-  thing: Detection,
+  detection: Detection,
   template: Template | undefined,
 ): Promise<Detection | undefined> {
-  const seen = await captureRegion(desktop, deadline, {
-    surface,
-    part: template ? grown(thing.box, DRIFT) : thing.box,
-  });
-  if (!seen || !template) return seen && !seen.partial && isFlat(seen.frame) ? thing : undefined;
-  const [match] = await findTemplate(seen.frame, template);
-  return match && { ...thing, states: match.greyed ? ["disabled"] : thing.states };
+  const part = template ? grown(detection.box, MAX_DRIFT) : detection.box;
+  const capture = await captureRegion(desktop, deadline, { surface, part });
+  if (!capture) return undefined;
+  if (!template) return !capture.partial && isOneColour(capture.frame) ? detection : undefined;
+  const [match] = await findTemplate(capture.frame, template);
+  if (!match) return undefined;
+  return { ...detection, states: match.greyed ? ["disabled"] : detection.states };
 }
 
+/** Returns an element for each spot of the capture that looks like the picture file. */
 export async function findPicture(
   desktop: Desktop,
   deadline: Deadline,
-  place: Region,
-  { path, seen }: { path: string; seen: Capture },
+  region: Region,
+  { path, capture }: { path: string; capture: Capture },
 ): Promise<Element[]> {
-  const template = await templateAt(desktop, path);
-  const things = [];
-  for (const { box, greyed } of await findTemplate(seen.frame, template)) {
-    things.push(await thingAt(desktop, deadline, place, { seen, box: moved(box, seen.area), greyed }));
+  const template = await cachedTemplate(desktop, path);
+  const detections = [];
+  for (const { box, greyed } of await findTemplate(capture.frame, template)) {
+    detections.push(
+      await detectionAt(desktop, deadline, region, { capture, box: moved(box, capture.area), greyed }),
+    );
   }
   return desktop.vision.register(
-    place.surface,
-    things,
+    region.surface,
+    detections,
     "template",
-    (thing) => (later, surface) => stillThere(desktop, later, surface, thing, template),
+    (laterDeadline, surface, detection) =>
+      redetectByTemplate(desktop, laterDeadline, surface, detection, template),
   );
 }
 
-async function templateOf(patch: Frame): Promise<Template | undefined> {
-  return await loadTemplate(await encodeImage(patch, "png")).catch(() => undefined);
+/** Returns `undefined` for pixels that make no template, such as those of one colour. */
+async function templateOf(frame: Frame): Promise<Template | undefined> {
+  const png = await encodeImage(frame, "png");
+  return await loadTemplate(png).catch(() => undefined);
 }
 
-/** The element for a box that was chosen in an earlier glimpse, if the box still looks as it did there. */
-export async function elementOfChoice(
+/**
+ * Returns the element for a box that was chosen in an earlier capture, if the box still looks as it did
+ * there.
+ */
+export async function elementInBox(
   desktop: Desktop,
   deadline: Deadline,
-  place: Region,
-  choice: { seen: Capture; box: Rect; known: Known[]; by: Element["foundBy"] },
+  region: Region,
+  { capture, box, controls, foundBy }: {
+    capture: Capture;
+    box: Rect;
+    controls: KnownControl[];
+    foundBy: FoundBy;
+  },
 ): Promise<Element | undefined> {
-  const { seen, box, known, by } = choice;
-  const control = known.find((one) => contains(one.box, centre(box)) && contains(box, centre(one.box)))
-    ?.element;
-  const patch = patchOf(seen, box);
-  if (!patch) return;
-  const template = await templateOf(patch);
-  const thing = control
+  const control = controls.find((known) =>
+    contains(known.box, centre(box)) && contains(box, centre(known.box))
+  )?.element;
+  const pixels = cropToBox(capture, box);
+  if (!pixels) return undefined;
+  const template = await templateOf(pixels);
+  const detection = control
     ? { ...control, box }
-    : await thingAt(desktop, deadline, place, { seen, box, greyed: false });
-  if (!await stillThere(desktop, deadline, place.surface, thing, template)) return;
-  if (control) return { ...control, pointedAtBy: by };
-  const again = (later: Deadline, surface: WindowInfo): Promise<Detection | undefined> =>
-    stillThere(desktop, later, surface, thing, template);
-  return desktop.vision.register(place.surface, [thing], by, () => again)[0];
+    : await detectionAt(desktop, deadline, region, { capture, box, greyed: false });
+  const redetect = (currentDeadline: Deadline, surface: WindowInfo): Promise<Detection | undefined> =>
+    redetectByTemplate(desktop, currentDeadline, surface, detection, template);
+  if (!await redetect(deadline, region.surface)) return undefined;
+  if (control) return { ...control, pointedAtBy: foundBy };
+  const [element] = desktop.vision.register(region.surface, [detection], foundBy, redetect);
+  return element;
 }

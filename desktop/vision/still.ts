@@ -4,12 +4,12 @@ import { NotYet, until } from "../../core/retry.ts";
 import type { Frame } from "../../vision/image.ts";
 
 const STILL_MS = 300;
-const LOOK_MS = 30;
+const POLL_MS = 30;
 /** A change that fits in so few columns is a caret. */
 const CARET_COLUMNS = 4;
 
-/** In more than a caret. */
-export function differs(a: Frame, b: Frame): boolean {
+/** Whether the frames differ by more than a blinking caret. */
+export function framesDiffer(a: Frame, b: Frame): boolean {
   if (a.width !== b.width || a.height !== b.height) return true;
   const [before, after] = [a, b].map(({ data }) =>
     new Uint32Array(data.buffer, data.byteOffset, data.length / 4)
@@ -21,15 +21,19 @@ export function differs(a: Frame, b: Frame): boolean {
   return columns.size > CARET_COLUMNS;
 }
 
-export async function untilStill(
+export async function waitUntilStill(
   deadline: Deadline,
   goal: string,
-  look: () => Promise<Frame>,
+  takeFrame: () => Promise<Frame>,
 ): Promise<void> {
-  let [last, since] = [await look(), performance.now()];
-  await until(deadline, { goal, wake: ({ signal }) => sleep(LOOK_MS, signal) }, async () => {
-    const now = await look();
-    if (differs(last, now)) [last, since] = [now, performance.now()];
-    return performance.now() - since >= STILL_MS || new NotYet("it keeps changing");
+  let reference = await takeFrame();
+  let stillSince = performance.now();
+  await until(deadline, { goal, wake: ({ signal }) => sleep(POLL_MS, signal) }, async () => {
+    const frame = await takeFrame();
+    if (framesDiffer(reference, frame)) {
+      reference = frame;
+      stillSince = performance.now();
+    }
+    if (performance.now() - stillSince < STILL_MS) return new NotYet("it keeps changing");
   });
 }

@@ -1,4 +1,4 @@
-/** The rungs of the ladder that work by sight. Each searches inside the scopes that earlier steps found. */
+/** The search strategies that use vision. Each searches inside the scopes that earlier steps found. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Element, Role } from "../../core/element.ts";
 import { grown } from "../../core/geometry.ts";
@@ -7,147 +7,160 @@ import { goesByLooks, type Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { describeWindow, type Desktop } from "../desktop.ts";
-import type { Match, Search } from "../locate.ts";
-import { select } from "../matching.ts";
-import { type Capture, captureRegion, readRegion, type Region, uncover } from "./capture-region.ts";
-import { blankParts, hasNoTree, regionsOf, surfacesOf } from "./search-regions.ts";
+import type { Match } from "../match.ts";
+import { filterByStep } from "../matching.ts";
+import type { Search } from "../step-search.ts";
+import { hasNoTree } from "../tree.ts";
+import { type Capture, captureRegion, raiseIfCovered, readRegion, type Region } from "./capture-region.ts";
+import { findBlankRegions, regionsOf, surfacesOf } from "./search-regions.ts";
 import { isVisualId } from "./vision.ts";
 
-/** A plain text may be any of these. For the other roles, it must look the part. */
-const LOOK_LIKE_TEXT: ReadonlySet<Role> = new Set([
-  ...[
-    "cell",
-    "columnheader",
-    "heading",
-    "link",
-    "listitem",
-    "menuitem",
-    "option",
-    "radio",
-    "tab",
-    "treeitem",
-  ] as const,
+/** The roles that OCR tells apart by their shape. */
+const DETECTED_ROLES: ReadonlySet<Role> = new Set(["button", "checkbox", "textbox", "text"]);
+/** Elements of these roles look like plain text, so any text with the right name matches them. */
+// deno-fmt-ignore
+const TEXT_LIKE_ROLES: ReadonlySet<Role> = new Set([
+  "cell", "columnheader", "heading", "link", "listitem", "menuitem", "option", "radio", "tab", "treeitem",
 ]);
+const NON_ENGLISH_LETTER = /(?![a-z])\p{L}/iu;
 
-const MADE_OUT: ReadonlySet<Role> = new Set(["button", "checkbox", "textbox", "text"]);
+/** Whether to search all of a scope, or only the parts that its accessibility tree does not describe. */
+type Coverage = "everything" | "undescribed";
 
-/** With `whole`, also what the tree describes. */
-async function placesIn(
-  desktop: Desktop,
-  deadline: Deadline,
-  scope: Match,
-  whole: boolean,
-  alone: boolean,
-): Promise<Region[]> {
+async function regionsToSearch(search: Search, scope: Match, coverage: Coverage): Promise<Region[]> {
+  const { desktop, deadline, scopes, scopesAreWindows } = search;
   const { element } = scope;
   if (isVisualId(element.id)) {
-    const { surface: id, box } = desktop.vision.placeOf(element.id)!;
-    return (await desktop.windows(deadline)).filter((one) => one.id === id).map((surface) => ({
-      surface,
-      part: grown(box, 2),
-    }));
+    const { surface: surfaceId, box } = desktop.vision.locationOf(element.id)!;
+    const surface = (await desktop.windows(deadline)).find(({ id }) => id === surfaceId);
+    return surface ? [{ surface, part: grown(box, 2) }] : [];
   }
-  if (hasNoTree(element) && !element.ready) return [];
-  if (!hasNoTree(element) && !whole) return await blankParts(desktop, deadline, scope.window, element);
-  const window = await uncover(desktop, deadline, scope.window, alone);
-  return element.role === "window" || element.role === "dialog"
-    ? await surfacesOf(desktop, deadline, window)
-    : await regionsOf(desktop, deadline, window, [element]);
+  if (hasNoTree(element)) {
+    if (!element.readyForVision) return [];
+  } else if (coverage === "undescribed") {
+    return await findBlankRegions(desktop, deadline, scope.window, element);
+  }
+  // Only a window that is searched alone is raised above the others of its program.
+  const isOnlyWindow = Boolean(scopesAreWindows) && scopes.length === 1;
+  const window = await raiseIfCovered(desktop, deadline, scope.window, isOnlyWindow);
+  if (element.role === "window" || element.role === "dialog") {
+    return await surfacesOf(desktop, deadline, window);
+  }
+  return await regionsOf(desktop, deadline, window, [element]);
 }
 
-/** Runs `find` on a glimpse of each place, and notes what could not be seen. */
-async function eachPlace(
-  { desktop, deadline, scopes, atRoots, notes, unseen }: Search,
-  whole: boolean,
-  find: (place: Region, seen: Capture) => Promise<Element[]>,
+/**
+ * Runs `find` on a capture of each region, and records in `search` which scopes could not be captured whole.
+ */
+async function searchRegions(
+  search: Search,
+  coverage: Coverage,
+  find: (region: Region, capture: Capture) => Promise<Element[]>,
 ): Promise<Match[]> {
+  const { desktop, deadline, scopes, notes, unsearched } = search;
   const matches: Match[] = [];
   for (const scope of scopes) {
-    const places = await placesIn(desktop, deadline, scope, whole, Boolean(atRoots) && scopes.length === 1);
-    if (places.length) unseen.delete(scope.element);
-    for (const place of places) {
-      const seen = await captureRegion(desktop, deadline, place);
-      if ((!seen || seen.partial && places.length === 1) && (whole || hasNoTree(scope.element))) {
+    const regions = await regionsToSearch(search, scope, coverage);
+    if (regions.length) unsearched.delete(scope.element);
+    const dependsOnVision = coverage === "everything" || hasNoTree(scope.element);
+    for (const region of regions) {
+      const capture = await captureRegion(desktop, deadline, region);
+      // With several regions, a partial capture is expected: the window's own menus cover it.
+      const incomplete = !capture || capture.partial && regions.length === 1;
+      if (incomplete && dependsOnVision) {
         notes.add(`Some of ${describeWindow(scope.window)} is covered or off the screen.`);
-        unseen.add(scope.element);
+        unsearched.add(scope.element);
       }
-      for (const element of seen ? await find(place, seen) : []) {
-        matches.push({ element, window: scope.window });
-      }
+      if (!capture) continue;
+      for (const element of await find(region, capture)) matches.push({ element, window: scope.window });
     }
   }
   return matches;
 }
 
-function wordsOf({ name, text, label }: Step): Step["name"] {
+function wantedText({ name, text, label }: Step): Step["name"] {
   return name ?? text ?? label;
 }
 
 export async function byTemplate(search: Search, { image: path }: Step): Promise<Match[]> {
   if (path === undefined) return [];
   const { findPicture } = await import("./pictures.ts");
-  return await eachPlace(
+  return await searchRegions(
     search,
-    true,
-    (place, seen) => findPicture(search.desktop, search.deadline, place, { path, seen }),
+    "everything",
+    (region, capture) => findPicture(search.desktop, search.deadline, region, { path, capture }),
   );
 }
 
 export async function byOcr(search: Search, step: Step): Promise<Match[]> {
-  const { desktop, deadline, pool } = search;
+  const { desktop, deadline, examined, notes } = search;
   const { role, id } = step;
   if (id !== undefined || goesByLooks(step)) return [];
-  const asText = role && LOOK_LIKE_TEXT.has(role) && step.name !== undefined;
-  if (role && !asText && !MADE_OUT.has(role)) return [];
-  const { strategies: rungs } = desktop.vision;
-  return await eachPlace(
+  const matchAsText = role !== undefined && TEXT_LIKE_ROLES.has(role) && step.name !== undefined;
+  if (role && !matchAsText && !DETECTED_ROLES.has(role)) return [];
+  const { strategies } = desktop.vision;
+  const ocrComesFirst = strategies.indexOf("ocr") < strategies.indexOf("accessibility");
+  return await searchRegions(
     search,
-    rungs.indexOf("ocr") < rungs.indexOf("accessibility"),
-    async (place, seen) => {
-      const elements = await readRegion(desktop, deadline, place, seen);
-      pool.push(...elements);
-      if (/(?![a-z])\p{L}/iu.test(String(wordsOf(step)))) {
-        search.notes.add('OCR reads English, and the languages of "agent ocr install".');
+    ocrComesFirst ? "everything" : "undescribed",
+    async (region, capture) => {
+      const elements = await readRegion(desktop, deadline, region, capture);
+      examined.push(...elements);
+      if (NON_ENGLISH_LETTER.test(String(wantedText(step)))) {
+        notes.add('OCR reads English, and the languages of "agent ocr install".');
       }
-      return asText ? select(elements, { text: step.name }) : select(elements, step);
+      return filterByStep(elements, matchAsText ? { text: step.name } : step);
     },
   );
 }
 
-/** A name is put to the model only for an action, in a window with no tree. */
+async function hasVisionModel({ access }: Desktop): Promise<boolean> {
+  if (!access.model?.granted) return false;
+  try {
+    const model = await access.model.open();
+    return Boolean(model.seesPictures);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * Finds an element by its description. The model is asked for a name only for an action, in a window without
+ * a tree.
+ */
 export async function byModel(search: Search, step: Step): Promise<Match[]> {
   const { desktop, deadline, notes } = search;
-  const named = wordsOf(step);
-  const { model } = desktop.access;
-  const guess = search.allowModel && typeof named === "string" && model?.granted &&
-    await model.open().then(({ seesPictures }) => seesPictures, () => false);
-  const { description } = step;
-  if (description === undefined && !guess) return [];
-  const words = description ??
-    `the ${step.role ?? (step.label ? "field" : "control")} labelled ${quote(String(named))}`;
+  const name = wantedText(step);
+  const mayAskForName = search.allowModel && typeof name === "string" && await hasVisionModel(desktop);
+  const byName = step.description === undefined;
+  if (byName && !mayAskForName) return [];
+  const kind = step.role ?? (step.label ? "field" : "control");
+  const description = step.description ?? `the ${kind} labelled ${quote(String(name))}`;
   const { findDescribed, hasSettled } = await import("./pointing.ts");
-  const scopes = search.scopes.filter(({ element }) => description !== undefined || hasNoTree(element));
-  return await eachPlace({ ...search, scopes }, true, async (place, seen) => {
-    if (description === undefined && !hasSettled(desktop, place, seen)) return [];
-    const found = await findDescribed(desktop, deadline, place, { words, seen });
-    // Where a text can be read, it outweighs the model's word.
-    const wrong = !(found instanceof NotYet) && description === undefined && found.name &&
-      !matchesOcrText(String(named), found.name);
-    if (!(found instanceof NotYet) && !wrong) return [found];
-    notes.add(
-      `The model was asked: ${found instanceof NotYet ? found.found : `it pointed at ${quote(found.name)}`}.`,
-    );
-    return [];
+  const scopes = byName ? search.scopes.filter(({ element }) => hasNoTree(element)) : search.scopes;
+  return await searchRegions({ ...search, scopes }, "everything", async (region, capture) => {
+    if (byName && !hasSettled(desktop, region, capture)) return [];
+    const element = await findDescribed(desktop, deadline, region, { description, capture });
+    if (element instanceof NotYet) {
+      notes.add(`The model was asked: ${element.found}.`);
+      return [];
+    }
+    // A text that OCR can read there outweighs the model's answer.
+    if (byName && element.name && !matchesOcrText(String(name), element.name)) {
+      notes.add(`The model was asked: it pointed at ${quote(element.name)}.`);
+      return [];
+    }
+    return [element];
   });
 }
 
-/** What OCR makes out where the scope has no tree, its open menus included. */
-export async function readWindow(
+/** Returns all that OCR finds where the scope has no tree, also in its open menus. */
+export async function readWindowByOcr(
   desktop: Desktop,
   deadline: Deadline,
   scope: Match,
   notes = new Set<string>(),
 ): Promise<Element[]> {
-  const search = { desktop, deadline, scopes: [scope], pool: [], notes, unseen: new Set<Element>() };
+  const search: Search = { desktop, deadline, scopes: [scope], examined: [], notes, unsearched: new Set() };
   return (await byOcr(search, {})).map(({ element }) => element);
 }

@@ -1,9 +1,12 @@
-/** What is known by sight. Elements that were found so answer the driver's questions by a fresh look. */
+/**
+ * Keeps the elements that were found by vision, and wraps the platform driver so that other code can treat
+ * them like any element. For such an element, the wrapped driver answers from a new screenshot.
+ */
 import { BoundedMap } from "../../core/bounded-map.ts";
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, WindowInfo } from "../../core/driver.ts";
-import type { Details, Element } from "../../core/element.ts";
-import { centre, contains, moved } from "../../core/geometry.ts";
+import type { Details, Element, FoundBy } from "../../core/element.ts";
+import { centre, contains, moved, type Rect } from "../../core/geometry.ts";
 import { strategiesOf, type Strategy } from "../../core/strategies.ts";
 import type { Frame } from "../../vision/image.ts";
 import type { OcrReader } from "../../vision/ocr/reader.ts";
@@ -13,27 +16,35 @@ import type { View } from "../../vision/view.ts";
 export interface VisionOptions {
   /** See `PREFERENCES`. */
   preference?: string;
-  /** Milliseconds between two looks at a screen that reports no change. */
+  /** Milliseconds between two captures of a screen that reports no change. */
   interval?: number;
 }
 
-/** A thing whose box counts from the corner of its surface. */
-interface Sighted extends Detection {
-  /** The window, or the popup, that shows it. */
+/** Finds a detection again in new pixels of its surface. Returns `undefined` if it is no longer there. */
+type Redetect = (
+  deadline: Deadline,
+  surface: WindowInfo,
+  detection: Detection,
+) => Promise<Detection | undefined>;
+
+interface VisualElement {
+  /** The detection's box counts from the corner of the surface. */
+  detection: Detection;
+  /** The id of the window or popup that shows the element. */
   surface: string;
   inPopup: boolean;
-  /** What it is now, if it is still there. */
-  again(deadline: Deadline, surface: WindowInfo): Promise<Detection | undefined>;
+  redetect: Redetect;
 }
 
-const PREFIX = "seen ";
-const MAX_KEPT = 5000;
+const VISUAL_ID_PREFIX = "visual ";
+const MAX_ELEMENTS = 5000;
 const MAX_WINDOWS_WITHOUT_TREE = 100;
 /** After input, a program is given this long to draw what it did. */
 const DRAW_MS = 30;
 
+/** Whether this is the id of an element that was found by vision, which the platform driver does not know. */
 export function isVisualId(id: string): boolean {
-  return id.startsWith(PREFIX);
+  return id.startsWith(VISUAL_ID_PREFIX);
 }
 
 export class Vision {
@@ -41,11 +52,11 @@ export class Vision {
   readonly interval: number;
   /** By window id, since when the window has had no accessibility tree. */
   readonly noTreeSince = new BoundedMap<string, number>(MAX_WINDOWS_WITHOUT_TREE);
-  /** The last screenshot, in which `x` and `y` of a click are meant. */
+  /** The last screenshot, to which `x` and `y` of a click refer. */
   lastScreenshot?: { view: View; frame: Frame; windows: WindowInfo[] };
-  readonly #sighted = new BoundedMap<string, Sighted>(MAX_KEPT);
+  readonly #elements = new BoundedMap<string, VisualElement>(MAX_ELEMENTS);
   #issued = 0;
-  #lastInput = -Infinity;
+  #lastInputAt = -Infinity;
   #reader?: Promise<OcrReader>;
 
   constructor({ preference, interval = 1000 }: VisionOptions = {}) {
@@ -53,87 +64,96 @@ export class Vision {
     this.interval = Math.max(interval, 10);
   }
 
-  reader(): Promise<OcrReader> {
-    return this.#reader ??= import("../../vision/ocr/reader.ts").then(({ OcrReader }) => new OcrReader());
+  /** Loads the OCR engine on first use. */
+  ocrReader(): Promise<OcrReader> {
+    this.#reader ??= import("../../vision/ocr/reader.ts").then(({ OcrReader }) => new OcrReader());
+    return this.#reader;
   }
 
-  async drawn(deadline: Deadline): Promise<void> {
-    const wait = this.#lastInput + DRAW_MS - performance.now();
+  /** Waits until programs have had time to draw the effect of the last input. */
+  async waitForDrawing(deadline: Deadline): Promise<void> {
+    const wait = this.#lastInputAt + DRAW_MS - performance.now();
     if (wait > 0) await sleep(wait, deadline.signal);
   }
 
-  /** Gives each thing an element. One that was seen before keeps its id, its role and its box. */
-  register(
-    surface: WindowInfo,
-    things: Detection[],
-    seen: Element["foundBy"],
-    again: (thing: Detection) => Sighted["again"],
-  ): Element[] {
-    const earlier = Map.groupBy(
-      [...this.#sighted].filter(([id, old]) => old.surface === surface.id && id.endsWith(seen!)),
-      ([, old]) => old.name,
+  /** Returns an element for each detection. A detection that was registered before keeps its id. */
+  register(surface: WindowInfo, detections: Detection[], foundBy: FoundBy, redetect: Redetect): Element[] {
+    const earlierByName = Map.groupBy(
+      [...this.#elements].filter(([id, old]) => old.surface === surface.id && id.endsWith(foundBy)),
+      ([, old]) => old.detection.name,
     );
-    return things.map((now) => {
-      const [id = `${PREFIX}${++this.#issued} ${seen}`, old] = earlier.get(now.name)?.find(([, old]) =>
-        isSameDetection(old, now)
-      ) ?? [];
-      // A frame that shows only under the pointer does not take a button's role away.
-      const thing = old && now.role === "text" ? { ...now, role: old.role } : now;
-
-      this.#sighted.set(id, {
-        ...thing,
-        surface: surface.id,
-        inPopup: surface.kind === "popup",
-        again: again(thing),
-      });
-
-      const { role, name, label, states } = thing;
-      return { id, role, name, label, states, foundBy: seen, children: [] };
+    return detections.map((current) => {
+      const sameName = earlierByName.get(current.name) ?? [];
+      const [earlierId, earlier] = sameName.find(([, old]) => isSameDetection(old.detection, current)) ?? [];
+      const id = earlierId ?? `${VISUAL_ID_PREFIX}${++this.#issued} ${foundBy}`;
+      // A button whose border shows only under the pointer keeps its role when it looks like a text again.
+      const detection = earlier && current.role === "text"
+        ? { ...current, role: earlier.detection.role }
+        : current;
+      this.#elements.set(id, { detection, surface: surface.id, inPopup: surface.kind === "popup", redetect });
+      const { role, name, label, states } = detection;
+      return { id, role, name, label, states, foundBy, children: [] };
     });
   }
 
-  /** Where the element was last seen, in its surface. */
-  placeOf(id: string): Pick<Sighted, "surface" | "box"> | undefined {
-    return this.#sighted.get(id);
+  /** Returns the id of the surface in which the element was last found, and its box in that surface. */
+  locationOf(id: string): { surface: string; box: Rect } | undefined {
+    const element = this.#elements.get(id);
+    return element ? { surface: element.surface, box: element.detection.box } : undefined;
   }
 
-  /** The system's driver, which then also knows the elements that were seen. */
-  over(driver: Driver): Driver {
-    const details = async (deadline: Deadline, id: string): Promise<Details | undefined> => {
-      const known = this.#sighted.get(id);
-      const surface = (await driver.windows(deadline)).find((window) => window.id === known?.surface);
-      const now = surface && await known!.again(deadline, surface);
-      if (!now) return;
-      const bounds = moved(known!.box, surface.bounds);
-      return { states: now.states, value: now.value, bounds, visible: bounds, actions: [] };
-    };
-    const sent = <T>(input: Promise<T>): Promise<T> =>
-      input.finally(() => this.#lastInput = performance.now());
+  /** Returns a driver that also knows the elements that were found by vision. */
+  wrapDriver(driver: Driver): Driver {
     return {
       ...driver,
-      async inspect(deadline, ids, wanted) {
+      inspect: async (deadline, ids, wanted) => {
         if (!ids.some(isVisualId)) return await driver.inspect(deadline, ids, wanted);
-        const others = await driver.inspect(deadline, ids.filter((id) => !isVisualId(id)), wanted);
-        const answers = [];
-        for (const id of ids) answers.push(isVisualId(id) ? await details(deadline, id) : others.shift());
-        return answers;
+        const fromDriver = await driver.inspect(deadline, ids.filter((id) => !isVisualId(id)), wanted);
+        const details = [];
+        for (const id of ids) {
+          details.push(isVisualId(id) ? await this.#inspect(driver, deadline, id) : fromDriver.shift());
+        }
+        return details;
       },
       perform: (deadline, id, action) =>
-        isVisualId(id) ? Promise.resolve(false) : sent(driver.perform(deadline, id, action)),
+        isVisualId(id) ? Promise.resolve(false) : this.#trackInput(driver.perform(deadline, id, action)),
       table: (deadline, id, rows) =>
         isVisualId(id) ? Promise.resolve(undefined) : driver.table(deadline, id, rows),
       findCover: (deadline, id) =>
         isVisualId(id) ? Promise.resolve(undefined) : driver.findCover(deadline, id),
-      inPopup: (id) => isVisualId(id) ? this.#sighted.get(id)?.inPopup ?? false : driver.inPopup(id),
-      input: (...args) => sent(driver.input(...args)),
-      type: (...args) => sent(driver.type(...args)),
-      close: async () =>
-        void await Promise.all([driver.close(), this.#reader?.then((reader) => reader.close())]),
+      inPopup: (id) => isVisualId(id) ? this.#elements.get(id)?.inPopup ?? false : driver.inPopup(id),
+      input: (...args) => this.#trackInput(driver.input(...args)),
+      type: (...args) => this.#trackInput(driver.type(...args)),
+      close: async () => {
+        await Promise.all([driver.close(), this.#reader?.then((reader) => reader.close())]);
+      },
     };
+  }
+
+  async #inspect(driver: Driver, deadline: Deadline, id: string): Promise<Details | undefined> {
+    const element = this.#elements.get(id);
+    const surface = (await driver.windows(deadline)).find((window) => window.id === element?.surface);
+    if (!element || !surface) return undefined;
+    const current = await element.redetect(deadline, surface, element.detection);
+    if (!current) return undefined;
+    const bounds = moved(element.detection.box, surface.bounds);
+    return { states: current.states, value: current.value, bounds, visible: bounds, actions: [] };
+  }
+
+  /** Records when the input ended, for `waitForDrawing`. */
+  async #trackInput<T>(input: Promise<T>): Promise<T> {
+    try {
+      return await input;
+    } finally {
+      this.#lastInputAt = performance.now();
+    }
   }
 }
 
-/** Of one name and in one place. A hover or a press shifts a control a little, or gives it a frame. */
+/**
+ * Whether two detections have the same name and about the same position. A hover or a press may shift a
+ * control a little, or give it a border.
+ */
 export function isSameDetection(a: Detection, b: Detection): boolean {
   return a.name === b.name && (a.role === "textbox") === (b.role === "textbox") &&
     contains(a.box, centre(b.box)) && contains(b.box, centre(a.box));

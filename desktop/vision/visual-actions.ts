@@ -1,4 +1,4 @@
-/** Operates controls that are known only by sight, and looks whether it worked. */
+/** Operates controls that were found by vision, and confirms the result from their pixels. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { grown } from "../../core/geometry.ts";
@@ -11,58 +11,71 @@ import { textOfPhrases, withoutArrow } from "../../vision/scene.ts";
 import type { Desktop } from "../desktop.ts";
 import type { Outcome } from "../element-actions.ts";
 import { focus, sendKeys, typeText } from "../keyboard.ts";
-import { describeElement, type Match } from "../locate.ts";
+import { describeElement, type Match } from "../match.ts";
 import { captureRegion } from "./capture-region.ts";
-import { differs } from "./still.ts";
+import { framesDiffer } from "./still.ts";
 
-/** Of a text that is longer than its field, at least this much of its end must show. */
-const MIN_SHOWN = 8;
-/** From the end of the text, since Ctrl+A does not select in Tk. */
+/** Of a text that is longer than its field, more than this many characters of its end must show. */
+const MIN_SHOWN_LENGTH = 8;
+/** OCR may misread one in this many characters. */
+const CHARACTERS_PER_MISREAD = 8;
+/** Selects from the end of the text to its start, since Ctrl+A does not select in Tk. */
 const SELECT_ALL = Deno.build.os === "darwin" ? "Mod+A" : "Control+Shift+Home";
+const CARET_AS_LETTER = /[|lI\])!]$/;
+const PRINTABLE_ASCII = /^[\x20-\x7e\n]*$/;
 
-/** Programs drop or add characters, but swap none. So a few that differ are OCR's fault. */
-function readsAs(text: string, read: string): boolean {
-  const swapped = [...read.toLowerCase()].filter((char, at) => char !== text[at]?.toLowerCase());
-  return matchesOcrText(text, read) ||
-    text.length === read.length && swapped.length <= text.length / MIN_SHOWN;
+/** Programs drop or add characters but replace none, so a few replaced characters are mistakes of OCR. */
+function readsAs(text: string, ocrText: string): boolean {
+  if (matchesOcrText(text, ocrText)) return true;
+  const misread = [...ocrText.toLowerCase()].filter((char, index) => char !== text[index]?.toLowerCase());
+  return text.length === ocrText.length && misread.length <= text.length / CHARACTERS_PER_MISREAD;
 }
 
-/** A caret may read as a stroke, and the first letter of a scrolled text may be cut. */
-function showsValue(value: string, read: string): boolean {
-  const tidy = (text: string): string => text.replace(/\s+/g, "");
-  const whole = tidy(value);
-  return [tidy(read), tidy(read).replace(/[|lI\])!]$/, "")].some((shown) =>
-    readsAs(whole, shown) ||
-    shown.length > MIN_SHOWN && shown.length < whole.length &&
-      [1, 2].some((cut) => readsAs(whole.slice(cut - shown.length), shown.slice(cut)))
-  );
+/** Whether `ocrText` is the end of a text that has scrolled. Its first one or two letters may be cut. */
+function readsAsEndOf(text: string, ocrText: string): boolean {
+  if (ocrText.length <= MIN_SHOWN_LENGTH || ocrText.length >= text.length) return false;
+  return [1, 2].some((cut) => readsAs(text.slice(cut - ocrText.length), ocrText.slice(cut)));
 }
 
-async function insideOf(
+function showsValue(value: string, ocrText: string): boolean {
+  const withoutSpace = (text: string): string => text.replace(/\s+/g, "");
+  const expected = withoutSpace(value);
+  const reading = withoutSpace(ocrText);
+  // OCR may take the caret for a last letter.
+  const readings = [reading, reading.replace(CARET_AS_LETTER, "")];
+  return readings.some((text) => readsAs(expected, text) || readsAsEndOf(expected, text));
+}
+
+/** Captures the control without its border. Returns `undefined` if it is no longer on the screen. */
+async function captureInside(
   desktop: Desktop,
   deadline: Deadline,
   { element }: Match,
 ): Promise<Frame | undefined> {
-  const { surface: id, box } = desktop.vision.placeOf(element.id)!;
-  const surface = (await desktop.windows(deadline)).find((one) => one.id === id);
-  return surface && (await captureRegion(desktop, deadline, { surface, part: grown(box, -1) }))?.frame;
+  const { surface: surfaceId, box } = desktop.vision.locationOf(element.id)!;
+  const surface = (await desktop.windows(deadline)).find(({ id }) => id === surfaceId);
+  if (!surface) return undefined;
+  const capture = await captureRegion(desktop, deadline, { surface, part: grown(box, -1) });
+  return capture?.frame;
 }
 
-/** Waits until the control's pixels pass `judge`, which says what is wrong with them. */
-async function confirm(
+/** Waits until `findMismatch`, which says what is wrong with the control's pixels, returns `undefined`. */
+async function confirmPixels(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
-  { goal, judge }: { goal: string; judge(now: Frame): Promise<string | false> | string | false },
+  goal: string,
+  findMismatch: (frame: Frame) => Promise<string | undefined> | string | undefined,
 ): Promise<void> {
-  const brief = deadline.child(deadline.waits.readBackByOcr);
-  await desktop.waitFor(brief, `confirm that it worked to ${goal}`, async () => {
-    const now = await insideOf(desktop, brief, match);
-    const wrong = now ? await judge(now) : "it has gone since";
-    return wrong && new NotYet(wrong, { hint: "Look before you repeat it." });
+  const readBackDeadline = deadline.child(deadline.waits.readBackByOcr);
+  await desktop.waitFor(readBackDeadline, `confirm that it worked to ${goal}`, async () => {
+    const frame = await captureInside(desktop, readBackDeadline, match);
+    const mismatch = frame ? await findMismatch(frame) : "it has gone since";
+    if (mismatch) return new NotYet(mismatch, { hint: "Look before you repeat it." });
   });
 }
 
+/** Waits until OCR reads the value in the control. */
 export async function confirmShown(
   desktop: Desktop,
   deadline: Deadline,
@@ -70,16 +83,14 @@ export async function confirmShown(
   goal: string,
   value: string,
 ): Promise<void> {
-  const reader = await desktop.vision.reader();
-  await confirm(desktop, deadline, match, {
-    goal,
-    async judge(now) {
-      const read = match.element.states.includes("multiline")
-        ? textOfPhrases(await reader.read(now, deadline.signal))
-        : await reader.readLine(now, deadline.signal);
-      return !showsValue(value, match.element.role === "button" ? withoutArrow(read) : read) &&
-        `it reads ${quote(read)}`;
-    },
+  const { role, states } = match.element;
+  const reader = await desktop.vision.ocrReader();
+  await confirmPixels(desktop, deadline, match, goal, async (frame) => {
+    const ocrText = states.includes("multiline")
+      ? textOfPhrases(await reader.read(frame, deadline.signal))
+      : await reader.readLine(frame, deadline.signal);
+    const shownText = role === "button" ? withoutArrow(ocrText) : ocrText;
+    return showsValue(value, shownText) ? undefined : `it reads ${quote(ocrText)}`;
   });
 }
 
@@ -99,23 +110,25 @@ export async function fillVisually(
     });
   }
   const text = typable(value);
-  let emptied: Frame | undefined;
-  const hindered = await desktop.exclusive(deadline, async () => {
-    const clear = [SELECT_ALL, "Backspace"].flatMap((chord) => holding(parseChord(chord)));
-    const missed = await focus(desktop, deadline, match) ??
-      await sendKeys(desktop, deadline, { window }, clear);
-    if (missed) return missed;
-    emptied = await insideOf(desktop, deadline, match);
+  let emptyFrame: Frame | undefined;
+  const notTyped = await desktop.exclusive(deadline, async () => {
+    const notFocused = await focus(desktop, deadline, match);
+    if (notFocused) return notFocused;
+    const clearKeys = [SELECT_ALL, "Backspace"].flatMap((chord) => holding(parseChord(chord)));
+    const notCleared = await sendKeys(desktop, deadline, { window }, clearKeys);
+    if (notCleared) return notCleared;
+    emptyFrame = await captureInside(desktop, deadline, match);
     return await typeText(desktop, deadline, { window }, text);
   });
-  if (hindered) return hindered;
-  // OCR reads neither dots nor every script. Of those, only that something arrived can be seen.
-  if (!value || !element.states.includes("password") && /^[\x20-\x7e\n]*$/.test(value)) {
+  if (notTyped) return notTyped;
+  const readable = !element.states.includes("password") && PRINTABLE_ASCII.test(value);
+  if (readable || !value) {
     await confirmShown(desktop, deadline, match, goal, value);
   } else {
-    await confirm(desktop, deadline, match, {
-      goal,
-      judge: (now) => !(emptied && differs(emptied, now)) && "nothing shows in it",
+    // OCR reads neither the dots of a password nor every script, so only a change of the pixels is confirmed.
+    await confirmPixels(desktop, deadline, match, goal, (frame) => {
+      const changed = emptyFrame !== undefined && framesDiffer(emptyFrame, frame);
+      return changed ? undefined : "nothing shows in it";
     });
   }
   return { route: "keyboard" };

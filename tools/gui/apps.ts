@@ -1,5 +1,7 @@
+/** Tools that start programs, and that activate, move, resize or close their windows. */
 import { basename } from "node:path";
 import { z } from "zod";
+import type { WindowChange } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { entryInfo, entryPath, isPath } from "../../core/paths.ts";
 import { NotYet } from "../../core/retry.ts";
@@ -7,13 +9,13 @@ import { quote } from "../../core/text.ts";
 import type { Plan } from "../../core/tool.ts";
 import { describeWindow, isManaged } from "../../desktop/desktop.ts";
 import { launch } from "../../desktop/launch.ts";
-import { activate, close, reshape } from "../../desktop/windows.ts";
+import { activate, closeWindow, moveOrResize } from "../../desktop/windows.ts";
 import { MODEL_COMMAND_RISK } from "../../runtime/guarded.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool, type ProgramCall, toolsOfKind } from "../tool.ts";
 import { windowSummary } from "./look.ts";
 import { recordSubject } from "./subject.ts";
-import { findWindow, planOnWindow, queueKey, scope, targetOf } from "./target.ts";
+import { findWindow, planOnWindow, queueKey, scope, type TargetArguments, targetOf } from "./target.ts";
 
 const launcherTool = toolsOfKind<GuiCall & ProgramCall>({ surface: "desktop", needs: ["app", "run"] });
 
@@ -30,13 +32,13 @@ const launchTool = launcherTool.change({
   async plan({ command, args }, call): Promise<Plan<{ app: string; pid: number }>> {
     await call.permissions.launch(command);
     const program = isPath(command) ? entryPath(command, call.cwd) : command;
+    // With arguments, or without a grant as an app, a launch is as risky as any other command.
+    const needsApproval = call.chosenByModel &&
+      (args.length > 0 || !call.permissions.allowsApp([basename(command)]));
     return {
       // A person approves the command by this line, so no word of it is cut.
       summary: `launch ${[program, ...args].map((word) => quote(word, Infinity)).join(" ")}`,
-      // With arguments, or without a grant as an app, it is a command like any other.
-      risk: call.chosenByModel && (args.length > 0 || !call.permissions.allowsApp([basename(command)]))
-        ? MODEL_COMMAND_RISK
-        : undefined,
+      risk: needsApproval ? MODEL_COMMAND_RISK : undefined,
       async run() {
         const [desktop, env] = await Promise.all([call.desktop(), call.childEnv()]);
         const window = await launch(desktop, call.deadline, { command: program, args, cwd: call.cwd, env });
@@ -60,18 +62,18 @@ const open = launcherTool.change({
     const desktop = await call.desktop();
     const url = /^https?:/i.test(path) ? URL.parse(path) : null;
     if (url) await call.permissions.requireHost(url);
-    const subject = url?.href ?? await call.permissions.path("read", path);
-    if (!url && !entryInfo(subject)) {
+    const location = url ? url.href : await call.permissions.path("read", path);
+    if (!url && !entryInfo(location)) {
       throw new AgentError({ goal: `open ${quote(path)}`, found: "there is no such file" });
     }
     // The default program may be any program, so starting it needs a grant of its own.
     await call.permissions.launch(desktop.driver.opener);
     return {
-      summary: `open ${quote(subject, Infinity)} in its default program`,
+      summary: `open ${quote(location, Infinity)} in its default program`,
       async run() {
         const options = {
           command: desktop.driver.opener,
-          args: [subject],
+          args: [location],
           cwd: call.cwd,
           env: await call.childEnv(),
           opener: true,
@@ -83,10 +85,57 @@ const open = launcherTool.change({
   },
 });
 
+type WindowArguments = Partial<TargetArguments>;
+
+function planActivate(args: WindowArguments, call: GuiCall): Promise<Plan<object>> {
+  return planOnWindow(args, call, "activate", async (desktop, window) => {
+    const activated = await desktop.exclusive(
+      call.deadline,
+      () => activate(desktop, call.deadline, window, true),
+    );
+    return activated instanceof NotYet ? activated : windowSummary(activated);
+  });
+}
+
+async function planClose(args: WindowArguments, call: GuiCall): Promise<Plan<object>> {
+  const desktop = await call.desktop();
+  const target = targetOf(args);
+  const front = await findWindow(desktop, call, target, "close");
+  await recordSubject(desktop, call, { target, window: front });
+  let windows = [front];
+  const closesWholeApp = args.app !== undefined && args.window === undefined;
+  if (closesWholeApp) {
+    const allWindows = await desktop.windows(call.deadline);
+    windows = allWindows.filter((window) => isManaged(window) && window.pid === front.pid);
+  }
+  return {
+    summary: `close ${windows.map(describeWindow).join(", ")}`,
+    async run(): Promise<object> {
+      for (const window of windows) await closeWindow(desktop, call.deadline, window);
+      return {};
+    },
+  };
+}
+
+async function planMoveOrResize(
+  args: WindowArguments,
+  call: GuiCall,
+  change: WindowChange & { kind: "move" | "resize" },
+): Promise<Plan<object>> {
+  const plan = await planOnWindow(
+    args,
+    call,
+    change.kind,
+    async (desktop, window) => windowSummary(await moveOrResize(desktop, call.deadline, window, change)),
+  );
+  const destination = change.kind === "move" ? `${change.x},${change.y}` : `${change.width}×${change.height}`;
+  return { ...plan, summary: `${plan.summary} to ${destination}` };
+}
+
 const coordinate = z.int().min(-32000).max(32000).optional();
 const length = z.int().min(1).max(32000).optional();
 
-const window = guiTool.change({
+const windowTool = guiTool.change({
   name: "gui_window",
   description:
     "Activate, move (x, y), resize (width, height) or close a window. Closing an app closes all its windows.",
@@ -100,50 +149,19 @@ const window = guiTool.change({
   }),
   queueKey,
   async plan({ action, x, y, width, height, ...args }, call): Promise<Plan<object>> {
-    if (action === "activate") {
-      return await planOnWindow(args, call, action, async (desktop, front) => {
-        const active = await desktop.exclusive(
-          call.deadline,
-          () => activate(desktop, call.deadline, front, true),
-        );
-        return active instanceof NotYet ? active : windowSummary(active);
-      });
+    if (action === "activate") return await planActivate(args, call);
+    if (action === "close") return await planClose(args, call);
+    if (action === "move") {
+      if (x === undefined || y === undefined) {
+        throw new AgentError({ goal: "move a window", found: "give x and y", code: "usage" });
+      }
+      return await planMoveOrResize(args, call, { kind: "move", x, y });
     }
-    if (action === "close") {
-      const desktop = await call.desktop();
-      const front = await findWindow(desktop, call, targetOf(args), action);
-      await recordSubject(desktop, call, { found: targetOf(args), window: front });
-      const wholeApp = args.app !== undefined && args.window === undefined;
-      const doomed = wholeApp
-        ? (await desktop.windows(call.deadline)).filter((other) =>
-          isManaged(other) && other.pid === front.pid
-        )
-        : [front];
-      return {
-        summary: `close ${doomed.map(describeWindow).join(", ")}`,
-        async run(): Promise<object> {
-          for (const one of doomed) await close(desktop, call.deadline, one);
-          return {};
-        },
-      };
+    if (width === undefined || height === undefined) {
+      throw new AgentError({ goal: "resize a window", found: "give width and height", code: "usage" });
     }
-    const [a, b] = action === "move" ? [x, y] : [width, height];
-    if (a === undefined || b === undefined) {
-      throw new AgentError({
-        goal: `${action} a window`,
-        found: `give ${action === "move" ? "x and y" : "width and height"}`,
-        code: "usage",
-      });
-    }
-    const change = action === "move" ? { kind: action, x: a, y: b } : { kind: action, width: a, height: b };
-    const plan = await planOnWindow(
-      args,
-      call,
-      action,
-      async (desktop, front) => windowSummary(await reshape(desktop, call.deadline, front, change)),
-    );
-    return { ...plan, summary: `${plan.summary} to ${a}${action === "move" ? "," : "×"}${b}` };
+    return await planMoveOrResize(args, call, { kind: "resize", width, height });
   },
 });
 
-export const appTools = [launchTool, open, window];
+export const appTools = [launchTool, open, windowTool];

@@ -6,12 +6,12 @@ import { contains, moved, type Point } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
-import { awaitFocus, type Focus, focusIn } from "../../desktop/focus.ts";
-import { wholeTree } from "../../desktop/locate.ts";
+import { type Focus, readFocus, waitForFocus } from "../../desktop/focus.ts";
+import { requireTree } from "../../desktop/tree.ts";
 import type { GuiCall } from "../tool.ts";
 
-/** Their names are the user's data or a place to go, not a command. */
-const INERT = new Set<string>([
+/** The name of such an element is the user's data or a place to go to, and not a command. */
+const NON_COMMAND_ROLES = new Set<string>([
   ...FIELD_ROLES,
   "cell",
   "row",
@@ -24,19 +24,22 @@ const INERT = new Set<string>([
   "terminal",
 ]);
 
-/** Refuses a control that the config forbids, and says why pressing it needs a yes, if it does. */
+/**
+ * Throws for a control that the config forbids. Returns why pressing the control needs confirmation, if it
+ * does.
+ */
 export function checkControl(
   desktop: Desktop,
   call: GuiCall,
   { id, role, name }: Element,
 ): string | undefined {
   call.controls.permit(name);
-  return INERT.has(role)
-    ? undefined
-    : call.controls.risk(name, role === "menuitem" && !desktop.driver.inPopup(id));
+  if (NON_COMMAND_ROLES.has(role)) return undefined;
+  const opensMenu = role === "menuitem" && !desktop.driver.inPopup(id);
+  return call.controls.risk(name, opensMenu);
 }
 
-/** For a control that shows only while the action runs: a risk that the plan did not announce refuses it. */
+/** Refuses a control that shows only while the action runs, if it has a risk that the plan did not announce. */
 export function refuseUnannouncedRisk(
   announced: string | undefined,
   risk: string | undefined,
@@ -51,23 +54,32 @@ export function refuseUnannouncedRisk(
   });
 }
 
-/** What the keys would go to. `unknown` says that this matters, and that the window has not told. */
-export async function focusedControl(
+export interface FocusedControl extends Focus {
+  /** The window holds a control that these keys may not reach, or only after confirmation. */
+  hasGuardedControl: boolean;
+  /** The window holds such a control, and has not reported where the focus is. */
+  unknown?: boolean;
+}
+
+/** Finds the control that keys would go to. `presses` says that the keys would press it. */
+export async function findFocusedControl(
   desktop: Desktop,
   call: GuiCall,
   window: WindowInfo,
   presses: boolean,
-): Promise<Focus & { unknown?: boolean; hasGuardedControl: boolean }> {
-  const focus = await focusIn(desktop, call.deadline, window);
-  const isGuarded = ({ role, name }: Element): boolean =>
-    call.controls.limited || presses && !INERT.has(role) && !!call.controls.risk(name);
+): Promise<FocusedControl> {
+  const focus = await readFocus(desktop, call.deadline, window);
+  function isGuarded({ role, name }: Element): boolean {
+    if (call.controls.limited) return true;
+    return presses && !NON_COMMAND_ROLES.has(role) && Boolean(call.controls.risk(name));
+  }
   const hasGuardedControl = focus.elements.some(isGuarded);
   if (focus.control || !hasGuardedControl) return { ...focus, hasGuardedControl };
-  const control = await awaitFocus(desktop, call.deadline, window, () => true);
+  const control = await waitForFocus(desktop, call.deadline, window, () => true);
   return { ...focus, control, hasGuardedControl, unknown: !control };
 }
 
-/** The innermost element at a point of the window. */
+/** Returns the innermost named element at a point of the screen, which lies in `window`. */
 export async function controlAt(
   desktop: Desktop,
   call: GuiCall,
@@ -75,17 +87,24 @@ export async function controlAt(
   point: Point,
 ): Promise<Element | undefined> {
   const inPopup = window.kind === "popup";
+  // A popup's elements are in the tree of its program's window.
   const owner = inPopup
     ? (await desktop.windows(call.deadline)).find(({ pid, kind }) => pid === window.pid && kind !== "popup")
     : window;
-  const tree = owner && await wholeTree(desktop, call.deadline, owner);
+  const tree = owner ? await requireTree(desktop, call.deadline, owner) : undefined;
   if (!tree || tree instanceof NotYet) {
-    const { knownIn } = await import("../../desktop/vision/pictures.ts");
-    return (await knownIn(desktop, call.deadline, window)).findLast(({ box }) =>
-      contains(moved(box, window.bounds), point)
-    )?.element;
+    const { findKnownControls } = await import("../../desktop/vision/pictures.ts");
+    const controls = await findKnownControls(desktop, call.deadline, window);
+    return controls.findLast(({ box }) => contains(moved(box, window.bounds), point))?.element;
   }
-  const named = descendants(tree).filter(({ id, name }) => name && desktop.driver.inPopup(id) === inPopup);
-  const places = await desktop.driver.inspect(call.deadline, named.map(({ id }) => id), { visible: true });
-  return named.findLast((_, index) => places[index]?.visible && contains(places[index].visible, point));
+  const candidates = descendants(tree).filter(({ id, name }) =>
+    name && desktop.driver.inPopup(id) === inPopup
+  );
+  const details = await desktop.driver.inspect(call.deadline, candidates.map(({ id }) => id), {
+    visible: true,
+  });
+  return candidates.findLast((_, index) => {
+    const visible = details[index]?.visible;
+    return visible !== undefined && contains(visible, point);
+  });
 }

@@ -1,18 +1,21 @@
+/** Tools that act on an element or a menu. */
 import { z } from "zod";
 import { AgentError } from "../../core/errors.ts";
-import { isModifier, parseKey } from "../../core/keys.ts";
 import { describePattern, type Pattern, plainName } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import { click, fill, MAX_TEXT, setNumber, setState } from "../../desktop/element-actions.ts";
+import { click, fill, MAX_TEXT, outcomeOf, setNumber, setState } from "../../desktop/element-actions.ts";
 import { focus } from "../../desktop/keyboard.ts";
-import { describeMatch } from "../../desktop/locate.ts";
-import { chooseMenu, selectOption, type Vet } from "../../desktop/menus.ts";
+import { describeMatch } from "../../desktop/match.ts";
+import { chooseMenu } from "../../desktop/menus.ts";
+import type { ItemCheck } from "../../desktop/pick-item.ts";
 import { drag, withPointer } from "../../desktop/pointer.ts";
+import { selectOption } from "../../desktop/select-option.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { checkControl, refuseUnannouncedRisk } from "./control-checks.ts";
+import { clickArguments, describeClick, notches, parseModifiers } from "./mouse.ts";
 import {
   elementTarget,
-  operable,
+  findOperableElement,
   pattern,
   planOnElement,
   planOnWindow,
@@ -22,37 +25,11 @@ import {
   targetOf,
 } from "./target.ts";
 
-export const clickArguments = {
-  button: z.enum(["left", "right", "middle"]).default("left"),
-  count: z.int().min(1).max(3).default(1),
-  modifiers: z.array(z.string()).default([]),
-};
-
-export const notches = z.int().min(-1000).max(1000).default(0);
-
-export function describeClick(
-  { button, count, modifiers }: z.output<z.ZodObject<typeof clickArguments>>,
-): string {
-  return [...modifiers, ["", "", "double", "triple"][count], button !== "left" && button, "click"].filter(
-    Boolean,
-  ).join("-").toLowerCase();
-}
-
-export function parseModifiers(words: string[]): string[] {
-  const keys = words.map(parseKey);
-  const other = keys.find((key) => !isModifier(key));
-  if (other) {
-    throw new AgentError({
-      goal: `hold ${quote(other)}`,
-      found: "the modifiers are Control, Shift, Alt, Meta and Mod",
-      code: "usage",
-    });
-  }
-  return keys;
-}
-
-/** The risk of choosing an item that can be seen only later, and the check of the item once it is. */
-function choosing(call: GuiCall, names: Pattern[]): { risk?: string; check: Vet } {
+/**
+ * Checks a path of items that show only while the action runs. Returns the risk that the plan announces, and
+ * the check for each item that is really found.
+ */
+function planItemChecks(call: GuiCall, names: Pattern[]): { risk?: string; check: ItemCheck } {
   for (const name of names) if (typeof name === "string") call.controls.permit(name);
   const last = names.at(-1)!;
   const risk = call.controls.risk(typeof last === "string" ? last : last.regex);
@@ -60,14 +37,13 @@ function choosing(call: GuiCall, names: Pattern[]): { risk?: string; check: Vet 
     risk,
     check(item, isLast) {
       call.controls.permit(item.name);
-      // An earlier name of the path may turn out to be a command, and not a submenu.
-      const opens = !isLast && plainName(item.name) === "format";
-      refuseUnannouncedRisk(isLast ? risk : undefined, call.controls.risk(item.name, opens), item);
+      // An earlier name of the path may turn out to be a command, and not a submenu, so it is checked too.
+      // Only "Format" is trusted to open a menu.
+      const opensMenu = !isLast && plainName(item.name) === "format";
+      refuseUnannouncedRisk(isLast ? risk : undefined, call.controls.risk(item.name, opensMenu), item);
     },
   };
 }
-
-const POINTER = { route: "pointer" };
 
 const clickTool = guiTool.change({
   name: "gui_click",
@@ -83,9 +59,10 @@ const clickTool = guiTool.change({
   }),
   queueKey,
   plan({ x, y, ...args }, call) {
-    const how = { ...args, modifiers: parseModifiers(args.modifiers) };
+    const options = { ...args, modifiers: parseModifiers(args.modifiers) };
     const point = x !== undefined && y !== undefined ? { x, y } : undefined;
-    if ((x ?? y) !== undefined && (!point || targetOf(args).steps.length)) {
+    const hasCoordinate = x !== undefined || y !== undefined;
+    if (hasCoordinate && (!point || targetOf(args).steps.length)) {
       throw new AgentError({
         goal: "click",
         found: "give both x and y, or else name an element",
@@ -93,10 +70,10 @@ const clickTool = guiTool.change({
       });
     }
     return planOnElement(
-      { ...args, ...point && { point } },
+      { ...args, point },
       call,
-      describeClick(how),
-      (desktop, match) => click(desktop, call.deadline, match, how),
+      describeClick(options),
+      (desktop, match) => click(desktop, call.deadline, match, options),
       { presses: true },
     );
   },
@@ -120,22 +97,20 @@ const fillTool = guiTool.change({
       );
     }
     const desktop = await call.desktop();
-    const match = await operable(desktop, call, elementTarget(args, "fill"), "fill");
+    const match = await findOperableElement(desktop, call, elementTarget(args, "fill"), "fill");
     const { role, states } = match.element;
-    if (states.includes("password")) call.secrets.add(String(value));
-    const number = role === "slider" || role === "spinbutton" && typeof value === "number"
-      ? Number(value)
-      : NaN;
-    if (!Number.isNaN(number)) {
+    const isPassword = states.includes("password");
+    if (isPassword) call.secrets.add(String(value));
+    const takesNumber = role === "slider" || role === "spinbutton" && typeof value === "number";
+    const number = Number(value);
+    if (takesNumber && !Number.isNaN(number)) {
       return {
         summary: `set ${describeMatch(match)} to ${number}`,
         run: () => setNumber(desktop, call.deadline, match, number),
       };
     }
     return {
-      summary: `fill ${describeMatch(match)} with ${
-        states.includes("password") ? "a password" : quote(String(value))
-      }`,
+      summary: `fill ${describeMatch(match)} with ${isPassword ? "a password" : quote(String(value))}`,
       run: () => fill(desktop, call.deadline, match, String(value)),
     };
   },
@@ -147,7 +122,7 @@ const select = guiTool.change({
   input: z.strictObject({ ...target, value: pattern }),
   queueKey,
   async plan(args, call) {
-    const { risk, check } = choosing(call, [args.value]);
+    const { risk, check } = planItemChecks(call, [args.value]);
     const verb = `select ${describePattern(args.value)} in`;
     const plan = await planOnElement(
       args,
@@ -170,7 +145,7 @@ const menu = guiTool.change({
   input: z.strictObject({ ...scope, path: z.array(pattern).min(1).max(8) }),
   queueKey,
   async plan(args, call) {
-    const { risk, check } = choosing(call, args.path);
+    const { risk, check } = planItemChecks(call, args.path);
     const verb = `choose ${args.path.map(describePattern).join(" > ")} in`;
     const plan = await planOnWindow(
       args,
@@ -196,7 +171,10 @@ const scroll = guiTool.change({
       call,
       dx || dy ? `scroll by ${dx},${dy} over` : "scroll to",
       async (desktop, match) =>
-        await withPointer(desktop, call.deadline, match, () => [{ kind: "wheel", dx, dy }]) ?? POINTER,
+        outcomeOf(
+          "pointer",
+          await withPointer(desktop, call.deadline, match, () => [{ kind: "wheel", dx, dy }]),
+        ),
     ),
 });
 
@@ -207,15 +185,16 @@ const dragTool = guiTool.change({
   queueKey,
   async plan({ to, ...args }, call) {
     const desktop = await call.desktop();
-    const place = to.app === undefined && to.window === undefined
+    // A destination that names no app or window lies in the same one as the source.
+    const destination = to.app === undefined && to.window === undefined
       ? { ...to, app: args.app, pid: args.pid, window: args.window }
       : to;
-    const from = await operable(desktop, call, elementTarget(args, "drag"), "drag");
-    const onto = await operable(desktop, call, elementTarget(place, "drop"), "drop on", 1);
+    const from = await findOperableElement(desktop, call, elementTarget(args, "drag"), "drag");
+    const onto = await findOperableElement(desktop, call, elementTarget(destination, "drop"), "drop on", 1);
     return {
       summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
       risk: checkControl(desktop, call, onto.element) ?? checkControl(desktop, call, from.element),
-      run: async () => await drag(desktop, call.deadline, from, onto) ?? POINTER,
+      run: async () => outcomeOf("pointer", await drag(desktop, call.deadline, from, onto)),
     };
   },
 });
@@ -228,8 +207,13 @@ const element = guiTool.change({
   queueKey,
   plan: ({ action, ...args }, call) =>
     planOnElement(args, call, action === "hover" ? "hover over" : action, async (desktop, match) => {
-      if (action === "hover") return await withPointer(desktop, call.deadline, match, () => []) ?? POINTER;
-      if (action === "focus") return await focus(desktop, call.deadline, match) ?? {};
+      if (action === "hover") {
+        return outcomeOf("pointer", await withPointer(desktop, call.deadline, match, () => []));
+      }
+      if (action === "focus") {
+        const notYet = await focus(desktop, call.deadline, match);
+        return notYet ?? {};
+      }
       return await setState(desktop, call.deadline, match, "expanded", action === "expand");
     }),
 });

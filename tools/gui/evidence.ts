@@ -1,10 +1,12 @@
-/** What the granted programs show when a test has failed. */
+/** Records what the granted programs show when a test has failed. */
 import { z } from "zod";
+import type { Deadline } from "../../core/deadline.ts";
+import type { WindowInfo } from "../../core/driver.ts";
 import { messageOf, unlessGone } from "../../core/errors.ts";
-import { describeWindow, isManaged, isNamed } from "../../desktop/desktop.ts";
+import { describeWindow, type Desktop, isManaged, isNamed } from "../../desktop/desktop.ts";
 import { printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { snapshotOf } from "../../desktop/snapshot.ts";
-import { uncover } from "../../desktop/vision/capture-region.ts";
+import { raiseIfCovered } from "../../desktop/vision/capture-region.ts";
 import { timeout } from "../timeout.ts";
 import { guiTool } from "../tool.ts";
 import { tracePicture } from "./subject.ts";
@@ -12,11 +14,19 @@ import { tracePicture } from "./subject.ts";
 export interface Evidence {
   /** A PNG of each window that is on screen, topmost first. */
   pictures: Uint8Array[];
-  /** Of all those windows, without secrets. */
+  /** The snapshot of all the windows, with secrets masked. */
   snapshot: string;
 }
 
 const MAX_WINDOWS = 5;
+
+async function printWindow(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<string> {
+  try {
+    return printSnapshot([await snapshotOf(desktop, deadline, window, {})]);
+  } catch (error) {
+    return `Cannot read ${describeWindow(window)}: ${messageOf(error)}`;
+  }
+}
 
 export const evidence = guiTool.read({
   name: "gui_evidence",
@@ -35,21 +45,16 @@ export const evidence = guiTool.read({
       : granted.slice(0, 1);
     const pictures: Uint8Array[] = [];
     for (const window of windows.filter(({ minimized }) => !minimized)) {
-      const shown = await unlessGone(uncover(desktop, call.deadline, window));
-      const picture = shown && await tracePicture(desktop, call.deadline, shown);
+      const raised = await unlessGone(raiseIfCovered(desktop, call.deadline, window));
+      if (!raised) continue;
+      const picture = await tracePicture(desktop, call.deadline, raised);
       if (!picture) continue;
       pictures.push(picture.bytes);
       call.subjects?.push({ target: { app: window.names[0], steps: [] }, picture });
     }
-    // Last and each by itself, because a program that hangs takes all the time that is left.
-    const snapshots = await Promise.all(
-      windows.map((window) =>
-        snapshotOf(desktop, call.deadline, window, {}).then(
-          (node) => printSnapshot([node]),
-          (error) => `Cannot read ${describeWindow(window)}: ${messageOf(error)}`,
-        )
-      ),
-    );
+    // The snapshots come last and run concurrently, because a program that hangs takes all the time
+    // that is left.
+    const snapshots = await Promise.all(windows.map((window) => printWindow(desktop, call.deadline, window)));
     return { pictures, snapshot: call.secrets.redact(snapshots.join("\n")) };
   },
 });

@@ -1,3 +1,4 @@
+/** Tools that read windows and elements, or wait for them, and change nothing. */
 import { z } from "zod";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Role } from "../../core/element.ts";
@@ -6,15 +7,17 @@ import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
 import { isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
-import { focusIn } from "../../desktop/focus.ts";
-import { describeElement, locateAll, NoAccessibilityTree } from "../../desktop/locate.ts";
+import { readFocus } from "../../desktop/focus.ts";
+import { locateAll } from "../../desktop/locate.ts";
+import { describeElement } from "../../desktop/match.ts";
 import { infoOf, tableOf, textOf, valueOf } from "../../desktop/read.ts";
 import { linesOf, printElement, printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { type SnapshotNode, snapshotOf } from "../../desktop/snapshot.ts";
+import { NoAccessibilityTree } from "../../desktop/tree.ts";
 import type { WindowSummary } from "../results.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import { awaitStillness, screenshot, text } from "./pictures.ts";
+import { ocrText, screenshot, waitForStillTarget } from "./pictures.ts";
 import { recordSubjectIfPresent } from "./subject.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
@@ -32,14 +35,19 @@ const windows = guiTool.read({
   input: z.strictObject({ timeout }),
   async run(_, call) {
     if (!call.permissions.grantsAny("app")) await call.permissions.require("app");
-    const all = await (await call.desktop()).windows(call.deadline);
-    return all.filter((window) => isManaged(window) && call.permissions.allowsApp(window.names)).map(
-      windowSummary,
+    const desktop = await call.desktop();
+    const allWindows = await desktop.windows(call.deadline);
+    const granted = allWindows.filter((window) =>
+      isManaged(window) && call.permissions.allowsApp(window.names)
     );
+    return granted.map(windowSummary);
   },
 });
 
-/** The target's element, or else each of its windows. With `full`, every element has its bounds. */
+/**
+ * Takes a snapshot of the target's element, or else of each of its windows. With `full`, every element has
+ * its bounds.
+ */
 async function snapshotNodes(call: GuiCall, wanted: Target, full = false): Promise<SnapshotNode[]> {
   const desktop = await call.desktop();
   const { deadline } = call;
@@ -50,7 +58,7 @@ async function snapshotNodes(call: GuiCall, wanted: Target, full = false): Promi
   const windows = await desktop.waitFor(
     deadline,
     `look at ${describeTarget(wanted)}`,
-    async () => desktop.scope(wanted, await desktop.windows(deadline)),
+    async () => desktop.matchingWindows(wanted, await desktop.windows(deadline)),
   );
   return await Promise.all(windows.map((window) => snapshotOf(desktop, deadline, window, { full })));
 }
@@ -114,19 +122,21 @@ const read = guiTool.read({
     from: z.int().min(0).default(0).describe("first row"),
     limit: z.int().min(1).max(MAX_ROWS).default(200).describe("most rows"),
   }),
-  dryRunResult: ({ what }) =>
-    what === "rows" ? { headers: [], rows: [], total: 0 } : what === "info" ? {} : "",
+  dryRunResult({ what }) {
+    if (what === "rows") return { headers: [], rows: [], total: 0 };
+    return what === "info" ? {} : "";
+  },
   async run({ what, from, limit, ...args }, call) {
-    const found = elementTarget(args, "read");
+    const wanted = elementTarget(args, "read");
     const desktop = await call.desktop();
     if (what === "count") {
-      const matches = await locateAll(desktop, call.deadline, found);
+      const matches = await locateAll(desktop, call.deadline, wanted);
       if (matches instanceof NoAccessibilityTree) {
-        throw new AgentError({ goal: `count ${describeTarget(found)}`, ...matches.reason() });
+        throw new AgentError({ goal: `count ${describeTarget(wanted)}`, ...matches.reason() });
       }
       return matches instanceof NotYet ? 0 : matches.length;
     }
-    const match = await findElement(desktop, call, found, "read");
+    const match = await findElement(desktop, call, wanted, "read");
     if (what === "info") return await infoOf(desktop, call.deadline, match);
     if (what === "text") return await textOf(desktop, call.deadline, match.element);
     if (what === "rows") return await tableOf(desktop, call.deadline, match.element, { from, count: limit });
@@ -158,13 +168,13 @@ const wait = guiTool.read({
   }),
   dryRunResult: () => undefined,
   async run({ state, ...args }, call) {
-    const [desktop, named] = [await call.desktop(), targetOf(args)];
-    const found = { ...named, steps: call.healing?.replaced.get(keyOf(named)) ?? named.steps };
-    await recordSubjectIfPresent(desktop, call, found);
-    await (state === "still"
-      ? awaitStillness(call, found)
-      : expectThat(desktop, call.deadline, found, { ...args, state }));
-    await recordSubjectIfPresent(desktop, call, found);
+    const desktop = await call.desktop();
+    const original = targetOf(args);
+    const wanted = { ...original, steps: call.healing?.replaced.get(keyOf(original)) ?? original.steps };
+    await recordSubjectIfPresent(desktop, call, wanted);
+    if (state === "still") await waitForStillTarget(call, wanted);
+    else await expectThat(desktop, call.deadline, wanted, { ...args, state });
+    await recordSubjectIfPresent(desktop, call, wanted);
   },
 });
 
@@ -175,9 +185,9 @@ const focused = guiTool.read({
   input: z.strictObject({ timeout }),
   async run(_, call) {
     const desktop = await call.desktop();
-    const window = await desktop.front({ steps: [] }, await desktop.windows(call.deadline));
+    const window = await desktop.frontWindow({ steps: [] }, await desktop.windows(call.deadline));
     if (window instanceof NotYet) return null;
-    const element = (await unlessGone(focusIn(desktop, call.deadline, window)))?.control;
+    const element = (await unlessGone(readFocus(desktop, call.deadline, window)))?.control;
     return element ? await infoOf(desktop, call.deadline, { element, window }) : null;
   },
 });
@@ -192,7 +202,7 @@ const screen = guiTool.read({
   }),
   async run({ pointer: required }, call) {
     const { permissions, deadline } = call;
-    // The position tells what a person is doing, so it needs some grant for the desktop. The bounds do not.
+    // The position tells what a person is doing, so it needs some grant. The screen's bounds need none.
     const mayLocatePointer = (): boolean => permissions.grantsAny("app") || permissions.allows("screen");
     if (required && !mayLocatePointer()) await permissions.require("screen");
     const { driver } = await call.desktop();
@@ -201,4 +211,4 @@ const screen = guiTool.read({
   },
 });
 
-export const lookTools = [windows, snapshot, tree, screenshot, text, read, wait, focused, screen];
+export const lookTools = [windows, snapshot, tree, screenshot, ocrText, read, wait, focused, screen];

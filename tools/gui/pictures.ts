@@ -1,15 +1,15 @@
-/** Tools that look at the pixels of a target, or of the whole screen. */
+/** Tools that capture the pixels of a target, or of the whole screen. */
 import { z } from "zod";
 import type { WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { moved, overlap, type Rect } from "../../core/geometry.ts";
 import { describeTarget, type Target } from "../../core/target.ts";
 import type { Rendered } from "../../core/tool.ts";
-import { capture, NO_PICTURE } from "../../desktop/capture.ts";
+import { captureScreen, type MaskedCapture, unknownPositionError } from "../../desktop/capture.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
-import { describeElement } from "../../desktop/locate.ts";
-import { uncover } from "../../desktop/vision/capture-region.ts";
-import { untilStill } from "../../desktop/vision/still.ts";
+import { describeElement } from "../../desktop/match.ts";
+import { raiseIfCovered } from "../../desktop/vision/capture-region.ts";
+import { waitUntilStill } from "../../desktop/vision/still.ts";
 import { encodeImage, type Frame } from "../../vision/image.ts";
 import { drawMarks } from "../../vision/marks.ts";
 import { textOfPhrases } from "../../vision/scene.ts";
@@ -18,31 +18,32 @@ import type { Screenshot } from "../results.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { findElement, findWindow, target, targetOf } from "./target.ts";
 
-interface Camera {
+/** A target whose grants have been checked and whose window has been raised, ready to be captured. */
+interface CaptureSource {
   desktop: Desktop;
-  /** None for the whole screen. */
+  /** Missing for the whole screen. */
   window?: WindowInfo;
-  shoot(): ReturnType<typeof capture>;
+  capture(): Promise<MaskedCapture>;
 }
 
 const MAX_MARKS = 150;
 
-/** Raises the target's window if other programs cover it, and gives the target's place. */
-async function exposed(
+/** Raises the target's window if other programs cover it, and returns the target's area on the screen. */
+async function exposeTarget(
   desktop: Desktop,
   call: GuiCall,
-  found: Target,
-): Promise<{ window: WindowInfo; place: Rect }> {
-  const match = found.steps.length ? await findElement(desktop, call, found, "photograph") : undefined;
-  const window = await uncover(
-    desktop,
-    call.deadline,
-    match?.window ?? await findWindow(desktop, call, found, "photograph"),
-  );
-  if (!match) return { window, place: window.bounds };
+  wanted: Target,
+): Promise<{ window: WindowInfo; area: Rect }> {
+  if (!wanted.steps.length) {
+    const front = await findWindow(desktop, call, wanted, "photograph");
+    const window = await raiseIfCovered(desktop, call.deadline, front);
+    return { window, area: window.bounds };
+  }
+  const match = await findElement(desktop, call, wanted, "photograph");
+  const window = await raiseIfCovered(desktop, call.deadline, match.window);
   const [details] = await desktop.driver.inspect(call.deadline, [match.element.id], { visible: true });
-  if (details?.positionUnknown) throw new AgentError(NO_PICTURE);
-  if (details?.visible) return { window, place: details.visible };
+  if (details?.positionUnknown) throw unknownPositionError();
+  if (details?.visible) return { window, area: details.visible };
   throw new AgentError({
     goal: `photograph ${describeElement(match.element)}`,
     found: "it is out of view",
@@ -50,29 +51,41 @@ async function exposed(
   });
 }
 
-async function cameraOn(call: GuiCall, found: Target): Promise<Camera> {
+async function prepareCapture(call: GuiCall, wanted: Target): Promise<CaptureSource> {
   const { permissions } = call;
-  const whole = found.app === undefined && found.window === undefined && !found.steps.length;
-  if (whole) await permissions.require("screen");
+  const wholeScreen = wanted.app === undefined && wanted.window === undefined && !wanted.steps.length;
+  if (wholeScreen) await permissions.require("screen");
   const desktop = await call.desktop();
-  const passes = (window?: WindowInfo): boolean =>
-    permissions.allows("screen")
-      ? !window || !permissions.forbidsApp(window.names)
-      : !!window && permissions.allowsApp(window.names);
-  const aim = whole ? undefined : await exposed(desktop, call, found);
-  return { desktop, window: aim?.window, shoot: () => capture(desktop, call.deadline, aim?.place, passes) };
+  function mayShow(window?: WindowInfo): boolean {
+    if (!window) return permissions.allows("screen");
+    if (permissions.allows("screen")) return !permissions.forbidsApp(window.names);
+    return permissions.allowsApp(window.names);
+  }
+  const exposed = wholeScreen ? undefined : await exposeTarget(desktop, call, wanted);
+  return {
+    desktop,
+    window: exposed?.window,
+    capture: () => captureScreen(desktop, call.deadline, exposed?.area, mayShow),
+  };
 }
 
-/** Outlines the window's controls, each with its ref. */
-async function marked(
+/** Outlines the window's controls in the frame, each with its ref. `legend` has a line for each ref. */
+async function markControls(
   call: GuiCall,
-  { desktop, window }: Camera,
+  { desktop, window }: CaptureSource,
   view: View,
   frame: Frame,
-): Promise<{ frame: Frame; marks: string }> {
-  if (!window) throw new AgentError("Cannot mark the whole screen. Name an app or a window.", "usage");
-  const { knownIn } = await import("../../desktop/vision/pictures.ts");
-  const controls = (await knownIn(desktop, call.deadline, window))
+): Promise<{ frame: Frame; legend: string }> {
+  if (!window) {
+    throw new AgentError({
+      goal: "mark the whole screen",
+      found: "only a window has controls to mark",
+      hint: "Name an app or a window.",
+      code: "usage",
+    });
+  }
+  const { findKnownControls } = await import("../../desktop/vision/pictures.ts");
+  const controls = (await findKnownControls(desktop, call.deadline, window))
     .map(({ element, box }) => ({ element, box: moved(box, window.bounds) }))
     .filter(({ box }) => overlap(box, view.area)).slice(0, MAX_MARKS)
     .map(({ element, box }) => ({
@@ -82,7 +95,7 @@ async function marked(
     }));
   return {
     frame: drawMarks(frame, controls),
-    marks: controls.map(({ element, label }) => `${label} ${describeElement(element)}`).join("\n"),
+    legend: controls.map(({ element, label }) => `${label} ${describeElement(element)}`).join("\n"),
   };
 }
 
@@ -105,7 +118,7 @@ export const screenshot = guiTool.read({
   input: z.strictObject({
     ...target,
     format: z.enum(["png", "jpeg"]).default("png"),
-    /** Shrinks it to what a model may be shown. */
+    /** Shrinks the picture to the size that a model may be shown. */
     fit: z.boolean().default(false),
     marks: z.boolean().default(false).describe("draw the refs of controls"),
   }),
@@ -119,29 +132,21 @@ export const screenshot = guiTool.read({
     scale: 1,
     masked: false,
   }),
-  async run({ format, fit, marks: wanted, ...args }, call): Promise<Screenshot> {
-    const camera = await cameraOn(call, targetOf(args));
-    const { pixels, area, masked } = await camera.shoot();
+  async run({ format, fit, marks, ...args }, call): Promise<Screenshot> {
+    const source = await prepareCapture(call, targetOf(args));
+    const { desktop } = source;
+    const { pixels, area, masked } = await source.capture();
     const picture = fit ? await shrinkToFit(pixels) : pixels;
     const view = { area, width: picture.width, height: picture.height };
-    camera.desktop.vision.lastScreenshot = {
-      view,
-      frame: pixels,
-      windows: await camera.desktop.windows(call.deadline),
-    };
-    const { frame, ...marks } = wanted ? await marked(call, camera, view, picture) : { frame: picture };
-    return {
-      bytes: await encodeImage(frame, format),
-      format,
-      ...area,
-      scale: view.width / area.width,
-      masked,
-      ...marks,
-    };
+    desktop.vision.lastScreenshot = { view, frame: pixels, windows: await desktop.windows(call.deadline) };
+    const facts = { format, ...area, scale: view.width / area.width, masked };
+    if (!marks) return { bytes: await encodeImage(picture, format), ...facts };
+    const { frame, legend } = await markControls(call, source, view, picture);
+    return { bytes: await encodeImage(frame, format), ...facts, marks: legend };
   },
 });
 
-export const text = guiTool.read({
+export const ocrText = guiTool.read({
   name: "gui_text",
   needs: ["app", "screen"],
   description: "Read by OCR the text of an app, window or element, or with no target of the whole screen.",
@@ -149,16 +154,16 @@ export const text = guiTool.read({
   input: z.strictObject(target),
   dryRunResult: () => "",
   async run(args, call) {
-    const { desktop, shoot } = await cameraOn(call, targetOf(args));
-    await desktop.vision.drawn(call.deadline);
-    return textOfPhrases(
-      await (await desktop.vision.reader()).read((await shoot()).pixels, call.deadline.signal),
-    );
+    const { desktop, capture } = await prepareCapture(call, targetOf(args));
+    await desktop.vision.waitForDrawing(call.deadline);
+    const reader = await desktop.vision.ocrReader();
+    const { pixels } = await capture();
+    return textOfPhrases(await reader.read(pixels, call.deadline.signal));
   },
 });
 
-export async function awaitStillness(call: GuiCall, found: Target): Promise<void> {
-  const { window, shoot } = await cameraOn(call, found);
-  const goal = `wait for ${window ? describeTarget(found) : "the screen"} to be still`;
-  await untilStill(call.deadline, goal, async () => (await shoot()).pixels);
+export async function waitForStillTarget(call: GuiCall, wanted: Target): Promise<void> {
+  const { window, capture } = await prepareCapture(call, wanted);
+  const goal = `wait for ${window ? describeTarget(wanted) : "the screen"} to be still`;
+  await waitUntilStill(call.deadline, goal, async () => (await capture()).pixels);
 }

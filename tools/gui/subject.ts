@@ -1,14 +1,18 @@
-/** Notes what a call acts on, so that it can be saved as a script and shown in a report. */
+/**
+ * Records a call's subject, which is what it acts on, so that the call can be saved as a script and shown in
+ * a report.
+ */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
-import { type Rect, relativeTo } from "../../core/geometry.ts";
+import { relativeTo } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import type { Target } from "../../core/target.ts";
 import type { ToolFor } from "../../core/tool.ts";
 import { type Desktop, isManaged, isNamed } from "../../desktop/desktop.ts";
-import { locate, type Match } from "../../desktop/locate.ts";
+import { locate } from "../../desktop/locate.ts";
+import type { Match } from "../../desktop/match.ts";
 import { nameOf, scopeFor, traitsOf } from "../../desktop/naming.ts";
 import { captureRegion } from "../../desktop/vision/capture-region.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
@@ -16,17 +20,14 @@ import type { Subject } from "../../runtime/journal/steps.ts";
 import { encodeImage } from "../../vision/image.ts";
 import type { GuiCall, ProgramCall } from "../tool.ts";
 
-async function pictureOf(
-  desktop: Desktop,
-  deadline: Deadline,
-  surface: WindowInfo,
-  part?: Rect,
-): Promise<Uint8Array | undefined> {
-  const seen = await captureRegion(desktop, deadline, { surface, part });
-  return seen && await encodeImage(seen.frame, "png");
+function treeContains(tree: Element, { id }: Element): boolean {
+  return [tree, ...descendants(tree)].some((element) => element.id === id);
 }
 
-/** A locator for the match that holds no ref and no point. `root` is its window's tree, if that is at hand. */
+/**
+ * Returns a locator for the match that holds no ref and no point. `root` is the window's tree, if that is at
+ * hand.
+ */
 export async function subjectOf(
   desktop: Desktop,
   deadline: Deadline,
@@ -34,94 +35,102 @@ export async function subjectOf(
   root = match.root,
 ): Promise<Subject> {
   const { element, window } = match;
-  const holds = (tree?: Element): boolean =>
-    !!tree && [tree, ...descendants(tree)].some(({ id }) => id === element.id);
-  if (!holds(root)) root = (await treeWithOcr(desktop, deadline, window)).tree;
-  if (root!.id === element.id) {
+  if (!root || !treeContains(root, element)) root = (await treeWithOcr(desktop, deadline, window)).tree;
+  if (root.id === element.id) {
     return { target: { ...await scopeFor(desktop, deadline, match), window: window.title } };
   }
-  if (holds(root)) return await nameOf(desktop, deadline, match, root!);
-  const image = await pictureOf(desktop, deadline, window, desktop.vision.placeOf(element.id)?.box);
+  if (treeContains(root, element)) return await nameOf(desktop, deadline, match, root);
+  // Neither the tree nor OCR knows the element, so a later run must find it by its picture.
+  const part = desktop.vision.locationOf(element.id)?.box;
+  const capture = await captureRegion(desktop, deadline, { surface: window, part });
+  const image = capture ? await encodeImage(capture.frame, "png") : undefined;
   return { target: await scopeFor(desktop, deadline, match), image };
 }
 
 /** Whether the target will mean the same in another run. */
-function lasts({ app, steps }: Target): boolean {
+function isReplayable({ app, steps }: Target): boolean {
   return app !== undefined &&
-    steps.every(({ ref, point, description }) => (ref ?? point ?? description) === undefined);
+    steps.every(({ ref, point, description }) =>
+      ref === undefined && point === undefined && description === undefined
+    );
 }
 
-/** A picture of the window alone: whatever covers it is greyed out. */
+/** Takes a picture of the window alone, in which whatever covers the window is greyed out. */
 export async function tracePicture(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
   element?: Element,
 ): Promise<Subject["picture"]> {
-  const seen = await captureRegion(desktop, deadline, { surface: window });
-  if (!seen) return;
+  const capture = await captureRegion(desktop, deadline, { surface: window });
+  if (!capture) return undefined;
+  const { frame, area } = capture;
   const [details] = element ? await desktop.driver.inspect(deadline, [element.id], { visible: true }) : [];
-  const outline = details?.visible && relativeTo(relativeTo(details.visible, window.bounds), seen.area);
-  return {
-    bytes: await encodeImage(seen.frame, "png"),
-    width: seen.area.width,
-    height: seen.area.height,
-    outline,
-  };
+  const outline = details?.visible ? relativeTo(relativeTo(details.visible, window.bounds), area) : undefined;
+  return { bytes: await encodeImage(frame, "png"), width: area.width, height: area.height, outline };
 }
 
-/** A script's own locator is kept as it is. What a model or a client chose is named anew. */
+/**
+ * Keeps a script's own locator as it is, and makes a new locator for what a model or a client chose. `slot`
+ * numbers the subjects of a call that has several, such as a drag.
+ */
 export async function recordSubject(
   desktop: Desktop,
   call: GuiCall,
-  { slot = 0, found, window, match }: { slot?: number; found: Target; window: WindowInfo; match?: Match },
+  { slot = 0, target, window, match }: { slot?: number; target: Target; window: WindowInfo; match?: Match },
 ): Promise<void> {
   if (!call.subjects) return;
-  const own = lasts(found) && !call.chosenByModel;
-  const subject: Subject = own
-    ? { target: { ...found, pid: window.pid }, traits: match?.root && traitsOf(match.root, match.element) }
-    : match
-    ? await subjectOf(desktop, call.deadline, match)
-    : { target: await scopeFor(desktop, call.deadline, { window }) };
-  call.subjects[slot] = {
-    ...subject,
-    picture: call.trace ? await tracePicture(desktop, call.deadline, window, match?.element) : undefined,
-  };
+  let subject: Subject;
+  if (isReplayable(target) && !call.chosenByModel) {
+    const traits = match?.root ? traitsOf(match.root, match.element) : undefined;
+    subject = { target: { ...target, pid: window.pid }, traits };
+  } else if (match) {
+    subject = await subjectOf(desktop, call.deadline, match);
+  } else {
+    subject = { target: await scopeFor(desktop, call.deadline, { window }) };
+  }
+  const picture = call.trace ? await tracePicture(desktop, call.deadline, window, match?.element) : undefined;
+  call.subjects[slot] = { ...subject, picture };
 }
 
-/** For a wait, whose subject may be there only now or only afterwards. */
-export async function recordSubjectIfPresent(desktop: Desktop, call: GuiCall, found: Target): Promise<void> {
+/** Records the subject of a wait, which may be there only before the wait or only after it. */
+export async function recordSubjectIfPresent(desktop: Desktop, call: GuiCall, target: Target): Promise<void> {
   if (!call.subjects || call.subjects.length) return;
-  if (lasts(found) || !found.steps.length) return void call.subjects.push({ target: found });
-  const match = await locate(desktop, call.deadline, found).catch((error) => {
-    if (!(error instanceof AgentError)) throw error;
-  });
-  if (match && !(match instanceof NotYet)) {
-    await recordSubject(desktop, call, { found, window: match.window, match });
+  if (isReplayable(target) || !target.steps.length) {
+    call.subjects.push({ target });
+    return;
   }
+  let match: Match | NotYet;
+  try {
+    match = await locate(desktop, call.deadline, target);
+  } catch (error) {
+    if (error instanceof AgentError) return;
+    throw error;
+  }
+  if (match instanceof NotYet) return;
+  await recordSubject(desktop, call, { target, window: match.window, match });
 }
 
-async function rememberFailure(call: GuiCall, { app, pid }: Partial<Target>): Promise<void> {
-  const [desktop, deadline] = [await call.desktop(), call.deadline.overtime(call.deadline.waits.evidence)];
-  const window = (await desktop.windows(deadline)).find((one) =>
-    isManaged(one) && call.permissions.allowsApp(one.names) && (app === undefined || isNamed(one, app)) &&
-    (pid ?? one.pid) === one.pid
+async function recordFailurePicture(call: GuiCall, { app, pid }: Partial<Target>): Promise<void> {
+  const desktop = await call.desktop();
+  const deadline = call.deadline.overtime(call.deadline.waits.evidence);
+  const topmost = (await desktop.windows(deadline)).find((window) =>
+    isManaged(window) && call.permissions.allowsApp(window.names) &&
+    (app === undefined || isNamed(window, app)) &&
+    (pid === undefined || window.pid === pid)
   );
-  if (window) {
-    call.subjects?.push({
-      target: { app, steps: [] },
-      picture: await tracePicture(desktop, deadline, window),
-    });
-  }
+  if (!topmost) return;
+  const picture = await tracePicture(desktop, deadline, topmost);
+  call.subjects?.push({ target: { app, steps: [] }, picture });
 }
 
 async function pictureOnFailure<T>(args: unknown, call: GuiCall, work: Promise<T>): Promise<T> {
   try {
     return await work;
   } catch (error) {
-    const wanted = call.trace && call.subjects && !call.dryRun && !hasCode(error, "denied");
+    const wantsPicture = call.trace && call.subjects && !call.dryRun && !hasCode(error, "denied");
     // A failure to take the picture must not hide the call's own error.
-    if (wanted) await rememberFailure(call, Object(args)).catch(() => {});
+    if (wantsPicture) await recordFailurePicture(call, Object(args)).catch(() => {});
     throw error;
   }
 }

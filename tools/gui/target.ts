@@ -1,4 +1,7 @@
-/** The arguments by which GUI tools name their target. */
+/**
+ * The arguments by which GUI tools name their target, and the waits that turn a target into an element or
+ * window.
+ */
 import { z } from "zod";
 import type { WindowInfo } from "../../core/driver.ts";
 import { ROLES } from "../../core/element.ts";
@@ -7,17 +10,19 @@ import type { Point } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
 import type { Plan } from "../../core/tool.ts";
-import { blockerOf, describeWindow, type Desktop } from "../../desktop/desktop.ts";
-import { describeMatch, locate, type Match } from "../../desktop/locate.ts";
+import { describeWindow, type Desktop, findBlockingDialog } from "../../desktop/desktop.ts";
+import { locate } from "../../desktop/locate.ts";
+import { describeMatch, type Match } from "../../desktop/match.ts";
 import { timeout } from "../timeout.ts";
 import type { GuiCall } from "../tool.ts";
 import { checkControl } from "./control-checks.ts";
 import { recordSubject } from "./subject.ts";
-import { watchdog } from "./watchdog.ts";
+import { dialogWatchdog } from "./watchdog.ts";
 
-function compiles({ regex, flags }: { regex: string; flags: string }): boolean {
+function isValidRegex({ regex, flags }: { regex: string; flags: string }): boolean {
   try {
-    return Boolean(new RegExp(regex, flags));
+    new RegExp(regex, flags);
+    return true;
   } catch {
     return false;
   }
@@ -26,7 +31,7 @@ function compiles({ regex, flags }: { regex: string; flags: string }): boolean {
 export const pattern = z.union([
   z.string(),
   z.strictObject({ regex: z.string(), flags: z.string().default("") }).refine(
-    compiles,
+    isValidRegex,
     "expected a regular expression",
   ),
 ]);
@@ -63,13 +68,13 @@ export function targetOf(args: Partial<TargetArguments> & { point?: Point }): Ta
     app,
     pid,
     window,
-    steps: steps.filter((one) => Object.values(one).some((value) => value !== undefined)),
+    steps: steps.filter((fields) => Object.values(fields).some((value) => value !== undefined)),
   };
 }
 
 export function elementTarget(args: TargetArguments, verb: string): Target {
-  const found = targetOf(args);
-  if (found.steps.length) return found;
+  const wanted = targetOf(args);
+  if (wanted.steps.length) return wanted;
   throw new AgentError({
     goal: verb,
     found: "no element is named",
@@ -78,32 +83,36 @@ export function elementTarget(args: TargetArguments, verb: string): Target {
   });
 }
 
-/** One program's actions land in order; a stopped one holds up no other. */
+/**
+ * Each program has its own queue, so that its actions run in order and a program that hangs delays no other.
+ */
 export function queueKey({ app }: { app?: string }): string {
   return `gui ${app?.toLowerCase() ?? ""}`;
 }
 
-/** Runs `wait` on the target, or on what has healed it. */
-async function orHealed<T>(
+/** Runs `wait` on the target. If that times out and healing is on, runs it again on the replacement. */
+async function withHealing<T>(
   desktop: Desktop,
   call: GuiCall,
-  found: Target,
+  wanted: Target,
   wait: (target: Target) => Promise<T>,
 ): Promise<T> {
-  const steps = call.healing?.replaced.get(keyOf(found));
-  return await wait(steps ? { ...found, steps } : found).catch(async (error) => {
-    if (steps || !call.healing || !hasCode(error, "timeout") || error instanceof NoAnswer) {
-      throw error;
-    }
-    return await wait(await (await import("./heal.ts")).healed(desktop, call, found, error));
-  });
+  const healedSteps = call.healing?.replaced.get(keyOf(wanted));
+  if (healedSteps) return await wait({ ...wanted, steps: healedSteps });
+  try {
+    return await wait(wanted);
+  } catch (error) {
+    if (!call.healing || !hasCode(error, "timeout") || error instanceof NoAnswer) throw error;
+    const { healTarget } = await import("./heal.ts");
+    return await wait(await healTarget(desktop, call, wanted, error));
+  }
 }
 
-export function findElement(desktop: Desktop, call: GuiCall, found: Target, verb: string): Promise<Match> {
-  return orHealed(
+export function findElement(desktop: Desktop, call: GuiCall, wanted: Target, verb: string): Promise<Match> {
+  return withHealing(
     desktop,
     call,
-    found,
+    wanted,
     (target) =>
       desktop.waitFor(
         call.deadline,
@@ -116,74 +125,78 @@ export function findElement(desktop: Desktop, call: GuiCall, found: Target, verb
 export function findWindow(
   desktop: Desktop,
   call: GuiCall,
-  found: Target,
+  wanted: Target,
   verb: string,
 ): Promise<WindowInfo> {
   return desktop.waitFor(
     call.deadline,
-    `${verb} ${describeTarget(found)}`,
-    async () => desktop.front(found, await desktop.windows(call.deadline)),
+    `${verb} ${describeTarget(wanted)}`,
+    async () => desktop.frontWindow(wanted, await desktop.windows(call.deadline)),
   );
 }
 
-/** Waits for exactly one match that a person could operate. */
-export async function operable(
+/**
+ * Waits for exactly one match that a person could operate, and records it as the call's subject number
+ * `slot`.
+ */
+export async function findOperableElement(
   desktop: Desktop,
   call: GuiCall,
-  found: Target,
+  wanted: Target,
   verb: string,
   slot = 0,
 ): Promise<Match> {
-  return await orHealed(desktop, call, found, async (target) => {
-    const match = await operableMatch(desktop, call, target, verb);
+  return await withHealing(desktop, call, wanted, async (target) => {
+    const match = await waitUntilOperable(desktop, call, target, verb);
     call.deadline.log(`found ${describeMatch(match)}`);
-    await recordSubject(desktop, call, { slot, found: target, window: match.window, match });
+    await recordSubject(desktop, call, { slot, target, window: match.window, match });
     return match;
   });
 }
 
-function operableMatch(desktop: Desktop, call: GuiCall, found: Target, verb: string): Promise<Match> {
-  const goal = `${verb} ${describeTarget(found)}`;
-  const behind = watchdog(desktop, call, goal);
+function waitUntilOperable(desktop: Desktop, call: GuiCall, wanted: Target, verb: string): Promise<Match> {
+  const goal = `${verb} ${describeTarget(wanted)}`;
+  const waitBehindDialog = dialogWatchdog(desktop, call, goal);
   return desktop.waitFor(call.deadline, goal, async () => {
-    const match = await locate(desktop, call.deadline, { ...found, allowModel: true });
+    const match = await locate(desktop, call.deadline, { ...wanted, allowModel: true });
     if (match instanceof NotYet) return match;
     call.controls.permit(match.element.name);
-    if (match.blocker) return await behind(match.blocker);
+    if (match.blocker) return await waitBehindDialog(match.blocker);
     return match.element.states.includes("disabled") ? new NotYet("it is disabled") : match;
   });
 }
 
-/** Waits for a window that takes input. */
-export async function operableWindow(
+/** Waits for a window that takes input, and records it as the call's subject. */
+export async function findOperableWindow(
   desktop: Desktop,
   call: GuiCall,
-  found: Target,
+  wanted: Target,
   verb: string,
 ): Promise<WindowInfo> {
-  const goal = `${verb} ${describeTarget(found)}`;
-  const behind = watchdog(desktop, call, goal);
+  const goal = `${verb} ${describeTarget(wanted)}`;
+  const waitBehindDialog = dialogWatchdog(desktop, call, goal);
   const window = await desktop.waitFor(call.deadline, goal, async () => {
-    const all = await desktop.windows(call.deadline);
-    const front = await desktop.front(found, all);
-    const blocker = front instanceof NotYet ? undefined : blockerOf(front, all);
-    return blocker ? await behind(blocker) : front;
+    const allWindows = await desktop.windows(call.deadline);
+    const front = await desktop.frontWindow(wanted, allWindows);
+    if (front instanceof NotYet) return front;
+    const blocker = findBlockingDialog(front, allWindows);
+    return blocker ? await waitBehindDialog(blocker) : front;
   });
-  await recordSubject(desktop, call, { found, window });
+  await recordSubject(desktop, call, { target: wanted, window });
   return window;
 }
 
 /** Plans an action on the one operable element that the arguments name. `verb` may end in a preposition. */
 export async function planOnElement<Result>(
-  args: TargetArguments,
+  args: TargetArguments & { point?: Point },
   call: GuiCall,
   verb: string,
   act: (desktop: Desktop, match: Match) => Promise<Result | NotYet>,
   { presses = false } = {},
 ): Promise<Plan<Result>> {
-  const found = elementTarget(args, verb);
+  const wanted = elementTarget(args, verb);
   const desktop = await call.desktop();
-  const match = await operable(desktop, call, found, verb);
+  const match = await findOperableElement(desktop, call, wanted, verb);
   return {
     summary: `${verb} ${describeMatch(match)}`,
     risk: presses ? checkControl(desktop, call, match.element) : undefined,
@@ -198,6 +211,6 @@ export async function planOnWindow<Result>(
   act: (desktop: Desktop, window: WindowInfo) => Promise<Result | NotYet>,
 ): Promise<Plan<Result>> {
   const desktop = await call.desktop();
-  const window = await operableWindow(desktop, call, targetOf(args), verb);
+  const window = await findOperableWindow(desktop, call, targetOf(args), verb);
   return { summary: `${verb} ${describeWindow(window)}`, run: () => act(desktop, window) };
 }

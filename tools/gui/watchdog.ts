@@ -6,18 +6,18 @@ import { AgentError } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
-import { capture } from "../../desktop/capture.ts";
+import { captureScreen } from "../../desktop/capture.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { linesOf, printLines } from "../../desktop/snapshot-lines.ts";
 import { snapshotOf } from "../../desktop/snapshot.ts";
 import { encodeImage } from "../../vision/image.ts";
 import type { GuiCall } from "../tool.ts";
 
-const KEPT_PICTURES = 20;
+const MAX_SAVED_PICTURES = 20;
 const MAX_LINES = 30;
 
 async function savePicture(desktop: Desktop, call: GuiCall, dialog: WindowInfo): Promise<string> {
-  const { pixels } = await capture(
+  const { pixels } = await captureScreen(
     desktop,
     call.deadline.overtime(call.deadline.waits.evidence),
     dialog.bounds,
@@ -25,24 +25,30 @@ async function savePicture(desktop: Desktop, call: GuiCall, dialog: WindowInfo):
   );
   const folder = join(dataFolder(), "dialogs");
   await Deno.mkdir(folder, { recursive: true, mode: 0o700 });
-  const older = [...Deno.readDirSync(folder)].map(({ name }) => name).sort().slice(0, 1 - KEPT_PICTURES);
-  await Promise.allSettled(older.map((name) => Deno.remove(join(folder, name))));
+  // The names sort by time. The oldest pictures go, so that the new one fits within the limit.
+  const names = [...Deno.readDirSync(folder)].map(({ name }) => name).sort();
+  const surplus = names.slice(0, 1 - MAX_SAVED_PICTURES);
+  await Promise.allSettled(surplus.map((name) => Deno.remove(join(folder, name))));
   const path = join(folder, `${new Date().toISOString().replace(/[:.]/g, "-")}.png`);
   await Deno.writeFile(path, await encodeImage(pixels, "png"));
   return path;
 }
 
-/** For one call's wait: answers `NotYet` while the dialog may still go by itself, and then throws. */
-export function watchdog(
+/**
+ * Returns a function that one wait calls whenever a dialog blocks it. The function returns `NotYet` while the
+ * dialog may still close by itself, and then throws.
+ */
+export function dialogWatchdog(
   desktop: Desktop,
   call: GuiCall,
   goal: string,
 ): (dialog: WindowInfo) => Promise<NotYet> {
-  const firstSeen = new Map<string, number>();
+  const blockingSince = new Map<string, number>();
   return async (dialog) => {
     const inTheWay = `the dialog ${quote(dialog.title, 80)} is in the way`;
-    if (!firstSeen.has(dialog.id)) firstSeen.set(dialog.id, performance.now());
-    if (performance.now() - firstSeen.get(dialog.id)! < call.deadline.waits.dialog) {
+    const since = blockingSince.get(dialog.id) ?? performance.now();
+    blockingSince.set(dialog.id, since);
+    if (performance.now() - since < call.deadline.waits.dialog) {
       return new NotYet(inTheWay, { hint: "Answer it first." });
     }
     const content = await snapshotOf(
@@ -54,15 +60,15 @@ export function watchdog(
     if (descendants(content).some(({ role }) => role === "progressbar")) {
       return new NotYet(`${inTheWay}, showing progress`);
     }
-    const text = printLines(linesOf([content]).slice(0, MAX_LINES));
-    const picture = call.dryRun || dialog.positionUnknown
-      ? ""
-      : `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
+    let details = printLines(linesOf([content]).slice(0, MAX_LINES));
+    if (!call.dryRun && !dialog.positionUnknown) {
+      details += `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
+    }
     throw new AgentError({
       goal,
       found: inTheWay,
       hint: "Answer it first, or handle it with agent.onDialog.",
-      details: `${text}${picture}`,
+      details,
       code: "blocked",
     });
   };

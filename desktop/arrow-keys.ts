@@ -1,0 +1,71 @@
+/** Reaches the items of menus and drop-downs with the arrow keys, where the pointer cannot. */
+import type { Deadline } from "../core/deadline.ts";
+import { descendants, MENU_ITEM_ROLES, type State } from "../core/element.ts";
+import { holding } from "../core/keys.ts";
+import { NotYet, until } from "../core/retry.ts";
+import type { Desktop } from "./desktop.ts";
+import { describeElement, type Match } from "./match.ts";
+import { activate } from "./windows.ts";
+
+interface KeySequence {
+  firstKey: string;
+  /** Pressed again and again, until the item is reached. */
+  nextKey: string;
+  /** The item is reached when it has one of these states. */
+  reachedStates: State[];
+  lastKey?: string;
+}
+
+/**
+ * Every key but the first is sent only while a menu is open, and the last key only once the program shows
+ * that the item is reached.
+ */
+function navigateTo(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window, element }: Match,
+  { firstKey, nextKey, reachedStates, lastKey }: KeySequence,
+): Promise<NotYet | undefined> {
+  const { driver } = desktop;
+  const press = (key: string): Promise<void> => driver.input(deadline, holding([key]), window.id);
+  return desktop.exclusive(deadline, async () => {
+    // The item's submenu is open already, and would take the keys.
+    if (descendants(element).some(({ role }) => MENU_ITEM_ROLES.has(role))) return;
+    const activated = await activate(desktop, deadline, window);
+    if (activated instanceof NotYet) return activated;
+    await press(firstKey);
+    await until(deadline, { goal: `choose ${describeElement(element)}` }, async () => {
+      await driver.tree(deadline, window);
+      if (!await driver.inputGrabbed(deadline)) return new NotYet("no menu is open");
+      const [details] = await driver.inspect(deadline, [element.id], { states: true });
+      if (!details) return new NotYet("it has gone or changed");
+      if (reachedStates.some((state) => details.states!.includes(state))) return;
+      await press(nextKey);
+      return new NotYet("the arrow keys do not reach it");
+    });
+    if (lastKey) await press(lastKey);
+  });
+}
+
+/** Chooses an item of an open menu or list. */
+export function chooseByKeys(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+): Promise<NotYet | undefined> {
+  return navigateTo(desktop, deadline, match, {
+    firstKey: "Home",
+    nextKey: "ArrowDown",
+    reachedStates: ["selected", "focused"],
+    lastKey: "Enter",
+  });
+}
+
+/** Opens an item of a menu bar. */
+export function openByKeys(desktop: Desktop, deadline: Deadline, match: Match): Promise<NotYet | undefined> {
+  return navigateTo(desktop, deadline, match, {
+    firstKey: "F10",
+    nextKey: "ArrowRight",
+    reachedStates: ["expanded"],
+  });
+}

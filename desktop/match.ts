@@ -1,0 +1,23 @@
+/** An element that a search found, and how messages name it. */
+import type { WindowInfo } from "../core/driver.ts";
+import type { Element } from "../core/element.ts";
+import { quote } from "../core/text.ts";
+import { describeWindow } from "./desktop.ts";
+
+export interface Match {
+  element: Element;
+  window: WindowInfo;
+  /** The tree of the window, as the search read it. */
+  root?: Element;
+  /** The dialog that keeps input from the element. */
+  blocker?: WindowInfo;
+}
+
+export function describeElement({ role, name }: Element): string {
+  return name ? `${role} ${quote(name, 80)}` : role;
+}
+
+export function describeMatch({ element, window }: Match): string {
+  const foundBy = element.pointedAtBy ?? element.foundBy;
+  return `${describeElement(element)}${foundBy ? ` (found by ${foundBy})` : ""} in ${describeWindow(window)}`;
+}

@@ -1,0 +1,129 @@
+/** Clicks one item of a menu, drop-down or list. Such items may exist only once their popup is open. */
+import { Deadline } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import type { Element } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { holding } from "../core/keys.ts";
+import { NotYet } from "../core/retry.ts";
+import { describePattern, type Pattern } from "../core/target.ts";
+import { nearest, quote } from "../core/text.ts";
+import type { Waits } from "../core/timing.ts";
+import type { Desktop } from "./desktop.ts";
+import { click, type Outcome, type Route } from "./element-actions.ts";
+import type { Match } from "./match.ts";
+import { filterByText } from "./matching.ts";
+import { hasNoTree, readWholeTree } from "./tree.ts";
+import { readWindowByOcr } from "./vision/strategies.ts";
+
+/**
+ * Called with each item before it is clicked, and throws to refuse it. `isLast` is false if a submenu is to
+ * follow.
+ */
+export type ItemCheck = (item: Element, isLast: boolean) => void;
+
+export interface ItemQuery {
+  goal: string;
+  name: Pattern;
+  /** Returns the items to choose from, given the window's tree. */
+  itemsInTree(tree: Element): Element[];
+  /** Returns the items to choose from, given all that OCR read in a window that has no tree. */
+  itemsInOcr(elements: Element[]): Element[];
+  /** Throws to refuse the item. */
+  check(item: Element): void;
+}
+
+export type PickedItem = Element & { route?: Route };
+
+const MAX_MENU_DEPTH = 8;
+const MAX_SUGGESTIONS = 8;
+
+/**
+ * Presses Escape while the program has a menu open, so that a failure leaves no menu behind. The caller must
+ * hold the input lock.
+ */
+export async function closeMenus(desktop: Desktop, window: WindowInfo, waits: Waits): Promise<void> {
+  // The action's own deadline may have expired, or its call may have been stopped.
+  const deadline = new Deadline(waits.closeMenus);
+  try {
+    for (let level = 0; level < MAX_MENU_DEPTH; level++) {
+      const ownWindows = (await desktop.windows(deadline)).filter(({ pid }) => pid === window.pid);
+      if (!ownWindows.some(({ kind }) => kind === "popup") || !ownWindows.some(({ active }) => active)) {
+        return;
+      }
+      if (level > 0 && !await desktop.driver.inputGrabbed(deadline)) return;
+      await desktop.driver.input(deadline, holding(["Escape"]), window.id);
+    }
+  } catch {
+    // The failure that led here is the one to report.
+  }
+}
+
+/**
+ * Menus and lists fill and close properly only under the pointer, so the pointer is used wherever it can be.
+ */
+export async function clickPreferringPointer(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+): Promise<Outcome> {
+  const { id, foundBy } = match.element;
+  const [details] = foundBy ? [] : await desktop.driver.inspect(deadline, [id], { actions: true });
+  return await click(desktop, deadline, match, { via: details?.positionUnknown ? undefined : "pointer" });
+}
+
+/**
+ * Of the elements that OCR read, returns those in the topmost popup, unless `opener` lies in that same popup.
+ */
+export function itemsInNewPopup(
+  { driver, vision }: Desktop,
+  elements: Element[],
+  opener?: Element,
+): Element[] {
+  const surfaceOf = (element?: Element): string | undefined =>
+    element ? vision.locationOf(element.id)?.surface : undefined;
+  const topPopup = surfaceOf(elements.findLast(({ id }) => driver.inPopup(id)));
+  if (topPopup === surfaceOf(opener)) return [];
+  return elements.filter((element) => surfaceOf(element) === topPopup);
+}
+
+function explainMissingItem(name: Pattern, items: Element[]): NotYet {
+  const names = items.map((item) => item.name);
+  const suggestions = typeof name === "string"
+    ? nearest(name, names, MAX_SUGGESTIONS)
+    : names.slice(0, MAX_SUGGESTIONS);
+  return new NotYet(`there is no item ${describePattern(name)}`, {
+    hint: suggestions.length
+      ? `Nearest: ${suggestions.map((text) => quote(text, 80)).join(", ")}`
+      : undefined,
+  });
+}
+
+/** Waits until exactly one item has the name, and clicks that item. */
+export function pickItem(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  { goal, name, itemsInTree, itemsInOcr, check }: ItemQuery,
+): Promise<PickedItem> {
+  return desktop.waitFor(deadline, goal, async () => {
+    await desktop.pause.waitUntilOver(deadline);
+    const root = await readWholeTree(desktop, deadline, window);
+    const items = hasNoTree(root)
+      ? itemsInOcr(await readWindowByOcr(desktop, deadline, { window, element: root }))
+      : itemsInTree(root);
+    const matching = filterByText(items, name);
+    if (matching.length > 1) {
+      throw new AgentError({
+        goal,
+        found: `${matching.length} items match ${describePattern(name)}`,
+        hint: "Click one with nth.",
+      });
+    }
+    const [item] = matching;
+    if (!item) return explainMissingItem(name, items);
+    check(item);
+    if (item.states.includes("disabled")) return new NotYet(`${describePattern(name)} is disabled`);
+    const outcome = await clickPreferringPointer(desktop, deadline, { element: item, window });
+    return outcome instanceof NotYet ? outcome : { ...item, ...outcome };
+  });
+}

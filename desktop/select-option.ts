@@ -1,0 +1,135 @@
+/** Selects an option of a drop-down, list, table or row of tabs, and reads the selection back. */
+import type { Deadline } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element, type Role } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { NotYet, until } from "../core/retry.ts";
+import { describePattern, type Pattern } from "../core/target.ts";
+import { quote } from "../core/text.ts";
+import type { Desktop } from "./desktop.ts";
+import { click, type Outcome, readBack } from "./element-actions.ts";
+import { describeElement, type Match } from "./match.ts";
+import { matchTexts } from "./matching.ts";
+import {
+  clickPreferringPointer,
+  closeMenus,
+  type ItemCheck,
+  type ItemQuery,
+  itemsInNewPopup,
+  type PickedItem,
+  pickItem,
+} from "./pick-item.ts";
+import { confirmShown } from "./vision/visual-actions.ts";
+
+const LIST_ROLES: ReadonlySet<Role> = new Set(["list", "listbox", "tablist", "table", "tree"]);
+const OPTION_ROLES: ReadonlySet<Role> = new Set(["option", "listitem", "tab", "row", "treeitem"]);
+
+function optionsOf(control: Element | undefined): Element[] {
+  if (!control) return [];
+  const elements = descendants(control);
+  // A row is named by any of its cells.
+  if (elements.some(({ role }) => role === "row")) return elements.filter(({ role }) => role === "cell");
+  return elements.filter(({ role }) => OPTION_ROLES.has(role));
+}
+
+/** Picks an item of an open drop-down, and closes the drop-down if that fails. */
+async function pickOrClose(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  query: ItemQuery,
+): Promise<PickedItem> {
+  try {
+    return await pickItem(desktop, deadline, window, query);
+  } catch (error) {
+    await closeMenus(desktop, window, deadline.waits);
+    throw error;
+  }
+}
+
+async function selectVisually(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  query: ItemQuery,
+): Promise<Outcome> {
+  const opened = await click(desktop, deadline, match);
+  if (opened instanceof NotYet) return opened;
+  const picked = await pickOrClose(desktop, deadline, match.window, query);
+  await confirmShown(desktop, deadline, match, query.goal, picked.name);
+  return { route: "pointer" };
+}
+
+async function selectInList(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window }: Match,
+  query: ItemQuery,
+): Promise<Outcome> {
+  const picked = await pickItem(desktop, deadline, window, query);
+  await readBack(desktop, deadline, { window, element: picked }, query.goal, ({ states }) => {
+    if (!states!.includes("selected")) return new NotYet("it was clicked, but is not selected");
+  });
+  return { route: picked.route };
+}
+
+function openDropDown(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {
+  const { states, children } = match.element;
+  const editable = states.includes("editable") || children.some(({ role }) => role === "textbox");
+  // The middle of an editable drop-down is its field, and a click there does not open the list.
+  if (editable) return click(desktop, deadline, match, { via: "accessibility" });
+  return clickPreferringPointer(desktop, deadline, match);
+}
+
+async function selectInDropDown(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  query: ItemQuery,
+): Promise<Outcome> {
+  const { element, window } = match;
+  const { goal, name } = query;
+  const [details] = await desktop.driver.inspect(deadline, [element.id], { value: 1000 });
+  const alreadySelected = details?.value !== undefined && matchTexts(name, [details.value])[0];
+  if (alreadySelected) return {};
+  if (!optionsOf(element).length) {
+    const opened = await openDropDown(desktop, deadline, match);
+    if (opened instanceof NotYet) return opened;
+  }
+  const picked = await pickOrClose(desktop, deadline, window, query);
+  await until(deadline, { goal }, async () => {
+    const windows = await desktop.windows(deadline);
+    const hasPopup = windows.some(({ kind, pid }) => kind === "popup" && pid === window.pid);
+    if (hasPopup && await desktop.driver.inputGrabbed(deadline)) return new NotYet("its list stays open");
+  });
+  await readBack(desktop, deadline, match, goal, ({ value = "" }) => {
+    if (!matchTexts(picked.name, [value])[0]) return new NotYet(`it shows ${quote(value)}`);
+  });
+  return { route: picked.route };
+}
+
+export async function selectOption(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  option: Pattern,
+  checkItem: ItemCheck,
+): Promise<Outcome> {
+  const { element } = match;
+  const goal = `select ${describePattern(option)} in ${describeElement(element)}`;
+  const query: ItemQuery = {
+    goal,
+    name: option,
+    itemsInTree: (tree) => optionsOf(descendants(tree).find(({ id }) => id === element.id)),
+    itemsInOcr: (elements) => itemsInNewPopup(desktop, elements),
+    check: (item) => checkItem(item, true),
+  };
+  if (element.foundBy) {
+    // Vision cannot tell a drop-down from a button, so the control is checked as if it were a button.
+    checkItem(element, false);
+    return await selectVisually(desktop, deadline, match, query);
+  }
+  if (element.role === "combobox") return await selectInDropDown(desktop, deadline, match, query);
+  if (LIST_ROLES.has(element.role)) return await selectInList(desktop, deadline, match, query);
+  throw new AgentError({ goal, found: "it is no drop-down, list, table or row of tabs" });
+}

@@ -189,6 +189,16 @@ Deno.test("a package outside the catalogue is unvetted, and has the rights of th
   assert.deepEqual(await user.list(), [["probe", "2.1.0", false]]);
 });
 
+Deno.test("an empty DENO_CERT counts as unset, for the install and for the server", async () => {
+  await using user = await setUp();
+  user.publish("1.0.0");
+  // A value in one of the other two would replace the empty one.
+  const env = { DENO_CERT: "", NODE_EXTRA_CA_CERTS: "", SSL_CERT_FILE: "" };
+  await user.ok(["plugin", "install", "npm:probe", "--yes", "--allow-net=127.0.0.1"], env);
+  const { stdout } = await user.ok(attempt(["fetch", `${user.registry.url}probe`]), env);
+  assert.match(JSON.parse(stdout)[0], /"name":"probe"/);
+});
+
 Deno.test("the registry, token, cafile and proxy of the user's .npmrc are honoured", async () => {
   await using user = await setUp();
   const { folder, registry } = user;
@@ -200,12 +210,7 @@ Deno.test("the registry, token, cafile and proxy of the user's .npmrc are honour
   const tls = { key: folder.read("key.pem"), cert: folder.read("ca.pem") };
   await using mirror = await startRegistry({ tls, files: registry.files });
   const npmrc = (...lines) => Deno.writeTextFileSync(folder.at("npmrc"), `\uFEFF${lines.join("\r\n")}\r\n`);
-  // Deno takes an empty DENO_CERT for a file name, so it is emptied only where it is set.
-  const env = {
-    NPM_CONFIG_REGISTRY: "",
-    TEAM_KEY: "s3cret",
-    ...Deno.env.has("DENO_CERT") && { DENO_CERT: "" },
-  };
+  const env = { NPM_CONFIG_REGISTRY: "", TEAM_KEY: "s3cret", DENO_CERT: "" };
   const settings = [`registry=${mirror.url}`, "; ours", `${mirror.url.slice(6)}:_authToken=\${TEAM_KEY}`];
   registry.requests.length = 0;
 

@@ -2,6 +2,7 @@
 import { join, posix } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
+import { withoutEmptyDenoCert } from "../deno-environment.ts";
 import type { Lock } from "./catalogue.ts";
 import type { Progress } from "./job.ts";
 import { denoVariables, type NpmSettings, npmSettings } from "./npm-settings.ts";
@@ -49,7 +50,14 @@ async function denoInstall(
     const child = new Deno.Command(denoPath(), {
       args: ["install", ...lock ? ["--frozen"] : []],
       cwd: folder,
-      env: { ...denoVariables(settings), DENO_DIR: cache, DENO_NO_UPDATE_CHECK: "1", NO_COLOR: "1" },
+      clearEnv: true,
+      env: {
+        ...withoutEmptyDenoCert(Deno.env.toObject()),
+        ...denoVariables(settings),
+        DENO_DIR: cache,
+        DENO_NO_UPDATE_CHECK: "1",
+        NO_COLOR: "1",
+      },
       stdin: "null",
       stdout: "null",
       stderr: "piped",

@@ -8,6 +8,7 @@ import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { withoutCredentials } from "../../runtime/environment.ts";
 import { Secrets } from "../../runtime/secrets.ts";
 import type { Tool } from "../../tools/tool.ts";
+import { withoutEmptyDenoCert } from "../deno-environment.ts";
 import { type PluginToolFacts, toolOfPlugin } from "../plugin-tool.ts";
 import type { Plugin, PluginOptions, PluginSource, ToolDefinition } from "../plugin.ts";
 import { Connection } from "./client.ts";
@@ -48,7 +49,7 @@ async function connect(server: McpServer, options: McpOptions, signal: AbortSign
   const env = server.type !== "stdio"
     ? {}
     : await options.childEnv?.() ?? withoutCredentials(Deno.env.toObject(), []);
-  const connection = new Connection(filled, { timeout, env, onNotice });
+  const connection = new Connection(filled, { timeout, env: withoutEmptyDenoCert(env), onNotice });
   await connection.open(signal).catch((error) => Promise.reject(secrets.redactError(error)));
   return connection;
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { success } from "../frontends/mcp/results.ts";
+import { successResult } from "../frontends/mcp/results.ts";
 import { MIB } from "../runtime/limits.ts";
 import { Secrets } from "../runtime/secrets.ts";
 import { runCode } from "../sandbox/run-code.ts";
@@ -40,7 +40,7 @@ Deno.test("sizes: a message over 10 MiB ends the server with an error", async ()
 Deno.test("sizes: a screenshot of up to 6 MiB is sent once, and a larger one is refused", () => {
   const facts = { format: "png", width: 30, height: 20, scale: 1, masked: false };
   const answer = (size) =>
-    success({ runId: "run", secrets: new Secrets() }, {
+    successResult({ runId: "run", secrets: new Secrets() }, {
       tool: findBuiltInTool("gui_screenshot"),
       result: { ...facts, bytes: new Uint8Array(size) },
       actions: [],

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { success } from "../frontends/mcp/results.ts";
+import { successResult } from "../frontends/mcp/results.ts";
 import { toolOfPlugin } from "../plugins/plugin-tool.ts";
 import { readManifest } from "../plugins/typescript/manifest.ts";
 import { Secrets } from "../runtime/secrets.ts";
@@ -178,7 +178,7 @@ test("a plugin's answer is kept below the size at which clients hang up", () => 
   const image = { type: "image", data: "A".repeat(5 << 20), mimeType: "image/png" };
   const text = "x".repeat(11 << 20);
   const result = { text, content: [{ type: "text", text }, image, image], data: text };
-  const answer = success({ runId: "run", secrets: new Secrets() }, {
+  const answer = successResult({ runId: "run", secrets: new Secrets() }, {
     tool: toolOfPlugin({ plugin: "kit", name: "big" }),
     result,
     actions: [],

@@ -1,14 +1,19 @@
+/** Builds the block that a user pastes into an MCP host's config to use our server. */
 import { fileURLToPath } from "node:url";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 
-/** Where each host keeps its servers. */
-const KEYS: Record<string, string> = { claude: "mcpServers", cursor: "mcpServers", vscode: "servers" };
+/** The key under which each host's config lists its servers. */
+const SERVERS_KEY_BY_HOST: Record<string, string> = {
+  claude: "mcpServers",
+  cursor: "mcpServers",
+  vscode: "servers",
+};
 
-/** The block that makes a host start `agent` with these arguments, or reach it at `url`. */
+/** Returns the block that makes a host start `agent` with these arguments, or reach it at `url`. */
 export function clientConfig(host: string, server: { args: string[] } | { url: string }): object {
-  const key = KEYS[host.toLowerCase().replace(/[ -]/g, "")];
-  if (!Object.values(KEYS).includes(key)) {
+  const key = SERVERS_KEY_BY_HOST[host.toLowerCase().replace(/[ -]/g, "")];
+  if (!Object.values(SERVERS_KEY_BY_HOST).includes(key)) {
     throw new AgentError({
       goal: `print a config for ${quote(host)}`,
       found: "expected claude, cursor or vscode",
@@ -21,8 +26,8 @@ export function clientConfig(host: string, server: { args: string[] } | { url: s
       [key]: { deskhand: { type: "http", url: server.url, headers: { Authorization: `Bearer ${token}` } } },
     };
   }
-  const source = Deno.build.standalone ? [] : ["run", "-A", fileURLToPath(Deno.mainModule)];
+  const denoArgs = Deno.build.standalone ? [] : ["run", "-A", fileURLToPath(Deno.mainModule)];
   return {
-    [key]: { deskhand: { type: "stdio", command: Deno.execPath(), args: [...source, ...server.args] } },
+    [key]: { deskhand: { type: "stdio", command: Deno.execPath(), args: [...denoArgs, ...server.args] } },
   };
 }

@@ -1,4 +1,4 @@
-/** Listens for MCP over HTTP, and turns away whatever is not the user's own client. */
+/** Serves MCP over HTTP, and refuses every request that does not come from the user's own client. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { messageOf } from "../../core/errors.ts";
@@ -21,28 +21,29 @@ export async function serveHttp(session: Session, options: HttpOptions): Promise
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<Refusal | void> {
-    const refused = asStranger(request, server, options.host) ?? withoutToken(request, options.token);
-    if (refused) return refused;
-    const read = request.method === "POST" ? await readJson(request) : { body: null };
-    if (Array.isArray(read)) return read;
+    const refusal = asStranger(request, server, options.host) ?? withoutToken(request, options.token);
+    if (refusal) return refusal;
+    const parsed = request.method === "POST" ? await readJson(request) : { body: null };
+    if (Array.isArray(parsed)) return parsed;
     return await connections.handle(
       new URL(request.url!, "http://localhost"),
       request,
       response,
-      read.body ?? undefined,
+      parsed.body ?? undefined,
     );
   }
 
   const server = createServer(async (request, response) => {
-    const [status, message] = await handle(request, response).catch((error) =>
-      [500, messageOf(error)] as const
-    ) ?? [];
-    if (!status || response.headersSent) return;
-    response.writeHead(status, {
-      "content-type": "application/json",
-      connection: "close",
-      ...status === 401 && { "www-authenticate": "Bearer" },
-    });
+    let refusal: Refusal | void;
+    try {
+      refusal = await handle(request, response);
+    } catch (error) {
+      refusal = [500, messageOf(error)];
+    }
+    if (!refusal || response.headersSent) return;
+    const [status, message] = refusal;
+    if (status === 401) response.setHeader("www-authenticate", "Bearer");
+    response.writeHead(status, { "content-type": "application/json", connection: "close" });
     response.end(JSON.stringify({ jsonrpc: "2.0", id: null, error: { code: -32000, message } }));
   });
   options.onListen(`${await listen(server, options.host, options.port)}/mcp`);

@@ -1,4 +1,4 @@
-/** What every HTTP server of ours needs: a port, and the checks that turn away all but the user's own client. */
+/** The parts that our HTTP servers share: opening a port, and refusing all but the user's own client. */
 import { Buffer } from "node:buffer";
 import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
@@ -11,22 +11,25 @@ export type Refusal = [status: number, message: string];
 const MAX_BODY_BYTES = 4 << 20;
 const WILDCARDS = ["0.0.0.0", "::"];
 
-function digest(text: string): Uint8Array {
+function sha256(text: string): Uint8Array {
   return createHash("sha256").update(text).digest();
 }
 
-function inUrl(host: string): string {
+function hostForUrl(host: string): string {
   return isIP(host) === 6 ? `[${host}]` : host;
 }
 
-/** A page that rebinds its own name to us still sends that name as Host, and a page's request has its Origin. */
+/**
+ * Returns a refusal if the Host or Origin header names another server. A web page that rebinds its own DNS
+ * name to our address still sends that name as Host, and a request from any page carries the page's Origin.
+ */
 export function asStranger({ headers }: IncomingMessage, server: Server, host: string): Refusal | undefined {
-  // Not the socket's `localPort`, which Deno 2.7 does not fill in.
+  // The port comes from the server, because Deno 2.7 does not fill in the socket's `localPort`.
   const { port } = server.address() as AddressInfo;
-  const names = ["localhost", "127.0.0.1", "[::1]", inUrl(host.toLowerCase())];
-  const asked = URL.parse(`http://${headers.host}`)?.hostname ?? "";
-  // On all addresses, any one that is written as a number may be ours. No page can rebind a number.
-  if (WILDCARDS.includes(host) && isIP(asked.replace(/^\[|\]$/g, ""))) names.push(asked);
+  const names = ["localhost", "127.0.0.1", "[::1]", hostForUrl(host.toLowerCase())];
+  const requestedHost = URL.parse(`http://${headers.host}`)?.hostname ?? "";
+  // A server that listens on all addresses accepts any IP address as its name, since no page can rebind one.
+  if (WILDCARDS.includes(host) && isIP(requestedHost.replace(/^\[|\]$/g, ""))) names.push(requestedHost);
   const isOurs = (address: string): boolean => {
     const url = URL.parse(address);
     return url?.protocol === "http:" && names.includes(url.hostname) && Number(url.port || 80) === port;
@@ -37,9 +40,10 @@ export function asStranger({ headers }: IncomingMessage, server: Server, host: s
   }
 }
 
+/** Returns a refusal unless the request carries the bearer token. */
 export function withoutToken({ headers }: IncomingMessage, token: string): Refusal | undefined {
   const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
-  if (!timingSafeEqual(digest(given), digest(token))) {
+  if (!timingSafeEqual(sha256(given), sha256(token))) {
     return [401, "Send the server's token as Authorization: Bearer TOKEN."];
   }
 }
@@ -50,7 +54,8 @@ export async function readJson(request: IncomingMessage): Promise<{ body: unknow
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    if ((size += chunk.length) > MAX_BODY_BYTES) return tooLarge;
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) return tooLarge;
     chunks.push(chunk);
   }
   try {
@@ -60,13 +65,16 @@ export async function readJson(request: IncomingMessage): Promise<{ body: unknow
   }
 }
 
-/** Gives the server's origin. Port 0 stands for any free one. */
+/** Starts listening and returns the server's origin. Port 0 stands for any free port. */
 export async function listen(server: Server, host: string, port: number): Promise<string> {
-  await once(server.listen(port, host), "listening").catch((error) => {
-    const cause = error.code === "EADDRINUSE"
-      ? "another program uses it. Choose another with --port"
-      : messageOf(error);
-    throw new AgentError({ goal: `listen on port ${port} of ${host}`, found: cause });
-  });
-  return `http://${inUrl(host)}:${(server.address() as AddressInfo).port}`;
+  try {
+    await once(server.listen(port, host), "listening");
+  } catch (error) {
+    const goal = `listen on port ${port} of ${host}`;
+    if ((error as { code?: string }).code === "EADDRINUSE") {
+      throw new AgentError({ goal, found: "another program uses it", hint: "Choose another with --port." });
+    }
+    throw new AgentError({ goal, found: messageOf(error) });
+  }
+  return `http://${hostForUrl(host)}:${(server.address() as AddressInfo).port}`;
 }

@@ -14,62 +14,61 @@ export interface ToolResult {
   isError?: boolean;
 }
 
-/** Clients close the connection at a message of 10 MiB. */
-const MAX_TEXT = 500_000;
-/** 6 MiB in base64. */
-const MAX_PIECES_CHARS = 8 << 20;
+/** Clients close the connection at a message of 10 MiB, so these two limits keep a result below that. */
+const MAX_TEXT_CHARS = 500_000;
+/** This many characters of base64 hold 6 MiB. */
+const MAX_CONTENT_CHARS = 8 << 20;
 
-function text(words: string): PluginContent {
-  const rest = words.length - MAX_TEXT;
-  return {
-    type: "text",
-    text: rest > 0
-      ? `${words.slice(0, MAX_TEXT).toWellFormed()}\n(${rest} more characters are left out; ask for a part)`
-      : words,
-  };
+function textContent(text: string): PluginContent {
+  const excess = text.length - MAX_TEXT_CHARS;
+  if (excess <= 0) return { type: "text", text };
+  const start = text.slice(0, MAX_TEXT_CHARS).toWellFormed();
+  return { type: "text", text: `${start}\n(${excess} more characters are left out; ask for a part)` };
 }
 
-export function failure(runId: string, error: unknown, actions: ActionEvent[] = []): ToolResult {
+export function failureResult(runId: string, error: unknown, actions: ActionEvent[] = []): ToolResult {
   const code = error instanceof AgentError ? error.code : "failed";
   return {
     isError: true,
-    content: [text([...actions.map(formatAction), messageOf(error)].join("\n"))],
+    content: [textContent([...actions.map(formatAction), messageOf(error)].join("\n"))],
     structuredContent: { run_id: runId, error: code },
   };
 }
 
-/** A plugin's pictures and other pieces stay what they are, and in their order, while there is room. */
-function fromPlugin(runId: string, result: PluginResult, actions: string[]): ToolResult {
-  const words = result.text.length > MAX_TEXT
-    ? [text(result.text), ...result.content.filter(({ type }) => type !== "text")]
+/**
+ * Passes on a plugin's pictures and other content unchanged and in order, as far as the size limit allows.
+ */
+function pluginResult(runId: string, result: PluginResult, actions: string[]): ToolResult {
+  const content = result.text.length > MAX_TEXT_CHARS
+    ? [textContent(result.text), ...result.content.filter(({ type }) => type !== "text")]
     : result.content;
-  let room = MAX_PIECES_CHARS;
-  const pieces = words.map((piece) => {
+  let room = MAX_CONTENT_CHARS;
+  const pieces = content.map((piece) => {
     const size = toJson(piece).length;
     if (size > room) {
-      return text(`(a piece of type ${piece.type} is left out, as the answer would be too large)`);
+      return textContent(`(a piece of type ${piece.type} is left out, as the answer would be too large)`);
     }
     room -= size;
     return piece;
   });
   const data = result.data === undefined ? undefined : toJson(result.data);
-  if (pieces.length === 0 && data !== undefined) pieces.push(text(data));
-  const content = [...actions.length > 0 ? [text(actions.join("\n"))] : [], ...pieces];
-  return {
-    content: content.length > 0 ? content : [text("Done.")],
-    structuredContent: { run_id: runId, ...data && data.length <= MAX_TEXT && { result: JSON.parse(data) } },
-  };
+  if (pieces.length === 0 && data !== undefined) pieces.push(textContent(data));
+  if (actions.length > 0) pieces.unshift(textContent(actions.join("\n")));
+  if (pieces.length === 0) pieces.push(textContent("Done."));
+  const structuredContent: ToolResult["structuredContent"] = { run_id: runId };
+  if (data && data.length <= MAX_TEXT_CHARS) structuredContent.result = JSON.parse(data);
+  return { content: pieces, structuredContent };
 }
 
-export function success(
+export function successResult(
   { runId, secrets }: Pick<ToolHost, "runId" | "secrets">,
   observed: Observed,
 ): ToolResult {
-  const { text: words, pictures, structured: result, changed } = renderCall(observed, secrets);
+  const { text, pictures, structured: result, changed } = renderCall(observed, secrets);
   if (observed.tool.plugin) {
-    return fromPlugin(runId, result as PluginResult, observed.actions.map(formatAction));
+    return pluginResult(runId, result as PluginResult, observed.actions.map(formatAction));
   }
-  if (pictures.some(({ data }) => data.length > MAX_PIECES_CHARS)) {
+  if (pictures.some(({ data }) => data.length > MAX_CONTENT_CHARS)) {
     throw new AgentError({
       goal: "send the picture",
       found: "it is over 6 MiB",
@@ -77,12 +76,9 @@ export function success(
     });
   }
   const json = toJson(result);
-  return {
-    content: [...pictures.map((picture) => ({ type: "image", ...picture })), text(words)],
-    structuredContent: {
-      run_id: runId,
-      ...result !== undefined && json.length <= MAX_TEXT && { result: JSON.parse(json) },
-      ...changed && { changed },
-    },
-  };
+  const structuredContent: ToolResult["structuredContent"] = { run_id: runId };
+  if (result !== undefined && json.length <= MAX_TEXT_CHARS) structuredContent.result = JSON.parse(json);
+  if (changed) structuredContent.changed = changed;
+  const images = pictures.map((picture) => ({ type: "image", ...picture }));
+  return { content: [...images, textContent(text)], structuredContent };
 }

@@ -6,7 +6,7 @@ import { filterByStep } from "../desktop/matching.ts";
 import { stepsFor, traitsOf } from "../desktop/naming.ts";
 import { scriptOf } from "../frontends/replay/script.ts";
 import { readTraits } from "../frontends/replay/traits.ts";
-import { completed } from "../frontends/replay/typing.ts";
+import { completeFieldText } from "../frontends/replay/typing.ts";
 
 const SEEDED = { seed: 8, numRuns: 150 };
 let count = 0;
@@ -123,7 +123,7 @@ Deno.test("recording: a field's text is whole, however many of the last keys its
       fc.stringMatching(/^[a-z]*$/),
       fc.nat(),
       (old, typed, seen) => {
-        assert.equal(completed(old + typed.slice(0, seen % (typed.length + 1)), typed), old + typed);
+        assert.equal(completeFieldText(old + typed.slice(0, seen % (typed.length + 1)), typed), old + typed);
       },
     ),
     SEEDED,

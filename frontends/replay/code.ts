@@ -1,14 +1,14 @@
-/** Values and locators as TypeScript. Whatever a text holds, it stays one string. */
+/** Writes values and locators as TypeScript. A text always becomes one string literal, whatever it holds. */
 import type { Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 
-/** Code that is put in as it is. */
-export class Raw {
+/** Code that `literal` inserts unchanged. */
+export class RawCode {
   constructor(readonly code: string) {}
 }
 
 export function literal(value: unknown): string {
-  if (value instanceof Raw) return value.code;
+  if (value instanceof RawCode) return value.code;
   if (typeof value === "string") return quote(value, Infinity);
   if (value instanceof Uint8Array) return `Uint8Array.fromBase64("${value.toBase64()}")`;
   if (Array.isArray(value)) return `[${value.map(literal).join(", ")}]`;
@@ -20,34 +20,42 @@ export function literal(value: unknown): string {
     : "{}";
 }
 
-/** A name, which may be a pattern. */
-export function named(pattern: unknown): unknown {
+/**
+ * Turns a `{ regex, flags }` pattern into the code of a regular expression, and returns other values as they
+ * are.
+ */
+export function patternCode(pattern: unknown): unknown {
   const { regex, flags = "" } = Object(pattern);
-  return typeof regex === "string" ? new Raw(String(new RegExp(regex, flags))) : pattern;
+  return typeof regex === "string" ? new RawCode(String(new RegExp(regex, flags))) : pattern;
 }
 
-/** `.name(arguments)`, without those at the end that are empty. */
+/** Returns the code `.name(arguments)`, without the empty arguments at the end. */
 export function method(name: string, ...args: unknown[]): string {
   const codes = args.map(literal);
   while (["undefined", "{}", "[]"].includes(codes.at(-1)!)) codes.pop();
   return `.${name}(${codes.join(", ")})`;
 }
 
-function finder({ role, name, text, label, id, image }: Step): string {
+function getByCode({ role, name, text, label, id, image }: Step): string {
   if (id !== undefined) return method("getById", id);
-  if (label !== undefined) return method("getByLabel", named(label));
-  if (role) return method("getByRole", role, { name: named(name ?? text), image });
-  if ((text ?? name) !== undefined) return method("getByText", named(text ?? name), { image });
+  if (label !== undefined) return method("getByLabel", patternCode(label));
+  if (role) return method("getByRole", role, { name: patternCode(name ?? text), image });
+  if ((text ?? name) !== undefined) return method("getByText", patternCode(text ?? name), { image });
   return image === undefined ? "" : method("getByImage", image);
 }
 
-export function locatorCode(steps: Step[]): string {
-  const place = (nth?: number): string =>
-    nth === undefined ? "" : nth === 0 ? ".first()" : nth === -1 ? ".last()" : `.nth(${nth})`;
-  return steps.map((step) => finder(step) + place(step.nth)).join("");
+function positionCode(nth?: number): string {
+  if (nth === undefined) return "";
+  if (nth === 0) return ".first()";
+  if (nth === -1) return ".last()";
+  return `.nth(${nth})`;
 }
 
-/** One line that no text can end. */
+export function locatorCode(steps: Step[]): string {
+  return steps.map((step) => getByCode(step) + positionCode(step.nth)).join("");
+}
+
+/** Returns a line comment. Line breaks in the text become spaces, so that the text cannot end the comment. */
 export function comment(text: string): string {
   return `// ${text.replace(/[\p{Cc}\u2028\u2029]+/gu, " ")}`;
 }

@@ -1,4 +1,4 @@
-/** Gives a script's calls its traits, and turns what was healed into a diff to review. */
+/** Supplies a script's saved traits to its calls, and turns the healed locators into a diff for the user. */
 import { unifiedDiff } from "../../core/diff.ts";
 import { describeTarget, keyOf } from "../../core/target.ts";
 import type { Source } from "../../sandbox/protocol.ts";
@@ -6,21 +6,25 @@ import type { Healing } from "../../tools/tool.ts";
 import { comment, locatorCode } from "./code.ts";
 import { readTraits, traitLine } from "./traits.ts";
 
-/** Also where a formatter has changed quotes, spaces and commas. */
-function spellingsOf(code: string): RegExp {
-  const tokens = code.match(/"(?:[^"\\]|\\.)*"|\w+|\S/g)!.map((token) =>
-    token.startsWith('"') && token.length > 1
-      ? `["'\`]${RegExp.escape(token.slice(1, -1))}["'\`]`
-      : (/[})]/.test(token) ? ",?\\s*" : "") + RegExp.escape(token)
-  );
+/**
+ * Returns a pattern that matches the code, even after a formatter has changed its quotes, spaces and commas.
+ */
+function patternForCode(code: string): RegExp {
+  const tokens = code.match(/"(?:[^"\\]|\\.)*"|\w+|\S/g)!.map((token) => {
+    const isString = token.startsWith('"') && token.length > 1;
+    if (isString) return `["'\`]${RegExp.escape(token.slice(1, -1))}["'\`]`;
+    const trailingComma = /[})]/.test(token) ? ",?\\s*" : "";
+    return trailingComma + RegExp.escape(token);
+  });
   return new RegExp(tokens.join("\\s*"), "g");
 }
 
 export class Healer {
   readonly healing: Healing;
+  /** The script's text with the healed locators. */
   #text: string;
 
-  /** Without `onNotice`, nothing is healed, and errors only propose. */
+  /** Without `onNotice`, nothing is healed, and an error only proposes the replacement. */
   constructor(private readonly script: Source, onNotice?: (line: string) => void) {
     this.#text = script.text;
     this.healing = { traits: readTraits(script.text, Boolean(onNotice)), replaced: new Map() };
@@ -28,22 +32,30 @@ export class Healer {
     this.healing.onHealed = (from, to, traits) => {
       const change = `${describeTarget(from)} is now ${describeTarget(to)}`;
       onNotice(`[HEALED] ${change}`);
-      const [old, now] = [spellingsOf(locatorCode(from.steps)), locatorCode(to.steps)];
-      // The same words may stand in another window, or before an nth.
+      const newCode = locatorCode(to.steps);
       const title = typeof from.window === "string" ? JSON.stringify(from.window).slice(1, -1) : undefined;
-      const edited = this.#text.replace(old, (found, at: number, text: string) => {
-        const line = text.slice(text.lastIndexOf("\n", at) + 1, at);
-        const elsewhere = /\.window\(["'`]/.test(line) && !(title && line.includes(title));
-        return elsewhere || /^\s*\.(nth|first|last)\(/.test(text.slice(at + found.length)) ? found : now;
+      const oldCode = patternForCode(locatorCode(from.steps));
+      const edited = this.#text.replace(oldCode, (match, offset: number, text: string) => {
+        // The same code means another element if it follows another window, or if an nth follows it.
+        const lineStart = text.slice(text.lastIndexOf("\n", offset) + 1, offset);
+        const inOtherWindow = /\.window\(["'`]/.test(lineStart) && !(title && lineStart.includes(title));
+        const hasPosition = /^\s*\.(nth|first|last)\(/.test(text.slice(offset + match.length));
+        return inOtherWindow || hasPosition ? match : newCode;
       });
-      const start = `// {"for":${JSON.stringify(keyOf(from))},`;
-      this.#text = edited === this.#text
-        ? `${comment(`To change by hand: ${change}, which is ${now}`)}\n${edited}`
-        : edited.replace(new RegExp(`^${RegExp.escape(start)}.*`, "m"), () => traitLine(keyOf(to), traits));
+      if (edited === this.#text) {
+        this.#text = `${comment(`To change by hand: ${change}, which is ${newCode}`)}\n${edited}`;
+        return;
+      }
+      const traitsStart = `// {"for":${JSON.stringify(keyOf(from))},`;
+      const oldTraits = new RegExp(`^${RegExp.escape(traitsStart)}.*`, "m");
+      this.#text = edited.replace(oldTraits, () => traitLine(keyOf(to), traits));
     };
   }
 
-  /** Gives the path of the diff, if anything was healed. The script stays as it is. */
+  /**
+   * Writes the diff beside the script and returns its path, if anything was healed. The script is not
+   * changed.
+   */
   async writeDiff(): Promise<string | undefined> {
     const { name, path, text } = this.script;
     if (this.#text === text) return;

@@ -1,7 +1,7 @@
 /** Turns a person's clicks and keys in the granted programs into the steps of a script. */
 import { Deadline, sleep } from "../../core/deadline.ts";
 import type { ObservedInput, WindowInfo } from "../../core/driver.ts";
-import { descendants, type Element, MENU_ITEM_ROLES } from "../../core/element.ts";
+import { descendants, type Element } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { contains, type Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
@@ -9,339 +9,370 @@ import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { nameOf, scopeFor } from "../../desktop/naming.ts";
 import type { ControlPolicy } from "../../runtime/control-policy.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
-import { HIDDEN } from "../../runtime/secrets.ts";
-import { matchesOcrText } from "../../vision/ocr/readings.ts";
-import { controlAt, type Scene, sceneOf, surfaceAt } from "./scene.ts";
+import { ActionList } from "./action-list.ts";
+import { MenuTracker } from "./menus.ts";
+import { controlAt, readScene, type Scene, windowAt } from "./scene.ts";
 import type { RecordedAction } from "./script.ts";
-import { completed, edits } from "./typing.ts";
+import { callForTyping, isEditingKey, type Typing } from "./typing.ts";
 
-type Press = Extract<ObservedInput, { kind: "button" }>;
-type Key = Extract<ObservedInput, { kind: "key" }>;
+type ButtonInput = Extract<ObservedInput, { kind: "button" }>;
+type KeyInput = Extract<ObservedInput, { kind: "key" }>;
 
-interface Typing {
-  subject: Subject;
-  field?: Element;
-  /** Each character, and when it came. */
-  typed: { text: string; at: number }[];
+interface QueuedInput {
+  input: ObservedInput;
+  /** The time of arrival, on the clock of `performance.now()` like all times in this file. */
+  at: number;
 }
 
-const LOOK_MS = 3000;
-/** Between looks, input is taken this often, so that a click is placed before the pointer moves on. */
-const TICK_MS = 10;
-const REST_MS = 150;
-/** What a program is given to react, before its windows are compared. */
-const REACT_MS = 250;
-const DOUBLE_CLICK_MS = 400;
-const DRAG_PIXELS = 12;
+const READ_TIMEOUT_MS = 3000;
+/** Input is polled this often, so that a click gets its position before the pointer moves on. */
+const POLL_MS = 10;
+/** For this long after an input, the scene is read at every poll. */
+const ACTIVE_PERIOD_MS = 1000;
+/** The pause between two reads of the scene while there is no input. */
+const IDLE_READ_INTERVAL_MS = 150;
+/** The time that a program gets to react to an input, before we rely on what it shows. */
+const REACTION_MS = 250;
+/**
+ * Two presses within this time are recorded as one double click. The value is GTK's default, our best guess
+ * at what the program made of them. The longer time in desktop/pointer.ts has another job: it is a safe upper
+ * bound, which keeps two clicks that we send from counting as a double click.
+ */
+const GTK_DEFAULT_DOUBLE_CLICK_MS = 400;
+/** A pointer that has moved less than this counts as being in the same place. */
+const MIN_DRAG_PIXELS = 12;
+
+function isSamePlace(a: Point, b: Point): boolean {
+  return Math.hypot(a.x - b.x, a.y - b.y) < MIN_DRAG_PIXELS;
+}
+
+function subjectByTitle({ names, pid, title }: WindowInfo): Subject {
+  return { target: { app: names[0], pid, window: title, steps: [] } };
+}
 
 export class Recording {
-  readonly deeds: RecordedAction[] = [];
-  readonly #queue: { input: ObservedInput; at: number }[] = [];
-  readonly #held = new Set<string>();
+  readonly #actions: ActionList;
+  readonly #menus: MenuTracker;
+  readonly #reported = new WeakSet<RecordedAction>();
+  readonly #queue: QueuedInput[] = [];
+  readonly #heldModifiers = new Set<string>();
   #scene?: Scene;
-  /** The subjects of the scene's window, and of the control under the pointer, named while they were there. */
+  /** The subject for the scene's window. It is made with the scene, since a click may close the window. */
   #scope?: Subject;
-  #lastInput = 0;
+  #lastInputAt = 0;
   #typing?: Typing;
-  #down?: Point & { deed: RecordedAction; element: Element; at: number };
-  #menu?: { deed: RecordedAction; path: string[] };
-  #dropDown?: RecordedAction;
+  /** The last press on a control. A second press, a drag or typing may still change its action. */
+  #lastPress?: Point & { action: RecordedAction; element: Element; at: number };
+  /** Set if the last press was on a window's frame. If that window then goes, the press has closed it. */
   #frameClick?: { window: WindowInfo; scope: Subject };
 
   constructor(
     private readonly desktop: Desktop,
     private readonly options: {
       controls: ControlPolicy;
-      onDeed(deed: RecordedAction): void;
+      onDeed(action: RecordedAction): void;
       onNotice(line: string): void;
     },
-  ) {}
+  ) {
+    this.#actions = new ActionList(options.controls);
+    this.#menus = new MenuTracker(this.#actions);
+  }
 
-  /** Records until the signal aborts. `onReady` is called once input can be named. */
+  /** The actions that have been recorded so far. */
+  get deeds(): RecordedAction[] {
+    return this.#actions.items;
+  }
+
+  /** Records until the signal aborts. `onReady` is called once the first scene has been read. */
   async run(signal: AbortSignal, onReady: () => void): Promise<void> {
-    const watcher = (input: ObservedInput): void =>
-      void (input.kind !== "pointer" && this.#queue.push({ input, at: performance.now() }));
-    const deadline = (): Deadline => new Deadline(LOOK_MS);
-    const ticking = (async () => {
-      for (; !signal.aborted; await sleep(TICK_MS)) await this.desktop.driver.pointer(deadline());
-    })();
-    await this.#look(deadline());
-    this.desktop.shared.inputListeners.add(watcher);
-    onReady();
-    const told = new WeakSet<RecordedAction>();
-    for (let looked = 0, ending = false; !ending;) {
-      ending = signal.aborted;
-      await Promise.race([ticking, sleep(TICK_MS)]);
-      while (this.#queue.length) await this.#take(deadline(), this.#queue.shift()!);
-      if (!ending && performance.now() - looked < (looked < this.#lastInput + 1000 ? TICK_MS : REST_MS)) {
-        continue;
-      }
-      await this.#look(deadline());
-      looked = performance.now();
-      if (ending) this.#endTyping();
-      const mayChange = this.#menu || this.#dropDown || performance.now() - this.#lastInput < REACT_MS;
-      for (const deed of this.deeds.slice(0, mayChange && !ending ? -1 : undefined)) {
-        if (!told.has(deed)) this.options.onDeed(deed);
-        told.add(deed);
-      }
-    }
-    this.desktop.shared.inputListeners.delete(watcher);
-  }
-
-  #add(tool: string, args: Record<string, unknown>, subject: Subject, name = ""): RecordedAction {
-    const change = tool !== "gui_wait";
-    const deed = {
-      tool,
-      step: {
-        arguments: args,
-        change,
-        check: !change,
-        subjects: [subject],
-        risk: this.options.controls.risk(name),
-      },
+    const listener = (input: ObservedInput): void => {
+      if (input.kind !== "pointer") this.#queue.push({ input, at: performance.now() });
     };
-    this.deeds.push(deed);
-    return deed;
+    const polling = this.#pollInput(signal);
+    await this.#updateScene(new Deadline(READ_TIMEOUT_MS));
+    this.desktop.shared.inputListeners.add(listener);
+    onReady();
+    let lastReadAt = 0;
+    let isLastRound = false;
+    while (!isLastRound) {
+      isLastRound = signal.aborted;
+      // The race passes on an error of the polling.
+      await Promise.race([polling, sleep(POLL_MS)]);
+      while (this.#queue.length) await this.#handleInput(new Deadline(READ_TIMEOUT_MS), this.#queue.shift()!);
+      const interval = lastReadAt < this.#lastInputAt + ACTIVE_PERIOD_MS ? POLL_MS : IDLE_READ_INTERVAL_MS;
+      if (!isLastRound && performance.now() - lastReadAt < interval) continue;
+      await this.#updateScene(new Deadline(READ_TIMEOUT_MS));
+      lastReadAt = performance.now();
+      if (isLastRound) this.#endTyping();
+      this.#reportActions(isLastRound);
+    }
+    this.desktop.shared.inputListeners.delete(listener);
   }
 
-  #drop(deed?: RecordedAction): void {
-    if (deed && this.deeds.includes(deed)) this.deeds.splice(this.deeds.indexOf(deed), 1);
+  /** The position is not used. The call makes the driver read its pending input events and report them. */
+  async #pollInput(signal: AbortSignal): Promise<void> {
+    while (!signal.aborted) {
+      await this.desktop.driver.pointer(new Deadline(READ_TIMEOUT_MS));
+      await sleep(POLL_MS);
+    }
   }
 
-  /** The scene stays as it was, if its window goes meanwhile or input has come that is about it. */
-  async #look(deadline: Deadline, wanted?: WindowInfo): Promise<void> {
+  /** Reports each action once. The newest action is held back while more input may still change it. */
+  #reportActions(isLastRound: boolean): void {
+    const newestMayChange = this.#menus.isActive || performance.now() - this.#lastInputAt < REACTION_MS;
+    for (const action of this.#actions.items.slice(0, newestMayChange && !isLastRound ? -1 : undefined)) {
+      if (!this.#reported.has(action)) this.options.onDeed(action);
+      this.#reported.add(action);
+    }
+  }
+
+  /**
+   * Reads the scene of `wanted`, or else of the active window. The old scene stays if the window goes during
+   * the read. Without `wanted`, it also stays if input has arrived meanwhile, because that input refers to
+   * it.
+   */
+  async #updateScene(deadline: Deadline, wanted?: WindowInfo): Promise<void> {
     const { desktop } = this;
     try {
-      const all = (await desktop.windows(deadline)).filter(({ names }) => desktop.grants.allowsApp(names));
-      const window = wanted ?? all.find((one) => one.active && isManaged(one));
-      const scene = window && await sceneOf(desktop, deadline, window);
-      const scope = window && { target: await scopeFor(desktop, deadline, { window }) };
+      const granted = (await desktop.windows(deadline)).filter(({ names }) =>
+        desktop.grants.allowsApp(names)
+      );
+      const window = wanted ?? granted.find((candidate) => candidate.active && isManaged(candidate));
+      let scene: Scene | undefined;
+      let scope: Subject | undefined;
+      if (window) {
+        scene = await readScene(desktop, deadline, window);
+        scope = { target: await scopeFor(desktop, deadline, { window }) };
+      }
       if (this.#queue.length && !wanted && this.#scene) return;
-      const old = this.#scene?.window;
-      if (old?.id !== window?.id) this.#windowChanged(all, old, window);
-      const field = this.#typing?.field && scene &&
-        descendants(scene.root).find(({ id }) => id === this.#typing!.field!.id);
-      if (this.#typing?.field && !field) this.#endTyping();
-      [this.#scene, this.#scope] = [scene, scope];
+      const previous = this.#scene?.window;
+      if (previous?.id !== window?.id) this.#recordWindowChange(granted, previous, window);
+      const field = this.#typing?.field;
+      if (field) {
+        const stillExists = scene !== undefined && descendants(scene.root).some(({ id }) => id === field.id);
+        if (!stillExists) this.#endTyping();
+      }
+      this.#scene = scene;
+      this.#scope = scope;
     } catch (error) {
       if (!(error instanceof AgentError) || error.code === "failed") throw error;
     }
   }
 
-  #windowChanged(all: WindowInfo[], old?: WindowInfo, now?: WindowInfo): void {
+  /** Records that a window was closed, or a wait for a window that went or for a dialog that came. */
+  #recordWindowChange(windows: WindowInfo[], previous?: WindowInfo, current?: WindowInfo): void {
     this.#endTyping();
-    const titled = ({ names, pid, title }: WindowInfo): Subject => ({
-      target: { app: names[0], pid, window: title, steps: [] },
-    });
-    const gone = old && !all.some(({ id }) => id === old.id);
-    if (gone && this.#frameClick?.window.id === old.id) {
-      this.#add("gui_window", { action: "close" }, this.#frameClick.scope);
-    } else if (gone && old.title) this.#add("gui_wait", { state: "hidden" }, titled(old));
-    if (!gone && now?.kind === "dialog" && now.title && this.deeds.length) {
-      this.#add("gui_wait", {}, titled(now));
+    if (previous && !windows.some(({ id }) => id === previous.id)) {
+      if (this.#frameClick?.window.id === previous.id) {
+        this.#actions.add("gui_window", { action: "close" }, this.#frameClick.scope);
+      } else if (previous.title) {
+        this.#actions.add("gui_wait", { state: "hidden" }, subjectByTitle(previous));
+      }
+    } else if (current?.kind === "dialog" && current.title && this.#actions.last) {
+      this.#actions.add("gui_wait", {}, subjectByTitle(current));
     }
   }
 
-  async #take(deadline: Deadline, { input, at }: { input: ObservedInput; at: number }): Promise<void> {
+  async #handleInput(deadline: Deadline, { input, at }: QueuedInput): Promise<void> {
     if (input.kind === "key" && isModifier(input.key)) {
-      return void this.#held[input.down ? "add" : "delete"](input.key);
+      if (input.down) this.#heldModifiers.add(input.key);
+      else this.#heldModifiers.delete(input.key);
+    } else if (input.kind === "key" && input.down) {
+      await this.#handleKey(deadline, input, at);
+      this.#lastInputAt = at;
+    } else if (input.kind === "button") {
+      if (input.down) await this.#handlePress(deadline, input, at);
+      else await this.#handleRelease(deadline, input);
+      this.#lastInputAt = at;
     }
-    if (input.kind === "button") {
-      await (input.down ? this.#press(deadline, input, at) : this.#release(deadline, input));
-    } else if (input.kind === "key" && input.down) await this.#key(deadline, input, at);
-    if (input.kind === "button" || input.kind === "key" && input.down) this.#lastInput = at;
   }
 
-  async #name(deadline: Deadline, { window, root }: Scene, element: Element): Promise<Subject> {
+  async #subjectFor(deadline: Deadline, { window, root }: Scene, element: Element): Promise<Subject> {
     const { target, traits } = await nameOf(this.desktop, deadline, { window, element }, root);
-    // By now the click may have opened or closed a window.
+    // The window is named by the saved scope, because the click may already have opened or closed a window.
     return { target: { ...this.#scope!.target, steps: target.steps }, traits };
   }
 
-  async #press(deadline: Deadline, press: Press, at: number): Promise<void> {
+  /** Returns the element of the last press, if no other action has been recorded since. */
+  #justClicked(): Element | undefined {
+    const press = this.#lastPress;
+    return press && press.action === this.#actions.last ? press.element : undefined;
+  }
+
+  #completesDoubleClick(press: ButtonInput, at: number): boolean {
+    const first = this.#lastPress;
+    if (!first || !this.#justClicked()) return false;
+    // A button takes a double click as two clicks.
+    if (first.action.tool !== "gui_click" || first.element.role === "button") return false;
+    return isSamePlace(first, press) && at - first.at < GTK_DEFAULT_DOUBLE_CLICK_MS;
+  }
+
+  async #handlePress(deadline: Deadline, press: ButtonInput, at: number): Promise<void> {
     const { desktop } = this;
-    const [last, before] = [this.#down, this.#scene];
-    const near = last && Math.hypot(last.x - press.x, last.y - press.y) < DRAG_PIXELS &&
-      at - last.at < DOUBLE_CLICK_MS;
-    if (
-      near && last.deed.tool === "gui_click" && last.element.role !== "button" &&
-      last.deed === this.deeds.at(-1)
-    ) {
-      return void (last.deed.step.arguments!.count = 2);
+    if (this.#completesDoubleClick(press, at)) {
+      this.#lastPress!.action.step.arguments!.count = 2;
+      return;
     }
-    this.#down = this.#frameClick = undefined;
-    // A look from before the last input may lack the menu that this is about, and controls act only at the release.
-    const windows = before && before.at > this.#lastInput ? before.windows : await desktop.windows(deadline);
-    const surface = surfaceAt({ windows }, press);
-    if (!surface || !desktop.grants.allowsApp(surface.names)) return this.#endTyping();
-    const window = isManaged(surface) ? surface : before?.window;
-    if (window && (windows !== before?.windows || window.id !== before.window.id)) {
-      await this.#look(deadline, window);
+    this.#lastPress = undefined;
+    this.#frameClick = undefined;
+    // A scene from before the last input may lack the menu that was pressed. A new read is still in time,
+    // because controls act only when the button is released.
+    const oldScene = this.#scene;
+    const isFresh = oldScene !== undefined && oldScene.startedAt > this.#lastInputAt;
+    const windows = isFresh ? oldScene.windows : await desktop.windows(deadline);
+    const pressedWindow = windowAt({ windows }, press);
+    if (!pressedWindow || !desktop.grants.allowsApp(pressedWindow.names)) {
+      this.#endTyping();
+      return;
+    }
+    const window = isManaged(pressedWindow) ? pressedWindow : oldScene?.window;
+    if (window && (windows !== oldScene?.windows || window.id !== oldScene.window.id)) {
+      await this.#updateScene(deadline, window);
     }
     this.#endTyping();
-    const scene = [this.#scene, before].find((one) => one && controlAt(one, press));
-    if (!contains(surface.bounds, press)) {
-      return void (this.#frameClick = this.#scope && { window: surface, scope: this.#scope });
+    if (!contains(pressedWindow.bounds, press)) {
+      if (this.#scope) this.#frameClick = { window: pressedWindow, scope: this.#scope };
+      return;
     }
-    if (!scene) {
-      if (this.#menu || this.#dropDown) return this.#leaveMenus();
-      return this.options.onNotice(
+    const scene = [this.#scene, oldScene].find((candidate) => candidate && controlAt(candidate, press));
+    if (scene) {
+      const element = controlAt(scene, press)!;
+      const action = await this.#recordClick(deadline, scene, element, press);
+      if (action) this.#lastPress = { ...press, action, element, at };
+    } else if (this.#menus.isActive) {
+      this.#menus.cancel();
+    } else {
+      this.options.onNotice(
         "That click is left out: nothing there has a name. Use the keyboard, or add a getByImage by hand.",
       );
     }
-    const element = controlAt(scene, press)!;
-    const deed = await this.#click(deadline, scene, element, press);
-    this.#down = deed && { ...press, deed, element, at };
   }
 
-  /** A menu or drop-down that was opened and left is no step. */
-  #leaveMenus(): void {
-    for (const deed of [this.#menu?.deed, this.#dropDown]) this.#drop(deed);
-    this.#menu = this.#dropDown = undefined;
-  }
-
-  async #click(
+  async #recordClick(
     deadline: Deadline,
     scene: Scene,
     element: Element,
-    { button }: Press,
+    { button }: ButtonInput,
   ): Promise<RecordedAction | undefined> {
     const { role, name, states } = element;
-    if (states.includes("disabled")) return;
-    const inPopup = scene.inPopup.has(element);
-    const opener = this.deeds.at(-1);
-    const dropDown = this.#dropDown;
-    if (inPopup && dropDown) {
-      this.#drop(dropDown);
-      this.#dropDown = undefined;
-      return this.#add("gui_select", { value: name }, dropDown.step.subjects![0], name);
+    if (states.includes("disabled")) return undefined;
+    const menuAction = this.#menus.recordClick(element, scene.inPopup.has(element), this.#scope!);
+    if (menuAction) return menuAction;
+    const subject = await this.#subjectFor(deadline, scene, element);
+    const isPlainClick = button === "left" && this.#heldModifiers.size === 0;
+    if (isPlainClick && (role === "checkbox" || role === "radio")) {
+      const value = role === "radio" || !states.includes("checked");
+      return this.#actions.add("gui_fill", { value }, subject, name);
     }
-    if (inPopup && this.#menu) {
-      this.#menu.path.push(name);
-      this.#menu.deed.step.risk ??= this.options.controls.risk(name);
-      return this.#menu.deed;
-    }
-    if (
-      inPopup && element.foundBy && opener?.tool === "gui_click" && opener.step.arguments!.button === "left"
-    ) {
-      // By sight, a menu's title and a drop-down are known as such only now.
-      const [subject] = opener.step.subjects!;
-      this.#drop(opener);
-      if (subject.traits!.role === "button" && subject.traits!.between[0]) {
-        return this.#add("gui_select", { value: name }, subject, name);
-      }
-      const path = [subject.traits!.name, name];
-      return (this.#menu = { path, deed: this.#add("gui_menu", { path }, this.#scope!, name) }).deed;
-    }
-    if (this.#dropDown || this.#menu?.path.length === 1 && !inPopup) this.#leaveMenus();
-    this.#menu = undefined;
-    if (MENU_ITEM_ROLES.has(role)) {
-      const path = [name];
-      return (this.#menu = { path, deed: this.#add("gui_menu", { path }, this.#scope!, inPopup ? name : "") })
-        .deed;
-    }
-    const subject = await this.#name(deadline, scene, element);
-    const plain = button === "left" && !this.#held.size;
-    if (plain && (role === "checkbox" || role === "radio")) {
-      return this.#add("gui_fill", { value: role === "radio" || !states.includes("checked") }, subject, name);
-    }
-    const deed = this.#add(
-      "gui_click",
-      { button, modifiers: [...this.#held] },
-      subject,
-      role === "textbox" ? "" : name,
-    );
-    if (plain && role === "combobox") this.#dropDown = deed;
-    return deed;
+    const args = { button, modifiers: [...this.#heldModifiers] };
+    const action = this.#actions.add("gui_click", args, subject, role === "textbox" ? "" : name);
+    if (isPlainClick && role === "combobox") this.#menus.startDropDown(action);
+    return action;
   }
 
-  async #release(deadline: Deadline, release: Press): Promise<void> {
-    const [down, scene] = [this.#down, this.#scene];
-    if (
-      !down || !scene || down.deed.tool !== "gui_click" ||
-      Math.hypot(down.x - release.x, down.y - release.y) < DRAG_PIXELS
-    ) return;
-    const onto = controlAt(scene, release);
-    if (down.element.role === "slider") {
-      await sleep(REACT_MS);
-      const [now] = await this.desktop.driver.inspect(deadline, [down.element.id], { value: 100 });
-      if (now?.range) {
-        Object.assign(down.deed, { tool: "gui_fill" }).step.arguments = { value: now.range.now };
-      }
-    } else if (
-      onto && onto.id !== down.element.id && !["button", "textbox", "combobox"].includes(down.element.role)
-    ) {
-      down.deed.tool = "gui_drag";
-      down.deed.step.subjects!.push(await this.#name(deadline, scene, onto));
-    }
-  }
-
-  async #key(deadline: Deadline, { key, text }: Key, at: number): Promise<void> {
-    const command = ["Control", "Alt", "Meta"].some((modifier) => this.#held.has(modifier)) &&
-      !(this.#held.has("Control") && this.#held.has("Alt") && text && text !== key.toUpperCase() &&
-        text !== key);
-    const character = !command && text && /^\P{C}+$/u.test(text) ? text : undefined;
-    const chord = [...this.#held, key === " " ? "Space" : key].join("+");
-    const active = (await this.desktop.windows(deadline)).find((window) => window.active);
-    // The first key after a click or a Tab goes to where the focus is now.
-    if (
-      !this.#typing && active && this.desktop.grants.allowsApp(active.names) &&
-      (character || active.id !== this.#scene?.window.id && this.#scene?.at! < this.#lastInput)
-    ) {
-      await this.#look(deadline, active);
-    }
+  /** If the pointer has moved since the press, turns the click into a drag or into a slider's new value. */
+  async #handleRelease(deadline: Deadline, release: ButtonInput): Promise<void> {
+    const press = this.#lastPress;
     const scene = this.#scene;
-    // The focus may have just moved to a program that is not granted.
-    if (!scene || !key || character && active?.id !== scene.window.id || this.#held.size > 2) return;
-    const field = this.#typing?.field ??
-      descendants(scene.root).findLast(({ role, states }) =>
-        states.includes("focused") && (role === "textbox" || role === "spinbutton")
-      ) ??
-      (this.#down?.element.foundBy && this.#down.element.role === "textbox" &&
-          this.#down.deed === this.deeds.at(-1)
-        ? this.#down.element
-        : undefined);
-    const known = field && !field.foundBy;
-    if (character || known && edits(chord, field.states.includes("multiline"))) {
-      if (field && this.#down?.element.id === field.id && this.#down.deed === this.deeds.at(-1)) {
-        this.#drop(this.#down.deed);
-      }
-      this.#typing ??= {
-        field,
-        typed: [],
-        subject: field ? await this.#name(deadline, scene, field) : this.#scope!,
-      };
-      if (character) this.#typing.typed.push({ text: character, at });
-      // What such a key does is known only by reading the field.
-      else await sleep(TICK_MS * 3).then(() => this.#look(deadline, scene.window));
+    if (!press || !scene || press.action.tool !== "gui_click" || isSamePlace(press, release)) return;
+    const { action, element } = press;
+    if (element.role === "slider") {
+      await sleep(REACTION_MS);
+      const [details] = await this.desktop.driver.inspect(deadline, [element.id], { value: 100 });
+      if (!details?.range) return;
+      action.tool = "gui_fill";
+      action.step.arguments = { value: details.range.now };
       return;
     }
-    if (key === "Backspace" && this.#typing?.typed.pop()) return;
+    const destination = controlAt(scene, release);
+    if (!destination || destination.id === element.id) return;
+    if (["button", "textbox", "combobox"].includes(element.role)) return;
+    action.tool = "gui_drag";
+    action.step.subjects!.push(await this.#subjectFor(deadline, scene, destination));
+  }
+
+  /** Returns the character that the key types, or `undefined` for a shortcut or a key such as Tab. */
+  #characterOf({ key, text }: KeyInput): string | undefined {
+    if (!text || !/^\P{C}+$/u.test(text)) return undefined;
+    const held = this.#heldModifiers;
+    // AltGr may arrive as Control and Alt, and then types another character than the key's own.
+    const isAltGr = held.has("Control") && held.has("Alt") && text !== key.toUpperCase() && text !== key;
+    const isShortcut = ["Control", "Alt", "Meta"].some((modifier) => held.has(modifier)) && !isAltGr;
+    return isShortcut ? undefined : text;
+  }
+
+  /** Returns the field that gets the keys, if it is known. */
+  #focusedField(scene: Scene): Element | undefined {
+    if (this.#typing?.field) return this.#typing.field;
+    const focused = descendants(scene.root).findLast(({ role, states }) =>
+      states.includes("focused") && (role === "textbox" || role === "spinbutton")
+    );
+    if (focused) return focused;
+    // Vision does not see the focus, so a text box that was just clicked is taken to have it.
+    const clicked = this.#justClicked();
+    return clicked?.foundBy && clicked.role === "textbox" ? clicked : undefined;
+  }
+
+  async #handleKey(deadline: Deadline, input: KeyInput, at: number): Promise<void> {
+    const { key } = input;
+    const character = this.#characterOf(input);
+    const chord = [...this.#heldModifiers, key === " " ? "Space" : key].join("+");
+    const active = (await this.desktop.windows(deadline)).find((window) => window.active);
+    // A click or a Tab may have moved the focus since the scene was read, so the first key reads it again.
+    if (!this.#typing && active && this.desktop.grants.allowsApp(active.names)) {
+      const old = this.#scene;
+      const isOutdated = old !== undefined && old.window.id !== active.id &&
+        old.startedAt < this.#lastInputAt;
+      if (character || isOutdated) await this.#updateScene(deadline, active);
+    }
+    const scene = this.#scene;
+    if (!scene || !key || this.#heldModifiers.size > 2) return;
+    // The focus may have just moved to a program that is not granted.
+    if (character && active?.id !== scene.window.id) return;
+
+    const field = this.#focusedField(scene);
+    if (character) {
+      const typing = await this.#continueTyping(deadline, scene, field);
+      typing.characters.push({ text: character, at });
+      return;
+    }
+    if (field && !field.foundBy && isEditingKey(chord, field.states.includes("multiline"))) {
+      await this.#continueTyping(deadline, scene, field);
+      // Only a new read of the field shows what an editing key did.
+      await sleep(POLL_MS * 3);
+      await this.#updateScene(deadline, scene.window);
+      return;
+    }
+    if (key === "Backspace" && this.#typing?.characters.length) {
+      this.#typing.characters.pop();
+      return;
+    }
     this.#endTyping();
-    if (key === "Escape" && (this.#dropDown || this.#menu?.path.length === 1)) return this.#leaveMenus();
-    this.#menu = this.#dropDown = this.#down = undefined;
-    this.#add("gui_press", { keys: chord }, this.#scope!);
+    if (key === "Escape" && this.#menus.awaitsChoice) {
+      this.#menus.cancel();
+      return;
+    }
+    this.#menus.finish();
+    this.#lastPress = undefined;
+    this.#actions.add("gui_press", { keys: chord }, this.#scope!);
+  }
+
+  /** Returns the run of typing that is under way, and starts one if there is none. */
+  async #continueTyping(deadline: Deadline, scene: Scene, field?: Element): Promise<Typing> {
+    // The script's call focuses the field by itself, so the click into the field is not needed.
+    if (field && this.#justClicked()?.id === field.id) this.#actions.remove(this.#actions.last);
+    if (!this.#typing) {
+      const subject = field ? await this.#subjectFor(deadline, scene, field) : this.#scope!;
+      this.#typing = { field, characters: [], subject };
+    }
+    return this.#typing;
   }
 
   #endTyping(): void {
-    if (!this.#typing) return;
-    const [{ field, typed, subject }, scene] = [this.#typing, this.#scene!];
+    const typing = this.#typing;
+    if (!typing) return;
     this.#typing = undefined;
-    const since = (at: number): string => typed.filter((key) => key.at > at).map(({ text }) => text).join("");
-    if (field?.states.includes("password")) return void this.#add("gui_fill", { value: HIDDEN }, subject);
-    const shown = [...scene.details].map(([{ id, name }, details]) => ({ id, name, value: details?.value }));
-    if (field && !field.foundBy) {
-      const read = shown.find(({ id }) => id === field.id)?.value ?? "";
-      return void this.#add("gui_fill", { value: completed(read, since(scene.at - TICK_MS * 5)) }, subject);
-    }
-    // Where the tree does not say what has the focus, a text that does not show may be a password.
-    const head = since(0).trim().slice(0, 3);
-    const visible = shown.some(({ name, value = "" }) =>
-      [name, value].some((text) =>
-        text.toLowerCase().includes(head.toLowerCase()) || matchesOcrText(since(0), text)
-      )
-    );
-    const blind = field || !descendants(scene.root).some(({ states }) => states.includes("focused"));
-    if (typed.length) this.#add("gui_type", { value: blind && !visible ? HIDDEN : since(0) }, subject);
+    const call = callForTyping(typing, this.#scene!);
+    if (call) this.#actions.add(call.tool, { value: call.value }, typing.subject);
   }
 }

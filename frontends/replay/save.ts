@@ -6,14 +6,14 @@ import { quote } from "../../core/text.ts";
 import { findRun, isDone, journalFor, stepsOf } from "../../runtime/journal/runs.ts";
 import { type Script, scriptOf } from "./script.ts";
 
-/** To be called before the work, so that none is done in vain. */
+/** Throws if a script cannot be saved there. Call it before the work starts, so that no work is lost. */
 export function checkDestination(file: string, yes = false): void {
-  const found = !/\.m?[jt]s$/i.test(file)
-    ? "its name does not end in .ts"
-    : !entryInfo(dirname(file))
-    ? "its folder does not exist. Make it first"
-    : entryInfo(file) && !yes && "it exists. Choose another name, or add --yes to replace it";
-  if (found) throw new AgentError({ goal: `save as ${quote(file)}`, found, code: "usage" });
+  const refuse = (found: string, hint?: string): never => {
+    throw new AgentError({ goal: `save as ${quote(file)}`, found, hint, code: "usage" });
+  };
+  if (!/\.m?[jt]s$/i.test(file)) refuse("its name does not end in .ts");
+  if (!entryInfo(dirname(file))) refuse("its folder does not exist", "Make it first.");
+  if (entryInfo(file) && !yes) refuse("it exists", "Choose another name, or add --yes to replace it.");
 }
 
 export function saveScript(file: string, { text, images }: Script): Promise<void> {

@@ -1,4 +1,7 @@
-/** What a program shows at one moment, so that a person's click can be named after it has changed that. */
+/**
+ * A scene is what a program shows at one moment. With it, the control that a person clicked can be named even
+ * after the click has changed the window.
+ */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details, type Element, FIELD_ROLES } from "../../core/element.ts";
@@ -8,22 +11,22 @@ import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 
 export interface Scene {
   window: WindowInfo;
-  /** Topmost first. */
+  /** All windows, topmost first. */
   windows: WindowInfo[];
   root: Element;
   details: Map<Element, Details | undefined>;
-  /** The elements in menus. The driver knows that only until its next look. */
+  /** The elements in popups. They are noted here because the driver knows them only until its next read. */
   inPopup: Set<Element>;
-  /** When the look began, on the clock of `performance.now()`. */
-  at: number;
+  /** When the read began, on the clock of `performance.now()`. */
+  startedAt: number;
 }
 
-const MAX_VALUE = 100_000;
-/** A click on what lies inside these is a click on them. */
-const WHOLE = ["button", "link", "checkbox", "radio", "switch", "combobox", "spinbutton", "option"];
+const MAX_VALUE_CHARS = 100_000;
+/** A click on anything inside an element of these roles counts as a click on that element. */
+const ATOMIC_ROLES = ["button", "link", "checkbox", "radio", "switch", "combobox", "spinbutton", "option"];
 
-export async function sceneOf(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<Scene> {
-  const at = performance.now();
+export async function readScene(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<Scene> {
+  const startedAt = performance.now();
   const windows = await desktop.windows(deadline);
   const { tree: root } = await treeWithOcr(desktop, deadline, window);
   const all = descendants(root).filter(({ role, name, states }) =>
@@ -34,30 +37,31 @@ export async function sceneOf(desktop: Desktop, deadline: Deadline, window: Wind
     ({ role }) => FIELD_ROLES.has(role) ? "fields" : "others",
   );
   const inPopup = new Set(all.filter(({ id }) => desktop.driver.inPopup(id)));
-  const answers = await Promise.all([
-    desktop.driver.inspect(deadline, fields.map(({ id }) => id), { visible: true, value: MAX_VALUE }),
+  const [fieldDetails, otherDetails] = await Promise.all([
+    desktop.driver.inspect(deadline, fields.map(({ id }) => id), { visible: true, value: MAX_VALUE_CHARS }),
     desktop.driver.inspect(deadline, others.map(({ id }) => id), { visible: true }),
-  ]).then((lists) => lists.flat());
+  ]);
+  const details = [...fieldDetails, ...otherDetails];
   return {
     window,
     windows,
     root,
     inPopup,
-    at,
-    details: new Map([...fields, ...others].map((element, index) => [element, answers[index]])),
+    startedAt,
+    details: new Map([...fields, ...others].map((element, index) => [element, details[index]])),
   };
 }
 
-/** The topmost window of the scene there, with its frame. */
-export function surfaceAt({ windows }: Pick<Scene, "windows">, point: Point): WindowInfo | undefined {
+/** Returns the topmost window at the point. A window includes its frame. */
+export function windowAt({ windows }: Pick<Scene, "windows">, point: Point): WindowInfo | undefined {
   return windows.find(({ outer, minimized }) => !minimized && contains(outer, point));
 }
 
-/** The control that a click at the point reaches. */
+/** Returns the control that a click at the point reaches. */
 export function controlAt(scene: Scene, point: Point): Element | undefined {
-  const surface = surfaceAt(scene, point);
-  const inPopup = surface?.kind === "popup";
-  if (surface?.id !== scene.window.id && !inPopup) return;
+  const window = windowAt(scene, point);
+  const inPopup = window?.kind === "popup";
+  if (window?.id !== scene.window.id && !inPopup) return;
   const area = (element: Element): number => {
     const { width, height } = scene.details.get(element)!.visible!;
     return width * height;
@@ -67,7 +71,9 @@ export function controlAt(scene: Scene, point: Point): Element | undefined {
   )
     .map(([element]) => element).sort((a, b) => area(a) - area(b));
   const [smallest] = hits;
-  return smallest?.role === "textbox"
-    ? smallest
-    : hits.findLast((hit) => WHOLE.includes(hit.role) && descendants(hit).includes(smallest)) ?? smallest;
+  if (smallest?.role === "textbox") return smallest;
+  const container = hits.findLast((hit) =>
+    ATOMIC_ROLES.includes(hit.role) && descendants(hit).includes(smallest)
+  );
+  return container ?? smallest;
 }

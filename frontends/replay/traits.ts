@@ -12,19 +12,17 @@ export function traitLine(key: string, traits: Traits): string {
 
 export function traitLines(known: Map<string, Traits>): string[] {
   const lines = [...known].map(([key, traits]) => traitLine(key, traits));
-  return lines.length
-    ? [
-      "",
-      `// Traits, format ${FORMAT}: what each element was like, for --heal. They may be deleted.`,
-      ...lines,
-    ]
-    : [];
+  if (lines.length === 0) return [];
+  const heading = `// Traits, format ${FORMAT}: what each element was like, for --heal. They may be deleted.`;
+  return ["", heading, ...lines];
 }
 
-/** A line that an editor has damaged is passed over, as it only costs a proposal. */
-export function readTraits(source: string, heals: boolean): Map<string, Traits> {
+/**
+ * Reads the traits by target. A damaged line is skipped, since the only loss is a proposal for that element.
+ */
+export function readTraits(source: string, willHeal: boolean): Map<string, Traits> {
   const heading = HEADING.exec(source);
-  if (heading && Number(heading[1]) > FORMAT && heals) {
+  if (heading && Number(heading[1]) > FORMAT && willHeal) {
     throw new AgentError({
       goal: "heal",
       found: `the script's traits have format ${heading[1]}, and this agent knows ${FORMAT}`,
@@ -33,11 +31,8 @@ export function readTraits(source: string, heals: boolean): Map<string, Traits> 
     });
   }
   const known = new Map<string, Traits>();
-  for (
-    const [, json] of Number(heading?.[1]) === FORMAT
-      ? source.slice(heading!.index).matchAll(/^\/\/ (\{.*\})/gm)
-      : []
-  ) {
+  if (!heading || Number(heading[1]) !== FORMAT) return known;
+  for (const [, json] of source.slice(heading.index).matchAll(/^\/\/ (\{.*\})/gm)) {
     try {
       const { for: key, ...traits } = JSON.parse(json);
       const texts = [traits.name, ...traits.inside, ...traits.between, ...traits.peers];

@@ -1,4 +1,6 @@
-/** The loop: ask the model, make its calls through the gate, show it the results, until it ends. */
+/**
+ * The agent loop: it asks the model, makes its calls through the gate and returns the results, until the end.
+ */
 import type { TaskOptions } from "../api/tasks.ts";
 import { type ActionEvent, formatAction } from "../core/action.ts";
 import { AgentError, hasCode, messageOf } from "../core/errors.ts";
@@ -7,35 +9,35 @@ import type { CallOptions } from "../runtime/gate.ts";
 import type { ToolHost } from "../tools/host.ts";
 import type { TaskResult } from "../tools/results.ts";
 import type { Tool } from "../tools/tool.ts";
-import { argumentsOf } from "./calls.ts";
-import type { Asking, Model } from "./client.ts";
-import { Overflow } from "./faults.ts";
+import { parseArguments } from "./calls.ts";
+import type { Model, RequestOptions } from "./client.ts";
+import { ContextOverflow } from "./faults.ts";
 import type { Reply, ToolCall } from "./messages.ts";
-import { dataMarker, setting, surroundings } from "./prompt.ts";
+import { dataMarker, describeSession, describeWorkspace } from "./prompt.ts";
 import type { Ending, Purpose } from "./purposes.ts";
 import { OutOfTokens, Tally } from "./tally.ts";
 import { type Output, Toolbox } from "./toolbox.ts";
 import { Transcript } from "./transcript.ts";
-import { withoutThoughts } from "./wire-text.ts";
+import { withoutReasoning } from "./wire-text.ts";
 
 /** How a front end follows a task, and steers it. */
-export interface Listener extends Pick<Asking, "onText" | "onNotice"> {
+export interface Listener extends Pick<RequestOptions, "onText" | "onNotice"> {
   /** A call has ended, with its result or its error. */
   onCall?(
     name: string,
     outcome: { args?: object; tool?: Tool; result?: unknown; error?: unknown; acted?: boolean },
   ): void;
-  /** Takes what the user has said since the last look. */
+  /** Returns what the user has typed since the last call of this function. */
   heard?(): string[];
 }
 
 export type TurnOptions = TaskOptions & Listener & CallOptions & {
-  /** What a run that broke off has done of this task. */
+  /** The summaries of the actions that an interrupted run has already done for this task. */
   earlier?: string[];
 };
 
 const DEFAULT_MAX_TURNS = 40;
-/** The same failure brings a warning the second time, and ends the task at this count. */
+/** A call that fails again gets a warning from the second time on, and ends the task at this count. */
 const MAX_REPEATS = 4;
 const MAX_RESULT_CHARS = 16_000;
 
@@ -44,11 +46,12 @@ interface Task extends TurnOptions {
   tally: Tally;
   /** The host of the task's calls, which count against its tally. */
   host: ToolHost;
-  /** The summaries of what a run that broke off has done. An action that repeats one is refused, once. */
+  /** The summaries from `earlier`. An action that repeats one of them is refused, but only once. */
   alreadyDone: Set<string>;
   /** How often each call has failed since the last action. */
   failures: Map<string, number>;
-  said: string[];
+  /** What the user has typed during the task, and the model has not yet been sent. */
+  pendingInput: string[];
 }
 
 /** A host of tools that also has a model. */
@@ -57,7 +60,7 @@ export interface ModelHost extends ToolHost {
 }
 
 export class Conversation {
-  readonly #marked = dataMarker();
+  readonly #markAsData = dataMarker();
   readonly #transcript: Transcript;
 
   static async open(session: ModelHost, purpose: Purpose): Promise<Conversation> {
@@ -66,8 +69,8 @@ export class Conversation {
     const { images, contextTokens } = model.endpoint;
     const toolbox = await Toolbox.open(
       session,
-      (tool) => purpose.offers(tool) && (images || tool.view !== "picture"),
-      // In Chinese a character is a token.
+      (tool) => purpose.allowsTool(tool) && (images || tool.view !== "picture"),
+      // A result may fill a fifth of the context, even in Chinese, where each character is a token.
       Math.min(MAX_RESULT_CHARS, Math.ceil(contextTokens / 5)),
     );
     return new Conversation(session, model, toolbox, purpose);
@@ -82,8 +85,10 @@ export class Conversation {
     this.#transcript = new Transcript(model.endpoint.contextTokens);
   }
 
-  /** Works on the user's words until the model ends or a limit does. After a stop, more can be sent. */
-  async send(words: string, options: TurnOptions): Promise<TaskResult & Ending> {
+  /**
+   * Works on the user's message until the model finishes or reaches a limit. After a stop, more can be sent.
+   */
+  async send(message: string, options: TurnOptions): Promise<TaskResult & Ending> {
     const { settings } = this.model;
     const tally = new Tally(options.tokenBudget ?? settings.tokenBudget, this.session.budget);
     const task: Task = {
@@ -94,112 +99,129 @@ export class Conversation {
       host: this.session.withCaller({ budget: tally }),
       alreadyDone: new Set(options.earlier),
       failures: new Map(),
-      said: [],
+      pendingInput: [],
     };
-    const opening = this.#transcript.messages.length ? [] : [
-      setting(this.session),
-      ...await this.purpose.background(
-        this.session,
-        task.signal,
-        (text) => this.#marked(this.toolbox.cut(text)),
-      ),
-    ];
-    const around = await surroundings(this.session, task.signal);
-    const dry = task.dryRun || this.session.dryRun
-      ? "This is a dry run: changes are shown and skipped. Make each call that the task would need, once, then answer with the plan."
-      : "";
-    const done = task.earlier?.length &&
-      `This task was begun before, and broke off. Do not repeat what was done then; look, and go on:\n${
-        this.#marked(this.toolbox.cut(task.earlier.join("\n")))
-      }`;
-    this.#say(words, [...opening, around && this.#marked(around), dry, done || ""]);
-    const ending = await this.#loop(task).catch((error): Ending => {
-      if (error instanceof OutOfTokens) return { status: "out_of_tokens", answer: error.message };
-      throw error;
-    });
+    this.#addUserMessage(message, await this.#background(task));
+    let ending: Ending;
+    try {
+      ending = await this.#loop(task);
+    } catch (error) {
+      if (!(error instanceof OutOfTokens)) throw error;
+      ending = { status: "out_of_tokens", answer: error.message };
+    }
     return {
       ...ending,
       answer: this.session.secrets.redact(ending.answer),
-      ...task.tally.facts(),
+      ...task.tally.summary(),
       run: this.session.runId,
     };
   }
 
+  /** Returns the paragraphs that come before the user's message. */
+  async #background(task: Task): Promise<string[]> {
+    const { session, purpose } = this;
+    const asData = (text: string): string => this.#markAsData(this.toolbox.truncate(text));
+    const paragraphs: string[] = [];
+    if (this.#transcript.messages.length === 0) {
+      paragraphs.push(describeSession(session), ...await purpose.background(session, task.signal, asData));
+    }
+    const workspace = await describeWorkspace(session, task.signal);
+    if (workspace) paragraphs.push(this.#markAsData(workspace));
+    if (task.dryRun || session.dryRun) {
+      paragraphs.push(
+        "This is a dry run: changes are shown and skipped. Make each call that the task would need, once, then answer with the plan.",
+      );
+    }
+    if (task.earlier?.length) {
+      const done = asData(task.earlier.join("\n"));
+      paragraphs.push(
+        `This task was begun before, and broke off. Do not repeat what was done then; look, and go on:\n${done}`,
+      );
+    }
+    return paragraphs;
+  }
+
   async #loop(task: Task): Promise<Ending> {
     for (let turn = 0; turn < task.maxTurns!; turn++) {
-      this.#heard(task).splice(0).forEach((words) => this.#say(words));
-      const reply = await this.#ask(task);
-      const text = withoutThoughts(reply.text);
+      for (const message of this.#pendingInput(task).splice(0)) this.#addUserMessage(message);
+      const reply = await this.#requestReply(task);
+      const text = withoutReasoning(reply.text);
       if (reply.calls.length) {
-        const ending = await this.#perform(reply.calls, task);
+        const ending = await this.#runCalls(reply.calls, task);
         if (ending) return ending;
       } else if (reply.end === "refused") {
         return { status: "gave_up", answer: text || "The provider's filter withheld the reply." };
-      } else if (!this.#heard(task).length) {
-        const lack = reply.end === "length"
+      } else if (!this.#pendingInput(task).length) {
+        const problem = reply.end === "length"
           ? "Your reply was cut at its length limit."
-          : this.purpose.lack(text);
-        if (!lack) return { status: "done", answer: text };
-        this.#transcript.add({ role: "user", text: `${lack} Go on.` });
+          : this.purpose.whyNotFinished(text);
+        if (!problem) return { status: "done", answer: text };
+        this.#transcript.add({ role: "user", text: `${problem} Go on.` });
       }
     }
     return { status: "out_of_turns", answer: `the model used all ${task.maxTurns} turns. Raise --max-turns` };
   }
 
-  #heard(task: Task): string[] {
-    task.said.push(...task.heard?.() ?? []);
-    return task.said;
+  #pendingInput(task: Task): string[] {
+    task.pendingInput.push(...task.heard?.() ?? []);
+    return task.pendingInput;
   }
 
-  #say(words: string, before: string[] = []): void {
-    const said = `The user says: ${this.session.secrets.redact(words)}`;
-    this.#transcript.add({ role: "user", text: [...before, said].filter(Boolean).join("\n\n") }, {
-      gist: said,
-    });
+  #addUserMessage(message: string, background: string[] = []): void {
+    const gist = `The user says: ${this.session.secrets.redact(message)}`;
+    const text = [...background, gist].filter(Boolean).join("\n\n");
+    this.#transcript.add({ role: "user", text }, { gist });
   }
 
-  async #ask(task: Task): Promise<Reply> {
-    const frame = { system: this.purpose.system, tools: [...this.toolbox.specs, ...this.purpose.endings] };
+  async #requestReply(task: Task): Promise<Reply> {
+    const preamble = {
+      system: this.purpose.system,
+      tools: [...this.toolbox.specs, ...this.purpose.endingTools],
+    };
     while (true) {
-      const request = this.#transcript.request(frame);
+      const request = this.#transcript.request(preamble);
       try {
         const reply = await this.model.ask(request, { ...task, budget: task.tally });
-        this.#transcript.measured(request, reply.usage!.input);
+        this.#transcript.calibrate(request, reply.usage!.input);
         this.#transcript.add(reply);
         return reply;
       } catch (error) {
-        if (!(error instanceof Overflow) || !this.#transcript.overflowed(frame)) throw error;
+        if (!(error instanceof ContextOverflow)) throw error;
+        const hasShrunk = this.#transcript.shrinkAfterOverflow(preamble);
+        if (!hasShrunk) throw error;
         task.onNotice?.("Asking the model again with less of the past: its context is full.");
       }
     }
   }
 
-  /** One call at a time, as there is one mouse. Each gets a result, also when the rest are not made. */
-  async #perform(calls: ToolCall[], task: Task): Promise<Ending | undefined> {
+  /**
+   * Runs the calls one at a time, since there is one mouse. Every call gets a result, even if it is skipped.
+   */
+  async #runCalls(calls: ToolCall[], task: Task): Promise<Ending | undefined> {
     let ending: Ending | undefined;
-    let skip: string | undefined;
+    let skipReason: string | undefined;
     for (const call of calls) {
       const label = `${quote(call.name, 70).slice(1, -1)} ${quote(call.arguments, 100)}`;
-      const answer = (output: Output, how: string): void =>
+      const addResult = (output: Output, outcome: string): void =>
         this.#transcript.add({ role: "tool", call, text: output.text, pictures: output.pictures }, {
-          gist: `${label} ${how}`,
+          gist: `${label} ${outcome}`,
           view: output.tool?.view !== undefined || Boolean(output.pictures?.length),
         });
-      if (this.#heard(task).length) skip ??= "the user said something first";
-      if (skip) {
-        answer({ text: `Not run: ${skip}.` }, "was not run");
+      if (this.#pendingInput(task).length) skipReason ??= "the user said something first";
+      if (skipReason) {
+        addResult({ text: `Not run: ${skipReason}.` }, "was not run");
         continue;
       }
       const actions: ActionEvent[] = [];
-      const args = argumentsOf(call);
+      const args = parseArguments(call);
       try {
         if (!args) {
           throw new AgentError({ goal: "read the call", found: "its arguments are not one JSON object" });
         }
-        ending = this.purpose.ending(call.name, args);
+        ending = this.purpose.parseEnding(call.name, args);
         if (ending) {
-          answer({ text: "Noted." }, "ended the task");
-          skip = "the task had ended";
+          addResult({ text: "Noted." }, "ended the task");
+          skipReason = "the task had ended";
           continue;
         }
         const output = await this.toolbox.run(
@@ -214,27 +236,30 @@ export class Conversation {
           result: output.result,
           acted: actions.length > 0,
         });
-        answer({ ...output, text: this.#marked(output.text) }, "worked");
+        addResult({ ...output, text: this.#markAsData(output.text) }, "worked");
       } catch (error) {
         if (task.signal.aborted || hasCode(error, "stopped")) {
-          answer(
+          addResult(
             { text: "Stopped by the user. It may have been done in part, so look first." },
             "was stopped",
           );
-          skip = "the user stopped the task";
+          skipReason = "the user stopped the task";
           continue;
         }
         const message = messageOf(error);
         const key = call.name + (args ? JSON.stringify(args) : "");
-        const count = task.failures.set(key, (task.failures.get(key) ?? 0) + 1).get(key)!;
+        const count = (task.failures.get(key) ?? 0) + 1;
+        task.failures.set(key, count);
         const warning = count > 1
           ? `\nThis call has now failed ${count} times. Try another way, or give_up.`
           : "";
         task.tally.failedCalls++;
         task.onCall?.(call.name, { args, error });
-        const shown = this.#marked(this.toolbox.cut([...actions.map(formatAction), message].join("\n")));
-        answer({ text: `Failed:\n${shown}${warning}` }, "failed");
-        skip = "an earlier call of this turn failed";
+        const report = this.#markAsData(
+          this.toolbox.truncate([...actions.map(formatAction), message].join("\n")),
+        );
+        addResult({ text: `Failed:\n${report}${warning}` }, "failed");
+        skipReason = "an earlier call of this turn failed";
         if (count >= MAX_REPEATS) {
           ending = { status: "stuck", answer: `the same call failed ${count} times. ${message}` };
         }
@@ -252,7 +277,8 @@ export class Conversation {
       confirm,
       origin,
       beforeAction(summary) {
-        if (!alreadyDone.delete(summary)) return;
+        if (!alreadyDone.has(summary)) return;
+        alreadyDone.delete(summary);
         const found = "it was done before the run was resumed";
         throw new AgentError({ goal: summary, found, hint: "Call it again only to repeat it." });
       },
@@ -260,7 +286,7 @@ export class Conversation {
         // Once the model has moved on in a program, the same click may well be a new step.
         if (event.kind === "done" && event.surface === "desktop") alreadyDone.clear();
         actions.push(event);
-        tally.acted(event);
+        tally.addAction(event);
         task.onAction?.(event);
       },
     };

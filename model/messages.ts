@@ -1,11 +1,11 @@
-/** A conversation in no provider's format, and what a wire format makes of it. Types only. */
+/** The types of a conversation that is independent of any provider, and of the wire formats that send it. */
 import type { OpenAI } from "openai";
 import type { Usage } from "../core/model.ts";
 import type { ToolListing } from "../tools/listing.ts";
 import type { Endpoint } from "./providers.ts";
 
 export interface Picture {
-  /** Base64. */
+  /** The image in base64. */
   data: string;
   mimeType: string;
 }
@@ -13,7 +13,7 @@ export interface Picture {
 export interface ToolCall {
   id: string;
   name: string;
-  /** As the model wrote them, which need not be JSON. */
+  /** The arguments as the model wrote them, which may not be JSON. */
   arguments: string;
 }
 
@@ -21,27 +21,27 @@ export interface Reply {
   role: "assistant";
   text: string;
   calls: ToolCall[];
-  /** `length` means that the provider's limit cut it. */
+  /** `length` means that the provider's length limit cut the reply. */
   end: "complete" | "length" | "refused";
   usage?: Usage;
   /** The turn as it is sent back, with its reasoning and signatures. */
   raw: object[];
 }
 
-export interface Said {
+export interface UserMessage {
   role: "user";
   text: string;
   pictures?: Picture[];
 }
 
-export interface ToolResult extends Omit<Said, "role"> {
+export interface ToolResult extends Omit<UserMessage, "role"> {
   role: "tool";
   call: ToolCall;
 }
 
-export type Message = Said | Reply | ToolResult;
+export type Message = UserMessage | Reply | ToolResult;
 
-/** A tool as a provider is told of it. */
+/** A tool as it is described to a provider. */
 export interface ToolSpec {
   name: string;
   description: string;
@@ -54,7 +54,7 @@ export interface Request {
   tools: ToolSpec[];
 }
 
-export interface Link {
+export interface WireContext {
   client: OpenAI;
   endpoint: Endpoint;
   signal: AbortSignal;
@@ -62,5 +62,5 @@ export interface Link {
   onText(text: string): void;
 }
 
-/** Sends one request. Gives `undefined` if the stream ends before the reply does. */
-export type Wire = (request: Request, link: Link) => Promise<Reply | undefined>;
+/** Sends one request. Returns `undefined` if the stream ends before the reply does. */
+export type Wire = (request: Request, context: WireContext) => Promise<Reply | undefined>;

@@ -1,4 +1,4 @@
-/** What differs between providers, as data, and the endpoint that the user's settings come to. */
+/** The differences between providers, as data, and the endpoint that results from the user's settings. */
 import { AgentError } from "../core/errors.ts";
 import { nearest, quote } from "../core/text.ts";
 import type { ModelSettings } from "../runtime/config/config.ts";
@@ -7,7 +7,10 @@ interface Quirks {
   api: "chat" | "responses";
   toolCalls: "native" | "text";
   images: boolean;
-  /** Its reasoning is asked for, to be sent back. Responses only. */
+  /**
+   * Whether the model's reasoning is requested, so that it can be sent back. Only the Responses API uses
+   * this.
+   */
   keepsReasoning: boolean;
   contextTokens: number;
 }
@@ -19,7 +22,7 @@ interface Provider extends Partial<Quirks> {
   contextHint?: string;
 }
 
-const USUAL: Quirks = {
+const DEFAULT_QUIRKS: Quirks = {
   api: "chat",
   toolCalls: "native",
   images: true,
@@ -59,39 +62,46 @@ export interface Endpoint
   timeout: number;
 }
 
-const HOW = `Add --provider ollama --model NAME, or --base-url URL --model NAME, or put ` +
+const SETUP_HINT = `Add --provider ollama --model NAME, or --base-url URL --model NAME, or put ` +
   `"model": { "provider": …, "name": … } in the config, which "agent init" writes. ` +
   `The providers are ${Object.keys(PROVIDERS).join(", ")}.`;
 
-function providerNamed(name: string): Provider | undefined {
-  const plain = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "");
-  return Object.entries(PROVIDERS).find(([known]) => plain(known) === plain(name))?.[1];
+function findProvider(name: string): Provider | undefined {
+  const normalise = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "");
+  return Object.entries(PROVIDERS).find(([known]) => normalise(known) === normalise(name))?.[1];
 }
 
-/** People give a bare host, or the whole address of the route. */
-function baseOf(address: string): URL {
+/** Returns the base URL of the API. People also give a bare host, or the whole address of a route. */
+function baseUrlOf(address: string): URL {
   const url = new URL(address);
   url.pathname = url.pathname.replace(/\/+$/, "").replace(/\/(chat\/completions|responses)$/, "") || "/v1";
   return url;
 }
 
 export function endpointOf(settings: ModelSettings = {}): Endpoint {
-  const { name, provider: named, baseUrl, apiKeyEnv, timeout = 300_000 } = settings;
-  if (!name) throw new AgentError({ goal: "ask a model", found: "none is set", hint: HOW, code: "usage" });
-  const given = baseUrl === undefined ? undefined : baseOf(baseUrl);
-  const atHost = Object.values(PROVIDERS).find(({ url }) => new URL(url).host === given?.host);
-  const provider = named === undefined ? atHost : providerNamed(named) ?? atHost;
-  const url = given?.href ?? provider?.url;
+  const { name, provider: providerName, baseUrl, apiKeyEnv, timeout = 300_000 } = settings;
+  if (!name) {
+    throw new AgentError({ goal: "ask a model", found: "none is set", hint: SETUP_HINT, code: "usage" });
+  }
+  const customUrl = baseUrl === undefined ? undefined : baseUrlOf(baseUrl);
+  const providerAtHost = Object.values(PROVIDERS).find(({ url }) => new URL(url).host === customUrl?.host);
+  const provider = providerName === undefined ? providerAtHost : findProvider(providerName) ?? providerAtHost;
+  const url = customUrl?.href ?? provider?.url;
   if (url === undefined) {
-    const found = named === undefined
+    const found = providerName === undefined
       ? "nothing says where it is"
-      : `there is no provider ${quote(named)} (the nearest is ${nearest(named, Object.keys(PROVIDERS))})`;
-    throw new AgentError({ goal: `ask the model ${quote(name)}`, found, hint: HOW, code: "usage" });
+      : `there is no provider ${quote(providerName)} (the nearest is ${
+        nearest(providerName, Object.keys(PROVIDERS))
+      })`;
+    throw new AgentError({ goal: `ask the model ${quote(name)}`, found, hint: SETUP_HINT, code: "usage" });
   }
   // At another address, "openai" names the protocol that other servers copy, which is Chat Completions.
-  const quirks = provider === PROVIDERS.openai && given && provider !== atHost ? {} : provider;
+  const isOpenAiClone = provider === PROVIDERS.openai && customUrl !== undefined &&
+    provider !== providerAtHost;
+  const quirks = isOpenAiClone ? {} : provider;
   const quirk = <Key extends keyof Quirks>(key: Key): Quirks[Key] =>
-    (settings as Partial<Quirks>)[key] ?? (quirks as Partial<Quirks> | undefined)?.[key] ?? USUAL[key];
+    (settings as Partial<Quirks>)[key] ?? (quirks as Partial<Quirks> | undefined)?.[key] ??
+      DEFAULT_QUIRKS[key];
   return {
     url,
     model: name,

@@ -6,9 +6,9 @@ import type { ToolHost } from "../tools/host.ts";
 import type { TaskResult } from "../tools/results.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { ToolSpec } from "./messages.ts";
-import { ANSWERING, DOING, frontWindow, projectNotes } from "./prompt.ts";
-import { selfContained } from "./schemas.ts";
-import { spec } from "./toolbox.ts";
+import { frontWindowSnapshot, projectNotes, QUESTION_PROMPT, TASK_PROMPT } from "./prompt.ts";
+import { inlineRefs } from "./schemas.ts";
+import { toolSpec } from "./toolbox.ts";
 import { CALL_TAG } from "./wire-text.ts";
 
 export interface Ending extends Pick<TaskResult, "status" | "answer"> {
@@ -17,45 +17,48 @@ export interface Ending extends Pick<TaskResult, "status" | "answer"> {
 
 export interface Purpose {
   system: string;
-  offers(tool: Tool): boolean;
-  /** The tools that end it. */
-  endings: ToolSpec[];
-  /** What the first request says besides the setting. */
+  allowsTool(tool: Tool): boolean;
+  /** The tools with which the model ends the conversation. */
+  endingTools: ToolSpec[];
+  /** Returns what the first request says besides the description of the session. */
   background(host: ToolHost, signal: AbortSignal, asData: (text: string) => string): Promise<string[]>;
-  /** Throws if it is one of `endings` and its arguments do not fit. */
-  ending(name: string, args: Record<string, unknown>): Ending | undefined;
-  /** Why a reply with no call is not the end, if it is not. */
-  lack(text: string): string | undefined;
+  /** Returns the ending if the call is to one of `endingTools`. Throws if its arguments do not fit. */
+  parseEnding(name: string, args: Record<string, unknown>): Ending | undefined;
+  /** Returns what to tell the model if this reply, which has no call, does not end the conversation. */
+  whyNotFinished(text: string): string | undefined;
 }
 
-const GIVE_UP = spec("give_up", "End because the task cannot be done, or only in part.", {
+const GIVE_UP = toolSpec("give_up", "End because the task cannot be done, or only in part.", {
   reason: { type: "string", description: "why, and what was done" },
 });
 
-function givingUp(name: string, { reason }: Record<string, unknown>): Ending | undefined {
+function parseGiveUp(name: string, { reason }: Record<string, unknown>): Ending | undefined {
   return name === GIVE_UP.name
     ? { status: "gave_up", answer: String(reason ?? "No reason given.") }
     : undefined;
 }
 
+/** The purpose of carrying out a task. */
 export const doing: Purpose = {
-  system: DOING,
-  offers: ({ needs }) => !needs?.includes("model"),
-  endings: [GIVE_UP],
+  system: TASK_PROMPT,
+  allowsTool: ({ needs }) => !needs?.includes("model"),
+  endingTools: [GIVE_UP],
   background: projectNotes,
-  ending: givingUp,
-  lack: (text) =>
-    !text
-      ? "Your reply was empty."
-      : text.includes(CALL_TAG) || /^(```\w*\s*)?\{\s*"name"\s*:[^]*"(arguments|parameters)"\s*:/.test(text)
-      ? "That call was only text, so nothing ran. Call the tool as you were told."
-      : undefined,
+  parseEnding: parseGiveUp,
+  whyNotFinished(text) {
+    if (!text) return "Your reply was empty.";
+    const looksLikeCall = text.includes(CALL_TAG) ||
+      /^(```\w*\s*)?\{\s*"name"\s*:[^]*"(arguments|parameters)"\s*:/.test(text);
+    if (looksLikeCall) return "That call was only text, so nothing ran. Call the tool as you were told.";
+    return undefined;
+  },
 };
 
-export function answering(schema: object): Purpose {
-  let check: z.ZodType;
+/** Returns the purpose of answering a question with data that fits the JSON Schema. */
+export function questionPurpose(schema: object): Purpose {
+  let validator: z.ZodType;
   try {
-    check = z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema);
+    validator = z.fromJSONSchema(schema as z.core.JSONSchema.JSONSchema);
   } catch (error) {
     throw new AgentError({
       goal: "use the schema",
@@ -65,13 +68,13 @@ export function answering(schema: object): Purpose {
     });
   }
   return {
-    system: ANSWERING,
-    offers: (tool) => !mayChange(tool),
-    endings: [spec("answer", "Give the answer.", { value: selfContained(schema) }), GIVE_UP],
-    background: async (host, signal, asData) => (await frontWindow(host, signal)).map(asData),
-    ending(name, args) {
-      if (name !== "answer") return givingUp(name, args);
-      const { data, error } = check.safeParse(args.value);
+    system: QUESTION_PROMPT,
+    allowsTool: (tool) => !mayChange(tool),
+    endingTools: [toolSpec("answer", "Give the answer.", { value: inlineRefs(schema) }), GIVE_UP],
+    background: async (host, signal, asData) => (await frontWindowSnapshot(host, signal)).map(asData),
+    parseEnding(name, args) {
+      if (name !== "answer") return parseGiveUp(name, args);
+      const { data, error } = validator.safeParse(args.value);
       if (error) {
         throw new AgentError({
           goal: "take the answer",
@@ -81,16 +84,14 @@ export function answering(schema: object): Purpose {
       }
       return { status: "done", answer: "", value: data };
     },
-    lack: () => "Give the answer by calling answer, or call give_up.",
+    whyNotFinished: () => "Give the answer by calling answer, or call give_up.",
   };
 }
 
-/** Throws unless the task ended well. */
+/** Throws unless the task is done. */
 export function requireDone({ status, answer }: Ending): void {
   if (status === "done") return;
-  throw new AgentError(
-    `Cannot finish the task: ${status === "gave_up" ? "the model gave up: " : ""}${
-      answer.replace(/\.?$/, ".")
-    }`,
-  );
+  const prefix = status === "gave_up" ? "the model gave up: " : "";
+  // The answer is free text, which may or may not end in a full stop.
+  throw new AgentError({ goal: "finish the task", found: prefix + answer.replace(/\.?$/, ".") });
 }

@@ -1,18 +1,20 @@
-/** A tool's JSON Schema in the form that every provider takes. */
+/** Converts a tool's JSON Schema to a form that every provider accepts. */
 import type { ToolSpec } from "./messages.ts";
 
 type Json = Record<string, unknown>;
 
-/** A schema that refers to itself is unrolled this often, and all references together at most `MAX_REFS` times. */
+/** A schema that refers to itself is unrolled to this depth. */
 const MAX_DEPTH = 3;
+/** At most this many references are inlined in one schema. */
 const MAX_REFS = 200;
-const DROPPED = new Set(["$schema", "$id", "$defs", "definitions"]);
-/** Their values are data, or tables by name, and not schemas. */
-const DATA = new Set(["const", "default", "enum", "examples"]);
-const TABLES = new Set(["properties", "patternProperties"]);
+const DROPPED_KEYS = new Set(["$schema", "$id", "$defs", "definitions"]);
+/** The values of these keys are data, and not schemas. */
+const DATA_KEYS = new Set(["const", "default", "enum", "examples"]);
+/** The values of these keys map names to schemas. */
+const TABLE_KEYS = new Set(["properties", "patternProperties"]);
 
-/** Without `$schema` and `$ref`, which Gemini has refused. */
-export function selfContained(root: object): Json {
+/** Returns the schema without `$schema` and with each `$ref` inlined, because Gemini has refused both. */
+export function inlineRefs(root: object): Json {
   let refs = 0;
   const mapValues = (table: object, map: (value: unknown, key: string) => unknown): Json =>
     Object.fromEntries(Object.entries(table).map(([key, value]) => [key, map(value, key)]));
@@ -20,29 +22,28 @@ export function selfContained(root: object): Json {
     if (Array.isArray(node)) return node.map((item) => inline(item, depth));
     if (node === null || typeof node !== "object") return node;
     const { $ref, ...rest } = node as Json;
-    const kept = Object.fromEntries(Object.entries(rest).filter(([key]) => !DROPPED.has(key)));
-    const own = mapValues(
-      kept,
-      (value, key) =>
-        DATA.has(key)
-          ? value
-          : TABLES.has(key)
-          ? mapValues(Object(value), (schema) => inline(schema, depth))
-          : inline(value, depth),
-    );
-    if (typeof $ref !== "string" || depth >= MAX_DEPTH || ++refs > MAX_REFS) return own;
-    const meant = $ref.split("/").slice(1).reduce<unknown>(
-      (at, key) => (at as Json | undefined)?.[key],
-      root,
-    );
-    return { ...$ref.startsWith("#") && inline(meant, depth + 1) as Json, ...own };
+    const kept = Object.fromEntries(Object.entries(rest).filter(([key]) => !DROPPED_KEYS.has(key)));
+    const inlined = mapValues(kept, (value, key) => {
+      if (DATA_KEYS.has(key)) return value;
+      if (TABLE_KEYS.has(key)) return mapValues(Object(value), (schema) => inline(schema, depth));
+      return inline(value, depth);
+    });
+    if (typeof $ref !== "string" || depth >= MAX_DEPTH) return inlined;
+    refs++;
+    if (refs > MAX_REFS || !$ref.startsWith("#")) return inlined;
+    const path = $ref.split("/").slice(1);
+    const referenced = path.reduce<unknown>((parent, key) => (parent as Json | undefined)?.[key], root);
+    return { ...inline(referenced, depth + 1) as Json, ...inlined };
   }
   return inline(root, 0) as Json;
 }
 
-/** The root may hold no choice of forms, so it offers the properties of them all. */
-export function portable(schema: object): ToolSpec["inputSchema"] {
-  const { oneOf, anyOf, allOf, ...root } = selfContained(schema);
+/**
+ * Providers accept no `oneOf`, `anyOf` or `allOf` at the root, so the root gets the properties of all their
+ * forms.
+ */
+export function portableSchema(schema: object): ToolSpec["inputSchema"] {
+  const { oneOf, anyOf, allOf, ...root } = inlineRefs(schema);
   const forms = [oneOf, anyOf, allOf, root].flat() as (Json | undefined)[];
   return { ...root, type: "object", properties: Object.assign({}, ...forms.map((form) => form?.properties)) };
 }

@@ -1,9 +1,12 @@
-/** What a task did and cost, counted from the records that the journal gets and not from the model's words. */
+/**
+ * Counts what a task did and cost, from the same events that the journal gets and not from the model's words.
+ */
 import { type ActionEvent, formatAction } from "../core/action.ts";
 import { AgentError } from "../core/errors.ts";
 import type { TokenBudget, Usage } from "../core/model.ts";
 import type { TaskResult } from "../tools/results.ts";
 
+/** The message is a bare clause, because it becomes the `answer` of the task. */
 export class OutOfTokens extends AgentError {}
 
 export class Tally implements TokenBudget {
@@ -14,7 +17,7 @@ export class Tally implements TokenBudget {
   #modelCalls = 0;
   failedCalls = 0;
 
-  /** `outer` is the budget of the task that this one is part of, which every request counts against too. */
+  /** `outer` is the budget of the enclosing task. Every request counts against that budget too. */
   constructor(private readonly budget = Infinity, private readonly outer?: TokenBudget) {}
 
   check(): void {
@@ -30,12 +33,12 @@ export class Tally implements TokenBudget {
     for (const key of ["input", "output", "cached"] as const) this.#tokens[key] += usage[key];
   }
 
-  acted(event: ActionEvent): void {
+  addAction(event: ActionEvent): void {
     this.#actions.push(event);
     for (const path of event.touched ?? []) this.#files.add(path);
   }
 
-  facts(): Omit<TaskResult, "status" | "answer" | "run"> {
+  summary(): Omit<TaskResult, "status" | "answer" | "run"> {
     return {
       actions: this.#actions.map(formatAction),
       files: [...this.#files],

@@ -1,15 +1,17 @@
-/** Tools that hand work to the model. Every call that the model makes passes the gate as a model's. */
+/**
+ * Tools that hand work to the model. The gate knows each call that the model then makes as chosen by a model.
+ */
 import { AgentError } from "../core/errors.ts";
 import { EXTENSION_INPUTS } from "../tools/extensions.ts";
 import type { TaskResult } from "../tools/results.ts";
 import { compositeTool, type Tool } from "../tools/tool.ts";
 import type { Model } from "./client.ts";
 
-function load(): Promise<[typeof import("./conversation.ts"), typeof import("./purposes.ts")]> {
+function loadAgentLoop(): Promise<[typeof import("./conversation.ts"), typeof import("./purposes.ts")]> {
   return Promise.all([import("./conversation.ts"), import("./purposes.ts")]);
 }
 
-/** `do_task` is offered to MCP clients only if a model is set. */
+/** `do_task` is listed for MCP clients only if a model is set. */
 export function taskTools(model: () => Promise<Model>, modelIsSet: boolean): Tool[] {
   return [
     compositeTool.read({
@@ -24,7 +26,7 @@ export function taskTools(model: () => Promise<Model>, modelIsSet: boolean): Too
           const found = "a task is running already";
           throw new AgentError({ goal: "start a task inside a task", found, hint: "Do its steps directly." });
         }
-        const [{ Conversation }, { doing, requireDone }] = await load();
+        const [{ Conversation }, { doing, requireDone }] = await loadAgentLoop();
         const conversation = await Conversation.open({ ...host, model }, doing);
         const result = await conversation.send(task, { ...nestedOptions, ...limits });
         requireDone(result);
@@ -38,8 +40,8 @@ export function taskTools(model: () => Promise<Model>, modelIsSet: boolean): Too
       unlisted: true,
       input: EXTENSION_INPUTS.model_extract,
       async run({ question, schema, ...limits }, { host, nestedOptions }) {
-        const [{ Conversation }, { answering, requireDone }] = await load();
-        const conversation = await Conversation.open({ ...host, model }, answering(schema));
+        const [{ Conversation }, { questionPurpose, requireDone }] = await loadAgentLoop();
+        const conversation = await Conversation.open({ ...host, model }, questionPurpose(schema));
         const result = await conversation.send(question, { ...nestedOptions, ...limits });
         requireDone(result);
         return result.value;

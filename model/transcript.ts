@@ -1,15 +1,20 @@
 /** The messages of a conversation, kept within the model's context. */
 import type { Message, Request, ToolResult } from "./messages.ts";
-import { sizeOf, tokensOf } from "./size.ts";
+import { messageTokens, requestTokens } from "./size.ts";
 
-/** Each cut spoils the provider's cache from there on, so cuts are few and deep. */
-const FULL = 0.75;
-const AFTER_CUT = 0.5;
+/**
+ * The transcript is compacted when it fills `MAX_SHARE` of the context, down to `TARGET_SHARE`. Compacting
+ * invalidates the provider's cache from the first changed message on, so it is done seldom and thoroughly.
+ */
+const MAX_SHARE = 0.75;
+const TARGET_SHARE = 0.5;
+/** With more views of the screen than this, all but the newest are shortened. */
 const MAX_VIEWS = 3;
+/** The results of this many of the newest turns are shortened only as a last resort. */
 const WHOLE_TURNS = 2;
-const SHORT_RESULT = 400;
+const SHORT_RESULT_CHARS = 400;
 /** The share of the context for the list of what the dropped turns did. */
-const RECAP = 0.1;
+const RECAP_SHARE = 0.1;
 
 export class Transcript {
   readonly messages: Message[] = [];
@@ -18,84 +23,101 @@ export class Transcript {
   readonly #views = new Set<ToolResult>();
   /** What the dropped turns did, and what the user said meanwhile. */
   #recap: { line: string; byUser: boolean }[] = [];
-  #forgotten = 0;
+  #droppedRecapLines = 0;
+  /** The text of the first message, without the recap. */
   #opening?: string;
-  /** Real tokens for each that we estimate. */
-  #rate = 1;
+  /** The provider's tokens for each token that we estimate. */
+  #tokenRatio = 1;
 
   constructor(private contextTokens: number) {}
 
-  /** `gist` is our own line about it. A `view` of the screen is outdated by later ones. */
+  /**
+   * `gist` is our one-line summary of the message. `view` marks a view of the screen, which later views
+   * outdate.
+   */
   add(message: Message, { gist, view }: { gist?: string; view?: boolean } = {}): void {
     this.messages.push(message);
     if (gist) this.#gists.set(message, gist);
     if (view && message.role === "tool") this.#views.add(message);
   }
 
-  /** Learns from what the provider counted in a request. */
-  measured(request: Request, tokens: number): void {
-    this.#rate = Math.max(1, tokens / tokensOf(request));
+  /** Adjusts the estimates to the number of tokens that the provider counted in a request. */
+  calibrate(request: Request, tokens: number): void {
+    this.#tokenRatio = Math.max(1, tokens / requestTokens(request));
   }
 
-  /** After the provider refused a request as too large. Says whether a smaller one can be made. */
-  overflowed(frame: Omit<Request, "messages">): boolean {
-    const before = this.#size(frame);
+  /**
+   * Compacts after the provider has refused a request as too large. Returns whether the transcript has
+   * shrunk.
+   */
+  shrinkAfterOverflow(preamble: Omit<Request, "messages">): boolean {
+    const before = this.#tokens(preamble);
     this.contextTokens = Math.min(this.contextTokens, before);
-    this.#cut(frame);
-    return this.#size(frame) < before;
+    this.#compact(preamble);
+    return this.#tokens(preamble) < before;
   }
 
-  request(frame: Omit<Request, "messages">): Request {
-    if (this.#views.size > MAX_VIEWS) [...this.#views].slice(0, -1).forEach((view) => this.#shorten(view));
-    if (this.#size(frame) > this.contextTokens * FULL) this.#cut(frame);
-    return { ...frame, messages: [...this.messages] };
+  request(preamble: Omit<Request, "messages">): Request {
+    if (this.#views.size > MAX_VIEWS) {
+      for (const view of [...this.#views].slice(0, -1)) this.#shorten(view);
+    }
+    if (this.#tokens(preamble) > this.contextTokens * MAX_SHARE) this.#compact(preamble);
+    return { ...preamble, messages: [...this.messages] };
   }
 
-  #size(frame: Omit<Request, "messages">): number {
-    return tokensOf({ ...frame, messages: this.messages }) * this.#rate;
+  #tokens(preamble: Omit<Request, "messages">): number {
+    return requestTokens({ ...preamble, messages: this.messages }) * this.#tokenRatio;
   }
 
   #shorten(result: ToolResult): void {
     this.#views.delete(result);
-    if (result.text.length <= SHORT_RESULT && !result.pictures?.length) return;
+    if (result.text.length <= SHORT_RESULT_CHARS && !result.pictures?.length) return;
     result.text = `(Dropped to save room: ${this.#gists.get(result)}. Look again if you need it.)`;
     result.pictures = [];
   }
 
   /** Shortens old results, then drops the oldest turns, and as a last resort shortens the newest results. */
-  #cut(frame: Omit<Request, "messages">): void {
+  #compact(preamble: Omit<Request, "messages">): void {
     const { messages } = this;
-    const excess = (share: number): number => (this.#size(frame) - this.contextTokens * share) / this.#rate;
+    const excess = (share: number): number =>
+      (this.#tokens(preamble) - this.contextTokens * share) / this.#tokenRatio;
     const turns = messages.flatMap(({ role }, index) => role === "assistant" ? [index] : []);
     const results = (end?: number): ToolResult[] =>
-      messages.slice(0, end).filter((one) => one.role === "tool");
-    results(turns.at(-WHOLE_TURNS) ?? 0).forEach((result) => this.#shorten(result));
+      messages.slice(0, end).filter((message) => message.role === "tool");
+    for (const result of results(turns.at(-WHOLE_TURNS) ?? 0)) this.#shorten(result);
 
-    let [over, end] = [excess(AFTER_CUT - RECAP), turns[0]];
-    for (const next of excess(AFTER_CUT) > 0 ? turns.slice(1) : []) {
-      if (over <= 0) break;
-      for (; end < next; end++) over -= sizeOf(messages[end]);
+    if (excess(TARGET_SHARE) > 0) {
+      let tokensToDrop = excess(TARGET_SHARE - RECAP_SHARE);
+      let end = turns[0];
+      for (const nextTurn of turns.slice(1)) {
+        if (tokensToDrop <= 0) break;
+        for (const message of messages.slice(end, nextTurn)) tokensToDrop -= messageTokens(message);
+        end = nextTurn;
+      }
+      if (end > turns[0]) this.#addToRecap(messages.splice(turns[0], end - turns[0]));
     }
-    if (end > turns[0]) this.#remember(messages.splice(turns[0], end - turns[0]));
-    for (const result of results()) if (excess(FULL) > 0) this.#shorten(result);
+    for (const result of results()) if (excess(MAX_SHARE) > 0) this.#shorten(result);
   }
 
-  #remember(dropped: Message[]): void {
+  #addToRecap(dropped: Message[]): void {
     for (const message of dropped) {
       const line = this.#gists.get(message);
       if (line) this.#recap.push({ line, byUser: message.role === "user" });
       this.#views.delete(message as ToolResult);
     }
     const text = (): string => this.#recap.map(({ line }) => line).join("\n");
-    while (sizeOf({ role: "user", text: text() }) * this.#rate > this.contextTokens * RECAP && text()) {
-      // The user's words go last.
+    while (
+      messageTokens({ role: "user", text: text() }) * this.#tokenRatio > this.contextTokens * RECAP_SHARE &&
+      text()
+    ) {
+      // The oldest line is dropped first, but the user's messages only when no other line is left.
       this.#recap.splice(Math.max(0, this.#recap.findIndex(({ byUser }) => !byUser)), 1);
-      this.#forgotten++;
+      this.#droppedRecapLines++;
     }
     const [first] = this.messages;
     this.#opening ??= first.text;
     first.text = `${this.#opening}\n\nEarlier turns were dropped to save room. Do not repeat what they did${
-      this.#forgotten ? `. After ${this.#forgotten} steps` : ""
+      this.#droppedRecapLines ? `. After ${this.#droppedRecapLines} steps` : ""
     }:\n${text()}`;
   }
 }

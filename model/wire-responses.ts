@@ -1,9 +1,12 @@
-/** The Responses API. Nothing is stored at the provider, so its reasoning travels with us, encrypted. */
+/**
+ * The wire format of the Responses API. The provider stores nothing, so we get the model's reasoning in
+ * encrypted form and send it back with each request.
+ */
 import { APIError, type OpenAI } from "openai";
-import { resendable } from "./calls.ts";
-import type { Link, Message, Picture, Reply, Request, ToolCall } from "./messages.ts";
+import { argumentsToResend } from "./calls.ts";
+import type { Message, Picture, Reply, Request, ToolCall, WireContext } from "./messages.ts";
 
-function content(text: string, pictures: Picture[] = []): string | object[] {
+function encodeContent(text: string, pictures: Picture[] = []): string | object[] {
   const images = pictures.map(({ data, mimeType }) => ({
     type: "input_image",
     detail: "auto",
@@ -14,7 +17,7 @@ function content(text: string, pictures: Picture[] = []): string | object[] {
 
 function encode(message: Message): object[] {
   if (message.role === "assistant") return message.raw;
-  const body = content(message.text, message.pictures);
+  const body = encodeContent(message.text, message.pictures);
   return [
     message.role === "user"
       ? { role: "user", content: body }
@@ -22,23 +25,26 @@ function encode(message: Message): object[] {
   ];
 }
 
-function replyOf({ output, usage, incomplete_details: cut }: OpenAI.Responses.Response): Reply {
+function replyOf({ output, usage, incomplete_details: incomplete }: OpenAI.Responses.Response): Reply {
   const calls: ToolCall[] = [];
   const raw = output.map((item) => {
     if (item.type !== "function_call") return item;
     const call = { id: item.call_id, name: item.name, arguments: item.arguments };
     calls.push(call);
-    return { ...item, arguments: resendable(call) };
+    return { ...item, arguments: argumentsToResend(call) };
   });
   const parts = output.flatMap((item) => item.type === "message" ? item.content : []);
-  const refused = cut?.reason === "content_filter" || parts.some(({ type }) => type === "refusal");
+  let end: Reply["end"] = incomplete ? "length" : "complete";
+  if (incomplete?.reason === "content_filter" || parts.some(({ type }) => type === "refusal")) {
+    end = "refused";
+  }
   return {
     role: "assistant",
     text: parts.map((part) => part.type === "refusal" ? part.refusal : part.text).join(""),
     calls,
-    // Reasoning that led to nothing is refused when it is sent back.
+    // Reasoning at the end of a reply is left out, because the API refuses reasoning that nothing follows.
     raw: raw.slice(0, raw.findLastIndex(({ type }) => type !== "reasoning") + 1),
-    end: refused ? "refused" : cut ? "length" : "complete",
+    end,
     usage: usage
       ? {
         input: usage.input_tokens,
@@ -51,10 +57,10 @@ function replyOf({ output, usage, incomplete_details: cut }: OpenAI.Responses.Re
 
 export async function responses(
   { system, messages, tools }: Request,
-  link: Link,
+  context: WireContext,
 ): Promise<Reply | undefined> {
-  const stream = await link.client.responses.create({
-    model: link.endpoint.model,
+  const stream = await context.client.responses.create({
+    model: context.endpoint.model,
     instructions: system,
     input: messages.flatMap(encode) as OpenAI.Responses.ResponseInput,
     tools: tools.map(({ inputSchema, ...tool }) => ({
@@ -64,15 +70,17 @@ export async function responses(
       strict: false,
     })),
     store: false,
-    ...link.endpoint.keepsReasoning && { include: ["reasoning.encrypted_content" as const] },
+    include: context.endpoint.keepsReasoning ? ["reasoning.encrypted_content"] : undefined,
     stream: true,
-  }, { signal: link.signal });
+  }, { signal: context.signal });
   for await (const event of stream) {
-    link.onText(event.type === "response.output_text.delta" ? event.delta : "");
+    context.onText(event.type === "response.output_text.delta" ? event.delta : "");
     if (event.type === "response.completed" || event.type === "response.incomplete") {
       return replyOf(event.response);
     }
-    const error = event.type === "response.failed" ? event.response.error : event.type === "error" && event;
-    if (error) throw new APIError(undefined, error, undefined, undefined);
+    if (event.type === "error") throw new APIError(undefined, event, undefined, undefined);
+    if (event.type === "response.failed" && event.response.error) {
+      throw new APIError(undefined, event.response.error, undefined, undefined);
+    }
   }
 }

@@ -1,6 +1,6 @@
-/** Tool calls as plain text, for models that have none of their own. It rides on either API. */
-import { argumentsOf, uniqueId } from "./calls.ts";
-import type { Message, Request, Said, ToolCall, Wire } from "./messages.ts";
+/** Tool calls as plain text, for models without native tool calling. This format wraps either API. */
+import { parseArguments, uniqueId } from "./calls.ts";
+import type { Message, Request, ToolCall, UserMessage, Wire } from "./messages.ts";
 
 export const CALL_TAG = "<tool_call>";
 
@@ -13,7 +13,10 @@ Never write a result yourself. The tools:
 ${tools.map((tool) => JSON.stringify(tool)).join("\n")}`;
 }
 
-/** Results become the user's words. Many templates want the two roles to take turns. */
+/**
+ * Turns tool results into user messages, and merges neighbours, as many chat templates need the roles to
+ * alternate.
+ */
 function withoutToolRole(messages: Message[]): Message[] {
   const merged: Message[] = [];
   for (const message of messages) {
@@ -21,24 +24,24 @@ function withoutToolRole(messages: Message[]): Message[] {
       merged.push(message);
       continue;
     }
-    const before = merged.at(-1)?.role === "user" ? merged.pop() as Said : undefined;
+    const previous = merged.at(-1)?.role === "user" ? merged.pop() as UserMessage : undefined;
     const text = message.role === "tool" ? `Result of ${message.call.name}:\n${message.text}` : message.text;
     merged.push({
       role: "user",
-      text: before ? `${before.text}\n\n${text}` : text,
-      pictures: [...before?.pictures ?? [], ...message.pictures ?? []],
+      text: previous ? `${previous.text}\n\n${text}` : text,
+      pictures: [...previous?.pictures ?? [], ...message.pictures ?? []],
     });
   }
   return merged;
 }
 
-/** A block that is no call is kept as a broken one, so that the model hears of it. */
+/** A block that is not a valid call becomes a broken call, so that the model gets an error about it. */
 function parseCalls(reply: string): { text: string; calls: ToolCall[] } {
-  const [text, ...blocks] = withoutThoughts(reply).split(CALL_TAG);
+  const [text, ...blocks] = withoutReasoning(reply).split(CALL_TAG);
   const calls: ToolCall[] = [];
   for (const block of blocks) {
     const json = block.split("</tool_call>")[0].trim().replace(/^```\w*|```$/g, "");
-    const { name, arguments: given = {} } = argumentsOf({ arguments: json }) ?? {};
+    const { name, arguments: given = {} } = parseArguments({ arguments: json }) ?? {};
     calls.push({
       id: uniqueId(undefined, calls),
       ...typeof name === "string"
@@ -49,21 +52,21 @@ function parseCalls(reply: string): { text: string; calls: ToolCall[] } {
   return { text: text.trim(), calls };
 }
 
-/** Some servers leave a model's reasoning at the start of its text. */
-export function withoutThoughts(text: string): string {
+/** Removes the reasoning that some servers leave at the start of a model's text. */
+export function withoutReasoning(text: string): string {
   return text.replace(/^\s*<think>[^]*?(<\/think>|$)/, "").trim();
 }
 
 export function textProtocol(wire: Wire): Wire {
-  return async (request, link) => {
+  return async (request, context) => {
     const reply = await wire({
       system: request.system + (request.tools.length ? instructions(request) : ""),
       messages: withoutToolRole(request.messages),
       tools: [],
-    }, { ...link, onText: () => link.onText("") });
+    }, { ...context, onText: () => context.onText("") });
     if (!reply) return;
     const parsed = parseCalls(reply.text);
-    link.onText(parsed.text);
+    context.onText(parsed.text);
     return { ...reply, ...parsed };
   };
 }

@@ -3,8 +3,8 @@ import { fileURLToPath } from "node:url";
 import * as fc from "fast-check";
 import { createAgent } from "../mod.ts";
 import { endpointOf } from "../model/providers.ts";
-import { portable } from "../model/schemas.ts";
-import { tokensOf } from "../model/size.ts";
+import { portableSchema } from "../model/schemas.ts";
+import { requestTokens } from "../model/size.ts";
 import { Transcript } from "../model/transcript.ts";
 import { parseConfig } from "../runtime/config/parse.ts";
 import { tempFolder } from "./support/folder.ts";
@@ -205,7 +205,7 @@ Deno.test("model: a transcript fits, and never parts a call from its result", ()
           request.messages.filter((one) => one.role === role).flatMap((x) => x.calls ?? x.call);
         assert.deepEqual(ids("assistant"), ids("tool"));
         assert.deepEqual(ids("tool").slice(-calls.length), calls);
-        assert.ok(tokensOf(request) <= 4000);
+        assert.ok(requestTokens(request) <= 4000);
       }
     }),
     { seed: 5, numRuns: 40 },
@@ -237,7 +237,7 @@ Deno.test("model: many plugin tools are found on demand", async () => {
 
 Deno.test("model: a plugin's schema is made to fit every provider", () => {
   const node = { type: "object", properties: { next: { $ref: "#/$defs/node" }, $ref: { type: "string" } } };
-  const schema = portable({
+  const schema = portableSchema({
     $schema: "x",
     $defs: { node },
     anyOf: [{ $ref: "#/$defs/node" }, { properties: { b: {} } }],

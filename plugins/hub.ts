@@ -7,7 +7,7 @@ import type { Tool } from "../tools/tool.ts";
 import { prefixOf } from "./mcp/names.ts";
 import type { Plugin, PluginOptions, PluginSource } from "./plugin.ts";
 
-/** The source with the longest name that starts the tool's name. */
+/** Returns the source with the longest name that is a prefix of the tool's name. */
 function ownerOf(sources: PluginSource[], tool: string): PluginSource | undefined {
   return sources.filter(({ name }) => tool.startsWith(`${name}__`) || tool.startsWith(prefixOf(name)))
     .sort((a, b) => b.name.length - a.name.length)[0];
@@ -19,7 +19,7 @@ export class Hub {
 
   constructor(private readonly session: ToolHost, private readonly options: PluginOptions) {}
 
-  /** The tools of every granted plugin. One that fails gives a notice and is left out. */
+  /** Returns the tools of every granted plugin. A plugin that fails is left out with a notice. */
   async allTools(): Promise<Tool[]> {
     const { permissions, signal } = this.session;
     if (!permissions.grantsAny("plugin")) return [];
@@ -28,58 +28,71 @@ export class Hub {
       this.options.onNotice?.(messageOf(error));
       return [];
     };
-    const sources = [...this.#configured(), ...await this.#others().catch(leaveOut)];
+    const sources = [...this.#configuredSources(), ...await this.#installedSources().catch(leaveOut)];
     const granted = sources.filter(({ name }) => permissions.allows("plugin", name));
     return (await Promise.all(granted.map((source) => this.#tools(source).catch(leaveOut)))).flat();
   }
 
-  /** The tools of the plugin that `PLUGIN__TOOL` belongs to. */
+  /** Returns all tools of the plugin that `PLUGIN__TOOL` belongs to. */
   async toolsBeside(tool: string, signal?: AbortSignal): Promise<Tool[]> {
-    const source = await this.#permitted(tool.split("__")[0], (sources) => ownerOf(sources, tool));
+    const source = await this.#requireSource(tool.split("__")[0], (sources) => ownerOf(sources, tool));
     return await this.#tools(source, signal);
   }
 
   async toolsOf(name: string, signal?: AbortSignal): Promise<Tool[]> {
-    return await this.#tools(await this.#permitted(name), signal);
+    return await this.#tools(await this.#requireSource(name), signal);
   }
 
   async plugin(name: string): Promise<Plugin> {
-    return await this.#plugin(await this.#permitted(name));
+    return await this.#plugin(await this.#requireSource(name));
   }
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#open.values()].map(async (plugin) => await (await plugin).close()));
   }
 
-  #configured(): PluginSource[] {
+  #configuredSources(): PluginSource[] {
     return (this.options.servers ?? []).filter(({ disabled }) => !disabled)
       .map((server) => ({ kind: "mcp", name: server.name, server }));
   }
 
-  /** The installed plugins whose names the config does not take. */
-  async #others(): Promise<PluginSource[]> {
+  /** Returns the installed plugins, except those whose name a server in the config has. */
+  async #installedSources(): Promise<PluginSource[]> {
     const { installed, servers = [] } = this.options;
     if (!installed) return [];
     this.#installed ??= import("./installed.ts").then(({ installedSources }) => installedSources());
     return (await this.#installed).filter(({ name }) => !servers.some((server) => server.name === name));
   }
 
-  async #permitted(
+  /** Finds a plugin and requires its grant. The config's servers come before the installed plugins. */
+  async #requireSource(
     name: string,
-    pick = (sources: PluginSource[]): PluginSource | undefined => sources.find((one) => one.name === name),
+    pick = (sources: PluginSource[]): PluginSource | undefined =>
+      sources.find((source) => source.name === name),
   ): Promise<PluginSource> {
-    const source = pick(this.#configured()) ?? pick(await this.#others());
+    const source = pick(this.#configuredSources()) ?? pick(await this.#installedSources());
     if (source) {
       await this.session.permissions.require("plugin", source.name);
       return source;
     }
-    const near = nearest(name, [...this.#configured(), ...await this.#others()].map(({ name }) => name), 3);
-    const found = this.options.servers?.some((server) => server.name === name)
-      ? `the config disables it. Remove its "disabled"`
-      : `there is none of that name${
-        near.length > 0 ? ` (the nearest: ${near.map((one) => quote(one)).join(", ")})` : ""
-      }. Add it to the config's "mcpServers", or see "agent plugin search"`;
-    throw new AgentError({ goal: `use the plugin ${quote(name)}`, found, code: "usage" });
+    const sources = [...this.#configuredSources(), ...await this.#installedSources()];
+    const goal = `use the plugin ${quote(name)}`;
+    if (this.options.servers?.some((server) => server.name === name)) {
+      throw new AgentError({
+        goal,
+        found: "the config disables it",
+        hint: 'Remove its "disabled".',
+        code: "usage",
+      });
+    }
+    const similar = nearest(name, sources.map(({ name }) => name), 3).map((other) => quote(other));
+    const suggestion = similar.length > 0 ? ` (the nearest: ${similar.join(", ")})` : "";
+    throw new AgentError({
+      goal,
+      found: `there is none of that name${suggestion}`,
+      hint: `Add it to the config's "mcpServers", or see "agent plugin search".`,
+      code: "usage",
+    });
   }
 
   #plugin(source: PluginSource): Promise<Plugin> {
@@ -98,7 +111,10 @@ export class Hub {
     return openMcpPlugin(source, { ...options, secrets: session.secrets });
   }
 
-  /** A caller that gives up does not end a start for which others may be waiting. */
+  /**
+   * `signal` ends only this wait and not the start of the plugin, because other callers may be waiting for it
+   * too.
+   */
   async #tools(source: PluginSource, signal = this.session.signal): Promise<Tool[]> {
     try {
       const listing = (await this.#plugin(source)).tools(this.session.signal);

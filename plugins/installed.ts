@@ -20,7 +20,7 @@ interface Common {
 
 export interface InstalledModule extends Common {
   kind: "typescript";
-  /** Its name in the plugins folder. */
+  /** The name of the plugin's folder inside the plugins folder. */
   folder: string;
   grants: Grants;
 }
@@ -28,7 +28,7 @@ export interface InstalledModule extends Common {
 export interface InstalledPackage extends Common {
   kind: "npm";
   folder: string;
-  /** The team's catalogue that it came from. */
+  /** The team's catalogue that the package came from. */
   catalogue?: string;
   /** The user's words after `--`, and the folder in which they were typed. */
   args: string[];
@@ -41,7 +41,7 @@ export interface InstalledPackage extends Common {
 export interface ImportedServer extends Common {
   kind: "imported";
   server: McpServer;
-  /** Missing until its first start. */
+  /** The hashes of the approved tools. They are missing until the server's first start. */
   tools?: Record<string, string>;
 }
 
@@ -50,29 +50,36 @@ export type Installed = InstalledModule | InstalledPackage | ImportedServer;
 const listFile = (): string => join(pluginsFolder(), "installed.json");
 
 export function readInstalled(): Installed[] {
-  const refuse = (found: string): never => {
-    throw new AgentError({ goal: `read the list of plugins ${quote(listFile())}`, found, code: "usage" });
+  const refuse = (found: string, hint: string): never => {
+    throw new AgentError({
+      goal: `read the list of plugins ${quote(listFile())}`,
+      found,
+      hint,
+      code: "usage",
+    });
   };
-  const damaged = (found: string): never => refuse(`${found}. Mend it, or delete it and install them again`);
+  const refuseAsDamaged = (found: string): never =>
+    refuse(found, "Fix it, or delete it and install them again.");
   let list: { version?: unknown; plugins?: Installed[] } | null;
   try {
     list = JSON.parse(Deno.readTextFileSync(listFile()));
   } catch (error) {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return [];
-    return damaged(messageOf(error));
+    return refuseAsDamaged(messageOf(error));
   }
   if (typeof list?.version === "number" && list.version > VERSION) {
-    refuse(`it has version ${list.version}, and this program reads version ${VERSION}. Update Deskhand`);
+    refuse(`it has version ${list.version}, and this program reads version ${VERSION}`, "Update Deskhand.");
   }
   // The folder is removed with its plugin, so it must be a plain name.
-  const sound = (plugin: Installed): boolean =>
+  const isValid = (plugin: Installed): boolean =>
     typeof plugin?.name === "string" &&
     (plugin.kind === "imported" || /^\w[\w-]*$/.test(plugin.folder ?? ""));
   const plugins = list?.plugins;
-  return Array.isArray(plugins) && plugins.every(sound) ? plugins : damaged("it is no list of plugins");
+  if (Array.isArray(plugins) && plugins.every(isValid)) return plugins;
+  return refuseAsDamaged("it is no list of plugins");
 }
 
-/** Replaces the list in one step, one process at a time, and gives the list as it was. */
+/** Replaces the list atomically, under a lock against other processes, and returns the previous list. */
 export async function changeInstalled(change: (plugins: Installed[]) => Installed[]): Promise<Installed[]> {
   await Deno.mkdir(pluginsFolder(), { recursive: true, mode: 0o700 });
   using lock = await Deno.open(`${listFile()}.lock`, { create: true, write: true });
@@ -90,14 +97,12 @@ export async function changeInstalled(change: (plugins: Installed[]) => Installe
   return before;
 }
 
-export function installedSources(): Promise<PluginSource[]> {
-  return Promise.try(() =>
-    Promise.all(
-      readInstalled().map(async (plugin): Promise<PluginSource> => {
-        if (plugin.kind !== "typescript") return (await import("./market/source.ts")).sourceOf(plugin);
-        const { kind, name, folder, grants } = plugin;
-        return { kind, name, folder: join(pluginsFolder(), folder), grants };
-      }),
-    )
-  );
+async function toSource(plugin: Installed): Promise<PluginSource> {
+  if (plugin.kind !== "typescript") return (await import("./market/source.ts")).sourceOf(plugin);
+  const { kind, name, folder, grants } = plugin;
+  return { kind, name, folder: join(pluginsFolder(), folder), grants };
+}
+
+export async function installedSources(): Promise<PluginSource[]> {
+  return await Promise.all(readInstalled().map(toSource));
 }

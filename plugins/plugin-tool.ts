@@ -1,12 +1,12 @@
-/** Makes a tool of an MCP server or of a TypeScript plugin into one of ours. */
+/** Wraps a tool of an MCP server or of a TypeScript plugin as one of our tools. */
 import type { z } from "zod";
 import { quote, toJson } from "../core/text.ts";
 import type { Rendered } from "../core/tool.ts";
 import type { PluginResult } from "../tools/results.ts";
 import { type CompositeCall, type Tool, toolsOfKind } from "../tools/tool.ts";
-import { fittingName } from "./mcp/names.ts";
+import { qualifiedToolName } from "./mcp/names.ts";
 
-export interface PluginToolFacts {
+export interface PluginToolOptions {
   plugin: string;
   /** The plugin's own name for the tool. */
   name: string;
@@ -37,24 +37,24 @@ function render({ text, content, data }: PluginResult): Rendered {
   return { text: [text || toJson(data), ...resources].filter(Boolean).join("\n"), pictures };
 }
 
-/** The arguments as JSON on one printable line. They are whole if a person has to approve them. */
+/** Returns the arguments as JSON on one printable line. `whole` is for a person who has to approve them. */
 function describeArguments(args: unknown, whole: boolean): string {
   const escaped = quote(JSON.stringify(args), whole ? Infinity : MAX_SHOWN_ARGUMENTS).slice(1, -1);
   return escaped.replace(/\\(["\\])/g, "$1");
 }
 
-export function toolOfPlugin(facts: PluginToolFacts): Tool {
+export function toolOfPlugin(options: PluginToolOptions): Tool {
   const { plugin, name, description, input, inputSchema, destructive = false, timeout = 0, label, run } =
-    facts;
+    options;
   const declaration = {
-    name: fittingName(plugin, name),
+    name: qualifiedToolName(plugin, name),
     description,
     input,
     plugin: { name: plugin, tool: name, inputSchema },
     defaultTimeout: (runTimeout: number): number => Math.max(runTimeout, timeout),
     render,
   };
-  if (facts.readOnly) return pluginTool.read({ ...declaration, run });
+  if (options.readOnly) return pluginTool.read({ ...declaration, run });
   return pluginTool.change({
     ...declaration,
     queueKey: () => `plugin ${plugin}`,

@@ -1,3 +1,4 @@
+/** The types that both kinds of plugin share: MCP servers and TypeScript plugins. */
 import type { McpServer, ScriptLimits } from "../runtime/config/config.ts";
 import type { Confirm } from "../runtime/confirm-and-pace.ts";
 import type { Grants } from "../runtime/permissions.ts";
@@ -17,7 +18,7 @@ export interface PluginOptions {
   /** Whether and how a server's changed tools are approved. */
   yes?: boolean;
   confirm?: Confirm;
-  /** Masks secrets in the line. */
+  /** Shows a line to the user. The session masks the secrets in it. */
   onNotice?(line: string): void;
   /** The variables for a server that is started. */
   childEnv(): Promise<Record<string, string>>;
@@ -30,9 +31,9 @@ export function isPluginToolName(name: string): boolean {
 
 /** A source of tools. It starts on first use. */
 export interface Plugin {
-  /** Its tools, named `PLUGIN__TOOL`. */
+  /** Returns the plugin's tools, named `PLUGIN__TOOL`. */
   tools(signal: AbortSignal): Promise<Tool[]>;
-  /** Ends every process that it started. */
+  /** Ends every process that the plugin started. */
   close(): Promise<void>;
 }
 
@@ -50,7 +51,10 @@ export type PluginSource =
     kind: "mcp";
     name: string;
     server: McpServer;
-    /** Sees the tools at each start, and throws unless they are as approved or `confirm` gives a new yes. */
+    /**
+     * Checks the tools at each start. Throws unless they are the approved ones or `confirm` approves them
+     * anew.
+     */
     approve?(tools: ToolDefinition[], confirm: (question: string) => Promise<boolean>): Promise<void>;
   }
   | {

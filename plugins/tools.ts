@@ -11,10 +11,14 @@ import type { McpPlugin } from "./mcp/plugin.ts";
 const browsingTool = toolsOfKind<BasicCall>({ surface: "plugins", needs: ["plugin"] });
 
 export function browsingTools(hub: () => Promise<Hub>): Tool[] {
-  /** Only an MCP server has resources and prompts. */
-  const connect = async (name: string, signal: AbortSignal): Promise<Connection | undefined> =>
-    await (await (await hub()).plugin(name) as Partial<McpPlugin>).connection?.(signal);
-  const lacks = (name: string, what: string): never => {
+  /** Returns `undefined` for a TypeScript plugin. Only an MCP server has resources and prompts. */
+  const connect = async (name: string, signal: AbortSignal): Promise<Connection | undefined> => {
+    const plugin: Partial<McpPlugin> = await (await hub()).plugin(name);
+    return await plugin.connection?.(signal);
+  };
+  const requireConnection = async (name: string, what: string, signal: AbortSignal): Promise<Connection> => {
+    const connection = await connect(name, signal);
+    if (connection) return connection;
     throw new AgentError({
       goal: `ask ${quote(name)} for ${what}`,
       found: "it has only tools",
@@ -50,7 +54,7 @@ export function browsingTools(hub: () => Promise<Hub>): Tool[] {
       unlisted: true,
       input: EXTENSION_INPUTS.plugin_resource,
       run: async ({ plugin, uri }, { deadline: { signal } }) =>
-        await (await connect(plugin, signal) ?? lacks(plugin, "a resource")).readResource(uri, signal),
+        await (await requireConnection(plugin, "a resource", signal)).readResource(uri, signal),
     }),
     browsingTool.read({
       name: "plugin_prompts",
@@ -66,7 +70,7 @@ export function browsingTools(hub: () => Promise<Hub>): Tool[] {
       unlisted: true,
       input: EXTENSION_INPUTS.plugin_prompt,
       run: async ({ plugin, name, args }, { deadline: { signal } }) =>
-        await (await connect(plugin, signal) ?? lacks(plugin, "a prompt")).prompt(name, args, signal),
+        await (await requireConnection(plugin, "a prompt", signal)).prompt(name, args, signal),
     }),
   ];
 }

@@ -1,6 +1,6 @@
 export interface BundledPlugin {
   description: string;
-  /** File name to text. Written to a folder, they are the plugin. */
+  /** Returns the text of each file by name. A folder with these files is the plugin. */
   files(): Promise<Record<string, string>>;
 }
 

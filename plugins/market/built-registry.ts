@@ -1,2 +1,3 @@
-// The build puts the builder's npm registry in place of this file. From source, Deno knows its own.
+// The build replaces this file with one that names the builder's npm registry. When we run from source, Deno
+// knows its own default.
 export const BUILT_REGISTRY: string | undefined = undefined;

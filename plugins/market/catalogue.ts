@@ -1,4 +1,7 @@
-/** The servers on offer, in the shape of the MCP registry's `server.json`, with our facts under `_meta`. */
+/**
+ * The servers that can be installed, in the format of the MCP registry's `server.json`, with our data under
+ * `_meta`.
+ */
 import { resolve } from "node:path";
 import { z } from "zod";
 import { AgentError, reasonOf } from "../../core/errors.ts";
@@ -25,7 +28,7 @@ const npmPackage = z.looseObject({
     isRequired: z.boolean().optional(),
   })).optional(),
 });
-const facts = z.strictObject({
+const metadata = z.strictObject({
   name: z.string().regex(/^[a-z][a-z\d]*(-[a-z\d]+)*$/, 'it is no name such as "my-tools"').max(32),
   keywords: texts.optional(),
   /** The package's program, where it has several. */
@@ -38,7 +41,7 @@ const facts = z.strictObject({
   paths: z.strictObject({ usage: z.string(), kind: z.enum(["folders", "file"]) }).optional(),
   tools: z.strictObject({ hash: z.string(), names: texts }).optional(),
   vetted: z.strictObject({ date: z.string(), checked: texts }).optional(),
-  /** What its author read and decided, such as how telemetry is turned off. */
+  /** What the entry's author read and decided, such as how telemetry is turned off. */
   notes: texts.optional(),
 });
 const entry = z.looseObject({
@@ -46,7 +49,7 @@ const entry = z.looseObject({
   description: z.string(),
   version: z.string(),
   packages: z.tuple([npmPackage]),
-  _meta: z.looseObject({ [META]: facts }),
+  _meta: z.looseObject({ [META]: metadata }),
 });
 const lock = z.looseObject({
   version: z.string(),
@@ -72,7 +75,7 @@ export function findEntry({ servers }: Catalogue, name: string): Entry | undefin
   return servers.find((server) => server._meta[META].name === name);
 }
 
-/** The team's catalogue that the flag or `AGENT_CATALOGUE` names. */
+/** Returns the path of the team's catalogue that the flag or `AGENT_CATALOGUE` names. */
 export function catalogueFile(flag?: string): string | undefined {
   const file = flag ?? Deno.env.get("AGENT_CATALOGUE");
   return file ? resolve(file) : undefined;
@@ -83,16 +86,20 @@ export async function loadCatalogue(file?: string): Promise<Catalogue> {
   if (file === undefined) {
     return schema.parse((await import("./catalogue.json", { with: { type: "json" } })).default);
   }
-  const refuse = (found: string): never => {
-    throw new AgentError({ goal: `read the catalogue ${quote(file)}`, found, code: "usage" });
+  const refuse = (found: string, hint: string): never => {
+    throw new AgentError({ goal: `read the catalogue ${quote(file)}`, found, hint, code: "usage" });
   };
-  const data = await Deno.readTextFile(file).then((text) => JSON.parse(withoutBom(text)))
-    .catch((error) => refuse(`${reasonOf(error)}. Name a JSON file with --catalogue or AGENT_CATALOGUE`));
+  let data: { version?: unknown } | null;
+  try {
+    data = JSON.parse(withoutBom(await Deno.readTextFile(file)));
+  } catch (error) {
+    return refuse(reasonOf(error), "Name a JSON file with --catalogue or AGENT_CATALOGUE.");
+  }
   if (typeof data?.version === "number" && data.version > VERSION) {
-    refuse(`it has version ${data.version}, and this program reads version ${VERSION}. Update Deskhand`);
+    refuse(`it has version ${data.version}, and this program reads version ${VERSION}`, "Update Deskhand.");
   }
   const result = schema.safeParse(data);
   if (result.success) return result.data;
   const [{ path, message }] = result.error.issues;
-  return refuse(`${quote(path.join(".") || "the file")} does not fit (${message}). Mend it`);
+  return refuse(`${quote(path.join(".") || "the file")} does not fit (${message})`, "Fix it.");
 }

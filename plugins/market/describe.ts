@@ -1,4 +1,4 @@
-/** Permissions in words, as they are shown before a yes. */
+/** Describes permissions in words, for the user who is asked to approve them. */
 import { quote } from "../../core/text.ts";
 import type { Grants } from "../../runtime/permissions.ts";
 import type { Launch } from "./launch.ts";
@@ -18,23 +18,20 @@ const WORDS: Record<string, [some: string, all: string]> = {
 };
 
 export function describeGrants(grants: Grants | Exclude<Launch["rights"], "all">): string[] {
-  return Object.entries(grants).filter(([, value]) => value === true || value.length > 0).map((
-    [kind, value],
-  ) =>
-    value === true
-      ? `may ${WORDS[kind][1]}`
-      : `may ${WORDS[kind][0]} ${value.map((item: string) => quote(item, Infinity)).join(", ")}`
-  );
+  const granted = Object.entries(grants).filter(([, value]) => value === true || value.length > 0);
+  return granted.map(([kind, value]) => {
+    const [some, all] = WORDS[kind];
+    if (value === true) return `may ${all}`;
+    return `may ${some} ${value.map((item: string) => quote(item, Infinity)).join(", ")}`;
+  });
 }
 
 export function describeLaunch({ rights, passEnv }: Pick<Launch, "rights" | "passEnv">): string[] {
   const passed = passEnv.length > 0 ? [`gets your variables ${passEnv.join(", ")}`] : [];
   if (rights === "all") return ["may do ANYTHING that you can: it is not confined", ...passed];
   const { env, ...rest } = rights;
-  return [
-    "may read its own code, and read and write its own data folder",
-    ...describeGrants(rest),
-    ...env === true ? ["may read the variables that it is started with"] : describeGrants(env ? { env } : {}),
-    ...passed,
-  ];
+  const lines = ["may read its own code, and read and write its own data folder", ...describeGrants(rest)];
+  if (env === true) lines.push("may read the variables that it is started with");
+  else if (env) lines.push(...describeGrants({ env }));
+  return [...lines, ...passed];
 }

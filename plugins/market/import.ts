@@ -1,4 +1,4 @@
-/** Takes over the servers of another MCP host's config. They are unvetted and not confined. */
+/** Imports the servers of another MCP host's config. Those servers are unvetted and not confined. */
 import { resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import { AgentError, explained, messageOf } from "../../core/errors.ts";
@@ -14,12 +14,12 @@ import { checkNameIsFree } from "./staging.ts";
 const FIELDS = ["type", "command", "args", "env", "cwd", "url", "headers", "disabled"];
 
 async function readServers(path: string, job: Job): Promise<Record<string, object>> {
-  const faults: ParseError[] = [];
+  const syntaxErrors: ParseError[] = [];
   const text = await explained(`import ${quote(path)}`, () => Deno.readTextFile(path));
-  const data = parse(withoutBom(text), faults, { allowTrailingComma: true });
+  const data = parse(withoutBom(text), syntaxErrors, { allowTrailingComma: true });
   const servers = data?.mcpServers ?? data?.servers ?? data?.mcp?.servers;
-  if (faults.length > 0 || !servers || typeof servers !== "object" || Array.isArray(servers)) {
-    const found = faults.length > 0 ? "it is not JSON" : `it has no "mcpServers" or "servers" object`;
+  if (syntaxErrors.length > 0 || !servers || typeof servers !== "object" || Array.isArray(servers)) {
+    const found = syntaxErrors.length > 0 ? "it is not JSON" : `it has no "mcpServers" or "servers" object`;
     throw new AgentError({
       goal: `import ${quote(path)}`,
       found,
@@ -31,7 +31,7 @@ async function readServers(path: string, job: Job): Promise<Record<string, objec
   return servers;
 }
 
-function serverFrom(name: string, entry: object, path: string, job: Job): McpServer {
+function parseServer(name: string, entry: object, path: string, job: Job): McpServer {
   const fields = Object.entries(entry ?? {});
   const dropped = fields.filter(([key]) => !FIELDS.includes(key)).map(([key]) => quote(key));
   if (dropped.length > 0) job.progress(`Dropped from ${quote(name)}: ${dropped.join(", ")}.`);
@@ -42,15 +42,30 @@ function serverFrom(name: string, entry: object, path: string, job: Job): McpSer
   return server;
 }
 
-/** Starts nothing. With `only`, just those servers are taken. */
+/**
+ * Leaves out the goal, because that of a config error names a line of a text that the user has never seen.
+ */
+function whySkipped(error: unknown): string {
+  if (!(error instanceof AgentError)) return messageOf(error);
+  const found = error.hint ? error.found.replace(/\.?$/, ".") : error.found;
+  return error.with({ goal: undefined, found }).message;
+}
+
+function describeImport({ name, server }: ImportedServer): string {
+  if (server.type !== "stdio") return `${name}: UNVETTED, connects to ${quote(server.url)}`;
+  const command = [server.command, ...server.args].map((word) => quote(word, Infinity)).join(" ");
+  return `${name}: UNVETTED, runs ${command} with all your rights`;
+}
+
+/** Imports the servers without starting any. If `only` names servers, the others are left out. */
 export async function importServers(file: string, only: string[], job: Job): Promise<ImportedServer[]> {
   const origin = resolve(file);
   const servers = await readServers(origin, job);
-  const refuse = (found: string): never => {
-    throw new AgentError({ goal: `import ${quote(origin)}`, found, code: "usage" });
+  const refuse = (found: string, hint: string): never => {
+    throw new AgentError({ goal: `import ${quote(origin)}`, found, hint, code: "usage" });
   };
   const missing = only.find((name) => !Object.hasOwn(servers, name));
-  if (missing !== undefined) refuse(`it has no server ${quote(missing)}. Check the name`);
+  if (missing !== undefined) refuse(`it has no server ${quote(missing)}`, "Check the name.");
   const imported = new Map<string, ImportedServer>();
   for (const [index, [given, entry]] of Object.entries(servers).entries()) {
     if (only.length > 0 && !only.includes(given)) continue;
@@ -60,23 +75,14 @@ export async function importServers(file: string, only: string[], job: Job): Pro
     try {
       if (imported.has(name)) throw new Error(`another server is already named ${quote(name)}.`);
       checkNameIsFree(name, origin, job);
-      const server = serverFrom(name, entry, origin, job);
+      const server = parseServer(name, entry, origin, job);
       imported.set(name, { kind: "imported", name, vetted: false, origin, server });
     } catch (error) {
-      // The goal of a config error names a line of a text that the user has never seen.
-      const reason = error instanceof AgentError ? error.with({ goal: undefined }) : error;
-      job.progress(`Skipped ${quote(given)}: ${messageOf(reason)}`);
+      job.progress(`Skipped ${quote(given)}: ${whySkipped(error)}`);
     }
   }
-  if (imported.size === 0) refuse("it has no server that can be used. Mend it");
-  const details = [...imported.values()].map(({ name, server }) =>
-    server.type === "stdio"
-      ? `${name}: UNVETTED, runs ${
-        [server.command, ...server.args].map((x) => quote(x, Infinity)).join(" ")
-      }` +
-        " with all your rights"
-      : `${name}: UNVETTED, connects to ${quote(server.url)}`
-  );
+  if (imported.size === 0) refuse("it has no server that can be used", "Fix it.");
+  const details = [...imported.values()].map(describeImport);
   if (!await job.consent(`import from ${quote(origin)}`, details)) return [];
   await changeInstalled((
     plugins,

@@ -1,7 +1,7 @@
 /** Installs a TypeScript plugin, from a folder or from inside the program. */
 import { cp } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, Problem } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { BUNDLED } from "../bundled/index.ts";
 import type { Installed } from "../installed.ts";
@@ -15,11 +15,14 @@ async function copyPlugin(from: string, to: string): Promise<void> {
     if (path !== from && basename(path) === ".git") return false;
     const { isFile, isDirectory } = await Deno.lstat(path);
     if (isFile || isDirectory) return true;
-    throw new Error(`${quote(path)} is a link or a special file. Put a plain copy in its place`);
+    throw new Problem(`${quote(path)} is a link or a special file`, "Put a plain copy in its place.");
   };
   await cp(from, to, { recursive: true, filter });
 }
 
+/**
+ * `bundled` is the plugin's name if the folder is a copy of a bundled plugin. Returns nothing in a dry run.
+ */
 export async function installFolder(
   source: string,
   job: Job,
@@ -28,13 +31,14 @@ export async function installFolder(
   const manifest = await readManifest(source);
   const { name, version, description, permissions: grants } = manifest;
   const from = await Deno.realPath(source);
-  const [origin, vetted] = [bundled ?? from, bundled !== undefined];
+  const origin = bundled ?? from;
+  const vetted = bundled !== undefined;
   checkNameIsFree(name, origin, job);
-  const wanted = describeGrants(grants);
+  const permissions = describeGrants(grants);
   const details = [
     ...description ? [description] : [],
     vetted ? "ships with Deskhand" : `UNVETTED, from ${quote(from)}`,
-    ...wanted.length > 0 ? wanted : ["wants no permissions"],
+    ...permissions.length > 0 ? permissions : ["wants no permissions"],
   ];
   if (!await job.consent(`install ${quote(name)} ${version}`, details)) return;
   return installStaged(name, job, async (folder, path) => {

@@ -1,13 +1,13 @@
 /** Where an installed server's files are. */
 import { join } from "node:path";
 import { pluginsFolder } from "../../core/folders.ts";
-import type { Places } from "./launch.ts";
+import type { ServerFolders } from "./launch.ts";
 
-/** What a server stores. It outlives updates and removal. */
-export function dataOf(name: string): string {
+/** Returns the folder in which a server stores its data. The folder outlives updates and removal. */
+export function dataFolderOf(name: string): string {
   return join(pluginsFolder(), ".data", name);
 }
 
-export function placesOf({ name, folder }: { name: string; folder: string }): Places {
-  return { code: join(pluginsFolder(), folder), data: dataOf(name) };
+export function serverFoldersOf({ name, folder }: { name: string; folder: string }): ServerFolders {
+  return { code: join(pluginsFolder(), folder), data: dataFolderOf(name) };
 }

@@ -6,34 +6,35 @@ import { isTyposquat } from "../../runtime/config/typosquats.ts";
 import type { Grants } from "../../runtime/permissions.ts";
 import { type Installed, type InstalledPackage, readInstalled } from "../installed.ts";
 import { type Catalogue, type Entry, META, PACKAGE_NAME, specOf } from "./catalogue.ts";
-import { differences, hashAll } from "./definitions.ts";
+import { describeChanges, hashAll } from "./definitions.ts";
 import { describeLaunch } from "./describe.ts";
-import { dataOf, placesOf } from "./install-paths.ts";
+import { dataFolderOf, serverFoldersOf } from "./install-paths.ts";
 import type { Job } from "./job.ts";
 import { permissionFlags } from "./launch.ts";
-import { layOut, type Wanted } from "./packages.ts";
-import { listOffline, passing, type Plan, planOf, requiredVariables } from "./plan.ts";
+import { type PackageSpec, unpackServer } from "./packages.ts";
+import { listToolsOffline, type Plan, planOf, requiredVariables, withPassedVariables } from "./plan.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";
 
+/** What the user gave to `install`. It is stored, so that an update can repeat it. */
 export type Typed = Pick<InstalledPackage, "args" | "typedIn" | "catalogue">;
 
-interface Order {
+interface InstallRequest {
   name: string;
   origin: string;
-  wanted: Wanted;
+  spec: PackageSpec;
   plan: Plan;
-  required: string[];
-  /** The hash of its tools when it was vetted. */
+  requiredVariables: string[];
+  /** The hash that the server's tools had when it was vetted. */
   toolsHash?: string;
-  /** Whether the user's arguments may rightly change its tools. */
-  mayDiffer: boolean;
+  /** Whether the user's arguments may rightly change the server's tools. */
+  toolsMayDiffer: boolean;
 }
 
-async function install(order: Order, typed: Typed, job: Job): Promise<Installed | undefined> {
-  const { name, origin, wanted, plan, toolsHash } = order;
-  if (isTyposquat(wanted.identifier)) {
+async function install(request: InstallRequest, typed: Typed, job: Job): Promise<Installed | undefined> {
+  const { name, origin, spec, plan, toolsHash } = request;
+  if (isTyposquat(spec.identifier)) {
     throw new AgentError({
-      goal: `install ${quote(wanted.identifier)}`,
+      goal: `install ${quote(spec.identifier)}`,
       found: "it is reported as malicious",
       hint: 'See "agent plugin search".',
       code: "denied",
@@ -41,21 +42,22 @@ async function install(order: Order, typed: Typed, job: Job): Promise<Installed 
   }
   checkNameIsFree(name, origin, job);
   // Rights that Deno cannot express are refused before anything is fetched.
-  permissionFlags(plan.rights, placesOf({ name, folder: name }));
+  permissionFlags(plan.rights, serverFoldersOf({ name, folder: name }));
   const details = [
     toolsHash ? "vetted" : "UNVETTED: no catalogue vouches for its code or its tools",
     ...plan.args.length > 0 ? [`runs with ${plan.args.map((arg) => quote(arg, Infinity)).join(" ")}`] : [],
     ...describeLaunch(plan),
   ];
-  if (!await job.consent(`install ${quote(name)} (${wanted.identifier}@${wanted.version})`, details)) return;
+  if (!await job.consent(`install ${quote(name)} (${spec.identifier}@${spec.version})`, details)) return;
   return installStaged(name, job, async (folder, code) => {
-    const { main, version } = await layOut(code, wanted, job);
-    const [launch, data] = [{ ...plan, main }, dataOf(name)];
+    const { main, version } = await unpackServer(code, spec, job);
+    const launch = { ...plan, main };
+    const data = dataFolderOf(name);
     job.progress("Listing its tools");
     await Deno.mkdir(data, { recursive: true, mode: 0o700 });
-    const tools = await listOffline(name, launch, { code, data }, order.required, job.signal);
+    const tools = await listToolsOffline(name, launch, { code, data }, request.requiredVariables, job.signal);
     const vetted = hashAll(tools) === toolsHash;
-    if (toolsHash && !vetted && !order.mayDiffer) {
+    if (toolsHash && !vetted && !request.toolsMayDiffer) {
       throw new AgentError({
         goal: `install ${quote(name)}`,
         found: `its tools have the hash ${hashAll(tools)}, and the catalogue has ${toolsHash}`,
@@ -63,11 +65,11 @@ async function install(order: Order, typed: Typed, job: Job): Promise<Installed 
       });
     }
     const before = readInstalled().find((plugin) => plugin.name === name);
-    const changes = before?.kind === "npm" && differences(before.tools, tools);
+    const changes = before?.kind === "npm" ? describeChanges(before.tools, tools) : "";
     if (changes) await job.consent(`accept the changed tools of ${quote(name)}`, [changes]);
     else if (toolsHash && !vetted) {
       const why = "UNVETTED: with your arguments they differ from the vetted ones";
-      await job.consent(`accept the tools of ${quote(name)}`, [why, differences({}, tools)]);
+      await job.consent(`accept the tools of ${quote(name)}`, [why, describeChanges({}, tools)]);
     }
     return { kind: "npm", name, version, vetted, origin, folder, ...typed, launch, tools };
   });
@@ -83,25 +85,25 @@ export function installEntry(
   const { name, bin, tools, vetted, paths } = entry._meta[META];
   const [{ identifier, version }] = entry.packages;
   const lock = locks[specOf(entry)];
-  const order = {
+  const request: InstallRequest = {
     name,
     origin: name,
-    wanted: { identifier, version, lock, bin },
-    plan: passing(planOf(entry, typed.args, typed.typedIn, dataOf(name)), variables),
-    required: requiredVariables(entry),
-    toolsHash: lock && vetted && tools?.hash,
-    mayDiffer: !paths && typed.args.length > 0,
+    spec: { identifier, version, lock, bin },
+    plan: withPassedVariables(planOf(entry, typed.args, typed.typedIn, dataFolderOf(name)), variables),
+    requiredVariables: requiredVariables(entry),
+    toolsHash: lock && vetted ? tools?.hash : undefined,
+    toolsMayDiffer: !paths && typed.args.length > 0,
   };
-  return install(order, typed, job);
+  return install(request, typed, job);
 }
 
-/** The plan for a package outside the catalogue, from the `--allow-…` flags of its install. */
+/** Returns the plan for a package outside the catalogue, from the `--allow-…` flags of its install. */
 export function planFromGrants(
   { read, write, net = [], run = [], env }: Grants,
   { args, typedIn }: Typed,
 ): Plan {
-  const located = (paths: true | string[] = []): true | string[] =>
-    paths === true || paths.map((path) => resolve(typedIn, path));
+  const resolvePaths = (paths: true | string[] = []): true | string[] =>
+    paths === true ? true : paths.map((path) => resolve(typedIn, path));
   const everything = [read, write, net, run].every((granted) => granted === true);
   return {
     args,
@@ -109,7 +111,7 @@ export function planFromGrants(
     passEnv: Array.isArray(env) ? env : [],
     rights: everything
       ? "all"
-      : { read: located(read), write: located(write), net, run, env: true, sys: true },
+      : { read: resolvePaths(read), write: resolvePaths(write), net, run, env: true, sys: true },
   };
 }
 
@@ -130,7 +132,14 @@ export function installOutside(
     });
   }
   const name = posix.basename(identifier).replace(/[^a-z\d]+/gi, "-").slice(0, 32).replace(/-$/, "");
-  const wanted = { identifier, version };
-  const order = { name, origin: `npm:${identifier}`, wanted, plan, required: plan.passEnv, mayDiffer: true };
-  return install(order, typed, job);
+  const spec = { identifier, version };
+  const request: InstallRequest = {
+    name,
+    origin: `npm:${identifier}`,
+    spec,
+    plan,
+    requiredVariables: plan.passEnv,
+    toolsMayDiffer: true,
+  };
+  return install(request, typed, job);
 }

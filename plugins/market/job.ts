@@ -1,3 +1,4 @@
+/** The signal that stops a lengthy operation, and the way in which the operation reports to the user. */
 export interface Progress {
   signal: AbortSignal;
   progress(line: string): void;
@@ -5,7 +6,7 @@ export interface Progress {
 
 /** What a change to the installed plugins needs from its front end. */
 export interface Job extends Progress {
-  /** Shows what is about to happen. It throws without a yes, and gives false in a dry run. */
+  /** Shows what is about to happen and asks for a yes. Throws without one, and returns false in a dry run. */
   consent(action: string, details: string[]): Promise<boolean>;
   /** The names of the config's servers. */
   taken: string[];

@@ -1,4 +1,4 @@
-/** Fetches the data of a language from its npm package. */
+/** Fetches the OCR data of a language from its npm package. */
 import { dirname, join } from "node:path";
 import { AgentError, explained } from "../../core/errors.ts";
 import { entryInfo } from "../../core/paths.ts";
@@ -6,7 +6,7 @@ import { languageFile } from "../../vision/ocr/languages.ts";
 import type { Progress } from "./job.ts";
 import { fetchPackage } from "./packages.ts";
 
-/** The file appears whole or not at all. */
+/** Installs the language's file atomically, so that a partial download is never used. */
 export function installLanguage(name: string, job: Progress): Promise<void> {
   const target = languageFile(name);
   const identifier = `@tesseract.js-data/${name}`;

@@ -11,51 +11,58 @@ export const RIGHTS = ["read", "write", "net", "env", "sys", "run", "ffi"] as co
 export type Rights = "all" | Partial<Record<typeof RIGHTS[number], true | string[]>>;
 
 export interface Launch {
-  /** The module to run, from the package's folder. */
+  /** The module to run, relative to the package's folder. */
   main: string;
   args: string[];
   env: Record<string, string>;
   /** The user's variables that the server gets, where they are set. */
   passEnv: string[];
-  /** Besides reading its own code, and reading and writing its data folder. */
+  /** What the server may do besides reading its own code, and reading and writing its data folder. */
   rights: Rights;
 }
 
-export interface Places {
+export interface ServerFolders {
   code: string;
   data: string;
 }
 
-/** Deno splits at every comma, which would grant other paths than those shown. */
-function list(values: string[]): string {
-  const split = values.find((value) => value.includes(","));
-  if (split === undefined) return values.join(",");
+/** Joins values for a flag. A value with a comma is refused, as Deno would split it and grant other paths. */
+function commaList(values: string[]): string {
+  const withComma = values.find((value) => value.includes(","));
+  if (withComma === undefined) return values.join(",");
   throw new AgentError({
-    goal: `confine a server with ${quote(split)}`,
+    goal: `confine a server with ${quote(withComma)}`,
     found: "Deno's permissions cannot hold a comma",
     hint: "Use another name.",
     code: "usage",
   });
 }
 
-export function permissionFlags(rights: Rights, { code, data }: Places): string[] {
+export function permissionFlags(rights: Rights, { code, data }: ServerFolders): string[] {
   if (rights === "all") return ["--allow-all"];
-  const own: Rights = { read: [code, data], write: [data] };
+  const ownFolders: Rights = { read: [code, data], write: [data] };
   const allowed = RIGHTS.flatMap((right) => {
     const granted = rights[right] ?? [];
     if (granted === true) return [`--allow-${right}`];
-    const values = [...own[right] as string[] ?? [], ...granted];
-    return values.length > 0 ? [`--allow-${right}=${list(values)}`] : [];
+    const values = [...ownFolders[right] as string[] ?? [], ...granted];
+    return values.length > 0 ? [`--allow-${right}=${commaList(values)}`] : [];
   });
-  // A server that is given the home folder must not widen its own rights. Its data folder, being deeper, wins.
-  return [...allowed, `--deny-write=${list(ownPaths())}`];
+  // A server that is granted the home folder must not be able to widen its own rights. It can still write its
+  // data folder, because Deno lets the deeper path win.
+  return [...allowed, `--deny-write=${commaList(ownPaths())}`];
 }
 
 /**
- * `offline` passes none of the user's variables, and denies a confined server the network. One with all
- * rights keeps it: any denial also closes /proc to it, without which Playwright does not start.
+ * Returns the settings that start the server. `offline` passes none of the user's variables, and denies a
+ * confined server the network. A server with all rights keeps the network, because any denial also closes
+ * /proc to it, and Playwright does not start without /proc.
  */
-export function serverOf(name: string, launch: Launch, places: Places, { offline = false } = {}): McpServer {
+export function serverOf(
+  name: string,
+  launch: Launch,
+  folders: ServerFolders,
+  { offline = false } = {},
+): McpServer {
   const passed = launch.passEnv.flatMap((variable) => {
     const value = Deno.env.get(variable);
     return value === undefined || offline ? [] : [[variable, value]];
@@ -69,19 +76,19 @@ export function serverOf(name: string, launch: Launch, places: Places, { offline
       "run",
       ...["--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--cached-only"],
       "--node-modules-dir=manual",
-      ...permissionFlags(launch.rights, places),
+      ...permissionFlags(launch.rights, folders),
       ...offline && launch.rights !== "all" ? ["--deny-net"] : [],
-      join(places.code, launch.main),
+      join(folders.code, launch.main),
       ...launch.args,
     ],
     env: {
       ...launch.env,
       ...Object.fromEntries(passed),
       DENO_NO_UPDATE_CHECK: "1",
-      // Outside the data folder, or the server could plant compiled code for its next start.
-      DENO_DIR: join(places.code, ".deno"),
+      // Deno's cache is outside the data folder, or the server could plant compiled code for its next start.
+      DENO_DIR: join(folders.code, ".deno"),
       NO_COLOR: "1",
     },
-    cwd: places.data,
+    cwd: folders.data,
   };
 }

@@ -1,6 +1,6 @@
-/** Lets Deno lay out one npm package and its dependencies in a folder. No install script runs. */
+/** Has Deno install one npm package and its dependencies in a folder. No install script runs. */
 import { join, posix } from "node:path";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, type Reason } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { withoutEmptyDenoCert } from "../deno-environment.ts";
 import type { Lock } from "./catalogue.ts";
@@ -9,7 +9,7 @@ import { denoVariables, type NpmSettings, npmSettings } from "./npm-settings.ts"
 import { denoPath } from "./runtime-path.ts";
 import { ensureRuntime } from "./runtime.ts";
 
-export interface Wanted {
+export interface PackageSpec {
   identifier: string;
   version: string;
   /** With a lock, only what it lists is installed, and only with its hashes. */
@@ -17,28 +17,50 @@ export interface Wanted {
   bin?: string;
 }
 
-export interface Laid {
+export interface UnpackedServer {
   version: string;
-  /** The package's program, from the folder. */
+  /** The package's program, relative to the folder. */
   main: string;
-  /** Names no registry. */
+  /** The lock without tarball addresses, so that it works with any registry. */
   lock: Lock;
 }
 
+const PACKAGES_PER_REPORT = 25;
+
 /** Deno 2.7 takes a locked package with no address from the public registry, whatever the settings say. */
 function withAddresses(lock: Lock, { registryOf }: NpmSettings): Lock {
-  const located = Object.entries(lock.npm).map(([id, facts]) => {
+  const located = Object.entries(lock.npm).map(([id, details]) => {
     const [, name = "", version] = id.match(/^(@?[^@]+)@([^_]+)/) ?? [];
     const registry = registryOf(name);
-    const tarball = registry && `${registry}${name}/-/${posix.basename(name)}-${version}.tgz`;
-    return [id, { ...facts, tarball }];
+    const tarball = registry ? `${registry}${name}/-/${posix.basename(name)}-${version}.tgz` : undefined;
+    return [id, { ...details, tarball }];
   });
   return { ...lock, npm: Object.fromEntries(located) };
 }
 
+/** `output` is what a failed `deno install` wrote to its standard error. */
+function explainFailure(output: string): Reason {
+  const message = output.slice(Math.max(0, output.search(/^error:/m)))
+    .replace(/^(Download|Initialize) .*$/gm, "").replace(/\s+/g, " ").trim();
+  const reason = (found: string, advice: string): Reason => ({
+    found,
+    hint: `${advice} Deno said: ${quote(message, 600)}`,
+  });
+  if (/checksum|integrity/i.test(message)) {
+    return reason("a package does not have the hash in the lock", "Check which registry and proxy you use.");
+  }
+  if (/lockfile is out of date/i.test(message)) {
+    return reason("its lock does not list what it needs", "Vet the catalogue again.");
+  }
+  return reason(
+    "its packages could not be fetched",
+    "Check the name, and the registry, proxy and cafile in your .npmrc.",
+  );
+}
+
 async function denoInstall(
   folder: string,
-  { identifier, version, lock }: Wanted,
+  { identifier, version, lock }: PackageSpec,
   job: Progress,
 ): Promise<void> {
   const settings = await npmSettings();
@@ -63,34 +85,28 @@ async function denoInstall(
       stderr: "piped",
       signal: job.signal,
     }).spawn();
-    let [output, shown] = ["", 0];
+    let output = "";
+    let reported = 0;
     for await (const text of child.stderr.pipeThrough(new TextDecoderStream())) {
-      const fetched = (output += text).match(/^Download .*\.tgz$/gm)?.length ?? 0;
-      if (fetched >= shown + 25) job.progress(`  ${shown = fetched} packages`);
+      output += text;
+      const fetched = output.match(/^Download .*\.tgz$/gm)?.length ?? 0;
+      if (fetched < reported + PACKAGES_PER_REPORT) continue;
+      reported = fetched;
+      job.progress(`  ${fetched} packages`);
     }
     const { success } = await child.status;
     job.signal.throwIfAborted();
-    if (success) return;
-    const said = output.slice(Math.max(0, output.search(/^error:/m)))
-      .replace(/^(Download|Initialize) .*$/gm, "").replace(/\s+/g, " ").trim();
-    const found = /checksum|integrity/i.test(said)
-      ? "a package does not have the hash in the lock. Check which registry and proxy you use"
-      : /lockfile is out of date/i.test(said)
-      ? "its lock does not list what it needs. Vet the catalogue again"
-      : "its packages could not be fetched. Check the name, and the registry, proxy and cafile in your .npmrc";
-    throw new AgentError({
-      goal: `install ${identifier}@${version}`,
-      found,
-      hint: `Deno said: ${quote(said, 600)}`,
-    });
+    if (!success) {
+      throw new AgentError({ goal: `install ${identifier}@${version}`, ...explainFailure(output) });
+    }
   } finally {
     await Deno.remove(cache, { recursive: true });
     await Deno.remove(join(folder, ".npmrc"));
   }
 }
 
-export async function fetchPackage(folder: string, wanted: Wanted, job: Progress): Promise<void> {
-  const { identifier, version, lock } = wanted;
+export async function fetchPackage(folder: string, spec: PackageSpec, job: Progress): Promise<void> {
+  const { identifier, version, lock } = spec;
   const write = (name: string, value: object): Promise<void> =>
     Deno.writeTextFile(join(folder, name), `${JSON.stringify(value, null, 2)}\n`);
   await ensureRuntime(job);
@@ -99,16 +115,20 @@ export async function fetchPackage(folder: string, wanted: Wanted, job: Progress
   await write("deno.json", {});
   if (lock) await write("deno.lock", withAddresses(lock, await npmSettings()));
   job.progress(`Fetching ${identifier}@${version}`);
-  await denoInstall(folder, wanted, job);
+  await denoInstall(folder, spec, job);
 }
 
-export async function layOut(folder: string, wanted: Wanted, job: Progress): Promise<Laid> {
-  const { identifier } = wanted;
-  await fetchPackage(folder, wanted, job);
+export async function unpackServer(
+  folder: string,
+  spec: PackageSpec,
+  job: Progress,
+): Promise<UnpackedServer> {
+  const { identifier } = spec;
+  await fetchPackage(folder, spec, job);
   const read = (...path: string[]): Promise<string> => Deno.readTextFile(join(folder, ...path));
   const manifest = JSON.parse(await read("node_modules", identifier, "package.json"));
   const bins = typeof manifest.bin === "string" ? { [identifier]: manifest.bin } : manifest.bin ?? {};
-  const bin = bins[wanted.bin ?? posix.basename(identifier)] ?? Object.values(bins)[0];
+  const bin = bins[spec.bin ?? posix.basename(identifier)] ?? Object.values(bins)[0];
   if (typeof bin !== "string") {
     throw new AgentError({
       goal: `install ${identifier}`,

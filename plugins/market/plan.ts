@@ -6,11 +6,11 @@ import { quote } from "../../core/text.ts";
 import { listServerTools } from "../mcp/plugin.ts";
 import { type Entry, META } from "./catalogue.ts";
 import { hashEach, type ToolHashes } from "./definitions.ts";
-import { type Launch, type Places, type Rights, serverOf } from "./launch.ts";
+import { type Launch, type Rights, type ServerFolders, serverOf } from "./launch.ts";
 
 export type Plan = Omit<Launch, "main">;
 
-function checkedPaths(entry: Entry, args: string[], cwd: string): string[] {
+function resolvePathArgs(entry: Entry, args: string[], cwd: string): string[] {
   const { name, paths } = entry._meta[META];
   if (!paths) return args;
   const refuse = (found: string): never => {
@@ -21,32 +21,40 @@ function checkedPaths(entry: Entry, args: string[], cwd: string): string[] {
       code: "usage",
     });
   };
-  const one = paths.kind === "file";
-  if (args.length === 0 || (one && args.length > 1)) refuse(`it needs ${one ? "one file" : "a folder"}`);
+  const wantsFile = paths.kind === "file";
+  if (args.length === 0 || (wantsFile && args.length > 1)) {
+    refuse(`it needs ${wantsFile ? "one file" : "a folder"}`);
+  }
   return args.map((arg) => {
     const path = realPath(resolve(cwd, arg), cwd);
-    return entryInfo(path)?.[one ? "isFile" : "isDirectory"]
-      ? path
-      : refuse(`${quote(path)} is no ${one ? "file" : "folder"}`);
+    const info = entryInfo(path);
+    const isRightKind = wantsFile ? info?.isFile : info?.isDirectory;
+    if (!isRightKind) refuse(`${quote(path)} is no ${wantsFile ? "file" : "folder"}`);
+    return path;
   });
 }
 
-/** `{data}` is the data folder. A text with `{args}` stands once for each argument; without one they go last. */
-export function planOf(entry: Entry, typed: string[], cwd: string, data: string): Plan {
-  const args = checkedPaths(entry, typed, cwd);
+/**
+ * Fills in the entry's placeholders. `{data}` is the data folder. A text with `{args}` is repeated for each
+ * of the user's arguments. If no argument of the entry has `{args}`, the user's arguments go last.
+ */
+export function planOf(entry: Entry, userArgs: string[], cwd: string, data: string): Plan {
+  const args = resolvePathArgs(entry, userArgs, cwd);
   const withData = (text: string): string => text.replaceAll("{data}", () => data);
-  const filled = (texts: string[]): string[] =>
+  const fillIn = (texts: string[]): string[] =>
     texts.map(withData).flatMap((text) =>
       text.includes("{args}") ? args.map((arg) => text.replaceAll("{args}", () => arg)) : [text]
     );
   const [{ packageArguments = [], environmentVariables = [] }] = entry.packages;
-  const words = packageArguments.flatMap(({ name, value }) => [name, value]).filter((x) => x !== undefined);
+  const words = packageArguments.flatMap(({ name, value }) => [name, value]).filter((word) =>
+    word !== undefined
+  );
   const { permissions } = entry._meta[META];
   const rights: Rights = permissions === "all" ? permissions : Object.fromEntries(
-    Object.entries(permissions).map(([right, value]) => [right, value === true || filled(value)]),
+    Object.entries(permissions).map(([right, value]) => [right, value === true ? true : fillIn(value)]),
   );
   return {
-    args: [...filled(words), ...words.some((word) => word.includes("{args}")) ? [] : args],
+    args: [...fillIn(words), ...words.some((word) => word.includes("{args}")) ? [] : args],
     env: Object.fromEntries(
       environmentVariables.flatMap(({ name, value }) => value === undefined ? [] : [[name, withData(value)]]),
     ),
@@ -55,8 +63,8 @@ export function planOf(entry: Entry, typed: string[], cwd: string, data: string)
   };
 }
 
-/** The plan, with more of the user's variables passed on and readable. */
-export function passing(plan: Plan, variables: string[]): Plan {
+/** Returns the plan with more of the user's variables passed to the server and readable by it. */
+export function withPassedVariables(plan: Plan, variables: string[]): Plan {
   const added = variables.filter((name) => !plan.passEnv.includes(name));
   if (added.length === 0) return plan;
   const { rights } = plan;
@@ -70,19 +78,22 @@ export function passing(plan: Plan, variables: string[]): Plan {
 }
 
 export function requiredVariables(entry: Entry): string[] {
-  return (entry.packages[0].environmentVariables ?? []).filter((x) => x.isRequired).map(({ name }) => name);
+  const [{ environmentVariables = [] }] = entry.packages;
+  return environmentVariables.filter(({ isRequired }) => isRequired).map(({ name }) => name);
 }
 
-/** Starts the server offline. A variable that it cannot start without gets a dummy. */
-export async function listOffline(
+/**
+ * Starts the server offline and returns the hashes of its tools. Each `required` variable gets a dummy value.
+ */
+export async function listToolsOffline(
   name: string,
   launch: Launch,
-  places: Places,
+  folders: ServerFolders,
   required: string[],
   signal: AbortSignal,
 ): Promise<ToolHashes> {
   const env = { ...Object.fromEntries(required.map((variable) => [variable, "unset"])), ...launch.env };
   return hashEach(
-    await listServerTools(serverOf(name, { ...launch, env }, places, { offline: true }), signal),
+    await listServerTools(serverOf(name, { ...launch, env }, folders, { offline: true }), signal),
   );
 }

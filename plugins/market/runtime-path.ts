@@ -2,7 +2,10 @@
 import { join } from "node:path";
 import { pluginsFolder } from "../../core/folders.ts";
 
-/** From source the running Deno. The compiled file cannot run other programs' code, and uses a fetched one. */
+/**
+ * When we run from source, this is the running Deno. The compiled program cannot run other code, so it
+ * fetches one.
+ */
 export function denoPath(): string {
   if (!Deno.build.standalone) return Deno.execPath();
   return join(pluginsFolder(), ".runtime", Deno.build.os === "windows" ? "deno.exe" : "deno");

@@ -49,12 +49,12 @@ function clientFor(url: URL, { proxy, noProxy = "", caFile }: NpmSettings): Deno
     host === "*" || (host !== "" && `.${url.hostname}`.endsWith(`.${host.replace(/^\*?\./, "")}`))
   );
   return Deno.createHttpClient({
-    ...proxy && !direct && { proxy: { url: proxy } },
-    ...caFile && { caCerts: [Deno.readTextFileSync(caFile)] },
+    proxy: proxy && !direct ? { url: proxy } : undefined,
+    caCerts: caFile ? [Deno.readTextFileSync(caFile)] : [],
   });
 }
 
-/** Writes the package to a file and gives its hash. */
+/** Writes the package to a file and returns its hash. */
 async function download(
   { name, version }: Pin,
   path: string,
@@ -93,10 +93,10 @@ export async function fetchRuntime(pin: Pin, program: string, job: Progress): Pr
   const spec = `@deno/${pin.name}@${pin.version}`;
   job.progress(`Fetching ${spec}, which runs the servers`);
   await Deno.mkdir(dirname(program), { recursive: true, mode: 0o700 });
-  const work = await Deno.makeTempDir({ dir: dirname(program) });
+  const tempFolder = await Deno.makeTempDir({ dir: dirname(program) });
   try {
-    const file = join(work, "package.tgz");
-    const found = await download(pin, file, job).catch((error) => {
+    const file = join(tempFolder, "package.tgz");
+    const integrity = await download(pin, file, job).catch((error) => {
       job.signal.throwIfAborted();
       throw new AgentError({
         goal: `fetch ${spec}`,
@@ -104,20 +104,20 @@ export async function fetchRuntime(pin: Pin, program: string, job: Progress): Pr
         hint: "Check the registry, proxy and cafile in your .npmrc, or set NPM_CONFIG_REGISTRY.",
       });
     });
-    if (found !== pin.integrity) {
+    if (integrity !== pin.integrity) {
       throw new AgentError({
         goal: `use ${spec}`,
-        found: `its hash is ${found}, and not the pinned ${pin.integrity}`,
+        found: `its hash is ${integrity}, and not the pinned ${pin.integrity}`,
         hint: "Check which registry and proxy you use.",
       });
     }
-    await (await import("tar")).extract({ file, cwd: work, strict: true, preserveOwner: false });
-    const extracted = join(work, "package", basename(program));
+    await (await import("tar")).extract({ file, cwd: tempFolder, strict: true, preserveOwner: false });
+    const extracted = join(tempFolder, "package", basename(program));
     if (Deno.build.os !== "windows") await Deno.chmod(extracted, 0o755);
     await Deno.rename(extracted, program);
     await Deno.writeTextFile(stamp, pin.integrity);
   } finally {
-    await Deno.remove(work, { recursive: true });
+    await Deno.remove(tempFolder, { recursive: true });
   }
 }
 

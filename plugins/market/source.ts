@@ -3,8 +3,8 @@ import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { changeInstalled, type ImportedServer, type InstalledPackage } from "../installed.ts";
 import type { PluginSource } from "../plugin.ts";
-import { differences, hashEach } from "./definitions.ts";
-import { placesOf } from "./install-paths.ts";
+import { describeChanges, hashEach } from "./definitions.ts";
+import { serverFoldersOf } from "./install-paths.ts";
 import { serverOf } from "./launch.ts";
 
 export function sourceOf(plugin: InstalledPackage | ImportedServer): PluginSource {
@@ -13,15 +13,14 @@ export function sourceOf(plugin: InstalledPackage | ImportedServer): PluginSourc
   return {
     kind: "mcp",
     name,
-    server: plugin.kind === "npm" ? serverOf(name, plugin.launch, placesOf(plugin)) : plugin.server,
+    server: plugin.kind === "npm" ? serverOf(name, plugin.launch, serverFoldersOf(plugin)) : plugin.server,
     async approve(definitions, confirm): Promise<void> {
       const tools = hashEach(definitions);
-      // An import starts nothing, so the first start sets what later ones are held to.
-      const changes = approved && differences(approved, tools);
-      if (changes === "") return;
-      if (
-        changes && !await confirm(`use the plugin ${quote(name)}, whose tools have changed (${changes}).`)
-      ) {
+      // An import starts nothing, so the tools of the first start are recorded as the approved ones.
+      const changes = approved ? describeChanges(approved, tools) : "";
+      if (approved && !changes) return;
+      const question = `use the plugin ${quote(name)}, whose tools have changed (${changes}).`;
+      if (changes && !await confirm(question)) {
         throw new AgentError({
           goal: `use the plugin ${quote(name)}`,
           found: `its tools have changed since you approved it (${changes})`,

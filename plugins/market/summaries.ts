@@ -1,4 +1,7 @@
-/** What `search`, `info` and `list` tell about a plugin. It holds no variable's or header's value. */
+/**
+ * What `search`, `info` and `list` show about a plugin. A summary never holds the value of a variable or
+ * header.
+ */
 import { BUNDLED } from "../bundled/index.ts";
 import type { Installed } from "../installed.ts";
 import { readManifest } from "../typescript/manifest.ts";
@@ -56,7 +59,7 @@ export async function catalogueSummaries({ servers, locks }: Catalogue): Promise
         .map((line) => line.replaceAll('"{args}"', () => paths?.usage ?? "its arguments")),
       tools: tools?.names,
       toolsHash: tools?.hash,
-      checked: vetted && [`on ${vetted.date}:`, ...vetted.checked],
+      checked: vetted ? [`on ${vetted.date}:`, ...vetted.checked] : undefined,
       notes,
     };
   });

@@ -1,4 +1,4 @@
-/** Brings an installed plugin to what its origin offers now. */
+/** Updates an installed plugin to the current version at its origin. */
 import { isDeepStrictEqual } from "node:util";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
@@ -7,20 +7,26 @@ import type { Installed } from "../installed.ts";
 import { findEntry, loadCatalogue, META } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import { installBundled, installFolder } from "./install-module.ts";
-import { dataOf } from "./install-paths.ts";
+import { dataFolderOf } from "./install-paths.ts";
 import { installEntry, installOutside } from "./install-server.ts";
 import type { Job } from "./job.ts";
-import { passing, planOf } from "./plan.ts";
+import { planOf, withPassedVariables } from "./plan.ts";
 import { ensureRuntime } from "./runtime.ts";
 
-/** Gives the plugin if it was installed anew. */
+/**
+ * Returns the plugin if it was installed anew. `file` is a team's catalogue to use in place of the stored
+ * one.
+ */
 export async function update(
   plugin: Installed,
   file: string | undefined,
   job: Job,
 ): Promise<Installed | undefined> {
   const { name, origin } = plugin;
-  if (plugin.kind === "imported") return void job.progress(`${name} is imported: import its file again.`);
+  if (plugin.kind === "imported") {
+    job.progress(`${name} is imported: import its file again.`);
+    return undefined;
+  }
   if (plugin.kind === "typescript") {
     return Object.hasOwn(BUNDLED, origin) ? installBundled(origin, job) : installFolder(origin, job);
   }
@@ -36,10 +42,13 @@ export async function update(
       hint: `Run "agent plugin remove ${name}".`,
     });
   }
-  const current = entry.packages[0].version === plugin.version &&
+  const isUpToDate = entry.packages[0].version === plugin.version &&
     (!plugin.vetted || entry._meta[META].tools?.hash === hashAll(plugin.tools)) &&
-    isDeepStrictEqual(passing(planOf(entry, typed.args, typed.typedIn, dataOf(name)), plan.passEnv), plan);
-  if (!current) return installEntry(catalogue, entry, typed, job, plan.passEnv);
+    isDeepStrictEqual(
+      withPassedVariables(planOf(entry, typed.args, typed.typedIn, dataFolderOf(name)), plan.passEnv),
+      plan,
+    );
+  if (!isUpToDate) return installEntry(catalogue, entry, typed, job, plan.passEnv);
   await ensureRuntime(job);
   job.progress(`${name} ${plugin.version} is up to date.`);
 }

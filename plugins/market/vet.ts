@@ -1,4 +1,7 @@
-/** Installs and starts each server of a catalogue afresh, and records what was found. */
+/**
+ * Implements `deno task vet`: installs and starts each server of a catalogue afresh, and records its lock and
+ * tools.
+ */
 import { join } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
@@ -7,8 +10,8 @@ import { type Catalogue, type Entry, type Lock, META, specOf } from "./catalogue
 import { hashAll } from "./definitions.ts";
 import type { Progress } from "./job.ts";
 import type { Rights } from "./launch.ts";
-import { layOut } from "./packages.ts";
-import { listOffline, planOf, requiredVariables } from "./plan.ts";
+import { unpackServer } from "./packages.ts";
+import { listToolsOffline, planOf, requiredVariables } from "./plan.ts";
 
 function checksOf(rights: Rights): string[] {
   const how = rights === "all" ? "unconfined" : "under the listed permissions with the network denied";
@@ -20,39 +23,51 @@ function checksOf(rights: Rights): string[] {
   ];
 }
 
-async function vetEntry(entry: Entry, known: Lock | undefined, job: Progress): Promise<Lock> {
-  const facts = entry._meta[META];
+async function vetEntry(entry: Entry, knownLock: Lock | undefined, job: Progress): Promise<Lock> {
+  const metadata = entry._meta[META];
   const [{ identifier, version }] = entry.packages;
-  const refuse = (found: string): never => {
-    throw new AgentError({ goal: `vet ${quote(facts.name)}`, found });
+  const refuse = (found: string, hint: string): never => {
+    throw new AgentError({ goal: `vet ${quote(metadata.name)}`, found, hint });
   };
-  if (isTyposquat(identifier)) refuse(`${identifier} is reported as malicious. Remove it`);
-  const work = await Deno.realPath(await Deno.makeTempDir({ prefix: "deskhand-vet-" }));
+  if (isTyposquat(identifier)) refuse(`${identifier} is reported as malicious`, "Remove it.");
+  const tempFolder = await Deno.realPath(await Deno.makeTempDir({ prefix: "deskhand-vet-" }));
   try {
-    const [code, data, sample] = ["code", "data", "sample"].map((name) => join(work, name));
+    const [code, data, sample] = ["code", "data", "sample"].map((name) => join(tempFolder, name));
     for (const folder of [code, data]) await Deno.mkdir(folder);
-    await (facts.paths?.kind === "file" ? Deno.writeTextFile(sample, "") : Deno.mkdir(sample));
-    const { main, lock } = await layOut(code, { identifier, version, lock: known, bin: facts.bin }, job);
-    const weak = Object.keys(lock.npm).find((name) => !lock.npm[name].integrity?.startsWith("sha512-"));
-    if (weak) refuse(`${weak} has no SHA-512 hash. Pick another version`);
-    const launch = { ...planOf(entry, facts.paths ? [sample] : [], work, data), main };
-    const tools = await listOffline(facts.name, launch, { code, data }, requiredVariables(entry), job.signal);
+    if (metadata.paths?.kind === "file") await Deno.writeTextFile(sample, "");
+    else await Deno.mkdir(sample);
+    const { main, lock } = await unpackServer(code, {
+      identifier,
+      version,
+      lock: knownLock,
+      bin: metadata.bin,
+    }, job);
+    const unhashed = Object.keys(lock.npm).find((name) => !lock.npm[name].integrity?.startsWith("sha512-"));
+    if (unhashed) refuse(`${unhashed} has no SHA-512 hash`, "Pick another version.");
+    const launch = { ...planOf(entry, metadata.paths ? [sample] : [], tempFolder, data), main };
+    const tools = await listToolsOffline(
+      metadata.name,
+      launch,
+      { code, data },
+      requiredVariables(entry),
+      job.signal,
+    );
     const hash = hashAll(tools);
-    if (known && facts.tools && facts.tools.hash !== hash) {
-      refuse(`its tools changed under the same lock. Read them, then delete its "tools" to accept them`);
+    if (knownLock && metadata.tools && metadata.tools.hash !== hash) {
+      refuse(`its tools changed under the same lock`, 'Read them, then delete its "tools" to accept them.');
     }
-    facts.tools = { hash, names: Object.keys(tools).sort() };
-    facts.vetted = { date: new Date().toISOString().slice(0, 10), checked: checksOf(launch.rights) };
+    metadata.tools = { hash, names: Object.keys(tools).sort() };
+    metadata.vetted = { date: new Date().toISOString().slice(0, 10), checked: checksOf(launch.rights) };
     job.progress(
-      `${facts.name}: ${Object.keys(lock.npm).length} packages, ${facts.tools.names.length} tools`,
+      `${metadata.name}: ${Object.keys(lock.npm).length} packages, ${metadata.tools.names.length} tools`,
     );
     return lock;
   } finally {
-    await Deno.remove(work, { recursive: true });
+    await Deno.remove(tempFolder, { recursive: true });
   }
 }
 
-/** Changes the catalogue in place and gives the failures. A version without a lock gets a new one. */
+/** Changes the catalogue in place and returns the failures. A version without a lock gets a new one. */
 export async function vet(catalogue: Catalogue, only: string[], job: Progress): Promise<unknown[]> {
   const failures: unknown[] = [];
   const locks: Catalogue["locks"] = {};

@@ -31,11 +31,11 @@ import { type ServerProcess, startProcess } from "./process.ts";
 import manifest from "../../deno.json" with { type: "json" };
 
 type Transport = Parameters<Client["connect"]>[0];
-type Listed = "tools" | "resources" | "prompts";
+type ListKind = "tools" | "resources" | "prompts";
 
 const MAX_PAGES = 200;
 const MAX_ITEMS = 10_000;
-const GOODBYE_MS = 1000;
+const CLOSE_TIMEOUT_MS = 1000;
 
 const part = z.looseObject({ text: z.string().optional() });
 const toolResult = z.looseObject({
@@ -50,7 +50,7 @@ const prompt = z.looseObject({ messages: z.array(z.looseObject({ role: z.string(
 export interface ConnectionOptions {
   /** Milliseconds that a request may go without an answer or progress. */
   timeout: number;
-  /** What a child inherits. */
+  /** The variables that a started server inherits. */
   env: Record<string, string>;
   onNotice(line: string): void;
 }
@@ -59,8 +59,24 @@ function textOf(parts: { text?: string }[]): string {
   return parts.flatMap(({ text }) => text ?? []).join("\n");
 }
 
-function statusOf(error: unknown): number {
-  return (error instanceof StreamableHTTPError || error instanceof SseError) && error.code || 0;
+/** Returns 0 for an error that has no HTTP status. */
+function httpStatusOf(error: unknown): number {
+  if (error instanceof StreamableHTTPError || error instanceof SseError) return error.code ?? 0;
+  return 0;
+}
+
+function isTimeout(error: unknown): boolean {
+  return error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+}
+
+/** Returns the settings to check when a server does not start, and a line on where the server is. */
+function describeSettings(server: McpServer): { keys: string; location: string } {
+  if (server.type === "stdio") {
+    const command = printable([server.command, ...server.args].join(" "));
+    return { keys: `"command", "args" and "cwd"`, location: `command: ${command}` };
+  }
+  const withoutCredentials = server.url.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "");
+  return { keys: `"url" and "headers"`, location: `address: ${withoutCredentials}` };
 }
 
 export class Connection {
@@ -70,18 +86,20 @@ export class Connection {
   readonly #name: string;
   #process?: ServerProcess;
   #transport?: Transport;
-  /** Why the connection is over. */
-  #lost?: string;
+  /** Why the connection has ended. It is undefined while the connection is alive. */
+  #closeReason?: string;
   #closing?: Promise<void>;
 
   /** The server's variables are already filled in. */
   constructor(private readonly server: McpServer, private readonly options: ConnectionOptions) {
     this.#name = quote(server.name);
-    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => void this.toolsVersion++);
+    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
+      this.toolsVersion++;
+    });
   }
 
   get alive(): boolean {
-    return this.#lost === undefined;
+    return this.#closeReason === undefined;
   }
 
   async open(signal: AbortSignal): Promise<void> {
@@ -91,32 +109,30 @@ export class Connection {
       if (!await new Deadline(this.options.timeout, signal).race(connected)) {
         throw new McpError(ErrorCode.RequestTimeout, "No answer");
       }
-      if (!this.#process) this.#watch();
+      if (!this.#process) this.#closeWhenStreamBreaks();
     } catch (error) {
-      const cause = this.#cause(error);
+      const cause = this.#describeFailure(error);
       await this.close();
       signal.throwIfAborted();
-      const { server } = this;
-      const [mend, where] = server.type === "stdio"
-        ? [
-          `"command", "args" and "cwd"`,
-          `command: ${printable([server.command, ...server.args].join(" "))}`,
-        ]
-        : [`"url" and "headers"`, `address: ${server.url.replace(/(?<=\/\/)[^/]*@|[?#].*/g, "")}`];
+      const { keys, location } = describeSettings(this.server);
       throw new AgentError({
         goal: `start the plugin ${this.#name}`,
         found: cause,
-        hint: `Check its ${mend}.`,
-        details: `  ${where}${this.#stderr()}`,
+        hint: `Check its ${keys}.`,
+        details: [`  ${location}`, this.#stderrDetails()].filter(Boolean).join("\n"),
       });
     }
   }
 
   async tools(signal: AbortSignal): Promise<ToolDefinition[]> {
     const tools = await this.#list("tools", ToolSchema.omit({ outputSchema: true }), signal);
-    return [...new Map(tools.map((tool) => [tool.name, tool])).values()].map((
-      { name, description, inputSchema, annotations },
-    ) => ({ name, inputSchema, ...description && { description }, ...annotations && { annotations } }));
+    const byName = new Map(tools.map((tool) => [tool.name, tool]));
+    return [...byName.values()].map(({ name, description, inputSchema, annotations }) => {
+      const definition: ToolDefinition = { name, inputSchema };
+      if (description) definition.description = description;
+      if (annotations) definition.annotations = annotations;
+      return definition;
+    });
   }
 
   resources(signal: AbortSignal): Promise<object[]> {
@@ -132,13 +148,15 @@ export class Connection {
     const result = await this.#request(goal, "tools/call", { name, arguments: args }, toolResult, signal);
     const { content, structuredContent: data } = result;
     const text = textOf(content);
-    if (!result.isError) {
-      return { text, content: content as PluginContent[], ...data !== undefined && { data } };
+    if (result.isError) {
+      throw new AgentError({
+        goal: `${goal} of the plugin ${this.#name}`,
+        found: `it answered ${quote(text, 4000)}`,
+      });
     }
-    throw new AgentError({
-      goal: `${goal} of the plugin ${this.#name}`,
-      found: `it answered ${quote(text, 4000)}`,
-    });
+    const pluginResult: PluginResult = { text, content: content as PluginContent[] };
+    if (data !== undefined) pluginResult.data = data;
+    return pluginResult;
   }
 
   async readResource(uri: string, signal: AbortSignal): Promise<object> {
@@ -158,39 +176,47 @@ export class Connection {
     return { text: textOf(messages.map(({ content }) => content)), messages };
   }
 
-  close(why = "the connection was closed"): Promise<void> {
-    this.#lost ??= why;
-    return this.#closing ??= Promise.resolve().then(async () => {
+  close(reason = "the connection was closed"): Promise<void> {
+    this.#closeReason ??= reason;
+    // Closing the client may call this method again, so the work starts only after `#closing` is set.
+    this.#closing ??= Promise.resolve().then(async () => {
       if (this.#transport instanceof StreamableHTTPClientTransport) {
-        await new Deadline(GOODBYE_MS).race(this.#transport.terminateSession().catch(() => {}));
+        await new Deadline(CLOSE_TIMEOUT_MS).race(this.#transport.terminateSession().catch(() => {}));
       }
       await this.#client.close();
       await this.#process?.close();
     });
+    return this.#closing;
   }
 
   async #connect(): Promise<void> {
     const { server, options: { timeout, env } } = this;
-    const over = (transport: Transport): Promise<void> =>
-      this.#client.connect(this.#transport = transport, { timeout });
+    const connectOver = (transport: Transport): Promise<void> => {
+      this.#transport = transport;
+      return this.#client.connect(transport, { timeout });
+    };
     if (server.type === "stdio") {
       this.#process = startProcess({ ...server, env: { ...env, ...server.env } });
-      return await over(this.#pipes(this.#process));
+      return await connectOver(this.#stdioTransport(this.#process));
     }
     const settings = [new URL(server.url), { requestInit: { headers: server.headers } }] as const;
-    if (server.type === "sse") return await over(new SSEClientTransport(...settings));
+    if (server.type === "sse") return await connectOver(new SSEClientTransport(...settings));
     try {
-      await over(new StreamableHTTPClientTransport(...settings));
+      await connectOver(new StreamableHTTPClientTransport(...settings));
     } catch (error) {
-      // A pasted block seldom says that its server speaks only the older transport.
-      if (![404, 405].includes(statusOf(error)) || !this.alive) throw error;
+      // A pasted config seldom says that its server speaks only the older SSE transport, so that is tried
+      // next.
+      if (![404, 405].includes(httpStatusOf(error)) || !this.alive) throw error;
       await this.#client.close();
-      await over(new SSEClientTransport(...settings)).catch(() => Promise.reject(error));
+      await connectOver(new SSEClientTransport(...settings)).catch(() => Promise.reject(error));
     }
   }
 
-  /** The SDK's own stdio transport hangs on noise and leaves grandchildren running. */
-  #pipes(process: ServerProcess): Transport {
+  /**
+   * Returns our own stdio transport. The SDK's hangs on output that is not JSON, and leaves grandchildren
+   * running.
+   */
+  #stdioTransport(process: ServerProcess): Transport {
     const read = async (): Promise<void> => {
       for await (const message of messagesIn(process.output)) {
         transport.onmessage?.(message as JSONRPCMessage);
@@ -199,44 +225,52 @@ export class Connection {
     };
     const transport: Transport = {
       start: (): Promise<void> => {
-        const reading = read().catch((error) => void this.close(messageOf(error)));
-        process.ended.then(async (how) => {
-          await new Deadline(GOODBYE_MS).race(reading);
-          await this.close(how);
+        const reading = read().catch((error) => {
+          // The close is not awaited, so that `reading` ends at once.
+          this.close(messageOf(error));
+        });
+        process.ended.then(async (exitReason) => {
+          await new Deadline(CLOSE_TIMEOUT_MS).race(reading);
+          await this.close(exitReason);
         });
         return Promise.resolve();
       },
-      // A broken pipe means that it is ending, and how it ends tells more.
+      // A broken pipe means that the server is ending, and its exit status makes a better error.
       send: (message) => process.write(`${JSON.stringify(message)}\n`).catch(() => process.close()),
       close: () => Promise.resolve(transport.onclose?.()),
     };
     return transport;
   }
 
-  /** Over HTTP the SDK only mentions a broken stream, and would let its calls wait out their time. */
-  #watch(): void {
+  /** Over HTTP, the SDK only reports a broken stream and lets the pending calls run into their timeouts. */
+  #closeWhenStreamBreaks(): void {
     let probing = false;
     this.#client.onerror = (error: Error): void => {
-      if (error instanceof SseError) return void this.close("the connection broke");
+      if (error instanceof SseError) {
+        this.close("the connection broke");
+        return;
+      }
       if (probing || !this.alive || !/disconnected/.test(error.message)) return;
       probing = true;
       this.#client.ping({ timeout: this.options.timeout }).catch((failure: unknown) => {
         if (!(failure instanceof McpError)) this.close("the connection broke");
-      }).finally(() => probing = false);
+      }).finally(() => {
+        probing = false;
+      });
     };
   }
 
-  #stderr(): string {
+  #stderrDetails(): string | undefined {
     const text = this.#process?.stderr();
-    return text ? `\n  its stderr ends:\n${printable(text).replace(/^/gm, "  | ")}` : "";
+    return text ? `  its stderr ends:\n${printable(text).replace(/^/gm, "  | ")}` : undefined;
   }
 
-  #cause(error: unknown): string {
-    if (this.#lost) return this.#lost;
-    if (error instanceof McpError && error.code === ErrorCode.RequestTimeout) {
+  #describeFailure(error: unknown): string {
+    if (this.#closeReason) return this.#closeReason;
+    if (isTimeout(error)) {
       return `it gave no answer in ${this.options.timeout} ms ("mcp_timeout_ms" in the config)`;
     }
-    if (statusOf(error) >= 300) return `it answered with HTTP status ${statusOf(error)}`;
+    if (httpStatusOf(error) >= 300) return `it answered with HTTP status ${httpStatusOf(error)}`;
     const detail = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : "";
     // The address may have a key in its query.
     const text = (messageOf(error) + detail).replace(/(https?:\/\/[^\s?]*)\?[^\s)]*/g, "$1");
@@ -244,14 +278,14 @@ export class Connection {
   }
 
   async #request<Shape extends z.ZodType>(
-    goal: string,
+    action: string,
     method: string,
     params: Record<string, unknown>,
     shape: Shape,
     signal: AbortSignal,
   ): Promise<z.output<Shape>> {
-    const cannot = `Cannot ${goal} of the plugin ${this.#name}`;
-    // The SDK never lets go of a signal, and would cancel requests that are long done.
+    const goal = `${action} of the plugin ${this.#name}`;
+    // The SDK never removes its listener from a signal, and would cancel requests that have long finished.
     const pending = new AbortController();
     const cancel = (): void => pending.abort(signal.reason);
     signal.throwIfAborted();
@@ -262,34 +296,42 @@ export class Connection {
         signal: pending.signal,
         timeout: this.options.timeout,
         resetTimeoutOnProgress: true,
-        onprogress: ({ progress, total, message }: { progress: number; total?: number; message?: string }) =>
-          this.options.onNotice(
-            `[PROGRESS] ${this.#name} ${progress}${total ? `/${total}` : ""}${
-              message ? ` ${quote(message)}` : ""
-            }`,
-          ),
+        onprogress: (
+          { progress, total, message }: { progress: number; total?: number; message?: string },
+        ) => {
+          const count = total ? `${progress}/${total}` : progress;
+          const note = message ? ` ${quote(message)}` : "";
+          this.options.onNotice(`[PROGRESS] ${this.#name} ${count}${note}`);
+        },
       });
     } catch (error) {
       signal.throwIfAborted();
-      const cause = this.#cause(error);
-      const late = error instanceof McpError && error.code === ErrorCode.RequestTimeout;
-      if (error instanceof McpError && this.alive && !late) throw new AgentError(`${cannot}: ${cause}.`);
-      if (!late) await this.close(cause);
-      const mend = method === "tools/call"
-        ? "The call may have taken effect and was not repeated; check before you call again"
-        : "Try again";
-      throw new AgentError(`${cannot}: ${cause}. ${mend}.${this.#stderr()}`, late ? "timeout" : "failed");
+      const found = this.#describeFailure(error);
+      const timedOut = isTimeout(error);
+      // A server that answers with an error still works, and one that is only slow keeps its connection.
+      if (error instanceof McpError && this.alive && !timedOut) throw new AgentError({ goal, found });
+      if (!timedOut) await this.close(found);
+      const hint = method === "tools/call"
+        ? "The call may have taken effect and was not repeated; check before you call again."
+        : "Try again.";
+      throw new AgentError({
+        goal,
+        found,
+        hint,
+        details: this.#stderrDetails(),
+        code: timedOut ? "timeout" : "failed",
+      });
     } finally {
       signal.removeEventListener("abort", cancel);
     }
     const parsed = shape.safeParse(answer);
     if (parsed.success) return parsed.data;
-    const found = quote(z.prettifyError(parsed.error));
-    throw new AgentError(`${cannot}: its answer is malformed (${found}). Update the server.`);
+    const found = `its answer is malformed (${quote(z.prettifyError(parsed.error))})`;
+    throw new AgentError({ goal, found, hint: "Update the server." });
   }
 
-  /** Reads every page, and leaves out what is malformed. */
-  async #list<Item>(kind: Listed, shape: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {
+  /** Reads every page of a list, and leaves out the malformed items. */
+  async #list<Item>(kind: ListKind, shape: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {
     if (!this.#client.getServerCapabilities()?.[kind]) return [];
     const items: Item[] = [];
     const cursors = new Set<string>();

@@ -6,25 +6,30 @@ import { withoutCredentials } from "../../runtime/environment.ts";
 import type { Secrets } from "../../runtime/secrets.ts";
 
 const REFERENCE = /\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g;
-/** Hiding these would garble every path in a result. */
-const PUBLIC =
+/** These variables are not masked as secrets, because that would garble every path in a result. */
+const PUBLIC_VARIABLE =
   /^(HOME|USER(NAME|PROFILE)?|PATH|PWD|TMPDIR|TE?MP|(LOCAL)?APPDATA|DISPLAY|LANG|XDG_\w+_(HOME|DIR))$/;
 
-/** What is filled in becomes a secret, as does a literal value under a name like a credential's. */
-export function expanded(server: McpServer, secrets: Secrets): McpServer {
-  const refuse = (found: string): never => {
-    throw new AgentError({ goal: `start the plugin ${quote(server.name)}`, found, code: "usage" });
+/**
+ * Returns the server with its variables filled in. Each value that is filled in is added to `secrets`, and so
+ * is a literal value whose name looks like a credential's.
+ */
+export function expandVariables(server: McpServer, secrets: Secrets): McpServer {
+  const refuse = (found: string, hint: string): never => {
+    throw new AgentError({ goal: `start the plugin ${quote(server.name)}`, found, hint, code: "usage" });
   };
   const fill = (text: string): string =>
     text.replace(REFERENCE, (whole, kind: string | undefined, name: string, fallback?: string) => {
       if (kind === "input") {
-        refuse(`nothing here asks for ${whole}. Write \${env:NAME}, and set that variable`);
+        refuse(`nothing here asks for ${whole}`, "Write ${env:NAME}, and set that variable.");
       }
       const value = Deno.env.get(name);
-      if (!value) {
-        return fallback ?? value ?? refuse(`its settings use the variable ${name}, which is not set. Set it`);
+      if (!value && fallback !== undefined) return fallback;
+      if (value === undefined) {
+        return refuse(`its settings use the variable ${name}, which is not set`, "Set it.");
       }
-      if (!PUBLIC.test(name)) {
+      if (value === "") return value;
+      if (!PUBLIC_VARIABLE.test(name)) {
         secrets.add(value);
         secrets.variables.add(name);
       }
@@ -34,8 +39,11 @@ export function expanded(server: McpServer, secrets: Secrets): McpServer {
     Object.fromEntries(
       Object.entries(table).map(([name, text]) => {
         const value = fill(text);
-        const plain = Object.keys(withoutCredentials({ [name.replaceAll("-", "_")]: value }, [])).length > 0;
-        if (!plain || /authorization|cookie/i.test(name)) secrets.add(value.replace(/^(Bearer|Basic) /i, ""));
+        const isCredential =
+          Object.keys(withoutCredentials({ [name.replaceAll("-", "_")]: value }, [])).length === 0;
+        if (isCredential || /authorization|cookie/i.test(name)) {
+          secrets.add(value.replace(/^(Bearer|Basic) /i, ""));
+        }
         return [name, value];
       }),
     );
@@ -45,7 +53,7 @@ export function expanded(server: McpServer, secrets: Secrets): McpServer {
   }
   const url = fill(server.url);
   if (!/^https?:$/.test(URL.parse(url)?.protocol ?? "")) {
-    refuse(`its "url" is no http:// or https:// address. Check the variables in it`);
+    refuse(`its "url" is no http:// or https:// address`, "Check the variables in it.");
   }
   return { ...server, url, headers: fillAll(server.headers) };
 }

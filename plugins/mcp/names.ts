@@ -1,23 +1,26 @@
-/** Makes tool names fit `[A-Za-z0-9_-]{1,64}`, as model providers demand. A name never depends on another. */
+/**
+ * Makes tool names fit `[A-Za-z0-9_-]{1,64}`, as model providers demand. No name depends on which other tools
+ * exist.
+ */
 import { createHash } from "node:crypto";
 
 const MAX_NAME_LENGTH = 64;
 const MAX_PLUGIN_NAME_LENGTH = 32;
 
-function respelled(name: string, most: number): string {
-  const mark = createHash("sha256").update(name).digest("hex").slice(0, 8);
-  return `${name.replace(/[^A-Za-z0-9-]+/g, "_").slice(0, most - mark.length - 1)}-${mark}`;
+function hashedName(name: string, maxLength: number): string {
+  const hash = createHash("sha256").update(name).digest("hex").slice(0, 8);
+  return `${name.replace(/[^A-Za-z0-9-]+/g, "_").slice(0, maxLength - hash.length - 1)}-${hash}`;
 }
 
-/** `PLUGIN__`, which starts no other plugin's prefix. */
+/** Returns `PLUGIN__`, in a form that is never the start of another plugin's prefix. */
 export function prefixOf(plugin: string): string {
   const fits = plugin.length <= MAX_PLUGIN_NAME_LENGTH && /^[\w-]+$/.test(plugin) && !/__|_$/.test(plugin);
-  return `${fits ? plugin : respelled(plugin, MAX_PLUGIN_NAME_LENGTH)}__`;
+  return `${fits ? plugin : hashedName(plugin, MAX_PLUGIN_NAME_LENGTH)}__`;
 }
 
-/** `PLUGIN__TOOL`, respelled where it does not fit. */
-export function fittingName(plugin: string, tool: string): string {
+/** Returns `PLUGIN__TOOL`. A part that does not fit is shortened and gets a hash. */
+export function qualifiedToolName(plugin: string, tool: string): string {
   const prefix = prefixOf(plugin);
   const room = MAX_NAME_LENGTH - prefix.length;
-  return prefix + (tool.length <= room && /^[\w-]+$/.test(tool) ? tool : respelled(tool, room));
+  return prefix + (tool.length <= room && /^[\w-]+$/.test(tool) ? tool : hashedName(tool, room));
 }

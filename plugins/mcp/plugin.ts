@@ -1,4 +1,4 @@
-/** An MCP server as a plugin: started on first use and again after a crash, its tools made into ours. */
+/** Wraps an MCP server as a plugin. The server is started on first use, and again after a crash. */
 import { z } from "zod";
 import { sleep, unlessAborted } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
@@ -9,10 +9,10 @@ import { withoutCredentials } from "../../runtime/environment.ts";
 import { Secrets } from "../../runtime/secrets.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { withoutEmptyDenoCert } from "../deno-environment.ts";
-import { type PluginToolFacts, toolOfPlugin } from "../plugin-tool.ts";
+import { type PluginToolOptions, toolOfPlugin } from "../plugin-tool.ts";
 import type { Plugin, PluginOptions, PluginSource, ToolDefinition } from "../plugin.ts";
 import { Connection } from "./client.ts";
-import { expanded } from "./expand.ts";
+import { expandVariables } from "./expand.ts";
 
 type McpSource = Extract<PluginSource, { kind: "mcp" }>;
 
@@ -23,7 +23,10 @@ const BACK_OFF_MS = [0, 100, 400, 1600, 5000];
 export interface McpOptions extends Pick<PluginOptions, "yes" | "confirm"> {
   /** Milliseconds that a request may go without an answer or progress. */
   timeout?: number;
-  /** What a child inherits; by default our environment without its credentials. */
+  /**
+   * Returns the variables that a started server inherits. The default is our environment without its
+   * credentials.
+   */
   childEnv?(): Promise<Record<string, string>>;
   /** Receives the values that are filled into the server's settings. */
   secrets?: Secrets;
@@ -35,7 +38,7 @@ export interface McpPlugin extends Plugin {
   connection(signal: AbortSignal): Promise<Connection>;
 }
 
-interface Started {
+interface RunningServer {
   connection: Connection;
   definitions: ToolDefinition[];
   toolsVersion: number;
@@ -43,21 +46,26 @@ interface Started {
 
 async function connect(server: McpServer, options: McpOptions, signal: AbortSignal): Promise<Connection> {
   const { timeout = DEFAULT_TIMEOUT_MS, secrets = new Secrets(), onNotice = () => {} } = options;
-  const filled = expanded(server, secrets);
-  const warning = typosquatWarning(filled);
+  const expandedServer = expandVariables(server, secrets);
+  const warning = typosquatWarning(expandedServer);
   if (warning) throw new AgentError(warning, "denied");
-  const env = server.type !== "stdio"
-    ? {}
-    : await options.childEnv?.() ?? withoutCredentials(Deno.env.toObject(), []);
-  const connection = new Connection(filled, { timeout, env: withoutEmptyDenoCert(env), onNotice });
-  await connection.open(signal).catch((error) => Promise.reject(secrets.redactError(error)));
+  let env: Record<string, string> = {};
+  if (server.type === "stdio") {
+    env = await options.childEnv?.() ?? withoutCredentials(Deno.env.toObject(), []);
+  }
+  const connection = new Connection(expandedServer, { timeout, env: withoutEmptyDenoCert(env), onNotice });
+  try {
+    await connection.open(signal);
+  } catch (error) {
+    throw secrets.redactError(error);
+  }
   return connection;
 }
 
 function toolOf(
   plugin: string,
   { name, description = "", inputSchema, annotations }: ToolDefinition,
-  run: PluginToolFacts["run"],
+  run: PluginToolOptions["run"],
 ): Tool {
   const hints: { readOnlyHint?: boolean; destructiveHint?: boolean } = annotations ?? {};
   return toolOfPlugin({
@@ -77,8 +85,8 @@ function toolOf(
 export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpPlugin {
   const closer = new AbortController();
   const name = quote(source.name);
-  let current: Started | undefined;
-  let starting: Promise<Started> | undefined;
+  let current: RunningServer | undefined;
+  let starting: Promise<RunningServer> | undefined;
   let starts = 0;
 
   const confirm = async (question: string): Promise<boolean> =>
@@ -86,7 +94,8 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
 
   async function start(): Promise<Connection> {
     await current?.connection.close();
-    const wait = BACK_OFF_MS[Math.min(starts++, BACK_OFF_MS.length - 1)];
+    const wait = BACK_OFF_MS[Math.min(starts, BACK_OFF_MS.length - 1)];
+    starts++;
     if (current) options.onNotice?.(`Starting the plugin ${name} again${wait ? ` in ${wait} ms` : ""}.`);
     else if (source.server.ignored) {
       options.onNotice?.(`These settings of ${name} have no effect: ${source.server.ignored.join(", ")}.`);
@@ -95,33 +104,39 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
     return await connect(source.server, options, closer.signal);
   }
 
-  /** Tools that change while it runs are approved as at a start. */
-  async function refresh(): Promise<Started> {
+  /**
+   * Starts the server if needed and lists its tools. Tools that change while it runs need approval as at a
+   * start.
+   */
+  async function refresh(): Promise<RunningServer> {
     const connection = current?.connection.alive ? current.connection : await start();
     try {
       const { toolsVersion } = connection;
       const definitions = await connection.tools(closer.signal);
       await source.approve?.(definitions, confirm);
-      return current = { connection, definitions, toolsVersion };
+      current = { connection, definitions, toolsVersion };
+      return current;
     } catch (error) {
       await connection.close();
       throw error;
     }
   }
 
-  async function ready(signal: AbortSignal): Promise<Started> {
+  async function ensureRunning(signal: AbortSignal): Promise<RunningServer> {
     closer.signal.throwIfAborted();
     if (current?.connection.alive && current.toolsVersion === current.connection.toolsVersion) return current;
-    starting ??= refresh().finally(() => starting = undefined);
+    starting ??= refresh().finally(() => {
+      starting = undefined;
+    });
     return (await unlessAborted(signal, starting))!;
   }
 
   return {
-    connection: async (signal) => (await ready(signal)).connection,
+    connection: async (signal) => (await ensureRunning(signal)).connection,
     tools: async (signal) =>
-      (await ready(signal)).definitions.map((definition) =>
+      (await ensureRunning(signal)).definitions.map((definition) =>
         toolOf(source.name, definition, async (args, { deadline: { signal } }) => {
-          const result = await (await ready(signal)).connection.call(definition.name, args, signal);
+          const result = await (await ensureRunning(signal)).connection.call(definition.name, args, signal);
           starts = 0;
           return result;
         })

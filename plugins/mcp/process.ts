@@ -1,16 +1,17 @@
-/** A server's process, which ends with all that it started when we do, however we end. */
+/** Runs a server's process. The process and all its descendants end when we do, even if we are killed. */
 import { Deadline } from "../../core/deadline.ts";
 import { type ProcessGroup, startProcessGroup } from "../../runtime/process-group.ts";
 
 /** How long a server has to end by itself once its input is closed. */
 const GRACE_MS = 1000;
-const KEPT_STDERR = 2000;
+const MAX_STDERR_LINE_CHARS = 2000;
 
 /**
- * The keeper reads the server's process group, and ends it when its own input closes, which also happens when
- * we are killed. On Linux, what has left the group is found by the mark that it inherited.
+ * The supervisor reads the id of the server's process group, and ends the group when its own input closes,
+ * which also happens when we are killed. On Linux, it finds the processes that have left the group by the
+ * DESKHAND_PLUGIN variable that they inherited.
  */
-const KEEPER = `
+const SUPERVISOR_SCRIPT = `
 read -r group
 read -r _
 members() {
@@ -35,17 +36,17 @@ export interface Launch {
 
 export interface ServerProcess {
   readonly output: ReadableStream<Uint8Array>;
-  /** Says how it ended, once all that it started has ended too. */
+  /** Resolves with how the server ended, once all its descendants have ended too. */
   readonly ended: Promise<string>;
   write(text: string): Promise<void>;
-  /** The end of what it wrote to its standard error. */
+  /** Returns the last lines that the server wrote to its standard error. */
   stderr(): string;
   close(): Promise<void>;
 }
 
-function startKeeper(mark: string): Deno.ChildProcess {
+function startSupervisor(mark: string): Deno.ChildProcess {
   return new Deno.Command("/bin/sh", {
-    args: ["-c", KEEPER, "keeper", mark],
+    args: ["-c", SUPERVISOR_SCRIPT, "supervisor", mark],
     env: { PATH: `/usr/bin:/bin:${Deno.env.get("PATH") ?? ""}` },
     clearEnv: true,
     detached: true,
@@ -57,39 +58,53 @@ function startKeeper(mark: string): Deno.ChildProcess {
 
 export function startProcess({ command, args, env, cwd }: Launch): ServerProcess {
   const mark = crypto.randomUUID();
-  const keeper = Deno.build.os === "windows" ? undefined : startKeeper(mark);
-  const orders = keeper?.stdin.getWriter();
-  let family: ProcessGroup;
+  const supervisor = Deno.build.os === "windows" ? undefined : startSupervisor(mark);
+  const supervisorInput = supervisor?.stdin.getWriter();
+  let group: ProcessGroup;
   try {
-    family = startProcessGroup(command, {
+    group = startProcessGroup(command, {
       args,
       cwd,
       env: { ...env, DESKHAND_PLUGIN: mark },
       stdin: "piped",
     });
   } catch (error) {
-    orders?.close().catch(() => {});
+    supervisorInput?.close().catch(() => {});
     throw error;
   }
-  const { child } = family;
+  const { child } = group;
   const encoder = new TextEncoder();
-  orders?.write(encoder.encode(`${child.pid}\n`)).catch(() => {});
+  supervisorInput?.write(encoder.encode(`${child.pid}\n`)).catch(() => {});
   const input = child.stdin.getWriter();
   let stderr = "";
-  const hangUp = new AbortController();
+  const stopReading = new AbortController();
   const drained = child.stderr.pipeThrough(new TextDecoderStream()).pipeTo(
-    new WritableStream({ write: (text): void => void (stderr = (stderr + text).slice(-10 * KEPT_STDERR)) }),
-    { signal: hangUp.signal },
+    new WritableStream({
+      write(text): void {
+        stderr = (stderr + text).slice(-10 * MAX_STDERR_LINE_CHARS);
+      },
+    }),
+    { signal: stopReading.signal },
   ).catch(() => {});
 
-  let sweeping: Promise<unknown> | undefined;
-  const sweep = (): Promise<unknown> =>
-    sweeping ??= keeper ? orders!.close().catch(() => {}).then(() => keeper.status) : Promise.try(family.end);
+  async function killGroup(): Promise<void> {
+    if (!supervisor) {
+      await group.end();
+      return;
+    }
+    await supervisorInput!.close().catch(() => {});
+    await supervisor.status;
+  }
+  let killing: Promise<void> | undefined;
+  function endGroup(): Promise<void> {
+    killing ??= killGroup();
+    return killing;
+  }
   const ended = child.status.then(async ({ code, signal }) => {
     input.close().catch(() => {});
-    await sweep();
+    await endGroup();
     await new Deadline(GRACE_MS).race(drained);
-    hangUp.abort();
+    stopReading.abort();
     return signal ? `it was ended by ${signal}` : `it exited with code ${code}`;
   });
   return {
@@ -97,11 +112,11 @@ export function startProcess({ command, args, env, cwd }: Launch): ServerProcess
     ended,
     write: (text) => input.write(encoder.encode(text)),
     stderr: () =>
-      stderr.trimEnd().split("\n").slice(-15).map((line) => line.slice(0, KEPT_STDERR)).join("\n"),
+      stderr.trimEnd().split("\n").slice(-15).map((line) => line.slice(0, MAX_STDERR_LINE_CHARS)).join("\n"),
     async close(): Promise<void> {
       input.close().catch(() => {});
       await new Deadline(GRACE_MS).race(child.status);
-      await sweep();
+      await endGroup();
       await ended;
     },
   };

@@ -1,4 +1,6 @@
-/** What stands behind a plugin's `agent`: the session's gate, under the plugin's own grants. */
+/**
+ * Serves the calls of a plugin's `agent` object through the session's gate, under the plugin's own grants.
+ */
 import { z } from "zod";
 import { AgentError, type Reason } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
@@ -14,11 +16,11 @@ import type { PluginOptions } from "../plugin.ts";
 export interface Invocation {
   call: CompositeCall;
   readOnly: boolean;
-  /** Aborted when that call is over. */
+  /** This signal aborts when the call has ended. */
   signal: AbortSignal;
 }
 
-/** What `context.permit` sends. It is a question about the plugin's grants, and no tool. */
+/** The request that `context.permit` sends. It asks about the plugin's grants, and is not a tool call. */
 const permitRequest = z.strictObject({ kind: z.enum(["read", "write"]), path: z.string() });
 
 export class Access {
@@ -55,18 +57,21 @@ export class Access {
       });
     }
     const { call, readOnly, signal } = invocation;
-    // Whether a program changes anything cannot be seen from here, so only a dry run holds a program back.
+    // We cannot tell whether a program changes anything, so a readOnly tool may run one. Only a dry run skips
+    // it.
     if (readOnly && tool.effect === "change" && tool.surface !== "programs") {
       throw refusal({ found: "the running tool is marked readOnly", hint: "Remove that mark." });
     }
-    const { chosenByModel, confirm: ask = this.options.confirm } = call.nestedOptions;
-    const confirm: Confirm | undefined = ask &&
-      ((question, signal) => ask(`${question}\n  (for the plugin ${this.plugin.name})`, signal));
+    const { chosenByModel, confirm: askUser = this.options.confirm } = call.nestedOptions;
+    let confirm: Confirm | undefined;
+    if (askUser) {
+      confirm = (question, signal) => askUser(`${question}\n  (for the plugin ${this.plugin.name})`, signal);
+    }
     const options = { signal, confirm, chosenByModel, dryRun: call.dryRun, origin: "plugin" } as const;
     return await this.#explainingDenials(this.host.callByName(name, args, options));
   }
 
-  /** Checks that a path and all below it are granted, and gives its real path. */
+  /** Checks that a path and all below it are granted, and returns its real path. */
   async #permit(args: object): Promise<string> {
     const request = permitRequest.safeParse(args).data;
     if (!request) {
@@ -77,7 +82,9 @@ export class Access {
     return await permissions.tree(request.kind, await permissions.path(request.kind, request.path));
   }
 
-  /** A missing grant is the plugin's, so the flag that the error names would not help. */
+  /**
+   * Rewrites a denial. The missing grant is the plugin's, so the flag that the error names would not help.
+   */
   async #explainingDenials<T>(work: Promise<T>): Promise<T> {
     try {
       return await work;

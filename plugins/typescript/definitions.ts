@@ -1,9 +1,10 @@
+/** Validates the tool definitions that a TypeScript plugin exports. */
 import { runInNewContext } from "node:vm";
 import { z } from "zod";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 
-/** A tool as its plugin defines it, checked. */
+/** A tool as its plugin defines it, after validation. */
 export interface Definition {
   name: string;
   description: string;
@@ -16,7 +17,7 @@ export interface Definition {
 
 /** What model providers accept as the name of a tool. */
 const FULL_NAME = /^[\w-]{1,64}$/;
-const CHECK_MS = 1000;
+const PARSE_TIMEOUT_MS = 1000;
 
 const shape = z.strictObject({
   name: z.string(),
@@ -31,11 +32,16 @@ const shape = z.strictObject({
   }).prefault({ type: "object" }),
 }).refine((tool) => !(tool.readOnly && tool.destructive), "it cannot be both readOnly and destructive");
 
-/** The host checks the arguments, so a plugin's `pattern` that never ends must be cut short. */
-function bounded(tool: string, input: z.ZodType): z.ZodType {
+/**
+ * Limits the time of `safeParse`. Arguments are checked in our own process, which a plugin's `pattern` could
+ * hang.
+ */
+function withParseTimeout(tool: string, input: z.ZodType): z.ZodType {
   const safeParse: z.ZodType["safeParse"] = (...given) => {
     try {
-      return runInNewContext("check()", { check: () => input.safeParse(...given) }, { timeout: CHECK_MS });
+      return runInNewContext("check()", { check: () => input.safeParse(...given) }, {
+        timeout: PARSE_TIMEOUT_MS,
+      });
     } catch (error) {
       throw new AgentError({
         goal: `check the arguments of ${tool}`,
@@ -47,7 +53,7 @@ function bounded(tool: string, input: z.ZodType): z.ZodType {
   return Object.create(input, { safeParse: { value: safeParse } });
 }
 
-function define(plugin: string, given: unknown): Definition {
+function parseDefinition(plugin: string, given: unknown): Definition {
   const parsed = shape.safeParse(given);
   if (!parsed.success) {
     const [{ path, message }] = parsed.error.issues;
@@ -59,14 +65,14 @@ function define(plugin: string, given: unknown): Definition {
   }
   const jsonSchema = { additionalProperties: false, ...inputSchema };
   const input = z.fromJSONSchema(jsonSchema as z.core.JSONSchema.JSONSchema);
-  return { ...tool, jsonSchema, input: bounded(`${plugin}__${tool.name}`, input) };
+  return { ...tool, jsonSchema, input: withParseTimeout(`${plugin}__${tool.name}`, input) };
 }
 
-/** Checks what a plugin's guest says its tools are. A faulty tool is reported and left out. */
+/** Validates the tools that a plugin's guest reports. An invalid tool is reported and left out. */
 export function readDefinitions(
   plugin: string,
   given: unknown,
-  onFault?: (line: string) => void,
+  onInvalid?: (line: string) => void,
 ): Definition[] {
   if (!Array.isArray(given)) {
     throw new AgentError({
@@ -77,11 +83,11 @@ export function readDefinitions(
   }
   return given.flatMap((tool) => {
     try {
-      return [define(plugin, tool)];
+      return [parseDefinition(plugin, tool)];
     } catch (error) {
-      onFault?.(
+      onInvalid?.(
         `Cannot offer the tool ${quote(String(tool?.name))} of the plugin ${quote(plugin)}: ` +
-          `${quote(messageOf(error))}. Mend its definition.`,
+          `${quote(messageOf(error))}. Fix its definition.`,
       );
       return [];
     }

@@ -4,8 +4,9 @@ import { Sandbox, type SandboxHost, type SandboxOptions } from "../../sandbox/sa
 /** A plugin's sandbox process, which starts at once and serves one request at a time. */
 export class Guest implements AsyncDisposable {
   readonly #sandbox: Sandbox;
-  readonly #orders = new TransformStream<Order<PluginRequest>, Order<PluginRequest>>();
-  readonly #sender = this.#orders.writable.getWriter();
+  readonly #requests = new TransformStream<Order<PluginRequest>, Order<PluginRequest>>();
+  readonly #sender = this.#requests.writable.getWriter();
+  /** Resolves with the reason why the process has ended, and never rejects. */
   readonly #ended: Promise<unknown>;
   #reply?: PromiseWithResolvers<Reply>;
   #lastId = 0;
@@ -13,10 +14,12 @@ export class Guest implements AsyncDisposable {
 
   constructor(host: SandboxHost, options: SandboxOptions) {
     this.#sandbox = new Sandbox(host, options);
-    const orders = this.#orders.readable.getReader();
+    const requests = this.#requests.readable.getReader();
     this.#ended = this.#sandbox.run({ args: [], plugin: true }, {
-      next: async () => (await orders.read()).value!,
-      onReply: (reply) => reply.id === this.#lastId && this.#reply?.resolve(reply),
+      next: async () => (await requests.read()).value!,
+      onReply: (reply) => {
+        if (reply.id === this.#lastId) this.#reply?.resolve(reply);
+      },
     }).catch((error) => error).then((reason) => {
       this.#alive = false;
       this.#reply?.reject(reason);
@@ -28,12 +31,13 @@ export class Guest implements AsyncDisposable {
     return this.#alive;
   }
 
-  /** Gives the guest's answer as JSON data . */
+  /** Returns the guest's response as JSON data. */
   async request(request: PluginRequest): Promise<unknown> {
     if (!this.#alive) throw await this.#ended;
     this.#sandbox.resetOutput();
     this.#reply = Promise.withResolvers<Reply>();
-    this.#sender.write({ ...request, id: ++this.#lastId });
+    this.#lastId++;
+    this.#sender.write({ ...request, id: this.#lastId });
     const { failure, result } = await this.#reply.promise;
     if (failure) throw this.#sandbox.errorOf(failure);
     return result && this.#sandbox.resultOf(result).value;

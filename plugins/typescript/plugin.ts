@@ -1,3 +1,4 @@
+/** Wraps a TypeScript module, which runs in a sandbox, as a plugin. */
 import { z } from "zod";
 import type { PluginResult } from "../../tools/results.ts";
 import type { Tool } from "../../tools/tool.ts";
@@ -6,8 +7,8 @@ import type { Plugin } from "../plugin.ts";
 import { type Definition, readDefinitions } from "./definitions.ts";
 import { type Host, Runner, type TypeScriptSource } from "./runner.ts";
 
-/** A result that brings its own pieces, as an MCP tool's does. */
-const pieces = z.strictObject({
+/** A result with its own text and image content, like an MCP tool's. */
+const contentResult = z.strictObject({
   content: z.array(z.union([
     z.strictObject({ type: z.literal("text"), text: z.string() }),
     z.strictObject({ type: z.literal("image"), data: z.base64(), mimeType: z.string() }),
@@ -17,9 +18,12 @@ const pieces = z.strictObject({
 
 function resultOf(data?: unknown): PluginResult {
   if (data === undefined) return { text: "", content: [] };
-  const own = pieces.safeParse(data).data;
-  if (own) {
-    return { text: own.content.flatMap((piece) => "text" in piece ? piece.text : []).join("\n"), ...own };
+  const withContent = contentResult.safeParse(data).data;
+  if (withContent) {
+    return {
+      text: withContent.content.flatMap((piece) => "text" in piece ? piece.text : []).join("\n"),
+      ...withContent,
+    };
   }
   const text = typeof data === "string" ? data : JSON.stringify(data);
   return { text, content: [{ type: "text", text }], data };
@@ -46,8 +50,9 @@ export function openTypeScriptPlugin(
     async tools(signal: AbortSignal): Promise<Tool[]> {
       if (tools) return tools;
       const listed = await runner.list(signal);
-      return tools ??= readDefinitions(source.name, listed, host.options.onNotice)
+      tools ??= readDefinitions(source.name, listed, host.options.onNotice)
         .map((definition) => toolOf(source.name, definition, runner));
+      return tools;
     },
     close: () => runner.close(),
   };

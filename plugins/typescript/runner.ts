@@ -15,7 +15,7 @@ import { readManifest } from "./manifest.ts";
 
 export type TypeScriptSource = Extract<PluginSource, { kind: "typescript" }>;
 
-const LOAD_MS = 30_000;
+const LOAD_TIMEOUT_MS = 30_000;
 
 /** The session that a plugin serves, and what that session tells its plugins. */
 export interface Host {
@@ -24,16 +24,16 @@ export interface Host {
 }
 
 /**
- * Keeps a plugin's guest running, and gives it one call at a time. So the host, not the guest, knows
- * which call each request belongs to, and can end the guest without harm to another.
+ * Keeps a plugin's guest process running, and gives it one call at a time. The host thus knows which call
+ * each of the guest's requests belongs to, and can end the guest without harming another call.
  */
 export class Runner {
   readonly #access: Access;
   readonly #queue = new KeyedQueue();
   readonly #closing = new AbortController();
-  readonly #requests = new Set<Promise<unknown>>();
+  readonly #pendingCalls = new Set<Promise<unknown>>();
   #guest?: Guest;
-  #listed: unknown;
+  #rawDefinitions: unknown;
   #invocation?: Invocation;
 
   constructor(
@@ -43,11 +43,11 @@ export class Runner {
     this.#access = new Access(source, host.session, host.options);
   }
 
-  /** What the guest says its tools are, unchecked. */
+  /** Returns the tool definitions that the guest reports, before validation. */
   list(signal: AbortSignal): Promise<unknown> {
     return this.#queue.run("", signal, async () => {
-      await this.#started(signal);
-      return this.#listed;
+      await this.#ensureGuest(signal);
+      return this.#rawDefinitions;
     });
   }
 
@@ -57,19 +57,19 @@ export class Runner {
     using waiting = new DisposableStack();
     waiting.use(deadline.pause());
     return await this.#queue.run("", deadline.signal, async () => {
-      const guest = await this.#started(deadline.signal);
+      const guest = await this.#ensureGuest(deadline.signal);
       waiting.dispose();
-      const over = new AbortController();
-      this.#invocation = { call, readOnly, signal: AbortSignal.any([deadline.signal, over.signal]) };
+      const finished = new AbortController();
+      this.#invocation = { call, readOnly, signal: AbortSignal.any([deadline.signal, finished.signal]) };
       let failed = true;
       try {
         const request: PluginRequest = { type: "invoke", tool: name, args, dryRun };
-        const result = await this.#ask(guest, request, deadline, `finish ${this.source.name}__${name}`);
+        const result = await this.#request(guest, request, deadline, `finish ${this.source.name}__${name}`);
         failed = false;
         return result;
       } finally {
         this.#invocation = undefined;
-        over.abort(
+        finished.abort(
           new AgentError({
             goal: "go on",
             found: "the tool has ended",
@@ -77,28 +77,28 @@ export class Runner {
             code: "stopped",
           }),
         );
-        await Promise.allSettled(this.#requests);
+        await Promise.allSettled(this.#pendingCalls);
         if (failed) await this.#access.host.releaseInput();
         // A timer that a dry run left behind must not fire during a real call.
-        if (dryRun && !this.host.session.dryRun) await this.#end();
+        if (dryRun && !this.host.session.dryRun) await this.#endGuest();
       }
     });
   }
 
   async close(): Promise<void> {
     this.#closing.abort(new AgentError({ goal: "go on", found: "the plugin is closed", code: "stopped" }));
-    await this.#queue.run("", new AbortController().signal, () => this.#end());
+    await this.#queue.run("", new AbortController().signal, () => this.#endGuest());
   }
 
-  async #started(signal: AbortSignal): Promise<Guest> {
+  async #ensureGuest(signal: AbortSignal): Promise<Guest> {
     if (this.#guest?.alive) return this.#guest;
-    await this.#end();
+    await this.#endGuest();
     const { host: { options }, source: { name } } = this;
     const { module } = await readManifest(this.source.folder);
     const folder = await Deno.realPath(this.source.folder);
     const source = await readScript(join(folder, module), folder);
     this.#closing.signal.throwIfAborted();
-    const guest = this.#guest = new Guest({
+    const guest = new Guest({
       ...this.#access.host,
       cwd: folder,
       callByName: (tool, args, options) => this.#serve(tool, args, options?.signal),
@@ -108,26 +108,39 @@ export class Runner {
       importFolder: folder,
       onOutput: (_, text) => options.onNotice?.(printable(text).replace(/^/gm, `[${name}] `)),
     });
+    this.#guest = guest;
     try {
       const goal = `load the plugin ${quote(name)}`;
-      this.#listed = await this.#ask(guest, { type: "load", source }, new Deadline(LOAD_MS, signal), goal);
+      this.#rawDefinitions = await this.#request(
+        guest,
+        { type: "load", source },
+        new Deadline(LOAD_TIMEOUT_MS, signal),
+        goal,
+      );
       return guest;
     } catch (error) {
-      await this.#end();
+      await this.#endGuest();
       throw error;
     }
   }
 
   #serve(tool: string, args: object, ended?: AbortSignal): Promise<unknown> {
-    const invocation = this.#invocation &&
-      { ...this.#invocation, signal: AbortSignal.any([this.#invocation.signal, ...ended ? [ended] : []]) };
-    const request = this.#access.call(tool, args, invocation).finally(() => this.#requests.delete(request));
-    this.#requests.add(request);
+    let invocation = this.#invocation;
+    if (invocation && ended) {
+      invocation = { ...invocation, signal: AbortSignal.any([invocation.signal, ended]) };
+    }
+    const request = this.#access.call(tool, args, invocation).finally(() =>
+      this.#pendingCalls.delete(request)
+    );
+    this.#pendingCalls.add(request);
     return request;
   }
 
-  /** A guest that is cut short is ended, as nothing else stops a loop. One whose tool throws lives on. */
-  async #ask(guest: Guest, request: PluginRequest, deadline: Deadline, goal: string): Promise<unknown> {
+  /**
+   * Ends the guest at a timeout or a stop, since nothing else stops a loop. A guest whose tool throws keeps
+   * running.
+   */
+  async #request(guest: Guest, request: PluginRequest, deadline: Deadline, goal: string): Promise<unknown> {
     const work = guest.request(request);
     const settled = work.then(() => true, () => true);
     try {
@@ -141,20 +154,23 @@ export class Runner {
         });
       }
     } catch (error) {
-      await this.#end();
+      await this.#endGuest();
       throw error;
     }
-    return await work.catch((error) => {
+    try {
+      return await work;
+    } catch (error) {
       if (!(error instanceof AgentError) || error.code === "stopped") throw error;
       // When the guest itself has ended, the sandbox's error knows only of "the code".
       if (!guest.alive) throw error.with({ goal });
-      // The text that a plugin gives to `context.fail` is its author's, who may have written a whole sentence.
+      // The text that a plugin gives to `context.fail` is its author's, who may have written a whole
+      // sentence.
       const namesGoal = error.goal !== undefined || error.found.startsWith("Cannot ");
       throw namesGoal ? error : error.with({ goal });
-    });
+    }
   }
 
-  async #end(): Promise<void> {
+  async #endGuest(): Promise<void> {
     const guest = this.#guest;
     this.#guest = undefined;
     await guest?.[Symbol.asyncDispose]();

@@ -1,3 +1,4 @@
+/** The tools of the bundled git plugin. */
 import type { PluginToolDefinition, ToolContext } from "../../../api/plugin-module.ts";
 import {
   BRANCH_FORMAT,
@@ -8,14 +9,17 @@ import {
   parseStatus,
   type Status,
 } from "./parse.ts";
-import { type Git, open, type Place } from "./repository.ts";
+import { type Git, openRepository, type RepoArgs } from "./repository.ts";
 
 const MAX_PATCH_CHARS = 200_000;
-/** For the tools that wait for hooks or a network. */
-const SLOW_MS = 120_000;
-/** Unlike a branch's name, this may be a range or hold `~` and `^`. With a colon it could name a file. */
+/** The timeout of the tools that wait for hooks or for a network. */
+const SLOW_TIMEOUT_MS = 120_000;
+/**
+ * Unlike a branch's name, a revision may be a range or hold `~` and `^`. A colon is refused, as it could name
+ * a file.
+ */
 const REVISION = /^[\p{L}\p{N}_@][\p{L}\p{N}_@{}~^./+#-]*$/u;
-/** Never an option, a forcing `+` or a refspec. Git checks the rest. */
+/** A name that cannot be read as an option, a forcing `+` or a refspec. Git checks the rest. */
 const NAME = /^[\p{L}\p{N}_][\p{L}\p{N}_@./+#-]*$/u;
 
 const text = { type: "string", minLength: 1 };
@@ -27,62 +31,76 @@ function schema(properties: object, required: string[] = []): object {
   return { type: "object", properties: { ...properties, repo }, required };
 }
 
-function checked(value: string, pattern: RegExp, what: string, { fail }: ToolContext): string {
+function requireName(value: string, pattern: RegExp, what: string, { fail }: ToolContext): string {
   if (pattern.test(value) && !value.includes("/..")) return value;
-  return fail(`Cannot use ${JSON.stringify(value)}: it is not ${what}. Give a name such as "main".`);
+  return fail({
+    goal: `use ${JSON.stringify(value)}`,
+    found: `it is not ${what}`,
+    hint: 'Give a name such as "main".',
+  });
 }
 
 function revisions(ref: string | undefined, context: ToolContext): string[] {
-  return ref === undefined ? [] : ["--end-of-options", checked(ref, REVISION, "a revision", context)];
+  return ref === undefined ? [] : ["--end-of-options", requireName(ref, REVISION, "a revision", context)];
 }
 
 /** With a path outside the repository, `git diff` would compare any two files on the disk. */
 function pathspecs(paths: string[], { fail }: ToolContext): string[] {
   const outside = paths.find((path) => /^([\\/]|[a-z]:)|(^|[\\/])\.\.([\\/]|$)/i.test(path));
   if (outside === undefined) return ["--", ...paths];
-  return fail(
-    `Cannot use the path ${JSON.stringify(outside)}: it may leave repo. Give a relative path below it.`,
-  );
+  return fail({
+    goal: `use the path ${JSON.stringify(outside)}`,
+    found: "it may leave repo",
+    hint: "Give a relative path below it.",
+  });
 }
 
-async function statusOf(git: Git): Promise<Status> {
+async function readStatus(git: Git): Promise<Status> {
   return parseStatus(await git(["status", "--porcelain=v2", "--branch", "--untracked-files=all", "-z"]));
 }
 
-/** A dry run starts no program, so what it finds is empty and says so. */
-function looked(found: object, { dryRun }: ToolContext): object {
-  return dryRun ? { ...found, skipped: true } : found;
+/** Marks the result of a dry run, which is empty because a dry run starts no program. */
+function markIfSkipped(result: object, { dryRun }: ToolContext): object {
+  return dryRun ? { ...result, skipped: true } : result;
 }
 
-const status: PluginToolDefinition<Place> = {
+const status: PluginToolDefinition<RepoArgs> = {
   description: "The current branch, how far it is from its upstream, and the changed files.",
   inputSchema: schema({}),
   readOnly: true,
-  run: async (args, context) => looked(await statusOf(await open(args, "nothing", context)), context),
+  run: async (args, context) =>
+    markIfSkipped(await readStatus(await openRepository(args, "nothing", context)), context),
 };
 
-const diff: PluginToolDefinition<Place & { staged?: boolean; ref?: string; paths?: string[] }> = {
+const diff: PluginToolDefinition<RepoArgs & { staged?: boolean; ref?: string; paths?: string[] }> = {
   description:
     "The unstaged changes as a patch, or the staged ones, or those since a revision or in a range.",
   inputSchema: schema({ staged: flag, ref: text, paths }),
   readOnly: true,
-  async run({ staged, ref, paths = [], ...place }, context) {
-    const subject = [...staged ? ["--cached"] : [], ...revisions(ref, context), ...pathspecs(paths, context)];
-    const git = await open(place, "nothing", context);
-    const plain = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"];
-    const files = parseNumstat(await git([...plain, "--numstat", "--no-renames", "-z", ...subject]));
-    const patch = await git([...plain, ...subject], { settings: ["core.quotePath=false"] });
+  async run({ staged, ref, paths = [], ...repoArgs }, context) {
+    const selection = [
+      ...staged ? ["--cached"] : [],
+      ...revisions(ref, context),
+      ...pathspecs(paths, context),
+    ];
+    const git = await openRepository(repoArgs, "nothing", context);
+    const command = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=short"];
+    const files = parseNumstat(await git([...command, "--numstat", "--no-renames", "-z", ...selection]));
+    const patch = await git([...command, ...selection], { settings: ["core.quotePath=false"] });
     const truncated = patch.length > MAX_PATCH_CHARS;
-    return looked({ files, patch: patch.slice(0, MAX_PATCH_CHARS).toWellFormed(), truncated }, context);
+    return markIfSkipped(
+      { files, patch: patch.slice(0, MAX_PATCH_CHARS).toWellFormed(), truncated },
+      context,
+    );
   },
 };
 
-async function commitsOf(git: Git, limit: number, subject: string[]): Promise<object[]> {
-  const plain = ["log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z", LOG_FORMAT];
-  return parseLog(await git([...plain, `--max-count=${limit}`, ...subject]));
+async function readCommits(git: Git, limit: number, selection: string[]): Promise<object[]> {
+  const command = ["log", "--no-show-signature", "--no-color", "--encoding=UTF-8", "-z", LOG_FORMAT];
+  return parseLog(await git([...command, `--max-count=${limit}`, ...selection]));
 }
 
-const log: PluginToolDefinition<Place & { ref?: string; limit: number; paths?: string[] }> = {
+const log: PluginToolDefinition<RepoArgs & { ref?: string; limit: number; paths?: string[] }> = {
   description: "The newest commits of the current branch, or of a revision or range.",
   inputSchema: schema({
     ref: text,
@@ -90,25 +108,30 @@ const log: PluginToolDefinition<Place & { ref?: string; limit: number; paths?: s
     paths,
   }),
   readOnly: true,
-  async run({ ref, limit, paths = [], ...place }, context) {
-    const subject = [...revisions(ref, context), ...pathspecs(paths, context)];
-    const git = await open(place, "nothing", context);
-    const born = ref ?? await git(["rev-parse", "--quiet", "--verify", "HEAD"], { failing: [1] });
-    return looked({ commits: born ? await commitsOf(git, limit, subject) : [] }, context);
+  async run({ ref, limit, paths = [], ...repoArgs }, context) {
+    const selection = [...revisions(ref, context), ...pathspecs(paths, context)];
+    const git = await openRepository(repoArgs, "nothing", context);
+    // In a repository without commits, `git log` would fail.
+    const tip = ref ?? await git(["rev-parse", "--quiet", "--verify", "HEAD"], { allowedCodes: [1] });
+    return markIfSkipped({ commits: tip ? await readCommits(git, limit, selection) : [] }, context);
   },
 };
 
-const branch: PluginToolDefinition<Place & { name?: string; create?: boolean; from?: string }> = {
+const branch: PluginToolDefinition<RepoArgs & { name?: string; create?: boolean; from?: string }> = {
   description:
     "List the branches. With name, switch to that one first; with create, make it, at from or here.",
   inputSchema: schema({ name: text, create: flag, from: text }),
-  async run({ name, create, from, ...place }, context) {
-    if (create && name === undefined || from !== undefined && !create) {
-      context.fail("Cannot make the branch: create needs name, and from needs create. Give both.");
+  async run({ name, create, from, ...repoArgs }, context) {
+    if ((create && name === undefined) || (from !== undefined && !create)) {
+      context.fail({
+        goal: "make the branch",
+        found: "create needs name, and from needs create",
+        hint: "Give both.",
+      });
     }
-    const target = name && checked(name, NAME, "a branch", context);
+    const target = name ? requireName(name, NAME, "a branch", context) : undefined;
     const start = revisions(from, context);
-    const git = await open(place, target ? "files" : "nothing", context);
+    const git = await openRepository(repoArgs, target ? "files" : "nothing", context);
     if (target) {
       await git([
         "switch",
@@ -120,29 +143,29 @@ const branch: PluginToolDefinition<Place & { name?: string; create?: boolean; fr
   },
 };
 
-const add: PluginToolDefinition<Place & { paths: string[] }> = {
+const add: PluginToolDefinition<RepoArgs & { paths: string[] }> = {
   description: 'Stage files, also new and deleted ones; "." stages all. Gives the status.',
   inputSchema: schema({ paths: { ...paths, minItems: 1 } }, ["paths"]),
-  async run({ paths, ...place }, context) {
-    const subject = pathspecs(paths, context);
-    const git = await open(place, "history", context);
-    await git(["add", ...subject]);
-    return await statusOf(git);
+  async run({ paths, ...repoArgs }, context) {
+    const selection = pathspecs(paths, context);
+    const git = await openRepository(repoArgs, "history", context);
+    await git(["add", ...selection]);
+    return await readStatus(git);
   },
 };
 
-const commit: PluginToolDefinition<Place & { message: string }> = {
+const commit: PluginToolDefinition<RepoArgs & { message: string }> = {
   description: "Commit what is staged, and give the new commit.",
   inputSchema: schema({ message: text }, ["message"]),
-  timeout: SLOW_MS,
-  async run({ message, ...place }, context) {
-    const git = await open(place, "history", context);
+  timeout: SLOW_TIMEOUT_MS,
+  async run({ message, ...repoArgs }, context) {
+    const git = await openRepository(repoArgs, "history", context);
     await git(["commit", "--quiet", "--cleanup=whitespace", "--file=-"], { stdin: message });
-    return (await commitsOf(git, 1, []))[0];
+    return (await readCommits(git, 1, []))[0];
   },
 };
 
-const push: PluginToolDefinition<Place & { remote: string; branch?: string; setUpstream?: boolean }> = {
+const push: PluginToolDefinition<RepoArgs & { remote: string; branch?: string; setUpstream?: boolean }> = {
   description: "Push a branch, by default the current one, to a configured remote. It never forces.",
   inputSchema: schema({
     remote: { ...text, default: "origin" },
@@ -150,20 +173,21 @@ const push: PluginToolDefinition<Place & { remote: string; branch?: string; setU
     setUpstream: flag,
   }),
   destructive: true,
-  timeout: SLOW_MS,
-  async run({ remote, branch, setUpstream, ...place }, context) {
-    checked(remote, NAME, "a remote", context);
-    if (branch !== undefined) checked(branch, NAME, "a branch", context);
-    const git = await open(place, "history", context);
+  timeout: SLOW_TIMEOUT_MS,
+  async run({ remote, branch, setUpstream, ...repoArgs }, context) {
+    requireName(remote, NAME, "a remote", context);
+    if (branch !== undefined) requireName(branch, NAME, "a branch", context);
+    const git = await openRepository(repoArgs, "history", context);
     const remotes = (await git(["remote"])).split("\n").filter(Boolean);
     if (!remotes.includes(remote)) {
-      context.fail(
-        `Cannot push to ${JSON.stringify(remote)}: the remotes are ${JSON.stringify(remotes)}. ` +
-          'Name one, or add it with "git remote add".',
-      );
+      context.fail({
+        goal: `push to ${JSON.stringify(remote)}`,
+        found: `the remotes are ${JSON.stringify(remotes)}`,
+        hint: 'Name one, or add it with "git remote add".',
+      });
     }
     const name = branch ?? (await git(["branch", "--show-current"])).trim();
-    if (!name) context.fail("Cannot push: no branch is checked out. Name one.");
+    if (!name) context.fail({ goal: "push", found: "no branch is checked out", hint: "Name one." });
     const flags = [
       "--porcelain",
       "--no-follow-tags",

@@ -18,7 +18,7 @@ export interface Status {
 
 export interface FileDiff {
   path: string;
-  /** Lines; null for a binary file. */
+  /** The numbers of lines, which are null for a binary file. */
   added: number | null;
   removed: number | null;
 }
@@ -51,21 +51,21 @@ const STATES: Record<string, string> = {
   C: "copied",
 };
 /** How many fields come before the path, in each kind of porcelain v2 record. */
-const FIELDS: Record<string, number> = { "1": 8, "2": 9, "u": 10, "?": 1 };
+const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, "2": 9, "u": 10, "?": 1 };
 
 export function parseStatus(output: string): Status {
   const records = output.split("\0").slice(0, -1);
   const headers = new Map<string, string>();
   const files: FileStatus[] = [];
-  for (let at = 0; at < records.length; at++) {
-    const words = records[at].split(" ");
+  for (let index = 0; index < records.length; index++) {
+    const words = records[index].split(" ");
     const [kind, states] = words;
-    const path = words.slice(FIELDS[kind]).join(" ");
+    const path = words.slice(FIELDS_BEFORE_PATH[kind]).join(" ");
     if (kind === "#") headers.set(states, words.slice(2).join(" "));
     else if (kind === "?") files.push({ path, staged: null, unstaged: "untracked" });
     else if (kind === "u") files.push({ path, staged: null, unstaged: "conflicted" });
     else {
-      const from = kind === "2" ? records[++at] : undefined;
+      const from = kind === "2" ? records[++index] : undefined;
       files.push({ path, from, staged: STATES[states[0]] ?? null, unstaged: STATES[states[1]] ?? null });
     }
   }

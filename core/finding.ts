@@ -8,7 +8,7 @@ export interface Finding {
 }
 
 /** Runs one check. `check` returns what it found, or throws an error with the cause and the fix. */
-export async function finding(subject: string, check: () => string | Promise<string>): Promise<Finding> {
+export async function runCheck(subject: string, check: () => string | Promise<string>): Promise<Finding> {
   try {
     return { subject, ok: true, detail: await check() };
   } catch (error) {

@@ -34,7 +34,7 @@ export function sameRect(a: Rect | undefined, b: Rect | undefined): boolean {
 /**
  * Converts a rectangle that is relative to `origin` into the coordinates of `origin`. It undoes `relativeTo`.
  */
-export function moved(rect: Rect, origin: Point): Rect {
+export function offsetBy(rect: Rect, origin: Point): Rect {
   return { ...rect, x: rect.x + origin.x, y: rect.y + origin.y };
 }
 
@@ -42,12 +42,12 @@ export function relativeTo(rect: Rect, origin: Point): Rect {
   return { ...rect, x: rect.x - origin.x, y: rect.y - origin.y };
 }
 
-export function grown({ x, y, width, height }: Rect, margin: number): Rect {
+export function withMargin({ x, y, width, height }: Rect, margin: number): Rect {
   return { x: x - margin, y: y - margin, width: width + 2 * margin, height: height + 2 * margin };
 }
 
 /** The smallest rectangle that holds all of `rects`, which must not be empty. */
-export function around(rects: Rect[]): Rect {
+export function boundingBox(rects: Rect[]): Rect {
   return rects.reduce((a, b) => {
     const x = Math.min(a.x, b.x);
     const y = Math.min(a.y, b.y);

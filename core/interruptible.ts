@@ -4,7 +4,7 @@ import { MAX_TIMER_MS } from "./timing.ts";
 let runner: { scope: { work?(): unknown }; script: Script } | undefined;
 
 /** Runs synchronous work, such as a pattern that may backtrack for ever. Returns `undefined` after `ms`. */
-export function runAtMost<T>(ms: number, work: () => T): T | undefined {
+export function runWithTimeout<T>(ms: number, work: () => T): T | undefined {
   runner ??= { scope: createContext({}), script: new Script("work()") };
   runner.scope.work = work;
   const started = performance.now();

@@ -66,14 +66,14 @@ export function parseChord(chord: string): string[] {
 }
 
 /** Returns the events, with presses of the keys before them and releases after them. */
-export function holding(keys: string[], events: Input[] = []): Input[] {
+export function withKeysHeld(keys: string[], events: Input[] = []): Input[] {
   const presses = keys.map((key): Input => ({ kind: "key", key, down: true }));
   const releases = keys.toReversed().map((key): Input => ({ kind: "key", key, down: false }));
   return [...presses, ...events, ...releases];
 }
 
 /** Returns the text with LF for every line end. Throws at any other control character but a tab. */
-export function typable(text: string): string {
+export function toTypableText(text: string): string {
   const plain = text.replace(/\r\n?/g, "\n");
   const bad = /[^\P{Cc}\n\t]|\p{Cs}/u.exec(plain);
   if (bad) {

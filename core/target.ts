@@ -58,7 +58,7 @@ export function describeStep({ ref, role, name, text, label, id, image, descript
 }
 
 /** Whether only a picture or a description says which element is meant. */
-export function goesByLooks({ ref, name, text, label, id, image, description }: Step): boolean {
+export function isVisualOnly({ ref, name, text, label, id, image, description }: Step): boolean {
   return (image ?? description) !== undefined && (ref ?? name ?? text ?? label ?? id) === undefined;
 }
 

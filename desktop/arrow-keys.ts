@@ -1,7 +1,7 @@
 /** Reaches the items of menus and drop-downs with the arrow keys, where the pointer cannot. */
 import type { Deadline } from "../core/deadline.ts";
 import { descendants, MENU_ITEM_ROLES, type State } from "../core/element.ts";
-import { holding } from "../core/keys.ts";
+import { withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import { describeElement, type Match } from "./match.ts";
@@ -27,7 +27,7 @@ function navigateTo(
   { firstKey, nextKey, reachedStates, lastKey }: KeySequence,
 ): Promise<NotYet | undefined> {
   const { driver } = desktop;
-  const press = (key: string): Promise<void> => driver.input(deadline, holding([key]), window.id);
+  const press = (key: string): Promise<void> => driver.input(deadline, withKeysHeld([key]), window.id);
   return desktop.exclusive(deadline, async () => {
     // The item's submenu is open already, and would take the keys.
     if (descendants(element).some(({ role }) => MENU_ITEM_ROLES.has(role))) return;

@@ -2,7 +2,7 @@
 import type { Deadline } from "../core/deadline.ts";
 import { type Action, type ActionKind, descendants, type Details, type State } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
-import { holding, parseChord, typable } from "../core/keys.ts";
+import { parseChord, toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { quote } from "../core/text.ts";
 import { chooseByKeys, openByKeys } from "./arrow-keys.ts";
@@ -134,10 +134,10 @@ async function replaceByTyping(
   field: Match,
   value: string,
 ): Promise<Outcome> {
-  const text = typable(value);
-  const clearKeys = holding(parseChord("Mod+A"));
+  const text = toTypableText(value);
+  const clearKeys = withKeysHeld(parseChord("Mod+A"));
   // Typed text replaces the selection. Without any text, the selection has to be deleted.
-  if (!text) clearKeys.push(...holding(["Backspace"]));
+  if (!text) clearKeys.push(...withKeysHeld(["Backspace"]));
   return await desktop.exclusive(deadline, async () => {
     const notCleared = await sendKeys(desktop, deadline, field, clearKeys);
     if (notCleared) return notCleared;

@@ -3,7 +3,7 @@ import type { Deadline } from "../core/deadline.ts";
 import type { Input, WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, type Role } from "../core/element.ts";
 import { AgentError, messageFor } from "../core/errors.ts";
-import { holding, parseChord } from "../core/keys.ts";
+import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import { TabTracker } from "./focus.ts";
@@ -61,7 +61,7 @@ async function focusVisually(
     desktop,
     deadline,
     match,
-    (point) => [...clickEvents(point, {}), ...holding(parseChord(CARET_TO_END))],
+    (point) => [...clickEvents(point, {}), ...withKeysHeld(parseChord(CARET_TO_END))],
   );
 }
 

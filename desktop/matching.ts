@@ -1,7 +1,7 @@
 /** Compares elements and texts with the patterns of a locator. */
 import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
-import { runAtMost } from "../core/interruptible.ts";
+import { runWithTimeout } from "../core/interruptible.ts";
 import { describePattern, type Pattern, plainName, type Step } from "../core/target.ts";
 import { matchesOcrText } from "../vision/ocr/readings.ts";
 
@@ -15,7 +15,7 @@ export function matchTexts(pattern: Pattern, texts: string[]): boolean[] {
     return texts.map((text) => plainName(text) === wanted);
   }
   const regex = new RegExp(pattern.regex, pattern.flags.replace(/[gy]/g, ""));
-  const hits = runAtMost(REGEX_TIMEOUT_MS, () => texts.map((text) => regex.test(text)));
+  const hits = runWithTimeout(REGEX_TIMEOUT_MS, () => texts.map((text) => regex.test(text)));
   if (hits) return hits;
   throw new AgentError({
     goal: `match ${describePattern(pattern)}`,

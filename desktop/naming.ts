@@ -90,7 +90,7 @@ export function stepsFor(root: Element, element: Element): Step[] {
  * Returns a target for the window. The target holds the title only for a dialog or if the program has other
  * windows, since a main window's title changes with its document.
  */
-export async function scopeFor(
+export async function windowTargetFor(
   desktop: Desktop,
   deadline: Deadline,
   { window }: Pick<Match, "window">,
@@ -108,7 +108,7 @@ export async function scopeFor(
  * Returns a lasting target for the match, and its traits. `root` is the window's tree, and must hold the
  * match.
  */
-export async function nameOf(
+export async function locatorAndTraitsFor(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
@@ -126,7 +126,7 @@ export async function nameOf(
     const allIds = await automationIdsOf(descendants(root).filter(({ foundBy }) => !foundBy));
     useId = allIds.filter((other) => other === id).length === 1;
   }
-  const scope = await scopeFor(desktop, deadline, match);
+  const scope = await windowTargetFor(desktop, deadline, match);
   const steps = useId ? [{ id }] : stepsFor(root, match.element);
   return { target: { ...scope, steps }, traits: traitsOf(root, match.element, id) };
 }

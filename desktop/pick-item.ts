@@ -3,7 +3,7 @@ import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import type { Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
-import { holding } from "../core/keys.ts";
+import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { nearest, quote } from "../core/text.ts";
@@ -51,7 +51,7 @@ export async function closeMenus(desktop: Desktop, window: WindowInfo, waits: Wa
         return;
       }
       if (level > 0 && !await desktop.driver.inputGrabbed(deadline)) return;
-      await desktop.driver.input(deadline, holding(["Escape"]), window.id);
+      await desktop.driver.input(deadline, withKeysHeld(["Escape"]), window.id);
     }
   } catch {
     // The failure that led here is the one to report.

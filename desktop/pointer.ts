@@ -7,7 +7,7 @@ import type { Input, MouseButton, WindowInfo } from "../core/driver.ts";
 import { type Details, MENU_ITEM_ROLES, type Role } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { centre, overlap, type Point, sameRect } from "../core/geometry.ts";
-import { holding } from "../core/keys.ts";
+import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import type { Match } from "./match.ts";
@@ -196,7 +196,7 @@ export function clickEvents(point: Point, { button = "left", count = 1, modifier
     { length: count * 2 },
     (_, index): Input => ({ kind: "button", button, down: index % 2 === 0 }),
   );
-  return [{ kind: "move", ...point }, ...holding(modifiers, downsAndUps)];
+  return [{ kind: "move", ...point }, ...withKeysHeld(modifiers, downsAndUps)];
 }
 
 /** The milliseconds to wait until presses at the point no longer form a double click with the last click. */

@@ -5,7 +5,7 @@ import { descendants, type Element } from "../core/element.ts";
 import type { Reason } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Strategy } from "../core/strategies.ts";
-import { describeStep, goesByLooks, type Step } from "../core/target.ts";
+import { describeStep, isVisualOnly, type Step } from "../core/target.ts";
 import { nearest } from "../core/text.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import { describeElement, type Match } from "./match.ts";
@@ -43,7 +43,7 @@ async function refreshMatches({ driver }: Desktop, deadline: Deadline, matches: 
 }
 
 async function byTree(search: Search, step: Step): Promise<Match[]> {
-  if (goesByLooks(step)) return [];
+  if (isVisualOnly(step)) return [];
   const { desktop, deadline, scopes, scopesAreWindows, examined } = search;
   const windowByElement = new Map<Element, WindowInfo>();
   for (const { element, window } of scopes) {

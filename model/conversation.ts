@@ -28,12 +28,12 @@ export interface Listener extends Pick<RequestOptions, "onText" | "onNotice"> {
     outcome: { args?: object; tool?: Tool; result?: unknown; error?: unknown; acted?: boolean },
   ): void;
   /** Returns what the user has typed since the last call of this function. */
-  heard?(): string[];
+  takeUserInput?(): string[];
 }
 
 export type TurnOptions = TaskOptions & Listener & CallOptions & {
   /** The summaries of the actions that an interrupted run has already done for this task. */
-  earlier?: string[];
+  earlierActions?: string[];
 };
 
 const DEFAULT_MAX_TURNS = 40;
@@ -97,7 +97,7 @@ export class Conversation {
       maxTurns: options.maxTurns ?? settings.maxTurns ?? DEFAULT_MAX_TURNS,
       tally,
       host: this.session.withCaller({ budget: tally }),
-      alreadyDone: new Set(options.earlier),
+      alreadyDone: new Set(options.earlierActions),
       failures: new Map(),
       pendingInput: [],
     };
@@ -132,8 +132,8 @@ export class Conversation {
         "This is a dry run: changes are shown and skipped. Make each call that the task would need, once, then answer with the plan.",
       );
     }
-    if (task.earlier?.length) {
-      const done = asData(task.earlier.join("\n"));
+    if (task.earlierActions?.length) {
+      const done = asData(task.earlierActions.join("\n"));
       paragraphs.push(
         `This task was begun before, and broke off. Do not repeat what was done then; look, and go on:\n${done}`,
       );
@@ -163,7 +163,7 @@ export class Conversation {
   }
 
   #pendingInput(task: Task): string[] {
-    task.pendingInput.push(...task.heard?.() ?? []);
+    task.pendingInput.push(...task.takeUserInput?.() ?? []);
     return task.pendingInput;
   }
 

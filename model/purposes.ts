@@ -39,7 +39,7 @@ function parseGiveUp(name: string, { reason }: Record<string, unknown>): Ending 
 }
 
 /** The purpose of carrying out a task. */
-export const doing: Purpose = {
+export const taskPurpose: Purpose = {
   system: TASK_PROMPT,
   allowsTool: ({ needs }) => !needs?.includes("model"),
   endingTools: [GIVE_UP],

@@ -26,8 +26,8 @@ export function taskTools(model: () => Promise<Model>, modelIsSet: boolean): Too
           const found = "a task is running already";
           throw new AgentError({ goal: "start a task inside a task", found, hint: "Do its steps directly." });
         }
-        const [{ Conversation }, { doing, requireDone }] = await loadAgentLoop();
-        const conversation = await Conversation.open({ ...host, model }, doing);
+        const [{ Conversation }, { taskPurpose, requireDone }] = await loadAgentLoop();
+        const conversation = await Conversation.open({ ...host, model }, taskPurpose);
         const result = await conversation.send(task, { ...nestedOptions, ...limits });
         requireDone(result);
         return result;

@@ -34,7 +34,7 @@ export class Hub {
   }
 
   /** Returns all tools of the plugin that `PLUGIN__TOOL` belongs to. */
-  async toolsBeside(tool: string, signal?: AbortSignal): Promise<Tool[]> {
+  async toolsOfOwner(tool: string, signal?: AbortSignal): Promise<Tool[]> {
     const source = await this.#requireSource(tool.split("__")[0], (sources) => ownerOf(sources, tool));
     return await this.#tools(source, signal);
   }

@@ -40,7 +40,7 @@ export class ControlPolicy {
   /**
    * Whether a name could be refused, so that controls which are hit without being named must be looked up.
    */
-  get limited(): boolean {
+  get hasRestrictions(): boolean {
     return this.options.allow !== undefined || !!this.options.deny?.length;
   }
 

@@ -43,7 +43,7 @@ export function mergeRules(a: Rules, b: Rules): Required<Rules> {
 }
 
 /** Grants for the whole of every class. */
-export function everything(): Grants {
+export function allGrants(): Grants {
   return Object.fromEntries(KINDS.map((kind) => [kind, true]));
 }
 

@@ -1,6 +1,6 @@
 import { AgentError } from "../core/errors.ts";
 import type { ToolHost } from "../tools/host.ts";
-import type { Order, ReplRequest, Reply } from "./protocol.ts";
+import type { NumberedRequest, ReplRequest, Reply } from "./protocol.ts";
 import { Sandbox, type SandboxOptions } from "./sandbox.ts";
 import { textSource } from "./sources.ts";
 
@@ -20,7 +20,7 @@ export class Interpreter implements AsyncDisposable {
   readonly ended: Promise<unknown>;
   readonly #sandbox: Sandbox;
   readonly #stopper = new AbortController();
-  readonly #requests = new TransformStream<Order, Order>();
+  readonly #requests = new TransformStream<NumberedRequest, NumberedRequest>();
   readonly #sender = this.#requests.writable.getWriter();
   readonly #replies = new Map<number, PromiseWithResolvers<Reply>>();
   readonly #entries = new Map<number, AbortController>();

@@ -42,7 +42,7 @@ export type PluginRequest =
   | { type: "invoke"; tool: string; args: unknown; dryRun: boolean };
 
 /** A request of the host, with the id that its reply repeats. */
-export type Order<Kind = ReplRequest> = Kind & { id: number };
+export type NumberedRequest<Kind = ReplRequest> = Kind & { id: number };
 
 export interface Reply {
   result?: Result;

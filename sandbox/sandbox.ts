@@ -14,7 +14,7 @@ import type {
   GuestRequest,
   HostResponse,
   Job,
-  Order,
+  NumberedRequest,
   PluginRequest,
   ReplRequest,
   Result,
@@ -57,7 +57,7 @@ export interface ScriptResult {
 
 /** The host's part in a job that has no script, whose guest serves requests one by one. */
 export interface GuestController {
-  next(): Promise<Order<ReplRequest | PluginRequest>>;
+  next(): Promise<NumberedRequest<ReplRequest | PluginRequest>>;
   onReply(reply: Extract<GuestMessage, { type: "reply" }>): void;
   /** Called for each call of a REPL entry. Aborting the returned signal abandons the call. */
   onCall?(entry: number): AbortSignal | undefined;

@@ -22,7 +22,7 @@ import type { SessionOptions } from "./options.ts";
 
 /** The tools behind one gate, with one set of grants and one desktop. */
 export interface Session extends ToolHost, AsyncDisposable {
-  readonly recorder?: Pick<Recorder, "job" | "recalled">;
+  readonly recorder?: Pick<Recorder, "job" | "copyResumedStep">;
   /** The desktop without the gate, for the front ends that only watch it: doctor, recorder and inspector. */
   desktop(): Promise<SharedDesktop>;
   /** The model that the user set. Each request needs the grant, and gets a row in the journal. */
@@ -145,7 +145,7 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
     if (name === undefined) {
       return (await Promise.all([ownTools(), hub.get().then((opened) => opened.allTools())])).flat();
     }
-    return isPluginToolName(name) ? await (await hub.get()).toolsBeside(name, signal) : await ownTools();
+    return isPluginToolName(name) ? await (await hub.get()).toolsOfOwner(name, signal) : await ownTools();
   }
 
   const services: Services = {

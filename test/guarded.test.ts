@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { cacheFolder, configFile, dataFolder, pluginsFolder } from "../core/folders.ts";
-import { everything, Permissions } from "../runtime/permissions.ts";
+import { allGrants, Permissions } from "../runtime/permissions.ts";
 import { tempFolder } from "./support/folder.ts";
 import { NEEDS_LINUX, skipIf } from "./support/skip.ts";
 
@@ -11,7 +11,7 @@ const never = () => assert.fail("It asked.");
 Deno.test("guarded: no grant changes our files, their parents or the links to them", async () => {
   using folder = tempFolder({ "real/deep/config.json": "" });
   folder.link("alias", "real");
-  const permissions = new Permissions({ allow: everything() }, folder.path, {
+  const permissions = new Permissions({ allow: allGrants() }, folder.path, {
     ask: never,
     protect: ["alias/deep/config.json"],
   });
@@ -30,7 +30,7 @@ Deno.test(
   skipIf(NEEDS_LINUX, "guarded: a process's variables need the whole env class"),
   async () => {
     for (
-      const rules of [{ allow: { read: true, env: ["A"] } }, { allow: everything(), deny: { env: ["A"] } }]
+      const rules of [{ allow: { read: true, env: ["A"] } }, { allow: allGrants(), deny: { env: ["A"] } }]
     ) {
       const permissions = new Permissions(rules, "/", { ask: never });
       for (const path of ["/proc/self/environ", "/proc/thread-self/environ", "/proc/self/mem"]) {
@@ -39,7 +39,7 @@ Deno.test(
       await assert.rejects(permissions.tree("read", `/proc/${Deno.pid}`), denied(/--allow-env/));
       assert(permissions.allows("read", "/proc/self/status"));
     }
-    assert(new Permissions({ allow: everything() }).allows("read", "/proc/self/environ"));
+    assert(new Permissions({ allow: allGrants() }).allows("read", "/proc/self/environ"));
   },
 );
 
@@ -54,7 +54,7 @@ Deno.test("guarded: sensitive apps and our terminal need a grant by name", async
     "xterm",
   ];
   for (const name of names) {
-    const wide = new Permissions({ allow: everything() }, "/", { ask: never });
+    const wide = new Permissions({ allow: allGrants() }, "/", { ask: never });
     wide.guard(["xterm"]);
     await assert.rejects(wide.app(["other", name]), denied(/grant by name/), name);
     await assert.rejects(wide.launch(name), denied(/grant by name/), name);

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { holding, parseChord, parseKey, typable } from "../core/keys.ts";
+import { parseChord, parseKey, toTypableText, withKeysHeld } from "../core/keys.ts";
 
 const SEEDED = { seed: 11, numRuns: 200 };
 const modifiers = fc.shuffledSubarray(["Control", "Shift", "Alt", "Meta"]);
@@ -40,7 +40,7 @@ Deno.test("keys: held keys are down around the events, and come up in reverse", 
   fc.assert(
     fc.property(modifiers, (keys) => {
       const down = [];
-      for (const event of holding(keys, [move])) {
+      for (const event of withKeysHeld(keys, [move])) {
         if (event === move) assert.deepEqual(down, keys);
         else if (event.down) down.push(event.key);
         else assert.equal(down.pop(), event.key);
@@ -55,12 +55,12 @@ Deno.test("keys: printable text is typed as it is, with one kind of line end", (
   const lines = fc.array(fc.string({ unit: "grapheme", minLength: 1 }));
   fc.assert(
     fc.property(lines, fc.constantFrom("\n", "\r\n", "\r"), (lines, end) => {
-      assert.equal(typable(lines.join(end)), lines.join("\n"));
+      assert.equal(toTypableText(lines.join(end)), lines.join("\n"));
     }),
     SEEDED,
   );
-  assert.equal(typable("a\tb"), "a\tb");
+  assert.equal(toTypableText("a\tb"), "a\tb");
   for (const text of ["a\0", "\x1b[A", "\x7f", "\ud83d"]) {
-    assert.throws(() => typable(text), { code: "usage" });
+    assert.throws(() => toTypableText(text), { code: "usage" });
   }
 });

@@ -104,7 +104,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],
   "gui/sight": [...DESKTOP, ...GTK3, ...TK, "chromium"],
-  "gui/steady": [...DESKTOP, ...GTK3],
+  "gui/snapshot-cache": [...DESKTOP, ...GTK3],
   "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "git", "thunar"],
   "gui/testing": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
   "gui/ui": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium"],

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { KINDS } from "../core/grants.ts";
 import { isInside, realPath } from "../core/paths.ts";
 import { parseCommandLine } from "../frontends/cli/arguments.ts";
-import { everything, flagFor, Permissions } from "../runtime/permissions.ts";
+import { allGrants, flagFor, Permissions } from "../runtime/permissions.ts";
 import { tempFolder } from "./support/folder.ts";
 
 const denied = (message = /./) => ({ code: "denied", message });
@@ -11,8 +11,8 @@ const denied = (message = /./) => ({ code: "denied", message });
 Deno.test("permissions: nothing is granted by default, and a denial wins over everything", async () => {
   for (const kind of KINDS) {
     await assert.rejects(new Permissions().require(kind), denied(new RegExp(`Add --allow-${kind}$`)));
-    assert(new Permissions({ allow: everything() }).allows(kind, "x"));
-    const permissions = new Permissions({ allow: everything(), deny: { [kind]: ["x"] } });
+    assert(new Permissions({ allow: allGrants() }).allows(kind, "x"));
+    const permissions = new Permissions({ allow: allGrants(), deny: { [kind]: ["x"] } });
     permissions.grant(kind, "x");
     await assert.rejects(permissions.require(kind, "x"), denied(new RegExp(`--deny-${kind}=\\S*x forbids`)));
     assert(permissions.allows(kind, "y"));
@@ -90,11 +90,11 @@ Deno.test("permissions: launching needs the program's own name", async () => {
   await assert.rejects(launch({ allow: { app: ["foo"], run: ["foo"] } }, "./evil/foo"), denied());
   await assert.rejects(launch({ allow: { app: ["./bin/foo"] } }, "foo"), denied());
   await assert.rejects(
-    launch({ allow: everything(), deny: { app: ["foo"] } }, "/x/foo"),
+    launch({ allow: allGrants(), deny: { app: ["foo"] } }, "/x/foo"),
     denied(/--deny-app/),
   );
   await assert.rejects(
-    launch({ allow: everything(), deny: { run: ["foo"] } }, "/x/foo"),
+    launch({ allow: allGrants(), deny: { run: ["foo"] } }, "/x/foo"),
     denied(/--deny-run/),
   );
 });

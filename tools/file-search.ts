@@ -5,7 +5,7 @@ import { join } from "node:path";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { AgentError, explained, Problem } from "../core/errors.ts";
-import { runAtMost } from "../core/interruptible.ts";
+import { runWithTimeout } from "../core/interruptible.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { asText, readRealFile, walk, withoutBom } from "../runtime/disk.ts";
@@ -71,7 +71,7 @@ const search = fileTool.read({
         const text = searchableText(file.path, call);
         if (text === undefined) skipped++;
         if (!text) continue;
-        const lines = runAtMost(call.deadline.remaining(), () => matchingLines(text, expression));
+        const lines = runWithTimeout(call.deadline.remaining(), () => matchingLines(text, expression));
         if (!lines) {
           throw new AgentError({
             goal: "search",

@@ -8,7 +8,7 @@ import { clipboardTools } from "./gui/clipboard.ts";
 import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
 import { keyboardTools } from "./gui/keyboard.ts";
-import { lookTools } from "./gui/look.ts";
+import { readingTools } from "./gui/reading.ts";
 import { mouseTools } from "./gui/mouse.ts";
 import { withFailurePicture } from "./gui/subject.ts";
 import { netTools } from "./net.ts";
@@ -16,7 +16,7 @@ import { stepMark } from "./steps.ts";
 import { systemTools } from "./system.ts";
 
 const guiTools = [
-  ...lookTools,
+  ...readingTools,
   ...appTools,
   ...elementTools,
   ...keyboardTools,

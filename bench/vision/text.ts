@@ -1,7 +1,7 @@
 /** How many labels of the corpus are found by their text, by our reader and by plain tesseract.js. */
 import { dirname } from "node:path";
 import { createWorker, OEM } from "tesseract.js";
-import { around, centre, contains, type Rect } from "../../core/geometry.ts";
+import { boundingBox, centre, contains, type Rect } from "../../core/geometry.ts";
 import { columns, print } from "../../frontends/cli/output.ts";
 import { encodeImage } from "../../vision/image.ts";
 import { engineFiles } from "../../vision/ocr/files.ts";
@@ -57,7 +57,7 @@ async function plainTesseract(): Promise<Finder> {
         words.flatMap((_, from) => words.slice(from).map((_, more) => words.slice(from, from + more + 1)))
       ).filter((run) => [run[0], run.at(-1)!].every(({ text }) => text.trim())).map((run) => ({
         text: run.map(({ text }) => text).join(" "),
-        box: around(
+        box: boundingBox(
           run.map(({ bbox: { x0, y0, x1, y1 } }) => ({ x: x0, y: y0, width: x1 - x0, height: y1 - y0 })),
         ),
       }));

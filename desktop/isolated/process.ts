@@ -3,7 +3,7 @@ import { Deadline } from "../../core/deadline.ts";
 import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
-import { ownArguments } from "../../core/own-process.ts";
+import { helperProcessArguments } from "../../core/own-process.ts";
 import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
 import type { DriverMessage, DriverRequest, DriverResponse, Method } from "./protocol.ts";
 
@@ -37,7 +37,7 @@ export class DriverProcess {
 
   constructor(env: Record<string, string>, onInput: (input: ObservedInput) => void) {
     this.#child = new Deno.Command(Deno.execPath(), {
-      args: ownArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
+      args: helperProcessArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
       env,
       clearEnv: true,
       stdin: "piped",

@@ -3,7 +3,7 @@ import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
-import { grown, moved, overlap, type Rect, relativeTo, sameRect } from "../../core/geometry.ts";
+import { offsetBy, overlap, type Rect, relativeTo, sameRect, withMargin } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { crop, type Frame, sameFrame } from "../../vision/image.ts";
 import { detectControls, type Detection } from "../../vision/scene.ts";
@@ -76,7 +76,7 @@ export async function captureRegion(
   { surface, part }: Region,
 ): Promise<Capture | undefined> {
   if (surface.positionUnknown || surface.minimized) return undefined;
-  const wanted = part ? overlap(moved(part, surface.bounds), surface.bounds) : surface.bounds;
+  const wanted = part ? overlap(offsetBy(part, surface.bounds), surface.bounds) : surface.bounds;
   if (!overlap(wanted, await desktop.driver.screen(deadline))) return undefined;
   await desktop.vision.waitForDrawing(deadline);
   const { pixels, area, masked } = await captureScreen(
@@ -124,7 +124,7 @@ async function detect(
   entry.detections.catch(() => ocrCaches.delete(vision));
   const detections = await deadline.race(entry.detections);
   if (!detections) throw new NoAnswer("OCR did not finish in time");
-  return detections.map((detection) => ({ ...detection, box: moved(detection.box, area) }));
+  return detections.map((detection) => ({ ...detection, box: offsetBy(detection.box, area) }));
 }
 
 function samePixels(before: Capture, after: Capture, box: Rect): boolean {
@@ -151,7 +151,7 @@ async function redetectByOcr(
     const after = await captureRegion(desktop, deadline, region);
     // A field's pixels need not stay the same, because its caret blinks.
     if (current.role === "textbox") return current;
-    if (after && samePixels(before, after, grown(old.box, 2))) return current;
+    if (after && samePixels(before, after, withMargin(old.box, 2))) return current;
     before = after;
   }
 }

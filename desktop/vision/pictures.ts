@@ -3,7 +3,7 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element, type FoundBy, type Role } from "../../core/element.ts";
 import { AgentError, explained, factsOf } from "../../core/errors.ts";
-import { centre, contains, grown, moved, type Rect } from "../../core/geometry.ts";
+import { centre, contains, offsetBy, type Rect, withMargin } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
 import { encodeImage, type Frame } from "../../vision/image.ts";
 import { type Detection, textOfPhrases } from "../../vision/scene.ts";
@@ -109,7 +109,7 @@ async function redetectByTemplate(
   detection: Detection,
   template: Template | undefined,
 ): Promise<Detection | undefined> {
-  const part = template ? grown(detection.box, MAX_DRIFT) : detection.box;
+  const part = template ? withMargin(detection.box, MAX_DRIFT) : detection.box;
   const capture = await captureRegion(desktop, deadline, { surface, part });
   if (!capture) return undefined;
   if (!template) return !capture.partial && isOneColour(capture.frame) ? detection : undefined;
@@ -129,7 +129,7 @@ export async function findPicture(
   const detections = [];
   for (const { box, greyed } of await findTemplate(capture.frame, template)) {
     detections.push(
-      await detectionAt(desktop, deadline, region, { capture, box: moved(box, capture.area), greyed }),
+      await detectionAt(desktop, deadline, region, { capture, box: offsetBy(box, capture.area), greyed }),
     );
   }
   return desktop.vision.register(

@@ -7,7 +7,7 @@ import type { Element } from "../../core/element.ts";
 import { AgentError, type Reason } from "../../core/errors.ts";
 import {
   contains,
-  moved,
+  offsetBy,
   overlap,
   type Point,
   type Rect,
@@ -103,7 +103,7 @@ export async function findDescribed(
   if ("missing" in entry.answer) return new NotYet(entry.answer.missing);
   const element = await elementInBox(desktop, deadline, region, {
     capture: entry.capture,
-    box: moved(entry.answer.box, entry.capture.area),
+    box: offsetBy(entry.answer.box, entry.capture.area),
     controls,
     foundBy: "the model",
   });
@@ -162,7 +162,7 @@ export async function findAtPoint(desktop: Desktop, deadline: Deadline, point: P
   }
   const element = await elementInBox(desktop, deadline, { surface }, {
     capture,
-    box: moved(corrected.box, capture.area),
+    box: offsetBy(corrected.box, capture.area),
     controls,
     foundBy: "its place in the screenshot",
   });

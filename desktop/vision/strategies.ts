@@ -1,9 +1,9 @@
 /** The search strategies that use vision. Each searches inside the scopes that earlier steps found. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Element, Role } from "../../core/element.ts";
-import { grown } from "../../core/geometry.ts";
+import { withMargin } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
-import { goesByLooks, type Step } from "../../core/target.ts";
+import { isVisualOnly, type Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { describeWindow, type Desktop } from "../desktop.ts";
@@ -33,7 +33,7 @@ async function regionsToSearch(search: Search, scope: Match, coverage: Coverage)
   if (isVisualId(element.id)) {
     const { surface: surfaceId, box } = desktop.vision.locationOf(element.id)!;
     const surface = (await desktop.windows(deadline)).find(({ id }) => id === surfaceId);
-    return surface ? [{ surface, part: grown(box, 2) }] : [];
+    return surface ? [{ surface, part: withMargin(box, 2) }] : [];
   }
   if (hasNoTree(element)) {
     if (!element.readyForVision) return [];
@@ -95,7 +95,7 @@ export async function byTemplate(search: Search, { image: path }: Step): Promise
 export async function byOcr(search: Search, step: Step): Promise<Match[]> {
   const { desktop, deadline, examined, notes } = search;
   const { role, id } = step;
-  if (id !== undefined || goesByLooks(step)) return [];
+  if (id !== undefined || isVisualOnly(step)) return [];
   const matchAsText = role !== undefined && TEXT_LIKE_ROLES.has(role) && step.name !== undefined;
   if (role && !matchAsText && !DETECTED_ROLES.has(role)) return [];
   const { strategies } = desktop.vision;

@@ -6,7 +6,7 @@ import { BoundedMap } from "../../core/bounded-map.ts";
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, WindowInfo } from "../../core/driver.ts";
 import type { Details, Element, FoundBy } from "../../core/element.ts";
-import { centre, contains, moved, type Rect } from "../../core/geometry.ts";
+import { centre, contains, offsetBy, type Rect } from "../../core/geometry.ts";
 import { strategiesOf, type Strategy } from "../../core/strategies.ts";
 import type { Frame } from "../../vision/image.ts";
 import type { OcrReader } from "../../vision/ocr/reader.ts";
@@ -136,7 +136,7 @@ export class Vision {
     if (!element || !surface) return undefined;
     const current = await element.redetect(deadline, surface, element.detection);
     if (!current) return undefined;
-    const bounds = moved(element.detection.box, surface.bounds);
+    const bounds = offsetBy(element.detection.box, surface.bounds);
     return { states: current.states, value: current.value, bounds, visible: bounds, actions: [] };
   }
 

@@ -1,8 +1,8 @@
 /** Operates controls that were found by vision, and confirms the result from their pixels. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { grown } from "../../core/geometry.ts";
-import { holding, parseChord, typable } from "../../core/keys.ts";
+import { withMargin } from "../../core/geometry.ts";
+import { parseChord, toTypableText, withKeysHeld } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Frame } from "../../vision/image.ts";
@@ -55,7 +55,7 @@ async function captureInside(
   const { surface: surfaceId, box } = desktop.vision.locationOf(element.id)!;
   const surface = (await desktop.windows(deadline)).find(({ id }) => id === surfaceId);
   if (!surface) return undefined;
-  const capture = await captureRegion(desktop, deadline, { surface, part: grown(box, -1) });
+  const capture = await captureRegion(desktop, deadline, { surface, part: withMargin(box, -1) });
   return capture?.frame;
 }
 
@@ -109,12 +109,12 @@ export async function fillVisually(
       hint: "Use type.",
     });
   }
-  const text = typable(value);
+  const text = toTypableText(value);
   let emptyFrame: Frame | undefined;
   const notTyped = await desktop.exclusive(deadline, async () => {
     const notFocused = await focus(desktop, deadline, match);
     if (notFocused) return notFocused;
-    const clearKeys = [SELECT_ALL, "Backspace"].flatMap((chord) => holding(parseChord(chord)));
+    const clearKeys = [SELECT_ALL, "Backspace"].flatMap((chord) => withKeysHeld(parseChord(chord)));
     const notCleared = await sendKeys(desktop, deadline, { window }, clearKeys);
     if (notCleared) return notCleared;
     emptyFrame = await captureInside(desktop, deadline, match);

@@ -3,7 +3,7 @@ import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, Programs, WindowInfo } from "../../core/driver.ts";
 import { descendants } from "../../core/element.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
-import { type Finding, finding } from "../../core/finding.ts";
+import { type Finding, runCheck } from "../../core/finding.ts";
 import { connectAccessibilityBus } from "../dbus/buses.ts";
 import { explainMissingTree, launch } from "../linux/launch.ts";
 import { processStatus } from "../linux/processes.ts";
@@ -134,7 +134,7 @@ export function createAtspi(
       }
     },
     diagnose: (deadline) =>
-      finding("accessibility bus", async () => `${(await listApps(deadline)).length} programs on it`),
+      runCheck("accessibility bus", async () => `${(await listApps(deadline)).length} programs on it`),
     async close() {
       const registry = await connecting?.catch(() => undefined);
       await registry?.close();

@@ -1,8 +1,8 @@
 /** The checks of `agent doctor` on macOS. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { ObservedInput } from "../../core/driver.ts";
-import { type Finding, finding } from "../../core/finding.ts";
-import { holding } from "../../core/keys.ts";
+import { type Finding, runCheck } from "../../core/finding.ts";
+import { withKeysHeld } from "../../core/keys.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { RealInput } from "./input.ts";
 import { openPane, requireAccessibility, requireScreenRecording, type Right } from "./rights.ts";
@@ -20,7 +20,7 @@ const CHECKS: Record<Right, () => void> = {
 async function testInput(deadline: Deadline): Promise<string> {
   const observed: ObservedInput[] = [];
   using _watching = watchInput((input) => observed.push(input));
-  await new RealInput().send(deadline, holding(["Shift"]));
+  await new RealInput().send(deadline, withKeysHeld(["Shift"]));
   return await until(
     deadline.child(ARRIVAL_TIMEOUT_MS),
     { goal: "send input" },
@@ -36,7 +36,7 @@ export async function diagnose(
   { inputTest, openSettings }: { inputTest: boolean; openSettings?: boolean },
 ): Promise<Finding[]> {
   const findings = [
-    await finding(
+    await runCheck(
       "display",
       () =>
         Screen.read().displays.map(({ frame, scale }) => `${frame.width}×${frame.height} points at ${scale}x`)
@@ -45,7 +45,7 @@ export async function diagnose(
   ];
   const missing: Right[] = [];
   for (const right of Object.keys(CHECKS) as Right[]) {
-    const result = await finding(`${right} permission`, () => {
+    const result = await runCheck(`${right} permission`, () => {
       CHECKS[right]();
       return "given";
     });
@@ -54,6 +54,6 @@ export async function diagnose(
   }
   // System Settings shows one pane at a time.
   if (openSettings && missing.length) await openPane(missing[0]);
-  if (inputTest) findings.push(await finding("input", () => testInput(deadline)));
+  if (inputTest) findings.push(await runCheck("input", () => testInput(deadline)));
   return findings;
 }

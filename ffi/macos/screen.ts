@@ -3,7 +3,7 @@
  * With one factor for all displays, a window that spans two stays a rectangle.
  */
 import { AgentError } from "../../core/errors.ts";
-import { around, type Point, type Rect } from "../../core/geometry.ts";
+import { boundingBox, type Point, type Rect } from "../../core/geometry.ts";
 import { doubles, Pool } from "./pool.ts";
 import { cg } from "./symbols.ts";
 
@@ -38,7 +38,7 @@ export class Screen {
   }
 
   get bounds(): Rect {
-    return this.toPixelRect(around(this.displays.map(({ frame }) => frame)));
+    return this.toPixelRect(boundingBox(this.displays.map(({ frame }) => frame)));
   }
 
   /** Converts a position from points to pixels. Adding zero turns -0 into 0. */

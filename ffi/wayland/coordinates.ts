@@ -4,7 +4,7 @@
  */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Details } from "../../core/element.ts";
-import { around, moved, type Point, type Rect } from "../../core/geometry.ts";
+import { boundingBox, offsetBy, type Point, type Rect } from "../../core/geometry.ts";
 import type { App } from "../atspi/app.ts";
 import { ariaRole, ROLE } from "../atspi/constants.ts";
 import { type Node, readExtents, selfAndAncestors, type Tree } from "../atspi/node.ts";
@@ -34,7 +34,7 @@ export async function findOrigin(
       frame.children.filter(({ popup }) => !popup).map(({ path }) => readExtents(deadline, app, path)),
     );
     const known = parts.filter((part) => part !== undefined);
-    if (known.length) windowArea = around(known);
+    if (known.length) windowArea = boundingBox(known);
   }
   // Chromium reports a page in physical pixels.
   const unitsDiffer = scaled && app.toolkit === "chromium";
@@ -67,7 +67,7 @@ export function toScreenCoordinates(details: Details, node: Node, { shift, app }
   const { bounds, visible, viewport, ...rest } = details;
   const inPopup = selfAndAncestors(node).some(({ popup }) => popup);
   if (shift && !inPopup) {
-    const onScreen = (area?: Rect): Rect | undefined => area && moved(area, shift);
+    const onScreen = (area?: Rect): Rect | undefined => area && offsetBy(area, shift);
     return { ...rest, bounds: onScreen(bounds), visible: onScreen(visible), viewport: onScreen(viewport) };
   }
   return {

@@ -1,7 +1,7 @@
 import type { Deadline } from "../../core/deadline.ts";
 import type { Driver } from "../../core/driver.ts";
 import { descendants } from "../../core/element.ts";
-import { type Finding, finding } from "../../core/finding.ts";
+import { type Finding, runCheck } from "../../core/finding.ts";
 import { perform } from "../atspi/actions.ts";
 import { createAtspi } from "../atspi/atspi.ts";
 import { ScreenCapture } from "./capture.ts";
@@ -27,7 +27,7 @@ export function waylandDriver(env: Record<string, string>): Driver {
   const ensureDevices = (deadline: Deadline): Promise<unknown> => input.devices(deadline);
 
   async function diagnose(deadline: Deadline): Promise<Finding[]> {
-    const display = await finding("display", async () => {
+    const display = await runCheck("display", async () => {
       const { width, height } = await readScreenBounds(deadline, env);
       return `Wayland, ${env.WAYLAND_DISPLAY}, ${width}×${height}`;
     });
@@ -59,7 +59,7 @@ export function waylandDriver(env: Record<string, string>): Driver {
         `no hotkeys, no pause when you take over and no recording, as ${CANNOT_WATCH_INPUT}; stop with Ctrl+C`,
     };
     if (display.ok) {
-      for (const [subject, check] of Object.entries(checks)) findings.push(await finding(subject, check));
+      for (const [subject, check] of Object.entries(checks)) findings.push(await runCheck(subject, check));
     }
     return findings;
   }

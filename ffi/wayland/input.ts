@@ -7,7 +7,7 @@ import { Deadline, sleep } from "../../core/deadline.ts";
 import type { Input } from "../../core/driver.ts";
 import { AgentError, NoAnswer, unlessGone } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
-import { holding } from "../../core/keys.ts";
+import { withKeysHeld } from "../../core/keys.ts";
 import { CALL, PATH } from "../atspi/constants.ts";
 import { processStatus } from "../linux/processes.ts";
 import type { Devices } from "./devices.ts";
@@ -98,7 +98,7 @@ export class RealInput {
     this.#checkedText = "";
     const window = await this.#waitUntilReady(deadline, id, true);
     if (!window?.active) return 0;
-    await this.#deliver(deadline, devices, [...burst].flatMap((key) => holding([key])), window);
+    await this.#deliver(deadline, devices, [...burst].flatMap((key) => withKeysHeld([key])), window);
     const all = await this.windows.list(deadline);
     const focusLeft = all.some((other) => other.id === id) &&
       !all.some(({ active, pid }) => active && pid === window.pid);
@@ -119,7 +119,7 @@ export class RealInput {
    */
   async prepareForMenu(deadline: Deadline, id: string): Promise<void> {
     const window = (await this.windows.list(deadline)).find((other) => other.id === id);
-    if (window?.active && !window.x11) await this.send(deadline, holding(["Control"]), id);
+    if (window?.active && !window.x11) await this.send(deadline, withKeysHeld(["Control"]), id);
   }
 
   async release(): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { around, type Rect } from "../../core/geometry.ts";
+import { boundingBox, type Rect } from "../../core/geometry.ts";
 import { OUTPUTS } from "./symbols.ts";
 import { Wire } from "./wire.ts";
 
@@ -28,5 +28,5 @@ export async function readScreenBounds(deadline: Deadline, env: Record<string, s
       hint: "Connect one.",
     });
   }
-  return around(monitors);
+  return boundingBox(monitors);
 }

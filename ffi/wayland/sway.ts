@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowChange } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
-import { moved, overlap, type Rect } from "../../core/geometry.ts";
+import { offsetBy, overlap, type Rect } from "../../core/geometry.ts";
 import { programOf } from "../linux/processes.ts";
 import { Socket } from "./socket.ts";
 import type { Surface } from "./surface.ts";
@@ -65,7 +65,7 @@ function viewsIn(container: Container): Container[] {
 
 function describe(view: Container, workspace: Container, scaled: boolean): Surface {
   const { rect, deco_rect: { height: titleBar }, pid = 0 } = view;
-  const bounds = moved(view.window_rect, rect);
+  const bounds = offsetBy(view.window_rect, rect);
   return {
     id: `${view.id}-${pid}`,
     ...programOf(pid, view.app_id ?? view.window_properties?.class),

@@ -1,8 +1,8 @@
 /** The checks of `agent doctor` on Windows. */
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { type Finding, finding } from "../../core/finding.ts";
-import { holding } from "../../core/keys.ts";
+import { type Finding, runCheck } from "../../core/finding.ts";
+import { withKeysHeld } from "../../core/keys.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { bringForward } from "./changes.ts";
 import { WIN } from "./constants.ts";
@@ -60,7 +60,7 @@ async function testInput(deadline: Deadline, input: RealInput): Promise<string> 
       "receive a test click",
       () => arrived.has(WIN.WM_LBUTTONDOWN) && user32().GetForegroundWindow() === testWindow.hwnd,
     );
-    await input.send(deadline, holding(["ArrowLeft"]));
+    await input.send(deadline, withKeysHeld(["ArrowLeft"]));
     await wait("receive a test key", () => arrived.has(WIN.WM_KEYDOWN));
     return "a click and a key arrived";
   } finally {
@@ -70,7 +70,7 @@ async function testInput(deadline: Deadline, input: RealInput): Promise<string> 
 }
 
 export async function diagnose(deadline: Deadline, input?: RealInput): Promise<Finding[]> {
-  const findings = [await finding("display", checkDisplay), await finding("rights", checkRights)];
-  if (input) findings.push(await finding("input", () => testInput(deadline, input)));
+  const findings = [await runCheck("display", checkDisplay), await runCheck("rights", checkRights)];
+  if (input) findings.push(await runCheck("input", () => testInput(deadline, input)));
   return findings;
 }

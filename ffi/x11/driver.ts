@@ -1,6 +1,6 @@
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, ObservedInput, WindowInfo } from "../../core/driver.ts";
-import { finding } from "../../core/finding.ts";
+import { runCheck } from "../../core/finding.ts";
 import { createAtspi } from "../atspi/atspi.ts";
 import { ancestors } from "../linux/processes.ts";
 import { capture } from "./capture.ts";
@@ -126,8 +126,8 @@ export function x11Driver(env: Record<string, string>): Driver {
 
     async diagnose(deadline, { inputTest }) {
       const findings = [
-        await finding("libraries", checkLibraries),
-        await finding("display", async () => {
+        await runCheck("libraries", checkLibraries),
+        await runCheck("display", async () => {
           const { width, height } = (await connect(deadline)).windows.screen();
           return `${env.DISPLAY}, ${width}×${height}`;
         }),
@@ -135,7 +135,7 @@ export function x11Driver(env: Record<string, string>): Driver {
       ];
       if (inputTest && connected) {
         findings.push(
-          await finding("input", () => testInput(deadline, connected!.display, connected!.input)),
+          await runCheck("input", () => testInput(deadline, connected!.display, connected!.input)),
         );
       }
       return findings;

@@ -2,7 +2,7 @@
  * Undoes unfinished input if this process dies. The X server keeps a dead client's keys down and its changes
  * to the layout, so a shell outlives this process and runs `restore.ts`.
  */
-import { ownArguments } from "../../core/own-process.ts";
+import { helperProcessArguments } from "../../core/own-process.ts";
 import { RESTORE_ARGUMENT } from "../../core/subprocess-flags.ts";
 import type { KeymapChanges } from "./keymap.ts";
 
@@ -28,7 +28,7 @@ interface RestorerProcess {
 function startRestorer(env: Record<string, string>): RestorerProcess {
   const path = Deno.makeTempFileSync({ prefix: "deskhand-input-" });
   const stateFile = Deno.openSync(path, { write: true });
-  const restore = ownArguments(RESTORE_ARGUMENT, new URL("./restore.ts", import.meta.url));
+  const restore = helperProcessArguments(RESTORE_ARGUMENT, new URL("./restore.ts", import.meta.url));
   const shell = new Deno.Command("/bin/sh", {
     args: ["-c", SCRIPT, path, Deno.execPath(), ...restore],
     env: { ...env, PATH: `/usr/bin:/bin:${env.PATH ?? ""}` },

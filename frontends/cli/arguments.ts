@@ -5,7 +5,7 @@ import type { Kind } from "../../core/grants.ts";
 import { nearest, quote } from "../../core/text.ts";
 import { MAX_TIMER_MS } from "../../core/timing.ts";
 import { PACES } from "../../runtime/config/config.ts";
-import { everything, type Rules } from "../../runtime/permissions.ts";
+import { allGrants, type Rules } from "../../runtime/permissions.ts";
 import { COMMAND_FLAGS, COMMANDS, type Flag, GENERAL_FLAGS, GRANT_FLAGS, MODEL_FLAGS } from "./table.ts";
 
 export interface CommandLine {
@@ -63,7 +63,7 @@ function addFlag(line: CommandLine, token: { name: string; rawName: string; valu
     throw usageError(`use ${rawName}`, "it takes no value");
   }
   if (name === "allow-app" && value) line.namedApps.push(...splitList(value));
-  if (name === "allow-all") Object.assign(line.permissions.allow, everything());
+  if (name === "allow-all") Object.assign(line.permissions.allow, allGrants());
   else if (/^(allow|deny)-/.test(name)) addRule(line.permissions, name, value);
   else line.flags[name] = value ?? true;
 }

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { AgentError, hasCode, messageOf } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { Conversation } from "../../model/conversation.ts";
-import { doing } from "../../model/purposes.ts";
+import { taskPurpose } from "../../model/purposes.ts";
 import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
 import { History } from "./repl/history.ts";
@@ -15,7 +15,7 @@ const PROMPT = "you> ";
 /** Each line is a task in one conversation. In a terminal, a line typed during a task steers it. */
 export default async function chat({ flags, session }: Invocation): Promise<void> {
   session.permissions.grant("model");
-  const conversation = await Conversation.open(session, doing);
+  const conversation = await Conversation.open(session, taskPurpose);
   const terminal = Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
   const history = terminal ? new History(join(dataFolder(), "chat-history"), session.redact) : undefined;
   let running: AbortController | undefined;
@@ -39,8 +39,8 @@ export default async function chat({ flags, session }: Invocation): Promise<void
     if (!line) continue;
     running = new AbortController();
     try {
-      const heard = terminal ? (): string[] => input.takeTypedAhead() : undefined;
-      await runTask(conversation, line, { ...flags, signal: running.signal, heard });
+      const takeUserInput = terminal ? (): string[] => input.takeTypedAhead() : undefined;
+      await runTask(conversation, line, { ...flags, signal: running.signal, takeUserInput });
     } catch (error) {
       // A failure ends piped input, whose tasks build on each other. So does a usage error, such as a wrong
       // API key, which would fail every later task too.

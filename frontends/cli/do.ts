@@ -1,7 +1,7 @@
 /** `agent do`: has a model do one task, and can save what worked as a script. */
 import { AgentError } from "../../core/errors.ts";
 import { Conversation } from "../../model/conversation.ts";
-import { doing } from "../../model/purposes.ts";
+import { taskPurpose } from "../../model/purposes.ts";
 import { checkDestination, saveScript, scriptOfRun } from "../replay/save.ts";
 import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
@@ -22,10 +22,10 @@ export default async function doTask(
   if (flags.save) checkDestination(flags.save, options.yes);
   session.permissions.grant("model");
   await session.recorder?.job(job);
-  const earlier = resumption?.steps.flatMap(({ summary }) => summary ?? []);
-  await runTask(await Conversation.open(session, doing), task, {
+  const earlierActions = resumption?.steps.flatMap(({ summary }) => summary ?? []);
+  await runTask(await Conversation.open(session, taskPurpose), task, {
     ...flags,
-    earlier,
+    earlierActions,
     signal: session.signal,
   });
   if (!flags.save || session.dryRun) return;

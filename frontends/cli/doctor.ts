@@ -1,7 +1,7 @@
 /** `agent doctor`: checks the desktop and the model, and says how to fix what is missing. */
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { type Finding, finding } from "../../core/finding.ts";
+import { type Finding, runCheck } from "../../core/finding.ts";
 import { quote } from "../../core/text.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";
@@ -22,13 +22,13 @@ async function desktopFindings({ flags, session }: Invocation): Promise<Finding[
   }
   if (findings.every(({ ok }) => ok)) {
     findings.push(
-      await finding("windows", async () => {
+      await runCheck("windows", async () => {
         const windows = await session.call("gui_windows", { timeout: CHECK_TIMEOUT_MS });
         if (windows.length === 0) return "0 open";
         const apps = new Set(windows.map(({ app }) => app));
         return `${windows.length} open, of ${[...apps].join(", ")}`;
       }),
-      await finding("focused element", async () => {
+      await runCheck("focused element", async () => {
         const element = await session.call("gui_focused", { timeout: CHECK_TIMEOUT_MS });
         return element
           ? `${element.role} ${quote(element.name)} in ${element.app}`
@@ -56,7 +56,7 @@ export async function checkModel(
 export default async function doctor(invocation: Invocation): Promise<void> {
   const { flags } = invocation;
   const findings = await desktopFindings(invocation);
-  if (!flags["self-test"]) findings.push(await finding("model", () => checkModel(invocation)));
+  if (!flags["self-test"]) findings.push(await runCheck("model", () => checkModel(invocation)));
   if (flags.json) printJson(findings);
   else print(columns(findings.map(({ subject, ok, detail }) => [ok ? "ok" : "FAIL", subject, detail])));
   const failed = findings.filter(({ ok }) => !ok).map(({ subject }) => subject);

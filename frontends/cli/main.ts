@@ -96,7 +96,7 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
   let failure: unknown;
   try {
     // The earlier run's steps are copied first, so that this run can itself be resumed wherever it ends.
-    for (const step of resumption?.steps ?? []) await session.recorder?.recalled(step);
+    for (const step of resumption?.steps ?? []) await session.recorder?.copyResumedStep(step);
     const { default: runCommand } = await entry.load();
     await runCommand({
       args,

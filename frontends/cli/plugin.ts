@@ -18,7 +18,7 @@ function createJob({ session, options, config }: Invocation): Job {
   return {
     signal: session.signal,
     progress: note,
-    taken: config.mcpServers.map(({ name }) => name),
+    configuredNames: config.mcpServers.map(({ name }) => name),
     async consent(action, details): Promise<boolean> {
       const detailLines = details.map((line) => `  ${line.replace(/\s*\n\s*/g, " ")}`);
       const question = [`${action}:`, ...detailLines].join("\n");
@@ -126,7 +126,7 @@ async function installByName(
   };
   const importServerInstaller = () => import("../../plugins/market/install-server.ts");
   if (name.startsWith("npm:")) {
-    const { installOutside, planFromGrants } = await importServerInstaller();
+    const { installFromNpm: installOutside, planFromGrants } = await importServerInstaller();
     // Only the flags count: what the config grants to scripts is not meant for a stranger's server.
     const { allow, deny } = parseCommandLine(Deno.args).permissions;
     if (Object.keys(deny).length > 0) {

@@ -47,7 +47,7 @@ export default async function record(
   // As in a dry run, no window is raised to read it, which would get in the person's way.
   const recording = new Recording(desktop.forCall({ grants: session.permissions, dryRun: true }), {
     controls: new ControlPolicy(options.controls),
-    onDeed(action) {
+    onAction(action) {
       if (!quiet) note(describeAction(action));
     },
     onNotice: note,
@@ -60,15 +60,15 @@ export default async function record(
     await recording.run(AbortSignal.any([interrupted.signal, session.signal]), () => note(ready));
   } finally {
     // The actions that were recorded before an error are saved too.
-    if (recording.deeds.length) {
+    if (recording.actions.length) {
       await saveScript(
         file,
-        scriptOf([...launchActions, ...recording.deeds], { about: "Recorded with agent record.", file }),
+        scriptOf([...launchActions, ...recording.actions], { about: "Recorded with agent record.", file }),
       );
       note(`Saved as ${file}. Its second line is the command that runs it.`);
     }
   }
-  if (!recording.deeds.length) {
+  if (!recording.actions.length) {
     throw new AgentError({ goal: "save", found: "nothing was done in a granted program" });
   }
 }

@@ -35,8 +35,8 @@ export default async function run(invocation: Invocation): Promise<void> {
   const host = session.withCaller({ healing: healer.healing.traits.size ? healer.healing : undefined });
   let { callByName } = host;
   if (resumption) {
-    const { recalling } = await import("../replay/resume.ts");
-    callByName = recalling({ ...host, stop: session.stop }, resumption);
+    const { createResumingCall } = await import("../replay/resume.ts");
+    callByName = createResumingCall({ ...host, stop: session.stop }, resumption);
   }
   await using sandbox = new Sandbox({ ...host, callByName }, {
     limits,

@@ -5,7 +5,7 @@ import { type Agent, createApi } from "../../api/agent.ts";
 import type { App } from "../../api/types.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { type Finding, finding } from "../../core/finding.ts";
+import { type Finding, runCheck } from "../../core/finding.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Session } from "../../session/session.ts";
@@ -54,7 +54,7 @@ export async function selfTest(session: Session): Promise<Finding[]> {
   let editor: App | undefined;
   const window = (): ReturnType<App["window"]> => editor!.window(/self-test/);
   findings.push(
-    await finding("editor", async () => {
+    await runCheck("editor", async () => {
       const [app, name] = await launchFirstInstalled(editors, [file]);
       editor = app;
       await window().getByRole("textbox").first().type(SAMPLE_TEXT);
@@ -65,18 +65,18 @@ export async function selfTest(session: Session): Promise<Finding[]> {
   );
   if (editor) {
     findings.push(
-      await finding("sight", async () => {
+      await runCheck("sight", async () => {
         await waitForText("read the editor by OCR", () => window().text(), "Deskhand");
         return `read the editor, and made a picture of ${(await window().screenshot()).bytes.length} bytes`;
       }),
-      await finding("closing", async () => {
+      await runCheck("closing", async () => {
         await window().close();
         return "the editor's window closed";
       }),
     );
   }
   findings.push(
-    await finding("calculator", async () => {
+    await runCheck("calculator", async () => {
       const [calculator, name] = await launchFirstInstalled(calculators, []);
       for (const digit of [/^(2|two)$/i, /^(3|three)$/i]) {
         await calculator.getByRole("button", { name: digit }).click();

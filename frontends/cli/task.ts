@@ -7,7 +7,7 @@ import { requireDone } from "../../model/purposes.ts";
 import type { TaskResult } from "../../tools/results.ts";
 import { note, print, printJson, progress } from "./output.ts";
 
-export interface TaskOptions extends Pick<TurnOptions, "heard" | "earlier"> {
+export interface TaskOptions extends Pick<TurnOptions, "takeUserInput" | "earlierActions"> {
   signal: AbortSignal;
   quiet?: boolean;
   json?: boolean;
@@ -58,15 +58,15 @@ function progressListener(): Listener {
 
 /** Runs the task, and throws unless the model reports it as done. */
 export async function runTask(conversation: Conversation, task: string, options: TaskOptions): Promise<void> {
-  const { signal, heard, earlier, quiet, json } = options;
+  const { signal, takeUserInput, earlierActions, quiet, json } = options;
   let dryRun = false;
   const onAction = ({ kind }: ActionEvent): void => {
     if (kind === "skipped") dryRun = true;
   };
   const result = await conversation.send(task, {
     signal,
-    heard,
-    earlier,
+    takeUserInput,
+    earlierActions,
     onAction,
     ...(quiet ? {} : progressListener()),
   });

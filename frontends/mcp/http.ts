@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import { messageOf } from "../../core/errors.ts";
 import type { Session } from "../../session/session.ts";
 import { HttpConnections } from "./connections.ts";
-import { asStranger, listen, readJson, type Refusal, withoutToken } from "./listener.ts";
+import { checkHostAndOrigin, checkToken, listen, readJson, type Refusal } from "./listener.ts";
 
 export interface HttpOptions {
   host: string;
@@ -21,7 +21,7 @@ export async function serveHttp(session: Session, options: HttpOptions): Promise
     request: IncomingMessage,
     response: ServerResponse,
   ): Promise<Refusal | void> {
-    const refusal = asStranger(request, server, options.host) ?? withoutToken(request, options.token);
+    const refusal = checkHostAndOrigin(request, server, options.host) ?? checkToken(request, options.token);
     if (refusal) return refusal;
     const parsed = request.method === "POST" ? await readJson(request) : { body: null };
     if (Array.isArray(parsed)) return parsed;

@@ -1,10 +1,11 @@
 /** The parts that our HTTP servers share: opening a port, and refusing all but the user's own client. */
-import { Buffer } from "node:buffer";
+
 import { createHash, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import type { IncomingMessage, Server } from "node:http";
 import { type AddressInfo, isIP } from "node:net";
 import { AgentError, messageOf } from "../../core/errors.ts";
+import { readAllUpTo } from "../../core/io.ts";
 
 export type Refusal = [status: number, message: string];
 
@@ -23,7 +24,11 @@ function hostForUrl(host: string): string {
  * Returns a refusal if the Host or Origin header names another server. A web page that rebinds its own DNS
  * name to our address still sends that name as Host, and a request from any page carries the page's Origin.
  */
-export function asStranger({ headers }: IncomingMessage, server: Server, host: string): Refusal | undefined {
+export function checkHostAndOrigin(
+  { headers }: IncomingMessage,
+  server: Server,
+  host: string,
+): Refusal | undefined {
   // The port comes from the server, because Deno 2.7 does not fill in the socket's `localPort`.
   const { port } = server.address() as AddressInfo;
   const names = ["localhost", "127.0.0.1", "[::1]", hostForUrl(host.toLowerCase())];
@@ -41,7 +46,7 @@ export function asStranger({ headers }: IncomingMessage, server: Server, host: s
 }
 
 /** Returns a refusal unless the request carries the bearer token. */
-export function withoutToken({ headers }: IncomingMessage, token: string): Refusal | undefined {
+export function checkToken({ headers }: IncomingMessage, token: string): Refusal | undefined {
   const given = /^Bearer +(.+)$/i.exec(headers.authorization ?? "")?.[1] ?? "";
   if (!timingSafeEqual(sha256(given), sha256(token))) {
     return [401, "Send the server's token as Authorization: Bearer TOKEN."];
@@ -51,15 +56,10 @@ export function withoutToken({ headers }: IncomingMessage, token: string): Refus
 export async function readJson(request: IncomingMessage): Promise<{ body: unknown } | Refusal> {
   const tooLarge: Refusal = [413, "The request is over 4 MiB."];
   if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) return tooLarge;
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) return tooLarge;
-    chunks.push(chunk);
-  }
+  const bytes = await readAllUpTo(request.iterator({ destroyOnReturn: false }), MAX_BODY_BYTES);
+  if (!bytes) return tooLarge;
   try {
-    return { body: JSON.parse(new TextDecoder().decode(Buffer.concat(chunks))) };
+    return { body: JSON.parse(new TextDecoder().decode(bytes)) };
   } catch {
     return [400, "The request is not JSON."];
   }

@@ -6,7 +6,7 @@ import { AgentError } from "../../core/errors.ts";
 import { contains, type Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
-import { nameOf, scopeFor } from "../../desktop/naming.ts";
+import { locatorAndTraitsFor, windowTargetFor } from "../../desktop/naming.ts";
 import type { ControlPolicy } from "../../runtime/control-policy.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
 import { ActionList } from "./action-list.ts";
@@ -70,7 +70,7 @@ export class Recording {
     private readonly desktop: Desktop,
     private readonly options: {
       controls: ControlPolicy;
-      onDeed(action: RecordedAction): void;
+      onAction(action: RecordedAction): void;
       onNotice(line: string): void;
     },
   ) {
@@ -79,7 +79,7 @@ export class Recording {
   }
 
   /** The actions that have been recorded so far. */
-  get deeds(): RecordedAction[] {
+  get actions(): RecordedAction[] {
     return this.#actions.items;
   }
 
@@ -121,7 +121,7 @@ export class Recording {
   #reportActions(isLastRound: boolean): void {
     const newestMayChange = this.#menus.isActive || performance.now() - this.#lastInputAt < REACTION_MS;
     for (const action of this.#actions.items.slice(0, newestMayChange && !isLastRound ? -1 : undefined)) {
-      if (!this.#reported.has(action)) this.options.onDeed(action);
+      if (!this.#reported.has(action)) this.options.onAction(action);
       this.#reported.add(action);
     }
   }
@@ -142,7 +142,7 @@ export class Recording {
       let scope: Subject | undefined;
       if (window) {
         scene = await readScene(desktop, deadline, window);
-        scope = { target: await scopeFor(desktop, deadline, { window }) };
+        scope = { target: await windowTargetFor(desktop, deadline, { window }) };
       }
       if (this.#queue.length && !wanted && this.#scene) return;
       const previous = this.#scene?.window;
@@ -188,7 +188,7 @@ export class Recording {
   }
 
   async #subjectFor(deadline: Deadline, { window, root }: Scene, element: Element): Promise<Subject> {
-    const { target, traits } = await nameOf(this.desktop, deadline, { window, element }, root);
+    const { target, traits } = await locatorAndTraitsFor(this.desktop, deadline, { window, element }, root);
     // The window is named by the saved scope, because the click may already have opened or closed a window.
     return { target: { ...this.#scope!.target, steps: target.steps }, traits };
   }

@@ -140,7 +140,7 @@ function isSameCall(recorded: RecordedStep, name: string, args: object): boolean
  * Returns the `callByName` for a script that is run again from its start. It answers the finished steps from
  * the journal, and passes all other calls to the session.
  */
-export function recalling(
+export function createResumingCall(
   session: ToolHost & Pick<Session, "stop">,
   resumption: Resumption,
 ): ToolHost["callByName"] {

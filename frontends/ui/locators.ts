@@ -7,7 +7,7 @@ import { NotYet } from "../../core/retry.ts";
 import type { Target } from "../../core/target.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { locate, locateAll } from "../../desktop/locate.ts";
-import { scopeFor, stepsFor } from "../../desktop/naming.ts";
+import { stepsFor, windowTargetFor } from "../../desktop/naming.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 import { subjectOf } from "../../tools/gui/subject.ts";
 import { locatorCode, method } from "../replay/code.ts";
@@ -30,7 +30,7 @@ export async function visionLocators(
   window: WindowInfo,
 ): Promise<Record<string, { code: string; caution?: string }>> {
   const { tree } = await treeWithOcr(desktop, deadline, window);
-  const scope = await scopeFor(desktop, deadline, { window });
+  const scope = await windowTargetFor(desktop, deadline, { window });
   const hasOtherCopies = (await desktop.windows(deadline)).some(({ pid, names }) =>
     pid !== window.pid && names[0] === scope.app
   );

@@ -7,7 +7,7 @@ import { BUNDLED } from "../../plugins/bundled/index.ts";
 import { changeInstalled, readInstalled } from "../../plugins/installed.ts";
 import { findEntry, loadCatalogue } from "../../plugins/market/catalogue.ts";
 import { installBundled } from "../../plugins/market/install-module.ts";
-import { installEntry, installOutside } from "../../plugins/market/install-server.ts";
+import { installEntry, installFromNpm } from "../../plugins/market/install-server.ts";
 import type { Job } from "../../plugins/market/job.ts";
 import { removeInstalled } from "../../plugins/market/staging.ts";
 import type { Config } from "../../runtime/config/config.ts";
@@ -78,7 +78,7 @@ async function install(
   };
   if (old?.origin.startsWith("npm:")) {
     const plan = { env: old.launch.env, rights: old.launch.rights, args, passEnv: variables };
-    return installOutside(`${old.origin}@${old.version}`, plan, typed, job);
+    return installFromNpm(`${old.origin}@${old.version}`, plan, typed, job);
   }
   if (Object.hasOwn(BUNDLED, name)) return installBundled(name, job);
   const catalogue = await loadCatalogue(typed.catalogue);
@@ -118,7 +118,7 @@ async function setUp(sent: PluginRequest, context: PageContext): Promise<object>
   const job: Job = {
     signal: context.signal,
     progress: (line) => context.options.onNotice?.(line),
-    taken: config.mcpServers.map(({ name }) => name),
+    configuredNames: config.mcpServers.map(({ name }) => name),
     consent(action, details): Promise<boolean> {
       const asked = secrets.redactData({ action, details });
       if (request.agreed.some((agreed) => isDeepStrictEqual(agreed, asked))) return Promise.resolve(true);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import { extname } from "node:path";
 import { AgentError, messageOf } from "../../core/errors.ts";
-import { asStranger, listen, readJson, type Refusal, withoutToken } from "../mcp/listener.ts";
+import { checkHostAndOrigin, checkToken, listen, readJson, type Refusal } from "../mcp/listener.ts";
 import { REPORT_POLICY } from "../report/page.ts";
 import type { PageContext } from "./action.ts";
 import { pageFiles } from "./files.ts";
@@ -63,11 +63,11 @@ export async function servePage(
   }
 
   async function handle(request: IncomingMessage): Promise<Reply> {
-    const originRefusal = asStranger(request, server, HOST);
+    const originRefusal = checkHostAndOrigin(request, server, HOST);
     if (originRefusal) return errorReply(originRefusal);
     const name = request.url!.split("?")[0].slice(1);
     if (request.method === "GET") return serveFile(name || "index.html");
-    const tokenRefusal = withoutToken(request, token);
+    const tokenRefusal = checkToken(request, token);
     if (tokenRefusal) return errorReply(tokenRefusal);
     const run = actions.get(name);
     if (request.method !== "POST" || !run) return errorReply([404, "There is no such action."]);

@@ -16,7 +16,7 @@ import { listToolsOffline, type Plan, planOf, requiredVariables, withPassedVaria
 import { checkNameIsFree, installStaged } from "./staging.ts";
 
 /** What the user gave to `install`. It is stored, so that an update can repeat it. */
-export type Typed = Pick<InstalledPackage, "args" | "typedIn" | "catalogue">;
+export type InstallArgs = Pick<InstalledPackage, "args" | "typedIn" | "catalogue">;
 
 interface InstallRequest {
   name: string;
@@ -30,7 +30,11 @@ interface InstallRequest {
   toolsMayDiffer: boolean;
 }
 
-async function install(request: InstallRequest, typed: Typed, job: Job): Promise<Installed | undefined> {
+async function install(
+  request: InstallRequest,
+  typed: InstallArgs,
+  job: Job,
+): Promise<Installed | undefined> {
   const { name, origin, spec, plan, toolsHash } = request;
   if (isTyposquat(spec.identifier)) {
     throw new AgentError({
@@ -78,7 +82,7 @@ async function install(request: InstallRequest, typed: Typed, job: Job): Promise
 export function installEntry(
   { locks }: Catalogue,
   entry: Entry,
-  typed: Typed,
+  typed: InstallArgs,
   job: Job,
   variables: string[] = [],
 ): Promise<Installed | undefined> {
@@ -100,7 +104,7 @@ export function installEntry(
 /** Returns the plan for a package outside the catalogue, from the `--allow-…` flags of its install. */
 export function planFromGrants(
   { read, write, net = [], run = [], env }: Grants,
-  { args, typedIn }: Typed,
+  { args, typedIn }: InstallArgs,
 ): Plan {
   const resolvePaths = (paths: true | string[] = []): true | string[] =>
     paths === true ? true : paths.map((path) => resolve(typedIn, path));
@@ -116,10 +120,10 @@ export function planFromGrants(
 }
 
 /** `origin` is `npm:PACKAGE` or `npm:PACKAGE@VERSION`. */
-export function installOutside(
+export function installFromNpm(
   origin: string,
   plan: Plan,
-  typed: Typed,
+  typed: InstallArgs,
   job: Job,
 ): Promise<Installed | undefined> {
   const [, identifier = "", version = "latest"] = origin.match(/^npm:(@?[^@]+)(?:@(\w[\w.-]*))?$/) ?? [];

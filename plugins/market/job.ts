@@ -9,5 +9,5 @@ export interface Job extends Progress {
   /** Shows what is about to happen and asks for a yes. Throws without one, and returns false in a dry run. */
   consent(action: string, details: string[]): Promise<boolean>;
   /** The names of the config's servers. */
-  taken: string[];
+  configuredNames: string[];
 }

@@ -33,12 +33,12 @@ async function removeAbandonedFolders(): Promise<void> {
 }
 
 /** A plugin may replace only one of the same origin, because it would inherit the grants for that name. */
-export function checkNameIsFree(name: string, origin: string, { taken }: Job): void {
+export function checkNameIsFree(name: string, origin: string, { configuredNames }: Job): void {
   const other = readInstalled().find((plugin) => plugin.name === name && plugin.origin !== origin);
   const refuse = (found: string, hint: string): never => {
     throw new AgentError({ goal: `install ${quote(name)}`, found, hint, code: "usage" });
   };
-  if (taken.includes(name)) refuse("the config has a server of that name", "Rename that one.");
+  if (configuredNames.includes(name)) refuse("the config has a server of that name", "Rename that one.");
   if (other) {
     refuse(`one of that name came from ${quote(other.origin)}`, `Run "agent plugin remove ${name}" first.`);
   }

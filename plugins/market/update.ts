@@ -8,7 +8,7 @@ import { findEntry, loadCatalogue, META } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import { installBundled, installFolder } from "./install-module.ts";
 import { dataFolderOf } from "./install-paths.ts";
-import { installEntry, installOutside } from "./install-server.ts";
+import { installEntry, installFromNpm } from "./install-server.ts";
 import type { Job } from "./job.ts";
 import { planOf, withPassedVariables } from "./plan.ts";
 import { ensureRuntime } from "./runtime.ts";
@@ -32,7 +32,7 @@ export async function update(
   }
   const { main: _, ...plan } = plugin.launch;
   const typed = { args: plugin.args, typedIn: plugin.typedIn, catalogue: file ?? plugin.catalogue };
-  if (origin.startsWith("npm:")) return installOutside(origin, plan, typed, job);
+  if (origin.startsWith("npm:")) return installFromNpm(origin, plan, typed, job);
   const catalogue = await loadCatalogue(typed.catalogue);
   const entry = findEntry(catalogue, name);
   if (!entry) {

@@ -1,10 +1,10 @@
-import type { Order, PluginRequest, Reply } from "../../sandbox/protocol.ts";
+import type { NumberedRequest, PluginRequest, Reply } from "../../sandbox/protocol.ts";
 import { Sandbox, type SandboxHost, type SandboxOptions } from "../../sandbox/sandbox.ts";
 
 /** A plugin's sandbox process, which starts at once and serves one request at a time. */
 export class Guest implements AsyncDisposable {
   readonly #sandbox: Sandbox;
-  readonly #requests = new TransformStream<Order<PluginRequest>, Order<PluginRequest>>();
+  readonly #requests = new TransformStream<NumberedRequest<PluginRequest>, NumberedRequest<PluginRequest>>();
   readonly #sender = this.#requests.writable.getWriter();
   /** Resolves with the reason why the process has ended, and never rejects. */
   readonly #ended: Promise<unknown>;

@@ -66,7 +66,7 @@ export class Recorder {
   }
 
   /** Takes over a step of the run that this one continues. */
-  recalled(recorded: RecordedStep): Promise<void> {
+  copyResumedStep(recorded: RecordedStep): Promise<void> {
     const { tool, summary, error, route, arguments: args, result, step, status, started, durationMs } =
       recorded;
     const meter = { started, read: (): number[] => [durationMs ?? 0, 0, 0] };

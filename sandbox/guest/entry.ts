@@ -35,7 +35,7 @@ function namesBoundBy(pattern: Pattern | null): string[] {
 }
 
 /** The names that a statement declares for later entries. A `using` ends with its own entry. */
-export function declaredBy(node: Statement): string[] {
+export function namesDeclaredBy(node: Statement): string[] {
   if (node.type === "FunctionDeclaration" || node.type === "ClassDeclaration") return [node.id.name];
   if (node.type === "ImportDeclaration") return node.specifiers.map(({ local }) => local.name);
   if (node.type !== "VariableDeclaration" || node.kind.includes("using")) return [];
@@ -52,7 +52,7 @@ export function lastExpression({ body }: Program): ExpressionStatement | undefin
 }
 
 /** Returns the edits that put text around a statement, leaving its semicolon outside. */
-export function around(code: string, node: Statement, before: string, after: string): Edit[] {
+export function wrapStatement(code: string, node: Statement, before: string, after: string): Edit[] {
   return [insertion(node.start, before), insertion(node.end - (code[node.end - 1] === ";" ? 1 : 0), after)];
 }
 
@@ -60,24 +60,24 @@ export function around(code: string, node: Statement, before: string, after: str
 export function returnLastExpression(text: string): string {
   const { code, program } = parseEntry(text, { returns: true });
   const last = lastExpression(program);
-  return applyEdits(code, last ? around(code, last, ";return (", ")") : []);
+  return applyEdits(code, last ? wrapStatement(code, last, ";return (", ")") : []);
 }
 
 /** Turns a declaration into assignments to globals, so that its names last and can be declared again. */
 function asAssignments(code: string, node: Statement): Edit[] {
-  const names = declaredBy(node);
+  const names = namesDeclaredBy(node);
   if (names.length === 0) return [];
   switch (node.type) {
     case "VariableDeclaration":
       return [
         { start: node.start, end: node.start + node.kind.length, text: "" },
         ...node.declarations.flatMap(({ init, end }) => init ? [] : insertion(end, " = undefined")),
-        ...around(code, node, ";(", ");"),
+        ...wrapStatement(code, node, ";(", ");"),
       ];
     case "FunctionDeclaration":
       return [insertion(node.id.start, "$deskhand$")];
     case "ClassDeclaration":
-      return around(code, node, `;${names[0]} = `, ";");
+      return wrapStatement(code, node, `;${names[0]} = `, ";");
     default:
       return [insertion(node.end, names.map((name) => `;globalThis.${name} = ${name};`).join(""))];
   }
@@ -98,9 +98,9 @@ export function rewriteReplEntry(text: string): { code: string; declared: string
   const last = lastExpression(program);
   const edits = [
     ...program.body.flatMap((node) => asAssignments(code, node)),
-    ...last ? around(code, last, ";return [(", ")]") : [],
+    ...last ? wrapStatement(code, last, ";return [(", ")]") : [],
   ];
-  const declared = program.body.flatMap(declaredBy);
+  const declared = program.body.flatMap(namesDeclaredBy);
   // A name that `typeof` has asked about has no trap to take the assignment.
   const definitions = declared.map((name) =>
     `if (!("${name}" in globalThis)) globalThis["${name}"] = undefined;`

@@ -1,7 +1,13 @@
 import type { PluginToolDefinition, ToolContext } from "../../api/plugin-module.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import type { CallByName } from "../../tools/signatures.ts";
-import { type Order, PERMIT_REQUEST, type PluginRequest, type Reply, type Result } from "../protocol.ts";
+import {
+  type NumberedRequest,
+  PERMIT_REQUEST,
+  type PluginRequest,
+  type Reply,
+  type Result,
+} from "../protocol.ts";
 import { requestFromHost, sendToHost } from "./channel.ts";
 import type { Realm } from "./repl.ts";
 
@@ -39,7 +45,7 @@ export async function servePlugin({ modules, failureOf }: Realm, call: CallByNam
   }
 
   while (true) {
-    const request = await requestFromHost<Order<PluginRequest>>({ type: "nextRequest" });
+    const request = await requestFromHost<NumberedRequest<PluginRequest>>({ type: "nextRequest" });
     let reply: Reply;
     try {
       reply = { result: asResult(await handleRequest(request)) };

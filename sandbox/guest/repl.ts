@@ -1,5 +1,5 @@
 import { messageFor } from "../../core/errors.ts";
-import type { Failure, Order, Reply, Source } from "../protocol.ts";
+import type { Failure, NumberedRequest, Reply, Source } from "../protocol.ts";
 import { requestFromHost, sendToHost } from "./channel.ts";
 import { rewriteReplEntry } from "./entry.ts";
 import type { Modules } from "./modules.ts";
@@ -41,7 +41,7 @@ export async function serveRepl({ global, modules, failureOf }: Realm): Promise<
   }
 
   while (true) {
-    const request = await requestFromHost<Order>({ type: "nextRequest" });
+    const request = await requestFromHost<NumberedRequest>({ type: "nextRequest" });
     const reply = (body: Reply): void => sendToHost({ ...body, type: "reply", id: request.id });
     if (request.type === "evaluate") {
       const owner = { entry: request.entry, interrupted: false };

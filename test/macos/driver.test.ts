@@ -4,7 +4,7 @@ import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { centre, contains } from "../../core/geometry.ts";
-import { holding } from "../../core/keys.ts";
+import { withKeysHeld } from "../../core/keys.ts";
 import { macosDriver } from "../../ffi/macos/driver.ts";
 import { Pool } from "../../ffi/macos/pool.ts";
 import { Screen } from "../../ffi/macos/screen.ts";
@@ -193,11 +193,11 @@ macTest(
     assert.match(opened()[0], /\?Privacy_ScreenCapture$/);
     set("untapped");
     driver.watchInput(() => {});
-    await assert.rejects(driver.input(soon(), holding(["a"])), denied("Input Monitoring"));
+    await assert.rejects(driver.input(soon(), withKeysHeld(["a"])), denied("Input Monitoring"));
     set("untrusted");
     await assert.rejects(driver.tree(soon(), form), denied("Accessibility"));
     await assert.rejects(driver.windows(soon()), denied("Accessibility"));
-    await assert.rejects(driver.input(soon(), holding(["a"])), denied("Accessibility"));
+    await assert.rejects(driver.input(soon(), withKeysHeld(["a"])), denied("Accessibility"));
   },
 );
 
@@ -213,9 +213,9 @@ macTest(
     await assert.rejects(driver.input(soon(), [{ kind: "move", x: 100, y: -100 }]), /no display is there/);
     set("front");
     set("french");
-    await driver.input(soon(), [...holding(["Meta", "a"]), ...holding(["Meta", "Shift", "z"])]);
-    await assert.rejects(driver.input(soon(), holding(["Meta", "你"])), /no such key/);
-    await driver.input(soon(), holding(["q"]));
+    await driver.input(soon(), [...withKeysHeld(["Meta", "a"]), ...withKeysHeld(["Meta", "Shift", "z"])]);
+    await assert.rejects(driver.input(soon(), withKeysHeld(["Meta", "你"])), /no such key/);
+    await driver.input(soon(), withKeysHeld(["q"]));
     assert.deepEqual(logged("shortcut"), ["a", "Shift+z"]);
   },
 );

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { createAgent } from "../../mod.ts";
-import { everything } from "../../runtime/permissions.ts";
+import { allGrants } from "../../runtime/permissions.ts";
 import { tempFolder } from "./folder.ts";
 import { isRunning, PATIENCE_MS, waitUntil } from "./processes.ts";
 
@@ -60,7 +60,7 @@ export function guiTest(name, fn) {
 }
 
 export function trustingAgent(options = {}) {
-  return createAgent({ permissions: { allow: everything() }, timeout: PATIENCE_MS, yes: true, ...options });
+  return createAgent({ permissions: { allow: allGrants() }, timeout: PATIENCE_MS, yes: true, ...options });
 }
 
 export function command(program, ...args) {

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { diffSnapshots, printDiff } from "../../desktop/snapshot-diff.ts";
 import { linesOf, printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { Secrets } from "../../runtime/secrets.ts";
-import { printWithFocus } from "../../tools/gui/look.ts";
+import { printWithFocus } from "../../tools/gui/reading.ts";
 import { checkBetween } from "../../tools/replay-checks.ts";
 
 const node = (role, name = "", more = {}) => ({ role, name, states: [], children: [], ...more });

@@ -4,7 +4,7 @@ import { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { centre } from "../../core/geometry.ts";
-import { holding } from "../../core/keys.ts";
+import { withKeysHeld } from "../../core/keys.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { LAYOUTS, WIN } from "../../ffi/windows/constants.ts";
 import { windowsDriver } from "../../ffi/windows/driver.ts";
@@ -96,11 +96,11 @@ test("chords, the wheel, exact positions and covers", async () => {
   }], id);
   await waitUntil("turn the wheel", () => received("wheel").reduce((sum, delta) => sum + delta, 0) === -240);
   await form.click("Name");
-  for (const key of ["A", "?", "é", "😀"]) await driver.input(soon(), holding([key]), id);
+  for (const key of ["A", "?", "é", "😀"]) await driver.input(soon(), withKeysHeld([key]), id);
   await waitUntil("press characters", () => received("Name").at(-1) === "A?é😀");
-  await driver.input(soon(), holding(["Control", "k"]), id);
+  await driver.input(soon(), withKeysHeld(["Control", "k"]), id);
   await waitUntil("press the chord", () => received("chord").at(-1) === "K".charCodeAt(0));
-  await assert.rejects(driver.input(soon(), holding(["Control", "中"]), id), /layout lacks it/);
+  await assert.rejects(driver.input(soon(), withKeysHeld(["Control", "中"]), id), /layout lacks it/);
   await waitUntil("see the keys", () => seen.some(({ key }) => key === "k"));
   assert.deepEqual(seen.flatMap(({ text }) => text ?? []), ["A", "?"]);
   // After moves in quick succession, Wine reports the X server's late echo as a move of its own.

@@ -13,7 +13,7 @@ import { activate, closeWindow, moveOrResize } from "../../desktop/windows.ts";
 import { MODEL_COMMAND_RISK } from "../../runtime/guarded.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool, type ProgramCall, toolsOfKind } from "../tool.ts";
-import { windowSummary } from "./look.ts";
+import { windowSummary } from "./reading.ts";
 import { recordSubject } from "./subject.ts";
 import { findWindow, planOnWindow, queueKey, scope, type TargetArguments, targetOf } from "./target.ts";
 

@@ -2,7 +2,7 @@
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element, FIELD_ROLES } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
-import { contains, moved, type Point } from "../../core/geometry.ts";
+import { contains, offsetBy, type Point } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
@@ -70,7 +70,7 @@ export async function findFocusedControl(
 ): Promise<FocusedControl> {
   const focus = await readFocus(desktop, call.deadline, window);
   function isGuarded({ role, name }: Element): boolean {
-    if (call.controls.limited) return true;
+    if (call.controls.hasRestrictions) return true;
     return presses && !NON_COMMAND_ROLES.has(role) && Boolean(call.controls.risk(name));
   }
   const hasGuardedControl = focus.elements.some(isGuarded);
@@ -95,7 +95,7 @@ export async function controlAt(
   if (!tree || tree instanceof NotYet) {
     const { findKnownControls } = await import("../../desktop/vision/pictures.ts");
     const controls = await findKnownControls(desktop, call.deadline, window);
-    return controls.findLast(({ box }) => contains(moved(box, window.bounds), point))?.element;
+    return controls.findLast(({ box }) => contains(offsetBy(box, window.bounds), point))?.element;
   }
   const candidates = descendants(tree).filter(({ id, name }) =>
     name && desktop.driver.inPopup(id) === inPopup

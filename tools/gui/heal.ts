@@ -9,7 +9,7 @@ import { type Desktop, findBlockingDialog } from "../../desktop/desktop.ts";
 import { findReplacement } from "../../desktop/healing.ts";
 import { locateAll } from "../../desktop/locate.ts";
 import { describeElement, type Match } from "../../desktop/match.ts";
-import { nameOf, traitsOf } from "../../desktop/naming.ts";
+import { locatorAndTraitsFor, traitsOf } from "../../desktop/naming.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 import type { GuiCall } from "../tool.ts";
 
@@ -91,7 +91,7 @@ export async function healTarget(
   const verdict = findReplacement(old, candidates.map(({ traits }) => traits));
   if (!verdict) throw failure;
   const likely = candidates[verdict.index];
-  const { steps } = (await nameOf(desktop, deadline, likely, likely.root)).target;
+  const { steps } = (await locatorAndTraitsFor(desktop, deadline, likely, likely.root)).target;
   const replacement = { ...target, steps };
 
   const veto = call.controls.risk(likely.element.name) ? "it is a high-impact control" : verdict.veto;

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Input, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
-import { holding, parseChord, parseKey, typable } from "../../core/keys.ts";
+import { parseChord, parseKey, toTypableText, withKeysHeld } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import { describeWindow, type Desktop } from "../../desktop/desktop.ts";
@@ -54,7 +54,7 @@ async function planRecipient(
   const wanted = targetOf(args);
   // Enter and Space press the control that has the focus.
   const presses = keys.some((key) => key === "Enter" || key === "\n" || key === " ");
-  const controlMatters = presses || call.controls.limited;
+  const controlMatters = presses || call.controls.hasRestrictions;
   const isText = keys.every((key) => [...key].length === 1);
 
   /** Throws for a forbidden control, and returns the risk of pressing the control if the keys do press it. */
@@ -122,7 +122,7 @@ const type = guiTool.change({
   input: z.strictObject({ ...target, value: z.string().max(MAX_TYPED_LENGTH) }),
   queueKey,
   async plan({ value, ...args }, call) {
-    const text = typable(value);
+    const text = toTypableText(value);
     const desktop = await call.desktop();
     const recipient = await planRecipient(desktop, call, args, "type into", [...text]);
     if (recipient.secret) call.secrets.add(text);
@@ -150,7 +150,7 @@ const press = guiTool.change({
       summary: `press ${quote(chord.join("+"))} in ${recipient.where}`,
       risk: recipient.risk,
       async run() {
-        const notYet = await sendKeys(desktop, call.deadline, recipient, holding(chord));
+        const notYet = await sendKeys(desktop, call.deadline, recipient, withKeysHeld(chord));
         return notYet ?? KEYBOARD;
       },
     };

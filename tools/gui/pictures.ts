@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
-import { moved, overlap, type Rect } from "../../core/geometry.ts";
+import { offsetBy, overlap, type Rect } from "../../core/geometry.ts";
 import { describeTarget, type Target } from "../../core/target.ts";
 import type { Rendered } from "../../core/tool.ts";
 import { captureScreen, type MaskedCapture, unknownPositionError } from "../../desktop/capture.ts";
@@ -86,7 +86,7 @@ async function markControls(
   }
   const { findKnownControls } = await import("../../desktop/vision/pictures.ts");
   const controls = (await findKnownControls(desktop, call.deadline, window))
-    .map(({ element, box }) => ({ element, box: moved(box, window.bounds) }))
+    .map(({ element, box }) => ({ element, box: offsetBy(box, window.bounds) }))
     .filter(({ box }) => overlap(box, view.area)).slice(0, MAX_MARKS)
     .map(({ element, box }) => ({
       element,

@@ -13,7 +13,7 @@ import type { ToolFor } from "../../core/tool.ts";
 import { type Desktop, isManaged, isNamed } from "../../desktop/desktop.ts";
 import { locate } from "../../desktop/locate.ts";
 import type { Match } from "../../desktop/match.ts";
-import { nameOf, scopeFor, traitsOf } from "../../desktop/naming.ts";
+import { locatorAndTraitsFor, traitsOf, windowTargetFor } from "../../desktop/naming.ts";
 import { captureRegion } from "../../desktop/vision/capture-region.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
@@ -37,14 +37,14 @@ export async function subjectOf(
   const { element, window } = match;
   if (!root || !treeContains(root, element)) root = (await treeWithOcr(desktop, deadline, window)).tree;
   if (root.id === element.id) {
-    return { target: { ...await scopeFor(desktop, deadline, match), window: window.title } };
+    return { target: { ...await windowTargetFor(desktop, deadline, match), window: window.title } };
   }
-  if (treeContains(root, element)) return await nameOf(desktop, deadline, match, root);
+  if (treeContains(root, element)) return await locatorAndTraitsFor(desktop, deadline, match, root);
   // Neither the tree nor OCR knows the element, so a later run must find it by its picture.
   const part = desktop.vision.locationOf(element.id)?.box;
   const capture = await captureRegion(desktop, deadline, { surface: window, part });
   const image = capture ? await encodeImage(capture.frame, "png") : undefined;
-  return { target: await scopeFor(desktop, deadline, match), image };
+  return { target: await windowTargetFor(desktop, deadline, match), image };
 }
 
 /** Whether the target will mean the same in another run. */
@@ -87,7 +87,7 @@ export async function recordSubject(
   } else if (match) {
     subject = await subjectOf(desktop, call.deadline, match);
   } else {
-    subject = { target: await scopeFor(desktop, call.deadline, { window }) };
+    subject = { target: await windowTargetFor(desktop, call.deadline, { window }) };
   }
   const picture = call.trace ? await tracePicture(desktop, call.deadline, window, match?.element) : undefined;
   call.subjects[slot] = { ...subject, picture };

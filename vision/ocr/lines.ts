@@ -1,5 +1,5 @@
 /** Groups the marks of a picture into the lines of its labels. */
-import { around, type Rect } from "../../core/geometry.ts";
+import { boundingBox, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 import { findMarks, groupLinked, type Mark } from "./marks.ts";
 import { inkOf } from "./strip.ts";
@@ -31,7 +31,7 @@ const verticalOverlap = (a: Rect, b: Rect): number => Math.min(bottom(a), bottom
  * first.
  */
 function mergeGroups(groups: Mark[][], belong: (a: Rect, b: Rect, gap: number) => boolean): Mark[][] {
-  const items = groups.map((marks) => ({ marks, box: around(marks) })).sort((a, b) => a.box.x - b.box.x);
+  const items = groups.map((marks) => ({ marks, box: boundingBox(marks) })).sort((a, b) => a.box.x - b.box.x);
   return groupLinked(items, (join) =>
     items.forEach(({ box }, at) => {
       const reach = right(box) + Math.max(40, box.height * 2);
@@ -56,7 +56,7 @@ function wordsOf(marks: Mark[], minGap: number): Mark[][] {
 
 /** An icon is about square, and is taller than the text beside it or hangs below the text's baseline. */
 function isIcon(word: Mark[], rest: Mark[]): boolean {
-  const [box, text] = [around(word), around(rest)];
+  const [box, text] = [boundingBox(word), boundingBox(rest)];
   if (box.height < 9 || box.width < box.height * 0.6 || box.width > box.height * 1.5) return false;
   const bottoms = rest.filter((mark) => mark.height >= text.height / 2).map(bottom);
   const baseline = Math.min(bottom(text), ...bottoms);
@@ -72,7 +72,7 @@ const isSquare = ({ width, height }: Rect): boolean =>
 function isBox(frame: Frame, box: Rect, line: Rect[]): boolean {
   const words = line.filter((other) => !isSquare(other));
   if (!isSquare(box) || words.length === 0) return false;
-  const text = around(words);
+  const text = boundingBox(words);
   const contrasts = [box, words[0]].map((part) => inkOf(frame, part).contrast);
   return box.y <= text.y - 2 && box.height >= 12 || Math.min(...contrasts) < Math.max(...contrasts) * 0.66;
 }
@@ -81,7 +81,7 @@ function isBox(frame: Frame, box: Rect, line: Rect[]): boolean {
 function isBar(mark: Mark, line: Mark[]): boolean {
   const rest = line.filter((other) => other !== mark);
   if (rest.length === 0 || mark.width > Math.max(2, mark.height / 10)) return false;
-  const text = around(rest);
+  const text = boundingBox(rest);
   return mark.y < text.y && mark.height >= Math.max(text.height + 2, 14) && bottom(mark) >= bottom(text);
 }
 
@@ -99,17 +99,17 @@ function isSolid(frame: Frame, box: Rect): boolean {
 
 function lineOf(frame: Frame, marks: Mark[]): Word[] {
   const glyphs = marks.filter((mark) => !isBar(mark, marks));
-  const all = wordsOf(glyphs, Math.max(3, around(glyphs).height * 0.2));
+  const all = wordsOf(glyphs, Math.max(3, boundingBox(glyphs).height * 0.2));
   const [first, ...others] = all[0];
   // An icon may stand as close as a letter.
   if (others.length && isSquare(first)) {
-    const text = around(others);
+    const text = boundingBox(others);
     const isMuchTaller = first.y <= text.y - 2 && bottom(first) >= bottom(text) + 2;
     if (isMuchTaller && text.height >= 8 && text.x >= right(first)) all.splice(0, 1, [first], others);
   }
   const atEnd = (word: Mark[], words: Mark[][]): boolean => word === words[0] || word === words.at(-1);
   const words = all.filter((word) => !(atEnd(word, all) && word.length === 1 && isSolid(frame, word[0])));
-  const boxes = words.map(around);
+  const boxes = words.map(boundingBox);
   return words.map((word, at) => {
     const rest = words.filter((other) => other !== word).flat();
     const iconLike = rest.length > 0 &&
@@ -141,7 +141,7 @@ export function findLines(frame: Frame): Layout {
   groups = mergeGroups(groups, (a, b, gap) => beside(SPACE, 2.2)(a, b, gap) || isStacked(a, b, gap));
   groups = mergeGroups(groups, beside(SPACE, 2.2));
   const lines = groups.filter((group) => {
-    const { width, height } = around(group);
+    const { width, height } = boundingBox(group);
     return height >= MIN_HEIGHT &&
       (group.some(({ touchesBorder }) => !touchesBorder) || height >= 8 && width >= height / 2 ||
         width >= height * 1.5);

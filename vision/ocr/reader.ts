@@ -1,6 +1,6 @@
 /** Reads the texts of a picture by OCR, and caches the result for each piece of text. */
 import { createHash } from "node:crypto";
-import { around, type Rect } from "../../core/geometry.ts";
+import { boundingBox, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 import { Engine, type Reading } from "./engine.ts";
 import { BUILT_IN_LANGUAGE, installedLanguages } from "./languages.ts";
@@ -73,7 +73,7 @@ function joinPieces(pieces: Piece[], gap: Layout["gap"]): Piece[] {
     if (!start) phrases.push(piece);
     else {
       start.text += ` ${piece.text}`;
-      start.box = around([start.box, piece.box]);
+      start.box = boundingBox([start.box, piece.box]);
       start.confidence = Math.min(start.confidence, piece.confidence);
     }
   }
@@ -128,7 +128,9 @@ export class OcrReader {
       if (iconLike && !isWord(await this.#cachedRecognise(inkOf(frame, box), signal))) labels.push([]);
       else labels.at(-1)!.push(box);
     }
-    return labels.filter(({ length }) => length).map(around).filter(({ height }) => height >= MIN_HEIGHT);
+    return labels.filter(({ length }) => length).map(boundingBox).filter(({ height }) =>
+      height >= MIN_HEIGHT
+    );
   }
 
   async #cachedRecognise(ink: Grey, signal: AbortSignal): Promise<Reading> {

@@ -146,13 +146,13 @@ export class Repl implements AsyncDisposable {
     if (!task) {
       throw new AgentError({ goal: "ask", found: "no task is given", hint: "Write /ask and what to do." });
     }
-    const [{ Conversation }, { doing }, { runTask }] = await Promise.all([
+    const [{ Conversation }, { taskPurpose }, { runTask }] = await Promise.all([
       import("../../../model/conversation.ts"),
       import("../../../model/purposes.ts"),
       import("../task.ts"),
     ]);
     this.session.permissions.grant("model");
-    this.#conversation ??= await Conversation.open(this.session, doing);
+    this.#conversation ??= await Conversation.open(this.session, taskPurpose);
     await runTask(this.#conversation, task, { signal });
   }
 

@@ -1,7 +1,13 @@
 /** Turns the entries of a REPL into one script that does the same. */
 import type { AnyNode, ImportDeclaration, ImportDefaultSpecifier, ImportSpecifier, Program } from "acorn";
 import { isAbsolute, relative, resolve } from "node:path";
-import { around, declaredBy, insertion, lastExpression, parseEntry } from "../../../sandbox/guest/entry.ts";
+import {
+  insertion,
+  lastExpression,
+  namesDeclaredBy,
+  parseEntry,
+  wrapStatement,
+} from "../../../sandbox/guest/entry.ts";
 import { namesOf, visit } from "../../../sandbox/guest/syntax.ts";
 import { applyEdits, type Edit } from "../../../sandbox/guest/transpile.ts";
 
@@ -32,12 +38,12 @@ function assignedNames(program: Program): string[] {
  */
 function namesNeedingVar(programs: Program[]): Set<string> {
   const statements = programs.flatMap(({ body }) => body);
-  const declared = statements.flatMap(declaredBy);
+  const declared = statements.flatMap(namesDeclaredBy);
   const assigned = programs.flatMap(assignedNames);
   const constants = statements.filter((node) => !("kind" in node) || node.kind === "const");
   return new Set([
     ...declared.filter((name, index) => declared.indexOf(name) !== index),
-    ...constants.flatMap(declaredBy).filter((name) => assigned.includes(name)),
+    ...constants.flatMap(namesDeclaredBy).filter((name) => assigned.includes(name)),
   ]);
 }
 
@@ -49,7 +55,9 @@ function importedKey(specifier: ImportSpecifier | ImportDefaultSpecifier): strin
 
 /** Returns the edits that declare with `var` what `node` declares. */
 function editsToVar(code: string, node: Program["body"][number]): Edit[] {
-  if (node.type !== "VariableDeclaration") return around(code, node, `var ${declaredBy(node)[0]} = `, ";");
+  if (node.type !== "VariableDeclaration") {
+    return wrapStatement(code, node, `var ${namesDeclaredBy(node)[0]} = `, ";");
+  }
   const keywordEnd = node.start + node.kind.length;
   return [
     { start: node.start, end: code[keywordEnd] === " " ? keywordEnd + 1 : keywordEnd, text: "var" },
@@ -75,7 +83,7 @@ export function transcript(
   const programs = parsed.map(({ program }) => program);
   const needsVar = namesNeedingVar(programs);
   const usesLastValue = programs.some((program) => namesOf(program).used.includes("_")) &&
-    !programs.some(({ body }) => body.flatMap(declaredBy).includes("_"));
+    !programs.some(({ body }) => body.flatMap(namesDeclaredBy).includes("_"));
 
   function rebaseSpecifier(specifier: string): string {
     if (cwd === folder || !specifier.startsWith(".")) return specifier;
@@ -96,7 +104,7 @@ export function transcript(
   }
 
   function editsFor(code: string, node: Program["body"][number]): Edit[] {
-    const names = declaredBy(node);
+    const names = namesDeclaredBy(node);
     if (!names.some((name) => needsVar.has(name))) return importPathEdits(node);
     const { start, end } = node;
     if (node.type === "ImportDeclaration") {
@@ -111,7 +119,7 @@ export function transcript(
     if (last && (awaited || usesLastValue)) {
       const bare = last.expression.type === "CallExpression" || last.expression.type === "Identifier";
       const before = `${usesLastValue ? "var _ = " : ""}${awaited ? "await " : ""}${bare ? "" : "("}`;
-      edits.push(...around(code, last, before, bare ? "" : ")"));
+      edits.push(...wrapStatement(code, last, before, bare ? "" : ")"));
     }
     // An entry that needs no change keeps its types.
     const keepsOriginal = edits.length === 0 && !/^\s*\{/.test(text);

@@ -211,4 +211,4 @@ const screen = guiTool.read({
   },
 });
 
-export const lookTools = [windows, snapshot, tree, screenshot, ocrText, read, wait, focused, screen];
+export const readingTools = [windows, snapshot, tree, screenshot, ocrText, read, wait, focused, screen];

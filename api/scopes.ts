@@ -91,6 +91,7 @@ function createScope<More extends object>(
       }
       const step: ApiStep = { role: required(role, "role") };
       if ("name" in options) step.name = patternOf(options.name!);
+      if (options.exact && typeof options.name === "string") step.exact = true;
       return inside({ ...step, ...fallbackStep(options) });
     },
     getByText: (text, options) => inside({ text: patternOf(text), ...fallbackStep(options) }),

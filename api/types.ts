@@ -56,9 +56,9 @@ export type WaitState =
 export interface Scope {
   /**
    * The elements with this role. `button` includes toggle buttons, and `textbox` one-line and multi-line
-   * fields.
+   * fields. A name always matches whole; with `exact`, its case counts too.
    */
-  getByRole(role: Role, options?: { name?: Name } & Fallback): Locator;
+  getByRole(role: Role, options?: { name?: Name; exact?: boolean } & Fallback): Locator;
   /** The innermost element that shows this text. */
   getByText(text: Name, options?: Fallback): Locator;
   /** The field that has this label. */

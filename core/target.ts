@@ -14,6 +14,8 @@ export interface Step {
   ref?: string;
   role?: Role;
   name?: Pattern;
+  /** A `name` that is a string must also match in case. */
+  exact?: boolean;
   text?: Pattern;
   label?: Pattern;
   id?: string;
@@ -42,12 +44,14 @@ export function describePattern(pattern: Pattern): string {
     : `/${quote(pattern.regex).slice(1, -1).replaceAll("\\\\", "\\")}/${pattern.flags}`;
 }
 
-export function describeStep({ ref, role, name, text, label, id, image, description, point }: Step): string {
+export function describeStep(step: Step): string {
+  const { ref, role, name, exact, text, label, id, image, description, point } = step;
   const parts: string[] = [];
   if (ref) parts.push(`ref ${quote(ref)}`);
   if (role) parts.push(role);
   else if (name !== undefined) parts.push("element");
   if (name !== undefined) parts.push(describePattern(name));
+  if (exact) parts.push("(exact case)");
   if (text !== undefined) parts.push(`text ${describePattern(text)}`);
   if (label !== undefined) parts.push(`${role ? "" : "field "}labelled ${describePattern(label)}`);
   if (id !== undefined) parts.push(`id ${quote(id)}`);
@@ -86,13 +90,18 @@ export function keyOf({ window, steps }: Target): string {
 
 const DIRECTION_MARKS = /[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 const TRAILING_PUNCTUATION = / ?(…|\.\.\.|:|：)$/;
-const BRACKETED_LETTER = / ?[(（][&_]?[a-z][)）]$/;
+const BRACKETED_LETTER = / ?[(（][&_]?[a-zA-Z][)）]$/;
 const MNEMONIC_MARK = /^_(?=\p{L})|&(?=\p{L})/u;
 const FIRST_CJK_CODE = 0x2e80;
 
 /** Returns the name without case, outer space, mnemonics and a trailing `…` or `:`. */
 export function plainName(name: string): string {
-  const folded = name.normalize("NFC").replace(DIRECTION_MARKS, "").replace(/\s+/g, " ").trim().toLowerCase();
+  return undecoratedName(name).toLowerCase();
+}
+
+/** Like `plainName`, but keeps the case. */
+export function undecoratedName(name: string): string {
+  const folded = name.normalize("NFC").replace(DIRECTION_MARKS, "").replace(/\s+/g, " ").trim();
   // "文件(F)" carries a mnemonic, but "Plan (B)" is a name of its own.
   const dropIfMnemonic = (brackets: string, index: number): string =>
     /[&_]/.test(brackets) || folded.charCodeAt(index - 1) >= FIRST_CJK_CODE ? "" : brackets;

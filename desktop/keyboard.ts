@@ -2,7 +2,7 @@
 import type { Deadline } from "../core/deadline.ts";
 import type { Input, WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, type Role } from "../core/element.ts";
-import { AgentError, messageFor } from "../core/errors.ts";
+import { AgentError } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
@@ -199,14 +199,7 @@ export function typeText(
         sent = chunk === "\t" ? await tabs.sendAndWait(window, send, (count) => count > 0) : await send();
       } catch (error) {
         if (typed === 0 || !(error instanceof AgentError) || error.code === "stopped") throw error;
-        const { goal, found, hint, details, code } = error;
-        throw new AgentError({
-          goal: `finish typing, ${progress}`,
-          found: messageFor({ goal, found }),
-          hint,
-          details,
-          code,
-        });
+        throw error.with({ goal: `finish typing, ${progress}` });
       }
       typed += sent;
       if (sent > 0) continue;

@@ -2,7 +2,7 @@
 import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { runWithTimeout } from "../core/interruptible.ts";
-import { describePattern, type Pattern, plainName, type Step } from "../core/target.ts";
+import { describePattern, type Pattern, plainName, type Step, undecoratedName } from "../core/target.ts";
 import { matchesOcrText } from "../vision/ocr/readings.ts";
 
 /** A script's regular expression runs in the host, which it must not be able to hang. */
@@ -66,11 +66,17 @@ function shownTextOf({ role, name }: Element): string | undefined {
   return FIELD_ROLES.has(role) || !name ? undefined : name;
 }
 
+/** Keeps the elements whose name has the case of `wanted`. OCR does not tell case reliably, so its finds stay. */
+function filterByCase(elements: Element[], wanted: string): Element[] {
+  return elements.filter(({ name, foundBy }) => foundBy || undecoratedName(name) === undecoratedName(wanted));
+}
+
 /** Keeps the elements that a step describes by role, name, label and text. */
-export function filterByStep(elements: Element[], { role, name, text, label }: Step): Element[] {
+export function filterByStep(elements: Element[], { role, name, exact, text, label }: Step): Element[] {
   const withRole = role ? elements.filter((element) => hasRole(element, role)) : elements;
   const withName = filterByText(withRole, name);
-  const withLabel = filterByText(withName, label, labelOf);
+  const withCase = exact && typeof name === "string" ? filterByCase(withName, name) : withName;
+  const withLabel = filterByText(withCase, label, labelOf);
   if (text === undefined) return withLabel;
   // Of nested elements with the same text, only the innermost one counts.
   const withText = filterByText(withLabel, text, shownTextOf);

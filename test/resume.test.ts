@@ -92,3 +92,21 @@ Deno.test("resume: a scripted model is told what it did, and its repeat of that 
   assert.equal(here.read("out"), "122");
   assert.equal(here.read("task.ts").match(/writeText/g).length, 2);
 });
+
+Deno.test("a run records the call that ended it, also if the script rewords the error and cleans up", async () => {
+  using place = workplace();
+  const { code, stderr } = await place.run(`
+    await agent.fs.readText("caught.txt").catch(() => {});
+    try {
+      await agent.fs.writeText("copy.txt", await agent.fs.readText("input.txt"));
+    } catch (error) {
+      await agent.fs.writeText("cleanup.txt", "");
+      error.message = "The import failed.";
+      throw error;
+    }`);
+  assert.deepEqual([code, stderr.includes("The import failed.")], [1, true]);
+  Deno.writeTextFileSync(place.work.at("input.txt"), "there now");
+  const resumed = await place.agent("resume", "last");
+  assert.equal(resumed.code, 0, resumed.stderr);
+  assert.equal(place.work.read("copy.txt"), "there now");
+});

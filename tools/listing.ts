@@ -24,6 +24,7 @@ const HIDDEN_ARGS = new Set([
   "description",
   "fit",
   "focusLine",
+  "exact",
   "timeout",
 ]);
 

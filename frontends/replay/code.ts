@@ -36,10 +36,10 @@ export function method(name: string, ...args: unknown[]): string {
   return `.${name}(${codes.join(", ")})`;
 }
 
-function getByCode({ role, name, text, label, id, image }: Step): string {
+function getByCode({ role, name, exact, text, label, id, image }: Step): string {
   if (id !== undefined) return method("getById", id);
   if (label !== undefined) return method("getByLabel", patternCode(label));
-  if (role) return method("getByRole", role, { name: patternCode(name ?? text), image });
+  if (role) return method("getByRole", role, { name: patternCode(name ?? text), exact, image });
   if ((text ?? name) !== undefined) return method("getByText", patternCode(text ?? name), { image });
   return image === undefined ? "" : method("getByImage", image);
 }

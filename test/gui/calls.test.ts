@@ -152,3 +152,16 @@ guiTest("without a grant, the pointer's position is not told and no key is relea
   await using granted = createAgent({ permissions: { allow: { app: ["editor"] } } });
   assert.equal(typeof (await granted.mouse.position()).x, "number");
 });
+
+guiTest("with exact, a name's case counts, and its trailing mark still does not", async () => {
+  await using form = await openForm("buttons", {
+    program: "buttons",
+    args: ["Save…", "SAVE"],
+    first: /SAVE/,
+  });
+  const button = (name) => form.app.getByRole("button", { name, exact: true });
+  assert.deepEqual([await form.button("save").count(), await button("save").count()], [2, 0]);
+  await button("SAVE").click();
+  await button("Save").click();
+  await form.gets("click", ["SAVE", "Save…"]);
+});

@@ -111,7 +111,7 @@ export function inputState() {
 /** Starts the test form of a toolkit. What the form received is read from its own log. */
 export async function openForm(
   toolkit,
-  { scale = 1, args = [], page = "form.html", first = "One", options = {} } = {},
+  { program = `${toolkit}-form`, scale = 1, args = [], page = "form.html", first = "One", options = {} } = {},
 ) {
   const held = new AsyncDisposableStack();
   const folder = tempFolder({
@@ -121,7 +121,7 @@ export async function openForm(
   held.defer(() => command("rm", "-rf", folder.path));
   const actions = [];
   const agent = held.use(trustingAgent({ ...options, onAction: (line) => actions.push(line) }));
-  let launch = [fixture(`${toolkit}-form`), [folder.at("log"), ...args]];
+  let launch = [fixture(program), [folder.at("log"), ...args]];
   if (toolkit === "web") {
     const server = held.use(Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
       if (request.method === "POST") {

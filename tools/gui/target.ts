@@ -39,6 +39,7 @@ export const pattern = z.union([
 const step = {
   role: z.enum(ROLES).optional(),
   name: pattern.optional(),
+  exact: z.boolean().optional(),
   text: pattern.optional(),
   label: pattern.optional(),
   id: z.string().optional(),
@@ -61,9 +62,24 @@ export const target = { ...scope, ...step, within: z.array(z.strictObject(step))
 export type TargetArguments = z.output<z.ZodObject<typeof target>>;
 
 export function targetOf(args: Partial<TargetArguments> & { point?: Point }): Target {
-  const { app, pid, window, within = [], role, name, text, label, id, image, description, point, nth, ref } =
-    args;
-  const steps = [...within, { role, name, text, label, id, image, description, point, nth, ref }];
+  const {
+    app,
+    pid,
+    window,
+    within = [],
+    role,
+    name,
+    exact,
+    text,
+    label,
+    id,
+    image,
+    description,
+    point,
+    nth,
+    ref,
+  } = args;
+  const steps = [...within, { role, name, exact, text, label, id, image, description, point, nth, ref }];
   return {
     app,
     pid,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { workplace } from "./support/workplace.ts";
 import { existsSync } from "node:fs";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { workplace } from "./support/workplace.ts";
 import { existsSync } from "node:fs";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { call, refuse, scriptedModel } from "./support/model.ts";
 import { waitUntil } from "./support/processes.ts";
+import { workplace } from "./support/workplace.ts";
 
 const ADD = `const add = (text) => agent.fs.writeText("out", text, { append: true });`;
 

@@ -1,6 +1,7 @@
 /** `agent record`: writes a script from the user's clicks and keys. */
 import { AgentError } from "../../core/errors.ts";
 import { describeTarget } from "../../core/target.ts";
+import { DEFAULT_TIMEOUT_MS } from "../../core/timing.ts";
 import { STOP_KEYS } from "../../desktop/hotkeys.ts";
 import { ControlPolicy } from "../../runtime/control-policy.ts";
 import { Recording } from "../replay/recording.ts";
@@ -47,6 +48,7 @@ export default async function record(
   // As in a dry run, no window is raised to read it, which would get in the person's way.
   const recording = new Recording(desktop.forCall({ grants: session.permissions, dryRun: true }), {
     controls: new ControlPolicy(options.controls),
+    timeout: options.timeout ?? DEFAULT_TIMEOUT_MS,
     onAction(action) {
       if (!quiet) note(describeAction(action));
     },

@@ -24,7 +24,6 @@ interface QueuedInput {
   at: number;
 }
 
-const READ_TIMEOUT_MS = 3000;
 /** Input is polled this often, so that a click gets its position before the pointer moves on. */
 const POLL_MS = 10;
 /** For this long after an input, the scene is read at every poll. */
@@ -70,6 +69,8 @@ export class Recording {
     private readonly desktop: Desktop,
     private readonly options: {
       controls: ControlPolicy;
+      /** Milliseconds for reading the scene, or for naming one input. Both may need OCR, which is slow under load. */
+      timeout: number;
       onAction(action: RecordedAction): void;
       onNotice(line: string): void;
     },
@@ -89,7 +90,7 @@ export class Recording {
       if (input.kind !== "pointer") this.#queue.push({ input, at: performance.now() });
     };
     const polling = this.#pollInput(signal);
-    await this.#updateScene(new Deadline(READ_TIMEOUT_MS));
+    await this.#updateScene(new Deadline(this.options.timeout));
     this.desktop.shared.inputListeners.add(listener);
     onReady();
     let lastReadAt = 0;
@@ -98,10 +99,12 @@ export class Recording {
       isLastRound = signal.aborted;
       // The race passes on an error of the polling.
       await Promise.race([polling, sleep(POLL_MS)]);
-      while (this.#queue.length) await this.#handleInput(new Deadline(READ_TIMEOUT_MS), this.#queue.shift()!);
+      while (this.#queue.length) {
+        await this.#handleInput(new Deadline(this.options.timeout), this.#queue.shift()!);
+      }
       const interval = lastReadAt < this.#lastInputAt + ACTIVE_PERIOD_MS ? POLL_MS : IDLE_READ_INTERVAL_MS;
       if (!isLastRound && performance.now() - lastReadAt < interval) continue;
-      await this.#updateScene(new Deadline(READ_TIMEOUT_MS));
+      await this.#updateScene(new Deadline(this.options.timeout));
       lastReadAt = performance.now();
       if (isLastRound) this.#endTyping();
       this.#reportActions(isLastRound);
@@ -112,7 +115,7 @@ export class Recording {
   /** The position is not used. The call makes the driver read its pending input events and report them. */
   async #pollInput(signal: AbortSignal): Promise<void> {
     while (!signal.aborted) {
-      await this.desktop.driver.pointer(new Deadline(READ_TIMEOUT_MS));
+      await this.desktop.driver.pointer(new Deadline(this.options.timeout));
       await sleep(POLL_MS);
     }
   }

@@ -7,6 +7,11 @@ const MIN_SIGNIFICANT_LENGTH = 4;
 /** A line of a secret with several lines is hidden by itself from this length. */
 const MIN_SIGNIFICANT_LINE_LENGTH = 8;
 
+/** A value like an API key or a token: long, and one word that is no path or address. */
+const KEY_LIKE = /^\w[\w+/=.-]{19,}$/;
+/** A property name like those of our own results. A secret that happens to be such a word must not rename it. */
+const ORDINARY_PROPERTY = /^[a-zA-Z]{1,12}$/;
+
 /** The ways in which a value is written in messages, JSON and addresses. */
 function spellings(value: string): string[] {
   const json = (text: string): string => JSON.stringify(text).slice(1, -1);
@@ -24,9 +29,25 @@ function patternFor(texts: string[]): RegExp {
   return new RegExp(alternatives.join("|"), "g");
 }
 
+/** Hides the key in any letter case, and also any start of it that is at least half of it. */
+function withoutKey(text: string, key: string): string {
+  const head = key.slice(0, Math.ceil(key.length / 2));
+  let result = "";
+  let end = 0;
+  for (const { index } of text.matchAll(new RegExp(RegExp.escape(head), "gi"))) {
+    if (index < end) continue;
+    let length = head.length;
+    while (length < key.length && text[index + length]?.toLowerCase() === key[length].toLowerCase()) length++;
+    result += text.slice(end, index) + HIDDEN;
+    end = index + length;
+  }
+  return result + text.slice(end);
+}
+
 /** Values that must not be shown or stored. */
 export class Secrets {
   readonly #spellings = new Set<string>();
+  readonly #keys = new Set<string>();
   #pattern?: RegExp;
   /** The environment variables that were read as secrets. */
   readonly variables = new Set<string>();
@@ -41,6 +62,7 @@ export class Secrets {
     for (const text of [value, value.trim(), ...lines]) {
       if (text.trim()) spellings(text).forEach((spelling) => this.#spellings.add(spelling));
     }
+    if (KEY_LIKE.test(value.trim())) this.#keys.add(value.trim());
     this.#pattern = undefined;
   }
 
@@ -48,17 +70,22 @@ export class Secrets {
   redact(text: string): string {
     if (this.size === 0) return text;
     this.#pattern ??= patternFor([HIDDEN, ...this.#spellings]);
-    const parts = text.replace(this.#pattern, HIDDEN).split("…");
+    // A script that computes with a key may cut it or change its case by the way, as `slice` on a line does.
+    const masked = this.#keys.values().reduce(withoutKey, text.replace(this.#pattern, HIDDEN));
+    const parts = masked.split("…");
     return parts.map((part, i) => i === parts.length - 1 ? part : this.#withoutCutEnd(part)).join("…");
   }
 
-  /** A copy of JSON data with every string redacted. Bytes stay as they are. */
+  /** A copy of JSON data with every string redacted, also the names of properties. Bytes stay as they are. */
   redactData<T>(data: T): T {
     if (this.size === 0 || data === null || data instanceof Uint8Array) return data;
     if (typeof data === "string") return this.redact(data) as T;
     if (Array.isArray(data)) return data.map((item) => this.redactData(item)) as T;
     if (typeof data !== "object") return data;
-    return Object.fromEntries(Object.entries(data).map(([key, item]) => [key, this.redactData(item)])) as T;
+    const redactName = (name: string): string => ORDINARY_PROPERTY.test(name) ? name : this.redact(name);
+    return Object.fromEntries(
+      Object.entries(data).map(([name, item]) => [redactName(name), this.redactData(item)]),
+    ) as T;
   }
 
   /** Changes the error itself, so that it keeps its class and code. */

@@ -51,3 +51,20 @@ test("a slow call does not count as the script's idle time", async () => {
   const code = `(await agent.run("sleep", ["2.5"], { timeout: ${PATIENCE_MS} })).code`;
   assert.equal((await agent.call("run_script", { code })).value, 0);
 });
+
+test("a key that a model's script cuts, folds or counts is still not shown", async () => {
+  const key = "sk-Ab3dEf6hIj9kLm2nOp5qRs8tUv1wXy4zAb7cDe0f";
+  using folder = tempFolder({ ".env": `KEY=${key}\n` });
+  await using peer = await stdioClient(["-A"], { cwd: folder.path, env: { KEY: key } });
+  const answer = await peer.call("run_script", {
+    code: `await agent.secret("KEY");
+      const line = (await agent.fs.readText(".env")).trim();
+      ({ [line]: 1, cut: line.slice(0, 35), folded: line.toLowerCase() + "!" })`,
+  });
+  assert.deepEqual(answer.structuredContent.result.value, {
+    "KEY=[secret]": 1,
+    cut: "KEY=[secret]",
+    folded: "key=[secret]!",
+  });
+  assert.doesNotMatch(answer.text, /ab3d/i);
+});

@@ -21,10 +21,11 @@ export interface PluginToolOptions {
   timeout?: number;
   /** How an action's summary names the tool. */
   label: string;
+  /** Where the summary cuts the arguments. A resumed task compares whole summaries, so this must not change. */
+  maxShownArguments: number;
   run(args: unknown, call: CompositeCall): Promise<PluginResult>;
 }
 
-const MAX_SHOWN_ARGUMENTS = 300;
 const PICTURE_TYPE = /^image\/(png|jpeg|webp|gif)$/;
 
 const pluginTool = toolsOfKind<CompositeCall>({ surface: "plugins" });
@@ -38,14 +39,26 @@ function render({ text, content, data }: PluginResult): Rendered {
 }
 
 /** Returns the arguments as JSON on one printable line. `whole` is for a person who has to approve them. */
-function describeArguments(args: unknown, whole: boolean): string {
-  const escaped = quote(JSON.stringify(args), whole ? Infinity : MAX_SHOWN_ARGUMENTS).slice(1, -1);
+function describeArguments(args: unknown, maxLength: number): string {
+  const escaped = quote(JSON.stringify(args), maxLength).slice(1, -1);
   return escaped.replace(/\\(["\\])/g, "$1");
 }
 
 export function toolOfPlugin(options: PluginToolOptions): Tool {
-  const { plugin, name, description, input, inputSchema, destructive = false, timeout = 0, label, run } =
-    options;
+  const {
+    plugin,
+    name,
+    description,
+    input,
+    inputSchema,
+    destructive = false,
+    timeout = 0,
+    label,
+    maxShownArguments,
+    run,
+  } = options;
+  // A person who has to approve the call is shown all of its arguments.
+  const maxShown = destructive ? Infinity : maxShownArguments;
   const declaration = {
     name: qualifiedToolName(plugin, name),
     description,
@@ -61,7 +74,7 @@ export function toolOfPlugin(options: PluginToolOptions): Tool {
     dryRunResult: (): PluginResult => ({ text: "", content: [] }),
     plan: (args, call) =>
       Promise.resolve({
-        summary: `call ${label} with ${describeArguments(args, destructive)}`,
+        summary: `call ${label} with ${describeArguments(args, maxShown)}`,
         risk: destructive ? "the plugin marks it as destructive" : undefined,
         run: () => run(args, call),
       }),

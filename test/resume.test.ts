@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
+import { createResumingCall } from "../frontends/replay/resume.ts";
+import { openSession } from "../session/session.ts";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { call, refuse, scriptedModel } from "./support/model.ts";
@@ -110,4 +112,26 @@ Deno.test("a run records the call that ended it, also if the script rewords the 
   const resumed = await place.agent("resume", "last");
   assert.equal(resumed.code, 0, resumed.stderr);
   assert.equal(place.work.read("copy.txt"), "there now");
+});
+
+Deno.test("a script's own error that quotes a later failure than its cause resumes at the later one", async () => {
+  using place = workplace();
+  await place.run(`
+    const first = await agent.fs.readText("optional.txt").catch((error) => error);
+    await agent.fs.writeText("log.txt", "once", { append: true });
+    const second = await agent.fs.readText("input.txt").catch((error) => error);
+    await agent.fs.list();
+    if (second instanceof Error) throw new Error("No input: " + second.message, { cause: first });`);
+  Deno.writeTextFileSync(place.work.at("input.txt"), "");
+  const { code, stderr } = await place.agent("resume", "last");
+  assert.deepEqual([code, place.work.read("log.txt")], [0, "once"], stderr);
+});
+
+Deno.test("a step of version 0.1.0 is recognised, although the same call has a new argument now", async () => {
+  const click = { app: "form", role: "button", name: "OK" };
+  const step = { arguments: click, change: true, kept: { result: "recorded" } };
+  const steps = [{ id: 1, tool: "gui_click", status: "done", started: "2026-01-01", step }];
+  await using session = openSession();
+  const call = createResumingCall(session, { run: { id: "r" }, steps, open: [] });
+  assert.equal(await call("gui_click", { ...click, exact: true }), "recorded");
 });

@@ -57,12 +57,13 @@ function whyNotResumable(db: Database, run: Run, job?: Job): Reason | undefined 
   return undefined;
 }
 
-/** Whether the run ended by this step's error. */
-function endedRun({ id, error }: RecordedStep, run: Run, { failedCall }: Job): boolean {
-  if (failedCall !== undefined) return id === failedCall;
-  // The id is unknown in a run of version 0.1.0, and if the script threw its own error that quotes the
-  // step's.
-  return error !== null && run.error !== null && run.error.includes(error);
+/** Whether the run's error is this step's, was caused by it, or is one of the script's own that quotes it. */
+function endedRun({ id, error, step: { failure } }: RecordedStep, run: Run, { failedCall }: Job): boolean {
+  if (id === failedCall) return true;
+  if (error === null || run.error === null) return false;
+  // A run of version 0.1.0 has only the message, whose first line holds the goal and what was found.
+  const facts = failure?.goal === undefined ? [error] : [failure.goal, failure.found];
+  return facts.every((fact) => run.error!.includes(fact.split("\n")[0]));
 }
 
 interface SplitSteps {
@@ -126,7 +127,17 @@ function matchesMasked(recorded: unknown, current: unknown): boolean {
   return new RegExp(`^${pattern}$`, "s").test(stringify(current));
 }
 
+/** The script API of version 0.1.0 did not send these arguments with the same calls on the desktop. */
+const NEWER_ARGUMENTS = ["exact", "pointer"];
+
 function isSameCall(recorded: RecordedStep, name: string, args: object): boolean {
+  if (hasSameArguments(recorded, name, args)) return true;
+  if (findBuiltInTool(name)?.surface !== "desktop") return false;
+  const older = JSON.stringify(args, (key, value) => NEWER_ARGUMENTS.includes(key) ? undefined : value);
+  return hasSameArguments(recorded, name, JSON.parse(older));
+}
+
+function hasSameArguments(recorded: RecordedStep, name: string, args: object): boolean {
   const { tool, step } = recorded;
   if (tool !== name) return false;
   // The journal keeps neither very large arguments nor the text for a field that was not found.

@@ -77,6 +77,7 @@ function toolOf(
     inputSchema,
     readOnly: hints.readOnlyHint,
     destructive: hints.destructiveHint,
+    maxShownArguments: 300,
     label: `${quote(name)} of the plugin ${quote(plugin)}`,
     run,
   });

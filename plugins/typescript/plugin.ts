@@ -34,6 +34,7 @@ function toolOf(plugin: string, definition: Definition, runner: Runner): Tool {
     ...definition,
     plugin,
     inputSchema: definition.jsonSchema,
+    maxShownArguments: 200,
     label: `${plugin}__${definition.name}`,
     run: async (args, call) => resultOf(await runner.invoke(definition, args, call)),
   });

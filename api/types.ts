@@ -189,7 +189,7 @@ export interface Mouse {
 export interface Keyboard {
   press(chord: string, options?: Timed): Promise<void>;
   type(text: string, options?: Timed): Promise<void>;
-  /** Holds a key until `up`, an error or the end of the run. */
+  /** Holds a key until `up`, until a desktop call of this script fails, or until the script ends. */
   down(key: string): Promise<void>;
   up(key: string): Promise<void>;
 }

@@ -27,7 +27,7 @@ export interface AppGrants {
 export interface DesktopAccess {
   grants: AppGrants;
   /**
-   * Stands for the script, plugin or client that makes the call. A key that the call leaves down belongs to
+   * Stands for the script or client that makes the call. A key that the call leaves down belongs to
    * this caller.
    */
   caller?: object;

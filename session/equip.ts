@@ -51,7 +51,7 @@ export function equip(
   async function desktop(): Promise<Desktop> {
     const shared = await services.desktop();
     view ??= shared.forCall({
-      caller: host,
+      caller: host.inputOwner,
       grants: permissions,
       dryRun: call.dryRun,
       readPicture: async (path) => readRealFile(await permissions.path("read", path)),

@@ -190,8 +190,8 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
       call: callByName as ToolHost["call"],
       callByName,
       tools,
-      withCaller: (changes) => hostFor({ ...caller, ...changes }),
-      releaseInput: async () => await (await desktop.ifOpened())?.releaseInput(host),
+      withCaller: (changes) => hostFor({ ...caller, inputOwner: {}, ...changes }),
+      releaseInput: async () => await (await desktop.ifOpened())?.releaseInput(caller.inputOwner),
     };
     return host;
   }
@@ -214,7 +214,7 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
   }
 
   const session: Session = {
-    ...hostFor({ permissions }),
+    ...hostFor({ permissions, inputOwner: {} }),
     recorder,
     desktop: services.desktop,
     model,

@@ -9,6 +9,8 @@ import type { Healing, Tool } from "./tool.ts";
 /** What may differ between the callers of one session. */
 export interface Caller {
   permissions: Permissions;
+  /** Stands for the script or client that owns the keys which these calls leave down. */
+  inputOwner: object;
   /** Set for a saved script that has traits. */
   healing?: Healing;
   /** Set for the calls of a model's task. */
@@ -38,7 +40,7 @@ export interface ToolHost extends Readonly<Caller> {
    * Lists the tools, starting the granted plugins. With a tool's name, only that tool's plugin is started.
    */
   tools(name?: string): Promise<Tool[]>;
-  /** A host for another caller. Its calls pass the same gate, and use the same desktop and journal. */
+  /** A host for another caller. Its calls pass the same gate, and use the same desktop and journal. By default it is a new owner of input. */
   withCaller(changes?: Partial<Caller>): ToolHost;
   /**
    * Releases the keys and buttons that this caller holds, for a caller that ends before it can do so itself.

@@ -47,8 +47,7 @@ function parseServer(name: string, entry: object, path: string, job: Job): McpSe
  */
 function whySkipped(error: unknown): string {
   if (!(error instanceof AgentError)) return messageOf(error);
-  const found = error.hint ? error.found.replace(/\.?$/, ".") : error.found;
-  return error.with({ goal: undefined, found }).message;
+  return error.hint ? `${error.found}. ${error.hint}` : error.found;
 }
 
 function describeImport({ name, server }: ImportedServer): string {

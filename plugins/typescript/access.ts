@@ -68,7 +68,9 @@ export class Access {
       confirm = (question, signal) => askUser(`${question}\n  (for the plugin ${this.plugin.name})`, signal);
     }
     const options = { signal, confirm, chosenByModel, dryRun: call.dryRun, origin: "plugin" } as const;
-    return await this.#explainingDenials(this.host.callByName(name, args, options));
+    // A key that the plugin leaves down is its caller's, and so is released when that caller fails.
+    const host = this.host.withCaller({ inputOwner: call.host.inputOwner });
+    return await this.#explainingDenials(host.callByName(name, args, options));
   }
 
   /** Checks that a path and all below it are granted, and returns its real path. */

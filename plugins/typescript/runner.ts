@@ -78,7 +78,7 @@ export class Runner {
           }),
         );
         await Promise.allSettled(this.#pendingCalls);
-        if (failed) await this.#access.host.releaseInput();
+        if (failed) await call.host.releaseInput();
         // A timer that a dry run left behind must not fire during a real call.
         if (dryRun && !this.host.session.dryRun) await this.#endGuest();
       }

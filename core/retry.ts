@@ -49,7 +49,7 @@ export async function until<T>(
       throw new NoAnswer(factsFor(error));
     }
     if (!(answer instanceof NotYet)) return answer;
-    if (!last) deadline.log(`trying to ${goal}`);
+    if (!last) deadline.log(`retrying to ${goal}`);
     deadline.log(`not yet: ${answer.found}`);
     last = answer;
     const pause = deadline.child(PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);

@@ -115,6 +115,8 @@ export class Desktop {
   readonly unchangedSince = new Map<string, { frame: Frame; at: number }>();
   /** The processes of the app that this call named last, so that the call notices when they exit. */
   #pids: number[] = [];
+  /** What the call waited for last. It is the goal of the error if the app exits. */
+  #goal = "go on";
 
   constructor(readonly shared: SharedDesktop, readonly access: DesktopAccess) {
     this.driver = shared.driver;
@@ -198,6 +200,7 @@ export class Desktop {
    * change.
    */
   waitFor<T>(deadline: Deadline, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
+    this.#goal = goal;
     let areas: Rect[] = [];
     const wake = async (pause: Deadline): Promise<void> => {
       // A program that never stops sending events must not keep us reading it without a break.
@@ -236,14 +239,14 @@ export class Desktop {
     if (pids.length && !pids.some((id) => this.driver.isRunning(id))) {
       const how = this.shared.launched.get(pids[0])?.ended;
       throw new AgentError({
-        goal: "go on",
+        goal: this.#goal,
         found: `${app} has exited${how ? ` ${how}` : ""}`,
         code: "gone",
       });
     }
     const suggestions = nearest(app, granted.map(({ names }) => names[0]), MAX_SUGGESTIONS);
     return new NotYet(`${app} has no window open; it may have exited`, {
-      hint: suggestions.length ? `Open: ${suggestions.join(", ")}` : undefined,
+      hint: suggestions.length ? `Open: ${suggestions.join(", ")}` : "Launch it first, or check its name.",
     });
   }
 }

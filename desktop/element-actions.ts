@@ -167,7 +167,9 @@ export async function fill(
       hint: "Use select, check or setValue, or find its field with getByLabel.",
     });
   }
-  if (states.includes("readonly")) return new NotYet("it is read-only");
+  if (states.includes("readonly")) {
+    return new NotYet("it is read-only", { hint: "Fill another field, or first do what unlocks this one." });
+  }
   if (value.includes("\n") && !states.includes("multiline")) {
     throw new AgentError({
       goal,

@@ -10,7 +10,7 @@ import { centre, overlap, type Point, sameRect } from "../core/geometry.ts";
 import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
-import type { Match } from "./match.ts";
+import { describeElement, type Match } from "./match.ts";
 import { activate } from "./windows.ts";
 
 export interface Click {
@@ -227,7 +227,7 @@ export function withPointer(
       await sleep(delay, deadline.signal);
       return new NotYet("it would count as a double click");
     }
-    deadline.log(`sending pointer input at ${point.x},${point.y}`);
+    deadline.log(`sending pointer input to ${describeElement(match.element)} at ${point.x},${point.y}`);
     await desktop.driver.input(deadline, events, match.window.id);
     if (presses) desktop.shared.lastClick = { ...point, at: performance.now() };
   });

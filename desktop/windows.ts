@@ -74,7 +74,10 @@ export async function moveOrResize(
     const acceptsNearSize = change.kind === "resize" && performance.now() - started > EXACT_SIZE_MS;
     const tolerance = acceptsNearSize ? CELL_PIXELS : 0;
     if (differences.every((pixels) => Math.abs(pixels) <= tolerance)) return window;
-    return new NotYet(`the program or the window manager keeps it at ${x},${y} with size ${width}×${height}`);
+    return new NotYet(
+      `the program or the window manager keeps it at ${x},${y} with size ${width}×${height}`,
+      { hint: "Choose a place on the screen, and a size that the program allows." },
+    );
   });
 }
 

@@ -38,7 +38,7 @@ function render({ text, content, data }: PluginResult): Rendered {
   return { text: [text || toJson(data), ...resources].filter(Boolean).join("\n"), pictures };
 }
 
-/** Returns the arguments as JSON on one printable line. `whole` is for a person who has to approve them. */
+/** Returns the arguments as JSON on one printable line. */
 function describeArguments(args: unknown, maxLength: number): string {
   const escaped = quote(JSON.stringify(args), maxLength).slice(1, -1);
   return escaped.replace(/\\(["\\])/g, "$1");

@@ -117,19 +117,24 @@ export class Gate {
     const dryRun = Boolean(this.options.dryRun || options.dryRun);
     const step = recorder && stepFor(tool, input, options);
     const record = recorder?.call(tool, input, step);
+    let logLines = (): string[] => [];
+    const equip = (call: AdmittedCall): C => {
+      logLines = () => call.deadline.logLines();
+      return request.equip(call);
+    };
     try {
       const args = parseArguments(tool, input);
       // If the process is killed during a composite call, the journal must show that the call had begun.
       if (tool.composite) await record?.running({ summary: `call ${tool.name}` }, options.signal);
       const serve = (): Promise<unknown> =>
-        this.#serve({ ...request, args, options, dryRun, record, subjects: step?.subjects });
+        this.#serve({ ...request, equip, args, options, dryRun, record, subjects: step?.subjects });
       const result = tool.effect === "read"
         ? await serve()
         : await this.#queue.run(tool.queueKey?.(args) ?? "", options.signal, serve);
       await record?.ended(tool.effect === "change" && dryRun ? "skipped" : "done", result);
       return result;
     } catch (error) {
-      await record?.failed(error);
+      await record?.failed(error, logLines());
       // Many calls share the reason for a stop, so that error belongs to none of them.
       if (error instanceof AgentError && error !== options.signal.reason) error.callId = record?.id;
       throw secrets.redactError(error);
@@ -200,7 +205,7 @@ export class Gate {
       return tool.dryRunResult?.(args);
     }
 
-    deadline.log(`planned to ${plan.summary}`);
+    deadline.log(`about to ${plan.summary}`);
     const approved = new Set<string>();
     let isFirstAttempt = true;
     const result = await until(deadline, { goal: plan.summary }, async () => {

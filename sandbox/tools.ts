@@ -1,10 +1,11 @@
 /** The `run_script` tool, with which a model runs TypeScript in a sandbox. */
 import { z } from "zod";
 import { Deadline } from "../core/deadline.ts";
-import { AgentError, factsOf } from "../core/errors.ts";
+import { AgentError, factsOf, type Reason } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
 import { scriptTimeLimits } from "../core/timing.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
-import type { ToolHost } from "../tools/host.ts";
+import type { CallOptions } from "../runtime/gate.ts";
 import { timeout } from "../tools/timeout.ts";
 import { type CompositeCall, compositeTool, type Tool } from "../tools/tool.ts";
 import type { CodeOutcome } from "./run-code.ts";
@@ -22,6 +23,20 @@ await agent.expect(l).toHaveText(/x/) /* toBeVisible toBeEnabled toHaveValue toH
 agent.fs.readText/writeText/list/glob/move, agent.run(cmd, args), agent.plugin(name).call(tool, args), console.log
 Actions wait for one enabled match.`;
 
+function whyEnded(deadline: Deadline, { idleMs, openCall }: { idleMs: number; openCall?: string }): Reason {
+  if (!deadline.expired) {
+    return {
+      found: `it made no call for ${idleMs / 1000} s`,
+      hint: 'Look for a timer left running. To sleep for that long, give run_script a "timeout".',
+    };
+  }
+  return {
+    found: "it had not ended in time",
+    hint: 'Look for an endless loop or wait, or give run_script a longer "timeout".',
+    details: openCall && `It was in a call of ${quote(openCall, 70)}.`,
+  };
+}
+
 /** Runs the code, and ends it at the call's deadline or after `idleMs` without a call. */
 async function runLimited(
   code: string,
@@ -31,10 +46,13 @@ async function runLimited(
   const { runCode } = await import("./run-code.ts");
   const host = caller.withCaller();
   const idle = new Deadline(idleMs);
-  async function callByName(...call: Parameters<ToolHost["callByName"]>): Promise<unknown> {
+  const openCalls = new Set<{ name: string }>();
+  async function callByName(name: string, args: object, options?: Partial<CallOptions>): Promise<unknown> {
     using _pause = idle.pause();
     idle.extendTo(idleMs);
-    return await host.callByName(...call);
+    const open = { name };
+    openCalls.add(open);
+    return await host.callByName(name, args, options).finally(() => openCalls.delete(open));
   }
   // The time that the sandbox takes to start is not the script's.
   using starting = new DisposableStack();
@@ -51,14 +69,8 @@ async function runLimited(
   // A stop of the call reaches the script by its signal, and comes back in the outcome.
   const inTime = await Promise.race([deadline.race(outcome), idle.race(outcome)]).catch(() => true);
   if (!inTime) {
-    stopper.abort(
-      new AgentError({
-        goal: "finish the script",
-        found: deadline.expired ? "it had not ended in time" : `it made no call for ${idleMs / 1000} s`,
-        hint: 'Look for an endless loop or a timer left running, or give run_script a longer "timeout".',
-        code: "timeout",
-      }),
-    );
+    const reason = whyEnded(deadline, { idleMs, openCall: [...openCalls].at(0)?.name });
+    stopper.abort(new AgentError({ goal: "finish the script", ...reason, code: "timeout" }));
   }
   return await outcome.finally(() => host.releaseInput());
 }

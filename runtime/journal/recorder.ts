@@ -32,7 +32,8 @@ export interface CallRecord {
   /** Notes that the plan was run, but answered `NotYet` and changed nothing. */
   heldBack(): void;
   ended(status: "done" | "skipped", result: unknown): Promise<void>;
-  failed(error: unknown): Promise<void>;
+  /** `log` is stored if the error has none, as the reason for a stop does not. */
+  failed(error: unknown, log?: string[]): Promise<void>;
 }
 
 function statusOf(error: unknown): string {
@@ -132,14 +133,14 @@ export class Recorder {
         if (isScriptsOwnCall || tool.startsApp) updateStep({ kept: { result } });
         return finish({ status, result: storedResult, route: routeOf(result) });
       },
-      failed: (error) => {
+      failed: (error, log) => {
         // Only a plan can tell whether the text was meant for a password field.
         if (facts.summary === undefined && tool.secretArgs) {
           facts.args = this.#withoutSecretArgs(args, tool.secretArgs);
           updateStep({ arguments: Object(facts.args) });
         }
         const { code = "failed", callId: _, ...failure } = factsOf(error);
-        updateStep({ code, failure });
+        updateStep({ code, failure: { ...failure, log: failure.log?.length ? failure.log : log } });
         return finish({ status: statusOf(error), error: messageOf(error) });
       },
     };

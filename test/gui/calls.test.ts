@@ -45,15 +45,15 @@ guiTest(
     const { goal, found, hint, log, code } = JSON.parse(stdout);
     assert.deepEqual([goal, found, code], ['click button "Later" in gtk3-form', "it is disabled", "timeout"]);
     assert.match(hint, /raise the timeout/);
-    assert.match(log.join("\n"), /^trying to click button "Later" in gtk3-form\nnot yet: it is disabled/);
+    assert.match(log.join("\n"), /^retrying to click button "Later" in gtk3-form\nnot yet: it is disabled/);
     assert.match(
       stderr,
-      /\.click\([^]*\nCall log:\n {2}- trying to click [^\n]*\n {2}- not yet: it is disabled/,
+      /\.click\([^]*\nCall log:\n {2}- retrying to click [^\n]*\n {2}- not yet: it is disabled/,
     );
     await place.agent("report", "last", "-o", "report.html");
     assert.match(
       place.work.read("report.html"),
-      /Call log:\n {2}- trying to click [^\n]*\n {2}- not yet: it is disabled/,
+      /Call log:\n {2}- retrying to click [^\n]*\n {2}- not yet: it is disabled/,
     );
   },
 );
@@ -64,7 +64,7 @@ guiTest("the REPL prints the call log of a failed entry", async () => {
   const later = `agent.app("${form.name}").getByRole("button", { name: "Later" })`;
   const stdin = `await ${later}.click({ timeout: ${BRIEF.timeout} })`;
   const { stderr } = await runAgent(["-A", "repl"], { ...place.options, stdin });
-  assert.match(stderr, /\nCall log:\n {2}- trying to click [^\n]*\n {2}- not yet: it is disabled/);
+  assert.match(stderr, /\nCall log:\n {2}- retrying to click [^\n]*\n {2}- not yet: it is disabled/);
 });
 
 guiTest("a longer timeout gives a slow program more time to show a value", async () => {
@@ -164,4 +164,14 @@ guiTest("with exact, a name's case counts, and its trailing mark still does not"
   await button("SAVE").click();
   await button("Save").click();
   await form.gets("click", ["SAVE", "Save…"]);
+});
+
+guiTest("a call that its script's timeout cuts off is named, and keeps its log in the report", async () => {
+  await using form = await openForm("gtk3");
+  using place = workplace();
+  const code = `await agent.app("${form.name}").getByText("Nowhere").click({ timeout: 600000 })`;
+  const { stderr } = await place.agent("-A", "call", "run_script", JSON.stringify({ code, timeout: 5000 }));
+  assert.match(stderr, /it had not ended in time[^]*\nIt was in a call of "gui_click"/);
+  await place.agent("report", "last", "-o", "report.html");
+  assert.match(place.work.read("report.html"), /Call log:[^<]*not yet: no text [^<]*Nowhere/);
 });

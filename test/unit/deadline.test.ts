@@ -67,14 +67,14 @@ Deno.test("a race that is under way obeys a pause", async () => {
 
 Deno.test("the log counts a repeated line, and keeps the start and the end of a long wait", () => {
   const deadline = new Deadline(0);
-  for (const line of ["a", "b", "b", "b"]) deadline.child(0).log(line);
-  assert.deepEqual(deadline.logLines(), ["a", "b (3 times)"]);
+  for (const line of ["a", "b", "c", "b", "c", "b"]) deadline.child(0).log(line);
+  assert.deepEqual(deadline.logLines(), ["a", "b (3 times)", "c (2 times)"]);
   for (let n = 0; n < 1000; n++) deadline.log(`line ${n}`);
   const lines = deadline.logLines();
   assert.deepEqual([lines.length, lines[0], lines[10], lines.at(-1)], [
     41,
     "a",
-    "(962 lines are left out)",
+    "(963 lines are left out)",
     "line 999",
   ]);
 });

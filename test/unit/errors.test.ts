@@ -33,7 +33,7 @@ Deno.test("a wait that fails gives its last reason, and logs each one in order",
   const reasons = ["it is not there", "it is not there", "it is disabled"];
   await until(deadline, { goal: "click OK" }, () => reasons.length ? new NotYet(reasons.shift()) : "clicked");
   assert.deepEqual(deadline.logLines(), [
-    "trying to click OK",
+    "retrying to click OK",
     "not yet: it is not there (2 times)",
     "not yet: it is disabled",
   ]);

@@ -118,6 +118,11 @@ export function factsOf(error: unknown): ErrorFacts {
   return { goal, found, hint, details, code, waitedMs, permission, log, callId };
 }
 
+/** The same facts, with these lines added to their details. */
+export function withDetails(facts: ErrorFacts, lines: string[]): ErrorFacts {
+  return { ...facts, details: [facts.details, ...lines].filter(Boolean).join("\n") || undefined };
+}
+
 /** What the system reports, as a clause that fits in a sentence. */
 export function reasonOf(error: unknown): string {
   if (error instanceof Deno.errors.NotFound) return "there is no such file or folder";
@@ -165,15 +170,7 @@ export function messageWithLog(error: unknown): string {
   return [messageOf(error), "Call log:", ...log.map((line) => `  - ${line}`)].join("\n");
 }
 
-/** The message as one line, without its details. */
+/** The first line of the message, for a place that shows one line for each error. */
 export function headlineOf(error: unknown): string {
-  const { hint, ...facts } = factsOf(error);
-  // After a wait, the hint stands on a line of its own.
-  const headline = messageFor({
-    ...facts,
-    hint: facts.waitedMs === undefined ? hint : undefined,
-    details: undefined,
-  });
-  // Foreign text may bring line ends of its own.
-  return headline.split("\n")[0];
+  return messageOf(error).split("\n")[0];
 }

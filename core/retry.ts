@@ -25,6 +25,11 @@ const PAUSES_MS = [2, 10, 20, 40, 80, 150, 250];
 const MIN_SIGNIFICANT_ATTEMPT_MS = 1000;
 const DEFAULT_HINT = "If the program is only slow, raise the timeout.";
 
+/** A `wake` that lets no more than `ms` pass between two attempts. */
+export function pollEvery(ms: number): (pause: Deadline) => Promise<void> {
+  return (pause) => sleep(Math.min(ms, pause.remaining()), pause.signal);
+}
+
 /** Repeats `attempt` while it answers `NotYet`, and throws a timeout with the last reason at the deadline. */
 export async function until<T>(
   deadline: Deadline,

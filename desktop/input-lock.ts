@@ -1,7 +1,7 @@
-import { type Deadline, sleep } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import type { Driver } from "../core/driver.ts";
 import { NoAnswer } from "../core/errors.ts";
-import { NotYet, until } from "../core/retry.ts";
+import { NotYet, pollEvery, until } from "../core/retry.ts";
 
 const CLAIM_POLL_MS = 5;
 
@@ -57,9 +57,7 @@ export class InputLock {
   }
 
   async #claimFromOtherRuns(deadline: Deadline): Promise<void> {
-    const wake = (pause: Deadline): Promise<void> =>
-      sleep(Math.min(CLAIM_POLL_MS, pause.remaining()), pause.signal);
-    await until(deadline, { goal: "send input", wake }, async () => {
+    await until(deadline, { goal: "send input", wake: pollEvery(CLAIM_POLL_MS) }, async () => {
       const claimed = await this.driver.acquireInputLock(deadline);
       return claimed ? undefined : new NotYet("another run is using the mouse and keyboard");
     });

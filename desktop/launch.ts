@@ -1,9 +1,9 @@
 /** Starts a program, and finds the window that belongs to it. */
 import { basename } from "node:path";
-import { type Deadline, sleep } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { AgentError, hasCode } from "../core/errors.ts";
-import { NotYet, until } from "../core/retry.ts";
+import { NotYet, pollEvery, until } from "../core/retry.ts";
 import { type Desktop, isManaged, isNamed } from "./desktop.ts";
 import type { LaunchedProgram } from "./shared.ts";
 
@@ -17,10 +17,6 @@ export interface Launch {
 }
 
 const POLL_MS = 20;
-
-function poll(pause: Deadline): Promise<void> {
-  return sleep(Math.min(POLL_MS, pause.remaining()), pause.signal);
-}
 
 /** Whether the window is new, has another title or has become the active one. */
 function hasChanged(before: WindowInfo | undefined, window: WindowInfo): boolean {
@@ -36,12 +32,16 @@ async function waitForTree(
   goal: string,
 ): Promise<void> {
   try {
-    await until(deadline.child(deadline.waits.treeAfterLaunch), { goal, wake: poll }, async () => {
-      const tree = await desktop.driver.tree(deadline, window);
-      if ("noTree" in tree && tree.starting && desktop.driver.isRunning(window.pid)) {
-        return new NotYet(tree.noTree);
-      }
-    });
+    await until(
+      deadline.child(deadline.waits.treeAfterLaunch),
+      { goal, wake: pollEvery(POLL_MS) },
+      async () => {
+        const tree = await desktop.driver.tree(deadline, window);
+        if ("noTree" in tree && tree.starting && desktop.driver.isRunning(window.pid)) {
+          return new NotYet(tree.noTree);
+        }
+      },
+    );
   } catch (error) {
     // The launch succeeds without a tree. Keys and screenshots need none, and a search explains
     // that it is missing.
@@ -64,7 +64,7 @@ export async function launch(
     endedAt = performance.now();
   });
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
-  const window = await until(deadline, { goal, wake: poll }, async () => {
+  const window = await until(deadline, { goal, wake: pollEvery(POLL_MS) }, async () => {
     const windows = (await desktop.windows(deadline)).filter((window) => isManaged(window) && !window.splash);
     const childWindow = windows.find(({ launchers }) => launchers?.includes(child.pid));
     if (childWindow) return childWindow;

@@ -72,11 +72,14 @@ export interface CallRequest<C> {
 
 /** One call on its way through the gate. */
 interface CallState<C> extends CallRequest<C> {
-  args: unknown;
+  /** Set when `input` has been checked. */
+  args?: unknown;
   options: CallOptions;
   dryRun: boolean;
   record?: CallRecord;
   subjects?: Subject[];
+  /** Set when the call's turn has come. */
+  deadline?: Deadline;
 }
 
 /** What the journal stores so that the call can be saved as a script or resumed, if it stores that. */
@@ -117,24 +120,19 @@ export class Gate {
     const dryRun = Boolean(this.options.dryRun || options.dryRun);
     const step = recorder && stepFor(tool, input, options);
     const record = recorder?.call(tool, input, step);
-    let logLines = (): string[] => [];
-    const equip = (call: AdmittedCall): C => {
-      logLines = () => call.deadline.logLines();
-      return request.equip(call);
-    };
+    const state: CallState<C> = { ...request, options, dryRun, record, subjects: step?.subjects };
     try {
-      const args = parseArguments(tool, input);
+      state.args = parseArguments(tool, input);
       // If the process is killed during a composite call, the journal must show that the call had begun.
       if (tool.composite) await record?.running({ summary: `call ${tool.name}` }, options.signal);
-      const serve = (): Promise<unknown> =>
-        this.#serve({ ...request, equip, args, options, dryRun, record, subjects: step?.subjects });
+      const serve = (): Promise<unknown> => this.#serve(state);
       const result = tool.effect === "read"
         ? await serve()
-        : await this.#queue.run(tool.queueKey?.(args) ?? "", options.signal, serve);
+        : await this.#queue.run(tool.queueKey?.(state.args) ?? "", options.signal, serve);
       await record?.ended(tool.effect === "change" && dryRun ? "skipped" : "done", result);
       return result;
     } catch (error) {
-      await record?.failed(error, logLines());
+      await record?.failed(error, state.deadline?.logLines());
       // Many calls share the reason for a stop, so that error belongs to none of them.
       if (error instanceof AgentError && error !== options.signal.reason) error.callId = record?.id;
       throw secrets.redactError(error);
@@ -160,6 +158,7 @@ export class Gate {
     // A window or an element that a skipped change would have brought up is not waited for in full.
     const afterSkippedChange = dryRun && this.#hasSkippedChange && tool.surface === "desktop";
     const deadline = this.#deadlineFor(state, afterSkippedChange);
+    state.deadline = deadline;
     // A plugin's author chose the plugin's calls, although a model may have chosen the plugin's tool.
     const chosenByModel = Boolean(options.chosenByModel) && options.origin !== "plugin";
     const call = state.equip({ deadline, dryRun, chosenByModel, subjects });

@@ -1,7 +1,7 @@
 /** The `run_script` tool, with which a model runs TypeScript in a sandbox. */
 import { z } from "zod";
 import { Deadline } from "../core/deadline.ts";
-import { AgentError, factsOf, type Reason } from "../core/errors.ts";
+import { AgentError, factsOf, type Reason, withDetails } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { scriptTimeLimits } from "../core/timing.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
@@ -89,11 +89,8 @@ export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
       const idleMs = timeout === undefined ? idle : Infinity;
       const { output, result, error } = await runLimited(code, call, { limits, idleMs });
       if (error === undefined) return { output, value: result?.value ?? result?.text };
-      const facts = factsOf(error);
-      const printed = output
-        ? `Its output until then:\n${output.slice(-MAX_FAILED_OUTPUT_LENGTH)}`
-        : undefined;
-      throw new AgentError({ ...facts, details: [facts.details, printed].filter(Boolean).join("\n") });
+      const printed = output ? ["Its output until then:", output.slice(-MAX_FAILED_OUTPUT_LENGTH)] : [];
+      throw new AgentError(withDetails(factsOf(error), printed));
     },
   });
 }

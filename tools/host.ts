@@ -40,7 +40,10 @@ export interface ToolHost extends Readonly<Caller> {
    * Lists the tools, starting the granted plugins. With a tool's name, only that tool's plugin is started.
    */
   tools(name?: string): Promise<Tool[]>;
-  /** A host for another caller. Its calls pass the same gate, and use the same desktop and journal. By default it is a new owner of input. */
+  /**
+   * A host for another caller. Its calls pass the same gate, and use the same desktop and journal. By default
+   * that caller is a new owner of input.
+   */
   withCaller(changes?: Partial<Caller>): ToolHost;
   /**
    * Releases the keys and buttons that this caller holds, for a caller that ends before it can do so itself.

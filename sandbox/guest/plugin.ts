@@ -1,5 +1,6 @@
 import type { PluginToolDefinition, ToolContext } from "../../api/plugin-module.ts";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, headlineOf } from "../../core/errors.ts";
+import { toJson } from "../../core/text.ts";
 import type { CallByName } from "../../tools/signatures.ts";
 import {
   type NumberedRequest,
@@ -13,12 +14,9 @@ import type { Realm } from "./repl.ts";
 
 function asResult(value: unknown): Result {
   try {
-    return {
-      text: "",
-      json: JSON.stringify(value, (_, item) => item instanceof Uint8Array ? item.toBase64() : item),
-    };
+    return { text: "", json: toJson(value) };
   } catch (error) {
-    const [found] = messageOf(error).split("\n");
+    const found = headlineOf(error);
     throw new AgentError({ goal: "hand over the result", found, hint: "Return plain JSON data." });
   }
 }

@@ -1,6 +1,6 @@
 /** Describes what a script threw, with the lines of the script where that happened. */
 import { inspect } from "node:util";
-import { AgentError, factsOf, messageFor } from "../../core/errors.ts";
+import { AgentError, factsOf, messageFor, withDetails } from "../../core/errors.ts";
 import type { Failure, Source } from "../protocol.ts";
 
 const MAX_FRAMES = 5;
@@ -41,10 +41,6 @@ function factsWithPlaces(thrown: unknown, sources: Source[]): Failure {
     Object.assign(facts, { goal: undefined, found: thrown.message, hint: undefined, details: undefined });
   }
   return withDetails(facts, scriptFramesIn(String(thrown.stack), sources));
-}
-
-function withDetails(facts: Failure, lines: string[]): Failure {
-  return { ...facts, details: [facts.details, ...lines].filter(Boolean).join("\n") || undefined };
 }
 
 export function describeFailure(thrown: unknown, sources: Source[]): Failure {

@@ -1,6 +1,6 @@
 /** Proposes a replacement for an element that a locator no longer finds, and under `--heal` goes on with it. */
 import { descendants, type Element } from "../../core/element.ts";
-import type { AgentError } from "../../core/errors.ts";
+import { AgentError, factsOf, withDetails } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
@@ -105,7 +105,7 @@ export async function healTarget(
     const advice = objection ? `--heal does not take it, as ${objection}` : "--heal would go on with it";
     const proposal = `The likely one for ${old.role} ${quote(old.name, 80)} is ` +
       `${describeElement(likely.element)}: ${describeTarget(replacement)}. ${advice}.`;
-    throw failure.with({ details: failure.details ? `${failure.details}\n${proposal}` : proposal });
+    throw new AgentError(withDetails(factsOf(failure), [proposal]));
   }
   healing.replaced.set(keyOf(target), steps);
   healing.onHealed(target, replacement, likely.traits);

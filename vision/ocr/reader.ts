@@ -1,5 +1,6 @@
 /** Reads the texts of a picture by OCR, and caches the result for each piece of text. */
 import { createHash } from "node:crypto";
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { boundingBox, type Rect } from "../../core/geometry.ts";
 import type { Frame } from "../image.ts";
 import { Engine, type Reading } from "./engine.ts";
@@ -83,7 +84,7 @@ function joinPieces(pieces: Piece[], gap: Layout["gap"]): Piece[] {
 export class OcrReader {
   readonly #engine: Engine;
   /** Readings by the hash of their ink, with the most recently used at the end. */
-  readonly #cache = new Map<string, Reading>();
+  readonly #cache = new BoundedMap<string, Reading>(MAX_CACHE_ENTRIES);
 
   /** By default, the reader uses all installed languages. */
   constructor({ languages = installedLanguages() }: { languages?: string[] } = {}) {
@@ -136,9 +137,9 @@ export class OcrReader {
   async #cachedRecognise(ink: Grey, signal: AbortSignal): Promise<Reading> {
     const key = ink.width + createHash("sha1").update(ink.data).digest("base64");
     const reading = this.#cache.get(key) ?? await this.#recognise(ink, signal);
-    this.#cache.delete(key);
+
     this.#cache.set(key, reading);
-    if (this.#cache.size > MAX_CACHE_ENTRIES) this.#cache.delete(this.#cache.keys().next().value!);
+
     return reading;
   }
 

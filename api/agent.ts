@@ -1,5 +1,5 @@
 import type { CallTool } from "../tools/signatures.ts";
-import { actionsOf } from "./act.ts";
+import { actionsOf, inputActionsOf } from "./act.ts";
 import { withDialogHandlers } from "./dialogs.ts";
 import { createPlugin, type PluginHandle } from "./plugins.ts";
 import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
@@ -50,6 +50,7 @@ export function createApi(
 ): Agent {
   const { call, onDialog } = withDialogHandlers(transport);
   const act = actionsOf(call);
+  const send = inputActionsOf(call);
   // A missing coordinate must be refused, and not be taken for "where the pointer is".
   const point = (x: number, y: number): api.Point => ({ x: x ?? null, y: y ?? null });
   return {
@@ -67,20 +68,20 @@ export function createApi(
     onDialog,
     plugin: (name) => createPlugin(call, name),
     mouse: {
-      move: (x, y) => act("gui_mouse", { action: "move", ...point(x, y) }),
-      click: (x, y, options) => act("gui_mouse", { ...options, action: "click", ...point(x, y) }),
+      move: (x, y) => send("gui_mouse", { action: "move", ...point(x, y) }),
+      click: (x, y, options) => send("gui_mouse", { ...options, action: "click", ...point(x, y) }),
       dblclick: (x, y, options) =>
-        act("gui_mouse", { ...options, action: "click", count: 2, ...point(x, y) }),
-      down: (options) => act("gui_mouse", { ...options, action: "down" }),
-      up: (options) => act("gui_mouse", { ...options, action: "up" }),
-      wheel: (dx, dy) => act("gui_mouse", { action: "wheel", dx, dy }),
+        send("gui_mouse", { ...options, action: "click", count: 2, ...point(x, y) }),
+      down: (options) => send("gui_mouse", { ...options, action: "down" }),
+      up: (options) => send("gui_mouse", { ...options, action: "up" }),
+      wheel: (dx, dy) => send("gui_mouse", { action: "wheel", dx, dy }),
       position: async () => (await call("gui_screen", { pointer: true })).pointer,
     },
     keyboard: {
-      press: (keys, options) => act("gui_press", { ...options, keys }),
-      type: (value, options) => act("gui_type", { ...options, value }),
-      down: (key) => act("gui_key", { key, down: true }),
-      up: (key) => act("gui_key", { key, down: false }),
+      press: (keys, options) => send("gui_press", { ...options, keys }),
+      type: (value, options) => send("gui_type", { ...options, value }),
+      down: (key) => send("gui_key", { key, down: true }),
+      up: (key) => send("gui_key", { key, down: false }),
     },
     clipboard: { read: () => call("clipboard_read", {}), write: (text) => act("clipboard_write", { text }) },
     screen: {

@@ -2,7 +2,7 @@
 import { AgentError } from "../core/errors.ts";
 import { describeTarget, type Pattern, type Step, type Target } from "../core/target.ts";
 import type { CallTool, ToolArgs } from "../tools/signatures.ts";
-import { actionsOf } from "./act.ts";
+import { actionsOf, inputActionsOf } from "./act.ts";
 import type {
   App,
   Assertions,
@@ -80,6 +80,7 @@ function createScope<More extends object>(
   more: More,
 ): Scope & More {
   const act = actionsOf(call);
+  const send = inputActionsOf(call);
   const targetArgs = argumentsOf(target);
   const inside = (step: ApiStep): Locator =>
     createLocator(call, { ...target, steps: [...target.steps, step] });
@@ -101,8 +102,8 @@ function createScope<More extends object>(
     getByDescription: (words) => inside({ description: required(words, "description") }),
     snapshot: (options) => call("gui_snapshot", { ...options, ...targetArgs }),
     screenshot: (options) => screenshot(call, targetArgs, options),
-    press: (keys, options) => act("gui_press", { ...options, keys, ...targetArgs }),
-    type: (value, options) => act("gui_type", { ...options, value, ...targetArgs }),
+    press: (keys, options) => send("gui_press", { ...options, keys, ...targetArgs }),
+    type: (value, options) => send("gui_type", { ...options, value, ...targetArgs }),
     waitFor: (options) => act("gui_wait", { ...options, ...targetArgs }),
   };
   const extended = Object.assign(scope, more);
@@ -124,23 +125,23 @@ function createLocator(call: CallTool, target: ApiTarget): Locator {
       : [...target.steps, step];
     return createLocator(call, { ...target, steps });
   }
-  const act = actionsOf(call);
+  const send = inputActionsOf(call);
   const targetArgs = argumentsOf(target);
   return createScope<Omit<Locator, keyof Scope>>(call, target, {
-    click: (options) => act("gui_click", { ...options, ...targetArgs }),
-    dblclick: (options) => act("gui_click", { ...options, count: 2, ...targetArgs }),
-    hover: (options) => act("gui_element", { ...options, action: "hover", ...targetArgs }),
-    fill: (value, options) => act("gui_fill", { ...options, value, ...targetArgs }),
-    check: (options) => act("gui_fill", { ...options, value: true, ...targetArgs }),
-    uncheck: (options) => act("gui_fill", { ...options, value: false, ...targetArgs }),
-    select: (option, options) => act("gui_select", { ...options, value: patternOf(option), ...targetArgs }),
-    setValue: (value, options) => act("gui_fill", { ...options, value, ...targetArgs }),
-    expand: (options) => act("gui_element", { ...options, action: "expand", ...targetArgs }),
-    collapse: (options) => act("gui_element", { ...options, action: "collapse", ...targetArgs }),
-    focus: (options) => act("gui_element", { ...options, action: "focus", ...targetArgs }),
-    scroll: (options) => act("gui_scroll", { ...options, ...targetArgs }),
+    click: (options) => send("gui_click", { ...options, ...targetArgs }),
+    dblclick: (options) => send("gui_click", { ...options, count: 2, ...targetArgs }),
+    hover: (options) => send("gui_element", { ...options, action: "hover", ...targetArgs }),
+    fill: (value, options) => send("gui_fill", { ...options, value, ...targetArgs }),
+    check: (options) => send("gui_fill", { ...options, value: true, ...targetArgs }),
+    uncheck: (options) => send("gui_fill", { ...options, value: false, ...targetArgs }),
+    select: (option, options) => send("gui_select", { ...options, value: patternOf(option), ...targetArgs }),
+    setValue: (value, options) => send("gui_fill", { ...options, value, ...targetArgs }),
+    expand: (options) => send("gui_element", { ...options, action: "expand", ...targetArgs }),
+    collapse: (options) => send("gui_element", { ...options, action: "collapse", ...targetArgs }),
+    focus: (options) => send("gui_element", { ...options, action: "focus", ...targetArgs }),
+    scroll: (options) => send("gui_scroll", { ...options, ...targetArgs }),
     dragTo: (other, options) =>
-      act("gui_drag", { ...options, to: argumentsOf(targetOf(other)), ...targetArgs }),
+      send("gui_drag", { ...options, to: argumentsOf(targetOf(other)), ...targetArgs }),
     text: (options) => call("gui_read", { ...options, what: "text", ...targetArgs }),
     value: (options) => call("gui_read", { ...options, what: "value", ...targetArgs }),
     info: (options) => call("gui_read", { ...options, what: "info", ...targetArgs }),
@@ -177,10 +178,11 @@ function topLevelMethods(
   targetArgs: Omit<Target, "steps">,
 ): Pick<Window, "text" | "activate" | "menu" | "close"> {
   const act = actionsOf(call);
+  const send = inputActionsOf(call);
   return {
     text: (options) => call("gui_text", { ...options, ...targetArgs }),
     activate: (options) => act("gui_window", { ...options, action: "activate", ...targetArgs }),
-    menu: (...path) => act("gui_menu", { path: path.map(patternOf), ...targetArgs }),
+    menu: (...path) => send("gui_menu", { path: path.map(patternOf), ...targetArgs }),
     close: (options) => act("gui_window", { ...options, action: "close", ...targetArgs }),
   };
 }

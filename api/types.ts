@@ -1,9 +1,10 @@
 /** The desktop part of the script API. This file holds types only. */
+import type { ActionResult } from "../core/action.ts";
 import type { ElementInfo, Role } from "../core/element.ts";
 import type { Point, Rect } from "../core/geometry.ts";
 import type { Screenshot, WindowSummary } from "../tools/results.ts";
 
-export type { ElementInfo, Point, Rect, Role, Screenshot, WindowSummary };
+export type { ActionResult, ElementInfo, Point, Rect, Role, Screenshot, WindowSummary };
 
 /** A string matches a whole name, ignoring case, outer space, mnemonics and a trailing `…` or `:`. */
 export type Name = string | RegExp;
@@ -76,9 +77,9 @@ export interface Scope {
   snapshot(options?: Timed): Promise<string>;
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
   /** Presses a key or chord here, such as `Enter` or `Mod+S`. Mod is Ctrl, or Cmd on macOS. */
-  press(chord: string, options?: Timed): Promise<void>;
+  press(chord: string, options?: Timed): Promise<ActionResult>;
   /** Types with real keys. In a field that lacked the focus, the text goes after what is there. */
-  type(text: string, options?: Timed): Promise<void>;
+  type(text: string, options?: Timed): Promise<ActionResult>;
   /**
    * Waits until the scope is in a state; by default, until it exists. `still` means that its pixels stop
    * changing.
@@ -91,26 +92,26 @@ export interface Scope {
  * uncovered.
  */
 export interface Locator extends Scope {
-  click(options?: ClickOptions): Promise<void>;
-  dblclick(options?: Omit<MouseOptions, "count">): Promise<void>;
-  hover(options?: Timed): Promise<void>;
+  click(options?: ClickOptions): Promise<ActionResult>;
+  dblclick(options?: Omit<MouseOptions, "count">): Promise<ActionResult>;
+  hover(options?: Timed): Promise<ActionResult>;
   /** Sets a field's whole text and reads it back. */
-  fill(text: string, options?: Timed): Promise<void>;
-  check(options?: Timed): Promise<void>;
-  uncheck(options?: Timed): Promise<void>;
+  fill(text: string, options?: Timed): Promise<ActionResult>;
+  check(options?: Timed): Promise<ActionResult>;
+  uncheck(options?: Timed): Promise<ActionResult>;
   /** Chooses an option of a drop-down, list, table or row of tabs, and reads it back. */
-  select(option: Name, options?: Timed): Promise<void>;
+  select(option: Name, options?: Timed): Promise<ActionResult>;
   /** Sets a slider's or spin button's number and reads it back. */
-  setValue(value: number, options?: Timed): Promise<void>;
-  expand(options?: Timed): Promise<void>;
-  collapse(options?: Timed): Promise<void>;
-  focus(options?: Timed): Promise<void>;
+  setValue(value: number, options?: Timed): Promise<ActionResult>;
+  expand(options?: Timed): Promise<ActionResult>;
+  collapse(options?: Timed): Promise<ActionResult>;
+  focus(options?: Timed): Promise<ActionResult>;
   /**
    * Turns the wheel over the element by notches, positive down and right. Without notches, scrolls it into
    * view.
    */
-  scroll(options?: Timed & { dx?: number; dy?: number }): Promise<void>;
-  dragTo(target: Locator, options?: Timed): Promise<void>;
+  scroll(options?: Timed & { dx?: number; dy?: number }): Promise<ActionResult>;
+  dragTo(target: Locator, options?: Timed): Promise<ActionResult>;
   /** A field's content, a control's name, or the lines inside a container. */
   text(options?: Timed): Promise<string>;
   /** A field's content, a drop-down's choice or a slider's number. A password reads as dots. */
@@ -136,7 +137,7 @@ interface TopLevel extends Scope {
   text(options?: Timed): Promise<string>;
   activate(options?: Timed): Promise<void>;
   /** Chooses an item of the menu bar, or of a menu that is open: `menu("File", "Save As")`. */
-  menu(...path: Name[]): Promise<void>;
+  menu(...path: Name[]): Promise<ActionResult>;
   /** Asks the app or window to close. Fails if it stays open, for instance to ask about saving. */
   close(options?: Timed): Promise<void>;
 }
@@ -174,24 +175,24 @@ export interface Assertions {
  * granted.
  */
 export interface Mouse {
-  move(x: number, y: number): Promise<void>;
-  click(x: number, y: number, options?: MouseOptions): Promise<void>;
-  dblclick(x: number, y: number, options?: Omit<MouseOptions, "count">): Promise<void>;
-  down(options?: Pick<MouseOptions, "button">): Promise<void>;
-  up(options?: Pick<MouseOptions, "button">): Promise<void>;
+  move(x: number, y: number): Promise<ActionResult>;
+  click(x: number, y: number, options?: MouseOptions): Promise<ActionResult>;
+  dblclick(x: number, y: number, options?: Omit<MouseOptions, "count">): Promise<ActionResult>;
+  down(options?: Pick<MouseOptions, "button">): Promise<ActionResult>;
+  up(options?: Pick<MouseOptions, "button">): Promise<ActionResult>;
   /** Turns the wheel by notches, positive right and down. */
-  wheel(dx: number, dy: number): Promise<void>;
+  wheel(dx: number, dy: number): Promise<ActionResult>;
   /** The pointer's position, or `undefined` where that is unknown, as on Wayland before the first move. */
   position(): Promise<Point | undefined>;
 }
 
 /** Real keys for the active window, whose program must be granted. */
 export interface Keyboard {
-  press(chord: string, options?: Timed): Promise<void>;
-  type(text: string, options?: Timed): Promise<void>;
+  press(chord: string, options?: Timed): Promise<ActionResult>;
+  type(text: string, options?: Timed): Promise<ActionResult>;
   /** Holds a key until `up`, until a desktop call of this script fails, or until the script ends. */
-  down(key: string): Promise<void>;
-  up(key: string): Promise<void>;
+  down(key: string): Promise<ActionResult>;
+  up(key: string): Promise<ActionResult>;
 }
 
 /** Text on the clipboard, under `--allow-clipboard`. */

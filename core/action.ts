@@ -1,5 +1,18 @@
 import type { Surface } from "./tool.ts";
 
+export type Route = "accessibility" | "pointer" | "keyboard";
+
+/** How an action on the desktop ended. */
+export interface ActionResult {
+  /**
+   * `confirmed` means that the program shows what was asked. `sent` means that the input reached the element,
+   * and that there is nothing to read back. In a dry run, a script gets `skipped`.
+   */
+  effect: "confirmed" | "sent" | "skipped";
+  /** How the input was sent. There is no route if the control was as wanted already. */
+  route?: Route;
+}
+
 /** A change that the gate has made, or has skipped in a dry run. */
 export interface ActionEvent {
   kind: "done" | "skipped";

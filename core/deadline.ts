@@ -1,4 +1,5 @@
 import { CallLog } from "./call-log.ts";
+import { SentInput } from "./sent-input.ts";
 import { DEFAULT_WAITS, MAX_TIMER_MS, type Waits } from "./timing.ts";
 
 /** While a deadline is paused, `race` checks it no more often than this. */
@@ -16,6 +17,7 @@ export class Deadline {
   #leftAtPause = 0;
   #parent?: Deadline;
   #log?: CallLog;
+  #sent?: SentInput;
 
   constructor(
     ms: number,
@@ -102,6 +104,13 @@ export class Deadline {
   log(line: string): void {
     if (this.#parent) this.#parent.log(line);
     else (this.#log ??= new CallLog()).add(line);
+  }
+
+  /** What the call has sent to programs so far. */
+  get sent(): SentInput {
+    if (this.#parent) return this.#parent.sent;
+    this.#sent ??= new SentInput();
+    return this.#sent;
   }
 
   logLines(): string[] {

@@ -33,6 +33,8 @@ export interface ErrorFacts extends Reason {
   waitedMs?: number;
   /** The grant that was missing, if that is why the call was denied. */
   permission?: { kind: Kind; value?: string };
+  /** For an action on the desktop: whether it sent input before it failed. */
+  sent?: boolean;
   /** What the call did and waited for, in order. */
   log?: string[];
   /** The number of the failed call in the run's journal. */
@@ -69,6 +71,8 @@ export class AgentError extends Error {
   readonly waitedMs?: number;
   /** The grant that was missing, if that is why the call was denied. */
   readonly permission?: ErrorFacts["permission"];
+  /** For an action on the desktop: whether it sent input before it failed. */
+  readonly sent?: boolean;
   /** What the call did and waited for, in order. */
   log: string[];
   /** The number of the failed call in the run's journal. */
@@ -87,6 +91,7 @@ export class AgentError extends Error {
     this.details = facts.details;
     this.waitedMs = facts.waitedMs;
     this.permission = facts.permission;
+    this.sent = facts.sent;
     this.log = facts.log ?? [];
     this.callId = facts.callId;
   }
@@ -114,8 +119,8 @@ export class Problem extends Error {
 /** The facts of anything that was thrown. */
 export function factsOf(error: unknown): ErrorFacts {
   if (!(error instanceof AgentError)) return { found: messageOf(error) };
-  const { goal, found, hint, details, code, waitedMs, permission, log, callId } = error;
-  return { goal, found, hint, details, code, waitedMs, permission, log, callId };
+  const { goal, found, hint, details, code, waitedMs, permission, sent, log, callId } = error;
+  return { goal, found, hint, details, code, waitedMs, permission, sent, log, callId };
 }
 
 /** The same facts, with these lines added to their details. */
@@ -163,11 +168,18 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** The message, and for an action that failed before it sent any input, a line that says so. */
+export function messageWithOutcome(error: unknown): string {
+  const { sent, code } = factsOf(error);
+  const mayBeInDoubt = code !== "usage" && code !== "denied";
+  return sent === false && mayBeInDoubt ? `${messageOf(error)}\nNothing was sent.` : messageOf(error);
+}
+
 /** The message and below it the call log, for a person at a terminal. */
 export function messageWithLog(error: unknown): string {
   const { log = [] } = factsOf(error);
-  if (log.length === 0) return messageOf(error);
-  return [messageOf(error), "Call log:", ...log.map((line) => `  - ${line}`)].join("\n");
+  const logLines = log.length ? ["Call log:", ...log.map((line) => `  - ${line}`)] : [];
+  return [messageWithOutcome(error), ...logLines].join("\n");
 }
 
 /** The first line of the message, for a place that shows one line for each error. */

@@ -1,20 +1,17 @@
 /** Operates one control by the best route, and reads back what was set. */
 import type { Deadline } from "../core/deadline.ts";
-import { type Action, type ActionKind, descendants, type Details, type State } from "../core/element.ts";
+import { descendants, type Details, type State } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { parseChord, toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { quote } from "../core/text.ts";
-import { chooseByKeys, openByKeys } from "./arrow-keys.ts";
+import { click } from "./click.ts";
 import type { Desktop } from "./desktop.ts";
 import { sendKeys, typeText } from "./keyboard.ts";
 import { describeElement, type Match } from "./match.ts";
-import { type Click, clickEvents, ensureReachable, withPointer } from "./pointer.ts";
+import { confirmed, type Outcome, outcomeOf } from "./outcome.ts";
+import { perform, supports } from "./perform.ts";
 import { requireTree } from "./tree.ts";
-
-export type Route = "accessibility" | "pointer" | "keyboard";
-/** How an action was sent. An outcome without a route means that the control was as wanted already. */
-export type Outcome = { route?: Route } | NotYet;
 
 /** The most characters that are filled into a field or read from it. */
 export const MAX_TEXT = 4_000_000;
@@ -23,35 +20,6 @@ const STATE_VERBS = {
   checked: { set: "check", clear: "uncheck" },
   expanded: { set: "expand", clear: "collapse" },
 };
-
-async function inspectActions({ driver }: Desktop, deadline: Deadline, { element }: Match): Promise<Details> {
-  const [details] = await driver.inspect(deadline, [element.id], { actions: true });
-  return details ?? { actions: [] };
-}
-
-async function supports(
-  desktop: Desktop,
-  deadline: Deadline,
-  match: Match,
-  kind: ActionKind,
-): Promise<boolean> {
-  const { actions } = await inspectActions(desktop, deadline, match);
-  return actions!.includes(kind);
-}
-
-/** Acts through the accessibility API, but only on an element that a person could have reached. */
-async function perform(desktop: Desktop, deadline: Deadline, match: Match, action: Action): Promise<Outcome> {
-  const unreachable = await ensureReachable(desktop, deadline, match);
-  if (unreachable) return unreachable;
-  deadline.log(`sending the accessibility action ${action.kind}`);
-  const accepted = await desktop.driver.perform(deadline, match.element.id, action);
-  if (accepted) return { route: "accessibility" };
-  throw new AgentError({
-    goal: `operate ${describeElement(match.element)}`,
-    found: "its program refused",
-    hint: "Try the pointer or keys.",
-  });
-}
 
 /** Reads the element's states and value again and again, until `check` no longer returns `NotYet`. */
 export async function readBack(
@@ -76,49 +44,6 @@ export async function readBack(
     }
     return check(details);
   });
-}
-
-export async function click(
-  desktop: Desktop,
-  deadline: Deadline,
-  match: Match,
-  options: Click & { via?: Route } = {},
-): Promise<Outcome> {
-  const { element } = match;
-  const { via, button = "left", count = 1, modifiers = [] } = options;
-  // Only a plain click has another route than the pointer.
-  const isPlain = button === "left" && count === 1 && !modifiers.length;
-  const details: Details = isPlain && via !== "pointer" ? await inspectActions(desktop, deadline, match) : {};
-  if (via === "accessibility" && !details.actions?.includes("click")) {
-    let found = "it offers no click";
-    if (!isPlain) found = "that is one plain left click only";
-    else if (element.foundBy) found = "it is in no accessibility tree, and was found by sight";
-    throw new AgentError({
-      goal: `click ${describeElement(element)} via accessibility`,
-      found,
-      hint: "Leave out via.",
-    });
-  }
-  if (via === "accessibility" || details.directClick) {
-    return await perform(desktop, deadline, match, { kind: "click" });
-  }
-  if (details.positionUnknown) {
-    if (desktop.driver.inPopup(element.id)) {
-      return outcomeOf("keyboard", await chooseByKeys(desktop, deadline, match));
-    }
-    if (element.role === "menuitem") return outcomeOf("keyboard", await openByKeys(desktop, deadline, match));
-    // A click on a tab or an item of a list selects it.
-    if (details.actions?.includes("select")) {
-      return await perform(desktop, deadline, match, { kind: "select" });
-    }
-  }
-  const notYet = await withPointer(desktop, deadline, match, (point) => clickEvents(point, options));
-  return outcomeOf("pointer", notYet);
-}
-
-/** Turns the result of a function that sends real input, which is `undefined` on success, into an outcome. */
-export function outcomeOf(route: Route, notYet: NotYet | undefined): Outcome {
-  return notYet ?? { route };
 }
 
 /** The text field inside an editable drop-down, or else the match itself. */
@@ -200,7 +125,7 @@ export async function fill(
     const sameLength = actual.length === value.length || actual.length === [...value].length;
     return sameLength ? undefined : new NotYet(`it holds ${actual.length} characters instead`);
   });
-  return outcome;
+  return confirmed(outcome);
 }
 
 export async function setNumber(
@@ -222,7 +147,7 @@ export async function setNumber(
     const error = Math.abs(details.range!.now - value);
     return error > tolerance ? new NotYet(`it is at ${details.value}`) : undefined;
   });
-  return outcome;
+  return confirmed(outcome);
 }
 
 /** Returns the element with its current states, or `undefined` if it has gone. */
@@ -260,7 +185,7 @@ export async function setState(
     ? states.includes("checkable")
     : states.includes("expanded") || states.includes("collapsed");
   if (!hasSuchState) throw new AgentError({ goal, found: "it has no such state", hint: "Use click." });
-  if (isAsWanted(states)) return {};
+  if (isAsWanted(states)) return { effect: "confirmed" };
   if (role === "radio" && !wanted) {
     throw new AgentError({ goal, found: "a radio button is cleared by checking another" });
   }
@@ -274,5 +199,5 @@ export async function setState(
     if (!current) return new NotYet("it was clicked, and has gone since");
     if (!isAsWanted(current.states!)) return new NotYet("it was clicked, but did not change");
   });
-  return outcome;
+  return confirmed(outcome);
 }

@@ -8,7 +8,8 @@ import { NotYet, until } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import { TabTracker } from "./focus.ts";
 import { describeElement, type Match } from "./match.ts";
-import { checkNoOpenMenu, clickEvents, ensureReachable, withPointer } from "./pointer.ts";
+import { clickEvents, ensureReachable, withPointer } from "./pointer.ts";
+import { checkNoOpenMenu } from "./popups.ts";
 import { activate } from "./windows.ts";
 
 /** Where keys are meant to go. */

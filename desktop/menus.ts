@@ -5,7 +5,7 @@ import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { groupIntoLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
-import type { Outcome } from "./element-actions.ts";
+import type { Outcome } from "./outcome.ts";
 import { closeMenus, type ItemCheck, itemsInNewPopup, type PickedItem, pickItem } from "./pick-item.ts";
 
 /** The menu items below `root`, without those of their submenus. */
@@ -68,5 +68,5 @@ export async function chooseMenu(
     if (lastClicked) await closeMenus(desktop, window, deadline.waits);
     throw error;
   }
-  return { route: lastClicked?.route };
+  return { effect: "sent", route: lastClicked?.route };
 }

@@ -1,4 +1,5 @@
 /** Clicks one item of a menu, drop-down or list. Such items may exist only once their popup is open. */
+import type { Route } from "../core/action.ts";
 import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import type { Element } from "../core/element.ts";
@@ -9,7 +10,8 @@ import { describePattern, type Pattern } from "../core/target.ts";
 import { nearest, quote } from "../core/text.ts";
 import type { Waits } from "../core/timing.ts";
 import type { Desktop } from "./desktop.ts";
-import { click, type Outcome, type Route } from "./element-actions.ts";
+import { click } from "./click.ts";
+import type { Outcome } from "./outcome.ts";
 import type { Match } from "./match.ts";
 import { filterByText } from "./matching.ts";
 import { hasNoTree, readWholeTree } from "./tree.ts";
@@ -124,6 +126,6 @@ export function pickItem(
     check(item);
     if (item.states.includes("disabled")) return new NotYet(`${describePattern(name)} is disabled`);
     const outcome = await clickPreferringPointer(desktop, deadline, { element: item, window });
-    return outcome instanceof NotYet ? outcome : { ...item, ...outcome };
+    return outcome instanceof NotYet ? outcome : { ...item, route: outcome.route };
   });
 }

@@ -11,6 +11,7 @@ import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import { describeElement, type Match } from "./match.ts";
+import { checkNoOpenMenu } from "./popups.ts";
 import { activate } from "./windows.ts";
 
 export interface Click {
@@ -70,19 +71,6 @@ export async function ensureReachable(
   const details = await scrollIntoView(desktop, deadline, match);
   if (details instanceof NotYet) return details;
   return await checkUncovered(desktop, deadline, match);
-}
-
-/** Checks that no open menu would swallow the input. A menu of the process `allowedPid` may be open. */
-export async function checkNoOpenMenu(
-  desktop: Desktop,
-  deadline: Deadline,
-  allWindows: WindowInfo[],
-  allowedPid?: number,
-): Promise<NotYet | undefined> {
-  const popups = allWindows.filter(({ kind }) => kind === "popup");
-  if (!popups.length || popups.some(({ pid }) => pid === allowedPid)) return undefined;
-  if (!await desktop.driver.inputGrabbed(deadline)) return undefined;
-  return new NotYet("an open menu or drop-down takes all input", { hint: "Close it with Escape." });
 }
 
 /** Names a covering window only if its program is granted. */

@@ -7,7 +7,9 @@ import { NotYet, until } from "../core/retry.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
-import { click, type Outcome, readBack } from "./element-actions.ts";
+import { click } from "./click.ts";
+import { readBack } from "./element-actions.ts";
+import { confirmed, type Outcome } from "./outcome.ts";
 import { describeElement, type Match } from "./match.ts";
 import { matchTexts } from "./matching.ts";
 import {
@@ -57,7 +59,7 @@ async function selectVisually(
   if (opened instanceof NotYet) return opened;
   const picked = await pickOrClose(desktop, deadline, match.window, query);
   await confirmShown(desktop, deadline, match, query.goal, picked.name);
-  return { route: "pointer" };
+  return confirmed(picked);
 }
 
 async function selectInList(
@@ -70,7 +72,7 @@ async function selectInList(
   await readBack(desktop, deadline, { window, element: picked }, query.goal, ({ states }) => {
     if (!states!.includes("selected")) return new NotYet("it was clicked, but is not selected");
   });
-  return { route: picked.route };
+  return confirmed(picked);
 }
 
 function openDropDown(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {
@@ -91,7 +93,7 @@ async function selectInDropDown(
   const { goal, name } = query;
   const [details] = await desktop.driver.inspect(deadline, [element.id], { value: 1000 });
   const alreadySelected = details?.value !== undefined && matchTexts(name, [details.value])[0];
-  if (alreadySelected) return {};
+  if (alreadySelected) return { effect: "confirmed" };
   if (!optionsOf(element).length) {
     const opened = await openDropDown(desktop, deadline, match);
     if (opened instanceof NotYet) return opened;
@@ -105,7 +107,7 @@ async function selectInDropDown(
   await readBack(desktop, deadline, match, goal, ({ value = "" }) => {
     if (!matchTexts(picked.name, [value])[0]) return new NotYet(`it shows ${quote(value)}`);
   });
-  return { route: picked.route };
+  return confirmed(picked);
 }
 
 export async function selectOption(

@@ -4,6 +4,7 @@ import type { Point } from "../core/geometry.ts";
 import { Desktop, type DesktopAccess } from "./desktop.ts";
 import { InputLock } from "./input-lock.ts";
 import { Pause } from "./pause.ts";
+import { recordingSentInput } from "./record-input.ts";
 import { Refs } from "./refs.ts";
 import { Vision } from "./vision/vision.ts";
 
@@ -32,9 +33,11 @@ export class SharedDesktop {
   readonly heldButtons = new Map<MouseButton, object | undefined>();
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };
+  /** The process that text was typed into, if no click or other key has been sent since. */
+  lastTypedInto?: number;
 
   constructor(system: Driver, readonly vision: Vision = new Vision(), readonly pause: Pause = new Pause()) {
-    this.driver = vision.wrapDriver(system);
+    this.driver = vision.wrapDriver(recordingSentInput(system));
     this.inputLock = new InputLock(this.driver);
   }
 

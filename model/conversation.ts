@@ -3,7 +3,7 @@
  */
 import type { TaskOptions } from "../api/tasks.ts";
 import { type ActionEvent, formatAction } from "../core/action.ts";
-import { AgentError, hasCode, messageOf } from "../core/errors.ts";
+import { AgentError, hasCode, messageWithOutcome } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import type { CallOptions } from "../runtime/gate.ts";
 import type { ToolHost } from "../tools/host.ts";
@@ -246,7 +246,7 @@ export class Conversation {
           skipReason = "the user stopped the task";
           continue;
         }
-        const message = messageOf(error);
+        const message = messageWithOutcome(error);
         const key = call.name + (args ? JSON.stringify(args) : "");
         const count = (task.failures.get(key) ?? 0) + 1;
         task.failures.set(key, count);

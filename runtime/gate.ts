@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { type ActionEvent, routeOf } from "../core/action.ts";
 import { Deadline } from "../core/deadline.ts";
-import { AgentError, hasCode } from "../core/errors.ts";
+import { AgentError, factsOf, hasCode, withDetails } from "../core/errors.ts";
 import { KeyedQueue } from "../core/keyed-queue.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
@@ -91,6 +91,14 @@ function stepFor(tool: ToolFor<never>, input: unknown, { origin }: CallOptions):
   return step;
 }
 
+/** Adds to the error of an action whether the action had sent input, and which. */
+function withSentInput(error: AgentError, deadline: Deadline): AgentError {
+  const description = deadline.sent.describe();
+  if (description === undefined) return error.with({ sent: error.sent ?? false });
+  const line = `Already sent: ${description}. Look before you repeat it.`;
+  return error.with({ ...withDetails(factsOf(error), [line]), sent: true });
+}
+
 /**
  * The one path of every call: validate, plan, confirm, pace, journal, run, report. A session has one gate.
  * The gate masks secrets in the words that it hands out: summaries, questions and errors. It never masks
@@ -171,7 +179,9 @@ export class Gate {
       error.log = [...deadline.logLines(), ...error.log];
       const notOnScreen = hasCode(error, "timeout") || hasCode(error, "blocked");
       const canGoOn = tool.effect === "change" || tool.dryRunResult !== undefined;
-      if (!afterSkippedChange || !notOnScreen || !canGoOn) throw error;
+      if (!afterSkippedChange || !notOnScreen || !canGoOn) {
+        throw tool.effect === "change" && tool.surface === "desktop" ? withSentInput(error, deadline) : error;
+      }
       const summary = `${error.goal ?? `call ${tool.name}`}: ${error.found}`;
       this.#report(state, { kind: "skipped", summary, unchecked: true });
       return tool.dryRunResult?.(args);

@@ -129,7 +129,7 @@ export class Sandbox implements AsyncDisposable {
 
   /** Turns a guest's failure into an error. A script's own usage mistake gets the code "failed". */
   errorOf(failure: Failure): AgentError {
-    const { goal, found, hint, details, code = "failed", waitedMs, permission, log, callId } = failure;
+    const { goal, found, hint, details, code = "failed", waitedMs, permission, sent, log, callId } = failure;
     const acceptText = (text?: string): string | undefined =>
       text === undefined ? undefined : this.#acceptText(text);
     const asNumber = (value: unknown): number | undefined => typeof value === "number" ? value : undefined;
@@ -140,6 +140,7 @@ export class Sandbox implements AsyncDisposable {
       details: acceptText(details),
       code: KEPT_CODES.includes(code) ? code : "failed",
       waitedMs: asNumber(waitedMs),
+      sent: typeof sent === "boolean" ? sent : undefined,
       permission: permission && KINDS.includes(permission.kind)
         ? { kind: permission.kind, value: acceptText(permission.value) }
         : undefined,

@@ -10,6 +10,7 @@ import { evidence } from "./gui/evidence.ts";
 import { keyboardTools } from "./gui/keyboard.ts";
 import { readingTools } from "./gui/reading.ts";
 import { mouseTools } from "./gui/mouse.ts";
+import { pointerTools } from "./gui/pointer.ts";
 import { withFailurePicture } from "./gui/subject.ts";
 import { netTools } from "./net.ts";
 import { stepMark } from "./steps.ts";
@@ -18,6 +19,7 @@ import { systemTools } from "./system.ts";
 const guiTools = [
   ...readingTools,
   ...appTools,
+  ...pointerTools,
   ...elementTools,
   ...keyboardTools,
   ...mouseTools,

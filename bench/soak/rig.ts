@@ -29,8 +29,7 @@ export class Rig implements AsyncDisposable {
   #client?: Client;
 
   private constructor(private readonly desktop: VirtualDesktop) {
-    // As in a user's session, the session bus alone says where the accessibility bus is.
-    const { AT_SPI_BUS_ADDRESS: _, ...env } = desktop.env;
+    const { env } = desktop;
     this.env = { ...env, AGENT_HOME: `${env.XDG_RUNTIME_DIR}/agent`, PYTHONDONTWRITEBYTECODE: "1" };
   }
 

@@ -9,7 +9,7 @@ import type { Frame } from "../../vision/image.ts";
 import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { textOfPhrases, withoutArrow } from "../../vision/scene.ts";
 import type { Desktop } from "../desktop.ts";
-import type { Outcome } from "../element-actions.ts";
+import type { Outcome } from "../outcome.ts";
 import { focus, sendKeys, typeText } from "../keyboard.ts";
 import { describeElement, type Match } from "../match.ts";
 import { captureRegion } from "./capture-region.ts";
@@ -131,5 +131,5 @@ export async function fillVisually(
       return changed ? undefined : "nothing shows in it";
     });
   }
-  return { route: "keyboard" };
+  return { effect: "confirmed", route: "keyboard" };
 }

@@ -153,8 +153,9 @@ export async function startVirtualDesktop(
     }
     env.DISPLAY = `:${words[0]}`;
     env.DESKHAND_DESKTOP = dir;
-    // Qt looks for the accessibility bus only at its start.
-    env.AT_SPI_BUS_ADDRESS = await findAccessibilityBus(deadline, env) ?? "";
+    // This starts the accessibility bus, which Qt looks for only at its own start. The address is not put in
+    // AT_SPI_BUS_ADDRESS, because Qt 6 shows no tree if that variable is set.
+    await findAccessibilityBus(deadline, env);
   } catch (error) {
     await close();
     throw error;

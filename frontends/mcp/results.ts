@@ -1,6 +1,6 @@
 /** Turns the outcome of a call into an MCP tool result. */
 import { type ActionEvent, formatAction } from "../../core/action.ts";
-import { AgentError, messageOf } from "../../core/errors.ts";
+import { AgentError, factsOf, messageWithOutcome } from "../../core/errors.ts";
 import { toJson } from "../../core/text.ts";
 import type { ToolHost } from "../../tools/host.ts";
 import type { Observed } from "../../tools/observed.ts";
@@ -27,11 +27,11 @@ function textContent(text: string): PluginContent {
 }
 
 export function failureResult(runId: string, error: unknown, actions: ActionEvent[] = []): ToolResult {
-  const code = error instanceof AgentError ? error.code : "failed";
+  const { code = "failed", sent } = factsOf(error);
   return {
     isError: true,
-    content: [textContent([...actions.map(formatAction), messageOf(error)].join("\n"))],
-    structuredContent: { run_id: runId, error: code },
+    content: [textContent([...actions.map(formatAction), messageWithOutcome(error)].join("\n"))],
+    structuredContent: { run_id: runId, error: code, ...sent === undefined ? {} : { sent } },
   };
 }
 

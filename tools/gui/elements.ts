@@ -1,18 +1,19 @@
 /** Tools that act on an element or a menu. */
 import { z } from "zod";
-import { AgentError } from "../../core/errors.ts";
+
 import { describePattern, type Pattern, plainName } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import { click, fill, MAX_TEXT, outcomeOf, setNumber, setState } from "../../desktop/element-actions.ts";
+import { fill, MAX_TEXT, setNumber, setState } from "../../desktop/element-actions.ts";
 import { focus } from "../../desktop/keyboard.ts";
 import { describeMatch } from "../../desktop/match.ts";
 import { chooseMenu } from "../../desktop/menus.ts";
 import type { ItemCheck } from "../../desktop/pick-item.ts";
-import { drag, withPointer } from "../../desktop/pointer.ts";
+import { outcomeOf } from "../../desktop/outcome.ts";
+import { withPointer } from "../../desktop/pointer.ts";
 import { selectOption } from "../../desktop/select-option.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import { checkControl, refuseUnannouncedRisk } from "./control-checks.ts";
-import { clickArguments, describeClick, notches, parseModifiers } from "./mouse.ts";
+import { refuseUnannouncedRisk } from "./control-checks.ts";
+
 import {
   elementTarget,
   findOperableElement,
@@ -22,7 +23,6 @@ import {
   queueKey,
   scope,
   target,
-  targetOf,
 } from "./target.ts";
 
 /**
@@ -44,40 +44,6 @@ function planItemChecks(call: GuiCall, names: Pattern[]): { risk?: string; check
     },
   };
 }
-
-const clickTool = guiTool.change({
-  name: "gui_click",
-  listedArgs: ["image", "description"],
-  description:
-    "Click an element, once it is enabled, still and uncovered. What no snapshot shows: give x and y in the last screenshot.",
-  input: z.strictObject({
-    ...target,
-    ...clickArguments,
-    via: z.enum(["accessibility", "pointer"]).optional(),
-    x: z.number().optional(),
-    y: z.number().optional(),
-  }),
-  queueKey,
-  plan({ x, y, ...args }, call) {
-    const options = { ...args, modifiers: parseModifiers(args.modifiers) };
-    const point = x !== undefined && y !== undefined ? { x, y } : undefined;
-    const hasCoordinate = x !== undefined || y !== undefined;
-    if (hasCoordinate && (!point || targetOf(args).steps.length)) {
-      throw new AgentError({
-        goal: "click",
-        found: "give both x and y, or else name an element",
-        code: "usage",
-      });
-    }
-    return planOnElement(
-      { ...args, point },
-      call,
-      describeClick(options),
-      (desktop, match) => click(desktop, call.deadline, match, options),
-      { presses: true },
-    );
-  },
-});
 
 const fillTool = guiTool.change({
   name: "gui_fill",
@@ -158,47 +124,6 @@ const menu = guiTool.change({
   },
 });
 
-const scroll = guiTool.change({
-  name: "gui_scroll",
-  harmless: true,
-  description:
-    "Turn the wheel over an element by notches, positive down and right. With none, bring it into view.",
-  input: z.strictObject({ ...target, dx: notches, dy: notches }),
-  queueKey,
-  plan: ({ dx, dy, ...args }, call) =>
-    planOnElement(
-      args,
-      call,
-      dx || dy ? `scroll by ${dx},${dy} over` : "scroll to",
-      async (desktop, match) =>
-        outcomeOf(
-          "pointer",
-          await withPointer(desktop, call.deadline, match, () => [{ kind: "wheel", dx, dy }]),
-        ),
-    ),
-});
-
-const dragTool = guiTool.change({
-  name: "gui_drag",
-  description: "Drag an element onto another, which `to` names in the same way.",
-  input: z.strictObject({ ...target, to: z.strictObject(target) }),
-  queueKey,
-  async plan({ to, ...args }, call) {
-    const desktop = await call.desktop();
-    // A destination that names no app or window lies in the same one as the source.
-    const destination = to.app === undefined && to.window === undefined
-      ? { ...to, app: args.app, pid: args.pid, window: args.window }
-      : to;
-    const from = await findOperableElement(desktop, call, elementTarget(args, "drag"), "drag");
-    const onto = await findOperableElement(desktop, call, elementTarget(destination, "drop"), "drop on", 1);
-    return {
-      summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
-      risk: checkControl(desktop, call, onto.element) ?? checkControl(desktop, call, from.element),
-      run: async () => outcomeOf("pointer", await drag(desktop, call.deadline, from, onto)),
-    };
-  },
-});
-
 const element = guiTool.change({
   name: "gui_element",
   description: "Hover over, focus, expand or collapse an element.",
@@ -212,10 +137,10 @@ const element = guiTool.change({
       }
       if (action === "focus") {
         const notYet = await focus(desktop, call.deadline, match);
-        return notYet ?? {};
+        return notYet ?? { effect: "confirmed" } as const;
       }
       return await setState(desktop, call.deadline, match, "expanded", action === "expand");
     }),
 });
 
-export const elementTools = [clickTool, fillTool, select, menu, scroll, dragTool, element];
+export const elementTools = [fillTool, select, menu, element];

@@ -1,5 +1,6 @@
 /** Tools that send real keys. */
 import { z } from "zod";
+import type { ActionResult } from "../../core/action.ts";
 import type { Input, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
 import { parseChord, parseKey, toTypableText, withKeysHeld } from "../../core/keys.ts";
@@ -26,7 +27,7 @@ import {
   targetOf,
 } from "./target.ts";
 
-const KEYBOARD = { route: "keyboard" };
+const KEYBOARD: ActionResult = { effect: "sent", route: "keyboard" };
 const MAX_TYPED_LENGTH = 100_000;
 
 interface PlannedRecipient extends Recipient {

@@ -125,7 +125,7 @@ const mouse = guiTool.change({
           await desktop.driver.input(call.deadline, events, onPopup ? undefined : window?.id);
           if (action === "down") heldButtons.set(button, desktop.access.caller);
           if (action === "up" || action === "click") heldButtons.delete(button);
-          return { route: "pointer" };
+          return { effect: "sent", route: "pointer" } as const;
         }),
     };
   },

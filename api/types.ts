@@ -23,8 +23,13 @@ export interface MouseOptions extends Timed {
 }
 
 export interface ClickOptions extends MouseOptions {
-  /** By default the best route is picked and logged. */
+  /** By default the pointer is used. "accessibility" needs no active window, and does not move the focus. */
   via?: "accessibility" | "pointer";
+}
+
+export interface FillOptions extends Timed {
+  /** Sets the value without the focus and without keys. The program may then not notice the change. */
+  via?: "accessibility";
 }
 
 export interface ScreenshotOptions extends Timed {
@@ -95,14 +100,14 @@ export interface Locator extends Scope {
   click(options?: ClickOptions): Promise<ActionResult>;
   dblclick(options?: Omit<MouseOptions, "count">): Promise<ActionResult>;
   hover(options?: Timed): Promise<ActionResult>;
-  /** Sets a field's whole text and reads it back. */
-  fill(text: string, options?: Timed): Promise<ActionResult>;
+  /** Gives the field the focus, replaces its whole text as a person would, and reads it back. */
+  fill(text: string, options?: FillOptions): Promise<ActionResult>;
   check(options?: Timed): Promise<ActionResult>;
   uncheck(options?: Timed): Promise<ActionResult>;
   /** Chooses an option of a drop-down, list, table or row of tabs, and reads it back. */
   select(option: Name, options?: Timed): Promise<ActionResult>;
   /** Sets a slider's or spin button's number and reads it back. */
-  setValue(value: number, options?: Timed): Promise<ActionResult>;
+  setValue(value: number, options?: FillOptions): Promise<ActionResult>;
   expand(options?: Timed): Promise<ActionResult>;
   collapse(options?: Timed): Promise<ActionResult>;
   focus(options?: Timed): Promise<ActionResult>;

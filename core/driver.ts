@@ -26,6 +26,8 @@ export interface WindowInfo {
   /** The window is minimised, or on another workspace. */
   minimized: boolean;
   modal: boolean;
+  /** The popup is a tooltip, which takes no input. */
+  tooltip?: boolean;
   /** The window shows only while its program starts. */
   splash?: boolean;
   /** The window belongs to the terminal, or other program, that runs Deskhand. */
@@ -68,6 +70,7 @@ export interface Inspection {
   /** The maximum number of characters to read of the value. */
   value?: number;
   automationId?: boolean;
+  shortcuts?: boolean;
   actions?: boolean;
 }
 
@@ -177,6 +180,8 @@ export interface Driver extends Programs {
   input(deadline: Deadline, events: Input[], window?: string): Promise<void>;
   /** Types a prefix of `text`, stopping if the focus leaves `window`. Returns the length of that prefix. */
   type(deadline: Deadline, text: string, window: string): Promise<number>;
+  /** Throws, with `sent: false`, if the text has a character that `type` cannot send. Most drivers send any. */
+  checkTypable?(deadline: Deadline, text: string): Promise<void>;
   /** Releases every key and button that `input` left down. */
   release(): Promise<void>;
   /** Takes the lock that lets one run at a time send input. Returns false if another run holds it. */
@@ -193,6 +198,11 @@ export interface Driver extends Programs {
   capture(deadline: Deadline, area: Rect): Promise<Pixels>;
   readClipboard(deadline: Deadline): Promise<string>;
   writeClipboard(deadline: Deadline, text: string): Promise<void>;
+  /**
+   * Offers a text that a click with the middle button pastes, or with `undefined` withdraws it. The clipboard
+   * stays as it is. Only X11 has this method.
+   */
+  offerPrimarySelection?(deadline: Deadline, text: string | undefined): Promise<void>;
 
   /**
    * Runs the checks of `agent doctor`. `inputTest` sends real input to a window of the driver's own.

@@ -44,6 +44,8 @@ export interface Element {
   children: Element[];
   /** For a table or list that is read only in part: the rows in `children`, counted from 0. */
   page?: { from: number; count: number; total: number };
+  /** Enter presses this button while the focus is in a field of its window or form. */
+  isDefault?: boolean;
   /** The deadline passed before the element's children were read. */
   cut?: boolean;
   /** How vision found the element, which is in no accessibility tree. */
@@ -71,6 +73,8 @@ export interface Details {
   valueCut?: boolean;
   range?: { min: number; max: number; now: number };
   automationId?: string;
+  /** The chords that press the control from elsewhere in its window, each as its keys, such as Alt and d. */
+  shortcuts?: string[][];
   /** What `Driver.perform` can do with the element. */
   actions?: ActionKind[];
   /** The `click` action is immediate and does all that the pointer would. */
@@ -78,7 +82,7 @@ export interface Details {
 }
 
 export type Action =
-  | { kind: "click" | "focus" | "reveal" | "expand" | "select" | "caretToEnd" }
+  | { kind: "click" | "focus" | "reveal" | "expand" | "select" | "caretToEnd" | "selectAll" }
   | { kind: "setText"; text: string }
   | { kind: "setNumber"; value: number };
 

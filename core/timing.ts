@@ -10,6 +10,8 @@ const LIMITS = {
   readBack: 2000,
   /** The same, for a value that is read back by OCR. */
   readBackByOcr: 4000,
+  /** For a program to take the next key of a text, once the timeout of the call is over. */
+  nextKey: 5000,
   /** For an element to take the focus. */
   takeFocus: 2000,
   /** For the window manager to activate, move or resize a window. */
@@ -28,6 +30,10 @@ const LIMITS = {
 const GRACE_PERIODS = {
   /** For a program to report that the focus has moved. A Tab that moves nothing takes this long. */
   focusReport: 2000,
+  /** For a typed key to show in its field. A key that the field ignores takes this long. */
+  keyEcho: 300,
+  /** For a typed Enter to move the focus or open a dialog, before more text is typed. */
+  effectOfEnter: 200,
   /** For a modal dialog to close by itself, before it fails the action that it blocks. */
   dialog: 2000,
   /** For a program that was just launched to publish its accessibility tree. */

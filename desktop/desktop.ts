@@ -69,15 +69,18 @@ function ownersOf(window: WindowInfo, windows: WindowInfo[]): Set<string> {
   return owners;
 }
 
-/** Returns the modal dialog that keeps input from this window. `windows` are topmost first. */
+/**
+ * Returns the modal dialog that keeps input from this window. `windows` are topmost first. An open
+ * drop-down may call itself modal, but it is part of its owner.
+ */
 export function findBlockingDialog(window: WindowInfo, windows: WindowInfo[]): WindowInfo | undefined {
   const owners = ownersOf(window, windows);
   // A modal dialog is itself blocked only by one that lies above it.
   const candidates = window.modal
     ? windows.slice(0, windows.findIndex(({ id }) => id === window.id))
     : windows;
-  return candidates.find(({ id, pid, modal, minimized }) =>
-    modal && !minimized && pid === window.pid && !owners.has(id)
+  return candidates.find(({ id, pid, kind, modal, minimized }) =>
+    modal && kind !== "popup" && !minimized && pid === window.pid && !owners.has(id)
   );
 }
 

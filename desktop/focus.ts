@@ -4,7 +4,7 @@
  */
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
-import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
+import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
 import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
@@ -14,6 +14,28 @@ export interface Focus {
   control?: Element;
   /** All elements of the window. The list is empty if the window has no accessibility tree. */
   elements: Element[];
+}
+
+/** Controls of these roles may report the focus on one of their parts. */
+const COMPOSITE_ROLES: ReadonlySet<Role> = new Set(["combobox", "spinbutton", "table"]);
+/** Elements of these roles hold one text, if they are editable. An editable table or document does not. */
+const EDITABLE_TEXT_ROLES: ReadonlySet<Role> = new Set([
+  "combobox",
+  "paragraph",
+  "heading",
+  "text",
+  "generic",
+]);
+
+export function isTextField({ role, states }: Element): boolean {
+  if (role === "textbox" || role === "spinbutton") return true;
+  return states.includes("editable") && EDITABLE_TEXT_ROLES.has(role);
+}
+
+export async function hasFocus({ driver }: Desktop, deadline: Deadline, element: Element): Promise<boolean> {
+  const parts = COMPOSITE_ROLES.has(element.role) ? descendants(element) : [];
+  const details = await driver.inspect(deadline, [element, ...parts].map(({ id }) => id), { states: true });
+  return details.some((part) => part?.states?.includes("focused"));
 }
 
 export async function readFocus(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<Focus> {
@@ -50,7 +72,7 @@ export async function waitForFocus(
   }
 }
 
-function takesTabsAsText({ role, states }: Element): boolean {
+export function keepsTabAndEnter({ role, states }: Element): boolean {
   return role === "terminal" || states.includes("multiline");
 }
 
@@ -65,17 +87,13 @@ export class TabTracker {
 
   constructor(private readonly desktop: Desktop, private readonly deadline: Deadline) {}
 
-  /** `send` sends the Tab, and `wasSent` tells from its result whether it did. */
-  async sendAndWait<T>(
-    window: WindowInfo,
-    send: () => Promise<T>,
-    wasSent = (_: T): boolean => true,
-  ): Promise<T> {
+  /** `send` sends the Tab, and throws if it cannot. */
+  async sendAndWait<T>(window: WindowInfo, send: () => Promise<T>): Promise<T> {
     if (this.#inTextArea) return await send();
     const { control: before, elements } = await readFocus(this.desktop, this.deadline, window);
     const result = await send();
-    if (!elements.length || !wasSent(result)) return result;
-    const wasInTextArea = before !== undefined && takesTabsAsText(before);
+    if (!elements.length) return result;
+    const wasInTextArea = before !== undefined && keepsTabAndEnter(before);
     // A text area of a web page may keep a Tab or pass it on, and only waiting shows which.
     const focusStays = wasInTextArea && !isInDocument(before, elements);
     const isFinal = ({ id }: Element): boolean => focusStays || id !== before?.id;

@@ -1,22 +1,24 @@
 /** Real key input. Nothing is sent unless the window, and the element if one is named, has the focus. */
 import type { Deadline } from "../core/deadline.ts";
 import type { Input, WindowInfo } from "../core/driver.ts";
-import { descendants, type Element, type Role } from "../core/element.ts";
+import type { Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
-import { TabTracker } from "./focus.ts";
+import { type Focus, hasFocus, isTextField, TabTracker } from "./focus.ts";
 import { describeElement, type Match } from "./match.ts";
 import { clickEvents, ensureReachable, withPointer } from "./pointer.ts";
-import { checkNoOpenMenu } from "./popups.ts";
+import { checkNoMenuInTheWay, checkNoOpenMenu, findOpenPopups, pressEscapeInPopup } from "./popups.ts";
 import { activate } from "./windows.ts";
 
 /** Where keys are meant to go. */
 export interface Recipient {
   window: WindowInfo;
   element?: Element;
-  /** The caller named no window, so the keys follow the focus to other windows of the program. */
+  /** An earlier step of this action has set the focus. It is an error if the focus has moved since. */
+  mustHaveFocus?: boolean;
+  /** The caller named no window, so a typed Tab or Enter may lead to another window of the program. */
   followsFocus?: boolean;
   /**
    * The plan must know the focused control, which the window reports only once it is active. The attempt
@@ -26,21 +28,14 @@ export interface Recipient {
   /** Called once no other call can send input any more. Returns `NotYet` if the plan no longer holds. */
   recheck?(): Promise<NotYet | undefined>;
   /**
-   * Called when a typed Tab or Enter may have moved the focus and more text follows. Throws to stop the
-   * typing.
+   * Called when the typing has moved the focus, with the keys that will go there. Throws to stop the typing.
+   * Returns the focus, which it may have read again.
    */
-  onFocusMove?(window: WindowInfo, key: string): Promise<void>;
+  onFocusMove?(window: WindowInfo, focus: Focus, keys: string[]): Promise<Focus>;
 }
 
-const CARET_TO_END = Deno.build.os === "darwin" ? "Meta+ArrowDown" : "Control+End";
-/** Controls of these roles may report the focus on one of their parts. */
-const COMPOSITE_ROLES: ReadonlySet<Role> = new Set(["combobox", "spinbutton", "table"]);
-
-async function hasFocus({ driver }: Desktop, deadline: Deadline, element: Element): Promise<boolean> {
-  const parts = COMPOSITE_ROLES.has(element.role) ? descendants(element) : [];
-  const details = await driver.inspect(deadline, [element, ...parts].map(({ id }) => id), { states: true });
-  return details.some((part) => part?.states?.includes("focused"));
-}
+/** Text areas need the first chord, and Swing's one-line fields the second. */
+const CARET_TO_END = Deno.build.os === "darwin" ? ["Meta+ArrowDown"] : ["Control+End", "End"];
 
 /** Pixels do not show where the focus is, so a field that was found by vision is clicked each time. */
 async function focusVisually(
@@ -62,7 +57,9 @@ async function focusVisually(
     desktop,
     deadline,
     match,
-    (point) => [...clickEvents(point, {}), ...withKeysHeld(parseChord(CARET_TO_END))],
+    (
+      point,
+    ) => [...clickEvents(point, {}), ...CARET_TO_END.flatMap((chord) => withKeysHeld(parseChord(chord)))],
   );
 }
 
@@ -73,22 +70,32 @@ async function requestFocus({ driver }: Desktop, deadline: Deadline, { id }: Ele
   return await driver.perform(deadline, id, { kind: "focus" });
 }
 
-/** Gives the element the keyboard focus. A field that did not have the focus gets its caret at the end. */
-export async function focus(desktop: Desktop, deadline: Deadline, match: Match): Promise<NotYet | undefined> {
+/**
+ * Gives the element the keyboard focus. A field that did not have the focus gets its caret at the end, unless
+ * `keepsCaret` is set.
+ */
+export async function focus(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  { keepsCaret = false } = {},
+): Promise<NotYet | undefined> {
   const { element } = match;
   if (element.foundBy) return await focusVisually(desktop, deadline, match);
   const activated = await desktop.exclusive(deadline, () => activate(desktop, deadline, match.window));
   if (activated instanceof NotYet) return activated;
+  const openMenu = await checkNoMenuInTheWay(desktop, deadline, match, { forKeys: true });
+  if (openMenu) return openMenu;
   const unreachable = await ensureReachable(desktop, deadline, match);
   if (unreachable) return unreachable;
   if (await hasFocus(desktop, deadline, element)) return undefined;
 
   const goal = `focus ${describeElement(element)}`;
-  const isTextField = element.role === "textbox" || element.role === "spinbutton";
+
   const accepted = await requestFocus(desktop, deadline, element);
   if (!accepted) {
     // On any other control, a click would do more than move the focus.
-    if (!isTextField && element.role !== "terminal") {
+    if (!isTextField(element) && element.role !== "terminal") {
       throw new AgentError({
         goal,
         found: "its program offers no way to",
@@ -101,18 +108,33 @@ export async function focus(desktop: Desktop, deadline: Deadline, match: Match):
   await until(deadline.child(deadline.waits.takeFocus), { goal }, async () => {
     if (!await hasFocus(desktop, deadline, element)) return new NotYet("it does not take the focus");
   });
-  if (isTextField) await desktop.driver.perform(deadline, element.id, { kind: "caretToEnd" });
+  if (isTextField(element) && !keepsCaret) {
+    await desktop.driver.perform(deadline, element.id, { kind: "caretToEnd" });
+  }
+}
+
+async function requireFocus(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window, element }: Recipient,
+): Promise<void> {
+  const active = (await desktop.windows(deadline)).find((other) => other.active);
+  if (active?.id === window.id && (!element || await hasFocus(desktop, deadline, element))) return;
+  const subject = element ? describeElement(element) : describeWindow(window);
+  throw new AgentError({ goal: `send keys to ${subject}`, found: "the focus has left it" });
 }
 
 /** Takes the input lock, directs the focus to the recipient, and calls `send` if every check passes. */
-async function withKeyboard(
+export async function withKeyboard<Result>(
   desktop: Desktop,
   deadline: Deadline,
-  { window, element, replanWhenActive, recheck }: Recipient,
-  send: () => Promise<NotYet | undefined>,
-): Promise<NotYet | undefined> {
+  { window, element, mustHaveFocus, replanWhenActive, recheck }: Recipient,
+  send: () => Promise<Result | NotYet>,
+): Promise<Result | NotYet> {
   return await desktop.exclusive(deadline, async () => {
-    if (element) {
+    if (mustHaveFocus) {
+      await requireFocus(desktop, deadline, { window, element });
+    } else if (element) {
       const notFocused = await focus(desktop, deadline, { window, element });
       if (notFocused) return notFocused;
     } else {
@@ -146,66 +168,19 @@ export function sendKeys(
   });
 }
 
-/** The next piece to type: a single tab, or the text up to the next tab. */
-function nextChunk(text: string, start: number): string {
-  const tabIndex = text.indexOf("\t", start);
-  if (tabIndex === start) return "\t";
-  return text.slice(start, tabIndex < 0 ? undefined : tabIndex);
-}
-
-/**
- * Returns the window in which the typing goes on after `window` has lost the focus. Throws if there is none.
- */
-async function findNextWindow(
-  desktop: Desktop,
-  deadline: Deadline,
-  { window, followsFocus }: Recipient,
-  progress: string,
-): Promise<WindowInfo> {
-  const active = (await desktop.windows(deadline)).find((other) => other.active);
-  if (followsFocus && active?.pid === window.pid && active.id !== window.id) return active;
-  const cause = desktop.driver.isRunning(window.pid)
-    ? `the focus left ${describeWindow(window)}`
-    : `${window.names[0]} has exited`;
-  throw new AgentError({ goal: "finish typing", found: `${cause} ${progress}` });
-}
-
-/** Returns `NotYet` only if nothing was typed. A later failure throws, so that no text is typed twice. */
-export function typeText(
+/** Escape goes to an open menu or drop-down whatever it is aimed at, so that no popup can trap the caller. */
+export function sendEscape(
   desktop: Desktop,
   deadline: Deadline,
   recipient: Recipient,
-  text: string,
 ): Promise<NotYet | undefined> {
-  return withKeyboard(desktop, deadline, recipient, async () => {
-    const tabs = new TabTracker(desktop, deadline);
-    let { window } = recipient;
-    let typed = 0;
-    while (typed < text.length) {
-      const progress = `after ${typed} of ${text.length} characters`;
-      const wasPaused = await desktop.pause.waitUntilOver(deadline);
-      if (wasPaused && recipient.element && !await hasFocus(desktop, deadline, recipient.element)) {
-        throw new AgentError({
-          goal: "finish typing",
-          found: `the focus left the field during a pause, ${progress}`,
-        });
-      }
-      const previous = text[typed - 1];
-      if (previous === "\t" || previous === "\n") await recipient.onFocusMove?.(window, previous);
-
-      const chunk = nextChunk(text, typed);
-      const send = (): Promise<number> => desktop.driver.type(deadline, chunk, window.id);
-      let sent: number;
-      try {
-        sent = chunk === "\t" ? await tabs.sendAndWait(window, send, (count) => count > 0) : await send();
-      } catch (error) {
-        if (typed === 0 || !(error instanceof AgentError) || error.code === "stopped") throw error;
-        throw error.with({ goal: `finish typing, ${progress}` });
-      }
-      typed += sent;
-      if (sent > 0) continue;
-      if (typed === 0) return new NotYet("its window lost the focus");
-      window = await findNextWindow(desktop, deadline, { ...recipient, window }, progress);
-    }
+  const escape = withKeysHeld(["Escape"]);
+  return desktop.exclusive(deadline, async () => {
+    const granted = (await desktop.windows(deadline)).filter(({ names }) => desktop.grants.allowsApp(names));
+    const popups = await findOpenPopups(desktop, deadline, granted);
+    if (!popups.length) return await sendKeys(desktop, deadline, recipient, escape);
+    const isOwnPopup = popups.some(({ pid }) => pid === recipient.window.pid);
+    await pressEscapeInPopup(desktop, deadline, popups[0]);
+    return isOwnPopup ? undefined : new NotYet("a menu of another program was open");
   });
 }

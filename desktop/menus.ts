@@ -6,7 +6,8 @@ import { describePattern, type Pattern } from "../core/target.ts";
 import { groupIntoLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Outcome } from "./outcome.ts";
-import { closeMenus, type ItemCheck, itemsInNewPopup, type PickedItem, pickItem } from "./pick-item.ts";
+import { type ItemCheck, itemsInNewPopup, type PickedItem, pickItem } from "./pick-item.ts";
+import { closingMenusOnFailure } from "./popups.ts";
 
 /** The menu items below `root`, without those of their submenus. */
 function menuItems(root: Element | undefined): Element[] {
@@ -58,15 +59,12 @@ export async function chooseMenu(
     return itemsInFirstLine(desktop, elements);
   }
 
-  try {
+  await closingMenusOnFailure(desktop, deadline, window, async () => {
     for (const [index, name] of path.entries()) {
       const check = (item: Element): void => checkItem(item, index === path.length - 1);
       lastClicked = await pickItem(desktop, deadline, window, { goal, name, itemsInTree, itemsInOcr, check });
       idsBeforeClick = latestIds;
     }
-  } catch (error) {
-    if (lastClicked) await closeMenus(desktop, window, deadline.waits);
-    throw error;
-  }
+  });
   return { effect: "sent", route: lastClicked?.route };
 }

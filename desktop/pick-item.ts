@@ -1,14 +1,14 @@
 /** Clicks one item of a menu, drop-down or list. Such items may exist only once their popup is open. */
 import type { Route } from "../core/action.ts";
-import { Deadline } from "../core/deadline.ts";
+import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import type { Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
-import { withKeysHeld } from "../core/keys.ts";
+
 import { NotYet } from "../core/retry.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { nearest, quote } from "../core/text.ts";
-import type { Waits } from "../core/timing.ts";
+
 import type { Desktop } from "./desktop.ts";
 import { click } from "./click.ts";
 import type { Outcome } from "./outcome.ts";
@@ -36,29 +36,7 @@ export interface ItemQuery {
 
 export type PickedItem = Element & { route?: Route };
 
-const MAX_MENU_DEPTH = 8;
 const MAX_SUGGESTIONS = 8;
-
-/**
- * Presses Escape while the program has a menu open, so that a failure leaves no menu behind. The caller must
- * hold the input lock.
- */
-export async function closeMenus(desktop: Desktop, window: WindowInfo, waits: Waits): Promise<void> {
-  // The action's own deadline may have expired, or its call may have been stopped.
-  const deadline = new Deadline(waits.closeMenus);
-  try {
-    for (let level = 0; level < MAX_MENU_DEPTH; level++) {
-      const ownWindows = (await desktop.windows(deadline)).filter(({ pid }) => pid === window.pid);
-      if (!ownWindows.some(({ kind }) => kind === "popup") || !ownWindows.some(({ active }) => active)) {
-        return;
-      }
-      if (level > 0 && !await desktop.driver.inputGrabbed(deadline)) return;
-      await desktop.driver.input(deadline, withKeysHeld(["Escape"]), window.id);
-    }
-  } catch {
-    // The failure that led here is the one to report.
-  }
-}
 
 /**
  * Menus and lists fill and close properly only under the pointer, so the pointer is used wherever it can be.

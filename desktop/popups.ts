@@ -1,8 +1,30 @@
 /** Keeps open menus and drop-downs from swallowing input, and closes those that an action leaves behind. */
-import type { Deadline } from "../core/deadline.ts";
+import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
+import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
+import type { Match } from "./match.ts";
+
+const MAX_MENU_DEPTH = 8;
+
+function isMenu({ kind, tooltip }: WindowInfo): boolean {
+  return kind === "popup" && !tooltip;
+}
+
+function menuInTheWay(): NotYet {
+  return new NotYet("an open menu or drop-down takes all input", { hint: "Close it with Escape." });
+}
+
+/** Returns the menus and drop-downs that are open, topmost first, if one of them takes all input. */
+export async function findOpenPopups(
+  { driver }: Desktop,
+  deadline: Deadline,
+  allWindows: WindowInfo[],
+): Promise<WindowInfo[]> {
+  const popups = allWindows.filter(isMenu);
+  return popups.length && await driver.inputGrabbed(deadline) ? popups : [];
+}
 
 /** Checks that no open menu would swallow the input. A menu of the process `allowedPid` may be open. */
 export async function checkNoOpenMenu(
@@ -11,8 +33,83 @@ export async function checkNoOpenMenu(
   allWindows: WindowInfo[],
   allowedPid?: number,
 ): Promise<NotYet | undefined> {
-  const popups = allWindows.filter(({ kind }) => kind === "popup");
-  if (!popups.length || popups.some(({ pid }) => pid === allowedPid)) return undefined;
-  if (!await desktop.driver.inputGrabbed(deadline)) return undefined;
-  return new NotYet("an open menu or drop-down takes all input", { hint: "Close it with Escape." });
+  if (allWindows.some((window) => isMenu(window) && window.pid === allowedPid)) return undefined;
+  const popups = await findOpenPopups(desktop, deadline, allWindows);
+  return popups.length ? menuInTheWay() : undefined;
+}
+
+/** Presses Escape, which an open popup takes wherever the focus is. The caller must hold the input lock. */
+export async function pressEscapeInPopup(
+  desktop: Desktop,
+  deadline: Deadline,
+  { pid }: WindowInfo,
+): Promise<void> {
+  const owners = (await desktop.windows(deadline)).filter((window) =>
+    window.pid === pid && window.kind !== "popup"
+  );
+  const owner = owners.find(({ active }) => active) ?? owners[0];
+  await desktop.driver.input(deadline, withKeysHeld(["Escape"]), owner?.id);
+}
+
+/**
+ * Checks that no menu of the element's own program would take input that is meant for the element. A list of
+ * suggestions that typing has opened is closed, as the first click of a person would close it. With `forKeys`,
+ * the list of the element itself may stay open, since it passes keys on.
+ */
+export async function checkNoMenuInTheWay(
+  desktop: Desktop,
+  deadline: Deadline,
+  { element, window }: Match,
+  { forKeys = false } = {},
+): Promise<NotYet | undefined> {
+  const ownWindows = (await desktop.windows(deadline)).filter(({ pid }) => pid === window.pid);
+  const [popup] = await findOpenPopups(desktop, deadline, ownWindows);
+  if (!popup || desktop.driver.inPopup(element.id)) return undefined;
+  const { typedInto } = desktop.shared.suggestions;
+  const isOwnList = element.role === "combobox" || element.role === "menuitem" ||
+    typedInto?.field === element.id;
+  if (forKeys && isOwnList) return undefined;
+  if (typedInto?.pid !== window.pid) return forKeys ? menuInTheWay() : undefined;
+  deadline.log("closing the list of suggestions");
+  await desktop.exclusive(deadline, () => pressEscapeInPopup(desktop, deadline, popup));
+  return new NotYet("a list of suggestions was open");
+}
+
+/**
+ * Runs work that opens menus, and closes those that are still open if it fails. The caller must hold the input
+ * lock.
+ */
+export async function closingMenusOnFailure<T>(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  work: () => Promise<T>,
+): Promise<T> {
+  const openBefore = new Set((await desktop.windows(deadline)).filter(isMenu).map(({ id }) => id));
+  try {
+    return await work();
+  } catch (error) {
+    // The action's own deadline may have expired, or its call may have been stopped.
+    const cleanup = new Deadline(deadline.waits.closeMenus);
+    // The failure that led here is the one to report.
+    await closeMenus(desktop, cleanup, window, openBefore).catch(() => {});
+    throw error;
+  }
+}
+
+async function closeMenus(
+  desktop: Desktop,
+  deadline: Deadline,
+  { pid }: WindowInfo,
+  openBefore: ReadonlySet<string>,
+): Promise<void> {
+  for (let level = 0; level < MAX_MENU_DEPTH; level++) {
+    const ownWindows = (await desktop.windows(deadline)).filter((window) => window.pid === pid);
+    const popup = ownWindows.find((window) => isMenu(window) && !openBefore.has(window.id));
+    if (!popup) return;
+    const takesAllInput = await desktop.driver.inputGrabbed(deadline);
+    // A popup that is only slow to go must not get a second Escape, which would reach its window.
+    if (!takesAllInput && (level > 0 || !ownWindows.some(({ active }) => active))) return;
+    await pressEscapeInPopup(desktop, deadline, popup);
+  }
 }

@@ -4,7 +4,7 @@ import type { TableData } from "../core/driver.ts";
 import { descendants, type Element, type ElementInfo, FIELD_ROLES } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import type { Desktop } from "./desktop.ts";
-import { MAX_TEXT } from "./element-actions.ts";
+import { MAX_TEXT } from "./read-back.ts";
 import { describeElement, type Match } from "./match.ts";
 
 export async function infoOf(

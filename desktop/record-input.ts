@@ -4,7 +4,7 @@ import type { ActionKind } from "../core/element.ts";
 import { factsOf, NoAnswer } from "../core/errors.ts";
 import { isModifier } from "../core/keys.ts";
 
-const PREPARING_ACTIONS: ReadonlySet<ActionKind> = new Set(["focus", "reveal", "caretToEnd"]);
+const PREPARING_ACTIONS: ReadonlySet<ActionKind> = new Set(["focus", "reveal", "caretToEnd", "selectAll"]);
 
 /** Calls `record` with the result. After an error it is called without one, unless nothing can have been sent. */
 async function recording<T>(sending: Promise<T>, record: (result?: T) => void): Promise<T> {

@@ -1,6 +1,6 @@
 /** Selects an option of a drop-down, list, table or row of tabs, and reads the selection back. */
 import type { Deadline } from "../core/deadline.ts";
-import type { WindowInfo } from "../core/driver.ts";
+
 import { descendants, type Element, type Role } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { NotYet, until } from "../core/retry.ts";
@@ -8,19 +8,18 @@ import { describePattern, type Pattern } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
 import { click } from "./click.ts";
-import { readBack } from "./element-actions.ts";
+import { readBack } from "./read-back.ts";
 import { confirmed, type Outcome } from "./outcome.ts";
 import { describeElement, type Match } from "./match.ts";
 import { matchTexts } from "./matching.ts";
 import {
   clickPreferringPointer,
-  closeMenus,
   type ItemCheck,
   type ItemQuery,
   itemsInNewPopup,
-  type PickedItem,
   pickItem,
 } from "./pick-item.ts";
+import { closingMenusOnFailure } from "./popups.ts";
 import { confirmShown } from "./vision/visual-actions.ts";
 
 const LIST_ROLES: ReadonlySet<Role> = new Set(["list", "listbox", "tablist", "table", "tree"]);
@@ -34,21 +33,6 @@ function optionsOf(control: Element | undefined): Element[] {
   return elements.filter(({ role }) => OPTION_ROLES.has(role));
 }
 
-/** Picks an item of an open drop-down, and closes the drop-down if that fails. */
-async function pickOrClose(
-  desktop: Desktop,
-  deadline: Deadline,
-  window: WindowInfo,
-  query: ItemQuery,
-): Promise<PickedItem> {
-  try {
-    return await pickItem(desktop, deadline, window, query);
-  } catch (error) {
-    await closeMenus(desktop, window, deadline.waits);
-    throw error;
-  }
-}
-
 async function selectVisually(
   desktop: Desktop,
   deadline: Deadline,
@@ -57,9 +41,11 @@ async function selectVisually(
 ): Promise<Outcome> {
   const opened = await click(desktop, deadline, match);
   if (opened instanceof NotYet) return opened;
-  const picked = await pickOrClose(desktop, deadline, match.window, query);
-  await confirmShown(desktop, deadline, match, query.goal, picked.name);
-  return confirmed(picked);
+  const picked = await pickItem(desktop, deadline, match.window, query);
+  return {
+    effect: await confirmShown(desktop, deadline, match, { goal: query.goal, value: picked.name }),
+    route: picked.route,
+  };
 }
 
 async function selectInList(
@@ -98,7 +84,7 @@ async function selectInDropDown(
     const opened = await openDropDown(desktop, deadline, match);
     if (opened instanceof NotYet) return opened;
   }
-  const picked = await pickOrClose(desktop, deadline, window, query);
+  const picked = await pickItem(desktop, deadline, window, query);
   await until(deadline, { goal }, async () => {
     const windows = await desktop.windows(deadline);
     const hasPopup = windows.some(({ kind, pid }) => kind === "popup" && pid === window.pid);
@@ -129,9 +115,21 @@ export async function selectOption(
   if (element.foundBy) {
     // Vision cannot tell a drop-down from a button, so the control is checked as if it were a button.
     checkItem(element, false);
-    return await selectVisually(desktop, deadline, match, query);
+    return await closingMenusOnFailure(
+      desktop,
+      deadline,
+      match.window,
+      () => selectVisually(desktop, deadline, match, query),
+    );
   }
-  if (element.role === "combobox") return await selectInDropDown(desktop, deadline, match, query);
+  if (element.role === "combobox") {
+    return await closingMenusOnFailure(
+      desktop,
+      deadline,
+      match.window,
+      () => selectInDropDown(desktop, deadline, match, query),
+    );
+  }
   if (LIST_ROLES.has(element.role)) return await selectInList(desktop, deadline, match, query);
   throw new AgentError({ goal, found: "it is no drop-down, list, table or row of tabs" });
 }

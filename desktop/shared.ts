@@ -6,6 +6,7 @@ import { InputLock } from "./input-lock.ts";
 import { Pause } from "./pause.ts";
 import { recordingSentInput } from "./record-input.ts";
 import { Refs } from "./refs.ts";
+import { Suggestions } from "./suggestions.ts";
 import { Vision } from "./vision/vision.ts";
 
 /** A program that this run launched: the name that it was granted by, and how it ended. */
@@ -22,6 +23,7 @@ export class SharedDesktop {
   readonly driver: Driver;
   readonly inputLock: InputLock;
   readonly refs = new Refs();
+  readonly suggestions = new Suggestions();
   /** Each listener is called for all input on the desktop. */
   readonly inputListeners = new Set<(input: ObservedInput) => void>();
   /** The programs that this run launched, by process id. */
@@ -33,11 +35,9 @@ export class SharedDesktop {
   readonly heldButtons = new Map<MouseButton, object | undefined>();
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };
-  /** The process that text was typed into, if no click or other key has been sent since. */
-  lastTypedInto?: number;
 
   constructor(system: Driver, readonly vision: Vision = new Vision(), readonly pause: Pause = new Pause()) {
-    this.driver = vision.wrapDriver(recordingSentInput(system));
+    this.driver = vision.wrapDriver(this.suggestions.wrapDriver(recordingSentInput(system)));
     this.inputLock = new InputLock(this.driver);
   }
 

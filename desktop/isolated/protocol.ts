@@ -5,7 +5,13 @@ import type { ErrorFacts } from "../../core/errors.ts";
 /** The driver's methods that the proxy forwards. */
 export type Method = Exclude<
   keyof Driver,
-  keyof Programs | "inPopup" | "waitForRedraw" | "cachedRead" | "close"
+  | keyof Programs
+  | "inPopup"
+  | "waitForRedraw"
+  | "cachedRead"
+  | "checkTypable"
+  | "offerPrimarySelection"
+  | "close"
 >;
 
 /**

@@ -1,4 +1,5 @@
 /** Operates controls that were found by vision, and confirms the result from their pixels. */
+import type { ActionResult } from "../../core/action.ts";
 import type { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { withMargin } from "../../core/geometry.ts";
@@ -6,45 +7,24 @@ import { parseChord, toTypableText, withKeysHeld } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Frame } from "../../vision/image.ts";
-import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { textOfPhrases, withoutArrow } from "../../vision/scene.ts";
 import type { Desktop } from "../desktop.ts";
-import type { Outcome } from "../outcome.ts";
-import { focus, sendKeys, typeText } from "../keyboard.ts";
+import { focus, type Recipient, sendKeys } from "../keyboard.ts";
 import { describeElement, type Match } from "../match.ts";
+import type { Outcome } from "../outcome.ts";
+import { typeText } from "../typing.ts";
 import { captureRegion } from "./capture-region.ts";
 import { framesDiffer } from "./still.ts";
+import { type Fit, fitOfEnd, fitOfWhole, UNKNOWN_TO_OCR } from "./text-by-ocr.ts";
 
-/** Of a text that is longer than its field, more than this many characters of its end must show. */
-const MIN_SHOWN_LENGTH = 8;
-/** OCR may misread one in this many characters. */
-const CHARACTERS_PER_MISREAD = 8;
-/** Selects from the end of the text to its start, since Ctrl+A does not select in Tk. */
-const SELECT_ALL = Deno.build.os === "darwin" ? "Mod+A" : "Control+Shift+Home";
-const CARET_AS_LETTER = /[|lI\])!]$/;
-const PRINTABLE_ASCII = /^[\x20-\x7e\n]*$/;
-
-/** Programs drop or add characters but replace none, so a few replaced characters are mistakes of OCR. */
-function readsAs(text: string, ocrText: string): boolean {
-  if (matchesOcrText(text, ocrText)) return true;
-  const misread = [...ocrText.toLowerCase()].filter((char, index) => char !== text[index]?.toLowerCase());
-  return text.length === ocrText.length && misread.length <= text.length / CHARACTERS_PER_MISREAD;
-}
-
-/** Whether `ocrText` is the end of a text that has scrolled. Its first one or two letters may be cut. */
-function readsAsEndOf(text: string, ocrText: string): boolean {
-  if (ocrText.length <= MIN_SHOWN_LENGTH || ocrText.length >= text.length) return false;
-  return [1, 2].some((cut) => readsAs(text.slice(cut - ocrText.length), ocrText.slice(cut)));
-}
-
-function showsValue(value: string, ocrText: string): boolean {
-  const withoutSpace = (text: string): string => text.replace(/\s+/g, "");
-  const expected = withoutSpace(value);
-  const reading = withoutSpace(ocrText);
-  // OCR may take the caret for a last letter.
-  const readings = [reading, reading.replace(CARET_AS_LETTER, "")];
-  return readings.some((text) => readsAs(expected, text) || readsAsEndOf(expected, text));
-}
+/**
+ * Selects from the end of the text to its start. Ctrl+A does not select in Tk, and would select a whole sheet
+ * that only looks like a field. Swing's one-line fields know the first chord alone, and text areas need the
+ * second.
+ */
+const SELECT_TO_START = Deno.build.os === "darwin"
+  ? ["Meta+Shift+ArrowUp"]
+  : ["Shift+Home", "Control+Shift+Home"];
 
 /** Captures the control without its border. Returns `undefined` if it is no longer on the screen. */
 async function captureInside(
@@ -71,27 +51,80 @@ async function confirmPixels(
   await desktop.waitFor(readBackDeadline, `confirm that it worked to ${goal}`, async () => {
     const frame = await captureInside(desktop, readBackDeadline, match);
     const mismatch = frame ? await findMismatch(frame) : "it has gone since";
-    if (mismatch) return new NotYet(mismatch, { hint: "Look before you repeat it." });
+    if (mismatch) {
+      return new NotYet(mismatch, {
+        hint: "The control dropped or changed the text, or OCR cannot read it.",
+      });
+    }
   });
 }
 
-/** Waits until OCR reads the value in the control. */
+/** Waits until OCR reads the value in the control. Only an exact reading confirms the action. */
 export async function confirmShown(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
-  goal: string,
-  value: string,
-): Promise<void> {
+  { goal, value, secret, fitOf = fitOfWhole }: {
+    goal: string;
+    value: string;
+    secret?: boolean;
+    fitOf?: typeof fitOfWhole;
+  },
+): Promise<ActionResult["effect"]> {
   const { role, states } = match.element;
   const reader = await desktop.vision.ocrReader();
+  let fit: Fit | undefined;
   await confirmPixels(desktop, deadline, match, goal, async (frame) => {
     const ocrText = states.includes("multiline")
       ? textOfPhrases(await reader.read(frame, deadline.signal))
       : await reader.readLine(frame, deadline.signal);
-    const shownText = role === "button" ? withoutArrow(ocrText) : ocrText;
-    return showsValue(value, shownText) ? undefined : `it reads ${quote(ocrText)}`;
+    fit = fitOf(value, role === "button" ? withoutArrow(ocrText) : ocrText);
+    if (!fit) return secret ? "it reads as another text" : `it reads ${quote(ocrText)}`;
   });
+  return fit === "exact" ? "confirmed" : "sent";
+}
+
+/**
+ * Types into the field, which has the focus. OCR reads neither the dots of a password nor every script, so
+ * for those a change of the pixels must show that the keys arrived.
+ */
+async function typeWatchingPixels(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  { goal, text }: { goal: string; text: string },
+): Promise<NotYet | undefined> {
+  const isPassword = match.element.states.includes("password");
+  const graphemes = [...new Intl.Segmenter().segment(text)].map(({ segment }) => segment);
+  const pieces: { text: string; isWatched: boolean }[] = [];
+  for (const grapheme of graphemes) {
+    const isWatched = isPassword || UNKNOWN_TO_OCR.test(grapheme);
+    const last = pieces.at(-1);
+    if (last && (isPassword || !isWatched && !last.isWatched)) last.text += grapheme;
+    else pieces.push({ text: grapheme, isWatched });
+  }
+  for (const [index, piece] of pieces.entries()) {
+    const before = piece.isWatched ? await captureInside(desktop, deadline, match) : undefined;
+    const typed = await typeText(
+      desktop,
+      deadline,
+      { window: match.window, mustHaveFocus: true },
+      piece.text,
+      { fills: true },
+    );
+    if (typed instanceof NotYet) {
+      if (index === 0) return typed;
+      throw new AgentError({ goal: "finish typing", ...typed.reason() });
+    }
+    if (!before) continue;
+    await confirmPixels(
+      desktop,
+      deadline,
+      match,
+      goal,
+      (frame) => framesDiffer(before, frame) ? undefined : "nothing shows in it for what was typed",
+    );
+  }
 }
 
 export async function fillVisually(
@@ -99,6 +132,7 @@ export async function fillVisually(
   deadline: Deadline,
   match: Match,
   value: string,
+  { secret }: { secret: boolean },
 ): Promise<Outcome> {
   const { element, window } = match;
   const goal = `fill ${describeElement(element)}`;
@@ -110,26 +144,34 @@ export async function fillVisually(
     });
   }
   const text = toTypableText(value);
-  let emptyFrame: Frame | undefined;
   const notTyped = await desktop.exclusive(deadline, async () => {
     const notFocused = await focus(desktop, deadline, match);
     if (notFocused) return notFocused;
-    const clearKeys = [SELECT_ALL, "Backspace"].flatMap((chord) => withKeysHeld(parseChord(chord)));
-    const notCleared = await sendKeys(desktop, deadline, { window }, clearKeys);
-    if (notCleared) return notCleared;
-    emptyFrame = await captureInside(desktop, deadline, match);
-    return await typeText(desktop, deadline, { window }, text);
+    const clearKeys = [...SELECT_TO_START, "Backspace"].flatMap((chord) => withKeysHeld(parseChord(chord)));
+    const notCleared = await sendKeys(desktop, deadline, { window, mustHaveFocus: true }, clearKeys);
+    return notCleared ?? await typeWatchingPixels(desktop, deadline, match, { goal, text });
   });
   if (notTyped) return notTyped;
-  const readable = !element.states.includes("password") && PRINTABLE_ASCII.test(value);
-  if (readable || !value) {
-    await confirmShown(desktop, deadline, match, goal, value);
-  } else {
-    // OCR reads neither the dots of a password nor every script, so only a change of the pixels is confirmed.
-    await confirmPixels(desktop, deadline, match, goal, (frame) => {
-      const changed = emptyFrame !== undefined && framesDiffer(emptyFrame, frame);
-      return changed ? undefined : "nothing shows in it";
-    });
-  }
-  return { effect: "confirmed", route: "keyboard" };
+  if (value && element.states.includes("password")) return { effect: "sent", route: "keyboard" };
+  return { effect: await confirmShown(desktop, deadline, match, { goal, value, secret }), route: "keyboard" };
+}
+
+/** Types at the end of a field, and reads that end back if the text stays in the field and can be read. */
+export async function typeVisually(
+  desktop: Desktop,
+  deadline: Deadline,
+  recipient: Recipient & Match,
+  text: string,
+  { secret }: { secret: boolean },
+): Promise<Outcome> {
+  const typed = await typeText(desktop, deadline, recipient, text, { secret });
+  const { role, states } = recipient.element;
+  const isReadable = role === "textbox" && !states.includes("password") && text.trim() !== "" &&
+    !/[\t\n]/.test(text);
+  if (typed instanceof NotYet || !isReadable) return typed;
+  const goal = `type into ${describeElement(recipient.element)}`;
+  return {
+    ...typed,
+    effect: await confirmShown(desktop, deadline, recipient, { goal, value: text, secret, fitOf: fitOfEnd }),
+  };
 }

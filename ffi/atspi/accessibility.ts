@@ -13,6 +13,7 @@ import { isDrawn } from "./cover.ts";
 import { statesOf, toElements } from "./elements.ts";
 import { hasState, type Node, readExtents, type Tree } from "./node.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
+import { readShortcuts } from "./shortcuts.ts";
 import { TreeReader } from "./tree-reader.ts";
 import { readValue } from "./values.ts";
 
@@ -175,6 +176,7 @@ async function inspectNode(
   }
   if (wanted.value) reads.push(readValue(deadline, app, node, wanted.value));
   if (wanted.automationId) reads.push(readAutomationId(deadline, app, node));
+  if (wanted.shortcuts) reads.push(readShortcuts(deadline, app, node));
   if (wanted.actions) reads.push(readActions(deadline, app, node));
   const parts = await Promise.all(reads);
   return parts.includes(undefined) ? undefined : Object.assign({}, ...parts);

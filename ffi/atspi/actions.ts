@@ -6,8 +6,9 @@ import type { Argument, Method } from "../dbus/connection.ts";
 import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE, SCROLL_ANYWHERE } from "./constants.ts";
 import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
+import { readTextLength, selectAll } from "./text.ts";
 import { range } from "./tree-reader.ts";
-import { readNumber, readTextLength } from "./values.ts";
+import { readNumber } from "./values.ts";
 
 /** The names of actions that click. Action 0 is not always a click: on a GTK 4 text view it edits the text. */
 const CLICK_ACTIONS = ["click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showmenu"];
@@ -39,13 +40,18 @@ function clickIndex(app: App, node: Node, names: string[]): number {
 
 export async function readActions(deadline: Deadline, app: App, node: Node): Promise<Details> {
   const names = await readActionNames(deadline, app, node);
+  const isInBrowser = app.toolkit === "chromium" ||
+    selfAndAncestors(node).some(({ role }) => role === ROLE.documentWeb);
   const supported: Partial<Record<ActionKind, boolean>> = {
     click: clickIndex(app, node, names) >= 0,
     expand: names.includes("expand or contract"),
     focus: app.toolkit !== "gtk4",
     select: hasState(node, "selectable") && !!node.parent && !node.parent.rows &&
       await supports(deadline, app, node.parent, "selection"),
-    setText: await supports(deadline, app, node, "editableText"),
+    // A browser accepts both calls, and then acts late or not at all. A Qt field selects properly only by its
+    // shortcut, which leaves out a spin button's unit and a mask's literals.
+    selectAll: !isInBrowser && app.toolkit !== "qt" && await supports(deadline, app, node, "text"),
+    setText: !isInBrowser && await supports(deadline, app, node, "editableText"),
     setNumber: await supports(deadline, app, node, "value"),
   };
   // A GTK 3 submenu that is opened this way does not fill itself as it does under the pointer.
@@ -195,9 +201,11 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
       return await invoke(deadline, app, node.parent!.path, CALL.selectChild, ["i", index]);
     }
     case "caretToEnd": {
-      const length = await readTextLength(deadline, app, node);
+      const length = await readTextLength(deadline, app, path);
       return await invoke(deadline, app, path, CALL.setCaret, ["i", length]);
     }
+    case "selectAll":
+      return await selectAll(deadline, app, node);
     case "setText":
       return await invoke(deadline, app, path, CALL.setText, ["s", action.text]);
     case "setNumber":

@@ -155,6 +155,7 @@ export function toElements(
     nodes.set(element.id, node);
     if (node.page) element.page = node.page;
     if (node.cut) element.cut = true;
+    if (hasState(node, "isDefault")) element.isDefault = true;
     // GTK 4 has put the label into the name already.
     if (node.label) element.label = toolkit === "gtk4" && element.name ? element.name : node.label.trim();
     const { children } = element;

@@ -3,29 +3,15 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { TableData } from "../../core/driver.ts";
 import { descendants, type Details } from "../../core/element.ts";
 import type { App, Reference } from "./app.ts";
-import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
+import { ariaRole, CALL, IFACE, PATH } from "./constants.ts";
 import { displayedChoice } from "./elements.ts";
 import { hasState, type Node, supports } from "./node.ts";
+import { readText } from "./text.ts";
 import { range, TreeReader } from "./tree-reader.ts";
 
 const MAX_COLUMNS = 256;
 const MAX_CELL_CHARACTERS = 10_000;
 const ROWS_PER_BATCH = 20;
-
-export async function readTextLength(deadline: Deadline, app: App, node: Node): Promise<number> {
-  return await app.getProperty<number>(deadline, node.path, IFACE.text, "CharacterCount") ?? 0;
-}
-
-async function readText(deadline: Deadline, app: App, node: Node, maxLength: number): Promise<Details> {
-  // GTK 4.8 returns nothing for a range "up to the end", so the length is read first.
-  const length = await readTextLength(deadline, app, node);
-  const end = Math.min(length, maxLength);
-  if (node.role === ROLE.password) return { value: "•".repeat(end) };
-  const value = end > 0
-    ? await app.call<string>(deadline, node.path, CALL.text, ["i", 0], ["i", end]) ?? ""
-    : "";
-  return length > maxLength ? { value, valueCut: true } : { value };
-}
 
 export async function readNumber(deadline: Deadline, app: App, node: Node): Promise<Details> {
   const [value, min = 0, max = 0] = await Promise.all(
@@ -76,7 +62,7 @@ export async function readValue(
     return hasText ? { ...number, ...await readText(deadline, app, node, maxLength) } : number;
   }
   const holdsText = ["textbox", "terminal"].includes(role) ||
-    app.toolkit === "atk" && ["cell", "paragraph"].includes(role);
+    app.toolkit === "atk" && ["cell", "paragraph"].includes(role) || hasState(node, "editable");
   if (!holdsText || !await supports(deadline, app, node, "text")) return {};
   return await readText(deadline, app, node, maxLength);
 }

@@ -52,6 +52,14 @@ export function processStatus(
   };
 }
 
+/** Whether any thread of the process computes, waits for a processor or the disk, or is stopped. */
+export function hasWorkPending(pid: number): boolean {
+  const threads = readOrEmpty(() =>
+    [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) => name).join(" ")
+  );
+  return threads.split(" ").some((thread) => /\) [RDT] /.test(procFile(pid, `task/${thread}/stat`)));
+}
+
 export type Program = Pick<WindowInfo, "pid" | "names" | "launchers">;
 
 /** Describes the program behind a window. `aliases` are the names that the window gives for its program. */

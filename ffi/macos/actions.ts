@@ -10,7 +10,7 @@ const PRESSED_DIRECTLY: ReadonlySet<Role> = new Set(["button", "checkbox", "radi
 export function actionsOf(ax: Ax, node: Node): Pick<Details, "actions" | "directClick"> {
   const { ref, role, facts } = node;
   const [names, web] = [ax.actions(ref), inWebPage(node)];
-  const supported: Record<ActionKind, boolean> = {
+  const supported: Partial<Record<ActionKind, boolean>> = {
     click: names.includes("AXPress") || facts.axRole === "AXComboBox",
     focus: ax.isSettable(ref, "AXFocused"),
     reveal: names.includes("AXScrollToVisible"),
@@ -51,6 +51,8 @@ export function perform(ax: Ax, node: Node, action: Action): boolean {
     }
     case "caretToEnd":
       return ax.set(ref, "AXSelectedTextRange", ax.caretAt(asText(ax.get(ref, "AXValue")).length));
+    case "selectAll":
+      return false;
     case "setText":
       // A field notifies its program of a new text only while it is being edited.
       ax.set(ref, "AXFocused", boolean(true));

@@ -121,6 +121,7 @@ export function waylandDriver(env: Record<string, string>): Driver {
     pointer: () => Promise.resolve(input.position),
     input: (deadline, events, window) => input.send(deadline, events, window),
     type: (deadline, text, window) => input.type(deadline, text, window),
+    checkTypable: async (deadline, text) => (await input.devices(deadline)).check(deadline, new Set(text)),
     release: () => input.release(),
     acquireInputLock: () => Promise.try(() => input.claim()),
     releaseInputLock: () => Promise.try(() => input.yield()),

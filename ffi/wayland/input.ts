@@ -48,8 +48,7 @@ export class RealInput {
   #lock?: Deno.FsFile;
   /** The event that releases each key and button that is down. */
   readonly #held = new Map<string, Input>();
-  /** The rest of the text that is being typed. All its characters have passed `Devices.check`. */
-  #checkedText = "";
+
   /** Where this process last put the pointer. Wayland does not report where a person has moved it. */
   position?: Point;
 
@@ -94,8 +93,7 @@ export class RealInput {
     // Enter and Tab may close the window or move the focus, which must be checked before more is sent.
     const [burst] = new RegExp(`^[^\\n\\t]{0,${MAX_BURST_CHARACTERS - 1}}.?`, "su").exec(text)!;
     const devices = await this.devices(deadline);
-    await devices.check(deadline, new Set(this.#checkedText === text ? burst : text));
-    this.#checkedText = "";
+    await devices.check(deadline, new Set(burst));
     const window = await this.#waitUntilReady(deadline, id, true);
     if (!window?.active) return 0;
     await this.#deliver(deadline, devices, [...burst].flatMap((key) => withKeysHeld([key])), window);
@@ -109,7 +107,7 @@ export class RealInput {
         hint: "Look before you repeat it.",
       });
     }
-    this.#checkedText = text.slice(burst.length);
+
     return burst.length;
   }
 

@@ -60,6 +60,7 @@ export class RemoteKeyboard implements Devices {
           goal: `send ${quote(key)}`,
           found: "this desktop drops what is not on the keyboard layout, and one of your layouts lacks it",
           hint: "Use fill, or paste it.",
+          sent: false,
         });
       }
       if (locked && /^\p{LC}$/u.test(key)) {
@@ -67,6 +68,7 @@ export class RemoteKeyboard implements Devices {
           goal: `send ${quote(key)}`,
           found: "Caps Lock is on, and would change it",
           hint: "Turn it off.",
+          sent: false,
         });
       }
     }

@@ -15,16 +15,20 @@ const SAVE_TIMEOUT_MS = 1000;
 export class Clipboard {
   #content?: Uint8Array<ArrayBuffer>;
 
-  constructor(private readonly display: Display) {
+  /** The middle button pastes the `PRIMARY` selection, which works like a second clipboard. */
+  constructor(private readonly display: Display, private readonly selection: "CLIPBOARD" | "PRIMARY") {
     display.listen((event) => {
-      if (event.type === EVENT.selectionRequest) this.#serve(event);
+      const isRequest = event.type === EVENT.selectionRequest;
+      if (isRequest && event.long(SELECTION_REQUEST.selection) === display.atom(selection)) {
+        this.#serve(event);
+      }
       if (event.type === EVENT.selectionClear && !this.#isOwner()) this.#content = undefined;
     });
   }
 
   async read(deadline: Deadline): Promise<string> {
     const { display } = this;
-    this.#request("CLIPBOARD", "UTF8_STRING", display.atom(TRANSFER_PROPERTY));
+    this.#request(this.selection, "UTF8_STRING", display.atom(TRANSFER_PROPERTY));
     const reply = await this.#waitForOwner(deadline, (event) => event.type === EVENT.selection);
     if (!reply.long(SELECTION_EVENT.property)) return "";
     const { type, data } = display.property(display.ownWindow, TRANSFER_PROPERTY, true);
@@ -62,11 +66,17 @@ export class Clipboard {
     const { display } = this;
     const content = new TextEncoder().encode(text);
     this.#checkSize(content.length);
-    xlib().XSetSelectionOwner(display.pointer, display.atom("CLIPBOARD"), display.ownWindow, 0n);
+    xlib().XSetSelectionOwner(display.pointer, display.atom(this.selection), display.ownWindow, 0n);
     if (!this.#isOwner()) {
       throw new AgentError({ goal: "set the clipboard", found: "another program took it at once" });
     }
     this.#content = content;
+  }
+
+  withdraw(): void {
+    const { display } = this;
+    this.#content = undefined;
+    if (this.#isOwner()) xlib().XSetSelectionOwner(display.pointer, display.atom(this.selection), 0n, 0n);
   }
 
   /** Leaves the text with the desktop's clipboard manager, if it has one. */
@@ -89,7 +99,7 @@ export class Clipboard {
   }
 
   #isOwner(): boolean {
-    return xlib().XGetSelectionOwner(this.display.pointer, this.display.atom("CLIPBOARD")) ===
+    return xlib().XGetSelectionOwner(this.display.pointer, this.display.atom(this.selection)) ===
       this.display.ownWindow;
   }
 

@@ -22,6 +22,7 @@ interface X11 {
   windows: Windows;
   input: RealInput;
   clipboard: Clipboard;
+  primarySelection: Clipboard;
   damage?: Damage;
 }
 
@@ -50,7 +51,8 @@ export function x11Driver(env: Record<string, string>): Driver {
         display,
         windows,
         input: new RealInput(display, windows),
-        clipboard: new Clipboard(display),
+        clipboard: new Clipboard(display, "CLIPBOARD"),
+        primarySelection: new Clipboard(display, "PRIMARY"),
       };
     }
     await connected.display.sync(deadline);
@@ -114,7 +116,9 @@ export function x11Driver(env: Record<string, string>): Driver {
     acquireInputLock: async (deadline) => acquireInputLock((await connect(deadline)).display),
     releaseInputLock: () =>
       Promise.try(() => {
-        if (connected?.display.alive && !connected.input.holding) releaseInputLock(connected.display);
+        if (!connected?.display.alive || connected.input.holding) return;
+        connected.input.endAction();
+        releaseInputLock(connected.display);
       }),
     watchInput(listener) {
       inputListener = listener;
@@ -123,6 +127,12 @@ export function x11Driver(env: Record<string, string>): Driver {
     capture: async (deadline, area) => capture((await connect(deadline)).display, area),
     readClipboard: async (deadline) => (await connect(deadline)).clipboard.read(deadline),
     writeClipboard: async (deadline, text) => (await connect(deadline)).clipboard.write(text),
+
+    async offerPrimarySelection(deadline, text) {
+      const { primarySelection } = await connect(deadline);
+      if (text === undefined) primarySelection.withdraw();
+      else primarySelection.write(text);
+    },
 
     async diagnose(deadline, { inputTest }) {
       const findings = [
@@ -142,7 +152,7 @@ export function x11Driver(env: Record<string, string>): Driver {
     },
 
     async close() {
-      connected?.input.release();
+      await connected?.input.close();
       await connected?.clipboard.close();
       connected?.display.close();
       await elements.close();

@@ -17,9 +17,13 @@ export function acquireInputLock(display: Display): boolean {
   return !owner || owner === display.ownWindow;
 }
 
+export function holdsInputLock(display: Display): boolean {
+  return xlib().XGetSelectionOwner(display.pointer, display.atom(SELECTION)) === display.ownWindow;
+}
+
 export function releaseInputLock(display: Display): void {
+  if (!holdsInputLock(display)) return;
   const [x, selection] = [xlib(), display.atom(SELECTION)];
-  if (x.XGetSelectionOwner(display.pointer, selection) !== display.ownWindow) return;
   x.XSetSelectionOwner(display.pointer, selection, 0n, 0n);
   x.XFlush(display.pointer);
 }

@@ -4,7 +4,9 @@ import type { Input, MouseButton } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { keysym } from "../linux/keysyms.ts";
+import { BorrowedKeys } from "./borrowed-keys.ts";
 import type { Display } from "./display.ts";
+import { holdsInputLock } from "./input-lock.ts";
 import { Keymap, type Stroke } from "./keymap.ts";
 import { xlib, xtest } from "./symbols.ts";
 import { type Windows, xid } from "./windows.ts";
@@ -21,11 +23,20 @@ const STOP_GRACE_MS = 100;
  */
 const CLICK_DELIVERY_MS = 2000;
 
+/** How long a busy program that answers no pings may take to read its keys, before their meaning is changed. */
+const READ_KEYS_MS = 5000;
+
 export class RealInput {
   readonly #heldKeys = new Map<string, Stroke>();
   readonly #heldButtons = new Set<number>();
 
-  constructor(private readonly display: Display, private readonly windows: Windows) {}
+  readonly #borrowed: BorrowedKeys;
+  /** The window that was last sent keys. */
+  #recipient?: string;
+
+  constructor(private readonly display: Display, private readonly windows: Windows) {
+    this.#borrowed = new BorrowedKeys(display, () => this.#recordUndoState());
+  }
 
   isAvailable(): boolean {
     const unused = new Int32Array(1);
@@ -63,7 +74,9 @@ export class RealInput {
     const keys = events.filter((event) => event.kind === "key");
     await this.#checkReady(deadline, keys.length ? window : undefined);
     using _undoState = this.#updateUndoStateOnExit();
-    using keymap = keys.length ? this.#openKeymap() : undefined;
+    using keymap = keys.length
+      ? await this.#openKeymap(deadline, keys.map(({ key }) => key), window)
+      : undefined;
     const isShortcut = keys.length > 2 || this.#heldKeys.size > 0;
     if (isShortcut) {
       for (const { key } of keys) keymap!.mapShortcutLetter(key);
@@ -91,9 +104,9 @@ export class RealInput {
   async type(deadline: Deadline, text: string, window: string): Promise<number> {
     await this.#checkReady(deadline, window);
     const focus = this.windows.focus();
-    if (!this.windows.containsWindow(xid(window), focus)) return 0;
+    if (!this.windows.list().some(({ id, active }) => id === window && active)) return 0;
     using _undoState = this.#updateUndoStateOnExit();
-    using keymap = this.#openKeymap();
+    using keymap = await this.#openKeymap(deadline, [String.fromCodePoint(text.codePointAt(0)!)], window);
     const strokes: [string, Stroke][] = [];
     for (const char of text) {
       const stroke = strokes.length ? keymap.stroke(keysym(char)) : this.#requireStroke(keymap, char);
@@ -118,6 +131,16 @@ export class RealInput {
     return length;
   }
 
+  /** Ends one action, which may have made many calls. */
+  endAction(): void {
+    this.#borrowed.giveBackWhenRead();
+  }
+
+  async close(): Promise<void> {
+    this.release();
+    if (this.display.alive) await this.#giveKeysBack(new Deadline(READ_KEYS_MS));
+  }
+
   release(): void {
     if (!this.display.alive || !this.#heldKeys.size && !this.#heldButtons.size) return;
     for (const { code } of this.#heldKeys.values()) {
@@ -135,15 +158,31 @@ export class RealInput {
    */
   #recordUndoState(keymap?: Keymap, strokes: Stroke[] = [], buttons: number[] = []): void {
     const shift = strokes.some(({ shift }) => shift) ? [this.#requireStroke(keymap!, "Shift")] : [];
+    for (const code of keymap?.changes.mappedSpares ?? []) this.#borrowed.codes.add(code);
+    const changes = {
+      swapped: [],
+      group: 0,
+      capsLock: false,
+      ...keymap?.changes,
+      mappedSpares: [...this.#borrowed.codes],
+    };
     this.display.inputRestorer.record({
       keys: [...this.#heldKeys.values(), ...strokes, ...shift].map(({ code }) => code),
       buttons: [...this.#heldButtons, ...buttons].map((button) => this.#physicalButton(button)),
-      keymapChanges: keymap?.changes,
+      keymapChanges: keymap || this.#borrowed.codes.size ? changes : undefined,
     });
   }
 
   #updateUndoStateOnExit(): Disposable {
-    return { [Symbol.dispose]: () => this.#recordUndoState() };
+    return {
+      [Symbol.dispose]: () => {
+        this.#recordUndoState();
+        // A call that is made without the input lock is an action of its own.
+        if (this.#borrowed.codes.size && this.display.alive && !holdsInputLock(this.display)) {
+          this.endAction();
+        }
+      },
+    };
   }
 
   /**
@@ -156,6 +195,7 @@ export class RealInput {
         goal: "send input",
         found: "the X server lacks the XTEST extension",
         hint: "Enable it in its settings.",
+        sent: false,
       });
     }
     if (window && !await this.windows.ping(deadline, xid(window))) {
@@ -205,8 +245,28 @@ export class RealInput {
     });
   }
 
-  #openKeymap(): Keymap {
-    return new Keymap(this.display, new Set([...this.#heldKeys.values()].map(({ code }) => code)));
+  /** Opens the keymap with enough spare keys for these keys. */
+  async #openKeymap(deadline: Deadline, keys: string[], window?: string): Promise<Keymap> {
+    const open = (): Keymap =>
+      new Keymap(this.display, new Set([...this.#heldKeys.values()].map(({ code }) => code)));
+    let keymap = open();
+    const missing = new Set(keys.filter((key) => !keymap.has(keysym(key))));
+    if (missing.size > keymap.spareCount) {
+      keymap[Symbol.dispose]();
+      await this.#giveKeysBack(deadline.child(READ_KEYS_MS));
+      keymap = open();
+    }
+    this.#recipient = window;
+    if (window && !this.windows.answersPings(xid(window))) this.#borrowed.mayBeUnread = true;
+    return keymap;
+  }
+
+  /** Gives the borrowed keys back now, once the program that may not have read them has nothing left to do. */
+  async #giveKeysBack(deadline: Deadline): Promise<void> {
+    if (this.#borrowed.codes.size && this.#borrowed.mayBeUnread && this.#recipient) {
+      await this.windows.waitUntilIdle(deadline, xid(this.#recipient));
+    }
+    this.#borrowed.giveBack();
   }
 
   #requireStroke(keymap: Keymap, key: string): Stroke {
@@ -215,7 +275,8 @@ export class RealInput {
     throw new AgentError({
       goal: `send ${JSON.stringify(key)}`,
       found: "the layout lacks it and has no spare key",
-      hint: "Use fill.",
+      hint: "Paste the text.",
+      sent: false,
     });
   }
 

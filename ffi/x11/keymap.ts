@@ -29,8 +29,8 @@ export interface KeymapChanges {
 
 /**
  * The keyboard as it is set up for one burst of input: Caps Lock is off, the first layout is active, and each
- * symbol that the layout lacks is mapped to a spare key. Dispose of the keymap only after the program has
- * read the keys, because the program looks up their meaning when it reads them.
+ * symbol that the layout lacks is mapped to a spare key. Disposing undoes all but the spare keys, which
+ * `BorrowedKeys` gives back.
  */
 export class Keymap implements Disposable {
   readonly #strokes = new Map<number, Stroke>();
@@ -66,6 +66,15 @@ export class Keymap implements Disposable {
     clearLocks(display, this.changes);
   }
 
+  get spareCount(): number {
+    return this.#spare.length;
+  }
+
+  /** Whether the layout has a key for the keysym, or a spare key was given it. */
+  has(symbol: number): boolean {
+    return this.#strokes.has(symbol);
+  }
+
   get changed(): boolean {
     return this.changes.mappedSpares.length + this.changes.swapped.length > 0;
   }
@@ -99,12 +108,17 @@ export class Keymap implements Disposable {
   }
 
   [Symbol.dispose](): void {
-    restoreKeymap(this.display, this.changes);
+    restoreKeymap(this.display, { ...this.changes, mappedSpares: [] });
   }
 }
 
+export function unmapKeys(display: Display, codes: Iterable<number>): void {
+  for (const code of codes) mapKey(display, code, [0, 0]);
+  xlib().XFlush(display.pointer);
+}
+
 export function restoreKeymap(display: Display, changes: KeymapChanges): void {
-  for (const code of changes.mappedSpares) mapKey(display, code, [0, 0]);
+  unmapKeys(display, changes.mappedSpares);
   for (const [code, symbol] of changes.swapped) swapSymbol(display, code, symbol);
   restoreLocks(display, changes);
   xlib().XFlush(display.pointer);

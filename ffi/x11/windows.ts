@@ -1,10 +1,10 @@
 /** Top-level X windows, through the window manager's EWMH properties and messages. */
-import type { Deadline } from "../../core/deadline.ts";
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowChange, WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Point, Rect } from "../../core/geometry.ts";
 import { nativeBytes } from "../library.ts";
-import { type Program, programOf } from "../linux/processes.ts";
+import { hasWorkPending, type Program, programOf } from "../linux/processes.ts";
 import type { Display } from "./display.ts";
 import {
   ATTRIBUTES,
@@ -30,6 +30,10 @@ const STATIC_GRAVITY = 10;
 const PING_CHECK_MS = 20;
 /** How long a program that does not support pings is given to handle its input. */
 const NO_PING_WAIT_MS = 30;
+/** Such a program is given this much longer while it is busy. Some programs always are. */
+const NO_PING_BUSY_MS = 250;
+/** A program is idle if it has no work at this many looks in a row, which are this far apart. */
+const IDLE = { looks: 3, intervalMs: 2 };
 
 function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Rect {
   const [left = 0, right = 0, top = 0, bottom = 0] = sides.map((side) => Number(side) * sign);
@@ -83,6 +87,15 @@ export class Windows {
       if (framed) return framed.reverse().map((client) => this.#describe(client, focus.includes(client)));
       return this.#isPopup(top) ? [this.#describe(top, false, "popup")] : [];
     }).filter((window) => window !== undefined);
+    // A popup belongs to its owner, which stays the active window while the popup has the focus.
+    const focusedPopup = windows.find(({ id, kind }) => kind === "popup" && focus.includes(xid(id)));
+    if (focusedPopup) {
+      const candidates = windows.filter(({ pid, kind, minimized }) =>
+        pid === focusedPopup.pid && kind !== "popup" && !minimized
+      );
+      const owner = candidates.find(({ id }) => id === focusedPopup.owner) ?? candidates[0];
+      if (owner) owner.active = true;
+    }
     this.#programs = new Map(windows.map(({ id, pid, names, launchers }) => [id, { pid, names, launchers }]));
     return windows;
   }
@@ -92,10 +105,6 @@ export class Windows {
     const window = new BigUint64Array(1);
     xlib().XGetInputFocus(this.display.pointer, window, new Int32Array(1));
     return window[0];
-  }
-
-  containsWindow(window: bigint, inner: bigint): boolean {
-    return window === inner || this.#selfAndAncestors(inner).includes(window);
   }
 
   windowAt(point: Point): string | undefined {
@@ -145,6 +154,21 @@ export class Windows {
     ]);
   }
 
+  answersPings(window: bigint): boolean {
+    return this.display.longs(window, "WM_PROTOCOLS").includes(this.display.atom("_NET_WM_PING"));
+  }
+
+  /** Waits until the window's program has nothing to do, and so has read its input, or until the deadline. */
+  async waitUntilIdle(deadline: Deadline, window: bigint): Promise<void> {
+    const pid = this.#pid(window);
+    for (let idleLooks = 0; idleLooks < IDLE.looks && !deadline.expired;) {
+      // The program may be asleep only because it waits for an answer of the server.
+      xlib().XSync(this.display.pointer, 0);
+      await sleep(IDLE.intervalMs, deadline.signal);
+      idleLooks = hasWorkPending(pid) ? 0 : idleLooks + 1;
+    }
+  }
+
   /**
    * Pings the window's program, and returns whether it has handled all earlier input by the deadline. A
    * window that has closed or is minimised counts as having answered.
@@ -152,8 +176,11 @@ export class Windows {
   async ping(deadline: Deadline, window: bigint): Promise<boolean> {
     const { display } = this;
     const ping = display.atom("_NET_WM_PING");
-    if (!display.longs(window, "WM_PROTOCOLS").includes(ping)) {
-      await display.waitForEvent(deadline.child(NO_PING_WAIT_MS), () => false);
+    if (!this.answersPings(window)) {
+      await Promise.all([
+        display.waitForEvent(deadline.child(NO_PING_WAIT_MS), () => false),
+        this.waitUntilIdle(deadline.child(NO_PING_BUSY_MS), window),
+      ]);
       return true;
     }
     const stamp = (display.time + ++this.#pings) & 0x7fff_ffffn;
@@ -195,8 +222,9 @@ export class Windows {
       outer: inset(rect, display.longs(window, "_NET_FRAME_EXTENTS"), -1),
       active,
       splash: hasType("SPLASH"),
+      tooltip: hasType("TOOLTIP"),
       minimized: !this.#isViewable(display.attributes(window)),
-      modal: display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
+      modal: !popup && display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
       owner: owner && owner !== display.root ? this.#id(owner) : undefined,
     };
   }

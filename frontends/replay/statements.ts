@@ -65,10 +65,10 @@ function fileStatement(
 
 const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) => string> = {
   gui_click: (args, { subject }) => subject() + clickCode(args),
-  gui_fill({ value, timeout }, { subject, withSecrets }) {
+  gui_fill({ value, via, timeout }, { subject, withSecrets }) {
     if (typeof value === "boolean") return subject() + method(value ? "check" : "uncheck", { timeout });
     return subject() +
-      method(typeof value === "number" ? "setValue" : "fill", withSecrets(value), { timeout });
+      method(typeof value === "number" ? "setValue" : "fill", withSecrets(value), { via, timeout });
   },
   gui_type: ({ value }, { subject, withSecrets }) => subject() + method("type", withSecrets(value)),
   gui_press: ({ keys }, { subject }) => subject() + method("press", keys),

@@ -6,7 +6,7 @@ import { contains, offsetBy, type Point } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
-import { type Focus, readFocus, waitForFocus } from "../../desktop/focus.ts";
+import { type Focus, waitForFocus } from "../../desktop/focus.ts";
 import { requireTree } from "../../desktop/tree.ts";
 import type { GuiCall } from "../tool.ts";
 
@@ -61,14 +61,14 @@ export interface FocusedControl extends Focus {
   unknown?: boolean;
 }
 
-/** Finds the control that keys would go to. `presses` says that the keys would press it. */
+/** Waits for the window to report its focus, if that matters. `presses` says that the keys would press the control. */
 export async function findFocusedControl(
   desktop: Desktop,
   call: GuiCall,
   window: WindowInfo,
   presses: boolean,
+  focus: Focus,
 ): Promise<FocusedControl> {
-  const focus = await readFocus(desktop, call.deadline, window);
   function isGuarded({ role, name }: Element): boolean {
     if (call.controls.hasRestrictions) return true;
     return presses && !NON_COMMAND_ROLES.has(role) && Boolean(call.controls.risk(name));

@@ -3,14 +3,17 @@ import { z } from "zod";
 
 import { describePattern, type Pattern, plainName } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import { fill, MAX_TEXT, setNumber, setState } from "../../desktop/element-actions.ts";
+import { fill } from "../../desktop/fill.ts";
 import { focus } from "../../desktop/keyboard.ts";
 import { describeMatch } from "../../desktop/match.ts";
 import { chooseMenu } from "../../desktop/menus.ts";
 import type { ItemCheck } from "../../desktop/pick-item.ts";
 import { outcomeOf } from "../../desktop/outcome.ts";
 import { withPointer } from "../../desktop/pointer.ts";
+import { MAX_TEXT } from "../../desktop/read-back.ts";
 import { selectOption } from "../../desktop/select-option.ts";
+import { setNumber } from "../../desktop/set-number.ts";
+import { setState } from "../../desktop/set-state.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { refuseUnannouncedRisk } from "./control-checks.ts";
 
@@ -50,15 +53,19 @@ const fillTool = guiTool.change({
   secretArgs: ["value"],
   checksItself: true,
   description: "Set a field's text, a slider's number or a checkbox (true or false), and read it back.",
-  input: z.strictObject({ ...target, value: z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]) }),
+  input: z.strictObject({
+    ...target,
+    value: z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]),
+    via: z.enum(["accessibility"]).optional(),
+  }),
   queueKey,
-  async plan({ value, ...args }, call) {
+  async plan({ value, via, ...args }, call) {
     if (typeof value === "boolean") {
       return await planOnElement(
         args,
         call,
         value ? "check" : "uncheck",
-        (desktop, match) => setState(desktop, call.deadline, match, "checked", value),
+        (desktop, match) => setState(desktop, call.deadline, match, "checked", value, { via }),
         { presses: value },
       );
     }
@@ -67,17 +74,18 @@ const fillTool = guiTool.change({
     const { role, states } = match.element;
     const isPassword = states.includes("password");
     if (isPassword) call.secrets.add(String(value));
-    const takesNumber = role === "slider" || role === "spinbutton" && typeof value === "number";
+    const secret = call.secrets.redact(String(value)) !== String(value);
     const number = Number(value);
-    if (takesNumber && !Number.isNaN(number)) {
+    const isNumber = typeof value === "number" || value.trim() !== "" && Number.isFinite(number);
+    if (isNumber && (role === "slider" || role === "spinbutton")) {
       return {
         summary: `set ${describeMatch(match)} to ${number}`,
-        run: () => setNumber(desktop, call.deadline, match, number),
+        run: () => setNumber(desktop, call.deadline, match, number, { via }),
       };
     }
     return {
       summary: `fill ${describeMatch(match)} with ${isPassword ? "a password" : quote(String(value))}`,
-      run: () => fill(desktop, call.deadline, match, String(value)),
+      run: () => fill(desktop, call.deadline, match, String(value), { via, secret }),
     };
   },
 });

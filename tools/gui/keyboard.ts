@@ -7,17 +7,15 @@ import { parseChord, parseKey, toTypableText, withKeysHeld } from "../../core/ke
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import { describeWindow, type Desktop } from "../../desktop/desktop.ts";
-import { readFocus } from "../../desktop/focus.ts";
-import { type Recipient, sendKeys, typeText } from "../../desktop/keyboard.ts";
-import { describeMatch, type Match } from "../../desktop/match.ts";
+import { type Focus, readFocus } from "../../desktop/focus.ts";
+import { type Recipient, sendEscape, sendKeys } from "../../desktop/keyboard.ts";
+import { describeMatch } from "../../desktop/match.ts";
+import { outcomeOf } from "../../desktop/outcome.ts";
+import { typeText } from "../../desktop/typing.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import {
-  checkControl,
-  findFocusedControl,
-  type FocusedControl,
-  refuseUnannouncedRisk,
-} from "./control-checks.ts";
+import { findFocusedControl, type FocusedControl, refuseUnannouncedRisk } from "./control-checks.ts";
+import { checkKeys, type Keys, pressesFocusedControl } from "./key-checks.ts";
 import {
   findOperableElement,
   findOperableWindow,
@@ -38,6 +36,10 @@ interface PlannedRecipient extends Recipient {
   risk?: string;
 }
 
+function isEscape({ keys }: Keys): boolean {
+  return keys.length === 1 && keys[0] === "Escape";
+}
+
 function isPassword(element: Element | undefined): boolean {
   return Boolean(element?.states.includes("password"));
 }
@@ -50,69 +52,77 @@ async function planRecipient(
   call: GuiCall,
   args: TargetArguments,
   verb: string,
-  keys: string[],
+  input: Keys,
 ): Promise<PlannedRecipient> {
+  const { keys } = input;
   const wanted = targetOf(args);
-  // Enter and Space press the control that has the focus.
-  const presses = keys.some((key) => key === "Enter" || key === "\n" || key === " ");
-  const controlMatters = presses || call.controls.hasRestrictions;
-  const isText = keys.every((key) => [...key].length === 1);
-
-  /** Throws for a forbidden control, and returns the risk of pressing the control if the keys do press it. */
-  function checkRisk(control: Element): string | undefined {
-    const risk = checkControl(desktop, call, control);
-    return presses ? risk : undefined;
+  const match = wanted.steps.length ? await findOperableElement(desktop, call, wanted, verb) : undefined;
+  const window = match?.window ?? await findOperableWindow(desktop, call, wanted, verb);
+  const recipient = { window, element: match?.element, followsFocus: !match && wanted.window === undefined };
+  // Escape presses nothing, and must get through whatever has the focus.
+  if (isEscape(input)) {
+    return { ...recipient, where: match ? describeMatch(match) : describeWindow(window), secret: false };
   }
 
-  let match: Match | undefined;
-  let window: WindowInfo;
-  let focus: FocusedControl | undefined;
-  if (wanted.steps.length) {
-    match = await findOperableElement(desktop, call, wanted, verb);
-    window = match.window;
-  } else {
-    window = await findOperableWindow(desktop, call, wanted, verb);
-    // For text, the focus tells whether the text is a password.
-    if (controlMatters || isText) focus = await findFocusedControl(desktop, call, window, presses);
-  }
-  let control = match?.element ?? focus?.control;
-  const risk = control ? checkRisk(control) : undefined;
+  const focus: FocusedControl = match
+    ? {
+      control: match.element,
+      elements: match.root ? descendants(match.root) : [],
+      hasGuardedControl: false,
+    }
+    : await findFocusedControl(
+      desktop,
+      call,
+      window,
+      pressesFocusedControl(input),
+      await readFocus(desktop, call.deadline, window),
+    );
+  const replanWhenActive = focus.unknown && !window.active;
+  const risky = await checkKeys(
+    desktop,
+    call,
+    replanWhenActive ? { ...focus, unknown: false } : focus,
+    input,
+  );
 
   // Text that goes on after a Tab may reach any field, and so may text for an inactive window that
   // names no focus.
-  const mayReachAnyField = keys.slice(0, -1).includes("\t") || !control && !window.active;
-  let secret = isPassword(control);
-  if (mayReachAnyField) {
-    const elements = match?.root ? descendants(match.root) : focus?.elements ?? [];
-    secret = elements.some(isPassword);
-  }
+  const mayReachAnyField = keys.slice(0, -1).includes("\t") || !focus.control && !window.active;
+  const secret = mayReachAnyField ? focus.elements.some(isPassword) : isPassword(focus.control);
 
   // Another call may move the focus between this plan and its keys, while this call waits for the input lock.
   async function recheck(): Promise<NotYet | undefined> {
-    if (!focus) return undefined;
     const mayMoveToPassword = !secret && focus.elements.some(isPassword);
-    if (!focus.hasGuardedControl && !mayMoveToPassword) return undefined;
+    if (match || !focus.hasGuardedControl && !mayMoveToPassword) return undefined;
     const current = await readFocus(desktop, call.deadline, window);
     return current.control?.id === focus.control?.id ? undefined : new NotYet("the focus has moved");
   }
 
-  async function onFocusMove(currentWindow: WindowInfo, key: string): Promise<void> {
-    const staysInTextArea = key === "\n" && control?.states.includes("multiline");
-    if (!controlMatters || staysInTextArea) return;
-    control = (await findFocusedControl(desktop, call, currentWindow, presses)).control;
-    if (control) refuseUnannouncedRisk(undefined, checkRisk(control), control);
+  async function onFocusMove(currentWindow: WindowInfo, reported: Focus, nextKeys: string[]): Promise<Focus> {
+    const next = { keys: nextKeys, isChord: false };
+    const current = await findFocusedControl(
+      desktop,
+      call,
+      currentWindow,
+      pressesFocusedControl(next),
+      reported,
+    );
+    const found = await checkKeys(desktop, call, current, next);
+    if (found && found.control.id !== risky?.control.id) {
+      refuseUnannouncedRisk(undefined, found.risk, found.control);
+    }
+    return current;
   }
 
+  const control = match?.element ?? (risky ? focus.control : undefined);
   return {
-    window,
-    element: match?.element,
-    followsFocus: !match && wanted.window === undefined,
-    replanWhenActive: focus?.unknown && !window.active,
+    ...recipient,
+    replanWhenActive,
     recheck,
     onFocusMove,
-    where: control && (match || risk) ? describeMatch({ window, element: control }) : describeWindow(window),
+    where: control ? describeMatch({ window, element: control }) : describeWindow(window),
     secret,
-    risk,
+    risk: risky?.risk,
   };
 }
 
@@ -125,14 +135,20 @@ const type = guiTool.change({
   async plan({ value, ...args }, call) {
     const text = toTypableText(value);
     const desktop = await call.desktop();
-    const recipient = await planRecipient(desktop, call, args, "type into", [...text]);
+    const recipient = await planRecipient(desktop, call, args, "type into", {
+      keys: [...text],
+      isChord: false,
+    });
     if (recipient.secret) call.secrets.add(text);
     return {
       summary: `type ${recipient.secret ? "a password" : quote(text)} into ${recipient.where}`,
       risk: recipient.risk,
       async run() {
-        const notYet = await typeText(desktop, call.deadline, recipient, text);
-        return notYet ?? KEYBOARD;
+        const { element } = recipient;
+        const options = { secret: call.secrets.redact(text) !== text };
+        if (!element?.foundBy) return await typeText(desktop, call.deadline, recipient, text, options);
+        const { typeVisually } = await import("../../desktop/vision/visual-actions.ts");
+        return await typeVisually(desktop, call.deadline, { ...recipient, element }, text, options);
       },
     };
   },
@@ -145,14 +161,17 @@ const press = guiTool.change({
   queueKey,
   async plan({ keys, ...args }, call) {
     const chord = parseChord(keys);
+    const input = { keys: chord, isChord: true };
     const desktop = await call.desktop();
-    const recipient = await planRecipient(desktop, call, args, `press ${quote(keys)} in`, chord);
+    const recipient = await planRecipient(desktop, call, args, `press ${quote(keys)} in`, input);
     return {
       summary: `press ${quote(chord.join("+"))} in ${recipient.where}`,
       risk: recipient.risk,
       async run() {
-        const notYet = await sendKeys(desktop, call.deadline, recipient, withKeysHeld(chord));
-        return notYet ?? KEYBOARD;
+        const notYet = isEscape(input)
+          ? await sendEscape(desktop, call.deadline, recipient)
+          : await sendKeys(desktop, call.deadline, recipient, withKeysHeld(chord));
+        return outcomeOf("keyboard", notYet);
       },
     };
   },
@@ -181,7 +200,10 @@ const key = guiTool.change({
         },
       };
     }
-    const recipient = await planRecipient(desktop, call, args, `hold ${quote(key)} in`, [keyName]);
+    const recipient = await planRecipient(desktop, call, args, `hold ${quote(key)} in`, {
+      keys: [...heldKeys.keys(), keyName],
+      isChord: true,
+    });
     return {
       summary: `hold ${quote(key)} in ${recipient.where}`,
       risk: recipient.risk,

@@ -102,6 +102,7 @@ export async function act(node: Node, facts: Facts, action: Action): Promise<num
   }
   switch (action.kind) {
     case "click":
+    case "selectAll":
       return UNSUPPORTED;
     case "expand":
       return await callPattern(

@@ -1,0 +1,128 @@
+/** Sets the number of a spin button or a slider, and ends with real keys, which the program takes as an edit. */
+
+import type { Deadline } from "../core/deadline.ts";
+import type { Details } from "../core/element.ts";
+import { AgentError, hasCode } from "../core/errors.ts";
+import { withKeysHeld } from "../core/keys.ts";
+import { NotYet } from "../core/retry.ts";
+import type { Desktop } from "./desktop.ts";
+import { fill, type FillOptions } from "./fill.ts";
+import { focus, sendKeys } from "./keyboard.ts";
+import { describeElement, type Match } from "./match.ts";
+import { confirmed, type Outcome } from "./outcome.ts";
+import { perform, supports } from "./perform.ts";
+import { readBack } from "./read-back.ts";
+
+const MAX_NUMBER_LENGTH = 100;
+
+class NumberControl {
+  readonly goal: string;
+
+  constructor(
+    private readonly desktop: Desktop,
+    private readonly deadline: Deadline,
+    private readonly match: Match,
+    private readonly wanted: number,
+  ) {
+    this.goal = `set ${describeElement(match.element)} to ${wanted}`;
+  }
+
+  async read(): Promise<Details> {
+    const { id } = this.match.element;
+    const [details] = await this.desktop.driver.inspect(this.deadline, [id], { value: MAX_NUMBER_LENGTH });
+    return details ?? {};
+  }
+
+  set(): Promise<Outcome> {
+    return perform(this.desktop, this.deadline, this.match, { kind: "setNumber", value: this.wanted });
+  }
+
+  confirm(): Promise<void> {
+    return readBack(this.desktop, this.deadline, this.match, this.goal, (details) => {
+      if (this.#isWanted(details)) return undefined;
+      return new NotYet(`it is at ${details.value}`, { hint: "Choose a number that its steps allow." });
+    });
+  }
+
+  /** Types the number. A spin button may take it only on leaving, so it is then set as well. */
+  async type(shown: string): Promise<Outcome> {
+    const hasDecimalComma = /\d,\d{1,2}(?!\d)/.test(shown);
+    const text = hasDecimalComma ? String(this.wanted).replace(".", ",") : String(this.wanted);
+    const typed = await fill(this.desktop, this.deadline, this.match, text);
+    if (typed instanceof NotYet) return typed;
+    if (!await this.#comesTo((details) => this.#isWanted(details), 0)) await this.set();
+    return typed;
+  }
+
+  /** Sets a slider, and then moves it one step away and back with the arrow keys. */
+  async slide({ min, max }: { min: number; max: number }): Promise<Outcome> {
+    const { desktop, deadline, match, wanted } = this;
+    const takesKeys = await supports(desktop, deadline, match, "focus");
+    const notFocused = takesKeys ? await focus(desktop, deadline, match) : undefined;
+    if (notFocused) return notFocused;
+    const outcome = await this.set();
+    if (outcome instanceof NotYet || !takesKeys) return outcome;
+    await this.confirm();
+
+    const [away, back] = wanted - min > max - wanted
+      ? ["ArrowLeft", "ArrowRight"]
+      : ["ArrowRight", "ArrowLeft"];
+    const press = (key: string): Promise<NotYet | undefined> =>
+      sendKeys(desktop, deadline, { ...match, mustHaveFocus: true }, withKeysHeld([key]));
+    const notPressed = await press(away);
+    if (notPressed) return notPressed;
+    const hasMoved = await this.#comesTo((details) => !this.#isWanted(details), deadline.waits.keyEcho);
+    if (hasMoved) await press(back);
+    // A step that ends at a limit of the range does not lead back to the same number.
+    if (!await this.#comesTo((details) => this.#isWanted(details), deadline.waits.keyEcho)) {
+      return await this.set();
+    }
+    return { ...outcome, route: "keyboard" };
+  }
+
+  #isWanted({ range }: Details): boolean {
+    const tolerance = 1e-6 * Math.max(1, Math.abs(this.wanted));
+    return range !== undefined && Math.abs(range.now - this.wanted) <= tolerance;
+  }
+
+  async #comesTo(condition: (details: Details) => boolean, ms: number): Promise<boolean> {
+    try {
+      await this.desktop.waitFor(
+        this.deadline.child(ms),
+        this.goal,
+        async () => condition(await this.read()) ? undefined : new NotYet("its number has not changed yet"),
+      );
+      return true;
+    } catch (error) {
+      if (!hasCode(error, "timeout")) throw error;
+      return false;
+    }
+  }
+}
+
+export async function setNumber(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  wanted: number,
+  { via }: FillOptions = {},
+): Promise<Outcome> {
+  const control = new NumberControl(desktop, deadline, match, wanted);
+  const { goal } = control;
+  const { role, states } = match.element;
+  const { range, value = "" } = await control.read();
+  const isTypedInto = role === "spinbutton" && states.includes("editable") && via !== "accessibility";
+  // A spin button of a web page may have no limits, which it reports as an empty range.
+  const hasRange = range !== undefined && range.min < range.max;
+  if (isTypedInto && !hasRange) return await fill(desktop, deadline, match, String(wanted));
+  if (!range) throw new AgentError({ goal, found: "it holds no number", hint: "Use fill or select." });
+  if (wanted < range.min || wanted > range.max) {
+    throw new AgentError({ goal, found: `it takes ${range.min} to ${range.max}` });
+  }
+  const outcome = via === "accessibility"
+    ? await control.set()
+    : await desktop.exclusive(deadline, () => isTypedInto ? control.type(value) : control.slide(range));
+  if (outcome instanceof NotYet) return outcome;
+  await control.confirm();
+  return confirmed(outcome);
+}

@@ -46,6 +46,9 @@ function shows({ states }: Element, text: string, shown: string): boolean {
 
 /** One text on its way into one field. */
 class Filling {
+  /** The length of the old and of the new text together. */
+  #changedLength = 0;
+
   constructor(
     private readonly desktop: Desktop,
     private readonly deadline: Deadline,
@@ -72,6 +75,7 @@ class Filling {
     }
     const notFocused = await focus(desktop, deadline, field, { keepsCaret: true });
     if (notFocused) return notFocused;
+    this.#changedLength = (await this.#read()).length + text.length;
 
     // One-line fields have validators, which do not run for a text that is set.
     if (atOnce && canSetText && states.includes("multiline")) return await this.#setAndEdit();
@@ -106,7 +110,7 @@ class Filling {
           hint: "The field dropped or changed characters. Give it a text that it takes.",
         },
       );
-    });
+    }, this.#changedLength);
   }
 
   async #isTypable(): Promise<boolean> {
@@ -137,6 +141,7 @@ class Filling {
         this.field,
         this.options.goal,
         ({ value = "" }) => condition(value) ? undefined : new NotYet("its text is not yet as expected"),
+        this.#changedLength,
       );
       return true;
     } catch (error) {

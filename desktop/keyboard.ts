@@ -1,7 +1,7 @@
 /** Real key input. Nothing is sent unless the window, and the element if one is named, has the focus. */
 import type { Deadline } from "../core/deadline.ts";
 import type { Input, WindowInfo } from "../core/driver.ts";
-import type { Element } from "../core/element.ts";
+import { type Element, FIELD_ROLES } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
@@ -88,7 +88,13 @@ export async function focus(
   if (openMenu) return openMenu;
   const unreachable = await ensureReachable(desktop, deadline, match);
   if (unreachable) return unreachable;
-  if (await hasFocus(desktop, deadline, element)) return undefined;
+  if (await hasFocus(desktop, deadline, element)) {
+    // LibreOffice goes on calling a paragraph focused after the caret has left it.
+    if (isTextField(element) && !FIELD_ROLES.has(element.role)) {
+      await requestFocus(desktop, deadline, element);
+    }
+    return undefined;
+  }
 
   const goal = `focus ${describeElement(element)}`;
 

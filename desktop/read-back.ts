@@ -9,6 +9,8 @@ import type { Match } from "./match.ts";
 
 /** The most characters that are filled into a field or read from it. */
 export const MAX_TEXT = 4_000_000;
+/** A browser takes seconds to report a change of thousands of lines. */
+const MS_PER_CHARACTER = 0.3;
 const MAX_QUOTED_LENGTH = 120;
 const CONTEXT_LENGTH = 30;
 
@@ -22,28 +24,36 @@ export async function readShownText(
   return details?.value;
 }
 
-/** Reads the element's states and value again and again, until `check` no longer returns `NotYet`. */
+/**
+ * Reads the element's states and value again and again, until `check` no longer returns `NotYet`. The wait
+ * grows with `textLength`, the number of characters that the program has had to remove and to add.
+ */
 export async function readBack(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
   goal: string,
   check: (details: Details) => NotYet | undefined | Promise<NotYet | undefined>,
+  textLength = 0,
 ): Promise<void> {
-  await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
-    const [details] = await desktop.driver.inspect(deadline, [match.element.id], {
-      states: true,
-      value: MAX_TEXT,
-    });
-    if (!details) {
-      throw new AgentError({
-        goal: `confirm that it worked to ${goal}`,
-        found: "it has gone since",
-        code: "gone",
+  await desktop.waitFor(
+    deadline.child(deadline.waits.readBack + textLength * MS_PER_CHARACTER),
+    goal,
+    async () => {
+      const [details] = await desktop.driver.inspect(deadline, [match.element.id], {
+        states: true,
+        value: MAX_TEXT,
       });
-    }
-    return await check(details);
-  });
+      if (!details) {
+        throw new AgentError({
+          goal: `confirm that it worked to ${goal}`,
+          found: "it has gone since",
+          code: "gone",
+        });
+      }
+      return await check(details);
+    },
+  );
 }
 
 /**

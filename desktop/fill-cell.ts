@@ -1,5 +1,6 @@
 /** Enters a text into a cell of a sheet. Select-all is never sent there, as it would select every cell. */
 import type { Deadline } from "../core/deadline.ts";
+import { descendants } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
@@ -9,8 +10,9 @@ import { sendKeys } from "./keyboard.ts";
 import { describeElement, type Match } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
 import { clickEvents, withPointer } from "./pointer.ts";
-import { describeContent, readBack, readShownText } from "./read-back.ts";
+import { describeContent, readShownText } from "./read-back.ts";
 import { showsLine } from "./text-match.ts";
+import { requireTree } from "./tree.ts";
 import { typeText } from "./typing.ts";
 
 /** Whether the cell's editor has completed the typed text from another cell. */
@@ -24,6 +26,18 @@ async function hasSuggestion(
   if (!control || !isTextField(control)) return false;
   const shown = await readShownText(desktop, deadline, control) ?? "";
   return shown.length > text.length;
+}
+
+/** A sheet replaces the object of a cell that was edited, so the cell is also looked up by its name. */
+async function rereadCell(
+  desktop: Desktop,
+  deadline: Deadline,
+  { element, window }: Match,
+): Promise<string | undefined> {
+  const tree = await requireTree(desktop, deadline, window);
+  const cells = tree instanceof NotYet ? [] : descendants(tree).filter(({ role }) => role === "cell");
+  const cell = cells.find(({ id }) => id === element.id) ?? cells.find(({ name }) => name === element.name);
+  return cell ? await readShownText(desktop, deadline, cell) : undefined;
 }
 
 export async function fillCell(
@@ -63,7 +77,9 @@ export async function fillCell(
     await press(typable ? "Enter" : "Delete");
     // A cell shows the result of a formula, and not the formula.
     if (text.startsWith("=")) return { effect: "sent", route: "keyboard" };
-    await readBack(desktop, deadline, cell, goal, ({ value = "" }) => {
+    await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+      const value = await rereadCell(desktop, deadline, cell);
+      if (value === undefined) return new NotYet("it has gone since");
       if (showsLine(text, value)) return undefined;
       return new NotYet(`it shows ${describeContent(element, value, { secret, wanted: text })} instead`, {
         hint: "The sheet corrected the text, or shows it in the cell's format.",

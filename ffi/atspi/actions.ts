@@ -49,8 +49,8 @@ export async function readActions(deadline: Deadline, app: App, node: Node): Pro
     select: hasState(node, "selectable") && !!node.parent && !node.parent.rows &&
       await supports(deadline, app, node.parent, "selection"),
     // A browser accepts both calls, and then acts late or not at all. A Qt field selects properly only by its
-    // shortcut, which leaves out a spin button's unit and a mask's literals.
-    selectAll: !isInBrowser && app.toolkit !== "qt" && await supports(deadline, app, node, "text"),
+    // shortcut, which leaves out a spin button's unit and a mask's literals. GTK 4.8 may never answer.
+    selectAll: !isInBrowser && app.toolkit === "atk" && await supports(deadline, app, node, "text"),
     setText: !isInBrowser && await supports(deadline, app, node, "editableText"),
     setNumber: await supports(deadline, app, node, "value"),
   };

@@ -58,6 +58,12 @@ export async function readValue(
   if (role === "combobox") return await readChoice(deadline, app, node, maxLength);
   if (["slider", "spinbutton", "progressbar", "meter", "scrollbar"].includes(role)) {
     const number = await supports(deadline, app, node, "value") ? await readNumber(deadline, app, node) : {};
+    if (role === "spinbutton" && app.toolkit === "chromium") {
+      // Chromium may go on reporting a number field's old text, while this attribute is up to date.
+      const attributes = await app.call<[string, string][]>(deadline, node.path, CALL.attributes);
+      const text = attributes?.find(([key]) => key === "valuetext")?.[1];
+      if (text) return { ...number, value: text };
+    }
     const hasText = role === "spinbutton" && await supports(deadline, app, node, "text");
     return hasText ? { ...number, ...await readText(deadline, app, node, maxLength) } : number;
   }

@@ -74,7 +74,8 @@ export async function fillCell(
       if (typed instanceof NotYet) return typed;
       if (await hasSuggestion(desktop, deadline, cell, typable)) await press("Delete");
     }
-    await press(typable ? "Enter" : "Delete");
+    // LibreOffice reports a cell's old text until the cursor has left the cell.
+    for (const key of typable ? ["Enter"] : ["Delete", "ArrowDown"]) await press(key);
     // A cell shows the result of a formula, and not the formula.
     if (text.startsWith("=")) return { effect: "sent", route: "keyboard" };
     await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {

@@ -5,7 +5,7 @@ import { AgentError, hasCode, NoAnswer, unlessGone } from "../../core/errors.ts"
 import type { Argument, Method } from "../dbus/connection.ts";
 import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE, SCROLL_ANYWHERE } from "./constants.ts";
-import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
+import { hasState, isOnPage, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
 import { readTextLength, selectAll } from "./text.ts";
 import { range } from "./tree-reader.ts";
 import { readNumber } from "./values.ts";
@@ -40,8 +40,7 @@ function clickIndex(app: App, node: Node, names: string[]): number {
 
 export async function readActions(deadline: Deadline, app: App, node: Node): Promise<Details> {
   const names = await readActionNames(deadline, app, node);
-  const isInBrowser = app.toolkit === "chromium" ||
-    selfAndAncestors(node).some(({ role }) => role === ROLE.documentWeb);
+  const isInBrowser = isOnPage(app, node);
   const supported: Partial<Record<ActionKind, boolean>> = {
     click: clickIndex(app, node, names) >= 0,
     expand: names.includes("expand or contract"),

@@ -9,7 +9,7 @@ import {
 } from "../../core/element.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, ROLE } from "./constants.ts";
-import { hasState, type Node, selfAndAncestors, type Tree } from "./node.ts";
+import { hasState, isOnPage, type Node, selfAndAncestors, type Tree } from "./node.ts";
 
 /** Roles whose content is their name. */
 const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
@@ -162,7 +162,7 @@ export function toElements(
 
     if (role === "combobox") {
       // GTK 3 and Qt name a drop-down by its choice.
-      if (toolkit === "atk" || toolkit === "qt") element.name = "";
+      if (toolkit === "qt" || toolkit === "atk" && !isOnPage({ toolkit }, node)) element.name = "";
       if (toolkit === "gtk4") element.children = children.filter((child) => child.role !== "button");
     }
     if (role === "tablist" && toolkit === "qt") element.name = "";
@@ -171,7 +171,9 @@ export function toElements(
       children[0].name ||= element.name || node.description || "";
       return { ...element, role: "generic", name: "" };
     }
-    if (FIELD_ROLES.has(role) && toolkit === "chromium") {
+    if (FIELD_ROLES.has(role) && isOnPage({ toolkit }, node)) {
+      // Firefox counts a field's value as part of a label that encloses the field.
+      if (element.name && element.label?.startsWith(element.name)) element.label = element.name;
       element.label ||= element.name;
       if (role !== "combobox") element.children = [];
     }

@@ -4,7 +4,7 @@ import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
 import type { Rect } from "../../core/geometry.ts";
 import type { App } from "./app.ts";
-import { CALL, IFACE, STATE } from "./constants.ts";
+import { CALL, IFACE, ROLE, STATE } from "./constants.ts";
 
 /** An accessible object as its program reports it. */
 export interface Node {
@@ -43,6 +43,11 @@ export function selfAndAncestors(node: Node): Node[] {
   const chain = [];
   for (let next: Node | undefined = node; next; next = next.parent) chain.push(next);
   return chain;
+}
+
+/** Whether the object is part of a web page, or of a program that is built on Chromium. */
+export function isOnPage({ toolkit }: Pick<App, "toolkit">, node: Node): boolean {
+  return toolkit === "chromium" || selfAndAncestors(node).some(({ role }) => role === ROLE.documentWeb);
 }
 
 export async function supports(

@@ -5,7 +5,7 @@ import { descendants, type Details } from "../../core/element.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH } from "./constants.ts";
 import { displayedChoice } from "./elements.ts";
-import { hasState, type Node, supports } from "./node.ts";
+import { hasState, isOnPage, type Node, supports } from "./node.ts";
 import { readText } from "./text.ts";
 import { range, TreeReader } from "./tree-reader.ts";
 
@@ -27,6 +27,15 @@ export async function readNumber(deadline: Deadline, app: App, node: Node): Prom
     : { value: String(roundNoise(value)), range: { min, max, now: roundNoise(value) } };
 }
 
+async function readName(deadline: Deadline, app: App, path: string): Promise<string> {
+  return await app.getProperty<string>(deadline, path, IFACE.accessible, "Name") ?? "";
+}
+
+async function readSelectedName(deadline: Deadline, app: App, container: string): Promise<string> {
+  const selected = await app.call<Reference>(deadline, container, CALL.selectedChild, ["i", 0]);
+  return selected && selected[1] !== PATH.none ? await readName(deadline, app, selected[1]) : "";
+}
+
 async function readChoice(deadline: Deadline, app: App, node: Node, maxLength: number): Promise<Details> {
   const field = [node, ...descendants(node)].find((part) => hasState(part, "editable") && !part.popup);
   if (field && await supports(deadline, app, field, "text")) {
@@ -37,15 +46,14 @@ async function readChoice(deadline: Deadline, app: App, node: Node, maxLength: n
     await new TreeReader(deadline, app).readSubtree(copy);
     return { value: displayedChoice(copy) };
   }
-  let path: string | undefined = node.path;
-  if (app.toolkit === "chromium") {
-    const list = await app.call<Reference>(deadline, path, CALL.childAt, ["i", 0]);
-    if (!list) return { value: "" };
-    const selected = await app.call<Reference>(deadline, list[1], CALL.selectedChild, ["i", 0]);
-    path = selected?.[1];
-  }
-  if (!path || path === PATH.none) return { value: "" };
-  return { value: await app.getProperty<string>(deadline, path, IFACE.accessible, "Name") ?? "" };
+  // A browser keeps the options in a list below the drop-down.
+  const [list] = isOnPage(app, node)
+    ? await app.call<Reference[]>(deadline, node.path, CALL.children) ?? []
+    : [];
+  if (list) return { value: await readSelectedName(deadline, app, list[1]) };
+  // GTK 3 names a drop-down by the first text of its model, which may be the name of an icon.
+  const selectedName = app.toolkit === "atk" ? await readSelectedName(deadline, app, node.path) : "";
+  return { value: selectedName || await readName(deadline, app, node.path) };
 }
 
 export async function readValue(

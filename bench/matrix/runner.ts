@@ -1,0 +1,137 @@
+/** Plays rounds of actions against one toolkit's form, on a virtual desktop, and judges each action. */
+import { Deadline } from "../../core/deadline.ts";
+import { AgentError, createAgent, type LibraryAgent } from "../../mod.ts";
+import { allGrants } from "../../runtime/permissions.ts";
+import type { Report } from "./channel.ts";
+import { startCpuLoad } from "./cpu-load.ts";
+import { type Disturbance, isBySight, type ToolkitName } from "./form.ts";
+import { type Action, randomRound, sweepRounds } from "./generator.ts";
+import { launchForm, type RunningForm } from "./launch.ts";
+import { type Expectation, expectationFor, initialState, judge, mismatchOf, type State } from "./oracle.ts";
+import { perform } from "./perform.ts";
+import type { Result } from "./results.ts";
+
+export interface Job {
+  toolkit: ToolkitName;
+  seed: number;
+  /** The number of random actions, or "sweep" for the rounds that try every cell of the table. */
+  actions: number | "sweep";
+  /** Plays only the round with this number. */
+  round?: number;
+  disturbances: Disturbance[];
+  /** The share of the actions, from 0 to 1, that run while every core is busy. */
+  load: number;
+  /** The timeout of an action that should work. By default it is short, to keep a long run quick. */
+  timeout?: number;
+  /** A folder for a screenshot and a snapshot of the form at the start, and after each failure. */
+  evidence?: string;
+}
+
+const TIMEOUT_MS = 4000;
+/** The timeout of an action that is expected to fail. */
+const SHORT_TIMEOUT_MS = 1200;
+const SIGHT_FACTOR = 3;
+const LOAD_FACTOR = 3;
+const MS_PER_CHARACTER = 30;
+/** How long the model may take to get input that was reported as sent. Only a wrong action uses this up. */
+const ARRIVAL_MS = 1000;
+
+class Runner {
+  loaded = false;
+
+  constructor(
+    private readonly job: Job,
+    private readonly agent: LibraryAgent,
+    private readonly form: RunningForm,
+  ) {}
+
+  timeoutFor({ action, mayFail }: Expectation): number {
+    const factor = (isBySight(this.job.toolkit) ? SIGHT_FACTOR : 1) * (this.loaded ? LOAD_FACTOR : 1);
+    const base = mayFail ? SHORT_TIMEOUT_MS * factor : this.job.timeout ?? TIMEOUT_MS * factor;
+    return base + action.value.length * MS_PER_CHARACTER;
+  }
+
+  /** Asks for the model until it is as expected. The window manager may still hold a click back. */
+  async awaitModel(expectation: Expectation): Promise<Report> {
+    const deadline = new Deadline(this.job.timeout ?? ARRIVAL_MS * (this.loaded ? LOAD_FACTOR : 1));
+    while (true) {
+      const isLast = deadline.remaining() === 0;
+      const report = await this.form.channel.ask("report");
+      if (isLast || !mismatchOf(expectation, report)) return report;
+    }
+  }
+
+  async saveEvidence(name: string): Promise<void> {
+    const { evidence, toolkit } = this.job;
+    if (!evidence) return;
+    const path = `${evidence}/${toolkit}-${name}`;
+    await Deno.mkdir(evidence, { recursive: true });
+    await Deno.writeFile(`${path}.png`, (await this.agent.screen.screenshot()).bytes);
+    await Deno.writeTextFile(`${path}.txt`, await this.form.app.snapshot().catch(String));
+  }
+
+  /** Closes a menu or a drop-down that a failed action may have left open. */
+  async pressEscape(): Promise<void> {
+    try {
+      await this.agent.keyboard.press("Escape", { timeout: SHORT_TIMEOUT_MS });
+    } catch (error) {
+      if (!(error instanceof AgentError)) throw error;
+    }
+  }
+
+  /** A round ends at the first action that does not end right, since the form's state is then unknown. */
+  async *play(round: number, actions: Action[]): AsyncGenerator<Result> {
+    const { toolkit, seed } = this.job;
+    const { channel } = this.form;
+    let state: State = initialState(await channel.ask("reset"));
+    for (const [index, action] of actions.entries()) {
+      const expectation = expectationFor(state, action);
+      const start = performance.now();
+      const outcome = await perform(this.agent, this.form, { action, timeout: this.timeoutFor(expectation) });
+      const ms = Math.round(performance.now() - start);
+      await (outcome.ok ? this.awaitModel(expectation) : channel.ask("report"));
+      // One more look catches what follows the expected input, such as a second press.
+      const report = await channel.ask("report");
+      const verdict = judge(expectation, outcome, report, isBySight(toolkit));
+      const sweep = this.job.actions === "sweep";
+      yield { toolkit, seed, sweep, round, step: index + 1, action, loaded: this.loaded, ms, ...verdict };
+      if (verdict.ending !== "right") {
+        if (verdict.ending !== "refused") await this.saveEvidence(String(round));
+        if (action.verb === "select" || action.verb === "menu") await this.pressEscape();
+        return;
+      }
+      state = { ...expectation.after, report };
+    }
+  }
+}
+
+function* roundsOf(job: Job): Generator<[round: number, actions: Action[]]> {
+  const sweep = job.actions === "sweep" ? sweepRounds(job.toolkit, job.seed) : undefined;
+  const last = job.round ?? sweep?.length ?? Infinity;
+  for (let round = job.round ?? 1; round <= last; round++) {
+    yield [round, sweep ? sweep[round - 1] ?? [] : randomRound(job.toolkit, { ...job, round })];
+  }
+}
+
+export async function* runJob(job: Job): AsyncGenerator<Result> {
+  // A menu action has no timeout of its own, and takes the agent's.
+  const timeout = job.timeout ?? TIMEOUT_MS * SIGHT_FACTOR;
+  await using agent = createAgent({ permissions: { allow: allGrants() }, yes: true, virtual: true, timeout });
+  await using form = await launchForm(agent, job.toolkit);
+  await using load = new AsyncDisposableStack();
+  const runner = new Runner(job, agent, form);
+  await runner.saveEvidence("start");
+  const total = job.actions === "sweep" || job.round ? Infinity : job.actions;
+  let count = 0;
+  for (const [round, actions] of roundsOf(job)) {
+    if (count >= total) return;
+    if (!runner.loaded && (job.load === 1 || count >= total * (1 - job.load))) {
+      load.use(startCpuLoad());
+      runner.loaded = true;
+    }
+    for await (const result of runner.play(round, actions.slice(0, total - count))) {
+      count++;
+      yield result;
+    }
+  }
+}

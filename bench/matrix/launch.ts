@@ -6,11 +6,12 @@ import { Channel, describeControl } from "./channel.ts";
 import { CONTROLS, has, type ToolkitName } from "./form.ts";
 
 export interface RunningForm extends AsyncDisposable {
+  toolkit: ToolkitName;
   app: App;
   channel: Channel;
 }
 
-const START_TIMEOUT_MS = 90_000;
+const START_TIMEOUT_MS = 60_000;
 const PYTHON_FORMS: Partial<Record<ToolkitName, string>> = {
   gtk3: "gtk_form.py",
   gtk4: "gtk_form.py",
@@ -103,7 +104,7 @@ export async function launchForm(agent: LibraryAgent, toolkit: ToolkitName): Pro
   resources.defer(() => endGroup(launched.pid));
   await channel.ask("reset");
   const app = agent.app(launched.app);
-  await app.getByRole("button", { name: "Save" }).waitFor({ timeout });
+  await app.getByLabel("Customer").waitFor({ timeout });
   const held = resources.move();
-  return { app, channel, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  return { toolkit, app, channel, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }

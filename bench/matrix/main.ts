@@ -11,12 +11,17 @@ import { PAGE, withTable } from "./table.ts";
 import { runInWorker } from "./worker.ts";
 
 const USAGE = `Usage: deno task matrix [--toolkits A,B] [--seed N] [--actions N] [--load SHARE] [--workers N]
-         [--without DISTURBANCE,…] [--sweep] [--write] [--round N] [--json FILE] [--evidence FOLDER]
+         [--without DISTURBANCE,…] [--sweep] [--write] [--rounds N[-M]] [--json FILE] [--evidence FOLDER]
        deno task matrix [--write] FILE…    adds up the results of earlier runs`;
 
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new Error(`${text} is not a whole number above 0.`);
   return Number(text);
+}
+
+function range(text: string): Job["rounds"] {
+  const [first, last = first] = text.split("-").map(wholeNumber);
+  return { first, last };
 }
 
 function namesIn<Name extends string>(list: string, known: Name[]): Name[] {
@@ -37,7 +42,7 @@ function readArguments() {
       load: { type: "string", default: "0" },
       workers: { type: "string", default: "1" },
       without: { type: "string", default: "" },
-      round: { type: "string" },
+      rounds: { type: "string" },
       sweep: { type: "boolean" },
       write: { type: "boolean" },
       json: { type: "string" },
@@ -46,7 +51,7 @@ function readArguments() {
   });
   const load = Number(values.load);
   if (!(load >= 0 && load <= 1)) throw new Error(`${values.load} is not a share from 0 to 1.`);
-  if (values.write && values.round) throw new Error("One round is not enough for --write.");
+  if (values.write && values.rounds) throw new Error("--write needs all rounds.");
   const toolkits = namesIn(values.toolkits, TOOLKIT_NAMES);
   const without = namesIn(values.without, DISTURBANCES);
   const actionsPerShare = wholeNumber(values.actions) /
@@ -55,7 +60,7 @@ function readArguments() {
     toolkit,
     seed: wholeNumber(values.seed),
     actions: values.sweep || values.write ? "sweep" : Math.ceil(actionsPerShare * TOOLKITS[toolkit].share),
-    round: values.round === undefined ? undefined : wholeNumber(values.round),
+    rounds: values.rounds === undefined ? undefined : range(values.rounds),
     disturbances: DISTURBANCES.filter((name) => !without.includes(name)),
     load,
     evidence: values.evidence && resolve(values.evidence),
@@ -81,7 +86,7 @@ let unfinished = false;
 
 function add(result: Result): void {
   results.push(result);
-  if (options.round || result.ending === "wrong" || result.ending === "loud") print(describeResult(result));
+  if (options.rounds || result.ending === "wrong" || result.ending === "loud") print(describeResult(result));
   // Each result is written at once, so that a run which is stopped keeps what it has.
   if (options.json) Deno.writeTextFileSync(options.json, `${JSON.stringify(result)}\n`, { append: true });
 }

@@ -17,13 +17,18 @@ export interface Result extends Verdict {
   ms: number;
 }
 
-/** Describes a result, with the command that repeats its round. */
+/**
+ * Describes a result, with the command that repeats it. For a round's first step, the command includes the
+ * round before, since a gesture can merge with the one that came before it.
+ */
 export function describeResult(result: Result): string {
   const { ending, toolkit, seed, sweep, round, step, action, loaded, reason } = result;
-  const flags = `--toolkits ${toolkit} --seed ${seed} --round ${round}${sweep ? " --sweep" : ""}${
-    loaded ? " --load 1" : ""
-  }`;
-  const title = `${ending === "wrong" ? "WRONG" : ending} ${toolkit}, step ${step}: ${
+  const flags = [
+    `--toolkits ${toolkit} --seed ${seed} --rounds ${step === 1 && round > 1 ? `${round - 1}-` : ""}${round}`,
+    sweep && "--sweep",
+    loaded && "--load 1",
+  ].filter(Boolean).join(" ");
+  const title = `${ending === "wrong" ? "WRONG" : ending} ${toolkit}, round ${round}, step ${step}: ${
     describeAction(action)
   }`;
   return reason ? `${title}\n  ${reason}\n  deno task matrix ${flags}` : title;

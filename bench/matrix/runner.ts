@@ -16,8 +16,8 @@ export interface Job {
   seed: number;
   /** The number of random actions, or "sweep" for the rounds that try every cell of the table. */
   actions: number | "sweep";
-  /** Plays only the round with this number. */
-  round?: number;
+  /** Plays only these rounds. */
+  rounds?: { first: number; last: number };
   disturbances: Disturbance[];
   /** The share of the actions, from 0 to 1, that run while every core is busy. */
   load: number;
@@ -30,7 +30,7 @@ export interface Job {
 const TIMEOUT_MS = 4000;
 /** The timeout of an action that is expected to fail. */
 const SHORT_TIMEOUT_MS = 1200;
-const SIGHT_FACTOR = 3;
+const SIGHT_FACTOR = 1.5;
 const LOAD_FACTOR = 3;
 const MS_PER_CHARACTER = 30;
 /** How long the model may take to get input that was reported as sent. Only a wrong action uses this up. */
@@ -107,8 +107,8 @@ class Runner {
 
 function* roundsOf(job: Job): Generator<[round: number, actions: Action[]]> {
   const sweep = job.actions === "sweep" ? sweepRounds(job.toolkit, job.seed) : undefined;
-  const last = job.round ?? sweep?.length ?? Infinity;
-  for (let round = job.round ?? 1; round <= last; round++) {
+  const last = job.rounds?.last ?? sweep?.length ?? Infinity;
+  for (let round = job.rounds?.first ?? 1; round <= last; round++) {
     yield [round, sweep ? sweep[round - 1] ?? [] : randomRound(job.toolkit, { ...job, round })];
   }
 }
@@ -121,7 +121,7 @@ export async function* runJob(job: Job): AsyncGenerator<Result> {
   await using load = new AsyncDisposableStack();
   const runner = new Runner(job, agent, form);
   await runner.saveEvidence("start");
-  const total = job.actions === "sweep" || job.round ? Infinity : job.actions;
+  const total = job.actions === "sweep" || job.rounds ? Infinity : job.actions;
   let count = 0;
   for (const [round, actions] of roundsOf(job)) {
     if (count >= total) return;

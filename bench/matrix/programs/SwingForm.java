@@ -360,7 +360,10 @@ public class SwingForm {
 
   void answerWhenIdle(PrintStream output) {
     if (Toolkit.getDefaultToolkit().getSystemEventQueue().peekEvent() != null) {
-      SwingUtilities.invokeLater(() -> answerWhenIdle(output));
+      // invokeLater would keep overtaking the paint events, which have a lower priority.
+      Timer retry = new Timer(1, event -> answerWhenIdle(output));
+      retry.setRepeats(false);
+      retry.start();
       return;
     }
     resetting = false;

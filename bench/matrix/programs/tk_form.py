@@ -193,7 +193,7 @@ class Form(Model):
 
     def restore(self):
         self.close_dialog()
-        self.widgets["Save"].focus_set()
+        self.window.focus_set()
         self.scroller.yview_moveto(0)
 
     def later(self, ms, callback):

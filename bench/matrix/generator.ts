@@ -69,7 +69,7 @@ function verbsFor({ kind, way }: Control): Verb[] {
 }
 
 /** The manual says that sight makes out no numbers to set and no containers to select in. */
-function isBeyondSight({ kind }: Control, verb: Verb): boolean {
+export function isBeyondSight({ kind }: Control, verb: Verb): boolean {
   return verb === "setValue" || verb === "select" && kind !== "dropdown";
 }
 

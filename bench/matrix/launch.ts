@@ -8,6 +8,7 @@ import { CONTROLS, has, type ToolkitName } from "./form.ts";
 export interface RunningForm extends AsyncDisposable {
   toolkit: ToolkitName;
   app: App;
+  appName: string;
   channel: Channel;
 }
 
@@ -106,5 +107,5 @@ export async function launchForm(agent: LibraryAgent, toolkit: ToolkitName): Pro
   const app = agent.app(launched.app);
   await app.getByLabel("Customer").waitFor({ timeout });
   const held = resources.move();
-  return { toolkit, app, channel, [Symbol.asyncDispose]: () => held.disposeAsync() };
+  return { toolkit, app, appName: launched.app, channel, [Symbol.asyncDispose]: () => held.disposeAsync() };
 }

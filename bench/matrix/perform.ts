@@ -1,6 +1,7 @@
 /** Carries out an action through Deskhand's public API. */
-import { AgentError, type App, type LibraryAgent, type Locator, type Role } from "../../mod.ts";
-import { type Control, controlNamed, type ToolkitName } from "./form.ts";
+import type { SnapshotNode } from "../../desktop/snapshot.ts";
+import { AgentError, type LibraryAgent, type Locator, type Role } from "../../mod.ts";
+import { type Control, controlNamed, isBySight, type ToolkitName } from "./form.ts";
 import type { Action } from "./generator.ts";
 import type { RunningForm } from "./launch.ts";
 import type { Outcome } from "./oracle.ts";
@@ -21,16 +22,24 @@ function locateList({ toolkit, app }: RunningForm, label: string): Locator {
 
 function locate(form: RunningForm, { kind, label }: Control, { verb, value }: Action): Locator {
   const { toolkit, app } = form;
+  // Sight takes a button with a shaded ground for a text, and the manual advises getByText for that.
+  const button = (name: string): Locator =>
+    isBySight(toolkit) ? app.getByText(name) : app.getByRole("button", { name });
   switch (kind) {
     case "checkbox":
+      return verb === "click" && isBySight(toolkit)
+        ? app.getByText(label)
+        : app.getByRole(kind, { name: label });
     case "button":
-      return app.getByRole(kind, { name: label });
+      return button(label);
     case "radio":
+      if (verb === "click" && isBySight(toolkit)) return app.getByText(value);
       // GTK 4.8 calls its radio buttons check boxes.
       return app.getByRole(toolkit === "gtk4" ? "checkbox" : "radio", { name: value });
     case "rows":
-      return app.getByRole("button", { name: `View ${value}` });
+      return button(`View ${value}`);
     case "tabs":
+      if (verb === "click" && isBySight(toolkit)) return app.getByText(value);
       // A browser's own tabs come before the page's.
       return verb === "select" ? app.getByRole("tablist").last() : app.getByRole("tab", { name: value });
     case "list":
@@ -58,10 +67,26 @@ function act(form: RunningForm, action: Action, timeout: number): Promise<unknow
   }
 }
 
+function flatten(nodes: SnapshotNode[]): SnapshotNode[] {
+  return nodes.flatMap((node) => [node, ...flatten(node.children)]);
+}
+
 /** Takes a snapshot, and returns the ref of the "Mark" button that follows the row's "View" button. */
-async function refInRow(app: App, row: string, timeout: number): Promise<string> {
-  const pattern = new RegExp(`"View ${row}".*\\n.*button "Mark".*\\[ref=(\\w+)\\]`);
-  const ref = pattern.exec(await app.snapshot({ timeout }))?.[1];
+async function refInRow(
+  agent: LibraryAgent,
+  form: RunningForm,
+  row: string,
+  timeout: number,
+): Promise<string> {
+  const bySight = isBySight(form.toolkit);
+  const args = { app: form.appName, timeout, ...bySight && { json: true } };
+  const nodes = flatten(await agent.call<SnapshotNode[]>(bySight ? "gui_snapshot" : "gui_tree", args));
+  const index = nodes.findIndex(({ name }) => name === `View ${row}`);
+  // Sight does not always list a row's texts together, so there the row is told by its place.
+  const isLevel = ({ bounds }: SnapshotNode): boolean =>
+    Math.abs(bounds!.y - nodes[index].bounds!.y) < bounds!.height;
+  const candidates = index < 0 ? [] : bySight ? nodes.filter(isLevel) : nodes.slice(index);
+  const ref = candidates.find(({ name }) => name === "Mark")?.ref;
   if (!ref) throw new AgentError({ goal: `find the row ${row}`, found: "the snapshot does not list it" });
   return ref;
 }
@@ -72,10 +97,11 @@ export async function perform(
   form: RunningForm,
   { action, timeout }: { action: Action; timeout: number },
 ): Promise<Outcome> {
-  const { app, channel } = form;
   try {
-    const ref = action.byRef ? await refInRow(app, action.value, timeout) : undefined;
-    if (action.disturbance) await channel.ask(`arm ${action.disturbance.name} ${action.disturbance.after}`);
+    const ref = action.byRef ? await refInRow(agent, form, action.value, timeout) : undefined;
+    if (action.disturbance) {
+      await form.channel.ask(`arm ${action.disturbance.name} ${action.disturbance.after}`);
+    }
     const result = await (ref ? agent.call("gui_click", { ref, timeout }) : act(form, action, timeout));
     return { ok: true, effect: (result as { effect?: string } | undefined)?.effect };
   } catch (error) {

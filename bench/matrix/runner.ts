@@ -4,12 +4,13 @@ import { AgentError, createAgent, type LibraryAgent } from "../../mod.ts";
 import { allGrants } from "../../runtime/permissions.ts";
 import type { Report } from "./channel.ts";
 import { startCpuLoad } from "./cpu-load.ts";
-import { type Disturbance, isBySight, type ToolkitName } from "./form.ts";
-import { type Action, randomRound, sweepRounds } from "./generator.ts";
+import { controlNamed, type Disturbance, isBySight, type ToolkitName } from "./form.ts";
+import { type Action, isBeyondSight, randomRound, sweepRounds } from "./generator.ts";
 import { launchForm, type RunningForm } from "./launch.ts";
 import { type Expectation, expectationFor, initialState, judge, mismatchOf, type State } from "./oracle.ts";
 import { perform } from "./perform.ts";
 import type { Result } from "./results.ts";
+import { listsAsFailing, PAGE, parseTable } from "./table.ts";
 
 export interface Job {
   toolkit: ToolkitName;
@@ -27,10 +28,8 @@ export interface Job {
   evidence?: string;
 }
 
-const TIMEOUT_MS = 4000;
-/** The timeout of an action that is expected to fail. */
-const SHORT_TIMEOUT_MS = 1200;
-const SIGHT_FACTOR = 1.5;
+/** The timeouts of an action that should work, and of one that is expected to fail. */
+const TIMEOUTS_MS = { byTree: { usual: 4000, short: 1200 }, bySight: { usual: 7000, short: 2500 } };
 const LOAD_FACTOR = 3;
 const MS_PER_CHARACTER = 30;
 /** How long the model may take to get input that was reported as sent. Only a wrong action uses this up. */
@@ -38,6 +37,7 @@ const ARRIVAL_MS = 1000;
 
 class Runner {
   loaded = false;
+  readonly #table = parseTable(Deno.readTextFileSync(PAGE));
 
   constructor(
     private readonly job: Job,
@@ -46,8 +46,15 @@ class Runner {
   ) {}
 
   timeoutFor({ action, mayFail }: Expectation): number {
-    const factor = (isBySight(this.job.toolkit) ? SIGHT_FACTOR : 1) * (this.loaded ? LOAD_FACTOR : 1);
-    const base = mayFail ? SHORT_TIMEOUT_MS * factor : this.job.timeout ?? TIMEOUT_MS * factor;
+    const { toolkit, actions, timeout } = this.job;
+    const bySight = isBySight(toolkit);
+    // A sweep makes the table, so it does not go by the table.
+    const isKnownToFail = actions === "sweep"
+      ? bySight && isBeyondSight(controlNamed(action.control), action.verb)
+      : listsAsFailing(this.#table, { toolkit, action });
+    const { usual, short } = TIMEOUTS_MS[bySight ? "bySight" : "byTree"];
+    const factor = this.loaded ? LOAD_FACTOR : 1;
+    const base = mayFail || isKnownToFail ? short * factor : timeout ?? usual * factor;
     return base + action.value.length * MS_PER_CHARACTER;
   }
 
@@ -73,7 +80,7 @@ class Runner {
   /** Closes a menu or a drop-down that a failed action may have left open. */
   async pressEscape(): Promise<void> {
     try {
-      await this.agent.keyboard.press("Escape", { timeout: SHORT_TIMEOUT_MS });
+      await this.agent.keyboard.press("Escape", { timeout: TIMEOUTS_MS.byTree.short });
     } catch (error) {
       if (!(error instanceof AgentError)) throw error;
     }
@@ -115,7 +122,7 @@ function* roundsOf(job: Job): Generator<[round: number, actions: Action[]]> {
 
 export async function* runJob(job: Job): AsyncGenerator<Result> {
   // A menu action has no timeout of its own, and takes the agent's.
-  const timeout = job.timeout ?? TIMEOUT_MS * SIGHT_FACTOR;
+  const timeout = job.timeout ?? TIMEOUTS_MS.bySight.usual;
   await using agent = createAgent({ permissions: { allow: allGrants() }, yes: true, virtual: true, timeout });
   await using form = await launchForm(agent, job.toolkit);
   await using load = new AsyncDisposableStack();

@@ -55,14 +55,15 @@ export function withTable(page: string, results: Result[]): string {
   return page.replace(BETWEEN_MARKERS, () => `\n${lines.join("\n")}\n\n`);
 }
 
-/** Whether the table says that the action works, both on its control and under its disturbance. */
-export function saysItWorks(
+/** Whether the table admits that the action may end in an error, on its control or under its disturbance. */
+export function listsAsFailing(
   table: string[][],
   { toolkit, action }: Pick<Result, "toolkit" | "action">,
 ): boolean {
   const column = table[0].indexOf(TOOLKITS[toolkit].title);
-  return [rowOf(action), titleOf(controlNamed(action.control))].every((title) => {
-    const cell = table.find(([first]) => first === title)![column];
-    return cell === "yes" || cell.startsWith("not ") && !cell.split(/,? /).includes(action.verb);
+  return [rowOf(action), titleOf(controlNamed(action.control))].some((title) => {
+    const cell = table.find(([first]) => first === title)?.[column] ?? "";
+    return cell === "no" || cell === "partly" ||
+      cell.startsWith("not ") && cell.split(/,? /).includes(action.verb);
   });
 }

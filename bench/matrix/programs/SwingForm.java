@@ -41,7 +41,7 @@ public class SwingForm {
 
   SwingForm(List<Control> controls) {
     this.controls = controls;
-    JPanel content = new JPanel(new FlowLayout(FlowLayout.LEFT, 12, 12));
+    JPanel content = new JPanel(new FlowLayout(FlowLayout.LEFT, 24, 12));
     for (int column = 0; column < 3; column++) content.add(new JPanel(new GridBagLayout()));
     for (Control control : controls) {
       JComponent widget = build(control);
@@ -56,6 +56,7 @@ public class SwingForm {
       if (!List.of("checkbox", "radio", "tabs", "button", "rows").contains(control.kind)) {
         JLabel label = new JLabel(control.label);
         label.setLabelFor(widget instanceof JScrollPane pane ? pane.getViewport().getView() : widget);
+        label.setBorder(BorderFactory.createEmptyBorder(control.kind.equals("multiline") ? 9 : 4, 0, 0, 0));
         column.add(label, place);
       }
       place.gridx = 1;
@@ -230,7 +231,7 @@ public class SwingForm {
   JComponent tabs(Control control) {
     JTabbedPane tabs = new JTabbedPane();
     for (String option : control.options) tabs.add(option, new JLabel("Nothing yet"));
-    tabs.setPreferredSize(new Dimension(340, 70));
+    tabs.setPreferredSize(new Dimension(370, 70));
     tabs.addChangeListener(event -> take(control, control.options.get(tabs.getSelectedIndex())));
     onReset(control, value -> tabs.setSelectedIndex(control.options.indexOf(value)));
     return tabs;
@@ -380,6 +381,7 @@ public class SwingForm {
     for (Object key : Collections.list(UIManager.getDefaults().keys())) {
       if (key.toString().endsWith(".font")) UIManager.put(key, font);
     }
+    UIManager.put("TabbedPane.tabInsets", new Insets(5, 20, 5, 20));
     List<Control> controls = Arrays.stream(args).skip(2).map(Control::parse).toList();
     SwingForm[] form = new SwingForm[1];
     SwingUtilities.invokeAndWait(() -> form[0] = new SwingForm(controls));

@@ -25,7 +25,8 @@ class Form(Model):
             if widget:
                 widget.grid(row=row, column=1, sticky="w", pady=7)
                 if control.kind not in UNLABELLED:
-                    ttk.Label(column, text=control.label).grid(row=row, column=0, sticky="nw", padx=8, pady=8)
+                    place = {"sticky": "nw", "pady": (15, 0)} if control.kind == "multiline" else {"sticky": "w"}
+                    ttk.Label(column, text=control.label).grid(row=row, column=0, padx=8, **place)
         self.window.createfilehandler(self.socket, tk.READABLE, lambda *_: self.serve(self.requests.readline()))
 
     def variable(self, on_write):
@@ -54,7 +55,7 @@ class Form(Model):
             entry.icursor("end")
 
     def build_multiline(self, control, parent):
-        area = tk.Text(parent, width=26, height=4, padx=4)
+        area = tk.Text(parent, width=26, height=4, padx=4, pady=6)
         content = lambda: area.get("1.0", "end-1c")
 
         def on_modified(_):
@@ -69,7 +70,7 @@ class Form(Model):
 
     def build_spin(self, control, parent):
         text = self.variable(lambda value: control.way == "change" and self.take(control, value))
-        spin = ttk.Spinbox(parent, to=100, textvariable=text, width=12)
+        spin = ttk.Spinbox(parent, to=100, textvariable=text, width=22)
         if control.way == "leave":
             spin.bind("<FocusOut>", lambda _: self.take(control, text.get()))
         return spin, text.set

@@ -1,0 +1,25 @@
+// One short seed of the toolkit matrix. `deno task matrix` runs long ones.
+import assert from "node:assert/strict";
+import { DISTURBANCES, isBySight, TOOLKIT_NAMES, TOOLKITS } from "../../bench/matrix/form.ts";
+import { describeResult } from "../../bench/matrix/results.ts";
+import { listsAsFailing, PAGE, parseTable } from "../../bench/matrix/table.ts";
+import { runInWorker } from "../../bench/matrix/worker.ts";
+import { guiTest } from "../support/desktop.ts";
+import { PATIENCE_MS } from "../support/processes.ts";
+
+const table = parseTable(Deno.readTextFileSync(PAGE));
+// Rows that shift on a timer can do so between Deskhand's last look and its click.
+const disturbances = DISTURBANCES.filter((name) => name !== "timer");
+
+for (const toolkit of TOOLKIT_NAMES) {
+  guiTest(`matrix: ${TOOLKITS[toolkit].title} gets what is reported as done`, async () => {
+    const actions = isBySight(toolkit) ? 10 : 35;
+    const job = { toolkit, seed: 1, actions, disturbances, load: 0, timeout: PATIENCE_MS };
+    const results = await Array.fromAsync(runInWorker(job));
+    const faults = results.filter((result) =>
+      result.ending === "wrong" || result.ending === "loud" && !listsAsFailing(table, result)
+    );
+    assert.equal(faults.map(describeResult).join("\n"), "");
+    assert.equal(results.length, actions);
+  });
+}

@@ -100,7 +100,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/manual": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, ...EDITOR],
   "gui/matrix": [
     ...[...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK],
-    ...["python3-pyqt6", "qt6-qpa-plugins", "python3-wxgtk4.0", "default-jdk", "chromium", "firefox-esr"],
+    ...["python3-pyqt6", "python3-wxgtk4.0", "default-jdk", "chromium", "firefox-esr"],
   ],
   "gui/model": [...DESKTOP, ...GTK3],
   "gui/plugin": [...DESKTOP, ...GTK3],

@@ -25,7 +25,7 @@ class Form(Model):
             if widget:
                 widget.grid(row=row, column=1, sticky="w", pady=7)
                 if control.kind not in UNLABELLED:
-                    place = {"sticky": "nw", "pady": (15, 0)} if control.kind == "multiline" else {"sticky": "w"}
+                    place = {"sticky": "nw", "pady": (15, 0)} if control.kind in ("multiline", "list") else {"sticky": "w"}
                     ttk.Label(column, text=control.label).grid(row=row, column=0, padx=8, **place)
         self.window.createfilehandler(self.socket, tk.READABLE, lambda *_: self.serve(self.requests.readline()))
 

@@ -9,20 +9,20 @@ export interface Toolkit {
   title: string;
   /** The toolkit has no accessibility tree, so Deskhand works it by OCR. */
   bySight?: boolean;
-  /** The toolkit's weight when a run's actions are shared out. */
+  /** The toolkit's weight when a run's actions are shared out. A slower toolkit has less. */
   share: number;
 }
 
 export const TOOLKITS = {
-  gtk3: { title: "GTK 3", share: 10 },
-  gtk4: { title: "GTK 4", share: 6 },
-  qt5: { title: "Qt 5", share: 10 },
-  qt6: { title: "Qt 6", share: 10 },
-  wx: { title: "wxWidgets", share: 6 },
+  gtk3: { title: "GTK 3", share: 36 },
+  gtk4: { title: "GTK 4", share: 12 },
+  qt5: { title: "Qt 5", share: 20 },
+  qt6: { title: "Qt 6", share: 20 },
+  wx: { title: "wxWidgets", share: 16 },
   swing: { title: "Swing", share: 1, bySight: true },
   tk: { title: "Tk", share: 1, bySight: true },
-  chromium: { title: "Chromium", share: 6 },
-  firefox: { title: "Firefox", share: 4 },
+  chromium: { title: "Chromium", share: 10 },
+  firefox: { title: "Firefox", share: 6 },
 } satisfies Record<string, Toolkit>;
 
 export const TOOLKIT_NAMES = Object.keys(TOOLKITS) as ToolkitName[];

@@ -45,6 +45,9 @@ function parseReport(line: string): Report {
   };
 }
 
+/** The form has crashed, closed or hung. */
+export class FormLost extends Error {}
+
 export class Channel implements AsyncDisposable {
   port = 0;
   readonly #connection = Promise.withResolvers<(line: string) => void>();
@@ -92,7 +95,7 @@ export class Channel implements AsyncDisposable {
   }
 
   #onClose(): void {
-    this.#answer?.reject(new Error("Cannot ask the form: it has closed the side channel."));
+    this.#answer?.reject(new FormLost("Cannot ask the form: it has closed the side channel."));
   }
 
   async ask(request: string): Promise<Report> {
@@ -101,7 +104,7 @@ export class Channel implements AsyncDisposable {
     const answer = this.#answer = Promise.withResolvers<string>();
     send?.(request);
     const line = await deadline.race(answer.promise);
-    if (line === undefined) throw new Error(`Cannot ask the form to ${request}: it does not answer.`);
+    if (line === undefined) throw new FormLost(`Cannot ask the form to ${request}: it does not answer.`);
     return parseReport(line);
   }
 

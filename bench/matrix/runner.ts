@@ -2,12 +2,20 @@
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, createAgent, type LibraryAgent } from "../../mod.ts";
 import { allGrants } from "../../runtime/permissions.ts";
-import type { Report } from "./channel.ts";
+import { FormLost, type Report } from "./channel.ts";
 import { startCpuLoad } from "./cpu-load.ts";
 import { controlNamed, type Disturbance, isBySight, type ToolkitName } from "./form.ts";
 import { type Action, isBeyondSight, randomRound, sweepRounds } from "./generator.ts";
 import { launchForm, type RunningForm } from "./launch.ts";
-import { type Expectation, expectationFor, initialState, judge, mismatchOf, type State } from "./oracle.ts";
+import {
+  type Expectation,
+  expectationFor,
+  initialState,
+  judge,
+  mismatchOf,
+  type State,
+  type Verdict,
+} from "./oracle.ts";
 import { perform } from "./perform.ts";
 import type { Result } from "./results.ts";
 import { listsAsFailing, PAGE, parseTable } from "./table.ts";
@@ -35,14 +43,14 @@ const MS_PER_CHARACTER = 30;
 /** How long the model may take to get input that was reported as sent. Only a wrong action uses this up. */
 const ARRIVAL_MS = 1000;
 
-class Runner {
+class Runner implements AsyncDisposable {
   loaded = false;
   readonly #table = parseTable(Deno.readTextFileSync(PAGE));
 
   constructor(
     private readonly job: Job,
     private readonly agent: LibraryAgent,
-    private readonly form: RunningForm,
+    private form: RunningForm,
   ) {}
 
   timeoutFor({ action, mayFail }: Expectation): number {
@@ -86,29 +94,47 @@ class Runner {
     }
   }
 
-  /** A round ends at the first action that does not end right, since the form's state is then unknown. */
-  async *play(round: number, actions: Action[]): AsyncGenerator<Result> {
-    const { toolkit, seed } = this.job;
-    const { channel } = this.form;
-    let state: State = initialState(await channel.ask("reset"));
-    for (const [index, action] of actions.entries()) {
-      const expectation = expectationFor(state, action);
-      const start = performance.now();
+  /** Performs and judges one action. Without a state afterwards, the form had to be started again. */
+  async step(before: State, action: Action): Promise<{ verdict: Verdict; ms: number; after?: State }> {
+    const expectation = expectationFor(before, action);
+    const { channel, toolkit } = this.form;
+    const start = performance.now();
+    let ms = 0;
+    try {
       const outcome = await perform(this.agent, this.form, { action, timeout: this.timeoutFor(expectation) });
-      const ms = Math.round(performance.now() - start);
+      ms = Math.round(performance.now() - start);
       await (outcome.ok ? this.awaitModel(expectation) : channel.ask("report"));
       // One more look catches what follows the expected input, such as a second press.
       const report = await channel.ask("report");
       const verdict = judge(expectation, outcome, report, isBySight(toolkit));
-      const sweep = this.job.actions === "sweep";
+      return { verdict, ms, after: { ...expectation.after, report } };
+    } catch (error) {
+      if (!(error instanceof FormLost)) throw error;
+      await this.form[Symbol.asyncDispose]();
+      this.form = await launchForm(this.agent, toolkit);
+      return { verdict: { ending: "wrong", reason: error.message }, ms };
+    }
+  }
+
+  /** A round ends at the first action that does not end right, since the form's state is then unknown. */
+  async *play(round: number, actions: Action[]): AsyncGenerator<Result> {
+    const { toolkit, seed } = this.job;
+    const sweep = this.job.actions === "sweep";
+    let state = initialState(await this.form.channel.ask("reset"));
+    for (const [index, action] of actions.entries()) {
+      const { verdict, ms, after } = await this.step(state, action);
       yield { toolkit, seed, sweep, round, step: index + 1, action, loaded: this.loaded, ms, ...verdict };
-      if (verdict.ending !== "right") {
+      if (!after || verdict.ending !== "right") {
         if (verdict.ending !== "refused") await this.saveEvidence(String(round));
         if (action.verb === "select" || action.verb === "menu") await this.pressEscape();
         return;
       }
-      state = { ...expectation.after, report };
+      state = after;
     }
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.form[Symbol.asyncDispose]();
   }
 }
 
@@ -124,9 +150,8 @@ export async function* runJob(job: Job): AsyncGenerator<Result> {
   // A menu action has no timeout of its own, and takes the agent's.
   const timeout = job.timeout ?? TIMEOUTS_MS.bySight.usual;
   await using agent = createAgent({ permissions: { allow: allGrants() }, yes: true, virtual: true, timeout });
-  await using form = await launchForm(agent, job.toolkit);
+  await using runner = new Runner(job, agent, await launchForm(agent, job.toolkit));
   await using load = new AsyncDisposableStack();
-  const runner = new Runner(job, agent, form);
   await runner.saveEvidence("start");
   const total = job.actions === "sweep" || job.rounds ? Infinity : job.actions;
   let count = 0;

@@ -116,7 +116,13 @@ class Form(Model):
         widget = wx.ListBox(self.panel, choices=control.options, size=(-1, 110))
         listen(widget, wx.EVT_LISTBOX, lambda: self.take(control, widget.GetStringSelection()))
         listen(widget, wx.EVT_LISTBOX_DCLICK, lambda: self.record(f"open {widget.GetStringSelection()}"))
-        return widget, widget.SetStringSelection
+
+        def show(value):
+            # wxWidgets sends no event for the item that the user chose last, unless the list is filled anew.
+            widget.Set(control.options)
+            widget.SetStringSelection(value)
+
+        return widget, show
 
     def build_tabs(self, control):
         notebook = wx.Notebook(self.panel, size=(-1, 70))

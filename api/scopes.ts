@@ -18,13 +18,10 @@ import type {
 
 const MAX_ROWS = 10_000;
 
-/** Only a model names an element by a point of its last screenshot. */
-type ApiStep = Omit<Step, "point">;
-type ApiTarget = Omit<Target, "steps"> & { steps: ApiStep[] };
 /** The arguments by which a tool is told its target. */
-type TargetArgs = Omit<Target, "steps"> & ApiStep & { within?: ApiStep[] };
+type TargetArgs = Omit<Target, "steps"> & Step & { within?: Step[] };
 
-const targets = new WeakMap<object, ApiTarget>();
+const targets = new WeakMap<object, Target>();
 
 /** A missing name must not quietly widen a search to everything. */
 function patternOf(name: Name): Pattern {
@@ -40,17 +37,17 @@ function required<T>(value: T, what: string): T {
   return value;
 }
 
-function fallbackStep({ image }: Fallback = {}): ApiStep {
+function fallbackStep({ image }: Fallback = {}): Step {
   return image === undefined ? {} : { image };
 }
 
-function argumentsOf({ steps, ...scope }: ApiTarget): TargetArgs {
+function argumentsOf({ steps, ...scope }: Target): TargetArgs {
   const args: TargetArgs = { ...scope, ...steps.at(-1) };
   if (steps.length > 1) args.within = steps.slice(0, -1);
   return args;
 }
 
-function targetOf(scope: Scope): ApiTarget {
+function targetOf(scope: Scope): Target {
   const target = targets.get(scope);
   if (!target) {
     throw new AgentError({
@@ -76,21 +73,20 @@ export async function screenshot(
 /** Makes a scope with the methods that every scope has, and the methods of `more`. */
 function createScope<More extends object>(
   call: CallTool,
-  target: ApiTarget,
+  target: Target,
   more: More,
 ): Scope & More {
   const act = actionsOf(call);
   const send = inputActionsOf(call);
   const targetArgs = argumentsOf(target);
-  const inside = (step: ApiStep): Locator =>
-    createLocator(call, { ...target, steps: [...target.steps, step] });
+  const inside = (step: Step): Locator => createLocator(call, { ...target, steps: [...target.steps, step] });
   const scope: Scope = {
     getByRole(role, options = {}) {
       const unknown = Object.keys(options).find((key) => !["name", "exact", "image"].includes(key));
       if (unknown) {
         throw new AgentError({ goal: "make a locator", found: "getByRole takes its options as { name }" });
       }
-      const step: ApiStep = { role: required(role, "role") };
+      const step: Step = { role: required(role, "role") };
       if ("name" in options) step.name = patternOf(options.name!);
       if (options.exact && typeof options.name === "string") step.exact = true;
       return inside({ ...step, ...fallbackStep(options) });
@@ -116,7 +112,7 @@ function createScope<More extends object>(
   return extended;
 }
 
-function createLocator(call: CallTool, target: ApiTarget): Locator {
+function createLocator(call: CallTool, target: Target): Locator {
   function nth(index: number): Locator {
     const last = target.steps.at(-1)!;
     const step = { nth: required(index, "index") };
@@ -140,8 +136,13 @@ function createLocator(call: CallTool, target: ApiTarget): Locator {
     collapse: (options) => send("gui_element", { ...options, action: "collapse", ...targetArgs }),
     focus: (options) => send("gui_element", { ...options, action: "focus", ...targetArgs }),
     scroll: (options) => send("gui_scroll", { ...options, ...targetArgs }),
-    dragTo: (other, options) =>
-      send("gui_drag", { ...options, to: argumentsOf(targetOf(other)), ...targetArgs }),
+    dragTo: (other, { sourcePosition, targetPosition, ...options } = {}) =>
+      send("gui_drag", {
+        ...options,
+        ...sourcePosition && { position: sourcePosition },
+        to: { ...argumentsOf(targetOf(other)), ...targetPosition && { position: targetPosition } },
+        ...targetArgs,
+      }),
     text: (options) => call("gui_read", { ...options, what: "text", ...targetArgs }),
     value: (options) => call("gui_read", { ...options, what: "value", ...targetArgs }),
     info: (options) => call("gui_read", { ...options, what: "info", ...targetArgs }),

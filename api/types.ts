@@ -22,8 +22,20 @@ export interface MouseOptions extends Timed {
   modifiers?: string[];
 }
 
-export interface ClickOptions extends MouseOptions {
-  /** By default the best route is picked and logged. */
+export interface Positioned {
+  /** The exact point to hit, in physical pixels from the element's top left corner. */
+  position?: Point;
+}
+
+export interface DragOptions extends Timed {
+  /** Where to press, in physical pixels from the top left corner of the dragged element. */
+  sourcePosition?: Point;
+  /** Where to let go, in physical pixels from the top left corner of the goal. */
+  targetPosition?: Point;
+}
+
+export interface ClickOptions extends MouseOptions, Positioned {
+  /** By default a click goes by the pointer, wherever the element's position is known. */
   via?: "accessibility" | "pointer";
 }
 
@@ -93,8 +105,8 @@ export interface Scope {
  */
 export interface Locator extends Scope {
   click(options?: ClickOptions): Promise<ActionResult>;
-  dblclick(options?: Omit<MouseOptions, "count">): Promise<ActionResult>;
-  hover(options?: Timed): Promise<ActionResult>;
+  dblclick(options?: Omit<MouseOptions, "count"> & Positioned): Promise<ActionResult>;
+  hover(options?: Timed & Positioned): Promise<ActionResult>;
   /** Sets a field's whole text and reads it back. */
   fill(text: string, options?: Timed): Promise<ActionResult>;
   check(options?: Timed): Promise<ActionResult>;
@@ -110,8 +122,8 @@ export interface Locator extends Scope {
    * Turns the wheel over the element by notches, positive down and right. Without notches, scrolls it into
    * view.
    */
-  scroll(options?: Timed & { dx?: number; dy?: number }): Promise<ActionResult>;
-  dragTo(target: Locator, options?: Timed): Promise<ActionResult>;
+  scroll(options?: Timed & Positioned & { dx?: number; dy?: number }): Promise<ActionResult>;
+  dragTo(target: Locator, options?: DragOptions): Promise<ActionResult>;
   /** A field's content, a control's name, or the lines inside a container. */
   text(options?: Timed): Promise<string>;
   /** A field's content, a drop-down's choice or a slider's number. A password reads as dots. */

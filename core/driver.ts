@@ -65,10 +65,18 @@ export interface Inspection {
   states?: boolean;
   bounds?: boolean;
   visible?: boolean;
+  parts?: boolean;
   /** The maximum number of characters to read of the value. */
   value?: number;
   automationId?: boolean;
   actions?: boolean;
+}
+
+/** A point of the screen at which `Driver.findCover` looks. */
+export interface Probe {
+  point: Point;
+  /** A button will be pressed there, so a driver that sees a control inside the element may report that too. */
+  press?: boolean;
 }
 
 export interface TableData {
@@ -111,9 +119,8 @@ export interface Programs {
  * One system's desktop, behind calls that are the same on every system.
  *
  * A driver holds what is particular to its system: the quirks of toolkits, short waits for an action or
- * for input to take effect, and a cache of what it has read. With `Details.directClick` it says where the
- * `click` action is equivalent to the pointer. Grants, the search for elements and the retries until an
- * element is ready belong to the layers above.
+ * for input to take effect, and a cache of what it has read. Grants, the search for elements and the retries
+ * until an element is ready belong to the layers above.
  *
  * A read that the deadline cuts off throws `NoAnswer`. A call about a window or element that no longer
  * exists throws an error with the code "gone".
@@ -144,8 +151,8 @@ export interface Driver extends Programs {
     element: string,
     rows: { from: number; count: number },
   ): Promise<TableData | undefined>;
-  /** Describes what lies over the element inside its own window. */
-  findCover(deadline: Deadline, element: string): Promise<string | undefined>;
+  /** Describes what lies over the element inside its own window: at the probe, or else at its middle. */
+  findCover(deadline: Deadline, element: string, probe?: Probe): Promise<string | undefined>;
   /** Resolves when one of these programs reports a change, or at the deadline. */
   waitForChange(deadline: Deadline, pids: number[]): Promise<void>;
   /**

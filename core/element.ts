@@ -30,7 +30,7 @@ export type State =
   | "password"
   | "offscreen";
 
-export type FoundBy = "OCR" | "template" | "the model" | "its place in the screenshot";
+export type FoundBy = "OCR" | "template" | "the model";
 
 /** What is cheap to read about an element, and enough to find it. */
 export interface Element {
@@ -58,10 +58,12 @@ export interface Details {
   bounds?: Rect;
   /** The part of `bounds` that the element's containers do not clip. */
   visible?: Rect;
+  /** The areas that take the element's clicks, where some of `bounds` does not: the lines of a wrapped link. */
+  parts?: Rect[];
   /** For a cell, the part of its table that is in view. It is read along with `visible`. */
   viewport?: Rect;
   /**
-   * Replaces the three rectangles where the position cannot be known. The pointer cannot reach such an
+   * Replaces the rectangles where the position cannot be known. The pointer cannot reach such an
    * element.
    */
   positionUnknown?: { inView: boolean };
@@ -73,12 +75,14 @@ export interface Details {
   automationId?: string;
   /** What `Driver.perform` can do with the element. */
   actions?: ActionKind[];
-  /** The `click` action is immediate and does all that the pointer would. */
+  /** With `positionUnknown`: the `click` action can stand in for the pointer. */
   directClick?: boolean;
 }
 
 export type Action =
-  | { kind: "click" | "focus" | "reveal" | "expand" | "select" | "caretToEnd" }
+  | { kind: "click" | "focus" | "expand" | "select" | "caretToEnd" }
+  /** With `height`, the element is to lie that share of the way down its scrolling container, where possible. */
+  | { kind: "reveal"; height?: number }
   | { kind: "setText"; text: string }
   | { kind: "setNumber"; value: number };
 
@@ -88,6 +92,12 @@ export type ActionKind = Action["kind"];
 export const FIELD_ROLES: ReadonlySet<Role> = new Set(["textbox", "combobox", "slider", "spinbutton"]);
 
 export const MENU_ITEM_ROLES: ReadonlySet<Role> = new Set(["menuitem", "menuitemcheckbox", "menuitemradio"]);
+
+/** The roles of elements that take a click for themselves, and do not leave it to their container. */
+// deno-fmt-ignore
+export const CONTROL_ROLES: ReadonlySet<Role> = new Set([
+  "button", "checkbox", "radio", "switch", "link", "tab", "scrollbar", ...FIELD_ROLES, ...MENU_ITEM_ROLES,
+]);
 
 /** Everything below `root`, in reading order. */
 export function descendants<T extends { children: T[] }>(root: T, collected: T[] = []): T[] {

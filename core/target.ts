@@ -1,6 +1,5 @@
 /** Locators as plain data, their descriptions for messages, and the form in which names are compared. */
 import type { Role } from "./element.ts";
-import type { Point } from "./geometry.ts";
 import { quote } from "./text.ts";
 
 /** A whole name, or a regular expression as plain data. */
@@ -23,8 +22,6 @@ export interface Step {
   image?: string;
   /** A description of the element, for a model that can see. */
   description?: string;
-  /** A point in the last screenshot. */
-  point?: Point;
   /** The index of the match, counted from 0. A negative index counts from the end. */
   nth?: number;
 }
@@ -45,7 +42,7 @@ export function describePattern(pattern: Pattern): string {
 }
 
 export function describeStep(step: Step): string {
-  const { ref, role, name, exact, text, label, id, image, description, point } = step;
+  const { ref, role, name, exact, text, label, id, image, description } = step;
   const parts: string[] = [];
   if (ref) parts.push(`ref ${quote(ref)}`);
   if (role) parts.push(role);
@@ -57,7 +54,6 @@ export function describeStep(step: Step): string {
   if (id !== undefined) parts.push(`id ${quote(id)}`);
   if (image !== undefined) parts.push(`picture ${quote(image)}`);
   if (description !== undefined) parts.push(`what fits ${quote(description)}`);
-  if (point) parts.push(`what is at ${point.x},${point.y}`);
   return parts.join(" ");
 }
 

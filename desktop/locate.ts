@@ -57,12 +57,15 @@ async function searchFromRef(
   if (window) {
     await desktop.grants.app(window.names);
     const refMatches = await followSteps(desktop, deadline, { steps: [{ ref }] }, [window]);
-    if (!(refMatches instanceof NotYet)) return await followSteps(desktop, deadline, { steps }, [window]);
+    if (!(refMatches instanceof NotYet)) {
+      const matches = await followSteps(desktop, deadline, { steps }, [window]);
+      if (desktop.refs.isInSameRow(ref)) return matches;
+    }
   }
   desktop.refs.revoke(ref);
   throw new AgentError({
     goal: `find ref ${quote(ref)}`,
-    found: "its element is gone or has changed, or no snapshot of this run showed it",
+    found: "its element or its row is gone or has changed, or no snapshot of this run showed it",
     hint: "Take a new snapshot.",
     code: "gone",
   });
@@ -94,11 +97,7 @@ async function findMatches(
   query: Query,
   allWindows: WindowInfo[],
 ): Promise<Match[] | NotYet> {
-  const [{ ref, point } = {}] = query.steps;
-  if (point) {
-    const { findAtPoint } = await import("./vision/pointing.ts");
-    return [await findAtPoint(desktop, deadline, point)];
-  }
+  const [{ ref } = {}] = query.steps;
   if (ref !== undefined) return await searchFromRef(desktop, deadline, query.steps, allWindows);
   return await searchWindows(desktop, deadline, query, allWindows);
 }

@@ -2,10 +2,12 @@
 import type { Deadline } from "../core/deadline.ts";
 import type { Action, ActionKind, Details } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
+import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
+import { confirmIdentity } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
-import { ensureReachable } from "./pointer.ts";
+import { bringWithinReach } from "./reach.ts";
 
 export async function inspectActions(
   { driver }: Desktop,
@@ -33,8 +35,10 @@ export async function perform(
   match: Match,
   action: Action,
 ): Promise<Outcome> {
-  const unreachable = await ensureReachable(desktop, deadline, match);
+  const unreachable = await bringWithinReach(desktop, deadline, match);
   if (unreachable) return unreachable;
+  const identity = await confirmIdentity(desktop, deadline, match);
+  if (identity instanceof NotYet) return identity;
   deadline.log(`sending the accessibility action ${action.kind}`);
   const accepted = await desktop.driver.perform(deadline, match.element.id, action);
   if (accepted) return { effect: "sent", route: "accessibility" };

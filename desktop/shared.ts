@@ -1,9 +1,10 @@
 import { BoundedMap } from "../core/bounded-map.ts";
 import type { Driver, MouseButton, ObservedInput } from "../core/driver.ts";
-import type { Point } from "../core/geometry.ts";
 import { Desktop, type DesktopAccess } from "./desktop.ts";
 import { InputLock } from "./input-lock.ts";
+import { LastTrees } from "./last-trees.ts";
 import { Pause } from "./pause.ts";
+import { PointerHistory } from "./pointer-history.ts";
 import { recordingSentInput } from "./record-input.ts";
 import { Refs } from "./refs.ts";
 import { Vision } from "./vision/vision.ts";
@@ -21,7 +22,8 @@ export class SharedDesktop {
   /** The system's driver, extended to the elements that were found by vision. */
   readonly driver: Driver;
   readonly inputLock: InputLock;
-  readonly refs = new Refs();
+  readonly trees = new LastTrees();
+  readonly refs = new Refs(this.trees);
   /** Each listener is called for all input on the desktop. */
   readonly inputListeners = new Set<(input: ObservedInput) => void>();
   /** The programs that this run launched, by process id. */
@@ -31,13 +33,14 @@ export class SharedDesktop {
    */
   readonly heldKeys = new Map<string, object | undefined>();
   readonly heldButtons = new Map<MouseButton, object | undefined>();
-  /** The last real click, which a second one near it would turn into a double click. */
-  lastClick?: Point & { at: number };
+  readonly pointer = new PointerHistory();
   /** The process that text was typed into, if no click or other key has been sent since. */
   lastTypedInto?: number;
 
   constructor(system: Driver, readonly vision: Vision = new Vision(), readonly pause: Pause = new Pause()) {
-    this.driver = vision.wrapDriver(recordingSentInput(system));
+    this.driver = vision.wrapDriver(
+      this.trees.wrapDriver(this.pointer.wrapDriver(recordingSentInput(system))),
+    );
     this.inputLock = new InputLock(this.driver);
   }
 

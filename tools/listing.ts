@@ -16,6 +16,7 @@ const HIDDEN_ARGS = new Set([
   "pid",
   "json",
   "via",
+  "position",
   "format",
   "unicode",
   "maxTurns",

@@ -119,8 +119,8 @@ export class Vision {
         isVisualId(id) ? Promise.resolve(false) : this.#trackInput(driver.perform(deadline, id, action)),
       table: (deadline, id, rows) =>
         isVisualId(id) ? Promise.resolve(undefined) : driver.table(deadline, id, rows),
-      findCover: (deadline, id) =>
-        isVisualId(id) ? Promise.resolve(undefined) : driver.findCover(deadline, id),
+      findCover: (deadline, id, probe) =>
+        isVisualId(id) ? Promise.resolve(undefined) : driver.findCover(deadline, id, probe),
       inPopup: (id) => isVisualId(id) ? this.#elements.get(id)?.inPopup ?? false : driver.inPopup(id),
       input: (...args) => this.#trackInput(driver.input(...args)),
       type: (...args) => this.#trackInput(driver.type(...args)),

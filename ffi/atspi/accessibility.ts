@@ -3,13 +3,13 @@
  * be resolved.
  */
 import type { Deadline } from "../../core/deadline.ts";
-import type { Inspection, WindowInfo } from "../../core/driver.ts";
+import type { Inspection, Probe, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details, type Element } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { readActions } from "./actions.ts";
 import type { App } from "./app.ts";
 import { ariaRole, CALL, IFACE } from "./constants.ts";
-import { isDrawn } from "./cover.ts";
+import { findCover, isDrawn } from "./cover.ts";
 import { statesOf, toElements } from "./elements.ts";
 import { hasState, type Node, readExtents, type Tree } from "./node.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
@@ -119,6 +119,18 @@ export class Accessibility {
     return found;
   }
 
+  /** `windows` is needed only with a probe. */
+  async findCover(
+    deadline: Deadline,
+    element: string,
+    probe: Probe | undefined,
+    windows: WindowInfo[],
+  ): Promise<string | undefined> {
+    const { tree, node } = this.get(element);
+    const point = probe && await new Placer(deadline, tree, windows).toReported(node, probe.point);
+    return await findCover(deadline, tree, node, point && { ...probe, point });
+  }
+
   /** `windows` is needed only when `wanted` asks for positions. */
   inspect(
     deadline: Deadline,
@@ -138,12 +150,16 @@ export class Accessibility {
 
 /** Reads the node's current states. Returns `undefined` if the node is gone, hidden or renamed. */
 async function readStates(deadline: Deadline, app: App, node: Node): Promise<Details | undefined> {
-  const [states, name, drawn] = await Promise.all([
+  const keepsName = async (source: Node): Promise<boolean> =>
+    await app.getProperty<string>(deadline, source.path, IFACE.accessible, "Name") === source.name;
+  const [states, name, drawn, ...namesKept] = await Promise.all([
     app.call<[number, number]>(deadline, node.path, CALL.state),
     app.getProperty<string>(deadline, node.path, IFACE.accessible, "Name"),
     app.toolkit !== "gtk4" || isDrawn(deadline, app, node),
+    ...(node.nameSources ?? []).map(keepsName),
   ]);
-  const renamed = name !== node.name && node.parent && ariaRole(node.role) !== "combobox";
+  const renamed = (name !== node.name || namesKept.includes(false)) && node.parent &&
+    ariaRole(node.role) !== "combobox";
   if (!states || renamed || !drawn || hasState({ states }, "defunct")) return undefined;
   return { states: statesOf({ ...node, states }, app.toolkit) };
 }
@@ -173,6 +189,7 @@ async function inspectNode(
     reads.push(placer.visible(node).then((visible) => ({ visible })));
     if (node.parent?.rows) reads.push(placer.visible(node.parent).then((viewport) => ({ viewport })));
   }
+  if (wanted.parts) reads.push(placer.parts(node).then((parts) => ({ parts })));
   if (wanted.value) reads.push(readValue(deadline, app, node, wanted.value));
   if (wanted.automationId) reads.push(readAutomationId(deadline, app, node));
   if (wanted.actions) reads.push(readActions(deadline, app, node));

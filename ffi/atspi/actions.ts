@@ -2,10 +2,11 @@
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Action, ActionKind, Details } from "../../core/element.ts";
 import { AgentError, hasCode, NoAnswer, unlessGone } from "../../core/errors.ts";
+import type { Rect } from "../../core/geometry.ts";
 import type { Argument, Method } from "../dbus/connection.ts";
 import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE, SCROLL_ANYWHERE } from "./constants.ts";
-import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
+import { coordinateType, hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
 import { range } from "./tree-reader.ts";
 import { readNumber, readTextLength } from "./values.ts";
 
@@ -48,10 +49,7 @@ export async function readActions(deadline: Deadline, app: App, node: Node): Pro
     setText: await supports(deadline, app, node, "editableText"),
     setNumber: await supports(deadline, app, node, "value"),
   };
-  // A GTK 3 submenu that is opened this way does not fill itself as it does under the pointer.
-  const directClick = app.toolkit === "atk" && supported.click && node.role !== ROLE.menu &&
-    !selfAndAncestors(node).some((n) => n.popup);
-  return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]), directClick };
+  return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]) };
 }
 
 /**
@@ -112,13 +110,14 @@ function scrollBars(container: Node): Node[] {
     .filter(({ role }) => role === ROLE.scrollBar);
 }
 
-/** Moves one scroll bar so that the object comes to the middle of its container. */
+/** Moves one scroll bar so that the object comes to the middle of its container, or to `height` in it. */
 async function scrollToward(
   deadline: Deadline,
   app: App,
   node: Node,
   container: Node,
   bar: Node,
+  height?: number,
 ): Promise<void> {
   // GTK 4 keeps the value on the bar's inner part.
   const valueNode = await supports(deadline, app, bar, "value") ? bar : bar.children[0];
@@ -129,20 +128,21 @@ async function scrollToward(
   const { value, range } = valueNode ? await readNumber(deadline, app, valueNode) : {};
   if (!view || !track || !range) return;
   const [start, size] = track.height > track.width ? ["y", "height"] as const : ["x", "width"] as const;
-  const distanceFromCentre = async (): Promise<number | undefined> => {
+  if (height !== undefined && start === "x") return;
+  const distanceToGo = async (): Promise<number | undefined> => {
     const area = await readExtents(deadline, app, node.path);
-    return area && area[start] + area[size] / 2 - view[start] - view[size] / 2;
+    return area && area[start] + area[size] / 2 - view[start] - view[size] * (height ?? 0.5);
   };
   const scrollTo = (to: number): Promise<boolean> =>
     setNumber(deadline, app, valueNode, Math.max(range.min, Math.min(range.max, to)));
-  const before = await distanceFromCentre();
+  const before = await distanceToGo();
   if (before === undefined) {
     // GTK 3 reports no position for an object that is out of view, so scroll by half pages until it has one.
     for (let offset = range.min; offset < range.max + view[size]; offset += view[size] / 2) {
-      if (await distanceFromCentre() !== undefined) break;
+      if (await distanceToGo() !== undefined) break;
       await scrollTo(offset);
     }
-  } else if (Math.abs(before) > view[size] / 4) {
+  } else if (height !== undefined || Math.abs(before) > view[size] / 4) {
     // Qt's lists scroll by rows, everything else by pixels.
     let unit = 1;
     if (app.toolkit === "qt" && container.rows) {
@@ -153,17 +153,58 @@ async function scrollToward(
   }
 }
 
-async function reveal(deadline: Deadline, app: App, node: Node): Promise<boolean> {
-  if (app.toolkit === "chromium") {
-    return await invoke(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
+/** The rectangle of the nearest container on a web page whose content overflows it, or else of the page. */
+async function scrollerArea(deadline: Deadline, app: App, node: Node, page: Node): Promise<Rect | undefined> {
+  const chain = selfAndAncestors(node);
+  for (const container of chain.slice(1, chain.indexOf(page))) {
+    const { children } = container;
+    const [area, ...ends] = await Promise.all(
+      [container, children[0], children.at(-1)!].map(({ path }) => readExtents(deadline, app, path)),
+    );
+    const overflows = area &&
+      ends.some((end) =>
+        end && (end.y < area.y - end.height / 2 || end.y + end.height / 2 > area.y + area.height)
+      );
+    if (overflows) return area;
   }
-  if (node.parent?.rows && app.toolkit === "atk") {
+  return await readExtents(deadline, app, page.path);
+}
+
+async function scrollPageTo(
+  deadline: Deadline,
+  app: App,
+  node: Node,
+  page: Node,
+  height: number,
+): Promise<boolean> {
+  const [bounds, pageArea, view] = await Promise.all([
+    readExtents(deadline, app, node.path),
+    readExtents(deadline, app, page.path),
+    scrollerArea(deadline, app, node, page),
+  ]);
+  if (!bounds || !pageArea || !view) return false;
+  // Chromium applies the point's offset in the page to the innermost container that scrolls.
+  const origin = app.toolkit === "chromium" ? pageArea : view;
+  const x = origin.x + bounds.x - view.x;
+  const y = Math.round(origin.y + view.height * height - bounds.height / 2);
+  return await invoke(deadline, app, node.path, CALL.scrollToPoint, coordinateType(app), ["i", x], ["i", y]);
+}
+
+/** With `height`, returns false if the object lies in nothing that scrolls. */
+async function reveal(deadline: Deadline, app: App, node: Node, height?: number): Promise<boolean> {
+  const ancestors = selfAndAncestors(node).slice(1);
+  const page = ancestors.find(({ role }) => role === ROLE.documentWeb);
+  if (page && height !== undefined) return await scrollPageTo(deadline, app, node, page, height);
+  if (page || app.toolkit === "chromium") {
+    return height === undefined &&
+      await invoke(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
+  }
+  if (node.parent?.rows && app.toolkit === "atk" && height === undefined) {
     return await invoke(deadline, app, node.path, CALL.grabFocus);
   }
-  for (const container of selfAndAncestors(node).slice(1)) {
-    for (const bar of scrollBars(container)) await scrollToward(deadline, app, node, container, bar);
-  }
-  return true;
+  const bars = ancestors.flatMap((container) => scrollBars(container).map((bar) => ({ container, bar })));
+  for (const { container, bar } of bars) await scrollToward(deadline, app, node, container, bar, height);
+  return height === undefined || bars.length > 0;
 }
 
 export async function perform(deadline: Deadline, app: App, node: Node, action: Action): Promise<boolean> {
@@ -188,7 +229,7 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
     case "focus":
       return await invoke(deadline, app, path, CALL.grabFocus);
     case "reveal":
-      return await reveal(deadline, app, node);
+      return await reveal(deadline, app, node, action.height);
     case "select": {
       const index = await app.call<number>(deadline, path, CALL.indexInParent) ?? -1;
       if (index < 0) return false;

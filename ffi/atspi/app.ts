@@ -118,6 +118,17 @@ export class App {
     return this.callOn<T>(this.#direct, deadline, path, method, ...args);
   }
 
+  /** Like `call`, but returns all values of the reply. */
+  callForAll<T extends unknown[]>(
+    deadline: Deadline,
+    path: string,
+    method: Method,
+    ...args: Argument[]
+  ): Promise<T | undefined> {
+    const to: Address = { destination: this.#direct ? null : this.busName, path };
+    return (this.#direct ?? this.bus).call<T>(deadline, to, method, ...args).catch(this.#handleError);
+  }
+
   /** Like `call`, but over the given direct connection, or over the bus if there is none. */
   callOn<T>(
     direct: Connection | undefined,

@@ -10,7 +10,6 @@ import { processStatus } from "../linux/processes.ts";
 import { Accessibility } from "./accessibility.ts";
 import { perform } from "./actions.ts";
 import type { App } from "./app.ts";
-import { findCover } from "./cover.ts";
 import { selfAndAncestors } from "./node.ts";
 import { Registry } from "./registry.ts";
 import { readTable } from "./values.ts";
@@ -105,9 +104,13 @@ export function createAtspi(
       return await readTable(deadline, tree.app, node, rows);
     },
 
-    async findCover(deadline, element) {
-      const { tree, node } = accessibility.get(element);
-      return await findCover(deadline, tree, node);
+    async findCover(deadline, element, probe) {
+      return await accessibility.findCover(
+        deadline,
+        element,
+        probe,
+        probe ? await listWindows(deadline) : [],
+      );
     },
 
     async waitForChange(deadline, pids) {

@@ -37,9 +37,11 @@ export const CALL = {
   atPoint: method(IFACE.component, "GetAccessibleAtPoint"),
   grabFocus: method(IFACE.component, "GrabFocus"),
   scrollTo: method(IFACE.component, "ScrollTo"),
+  scrollToPoint: method(IFACE.component, "ScrollToPoint"),
   actionName: method(IFACE.action, "GetName"),
   doAction: method(IFACE.action, "DoAction"),
   text: method(IFACE.text, "GetText"),
+  characterExtents: method(IFACE.text, "GetCharacterExtents"),
   setCaret: method(IFACE.text, "SetCaretOffset"),
   setText: method(IFACE.editableText, "SetTextContents"),
   selectChild: method(IFACE.selection, "SelectChild"),
@@ -87,6 +89,7 @@ export const STATE = {
 /** The AT-SPI roles that the code must tell apart more finely than their ARIA roles do. */
 export const ROLE = {
   comboBox: 11,
+  label: 29,
   menu: 33,
   pageTab: 37,
   password: 40,

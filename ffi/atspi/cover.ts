@@ -1,11 +1,13 @@
 /** Finds out whether something inside a window lies over one of its objects. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
-import { FIELD_ROLES } from "../../core/element.ts";
+import type { Probe } from "../../core/driver.ts";
+import { CONTROL_ROLES, FIELD_ROLES } from "../../core/element.ts";
 import { centre, contains, overlap, type Point } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
 import { coordinateType, hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
+import { readParts } from "./parts.ts";
 
 /** The most siblings to check, half from each end. Those between are rows of a list, which do not overlap. */
 const MAX_SIBLINGS = 40;
@@ -59,30 +61,66 @@ function describe(role: number | undefined, name = ""): string {
   return aria === "generic" && !name ? "another part of the window" : `${aria} ${quote(name, 60)}`;
 }
 
+/** Firefox answers a hit test with a direct child, so the test is repeated on each answer. */
+async function deepestHit(
+  deadline: Deadline,
+  app: App,
+  start: Node,
+  point: Point,
+): Promise<string | undefined> {
+  let hit = await hitTest(deadline, app, start.path, point);
+  for (let depth = 0; hit && app.toolkit === "atk" && depth < MAX_DEPTH; depth++) {
+    const inner = await hitTest(deadline, app, hit, point);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+async function describePath(deadline: Deadline, app: App, path: string): Promise<string> {
+  const [role, name] = await Promise.all([
+    app.call<number>(deadline, path, CALL.role),
+    app.getProperty<string>(deadline, path, IFACE.accessible, "Name"),
+  ]);
+  return describe(role, name);
+}
+
+/**
+ * Whether a hit on an ancestor still reaches the node. A text passes its clicks on, and a label or a control
+ * takes them for what it holds. On any other ancestor, the point lies outside the node's shape.
+ */
+function standsFor(ancestor: Node, node: Node): boolean {
+  return ["text", "img"].includes(ariaRole(node.role)) || ancestor.role === ROLE.label ||
+    CONTROL_ROLES.has(ariaRole(ancestor.role)) || ariaRole(ancestor.role) === "listbox";
+}
+
 /** Finds the covering object by a hit test from `start`. GTK 4 and web pages report the topmost object. */
 async function coverByHitTest(
   deadline: Deadline,
   app: App,
   node: Node,
   start: Node,
-  point: Point,
+  { point, press }: Probe,
 ): Promise<string | undefined> {
-  const ancestors = new Set(selfAndAncestors(node).map(({ path }) => path));
-  const hit = await hitTest(deadline, app, start.path, point);
+  const ancestors = new Map(selfAndAncestors(node).map((link) => [link.path, link]));
+  const hit = await deepestHit(deadline, app, start, point);
   if (!hit) return app.toolkit === "gtk4" && hasInaccessibleCentre(node) ? undefined : describe(undefined);
+  const between = [];
   let path: string | undefined = hit;
-  for (let depth = 0; path && !ancestors.has(path) && depth < MAX_DEPTH; depth++) {
+  while (path && !ancestors.has(path) && between.length < MAX_DEPTH) {
+    between.push(path);
     path = (await app.getProperty<Reference>(deadline, path, IFACE.accessible, "Parent"))?.[1];
   }
-  // A label that cannot be a target passes its clicks to the control around it.
-  const forwardsClicks = ["text", "img"].includes(ariaRole(node.role)) ||
-    app.toolkit === "chromium" && hit !== start.path;
-  if (path === node.path || path === hit && forwardsClicks) return undefined;
-  const [role, name] = await Promise.all([
-    app.call<number>(deadline, hit, CALL.role),
-    app.getProperty<string>(deadline, hit, IFACE.accessible, "Name"),
-  ]);
-  return describe(role, name);
+  if (path !== node.path) {
+    const reaches = path === hit && (standsFor(ancestors.get(hit)!, node) ||
+      app.toolkit === "chromium" && start.role !== ROLE.documentWeb && hit !== start.path);
+    return reaches ? undefined : await describePath(deadline, app, hit);
+  }
+  if (!press || CONTROL_ROLES.has(ariaRole(node.role))) return undefined;
+  // A row may show its buttons only under the pointer, so the tree that was read does not have them.
+  const roles = await Promise.all(between.map((inner) => app.call<number>(deadline, inner, CALL.role)));
+  const control = between.find((_, index) => CONTROL_ROLES.has(ariaRole(roles[index] ?? 0)));
+  return control && await describePath(deadline, app, control);
 }
 
 /** Returns the first candidate that lies at the point. A bare container counts only through its children. */
@@ -134,8 +172,9 @@ async function coverOnPage(
   app: App,
   node: Node,
   page: Node,
-  point: Point,
+  probe: Probe,
 ): Promise<string | undefined> {
+  const { point } = probe;
   await hitTest(deadline, app, page.path, point);
   const inside = selfAndAncestors(node).slice(0, selfAndAncestors(node).indexOf(page));
   const overlapping = await Promise.all(
@@ -146,30 +185,46 @@ async function coverOnPage(
   const rounds = overlapping.some(Boolean) ? RECHECK_ROUNDS : 1;
   for (let round = 0; round < rounds; round++) {
     await sleep(PAGE_ANSWER_MS * (round + 1), deadline.signal);
-    const cover = await coverByHitTest(deadline, app, node, page, point);
+    const cover = await coverByHitTest(deadline, app, node, page, probe);
     if (cover) return cover;
   }
   return undefined;
 }
 
-/** Describes the object that covers the middle of the node's visible part, if there is one. */
+async function middleOfVisiblePart(
+  deadline: Deadline,
+  app: App,
+  node: Node,
+  page?: Node,
+): Promise<Point | undefined> {
+  const clips = selfAndAncestors(node).filter((link) => link === page || link.role === ROLE.scrollPane);
+  const [parts, bounds, ...areas] = await Promise.all([
+    readParts(deadline, app, node),
+    ...[node, ...clips].map(({ path }) => readExtents(deadline, app, path)),
+  ]);
+  const area = areas.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, parts?.[0] ?? bounds);
+  return area && centre(area);
+}
+
+/**
+ * Describes the object that covers the node, if there is one: at the probe, whose point is in the toolkit's
+ * coordinates, or else at the middle of the node's visible part.
+ */
 export async function findCover(
   deadline: Deadline,
   { app, frame }: Tree,
   node: Node,
+  wanted?: Probe,
 ): Promise<string | undefined> {
   const chain = selfAndAncestors(node);
-  if (node === frame || chain.some((link) => link.popup)) return undefined;
   const page = chain.findLast(({ role }) => role === ROLE.documentWeb);
-  const clips = chain.filter((link) => link === page || link.role === ROLE.scrollPane);
-  const [nodeArea, ...areas] = await Promise.all(
-    [node, ...clips].map(({ path }) => readExtents(deadline, app, path)),
-  );
-  const area = areas.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, nodeArea);
-  if (!area || node === page) return undefined;
-  if (app.toolkit === "chromium" && page) return await coverOnPage(deadline, app, node, page, centre(area));
-  if (app.toolkit === "gtk4" || app.toolkit === "chromium") {
-    return await coverByHitTest(deadline, app, node, frame, centre(area));
+  if (node === frame || node === page || chain.some((link) => link.popup)) return undefined;
+  const point = wanted?.point ?? await middleOfVisiblePart(deadline, app, node, page);
+  if (!point) return undefined;
+  const probe = { ...wanted, point };
+  if (app.toolkit === "chromium" && page) return await coverOnPage(deadline, app, node, page, probe);
+  if (page || app.toolkit === "gtk4" || app.toolkit === "chromium") {
+    return await coverByHitTest(deadline, app, node, page ?? frame, probe);
   }
-  return await coverByOrder(deadline, app, node, centre(area));
+  return await coverByOrder(deadline, app, node, point);
 }

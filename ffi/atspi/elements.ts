@@ -114,6 +114,11 @@ function textIn(element: Element): string {
     .map(({ name }) => name).join(" ");
 }
 
+/** The first few objects with a name among these and their descendants. */
+function textNodesIn(roots: Node[]): Node[] {
+  return roots.flatMap((root) => [root, ...descendants(root)]).filter(({ name }) => name).slice(0, 8);
+}
+
 function isDecoration({ role, children }: Element): boolean {
   return ["generic", "text", "img", "cell"].includes(role) && children.every(isDecoration);
 }
@@ -165,7 +170,10 @@ export function toElements(
       if (toolkit === "gtk4") element.children = children.filter((child) => child.role !== "button");
     }
     if (role === "tablist" && toolkit === "qt") element.name = "";
-    if (role === "button" && children.length && children[0].role === "button") {
+    if (
+      role === "button" && children.length && children[0].role === "button" &&
+      !(toolkit === "atk" && hasState(node, "expandable"))
+    ) {
       // A GTK 4 menu button wraps the toggle that does the work.
       children[0].name ||= element.name || node.description || "";
       return { ...element, role: "generic", name: "" };
@@ -177,12 +185,14 @@ export function toElements(
     if (role === "row") element.name ||= children.map((cell) => cell.name).filter(Boolean).join(" ");
     if (NAMED_BY_CONTENT.has(role)) {
       const decorations = role === "tab" && toolkit === "atk" ? [] : children.filter(isDecoration);
+      if (!element.name) node.nameSources = textNodesIn(decorations.map(({ id }) => nodes.get(id)!));
       element.name ||= textIn({ ...element, children: role === "listitem" ? children : decorations });
       element.children = children.filter((child) => !decorations.includes(child));
     }
     // A web page splits a line wherever its style changes.
     if ((role === "paragraph" || role === "generic") && !element.name && node.children.length) {
       if (node.children.every((child) => child.role === ROLE.static)) {
+        node.nameSources = textNodesIn(node.children);
         return {
           ...element,
           role: "text",

@@ -19,6 +19,8 @@ export interface Node {
   /** The children that a person could reach. Hidden children are left out. */
   children: Node[];
   label?: string;
+  /** For an object that has no name of its own: the texts inside it that its element is named by. */
+  nameSources?: Node[];
   /** True if the object is the root of a window of its own: a menu or a drop-down. */
   popup?: boolean;
   /** The cells, row by row, of a table that is read through the Table interface. */

@@ -8,6 +8,7 @@ import { overlap, type Point, type Rect } from "../../core/geometry.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, CALL, ROLE } from "./constants.ts";
 import { hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
+import { readParts } from "./parts.ts";
 
 export interface Mapping extends Point {
   scale: number;
@@ -66,6 +67,23 @@ export class Placer {
     if (node === this.tree.frame) return this.#window?.bounds;
     const [reported, mapping] = await Promise.all([this.reportedExtents(node), this.#mappingFor(node)]);
     return reported && mapping ? place(reported, mapping) : undefined;
+  }
+
+  /** Returns the areas that take the node's clicks, unless all of it does. */
+  async parts(node: Node): Promise<Rect[] | undefined> {
+    const reported = await readParts(this.deadline, this.tree.app, node);
+    const mapping = reported && await this.#mappingFor(node);
+    return mapping && reported?.map((part) => place(part, mapping));
+  }
+
+  /** Converts a point of the screen to the coordinates in which the node's toolkit reports it. */
+  async toReported(node: Node, { x, y }: Point): Promise<Point | undefined> {
+    const mapping = await this.#mappingFor(node);
+    if (!mapping) return undefined;
+    return {
+      x: Math.floor((x - Math.round(mapping.x)) / mapping.scale),
+      y: Math.floor((y - Math.round(mapping.y)) / mapping.scale),
+    };
   }
 
   /** Returns the part of the node that is not clipped by a scrolling container or the window's edge. */

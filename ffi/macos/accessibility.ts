@@ -1,6 +1,6 @@
 /** Caches the last tree of each window, and inspects and operates its elements. */
 import type { Deadline } from "../../core/deadline.ts";
-import type { Driver, Inspection, TableData, WindowInfo } from "../../core/driver.ts";
+import type { Driver, Inspection, Probe, TableData, WindowInfo } from "../../core/driver.ts";
 import { type Action, descendants, type Details, type Element } from "../../core/element.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { centre, type Rect } from "../../core/geometry.ts";
@@ -141,11 +141,12 @@ export class Accessibility implements Disposable {
     return readTable(ax, this.#get(id).node, rows);
   }
 
-  findCover(deadline: Deadline, id: string): string | undefined {
+  findCover(deadline: Deadline, id: string, probe?: Probe): string | undefined {
     using ax = new Ax(deadline);
     const { tree, node } = this.#get(id);
     const visible = visiblePart(ax, node, ax.frame(node.ref));
-    let hit = visible && ax.elementAt(ax.app(tree.pid), centre(visible));
+    let hit = visible &&
+      ax.elementAt(ax.app(tree.pid), probe ? Screen.read().toPoint(probe.point) : centre(visible));
     const firstHit = hit;
     // An element that has appeared since the tree was read is judged by its nearest ancestor in the tree.
     for (let depth = 0; hit && !tree.find(hit) && depth < MAX_DEPTH; depth++) {

@@ -1,13 +1,10 @@
 /** Lists and performs the actions of an element. */
-import type { Action, ActionKind, Details, Role } from "../../core/element.ts";
+import type { Action, ActionKind, Details } from "../../core/element.ts";
 import type { Ax } from "./ax.ts";
 import { inWebPage, type Node, selfAndAncestors } from "./node.ts";
 import { asElements, asText, boolean } from "./pool.ts";
-import { inPopup } from "./tree.ts";
 
-const PRESSED_DIRECTLY: ReadonlySet<Role> = new Set(["button", "checkbox", "radio", "switch", "tab"]);
-
-export function actionsOf(ax: Ax, node: Node): Pick<Details, "actions" | "directClick"> {
+export function actionsOf(ax: Ax, node: Node): Pick<Details, "actions"> {
   const { ref, role, facts } = node;
   const [names, web] = [ax.actions(ref), inWebPage(node)];
   const supported: Record<ActionKind, boolean> = {
@@ -21,11 +18,7 @@ export function actionsOf(ax: Ax, node: Node): Pick<Details, "actions" | "direct
     setText: !web && facts.states.includes("editable"),
     setNumber: (role === "slider" || role === "spinbutton") && ax.isSettable(ref, "AXValue"),
   };
-  return {
-    actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]),
-    directClick: supported.click && PRESSED_DIRECTLY.has(role) && facts.axRole !== "AXMenuButton" && !web &&
-      !inPopup(node.id),
-  };
+  return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]) };
 }
 
 export function perform(ax: Ax, node: Node, action: Action): boolean {

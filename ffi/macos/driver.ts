@@ -57,7 +57,8 @@ export function macosDriver(env: Record<string, string>): Driver {
     perform: (deadline, element, action) =>
       Promise.try(() => accessibility.perform(deadline, element, action)),
     table: (deadline, element, rows) => Promise.try(() => accessibility.table(deadline, element, rows)),
-    findCover: (deadline, element) => Promise.try(() => accessibility.findCover(deadline, element)),
+    findCover: (deadline, element, probe) =>
+      Promise.try(() => accessibility.findCover(deadline, element, probe)),
     waitForChange: (deadline, pids) => observers.waitForChange(deadline, pids),
     inPopup,
 

@@ -64,11 +64,17 @@ export function opensPopup(node: Node): boolean {
  * where a menu is.
  */
 export function toScreenCoordinates(details: Details, node: Node, { shift, app }: WindowOrigin): Details {
-  const { bounds, visible, viewport, ...rest } = details;
+  const { bounds, visible, viewport, parts, ...rest } = details;
   const inPopup = selfAndAncestors(node).some(({ popup }) => popup);
   if (shift && !inPopup) {
     const onScreen = (area?: Rect): Rect | undefined => area && offsetBy(area, shift);
-    return { ...rest, bounds: onScreen(bounds), visible: onScreen(visible), viewport: onScreen(viewport) };
+    return {
+      ...rest,
+      bounds: onScreen(bounds),
+      visible: onScreen(visible),
+      viewport: onScreen(viewport),
+      parts: parts?.map((part) => offsetBy(part, shift)),
+    };
   }
   return {
     ...rest,

@@ -106,6 +106,15 @@ export function waylandDriver(env: Record<string, string>): Driver {
       });
     },
 
+    async findCover(deadline, element, probe) {
+      const { tree } = accessibility.get(element);
+      const surface = probe && (await windows.list(deadline)).find(({ id }) => id === tree.window.id);
+      const { window, shift } = surface ? await findOrigin(deadline, tree, surface) : {};
+      if (!probe || !window || !shift) return await methods.findCover(deadline, element);
+      const point = { x: probe.point.x - shift.x, y: probe.point.y - shift.y };
+      return await accessibility.findCover(deadline, element, { ...probe, point }, [window]);
+    },
+
     async perform(deadline, element, action) {
       if (action.kind === "focus") await ensureDevices(deadline);
       const { tree: { app, window }, node } = accessibility.get(element);

@@ -1,7 +1,7 @@
 /** Reads and operates classic Win32 controls through their window handles. */
 import { createHash } from "node:crypto";
 import type { Deadline } from "../../core/deadline.ts";
-import type { Inspection, TableData, WindowInfo } from "../../core/driver.ts";
+import type { Inspection, Probe, TableData, WindowInfo } from "../../core/driver.ts";
 import type { Action, ActionKind, Details, Element, State } from "../../core/element.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
 import { centre, contains, overlap, type Rect } from "../../core/geometry.ts";
@@ -163,11 +163,11 @@ export class ClassicControls {
    * Describes what covers the element. Group boxes and the like lie over their controls but let clicks
    * through, so each candidate is hit-tested.
    */
-  findCover(deadline: Deadline, id: string): string | undefined {
+  findCover(deadline: Deadline, id: string, probe?: Probe): string | undefined {
     const part = this.#rereadOrThrow(deadline, id);
     const visible = visiblePart(part, part.bounds());
     if (!visible) return undefined;
-    const point = centre(visible);
+    const point = probe?.point ?? centre(visible);
     const covering = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1)
       .flatMap((hwnd) => walkWindows(hwnd, WIN.GW_HWNDPREV).slice(1))
       .find((hwnd) =>

@@ -45,7 +45,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     inspect: call((deadline, ids, wanted) => elements.inspect(deadline, ids, wanted)),
     perform: call((deadline, id, action) => elements.sourceOf(id).perform(deadline, id, action)),
     table: call((deadline, id, rows) => elements.sourceOf(id).table(deadline, id, rows)),
-    findCover: call((deadline, id) => elements.sourceOf(id).findCover(deadline, id)),
+    findCover: call((deadline, id, probe) => elements.sourceOf(id).findCover(deadline, id, probe)),
     waitForChange: call((deadline, pids) => elements.automation.waitForChange(deadline, pids)),
     inPopup: (id) => elements.sourceOf(id).inPopup(id),
 

@@ -84,6 +84,7 @@ class ScriptWriter {
     if (check) args.timeout = undefined;
     const context: StatementContext = {
       subject: (slot = 0) => this.#subjectCode(subjects[slot]),
+      positionIn: (slot = 0) => subjects[slot]?.position,
       needs: (kind, value) => this.#addGrant(kind, value),
       withSecrets: (value) => this.#withSecrets(value, subjects[0]),
     };
@@ -91,7 +92,7 @@ class ScriptWriter {
     if (given && findBuiltInTool(tool)?.startsApp) {
       return this.#addLaunch(args, Object(kept?.result), context);
     }
-    const statement = given && statementFor(tool, args, context, subjects.length > 0);
+    const statement = given && statementFor(tool, args, context, (slot) => Boolean(subjects[slot]));
     if (statement) {
       this.lines.push(`await ${statement};`);
     } else {

@@ -1,6 +1,7 @@
 /** For each tool, the script API's call that does the same, and the grants that it needs. */
+import type { Point } from "../../core/geometry.ts";
 import type { Kind } from "../../core/grants.ts";
-import { literal, method, patternCode } from "./code.ts";
+import { literal, method, patternCode, RawCode } from "./code.ts";
 
 // deno-lint-ignore no-explicit-any
 export type Arguments = Record<string, any>;
@@ -8,16 +9,20 @@ export type Arguments = Record<string, any>;
 export interface StatementContext {
   /** Returns the code of the call's subject. Slot 1 is the second subject, such as the end of a drag. */
   subject(slot?: number): string;
+  /** Returns where in the subject the call hit, if the call was aimed at a point. */
+  positionIn(slot?: number): Point | undefined;
   /** Notes a grant that the script needs. */
   needs(kind: Kind, value?: string): void;
   /** Returns the value for `literal`, with a variable from `agent.secret` in place of each masked secret. */
   withSecrets(text: unknown): unknown;
 }
 
-function clickCode({ button, count, modifiers, via, timeout }: Arguments): string {
+function clickCode({ button, count, modifiers, via, hover, timeout }: Arguments, position?: Point): string {
+  if (hover) return method("hover", { position, timeout });
   const options = {
     button: button === "left" ? undefined : button,
     modifiers: modifiers?.length ? modifiers : undefined,
+    position,
     via,
     timeout,
   };
@@ -64,7 +69,7 @@ function fileStatement(
 }
 
 const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) => string> = {
-  gui_click: (args, { subject }) => subject() + clickCode(args),
+  gui_click: (args, { subject, positionIn }) => subject() + clickCode(args, positionIn() ?? args.position),
   gui_fill({ value, timeout }, { subject, withSecrets }) {
     if (typeof value === "boolean") return subject() + method(value ? "check" : "uncheck", { timeout });
     return subject() +
@@ -75,10 +80,16 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
   gui_key: ({ key, down }) => `agent.keyboard${method(down ? "down" : "up", key)}`,
   gui_select: ({ value }, { subject }) => subject() + method("select", patternCode(value)),
   gui_menu: ({ path }, { subject }) => subject() + method("menu", ...path.map(patternCode)),
-  gui_scroll: ({ dx, dy }, { subject }) =>
-    subject() + method("scroll", { dx: dx || undefined, dy: dy || undefined }),
-  gui_drag: (_, { subject }) => `${subject()}.dragTo(${subject(1)})`,
-  gui_element: ({ action }, { subject }) => subject() + method(action),
+  gui_scroll: ({ dx, dy, position }, { subject, positionIn }) =>
+    subject() +
+    method("scroll", { dx: dx || undefined, dy: dy || undefined, position: positionIn() ?? position }),
+  gui_drag: ({ position, to }, { subject, positionIn }) =>
+    subject() + method("dragTo", new RawCode(subject(1)), {
+      sourcePosition: positionIn() ?? position,
+      targetPosition: positionIn(1) ?? to?.position,
+    }),
+  gui_element: ({ action, position }, { subject, positionIn }) =>
+    subject() + method(action, { position: positionIn() ?? position }),
   gui_window({ action, x, y, width, height }, { subject }) {
     if (action !== "move" && action !== "resize") return subject() + method(action);
     const numbers = action === "move" ? [x, y] : [width, height];
@@ -111,14 +122,14 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
 };
 
 /**
- * Returns the code that repeats a call, or `undefined` if a script cannot repeat it. `hasElement` says
- * whether the call was aimed at an element, and not at a bare position.
+ * Returns the code that repeats a call, or `undefined` if a script cannot repeat it. `hasSubject` says
+ * whether a subject was recorded, which a point in a blank popup or on a title bar lacks.
  */
 export function statementFor(
   tool: string,
   args: Arguments,
   context: StatementContext,
-  hasElement: boolean,
+  hasSubject: (slot: number) => boolean,
 ): string | undefined {
   const [, plugin, pluginTool] = /^(.+?)__(.+)$/.exec(tool) ?? [];
   if (plugin) {
@@ -126,7 +137,10 @@ export function statementFor(
     return `agent${method("plugin", plugin)}${method("call", pluginTool, context.withSecrets(args))}`;
   }
   if (tool === "gui_mouse") {
-    return args.action === "click" && hasElement ? STATEMENTS.gui_click(args, context) : undefined;
+    return args.action === "click" && hasSubject(0) ? STATEMENTS.gui_click(args, context) : undefined;
   }
+  const lacksSubject = (end: Arguments | undefined, slot: number): boolean =>
+    end?.x !== undefined && !hasSubject(slot);
+  if (tool.startsWith("gui_") && [args, args.to].some(lacksSubject)) return undefined;
   return STATEMENTS[tool]?.(args, context);
 }

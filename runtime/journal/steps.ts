@@ -1,7 +1,7 @@
 /** What the journal stores so that a call can be repeated: in a saved script, or in a resumed run. */
 import { createHash } from "node:crypto";
 import type { ErrorCode, ErrorFacts } from "../../core/errors.ts";
-import type { Rect } from "../../core/geometry.ts";
+import type { Point, Rect } from "../../core/geometry.ts";
 import type { Target } from "../../core/target.ts";
 import type { Traits } from "../../core/traits.ts";
 
@@ -10,6 +10,8 @@ export interface Subject {
   /** The target holds no ref and no point. */
   target: Target;
   traits?: Traits;
+  /** The exact point that was hit, counted from the element's top left corner. */
+  position?: Point;
   /** A PNG of the element, if the element has no name. */
   image?: Uint8Array;
   /** Under `--trace`: a PNG of the window before the action, and where the element is in it. */

@@ -124,8 +124,7 @@ check("labels, ids, passwords, and no title bar", FORM, async ({ find, details }
   assert.deepEqual(await details("One", { automationId: true }), { automationId: "first" });
   assert.deepEqual(await details("Password", { value: 100 }), { value: "••••••" });
   assert.deepEqual(find("Part 2 20").children.map(({ role }) => role), ["cell", "cell"]);
-  assert.ok((await details("One", { actions: true })).directClick);
-  assert.ok(!(await details("Two", { actions: true })).directClick);
+  assert.ok((await details("One", { actions: true })).actions.includes("click"));
 });
 
 check("popups, handles and what is hidden", EXTRAS, async ({ automation, read, find }) => {

@@ -1,13 +1,10 @@
 /** Applies the rules about control names to whatever an action would press, also where it names no control. */
 import type { WindowInfo } from "../../core/driver.ts";
-import { descendants, type Element, FIELD_ROLES } from "../../core/element.ts";
+import { type Element, FIELD_ROLES } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
-import { contains, offsetBy, type Point } from "../../core/geometry.ts";
-import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { type Focus, readFocus, waitForFocus } from "../../desktop/focus.ts";
-import { requireTree } from "../../desktop/tree.ts";
 import type { GuiCall } from "../tool.ts";
 
 /** The name of such an element is the user's data or a place to go to, and not a command. */
@@ -77,34 +74,4 @@ export async function findFocusedControl(
   if (focus.control || !hasGuardedControl) return { ...focus, hasGuardedControl };
   const control = await waitForFocus(desktop, call.deadline, window, () => true);
   return { ...focus, control, hasGuardedControl, unknown: !control };
-}
-
-/** Returns the innermost named element at a point of the screen, which lies in `window`. */
-export async function controlAt(
-  desktop: Desktop,
-  call: GuiCall,
-  window: WindowInfo,
-  point: Point,
-): Promise<Element | undefined> {
-  const inPopup = window.kind === "popup";
-  // A popup's elements are in the tree of its program's window.
-  const owner = inPopup
-    ? (await desktop.windows(call.deadline)).find(({ pid, kind }) => pid === window.pid && kind !== "popup")
-    : window;
-  const tree = owner ? await requireTree(desktop, call.deadline, owner) : undefined;
-  if (!tree || tree instanceof NotYet) {
-    const { findKnownControls } = await import("../../desktop/vision/pictures.ts");
-    const controls = await findKnownControls(desktop, call.deadline, window);
-    return controls.findLast(({ box }) => contains(offsetBy(box, window.bounds), point))?.element;
-  }
-  const candidates = descendants(tree).filter(({ id, name }) =>
-    name && desktop.driver.inPopup(id) === inPopup
-  );
-  const details = await desktop.driver.inspect(call.deadline, candidates.map(({ id }) => id), {
-    visible: true,
-  });
-  return candidates.findLast((_, index) => {
-    const visible = details[index]?.visible;
-    return visible !== undefined && contains(visible, point);
-  });
 }

@@ -8,11 +8,11 @@ import { focus } from "../../desktop/keyboard.ts";
 import { describeMatch } from "../../desktop/match.ts";
 import { chooseMenu } from "../../desktop/menus.ts";
 import type { ItemCheck } from "../../desktop/pick-item.ts";
-import { outcomeOf } from "../../desktop/outcome.ts";
-import { withPointer } from "../../desktop/pointer.ts";
 import { selectOption } from "../../desktop/select-option.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { refuseUnannouncedRisk } from "./control-checks.ts";
+import { planPointing } from "./pointer.ts";
+import { pointerTarget } from "./pointer-target.ts";
 
 import {
   elementTarget,
@@ -128,19 +128,18 @@ const element = guiTool.change({
   name: "gui_element",
   description: "Hover over, focus, expand or collapse an element.",
   unlisted: true,
-  input: z.strictObject({ ...target, action: z.enum(["hover", "focus", "expand", "collapse"]) }),
+  input: z.strictObject({ ...pointerTarget, action: z.enum(["hover", "focus", "expand", "collapse"]) }),
   queueKey,
   plan: ({ action, ...args }, call) =>
-    planOnElement(args, call, action === "hover" ? "hover over" : action, async (desktop, match) => {
-      if (action === "hover") {
-        return outcomeOf("pointer", await withPointer(desktop, call.deadline, match, () => []));
-      }
-      if (action === "focus") {
-        const notYet = await focus(desktop, call.deadline, match);
-        return notYet ?? { effect: "confirmed" } as const;
-      }
-      return await setState(desktop, call.deadline, match, "expanded", action === "expand");
-    }),
+    action === "hover"
+      ? planPointing(args, call, "hover over")
+      : planOnElement(args, call, action, async (desktop, match) => {
+        if (action === "focus") {
+          const notYet = await focus(desktop, call.deadline, match);
+          return notYet ?? { effect: "confirmed" } as const;
+        }
+        return await setState(desktop, call.deadline, match, "expanded", action === "expand");
+      }),
 });
 
 export const elementTools = [fillTool, select, menu, element];

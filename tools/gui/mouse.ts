@@ -6,13 +6,16 @@ import type { Point } from "../../core/geometry.ts";
 import { isModifier, parseKey } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
 import { quote } from "../../core/text.ts";
-import { describeWindow, type Desktop } from "../../desktop/desktop.ts";
-import { describeMatch } from "../../desktop/match.ts";
-import { clickEvents, windowUnder } from "../../desktop/pointer.ts";
+import type { PointTarget } from "../../desktop/aim.ts";
+import { findControlAt } from "../../desktop/control-at.ts";
+import type { Desktop } from "../../desktop/desktop.ts";
+import { windowUnder } from "../../desktop/hit-window.ts";
+import { clickEvents } from "../../desktop/pointer.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import { checkControl, controlAt } from "./control-checks.ts";
-import { recordSubject } from "./subject.ts";
+import { checkControl } from "./control-checks.ts";
+import { describePlace } from "./pointer-target.ts";
+import { recordPointSubject } from "./subject.ts";
 import { queueKey } from "./target.ts";
 
 export const clickArguments = {
@@ -94,15 +97,12 @@ const mouse = guiTool.change({
     // that a held button is moved onto is checked at once.
     const movesOntoMenu = heldButtons.size > 0 && onPopup;
     const mayPress = action === "click" || action === "down" || action === "up" || movesOntoMenu;
-    const element = window && mayPress ? await controlAt(desktop, call, window, point) : undefined;
-    let where = "";
-    if (window && element) {
-      const match = { window, element };
-      if (!onPopup) await recordSubject(desktop, call, { target: { steps: [] }, window, match });
-      where = ` on ${describeMatch(match)}`;
-    } else if (window) {
-      where = ` in ${describeWindow(window)}`;
-    }
+    const place = window &&
+      (mayPress ? await findControlAt(desktop, call.deadline, window, point) : { window });
+    const target: PointTarget | undefined = place && { ...place, point, inPopup: onPopup };
+    const element = target?.control?.element;
+    if (target && action === "click") await recordPointSubject(desktop, call, target);
+    const where = target ? describePlace(target) : "";
     const events: Input[] = action === "click" ? clickEvents(point, click) : [{ kind: "move", ...point }];
     if (action === "wheel") events.push({ kind: "wheel", dx, dy });
     if (action === "down" || action === "up") {
@@ -120,6 +120,13 @@ const mouse = guiTool.change({
       risk: element ? checkControl(desktop, call, element) : undefined,
       run: () =>
         desktop.exclusive(call.deadline, async () => {
+          const { pointer } = desktop.shared;
+          if (action === "click" || action === "down") {
+            await pointer.noticeOthers(desktop.driver, call.deadline);
+            // What lies at the point may change during the wait, so the next attempt judges it again.
+            const waited = await pointer.waitOutDoubleClick(call.deadline, point, button);
+            if (waited) return new NotYet("it would count as a double click");
+          }
           const currentWindow = await windowUnder(desktop, call.deadline, point);
           if (currentWindow?.id !== window?.id) return new NotYet("another window came there");
           await desktop.driver.input(call.deadline, events, onPopup ? undefined : window?.id);

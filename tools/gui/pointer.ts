@@ -1,46 +1,82 @@
-/** Tools that click, scroll or drag with the pointer. */
+/** Tools that click, hover, scroll or drag with the pointer. */
 import { z } from "zod";
+import type { Input } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
+import type { Plan } from "../../core/tool.ts";
+import type { ActionResult } from "../../core/action.ts";
+import { isPointTarget } from "../../desktop/aim.ts";
 import { click } from "../../desktop/click.ts";
-import { describeMatch } from "../../desktop/match.ts";
+import { drag } from "../../desktop/drag.ts";
+import { locate } from "../../desktop/locate.ts";
 import { outcomeOf } from "../../desktop/outcome.ts";
-import { drag, withPointer } from "../../desktop/pointer.ts";
-import { guiTool } from "../tool.ts";
-import { checkControl } from "./control-checks.ts";
+import { clickEvents, withPointer } from "../../desktop/pointer.ts";
+import { type GuiCall, guiTool } from "../tool.ts";
 import { clickArguments, describeClick, notches, parseModifiers } from "./mouse.ts";
-import { elementTarget, findOperableElement, planOnElement, queueKey, target, targetOf } from "./target.ts";
+import { findPointerTarget, type PointerArguments, pointerTarget } from "./pointer-target.ts";
+import { queueKey, targetOf } from "./target.ts";
+
+/** Plans to put the pointer on the target, and to send `events`, which press no button. */
+export async function planPointing(
+  args: PointerArguments,
+  call: GuiCall,
+  verb: string,
+  events: Input[] = [],
+): Promise<Plan<ActionResult>> {
+  const desktop = await call.desktop();
+  const isAtPoint = args.x !== undefined;
+  const words = isAtPoint ? verb.replace(/ (over|to)$/, "") : verb;
+  const { target, description } = await findPointerTarget(desktop, call, args, { verb: words });
+  return {
+    summary: `${words} ${description}`,
+    run: async () => outcomeOf("pointer", await withPointer(desktop, call.deadline, target, () => events)),
+  };
+}
 
 const clickTool = guiTool.change({
   name: "gui_click",
   listedArgs: ["image", "description"],
   description:
-    "Click an element, once it is enabled, still and uncovered. What no snapshot shows: give x and y in the last screenshot.",
+    "Click an element once it is enabled, still and uncovered, or exactly at x, y of the last screenshot. With hover, only point there.",
   input: z.strictObject({
-    ...target,
+    ...pointerTarget,
     ...clickArguments,
     via: z.enum(["accessibility", "pointer"]).optional(),
-    x: z.number().optional(),
-    y: z.number().optional(),
+    hover: z.boolean().optional(),
   }),
   queueKey,
-  plan({ x, y, ...args }, call) {
-    const options = { ...args, modifiers: parseModifiers(args.modifiers) };
-    const point = x !== undefined && y !== undefined ? { x, y } : undefined;
-    const hasCoordinate = x !== undefined || y !== undefined;
-    if (hasCoordinate && (!point || targetOf(args).steps.length)) {
+  async plan({ hover, via, button, count, modifiers, ...args }, call) {
+    const options = { via, button, count, modifiers: parseModifiers(modifiers) };
+    const verb = describeClick(options);
+    if (hover && (verb !== "click" || via === "accessibility")) {
       throw new AgentError({
-        goal: "click",
-        found: "give both x and y, or else name an element",
+        goal: "hover",
+        found: "it takes no button, count, modifiers or via",
         code: "usage",
       });
     }
-    return planOnElement(
-      { ...args, point },
-      call,
-      describeClick(options),
-      (desktop, match) => click(desktop, call.deadline, match, options),
-      { presses: true },
-    );
+    if (hover) return await planPointing(args, call, "hover over");
+    if (via === "accessibility" && args.x !== undefined) {
+      throw new AgentError({ goal: verb, found: "only the pointer can hit a point", code: "usage" });
+    }
+    const desktop = await call.desktop();
+    const { target, description, risk } = await findPointerTarget(desktop, call, args, {
+      verb,
+      presses: true,
+    });
+    return {
+      summary: `${verb} ${description}`,
+      risk,
+      async run() {
+        if (!isPointTarget(target)) return await click(desktop, call.deadline, target, options);
+        const notYet = await withPointer(
+          desktop,
+          call.deadline,
+          target,
+          (point) => clickEvents(point, options),
+        );
+        return outcomeOf("pointer", notYet);
+      },
+    };
   },
 });
 
@@ -48,26 +84,21 @@ const scroll = guiTool.change({
   name: "gui_scroll",
   harmless: true,
   description:
-    "Turn the wheel over an element by notches, positive down and right. With none, bring it into view.",
-  input: z.strictObject({ ...target, dx: notches, dy: notches }),
+    "Turn the wheel by notches, positive down and right, over an element or at x, y of the last screenshot. With none, bring it into view.",
+  input: z.strictObject({ ...pointerTarget, dx: notches, dy: notches }),
   queueKey,
   plan: ({ dx, dy, ...args }, call) =>
-    planOnElement(
-      args,
-      call,
-      dx || dy ? `scroll by ${dx},${dy} over` : "scroll to",
-      async (desktop, match) =>
-        outcomeOf(
-          "pointer",
-          await withPointer(desktop, call.deadline, match, () => [{ kind: "wheel", dx, dy }]),
-        ),
-    ),
+    planPointing(args, call, dx || dy ? `scroll by ${dx},${dy} over` : "scroll to", [{
+      kind: "wheel",
+      dx,
+      dy,
+    }]),
 });
 
 const dragTool = guiTool.change({
   name: "gui_drag",
-  description: "Drag an element onto another, which `to` names in the same way.",
-  input: z.strictObject({ ...target, to: z.strictObject(target) }),
+  description: "Drag from an element, or x, y of the last screenshot, to what `to` names in the same way.",
+  input: z.strictObject({ ...pointerTarget, to: z.strictObject(pointerTarget) }),
   queueKey,
   async plan({ to, ...args }, call) {
     const desktop = await call.desktop();
@@ -75,12 +106,26 @@ const dragTool = guiTool.change({
     const destination = to.app === undefined && to.window === undefined
       ? { ...to, app: args.app, pid: args.pid, window: args.window }
       : to;
-    const from = await findOperableElement(desktop, call, elementTarget(args, "drag"), "drag");
-    const onto = await findOperableElement(desktop, call, elementTarget(destination, "drop"), "drop on", 1);
+    const from = await findPointerTarget(desktop, call, args, { verb: "drag", presses: true });
+    const onto = await findPointerTarget(desktop, call, destination, {
+      verb: "drop on",
+      presses: true,
+      slot: 1,
+    });
+    const goal = targetOf(destination);
+    // A ref names one element only, and asking a model again would take too long with the button down.
+    const canSearchAgain = goal.steps.every(({ ref, description }) =>
+      ref === undefined && description === undefined
+    );
+    const findGoal = canSearchAgain ? () => locate(desktop, call.deadline, goal) : undefined;
     return {
-      summary: `drag ${describeMatch(from)} to ${describeMatch(onto)}`,
-      risk: checkControl(desktop, call, onto.element) ?? checkControl(desktop, call, from.element),
-      run: async () => outcomeOf("pointer", await drag(desktop, call.deadline, from, onto)),
+      summary: `drag ${from.description.replace(/^at /, "from ")} to ${onto.description.replace(/^at /, "")}`,
+      risk: onto.risk ?? from.risk,
+      run: async () =>
+        outcomeOf(
+          "pointer",
+          await drag(desktop, call.deadline, { from: from.target, to: onto.target, findGoal }),
+        ),
     };
   },
 });

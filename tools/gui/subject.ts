@@ -6,14 +6,16 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
-import { relativeTo } from "../../core/geometry.ts";
+import { contains, type Point, type Rect, relativeTo } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import type { Target } from "../../core/target.ts";
 import type { ToolFor } from "../../core/tool.ts";
+import type { PointTarget } from "../../desktop/aim.ts";
 import { type Desktop, isManaged, isNamed } from "../../desktop/desktop.ts";
 import { locate } from "../../desktop/locate.ts";
 import type { Match } from "../../desktop/match.ts";
 import { locatorAndTraitsFor, traitsOf, windowTargetFor } from "../../desktop/naming.ts";
+import { readTree } from "../../desktop/tree.ts";
 import { captureRegion } from "../../desktop/vision/capture-region.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
@@ -50,9 +52,7 @@ export async function subjectOf(
 /** Whether the target will mean the same in another run. */
 function isReplayable({ app, steps }: Target): boolean {
   return app !== undefined &&
-    steps.every(({ ref, point, description }) =>
-      ref === undefined && point === undefined && description === undefined
-    );
+    steps.every(({ ref, description }) => ref === undefined && description === undefined);
 }
 
 /** Takes a picture of the window alone, in which whatever covers the window is greyed out. */
@@ -91,6 +91,47 @@ export async function recordSubject(
   }
   const picture = call.trace ? await tracePicture(desktop, call.deadline, window, match?.element) : undefined;
   call.subjects[slot] = { ...subject, picture };
+}
+
+function positionIn(bounds: Rect, { x, y }: Point): Point {
+  return { x: x - bounds.x, y: y - bounds.y };
+}
+
+/**
+ * Names a point by its position in the control there, or else in its window. A mere text that OCR has read may
+ * be part of a drawing, and serves only in a popup, whose place is not tied to the window.
+ */
+async function subjectAtPoint(
+  desktop: Desktop,
+  deadline: Deadline,
+  { point, window, inPopup, control }: PointTarget,
+): Promise<Subject | undefined> {
+  if (control && (inPopup || !control.element.foundBy || control.element.role !== "text")) {
+    const [details] = await desktop.driver.inspect(deadline, [control.element.id], { bounds: true });
+    if (details?.bounds) {
+      return { ...await subjectOf(desktop, deadline, control), position: positionIn(details.bounds, point) };
+    }
+  }
+  if (inPopup || !contains(window.bounds, point)) return undefined;
+  const { role } = desktop.shared.trees.get(window.id) ?? await readTree(desktop, deadline, window);
+  const scope = await windowTargetFor(desktop, deadline, { window });
+  return { target: { ...scope, steps: [{ role }] }, position: positionIn(window.bounds, point) };
+}
+
+/** Records an exact point, in a form by which a script hits the same point. */
+export async function recordPointSubject(
+  desktop: Desktop,
+  call: GuiCall,
+  target: PointTarget,
+  slot = 0,
+): Promise<void> {
+  const subject = call.subjects && await subjectAtPoint(desktop, call.deadline, target);
+  if (!subject) return;
+  const { window, control } = target;
+  const picture = call.trace
+    ? await tracePicture(desktop, call.deadline, window, control?.element)
+    : undefined;
+  call.subjects![slot] = { ...subject, picture };
 }
 
 /** Records the subject of a wait, which may be there only before the wait or only after it. */

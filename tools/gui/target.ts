@@ -6,7 +6,6 @@ import { z } from "zod";
 import type { WindowInfo } from "../../core/driver.ts";
 import { ROLES } from "../../core/element.ts";
 import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
-import type { Point } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
 import type { Plan } from "../../core/tool.ts";
@@ -61,7 +60,7 @@ export const target = { ...scope, ...step, within: z.array(z.strictObject(step))
 
 export type TargetArguments = z.output<z.ZodObject<typeof target>>;
 
-export function targetOf(args: Partial<TargetArguments> & { point?: Point }): Target {
+export function targetOf(args: Partial<TargetArguments>): Target {
   const {
     app,
     pid,
@@ -75,11 +74,10 @@ export function targetOf(args: Partial<TargetArguments> & { point?: Point }): Ta
     id,
     image,
     description,
-    point,
     nth,
     ref,
   } = args;
-  const steps = [...within, { role, name, exact, text, label, id, image, description, point, nth, ref }];
+  const steps = [...within, { role, name, exact, text, label, id, image, description, nth, ref }];
   return {
     app,
     pid,
@@ -204,7 +202,7 @@ export async function findOperableWindow(
 
 /** Plans an action on the one operable element that the arguments name. `verb` may end in a preposition. */
 export async function planOnElement<Result>(
-  args: TargetArguments & { point?: Point },
+  args: TargetArguments,
   call: GuiCall,
   verb: string,
   act: (desktop: Desktop, match: Match) => Promise<Result | NotYet>,

@@ -42,11 +42,7 @@ export function readActions(node: Node, facts: Facts): Details {
     setNumber: hasPattern(facts, "RangeValue") && !currentProperty(node.remote, "RangeValueIsReadOnly"),
     caretToEnd: hasPattern(facts, "Text"),
   };
-  // Toggle raises no click event, and in other toolkits Invoke can leave a program unresponsive while a
-  // dialog that it opened is up.
-  const directClick = click === "Invoke" && node.role === "button" && !node.popup &&
-    (facts.FrameworkId === "XAML" || facts.FrameworkId === "WPF");
-  return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]), directClick };
+  return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]) };
 }
 
 async function callPattern<P extends Pattern>(

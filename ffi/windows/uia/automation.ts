@@ -1,6 +1,6 @@
 /** Reads and operates elements through UI Automation. Each window's last tree is cached, to resolve ids. */
 import { type Deadline, sleep } from "../../../core/deadline.ts";
-import type { Inspection, TableData, WindowInfo } from "../../../core/driver.ts";
+import type { Inspection, Probe, TableData, WindowInfo } from "../../../core/driver.ts";
 import type { Action, Details, Element } from "../../../core/element.ts";
 import { NoAnswer } from "../../../core/errors.ts";
 import type { Rect } from "../../../core/geometry.ts";
@@ -164,10 +164,10 @@ export class Automation {
     return Promise.try(() => readTable(deadline, this.#client(deadline), this.#get(element).node, rows));
   }
 
-  findCover(deadline: Deadline, element: string): Promise<string | undefined> {
+  findCover(deadline: Deadline, element: string, probe?: Probe): Promise<string | undefined> {
     return Promise.try(() => {
       const { tree, node } = this.#get(element);
-      return coverOf(this.#client(deadline), tree, node);
+      return coverOf(this.#client(deadline), tree, node, probe?.point);
     });
   }
 

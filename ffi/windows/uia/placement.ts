@@ -82,11 +82,11 @@ function coverByTreeOrder(node: Node, point: Point): string | undefined {
   return covering && describe(covering.facts);
 }
 
-export function coverOf(client: Client, { window }: Tree, node: Node): string | undefined {
+export function coverOf(client: Client, { window }: Tree, node: Node, at?: Point): string | undefined {
   if (!node.parent || node.popup) return undefined;
   const area = clipToContainers(node, currentBounds(node));
   if (!area) return undefined;
-  const point = centre(area);
+  const point = at ?? centre(area);
   const [packed] = new BigUint64Array(Int32Array.of(point.x, point.y).buffer);
   // The system's hit test reaches only the window that is on top.
   const onTop = topLevelAt(point) === handleOf(window.id);

@@ -10,7 +10,8 @@ import { type HitPoint, hitPoints } from "./hit-points.ts";
 import { checkHitWindow, isReceiver, type Receiver, receiverOf, topWindowAt } from "./hit-window.ts";
 import { confirmIdentity, inspectMatch, rootOf } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
-import { checkUncovered, scrollClear, scrollIntoView, wheelToward } from "./reach.ts";
+import { checkUncovered, scrollClear, scrollIntoView } from "./reach.ts";
+import { wheelOffEdge, wheelToward } from "./table-wheel.ts";
 import { activate } from "./windows.ts";
 
 /** An element to hit: at any point of its own, or at `position`, counted from its top left corner. */
@@ -133,7 +134,7 @@ async function reveal(
 ): Promise<Details | NotYet> {
   const details = await scrollIntoView(desktop, deadline, target);
   if (details instanceof NotYet) return await wheelToward(desktop, deadline, target) ?? details;
-  if (!details.positionUnknown) return details;
+  if (!details.positionUnknown) return await wheelOffEdge(desktop, deadline, target, details) ?? details;
   return new NotYet("its place on the screen is not known", { hint: "Use a plain click, or keys." });
 }
 

@@ -47,7 +47,7 @@ export class PointerHistory {
       },
       perform: async (deadline, element, action) => {
         const accepted = await driver.perform(deadline, element, action);
-        if (action.kind === "reveal") this.scrolledAt = performance.now();
+        if (accepted && action.kind === "reveal") this.scrolledAt = performance.now();
         return accepted;
       },
     };

@@ -2,11 +2,10 @@
 import { type Deadline, sleep } from "../core/deadline.ts";
 import type { Probe } from "../core/driver.ts";
 import type { Details } from "../core/element.ts";
-import { centre, sameRect } from "../core/geometry.ts";
+import { sameRect } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import { hitPoints } from "./hit-points.ts";
-import { checkHitWindow, receiverOf } from "./hit-window.ts";
 import { confirmIdentity, GONE, inspectMatch } from "./identity.ts";
 import type { Match } from "./match.ts";
 import { hasNoTree } from "./tree.ts";
@@ -18,7 +17,6 @@ const SETTLE_POLL_MS = 25;
 const MAX_SCROLL_MS = 1500;
 /** Where an element is tried in its scrolling container, as shares of the height, to get it out from under a bar. */
 const CLEAR_HEIGHTS = [0.5, 0.75, 0.25];
-const CELLS_PER_NOTCH = 3;
 
 /** For each call, the ids of the elements that scrolling did not uncover. */
 const stuckUnderCover = new WeakMap<Desktop, Set<string>>();
@@ -137,34 +135,4 @@ export async function ensureReachable(
   if (unreachable || deadline.sent.describe()) return unreachable;
   const identity = await confirmIdentity(desktop, deadline, match);
   return identity instanceof NotYet ? identity : undefined;
-}
-
-/**
- * The notches that scroll about half of the distance from the centre of a viewport to a cell, along one axis.
- */
-function notchesFor(distance: number, viewportSize: number, cellSize: number): number {
-  if (Math.abs(distance) < viewportSize / 2) return 0;
-  return Math.sign(distance) * Math.ceil(Math.abs(distance) / cellSize / CELLS_PER_NOTCH / 2);
-}
-
-/** Some tables can be scrolled only with the wheel. One call goes part of the way to the cell. */
-export async function wheelToward(
-  desktop: Desktop,
-  deadline: Deadline,
-  match: Match,
-): Promise<NotYet | undefined> {
-  const { bounds, viewport, visible } =
-    await inspectMatch(desktop, deadline, match, { bounds: true, visible: true }) ?? {};
-  if (!bounds || !viewport || visible) return undefined;
-  const point = centre(viewport);
-  const blocked = await checkHitWindow(desktop, deadline, receiverOf(desktop, match), point);
-  if (blocked) return blocked;
-  const cell = centre(bounds);
-  const dx = notchesFor(cell.x - point.x, viewport.width, bounds.width);
-  const dy = notchesFor(cell.y - point.y, viewport.height, bounds.height);
-  await desktop.driver.input(
-    deadline,
-    [{ kind: "move", ...point }, { kind: "wheel", dx, dy }],
-    match.window.id,
-  );
 }

@@ -100,6 +100,8 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/manual": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, ...EDITOR],
   "gui/model": [...DESKTOP, ...GTK3],
   "gui/plugin": [...DESKTOP, ...GTK3],
+  "gui/pointer": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
+  "gui/pointer-points": [...DESKTOP, ...QT, ...TK, ...EDITOR],
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],

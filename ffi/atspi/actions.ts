@@ -190,7 +190,7 @@ async function scrollPageTo(
   return await invoke(deadline, app, node.path, CALL.scrollToPoint, coordinateType(app), ["i", x], ["i", y]);
 }
 
-/** With `height`, returns false if the object lies in nothing that scrolls. */
+/** Returns false if the object lies in nothing that scrolls. */
 async function reveal(deadline: Deadline, app: App, node: Node, height?: number): Promise<boolean> {
   const ancestors = selfAndAncestors(node).slice(1);
   const page = ancestors.find(({ role }) => role === ROLE.documentWeb);
@@ -204,7 +204,7 @@ async function reveal(deadline: Deadline, app: App, node: Node, height?: number)
   }
   const bars = ancestors.flatMap((container) => scrollBars(container).map((bar) => ({ container, bar })));
   for (const { container, bar } of bars) await scrollToward(deadline, app, node, container, bar, height);
-  return height === undefined || bars.length > 0;
+  return bars.length > 0;
 }
 
 export async function perform(deadline: Deadline, app: App, node: Node, action: Action): Promise<boolean> {

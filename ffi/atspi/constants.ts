@@ -37,6 +37,7 @@ export const CALL = {
   atPoint: method(IFACE.component, "GetAccessibleAtPoint"),
   grabFocus: method(IFACE.component, "GrabFocus"),
   scrollTo: method(IFACE.component, "ScrollTo"),
+  scrollToPoint: method(IFACE.component, "ScrollToPoint"),
   actionName: method(IFACE.action, "GetName"),
   doAction: method(IFACE.action, "DoAction"),
   text: method(IFACE.text, "GetText"),
@@ -47,6 +48,7 @@ export const CALL = {
   selection: method(IFACE.text, "GetSelection"),
   addSelection: method(IFACE.text, "AddSelection"),
   setSelection: method(IFACE.text, "SetSelection"),
+  characterExtents: method(IFACE.text, "GetCharacterExtents"),
   setCaret: method(IFACE.text, "SetCaretOffset"),
   setText: method(IFACE.editableText, "SetTextContents"),
   selectChild: method(IFACE.selection, "SelectChild"),
@@ -95,6 +97,7 @@ export const STATE = {
 /** The AT-SPI roles that the code must tell apart more finely than their ARIA roles do. */
 export const ROLE = {
   comboBox: 11,
+  label: 29,
   menu: 33,
   pageTab: 37,
   password: 40,

@@ -88,6 +88,7 @@ export function createApi(
       bounds: async () => (await call("gui_screen", {})).bounds,
       screenshot: (options) => screenshot(call, {}, options),
       text: (options) => call("gui_text", { ...options }),
+      ocr: (options) => call("gui_text", { ...options, json: true }),
       waitFor: (options) => act("gui_wait", { ...options, state: "still" }),
     },
     fs: createFiles(call),

@@ -154,7 +154,7 @@ function createLocator(call: CallTool, target: ApiTarget): Locator {
     async rows({ from = 0, limit, ...options } = {}) {
       const probe = limit ?? 1;
       const first = await call("gui_read", { ...options, what: "rows", from, limit: probe, ...targetArgs });
-      if (limit !== undefined || first.total - from <= probe) return first.rows;
+      if (limit !== undefined || first.total - from <= probe && !first.mayHaveMore) return first.rows;
       if (first.total - from > MAX_ROWS) {
         throw new AgentError({
           found: `Cannot read all ${first.total} rows at once.`,
@@ -165,7 +165,7 @@ function createLocator(call: CallTool, target: ApiTarget): Locator {
         .rows;
     },
     headers: async (options) =>
-      (await call("gui_read", { ...options, what: "rows", limit: 1, ...targetArgs })).headers,
+      (await call("gui_read", { ...options, what: "rows", limit: 0, ...targetArgs })).headers,
     first: () => nth(0),
     last: () => nth(-1),
     nth,
@@ -176,11 +176,12 @@ function createLocator(call: CallTool, target: ApiTarget): Locator {
 function topLevelMethods(
   call: CallTool,
   targetArgs: Omit<Target, "steps">,
-): Pick<Window, "text" | "activate" | "menu" | "close"> {
+): Pick<Window, "text" | "ocr" | "activate" | "menu" | "close"> {
   const act = actionsOf(call);
   const send = inputActionsOf(call);
   return {
     text: (options) => call("gui_text", { ...options, ...targetArgs }),
+    ocr: (options) => call("gui_text", { ...options, json: true, ...targetArgs }),
     activate: (options) => act("gui_window", { ...options, action: "activate", ...targetArgs }),
     menu: (...path) => send("gui_menu", { path: path.map(patternOf), ...targetArgs }),
     close: (options) => act("gui_window", { ...options, action: "close", ...targetArgs }),

@@ -2,9 +2,9 @@
 import type { ActionResult } from "../core/action.ts";
 import type { ElementInfo, Role } from "../core/element.ts";
 import type { Point, Rect } from "../core/geometry.ts";
-import type { Screenshot, WindowSummary } from "../tools/results.ts";
+import type { OcrText, Screenshot, WindowSummary } from "../tools/results.ts";
 
-export type { ActionResult, ElementInfo, Point, Rect, Role, Screenshot, WindowSummary };
+export type { ActionResult, ElementInfo, OcrText, Point, Rect, Role, Screenshot, WindowSummary };
 
 /** A string matches a whole name, ignoring case, outer space, mnemonics and a trailing `…` or `:`. */
 export type Name = string | RegExp;
@@ -122,7 +122,7 @@ export interface Locator extends Scope {
   /** A field's content, a drop-down's choice or a slider's number. A password reads as dots. */
   value(options?: Timed): Promise<string>;
   info(options?: Timed): Promise<ElementInfo>;
-  /** How many elements match at this moment, without waiting. */
+  /** How many elements match at this moment. Fails if a part that could hold more cannot be read. */
   count(options?: Timed): Promise<number>;
   /** A locator for each match there is now. */
   all(options?: Timed): Promise<Locator[]>;
@@ -140,6 +140,8 @@ export interface Locator extends Scope {
 interface TopLevel extends Scope {
   /** All the text that the window shows, line by line, read by OCR. */
   text(options?: Timed): Promise<string>;
+  /** The same text, with the confidence and the bounds of each phrase. */
+  ocr(options?: Timed): Promise<OcrText>;
   activate(options?: Timed): Promise<void>;
   /** Chooses an item of the menu bar, or of a menu that is open: `menu("File", "Save As")`. */
   menu(...path: Name[]): Promise<ActionResult>;
@@ -212,6 +214,8 @@ export interface Screen {
   screenshot(options?: ScreenshotOptions): Promise<Screenshot>;
   /** All the text on the screen, line by line, read by OCR. */
   text(options?: Timed): Promise<string>;
+  /** The same text, with the confidence and the bounds of each phrase. */
+  ocr(options?: Timed): Promise<OcrText>;
   /** Waits until the screen's pixels stop changing. */
   waitFor(options: Timed & { state: "still" }): Promise<void>;
 }

@@ -78,6 +78,15 @@ export interface TableData {
   headers: string[];
   rows: string[][];
   total: number;
+  /** The program may have more rows than `total`, which it has not loaded. */
+  mayHaveMore?: boolean;
+  /** How many columns the table has, if that is more than were read. */
+  columns?: number;
+}
+
+export interface TreeOptions {
+  /** Reads long tables and lists whole, as far as the driver can afford that, and not one page of each. */
+  wholeTables?: boolean;
 }
 
 /** The result of reading a window. A result that is not `complete` is never cached. */
@@ -132,7 +141,11 @@ export interface Driver extends Programs {
    * Reads the window's elements, with its open menus. Otherwise `noTree` says why the window has no
    * accessibility tree, and `starting` whether it may still get one.
    */
-  tree(deadline: Deadline, window: WindowInfo): Promise<Element | { noTree: string; starting: boolean }>;
+  tree(
+    deadline: Deadline,
+    window: WindowInfo,
+    options?: TreeOptions,
+  ): Promise<Element | { noTree: string; starting: boolean }>;
   /**
    * Reads elements of the last trees afresh. An element that is gone, hidden or renamed gives `undefined`.
    */

@@ -32,6 +32,9 @@ export type State =
 
 export type FoundBy = "OCR" | "template" | "the model" | "its place in the screenshot";
 
+/** What an element's children lack. With "later rows", the rows that are there start with the first one. */
+export type Omission = "rows" | "later rows" | "columns" | "depth";
+
 /** What is cheap to read about an element, and enough to find it. */
 export interface Element {
   /** The driver's handle, the same for as long as the element lives. */
@@ -46,10 +49,20 @@ export interface Element {
   page?: { from: number; count: number; total: number };
   /** Enter presses this button while the focus is in a field of its window or form. */
   isDefault?: boolean;
+  /** What `children` lacks, besides the rows outside `page`. */
+  omits?: Omission;
+  /** The view may fetch more rows at its end. `above` and `below` estimate the rows that are out of view. */
+  fetchesOnScroll?: { above: number; below: number; total: number };
+  /** The program says that the element's content is still loading. */
+  busy?: boolean;
+  /** The cell has no name, and may show a widget that the tree leaves out. */
+  opaque?: boolean;
   /** The deadline passed before the element's children were read. */
   cut?: boolean;
   /** How vision found the element, which is in no accessibility tree. */
   foundBy?: FoundBy;
+  /** If OCR read the element: how sure it is of the name and the value, from 0 to 100. */
+  confidence?: number;
   /** How vision found the element's position, at which the accessibility tree then had this element. */
   pointedAtBy?: FoundBy;
 }
@@ -71,6 +84,8 @@ export interface Details {
   value?: string;
   /** `value` is only the start of a longer text. */
   valueCut?: boolean;
+  /** As in `Element`, for the reading that gave `value`. */
+  confidence?: number;
   range?: { min: number; max: number; now: number };
   automationId?: string;
   /** The chords that press the control from elsewhere in its window, each as its keys, such as Alt and d. */
@@ -114,6 +129,10 @@ export interface ElementInfo {
   id?: string;
   bounds?: Rect;
   range?: { min: number; max: number; now: number };
+  /** How the element was found, if it is in no accessibility tree. */
+  seen?: FoundBy;
+  /** If OCR read the element: how sure it is of `name` and `value`, from 0 to 100. Below 80 is doubtful. */
+  confidence?: number;
   app: string;
   window: string;
 }

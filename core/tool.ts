@@ -18,6 +18,15 @@ export interface Call {
   readonly chosenByModel: boolean;
 }
 
+/** What a caller should know about a result, and the result itself has no room for. */
+export interface Remark {
+  text: string;
+  /** The result may mislead, so a person is told too. */
+  warns?: boolean;
+  /** The result was read by OCR, with this confidence from 0 to 100. */
+  ocrConfidence?: number;
+}
+
 /** A change that has been permitted and worked out, but not made. */
 export interface Plan<Result> {
   /** Exactly what will happen, as one line that starts with a verb. Foreign text in it is quoted. */

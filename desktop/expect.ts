@@ -9,8 +9,8 @@ import type { Desktop } from "./desktop.ts";
 import { locate, locateAll } from "./locate.ts";
 import type { Match } from "./match.ts";
 import { matchTexts } from "./matching.ts";
-import { textOf, valueOf } from "./read.ts";
-import { NoAccessibilityTree } from "./tree.ts";
+import { textOf, unreadInside, valueOf } from "./read.ts";
+import { explainGap, type Survey, survey } from "./survey.ts";
 
 export const WAIT_STATES = [
   "visible",
@@ -58,28 +58,46 @@ function holdsForCount({ count, state = "visible", not = false }: Condition, mat
   return (state === "visible" ? visible : !visible) !== not;
 }
 
+/** Whether the condition has the same outcome for this many matches as for any more. */
+function isDecidedBy({ count }: Condition, matchCount: number): boolean {
+  return matchCount > (count ?? 0);
+}
+
+async function countWindows(desktop: Desktop, deadline: Deadline, target: Target): Promise<Survey> {
+  const windows = await desktop.matchingWindows(target, await desktop.windows(deadline));
+  return windows instanceof NotYet ? { count: 0, miss: windows } : { count: windows.length };
+}
+
+async function countMatches(
+  desktop: Desktop,
+  deadline: Deadline,
+  target: Target,
+  condition: Condition,
+): Promise<Survey> {
+  if (!target.steps.length) return await countWindows(desktop, deadline, target);
+  const waitsForAny = condition.count === undefined && !holdsForCount(condition, 0);
+  if (!waitsForAny) return await survey(desktop, deadline, target, (count) => isDecidedBy(condition, count));
+  const matches = await locateAll(desktop, deadline, target);
+  return matches instanceof NotYet ? { count: 0, miss: matches } : { count: matches.length };
+}
+
 async function checkCount(
   desktop: Desktop,
   deadline: Deadline,
   target: Target,
   condition: Condition,
 ): Promise<NotYet | undefined> {
-  const holdsForNone = holdsForCount(condition, 0);
-  const search = target.steps.length
-    ? locateAll(desktop, deadline, target)
-    : desktop.matchingWindows(target, await desktop.windows(deadline));
-  let matches: unknown[] | NotYet;
+  let result: Survey;
   try {
-    matches = await search;
+    result = await countMatches(desktop, deadline, target, condition);
   } catch (error) {
-    if (hasCode(error, "gone") && holdsForNone) return undefined;
+    if (hasCode(error, "gone") && holdsForCount(condition, 0)) return undefined;
     throw error;
   }
-  // A window that shows no elements does not prove that the target is absent.
-  if (matches instanceof NoAccessibilityTree) return matches;
-  if (matches instanceof NotYet) return holdsForNone ? undefined : matches;
-  if (holdsForCount(condition, matches.length)) return undefined;
-  return new NotYet(matches.length === 1 ? "it is there" : `${matches.length} match`);
+  const { count, miss, gap } = result;
+  if (gap && !isDecidedBy(condition, count)) return explainGap(result, gap);
+  if (holdsForCount(condition, count)) return undefined;
+  return miss ?? new NotYet(count === 1 ? "it is there" : `${count} match`);
 }
 
 /** Evaluates the condition, without its `not`, on one element. `actual` describes what the element shows. */
@@ -123,6 +141,8 @@ export async function expectThat(
     if (match instanceof NotYet) return match;
     const { holds, actual } = await evaluate(desktop, deadline, match, condition);
     const satisfied = condition.not ? !holds : holds;
-    return satisfied ? undefined : new NotYet(actual);
+    if (!satisfied) return new NotYet(actual);
+    const unread = condition.not && condition.hasText !== undefined && unreadInside(match.element);
+    return unread ? new NotYet(unread, { hint: "Check a part of it, or read it with rows()." }) : undefined;
   });
 }

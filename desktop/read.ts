@@ -3,21 +3,27 @@ import type { Deadline } from "../core/deadline.ts";
 import type { TableData } from "../core/driver.ts";
 import { descendants, type Element, type ElementInfo, FIELD_ROLES } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
+import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import { MAX_TEXT } from "./read-back.ts";
+import { fetchAllRows, hasAllRows } from "./fetch-rows.ts";
+import { describeUnread } from "./gaps.ts";
 import { describeElement, type Match } from "./match.ts";
+import { readWholeTree } from "./tree.ts";
 
 export async function infoOf(
   { driver, refs }: Desktop,
   deadline: Deadline,
   { element, window }: Match,
 ): Promise<ElementInfo> {
-  const [{ value, automationId: id, bounds, range } = {}] = await driver.inspect(deadline, [element.id], {
+  const [{ value, automationId: id, bounds, range, confidence } = {}] = await driver.inspect(deadline, [
+    element.id,
+  ], {
     value: 10_000,
     automationId: true,
     bounds: true,
   });
-  const { role, name, states } = element;
+  const { role, name, states, foundBy } = element;
   return {
     ref: refs.issue(window.id, element),
     role,
@@ -27,6 +33,7 @@ export async function infoOf(
     id,
     bounds,
     range,
+    ...foundBy ? { seen: foundBy, confidence: confidence ?? element.confidence } : {},
     app: window.names[0],
     window: window.title,
   };
@@ -64,6 +71,11 @@ export async function textOf(desktop: Desktop, deadline: Deadline, element: Elem
   return parts.filter(Boolean).join(role === "row" || role === "paragraph" ? " " : "\n");
 }
 
+/** Says which part of the element `textOf` leaves out because it was not read, if there is one. */
+export function unreadInside(element: Element): string | undefined {
+  return [element, ...descendants(element)].map(describeUnread).find(Boolean);
+}
+
 /** The cells of each row. In a list or tree without rows, each item counts as a row of one cell. */
 function cellsByRow(table: Element): Element[][] {
   const elements = descendants(table);
@@ -74,14 +86,17 @@ function cellsByRow(table: Element): Element[][] {
   ) => [item]);
 }
 
-export async function tableOf(
+interface RowRange {
+  from: number;
+  count: number;
+}
+
+async function rowsInTree(
   desktop: Desktop,
   deadline: Deadline,
   element: Element,
-  page: { from: number; count: number },
+  page: RowRange,
 ): Promise<TableData> {
-  const native = await desktop.driver.table(deadline, element.id, page);
-  if (native) return native;
   if (!["table", "tree", "list", "listbox"].includes(element.role)) {
     throw new AgentError({
       goal: `read rows of ${describeElement(element)}`,
@@ -97,6 +112,52 @@ export async function tableOf(
   return {
     headers: await textsOf(headerCells),
     rows: await Promise.all(bodyRows.slice(page.from, page.from + page.count).map(textsOf)),
-    total: bodyRows.length,
+    total: element.page?.total ?? bodyRows.length,
   };
+}
+
+async function readAgainWhole(desktop: Desktop, deadline: Deadline, match: Match): Promise<Element> {
+  const root = await readWholeTree(desktop, deadline, match.window, { wholeTables: true });
+  return descendants(root).find(({ id }) => id === match.element.id) ?? match.element;
+}
+
+/** Reads a range of rows, and throws if the program does not describe all of that range. */
+export async function tableOf(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+  range: RowRange,
+): Promise<TableData | NotYet> {
+  let { element } = match;
+  const goal = `read the rows of ${describeElement(element)}`;
+  const loading = [element, ...descendants(match.root ?? element)].find((other) =>
+    other.busy && (other === element || descendants(other).includes(element))
+  );
+  if (loading) return new NotYet(`${describeElement(loading)} is still loading`);
+  const end = range.from + range.count;
+  let hasAll = hasAllRows(desktop, element);
+  if (!hasAll && end > element.fetchesOnScroll!.total) {
+    hasAll = await fetchAllRows(desktop, deadline, match);
+  }
+  let table = await desktop.driver.table(deadline, element.id, range);
+  if (!table && element.page) element = await readAgainWhole(desktop, deadline, match);
+  const isNative = table !== undefined;
+  table ??= await rowsInTree(desktop, deadline, element, range);
+  // A column view keeps its rows in a list of its own.
+  const partial = [element, ...element.children].find(({ omits, page }) =>
+    omits && omits !== "columns" || !isNative && (page || omits)
+  );
+  if (!partial && hasAll) return table;
+  const startsAtTop = !partial || partial.omits === "later rows" ||
+    !partial.omits && partial.page?.from === 0;
+  if (!range.count || startsAtTop && table.rows.length === range.count) {
+    return { ...table, mayHaveMore: true };
+  }
+  throw new AgentError({
+    goal,
+    found: partial ? describeUnread(partial)! : `it has loaded ${table.total} rows, and may load more`,
+    hint: startsAtTop
+      ? "Give { from, limit } for the rows that it has. For the others, scroll it and take a snapshot of each part."
+      : "Scroll through it and take a snapshot of each part, or filter it in the program.",
+  });
 }

@@ -16,6 +16,7 @@ export interface LaunchedProgram {
 }
 
 const MAX_LAUNCHED = 1000;
+const MAX_FETCHED_VIEWS = 100;
 
 /** The state of one desktop that all calls of a session share, a plugin's too. */
 export class SharedDesktop {
@@ -33,6 +34,8 @@ export class SharedDesktop {
    */
   readonly heldKeys = new Map<string, object | undefined>();
   readonly heldButtons = new Map<MouseButton, object | undefined>();
+  /** By element id, how many rows a view had when it was last scrolled to its end, and whether that was all. */
+  readonly fetchedRows = new BoundedMap<string, { total: number; isAll: boolean }>(MAX_FETCHED_VIEWS);
   /** The last real click, which a second one near it would turn into a double click. */
   lastClick?: Point & { at: number };
 

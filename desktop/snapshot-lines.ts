@@ -1,6 +1,7 @@
 /** Lays a snapshot out as a list of lines, and prints them. Code that needs a line's facts uses the list. */
 import type { Role } from "../core/element.ts";
 import { quote } from "../core/text.ts";
+import { SURE_CONFIDENCE } from "../vision/ocr/doubt.ts";
 import { MAX_VALUE_LENGTH, type SnapshotNode } from "./snapshot.ts";
 
 /** What one line of a printed snapshot says. */
@@ -11,6 +12,8 @@ export interface SnapshotLine
   role: Role;
   /** The texts of a row of plain cells, which takes one line. */
   cells?: string[];
+  /** OCR read the line's texts. A doubtful reading has its confidence here, in place of `true`. */
+  ocr?: true | number;
 }
 
 const MAX_LINES = 2000;
@@ -42,6 +45,11 @@ function shownChildren({ page, children }: SnapshotNode): Pick<SnapshotNode, "pa
   };
 }
 
+function ocrMarkOf({ seen, confidence = 100 }: SnapshotNode): SnapshotLine["ocr"] {
+  if (seen !== "OCR") return undefined;
+  return confidence < SURE_CONFIDENCE ? confidence : true;
+}
+
 export function linesOf(nodes: SnapshotNode[]): SnapshotLine[] {
   const lines: SnapshotLine[] = [];
   function add(node: SnapshotNode, depth: number): void {
@@ -59,6 +67,7 @@ export function linesOf(nodes: SnapshotNode[]): SnapshotLine[] {
       cells,
       page,
       note: node.note,
+      ocr: ocrMarkOf(node),
     });
     if (cells) return;
     for (const child of children) add(child, depth + 1);
@@ -80,10 +89,11 @@ export function printElement({ role, name }: SnapshotLine): string {
 
 /** A line without its indent and its dash. */
 export function printLine(line: SnapshotLine): string {
-  const { page, states, ref, value, cells, note } = line;
+  const { page, states, ref, value, cells, note, ocr } = line;
   let text = printElement(line);
   if (page) text += ` (rows ${page.from + 1}-${page.from + page.count} of ${page.total})`;
   for (const state of states) text += ` [${state}]`;
+  if (ocr !== undefined) text += ocr === true ? " [ocr]" : ` [ocr ${ocr}%]`;
   if (ref) text += ` [ref=${ref}]`;
   if (cells) text += `: ${cells.map(quoteIfNeeded).join(" | ")}`;
   else if (value) text += `: ${quoteIfNeeded(value)}`;

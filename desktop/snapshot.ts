@@ -7,6 +7,7 @@ import {
   type Element,
   FIELD_ROLES,
   type FoundBy,
+  type Omission,
   type Role,
   type State,
 } from "../core/element.ts";
@@ -28,6 +29,8 @@ export interface SnapshotNode {
   page?: Element["page"];
   /** How the element was found, if it is in no accessibility tree. */
   seen?: FoundBy;
+  /** If OCR read the element: how sure it is of the name and the value, from 0 to 100. */
+  confidence?: number;
   /** What is left out, and why. */
   note?: string;
   children: SnapshotNode[];
@@ -38,13 +41,19 @@ export const MAX_VALUE_LENGTH = 500;
 /** The share of the time that reading the trees may take; the rest is for values. */
 const TREE_SHARE = 0.75;
 const CUT_CONTENT_NOTE = "its content is left out: the program did not answer in time";
+const OMISSION_NOTES: Record<Omission, string> = {
+  "rows": "it has more rows; scroll to see them",
+  "later rows": "it has more rows; scroll to see them",
+  "columns": "more columns are left out",
+  "depth": "its content is left out: it is nested too deeply",
+};
 const ROLES_WITH_VALUE: ReadonlySet<Role> = new Set([
   ...FIELD_ROLES,
   ...["progressbar", "meter", "terminal", "cell", "paragraph"] as const,
 ]);
 
-function isUseful({ role, name, page, cut, children }: Element): boolean {
-  if (page || cut) return true;
+function isUseful({ role, name, page, omits, cut, children }: Element): boolean {
+  if (page || omits || cut) return true;
   if (role === "scrollbar" || role === "separator") return false;
   if (role === "paragraph") return !children.length;
   return name !== "" || !["generic", "text", "img", "group", "region", "form"].includes(role);
@@ -129,11 +138,13 @@ export async function snapshotOf(
     ? await read()
     : await driver.cachedRead(deadline, window, cacheKey, read);
   function toNode(element: Element): SnapshotNode {
-    const { role, name, states, page, cut, foundBy, children } = element;
-    const { value, valueCut, bounds } = details.get(element) ?? {};
+    const { role, name, states, page, omits, busy, cut, foundBy, children } = element;
+    const { value, valueCut, bounds, confidence = element.confidence } = details.get(element) ?? {};
     let note: string | undefined;
     if (cut) note = CUT_CONTENT_NOTE;
     else if (valueCut) note = "its value is cut; read it for the whole";
+    else if (omits) note = OMISSION_NOTES[omits];
+    else if (busy) note = "still loading";
     const isWindow = element === root && !options.root;
     const ref = isWindow ? undefined : refs.issue(window.id, element);
     return {
@@ -145,6 +156,7 @@ export async function snapshotOf(
       bounds,
       page,
       seen: foundBy,
+      confidence,
       note,
       children: children.map(toNode),
     };

@@ -8,9 +8,12 @@ import type { Strategy } from "../core/strategies.ts";
 import { describeStep, isVisualOnly, type Step } from "../core/target.ts";
 import { nearest } from "../core/text.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
+import { hasAllRows } from "./fetch-rows.ts";
+import { type Gap, gapsOf, isSheet } from "./gaps.ts";
 import { describeElement, type Match } from "./match.ts";
-import { filterByStep, hasRole } from "./matching.ts";
-import { hasNoTree, NoAccessibilityTree } from "./tree.ts";
+import { filterBy, filterByStep, hasRole } from "./matching.ts";
+import { hasNoTree } from "./tree.ts";
+import { gapsBesideTree } from "./vision/sight-gaps.ts";
 import { byModel, byOcr, byTemplate } from "./vision/strategies.ts";
 import { isVisualId } from "./vision/vision.ts";
 
@@ -23,23 +26,79 @@ export interface Search {
   scopesAreWindows?: boolean;
   /** The search is for an action, so a model may be asked for a name that OCR cannot read. */
   allowModel?: boolean;
+  /** The number of matches matters, so the search also looks for reasons to doubt it. */
+  thorough?: boolean;
   /** Every element that a strategy has examined. After a miss, the nearest names come from these. */
   examined: Element[];
   /** Sentences that help to explain a miss. */
   notes: Set<string>;
   /** The scopes that no strategy could search completely. */
   unsearched: Set<Element>;
+  gaps: Gap[];
+  /** The id and the name of each match that was gone, hidden or renamed when it was read again. */
+  dropped: string[];
+}
+
+/** What the caller of a search decides. */
+export type SearchContext = Omit<Search, "examined" | "notes" | "unsearched" | "gaps" | "dropped">;
+
+export interface StepFindings extends Pick<Search, "gaps" | "dropped"> {
+  matches: Match[];
+  /** Why nothing matches. */
+  miss?: NotYet;
 }
 
 const MAX_SUGGESTIONS = 5;
+const MAX_SEARCHED_VALUE = 100_000;
 
 /** Drops the matches whose elements have gone, and gives the others their current states. */
-async function refreshMatches({ driver }: Desktop, deadline: Deadline, matches: Match[]): Promise<Match[]> {
+async function refreshMatches(
+  { desktop: { driver }, deadline, dropped }: Search,
+  matches: Match[],
+): Promise<Match[]> {
   if (!matches.length) return [];
   const fresh = await driver.inspect(deadline, matches.map(({ element }) => element.id), { states: true });
+  for (const [index, { element }] of matches.entries()) {
+    if (!fresh[index]) dropped.push(`${element.id} ${element.name}`);
+  }
   return matches.flatMap(({ element, window }, index) =>
     fresh[index] ? [{ element: { ...element, states: fresh[index].states! }, window }] : []
   );
+}
+
+/** Records the parts of the scopes' trees that were not read and could hold a match. */
+function recordTreeGaps(search: Search, step: Step, withIds: ReadonlySet<Element>): void {
+  for (const { element: scope, window } of search.scopes) {
+    if (window.splash) search.gaps.push({ found: `${window.names[0]} is still starting`, temporary: true });
+    for (const element of [scope, ...descendants(scope)]) {
+      const gaps = gapsOf({ element, window }, { step, isScope: element === scope, withIds });
+      search.gaps.push(
+        ...gaps.filter(({ remedy }) =>
+          remedy !== "scroll to the end" || !hasAllRows(search.desktop, element)
+        ),
+      );
+    }
+  }
+}
+
+/** Returns a gap if the text shows where it is no name: in a spreadsheet's cell, a paragraph or a terminal. */
+async function gapInValues({ desktop, deadline, examined }: Search, { text }: Step): Promise<Gap[]> {
+  if (text === undefined) return [];
+  const holders = examined.flatMap((element) => {
+    if (isSheet(element)) return element.children.flatMap(({ children }) => children);
+    return element.role === "terminal" || element.role === "paragraph" && !element.name ? [element] : [];
+  });
+  if (!holders.length) return [];
+  const details = await desktop.driver.inspect(deadline, holders.map(({ id }) => id), {
+    value: MAX_SEARCHED_VALUE,
+  });
+  const lines = holders.flatMap((holder, index) =>
+    (details[index]?.value ?? "").split("\n").filter(Boolean).map((line) => ({ holder, line }))
+  );
+  return filterBy(lines, text, ({ line }) => line).slice(0, 1).map(({ holder }) => ({
+    found: `${describeElement(holder)} holds that text`,
+    hint: "Find that element by its role, and check its text.",
+  }));
 }
 
 async function byTree(search: Search, step: Step): Promise<Match[]> {
@@ -59,27 +118,31 @@ async function byTree(search: Search, step: Step): Promise<Match[]> {
       element.id === id && element.role === role && element.name === name
     );
   }
+  const withIds = new Set<Element>();
   if (step.id !== undefined) {
     const details = await desktop.driver.inspect(deadline, elements.map(({ id }) => id), {
       automationId: true,
     });
+    for (const [index, element] of elements.entries()) if (details[index]?.automationId) withIds.add(element);
     elements = elements.filter((_, index) => details[index]?.automationId === step.id);
   }
+  if (step.ref === undefined) recordTreeGaps(search, step, withIds);
   const matches = elements.map((element) => ({ element, window: windowByElement.get(element)! }));
   // The driver does not know the root that stands in for a missing tree, so that root is not refreshed.
   const standIns = matches.filter(({ element }) => hasNoTree(element));
   const fromTrees = matches.filter(({ element }) => !hasNoTree(element));
-  return [...standIns, ...await refreshMatches(desktop, deadline, fromTrees)];
+  return [...standIns, ...await refreshMatches(search, fromTrees)];
 }
 
 /** Finds the element of a ref that was issued for an element found by vision, which is in no tree. */
-async function byVisualRef({ desktop, deadline, scopes }: Search, step: Step): Promise<Match[]> {
+async function byVisualRef(search: Search, step: Step): Promise<Match[]> {
+  const { desktop, scopes } = search;
   const entry = step.ref === undefined ? undefined : desktop.refs.get(step.ref);
   if (!entry || !isVisualId(entry.id)) return [];
   const { window: _, ...identity } = entry;
   const elements = filterByStep([{ ...identity, states: [], children: [] }], step);
   const matches = elements.map((element) => ({ element, window: scopes[0].window }));
-  return await refreshMatches(desktop, deadline, matches);
+  return await refreshMatches(search, matches);
 }
 
 const STRATEGIES: Record<Strategy, (search: Search, step: Step) => Promise<Match[]>> = {
@@ -132,24 +195,59 @@ function explainMiss({ desktop, scopes, examined, notes, unsearched }: Search, s
   }
   const found = `no ${describeStep(step)} is there`;
   const advice = (): Omit<Reason, "found"> => adviceOnMiss(examined, step, [...notes]);
-  return unsearched.size ? new NoAccessibilityTree(found, advice) : new NotYet(found, advice);
+  return new NotYet(found, advice);
+}
+
+function gapOfUnsearched({ element, window }: Match): Gap {
+  if (!hasNoTree(element)) return { found: `not all of ${describeWindow(window)} could be looked at` };
+  return {
+    found: `${describeWindow(window)} shows no elements, and could not be searched whole by sight`,
+    hint: element.noTree,
+    temporary: !element.readyForVision,
+  };
 }
 
 /** Returns the matches of the first strategy that finds any. */
-export async function searchStep(
-  context: Omit<Search, "examined" | "notes" | "unsearched">,
-  step: Step,
-): Promise<Match[] | NotYet> {
-  const unsearched = new Set(context.scopes.map(({ element }) => element).filter(hasNoTree));
-  const search: Search = { ...context, examined: [], notes: new Set(), unsearched };
+async function tryStrategies(search: Search, step: Step): Promise<{ matches: Match[]; strategy?: Strategy }> {
   const visualMatches = await byVisualRef(search, step);
-  if (visualMatches.length) return visualMatches;
+  if (visualMatches.length) return { matches: visualMatches };
   const strategies: Strategy[] = step.ref === undefined
     ? search.desktop.vision.strategies
     : ["accessibility"];
   for (const strategy of strategies) {
     const matches = await STRATEGIES[strategy](search, step);
-    if (matches.length) return matches;
+    if (matches.length) return { matches, strategy };
   }
-  return explainMiss(search, step);
+  return { matches: [] };
+}
+
+/** After a tree has had matches, searches the windows that have no tree, where more may show. */
+async function lookBeyondTrees(search: Search, step: Step): Promise<void> {
+  const scopes = search.scopes.filter(({ element }) => hasNoTree(element));
+  if (!scopes.length || !search.desktop.vision.strategies.includes("ocr")) return;
+  const [seen] = await byOcr({ ...search, scopes }, step);
+  if (!seen) return;
+  search.gaps.push({
+    found: `${describeWindow(seen.window)} has no tree and shows more`,
+    hint: "Search in one window at a time.",
+  });
+}
+
+export async function searchStep(context: SearchContext, step: Step): Promise<StepFindings> {
+  const unsearched = new Set(context.scopes.map(({ element }) => element).filter(hasNoTree));
+  const search: Search = { ...context, examined: [], notes: new Set(), unsearched, gaps: [], dropped: [] };
+  const { gaps, dropped, scopes, thorough } = search;
+  const { matches, strategy } = await tryStrategies(search, step);
+  const miss = matches.length ? undefined : explainMiss(search, step);
+  if (step.ref !== undefined) return { matches, miss, gaps, dropped };
+  // The list of windows is whole even where their content is not known.
+  if (!context.scopesAreWindows || step.role !== "window" && step.role !== "dialog") {
+    if (thorough && strategy === "accessibility") await lookBeyondTrees(search, step);
+    gaps.push(...scopes.filter(({ element }) => search.unsearched.has(element)).map(gapOfUnsearched));
+  }
+  if (thorough && !isVisualOnly(step)) {
+    if (miss) gaps.push(...await gapInValues(search, step));
+    for (const scope of scopes) gaps.push(...await gapsBesideTree(search, step, scope, matches));
+  }
+  return { matches, miss, gaps, dropped };
 }

@@ -1,6 +1,6 @@
 /** Reads a window's accessibility tree, and stands in for the tree of a window that has none. */
 import type { Deadline } from "../core/deadline.ts";
-import type { WindowInfo } from "../core/driver.ts";
+import type { TreeOptions, WindowInfo } from "../core/driver.ts";
 import { descendants, type Element } from "../core/element.ts";
 import { hasCode, NoAnswer } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
@@ -13,9 +13,6 @@ export interface NoTreeRoot extends Element {
   /** Waiting for a tree is over, so the window may be searched by vision. */
   readyForVision: boolean;
 }
-
-/** A search could not cover all of a window, so it does not prove that the element is absent. */
-export class NoAccessibilityTree extends NotYet {}
 
 export function hasNoTree(element: Element): element is NoTreeRoot {
   return "noTree" in element;
@@ -34,12 +31,13 @@ async function requestTree(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
+  options?: TreeOptions,
 ): Promise<Element | { noTree: string; starting: boolean }> {
   if (!desktop.vision.strategies.includes("accessibility")) {
     return { noTree: "gui_preference leaves its tree out.", starting: false };
   }
   try {
-    return await desktop.driver.tree(deadline, window);
+    return await desktop.driver.tree(deadline, window, options);
   } catch (error) {
     // Without an accessibility service, every window counts as one that has no tree.
     if (!hasCode(error, "failed")) throw error;
@@ -52,8 +50,9 @@ export async function readTree(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
+  options?: TreeOptions,
 ): Promise<Element | NoTreeRoot> {
-  const tree = await requestTree(desktop, deadline, window);
+  const tree = await requestTree(desktop, deadline, window, options);
   const { noTreeSince } = desktop.vision;
   if (!("noTree" in tree)) {
     noTreeSince.delete(window.id);
@@ -73,8 +72,9 @@ export async function readWholeTree(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
+  options?: TreeOptions,
 ): Promise<Element | NoTreeRoot> {
-  const root = await readTree(desktop, deadline, window);
+  const root = await readTree(desktop, deadline, window, options);
   if (![root, ...descendants(root)].some(({ cut }) => cut)) return root;
   throw new NoAnswer(
     `${window.names[0]} did not describe all of its window in time; it may be stopped or busy`,
@@ -89,5 +89,5 @@ export async function requireTree(
 ): Promise<Element | NotYet> {
   const root = await readWholeTree(desktop, deadline, window);
   if (!hasNoTree(root)) return root;
-  return new NoAccessibilityTree(`${describeWindow(window)} shows no elements`, { hint: root.noTree });
+  return new NotYet(`${describeWindow(window)} shows no elements`, { hint: root.noTree });
 }

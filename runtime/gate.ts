@@ -5,7 +5,7 @@ import { AgentError, factsOf, hasCode, withDetails } from "../core/errors.ts";
 import { KeyedQueue } from "../core/keyed-queue.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
-import type { Call, ChangeTool, Plan, ToolFor } from "../core/tool.ts";
+import type { Call, ChangeTool, Plan, Remark, ToolFor } from "../core/tool.ts";
 import { type Confirm, Pace, requireYes } from "./confirm-and-pace.ts";
 import type { CreatedFiles } from "./created-files.ts";
 import { riskToGit } from "./guarded.ts";
@@ -52,6 +52,7 @@ export interface CallOptions {
   origin?: "nested" | "plugin" | "observer" | "check";
   /** Sees the summary of each planned change, with secrets masked, and throws to refuse the change. */
   beforeAction?(summary: string): void;
+  onRemark?(remark: Remark): void;
   /** Receives this call's events, as the gate's `onAction` does. */
   onAction?(event: ActionEvent): void;
 }

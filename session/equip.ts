@@ -1,5 +1,6 @@
 /** Gives each call the services that its tool may use, under its caller's grants. */
 import type { ModelAccess } from "../core/model.ts";
+import type { Remark } from "../core/tool.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { SharedDesktop } from "../desktop/shared.ts";
 import type { Model } from "../model/client.ts";
@@ -15,6 +16,7 @@ export interface Services {
   createdFiles: CreatedFiles;
   controls: ControlPolicy;
   trace?: boolean;
+  onNotice?(line: string): void;
   childEnv(): Promise<Record<string, string>>;
   desktop(): Promise<SharedDesktop>;
   model(): Promise<Model>;
@@ -59,6 +61,11 @@ export function equip(
     });
     return view;
   }
+  function remark(remark: Remark): void {
+    if (remark.warns && options.origin !== "observer") services.onNotice?.(remark.text);
+    // A script makes many calls, and the model that ran the script is told only of the warnings.
+    if (remark.warns || options.origin === undefined) options.onRemark?.(remark);
+  }
   const nestedOptions: CallOptions = { ...options, origin: "nested" };
   return {
     ...call,
@@ -68,6 +75,7 @@ export function equip(
     createdFiles,
     childEnv,
     desktop,
+    remark,
     controls,
     trace,
     healing,

@@ -20,6 +20,15 @@ import { equip, type Services } from "./equip.ts";
 import { Lazy } from "./lazy.ts";
 import type { SessionOptions } from "./options.ts";
 
+/** A script that reads the same thing in a loop gets its notice once. */
+function withoutRepeats(onNotice: (line: string) => void): (line: string) => void {
+  let previous: string | undefined;
+  return (line) => {
+    if (line !== previous) onNotice(line);
+    previous = line;
+  };
+}
+
 /** The tools behind one gate, with one set of grants and one desktop. */
 export interface Session extends ToolHost, AsyncDisposable {
   readonly recorder?: Pick<Recorder, "job" | "copyResumedStep">;
@@ -152,6 +161,7 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
     createdFiles,
     controls: new ControlPolicy(options.controls),
     trace: options.trace,
+    onNotice: onNotice && withoutRepeats(onNotice),
     childEnv,
     desktop: () => desktop.get(),
     model,

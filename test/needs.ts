@@ -88,6 +88,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "view": UNIT,
   "windows-host": UNIT,
 
+  "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/brakes": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, ...EDITOR],
   "gui/calls": [...DESKTOP, ...GTK3, ...X_TOOLS],
   "gui/commands": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "xdg-utils", "file"],

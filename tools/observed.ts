@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { ActionEvent } from "../core/action.ts";
 import { sleep } from "../core/deadline.ts";
 import { hasCode } from "../core/errors.ts";
+import type { Remark } from "../core/tool.ts";
 import { diffSnapshots, type SnapshotDiff } from "../desktop/snapshot-diff.ts";
 import { linesOf, type SnapshotLine } from "../desktop/snapshot-lines.ts";
 import type { CallOptions } from "../runtime/gate.ts";
@@ -17,10 +18,12 @@ export interface Observed {
   tool: Tool;
   result: unknown;
   actions: ActionEvent[];
+  remarks?: Remark[];
   /** After an action on the desktop: how its program's snapshot changed. */
   screen?: SnapshotDiff | "unreadable";
 }
 
+const MAX_REMARKS = 10;
 const CHECK_MS = 500;
 const POLL_MS = 50;
 
@@ -103,11 +106,22 @@ export async function callObserved(
     actions.push(event);
     options.onAction?.(event);
   };
+  const remarks: Remark[] = [];
+  const onRemark = (remark: Remark): void => {
+    if (remarks.length < MAX_REMARKS && !remarks.some(({ text }) => text === remark.text)) {
+      remarks.push(remark);
+    }
+  };
   const call = (): Promise<unknown> =>
-    host.callByName(tool.name, { ...args, ...tool.modelArgs }, { ...options, chosenByModel: true, onAction });
+    host.callByName(tool.name, { ...args, ...tool.modelArgs }, {
+      ...options,
+      chosenByModel: true,
+      onAction,
+      onRemark,
+    });
   const actsOnScreen = tool.surface === "desktop" && tool.effect === "change" && !options.dryRun &&
     !host.dryRun;
-  if (!actsOnScreen) return { tool, actions, result: await call() };
+  if (!actsOnScreen) return { tool, actions, remarks, result: await call() };
 
   const observer = new Observer(host, options.signal);
   const aimedAt = tool.startsApp ? undefined : await observer.appOf(args);

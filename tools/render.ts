@@ -29,6 +29,7 @@ export function renderCall(observed: Observed, secrets: Secrets): RenderedCall {
   const changed = observed.screen && secrets.redact(printScreen(observed.screen));
   const lines = observed.actions.map(formatAction);
   if (text) lines.push(text);
+  for (const remark of observed.remarks ?? []) lines.push(`(${secrets.redact(remark.text)})`);
   if (changed) lines.push(`On screen:\n${changed}`);
   if (lines.length === 0 && result !== "") lines.push("Done.");
   return { text: lines.join("\n"), pictures, structured, changed };

@@ -127,3 +127,11 @@ export interface PluginMessages {
   text: string;
   messages: { role: "user" | "assistant"; content: PluginContent }[];
 }
+
+/** What OCR read. A confidence goes from 0 to 100, and below 80 is doubtful. */
+export interface OcrText {
+  text: string;
+  /** The lowest confidence of any phrase. It is missing if nothing was read. */
+  confidence?: number;
+  phrases: { text: string; confidence: number; bounds: Rect }[];
+}

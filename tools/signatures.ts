@@ -5,7 +5,7 @@ import type { ElementInfo } from "../core/element.ts";
 import type { ToolDeclaration } from "../core/tool.ts";
 import type { SnapshotNode } from "../desktop/snapshot.ts";
 import type { EXTENSION_INPUTS, ExtensionResults } from "./extensions.ts";
-import type { PluginResult } from "./results.ts";
+import type { OcrText, PluginResult } from "./results.ts";
 import type { builtInTools } from "./table.ts";
 
 type SignatureOf<Declared> = Declared extends ToolDeclaration<string, infer Input, infer Result>
@@ -32,10 +32,11 @@ interface ReadResults {
   count: number;
 }
 
-/** The results of `gui_read` and `gui_snapshot` depend on an argument. */
+/** The results of `gui_read`, `gui_snapshot` and `gui_text` depend on an argument. */
 export type ToolResult<Name extends ToolName, Args = unknown> = Name extends "gui_read"
   ? Args extends { what: keyof ReadResults } ? ReadResults[Args["what"]] : string
   : Name extends "gui_snapshot" ? Args extends { json: true } ? SnapshotNode[] : string
+  : Name extends "gui_text" ? Args extends { json: true } ? OcrText : string
   : Signatures[Name]["result"];
 
 /**

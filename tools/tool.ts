@@ -1,7 +1,7 @@
 /** The kinds of tool, and what each kind may use while it serves one call. */
 import type { z } from "zod";
 import type { Target } from "../core/target.ts";
-import type { Call, ChangeTool, ReadTool, ToolDeclaration, ToolFor } from "../core/tool.ts";
+import type { Call, ChangeTool, ReadTool, Remark, ToolDeclaration, ToolFor } from "../core/tool.ts";
 import type { Traits } from "../core/traits.ts";
 import type { Desktop } from "../desktop/desktop.ts";
 import type { ControlPolicy } from "../runtime/control-policy.ts";
@@ -43,6 +43,7 @@ export interface Healing {
 export interface GuiCall extends BasicCall, AdmittedCall {
   /** Connects on first use, so that a call which is refused early needs no display. */
   desktop(): Promise<Desktop>;
+  remark(remark: Remark): void;
   readonly controls: ControlPolicy;
   /** The journal wants a picture of each subject. */
   readonly trace?: boolean;

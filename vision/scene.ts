@@ -12,10 +12,12 @@ export interface Detection {
   value?: string;
   states: State[];
   box: Rect;
+  /** How sure OCR is of the name and the value, from 0 to 100. */
+  confidence?: number;
 }
 
 /** A text that OCR read with less confidence than this is left out. */
-const MIN_CONFIDENCE = 50;
+export const MIN_CONFIDENCE = 50;
 const USUAL_TEXT_HEIGHT = 12;
 /** A field that holds only a caret has its own colour on at least this share of its area. */
 const MIN_EMPTY_SHARE = 0.98;
@@ -46,6 +48,11 @@ export function groupIntoLines<Item extends { box: Rect }>(items: Item[]): Item[
 
 export function textOfPhrases(phrases: Phrase[]): string {
   return groupIntoLines(phrases).map((line) => line.map(({ text }) => text).join(" ")).join("\n");
+}
+
+/** A text is only as sure as its least sure phrase. Returns `undefined` if there is no phrase. */
+export function lowestConfidence(phrases: { confidence: number }[]): number | undefined {
+  return phrases.length ? Math.min(...phrases.map(({ confidence }) => confidence)) : undefined;
 }
 
 /** Removes the arrow of a drop-down, which OCR reads as a dash. */
@@ -110,7 +117,13 @@ export function detectControls(frame: Frame, allPhrases: Phrase[]): Detection[] 
   const detections: Detection[] = [];
   const claim = (text: Phrase, role: Role, box: Rect, states: State[] = []): void => {
     unclaimed.delete(text);
-    detections.push({ role, name: text.text, box, states: text.greyed ? [...states, "disabled"] : states });
+    detections.push({
+      role,
+      name: text.text,
+      box,
+      states: text.greyed ? [...states, "disabled"] : states,
+      confidence: text.confidence,
+    });
   };
 
   const rest: Shape[] = [];
@@ -164,7 +177,16 @@ export function detectControls(frame: Frame, allPhrases: Phrase[]): Detection[] 
     if (label?.greyed) states.push("disabled");
     if (label && SECRET_LABEL.test(label.text)) states.push("password");
     const value = textOfPhrases(content);
-    detections.push({ role: "textbox", name: label?.text ?? "", label: label?.text, value, states, box });
+    const confidence = lowestConfidence(label ? [label, ...content] : content);
+    detections.push({
+      role: "textbox",
+      name: label?.text ?? "",
+      label: label?.text,
+      value,
+      states,
+      box,
+      confidence,
+    });
   }
   for (const text of unclaimed) claim(text, "text", text.box);
   return groupIntoLines(detections).flat();

@@ -84,8 +84,8 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     diagnose: forward("diagnose"),
     release,
 
-    async tree(deadline, window) {
-      const response = await processFor("tree").request("tree", deadline, [window]);
+    async tree(deadline, window, options = {}) {
+      const response = await processFor("tree").request("tree", deadline, [window, options]);
       if (response.popups?.length) popups.set(window.id, new Set(response.popups));
       else popups.delete(window.id);
       return response.value as Element;

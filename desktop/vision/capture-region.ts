@@ -3,9 +3,19 @@ import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
-import { offsetBy, overlap, type Rect, relativeTo, sameRect, withMargin } from "../../core/geometry.ts";
+import {
+  centre,
+  contains,
+  offsetBy,
+  overlap,
+  type Rect,
+  relativeTo,
+  sameRect,
+  withMargin,
+} from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { crop, type Frame, sameFrame } from "../../vision/image.ts";
+import type { Phrase } from "../../vision/ocr/reader.ts";
 import { detectControls, type Detection } from "../../vision/scene.ts";
 import { captureScreen } from "../capture.ts";
 import { type Desktop, isManaged } from "../desktop.ts";
@@ -16,6 +26,8 @@ import { isSameDetection, type Vision } from "./vision.ts";
 export interface Region {
   surface: WindowInfo;
   part?: Rect;
+  /** If given, only what lies in these cells counts. They are counted from the surface's corner too. */
+  cells?: Rect[];
 }
 
 export interface Capture {
@@ -26,13 +38,20 @@ export interface Capture {
   partial: boolean;
 }
 
+interface OcrResult {
+  phrases: Phrase[];
+  detections: Detection[];
+}
+
 interface CachedFrame {
   frame: Frame;
-  detections: Promise<Detection[]>;
+  result: Promise<OcrResult>;
 }
 
 /** A raised window is given this long to draw itself. */
 const REDRAW_MS = 100;
+/** Grid lines and the focus frame lie within this many pixels of a cell's edge. */
+const CELL_BORDER = 4;
 const MAX_CACHED_FRAMES = 6;
 const MAX_REDETECT_ATTEMPTS = 3;
 
@@ -105,25 +124,43 @@ export function isOneColour({ data }: Frame): boolean {
   return true;
 }
 
-async function runOcr(vision: Vision, frame: Frame, signal: AbortSignal): Promise<Detection[]> {
-  const reader = await vision.ocrReader();
-  return await detectControls(frame, await reader.read(frame, signal));
+/** Returns those of the region's cells in which something is drawn. */
+export function drawnCellsOf({ cells = [] }: Region, capture: Capture): Rect[] {
+  return cells.filter((cell) => {
+    const inside = cropToBox(capture, withMargin(cell, -CELL_BORDER));
+    return inside !== undefined && !isOneColour(inside);
+  });
+}
+
+async function runOcr(vision: Vision, frame: Frame, signal: AbortSignal): Promise<OcrResult> {
+  const phrases = await (await vision.ocrReader()).read(frame, signal);
+  return { phrases, detections: detectControls(frame, phrases) };
+}
+
+async function cachedOcr({ vision }: Desktop, deadline: Deadline, frame: Frame): Promise<OcrResult> {
+  if (isOneColour(frame)) return { phrases: [], detections: [] };
+  const cache = ocrCaches.get(vision) ?? [];
+  let entry = cache.find((cached) => sameFrame(cached.frame, frame));
+  entry ??= { frame, result: runOcr(vision, frame, deadline.signal) };
+  ocrCaches.set(vision, [entry, ...cache.filter((cached) => cached !== entry)].slice(0, MAX_CACHED_FRAMES));
+  entry.result.catch(() => ocrCaches.delete(vision));
+  const result = await deadline.race(entry.result);
+  if (!result) throw new NoAnswer("OCR did not finish in time");
+  return result;
+}
+
+/** Returns all that OCR read in the capture, also what is too doubtful to become an element. */
+export async function readPhrases(
+  desktop: Desktop,
+  deadline: Deadline,
+  { frame }: Capture,
+): Promise<Phrase[]> {
+  return (await cachedOcr(desktop, deadline, frame)).phrases;
 }
 
 /** Returns the controls and texts in the capture, with boxes that count from the surface's corner. */
-async function detect(
-  { vision }: Desktop,
-  deadline: Deadline,
-  { frame, area }: Capture,
-): Promise<Detection[]> {
-  if (isOneColour(frame)) return [];
-  const cache = ocrCaches.get(vision) ?? [];
-  let entry = cache.find((cached) => sameFrame(cached.frame, frame));
-  entry ??= { frame, detections: runOcr(vision, frame, deadline.signal) };
-  ocrCaches.set(vision, [entry, ...cache.filter((cached) => cached !== entry)].slice(0, MAX_CACHED_FRAMES));
-  entry.detections.catch(() => ocrCaches.delete(vision));
-  const detections = await deadline.race(entry.detections);
-  if (!detections) throw new NoAnswer("OCR did not finish in time");
+async function detect(desktop: Desktop, deadline: Deadline, { frame, area }: Capture): Promise<Detection[]> {
+  const { detections } = await cachedOcr(desktop, deadline, frame);
   return detections.map((detection) => ({ ...detection, box: offsetBy(detection.box, area) }));
 }
 
@@ -163,9 +200,14 @@ export async function readRegion(
   region: Region,
   capture: Capture,
 ): Promise<Element[]> {
+  const drawnCells = region.cells && drawnCellsOf(region, capture);
+  if (drawnCells?.length === 0) return [];
+  const detections = (await detect(desktop, deadline, capture)).filter(({ box }) =>
+    drawnCells?.some((cell) => contains(cell, centre(box))) ?? true
+  );
   return desktop.vision.register(
     region.surface,
-    await detect(desktop, deadline, capture),
+    detections,
     "OCR",
     (laterDeadline, surface, detection) =>
       redetectByOcr(desktop, laterDeadline, { ...region, surface }, detection),

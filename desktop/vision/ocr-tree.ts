@@ -6,6 +6,7 @@ import { NoAnswer } from "../../core/errors.ts";
 import type { Desktop } from "../desktop.ts";
 import { hasNoTree, noTreeRoot, readTree } from "../tree.ts";
 import { captureRegion, readRegion } from "./capture-region.ts";
+import { withoutGuesses } from "./guesses.ts";
 import { findBlankRegions } from "./search-regions.ts";
 import { readWindowByOcr } from "./strategies.ts";
 
@@ -25,7 +26,8 @@ async function fillBlankRegions(
   const captures = await Promise.all(regions.map((region) => captureRegion(desktop, deadline, region)));
   for (const [index, region] of regions.entries()) {
     const capture = captures[index];
-    if (capture) ocrChildren.set(region.element, await readRegion(desktop, deadline, region, capture));
+    if (!capture) continue;
+    ocrChildren.set(region.element, withoutGuesses(await readRegion(desktop, deadline, region, capture)));
   }
   const withOcrChildren = (element: Element): Element => ({
     ...element,

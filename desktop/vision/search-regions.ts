@@ -5,16 +5,20 @@
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
-import { relativeTo } from "../../core/geometry.ts";
+import { boundingBox, type Rect, relativeTo, withMargin } from "../../core/geometry.ts";
 import type { Desktop } from "../desktop.ts";
+import type { Match } from "../match.ts";
 import type { Region } from "./capture-region.ts";
 
 /** The part of a window in which one element is in view. */
-interface ElementRegion extends Required<Region> {
+interface ElementRegion extends Region {
+  part: Rect;
   element: Element;
 }
 
 const MIN_BLANK_SIZE = { width: 120, height: 60 };
+/** The margin around cells, which keeps the borders of their buttons in the picture. */
+const CELL_MARGIN = 4;
 
 /** Returns the window, and if it is its program's front window, the menus that are open over it. */
 export async function surfacesOf(
@@ -52,10 +56,35 @@ export async function findBlankRegions(
   root: Element,
 ): Promise<ElementRegion[]> {
   const leaves = [root, ...descendants(root)].filter(({ role, children, states, cut }) =>
-    role === "generic" && !children.length && !cut && !states.includes("offscreen")
+    ["generic", "window", "dialog"].includes(role) && !children.length && !cut &&
+    !states.includes("offscreen")
   );
   const regions = await regionsOf(desktop, deadline, window, leaves);
   return regions.filter(({ part }) =>
     part.width >= MIN_BLANK_SIZE.width && part.height >= MIN_BLANK_SIZE.height
   );
+}
+
+/** Returns one region around the cells in view that may show widgets which the tree leaves out, or none. */
+export async function findOpaqueCells(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  root: Element,
+): Promise<Region[]> {
+  const opaque = [root, ...descendants(root)].filter(({ opaque, states }) =>
+    opaque && !states.includes("offscreen")
+  );
+  const cells = (await regionsOf(desktop, deadline, window, opaque)).map(({ part }) => part);
+  return cells.length ? [{ surface: window, part: withMargin(boundingBox(cells), CELL_MARGIN), cells }] : [];
+}
+
+/** Returns the popups that are open over a window, if its tree describes none. */
+export async function findUndescribedPopups(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window, element }: Match,
+): Promise<Region[]> {
+  const [, ...popups] = await surfacesOf(desktop, deadline, window);
+  return popups.length && !descendants(element).some(({ id }) => desktop.driver.inPopup(id)) ? popups : [];
 }

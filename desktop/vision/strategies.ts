@@ -1,5 +1,6 @@
 /** The search strategies that use vision. Each searches inside the scopes that earlier steps found. */
 import type { Deadline } from "../../core/deadline.ts";
+import type { WindowInfo } from "../../core/driver.ts";
 import type { Element, Role } from "../../core/element.ts";
 import { withMargin } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
@@ -7,12 +8,15 @@ import { isVisualOnly, type Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { describeWindow, type Desktop } from "../desktop.ts";
+import { wantedText } from "../gaps.ts";
 import type { Match } from "../match.ts";
 import { filterByStep } from "../matching.ts";
 import type { Search } from "../step-search.ts";
 import { hasNoTree } from "../tree.ts";
 import { type Capture, captureRegion, raiseIfCovered, readRegion, type Region } from "./capture-region.ts";
-import { findBlankRegions, regionsOf, surfacesOf } from "./search-regions.ts";
+import { withoutGuesses } from "./guesses.ts";
+import { findBlankRegions, findOpaqueCells, regionsOf, surfacesOf } from "./search-regions.ts";
+import { asksForUndescribedItems, doubtAboutReading, undescribedItemsGap } from "./sight-gaps.ts";
 import { isVisualId } from "./vision.ts";
 
 /** The roles that OCR tells apart by their shape. */
@@ -27,6 +31,18 @@ const NON_ENGLISH_LETTER = /(?![a-z])\p{L}/iu;
 /** Whether to search all of a scope, or only the parts that its accessibility tree does not describe. */
 type Coverage = "everything" | "undescribed";
 
+/** Returns the blank regions and the opaque cells of a tree. A thorough search uncovers them first. */
+async function undescribedRegions({ desktop, deadline, thorough }: Search, scope: Match): Promise<Region[]> {
+  const regionsIn = async (window: WindowInfo): Promise<Region[]> => [
+    ...await findBlankRegions(desktop, deadline, window, scope.element),
+    ...await findOpaqueCells(desktop, deadline, window, scope.element),
+  ];
+  const regions = await regionsIn(scope.window);
+  if (!thorough || !regions.length) return regions;
+  const raised = await raiseIfCovered(desktop, deadline, scope.window);
+  return raised === scope.window ? regions : await regionsIn(raised);
+}
+
 async function regionsToSearch(search: Search, scope: Match, coverage: Coverage): Promise<Region[]> {
   const { desktop, deadline, scopes, scopesAreWindows } = search;
   const { element } = scope;
@@ -38,7 +54,7 @@ async function regionsToSearch(search: Search, scope: Match, coverage: Coverage)
   if (hasNoTree(element)) {
     if (!element.readyForVision) return [];
   } else if (coverage === "undescribed") {
-    return await findBlankRegions(desktop, deadline, scope.window, element);
+    return await undescribedRegions(search, scope);
   }
   // Only a window that is searched alone is raised above the others of its program.
   const isOnlyWindow = Boolean(scopesAreWindows) && scopes.length === 1;
@@ -55,31 +71,31 @@ async function regionsToSearch(search: Search, scope: Match, coverage: Coverage)
 async function searchRegions(
   search: Search,
   coverage: Coverage,
-  find: (region: Region, capture: Capture) => Promise<Element[]>,
+  find: (region: Region, capture: Capture, scope: Match) => Promise<Element[]>,
+  { expectedInTree = false } = {},
 ): Promise<Match[]> {
   const { desktop, deadline, scopes, notes, unsearched } = search;
   const matches: Match[] = [];
   for (const scope of scopes) {
     const regions = await regionsToSearch(search, scope, coverage);
     if (regions.length) unsearched.delete(scope.element);
-    const dependsOnVision = coverage === "everything" || hasNoTree(scope.element);
+    const dependsOnVision = coverage === "everything" || hasNoTree(scope.element) || !expectedInTree;
     for (const region of regions) {
       const capture = await captureRegion(desktop, deadline, region);
-      // With several regions, a partial capture is expected: the window's own menus cover it.
-      const incomplete = !capture || capture.partial && regions.length === 1;
+      // A partial capture is expected while the window's own menus cover it.
+      const hasMenus = regions.some(({ surface }) => surface.kind === "popup");
+      const incomplete = !capture || capture.partial && !hasMenus && !region.cells;
       if (incomplete && dependsOnVision) {
         notes.add(`Some of ${describeWindow(scope.window)} is covered or off the screen.`);
         unsearched.add(scope.element);
       }
       if (!capture) continue;
-      for (const element of await find(region, capture)) matches.push({ element, window: scope.window });
+      for (const element of await find(region, capture, scope)) {
+        matches.push({ element, window: scope.window });
+      }
     }
   }
   return matches;
-}
-
-function wantedText({ name, text, label }: Step): Step["name"] {
-  return name ?? text ?? label;
 }
 
 export async function byTemplate(search: Search, { image: path }: Step): Promise<Match[]> {
@@ -92,25 +108,48 @@ export async function byTemplate(search: Search, { image: path }: Step): Promise
   );
 }
 
+/** OCR cannot make out the items of a list, but it can tell that a blank region may hold some. */
+async function recordUndescribedItems(search: Search, step: Step): Promise<void> {
+  const scopes = search.scopes.filter((scope) => asksForUndescribedItems(step, scope));
+  await searchRegions({ ...search, scopes }, "undescribed", async (region, capture, scope) => {
+    const elements = withoutGuesses(await readRegion(search.desktop, search.deadline, region, capture));
+    if (elements.length) search.gaps.push(undescribedItemsGap(scope));
+    return [];
+  });
+}
+
 export async function byOcr(search: Search, step: Step): Promise<Match[]> {
   const { desktop, deadline, examined, notes } = search;
   const { role, id } = step;
   if (id !== undefined || isVisualOnly(step)) return [];
   const matchAsText = role !== undefined && TEXT_LIKE_ROLES.has(role) && step.name !== undefined;
-  if (role && !matchAsText && !DETECTED_ROLES.has(role)) return [];
+  if (role && !matchAsText && !DETECTED_ROLES.has(role)) {
+    if (search.thorough) await recordUndescribedItems(search, step);
+    return [];
+  }
   const { strategies } = desktop.vision;
   const ocrComesFirst = strategies.indexOf("ocr") < strategies.indexOf("accessibility");
   return await searchRegions(
     search,
     ocrComesFirst ? "everything" : "undescribed",
-    async (region, capture) => {
-      const elements = await readRegion(desktop, deadline, region, capture);
+    async (region, capture, scope) => {
+      const read = await readRegion(desktop, deadline, region, capture);
+      // A name singles out its element, but a search by role alone would take any guess.
+      const takesGuesses = wantedText(step) !== undefined || hasNoTree(scope.element) ||
+        scope.element.foundBy;
+      const elements = takesGuesses ? read : withoutGuesses(read);
       examined.push(...elements);
       if (NON_ENGLISH_LETTER.test(String(wantedText(step)))) {
         notes.add('OCR reads English, and the languages of "agent ocr install".');
       }
-      return filterByStep(elements, matchAsText ? { text: step.name } : step);
+      const matches = filterByStep(elements, matchAsText ? { text: step.name } : step);
+      if (search.thorough && !region.cells) {
+        const gap = await doubtAboutReading(search, step, { scope, capture, elements, matches });
+        if (gap) search.gaps.push(gap);
+      }
+      return matches;
     },
+    { expectedInTree: role !== undefined || step.label !== undefined },
   );
 }
 
@@ -161,6 +200,15 @@ export async function readWindowByOcr(
   scope: Match,
   notes = new Set<string>(),
 ): Promise<Element[]> {
-  const search: Search = { desktop, deadline, scopes: [scope], examined: [], notes, unsearched: new Set() };
+  const search: Search = {
+    desktop,
+    deadline,
+    scopes: [scope],
+    examined: [],
+    notes,
+    unsearched: new Set(),
+    gaps: [],
+    dropped: [],
+  };
   return (await byOcr(search, {})).map(({ element }) => element);
 }

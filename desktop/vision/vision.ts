@@ -91,8 +91,8 @@ export class Vision {
         ? { ...current, role: earlier.detection.role }
         : current;
       this.#elements.set(id, { detection, surface: surface.id, inPopup: surface.kind === "popup", redetect });
-      const { role, name, label, states } = detection;
-      return { id, role, name, label, states, foundBy, children: [] };
+      const { role, name, label, states, confidence } = detection;
+      return { id, role, name, label, states, foundBy, confidence, children: [] };
     });
   }
 
@@ -137,7 +137,8 @@ export class Vision {
     const current = await element.redetect(deadline, surface, element.detection);
     if (!current) return undefined;
     const bounds = offsetBy(element.detection.box, surface.bounds);
-    return { states: current.states, value: current.value, bounds, visible: bounds, actions: [] };
+    const { states, value, confidence } = current;
+    return { states, value, confidence, bounds, visible: bounds, actions: [] };
   }
 
   /** Records when the input ended, for `waitForDrawing`. */

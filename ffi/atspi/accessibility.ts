@@ -3,7 +3,7 @@
  * be resolved.
  */
 import type { Deadline } from "../../core/deadline.ts";
-import type { Inspection, WindowInfo } from "../../core/driver.ts";
+import type { Inspection, TreeOptions, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Details, type Element } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { readActions } from "./actions.ts";
@@ -12,6 +12,7 @@ import { ariaRole, CALL, IFACE } from "./constants.ts";
 import { isDrawn } from "./cover.ts";
 import { statesOf, toElements } from "./elements.ts";
 import { hasState, type Node, readExtents, type Tree } from "./node.ts";
+import { isScrolledOutOfGtk4View } from "./omissions.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
 import { readShortcuts } from "./shortcuts.ts";
 import { TreeReader } from "./tree-reader.ts";
@@ -75,6 +76,7 @@ export class Accessibility {
     app: App,
     window: WindowInfo,
     windows: WindowInfo[],
+    options?: TreeOptions,
   ): Promise<Element | undefined> {
     for (const id of this.#trees.keys()) {
       if (!windows.some((open) => open.id === id)) this.#trees.delete(id);
@@ -83,7 +85,7 @@ export class Accessibility {
     const popups = processWindows.filter(({ kind }) => kind === "popup");
     const managed = processWindows.filter(({ kind }) => kind !== "popup");
     await app.initialize(deadline);
-    const reader = new TreeReader(deadline, app, popups);
+    const reader = new TreeReader(deadline, app, popups, options);
     const tops = await reader.readTopLevels();
     const findFrameOf = (target: WindowInfo): Promise<Node | undefined> =>
       findFrame(deadline, app, tops, target, managed.filter(({ id }) => id !== target.id));
@@ -145,8 +147,12 @@ async function readStates(deadline: Deadline, app: App, node: Node): Promise<Det
     app.toolkit !== "gtk4" || isDrawn(deadline, app, node),
   ]);
   const renamed = name !== node.name && node.parent && ariaRole(node.role) !== "combobox";
-  if (!states || renamed || !drawn || hasState({ states }, "defunct")) return undefined;
-  return { states: statesOf({ ...node, states }, app.toolkit) };
+  if (!states || renamed || hasState({ states }, "defunct")) return undefined;
+  const current = statesOf({ ...node, states }, app.toolkit);
+  if (drawn) return { states: current };
+  return await isScrolledOutOfGtk4View(deadline, app, node)
+    ? { states: [...current, "offscreen"] }
+    : undefined;
 }
 
 async function readAutomationId(deadline: Deadline, app: App, { path }: Node): Promise<Details> {

@@ -72,11 +72,11 @@ export function createAtspi(
     isRunning: (pid) => processStatus(pid).running,
     launch: (command, args, options) => Promise.try(launch, command, args, options),
 
-    async tree(deadline, window) {
+    async tree(deadline, window, options) {
       const registry = await getRegistry(deadline);
       const apps = await registry.appsOf(deadline, window.pid);
       for (const app of apps) {
-        const root = await accessibility.read(deadline, app, window, await listWindows(deadline));
+        const root = await accessibility.read(deadline, app, window, await listWindows(deadline), options);
         if (!root) continue;
         // Without its flag, Chromium shows a frame with nothing in it.
         const isEmptyFrame = app.toolkit === "chromium" && !root.cut &&

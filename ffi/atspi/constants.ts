@@ -69,6 +69,7 @@ export const SCROLL_ANYWHERE = 6;
 
 export const STATE = {
   active: 1,
+  busy: 3,
   checked: 4,
   defunct: 6,
   editable: 7,

@@ -29,6 +29,9 @@ const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
   ...["cell", "columnheader", "rowheader"] as const,
 ]);
 
+/** The roles for which the state "busy" means that content is to come. On a spinner it means no such thing. */
+const HOLDS_CONTENT: ReadonlySet<Role> = new Set(["document", "region", "table", "tree", "list", "listbox"]);
+
 const CHECKABLE: ReadonlySet<Role> = new Set([
   "checkbox",
   "radio",
@@ -154,6 +157,13 @@ export function toElements(
     };
     nodes.set(element.id, node);
     if (node.page) element.page = node.page;
+    if (node.omits) element.omits = node.omits;
+    if (node.fetchesOnScroll) element.fetchesOnScroll = node.fetchesOnScroll;
+    if (hasState(node, "busy") && HOLDS_CONTENT.has(role)) element.busy = true;
+    // Qt offers no way to the widget that a program has put into a cell.
+    if (toolkit === "qt" && node.parent?.rows && role !== "columnheader" && !element.name) {
+      element.opaque = true;
+    }
     if (node.cut) element.cut = true;
     if (hasState(node, "isDefault")) element.isDefault = true;
     // GTK 4 has put the label into the name already.

@@ -24,6 +24,8 @@ export interface Node {
   /** The cells, row by row, of a table that is read through the Table interface. */
   rows?: Node[][];
   page?: Element["page"];
+  omits?: Element["omits"];
+  fetchesOnScroll?: Element["fetchesOnScroll"];
   cut?: boolean;
 }
 

@@ -1,12 +1,13 @@
 /** Reads a window's accessible objects with as few calls as its toolkit allows, and siblings concurrently. */
 import type { Deadline } from "../../core/deadline.ts";
-import type { WindowInfo } from "../../core/driver.ts";
+import type { TreeOptions, WindowInfo } from "../../core/driver.ts";
 import { FIELD_ROLES, type Role } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, LABELLED_BY, PATH, ROLE } from "./constants.ts";
 import { hitTest, isDrawn } from "./cover.ts";
 import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
+import { findOmission, measureQtOverflow } from "./omissions.ts";
 
 /** A row of `Cache.GetItems`. */
 type Item = [
@@ -25,6 +26,8 @@ const ITEM = { childCount: 4, name: 6 } as const;
 
 /** A table with more cells than this is read one page at a time. */
 const MAX_UNPAGED_CELLS = 600;
+/** The same limit, and the limit on managed children, when whole tables are asked for. */
+const MAX_WHOLE_CELLS = 10_000;
 export const PAGE_ROWS = 30;
 const PAGE_COLUMNS = 20;
 /** Requesting all children of a container that has more than this can freeze its program. */
@@ -54,6 +57,7 @@ export class TreeReader {
     private readonly deadline: Deadline,
     private readonly app: App,
     private readonly popups: WindowInfo[] = [],
+    private readonly options: TreeOptions = {},
   ) {}
 
   /** The program's top-level objects that are on screen, without their children. */
@@ -101,7 +105,11 @@ export class TreeReader {
    * thrown.
    */
   async readSubtree(node: Node, depth = 0): Promise<void> {
-    if (this.#visited.has(node.path) || depth > MAX_DEPTH) return;
+    if (this.#visited.has(node.path)) return;
+    if (depth > MAX_DEPTH) {
+      if (this.#mayHaveChildren(node)) node.omits = "depth";
+      return;
+    }
     this.#visited.add(node.path);
     try {
       const work = [];
@@ -138,6 +146,7 @@ export class TreeReader {
     await Promise.all(children.map((child) => this.readSubtree(child, depth + 1)));
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
+    node.omits ??= await findOmission(this.deadline, this.app, node);
   }
 
   async #readChildPaths(node: Node): Promise<string[]> {
@@ -154,7 +163,8 @@ export class TreeReader {
       ? cachedCount
       : await app.getProperty<number>(deadline, node.path, IFACE.accessible, "ChildCount") ?? 0;
     if (total === 0) return [];
-    const readAll = total <= (managed ? MAX_MANAGED_CHILDREN : MAX_CHILDREN);
+    const maxManaged = this.options.wholeTables ? MAX_WHOLE_CELLS : MAX_MANAGED_CHILDREN;
+    const readAll = total <= (managed ? maxManaged : MAX_CHILDREN);
     // GTK 4.8 leaves the pages of a stack out of `GetChildren`. The pages show what is hidden, so GTK 4's
     // children are read by index.
     if (readAll && app.toolkit !== "gtk4") {
@@ -185,7 +195,7 @@ export class TreeReader {
 
   async #readGrid(table: Node): Promise<Node[]> {
     const [total, width] = await this.readTableSize(table);
-    const readAll = total * width <= MAX_UNPAGED_CELLS;
+    const readAll = total * width <= (this.options.wholeTables ? MAX_WHOLE_CELLS : MAX_UNPAGED_CELLS);
     const from = readAll ? 0 : await this.#firstRowInView(table, total);
     const count = readAll ? total : Math.min(PAGE_ROWS, total - from);
     const columns = range(0, readAll ? width : Math.min(width, PAGE_COLUMNS));
@@ -197,6 +207,10 @@ export class TreeReader {
     );
     table.rows = rows.map((cells) => cells.filter((cell) => cell !== undefined));
     if (count < total) table.page = { from, count, total };
+    if (columns.length < width) table.omits = "columns";
+    if (this.app.toolkit === "qt") {
+      table.fetchesOnScroll = await measureQtOverflow(this.deadline, this.app, table, total);
+    }
     return table.rows.flat();
   }
 

@@ -9,7 +9,11 @@ import { hasState, type Node, supports } from "./node.ts";
 import { readText } from "./text.ts";
 import { range, TreeReader } from "./tree-reader.ts";
 
-const MAX_COLUMNS = 256;
+/** A table with this many rows and columns is a spreadsheet, most of whose columns are empty. */
+const SHEET = { rows: 65_536, columns: 1024 };
+/** A spreadsheet is read in blocks of this many columns, until a block ends in `EMPTY_MARGIN` empty ones. */
+const SHEET_BLOCK = 256;
+const EMPTY_MARGIN = 32;
 const MAX_CELL_CHARACTERS = 10_000;
 const ROWS_PER_BATCH = 20;
 
@@ -84,14 +88,26 @@ export async function readTable(
     await reader.readSubtree(cell);
     return descendants(cell).map(({ name }) => name).filter(Boolean).join(" ");
   }
-  const readRow = (row?: number): Promise<string[]> =>
-    Promise.all(range(0, Math.min(width, MAX_COLUMNS)).map((column) => cellText(column, row)));
-  const rows: string[][] = [];
-  const end = Math.min(total, from + count);
-  // A program keeps each requested cell in memory for a while, so rows are read in batches.
-  for (let next = from; next < end; next += ROWS_PER_BATCH) {
-    rows.push(...await Promise.all(range(next, Math.min(ROWS_PER_BATCH, end - next)).map(readRow)));
-  }
-  const headers = ariaRole(table.role) === "list" ? [] : await readRow();
-  return { headers: headers.some(Boolean) ? headers : [], rows, total };
+  const isSheet = total >= SHEET.rows && width >= SHEET.columns;
+  const rowIndexes = range(from, Math.max(0, Math.min(count, total - from)));
+  const rows: string[][] = rowIndexes.map(() => []);
+  const readCells = (columns: number[], row?: number): Promise<string[]> =>
+    Promise.all(columns.map((column) => cellText(column, row)));
+  let columnsRead = 0;
+  do {
+    const columns = range(columnsRead, Math.min(SHEET_BLOCK, width - columnsRead));
+    // A program keeps each requested cell in memory for a while, so rows are read in batches.
+    for (let next = 0; next < rows.length; next += ROWS_PER_BATCH) {
+      await Promise.all(
+        rowIndexes.slice(next, next + ROWS_PER_BATCH).map(async (row) => {
+          rows[row - from].push(...await readCells(columns, row));
+        }),
+      );
+    }
+    columnsRead += columns.length;
+  } while (columnsRead < width && (!isSheet || rows.some((row) => row.slice(-EMPTY_MARGIN).some(Boolean))));
+  const headers = ariaRole(table.role) === "list" ? [] : await readCells(range(0, columnsRead));
+  const data: TableData = { headers: headers.some(Boolean) ? headers : [], rows, total };
+  if (columnsRead < width) data.columns = width;
+  return data;
 }

@@ -74,11 +74,15 @@ export function waylandDriver(env: Record<string, string>): Driver {
     },
     ...windows.sway ? {} : { unlistedClients: () => unlistedClients(env) },
 
-    async tree(deadline, window) {
+    async tree(deadline, window, options) {
       // A window is matched to its accessible object by geometry, so the bounds must be in the program's terms.
       const surface = (await windows.list(deadline)).find(({ id }) => id === window.id);
       const defaultBounds = surface?.x11 ? window.bounds : { ...window.bounds, x: 0, y: 0 };
-      const root = await methods.tree(deadline, { ...window, bounds: surface?.frame?.area ?? defaultBounds });
+      const root = await methods.tree(
+        deadline,
+        { ...window, bounds: surface?.frame?.area ?? defaultBounds },
+        options,
+      );
       if ("noTree" in root) return root;
       const tree = accessibility.find(root.id)?.tree;
       if (tree) {

@@ -78,6 +78,10 @@ export function successResult(
   const json = toJson(result);
   const structuredContent: ToolResult["structuredContent"] = { run_id: runId };
   if (result !== undefined && json.length <= MAX_TEXT_CHARS) structuredContent.result = JSON.parse(json);
+  const { remarks = [] } = observed;
+  if (remarks.length) structuredContent.remarks = remarks.map((remark) => secrets.redact(remark.text));
+  const confidences = remarks.flatMap(({ ocrConfidence }) => ocrConfidence ?? []);
+  if (confidences.length) structuredContent.ocr_confidence = Math.min(...confidences);
   if (changed) structuredContent.changed = changed;
   const images = pictures.map((picture) => ({ type: "image", ...picture }));
   return { content: [...images, textContent(text)], structuredContent };

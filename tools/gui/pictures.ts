@@ -4,7 +4,8 @@ import type { WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { offsetBy, overlap, type Rect } from "../../core/geometry.ts";
 import { describeTarget, type Target } from "../../core/target.ts";
-import type { Rendered } from "../../core/tool.ts";
+import { quote } from "../../core/text.ts";
+import type { Remark, Rendered } from "../../core/tool.ts";
 import { captureScreen, type MaskedCapture, unknownPositionError } from "../../desktop/capture.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { describeElement } from "../../desktop/match.ts";
@@ -12,9 +13,10 @@ import { raiseIfCovered } from "../../desktop/vision/capture-region.ts";
 import { waitUntilStill } from "../../desktop/vision/still.ts";
 import { encodeImage, type Frame } from "../../vision/image.ts";
 import { drawMarks } from "../../vision/marks.ts";
-import { textOfPhrases } from "../../vision/scene.ts";
+import { SURE_CONFIDENCE } from "../../vision/ocr/doubt.ts";
+import { groupIntoLines, lowestConfidence, textOfPhrases } from "../../vision/scene.ts";
 import { shrinkToFit, toPicture, type View } from "../../vision/view.ts";
-import type { Screenshot } from "../results.ts";
+import type { OcrText, Screenshot } from "../results.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { findElement, findWindow, target, targetOf } from "./target.ts";
 
@@ -27,6 +29,7 @@ interface CaptureSource {
 }
 
 const MAX_MARKS = 150;
+const MAX_LISTED_DOUBTS = 8;
 
 /** Raises the target's window if other programs cover it, and returns the target's area on the screen. */
 async function exposeTarget(
@@ -146,19 +149,53 @@ export const screenshot = guiTool.read({
   },
 });
 
+/** Says that a result was read by OCR, and warns of the readings in it that are doubtful. */
+export function ocrRemark(readings: { text: string; confidence: number }[]): Remark {
+  const ocrConfidence = lowestConfidence(readings);
+  const doubtful = readings.filter(({ confidence }) => confidence < SURE_CONFIDENCE);
+  if (!doubtful.length) {
+    return {
+      text: `Read by OCR${ocrConfidence === undefined ? "" : `, confidence ${ocrConfidence}%`}.`,
+      ocrConfidence,
+    };
+  }
+  const listed = doubtful.slice(0, MAX_LISTED_DOUBTS).map(({ text, confidence }) =>
+    `${quote(text)} (${confidence}%)`
+  );
+  if (doubtful.length > listed.length) listed.push(`and ${doubtful.length - listed.length} more`);
+  return { text: `Read by OCR, which may have misread ${listed.join(", ")}.`, warns: true, ocrConfidence };
+}
+
 export const ocrText = guiTool.read({
   name: "gui_text",
   needs: ["app", "screen"],
   description: "Read by OCR the text of an app, window or element, or with no target of the whole screen.",
   unlisted: true,
-  input: z.strictObject(target),
-  dryRunResult: () => "",
-  async run(args, call) {
+  input: z.strictObject({
+    ...target,
+    json: z.boolean().default(false).describe("give each phrase with its confidence"),
+  }),
+  dryRunResult: ({ json }) => json ? { text: "", phrases: [] } : "",
+  async run({ json, ...args }, call): Promise<string | OcrText> {
     const { desktop, capture } = await prepareCapture(call, targetOf(args));
     await desktop.vision.waitForDrawing(call.deadline);
     const reader = await desktop.vision.ocrReader();
-    const { pixels } = await capture();
-    return textOfPhrases(await reader.read(pixels, call.deadline.signal));
+    const { pixels, area } = await capture();
+    const phrases = await reader.read(pixels, call.deadline.signal);
+    const text = textOfPhrases(phrases);
+    if (!json) {
+      call.remark(ocrRemark(phrases));
+      return text;
+    }
+    return {
+      text,
+      confidence: lowestConfidence(phrases),
+      phrases: groupIntoLines(phrases).flat().map(({ text, confidence, box }) => ({
+        text,
+        confidence,
+        bounds: offsetBy(box, area),
+      })),
+    };
   },
 });
 

@@ -1,23 +1,23 @@
 /** Tools that read windows and elements, or wait for them, and change nothing. */
 import { z } from "zod";
-import type { WindowInfo } from "../../core/driver.ts";
+import type { TableData, WindowInfo } from "../../core/driver.ts";
 import type { Role } from "../../core/element.ts";
 import { AgentError, unlessGone } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
-import { isManaged } from "../../desktop/desktop.ts";
+import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
 import { readFocus } from "../../desktop/focus.ts";
-import { locateAll } from "../../desktop/locate.ts";
 import { describeElement } from "../../desktop/match.ts";
-import { infoOf, tableOf, textOf, valueOf } from "../../desktop/read.ts";
+import { infoOf, tableOf, textOf, unreadInside, valueOf } from "../../desktop/read.ts";
 import { linesOf, printElement, printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { type SnapshotNode, snapshotOf } from "../../desktop/snapshot.ts";
-import { NoAccessibilityTree } from "../../desktop/tree.ts";
+import { explainGap, survey } from "../../desktop/survey.ts";
+import { showsUndescribedCells } from "../../desktop/vision/sight-gaps.ts";
 import type { WindowSummary } from "../results.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import { ocrText, screenshot, waitForStillTarget } from "./pictures.ts";
+import { ocrRemark, ocrText, screenshot, waitForStillTarget } from "./pictures.ts";
 import { recordSubjectIfPresent } from "./subject.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
@@ -112,6 +112,45 @@ const tree = guiTool.read({
   run: (args, call) => snapshotNodes(call, targetOf(args)),
 });
 
+/** Waits only while a part that could hold matches is still loading, and throws if such a part cannot be read. */
+function countMatches(desktop: Desktop, { deadline }: GuiCall, wanted: Target): Promise<number> {
+  const goal = `count ${describeTarget(wanted)}`;
+  return desktop.waitFor(deadline, goal, async () => {
+    const result = await survey(desktop, deadline, wanted);
+    if (!result.gap) return result.count;
+    const unknown = explainGap(result, result.gap);
+    if (result.gap.temporary) return unknown;
+    throw new AgentError({ goal, ...unknown.reason() });
+  });
+}
+
+async function readRows(
+  desktop: Desktop,
+  call: GuiCall,
+  wanted: Target,
+  range: { from: number; count: number },
+): Promise<TableData> {
+  const { deadline } = call;
+  return await desktop.waitFor(deadline, `read the rows of ${describeTarget(wanted)}`, async () => {
+    const match = await findElement(desktop, call, wanted, "read");
+    const table = await tableOf(desktop, deadline, match, range);
+    if (table instanceof NotYet || !table.rows.length) return table;
+    const subject = describeElement(match.element);
+    if (table.columns) {
+      const text = `Only the first ${
+        table.rows[0].length
+      } of the ${table.columns} columns of ${subject} were read.`;
+      call.remark({ text, warns: true });
+    }
+    if (await showsUndescribedCells(desktop, deadline, match)) {
+      const text =
+        `Some cells of ${subject} read as empty, but show something that the program does not describe.`;
+      call.remark({ text, warns: true });
+    }
+    return table;
+  });
+}
+
 const read = guiTool.read({
   name: "gui_read",
   description:
@@ -120,7 +159,7 @@ const read = guiTool.read({
     ...target,
     what: z.enum(["text", "value", "info", "rows", "count"]).default("text"),
     from: z.int().min(0).default(0).describe("first row"),
-    limit: z.int().min(1).max(MAX_ROWS).default(200).describe("most rows"),
+    limit: z.int().min(0).max(MAX_ROWS).default(200).describe("most rows"),
   }),
   dryRunResult({ what }) {
     if (what === "rows") return { headers: [], rows: [], total: 0 };
@@ -129,25 +168,24 @@ const read = guiTool.read({
   async run({ what, from, limit, ...args }, call) {
     const wanted = elementTarget(args, "read");
     const desktop = await call.desktop();
-    if (what === "count") {
-      const matches = await locateAll(desktop, call.deadline, wanted);
-      if (matches instanceof NoAccessibilityTree) {
-        throw new AgentError({ goal: `count ${describeTarget(wanted)}`, ...matches.reason() });
-      }
-      return matches instanceof NotYet ? 0 : matches.length;
-    }
+    if (what === "count") return await countMatches(desktop, call, wanted);
+    if (what === "rows") return await readRows(desktop, call, wanted, { from, count: limit });
     const match = await findElement(desktop, call, wanted, "read");
+    const { element } = match;
     if (what === "info") return await infoOf(desktop, call.deadline, match);
-    if (what === "text") return await textOf(desktop, call.deadline, match.element);
-    if (what === "rows") return await tableOf(desktop, call.deadline, match.element, { from, count: limit });
-    const value = await valueOf(desktop, call.deadline, match.element);
+    const value = await (what === "text" ? textOf : valueOf)(desktop, call.deadline, element);
     if (value === undefined) {
       throw new AgentError({
-        goal: `read a value of ${describeElement(match.element)}`,
+        goal: `read a value of ${describeElement(element)}`,
         found: "it holds none",
         hint: "Read its text.",
       });
     }
+    if (element.confidence !== undefined) {
+      call.remark(ocrRemark([{ text: value, confidence: element.confidence }]));
+    }
+    const unread = what === "text" ? unreadInside(element) : undefined;
+    if (unread) call.remark({ text: `The text is not whole: ${unread}.`, warns: true });
     return value;
   },
 });

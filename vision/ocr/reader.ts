@@ -36,6 +36,8 @@ const SIZES = [
   { height: 40, padding: 4, enoughConfidence: 70 },
   { height: 24, padding: 3, enoughConfidence: 0 },
 ];
+/** The confidence of a reading whose numbers come out differently at another size. */
+const DISPUTED_CONFIDENCE = 70;
 /** Disabled text has at most this share of the contrast of ordinary text. */
 const MAX_GREYED_CONTRAST = 0.62;
 /** Ordinary text is assumed to have at least this contrast, even if the picture shows no such text. */
@@ -89,6 +91,10 @@ export class OcrReader {
   /** By default, the reader uses all installed languages. */
   constructor({ languages = installedLanguages() }: { languages?: string[] } = {}) {
     this.#engine = new Engine(languages);
+  }
+
+  get languages(): string[] {
+    return this.#engine.languages;
   }
 
   /** Returns the phrases from top to bottom. */
@@ -145,6 +151,7 @@ export class OcrReader {
 
   async #recognise(ink: Grey, signal: AbortSignal): Promise<Reading> {
     let best: Reading = { text: "", confidence: 0 };
+    let bestLanguage = BUILT_IN_LANGUAGE;
     for (const { height, padding, enoughConfidence } of SIZES) {
       const strip = stripOf(ink, height, padding);
       for (const language of this.#engine.languages) {
@@ -154,12 +161,37 @@ export class OcrReader {
           /(?![a-z])\p{L}/iu.test(text);
         if (isEligible && confidence > best.confidence) {
           best = { text: text.replace(CHINESE_GAP, ""), confidence };
+          bestLanguage = language;
         }
       }
       if (best.confidence >= enoughConfidence) break;
     }
+    if (
+      best.confidence > DISPUTED_CONFIDENCE && await this.#isNumberDisputed(ink, best, bestLanguage, signal)
+    ) {
+      best.confidence = DISPUTED_CONFIDENCE;
+    }
     const text = best.text.replace(/^[Jf]/, (letter) => startsWithSlash(ink) ? "/" : letter)
       .replace(/^[l|](?= \p{Ll})/u, "I");
     return { ...best, text };
+  }
+
+  /**
+   * Whether a number in the reading comes out differently at another size. No dictionary corrects a number,
+   * and Tesseract is often confident of a wrong digit or separator.
+   */
+  async #isNumberDisputed(
+    ink: Grey,
+    { text }: Reading,
+    language: string,
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const numbersIn = (words: string): string => words.match(/\d+(?:[.,:]\d+)*/g)?.join(" ") ?? "";
+    if (numbersIn(text).length < 2) return false;
+    for (const { height, padding } of SIZES.slice(1)) {
+      const other = await this.#engine.recognise(stripOf(ink, height, padding), language, signal);
+      if (numbersIn(other.text) !== numbersIn(text)) return true;
+    }
+    return false;
   }
 }

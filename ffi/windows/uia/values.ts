@@ -74,7 +74,8 @@ export function readTable(
   using grid = patternOf(remote, "Grid");
   if (!grid) return undefined;
   const total = currentNumber(remote, "GridRowCount");
-  const width = Math.min(currentNumber(remote, "GridColumnCount"), MAX_COLUMNS);
+  const columns = currentNumber(remote, "GridColumnCount");
+  const width = Math.min(columns, MAX_COLUMNS);
   function cellText(row: number, column: number): string {
     using cell = grid!.get("IUIAutomationElement", "GetItem", row, column);
     if (!cell) return "";
@@ -89,5 +90,5 @@ export function readTable(
   }
   const headers = columnHeaders(remote).take(width).map((header) => asString(currentProperty(header, "Name")))
     .toArray();
-  return { headers, rows, total };
+  return columns > width ? { headers, rows, total, columns } : { headers, rows, total };
 }

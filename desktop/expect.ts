@@ -1,10 +1,11 @@
 /** Waits until a window or an element meets a condition. */
 import type { Deadline } from "../core/deadline.ts";
-import type { State } from "../core/element.ts";
+import type { Element, State } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
 import { quote } from "../core/text.ts";
+import { mayBeMisreadingOf } from "../vision/ocr/doubt.ts";
 import type { Desktop } from "./desktop.ts";
 import { locate, locateAll } from "./locate.ts";
 import type { Match } from "./match.ts";
@@ -106,16 +107,16 @@ async function evaluate(
   deadline: Deadline,
   { element }: Match,
   { hasText, hasValue, state }: Condition,
-): Promise<{ holds: boolean; actual: string }> {
+): Promise<{ holds: boolean; actual: string; text?: string }> {
   if (hasText !== undefined) {
     const text = await textOf(desktop, deadline, element);
-    return { holds: contentMatches(hasText, text), actual: `its text is ${quote(text)}` };
+    return { holds: contentMatches(hasText, text), actual: `its text is ${quote(text)}`, text };
   }
   if (hasValue !== undefined) {
     const value = await valueOf(desktop, deadline, element);
     if (value === undefined) return { holds: false, actual: "it holds no value" };
     const holds = typeof hasValue === "string" ? value === hasValue : contentMatches(hasValue, value);
-    return { holds, actual: `its value is ${quote(value)}` };
+    return { holds, actual: `its value is ${quote(value)}`, text: value };
   }
   // Elements have no states "enabled" and "unchecked". Those hold when the opposite state is absent.
   let elementState: State = "disabled";
@@ -126,6 +127,21 @@ async function evaluate(
     holds: state === elementState ? present : !present,
     actual: `it is ${present ? "" : "not "}${elementState}`,
   };
+}
+
+/** Says why a text that differs from the condition's may differ only because of how it was read. */
+function doubtAboutDifference(
+  element: Element,
+  { hasText, hasValue }: Condition,
+  text?: string,
+): NotYet | undefined {
+  const unread = hasText === undefined ? undefined : unreadInside(element);
+  if (unread) return new NotYet(unread, { hint: "Check a part of it, or read it with rows()." });
+  const { confidence } = element;
+  const wanted = hasText ?? hasValue;
+  if (confidence === undefined || text === undefined || typeof wanted !== "string") return undefined;
+  if (!mayBeMisreadingOf(wanted, { text, confidence })) return undefined;
+  return new NotYet(`OCR read ${quote(text)} (confidence ${confidence}%), which may be that text`);
 }
 
 export async function expectThat(
@@ -139,10 +155,9 @@ export async function expectThat(
     if (isAboutCount(condition)) return await checkCount(desktop, deadline, target, condition);
     const match = await locate(desktop, deadline, target);
     if (match instanceof NotYet) return match;
-    const { holds, actual } = await evaluate(desktop, deadline, match, condition);
+    const { holds, actual, text } = await evaluate(desktop, deadline, match, condition);
     const satisfied = condition.not ? !holds : holds;
     if (!satisfied) return new NotYet(actual);
-    const unread = condition.not && condition.hasText !== undefined && unreadInside(match.element);
-    return unread ? new NotYet(unread, { hint: "Check a part of it, or read it with rows()." }) : undefined;
+    return condition.not ? doubtAboutDifference(match.element, condition, text) : undefined;
   });
 }

@@ -77,7 +77,11 @@ function rowsCouldMatch(collection: Element, step: Step): boolean {
   const read = descendants(collection);
   if (!read.length) return role === undefined || ITEM_ROLES.has(role);
   if (role === "columnheader") return collection.omits === "columns";
-  if (wanted !== undefined && isSheet(collection) && !mayMatchAddress(wanted)) return false;
+  if (wanted !== undefined && isSheet(collection)) {
+    // An address names one cell.
+    const isRead = typeof wanted === "string" && filterByStep(read, step).length > 0;
+    if (isRead || !mayMatchAddress(wanted)) return false;
+  }
   if (role === undefined && label === undefined) return id === undefined || wanted !== undefined;
   const sameKind = role
     ? read.filter((element) => hasRole(element, role))
@@ -152,14 +156,14 @@ export function gapsOf(match: Match, { step, isScope, withIds }: GapQuery): Gap[
  * after it. `order` lists the searched elements in reading order.
  */
 export function gapsThatShift(gaps: Gap[], picked: Element, nth: number, order: Element[]): Gap[] {
-  const position = order.indexOf(picked);
+  const positions = new Map(order.map(({ id }, index) => [id, index]));
+  const positionOf = ({ id }: Element): number => positions.get(id) ?? -1;
+  const position = positionOf(picked);
   return gaps.filter(({ collection, after, before }) => {
     if (!collection || position < 0) return false;
     // A gap of an earlier step lies outside `order`, and may be on either side.
-    if (!order.includes(collection.element)) return true;
-    if (nth >= 0) return position > order.indexOf(after!);
-    return before
-      ? position < order.indexOf(before)
-      : position <= order.indexOf(lastInside(collection.element));
+    if (positionOf(collection.element) < 0) return true;
+    if (nth >= 0) return position > positionOf(after!);
+    return before ? position < positionOf(before) : position <= positionOf(lastInside(collection.element));
   });
 }

@@ -17,9 +17,12 @@ export interface Survey {
 const CHANGING: Gap = { found: "it changed while it was being read", temporary: true };
 
 /** Says why the number of matches is not known. */
-export function explainGap({ count, miss }: Survey, { found, hint }: Gap): NotYet {
+export function explainGap({ count, miss }: Survey, { found, hint, collection }: Gap): NotYet {
   const seen = count ? `at least ${count} match` : "none was found";
-  return new NotYet(`${seen}, but ${found}`, () => ({ hint, details: miss?.reason().details }));
+  return new NotYet(
+    `${seen}, but ${found}`,
+    () => ({ hint, details: collection ? undefined : miss?.reason().details }),
+  );
 }
 
 /** `isEnough` says whether so many matches decide the caller's question, even if there are more. */

@@ -2,15 +2,16 @@
 import type { Deadline } from "../../core/deadline.ts";
 import { descendants, type Element, type Role } from "../../core/element.ts";
 import { centre, contains } from "../../core/geometry.ts";
-import { describePattern, type Step } from "../../core/target.ts";
+import { describePattern, type Pattern, type Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import { canReadScriptOf, mayBeMisreadingOf } from "../../vision/ocr/doubt.ts";
+import { canReadScriptOf, mayBeMisreadingOf, otherReadingsOf } from "../../vision/ocr/doubt.ts";
+import type { Phrase } from "../../vision/ocr/reader.ts";
 import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import { MIN_CONFIDENCE } from "../../vision/scene.ts";
 import { describeWindow, type Desktop } from "../desktop.ts";
 import { type Gap, ITEM_ROLES, wantedText } from "../gaps.ts";
 import { describeElement, type Match } from "../match.ts";
-import { filterByText } from "../matching.ts";
+import { filterByText, matchTexts } from "../matching.ts";
 import type { Search } from "../step-search.ts";
 import { hasNoTree } from "../tree.ts";
 import {
@@ -41,6 +42,16 @@ function isWrapped(wanted: string, lines: string[]): boolean {
       matchesOcrText(wanted, joined += ` ${line}`)
     );
   });
+}
+
+/** Whether the phrase gave no match, although the text behind it may be the wanted one. */
+function mayHide(phrase: Phrase, wanted: Pattern): boolean {
+  const isString = typeof wanted === "string";
+  const matches = isString ? matchesOcrText(wanted, phrase.text) : matchTexts(wanted, [phrase.text])[0];
+  if (matches) return phrase.confidence < MIN_CONFIDENCE;
+  return isString
+    ? mayBeMisreadingOf(wanted, phrase)
+    : matchTexts(wanted, otherReadingsOf(phrase)).includes(true);
 }
 
 /** What OCR made of one region, and which of that matched the step. */
@@ -80,17 +91,12 @@ export async function doubtAboutReading(
       };
     }
   }
-  if (typeof wanted !== "string") return undefined;
-  const misread = (await readPhrases(desktop, deadline, capture)).find((phrase) =>
-    matchesOcrText(wanted, phrase.text)
-      ? !elements.some(({ name }) => name === phrase.text) && phrase.confidence < MIN_CONFIDENCE
-      : mayBeMisreadingOf(wanted, phrase)
-  );
+  const misread = (await readPhrases(desktop, deadline, capture)).find((phrase) => mayHide(phrase, wanted));
   if (misread) {
-    const reading = `${quote(misread.text)} (confidence ${misread.confidence})`;
-    return { found: `OCR read ${reading}, which may be ${quote(wanted)}`, hint };
+    const reading = `${quote(misread.text)} (confidence ${misread.confidence}%)`;
+    return { found: `OCR read ${reading}, which may be ${describePattern(wanted)}`, hint };
   }
-  if (isWrapped(wanted, plainTexts.map(({ name }) => name))) {
+  if (typeof wanted === "string" && isWrapped(wanted, plainTexts.map(({ name }) => name))) {
     return { found: `${quote(wanted)} shows in several pieces`, hint: "Name one line of it." };
   }
 }
@@ -102,12 +108,13 @@ export function undescribedItemsGap({ window }: Match): Gap {
   };
 }
 
-/** Whether the step asks for the items of any list, in a scope whose tree has no list. */
+/** Whether the step asks for the items of any list, and no empty list explains why the tree has none. */
 export function asksForUndescribedItems({ role, name }: Step, { element }: Match): boolean {
-  return role !== undefined && ITEM_ROLES.has(role) && name === undefined && !hasNoTree(element) &&
-    ![element, ...descendants(element)].some(({ role }) =>
-      ["table", "tree", "list", "listbox"].includes(role)
-    );
+  if (role === undefined || !ITEM_ROLES.has(role) || name !== undefined || hasNoTree(element)) return false;
+  return ![element, ...descendants(element)].some((list) =>
+    ["table", "tree", "list", "listbox"].includes(list.role) &&
+    !descendants(list).some((inner) => inner.role !== "row" && ITEM_ROLES.has(inner.role))
+  );
 }
 
 /** Returns the gap that widgets in cells leave, which Qt draws but keeps out of the tree. */

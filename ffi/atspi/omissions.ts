@@ -47,8 +47,9 @@ async function omittedByGtk4(deadline: Deadline, app: App, view: Node): Promise<
   return endsInView ? undefined : "later rows";
 }
 
-async function readNumbers(deadline: Deadline, app: App, { path }: Node): Promise<Record<string, number>> {
-  const attributes = await app.call<[string, string][]>(deadline, path, CALL.attributes) ?? [];
+async function readNumbers(deadline: Deadline, app: App, node?: Node): Promise<Record<string, number>> {
+  if (!node) return {};
+  const attributes = await app.call<[string, string][]>(deadline, node.path, CALL.attributes) ?? [];
   return Object.fromEntries(attributes.map(([key, value]) => [key, Number(value)]));
 }
 
@@ -70,12 +71,14 @@ async function omittedByPage(deadline: Deadline, app: App, collection: Node): Pr
   const isHeaderRow = ({ children }: Node): boolean =>
     children.some(({ role }) => ariaRole(role) === "columnheader");
   const firstIndex = Math.max(0, items.findIndex((item) => !isHeaderRow(item)));
-  const [own, first = {}] = await Promise.all(
-    [collection, ...items.slice(firstIndex, firstIndex + 1)].map((node) => readNumbers(deadline, app, node)),
-  );
+  const item: Node | undefined = items[firstIndex];
+  const [own, first] = await Promise.all([collection, item].map((node) => readNumbers(deadline, app, node)));
   const total = own.rowcount ?? first.setsize;
   if (total < 0 || total > (collection.page?.total ?? items.length)) {
-    return (first.rowindex ?? first.posinset) <= firstIndex + 1 ? "later rows" : "rows";
+    // Browsers report a row's index on its cells.
+    const index = (await readNumbers(deadline, app, item?.children[0])).rowindex ?? first.rowindex ??
+      first.posinset;
+    return index <= firstIndex + 1 ? "later rows" : "rows";
   }
   const width = items.reduce((widest, { children }) => Math.max(widest, children.length), 0);
   return items.length && (own.colcount < 0 || own.colcount > width) ? "columns" : undefined;

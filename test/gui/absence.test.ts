@@ -33,7 +33,7 @@ guiTest("a huge table refuses what its unread rows could change, and nothing els
   await button("One").click();
   await button("Yes").click();
   await button("Yes").waitFor({ state: "hidden" });
-  await agent.expect(app.getByRole("dialog")).toBeHidden();
+  await agent.expect(app.getByRole("dialog", { name: "Question" })).toBeHidden();
   await agent.expect(app.getByRole("text", { name: "Go on?" })).toBeHidden();
   assert.deepEqual(form.received("top"), []);
 });

@@ -161,7 +161,7 @@ guiTest("a canvas is read where the page's tree ends, also at 200 %", async () =
     await form.button("Open project").click();
     await form.button("Real").click();
     await form.gets("click", ["drawn Open", "drawn Open project", "Real"]);
-    assert.match(await form.app.snapshot(), /button "Open project" \[ref/);
+    assert.match(await form.app.snapshot(), /button "Open project" \[ocr\] \[ref/);
   }
 });
 

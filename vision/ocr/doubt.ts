@@ -50,3 +50,10 @@ export function mayBeMisreadingOf(wanted: string, { text, confidence }: Reading)
   const limit = Math.min(allowed, expected.length / 2);
   return Math.abs(expected.length - read.length) <= limit && editDistance(expected, read) <= limit;
 }
+
+/** Returns what the text may be instead, by the mistakes that OCR makes most. */
+export function otherReadingsOf({ text, confidence }: Reading): string[] {
+  const swaps = [[",", "."], [".", ","]];
+  if (confidence < SURE_CONFIDENCE) swaps.push(["O", "0"], ["0", "O"], ["l", "1"], ["l", "I"], ["1", "l"]);
+  return swaps.map(([read, meant]) => text.replaceAll(read, meant));
+}

@@ -75,10 +75,10 @@ async function omittedByPage(deadline: Deadline, app: App, collection: Node): Pr
   const [own, first] = await Promise.all([collection, item].map((node) => readNumbers(deadline, app, node)));
   const total = own.rowcount ?? first.setsize;
   if (total < 0 || total > (collection.page?.total ?? items.length)) {
-    // Browsers report a row's index on its cells.
+    // Chromium reports a row's index on its cells, and only if that differs from the row's place in the page.
     const index = (await readNumbers(deadline, app, item?.children[0])).rowindex ?? first.rowindex ??
       first.posinset;
-    return index <= firstIndex + 1 ? "later rows" : "rows";
+    return (index ?? 1) <= firstIndex + 1 ? "later rows" : "rows";
   }
   const width = items.reduce((widest, { children }) => Math.max(widest, children.length), 0);
   return items.length && (own.colcount < 0 || own.colcount > width) ? "columns" : undefined;

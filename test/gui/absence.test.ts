@@ -88,6 +88,7 @@ guiTest("a page's stated sizes and its loading are believed", async () => {
   await using form = await openForm("web", { page: "long-lists.html" });
   const named = (role, name) => form.app.getByRole(role, { name });
   await assert.rejects(named("table", "Invoices").rows(), { found: /only its first rows/ });
+  await assert.rejects(named("table", "Scrolled").rows({ limit: 1 }), { found: /only the rows near/ });
   await assert.rejects(form.app.getByRole("option").count(), { found: /only the rows near/ });
   await assert.rejects(form.app.getByRole("option").first().text(BRIEF), { found: /not known which/ });
   assert.deepEqual(await named("table", "Whole").rows(), [["Bolt"]]);

@@ -10,6 +10,7 @@ import { type HitPoint, hitPoints } from "./hit-points.ts";
 import { checkHitWindow, isReceiver, type Receiver, receiverOf, topWindowAt } from "./hit-window.ts";
 import { confirmIdentity, inspectMatch, rootOf } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
+import { closeSuggestions } from "./popups.ts";
 import { checkUncovered, scrollClear, scrollIntoView } from "./reach.ts";
 import { wheelOffEdge, wheelToward } from "./table-wheel.ts";
 import { activate } from "./windows.ts";
@@ -256,6 +257,8 @@ export async function moveOnto(
   if (!inPopup) {
     const activated = await activate(desktop, deadline, target.window);
     if (activated instanceof NotYet) return activated;
+    const wereOpen = await closeSuggestions(desktop, deadline, target.window);
+    if (wereOpen) return wereOpen;
   }
   if (button) await desktop.shared.pointer.noticeOthers(desktop.driver, deadline);
   const point = isPointTarget(target)

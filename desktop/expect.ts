@@ -1,16 +1,17 @@
 /** Waits until a window or an element meets a condition. */
 import type { Deadline } from "../core/deadline.ts";
-import type { State } from "../core/element.ts";
+import type { Element, State } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
 import { quote } from "../core/text.ts";
+import { mayBeMisreadingOf } from "../vision/ocr/doubt.ts";
 import type { Desktop } from "./desktop.ts";
 import { locate, locateAll } from "./locate.ts";
 import type { Match } from "./match.ts";
 import { matchTexts } from "./matching.ts";
-import { textOf, valueOf } from "./read.ts";
-import { NoAccessibilityTree } from "./tree.ts";
+import { textOf, unreadInside, valueOf } from "./read.ts";
+import { explainGap, type Survey, survey } from "./survey.ts";
 
 export const WAIT_STATES = [
   "visible",
@@ -58,28 +59,46 @@ function holdsForCount({ count, state = "visible", not = false }: Condition, mat
   return (state === "visible" ? visible : !visible) !== not;
 }
 
+/** Whether the condition has the same outcome for this many matches as for any more. */
+function isDecidedBy({ count }: Condition, matchCount: number): boolean {
+  return matchCount > (count ?? 0);
+}
+
+async function countWindows(desktop: Desktop, deadline: Deadline, target: Target): Promise<Survey> {
+  const windows = await desktop.matchingWindows(target, await desktop.windows(deadline));
+  return windows instanceof NotYet ? { count: 0, miss: windows } : { count: windows.length };
+}
+
+async function countMatches(
+  desktop: Desktop,
+  deadline: Deadline,
+  target: Target,
+  condition: Condition,
+): Promise<Survey> {
+  if (!target.steps.length) return await countWindows(desktop, deadline, target);
+  const waitsForAny = condition.count === undefined && !holdsForCount(condition, 0);
+  if (!waitsForAny) return await survey(desktop, deadline, target, (count) => isDecidedBy(condition, count));
+  const matches = await locateAll(desktop, deadline, target);
+  return matches instanceof NotYet ? { count: 0, miss: matches } : { count: matches.length };
+}
+
 async function checkCount(
   desktop: Desktop,
   deadline: Deadline,
   target: Target,
   condition: Condition,
 ): Promise<NotYet | undefined> {
-  const holdsForNone = holdsForCount(condition, 0);
-  const search = target.steps.length
-    ? locateAll(desktop, deadline, target)
-    : desktop.matchingWindows(target, await desktop.windows(deadline));
-  let matches: unknown[] | NotYet;
+  let result: Survey;
   try {
-    matches = await search;
+    result = await countMatches(desktop, deadline, target, condition);
   } catch (error) {
-    if (hasCode(error, "gone") && holdsForNone) return undefined;
+    if (hasCode(error, "gone") && holdsForCount(condition, 0)) return undefined;
     throw error;
   }
-  // A window that shows no elements does not prove that the target is absent.
-  if (matches instanceof NoAccessibilityTree) return matches;
-  if (matches instanceof NotYet) return holdsForNone ? undefined : matches;
-  if (holdsForCount(condition, matches.length)) return undefined;
-  return new NotYet(matches.length === 1 ? "it is there" : `${matches.length} match`);
+  const { count, miss, gap } = result;
+  if (gap && !isDecidedBy(condition, count)) return explainGap(result, gap);
+  if (holdsForCount(condition, count)) return undefined;
+  return miss ?? new NotYet(count === 1 ? "it is there" : `${count} match`);
 }
 
 /** Evaluates the condition, without its `not`, on one element. `actual` describes what the element shows. */
@@ -88,16 +107,16 @@ async function evaluate(
   deadline: Deadline,
   { element }: Match,
   { hasText, hasValue, state }: Condition,
-): Promise<{ holds: boolean; actual: string }> {
+): Promise<{ holds: boolean; actual: string; text?: string }> {
   if (hasText !== undefined) {
     const text = await textOf(desktop, deadline, element);
-    return { holds: contentMatches(hasText, text), actual: `its text is ${quote(text)}` };
+    return { holds: contentMatches(hasText, text), actual: `its text is ${quote(text)}`, text };
   }
   if (hasValue !== undefined) {
     const value = await valueOf(desktop, deadline, element);
     if (value === undefined) return { holds: false, actual: "it holds no value" };
     const holds = typeof hasValue === "string" ? value === hasValue : contentMatches(hasValue, value);
-    return { holds, actual: `its value is ${quote(value)}` };
+    return { holds, actual: `its value is ${quote(value)}`, text: value };
   }
   // Elements have no states "enabled" and "unchecked". Those hold when the opposite state is absent.
   let elementState: State = "disabled";
@@ -108,6 +127,21 @@ async function evaluate(
     holds: state === elementState ? present : !present,
     actual: `it is ${present ? "" : "not "}${elementState}`,
   };
+}
+
+/** Says why a text that differs from the condition's may differ only because of how it was read. */
+function doubtAboutDifference(
+  element: Element,
+  { hasText, hasValue }: Condition,
+  text?: string,
+): NotYet | undefined {
+  const unread = hasText === undefined ? undefined : unreadInside(element);
+  if (unread) return new NotYet(unread, { hint: "Check a part of it, or read it with rows()." });
+  const { confidence } = element;
+  const wanted = hasText ?? hasValue;
+  if (confidence === undefined || text === undefined || typeof wanted !== "string") return undefined;
+  if (!mayBeMisreadingOf(wanted, { text, confidence })) return undefined;
+  return new NotYet(`OCR read ${quote(text)} (confidence ${confidence}%), which may be that text`);
 }
 
 export async function expectThat(
@@ -121,8 +155,9 @@ export async function expectThat(
     if (isAboutCount(condition)) return await checkCount(desktop, deadline, target, condition);
     const match = await locate(desktop, deadline, target);
     if (match instanceof NotYet) return match;
-    const { holds, actual } = await evaluate(desktop, deadline, match, condition);
+    const { holds, actual, text } = await evaluate(desktop, deadline, match, condition);
     const satisfied = condition.not ? !holds : holds;
-    return satisfied ? undefined : new NotYet(actual);
+    if (!satisfied) return new NotYet(actual);
+    return condition.not ? doubtAboutDifference(match.element, condition, text) : undefined;
   });
 }

@@ -64,7 +64,8 @@ export async function checkHitWindow(
   const { hit, allWindows } = await findHit(desktop, deadline, point);
   if (!isReceiver(hit, receiver)) {
     if (!receiver.inPopup && hit?.kind !== "popup") await activate(desktop, deadline, receiver.window, true);
-    return new NotYet(`it is covered by ${describeCover(desktop, hit)}`);
+    const hint = hit?.kind === "popup" && !hit.tooltip ? "Close it with Escape." : undefined;
+    return new NotYet(`it is covered by ${describeCover(desktop, hit)}`, { hint });
   }
   if (receiver.inPopup) return undefined;
   if (!hit?.active && hit?.kind !== "panel") return new NotYet("its window is not the active one");

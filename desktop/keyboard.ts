@@ -9,7 +9,7 @@ import { describeWindow, type Desktop } from "./desktop.ts";
 import { type Focus, hasFocus, isTextField, TabTracker } from "./focus.ts";
 import { describeElement, type Match } from "./match.ts";
 import { clickEvents, ensureReachable, withPointer } from "./pointer.ts";
-import { checkNoMenuInTheWay, checkNoOpenMenu, findOpenPopups, pressEscapeInPopup } from "./popups.ts";
+import { checkNoMenuTakesKeys, checkNoOpenMenu, findOpenPopups, pressEscapeInPopup } from "./popups.ts";
 import { activate } from "./windows.ts";
 
 /** Where keys are meant to go. */
@@ -84,7 +84,7 @@ export async function focus(
   if (element.foundBy) return await focusVisually(desktop, deadline, match);
   const activated = await desktop.exclusive(deadline, () => activate(desktop, deadline, match.window));
   if (activated instanceof NotYet) return activated;
-  const openMenu = await checkNoMenuInTheWay(desktop, deadline, match, { forKeys: true });
+  const openMenu = await checkNoMenuTakesKeys(desktop, deadline, match);
   if (openMenu) return openMenu;
   const unreachable = await ensureReachable(desktop, deadline, match);
   if (unreachable) return unreachable;

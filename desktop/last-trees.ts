@@ -19,8 +19,8 @@ export class LastTrees {
   wrapDriver(driver: Driver): Driver {
     return {
       ...driver,
-      tree: async (deadline, window) => {
-        const tree = await driver.tree(deadline, window);
+      tree: async (deadline, window, options) => {
+        const tree = await driver.tree(deadline, window, options);
         if (!("noTree" in tree)) this.#roots.set(window.id, tree);
         return tree;
       },

@@ -51,28 +51,46 @@ export async function pressEscapeInPopup(
   await desktop.driver.input(deadline, withKeysHeld(["Escape"]), owner?.id);
 }
 
-/**
- * Checks that no menu of the element's own program would take input that is meant for the element. A list of
- * suggestions that typing has opened is closed, as the first click of a person would close it. With `forKeys`,
- * the list of the element itself may stay open, since it passes keys on.
- */
-export async function checkNoMenuInTheWay(
+async function findOwnPopup(
   desktop: Desktop,
   deadline: Deadline,
-  { element, window }: Match,
-  { forKeys = false } = {},
-): Promise<NotYet | undefined> {
+  window: WindowInfo,
+): Promise<WindowInfo | undefined> {
   const ownWindows = (await desktop.windows(deadline)).filter(({ pid }) => pid === window.pid);
-  const [popup] = await findOpenPopups(desktop, deadline, ownWindows);
-  if (!popup || desktop.driver.inPopup(element.id)) return undefined;
-  const { typedInto } = desktop.shared.suggestions;
-  const isOwnList = element.role === "combobox" || element.role === "menuitem" ||
-    typedInto?.field === element.id;
-  if (forKeys && isOwnList) return undefined;
-  if (typedInto?.pid !== window.pid) return forKeys ? menuInTheWay() : undefined;
+  return (await findOpenPopups(desktop, deadline, ownWindows))[0];
+}
+
+/**
+ * Closes a list of suggestions that typing has opened in the window's program, as the first click of a person
+ * would close it. Returns `NotYet` if there was one.
+ */
+export async function closeSuggestions(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+): Promise<NotYet | undefined> {
+  if (desktop.shared.suggestions.typedInto?.pid !== window.pid) return undefined;
+  const popup = await findOwnPopup(desktop, deadline, window);
+  if (!popup) return undefined;
   deadline.log("closing the list of suggestions");
   await desktop.exclusive(deadline, () => pressEscapeInPopup(desktop, deadline, popup));
   return new NotYet("a list of suggestions was open");
+}
+
+/**
+ * Checks that no menu of the element's own program would take keys that are meant for the element. The list of
+ * the element itself may stay open, since it passes keys on.
+ */
+export async function checkNoMenuTakesKeys(
+  desktop: Desktop,
+  deadline: Deadline,
+  { element, window }: Match,
+): Promise<NotYet | undefined> {
+  const hasOwnList = element.role === "combobox" || element.role === "menuitem" ||
+    desktop.shared.suggestions.typedInto?.field === element.id;
+  if (hasOwnList || desktop.driver.inPopup(element.id)) return undefined;
+  if (!await findOwnPopup(desktop, deadline, window)) return undefined;
+  return await closeSuggestions(desktop, deadline, window) ?? menuInTheWay();
 }
 
 /**

@@ -17,6 +17,7 @@ export interface LaunchedProgram {
 }
 
 const MAX_LAUNCHED = 1000;
+const MAX_FETCHED_VIEWS = 100;
 
 /** The state of one desktop that all calls of a session share, a plugin's too. */
 export class SharedDesktop {
@@ -36,6 +37,8 @@ export class SharedDesktop {
   readonly heldKeys = new Map<string, object | undefined>();
   readonly heldButtons = new Map<MouseButton, object | undefined>();
   readonly pointer = new PointerHistory();
+  /** By element id, how many rows a view had when it was last scrolled to its end, and whether that was all. */
+  readonly fetchedRows = new BoundedMap<string, { total: number; isAll: boolean }>(MAX_FETCHED_VIEWS);
 
   constructor(system: Driver, readonly vision: Vision = new Vision(), readonly pause: Pause = new Pause()) {
     this.driver = vision.wrapDriver(

@@ -89,6 +89,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "windows-host": UNIT,
 
   "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
+  "gui/actions": [...DESKTOP, ...QT],
   "gui/brakes": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, ...EDITOR],
   "gui/calls": [...DESKTOP, ...GTK3, ...X_TOOLS],
   "gui/commands": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "xdg-utils", "file"],
@@ -106,7 +107,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/model": [...DESKTOP, ...GTK3],
   "gui/plugin": [...DESKTOP, ...GTK3],
   "gui/pointer": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
-  "gui/pointer-points": [...DESKTOP, ...QT, ...TK, ...EDITOR],
+  "gui/pointer-points": [...DESKTOP, ...QT],
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],

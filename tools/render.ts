@@ -1,5 +1,5 @@
 /** Makes the words and pictures that a model is shown of a call. Secrets are masked here. */
-import { formatAction } from "../core/action.ts";
+import { type ActionResult, formatAction } from "../core/action.ts";
 import { toJson } from "../core/text.ts";
 import type { Rendered } from "../core/tool.ts";
 import { printDiff } from "../desktop/snapshot-diff.ts";
@@ -11,8 +11,13 @@ export interface RenderedCall extends Rendered {
   changed?: string;
 }
 
+const EFFECTS = new Map<unknown, string>([["confirmed", "Confirmed."], ["sent", "Sent, and not read back."]]);
+
 function renderResult({ tool, screen }: Observed, result: unknown): Rendered {
   if (tool.render) return tool.render(result);
+  const effect = tool.surface === "desktop" &&
+    EFFECTS.get((result as Partial<ActionResult> | undefined)?.effect);
+  if (effect) return { text: effect, pictures: [] };
   if (typeof result === "string") return { text: result, pictures: [] };
   // The action's line and the changes say all that the result of an action does, except which app it started.
   const addsNothing = result === undefined || screen !== undefined && !tool.startsApp;

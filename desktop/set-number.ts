@@ -7,10 +7,13 @@ import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import { fill, type FillOptions } from "./fill.ts";
+import { hasFocus } from "./focus.ts";
 import { focus, sendKeys } from "./keyboard.ts";
 import { describeElement, type Match } from "./match.ts";
 import { confirmed, type Outcome } from "./outcome.ts";
 import { perform, supports } from "./perform.ts";
+import { clickEvents, withPointer } from "./pointer.ts";
+import { scrollIntoView } from "./reach.ts";
 import { readBack } from "./read-back.ts";
 
 const MAX_NUMBER_LENGTH = 100;
@@ -57,11 +60,12 @@ class NumberControl {
   /** Sets a slider, and then moves it one step away and back with the arrow keys. */
   async slide({ min, max }: { min: number; max: number }): Promise<Outcome> {
     const { desktop, deadline, match, wanted } = this;
-    const takesKeys = await supports(desktop, deadline, match, "focus");
-    const notFocused = takesKeys ? await focus(desktop, deadline, match) : undefined;
+    const notFocused = await supports(desktop, deadline, match, "focus")
+      ? await focus(desktop, deadline, match)
+      : await this.#clickTrack((wanted - min) / (max - min || 1));
     if (notFocused) return notFocused;
     const outcome = await this.set();
-    if (outcome instanceof NotYet || !takesKeys) return outcome;
+    if (outcome instanceof NotYet || !await hasFocus(desktop, deadline, match.element)) return outcome;
     await this.confirm();
 
     const [away, back] = wanted - min > max - wanted
@@ -78,6 +82,26 @@ class NumberControl {
       return await this.set();
     }
     return { ...outcome, route: "keyboard" };
+  }
+
+  /** A slider of GTK 4 takes the focus only from a click, which is made near the wanted number. */
+  async #clickTrack(share: number): Promise<NotYet | undefined> {
+    const { desktop, deadline, match } = this;
+    if (match.window.positionUnknown || await hasFocus(desktop, deadline, match.element)) return undefined;
+    const details = await scrollIntoView(desktop, deadline, match);
+    if (details instanceof NotYet) return details;
+    if (!details.bounds) return undefined;
+    const { x, y, width, height } = details.bounds;
+    // The track ends about half of the slider's thickness before each end.
+    const margin = Math.min(width, height) / 2;
+    const along = (length: number): number => Math.floor(margin + share * (length - 2 * margin));
+    const position = { x: along(width), y: along(height) };
+    const target = { ...match, position, judgedAt: { x: x + position.x, y: y + position.y } };
+    const notClicked = await withPointer(desktop, deadline, target, (point) => clickEvents(point, {}));
+    if (notClicked) return notClicked;
+    await desktop.waitFor(deadline.child(deadline.waits.takeFocus), this.goal, async () => {
+      if (!await hasFocus(desktop, deadline, match.element)) return new NotYet("it does not take the focus");
+    });
   }
 
   #isWanted({ range }: Details): boolean {

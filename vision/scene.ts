@@ -60,11 +60,15 @@ export function withoutArrow(text: string): string {
   return text.replace(/(?<=\S) [—–=~]$/, "");
 }
 
-/** A button is a rectangle with one text in its middle. An icon may push the text to the right. */
-function isButton({ box }: Shape, [text, ...others]: Phrase[], em: number): boolean {
+/**
+ * A button is a rectangle with one text in its middle. An icon may push the text to the right. A very wide
+ * rectangle is more often a title or a banner, unless it is shaded.
+ */
+function isButton({ box, isShaded }: Shape, [text, ...others]: Phrase[], em: number): boolean {
   if (!text || others.length || box.height > 5 * Math.max(em, text.box.height)) return false;
   const [before, after] = [text.box.x - box.x, right(box) - right(text.box)];
-  return onOneLine(box, text.box) && before - after > -em && before - after < 2.5 * em && after < 12 * em;
+  const isCentred = onOneLine(box, text.box) && before - after > -em && before - after < 2.5 * em;
+  return isCentred && (after < 12 * em || isShaded);
 }
 
 /** A field's label is the nearest text to the left of its first line, or else the text right above it. */

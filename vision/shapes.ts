@@ -9,10 +9,15 @@ export interface Shape {
   brightness: number;
   /** The share of `box` that has the shape's own colour. The rest is what is drawn on the shape. */
   fill: number;
+  /** The shape's brightness changes from its top to its bottom, as that of a raised button does. */
+  isShaded: boolean;
 }
 
 /** Neighbouring pixels this close in each channel belong to one surface, so a gradient counts as flat. */
 const MAX_COLOUR_STEP = 3;
+/** A steep gradient may take steps of this size from row to row, if the step before or after is like it. */
+const MAX_GRADIENT_STEP = 8;
+const MIN_SHADING = 25;
 const MIN_SIDE = 7;
 /** The share of each side of its box that a surface must cover. Round corners take the rest. */
 const MIN_EDGE = 0.45;
@@ -22,8 +27,24 @@ export function brightnessAt({ data }: Frame, pixel: number): number {
   return (data[pixel * 4] * 77 + data[pixel * 4 + 1] * 150 + data[pixel * 4 + 2] * 29) >> 8;
 }
 
+/** Whether the step from the pixel above to this one is a part of a vertical gradient. */
+function continuesGradient(frame: Frame, pixel: number): boolean {
+  const { width, data } = frame;
+  for (let channel = 0; channel < 3; channel++) {
+    const step = data[pixel * 4 + channel] - data[(pixel - width) * 4 + channel];
+    if (Math.abs(step) > MAX_GRADIENT_STEP) return false;
+  }
+  const stepTo = (lower: number): number => brightnessAt(frame, lower) - brightnessAt(frame, lower - width);
+  const step = stepTo(pixel);
+  return [pixel - width, pixel + width].some((other) => {
+    if (other < width || other * 4 >= data.length) return false;
+    return stepTo(other) * step > 0 && Math.abs(stepTo(other) - step) <= MAX_COLOUR_STEP;
+  });
+}
+
 /** Labels each pixel with the index of the first pixel of its surface, by union-find. */
-function labelSurfaces({ width, height, data }: Frame): Int32Array {
+function labelSurfaces(frame: Frame): Int32Array {
+  const { width, height, data } = frame;
   const first = new Int32Array(width * height);
   const root = (pixel: number): number => {
     while (first[pixel] !== pixel) {
@@ -39,7 +60,8 @@ function labelSurfaces({ width, height, data }: Frame): Int32Array {
   for (let y = 0, pixel = 0; y < height; y++) {
     for (let x = 0; x < width; x++, pixel++) {
       first[pixel] = x > 0 && same(pixel, pixel - 1) ? first[pixel - 1] : pixel;
-      if (y === 0 || first[pixel] === first[pixel - width] || !same(pixel, pixel - width)) continue;
+      if (y === 0 || first[pixel] === first[pixel - width]) continue;
+      if (!same(pixel, pixel - width) && !continuesGradient(frame, pixel)) continue;
       const [a, b] = [root(pixel), root(pixel - width)];
       const merged = Math.min(a, b);
       first[pixel] = merged;
@@ -81,7 +103,13 @@ export function findShapes(frame: Frame): Shape[] {
     };
     const rectangular = [top + 1, bottom - 1].every((y) => covers(y * width + left, 1, box.width)) &&
       [left + 1, right - 1].every((x) => covers(top * width + x, width, box.height));
-    if (rectangular) shapes.push({ box, fill, brightness: brightnessAt(frame, surface) });
+    if (!rectangular) continue;
+    const column = Array.from({ length: box.height }, (_, row) => (top + row) * width + left + 2);
+    const levels = column.filter((pixel) => first[pixel] === surface).map((pixel) =>
+      brightnessAt(frame, pixel)
+    );
+    const isShaded = Math.max(...levels) - Math.min(...levels) >= MIN_SHADING;
+    shapes.push({ box, fill, isShaded, brightness: brightnessAt(frame, surface) });
   }
   return shapes.sort((a, b) => a.box.width * a.box.height - b.box.width * b.box.height);
 }

@@ -57,7 +57,7 @@ guiTest("typing stops when a dialog comes up or the focus leaves", async () => {
     sent: true,
     found: /the focus left .* after 4 of 10/,
   });
-  assert.equal((await save(form)).Name, "old");
+  assert.deepEqual(await save(form), { Wanders: "top " });
   await assert.rejects(form.app.getByLabel("Asks").type("many y and n"), { sent: true });
   await form.app.window("Question").waitFor();
   assert.deepEqual(form.received("answer"), []);

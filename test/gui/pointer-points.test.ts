@@ -44,7 +44,7 @@ guiTest("the control at a point or a position needs the same yes as when it is n
   const { bounds } = await form.button("Delete").info();
   const point = { x: bounds.x - window.bounds.x + 9, y: bounds.y - window.bounds.y + 9 };
   await assert.rejects(form.call("gui_click", point), { code: "denied" });
-  await assert.rejects(form.app.getByRole("window").click({ position: point }), { code: "denied" });
+  await assert.rejects(form.app.getByRole("dialog").click({ position: point }), { code: "denied" });
   await form.button("One").click({ position: { x: 5, y: 7 } });
   const one = (await form.button("One").info()).bounds;
   assert.deepEqual(await form.agent.mouse.position(), { x: one.x + 5, y: one.y + 7 });

@@ -33,7 +33,7 @@ const MAX_WITNESSES = 8;
 /** Ages, clock times and percentages change while a row stays the same. */
 const TICKING_TEXT = /\b(\d+|an?) ?\p{L}+\.? ago\b|\bjust now\b|\b\d+(:\d\d)+\b|\b\d+([.,]\d+)? ?%/giu;
 
-function stableText(text: string): string {
+export function stableText(text: string): string {
   return text.replace(TICKING_TEXT, "").trim();
 }
 

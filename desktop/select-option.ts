@@ -61,6 +61,14 @@ async function selectInList(
   return confirmed(picked);
 }
 
+/** Firefox shows the options of a page's drop-down in a nameless drop-down of its own, outside the page. */
+function optionsInSeparateList(tree: Element, { id }: Element): Element[] | undefined {
+  const list = tree.children.find((child) =>
+    child.role === "combobox" && child.id !== id && !child.name && child.states.includes("expanded")
+  );
+  return list && optionsOf(list);
+}
+
 function openDropDown(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {
   const { states, children } = match.element;
   const editable = states.includes("editable") || children.some(({ role }) => role === "textbox");
@@ -80,11 +88,15 @@ async function selectInDropDown(
   const [details] = await desktop.driver.inspect(deadline, [element.id], { value: 1000 });
   const alreadySelected = details?.value !== undefined && matchTexts(name, [details.value])[0];
   if (alreadySelected) return { effect: "confirmed" };
-  if (!optionsOf(element).length) {
+  // Firefox lists the options while the list is closed.
+  if (!optionsOf(element).length || element.states.includes("collapsed")) {
     const opened = await openDropDown(desktop, deadline, match);
     if (opened instanceof NotYet) return opened;
   }
-  const picked = await pickItem(desktop, deadline, window, query);
+  const picked = await pickItem(desktop, deadline, window, {
+    ...query,
+    itemsInTree: (tree) => optionsInSeparateList(tree, element) ?? query.itemsInTree(tree),
+  });
   await until(deadline, { goal }, async () => {
     const windows = await desktop.windows(deadline);
     const hasPopup = windows.some(({ kind, pid }) => kind === "popup" && pid === window.pid);

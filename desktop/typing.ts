@@ -21,10 +21,10 @@ import { TypedText } from "./typed-text.ts";
 export interface TypingOptions {
   /** No part of the text may be quoted in an error. */
   secret?: boolean;
-  /**
-   * The text is the new content of one field, and the caller reads the field back.
-   */
+  /** The text is the new content of one field, and the caller reads the field back. */
   fills?: boolean;
+  /** Watches the focus of a field that is in no tree. */
+  focusWatch?: { hasFocusLeft(): Promise<boolean> };
 }
 
 /** Typing in such a control moves the focus by design: to the item that it finds, or into a cell's editor. */
@@ -33,7 +33,8 @@ const ITEM_ROLES: ReadonlySet<Role> = new Set([
   "cell", "row", "table", "list", "listbox", "listitem", "option", "tree", "treeitem", "document",
 ]);
 const FOCUS_POLL_MS = 15;
-/** Without a tree only the window can be checked, which is done before each word. */
+/** Without a tree, checks are slow, so all but the start of a watched text is checked word by word. */
+const MAX_WATCHED_KEYS = 200;
 const WORD = /^.[^ ]{0,15}/su;
 const CHARACTER = /^./su;
 
@@ -48,6 +49,7 @@ class Typing {
   #typed = 0;
   /** Tab and Enter cannot be read back, and neither can the text of every control. */
   #allConfirmed = true;
+  #focusWatch: TypingOptions["focusWatch"];
   readonly #tabs: TabTracker;
 
   constructor(
@@ -60,6 +62,7 @@ class Typing {
     this.#window = recipient.window;
     // Pixels do not show where the focus is.
     this.#control = recipient.element?.foundBy ? undefined : recipient.element;
+    this.#focusWatch = options.focusWatch;
     this.#tabs = new TabTracker(desktop, deadline);
   }
 
@@ -94,7 +97,8 @@ class Typing {
     const typedText = isReadable ? await TypedText.start(desktop, deadline, field) : undefined;
     for (let rest = line; rest;) {
       await this.#checkFocus();
-      const [chunk] = (this.#hasTree ? CHARACTER : WORD).exec(rest)!;
+      const checksEachKey = this.#hasTree || this.#focusWatch && this.#typed < MAX_WATCHED_KEYS;
+      const [chunk] = (checksEachKey ? CHARACTER : WORD).exec(rest)!;
       rest = rest.slice(await this.#send(chunk));
       if (field && isTextField(field)) {
         desktop.shared.suggestions.typedInto = { pid: this.#window.pid, field: field.id };
@@ -110,6 +114,7 @@ class Typing {
     const { desktop, deadline } = this;
     await this.#checkFocus();
     if (this.options.fills) return await this.#breakLine();
+    this.#focusWatch = undefined;
     const before = this.#control;
     const staysInText = before !== undefined && keepsTabAndEnter(before);
     desktop.shared.suggestions.typedInto = undefined;
@@ -160,6 +165,7 @@ class Typing {
     const { desktop, deadline } = this;
     await desktop.pause.waitUntilOver(deadline);
 
+    const leftWatchedField = await this.#focusWatch?.hasFocusLeft();
     const control = this.#control;
     const isFocused = !control || await hasFocus(desktop, deadline, control);
     const windows = await desktop.windows(deadline);
@@ -167,6 +173,7 @@ class Typing {
     const dialog = window && findBlockingDialog(window, windows);
     if (dialog) throw new Interruption(`the dialog ${quote(dialog.title, 80)} came up`);
     if (!window?.active) throw this.#windowLost();
+    if (leftWatchedField) throw new Interruption("the field's pixels show that the focus left it");
     if (isFocused) return;
 
     const focus = await readFocus(desktop, deadline, window);

@@ -31,7 +31,7 @@ function bottom({ y, height }: Rect): number {
   return y + height;
 }
 
-function onOneLine(a: Rect, b: Rect): boolean {
+export function onOneLine(a: Rect, b: Rect): boolean {
   return Math.abs(centre(a).y - centre(b).y) <= Math.min(a.height, b.height) / 2 + 1;
 }
 

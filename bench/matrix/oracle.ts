@@ -72,7 +72,8 @@ function takesFocus({ kind }: Control, { verb }: Action, changes: boolean): bool
   return changes || ["click", "dblclick", "press", "type"].includes(verb);
 }
 
-export function expectationFor(before: State, action: Action): Expectation {
+/** Sight cannot tell a spin button from a field, so `setValue` only types there, as `fill` does. */
+export function expectationFor(before: State, action: Action, bySight = false): Expectation {
   const control = controlNamed(action.control);
   const { label } = control;
   const model = before.report.values;
@@ -88,8 +89,9 @@ export function expectationFor(before: State, action: Action): Expectation {
     if (leaves) pending = undefined;
   }
   // Some toolkits take the text that is typed into any spin button only when the focus leaves it.
+  const onlyTypes = action.verb === "fill" || bySight && action.verb === "setValue";
   const spinWaits = control.kind === "spin" &&
-    (action.verb === "fill" || pending === label && asked === before.shown[label]);
+    (onlyTypes || pending === label && asked === before.shown[label]);
   if ((control.way === "leave" || spinWaits) && !isKey("Tab")) {
     values[label] = [model[label], shown[label]];
     if (model[label] !== shown[label] || !pending) pending = label;

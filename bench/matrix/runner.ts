@@ -96,8 +96,8 @@ class Runner implements AsyncDisposable {
 
   /** Performs and judges one action. Without a state afterwards, the form had to be started again. */
   async step(before: State, action: Action): Promise<{ verdict: Verdict; ms: number; after?: State }> {
-    const expectation = expectationFor(before, action);
     const { channel, toolkit } = this.form;
+    const expectation = expectationFor(before, action, isBySight(toolkit));
     const start = performance.now();
     let ms = 0;
     try {

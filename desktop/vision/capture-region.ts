@@ -20,6 +20,7 @@ import { detectControls, type Detection } from "../../vision/scene.ts";
 import { captureScreen } from "../capture.ts";
 import { type Desktop, isManaged } from "../desktop.ts";
 import { activate } from "../windows.ts";
+import { showsRowTexts } from "./row-texts.ts";
 import { isSameDetection, type Vision } from "./vision.ts";
 
 /** A surface, which is a window or a popup, or a `part` of a surface, counted from the surface's corner. */
@@ -178,17 +179,18 @@ async function redetectByOcr(
   deadline: Deadline,
   region: Region,
   old: Detection,
+  rowTexts: Detection[],
 ): Promise<Detection | undefined> {
   let before = await captureRegion(desktop, deadline, region);
   for (let attempt = 0; before && attempt < MAX_REDETECT_ATTEMPTS; attempt++) {
-    const current = (await detect(desktop, deadline, before)).find((detection) =>
-      isSameDetection(old, detection)
-    );
-    if (!current) return undefined;
+    const detections = await detect(desktop, deadline, before);
+    const current = detections.find((detection) => isSameDetection(old, detection));
+    if (!current || !showsRowTexts(rowTexts, detections)) return undefined;
     const after = await captureRegion(desktop, deadline, region);
     // A field's pixels need not stay the same, because its caret blinks.
     if (current.role === "textbox") return current;
-    if (after && samePixels(before, after, withMargin(old.box, 2))) return current;
+    const boxes = [old, ...rowTexts].map(({ box }) => withMargin(box, 2));
+    if (after && boxes.every((box) => samePixels(before!, after, box))) return current;
     before = after;
   }
 }
@@ -209,7 +211,7 @@ export async function readRegion(
     region.surface,
     detections,
     "OCR",
-    (laterDeadline, surface, detection) =>
-      redetectByOcr(desktop, laterDeadline, { ...region, surface }, detection),
+    (laterDeadline, surface, detection, rowTexts) =>
+      redetectByOcr(desktop, laterDeadline, { ...region, surface }, detection, rowTexts),
   );
 }

@@ -73,7 +73,11 @@ export function fitOfWhole(value: string, ocrText: string): Fit | undefined {
 /** The same for a field to whose end `typed` was added. */
 export function fitOfEnd(typed: string, ocrText: string): Fit | undefined {
   const { length } = withoutSpace(typed);
-  const ends = readingsOf(ocrText).map((reading) => reading.slice(-length));
+  // A letter with an accent may be read as two letters.
+  const accents = typed.match(/\P{ASCII}/gu)?.length ?? 0;
+  const ends = readingsOf(ocrText).flatMap((
+    reading,
+  ) => [reading.slice(-length), reading.slice(-length - accents)]);
   const fits = [ocrText, ...ends].map((reading) => fitOfWhole(typed, reading));
   return fits.includes("exact") ? "exact" : fits.find(Boolean);
 }

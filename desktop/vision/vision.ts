@@ -12,6 +12,7 @@ import type { Frame } from "../../vision/image.ts";
 import type { OcrReader } from "../../vision/ocr/reader.ts";
 import type { Detection } from "../../vision/scene.ts";
 import type { View } from "../../vision/view.ts";
+import { findRowTexts, showsRowTexts } from "./row-texts.ts";
 
 export interface VisionOptions {
   /** See `PREFERENCES`. */
@@ -25,11 +26,14 @@ type Redetect = (
   deadline: Deadline,
   surface: WindowInfo,
   detection: Detection,
+  rowTexts: Detection[],
 ) => Promise<Detection | undefined>;
 
 interface VisualElement {
   /** The detection's box counts from the corner of the surface. */
   detection: Detection;
+  /** The texts that tell the element's row from the other rows. */
+  rowTexts: Detection[];
   /** The id of the window or popup that shows the element. */
   surface: string;
   inPopup: boolean;
@@ -76,21 +80,33 @@ export class Vision {
     if (wait > 0) await sleep(wait, deadline.signal);
   }
 
-  /** Returns an element for each detection. A detection that was registered before keeps its id. */
+  /** Returns an element for each detection. One that was registered before, in the same row, keeps its id. */
   register(surface: WindowInfo, detections: Detection[], foundBy: FoundBy, redetect: Redetect): Element[] {
     const earlierByName = Map.groupBy(
       [...this.#elements].filter(([id, old]) => old.surface === surface.id && id.endsWith(foundBy)),
       ([, old]) => old.detection.name,
     );
+    const byName = Map.groupBy(detections, ({ name }) => name);
     return detections.map((current) => {
       const sameName = earlierByName.get(current.name) ?? [];
-      const [earlierId, earlier] = sameName.find(([, old]) => isSameDetection(old.detection, current)) ?? [];
+      const [earlierId, earlier] = sameName.find(([, old]) =>
+        isSameDetection(old.detection, current) && showsRowTexts(old.rowTexts, detections)
+      ) ?? [];
       const id = earlierId ?? `${VISUAL_ID_PREFIX}${++this.#issued} ${foundBy}`;
       // A button whose border shows only under the pointer keeps its role when it looks like a text again.
       const detection = earlier && current.role === "text"
         ? { ...current, role: earlier.detection.role }
         : current;
-      this.#elements.set(id, { detection, surface: surface.id, inPopup: surface.kind === "popup", redetect });
+      const rowTexts = earlier?.rowTexts.length
+        ? earlier.rowTexts
+        : findRowTexts(current, detections, byName);
+      this.#elements.set(id, {
+        detection,
+        rowTexts,
+        surface: surface.id,
+        inPopup: surface.kind === "popup",
+        redetect,
+      });
       const { role, name, label, states, confidence } = detection;
       return { id, role, name, label, states, foundBy, confidence, children: [] };
     });
@@ -134,7 +150,7 @@ export class Vision {
     const element = this.#elements.get(id);
     const surface = (await driver.windows(deadline)).find((window) => window.id === element?.surface);
     if (!element || !surface) return undefined;
-    const current = await element.redetect(deadline, surface, element.detection);
+    const current = await element.redetect(deadline, surface, element.detection, element.rowTexts);
     if (!current) return undefined;
     const bounds = offsetBy(element.detection.box, surface.bounds);
     const { states, value, confidence } = current;

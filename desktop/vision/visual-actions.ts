@@ -14,6 +14,7 @@ import { describeElement, type Match } from "../match.ts";
 import type { Outcome } from "../outcome.ts";
 import { typeText } from "../typing.ts";
 import { captureRegion } from "./capture-region.ts";
+import { FocusWatch } from "./focus-watch.ts";
 import { framesDiffer } from "./still.ts";
 import { type Fit, fitOfEnd, fitOfWhole, UNKNOWN_TO_OCR } from "./text-by-ocr.ts";
 
@@ -103,6 +104,7 @@ async function typeWatchingPixels(
     if (last && (isPassword || !isWatched && !last.isWatched)) last.text += grapheme;
     else pieces.push({ text: grapheme, isWatched });
   }
+  const focusWatch = new FocusWatch(desktop, deadline, match);
   for (const [index, piece] of pieces.entries()) {
     const before = piece.isWatched ? await captureInside(desktop, deadline, match) : undefined;
     const typed = await typeText(
@@ -110,7 +112,7 @@ async function typeWatchingPixels(
       deadline,
       { window: match.window, mustHaveFocus: true },
       piece.text,
-      { fills: true },
+      { fills: true, focusWatch },
     );
     if (typed instanceof NotYet) {
       if (index === 0) return typed;
@@ -164,7 +166,8 @@ export async function typeVisually(
   text: string,
   { secret }: { secret: boolean },
 ): Promise<Outcome> {
-  const typed = await typeText(desktop, deadline, recipient, text, { secret });
+  const focusWatch = new FocusWatch(desktop, deadline, recipient);
+  const typed = await typeText(desktop, deadline, recipient, text, { secret, focusWatch });
   const { role, states } = recipient.element;
   const isReadable = role === "textbox" && !states.includes("password") && text.trim() !== "" &&
     !/[\t\n]/.test(text);

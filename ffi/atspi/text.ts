@@ -8,6 +8,8 @@ import type { Node } from "./node.ts";
 
 /** Stands in a rich text for a child object, such as a paragraph or a link. */
 const EMBEDDED_OBJECT = "\ufffc";
+/** Firefox puts this mark after each character that takes two UTF-16 units, to keep its offsets right. */
+const SURROGATE_PADDING = /(?<=[\u{10000}-\u{10ffff}])\ufeff/gu;
 const MAX_DEPTH = 20;
 const BLOCK_ROLES = new Set(["paragraph", "heading", "list", "listitem", "table", "row"]);
 
@@ -17,7 +19,8 @@ export async function readTextLength(deadline: Deadline, app: App, path: string)
 
 async function readOwnText(deadline: Deadline, app: App, path: string, length: number): Promise<string> {
   // GTK 4.8 returns nothing for a range "up to the end", so the length is given.
-  return length > 0 ? await app.call<string>(deadline, path, CALL.text, ["i", 0], ["i", length]) ?? "" : "";
+  const text = length > 0 ? await app.call<string>(deadline, path, CALL.text, ["i", 0], ["i", length]) : "";
+  return text?.replace(SURROGATE_PADDING, "") ?? "";
 }
 
 async function readEmbedded(

@@ -6,7 +6,7 @@ import { NoAnswer } from "../../core/errors.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, LABELLED_BY, PATH, ROLE } from "./constants.ts";
 import { hitTest, isDrawn } from "./cover.ts";
-import { hasState, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
+import { hasState, isOnPage, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
 import { findOmission, measureQtOverflow } from "./omissions.ts";
 
 /** A row of `Cache.GetItems`. */
@@ -239,8 +239,8 @@ export class TreeReader {
     // Rows that are out of view can be reached by scrolling.
     if (parent.rows) return ariaRole(node.role) !== "columnheader";
     if (!hasState(node, "visible")) return false;
-    // GTK 4 leaves SHOWING unset, and Chromium leaves hidden things out.
-    if (toolkit !== "atk") return true;
+    // GTK 4 leaves SHOWING unset, and a web page leaves hidden things out.
+    if (toolkit !== "atk" || isOnPage(this.app, parent)) return true;
     // For GTK 3, hidden and scrolled away look alike; only the containers tell them apart.
     if (parent.role === ROLE.pageTab && !hasState(parent, "selected")) return false;
     if (hasState(parent, "expandable") && !hasState(parent, "expanded") || parent.role === ROLE.menu) {

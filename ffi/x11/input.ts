@@ -22,6 +22,8 @@ const STOP_GRACE_MS = 100;
  * person.
  */
 const CLICK_DELIVERY_MS = 2000;
+/** A longer press would keep the next one from making a double click. */
+const MAX_HOLD_MS = 300;
 
 /** How long a busy program that answers no pings may take to read its keys, before their meaning is changed. */
 const READ_KEYS_MS = 5000;
@@ -89,6 +91,7 @@ export class RealInput {
     const buttons = events.flatMap((event) => event.kind === "button" ? BUTTONS[event.button] : []);
     this.#recordUndoState(keymap, strokes, buttons);
     await this.#waitForKeymap(deadline, keymap, window);
+    const firstPress = events.find((event) => event.kind === "button" && event.down);
     for (const event of events) {
       if (event.kind === "move") xtest().XTestFakeMotionEvent(this.display.pointer, -1, event.x, event.y, 0n);
       else if (event.kind === "button") this.#sendButton(BUTTONS[event.button], event.down);
@@ -97,6 +100,7 @@ export class RealInput {
       if (event.kind === "button" && !event.down || event.kind === "wheel") {
         await this.#waitForClickDelivery(deadline);
       }
+      if (event === firstPress && window) await this.#holdPress(deadline, window);
     }
     await this.#waitUntilHandled(deadline, window);
   }
@@ -223,6 +227,20 @@ export class RealInput {
     while (!this.#heldButtons.size && this.#queryPointer().buttons && wait.remaining()) {
       await this.display.waitForEvent(wait.child(1), () => true);
     }
+  }
+
+  /**
+   * Swing, which answers no pings, moves the focus by events that it queues at the press. A release that is
+   * queued before them fires a button while the last field has not yet committed its text.
+   */
+  async #holdPress(deadline: Deadline, window: string): Promise<void> {
+    if (this.windows.answersPings(xid(window))) return;
+    // The press must be released even if the call is stopped meanwhile.
+    const wait = new Deadline(MAX_HOLD_MS);
+    while (!this.#queryPointer().buttons && wait.remaining() && !deadline.signal.aborted) {
+      await this.display.waitForEvent(wait.child(1), () => true);
+    }
+    await this.windows.ping(wait, xid(window));
   }
 
   /** Waits until the window's program, or without a window the server, has handled the input. */

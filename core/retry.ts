@@ -21,7 +21,10 @@ export interface RetryOptions {
 }
 
 const PAUSES_MS = [2, 10, 20, 40, 80, 150, 250];
-/** An attempt that had less time than this and got no answer does not show that the program hangs. */
+/**
+ * An attempt that got no answer does not show that the program hangs if it had less time than this, or not much
+ * more than an earlier attempt needed.
+ */
 const MIN_SIGNIFICANT_ATTEMPT_MS = 1000;
 const DEFAULT_HINT = "If the program is only slow, raise the timeout.";
 
@@ -41,15 +44,17 @@ export async function until<T>(
     { goal, found, hint, details, waitedMs: performance.now() - started }
   );
   let last: NotYet | undefined;
+  let slowestMs = 0;
   for (let round = 0; !last || !deadline.expired; round++) {
     deadline.signal.throwIfAborted();
     const allowedMs = deadline.remaining();
+    const attemptStarted = performance.now();
     let answer: T | NotYet;
     try {
       answer = await attempt();
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
-      if (last && allowedMs <= MIN_SIGNIFICANT_ATTEMPT_MS) break;
+      if (last && allowedMs <= Math.max(MIN_SIGNIFICANT_ATTEMPT_MS, 2 * slowestMs)) break;
       deadline.log(`no answer: ${error.found}`);
       throw new NoAnswer(factsFor(error));
     }
@@ -57,6 +62,7 @@ export async function until<T>(
     if (!last) deadline.log(`retrying to ${goal}`);
     deadline.log(`not yet: ${answer.found}`);
     last = answer;
+    slowestMs = Math.max(slowestMs, performance.now() - attemptStarted);
     const pause = deadline.child(PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);
     await (wake ? wake(pause) : sleep(pause.remaining(), deadline.signal));
   }

@@ -10,6 +10,7 @@ import { type Focus, hasFocus, isTextField, TabTracker } from "./focus.ts";
 import { describeElement, type Match } from "./match.ts";
 import { clickEvents, ensureReachable, withPointer } from "./pointer.ts";
 import { checkNoMenuTakesKeys, checkNoOpenMenu, findOpenPopups, pressEscapeInPopup } from "./popups.ts";
+import { tabTo } from "./tab-to.ts";
 import { activate } from "./windows.ts";
 
 /** Where keys are meant to go. */
@@ -108,8 +109,11 @@ export async function focus(
         hint: "Click it, or send the keys to its window.",
       });
     }
-    const notClicked = await withPointer(desktop, deadline, match, (point) => clickEvents(point, {}));
-    if (notClicked) return notClicked;
+    if (match.window.positionUnknown) await tabTo(desktop, deadline, match);
+    else {
+      const notClicked = await withPointer(desktop, deadline, match, (point) => clickEvents(point, {}));
+      if (notClicked) return notClicked;
+    }
   }
   await until(deadline.child(deadline.waits.takeFocus), { goal }, async () => {
     if (!await hasFocus(desktop, deadline, element)) return new NotYet("it does not take the focus");

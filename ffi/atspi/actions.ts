@@ -2,7 +2,6 @@
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Action, ActionKind, Details } from "../../core/element.ts";
 import { AgentError, hasCode, NoAnswer, unlessGone } from "../../core/errors.ts";
-import type { Rect } from "../../core/geometry.ts";
 import type { Argument, Method } from "../dbus/connection.ts";
 import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE, SCROLL_ANYWHERE } from "./constants.ts";
@@ -156,18 +155,27 @@ async function scrollToward(
       await scrollTo(offset);
     }
   } else if (height !== undefined || Math.abs(before) > view[size] / 4) {
-    // Qt's lists scroll by rows, everything else by pixels.
+    // Qt's lists scroll by rows, and most else by pixels.
     let unit = 1;
     if (app.toolkit === "qt" && container.rows) {
       const row = await readExtents(deadline, app, node.path);
       unit = row?.[size] ?? 1;
     }
     await scrollTo(Number(value) + Math.round(before / unit));
+    // wxWidgets scrolls in steps of any size, which only the distance that was covered shows.
+    const [after, { value: reached }] = await Promise.all([
+      distanceToGo(),
+      readNumber(deadline, app, valueNode),
+    ]);
+    const pixelsPerStep = (before - (after ?? before)) / (Number(reached) - Number(value));
+    if (Number.isFinite(pixelsPerStep) && pixelsPerStep >= 2 * unit) {
+      await scrollTo(Number(value) + Math.round(before / pixelsPerStep));
+    }
   }
 }
 
-/** The rectangle of the nearest container on a web page whose content overflows it, or else of the page. */
-async function scrollerArea(deadline: Deadline, app: App, node: Node, page: Node): Promise<Rect | undefined> {
+/** The nearest container on a web page whose content overflows it, or else the page. */
+async function findScroller(deadline: Deadline, app: App, node: Node, page: Node): Promise<Node> {
   const chain = selfAndAncestors(node);
   for (const container of chain.slice(1, chain.indexOf(page))) {
     const { children } = container;
@@ -178,9 +186,9 @@ async function scrollerArea(deadline: Deadline, app: App, node: Node, page: Node
       ends.some((end) =>
         end && (end.y < area.y - end.height / 2 || end.y + end.height / 2 > area.y + area.height)
       );
-    if (overflows) return area;
+    if (overflows) return container;
   }
-  return await readExtents(deadline, app, page.path);
+  return page;
 }
 
 async function scrollPageTo(
@@ -190,12 +198,16 @@ async function scrollPageTo(
   page: Node,
   height: number,
 ): Promise<boolean> {
-  const [bounds, pageArea, view] = await Promise.all([
-    readExtents(deadline, app, node.path),
-    readExtents(deadline, app, page.path),
-    scrollerArea(deadline, app, node, page),
-  ]);
+  const scroller = await findScroller(deadline, app, node, page);
+  const [bounds, pageArea, view] = await Promise.all(
+    [node, page, scroller].map(({ path }) => readExtents(deadline, app, path)),
+  );
   if (!bounds || !pageArea || !view) return false;
+  // The container may itself lie under a bar of the page.
+  const offCentre = Math.abs(view.y + view.height / 2 - pageArea.y - pageArea.height / 2);
+  if (scroller !== page && offCentre > pageArea.height / 4) {
+    await scrollPageTo(deadline, app, scroller, page, 0.5);
+  }
   // Chromium applies the point's offset in the page to the innermost container that scrolls.
   const origin = app.toolkit === "chromium" ? pageArea : view;
   const x = origin.x + bounds.x - view.x;

@@ -89,8 +89,9 @@ guiTest("a page's stated sizes and its loading are believed", async () => {
   const named = (role, name) => form.app.getByRole(role, { name });
   await assert.rejects(named("table", "Invoices").rows(), { found: /only its first rows/ });
   await assert.rejects(named("table", "Scrolled").rows({ limit: 1 }), { found: /only the rows near/ });
-  await assert.rejects(form.app.getByRole("option").count(), { found: /only the rows near/ });
-  await assert.rejects(form.app.getByRole("option").first().text(BRIEF), { found: /not known which/ });
+  const towns = named("listbox", "Towns").getByRole("option");
+  await assert.rejects(towns.count(), { found: /only the rows near/ });
+  await assert.rejects(towns.first().text(BRIEF), { found: /not known which/ });
   assert.deepEqual(await named("table", "Whole").rows(), [["Bolt"]]);
   assert.equal(await named("list", "Short").getByRole("listitem").count(), 2);
   await form.button("One").click();

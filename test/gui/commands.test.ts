@@ -83,7 +83,7 @@ guiTest("windows, snapshot, screenshot, call and doctor show and work a program"
     await run("doctor", "--input-test"),
     /ok +input +a click and a key arrived.*textbox "Code:" in qt-form/s,
   );
-  assert.equal(form.events().length, 1);
+  assert.equal(form.events().length, form.received("Name").length);
 });
 
 guiTest("a missed locator in a script shows its line and near names; a missing grant exits 3", async () => {

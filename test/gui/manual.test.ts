@@ -39,13 +39,14 @@ Deno.test("no script of the manual is left out here or in ../manual.test.ts", ()
   assert.deepEqual(Object.fromEntries(counts.filter(([, count]) => count)), {
     "README": 1,
     "README.zh-CN": 1,
+    "actions": 2,
     "plugins-typescript": 1,
     "replay": 1,
     "sandbox": 1,
-    "scripting": 3,
+    "scripting": 4,
     "security": 1,
     "testing": 1,
-    "vision": 1,
+    "vision": 2,
   });
   assert.deepEqual(scripts("README.zh-CN.md"), scripts("README.md"));
 });
@@ -64,7 +65,7 @@ guiTest("the scripting page's script saves its file", async () => {
 });
 
 guiTest("the library example presses its key", async () => {
-  const code = scripts("docs/scripting.md")[2];
+  const code = scripts("docs/scripting.md")[3];
   const command = [Deno.execPath(), "run", "-A", `--config=${join(ROOT, "deno.json")}`];
   using ran = await run(code, ["job.ts"], { command });
   assert.match(ran.stdout, /textbox.*: 7$/m);
@@ -75,7 +76,10 @@ guiTest("the saved script exports, past a dialog that is handled, and a step rea
   const code = [
     scripts("docs/security.md")[0],
     saved,
+    scripts("docs/scripting.md")[2],
+    "const app = ledger;",
     scripts("docs/scripting.md")[1],
+    scripts("docs/vision.md")[1],
     "console.log(total);",
   ];
   const argv = /^\/\/ agent (.*)/m.exec(saved)[1].split(" ");
@@ -85,6 +89,21 @@ guiTest("the saved script exports, past a dialog that is handled, and a step rea
   });
   assert.equal(ran.read("log"), `["Tip of the Day", ""]\n["Export", "sesame-7"]\n`);
   assert.equal(ran.stdout, "42\n");
+});
+
+guiTest("the action page's scripts fill a field, and hit their positions", async () => {
+  const [filling, pointing] = scripts("docs/actions.md");
+  const code = `const app = await agent.launch("sketch", ["/tmp/log"]);
+    const canvas = app.getByLabel("Canvas");
+    ${pointing}${filling}`;
+  using ran = await run(code, ["--allow-app=sketch", "job.ts"]);
+  assert.deepEqual(ran.read("log").trim().split("\n").map((line) => JSON.parse(line)), [
+    ["down", [40, 25]],
+    ["up", [40, 25]],
+    ["down", [10, 10]],
+    ["up", [90, 60]],
+    ["save", "12.50"],
+  ]);
 });
 
 guiTest("the testing page's test passes", async () => {

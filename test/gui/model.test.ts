@@ -29,7 +29,7 @@ guiTest("a scripted model works a real form from the changes that it is shown", 
 
   const { requests } = model;
   assert.match(requests[0].last, new RegExp(`Open windows:\n- app "${app}"`));
-  assert.match(requests[3].last, /On screen:\n\+.*李雷/);
+  assert.match(requests[3].last, /Confirmed\.\nOn screen:\n[^]*^\+.*李雷/m);
   assert.ok(requests[3].last.length < requests[1].last.length / 2);
   assert.match(requests[4].turns.at(-1).images[0], /^data:image\/png;base64,iVBOR/);
   const views = ({ turns }) => turns.filter(({ text, images }) => images.length || /button "Two"/.test(text));

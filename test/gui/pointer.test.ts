@@ -87,10 +87,11 @@ guiTest("a drag follows a goal that moves, and is cancelled if the goal goes", a
 for (const version of ["3", "4"]) {
   guiTest(`gtk${version}: an expander and a row are hit beside what they hold`, async () => {
     await using form = await openForm(`gtk${version}`, { program: "pointer-gtk", args: [version] });
-    await form.app.getByRole("listitem").nth(1).click();
+    await form.app.getByRole(version === "3" ? "option" : "listitem").nth(1).click();
     await form.gets("row", ["Mail 2"]);
     await assertRefDiesWithRow(form, await archiveRefs(form));
-    await form.button(/More/).click();
+    // GTK 4.8 gives the expander no name.
+    await form.app.getByRole("button").nth(1).click();
     await form.gets("expanded", [false]);
     assert.deepEqual(form.received("click"), []);
   });

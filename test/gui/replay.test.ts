@@ -84,7 +84,7 @@ guiTest("what a scripted model did is saved, and replays with no model", async (
   assert.equal(folder.read("note.txt"), "done");
 });
 
-guiTest("in a blind window, texts and pictures are saved in place of refs and points", async () => {
+guiTest("in a blind window, texts and positions are saved in place of refs and points", async () => {
   using folder = tempFolder();
   {
     await using form = await openForm("tk");
@@ -103,7 +103,7 @@ guiTest("in a blind window, texts and pictures are saved in place of refs and po
   }
   assert.match(
     folder.read("task.ts"),
-    /getByText\("Arm"\)[^]*getByImage\(import.meta.dirname \+ "\/task-1.png"\)/,
+    /getByText\("Arm"\)[^]*getByRole\("window"\)\.click\(\{ position: \{ x: 146, y: 278 \} \}\)/,
   );
   assert.deepEqual(values((await replay("tk", folder)).click), ["stop", "One"]);
 });
@@ -275,5 +275,9 @@ guiTest("a script that failed at a missing control goes on there", async () => {
   const resumed = await runAgent(["resume", "last"], { home: where.home });
   assert.equal(resumed.code, 0, resumed.stderr);
   await form.gets("click", ["One", "Unlock", "Later", "Two"]);
-  assert.deepEqual(form.received("Password"), ["hunter22"]);
+  // The password was typed once, key by key.
+  assert.deepEqual(
+    form.received("Password"),
+    [..."hunter22"].map((_, index) => "hunter22".slice(0, index + 1)),
+  );
 });

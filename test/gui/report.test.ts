@@ -41,7 +41,7 @@ guiTest(
     const texts = (selector) => page.locator(selector).allInnerTexts();
     assert.deepEqual(await texts(".group > details > summary .what"), [HTML, "[secret]", "Send"]);
     assert.deepEqual(await texts(".group > details > summary .tag"), ["done", "done", "failed"]);
-    assert.deepEqual(await texts(".route"), ["accessibility", "accessibility", "pointer"]);
+    assert.deepEqual(await texts(".route"), ["keyboard", "keyboard", "pointer"]);
     assert.match((await texts(".group .group .what"))[1], /^fill textbox "Password:"/);
     assert.match((await texts("main > .error"))[0], /^Cannot click .*<img src=x/);
     assert.ok((await texts(".time")).every((time) => /^\+?[\d.]+ m?s$/.test(time)));

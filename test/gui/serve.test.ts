@@ -23,7 +23,7 @@ guiTest("a server started without DISPLAY finds the desktop, and each result sho
     value: "Ada",
   });
   await form.endsWith("Name", "Ada");
-  assert.match(filled.structuredContent.changed, /^\+ +textbox "Name:" \[ref=\w+\]: Ada$/);
+  assert.match(filled.structuredContent.changed, /^\+ +textbox "Name:" \[focused\] \[ref=\w+\]: Ada$/m);
   const asked = await peer.call("gui_click", { app, role: "button", name: "Ask" });
   const answered = await peer.call("gui_click", {
     ref: /\+ +button "Yes" .*?\[ref=(\w+)/.exec(asked.text)[1],

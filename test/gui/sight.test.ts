@@ -77,9 +77,9 @@ guiTest("what sight is not sure of is not clicked", async () => {
 guiTest("a blind window's snapshot gives refs, which die with their text", async () => {
   await using form = await openForm("tk");
   const snapshot = await form.app.snapshot();
-  assert.match(snapshot, /textbox "Name:" \[ref=\w+\]: old text/);
+  assert.match(snapshot, /textbox "Name:" \[ocr\] \[ref=\w+\]: old text/);
   assert.match(snapshot, /button "Late" \[disabled\]/);
-  const ref = (name) => new RegExp(`"${name}" \\[ref=(\\w+)`).exec(snapshot)[1];
+  const ref = (name) => new RegExp(`"${name}" \\[ocr\\] \\[ref=(\\w+)`).exec(snapshot)[1];
   await form.agent.call("gui_click", { ref: ref("One") });
   await form.gets("click", ["One"]);
   await form.agent.call("gui_click", { ref: ref("Arm") });
@@ -116,15 +116,15 @@ guiTest("a picture file finds an icon, under the read grant and the order of gui
   assert.deepEqual(form.received("click"), ["stop", "stop"]);
 });
 
-guiTest("a scripted model's point is moved onto the control, and refused on a changed screen", async () => {
+guiTest("a scripted model's point is hit as it is, and refused on a changed screen", async () => {
   await using form = await openForm("tk");
   const app = form.name;
   const { frame, boxes: [play, stop] } = await iconsIn((await form.app.screenshot()).bytes);
   await using model = scriptedModel([
     call("gui_screenshot", { app, marks: true }),
-    call("gui_click", { x: play.x + 44, y: play.y + 20 }),
+    call("gui_click", { x: play.x + 20, y: play.y + 20 }),
     call("gui_click", { x: frame.width + 50, y: 10 }),
-    call("gui_click", { x: frame.width - 30, y: frame.height - 30 }),
+    call("gui_click", { x: play.x + 44, y: play.y + 20 }),
     async () => {
       await form.app.window().move(20, 20);
       return call("gui_click", { x: stop.x + 20, y: stop.y + 20 });
@@ -134,9 +134,9 @@ guiTest("a scripted model's point is moved onto the control, and refused on a ch
   const { stderr } = await runAgent(["do", "play", ...model.flags, `--allow-app=${app}`]);
   const said = model.requests.map(({ turns }) => turns.findLast(({ role }) => role === "tool")?.text);
   assert.match(said[1], /e\d+ button "One"/, stderr);
-  assert.match(said[2], /found by its place in the screenshot/);
+  assert.match(said[2], /click at \d+,\d+/);
   assert.match(said[3], /outside the screenshot/);
-  assert.match(said[4], /no one control is there/);
+  assert.match(said[4], /Sent, and not read back/);
   assert.match(said[5], /has changed since the screenshot/);
   assert.deepEqual(form.received("click"), ["play"]);
 });

@@ -16,11 +16,8 @@ for (const toolkit of ["gtk3", "gtk4", "qt"]) {
     await form.gets("click", ["Two"]);
     await app.getByLabel("Name").fill("中é");
     await form.endsWith("Name", "中é");
-    // GTK 4 lets nobody but the pointer and Tab move the focus.
-    if (toolkit !== "gtk4") {
-      await app.getByLabel("Name").type('a"B $(x)');
-      await form.endsWith("Name", '中éa"B $(x)');
-    }
+    await app.getByLabel("Name").type('a"B $(x)');
+    await form.endsWith("Name", '中éa"B $(x)');
     await app.menu("File", "Save");
     await form.gets("menu", ["Save"]);
     await app.getByLabel("Fruit").select("Cherry");

@@ -203,16 +203,24 @@ async function scrollPageTo(
     [node, page, scroller].map(({ path }) => readExtents(deadline, app, path)),
   );
   if (!bounds || !pageArea || !view) return false;
-  // The container may itself lie under a bar of the page.
-  const offCentre = Math.abs(view.y + view.height / 2 - pageArea.y - pageArea.height / 2);
-  if (scroller !== page && offCentre > pageArea.height / 4) {
-    await scrollPageTo(deadline, app, scroller, page, 0.5);
-  }
-  // Chromium applies the point's offset in the page to the innermost container that scrolls.
+  // Chromium applies the point's offset in the page to each container that scrolls.
   const origin = app.toolkit === "chromium" ? pageArea : view;
-  const x = origin.x + bounds.x - view.x;
-  const y = Math.round(origin.y + view.height * height - bounds.height / 2);
-  return await invoke(deadline, app, node.path, CALL.scrollToPoint, coordinateType(app), ["i", x], ["i", y]);
+
+  const moveTo = ({ path }: Node, x: number, y: number): Promise<boolean> =>
+    invoke(deadline, app, path, CALL.scrollToPoint, coordinateType(app), ["i", x], ["i", Math.round(y)]);
+  // The container may itself lie under a bar of the page. Moving a neighbour leaves the container's content as it is.
+  const siblings = scroller === page ? [] : scroller.parent!.children;
+  const neighbour = siblings[siblings.indexOf(scroller) + 1] ?? siblings[siblings.indexOf(scroller) - 1];
+  const beside = neighbour && await readExtents(deadline, app, neighbour.path);
+  const accepted = await moveTo(
+    node,
+    origin.x + bounds.x - view.x,
+    origin.y + view.height * height - bounds.height / 2,
+  );
+  if (beside) {
+    await moveTo(neighbour, beside.x, pageArea.y + (pageArea.height - view.height) / 2 + beside.y - view.y);
+  }
+  return accepted;
 }
 
 /** Returns false if the object lies in nothing that scrolls. */

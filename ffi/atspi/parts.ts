@@ -13,6 +13,8 @@ const MAX_TEXT_LENGTH = 5000;
 const QT_CHECK = { indicator: 18, letter: 4, height: 12, titleTop: 3 };
 /** A GTK 3 expander's title is at least this high. */
 const TITLE_HEIGHT = 18;
+/** The arrow of an expander and the first letters of its title take this many pixels. */
+const TITLE_WIDTH = 36;
 const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}]/u;
 
 function isOnSameLine(a: Rect, b: Rect): boolean {
@@ -92,8 +94,10 @@ async function readExpanderTitle(deadline: Deadline, app: App, node: Node): Prom
   if (label) return areas.length ? areas : undefined;
   const contentTop = Math.min(...areas.map(({ y }) => y).filter((y) => bounds && y > bounds.y + 8));
   if (!bounds) return undefined;
-  // An expander that is stretched keeps its title at the top, open or closed.
-  return [{ ...bounds, height: Math.min(contentTop - bounds.y, bounds.height, TITLE_HEIGHT) }];
+  // An expander that is stretched keeps its title at the top, and takes no clicks beside the title.
+  const width = Math.min(bounds.width, TITLE_WIDTH);
+  const x = RIGHT_TO_LEFT.test(node.name) ? bounds.x + bounds.width - width : bounds.x;
+  return [{ x, y: bounds.y, width, height: Math.min(contentTop - bounds.y, bounds.height, TITLE_HEIGHT) }];
 }
 
 /** Returns the areas in the toolkit's own units, or `undefined` if the whole object takes clicks. */

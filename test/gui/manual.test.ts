@@ -94,7 +94,7 @@ guiTest("the saved script exports, past a dialog that is handled, and a step rea
 guiTest("the action page's scripts fill a field, and hit their positions", async () => {
   const [filling, pointing] = scripts("docs/actions.md");
   const code = `const app = await agent.launch("sketch", ["/tmp/log"]);
-    const canvas = app.getByLabel("Canvas");
+    const canvas = app.getByRole("generic", { name: "Canvas" });
     ${pointing}${filling}`;
   using ran = await run(code, ["--allow-app=sketch", "job.ts"]);
   assert.deepEqual(ran.read("log").trim().split("\n").map((line) => JSON.parse(line)), [

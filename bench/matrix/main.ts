@@ -21,7 +21,7 @@ function wholeNumber(text: string): number {
 
 function range(text: string): Job["rounds"] {
   const [first, last = first] = text.split("-").map(wholeNumber);
-  return { first, last };
+  return Array.from({ length: last - first + 1 }, (_, index) => first + index);
 }
 
 function namesIn<Name extends string>(list: string, known: Name[]): Name[] {

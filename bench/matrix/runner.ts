@@ -25,8 +25,8 @@ export interface Job {
   seed: number;
   /** The number of random actions, or "sweep" for the rounds that try every cell of the table. */
   actions: number | "sweep";
-  /** Plays only these rounds. */
-  rounds?: { first: number; last: number };
+  /** Plays only these rounds, which are in rising order. */
+  rounds?: number[];
   disturbances: Disturbance[];
   /** The share of the actions, from 0 to 1, that run while every core is busy. */
   load: number;
@@ -140,8 +140,9 @@ class Runner implements AsyncDisposable {
 
 function* roundsOf(job: Job): Generator<[round: number, actions: Action[]]> {
   const sweep = job.actions === "sweep" ? sweepRounds(job.toolkit, job.seed) : undefined;
-  const last = job.rounds?.last ?? sweep?.length ?? Infinity;
-  for (let round = job.rounds?.first ?? 1; round <= last; round++) {
+  const last = job.rounds?.at(-1) ?? sweep?.length ?? Infinity;
+  for (let round = 1; round <= last; round++) {
+    if (job.rounds && !job.rounds.includes(round)) continue;
     yield [round, sweep ? sweep[round - 1] ?? [] : randomRound(job.toolkit, { ...job, round })];
   }
 }

@@ -208,7 +208,10 @@ class Filling {
         () => withPointer(desktop, deadline, field, (point) => clickEvents(point, { button: "middle" })),
       );
       const arrived = await this.#comesTo((shown) => shown !== empty);
-      return arrived ? outcomeOf("pointer", notClicked) : undefined;
+      if (!arrived) return undefined;
+      // Some programs take a field's text only after a key, as they would after a paste with the keyboard.
+      const keepsFocus = await hasFocus(desktop, deadline, field.element);
+      return outcomeOf("pointer", notClicked ?? (keepsFocus ? await this.#press("End") : undefined));
     } finally {
       await desktop.driver.offerPrimarySelection!(deadline.overtime(deadline.waits.evidence), undefined);
     }

@@ -86,6 +86,12 @@ export class PointerHistory {
     return true;
   }
 
+  /** GTK 3 misses a double click that soon follows a click on the same widget, however far away that was. */
+  async waitOutLastPress(deadline: Deadline): Promise<void> {
+    const press = this.#ownPress;
+    if (press?.button) await this.waitOutDoubleClick(deadline, press, press.button);
+  }
+
   #note(events: Input[]): void {
     const now = performance.now();
     let presses = 0;

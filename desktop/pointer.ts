@@ -37,7 +37,10 @@ export function withPointer(
   eventsAt: (point: Point) => Input[],
 ): Promise<NotYet | undefined> {
   return desktop.exclusive(deadline, async () => {
-    const point = await moveOnto(desktop, deadline, target, pressedButton(eventsAt({ x: 0, y: 0 })));
+    const gesture = eventsAt({ x: 0, y: 0 });
+    const presses = gesture.filter((event) => event.kind === "button" && event.down);
+    if (presses.length > 1) await desktop.shared.pointer.waitOutLastPress(deadline);
+    const point = await moveOnto(desktop, deadline, target, pressedButton(gesture));
     if (point instanceof NotYet) return point;
     const receiver = isPointTarget(target) ? "the point" : describeElement(target.element);
     deadline.log(`sending pointer input to ${receiver} at ${point.x},${point.y}`);

@@ -119,3 +119,10 @@ guiTest(
     assert.deepEqual([form.received("archive"), form.received("double")], [["Mail 1"], []]);
   },
 );
+
+guiTest("gtk3: a double click counts right after a click on another row", async () => {
+  await using form = await openForm("gtk3", { program: "pointer-gtk", args: ["3", "double"] });
+  await form.app.getByText("Mail 1").click();
+  await form.app.getByText("Mail 3").dblclick();
+  await form.gets("row", ["Mail 3"]);
+});

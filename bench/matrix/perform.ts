@@ -83,8 +83,9 @@ async function refInRow(
   const nodes = flatten(await agent.call<SnapshotNode[]>(bySight ? "gui_snapshot" : "gui_tree", args));
   const index = nodes.findIndex(({ name }) => name === `View ${row}`);
   // Sight does not always list a row's texts together, so there the row is told by its place.
+  const top = nodes[index]?.bounds?.y ?? Infinity;
   const isLevel = ({ bounds }: SnapshotNode): boolean =>
-    bounds !== undefined && Math.abs(bounds.y - nodes[index].bounds!.y) < bounds.height;
+    bounds !== undefined && Math.abs(bounds.y - top) < bounds.height;
   const candidates = index < 0 ? [] : bySight ? nodes.filter(isLevel) : nodes.slice(index);
   const ref = candidates.find(({ name }) => name === "Mark")?.ref;
   if (!ref) throw new AgentError({ goal: `find the row ${row}`, found: "the snapshot does not list it" });

@@ -205,10 +205,10 @@ async function scrollPageTo(
   if (!bounds || !pageArea || !view) return false;
   // Chromium applies the point's offset in the page to each container that scrolls.
   const origin = app.toolkit === "chromium" ? pageArea : view;
-
   const moveTo = ({ path }: Node, x: number, y: number): Promise<boolean> =>
     invoke(deadline, app, path, CALL.scrollToPoint, coordinateType(app), ["i", x], ["i", Math.round(y)]);
-  // The container may itself lie under a bar of the page. Moving a neighbour leaves the container's content as it is.
+  // The container may itself lie under a bar of the page. Scrolling to a neighbour moves the container, and
+  // leaves its content as it is.
   const siblings = scroller === page ? [] : scroller.parent!.children;
   const neighbour = siblings[siblings.indexOf(scroller) + 1] ?? siblings[siblings.indexOf(scroller) - 1];
   const beside = neighbour && await readExtents(deadline, app, neighbour.path);

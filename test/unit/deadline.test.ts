@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { mock } from "node:test";
 import { z } from "zod";
 import { Deadline, sleep } from "../../core/deadline.ts";
-import { AgentError } from "../../core/errors.ts";
+import { AgentError, NoAnswer } from "../../core/errors.ts";
+import { NotYet, until } from "../../core/retry.ts";
 import { waitsFor } from "../../core/timing.ts";
 import { InputLock } from "../../desktop/input-lock.ts";
 import { Gate } from "../../runtime/gate.ts";
@@ -63,6 +64,20 @@ Deno.test("a race that is under way obeys a pause", async () => {
   });
   assert.equal(await race, "done");
   assert.equal(await deadline.race(never), undefined);
+});
+
+Deno.test("a slow attempt that the deadline cuts short keeps the last reason, and is no hang", async () => {
+  using clock = fakeClock();
+  const waitFor = (timeoutMs) => {
+    let attempts = 0;
+    return until(new Deadline(timeoutMs), { goal: "click", wake: () => {} }, () => {
+      if (attempts++ > 0) throw new NoAnswer("the program does not answer");
+      clock.pass(3000);
+      return new NotYet("it is covered");
+    });
+  };
+  await assert.rejects(waitFor(5000), { found: "it is covered" });
+  await assert.rejects(waitFor(30_000), { found: "the program does not answer" });
 });
 
 Deno.test("the log counts a repeated line, and keeps the start and the end of a long wait", () => {

@@ -1,10 +1,10 @@
 /** Enters a text into a cell of a sheet. Select-all is never sent there, as it would select every cell. */
-import type { Deadline } from "../core/deadline.ts";
-import { descendants } from "../core/element.ts";
+import { type Deadline, sleep } from "../core/deadline.ts";
+import { descendants, type Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
-import type { Desktop } from "./desktop.ts";
+import { type Desktop, findBlockingDialog } from "./desktop.ts";
 import { hasFocus, isTextField, readFocus } from "./focus.ts";
 import { sendKeys } from "./keyboard.ts";
 import { describeElement, type Match } from "./match.ts";
@@ -15,17 +15,65 @@ import { showsLine } from "./text-match.ts";
 import { requireTree } from "./tree.ts";
 import { typeText } from "./typing.ts";
 
-/** Whether the cell's editor has completed the typed text from another cell. */
-async function hasSuggestion(
+const DIALOG_POLL_MS = 25;
+const NUMBER = /^[-+]?[\d.,]+$/;
+
+/** A sheet edits a cell in a text field that it opens at the first key. */
+async function findEditor(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window }: Match,
+): Promise<Element | undefined> {
+  const { control } = await readFocus(desktop, deadline, window);
+  return control && isTextField(control) ? control : undefined;
+}
+
+/**
+ * Whether the editor may hold a suggestion that Enter would accept. It completes a text from other cells, and
+ * shows that. It completes a name in a formula without showing it. The sign that it puts behind a number in a
+ * percent cell is no suggestion: without it, the cell would get a hundred times the number.
+ */
+function mayHaveSuggestion(typed: string, shown: string): boolean {
+  if (NUMBER.test(typed) && shown === `${typed}%`) return false;
+  return shown.length > typed.length || /^[=+-]/.test(typed);
+}
+
+/** An editor that stays open would take the next click on a cell as a reference in its formula. */
+async function waitForEditorToClose(
   desktop: Desktop,
   deadline: Deadline,
   cell: Match,
-  text: string,
-): Promise<boolean> {
-  const { control } = await readFocus(desktop, deadline, cell.window);
-  if (!control || !isTextField(control)) return false;
-  const shown = await readShownText(desktop, deadline, control) ?? "";
-  return shown.length > text.length;
+  editor: Element,
+  goal: string,
+): Promise<void> {
+  await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+    const current = await findEditor(desktop, deadline, cell);
+    if (current?.id !== editor.id) return undefined;
+    return new NotYet("the sheet is still editing it after Enter", {
+      hint: "Press Escape to give up the edit, and check the text.",
+    });
+  });
+}
+
+/** A sheet asks about a formula that it cannot parse, a moment after it has taken the Enter. */
+async function throwIfDialogComesUp(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window }: Match,
+  goal: string,
+): Promise<void> {
+  const wait = deadline.child(deadline.waits.effectOfEnter);
+  do {
+    await sleep(DIALOG_POLL_MS, deadline.signal);
+    if (findBlockingDialog(window, await desktop.windows(deadline))) {
+      throw new AgentError({
+        goal,
+        found: "a dialog came up about the formula, and is still open",
+        hint: "Read the dialog, and answer it.",
+        code: "blocked",
+      });
+    }
+  } while (!wait.expired);
 }
 
 /** A sheet replaces the object of a cell that was edited, so the cell is also looked up by its name. */
@@ -68,16 +116,23 @@ export async function fillCell(
     await until(deadline.child(deadline.waits.takeFocus), { goal }, async () => {
       if (!await hasFocus(desktop, deadline, element)) return new NotYet("it does not take the focus");
     });
+    let editor: Element | undefined;
     if (typable) {
       const recipient = { ...cell, mustHaveFocus: true };
       const typed = await typeText(desktop, deadline, recipient, typable, { fills: true, secret });
       if (typed instanceof NotYet) return typed;
-      if (await hasSuggestion(desktop, deadline, cell, typable)) await press("Delete");
+      editor = await findEditor(desktop, deadline, cell);
+      const shown = editor && await readShownText(desktop, deadline, editor);
+      if (shown !== undefined && mayHaveSuggestion(typable, shown)) await press("Delete");
     }
     // LibreOffice reports a cell's old text until the cursor has left the cell.
     for (const key of typable ? ["Enter"] : ["Delete", "ArrowDown"]) await press(key);
-    // A cell shows the result of a formula, and not the formula.
-    if (text.startsWith("=")) return { effect: "sent", route: "keyboard" };
+    if (editor) await waitForEditorToClose(desktop, deadline, cell, editor, goal);
+    if (text.startsWith("=")) {
+      await throwIfDialogComesUp(desktop, deadline, cell, goal);
+      // A cell shows the result of a formula, and not the formula.
+      return { effect: "sent", route: "keyboard" };
+    }
     await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
       const value = await rereadCell(desktop, deadline, cell);
       if (value === undefined) return new NotYet("it has gone since");

@@ -43,7 +43,9 @@ class NumberControl {
   confirm(): Promise<void> {
     return readBack(this.desktop, this.deadline, this.match, this.goal, (details) => {
       if (this.#isWanted(details)) return undefined;
-      return new NotYet(`it is at ${details.value}`, { hint: "Choose a number that its steps allow." });
+      return new NotYet(`it is at ${details.value}`, {
+        hint: "The program changed the number. Choose one that its steps and rules allow.",
+      });
     });
   }
 

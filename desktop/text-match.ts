@@ -5,6 +5,8 @@ const FORMATTING = /[\s\p{P}\p{Sc}\p{Sm}\p{Cf}]/u;
 const PLAIN_NUMBER = /^-?\d+(\.\d+)?$/;
 /** A number as programs show it: with a currency sign before it, or a sign or a short unit after it. */
 const SHOWN_NUMBER = /^(-?)\s*\p{Sc}?\s*(-?)(\d[\d.,' ]*?)(?:\s*[\p{Sc}%°]\p{L}?|\s+\p{L}{1,3})?$/u;
+const DATE_OR_TIME =
+  /^(?:\d\d?([-./])\d\d?\1\d{4}|\d{4}([-./])\d\d?\2\d\d?|\d\d?\/\d\d?\/\d\d|\d:\d\d(?::\d\d)?)$/;
 /** Calculators show an operator's proper sign, and web pages keep spaces apart as no-break spaces. */
 const EQUIVALENTS: Record<string, string> = { "×": "*", "÷": "/", "−": "-", "\u00a0": " ", "\u202f": " " };
 
@@ -54,10 +56,14 @@ function addsOnlyFormatting(wanted: string, shown: string): boolean {
   return matched === wantedChars.length;
 }
 
-/** Whether a one-line field shows the text. It may group digits or follow a mask, but not change a number. */
+/**
+ * Whether a one-line field shows the text. It may group digits, follow a mask or pad the parts of a date with
+ * zeros, but not change a number.
+ */
 export function showsLine(wanted: string, shown: string): boolean {
   const [expected, actual] = [normalize(wanted), normalize(shown)];
   if (expected === actual) return true;
+  if (DATE_OR_TIME.test(expected) && expected.replace(/\b\d\b/g, "0$&") === actual) return true;
   return showsSameNumber(expected, actual) ?? addsOnlyFormatting(expected, actual);
 }
 

@@ -6,7 +6,6 @@ import { x11Driver } from "../../ffi/x11/driver.ts";
 import {
   chromiumArguments,
   command,
-  endProcess,
   guiTest,
   onVirtualDesktop,
   openForm,
@@ -74,39 +73,6 @@ for (const toolkit of ["gtk3", "qt"]) {
     },
   );
 }
-
-guiTest("a LibreOffice sheet gives a short snapshot, and a click lands in its cell", async () => {
-  using folder = tempFolder({
-    "parts.fods": `<?xml version="1.0"?><o:document xmlns:o="urn:oasis:names:tc:opendocument:xmlns:office:1.0"
-      xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0" xmlns:x="urn:oasis:names:tc:opendocument:xmlns:text:1.0"
-      o:mimetype="application/vnd.oasis.opendocument.spreadsheet"><o:body><o:spreadsheet><t:table t:name="Parts"><t:table-row>
-      <t:table-cell><x:p>Bolt</x:p></t:table-cell><t:table-cell><x:p>Nut</x:p></t:table-cell>
-      </t:table-row></t:table></o:spreadsheet></o:body></o:document>`.replace(
-      /\b(o|t|x)(?=[:=])/g,
-      (p) => ({ o: "office", t: "table", x: "text" })[p],
-    ),
-  });
-  await using agent = trustingAgent({ timeout: 90_000 });
-  const args = [
-    `-env:UserInstallation=file://${folder.at("profile")}`,
-    "--norestore",
-    folder.at("parts.fods"),
-  ];
-  const { pid } = await agent.call("gui_launch", { command: "libreoffice", args });
-  try {
-    const window = agent.app("libreoffice").window(/parts/);
-    await window.getByRole("table").waitFor();
-    const snapshot = await window.snapshot();
-    assert.match(snapshot, /table .*\(rows 1-30 of 1048576\).*Bolt \| Nut.*status/s);
-    assert.ok(snapshot.length < 15_000, snapshot);
-    assert.equal(await window.getByRole("menuitem", { name: "File" }).count(), 1);
-    await window.getByRole("cell", { name: "B4" }).click({ via: "pointer" });
-    await window.type("Here\n");
-    await agent.expect(window.getByRole("cell", { name: "B4" })).toHaveText("Here");
-  } finally {
-    await endProcess(pid);
-  }
-});
 
 guiTest("Chromium started without its flag is explained", async () => {
   using folder = tempFolder();

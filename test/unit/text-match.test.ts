@@ -3,10 +3,15 @@ import { showsLine, showsLines, showsTyped } from "../../desktop/text-match.ts";
 import { fitOfEnd, fitOfWhole } from "../../desktop/vision/text-by-ocr.ts";
 
 Deno.test("read-back: a field may add formatting", () => {
-  const pairs = [["5551234567", "(555) 123-4567"], ["1234.5", "1,234.50"], ["1234.5", "1.234,50 €"], [
-    "7",
-    "7 px",
-  ]];
+  const pairs = [
+    ["5551234567", "(555) 123-4567"],
+    ["1234.5", "1,234.50"],
+    ["1234.5", "1.234,50 €"],
+    ["7", "7 px"],
+    ["3/15/2026", "03/15/2026"],
+    ["2026-3-5", "2026-03-05"],
+    ["9:30", "09:30"],
+  ];
   for (const [wanted, shown] of pairs) assert.ok(showsLine(wanted, shown), shown);
   assert.ok(showsLines("a\nb", "a\r\nb\n"));
 });
@@ -21,6 +26,9 @@ Deno.test("read-back: a field may not drop or change a character, nor change a n
     ["007", "7"],
     ["12345678901234567890", "12345678901234567000"],
     ["Ban", "Banana"],
+    ["1.5", "01.05"],
+    ["1.2.3", "01.02.03"],
+    ["3/4/2026", "04/03/2026"],
   ];
   for (const [wanted, shown] of pairs) assert.ok(!showsLine(wanted, shown), shown);
   assert.ok(!showsLines("a\nb", "a b"));

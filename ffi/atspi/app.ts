@@ -8,6 +8,7 @@ import {
   DISCONNECTED,
   type Method,
 } from "../dbus/connection.ts";
+import { procFile } from "../linux/processes.ts";
 import { CALL, IFACE, PATH } from "./constants.ts";
 
 /** `atk` is GTK 3 and everything else that uses its ATK bridge, such as LibreOffice and Firefox. */
@@ -30,6 +31,8 @@ export class App {
   /** The program's accessible name, which is empty until the program has reported it. */
   name = "";
   toolkit: Toolkit = "atk";
+  /** Whether the program may be asked for all its objects at once, with `Cache.GetItems`. */
+  hasUsableCache = false;
   /** False once the program has left the bus. */
   open = true;
   #directAddress?: string;
@@ -64,6 +67,9 @@ export class App {
     if (toolkit === "Qt") this.toolkit = "qt";
     else if (toolkit === "Chromium") this.toolkit = "chromium";
     else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
+    // Qt's cache is empty. With VCL, the toolkit of LibreOffice, the ATK bridge keeps freed objects in its cache,
+    // and the program crashes when the bridge lists them. VCL gives its name as "gtk".
+    this.hasUsableCache = this.toolkit !== "qt" && !procFile(this.pid, "maps").includes("/libvclplug_");
     if (this.toolkit === "atk" || this.toolkit === "chromium") {
       this.#directAddress = await this.call<string>(deadline, PATH.root, CALL.directAddress);
       this.#direct = this.#connect();

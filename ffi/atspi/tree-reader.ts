@@ -65,7 +65,7 @@ export class TreeReader {
     const { deadline, app } = this;
     const [tops, items] = await Promise.all([
       app.call<Reference[]>(deadline, PATH.root, CALL.children),
-      app.toolkit === "qt" ? [] : app.call<Item[]>(deadline, PATH.cache, CALL.items),
+      app.hasUsableCache ? app.call<Item[]>(deadline, PATH.cache, CALL.items) : [],
     ]);
     for (const item of items ?? []) {
       const [[, path], , [, parent], index] = item;

@@ -82,3 +82,21 @@ guiTest("a formula that the sheet asks about is an error", () =>
   withSheet(async ({ cell }) => {
     await assert.rejects(cell("B2").fill("=2x3"), { code: "blocked", sent: true });
   }));
+
+guiTest(
+  "LibreOffice lives through being read while its dialogs come and go",
+  () =>
+    withSheet(async ({ agent, window, cell, save }) => {
+      const dialog = agent.app("libreoffice").window("Format Cells");
+      for (const places of [1, 3, 4]) {
+        await cell("C1").click();
+        await window.menu("Format", "Cells");
+        await dialog.getByRole("tab", { name: "Alignment" }).click();
+        await dialog.getByRole("tab", { name: "Numbers" }).click();
+        await dialog.getByLabel("Decimal places").setValue(places);
+        await dialog.getByRole("button", { name: "OK" }).click();
+        await dialog.waitFor({ state: "hidden" });
+      }
+      assert.match(await save(), /<text:p>0\.2500<\/text:p>/);
+    }),
+);

@@ -11,7 +11,7 @@ import { checkHitWindow, isReceiver, type Receiver, receiverOf, topWindowAt } fr
 import { confirmIdentity, inspectMatch, rootOf } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
 import { closeSuggestions } from "./popups.ts";
-import { checkUncovered, scrollClear, scrollIntoView } from "./reach.ts";
+import { checkUncovered, scrollClear, scrollIntoView, searchUntilDeadline } from "./reach.ts";
 import { wheelOffEdge, wheelToward } from "./table-wheel.ts";
 import { activate } from "./windows.ts";
 
@@ -184,9 +184,11 @@ async function moveOntoElement(
   if (points instanceof NotYet) return points;
   let point = await moveTo(points[0]);
   if (point instanceof NotYet) {
-    const isOnTop = isReceiver(await topWindowAt(desktop, deadline, points[0]), receiver);
-    let opening = await findOpening(revealed);
-    if (!opening && isOnTop) opening = await scrollClear(desktop, deadline, target, findOpening);
+    const opening = await searchUntilDeadline(async () => {
+      const isOnTop = isReceiver(await topWindowAt(desktop, deadline, points[0]), receiver);
+      const open = await findOpening(revealed);
+      return !open && isOnTop ? await scrollClear(desktop, deadline, target, findOpening) : open;
+    });
     if (opening) point = await moveTo(opening);
     if (point instanceof NotYet) return point;
   }

@@ -2,6 +2,7 @@
 import { type Deadline, sleep } from "../core/deadline.ts";
 import type { Probe } from "../core/driver.ts";
 import type { Details } from "../core/element.ts";
+import { NoAnswer } from "../core/errors.ts";
 import { sameRect } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
@@ -104,6 +105,19 @@ export async function scrollClear<T>(
   stuck.add(id);
 }
 
+/**
+ * Runs a search for an uncovered point, which tries many points and can use up the deadline. It then counts as
+ * having found nothing, so that the error names the cover and does not blame a slow program.
+ */
+export async function searchUntilDeadline<T>(search: () => Promise<T | undefined>): Promise<T | undefined> {
+  try {
+    return await search();
+  } catch (error) {
+    if (error instanceof NoAnswer) return undefined;
+    throw error;
+  }
+}
+
 /** Scrolls the element into view, and checks that it is enabled and that some of it is uncovered. */
 export async function bringWithinReach(
   desktop: Desktop,
@@ -120,7 +134,9 @@ export async function bringWithinReach(
       if (!await checkUncovered(desktop, deadline, match, point && { point })) return true;
     }
   }
-  const isOpen = await findOpening(details) ?? await scrollClear(desktop, deadline, match, findOpening);
+  const isOpen = await searchUntilDeadline(async () =>
+    await findOpening(details) ?? await scrollClear(desktop, deadline, match, findOpening)
+  );
   return isOpen ? undefined : covered;
 }
 

@@ -16,8 +16,10 @@ const LIMITS = {
   takeFocus: 2000,
   /** For the window manager to activate, move or resize a window. */
   windowManager: 1000,
-  /** For closing the menus that a failed action left open. */
-  closeMenus: 1000,
+  /** For a menu or a drop-down to close after Escape. */
+  closePopup: 1000,
+  /** For closing all the menus that a failed action left open. */
+  closeMenus: 3000,
   /** For each read of the screen that tells a model what its action changed. */
   observe: 2000,
   /** For the snapshot or the picture that explains a failure. */

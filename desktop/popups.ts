@@ -1,8 +1,9 @@
 /** Keeps open menus and drop-downs from swallowing input, and closes those that an action leaves behind. */
 import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
+import { hasCode } from "../core/errors.ts";
 import { withKeysHeld } from "../core/keys.ts";
-import { NotYet } from "../core/retry.ts";
+import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Match } from "./match.ts";
 
@@ -38,17 +39,31 @@ export async function checkNoOpenMenu(
   return popups.length ? menuInTheWay() : undefined;
 }
 
-/** Presses Escape, which an open popup takes wherever the focus is. The caller must hold the input lock. */
+/**
+ * Presses Escape, which an open popup takes wherever the focus is, and returns whether the popup then closed.
+ * A program may close it well after it has received the key. A second Escape meanwhile would reach the window
+ * behind the popup, and cancel a dialog. The caller must hold the input lock.
+ */
 export async function pressEscapeInPopup(
   desktop: Desktop,
   deadline: Deadline,
-  { pid }: WindowInfo,
-): Promise<void> {
+  { id, pid }: WindowInfo,
+): Promise<boolean> {
   const owners = (await desktop.windows(deadline)).filter((window) =>
     window.pid === pid && window.kind !== "popup"
   );
   const owner = owners.find(({ active }) => active) ?? owners[0];
   await desktop.driver.input(deadline, withKeysHeld(["Escape"]), owner?.id);
+  try {
+    await until(deadline.child(deadline.waits.closePopup), { goal: "close the popup" }, async () => {
+      const windows = await desktop.windows(deadline);
+      if (windows.some((window) => window.id === id)) return new NotYet("it stays open");
+    });
+    return true;
+  } catch (error) {
+    if (!hasCode(error, "timeout")) throw error;
+    return false;
+  }
 }
 
 async function findOwnPopup(
@@ -73,8 +88,8 @@ export async function closeSuggestions(
   const popup = await findOwnPopup(desktop, deadline, window);
   if (!popup) return undefined;
   deadline.log("closing the list of suggestions");
-  await desktop.exclusive(deadline, () => pressEscapeInPopup(desktop, deadline, popup));
-  return new NotYet("a list of suggestions was open");
+  const closed = await desktop.exclusive(deadline, () => pressEscapeInPopup(desktop, deadline, popup));
+  return closed ? new NotYet("a list of suggestions was open") : menuInTheWay();
 }
 
 /**
@@ -126,8 +141,8 @@ async function closeMenus(
     const popup = ownWindows.find((window) => isMenu(window) && !openBefore.has(window.id));
     if (!popup) return;
     const takesAllInput = await desktop.driver.inputGrabbed(deadline);
-    // A popup that is only slow to go must not get a second Escape, which would reach its window.
+    // A popup that no longer takes the input is closing by itself, and the Escape would reach its window.
     if (!takesAllInput && (level > 0 || !ownWindows.some(({ active }) => active))) return;
-    await pressEscapeInPopup(desktop, deadline, popup);
+    if (!await pressEscapeInPopup(desktop, deadline, popup)) return;
   }
 }

@@ -85,4 +85,6 @@ guiTest("a failed select closes its list, and Escape closes one that was opened"
   await form.app.getByLabel("Name").press("Escape");
   await form.button("One").click();
   await form.gets("click", ["One", "One"]);
+  // A further Escape would have closed the dialog, had the list been gone by then.
+  assert.deepEqual(form.received("escape"), ["list", "list"]);
 });

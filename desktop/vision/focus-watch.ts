@@ -18,6 +18,8 @@ const GROWTH_MARGIN = 12;
 const BLINK_MS = 1600;
 /** A mask may skip this many keys, even in a field whose caret does not blink. */
 const MAX_UNSEEN_KEYS = 3;
+/** A change that is no wider than this many pixels may be only the caret's blink. */
+const MAX_CARET_WIDTH = 4;
 const POLL_MS = 10;
 
 function colourAt({ frame, area }: Capture, { x, y }: Point): number {
@@ -67,7 +69,7 @@ export class FocusWatch {
   /** Call this before each key. The caller must hold the input lock. */
   async hasFocusLeft(): Promise<boolean> {
     const before = this.#before;
-    const echo = before && await this.#waitForChange(before, this.deadline.waits.keyEcho);
+    const echo = before && await this.#waitForKey(before);
     const after = this.#before = await this.#capture();
     if (!before || !after || !sameRect(before.area, after.area)) return false;
     const elsewhere = changedPoints(before, after, this.#ignored);
@@ -99,6 +101,23 @@ export class FocusWatch {
       if (kind === "popup" && id !== surface.id && isNew) this.#ignored.push(box);
     }
     return await captureRegion(desktop, deadline, { surface });
+  }
+
+  /**
+   * Returns whether the field has changed since the last key. A caret may blink before the program has drawn the
+   * key and a move of the focus, so a change as thin as a caret counts only after the whole wait.
+   */
+  async #waitForKey(before: Capture): Promise<boolean> {
+    const wait = this.deadline.overtime(this.deadline.waits.keyEcho);
+    let hasChanged = false;
+    while (true) {
+      const capture = await this.#capture();
+      if (!capture || !sameRect(before.area, capture.area)) return hasChanged;
+      const points = changedPoints(before, capture, []).filter((point) => contains(this.#box, point));
+      hasChanged ||= points.length > 0;
+      if (wait.expired || points.length && boxAround(points).width > MAX_CARET_WIDTH) return hasChanged;
+      await sleep(POLL_MS, wait.signal);
+    }
   }
 
   /** Returns the first capture in which the field looks different, or `undefined` if none comes in time. */

@@ -51,6 +51,12 @@ guiTest("a Tk form is worked by the same calls as one with a tree", async () => 
   assert.doesNotMatch(form.actions.join("\n"), /hunter2/);
 });
 
+guiTest("a blinking caret is not taken for a key that the program has yet to draw", async () => {
+  await using form = await openForm("tk", { program: "tk-late-drawing" });
+  await assert.rejects(form.app.getByLabel("Name").type("abcdef"), { found: /focus left it after 3 of 6/ });
+  assert.deepEqual([form.received("Name"), form.received("Memo")], [["a", "b", "c"], []]);
+});
+
 guiTest("what sight is not sure of is not clicked", async () => {
   await using form = await openForm("tk", { options: { yes: false } });
   const { app, agent, button } = form;

@@ -98,7 +98,9 @@ async function checkCount(
   const { count, miss, gap } = result;
   if (gap && !isDecidedBy(condition, count)) return explainGap(result, gap);
   if (holdsForCount(condition, count)) return undefined;
-  return miss ?? new NotYet(count === 1 ? "it is there" : `${count} match`);
+  if (miss) return miss;
+  if (count !== 1) return new NotYet(`${count} match`);
+  return new NotYet(condition.count === undefined ? "it is there" : "1 matches");
 }
 
 /** Evaluates the condition, without its `not`, on one element. `actual` describes what the element shows. */

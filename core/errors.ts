@@ -160,6 +160,17 @@ export async function unlessGone<T>(work: Promise<T>): Promise<T | undefined> {
   }
 }
 
+/** Returns false for a wait that timed out, and true for one that succeeded. Any other failure throws. */
+export async function succeedsInTime(wait: Promise<unknown>): Promise<boolean> {
+  try {
+    await wait;
+    return true;
+  } catch (error) {
+    if (!hasCode(error, "timeout")) throw error;
+    return false;
+  }
+}
+
 export function exitStatus(error: unknown): number {
   return error instanceof AgentError ? EXIT_STATUS[error.code] : 1;
 }

@@ -5,7 +5,7 @@
 import type { Route } from "../core/action.ts";
 import type { Deadline } from "../core/deadline.ts";
 import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
-import { AgentError, factsOf, hasCode } from "../core/errors.ts";
+import { AgentError, factsOf, succeedsInTime } from "../core/errors.ts";
 import { parseChord, toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
@@ -134,20 +134,14 @@ class Filling {
 
   /** Returns whether the field's text met the condition in time. */
   async #comesTo(condition: (shown: string) => boolean): Promise<boolean> {
-    try {
-      await readBack(
-        this.desktop,
-        this.deadline,
-        this.field,
-        this.options.goal,
-        ({ value = "" }) => condition(value) ? undefined : new NotYet("its text is not yet as expected"),
-        this.#changedLength,
-      );
-      return true;
-    } catch (error) {
-      if (!hasCode(error, "timeout")) throw error;
-      return false;
-    }
+    return await succeedsInTime(readBack(
+      this.desktop,
+      this.deadline,
+      this.field,
+      this.options.goal,
+      ({ value = "" }) => condition(value) ? undefined : new NotYet("its text is not yet as expected"),
+      this.#changedLength,
+    ));
   }
 
   /**

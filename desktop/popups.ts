@@ -1,7 +1,7 @@
 /** Keeps open menus and drop-downs from swallowing input, and closes those that an action leaves behind. */
 import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
-import { hasCode } from "../core/errors.ts";
+import { succeedsInTime } from "../core/errors.ts";
 import { withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
@@ -54,16 +54,12 @@ export async function pressEscapeInPopup(
   );
   const owner = owners.find(({ active }) => active) ?? owners[0];
   await desktop.driver.input(deadline, withKeysHeld(["Escape"]), owner?.id);
-  try {
-    await until(deadline.child(deadline.waits.closePopup), { goal: "close the popup" }, async () => {
+  return await succeedsInTime(
+    until(deadline.child(deadline.waits.closePopup), { goal: "close the popup" }, async () => {
       const windows = await desktop.windows(deadline);
       if (windows.some((window) => window.id === id)) return new NotYet("it stays open");
-    });
-    return true;
-  } catch (error) {
-    if (!hasCode(error, "timeout")) throw error;
-    return false;
-  }
+    }),
+  );
 }
 
 async function findOwnPopup(

@@ -2,7 +2,7 @@
 
 import type { Deadline } from "../core/deadline.ts";
 import type { Details } from "../core/element.ts";
-import { AgentError, hasCode } from "../core/errors.ts";
+import { AgentError, succeedsInTime } from "../core/errors.ts";
 import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
@@ -112,17 +112,11 @@ class NumberControl {
   }
 
   async #comesTo(condition: (details: Details) => boolean, ms: number): Promise<boolean> {
-    try {
-      await this.desktop.waitFor(
-        this.deadline.child(ms),
-        this.goal,
-        async () => condition(await this.read()) ? undefined : new NotYet("its number has not changed yet"),
-      );
-      return true;
-    } catch (error) {
-      if (!hasCode(error, "timeout")) throw error;
-      return false;
-    }
+    return await succeedsInTime(this.desktop.waitFor(
+      this.deadline.child(ms),
+      this.goal,
+      async () => condition(await this.read()) ? undefined : new NotYet("its number has not changed yet"),
+    ));
   }
 }
 

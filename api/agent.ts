@@ -13,7 +13,7 @@ export interface Agent extends System, Tasks, Steps {
   /**
    * Starts a program, which `--allow-app` must name, and waits for its window. The program outlives the run.
    */
-  launch(command: string, args?: string[], options?: api.Timed): Promise<api.App>;
+  launch(command: string, args?: string[], options?: api.LaunchOptions): Promise<api.App>;
   /** A running program, by its executable, desktop id or accessible name. */
   app(name: string): api.App;
   /** A window of any granted program, by its title. */

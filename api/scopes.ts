@@ -1,12 +1,24 @@
 /** Apps, windows, locators and assertions: descriptions that turn each use into one tool call. */
+import type { State } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
-import { describeTarget, type Pattern, type Step, type Target } from "../core/target.ts";
+import {
+  type CellQuery,
+  describeStep,
+  describeTarget,
+  type Filter,
+  type OtherLocator,
+  type Pattern,
+  type Step,
+  type Target,
+} from "../core/target.ts";
 import type { CallTool, ToolArgs } from "../tools/signatures.ts";
 import { actionsOf, inputActionsOf } from "./act.ts";
+import { createRange } from "./range.ts";
 import type {
   App,
   Assertions,
   Fallback,
+  FilterOptions,
   Locator,
   Name,
   Scope,
@@ -57,6 +69,38 @@ function targetOf(scope: Scope): Target {
     });
   }
   return target;
+}
+
+/** A name stands for the text that the other locator finds, in the window of `target`. */
+function otherLocator(other: Locator | Name, target: Target): OtherLocator {
+  if (typeof other === "string" || other instanceof RegExp) {
+    return { window: target.window, steps: [{ text: patternOf(other) }] };
+  }
+  const { app, window, steps } = targetOf(other);
+  if (steps.length && app === target.app) return { window, steps };
+  throw new AgentError({
+    goal: `combine ${other} with a locator`,
+    found: "expected a locator of the same app",
+  });
+}
+
+function filterOf(options: FilterOptions, target: Target): Filter {
+  const keys = Object.keys(options ?? {});
+  if (!keys.length || keys.some((key) => !["hasText", "hasNotText", "has"].includes(key))) {
+    throw new AgentError({ goal: "make a locator", found: "filter takes { hasText, hasNotText, has }" });
+  }
+  const filter: Filter = {};
+  if ("hasText" in options) filter.hasText = patternOf(options.hasText!);
+  if ("hasNotText" in options) filter.hasNotText = patternOf(options.hasNotText!);
+  if ("has" in options) filter.has = otherLocator(options.has!, target).steps;
+  return filter;
+}
+
+function cellQueryOf(cell: Parameters<Locator["cell"]>[0]): CellQuery {
+  if (typeof required(cell, "cell") === "string") return cell as string;
+  const keyOf = (key: number | Name): number | Pattern => typeof key === "number" ? key : patternOf(key);
+  const { row, column } = cell as Exclude<typeof cell, string>;
+  return { row: keyOf(required(row, "row")), column: keyOf(required(column, "column")) };
 }
 
 export async function screenshot(
@@ -116,14 +160,32 @@ function createLocator(call: CallTool, target: Target): Locator {
   function nth(index: number): Locator {
     const last = target.steps.at(-1)!;
     const step = { nth: required(index, "index") };
-    const steps = last.nth === undefined
+    const steps = last.nth === undefined && describeStep(last) && last.cell === undefined
       ? target.steps.with(-1, { ...last, ...step })
       : [...target.steps, step];
     return createLocator(call, { ...target, steps });
   }
+  const then = (step: Step): Locator => createLocator(call, { ...target, steps: [...target.steps, step] });
   const send = inputActionsOf(call);
   const targetArgs = argumentsOf(target);
+  const hasState = async (state: State, options?: Timed): Promise<boolean> =>
+    (await call("gui_read", { ...options, what: "info", ...targetArgs })).states.includes(state);
   return createScope<Omit<Locator, keyof Scope>>(call, target, {
+    filter: (options) => then({ filter: filterOf(options, target) }),
+    or: (other) => then({ or: otherLocator(other, target) }),
+    rightOf: (anchor) => then({ rightOf: otherLocator(anchor, target) }),
+    below: (anchor) => then({ below: otherLocator(anchor, target) }),
+    cell: (cell) => then({ cell: cellQueryOf(cell) }),
+    range: (cells) =>
+      createRange(cells, {
+        read: (options) => call("gui_read", { ...options, cells, ...targetArgs }),
+        cell: (address) => then({ cell: address }),
+      }),
+    selectText: (phrase, options) => send("gui_select", { ...options, phrase, ...targetArgs }),
+    selectedText: (options) => call("gui_read", { ...options, what: "selection", ...targetArgs }),
+    isVisible: (options) => call("gui_read", { ...options, what: "visible", ...targetArgs }),
+    isChecked: (options) => hasState("checked", options),
+    isEnabled: async (options) => !await hasState("disabled", options),
     click: (options) => send("gui_click", { ...options, ...targetArgs }),
     dblclick: (options) => send("gui_click", { ...options, count: 2, ...targetArgs }),
     hover: (options) => send("gui_element", { ...options, action: "hover", ...targetArgs }),
@@ -177,7 +239,10 @@ function createLocator(call: CallTool, target: Target): Locator {
 function topLevelMethods(
   call: CallTool,
   targetArgs: Omit<Target, "steps">,
-): Pick<Window, "text" | "ocr" | "activate" | "menu" | "close"> {
+): Pick<
+  Window,
+  "text" | "ocr" | "activate" | "menu" | "close" | "chooseFile" | "minimize" | "maximize" | "restore"
+> {
   const act = actionsOf(call);
   const send = inputActionsOf(call);
   return {
@@ -185,6 +250,10 @@ function topLevelMethods(
     ocr: (options) => call("gui_text", { ...options, json: true, ...targetArgs }),
     activate: (options) => act("gui_window", { ...options, action: "activate", ...targetArgs }),
     menu: (...path) => send("gui_menu", { path: path.map(patternOf), ...targetArgs }),
+    chooseFile: (path, options) => send("gui_choose_file", { ...options, path, ...targetArgs }),
+    minimize: (options) => act("gui_window", { ...options, action: "minimize", ...targetArgs }),
+    maximize: (options) => act("gui_window", { ...options, action: "maximize", ...targetArgs }),
+    restore: (options) => act("gui_window", { ...options, action: "restore", ...targetArgs }),
     close: (options) => act("gui_window", { ...options, action: "close", ...targetArgs }),
   };
 }
@@ -206,6 +275,7 @@ export function createApp(call: CallTool, { app, pid }: { app: string; pid?: num
   const targetArgs = { app: required(app, "app"), pid };
   return createScope(call, { ...targetArgs, steps: [] }, {
     ...topLevelMethods(call, targetArgs),
+    kill: (options?: Timed) => actionsOf(call)("gui_window", { ...options, action: "kill", ...targetArgs }),
     window: (title?: Name) => createWindow(call, { app, pid }, title),
   });
 }

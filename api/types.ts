@@ -58,6 +58,29 @@ export interface Fallback {
   image?: string;
 }
 
+export interface FilterOptions {
+  /** A string may stand anywhere in the element's text, in any case. */
+  hasText?: Name;
+  hasNotText?: Name;
+  /** A locator that must find something when it is searched for inside the element. */
+  has?: Locator;
+}
+
+export interface LaunchOptions extends Timed {
+  /** Variables to add. One that chooses which code runs, such as `PATH`, needs `--allow-run` for the program. */
+  env?: Record<string, string>;
+  /** The program's working folder. */
+  cwd?: string;
+}
+
+/** A rectangle of cells. */
+export interface CellRange {
+  /** The texts that the cells show, row by row. */
+  values(options?: Timed): Promise<string[][]>;
+  /** Fills each cell. `rows` must have the shape of the range, and the timeout counts for each cell. */
+  fill(rows: (string | number)[][], options?: Timed): Promise<ActionResult>;
+}
+
 export type WaitState =
   | "visible"
   | "hidden"
@@ -142,6 +165,28 @@ export interface Locator extends Scope {
   rows(options?: Timed & { from?: number; limit?: number }): Promise<string[][]>;
   /** The texts of a table's column headers. */
   headers(options?: Timed): Promise<string[]>;
+  /**
+   * A cell of this table, also one that is out of view: by its address, such as "B150", or by a row (its index
+   * or a text in it) and a column (its index or its header). Indexes count from 0, and headers are no row.
+   */
+  cell(cell: string | { row: number | Name; column: number | Name }): Locator;
+  /** The cells of this table in a range such as "A1:E5". */
+  range(cells: string): CellRange;
+  /** Selects a phrase of the element's text. If it occurs more than once, `occurrence` counts from 0. */
+  selectText(phrase: string, options?: Timed & { occurrence?: number }): Promise<ActionResult>;
+  selectedText(options?: Timed): Promise<string>;
+  /** Whether anything matches at this moment. Fails if a part that could hold a match cannot be read. */
+  isVisible(options?: Timed): Promise<boolean>;
+  isChecked(options?: Timed): Promise<boolean>;
+  isEnabled(options?: Timed): Promise<boolean>;
+  /** The matches that show a text, lack a text, or hold another element. */
+  filter(options: FilterOptions): Locator;
+  /** The matches of this locator and of another one in the same app. */
+  or(other: Locator): Locator;
+  /** The matches to the right of an element or a text, the nearest first. An action takes the nearest. */
+  rightOf(anchor: Locator | Name): Locator;
+  /** The matches below an element or a text, the nearest first. An action takes the nearest. */
+  below(anchor: Locator | Name): Locator;
   first(): Locator;
   last(): Locator;
   /** The match at this index, counted from 0. */
@@ -157,6 +202,15 @@ interface TopLevel extends Scope {
   activate(options?: Timed): Promise<void>;
   /** Chooses an item of the menu bar, or of a menu that is open: `menu("File", "Save As")`. */
   menu(...path: Name[]): Promise<ActionResult>;
+  /**
+   * Answers the Open or Save dialog that is in front. It needs `--allow-read` or `--allow-write` for the path,
+   * and a yes to replace a file.
+   */
+  chooseFile(path: string, options?: Timed): Promise<ActionResult>;
+  minimize(options?: Timed): Promise<void>;
+  maximize(options?: Timed): Promise<void>;
+  /** Shows a minimised or maximised window at its ordinary size. */
+  restore(options?: Timed): Promise<void>;
   /** Asks the app or window to close. Fails if it stays open, for instance to ask about saving. */
   close(options?: Timed): Promise<void>;
 }
@@ -171,6 +225,8 @@ export interface Window extends TopLevel {
 export interface App extends TopLevel {
   /** The window with this title, or without one the front window. */
   window(title?: Name): Window;
+  /** Ends a program that this run launched, at once. What it has not saved is lost. */
+  kill(options?: Timed): Promise<void>;
 }
 
 /** Each assertion retries until it holds, and fails at the timeout with what it last found. */

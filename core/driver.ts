@@ -1,6 +1,6 @@
 /** What each platform's driver implements, and the data that passes through it. */
 import type { Deadline } from "./deadline.ts";
-import type { Action, Details, Element } from "./element.ts";
+import type { Action, Details, Element, TreeOptions } from "./element.ts";
 import type { Finding } from "./finding.ts";
 import type { Point, Rect } from "./geometry.ts";
 
@@ -25,6 +25,7 @@ export interface WindowInfo {
   active: boolean;
   /** The window is minimised, or on another workspace. */
   minimized: boolean;
+  maximized?: boolean;
   modal: boolean;
   /** The popup is a tooltip, which takes no input. */
   tooltip?: boolean;
@@ -37,7 +38,7 @@ export interface WindowInfo {
 }
 
 export type WindowChange =
-  | { kind: "activate" | "close" }
+  | { kind: "activate" | "close" | "minimize" | "maximize" | "restore" }
   | ({ kind: "move" } & Point)
   | { kind: "resize"; width: number; height: number };
 
@@ -70,6 +71,9 @@ export interface Inspection {
   parts?: boolean;
   /** The maximum number of characters to read of the value. */
   value?: number;
+  formula?: boolean;
+  selectedText?: boolean;
+  toggles?: boolean;
   automationId?: boolean;
   shortcuts?: boolean;
   actions?: boolean;
@@ -90,11 +94,17 @@ export interface TableData {
   mayHaveMore?: boolean;
   /** How many columns the table has, if that is more than were read. */
   columns?: number;
+  /** How many columns of a spreadsheet were read, with the empty ones at the end that `rows` leaves out. */
+  searchedColumns?: number;
+  /** Set by a driver that has read only the columns that were asked for. Other drivers read all. */
+  firstColumn?: number;
 }
 
-export interface TreeOptions {
-  /** Reads long tables and lists whole, as far as the driver can afford that, and not one page of each. */
-  wholeTables?: boolean;
+/** A part of a table. Without `columns`, the part has all columns, or of a spreadsheet those that are in use. */
+export interface TablePart {
+  from: number;
+  count: number;
+  columns?: { from: number; count: number };
 }
 
 /** The result of reading a window. A result that is not `complete` is never cached. */
@@ -123,6 +133,8 @@ export interface Programs {
     options: { cwd: string; env: Record<string, string> },
   ): Promise<Launched>;
   isRunning(pid: number): boolean;
+  /** Whether the process computes or waits for the disk. Only some systems tell that. */
+  isBusy?(pid: number): boolean;
   /** The command that opens a file or address in the user's default program. */
   readonly opener: string;
 }
@@ -165,7 +177,7 @@ export interface Driver extends Programs {
   table(
     deadline: Deadline,
     element: string,
-    rows: { from: number; count: number },
+    part: TablePart,
   ): Promise<TableData | undefined>;
   /** Describes what lies over the element inside its own window: at the probe, or else at its middle. */
   findCover(deadline: Deadline, element: string, probe?: Probe): Promise<string | undefined>;

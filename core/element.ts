@@ -1,4 +1,4 @@
-import type { Rect } from "./geometry.ts";
+import type { Point, Rect } from "./geometry.ts";
 
 /** ARIA's roles, and `window`, `text` and `terminal` for what ARIA has no word for. */
 // deno-fmt-ignore
@@ -33,16 +33,45 @@ export type State =
 export type FoundBy = "OCR" | "template" | "the model";
 
 /** What an element's children lack. With "later rows", the rows that are there start with the first one. */
-export type Omission = "rows" | "later rows" | "columns" | "depth";
+export type Omission = "rows" | "later rows" | "columns" | "depth" | "text";
+
+/** A cell's place in its table, counted from 0. */
+export interface CellPosition {
+  row: number;
+  column: number;
+}
+
+export interface TreeOptions {
+  /** Reads long tables and lists whole, as far as the driver can afford that, and not one page of each. */
+  wholeTables?: boolean;
+  /** Of the long table with the id `table`, reads the part that holds this cell, and not the part in view. */
+  cell?: CellPosition & { table: string };
+}
 
 /** What is cheap to read about an element, and enough to find it. */
 export interface Element {
   /** The driver's handle, the same for as long as the element lives. */
   id: string;
   role: Role;
+  /** Another role that finds the element. An item of a tree is also a row, for instance. */
+  secondRole?: Role;
   name: string;
-  /** The text of the label that is tied to the element. */
+  /** The text of the element's label. */
   label?: string;
+  /** The program has not tied the label to the element. The label is the text that stands before it. */
+  labelIsNearby?: boolean;
+  /** The text of a paragraph, which has no name. */
+  content?: string;
+  /** The place of a cell, if its program tells it. */
+  position?: CellPosition;
+  /** How deep an item lies in a tree that lists its items side by side, counted from 1. */
+  level?: number;
+  /** The element is a field for a date or a time, and holds a spin button for each part of that. */
+  isDateField?: boolean;
+  /** The element is a toolkit's own dialog, or part of a dialog, for choosing a file. */
+  isFileChooser?: boolean;
+  /** The element lies in a popup that its program draws inside the window. */
+  inEmbeddedPopup?: boolean;
   states: State[];
   children: Element[];
   /** For a table or list that is read only in part: the rows in `children`, counted from 0. */
@@ -55,7 +84,7 @@ export interface Element {
   fetchesOnScroll?: { above: number; below: number; total: number };
   /** The program says that the element's content is still loading. */
   busy?: boolean;
-  /** The cell has no name, and may show a widget that the tree leaves out. */
+  /** The element may show what the tree leaves out: a widget in a cell, or the choice of a drop-down. */
   opaque?: boolean;
   /** The deadline passed before the element's children were read. */
   cut?: boolean;
@@ -89,6 +118,12 @@ export interface Details {
   /** As in `Element`, for the reading that gave `value`. */
   confidence?: number;
   range?: { min: number; max: number; now: number };
+  /** The formula whose result a spreadsheet's cell shows. */
+  formula?: string;
+  /** The part of the element's text that is selected. */
+  selectedText?: string;
+  /** Where a click opens an item of a tree or checks a cell, if the program has no action for that. */
+  toggles?: Partial<Record<"expanded" | "checked", Point>>;
   automationId?: string;
   /** The chords that press the control from elsewhere in its window, each as its keys, such as Alt and d. */
   shortcuts?: string[][];
@@ -99,7 +134,9 @@ export interface Details {
 }
 
 export type Action =
-  | { kind: "click" | "focus" | "expand" | "select" | "caretToEnd" | "selectAll" }
+  | { kind: "click" | "focus" | "expand" | "select" | "caretToEnd" | "selectAll" | "toggle" | "edit" }
+  /** Selects the phrase, which must occur in the element's own text. */
+  | { kind: "selectText"; phrase: string; occurrence: number }
   /** With `height`, the element is to lie that share of the way down its scrolling container, where possible. */
   | { kind: "reveal"; height?: number }
   | { kind: "setText"; text: string }
@@ -139,6 +176,8 @@ export interface ElementInfo {
   id?: string;
   bounds?: Rect;
   range?: { min: number; max: number; now: number };
+  /** The formula whose result a spreadsheet's cell shows. */
+  formula?: string;
   /** How the element was found, if it is in no accessibility tree. */
   seen?: FoundBy;
   /** If OCR read the element: how sure it is of `name` and `value`, from 0 to 100. Below 80 is doubtful. */

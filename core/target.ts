@@ -5,9 +5,22 @@ import { quote } from "./text.ts";
 /** A whole name, or a regular expression as plain data. */
 export type Pattern = string | { regex: string; flags: string };
 
+/** An address such as "B150", or a row by its index or a text in it, and a column by its index or header. */
+export type CellQuery = string | { row: number | Pattern; column: number | Pattern };
+
+/** Another locator in the same program. */
+export type OtherLocator = Pick<Target, "window" | "steps">;
+
+export interface Filter {
+  hasText?: Pattern;
+  hasNotText?: Pattern;
+  /** Steps that must find something inside the element. */
+  has?: Step[];
+}
+
 /**
- * One part of a locator. A step with only `nth` picks among the matches so far; any other searches inside
- * them.
+ * One part of a locator. A step with only `nth`, `filter`, `or`, `rightOf` or `below` changes the list of the
+ * matches so far. Any other step searches inside them.
  */
 export interface Step {
   ref?: string;
@@ -22,6 +35,11 @@ export interface Step {
   image?: string;
   /** A description of the element, for a model that can see. */
   description?: string;
+  cell?: CellQuery;
+  filter?: Filter;
+  or?: OtherLocator;
+  rightOf?: OtherLocator;
+  below?: OtherLocator;
   /** The index of the match, counted from 0. A negative index counts from the end. */
   nth?: number;
 }
@@ -41,6 +59,28 @@ export function describePattern(pattern: Pattern): string {
     : `/${quote(pattern.regex).slice(1, -1).replaceAll("\\\\", "\\")}/${pattern.flags}`;
 }
 
+export function describeCell(cell: CellQuery): string {
+  if (typeof cell === "string") return `cell ${quote(cell)}`;
+  const [row, column] = [cell.row, cell.column].map((key) =>
+    typeof key === "number" ? key : describePattern(key)
+  );
+  return `cell at row ${row} and column ${column}`;
+}
+
+/** Describes how the step changes the matches so far, or returns an empty text if it does not. */
+export function describeRefinement({ filter = {}, or, rightOf, below }: Step): string {
+  const { hasText, hasNotText, has } = filter;
+  const parts: string[] = [];
+  if (hasText !== undefined) parts.push(`with text ${describePattern(hasText)}`);
+  if (hasNotText !== undefined) parts.push(`without text ${describePattern(hasNotText)}`);
+  if (has) parts.push(`that holds (${describeTarget({ steps: has })})`);
+  if (or) parts.push(`or (${describeTarget(or)})`);
+  if (rightOf) parts.push(`right of (${describeTarget(rightOf)})`);
+  if (below) parts.push(`below (${describeTarget(below)})`);
+  return parts.join(" ");
+}
+
+/** Describes what the step searches for, or returns an empty text if it searches for nothing. */
 export function describeStep(step: Step): string {
   const { ref, role, name, exact, text, label, id, image, description } = step;
   const parts: string[] = [];
@@ -54,6 +94,7 @@ export function describeStep(step: Step): string {
   if (id !== undefined) parts.push(`id ${quote(id)}`);
   if (image !== undefined) parts.push(`picture ${quote(image)}`);
   if (description !== undefined) parts.push(`what fits ${quote(description)}`);
+  if (step.cell !== undefined) parts.push(describeCell(step.cell));
   return parts.join(" ");
 }
 
@@ -72,9 +113,9 @@ export function describeTarget({ app, window, steps }: Target): string {
   if (app) parts.push(quote(app).slice(1, -1));
   if (window !== undefined) parts.push(`window ${describePattern(window)}`);
   for (const step of steps) {
-    // A step with only `nth` adds its index to the part before it.
-    const described = describeStep(step) || (parts.pop() ?? "");
-    parts.push(described + describeNth(step.nth));
+    // A step that searches for nothing adds to the part before it.
+    const described = [describeStep(step) || (parts.pop() ?? ""), describeRefinement(step)];
+    parts.push(described.filter(Boolean).join(" ") + describeNth(step.nth));
   }
   return parts.filter(Boolean).reverse().join(" in ") || "the active window";
 }
@@ -106,4 +147,15 @@ export function undecoratedName(name: string): string {
     .replace(BRACKETED_LETTER, dropIfMnemonic)
     .replace(MNEMONIC_MARK, "");
   return bare || folded;
+}
+
+/** The steps, with those of all the locators that they hold. */
+export function allSteps(steps: Step[]): Step[] {
+  return steps.flatMap((step) => {
+    const { filter, or, rightOf, below } = step;
+    return [
+      step,
+      ...[filter?.has, or?.steps, rightOf?.steps, below?.steps].flatMap((inner) => allSteps(inner ?? [])),
+    ];
+  });
 }

@@ -40,6 +40,8 @@ const GRACE_PERIODS = {
   dialog: 2000,
   /** For a program that was just launched to publish its accessibility tree. */
   treeAfterLaunch: 3000,
+  /** For a program that was just launched, and is still busy, to show the file that it was given. */
+  documentAfterLaunch: 5000,
   /** For a window to get an accessibility tree, before it is searched by OCR. */
   treeBeforeOcr: 2000,
   /** For a program that hands over to its running copy to open a new window. */

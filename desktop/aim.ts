@@ -10,6 +10,7 @@ import { type HitPoint, hitPoints } from "./hit-points.ts";
 import { checkHitWindow, isReceiver, type Receiver, receiverOf, topWindowAt } from "./hit-window.ts";
 import { confirmIdentity, inspectMatch, rootOf } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
+import { hasRole } from "./matching.ts";
 import { closeSuggestions } from "./popups.ts";
 import { checkUncovered, scrollClear, scrollIntoView, searchUntilDeadline } from "./reach.ts";
 import { wheelOffEdge, wheelToward } from "./table-wheel.ts";
@@ -117,8 +118,8 @@ async function plainCellOf(
   deadline: Deadline,
   target: ElementTarget,
 ): Promise<ElementTarget> {
-  const { role, id, children } = target.element;
-  if (role !== "row" || target.position) return target;
+  const { id, children } = target.element;
+  if (!hasRole(target.element, "row") || target.position) return target;
   const cell = children.find(({ role, name, states }) =>
     role === "cell" && name && !states.includes("checkable")
   );

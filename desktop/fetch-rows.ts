@@ -1,9 +1,10 @@
 /** Makes a view fetch all its rows, by scrolling it to its end and back. Nothing else shows that it has more. */
 import { type Deadline, sleep } from "../core/deadline.ts";
-import { descendants, type Element } from "../core/element.ts";
+import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
 import { contains, type Point } from "../core/geometry.ts";
 import { type Desktop, findBlockingDialog } from "./desktop.ts";
 import { looksLikeBatch } from "./gaps.ts";
+import { isReceiver, receiverOf, topWindowAt } from "./hit-window.ts";
 import { describeElement, type Match } from "./match.ts";
 import { readWholeTree } from "./tree.ts";
 import { raiseIfCovered } from "./vision/capture-region.ts";
@@ -29,7 +30,11 @@ export function hasAllRows({ shared }: Desktop, { id, fetchesOnScroll }: Element
   return fetchesOnScroll.total > MAX_SCROLLED_ROWS && known?.isAll !== false;
 }
 
-async function readView(desktop: Desktop, deadline: Deadline, view: Match): Promise<Element | undefined> {
+export async function readView(
+  desktop: Desktop,
+  deadline: Deadline,
+  view: Match,
+): Promise<Element | undefined> {
   const root = await readWholeTree(desktop, deadline, view.window);
   return descendants(root).find(({ id }) => id === view.element.id);
 }
@@ -37,8 +42,8 @@ async function readView(desktop: Desktop, deadline: Deadline, view: Match): Prom
 /** Returns a point on the view's scroll bar. Over a cell, the wheel could change a control inside that cell. */
 async function scrollBarPoint(desktop: Desktop, deadline: Deadline, view: Match): Promise<Point | undefined> {
   const { driver } = desktop;
-  const opaqueCells = descendants(view.element).filter(({ opaque, states }) =>
-    opaque && !states.includes("offscreen")
+  const opaqueCells = descendants(view.element).filter(({ opaque, role, states }) =>
+    (opaque || FIELD_ROLES.has(role)) && !states.includes("offscreen")
   );
   const ids = [view.element, ...opaqueCells].map(({ id }) => id);
   const [own, ...cells] = await driver.inspect(deadline, ids, { bounds: true, visible: true });
@@ -51,7 +56,27 @@ async function scrollBarPoint(desktop: Desktop, deadline: Deadline, view: Match)
     cell.bounds.x + cell.bounds.width <= right
   );
   if (isOnCell || !contains(own.visible, point)) return undefined;
-  return await driver.windowAt(deadline, point) === view.window.id ? point : undefined;
+  return isReceiver(await topWindowAt(desktop, deadline, point), receiverOf(desktop, view))
+    ? point
+    : undefined;
+}
+
+/** Returns false if the view cannot be reached. The caller must hold the input lock. */
+export async function turnWheelOver(
+  desktop: Desktop,
+  deadline: Deadline,
+  view: Match,
+  notches: number,
+): Promise<boolean> {
+  const point = await scrollBarPoint(desktop, deadline, view);
+  if (!point || desktop.pause.active) return false;
+  const dy = Math.sign(notches) * Math.min(Math.abs(notches), MAX_NOTCHES_AT_ONCE);
+  await desktop.driver.input(
+    deadline,
+    [{ kind: "move", ...point }, { kind: "wheel", dx: 0, dy }],
+    view.window.id,
+  );
+  return true;
 }
 
 /** Turns the wheel over the view, and returns the view afterwards, or `undefined` if it cannot be reached. */
@@ -61,14 +86,7 @@ async function turnWheel(
   view: Match,
   notches: number,
 ): Promise<Match | undefined> {
-  const point = await scrollBarPoint(desktop, deadline, view);
-  if (!point || desktop.pause.active) return undefined;
-  const dy = Math.sign(notches) * Math.min(Math.abs(notches), MAX_NOTCHES_AT_ONCE);
-  await desktop.driver.input(
-    deadline,
-    [{ kind: "move", ...point }, { kind: "wheel", dx: 0, dy }],
-    view.window.id,
-  );
+  if (!await turnWheelOver(desktop, deadline, view, notches)) return undefined;
   const element = await readView(desktop, deadline, view);
   return element?.fetchesOnScroll ? { ...view, element } : undefined;
 }
@@ -113,10 +131,15 @@ async function scrollToEndAndBack(
   return { total, isAll };
 }
 
-async function mayScroll(desktop: Desktop, deadline: Deadline, { window }: Match): Promise<boolean> {
+export async function mayScroll(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window, element }: Match,
+): Promise<boolean> {
   const { access, pause, shared, driver } = desktop;
   if (access.dryRun || pause.active || shared.heldKeys.size || shared.heldButtons.size) return false;
-  return !findBlockingDialog(window, await desktop.windows(deadline)) && !await driver.inputGrabbed(deadline);
+  if (findBlockingDialog(window, await desktop.windows(deadline))) return false;
+  return driver.inPopup(element.id) || !await driver.inputGrabbed(deadline);
 }
 
 /** Scrolls the view until it fetches no more rows. Returns whether it then holds them all. */

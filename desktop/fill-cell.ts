@@ -1,18 +1,21 @@
 /** Enters a text into a cell of a sheet. Select-all is never sent there, as it would select every cell. */
 import { type Deadline, sleep } from "../core/deadline.ts";
-import { descendants, type Element } from "../core/element.ts";
+import { descendants, type Details, type Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { type Desktop, findBlockingDialog } from "./desktop.ts";
 import { hasFocus, isTextField, readFocus } from "./focus.ts";
+import { isSheet } from "./gaps.ts";
+import { rootOf } from "./identity.ts";
 import { sendKeys } from "./keyboard.ts";
 import { describeElement, type Match } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
 import { clickEvents, withPointer } from "./pointer.ts";
-import { describeContent, readShownText } from "./read-back.ts";
+import { describeContent, MAX_TEXT, readShownText } from "./read-back.ts";
+import { chainOf } from "./rows.ts";
 import { showsLine } from "./text-match.ts";
-import { requireTree } from "./tree.ts";
+import { readWholeTree } from "./tree.ts";
 import { typeText } from "./typing.ts";
 
 const DIALOG_POLL_MS = 25;
@@ -76,16 +79,38 @@ async function throwIfDialogComesUp(
   } while (!wait.expired);
 }
 
-/** A sheet replaces the object of a cell that was edited, so the cell is also looked up by its name. */
-async function rereadCell(
+export function isInSheet(desktop: Desktop, cell: Match): boolean {
+  const root = rootOf(desktop, cell);
+  return Boolean(root && chainOf(root, cell.element.id).some(isSheet));
+}
+
+/** A table may replace the object of a cell that was edited, or scroll, so the cell is looked up anew. */
+export async function rereadCell(
   desktop: Desktop,
   deadline: Deadline,
-  { element, window }: Match,
-): Promise<string | undefined> {
-  const tree = await requireTree(desktop, deadline, window);
-  const cells = tree instanceof NotYet ? [] : descendants(tree).filter(({ role }) => role === "cell");
-  const cell = cells.find(({ id }) => id === element.id) ?? cells.find(({ name }) => name === element.name);
-  return cell ? await readShownText(desktop, deadline, cell) : undefined;
+  cell: Match,
+): Promise<Details | undefined> {
+  const { element: { id, name, position }, window } = cell;
+  const table = chainOf(rootOf(desktop, cell)!, id).find(({ role }) =>
+    ["table", "tree", "list"].includes(role)
+  );
+  const tree = await readWholeTree(desktop, deadline, window, {
+    cell: position && table && { ...position, table: table.id },
+  });
+  const elements = descendants(tree);
+  const current = elements.find((element) => element.id === id) ??
+    (isInSheet(desktop, cell)
+      ? elements.find((element) => element.role === "cell" && element.name === name)
+      : undefined);
+  if (!current) return undefined;
+  const [details] = await desktop.driver.inspect(deadline, [current.id], { value: MAX_TEXT, formula: true });
+  return details && { ...details, value: details.value ?? current.name };
+}
+
+/** A sheet writes a formula in its own case, and without spaces. */
+function isSameFormula(typed: string, stored = ""): boolean {
+  const fold = (formula: string): string => formula.replace(/\s/g, "").replaceAll(";", ",").toUpperCase();
+  return fold(typed) === fold(stored);
 }
 
 export async function fillCell(
@@ -130,11 +155,12 @@ export async function fillCell(
     if (editor) await waitForEditorToClose(desktop, deadline, cell, editor, goal);
     if (text.startsWith("=")) {
       await throwIfDialogComesUp(desktop, deadline, cell, goal);
-      // A cell shows the result of a formula, and not the formula.
-      return { effect: "sent", route: "keyboard" };
+      // A sheet may also have corrected the formula in a way that does no harm, such as by closing a bracket.
+      const { formula } = await rereadCell(desktop, deadline, cell) ?? {};
+      return { effect: isSameFormula(text, formula) ? "confirmed" : "sent", route: "keyboard" };
     }
     await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
-      const value = await rereadCell(desktop, deadline, cell);
+      const { value } = await rereadCell(desktop, deadline, cell) ?? {};
       if (value === undefined) return new NotYet("it has gone since");
       if (showsLine(text, value)) return undefined;
       return new NotYet(`it shows ${describeContent(element, value, { secret, wanted: text })} instead`, {

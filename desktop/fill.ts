@@ -8,8 +8,10 @@ import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
 import { AgentError, factsOf, succeedsInTime } from "../core/errors.ts";
 import { parseChord, toTypableText, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
+import { fillDate } from "./date-field.ts";
 import type { Desktop } from "./desktop.ts";
-import { fillCell } from "./fill-cell.ts";
+import { editCell } from "./edit-cell.ts";
+import { fillCell, isInSheet } from "./fill-cell.ts";
 import { hasFocus, isTextField } from "./focus.ts";
 import { focus, sendKeys } from "./keyboard.ts";
 import { describeElement, type Match } from "./match.ts";
@@ -32,11 +34,14 @@ const MAX_TYPED_LENGTH = 200;
 /** Stands after a text that was set through the accessibility API, until a real Backspace removes it. */
 const PLACEHOLDER = "x";
 
-/** The text field inside an editable drop-down, or else the match itself. */
+/** The text field inside an editable drop-down, a spin button or a cell, or else the match itself. */
 function fieldOf(match: Match): Match {
-  if (match.element.role !== "combobox") return match;
-  const textbox = descendants(match.element).find(({ role }) => role === "textbox");
-  return textbox ? { ...match, element: textbox } : match;
+  const { role, states } = match.element;
+  const hasInnerField = role === "combobox" || role === "cell" ||
+    role === "spinbutton" && !states.includes("editable");
+  const fields = hasInnerField ? descendants(match.element).filter(isTextField) : [];
+  if (!fields.length || role === "cell" && fields.length > 1) return match;
+  return { ...match, element: fields.find((field) => field.role === "textbox") ?? fields[0] };
 }
 
 function shows({ states }: Element, text: string, shown: string): boolean {
@@ -261,7 +266,8 @@ export async function fill(
     const { fillVisually } = await import("./vision/visual-actions.ts");
     return await fillVisually(desktop, deadline, field, text, { secret });
   }
-  const isCell = role === "cell" && states.includes("editable");
+  if (field.element.isDateField) return await fillDate(desktop, deadline, field, text);
+  const isCell = role === "cell" || role === "listitem" && field.element.position !== undefined;
   if (!isTextField(field.element) && !isCell && via !== "accessibility") {
     throw new AgentError({
       goal,
@@ -273,7 +279,11 @@ export async function fill(
     return new NotYet("it is read-only", { hint: "Fill another field, or first do what unlocks this one." });
   }
   checkFits(field.element, text, goal);
-  if (isCell && via !== "accessibility") return await fillCell(desktop, deadline, field, text, { secret });
+  if (isCell && via !== "accessibility") {
+    if (isInSheet(desktop, field)) return await fillCell(desktop, deadline, field, text, { secret });
+    const fillEditor = (editor: Match): Promise<Outcome> => fill(desktop, deadline, editor, text, { secret });
+    return await editCell(desktop, deadline, field, text, { secret, fillEditor });
+  }
 
   const filling = new Filling(desktop, deadline, field, text, { goal, secret, canSetText });
   async function enterAndConfirm(enter: () => Promise<Outcome>): Promise<Outcome> {

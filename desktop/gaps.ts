@@ -33,6 +33,7 @@ const OMISSIONS: Record<Omission, string> = {
   "rows": "describes only the rows near those in view",
   "later rows": "describes only its first rows",
   "columns": "has more columns than were read",
+  "text": "describes only the paragraphs in view",
   "depth": "is nested too deeply to be read",
 };
 
@@ -55,8 +56,9 @@ export function describeUnread(element: Element): string | undefined {
 
 /** Whether this is a spreadsheet, whose cells are named by their addresses and not by what they show. */
 export function isSheet({ page, children }: Element): boolean {
+  if (!page) return false;
   const cells = children.flatMap((row) => row.children).filter(({ role }) => role === "cell");
-  return page !== undefined && cells.length > 0 &&
+  return cells.length > 0 &&
     cells.every(({ name }, index) => CELL_ADDRESS.test(name) && name !== cells[index - 1]?.name) &&
     cells[0].name.replace(/\D/g, "") === String(page.from + 1) && children[0].children.length > 1;
 }
@@ -127,6 +129,10 @@ export function gapsOf(match: Match, { step, isScope, withIds }: GapQuery): Gap[
   if (!page && !omits && !busy && !fetchesOnScroll?.below) return [];
   const found = describeUnread(element)!;
   if (omits === "depth") return [{ found, after: element, collection: match }];
+  if (omits === "text") {
+    const isText = step.role ? ["paragraph", "heading"].includes(step.role) : step.text !== undefined;
+    return isText ? [{ found, collection: match, remedy: "read whole", after: element }] : [];
+  }
   const couldMatch = rowsCouldMatch(element, step) ||
     step.id !== undefined && descendants(element).some((inner) => withIds.has(inner));
   const gaps: Gap[] = [];
@@ -146,7 +152,7 @@ export function gapsOf(match: Match, { step, isScope, withIds }: GapQuery): Gap[
   if (!page && !omits) return gaps;
   const way = page
     ? "Read it with rows({ from, limit })."
-    : "Scroll through it and look at each part, or filter it in the program.";
+    : "Read it with rows(), or filter it in the program.";
   const hint = isScope || step.role ? way : `${way} ${NARROWING_HINT}`;
   return [...gaps, { found, hint, collection: match, remedy: "read whole", ...extentOfUnread(element) }];
 }

@@ -17,7 +17,7 @@ export interface Receiver {
 }
 
 export function receiverOf({ driver }: Desktop, { element, window }: Match): Receiver {
-  return { window, inPopup: !hasNoTree(element) && driver.inPopup(element.id) };
+  return { window, inPopup: !hasNoTree(element) && !element.inEmbeddedPopup && driver.inPopup(element.id) };
 }
 
 async function findHit(

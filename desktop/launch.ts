@@ -1,6 +1,7 @@
 /** Starts a program, and finds the window that belongs to it. */
-import { basename } from "node:path";
-import type { Deadline } from "../core/deadline.ts";
+import { existsSync } from "node:fs";
+import { basename, parse, resolve } from "node:path";
+import { type Deadline, sleep } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { AgentError, hasCode } from "../core/errors.ts";
 import { NotYet, pollEvery, until } from "../core/retry.ts";
@@ -17,6 +18,10 @@ export interface Launch {
 }
 
 const POLL_MS = 20;
+/** A program counts as idle once it had no work at this many looks in a row. */
+const IDLE_LOOKS = 4;
+/** A new window looks minimised until the window manager has shown it, and gets this many looks for that. */
+const MAPPING_LOOKS = 25;
 
 /** Whether the window is new, has another title or has become the active one. */
 function hasChanged(before: WindowInfo | undefined, window: WindowInfo): boolean {
@@ -49,6 +54,33 @@ async function waitForTree(
   }
 }
 
+/**
+ * Returns the program's window once it is on the screen, and shows one of the files that were among the
+ * arguments. Many programs never put the file's name in a title, so the wait ends when the program is idle.
+ */
+async function waitForDocument(
+  desktop: Desktop,
+  deadline: Deadline,
+  first: WindowInfo,
+  paths: string[],
+): Promise<WindowInfo> {
+  const { driver } = desktop;
+  const names = paths.filter((path) => existsSync(path)).map((path) => parse(path).name.toLowerCase());
+  const wait = deadline.child(deadline.waits.documentAfterLaunch);
+  let window = first;
+  for (let idleLooks = 0; !wait.expired && idleLooks < (window.minimized ? MAPPING_LOOKS : IDLE_LOOKS);) {
+    const own = (await desktop.windows(deadline)).filter((other) =>
+      other.pid === first.pid && isManaged(other) && !other.splash
+    );
+    const showsFile = own.find(({ title }) => names.some((name) => title.toLowerCase().includes(name)));
+    window = showsFile ?? own.find(({ id }) => id === window.id) ?? own[0] ?? window;
+    if (!window.minimized && own.length && (showsFile || !names.length)) break;
+    idleLooks = driver.isBusy?.(first.pid) ? 0 : idleLooks + 1;
+    await sleep(POLL_MS, deadline.signal);
+  }
+  return window;
+}
+
 /** Starts a program and returns its first window. */
 export async function launch(
   desktop: Desktop,
@@ -57,7 +89,7 @@ export async function launch(
 ): Promise<WindowInfo> {
   const before = new Map((await desktop.windows(deadline)).map((window) => [window.id, window]));
   const child = await desktop.driver.launch(command, args, options);
-  const program: LaunchedProgram = { name: basename(command) };
+  const program: LaunchedProgram = { name: basename(command), command, launcher: child.pid };
   let endedAt = Infinity;
   child.ended.then((how) => {
     program.ended = how;
@@ -87,6 +119,31 @@ export async function launch(
   });
   if (opener) return window;
   if (window.launchers?.includes(child.pid)) desktop.shared.launched.set(window.pid, program);
-  await waitForTree(desktop, deadline, window, goal);
-  return { ...window, names: [program.name, ...window.names] };
+  const ready = await waitForDocument(
+    desktop,
+    deadline,
+    window,
+    args.map((arg) => resolve(options.cwd, arg)),
+  );
+  await waitForTree(desktop, deadline, ready, goal);
+  return { ...ready, names: [...new Set([program.name, ...ready.names])] };
+}
+
+/** Ends a program that this run launched, at once and with the processes that it has started. */
+export async function kill(desktop: Desktop, deadline: Deadline, pid: number): Promise<void> {
+  const { name, launcher, ended } = desktop.shared.launched.get(pid)!;
+  // Once the launcher has ended, its number may have gone to another process.
+  const hasGroup = Deno.build.os !== "windows" && ended === undefined;
+  for (const id of hasGroup ? [-launcher, pid] : [pid]) {
+    if (!desktop.driver.isRunning(Math.abs(id))) continue;
+    try {
+      Deno.kill(id, "SIGKILL");
+    } catch (error) {
+      if (!(error instanceof Deno.errors.NotFound)) throw error;
+    }
+  }
+  await until(deadline, { goal: `kill ${name}`, wake: pollEvery(POLL_MS) }, async () => {
+    const hasWindow = (await desktop.windows(deadline)).some((window) => window.pid === pid);
+    if (hasWindow || desktop.driver.isRunning(pid)) return new NotYet("it is still there");
+  });
 }

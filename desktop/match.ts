@@ -9,6 +9,8 @@ export interface Match {
   window: WindowInfo;
   /** The tree of the window, as the search read it. */
   root?: Element;
+  /** For a locator that ends in `rightOf` or `below`, the pixels between the element and the anchor. */
+  distance?: number;
   /** The dialog that keeps input from the element. */
   blocker?: WindowInfo;
 }

@@ -52,18 +52,42 @@ export function filterByText(
 }
 
 export function hasRole(element: Element, role: Role): boolean {
-  return element.role === role || role === "menuitem" && MENU_ITEM_ROLES.has(element.role);
+  return element.role === role || element.secondRole === role ||
+    role === "menuitem" && MENU_ITEM_ROLES.has(element.role);
 }
 
 /** The element's label. A field or a toggle that has no label of its own is labelled by its name. */
-function labelOf({ role, name, label }: Element): string | undefined {
+function labelOf({ role, name, label, labelIsNearby }: Element): string | undefined {
   const nameIsLabel = FIELD_ROLES.has(role) || ["checkbox", "radio", "switch"].includes(role);
+  if (labelIsNearby) return name === label ? undefined : name;
   return label ?? (nameIsLabel ? name : undefined);
 }
 
+/** A text that only stands beside a field counts as its label if the program has labelled no field so. */
+function filterByLabel(elements: Element[], label: Pattern | undefined): Element[] {
+  if (label === undefined) return elements;
+  const tied = filterByText(elements, label, labelOf);
+  if (!tied.length) return filterByText(elements, label, (element) => element.label);
+  // The spin buttons of a date field may have the name of the field itself.
+  const dateParts = new Set(
+    tied.filter(({ isDateField }) => isDateField).flatMap((field) => descendants(field)),
+  );
+  return tied.filter((element) => !dateParts.has(element));
+}
+
+/** An item of a tree with several columns is also named by its first text alone. */
+function filterByName(elements: Element[], name: Pattern | undefined): Element[] {
+  const firstTextOf = ({ role, secondRole, children }: Element): string | undefined =>
+    role === "treeitem" || secondRole === "treeitem"
+      ? children.find((child) => child.role === "cell" && child.name)?.name
+      : undefined;
+  const named = filterByText(elements, name);
+  return named.length ? named : filterByText(elements, name, firstTextOf);
+}
+
 /** The text that the element shows. A field's name is its label, and not a text in the field. */
-function shownTextOf({ role, name }: Element): string | undefined {
-  return FIELD_ROLES.has(role) || !name ? undefined : name;
+function shownTextOf({ role, name, content }: Element): string | undefined {
+  return content ?? (FIELD_ROLES.has(role) || !name ? undefined : name);
 }
 
 /** Keeps the elements whose name has the case of `wanted`. OCR does not tell case reliably, so its finds stay. */
@@ -74,9 +98,9 @@ function filterByCase(elements: Element[], wanted: string): Element[] {
 /** Keeps the elements that a step describes by role, name, label and text. */
 export function filterByStep(elements: Element[], { role, name, exact, text, label }: Step): Element[] {
   const withRole = role ? elements.filter((element) => hasRole(element, role)) : elements;
-  const withName = filterByText(withRole, name);
+  const withName = filterByName(withRole, name);
   const withCase = exact && typeof name === "string" ? filterByCase(withName, name) : withName;
-  const withLabel = filterByText(withCase, label, labelOf);
+  const withLabel = filterByLabel(withCase, label);
   if (text === undefined) return withLabel;
   // Of nested elements with the same text, only the innermost one counts.
   const withText = filterByText(withLabel, text, shownTextOf);

@@ -2,7 +2,7 @@
 import type { Route } from "../core/action.ts";
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
-import type { Element } from "../core/element.ts";
+import { descendants, type Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 
 import { NotYet } from "../core/retry.ts";
@@ -15,6 +15,7 @@ import type { Outcome } from "./outcome.ts";
 import type { Match } from "./match.ts";
 import { filterByText } from "./matching.ts";
 import { hasNoTree, readWholeTree } from "./tree.ts";
+import { readUndescribedPopups } from "./vision/popup-texts.ts";
 import { readWindowByOcr } from "./vision/strategies.ts";
 
 /**
@@ -30,6 +31,8 @@ export interface ItemQuery {
   itemsInTree(tree: Element): Element[];
   /** Returns the items to choose from, given all that OCR read in a window that has no tree. */
   itemsInOcr(elements: Element[]): Element[];
+  /** Called once if the item is missing, to load it or to scroll to it. */
+  reveal?(tree: Element): Promise<unknown>;
   /** Throws to refuse the item. */
   check(item: Element): void;
 }
@@ -83,14 +86,32 @@ export function pickItem(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
-  { goal, name, itemsInTree, itemsInOcr, check }: ItemQuery,
+  { goal, name, itemsInTree, itemsInOcr, reveal, check }: ItemQuery,
 ): Promise<PickedItem> {
+  let hasRevealed = false;
+  async function findItems(): Promise<{ root: Element; items: Element[] }> {
+    let root = await readWholeTree(desktop, deadline, window);
+    if (hasNoTree(root)) {
+      return { root, items: itemsInOcr(await readWindowByOcr(desktop, deadline, { window, element: root })) };
+    }
+    const hasItem = (): boolean => filterByText(itemsInTree(root), name).length > 0;
+    const isPaged = (): boolean => descendants(root).some(({ page }) => page);
+    if (reveal && !hasItem() && isPaged()) {
+      root = await readWholeTree(desktop, deadline, window, { wholeTables: true });
+    }
+    if (reveal && !hasItem() && !hasRevealed && itemsInTree(root).length) {
+      await reveal(root);
+      hasRevealed = true;
+      root = await readWholeTree(desktop, deadline, window, { wholeTables: true });
+    }
+    const items = itemsInTree(root);
+    if (hasItem()) return { root, items };
+    const seen = await readUndescribedPopups(desktop, deadline, { window, element: root });
+    return { root, items: seen.length ? itemsInOcr(seen) : items };
+  }
   return desktop.waitFor(deadline, goal, async () => {
     await desktop.pause.waitUntilOver(deadline);
-    const root = await readWholeTree(desktop, deadline, window);
-    const items = hasNoTree(root)
-      ? itemsInOcr(await readWindowByOcr(desktop, deadline, { window, element: root }))
-      : itemsInTree(root);
+    const { root, items } = await findItems();
     const matching = filterByText(items, name);
     if (matching.length > 1) {
       throw new AgentError({
@@ -103,7 +124,7 @@ export function pickItem(
     if (!item) return explainMissingItem(name, items);
     check(item);
     if (item.states.includes("disabled")) return new NotYet(`${describePattern(name)} is disabled`);
-    const outcome = await clickPreferringPointer(desktop, deadline, { element: item, window });
+    const outcome = await clickPreferringPointer(desktop, deadline, { element: item, window, root });
     return outcome instanceof NotYet ? outcome : { ...item, route: outcome.route };
   });
 }

@@ -1,11 +1,13 @@
 /** Keeps open menus and drop-downs from swallowing input, and closes those that an action leaves behind. */
 import { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element } from "../core/element.ts";
 import { succeedsInTime } from "../core/errors.ts";
 import { withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Match } from "./match.ts";
+import { readTree } from "./tree.ts";
 
 const MAX_MENU_DEPTH = 8;
 
@@ -126,14 +128,33 @@ export async function closingMenusOnFailure<T>(
   }
 }
 
+function countEmbeddedItems(root: Element | undefined): number {
+  return root
+    ? descendants(root).filter(({ role, inEmbeddedPopup }) => inEmbeddedPopup && role !== "tooltip").length
+    : 0;
+}
+
+/** Closes the menus that a program draws inside its window, which only its tree shows. */
+async function closeEmbeddedMenus(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<void> {
+  if (!countEmbeddedItems(desktop.shared.trees.get(window.id))) return;
+  const count = async (): Promise<number> => countEmbeddedItems(await readTree(desktop, deadline, window));
+  for (let before = await count(); before; before = await count()) {
+    await desktop.driver.input(deadline, withKeysHeld(["Escape"]), window.id);
+    await until(deadline.child(deadline.waits.closePopup), { goal: "close the menu" }, async () => {
+      if (await count() >= before) return new NotYet("it stays open");
+    });
+  }
+}
+
 async function closeMenus(
   desktop: Desktop,
   deadline: Deadline,
-  { pid }: WindowInfo,
+  owner: WindowInfo,
   openBefore: ReadonlySet<string>,
 ): Promise<void> {
+  await closeEmbeddedMenus(desktop, deadline, owner);
   for (let level = 0; level < MAX_MENU_DEPTH; level++) {
-    const ownWindows = (await desktop.windows(deadline)).filter((window) => window.pid === pid);
+    const ownWindows = (await desktop.windows(deadline)).filter((window) => window.pid === owner.pid);
     const popup = ownWindows.find((window) => isMenu(window) && !openBefore.has(window.id));
     if (!popup) return;
     const takesAllInput = await desktop.driver.inputGrabbed(deadline);

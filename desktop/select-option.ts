@@ -8,10 +8,11 @@ import { describePattern, type Pattern } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
 import { click } from "./click.ts";
+import { fetchAllRows } from "./fetch-rows.ts";
 import { readBack } from "./read-back.ts";
 import { confirmed, type Outcome } from "./outcome.ts";
 import { describeElement, type Match } from "./match.ts";
-import { matchTexts } from "./matching.ts";
+import { filterByText, hasRole, matchTexts } from "./matching.ts";
 import {
   clickPreferringPointer,
   type ItemCheck,
@@ -20,6 +21,8 @@ import {
   pickItem,
 } from "./pick-item.ts";
 import { closingMenusOnFailure } from "./popups.ts";
+import { bodyRowsOf } from "./read-table.ts";
+import { reusesRows, scrollThrough } from "./scroll-through.ts";
 import { confirmShown } from "./vision/visual-actions.ts";
 
 const LIST_ROLES: ReadonlySet<Role> = new Set(["list", "listbox", "tablist", "table", "tree"]);
@@ -29,8 +32,32 @@ function optionsOf(control: Element | undefined): Element[] {
   if (!control) return [];
   const elements = descendants(control);
   // A row is named by any of its cells.
-  if (elements.some(({ role }) => role === "row")) return elements.filter(({ role }) => role === "cell");
+  if (elements.some((element) => hasRole(element, "row"))) {
+    return elements.filter(({ role }) => role === "cell");
+  }
   return elements.filter(({ role }) => OPTION_ROLES.has(role));
+}
+
+/** Makes a list load all its rows, or scrolls a list that reuses its rows until it has the option. */
+async function revealOption(
+  desktop: Desktop,
+  deadline: Deadline,
+  control: Match,
+  option: Pattern,
+): Promise<void> {
+  const element = [control.element, ...descendants(control.element)].find((inner) =>
+    LIST_ROLES.has(inner.role) && (inner.fetchesOnScroll || reusesRows(inner))
+  );
+  if (!element) return;
+  const list = { ...control, element };
+  if (element.fetchesOnScroll) {
+    await fetchAllRows(desktop, deadline, list);
+    return;
+  }
+  await scrollThrough(desktop, deadline, list, {
+    rowsOf: bodyRowsOf,
+    visit: (rows) => filterByText(rows.flat(), option).length > 0,
+  });
 }
 
 async function selectVisually(
@@ -111,10 +138,14 @@ async function selectInDropDown(
 export async function selectOption(
   desktop: Desktop,
   deadline: Deadline,
-  match: Match,
+  target: Match,
   option: Pattern,
   checkItem: ItemCheck,
 ): Promise<Outcome> {
+  // A cell may hold a drop-down.
+  const inner = target.element.role === "cell" &&
+    descendants(target.element).find(({ role }) => role === "combobox");
+  const match = inner ? { ...target, element: inner } : target;
   const { element } = match;
   const goal = `select ${describePattern(option)} in ${describeElement(element)}`;
   const query: ItemQuery = {
@@ -122,6 +153,10 @@ export async function selectOption(
     name: option,
     itemsInTree: (tree) => optionsOf(descendants(tree).find(({ id }) => id === element.id)),
     itemsInOcr: (elements) => itemsInNewPopup(desktop, elements),
+    async reveal(tree) {
+      const current = descendants(tree).find(({ id }) => id === element.id);
+      if (current) await revealOption(desktop, deadline, { ...match, element: current }, option);
+    },
     check: (item) => checkItem(item, true),
   };
   if (element.foundBy) {

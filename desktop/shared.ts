@@ -13,6 +13,9 @@ import { Vision } from "./vision/vision.ts";
 /** A program that this run launched: the name that it was granted by, and how it ended. */
 export interface LaunchedProgram {
   name: string;
+  command: string;
+  /** The process that was started, which may have started another one for the program's windows. */
+  launcher: number;
   ended?: string;
 }
 

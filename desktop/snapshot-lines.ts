@@ -6,12 +6,14 @@ import { MAX_VALUE_LENGTH, type SnapshotNode } from "./snapshot.ts";
 
 /** What one line of a printed snapshot says. */
 export interface SnapshotLine
-  extends Pick<SnapshotNode, "name" | "states" | "ref" | "value" | "page" | "note"> {
+  extends Pick<SnapshotNode, "name" | "states" | "ref" | "value" | "selectedText" | "page" | "note"> {
   /** 0 for a window, or for the element that the snapshot was taken of. */
   depth: number;
   role: Role;
   /** The texts of a row of plain cells, which takes one line. */
   cells?: string[];
+  /** The number of a spreadsheet's row, counted from 1. */
+  rowNumber?: number;
   /** OCR read the line's texts. A doubtful reading has its confidence here, in place of `true`. */
   ocr?: true | number;
 }
@@ -21,21 +23,35 @@ const MAX_ROWS = 30;
 /** States that follow from the role, and would only make the text longer. */
 const UNPRINTED_STATES: ReadonlySet<string> = new Set(["checkable", "editable", "multiline"]);
 
-function isPlainCell({ role, children, states }: SnapshotNode): boolean {
-  return ["cell", "columnheader", "rowheader"].includes(role) && children.length === 0 &&
-    !states.some((state) => state === "checked" || state === "collapsed" || state === "expanded");
+function isRow({ role, children }: SnapshotNode): boolean {
+  return role === "row" || role === "treeitem" && children[0]?.role === "cell";
+}
+
+/** A row has the states of the cell with its arrow, but not those of a check box. */
+function isPlainCell({ role, children, states, name, value = name }: SnapshotNode): boolean {
+  const onlyRepeats = children.every((child) =>
+    child.role === "paragraph" && value.includes(child.value ?? "")
+  );
+  return ["cell", "columnheader", "rowheader"].includes(role) && onlyRepeats && !states.includes("checked");
 }
 
 /** The texts of a row of plain cells, without the empty ones at its end. */
-function cellsOf({ role, children }: SnapshotNode): string[] | undefined {
-  if (role !== "row" || !children.every(isPlainCell)) return undefined;
-  const texts = children.map((cell) => cell.value ?? cell.name);
+function cellsOf(row: SnapshotNode): string[] | undefined {
+  if (!isRow(row) || !row.children.every(isPlainCell)) return undefined;
+  const texts = row.children.map((cell) => cell.value ?? cell.name);
   return texts.slice(0, texts.findLastIndex(Boolean) + 1);
+}
+
+/** The line that gives the letters of a spreadsheet's columns, as far as any row has a text in them. */
+function columnLine({ children }: SnapshotNode, depth: number): SnapshotLine[] {
+  const width = Math.max(0, ...children.map((row) => cellsOf(row)?.length ?? 0));
+  const cells = children[0].children.slice(0, width).map(({ name }) => name.replace(/\d/g, ""));
+  return width ? [{ depth, role: "row", name: "", states: [], cells }] : [];
 }
 
 /** Of a long table, only the rows from the first one in view are shown. */
 function shownChildren({ page, children }: SnapshotNode): Pick<SnapshotNode, "page" | "children"> {
-  const rows = children.filter((child) => child.role === "row" && child.children[0]?.role !== "columnheader");
+  const rows = children.filter((child) => isRow(child) && child.children[0]?.role !== "columnheader");
   if (page || rows.length <= MAX_ROWS) return { page, children };
   const from = Math.max(0, rows.findIndex(({ states }) => !states.includes("offscreen")));
   const dropped = new Set(rows.toSpliced(from, MAX_ROWS));
@@ -52,25 +68,34 @@ function ocrMarkOf({ seen, confidence = 100 }: SnapshotNode): SnapshotLine["ocr"
 
 export function linesOf(nodes: SnapshotNode[]): SnapshotLine[] {
   const lines: SnapshotLine[] = [];
-  function add(node: SnapshotNode, depth: number): void {
-    const cells = cellsOf(node);
-    if (cells?.length === 0) return;
+  function add(node: SnapshotNode, depth: number, inSheet = false): void {
+    const allCells = cellsOf(node);
+    const focusedCell = allCells && node.children.find(({ states }) => states.includes("focused"));
+    if (allCells?.length === 0 && !focusedCell) return;
+    // An item with one text is named by that text.
+    const cells = node.role === "treeitem" && allCells?.filter(Boolean).length === 1 ? undefined : allCells;
     const { page, children } = shownChildren(node);
+    const states = node.states.filter((state) =>
+      !UNPRINTED_STATES.has(state) && !(inSheet && state === "selected")
+    );
     lines.push({
-      depth,
+      depth: depth + (node.level ?? 1) - 1,
       role: node.role,
       name: cells ? "" : node.name,
-      states: node.states.filter((state) => !UNPRINTED_STATES.has(state)),
+      states: focusedCell ? [...states, "focused"] : states,
+      ...inSheet && { rowNumber: Number(node.children[0].name.replace(/\D/g, "")) },
+      ...node.selectedText && { selectedText: node.selectedText },
       // A plain text gets no ref, unless OCR found it: then it may be a control.
       ref: node.role !== "text" || node.seen ? node.ref : undefined,
       value: cells || node.value === node.name ? undefined : node.value,
       cells,
       page,
-      note: node.note,
+      note: inSheet && focusedCell ? `the cursor is in ${focusedCell.name}` : node.note,
       ocr: ocrMarkOf(node),
     });
-    if (cells) return;
-    for (const child of children) add(child, depth + 1);
+    if (allCells) return;
+    if (node.isSheet) lines.push(...columnLine(node, depth + 1));
+    for (const child of children) add(child, depth + 1, node.isSheet);
   }
   for (const node of nodes) add(node, 0);
   return lines;
@@ -91,11 +116,13 @@ export function printElement({ role, name }: SnapshotLine): string {
 export function printLine(line: SnapshotLine): string {
   const { page, states, ref, value, cells, note, ocr } = line;
   let text = printElement(line);
+  if (line.rowNumber) text += ` ${line.rowNumber}`;
   if (page) text += ` (rows ${page.from + 1}-${page.from + page.count} of ${page.total})`;
   for (const state of states) text += ` [${state}]`;
   if (ocr !== undefined) text += ocr === true ? " [ocr]" : ` [ocr ${ocr}%]`;
+  if (line.selectedText) text += ` [selection=${quote(line.selectedText, 80)}]`;
   if (ref) text += ` [ref=${ref}]`;
-  if (cells) text += `: ${cells.map(quoteIfNeeded).join(" | ")}`;
+  if (cells?.length) text += `: ${cells.map(quoteIfNeeded).join(" | ")}`;
   else if (value) text += `: ${quoteIfNeeded(value)}`;
   return note ? `${text} (${note})` : text;
 }

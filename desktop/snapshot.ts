@@ -15,7 +15,11 @@ import { NoAnswer } from "../core/errors.ts";
 import type { Rect } from "../core/geometry.ts";
 import { plainName } from "../core/target.ts";
 import type { Desktop } from "./desktop.ts";
+import { readDate } from "./date-field.ts";
+import { isTextField } from "./focus.ts";
+import { isSheet } from "./gaps.ts";
 import { hasNoTree } from "./tree.ts";
+import { withSeenChoice } from "./vision/drop-down-text.ts";
 import { treeWithOcr } from "./vision/ocr-tree.ts";
 
 export interface SnapshotNode {
@@ -24,6 +28,12 @@ export interface SnapshotNode {
   states: (State | "active" | "modal" | "minimized")[];
   ref?: string;
   value?: string;
+  /** The part of the value that is selected. */
+  selectedText?: string;
+  /** How deep an item lies in a tree that lists its items side by side, counted from 1. */
+  level?: number;
+  /** The element is a spreadsheet, whose cells are named by their addresses. */
+  isSheet?: boolean;
   bounds?: Rect;
   /** The rows in `children`, counted from 0, if the table has more rows than those. */
   page?: Element["page"];
@@ -45,23 +55,56 @@ const OMISSION_NOTES: Record<Omission, string> = {
   "rows": "it has more rows; scroll to see them",
   "later rows": "it has more rows; scroll to see them",
   "columns": "more columns are left out",
+  "text": "only the paragraphs in view are shown; read its text for all",
   "depth": "its content is left out: it is nested too deeply",
 };
 const ROLES_WITH_VALUE: ReadonlySet<Role> = new Set([
   ...FIELD_ROLES,
-  ...["progressbar", "meter", "terminal", "cell", "paragraph"] as const,
+  ...["progressbar", "meter", "terminal", "cell", "paragraph", "heading"] as const,
 ]);
 
-function isUseful({ role, name, page, omits, cut, children }: Element): boolean {
-  if (page || omits || cut) return true;
+/** These say nothing unless they have a name or hold something useful. */
+const CONTAINER_ROLES: ReadonlySet<Role> = new Set([
+  "listitem",
+  "toolbar",
+  "tablist",
+  "status",
+  "menubar",
+  "article",
+]);
+
+function isUseful({ role, name, page, omits, cut, children, content, isDateField }: Element): boolean {
+  if (page || omits || cut || isDateField) return true;
   if (role === "scrollbar" || role === "separator") return false;
-  if (role === "paragraph") return !children.length;
+  if (role === "paragraph") return content !== undefined || !children.length;
   return name !== "" || !["generic", "text", "img", "group", "region", "form"].includes(role);
 }
 
 function isLabelOf({ role, name }: Element, field: Element | undefined): boolean {
   if (role !== "text" || !field?.label) return false;
   return plainName(field.name) === plainName(name);
+}
+
+function isEmptyContainer({ role, name, children, states, page, omits, cut }: Element): boolean {
+  return CONTAINER_ROLES.has(role) && !name && !children.length && !states.includes("focused") &&
+    !(page || omits || cut);
+}
+
+/** The text of a group's title only repeats the group's name. */
+function isTitleOf(child: Element, group: Element): boolean {
+  return child.role === "text" && !child.foundBy && child.name === group.name &&
+    ["generic", "group"].includes(group.role);
+}
+
+/** Programs call several elements focused at once: a container and its part, or one in each pane. */
+function withOneFocus(root: Element): Element {
+  const focused = descendants(root).findLast(({ states }) => states.includes("focused"));
+  const clean = (element: Element): Element => ({
+    ...element,
+    states: element.states.filter((state) => state !== "focused" || element === (focused ?? root)),
+    children: element.children.map(clean),
+  });
+  return clean(root);
 }
 
 /**
@@ -72,7 +115,9 @@ export function prune(element: Element): Element[] {
   const kept = element.children.flatMap((child) =>
     isUseful(child) ? [{ ...child, children: prune(child) }] : prune(child)
   );
-  return kept.filter((child, index) => !isLabelOf(child, kept[index + 1]));
+  return kept.filter((child, index) =>
+    !isLabelOf(child, kept[index + 1]) && !isTitleOf(child, element) && !isEmptyContainer(child)
+  );
 }
 
 interface SnapshotOptions {
@@ -88,6 +133,31 @@ interface Content extends CacheableRead {
   note?: string;
 }
 
+async function readDetails(
+  desktop: Desktop,
+  deadline: Deadline,
+  elements: Element[],
+  { full }: SnapshotOptions,
+): Promise<(Details | undefined)[]> {
+  const { driver } = desktop;
+  const all = await driver.inspect(deadline, elements.map(({ id }) => id), {
+    value: MAX_VALUE_LENGTH,
+    bounds: full,
+  });
+  return await Promise.all(elements.map(async (element, index) => {
+    const details = all[index];
+    if (element.isDateField) return { ...details, value: await readDate(desktop, deadline, element) };
+    // A field keeps its selection without the focus, but shows it only with the focus.
+    const showsSelection = isTextField(element) && (element.states.includes("focused") || element.content);
+    if (!showsSelection || !details?.value) return await withSeenChoice(desktop, deadline, element, details);
+    const [selection] = await driver.inspect(deadline, [element.id], { selectedText: true });
+    return {
+      ...details,
+      selectedText: selection?.selectedText?.slice(0, MAX_VALUE_LENGTH).toWellFormed() || undefined,
+    };
+  }));
+}
+
 async function readContent(
   desktop: Desktop,
   deadline: Deadline,
@@ -96,17 +166,14 @@ async function readContent(
 ): Promise<Content> {
   const treeDeadline = deadline.child(deadline.remaining() * TREE_SHARE);
   const { tree, note } = await treeWithOcr(desktop, treeDeadline, window, options.root);
-  const root = { ...tree, children: prune(tree) };
+  const root = withOneFocus({ ...tree, children: prune(tree) });
   const elements = [root, ...descendants(root)];
   const inspected = elements.filter((element) =>
-    !hasNoTree(element) && (options.full || ROLES_WITH_VALUE.has(element.role))
+    !hasNoTree(element) && (options.full || ROLES_WITH_VALUE.has(element.role) || element.isDateField)
   );
   let details: (Details | undefined)[];
   try {
-    details = await desktop.driver.inspect(deadline, inspected.map(({ id }) => id), {
-      value: MAX_VALUE_LENGTH,
-      bounds: options.full,
-    });
+    details = await readDetails(desktop, deadline, inspected, options);
   } catch (error) {
     if (!(error instanceof NoAnswer)) throw error;
     return {
@@ -139,7 +206,8 @@ export async function snapshotOf(
     : await driver.cachedRead(deadline, window, cacheKey, read);
   function toNode(element: Element): SnapshotNode {
     const { role, name, states, page, omits, busy, cut, foundBy, children } = element;
-    const { value, valueCut, bounds, confidence = element.confidence } = details.get(element) ?? {};
+    const { value, valueCut, selectedText, bounds, confidence = element.confidence } = details.get(element) ??
+      {};
     let note: string | undefined;
     if (cut) note = CUT_CONTENT_NOTE;
     else if (valueCut) note = "its value is cut; read it for the whole";
@@ -153,9 +221,12 @@ export async function snapshotOf(
       states,
       ref,
       value,
+      ...selectedText && { selectedText },
+      ...element.level && { level: element.level },
+      ...isSheet(element) && { isSheet: true },
       bounds,
       page,
-      seen: foundBy,
+      seen: foundBy ?? (confidence === undefined ? undefined : "OCR"),
       confidence,
       note,
       children: children.map(toNode),

@@ -1,7 +1,7 @@
 /** Reads a window's accessibility tree, and stands in for the tree of a window that has none. */
 import type { Deadline } from "../core/deadline.ts";
-import type { TreeOptions, WindowInfo } from "../core/driver.ts";
-import { descendants, type Element } from "../core/element.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element, type TreeOptions } from "../core/element.ts";
 import { hasCode, NoAnswer } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";

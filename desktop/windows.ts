@@ -99,3 +99,31 @@ export async function closeWindow(desktop: Desktop, deadline: Deadline, window: 
     return new NotYet("it stays open");
   });
 }
+
+const WINDOW_STATES = {
+  minimize: ({ minimized }: WindowInfo): boolean => minimized,
+  maximize: ({ minimized, maximized }: WindowInfo): boolean => !minimized && Boolean(maximized),
+  restore: ({ minimized, maximized }: WindowInfo): boolean => !minimized && !maximized,
+};
+
+/** `restore` gives the window its ordinary size again, whether it was minimised or maximised. */
+export async function setWindowState(
+  desktop: Desktop,
+  deadline: Deadline,
+  before: WindowInfo,
+  kind: keyof typeof WINDOW_STATES,
+): Promise<WindowInfo> {
+  const { id } = before;
+  if (before.minimized && kind !== "minimize") {
+    await desktop.driver.changeWindow(deadline, id, { kind: "activate" });
+  }
+  await desktop.driver.changeWindow(deadline, id, { kind });
+  const goal = `${kind} ${describeWindow(before)}`;
+  return await until(deadline.child(deadline.waits.readBack), { goal }, async () => {
+    const window = (await desktop.windows(deadline)).find((other) => other.id === id);
+    if (!window) throw new AgentError({ goal, found: "it has closed", code: "gone" });
+    return WINDOW_STATES[kind](window)
+      ? window
+      : new NotYet("the program or the window manager does not allow it");
+  });
+}

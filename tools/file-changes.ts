@@ -40,11 +40,11 @@ async function planOrUnchecked<Result>(
 }
 
 /** Returns `risk`, unless the run itself created all that is at `path`. Losing that needs no yes. */
-async function riskOfLosing(path: string, call: FileCall, risk: string): Promise<string | undefined> {
+export async function riskOfLosing(path: string, call: FileCall, risk: string): Promise<string | undefined> {
   return await call.createdFiles.owns(path, call.deadline.signal) ? undefined : risk;
 }
 
-const OVERWRITE_RISK = "that overwrites a file";
+export const OVERWRITE_RISK = "that overwrites a file";
 
 async function makeFolders(folder: string, call: FileCall): Promise<void> {
   const [outermost] = missingFolders(folder);

@@ -26,6 +26,13 @@ const HIDDEN_ARGS = new Set([
   "fit",
   "focusLine",
   "exact",
+  "filter",
+  "or",
+  "rightOf",
+  "below",
+  "cell",
+  "env",
+  "cwd",
   "timeout",
 ]);
 

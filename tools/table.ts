@@ -4,6 +4,7 @@ import { fileChangeTools } from "./file-changes.ts";
 import { fileSearchTools } from "./file-search.ts";
 import { fileReadTools } from "./files.ts";
 import { appTools } from "./gui/apps.ts";
+import { chooseFile } from "./gui/choose-file.ts";
 import { clipboardTools } from "./gui/clipboard.ts";
 import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
@@ -21,6 +22,7 @@ const guiTools = [
   ...appTools,
   ...pointerTools,
   ...elementTools,
+  chooseFile,
   ...keyboardTools,
   ...mouseTools,
   ...clipboardTools,

@@ -7,6 +7,7 @@ import type { Desktop } from "../desktop.ts";
 import { hasNoTree, noTreeRoot, readTree } from "../tree.ts";
 import { captureRegion, readRegion } from "./capture-region.ts";
 import { withoutGuesses } from "./guesses.ts";
+import { readUndescribedPopups } from "./popup-texts.ts";
 import { findBlankRegions } from "./search-regions.ts";
 import { readWindowByOcr } from "./strategies.ts";
 
@@ -54,7 +55,10 @@ export async function treeWithOcr(
     }
     const useOcr = desktop.vision.strategies.includes("ocr") && !tree.foundBy;
     if (!hasNoTree(tree)) {
-      return { tree: useOcr ? await fillBlankRegions(desktop, deadline, window, tree) : tree };
+      if (!useOcr) return { tree };
+      const filled = await fillBlankRegions(desktop, deadline, window, tree);
+      const inPopups = root ? [] : await readUndescribedPopups(desktop, deadline, { window, element: tree });
+      return { tree: inPopups.length ? { ...filled, children: [...filled.children, ...inPopups] } : filled };
     }
     if (!useOcr) return { tree, note: `It shows no elements. ${tree.noTree}` };
     const notes = new Set([`Read by OCR. ${tree.noTree}`]);

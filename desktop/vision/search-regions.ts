@@ -72,8 +72,8 @@ export async function findOpaqueCells(
   window: WindowInfo,
   root: Element,
 ): Promise<Region[]> {
-  const opaque = [root, ...descendants(root)].filter(({ opaque, states }) =>
-    opaque && !states.includes("offscreen")
+  const opaque = [root, ...descendants(root)].filter(({ opaque, role, states }) =>
+    opaque && role !== "combobox" && !states.includes("offscreen")
   );
   const cells = (await regionsOf(desktop, deadline, window, opaque)).map(({ part }) => part);
   return cells.length ? [{ surface: window, part: withMargin(boundingBox(cells), CELL_MARGIN), cells }] : [];

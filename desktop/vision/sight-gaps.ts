@@ -126,7 +126,9 @@ async function gapInCells(
 ): Promise<Gap | undefined> {
   const { desktop, deadline, scopesAreWindows } = search;
   if (step.id !== undefined || step.role && !WIDGET_ROLES.has(step.role)) return undefined;
-  const cells = [scope.element, ...descendants(scope.element)].filter(({ opaque }) => opaque);
+  const cells = [scope.element, ...descendants(scope.element)].filter(({ opaque, role }) =>
+    opaque && role !== "combobox"
+  );
   if (!cells.length || !desktop.vision.strategies.includes("ocr") && scopesAreWindows && wantedText(step)) {
     return undefined;
   }

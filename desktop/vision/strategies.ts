@@ -15,6 +15,7 @@ import type { Search } from "../step-search.ts";
 import { hasNoTree } from "../tree.ts";
 import { type Capture, captureRegion, raiseIfCovered, readRegion, type Region } from "./capture-region.ts";
 import { withoutGuesses } from "./guesses.ts";
+import { readUndescribedPopups } from "./popup-texts.ts";
 import { findBlankRegions, findOpaqueCells, regionsOf, surfacesOf } from "./search-regions.ts";
 import { asksForUndescribedItems, doubtAboutReading, undescribedItemsGap } from "./sight-gaps.ts";
 import { isVisualId } from "./vision.ts";
@@ -118,10 +119,29 @@ async function recordUndescribedItems(search: Search, step: Step): Promise<void>
   });
 }
 
+/** Searches the popups that the trees of the searched windows leave out. */
+async function searchPopups({ desktop, deadline, scopes, examined }: Search, step: Step): Promise<Match[]> {
+  const { role, name } = step;
+  const isItem = role === "menuitem" || role === "option";
+  if (role ? !isItem && role !== "tooltip" : step.text === undefined) return [];
+  const matches: Match[] = [];
+  for (const scope of scopes.filter(({ element }) => role === "tooltip" || !hasNoTree(element))) {
+    const elements = await readUndescribedPopups(desktop, deadline, scope, {
+      withTooltips: role === "tooltip",
+    });
+    examined.push(...elements);
+    const found = filterByStep(elements, isItem ? { name } : step);
+    matches.push(...found.map((element) => ({ element, window: scope.window })));
+  }
+  return matches;
+}
+
 export async function byOcr(search: Search, step: Step): Promise<Match[]> {
   const { desktop, deadline, examined, notes } = search;
   const { role, id } = step;
   if (id !== undefined || isVisualOnly(step)) return [];
+  const inPopups = search.scopesAreWindows ? await searchPopups(search, step) : [];
+  if (inPopups.length) return inPopups;
   const matchAsText = role !== undefined && TEXT_LIKE_ROLES.has(role) && step.name !== undefined;
   if (role && !matchAsText && !DETECTED_ROLES.has(role)) {
     if (search.thorough) await recordUndescribedItems(search, step);

@@ -3,20 +3,23 @@
  * be resolved.
  */
 import type { Deadline } from "../../core/deadline.ts";
-import type { Inspection, Probe, TreeOptions, WindowInfo } from "../../core/driver.ts";
-import { descendants, type Details, type Element } from "../../core/element.ts";
+import type { Inspection, Probe, WindowInfo } from "../../core/driver.ts";
+import type { Details, Element, TreeOptions } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { readActions } from "./actions.ts";
 import type { App } from "./app.ts";
 import { ariaRole, CALL, IFACE } from "./constants.ts";
 import { findCover, isDrawn } from "./cover.ts";
-import { statesOf, toElements } from "./elements.ts";
-import { hasState, type Node, readExtents, type Tree } from "./node.ts";
+import { toElements } from "./elements.ts";
+import { hasState, type Node, readAttribute, readExtents, type Tree } from "./node.ts";
 import { isScrolledOutOfGtk4View } from "./omissions.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
+import { attachPopups, markEmbeddedPopups } from "./popups.ts";
+import { statesOf } from "./roles.ts";
 import { readShortcuts } from "./shortcuts.ts";
+import { readSelectedText } from "./text.ts";
 import { TreeReader } from "./tree-reader.ts";
-import { readValue } from "./values.ts";
+import { readFormula, readValue } from "./values.ts";
 
 /**
  * The largest difference that decorations cause between a frame and its window, summed over position and
@@ -94,16 +97,10 @@ export class Accessibility {
     await reader.readSubtree(frame);
     // A context menu is a top-level object of its own, and belongs to the window in front.
     if (popups.length && (managed.find(({ active }) => active) ?? managed[0])?.id === window.id) {
-      const taken = new Set(
-        [...await Promise.all(managed.map(findFrameOf)), ...descendants(frame)].map((node) => node?.path),
-      );
-      for (const top of tops.filter(({ path, role }) => !taken.has(path) && ariaRole(role) !== "tooltip")) {
-        top.popup = true;
-        top.parent = frame;
-        await reader.readSubtree(top);
-        if (!descendants(top).some(({ path }) => taken.has(path))) frame.children.push(top);
-      }
+      const frames = (await Promise.all(managed.map(findFrameOf))).filter((top) => top !== undefined);
+      await attachPopups(deadline, { app, reader, tops, frames, windows: popups }, frame);
     }
+    if (app.toolkit === "swing") markEmbeddedPopups(frame, popups);
     const tree = { app, window, frame };
     const { root, nodes } = toElements(tree);
     this.#trees.set(window.id, { ...tree, nodes });
@@ -151,6 +148,14 @@ export class Accessibility {
   }
 }
 
+/** Returns a copy of the node with these states, and with what else its element's states depend on read anew. */
+async function withStates(deadline: Deadline, app: App, node: Node, states: Node["states"]): Promise<Node> {
+  const { parent } = node;
+  if (app.toolkit !== "qt" || !node.position || !hasState({ states }, "focused")) return { ...node, states };
+  const viewStates = await app.call<Node["states"]>(deadline, parent!.path, CALL.state) ?? parent!.states;
+  return { ...node, states, parent: { ...parent!, states: viewStates } };
+}
+
 /** Reads the node's current states. Returns `undefined` if the node is gone, hidden or renamed. */
 async function readStates(deadline: Deadline, app: App, node: Node): Promise<Details | undefined> {
   const keepsName = async (source: Node): Promise<boolean> =>
@@ -164,7 +169,7 @@ async function readStates(deadline: Deadline, app: App, node: Node): Promise<Det
   const renamed = (name !== node.name || namesKept.includes(false)) && node.parent &&
     ariaRole(node.role) !== "combobox";
   if (!states || renamed || hasState({ states }, "defunct")) return undefined;
-  const current = statesOf({ ...node, states }, app.toolkit);
+  const current = statesOf(await withStates(deadline, app, node, states), app.toolkit);
   if (drawn) return { states: current };
   return await isScrolledOutOfGtk4View(deadline, app, node)
     ? { states: [...current, "offscreen"] }
@@ -174,8 +179,11 @@ async function readStates(deadline: Deadline, app: App, node: Node): Promise<Det
 async function readAutomationId(deadline: Deadline, app: App, { path }: Node): Promise<Details> {
   let id: string | undefined;
   if (app.toolkit === "chromium") {
-    const attributes = await app.call<[string, string][]>(deadline, path, CALL.attributes);
-    id = attributes?.find(([key]) => key === "id")?.[1];
+    id = await readAttribute(deadline, app, path, "id");
+  } else if (app.toolkit === "qt") {
+    // Qt joins the names of the object and its ancestors with dots, and names a nameless one after its class.
+    const objectName = (await app.call<string>(deadline, path, CALL.qtId))?.split(".").at(-1);
+    id = /^Q[A-Z]/.test(objectName ?? "") ? undefined : objectName;
   } else {
     id = await app.getProperty<string>(deadline, path, IFACE.accessible, "AccessibleId");
   }
@@ -198,6 +206,9 @@ async function inspectNode(
   }
   if (wanted.parts) reads.push(placer.parts(node).then((parts) => ({ parts })));
   if (wanted.value) reads.push(readValue(deadline, app, node, wanted.value));
+  if (wanted.formula) reads.push(readFormula(deadline, app, node));
+  if (wanted.selectedText) reads.push(readSelectedText(deadline, app, node));
+  if (wanted.toggles) reads.push(placer.toggles(node).then((toggles) => ({ toggles })));
   if (wanted.automationId) reads.push(readAutomationId(deadline, app, node));
   if (wanted.shortcuts) reads.push(readShortcuts(deadline, app, node));
   if (wanted.actions) reads.push(readActions(deadline, app, node));

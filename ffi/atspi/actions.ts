@@ -10,16 +10,30 @@ import {
   hasState,
   isOnPage,
   type Node,
+  range,
   readExtents,
   selfAndAncestors,
   supports,
 } from "./node.ts";
-import { readTextLength, selectAll } from "./text.ts";
-import { range } from "./tree-reader.ts";
+import { readTextLength, selectAll, selectPhrase } from "./text.ts";
+
 import { readNumber } from "./values.ts";
 
 /** The names of actions that click. Action 0 is not always a click: on a GTK 4 text view it edits the text. */
-const CLICK_ACTIONS = ["click", "press", "toggle", "check", "uncheck", "jump", "open", "select", "showmenu"];
+const CLICK_ACTIONS = [
+  "click",
+  "press",
+  "toggle",
+  "check",
+  "uncheck",
+  "jump",
+  "open",
+  "select",
+  "showmenu",
+  "togglepopup",
+];
+/** The names of the actions that do more than a click. */
+const OTHER_ACTIONS = { expand: ["expand or contract", "toggleexpand"], toggle: ["toggle"], edit: ["edit"] };
 const MAX_ACTIONS = 6;
 /** These toolkits show a button as pressed for a while before it fires, and drop a press meanwhile. */
 const PRESS_MS: Partial<Record<Toolkit, number>> = { gtk4: 260, qt: 120 };
@@ -38,20 +52,34 @@ async function readActionNames(deadline: Deadline, app: App, node: Node): Promis
   return names.map((name) => name?.toLowerCase() ?? "");
 }
 
-function clickIndex(app: App, node: Node, names: string[]): number {
+function actionIndex(
+  app: App,
+  node: Node,
+  names: string[],
+  kind: "click" | keyof typeof OTHER_ACTIONS,
+): number {
   // On a Qt row "toggle" adds to the selection, and elsewhere "activate" is a double click or Enter.
   if (app.toolkit === "qt" && node.parent?.rows) return -1;
+  if (kind !== "click") return names.findIndex((name) => OTHER_ACTIONS[kind].includes(name));
   return names.findIndex((name) =>
     CLICK_ACTIONS.includes(name) || name === "activate" && ariaRole(node.role) === "button"
   );
 }
 
+/** Returns the object whose actions work the node. A composed drop-down is opened by its button. */
+function actorOf(node: Node): Node {
+  return node.isComposed && node.children.find(({ role }) => role === ROLE.toggleButton) || node;
+}
+
 export async function readActions(deadline: Deadline, app: App, node: Node): Promise<Details> {
-  const names = await readActionNames(deadline, app, node);
+  const names = await readActionNames(deadline, app, actorOf(node));
   const isInBrowser = isOnPage(app, node);
   const supported: Partial<Record<ActionKind, boolean>> = {
-    click: clickIndex(app, node, names) >= 0,
-    expand: names.includes("expand or contract"),
+    click: actionIndex(app, node, names, "click") >= 0,
+    expand: actionIndex(app, node, names, "expand") >= 0,
+    toggle: actionIndex(app, node, names, "toggle") >= 0,
+    edit: actionIndex(app, node, names, "edit") >= 0,
+    selectText: await supports(deadline, app, node, "text"),
     focus: app.toolkit !== "gtk4",
     select: hasState(node, "selectable") && !!node.parent && !node.parent.rows &&
       await supports(deadline, app, node.parent, "selection"),
@@ -232,7 +260,12 @@ async function reveal(deadline: Deadline, app: App, node: Node, height?: number)
     return height === undefined &&
       await invoke(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
   }
-  if (node.parent?.rows && app.toolkit === "atk" && height === undefined) {
+  // A GTK menu that is too long for the screen scrolls to its highlighted item.
+  if (app.toolkit === "atk" && node.parent?.role === ROLE.menu) {
+    return height === undefined && await perform(deadline, app, node, { kind: "select" });
+  }
+  const isInText = ancestors.some(({ role }) => role === ROLE.documentText);
+  if ((node.parent?.rows || isInText) && app.toolkit === "atk" && height === undefined) {
     return await invoke(deadline, app, node.path, CALL.grabFocus);
   }
   const bars = ancestors.flatMap((container) => scrollBars(container).map((bar) => ({ container, bar })));
@@ -244,13 +277,12 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
   const { path } = node;
   switch (action.kind) {
     case "click":
-    case "expand": {
-      const names = await readActionNames(deadline, app, node);
-      const index = action.kind === "click"
-        ? clickIndex(app, node, names)
-        : names.indexOf("expand or contract");
+    case "expand":
+    case "toggle":
+    case "edit": {
+      const index = actionIndex(app, node, await readActionNames(deadline, app, actorOf(node)), action.kind);
       if (index < 0) return false;
-      const accepted = await invoke(deadline, app, path, CALL.doAction, ["i", index]);
+      const accepted = await invoke(deadline, app, actorOf(node).path, CALL.doAction, ["i", index]);
       if (!accepted) return false;
       const delay = PRESS_MS[app.toolkit];
       if (delay) {
@@ -260,7 +292,7 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
       return true;
     }
     case "focus":
-      return await invoke(deadline, app, path, CALL.grabFocus);
+      return await invoke(deadline, app, actorOf(node).path, CALL.grabFocus);
     case "reveal":
       return await reveal(deadline, app, node, action.height);
     case "select": {
@@ -274,6 +306,8 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
     }
     case "selectAll":
       return await selectAll(deadline, app, node);
+    case "selectText":
+      return await selectPhrase(deadline, app, node, action);
     case "setText":
       return await invoke(deadline, app, path, CALL.setText, ["s", action.text]);
     case "setNumber":

@@ -1,3 +1,4 @@
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import {
@@ -10,9 +11,11 @@ import {
 } from "../dbus/connection.ts";
 import { procFile } from "../linux/processes.ts";
 import { CALL, IFACE, PATH } from "./constants.ts";
+import type { Layout } from "./layout.ts";
+import { QtUnlisted } from "./qt-unlisted.ts";
 
-/** `atk` is GTK 3 and everything else that uses its ATK bridge, such as LibreOffice and Firefox. */
-export type Toolkit = "atk" | "gtk4" | "qt" | "chromium";
+/** `atk` is GTK 2, GTK 3 and what else is built on ATK, such as LibreOffice and Firefox. */
+export type Toolkit = "atk" | "gtk4" | "qt" | "chromium" | "swing";
 
 /** A bus name and an object path. */
 export type Reference = [string, string];
@@ -25,6 +28,7 @@ const EXIT_ERRORS = new Set([
 
 /** A returned connection that does not answer within this time is closed. */
 const SPARE_TIMEOUT_MS = 500;
+const MAX_REMEMBERED_OBJECTS = 5000;
 
 /** One program on the accessibility bus. */
 export class App {
@@ -33,6 +37,14 @@ export class App {
   toolkit: Toolkit = "atk";
   /** Whether the program may be asked for all its objects at once, with `Cache.GetItems`. */
   hasUsableCache = false;
+  /** The program draws with VCL, the toolkit of LibreOffice, and uses GTK only for its dialogs and menus. */
+  usesVcl = false;
+  /** By the path of a container: how its children lie, and for which set of children that was measured. */
+  readonly layouts = new BoundedMap<string, { key: string; layout: Layout }>(MAX_REMEMBERED_OBJECTS);
+  /** By the path of a composed drop-down, the path of its list, which no object leads to while it is closed. */
+  readonly dropDownLists = new BoundedMap<string, string>(MAX_REMEMBERED_OBJECTS);
+  /** Only a Qt program has this. */
+  unlisted?: QtUnlisted;
   /** False once the program has left the bus. */
   open = true;
   #directAddress?: string;
@@ -66,11 +78,15 @@ export class App {
     ]);
     if (toolkit === "Qt") this.toolkit = "qt";
     else if (toolkit === "Chromium") this.toolkit = "chromium";
+    else if (toolkit === "J2SE-access-bridge") this.toolkit = "swing";
     else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
-    // Qt's cache is empty. With VCL, the toolkit of LibreOffice, the ATK bridge keeps freed objects in its cache,
-    // and the program crashes when the bridge lists them. VCL gives its name as "gtk".
-    this.hasUsableCache = this.toolkit !== "qt" && !procFile(this.pid, "maps").includes("/libvclplug_");
-    if (this.toolkit === "atk" || this.toolkit === "chromium") {
+    if (this.toolkit === "qt") this.unlisted = new QtUnlisted(this);
+    // VCL gives its name as "gtk".
+    this.usesVcl = procFile(this.pid, "maps").includes("/libvclplug_");
+    // Qt's cache is empty, and Swing's keeps objects that are gone. With VCL, the ATK bridge keeps freed objects
+    // in its cache, and the program crashes when the bridge lists them.
+    this.hasUsableCache = this.toolkit !== "qt" && this.toolkit !== "swing" && !this.usesVcl;
+    if (this.toolkit !== "qt" && this.toolkit !== "gtk4") {
       this.#directAddress = await this.call<string>(deadline, PATH.root, CALL.directAddress);
       this.#direct = this.#connect();
     }

@@ -6,13 +6,13 @@ import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { type Finding, runCheck } from "../../core/finding.ts";
 import { connectAccessibilityBus } from "../dbus/buses.ts";
 import { explainMissingTree, launch } from "../linux/launch.ts";
-import { processStatus } from "../linux/processes.ts";
+import { hasWorkPending, processStatus } from "../linux/processes.ts";
 import { Accessibility } from "./accessibility.ts";
 import { perform } from "./actions.ts";
 import type { App } from "./app.ts";
 import { selfAndAncestors } from "./node.ts";
 import { Registry } from "./registry.ts";
-import { readTable } from "./values.ts";
+import { readTable } from "./table-texts.ts";
 
 export interface Atspi {
   methods:
@@ -69,6 +69,7 @@ export function createAtspi(
   const methods: Atspi["methods"] = {
     opener: "xdg-open",
     isRunning: (pid) => processStatus(pid).running,
+    isBusy: hasWorkPending,
     launch: (command, args, options) => Promise.try(launch, command, args, options),
 
     async tree(deadline, window, options) {
@@ -90,7 +91,7 @@ export function createAtspi(
     },
 
     async inspect(deadline, elements, wanted) {
-      const open = wanted.bounds || wanted.visible ? await listWindows(deadline) : [];
+      const open = wanted.bounds || wanted.visible || wanted.toggles ? await listWindows(deadline) : [];
       return await accessibility.inspect(deadline, elements, wanted, open);
     },
 
@@ -99,9 +100,9 @@ export function createAtspi(
       return await perform(deadline, tree.app, node, action);
     },
 
-    async table(deadline, element, rows) {
+    async table(deadline, element, part) {
       const { tree, node } = accessibility.get(element);
-      return await readTable(deadline, tree.app, node, rows);
+      return node.rows && await readTable(deadline, tree.app, node, part);
     },
 
     async findCover(deadline, element, probe) {

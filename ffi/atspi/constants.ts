@@ -11,6 +11,7 @@ export const IFACE = {
   editableText: `${PREFIX}EditableText`,
   selection: `${PREFIX}Selection`,
   table: `${PREFIX}Table`,
+  tableCell: `${PREFIX}TableCell`,
   text: `${PREFIX}Text`,
   value: `${PREFIX}Value`,
 } as const;
@@ -30,6 +31,7 @@ export const CALL = {
   indexInParent: method(IFACE.accessible, "GetIndexInParent"),
   role: method(IFACE.accessible, "GetRole"),
   state: method(IFACE.accessible, "GetState"),
+  qtId: method(IFACE.accessible, "GetAccessibleId"),
   interfaces: method(IFACE.accessible, "GetInterfaces"),
   relations: method(IFACE.accessible, "GetRelationSet"),
   attributes: method(IFACE.accessible, "GetAttributes"),
@@ -55,6 +57,8 @@ export const CALL = {
   selectedChild: method(IFACE.selection, "GetSelectedChild"),
   cellAt: method(IFACE.table, "GetAccessibleAt"),
   rowAtIndex: method(IFACE.table, "GetRowAtIndex"),
+  columnAtIndex: method(IFACE.table, "GetColumnAtIndex"),
+  selectedRows: method(IFACE.table, "GetSelectedRows"),
   columnHeader: method(IFACE.table, "GetColumnHeader"),
 } as const;
 
@@ -66,7 +70,7 @@ export const PATH = {
   registry: "/org/a11y/atspi/registry",
 } as const;
 
-export const LABELLED_BY = 2;
+export const RELATION = { labelFor: 1, labelledBy: 2, childOf: 7, flowsTo: 10, flowsFrom: 11 } as const;
 export const SCROLL_ANYWHERE = 6;
 
 export const STATE = {
@@ -86,6 +90,7 @@ export const STATE = {
   selected: 23,
   sensitive: 24,
   showing: 25,
+  transient: 28,
   vertical: 29,
   visible: 30,
   managesDescendants: 31,
@@ -98,7 +103,10 @@ export const STATE = {
 /** The AT-SPI roles that the code must tell apart more finely than their ARIA roles do. */
 export const ROLE = {
   comboBox: 11,
+  dateEditor: 12,
+  fileChooser: 19,
   label: 29,
+  layeredPane: 30,
   menu: 33,
   pageTab: 37,
   password: 40,
@@ -108,8 +116,10 @@ export const ROLE = {
   scrollPane: 49,
   text: 61,
   toggleButton: 62,
+  treeTable: 66,
   viewport: 68,
   section: 85,
+  documentText: 94,
   documentWeb: 95,
   static: 116,
 } as const;
@@ -126,7 +136,7 @@ const ROLE_NUMBERS: Partial<Record<Role, number[]>> = {
   dialog: [9, 16, 19, 22],
   document: [82, 92, 93, 94, 95, 96],
   form: [87],
-  group: [99],
+  group: [12, 99],
   heading: [83],
   img: [3, 26, 27],
   link: [88],

@@ -1,7 +1,7 @@
 /** Finds out whether something inside a window lies over one of its objects. */
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Probe } from "../../core/driver.ts";
-import { CONTROL_ROLES, FIELD_ROLES } from "../../core/element.ts";
+import { CONTROL_ROLES, descendants, FIELD_ROLES } from "../../core/element.ts";
 import { centre, contains, overlap, type Point } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
 import type { App, Reference } from "./app.ts";
@@ -53,7 +53,11 @@ export async function isDrawn(deadline: Deadline, app: App, node: Node): Promise
   ) {
     return true;
   }
-  return await hitTest(deadline, app, node.path, centre(area)) !== undefined;
+  // The icon in the middle of a button may have no accessible object either.
+  for (const point of [centre(area), { x: area.x + 1, y: area.y + 1 }]) {
+    if (await hitTest(deadline, app, node.path, point)) return true;
+  }
+  return false;
 }
 
 function describe(role: number | undefined, name = ""): string {
@@ -91,6 +95,7 @@ async function describePath(deadline: Deadline, app: App, path: string): Promise
  */
 function standsFor(ancestor: Node, node: Node): boolean {
   return ["text", "img"].includes(ariaRole(node.role)) || ancestor.role === ROLE.label ||
+    ancestor.role === ROLE.dateEditor ||
     CONTROL_ROLES.has(ariaRole(ancestor.role)) || ariaRole(ancestor.role) === "listbox";
 }
 
@@ -104,7 +109,11 @@ async function coverByHitTest(
 ): Promise<string | undefined> {
   const ancestors = new Map(selfAndAncestors(node).map((link) => [link.path, link]));
   const hit = await deepestHit(deadline, app, start, point);
-  if (!hit) return app.toolkit === "gtk4" && hasInaccessibleCentre(node) ? undefined : describe(undefined);
+  if (!hit) {
+    const mayHitInnerPart = app.toolkit === "gtk4" &&
+      (hasInaccessibleCentre(node) || ariaRole(node.role) === "button");
+    return mayHitInnerPart ? undefined : describe(undefined);
+  }
   const between = [];
   let path: string | undefined = hit;
   while (path && !ancestors.has(path) && between.length < MAX_DEPTH) {
@@ -155,8 +164,12 @@ async function coverByOrder(
   node: Node,
   point: Point,
 ): Promise<string | undefined> {
-  const later = selfAndAncestors(node).filter(({ parent }) => parent && !parent.rows)
-    .map((link) => link.parent!.children.slice(link.parent!.children.indexOf(link) + 1));
+  const later = selfAndAncestors(node).filter(({ parent }) => parent && !parent.rows).map((link) => {
+    const siblings = link.parent!.children;
+    if (app.toolkit !== "swing") return siblings.slice(siblings.indexOf(link) + 1);
+    // Swing draws the first child on top, and lets children overlap only in a layered pane.
+    return ROLE.layeredPane === link.parent!.role ? siblings.slice(0, siblings.indexOf(link)) : [];
+  });
   const hits = await Promise.all(later.map((siblings) => findOpaqueAt(deadline, app, siblings, point)));
   const cover = hits.find(Boolean);
   return cover ? describe(cover.role, cover.name) : undefined;
@@ -219,6 +232,10 @@ export async function findCover(
   const chain = selfAndAncestors(node);
   const page = chain.findLast(({ role }) => role === ROLE.documentWeb);
   if (node === frame || node === page || chain.some((link) => link.popup)) return undefined;
+  // An open Swing menu takes the next click, wherever that lands.
+  const isMenuOpen = app.toolkit === "swing" &&
+    descendants(frame).some((other) => other.role === ROLE.popupMenu && !chain.includes(other.parent!));
+  if (isMenuOpen && node.role !== ROLE.menu) return "an open menu or drop-down";
   const point = wanted?.point ?? await middleOfVisiblePart(deadline, app, node, page);
   if (!point) return undefined;
   const probe = { ...wanted, point };

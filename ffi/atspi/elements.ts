@@ -1,15 +1,9 @@
 /** Translates a program's accessible objects into elements, evening out what toolkits do differently. */
-import {
-  descendants,
-  type Element,
-  FIELD_ROLES,
-  MENU_ITEM_ROLES,
-  type Role,
-  type State,
-} from "../../core/element.ts";
-import type { Toolkit } from "./app.ts";
+import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "../../core/element.ts";
+
 import { ariaRole, ROLE } from "./constants.ts";
 import { hasState, isOnPage, type Node, selfAndAncestors, type Tree } from "./node.ts";
+import { roleOf, statesOf } from "./roles.ts";
 
 /** Roles whose content is their name. */
 const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
@@ -29,86 +23,26 @@ const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
   ...["cell", "columnheader", "rowheader"] as const,
 ]);
 
+/** A control of these roles that has no name is named by its description, which is mostly its tooltip. */
+const NAMED_BY_TOOLTIP: ReadonlySet<Role> = new Set(["button", "checkbox", "radio", "switch", "tooltip"]);
+
 /** The roles for which the state "busy" means that content is to come. On a spinner it means no such thing. */
 const HOLDS_CONTENT: ReadonlySet<Role> = new Set(["document", "region", "table", "tree", "list", "listbox"]);
 
-const CHECKABLE: ReadonlySet<Role> = new Set([
-  "checkbox",
-  "radio",
-  "switch",
-  "menuitemcheckbox",
-  "menuitemradio",
-]);
+const CLASS_NAME = /^([A-Z][a-z]+){2,}$/;
 
 /** GTK 4.8 names an unnamed widget after its class, and repeats the name of a labelled widget. */
 export function cleanGtk4Name(name: string, role: Role): string {
   if (role === "text" || role === "window" || role === "dialog") return name;
-  if (/^(Gtk|Adw)[A-Z]\w*$/.test(name) || role === "generic" && /^([A-Z][a-z]+){2,}$/.test(name)) return "";
+  if (/^(Gtk|Adw)[A-Z]\w*$/.test(name) || CLASS_NAME.test(name) && (role === "generic" || role === "cell")) {
+    return "";
+  }
   if ((role === "tab" || role === "generic") && name === "Tab" || role === "tablist" && name === "Tab list") {
     return "";
   }
   if (name.length >= 400) return name;
-  return /^(.+) \1:?$/s.exec(name)?.[1] ?? name;
-}
-
-function roleOf(node: Node): Role {
-  const role = ariaRole(node.role);
-  const container = node.parent && ariaRole(node.parent.role);
-  if (node.role === ROLE.menu && (container === "menubar" || container === "menu")) return "menuitem";
-  if (role === "menu" && container === "combobox" || role === "list" && node.popup) return "listbox";
-  if (role === "menuitem" || role === "listitem") {
-    if (container === "listbox" || selfAndAncestors(node).some(({ role }) => role === ROLE.comboBox)) {
-      return "option";
-    }
-  }
-  if (
-    node.role === ROLE.text && !hasState(node, "editable") && node.children.length &&
-    !hasState(node, "multiLine")
-  ) {
-    return "generic";
-  }
-  return role;
-}
-
-/** Returns the nodes whose states decide whether `node` is enabled. */
-function nodesDecidingEnabled(node: Node, toolkit: Toolkit): Node[] {
-  // GTK 4 does not pass a container's insensitivity down.
-  if (toolkit === "gtk4") return selfAndAncestors(node);
-  // A GTK 3 tab with a label widget of its own has no states, so those of its tab list are used.
-  if (toolkit === "atk" && ariaRole(node.role) === "tab" && node.parent) return [node.parent];
-  return [node];
-}
-
-export function statesOf(node: Node, toolkit: Toolkit): State[] {
-  const role = ariaRole(node.role);
-  const states: State[] = [];
-  // GTK 4 sets ENABLED on nothing, and LibreOffice sets SENSITIVE on no cell, so either state is enough.
-  const isEnabled = (other: Node): boolean => hasState(other, "sensitive") || hasState(other, "enabled");
-  if (!nodesDecidingEnabled(node, toolkit).every(isEnabled)) states.push("disabled");
-  // Qt calls its current tab focused, wherever the focus is.
-  if (hasState(node, "focused")) states.push(toolkit === "qt" && role === "tab" ? "selected" : "focused");
-  // GTK 4.8 shows a toggle button as a plain one, which is pressed while it is on.
-  const toggle = node.role === ROLE.toggleButton ||
-    toolkit === "gtk4" && role === "button" && hasState(node, "pressed");
-  if (toggle && !hasState(node, "expandable") || hasState(node, "checkable") || CHECKABLE.has(role)) {
-    states.push("checkable");
-  }
-  if (hasState(node, "indeterminate") && role !== "progressbar") states.push("mixed");
-  else if (
-    !hasState(node, "expandable") && (hasState(node, "checked") || toggle && hasState(node, "pressed"))
-  ) {
-    states.push("checked");
-  }
-  if (hasState(node, "selected")) states.push("selected");
-  if (hasState(node, "expanded")) states.push("expanded");
-  else if (hasState(node, "expandable")) states.push("collapsed");
-  if (role === "textbox" && (hasState(node, "readOnly") || !hasState(node, "editable"))) {
-    states.push("readonly");
-  } else if (hasState(node, "editable")) states.push("editable");
-  if (role === "textbox" && hasState(node, "multiLine")) states.push("multiline");
-  if (node.role === ROLE.password) states.push("password");
-  if (toolkit !== "gtk4" && !hasState(node, "showing")) states.push("offscreen");
-  return states;
+  // The first of the two may have the mark of a mnemonic, as in "_Skip Skip".
+  return /^(.+) \1:?$/s.exec(name)?.[1] ?? /^(.+) \1:?$/s.exec(name.replace("_", ""))?.[1] ?? name;
 }
 
 /** The words that an element shows through the texts inside it. */
@@ -126,49 +60,94 @@ function isDecoration({ role, children }: Element): boolean {
   return ["generic", "text", "img", "cell"].includes(role) && children.every(isDecoration);
 }
 
+/** GTK calls every view of a tree model a tree table, also one that shows a plain list. */
+function showsBranches(table: Node): boolean {
+  return ariaRole(table.role) === "tree" ||
+    table.role === ROLE.treeTable && table.children.some((cell) => hasState(cell, "expandable"));
+}
+
+/** The only label in the node, if the node shows nothing else. */
+function labelIn(node: Node): string | undefined {
+  if (node.role === ROLE.label && !node.children.length) return node.name.trim() || undefined;
+  return ariaRole(node.role) === "generic" && node.children.length === 1
+    ? labelIn(node.children[0])
+    : undefined;
+}
+
+/** The label that stands before the field, or before a bare container that starts with the field. */
+function nearbyLabelOf(field: Node): string | undefined {
+  for (const link of selfAndAncestors(field)) {
+    if (link.neighbour) return labelIn(link.neighbour);
+    const { parent } = link;
+    if (
+      !parent || ariaRole(parent.role) !== "generic" || (parent.readingOrder ?? parent.children)[0] !== link
+    ) {
+      return undefined;
+    }
+    if (parent.label) return parent.label;
+  }
+}
+
 /** Returns the root element, and the accessible object behind each element id. */
 export function toElements(
   { app: { toolkit }, window, frame }: Tree,
 ): { root: Element; nodes: Map<string, Node> } {
   const nodes = new Map<string, Node>();
 
+  /** These toolkits have no object for a row, so its first cell stands for it. */
+  function rowOf(table: Node, cells: Node[], isTree: boolean): Element {
+    const children = cells.map(convert);
+    const id = `${children[0].id} row`;
+    nodes.set(id, cells[0]);
+    const name = children.map((cell) => cell.name).filter(Boolean).join(" ");
+    const branch = children.find(({ states }) => states.includes("expanded") || states.includes("collapsed"));
+    if (branch) nodes.set(id, nodes.get(branch.id)!);
+    const states = (branch ?? children[0]).states.filter((state) => state !== "focused");
+    const row: Element = { id, role: "row", name, states, children };
+    if (cells[0].position!.row < 0) return row;
+    if (roleOf(table, toolkit) === "listbox") return { ...row, role: "option", children: [] };
+    if (isTree) return { ...row, role: "treeitem", secondRole: "row", level: cells[0].level };
+    return table.role === ROLE.treeTable ? { ...row, secondRole: "treeitem" } : row;
+  }
+
   function rowsOf(table: Node): Element[] {
     const reachable = new Set(table.children);
-    return table.rows!.map((cells) => cells.filter((cell) => reachable.has(cell))).flatMap((cells) => {
-      const children = cells.map(convert);
-      if (!cells.length || ariaRole(table.role) === "list") return children;
-      // These toolkits have no object for a row, so its first cell stands for it.
-      const id = `${children[0].id} row`;
-      nodes.set(id, cells[0]);
-      const name = children.map((cell) => cell.name).filter(Boolean).join(" ");
-      return {
-        id,
-        role: "row" as const,
-        name,
-        states: children[0].states.filter((s) => s !== "focused"),
-        children,
-      };
-    });
+    const rows = table.rows!.map((cells) => cells.filter((cell) => reachable.has(cell)));
+    if (ariaRole(table.role) === "list") return rows.flat().map(convert);
+    const isTree = showsBranches(table);
+    return rows.filter(({ length }) => length).map((cells) => rowOf(table, cells, isTree));
   }
 
   function convert(node: Node): Element {
-    const role = node === frame && roleOf(node) !== "window" ? "dialog" : roleOf(node);
+    let role = roleOf(node, toolkit);
+    if (node === frame && role !== "window") role = "dialog";
     const element: Element = {
-      id: `${window.id} ${node.path}`,
+      id: `${window.id} ${node.key ?? node.path}`,
       role,
       name: (toolkit === "gtk4" ? cleanGtk4Name(node.name, role) : node.name).replaceAll("\ufffc", "").trim(),
       states: statesOf(node, toolkit),
-      children: node.rows ? rowsOf(node) : node.children.map(convert),
+      children: node.rows ? rowsOf(node) : (node.readingOrder ?? node.children).map(convert),
     };
+    if (node.role === ROLE.treeTable && role === "table") {
+      Object.assign(
+        element,
+        showsBranches(node) ? { role: "tree", secondRole: "table" } : { secondRole: "tree" },
+      );
+    }
+    if (node.position && node.position.row >= 0) element.position = node.position;
+    if (node.content) element.content = node.content;
+    if (node.role === ROLE.fileChooser) element.isFileChooser = true;
+    if (node.role === ROLE.dateEditor) element.isDateField = true;
+    if (toolkit === "swing" && selfAndAncestors(node).some(({ isEmbedded }) => isEmbedded)) {
+      element.inEmbeddedPopup = true;
+    }
     nodes.set(element.id, node);
     if (node.page) element.page = node.page;
     if (node.omits) element.omits = node.omits;
     if (node.fetchesOnScroll) element.fetchesOnScroll = node.fetchesOnScroll;
     if (hasState(node, "busy") && HOLDS_CONTENT.has(role)) element.busy = true;
-    // Qt offers no way to the widget that a program has put into a cell.
-    if (toolkit === "qt" && node.parent?.rows && role !== "columnheader" && !element.name) {
-      element.opaque = true;
-    }
+    // Qt does not tell what a program draws into a cell, nor which widgets lie in the cells out of view.
+    if (toolkit === "qt" && element.position && !element.name && !node.children.length) element.opaque = true;
     if (node.cut) element.cut = true;
     if (hasState(node, "isDefault")) element.isDefault = true;
     // GTK 4 has put the label into the name already.
@@ -176,11 +155,29 @@ export function toElements(
     const { children } = element;
 
     if (role === "combobox") {
-      // GTK 3 and Qt name a drop-down by its choice.
-      if (toolkit === "qt" || toolkit === "atk" && !isOnPage({ toolkit }, node)) element.name = "";
-      if (toolkit === "gtk4") element.children = children.filter((child) => child.role !== "button");
+      // GTK 3, Qt and Swing name a drop-down by its choice.
+      if (toolkit !== "gtk4" && !isOnPage({ toolkit }, node)) element.name = "";
+      if (toolkit === "gtk4" || node.isComposed) {
+        element.children = children.filter((child) => child.role !== "button");
+      }
+      if (node.isComposed) {
+        element.label ??= node.children.find(({ label }) => label)?.label;
+        element.opaque = !children.some((child) => child.role === "textbox");
+      }
     }
-    if (role === "tablist" && toolkit === "qt") element.name = "";
+    // The field inside a drop-down or a spin button is a part of that control, which has the label.
+    if (role === "combobox" || role === "spinbutton") {
+      for (const field of descendants(element).filter((inner) => inner.role === "textbox")) {
+        if (toolkit === "swing" || node.isComposed) Object.assign(field, { name: "", label: undefined });
+      }
+    }
+    if (role === "tablist" && (toolkit === "qt" || toolkit === "swing")) element.name = "";
+    if (role === "heading") element.name ||= node.content?.trim() ?? "";
+    if (element.isDateField) element.label = element.name;
+    // A cell of a text document is named by its address, and holds its text in paragraphs.
+    if (role === "cell" && children.length && children.every((child) => child.role === "paragraph")) {
+      element.name = children.map(({ content = "" }) => content).join("\n").trim();
+    }
     if (
       role === "button" && children.length && children[0].role === "button" &&
       !(toolkit === "atk" && hasState(node, "expandable"))
@@ -214,9 +211,15 @@ export function toElements(
         };
       }
     }
+    // Firefox names a label that encloses its field by the label's text and the field's value together.
+    const enclosed = node.role === ROLE.label &&
+      children.find(({ label }) => label && element.name.startsWith(label));
+    if (enclosed) element.name = "";
     if (role === "text" && !element.name && children.length) element.role = "generic";
+    const nearbyLabel = FIELD_ROLES.has(role) && !element.label && nearbyLabelOf(node);
+    if (nearbyLabel) Object.assign(element, { label: nearbyLabel, labelIsNearby: true });
     element.name ||= element.label ?? "";
-    if (role === "button") element.name ||= node.description ?? "";
+    if (NAMED_BY_TOOLTIP.has(role)) element.name ||= node.description?.trim() ?? "";
     return element;
   }
 

@@ -1,9 +1,9 @@
 /** The accessible object as it is read from a program, and the basic queries on it. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
-import type { Element } from "../../core/element.ts";
+import type { CellPosition, Element } from "../../core/element.ts";
 import type { Rect } from "../../core/geometry.ts";
-import type { App } from "./app.ts";
+import type { App, Reference } from "./app.ts";
 import { CALL, IFACE, ROLE, STATE } from "./constants.ts";
 
 /** An accessible object as its program reports it. */
@@ -18,7 +18,23 @@ export interface Node {
   parent?: Node;
   /** The children that a person could reach. Hidden children are left out. */
   children: Node[];
+  /** The same children as a person reads them, where the toolkit lists them in another order. */
+  readingOrder?: Node[];
+  /** The sibling that stands directly left of the object or above it. */
+  neighbour?: Node;
   label?: string;
+  /** The text of a paragraph or a heading that has no name. */
+  content?: string;
+  /** For a cell, its place in its table. A header is in row -1. */
+  position?: CellPosition;
+  /** For the first cell of a row in a tree, how deep the row lies, counted from 1. */
+  level?: number;
+  /** Identifies the object in place of its path, where the program makes a new object for each request. */
+  key?: string;
+  /** The object is a drop-down that its program has put together from a button, a field and a popup. */
+  isComposed?: boolean;
+  /** The popup is drawn inside the window that it belongs to. */
+  isEmbedded?: boolean;
   /** For an object that has no name of its own: the texts inside it that its element is named by. */
   nameSources?: Node[];
   /** True if the object is the root of a window of its own: a menu or a drop-down. */
@@ -28,6 +44,7 @@ export interface Node {
   page?: Element["page"];
   omits?: Element["omits"];
   fetchesOnScroll?: Element["fetchesOnScroll"];
+
   cut?: boolean;
 }
 
@@ -74,4 +91,29 @@ export async function readExtents(deadline: Deadline, app: App, path: string): P
   const reply = await app.call<number[]>(deadline, path, CALL.extents, coordinateType(app));
   const [x, y, width, height] = reply ?? [];
   return width > 0 && height > 0 && x > -1e9 ? { x, y, width, height } : undefined;
+}
+
+export function range(from: number, count: number): number[] {
+  return Array.from({ length: count }, (_, index) => from + index);
+}
+
+/** Returns the path of the first object to which the object has this relation. */
+export async function readRelation(
+  deadline: Deadline,
+  app: App,
+  path: string,
+  relation: number,
+): Promise<string | undefined> {
+  const relations = await app.call<[number, Reference[]][]>(deadline, path, CALL.relations) ?? [];
+  return relations.find(([type]) => type === relation)?.[1][0]?.[1];
+}
+
+export async function readAttribute(
+  deadline: Deadline,
+  app: App,
+  path: string,
+  name: string,
+): Promise<string | undefined> {
+  const attributes = await app.call<[string, string][]>(deadline, path, CALL.attributes);
+  return attributes?.find(([key]) => key === name)?.[1];
 }

@@ -4,7 +4,8 @@
  */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
-import { overlap, type Point, type Rect } from "../../core/geometry.ts";
+import type { Details } from "../../core/element.ts";
+import { boundingBox, centre, overlap, type Point, type Rect } from "../../core/geometry.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, CALL, ROLE } from "./constants.ts";
 import { hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
@@ -13,6 +14,9 @@ import { readParts } from "./parts.ts";
 export interface Mapping extends Point {
   scale: number;
 }
+
+/** The arrow of a Qt branch lies this far left of its cell, and the cell's check box this far inside it. */
+const QT_TOGGLE_OFFSET = 10;
 
 export function place({ x, y, width, height }: Rect, mapping: Mapping): Rect {
   const scaled = (length: number): number => Math.round(length * mapping.scale);
@@ -57,10 +61,47 @@ export class Placer {
   reportedExtents(node: Node): Promise<Rect | undefined> {
     let reading = this.#extents.get(node);
     if (!reading) {
-      reading = readExtents(this.deadline, this.tree.app, node.path);
+      reading = this.#readExtents(node);
       this.#extents.set(node, reading);
     }
     return reading;
+  }
+
+  /**
+   * Swing adds an object's position to that of its accessible parent. For the content of a tab and the items
+   * of a menu, that parent is not the widget which they lie in.
+   */
+  async #readExtents(node: Node): Promise<Rect | undefined> {
+    const { app, frame } = this.tree;
+    const read = ({ path }: Node): Promise<Rect | undefined> => readExtents(this.deadline, app, path);
+    const { parent } = node;
+    if (app.toolkit !== "swing") return await read(node);
+    if (node === frame) return frame.children[0] && await read(frame.children[0]);
+    if (node.role === ROLE.popupMenu) {
+      return await read(parent!.role === ROLE.comboBox ? node.children[0] : parent!);
+    }
+    if (parent?.role === ROLE.pageTab) {
+      const [own, tab, tabs] = await Promise.all([node, parent, parent.parent!].map(read));
+      return own && tab && tabs && { ...own, x: own.x - tab.x + tabs.x, y: own.y - tab.y + tabs.y };
+    }
+    if (parent?.role !== ROLE.popupMenu || parent.parent!.role === ROLE.comboBox) return await read(node);
+    const [own, menu, first, last] = await Promise.all([
+      read(node),
+      this.reportedExtents(parent),
+      read(parent.children[0]),
+      read(parent.children.at(-1)!),
+    ]);
+    return own && menu && first && last && place(own, centreMapping(boundingBox([first, last]), menu, 1));
+  }
+
+  /** Qt has no action that opens a branch or checks a cell, so its arrow and its check box must be clicked. */
+  async toggles(node: Node): Promise<Details["toggles"]> {
+    if (!node.position || this.tree.app.toolkit !== "qt") return undefined;
+    const [bounds, mapping] = await Promise.all([this.bounds(node), this.#mappingFor(node)]);
+    if (!bounds || !mapping) return undefined;
+    const offset = Math.round(QT_TOGGLE_OFFSET * mapping.scale);
+    const { y } = centre(bounds);
+    return { expanded: { x: bounds.x - offset, y }, checked: { x: bounds.x + offset, y } };
   }
 
   async bounds(node: Node): Promise<Rect | undefined> {
@@ -95,6 +136,9 @@ export class Placer {
     );
     const [bounds, ...clips] = await Promise.all([node, ...containers].map((link) => this.bounds(link)));
     const area = clips.reduce((rest, clip) => clip ? overlap(rest, clip) : rest, bounds);
+    if (this.tree.app.toolkit === "atk" && node.parent?.role === ROLE.menu) {
+      return await this.#inMenu(node, area);
+    }
     if (ariaRole(node.role) !== "cell") return area;
     // Rows scroll away under their table's headers.
     const header = node.parent?.rows?.[0]?.find(({ role }) => ariaRole(role) === "columnheader");
@@ -102,6 +146,22 @@ export class Placer {
     const headerArea = await this.bounds(header);
     if (!area || !headerArea) return area;
     return overlap(area, { ...area, y: Math.max(area.y, headerArea.y + headerArea.height) });
+  }
+
+  /** A GTK menu that is too long for the screen shows arrows at its ends, under which its items lie. */
+  async #inMenu({ parent }: Node, area: Rect | undefined): Promise<Rect | undefined> {
+    if (!area || !this.#popups.length) return area;
+    const ends = await Promise.all(
+      [parent!.children[0], parent!.children.at(-1)!].map((item) => this.bounds(item)),
+    );
+    const popup = this.#popups.find(({ bounds }) => overlap(bounds, area))?.bounds;
+    if (!popup) return undefined;
+    const [above, below] = ends.map((end) => end && !overlap(end, popup) ? area.height / 2 : 0);
+    return overlap(area, {
+      ...popup,
+      y: popup.y + Math.ceil(above),
+      height: popup.height - Math.ceil(above + below),
+    });
   }
 
   #clipsChildren(node: Node): boolean {
@@ -129,7 +189,7 @@ export class Placer {
     if (toolkit === "chromium" && selfAndAncestors(node).some(({ role }) => role === ROLE.documentWeb)) {
       return { ...mapping, scale: 1 };
     }
-    if (toolkit === "atk") return { ...mapping, y: await this.#menuBarOffset(node) * mapping.scale };
+    if (this.tree.app.usesVcl) return { ...mapping, y: await this.#menuBarOffset(node) * mapping.scale };
     const popup = toolkit === "gtk4" ? selfAndAncestors(node).find((link) => link.popup) : undefined;
     return popup ? await this.#popoverMapping(popup, mapping.scale) : mapping;
   }

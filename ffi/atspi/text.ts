@@ -4,7 +4,7 @@ import type { Details } from "../../core/element.ts";
 import type { Argument } from "../dbus/connection.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
-import type { Node } from "./node.ts";
+import { type Node, supports } from "./node.ts";
 
 /** Stands in a rich text for a child object, such as a paragraph or a link. */
 const EMBEDDED_OBJECT = "\ufffc";
@@ -93,14 +93,60 @@ export async function readText(
   return { value: [...value].slice(0, maxLength).join(""), valueCut: true };
 }
 
-/** Selects the object's whole text, and returns whether the program then reports it as selected. */
-export async function selectAll(deadline: Deadline, app: App, { path }: Node): Promise<boolean> {
-  const length = await readTextLength(deadline, app, path);
-  if (length === 0) return true;
-  const range: Argument[] = [["i", 0], ["i", length]];
+async function readSelection(deadline: Deadline, app: App, path: string): Promise<[number, number]> {
+  const [start = 0, end = 0] = await app.callForValues<number[]>(deadline, path, CALL.selection, ["i", 0]) ??
+    [];
+  return [Math.min(start, end), Math.max(start, end)];
+}
+
+/** Returns whether the program then reports that range as selected. */
+async function select(
+  deadline: Deadline,
+  app: App,
+  path: string,
+  start: number,
+  end: number,
+): Promise<boolean> {
+  const range: Argument[] = [["i", start], ["i", end]];
   const hasSelection = await app.call<number>(deadline, path, CALL.selectionCount);
   if (hasSelection) await app.call(deadline, path, CALL.setSelection, ["i", 0], ...range);
   else await app.call(deadline, path, CALL.addSelection, ...range);
-  const [start, end] = await app.callForValues<number[]>(deadline, path, CALL.selection, ["i", 0]) ?? [];
-  return Math.abs(end - start) === length;
+  const [first, last] = await readSelection(deadline, app, path);
+  return first === start && last === end;
+}
+
+/** Selects the object's whole text, and returns whether the program then reports it as selected. */
+export async function selectAll(deadline: Deadline, app: App, { path }: Node): Promise<boolean> {
+  const length = await readTextLength(deadline, app, path);
+  return length === 0 || await select(deadline, app, path, 0, length);
+}
+
+/** Asks for one occurrence of a phrase to be selected. Returns false if the object's own text lacks it. */
+export async function selectPhrase(
+  deadline: Deadline,
+  app: App,
+  { path }: Node,
+  { phrase, occurrence }: { phrase: string; occurrence: number },
+): Promise<boolean> {
+  const length = await readTextLength(deadline, app, path);
+  const text = await app.call<string>(deadline, path, CALL.text, ["i", 0], ["i", length]) ?? "";
+  const pieces = text.split(phrase);
+  if (pieces.length < occurrence + 2) return false;
+  // Some toolkits count characters, and others UTF-16 units.
+  const countsUnits = text.length === length;
+  const lengthOf = (part: string): number => countsUnits ? part.length : [...part].length;
+  const start = lengthOf(pieces.slice(0, occurrence + 1).join(phrase));
+  await select(deadline, app, path, start, start + lengthOf(phrase));
+  return true;
+}
+
+export async function readSelectedText(deadline: Deadline, app: App, node: Node): Promise<Details> {
+  if (!await supports(deadline, app, node, "text")) return {};
+  if (!await app.call<number>(deadline, node.path, CALL.selectionCount)) return { selectedText: "" };
+  const [start, end] = await readSelection(deadline, app, node.path);
+  if (node.role === ROLE.password) return { selectedText: "•".repeat(end - start) };
+  const text = start < end
+    ? await app.call<string>(deadline, node.path, CALL.text, ["i", start], ["i", end])
+    : "";
+  return { selectedText: text?.replace(SURROGATE_PADDING, "") ?? "" };
 }

@@ -1,13 +1,28 @@
 /** Reads a window's accessible objects with as few calls as its toolkit allows, and siblings concurrently. */
 import type { Deadline } from "../../core/deadline.ts";
-import type { TreeOptions, WindowInfo } from "../../core/driver.ts";
-import { FIELD_ROLES, type Role } from "../../core/element.ts";
+import type { WindowInfo } from "../../core/driver.ts";
+import { FIELD_ROLES, type Role, type TreeOptions } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
+import { centre } from "../../core/geometry.ts";
 import type { App, Reference } from "./app.ts";
-import { ariaRole, CALL, IFACE, LABELLED_BY, PATH, ROLE } from "./constants.ts";
-import { hitTest, isDrawn } from "./cover.ts";
-import { hasState, isOnPage, type Node, readExtents, selfAndAncestors, supports } from "./node.ts";
-import { findOmission, measureQtOverflow } from "./omissions.ts";
+import { ariaRole, CALL, IFACE, PATH, RELATION, ROLE } from "./constants.ts";
+import { composeDropDown } from "./composed.ts";
+import { isDrawn } from "./cover.ts";
+import { GridReader, MAX_WHOLE_CELLS, PAGE_ROWS } from "./grid-reader.ts";
+import { arrangeChildren } from "./layout.ts";
+import {
+  hasState,
+  isOnPage,
+  type Node,
+  range,
+  readExtents,
+  readRelation,
+  selfAndAncestors,
+  supports,
+} from "./node.ts";
+import { findOmission } from "./omissions.ts";
+import { findParagraphsOutOfView } from "./text-flow.ts";
+import { readText } from "./text.ts";
 
 /** A row of `Cache.GetItems`. */
 type Item = [
@@ -24,27 +39,19 @@ type Item = [
 ];
 const ITEM = { childCount: 4, name: 6 } as const;
 
-/** A table with more cells than this is read one page at a time. */
-const MAX_UNPAGED_CELLS = 600;
-/** The same limit, and the limit on managed children, when whole tables are asked for. */
-const MAX_WHOLE_CELLS = 10_000;
-export const PAGE_ROWS = 30;
-const PAGE_COLUMNS = 20;
 /** Requesting all children of a container that has more than this can freeze its program. */
 const MAX_CHILDREN = 50_000;
 const MAX_MANAGED_CHILDREN = 500;
 const MAX_DEPTH = 200;
+const MAX_CONTENT_LENGTH = 20_000;
 
 const LEAVES: ReadonlySet<Role> = new Set(["checkbox", "radio", "slider", "separator", "progressbar", "img"]);
 const GRIDS: ReadonlySet<Role> = new Set(["table", "tree", "list"]);
 
-export function range(from: number, count: number): number[] {
-  return Array.from({ length: count }, (_, index) => from + index);
-}
-
 function isUnnamedControl(node: Node): boolean {
   const role = ariaRole(node.role);
-  return !node.name && (GRIDS.has(role) || LEAVES.has(role) && role !== "separator" || role === "button");
+  return !node.name &&
+    (GRIDS.has(role) || LEAVES.has(role) && role !== "separator" || role === "button" || role === "tooltip");
 }
 
 export class TreeReader {
@@ -87,6 +94,7 @@ export class TreeReader {
   async readNode(path: string, parent?: Node): Promise<Node | undefined> {
     const { deadline, app } = this;
     if (path === PATH.none) return undefined;
+    app.unlisted?.notice(path);
     const item = this.#items.get(path);
     if (item) {
       const [, , , , , interfaces, name, role, description, states] = item;
@@ -114,6 +122,7 @@ export class TreeReader {
     try {
       const work = [];
       if (FIELD_ROLES.has(ariaRole(node.role)) || isUnnamedControl(node)) work.push(this.#readLabel(node));
+      if (this.#hasOwnContent(node)) work.push(this.#readContent(node));
       if (this.#mayHaveChildren(node)) work.push(this.#readChildren(node, depth));
       if (work.length) await Promise.all(work);
     } catch (error) {
@@ -122,10 +131,18 @@ export class TreeReader {
     }
   }
 
+  /** Chromium names the pieces of a text, but elsewhere a paragraph or a heading only holds its text. */
+  #hasOwnContent(node: Node): boolean {
+    return this.app.toolkit === "atk" && !node.name && ["paragraph", "heading"].includes(ariaRole(node.role));
+  }
+
   #mayHaveChildren(node: Node): boolean {
     const { toolkit } = this.app;
     const role = ariaRole(node.role);
     if (LEAVES.has(role) && toolkit !== "gtk4") return false;
+    // The items of an open Swing menu are read in its popup, and those of a closed branch are placeholders.
+    if (toolkit === "swing" && (node.role === ROLE.menu || hasState(node, "transient"))) return false;
+    if (toolkit === "swing" && role === "text") return hasState(node, "expanded");
     if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
     return GRIDS.has(role) || this.#items.get(node.path)?.[ITEM.childCount] !== 0;
   }
@@ -138,15 +155,55 @@ export class TreeReader {
     const found = grid
       ? await this.#readGrid(node)
       : await Promise.all((await this.#readChildPaths(node)).map((path) => this.readNode(path, node)));
-    let children = found.filter((child) => child !== undefined).filter((child) => this.#isReachable(child));
+    const all = found.filter((child) => child !== undefined);
+    if (this.app.usesVcl) composeDropDown(node, all);
+    this.#giveKeys(node, all);
+    let children = all.filter((child) => this.#isReachable(child));
     for (const child of children) child.popup = this.#startsPopup(child);
     if (toolkit === "qt" && node.role === ROLE.comboBox) children = await this.#withoutClosedList(children);
-    if (node.role === ROLE.rootPane) children = await this.#withoutFlatMenuBar(children);
+    if (toolkit === "swing") children = await this.#withoutSecondPopups(node, children);
+    else if (node.role === ROLE.rootPane) children = await this.#withoutFlatMenuBar(children);
     node.children = children;
-    await Promise.all(children.map((child) => this.readSubtree(child, depth + 1)));
+    await Promise.all([
+      arrangeChildren(this.deadline, this.app, node),
+      toolkit === "swing" && this.#readSwingLabels(children),
+      ...children.map((child) => this.readSubtree(child, depth + 1)),
+    ]);
+    if (grid && toolkit === "qt") await this.#readQtCellWidgets(node, depth);
+    if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
     node.omits ??= await findOmission(this.deadline, this.app, node);
+  }
+
+  async #readRestOfText(document: Node, depth: number): Promise<void> {
+    const readsAll = Boolean(this.options.wholeTables);
+    const { before, after, isWhole } = await findParagraphsOutOfView(
+      this.deadline,
+      this.app,
+      document,
+      readsAll,
+    );
+    const read = async (paths: string[]): Promise<Node[]> => {
+      const nodes = (await Promise.all(paths.map((path) => this.readNode(path, document)))).filter((node) =>
+        node !== undefined
+      );
+      await Promise.all(nodes.map((node) => this.readSubtree(node, depth + 1)));
+      return nodes;
+    };
+    document.children = [...await read(before), ...document.children, ...await read(after)];
+    if (!isWhole) document.omits = "text";
+  }
+
+  /** Qt, Swing and VCL may make a new object for an item at each request, so items go by their place. */
+  #giveKeys(parent: Node, children: Node[]): void {
+    const { toolkit, usesVcl } = this.app;
+    const holdsSwingItems = toolkit === "swing" && (GRIDS.has(ariaRole(parent.role)) || parent.key);
+    if (!holdsSwingItems && !(parent.rows && (toolkit === "qt" || usesVcl))) return;
+    for (const [index, child] of children.entries()) {
+      const place = child.position ? `${child.position.row},${child.position.column}` : index;
+      child.key = `${parent.key ?? parent.path}/${place}`;
+    }
   }
 
   async #readChildPaths(node: Node): Promise<string[]> {
@@ -155,7 +212,8 @@ export class TreeReader {
     const cached = this.#cachedChildren.get(node.path) ?? [];
     if (cachedCount === 0) return [];
     if (cached.length === cachedCount && cached.filter(Boolean).length === cachedCount) return cached;
-    const managed = hasState(node, "managesDescendants");
+    const managed = hasState(node, "managesDescendants") ||
+      app.toolkit === "swing" && GRIDS.has(ariaRole(node.role));
     // Qt marks every container that can be huge, and Chromium holds all its objects anyway, so their other
     // containers need not be counted first.
     const skipCount = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed;
@@ -169,66 +227,52 @@ export class TreeReader {
     // children are read by index.
     if (readAll && app.toolkit !== "gtk4") {
       const all = await app.call<Reference[]>(deadline, node.path, CALL.children) ?? [];
-      if (all.length > MAX_CHILDREN) node.page = { from: 0, count: PAGE_ROWS, total: all.length };
+      if (all.length > MAX_CHILDREN) node.page = { from: 0, count: PAGE_ROWS.min, total: all.length };
       return all.slice(0, node.page?.count).map(([, path]) => path);
     }
-    if (!readAll) node.page = { from: 0, count: PAGE_ROWS, total };
-    const first = range(0, readAll ? total : PAGE_ROWS).map((index) =>
+    if (!readAll) node.page = { from: 0, count: PAGE_ROWS.min, total };
+    const first = range(0, readAll ? total : PAGE_ROWS.min).map((index) =>
       app.call<Reference>(deadline, node.path, CALL.childAt, ["i", index])
     );
     return (await Promise.all(first)).map((child) => child?.[1] ?? PATH.none);
   }
 
-  async readTableSize(table: Node): Promise<[rows: number, columns: number]> {
-    const count = async (property: string): Promise<number> =>
-      Math.max(0, await this.app.getProperty<number>(this.deadline, table.path, IFACE.table, property) ?? 0);
-    return await Promise.all([count("NRows"), count("NColumns")]);
+  gridReader(table: Node): GridReader {
+    return new GridReader(this.deadline, this.app, table, (path, parent) => this.readNode(path, parent));
   }
 
-  /** Reads a cell, or the column's header if no row is given. */
-  async readCell(table: Node, column: number, row?: number): Promise<Node | undefined> {
-    const cell = row === undefined
-      ? await this.app.call<Reference>(this.deadline, table.path, CALL.columnHeader, ["i", column])
-      : await this.app.call<Reference>(this.deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
-    return cell ? await this.readNode(cell[1], table) : undefined;
+  #readGrid(table: Node): Promise<Node[]> {
+    const { cell } = this.options;
+    const isAskedFor = cell?.table.endsWith(` ${table.path}`);
+    return this.gridReader(table).read(this.options, isAskedFor ? cell : undefined);
   }
 
-  async #readGrid(table: Node): Promise<Node[]> {
-    const [total, width] = await this.readTableSize(table);
-    const readAll = total * width <= (this.options.wholeTables ? MAX_WHOLE_CELLS : MAX_UNPAGED_CELLS);
-    const from = readAll ? 0 : await this.#firstRowInView(table, total);
-    const count = readAll ? total : Math.min(PAGE_ROWS, total - from);
-    const columns = range(0, readAll ? width : Math.min(width, PAGE_COLUMNS));
-    const rowIndexes = ariaRole(table.role) === "list"
-      ? range(from, count)
-      : [undefined, ...range(from, count)];
-    const rows = await Promise.all(
-      rowIndexes.map((row) => Promise.all(columns.map((column) => this.readCell(table, column, row)))),
-    );
-    table.rows = rows.map((cells) => cells.filter((cell) => cell !== undefined));
-    if (count < total) table.page = { from, count, total };
-    if (columns.length < width) table.omits = "columns";
-    if (this.app.toolkit === "qt") {
-      table.fetchesOnScroll = await measureQtOverflow(this.deadline, this.app, table, total);
-    }
-    return table.rows.flat();
-  }
-
-  async #firstRowInView(table: Node, total: number): Promise<number> {
+  /** Puts the widgets and the editor that lie over the cells of a Qt view into those cells. */
+  async #readQtCellWidgets(view: Node, depth: number): Promise<void> {
     const { deadline, app } = this;
-    const area = await readExtents(deadline, app, table.path);
-    if (!area) return 0;
-    // The top may be a header, so a point a little below it is tried as well.
-    for (const offset of [4, 36]) {
-      const point = { x: area.x + Math.min(60, area.width / 2), y: area.y + offset };
-      const path = await hitTest(deadline, app, table.path, point);
-      if (!path) continue;
-      const index = await app.call<number>(deadline, path, CALL.indexInParent) ?? -1;
-      if (index < 0) continue;
-      const row = await app.call<number>(deadline, table.path, CALL.rowAtIndex, ["i", index]) ?? -1;
-      if (row >= 0 && row < total) return offset > 4 ? Math.max(0, row - 1) : row;
+    const hasBlankCell = view.children.some((cell) => !cell.name && hasState(cell, "showing"));
+    // While a cell is being edited, it keeps the focus state that its view has lost to the editor.
+    const mayBeEditing = !hasState(view, "focused") &&
+      view.children.some((cell) => hasState(cell, "focused"));
+    if (!app.unlisted!.viewports.has(view.path) && (hasBlankCell || mayBeEditing)) {
+      await app.unlisted!.search(deadline);
     }
-    return 0;
+    const viewport = app.unlisted!.viewports.get(view.path);
+    if (!viewport) return;
+    const children = await app.call<Reference[]>(deadline, viewport, CALL.children) ?? [];
+    const placed = await Promise.all(
+      children.slice(0, MAX_WHOLE_CELLS).map(async ([, path]) => {
+        const area = await readExtents(deadline, app, path);
+        const widget = area && await this.readNode(path);
+        return widget && hasState(widget, "showing") ? [{ widget, point: centre(area) }] : [];
+      }),
+    ).then((found) => found.flat());
+    const cells = await this.gridReader(view).cellsAt(placed.map(({ point }) => point));
+    await Promise.all(placed.map(({ widget }, index) => {
+      widget.parent = cells[index];
+      widget.parent?.children.push(widget);
+      return widget.parent && this.readSubtree(widget, depth + 2);
+    }));
   }
 
   #isReachable(node: Node): boolean {
@@ -237,7 +281,8 @@ export class TreeReader {
     if (hasState(node, "defunct")) return false;
     if (hasState(node, "showing") && toolkit !== "chromium") return true;
     // Rows that are out of view can be reached by scrolling.
-    if (parent.rows) return ariaRole(node.role) !== "columnheader";
+    if (parent.rows) return node.position!.row >= 0 || toolkit === "swing";
+    if (toolkit === "swing") return node.key !== undefined && ariaRole(node.role) !== "generic";
     if (!hasState(node, "visible")) return false;
     // GTK 4 leaves SHOWING unset, and a web page leaves hidden things out.
     if (toolkit !== "atk" || isOnPage(this.app, parent)) return true;
@@ -256,6 +301,9 @@ export class TreeReader {
     }
     if (this.app.toolkit === "gtk4") {
       return node.role === ROLE.menu || /^Gtk\w*Popover(Menu)?$/.test(node.name);
+    }
+    if (this.app.toolkit === "swing") {
+      return node.role === ROLE.popupMenu || ariaRole(node.role) === "tooltip";
     }
     // A GTK 3 menu item holds the items of its submenu itself.
     return node.role === ROLE.popupMenu || this.app.toolkit === "atk" && parent.role === ROLE.menu;
@@ -291,10 +339,29 @@ export class TreeReader {
     return children.filter((_, index) => open[index]);
   }
 
+  /** Swing lists the popup of a drop-down twice: in the drop-down, and in the panel that draws the popup. */
+  async #withoutSecondPopups(parent: Node, children: Node[]): Promise<Node[]> {
+    const isOwn = await Promise.all(children.map(async ({ role, path }) => {
+      if (role !== ROLE.popupMenu) return true;
+      const owner = await this.app.getProperty<Reference>(this.deadline, path, IFACE.accessible, "Parent");
+      return owner?.[1] === parent.path;
+    }));
+    return children.filter((_, index) => isOwn[index]);
+  }
+
+  /** Swing ties a label to its field only from the label's side. */
+  async #readSwingLabels(children: Node[]): Promise<void> {
+    const labels = children.filter((child) => child.role === ROLE.label && !hasState(child, "transient"));
+    await Promise.all(labels.map(async ({ path, name }) => {
+      const labelled = await readRelation(this.deadline, this.app, path, RELATION.labelFor);
+      const field = children.find((child) => child.path === labelled);
+      if (field) field.label = name;
+    }));
+  }
+
   async #readLabel(node: Node): Promise<void> {
     const { deadline, app } = this;
-    const relations = await app.call<[number, Reference[]][]>(deadline, node.path, CALL.relations) ?? [];
-    const path = relations.find(([type]) => type === LABELLED_BY)?.[1][0]?.[1];
+    const path = await readRelation(deadline, app, node.path, RELATION.labelledBy);
     if (path) {
       node.label = this.#items.get(path)?.[ITEM.name] ??
         await app.getProperty<string>(deadline, path, IFACE.accessible, "Name");
@@ -307,5 +374,9 @@ export class TreeReader {
         "Description",
       );
     }
+  }
+
+  async #readContent(node: Node): Promise<void> {
+    node.content = (await readText(this.deadline, this.app, node, MAX_CONTENT_LENGTH)).value;
   }
 }

@@ -1,21 +1,14 @@
 /** Reads what objects hold: text, numbers, choices and the cells of tables. */
 import type { Deadline } from "../../core/deadline.ts";
-import type { TableData } from "../../core/driver.ts";
+
 import { descendants, type Details } from "../../core/element.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH } from "./constants.ts";
 import { displayedChoice } from "./elements.ts";
-import { hasState, isOnPage, type Node, supports } from "./node.ts";
+import { hasState, isOnPage, type Node, readAttribute, supports } from "./node.ts";
+import { readTable } from "./table-texts.ts";
 import { readText } from "./text.ts";
-import { range, TreeReader } from "./tree-reader.ts";
-
-/** A table with this many rows and columns is a spreadsheet, most of whose columns are empty. */
-const SHEET = { rows: 65_536, columns: 1024 };
-/** A spreadsheet is read in blocks of this many columns, until a block ends in `EMPTY_MARGIN` empty ones. */
-const SHEET_BLOCK = 256;
-const EMPTY_MARGIN = 32;
-const MAX_CELL_CHARACTERS = 10_000;
-const ROWS_PER_BATCH = 20;
+import { TreeReader } from "./tree-reader.ts";
 
 export async function readNumber(deadline: Deadline, app: App, node: Node): Promise<Details> {
   const [value, min = 0, max = 0] = await Promise.all(
@@ -40,11 +33,24 @@ async function readSelectedName(deadline: Deadline, app: App, container: string)
   return selected && selected[1] !== PATH.none ? await readName(deadline, app, selected[1]) : "";
 }
 
+/** The choice is the selected row of the drop-down's list, which is known only once it has been open. */
+async function readComposedChoice(deadline: Deadline, app: App, node: Node): Promise<Details> {
+  const list = app.dropDownLists.get(node.path);
+  const [row] = list && await app.call<number[]>(deadline, list, CALL.selectedRows) || [];
+  if (row === undefined) return {};
+  const reader = new TreeReader(deadline, app);
+  const table = await reader.readNode(list!);
+  const value = table &&
+    (await readTable(deadline, app, table, { from: row, count: 1 })).rows[0]?.find(Boolean);
+  return value ? { value } : {};
+}
+
 async function readChoice(deadline: Deadline, app: App, node: Node, maxLength: number): Promise<Details> {
   const field = [node, ...descendants(node)].find((part) => hasState(part, "editable") && !part.popup);
   if (field && await supports(deadline, app, field, "text")) {
     return await readText(deadline, app, field, maxLength);
   }
+  if (node.isComposed) return await readComposedChoice(deadline, app, node);
   if (app.toolkit === "gtk4") {
     const copy = { ...node };
     await new TreeReader(deadline, app).readSubtree(copy);
@@ -56,7 +62,7 @@ async function readChoice(deadline: Deadline, app: App, node: Node, maxLength: n
     : [];
   if (list) return { value: await readSelectedName(deadline, app, list[1]) };
   // GTK 3 names a drop-down by the first text of its model, which may be the name of an icon.
-  const selectedName = app.toolkit === "atk" ? await readSelectedName(deadline, app, node.path) : "";
+  const selectedName = app.toolkit !== "qt" ? await readSelectedName(deadline, app, node.path) : "";
   return { value: selectedName || await readName(deadline, app, node.path) };
 }
 
@@ -72,56 +78,20 @@ export async function readValue(
     const number = await supports(deadline, app, node, "value") ? await readNumber(deadline, app, node) : {};
     if (role === "spinbutton" && app.toolkit === "chromium") {
       // Chromium may go on reporting a number field's old text, while this attribute is up to date.
-      const attributes = await app.call<[string, string][]>(deadline, node.path, CALL.attributes);
-      const text = attributes?.find(([key]) => key === "valuetext")?.[1];
+      const text = await readAttribute(deadline, app, node.path, "valuetext");
       if (text) return { ...number, value: text };
     }
     const hasText = role === "spinbutton" && await supports(deadline, app, node, "text");
     return hasText ? { ...number, ...await readText(deadline, app, node, maxLength) } : number;
   }
   const holdsText = ["textbox", "terminal"].includes(role) ||
-    app.toolkit === "atk" && ["cell", "paragraph"].includes(role) || hasState(node, "editable");
+    app.toolkit === "atk" && ["cell", "paragraph", "heading"].includes(role) || hasState(node, "editable");
   if (!holdsText || !await supports(deadline, app, node, "text")) return {};
   return await readText(deadline, app, node, maxLength);
 }
 
-export async function readTable(
-  deadline: Deadline,
-  app: App,
-  table: Node,
-  { from, count }: { from: number; count: number },
-): Promise<TableData | undefined> {
-  if (!table.rows) return undefined;
-  const reader = new TreeReader(deadline, app);
-  const [total, width] = await reader.readTableSize(table);
-  async function cellText(column: number, row?: number): Promise<string> {
-    const cell = await reader.readCell(table, column, row);
-    if (!cell) return "";
-    const { value } = await readValue(deadline, app, cell, MAX_CELL_CHARACTERS);
-    if (value !== undefined || cell.name) return value ?? cell.name;
-    await reader.readSubtree(cell);
-    return descendants(cell).map(({ name }) => name).filter(Boolean).join(" ");
-  }
-  const isSheet = total >= SHEET.rows && width >= SHEET.columns;
-  const rowIndexes = range(from, Math.max(0, Math.min(count, total - from)));
-  const rows: string[][] = rowIndexes.map(() => []);
-  const readCells = (columns: number[], row?: number): Promise<string[]> =>
-    Promise.all(columns.map((column) => cellText(column, row)));
-  let columnsRead = 0;
-  do {
-    const columns = range(columnsRead, Math.min(SHEET_BLOCK, width - columnsRead));
-    // A program keeps each requested cell in memory for a while, so rows are read in batches.
-    for (let next = 0; next < rows.length; next += ROWS_PER_BATCH) {
-      await Promise.all(
-        rowIndexes.slice(next, next + ROWS_PER_BATCH).map(async (row) => {
-          rows[row - from].push(...await readCells(columns, row));
-        }),
-      );
-    }
-    columnsRead += columns.length;
-  } while (columnsRead < width && (!isSheet || rows.some((row) => row.slice(-EMPTY_MARGIN).some(Boolean))));
-  const headers = ariaRole(table.role) === "list" ? [] : await readCells(range(0, columnsRead));
-  const data: TableData = { headers: headers.some(Boolean) ? headers : [], rows, total };
-  if (columnsRead < width) data.columns = width;
-  return data;
+/** LibreOffice gives a cell's formula as an attribute, in which some signs are escaped. */
+export async function readFormula(deadline: Deadline, app: App, node: Node): Promise<Details> {
+  const formula = node.position && await readAttribute(deadline, app, node.path, "Formula");
+  return formula ? { formula: `=${formula.replace(/\\(.)/g, "$1")}` } : {};
 }

@@ -45,6 +45,9 @@ export function perform(ax: Ax, node: Node, action: Action): boolean {
     case "caretToEnd":
       return ax.set(ref, "AXSelectedTextRange", ax.caretAt(asText(ax.get(ref, "AXValue")).length));
     case "selectAll":
+    case "selectText":
+    case "toggle":
+    case "edit":
       return false;
     case "setText":
       // A field notifies its program of a new text only while it is being edited.

@@ -202,6 +202,14 @@ export class Windows {
       ax.set(element, "AXPosition", ax.pair("point", change.x / scale, change.y / scale));
     } else if (change.kind === "resize") {
       ax.set(element, "AXSize", ax.pair("size", change.width / scale, change.height / scale));
+    } else if (change.kind === "minimize" || change.kind === "restore") {
+      ax.set(element, "AXMinimized", boolean(change.kind === "minimize"));
+    } else if (change.kind === "maximize") {
+      throw new AgentError({
+        goal: "maximize the window",
+        found: "macOS has no such state for a window",
+        hint: "Move it and resize it.",
+      });
     } else {
       const button = asElement(ax.get(element, "AXCloseButton"));
       if (!button) {

@@ -4,8 +4,8 @@ import { AgentError, unlessGone } from "../../core/errors.ts";
 import type { Rect } from "../../core/geometry.ts";
 import type { App, Reference } from "../atspi/app.ts";
 import { CALL, IFACE, PATH } from "../atspi/constants.ts";
-import { hasState, type Node, readExtents } from "../atspi/node.ts";
-import { range, TreeReader } from "../atspi/tree-reader.ts";
+import { hasState, type Node, range, readExtents } from "../atspi/node.ts";
+import { TreeReader } from "../atspi/tree-reader.ts";
 import { processStatus } from "../linux/processes.ts";
 
 /** A top-level accessible object. */

@@ -111,7 +111,9 @@ function commandFor({ bounds, outer }: Surface, change: WindowChange): string {
     const height = change.height + outer.height - bounds.height;
     return `resize set ${width} px ${height} px`;
   }
-  return change.kind === "close" ? "kill" : "focus";
+  if (change.kind === "activate") return "focus";
+  if (change.kind === "close") return "kill";
+  throw new AgentError({ goal: `${change.kind} the window`, found: "sway has no such state for a window" });
 }
 
 export async function changeSwayWindow(

@@ -44,6 +44,10 @@ export async function changeWindow(deadline: Deadline, window: string, change: W
     PostMessageW(hwnd, WIN.WM_SYSCOMMAND, BigInt(WIN.SC_CLOSE), 0n);
     return;
   }
+  if (change.kind === "minimize" || change.kind === "maximize") {
+    ShowWindowAsync(hwnd, change.kind === "minimize" ? WIN.SW_MINIMIZE : WIN.SW_MAXIMIZE);
+    return;
+  }
   // A minimised window may come back maximised, and must be restored again before it can be moved or resized.
   for (const needsRestore of change.kind === "activate" ? [IsIconic] : [IsIconic, IsZoomed]) {
     if (needsRestore(hwnd)) ShowWindowAsync(hwnd, WIN.SW_RESTORE);
@@ -66,7 +70,7 @@ export async function changeWindow(deadline: Deadline, window: string, change: W
     const width = change.width + frame.width - client.width;
     const height = change.height + frame.height - client.height;
     SetWindowPos(hwnd, 0n, 0, 0, width, height, ASYNC_NO_ACTIVATE | WIN.SWP_NOZORDER | WIN.SWP_NOMOVE);
-  } else {
+  } else if (change.kind === "activate") {
     await bringForward(deadline, hwnd);
     SetWindowPos(hwnd, BigInt(WIN.HWND_TOP), 0, 0, 0, 0, ASYNC_NO_ACTIVATE | WIN.SWP_NOMOVE | WIN.SWP_NOSIZE);
   }

@@ -118,6 +118,7 @@ export function listWindows(): WindowInfo[] {
       ) ?? windowRect(hwnd),
       active,
       minimized,
+      maximized: !!user32().IsZoomed(hwnd),
       modal: blocks && kind === "dialog",
       splash: !minimized && className(hwnd) === STORE_FRAME && !uwpPidByFrame.has(hwnd),
       host: isHost(hwnd),

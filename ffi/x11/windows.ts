@@ -25,6 +25,7 @@ export function xid(window: string): bigint {
 
 const EVENT_MASK = MASK.structureNotify | MASK.property;
 const FROM_USER = 2;
+const ICONIC_STATE = 3;
 const STATIC_GRAVITY = 10;
 /** How often a wait for a program's answer checks that its window is still there. */
 const PING_CHECK_MS = 20;
@@ -137,8 +138,10 @@ export class Windows {
     if (change.kind === "close") {
       return display.sendMessage(window, "_NET_CLOSE_WINDOW", [display.time, FROM_USER]);
     }
-    const maximized = ["VERT", "HORZ"].map((axis) => display.atom(`_NET_WM_STATE_MAXIMIZED_${axis}`));
-    display.sendMessage(window, "_NET_WM_STATE", [0, ...maximized, FROM_USER]);
+    if (change.kind === "minimize") return display.sendMessage(window, "WM_CHANGE_STATE", [ICONIC_STATE]);
+    const addsState = Number(change.kind === "maximize");
+    display.sendMessage(window, "_NET_WM_STATE", [addsState, ...this.#maximizedAtoms(), FROM_USER]);
+    if (change.kind !== "move" && change.kind !== "resize") return;
     const { x, y, width, height } = inset(
       { x: 0, y: 0, width: 0, height: 0, ...change },
       this.#shadowExtents(window),
@@ -152,6 +155,10 @@ export class Windows {
       width,
       height,
     ]);
+  }
+
+  #maximizedAtoms(): bigint[] {
+    return ["VERT", "HORZ"].map((axis) => this.display.atom(`_NET_WM_STATE_MAXIMIZED_${axis}`));
   }
 
   answersPings(window: bigint): boolean {
@@ -208,6 +215,7 @@ export class Windows {
     const pid = Number(id.split("-")[1]);
     const [owner] = display.longs(window, "WM_TRANSIENT_FOR");
     const types = display.longs(window, "_NET_WM_WINDOW_TYPE");
+    const states = display.longs(window, "_NET_WM_STATE");
     const hasType = (type: string): boolean => types.includes(display.atom(`_NET_WM_WINDOW_TYPE_${type}`));
     const managedKind = (): WindowInfo["kind"] => {
       if (hasType("DOCK") || hasType("DESKTOP")) return "panel";
@@ -224,7 +232,8 @@ export class Windows {
       splash: hasType("SPLASH"),
       tooltip: hasType("TOOLTIP"),
       minimized: !this.#isViewable(display.attributes(window)),
-      modal: !popup && display.longs(window, "_NET_WM_STATE").includes(display.atom("_NET_WM_STATE_MODAL")),
+      maximized: this.#maximizedAtoms().every((atom) => states.includes(atom)),
+      modal: !popup && states.includes(display.atom("_NET_WM_STATE_MODAL")),
       owner: owner && owner !== display.root ? this.#id(owner) : undefined,
     };
   }

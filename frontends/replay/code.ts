@@ -1,5 +1,5 @@
 /** Writes values and locators as TypeScript. A text always becomes one string literal, whatever it holds. */
-import type { Step } from "../../core/target.ts";
+import type { OtherLocator, Step } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 
 /** Code that `literal` inserts unchanged. */
@@ -51,8 +51,29 @@ function positionCode(nth?: number): string {
   return `.nth(${nth})`;
 }
 
-export function locatorCode(steps: Step[]): string {
-  return steps.map((step) => getByCode(step) + positionCode(step.nth)).join("");
+function refinementCode({ cell, filter, or, rightOf, below }: Step, app: string): string {
+  function otherCode({ window, steps }: OtherLocator): RawCode {
+    return new RawCode(
+      app + (window === undefined ? "" : method("window", patternCode(window))) + locatorCode(steps, app),
+    );
+  }
+  if (typeof cell === "string") return method("cell", cell);
+  if (cell) return method("cell", { row: patternCode(cell.row), column: patternCode(cell.column) });
+  if (or) return method("or", otherCode(or));
+  if (rightOf) return method("rightOf", otherCode(rightOf));
+  if (below) return method("below", otherCode(below));
+  if (!filter) return "";
+  const { hasText, hasNotText, has } = filter;
+  return method("filter", {
+    hasText: patternCode(hasText),
+    hasNotText: patternCode(hasNotText),
+    has: has && otherCode({ steps: has }),
+  });
+}
+
+/** `app` is the code of the program, with which the locators inside the steps start. */
+export function locatorCode(steps: Step[], app = "app"): string {
+  return steps.map((step) => getByCode(step) + refinementCode(step, app) + positionCode(step.nth)).join("");
 }
 
 /** Returns a line comment. Line breaks in the text become spaces, so that the text cannot end the comment. */

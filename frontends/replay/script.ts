@@ -1,7 +1,7 @@
 /** Writes the steps that worked as a readable script. */
 import { basename } from "node:path";
 import type { Kind } from "../../core/grants.ts";
-import { keyOf } from "../../core/target.ts";
+import { allSteps, keyOf } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import type { Traits } from "../../core/traits.ts";
 import { MODEL_ONLY_RISKS } from "../../runtime/guarded.ts";
@@ -123,7 +123,7 @@ class ScriptWriter {
   }
 
   #addLaunch(
-    { command, args = [], path }: Arguments,
+    { command, args = [], env, cwd, path }: Arguments,
     { app, names = [], pid }: Arguments,
     context: StatementContext,
   ): void {
@@ -138,7 +138,7 @@ class ScriptWriter {
     }
     const start = command === undefined
       ? method("open", path)
-      : method("launch", command, context.withSecrets(args));
+      : method("launch", command, context.withSecrets(args), context.withSecrets({ env, cwd }));
     this.#startParagraph(`const ${variable} = await agent${start};`);
   }
 
@@ -162,9 +162,13 @@ class ScriptWriter {
     if (traits) this.traits.set(keyOf(target), traits);
     const window = target.window === undefined ? "" : method("window", patternCode(target.window));
     const scope = this.#programCode(target) + window;
-    for (const step of target.steps) if (step.image) this.#addGrant("read", step.image);
+    for (const step of allSteps(target.steps)) if (step.image) this.#addGrant("read", step.image);
     if (scope === "agent") this.#addGrant("screen");
-    if (!image) return scope === "agent" ? "agent.screen" : scope + locatorCode(target.steps);
+    if (!image) {
+      return scope === "agent"
+        ? "agent.screen"
+        : scope + locatorCode(target.steps, this.#programCode(target));
+    }
     const name = `${basename(this.file).replace(/\.\w+$/, "")}-${this.images.size + 1}.png`;
     this.images.set(name, image);
     this.#addGrant("read", this.file.replace(/[^\\/]*$/, () => name));

@@ -78,7 +78,16 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
   gui_type: ({ value }, { subject, withSecrets }) => subject() + method("type", withSecrets(value)),
   gui_press: ({ keys }, { subject }) => subject() + method("press", keys),
   gui_key: ({ key, down }) => `agent.keyboard${method(down ? "down" : "up", key)}`,
-  gui_select: ({ value }, { subject }) => subject() + method("select", patternCode(value)),
+  gui_select: ({ value, phrase, occurrence }, { subject }) =>
+    subject() +
+    (phrase === undefined
+      ? method("select", patternCode(value))
+      : method("selectText", phrase, { occurrence })),
+  gui_choose_file({ path }, { subject, needs }) {
+    needs("read", path);
+    needs("write", path);
+    return subject() + method("chooseFile", path);
+  },
   gui_menu: ({ path }, { subject }) => subject() + method("menu", ...path.map(patternCode)),
   gui_scroll: ({ dx, dy, position }, { subject, positionIn }) =>
     subject() +

@@ -1,15 +1,16 @@
-/** Tools that start programs, and that activate, move, resize or close their windows. */
+/** Tools that start and end programs, and that change their windows. */
 import { basename } from "node:path";
 import { z } from "zod";
 import type { WindowChange } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
-import { entryInfo, entryPath, isPath } from "../../core/paths.ts";
+import { entryInfo, entryPath, isPath, realPath } from "../../core/paths.ts";
 import { NotYet } from "../../core/retry.ts";
+import { describeTarget } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import type { Plan } from "../../core/tool.ts";
 import { describeWindow, isManaged } from "../../desktop/desktop.ts";
-import { launch } from "../../desktop/launch.ts";
-import { activate, closeWindow, moveOrResize } from "../../desktop/windows.ts";
+import { kill, launch } from "../../desktop/launch.ts";
+import { activate, closeWindow, moveOrResize, setWindowState } from "../../desktop/windows.ts";
 import { MODEL_COMMAND_RISK } from "../../runtime/guarded.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool, type ProgramCall, toolsOfKind } from "../tool.ts";
@@ -19,6 +20,10 @@ import { findWindow, planOnWindow, queueKey, scope, type TargetArguments, target
 
 const launcherTool = toolsOfKind<GuiCall & ProgramCall>({ surface: "desktop", needs: ["app", "run"] });
 
+/** Variables that choose which code a program runs. Setting one needs the grant to run that program. */
+const LOADS_CODE =
+  /^(LD_|DYLD_|BASH_|(ENV|SHELL|COMSPEC)$)|(PATH|PATHEXT|MODULES?(_\w+)?|OPTIONS|OPTS?|LIB|(PYTHON|JAVA_)HOME)$/i;
+
 const launchTool = launcherTool.change({
   name: "gui_launch",
   startsApp: true,
@@ -26,22 +31,44 @@ const launchTool = launcherTool.change({
   harmless: true,
   listedArgs: ["timeout"],
   description: "Start a desktop program and wait for its window. It stays open afterwards.",
-  input: z.strictObject({ command: z.string().min(1), args: z.array(z.string()).default([]), timeout }),
+  input: z.strictObject({
+    command: z.string().min(1),
+    args: z.array(z.string()).default([]),
+    env: z.record(z.string().regex(/^[^=\0]+$/, "expected a variable's name"), z.string()).optional(),
+    cwd: z.string().min(1).optional(),
+    timeout,
+  }),
   queueKey: () => "launch",
   dryRunResult: ({ command }) => ({ app: basename(command) }),
-  async plan({ command, args }, call): Promise<Plan<{ app: string; pid: number }>> {
+  async plan({ command, args, env = {}, cwd = "." }, call): Promise<Plan<{ app: string; pid: number }>> {
     await call.permissions.launch(command);
     const program = isPath(command) ? entryPath(command, call.cwd) : command;
+    if (Object.keys(env).some((name) => LOADS_CODE.test(name))) {
+      await call.permissions.require("run", command);
+    }
+    await call.permissions.requireIfRemote("read", cwd);
+    const folder = realPath(cwd, call.cwd);
+    // A person approves the command by this line, so no word of it is cut.
+    const words = [program, ...args].map((word) => quote(word, Infinity)).join(" ");
+    const where = folder === call.cwd ? "" : ` in ${quote(folder, Infinity)}`;
+    const variables = Object.entries(env).map(([name, value]) => quote(`${name}=${value}`, Infinity)).join(
+      " ",
+    );
+    const summary = `launch ${words}${where}${variables && ` with ${variables}`}`;
+    if (!entryInfo(folder)?.isDirectory && !call.createdFiles.wouldDiffer(folder)) {
+      throw new AgentError({ goal: summary, found: "there is no such folder" });
+    }
     // With arguments, or without a grant as an app, a launch is as risky as any other command.
     const needsApproval = call.chosenByModel &&
-      (args.length > 0 || !call.permissions.allowsApp([basename(command)]));
+      (args.length > 0 || variables !== "" || where !== "" ||
+        !call.permissions.allowsApp([basename(command)]));
     return {
-      // A person approves the command by this line, so no word of it is cut.
-      summary: `launch ${[program, ...args].map((word) => quote(word, Infinity)).join(" ")}`,
+      summary,
       risk: needsApproval ? MODEL_COMMAND_RISK : undefined,
       async run() {
-        const [desktop, env] = await Promise.all([call.desktop(), call.childEnv()]);
-        const window = await launch(desktop, call.deadline, { command: program, args, cwd: call.cwd, env });
+        const [desktop, inherited] = await Promise.all([call.desktop(), call.childEnv()]);
+        const options = { command: program, args, cwd: folder, env: { ...inherited, ...env } };
+        const window = await launch(desktop, call.deadline, options);
         return call.permissions.allowsApp(window.names)
           ? windowSummary(window)
           : { app: window.names[0], pid: window.pid };
@@ -132,16 +159,56 @@ async function planMoveOrResize(
   return { ...plan, summary: `${plan.summary} to ${destination}` };
 }
 
+async function planState(
+  args: WindowArguments,
+  call: GuiCall,
+  kind: "minimize" | "maximize" | "restore",
+): Promise<Plan<object>> {
+  const desktop = await call.desktop();
+  const target = targetOf(args);
+  const window = await findWindow(desktop, call, target, kind);
+  await recordSubject(desktop, call, { target, window });
+  return {
+    summary: `${kind} ${describeWindow(window)}`,
+    run: async () => windowSummary(await setWindowState(desktop, call.deadline, window, kind)),
+  };
+}
+
+async function planKill(args: WindowArguments, call: GuiCall): Promise<Plan<object>> {
+  const desktop = await call.desktop();
+  const target = targetOf(args);
+  // A program that hangs, or has lost its windows, is still known by its process.
+  const pid = args.pid ?? (await findWindow(desktop, call, target, "kill")).pid;
+  const program = desktop.shared.launched.get(pid);
+  if (!program) {
+    throw new AgentError({
+      goal: `kill ${describeTarget(target)}`,
+      found: "this run did not launch it",
+      hint: "Use close.",
+      code: "denied",
+    });
+  }
+  await call.permissions.launch(program.command);
+  if (call.subjects) call.subjects[0] = { target: { app: program.name, pid, steps: [] } };
+  return {
+    summary: `kill ${quote(program.name)}, which loses what it has not saved`,
+    async run(): Promise<object> {
+      await kill(desktop, call.deadline, pid);
+      return {};
+    },
+  };
+}
+
 const coordinate = z.int().min(-32000).max(32000).optional();
 const length = z.int().min(1).max(32000).optional();
 
 const windowTool = guiTool.change({
   name: "gui_window",
   description:
-    "Activate, move (x, y), resize (width, height) or close a window. Closing an app closes all its windows.",
+    "Change a window; move takes x and y, resize width and height. Closing an app closes all its windows.",
   input: z.strictObject({
     ...scope,
-    action: z.enum(["activate", "move", "resize", "close"]),
+    action: z.enum(["activate", "move", "resize", "close", "minimize", "maximize", "restore", "kill"]),
     x: coordinate,
     y: coordinate,
     width: length,
@@ -151,6 +218,8 @@ const windowTool = guiTool.change({
   async plan({ action, x, y, width, height, ...args }, call): Promise<Plan<object>> {
     if (action === "activate") return await planActivate(args, call);
     if (action === "close") return await planClose(args, call);
+    if (action === "kill") return await planKill(args, call);
+    if (action !== "move" && action !== "resize") return await planState(args, call, action);
     if (action === "move") {
       if (x === undefined || y === undefined) {
         throw new AgentError({ goal: "move a window", found: "give x and y", code: "usage" });

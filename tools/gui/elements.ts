@@ -10,6 +10,7 @@ import { chooseMenu } from "../../desktop/menus.ts";
 import type { ItemCheck } from "../../desktop/pick-item.ts";
 import { MAX_TEXT } from "../../desktop/read-back.ts";
 import { selectOption } from "../../desktop/select-option.ts";
+import { selectText } from "../../desktop/select-text.ts";
 import { setNumber } from "../../desktop/set-number.ts";
 import { setState } from "../../desktop/set-state.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
@@ -52,7 +53,9 @@ const fillTool = guiTool.change({
   name: "gui_fill",
   secretArgs: ["value"],
   checksItself: true,
-  description: "Set a field's text, a slider's number or a checkbox (true or false), and read it back.",
+  listedArgs: ["cell"],
+  description:
+    "Set a field's or a cell's text, a slider's number or a checkbox (true or false), and read it back.",
   input: z.strictObject({
     ...target,
     value: z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]),
@@ -92,12 +95,29 @@ const fillTool = guiTool.change({
 
 const select = guiTool.change({
   name: "gui_select",
-  description: "Choose an option of a drop-down, list, table or row of tabs by its name, and read it back.",
-  input: z.strictObject({ ...target, value: pattern }),
+  description:
+    "Choose an option (value) of a drop-down, list, table or row of tabs, or select a phrase of a text.",
+  input: z.strictObject({
+    ...target,
+    value: pattern.optional(),
+    phrase: z.string().min(1).max(MAX_TEXT).optional(),
+    occurrence: z.int().min(0).optional(),
+  }).refine(
+    ({ value, phrase }) => (value === undefined) !== (phrase === undefined),
+    "give either value or phrase",
+  ),
   queueKey,
-  async plan(args, call) {
-    const { risk, check } = planItemChecks(call, [args.value]);
-    const verb = `select ${describePattern(args.value)} in`;
+  async plan({ value, phrase, occurrence, ...args }, call) {
+    if (value === undefined) {
+      return await planOnElement(
+        args,
+        call,
+        `select ${quote(phrase!)} in`,
+        (desktop, match) => selectText(desktop, call.deadline, match, { phrase: phrase!, occurrence }),
+      );
+    }
+    const { risk, check } = planItemChecks(call, [value]);
+    const verb = `select ${describePattern(value)} in`;
     const plan = await planOnElement(
       args,
       call,
@@ -105,7 +125,7 @@ const select = guiTool.change({
       (desktop, match) =>
         desktop.exclusive(
           call.deadline,
-          () => selectOption(desktop, call.deadline, match, args.value, check),
+          () => selectOption(desktop, call.deadline, match, value, check),
         ),
     );
     return { ...plan, risk };

@@ -1,15 +1,20 @@
 /** Tools that read windows and elements, or wait for them, and change nothing. */
 import { z } from "zod";
-import type { TableData, WindowInfo } from "../../core/driver.ts";
+import { parseRange } from "../../core/cell-address.ts";
+import type { TableData, TablePart, WindowInfo } from "../../core/driver.ts";
 import type { Role } from "../../core/element.ts";
 import { AgentError, unlessGone } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
+import { quote } from "../../core/text.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
 import { readFocus } from "../../desktop/focus.ts";
 import { describeElement } from "../../desktop/match.ts";
-import { infoOf, tableOf, textOf, unreadInside, valueOf } from "../../desktop/read.ts";
+
+import { tableOf } from "../../desktop/read-table.ts";
+import { infoOf, ocrConfidenceOf, textOf, unreadInside, valueOf, withWholeText } from "../../desktop/read.ts";
+import { selectedTextOf } from "../../desktop/select-text.ts";
 import { linesOf, printElement, printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { type SnapshotNode, snapshotOf } from "../../desktop/snapshot.ts";
 import { explainGap, survey } from "../../desktop/survey.ts";
@@ -22,6 +27,7 @@ import { recordSubjectIfPresent } from "./subject.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
 const MAX_ROWS = 10_000;
+const MAX_CELLS = 100_000;
 
 export function windowSummary(
   { names, pid, title, bounds, active, minimized, modal }: WindowInfo,
@@ -113,11 +119,16 @@ const tree = guiTool.read({
 });
 
 /** Waits only while a part that could hold matches is still loading, and throws if such a part cannot be read. */
-function countMatches(desktop: Desktop, { deadline }: GuiCall, wanted: Target): Promise<number> {
+function countMatches(
+  desktop: Desktop,
+  { deadline }: GuiCall,
+  wanted: Target,
+  isEnough = (_count: number): boolean => false,
+): Promise<number> {
   const goal = `count ${describeTarget(wanted)}`;
   return desktop.waitFor(deadline, goal, async () => {
-    const result = await survey(desktop, deadline, wanted);
-    if (!result.gap) return result.count;
+    const result = await survey(desktop, deadline, wanted, isEnough);
+    if (!result.gap || isEnough(result.count)) return result.count;
     const unknown = explainGap(result, result.gap);
     if (result.gap.temporary) return unknown;
     throw new AgentError({ goal, ...unknown.reason() });
@@ -128,17 +139,19 @@ async function readRows(
   desktop: Desktop,
   call: GuiCall,
   wanted: Target,
-  range: { from: number; count: number },
+  range: TablePart,
 ): Promise<TableData> {
   const { deadline } = call;
   return await desktop.waitFor(deadline, `read the rows of ${describeTarget(wanted)}`, async () => {
     const match = await findElement(desktop, call, wanted, "read");
-    const table = await tableOf(desktop, deadline, match, range);
-    if (table instanceof NotYet || !table.rows.length) return table;
+    const data = await tableOf(desktop, deadline, match, range);
+    if (data instanceof NotYet) return data;
+    const { searchedColumns, firstColumn: _, ...table } = data;
+    if (!table.rows.length) return table;
     const subject = describeElement(match.element);
     if (table.columns) {
       const text = `Only the first ${
-        table.rows[0].length
+        searchedColumns ?? table.rows[0].length
       } of the ${table.columns} columns of ${subject} were read.`;
       call.remark({ text, warns: true });
     }
@@ -151,28 +164,59 @@ async function readRows(
   });
 }
 
+/** Reads a range such as "A1:E5". A row may be shorter than the range in the table, and is filled up. */
+async function readCells(
+  desktop: Desktop,
+  call: GuiCall,
+  wanted: Target,
+  cells: string,
+): Promise<string[][]> {
+  const { row, column, rows, columns } = parseRange(cells);
+  const goal = `read ${quote(cells)} of ${describeTarget(wanted)}`;
+  if (rows * columns > MAX_CELLS) {
+    throw new AgentError({ goal, found: `it has over ${MAX_CELLS} cells`, hint: "Read it in parts." });
+  }
+  const table = await readRows(desktop, call, wanted, {
+    from: row,
+    count: rows,
+    columns: { from: column, count: columns },
+  });
+  if (table.rows.length < rows) throw new AgentError({ goal, found: `it has only ${table.total} rows` });
+  if (table.rows.every(({ length }) => length < columns)) {
+    throw new AgentError({ goal, found: "it has fewer columns" });
+  }
+  return table.rows.map((texts) => Array.from({ length: columns }, (_, index) => texts[index] ?? ""));
+}
+
 const read = guiTool.read({
   name: "gui_read",
   description:
     "Read an element's whole text, its value or facts, a table's rows, or how many elements match.",
   input: z.strictObject({
     ...target,
-    what: z.enum(["text", "value", "info", "rows", "count"]).default("text"),
+    what: z.enum(["text", "value", "info", "rows", "count", "visible", "selection"]).default("text"),
+    cells: z.string().optional().describe("a table's range, such as A1:E5"),
     from: z.int().min(0).default(0).describe("first row"),
     limit: z.int().min(0).max(MAX_ROWS).default(200).describe("most rows"),
   }),
-  dryRunResult({ what }) {
+  dryRunResult({ what, cells }) {
+    if (cells !== undefined) return [];
     if (what === "rows") return { headers: [], rows: [], total: 0 };
-    return what === "info" ? {} : "";
+    if (what === "visible") return false;
+    return what === "info" ? { states: [] } : "";
   },
-  async run({ what, from, limit, ...args }, call) {
-    const wanted = elementTarget(args, "read");
+  async run({ what, from, limit, cells, ...args }, call) {
+    const namesNoTable = cells !== undefined && !targetOf(args).steps.length;
+    const wanted = elementTarget(namesNoTable ? { ...args, role: "table" } : args, "read");
     const desktop = await call.desktop();
+    if (cells !== undefined) return await readCells(desktop, call, wanted, cells);
     if (what === "count") return await countMatches(desktop, call, wanted);
+    if (what === "visible") return await countMatches(desktop, call, wanted, (count) => count > 0) > 0;
     if (what === "rows") return await readRows(desktop, call, wanted, { from, count: limit });
     const match = await findElement(desktop, call, wanted, "read");
-    const { element } = match;
     if (what === "info") return await infoOf(desktop, call.deadline, match);
+    const { element } = await withWholeText(desktop, call.deadline, match);
+    if (what === "selection") return await selectedTextOf(desktop, call.deadline, element);
     const value = await (what === "text" ? textOf : valueOf)(desktop, call.deadline, element);
     if (value === undefined) {
       throw new AgentError({
@@ -181,8 +225,9 @@ const read = guiTool.read({
         hint: "Read its text.",
       });
     }
-    if (element.confidence !== undefined) {
-      call.remark(ocrRemark([{ text: value, confidence: element.confidence }]));
+    const confidence = await ocrConfidenceOf(desktop, call.deadline, element);
+    if (confidence !== undefined) {
+      call.remark(ocrRemark([{ text: value, confidence }]));
     }
     const unread = what === "text" ? unreadInside(element) : undefined;
     if (unread) call.remark({ text: `The text is not whole: ${unread}.`, warns: true });

@@ -8,7 +8,7 @@ import { descendants, type Element } from "../../core/element.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
 import { contains, type Point, type Rect, relativeTo } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
-import type { Target } from "../../core/target.ts";
+import { allSteps, type Target } from "../../core/target.ts";
 import type { ToolFor } from "../../core/tool.ts";
 import type { PointTarget } from "../../desktop/aim.ts";
 import { type Desktop, isManaged, isNamed } from "../../desktop/desktop.ts";
@@ -52,7 +52,7 @@ export async function subjectOf(
 /** Whether the target will mean the same in another run. */
 function isReplayable({ app, steps }: Target): boolean {
   return app !== undefined &&
-    steps.every(({ ref, description }) => ref === undefined && description === undefined);
+    allSteps(steps).every(({ ref, description }) => ref === undefined && description === undefined);
 }
 
 /** Takes a picture of the window alone, in which whatever covers the window is greyed out. */

@@ -7,7 +7,14 @@ import type { WindowInfo } from "../../core/driver.ts";
 import { ROLES } from "../../core/element.ts";
 import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
-import { describeTarget, keyOf, type Target } from "../../core/target.ts";
+import {
+  describeTarget,
+  type Filter,
+  keyOf,
+  type OtherLocator,
+  type Step,
+  type Target,
+} from "../../core/target.ts";
 import type { Plan } from "../../core/tool.ts";
 import { describeWindow, type Desktop, findBlockingDialog } from "../../desktop/desktop.ts";
 import { locate } from "../../desktop/locate.ts";
@@ -35,6 +42,8 @@ export const pattern = z.union([
   ),
 ]);
 
+const indexOrPattern = z.union([z.int().min(0), pattern]);
+
 const step = {
   role: z.enum(ROLES).optional(),
   name: pattern.optional(),
@@ -46,7 +55,34 @@ const step = {
   description: z.string().min(1).max(1000).optional(),
   nth: z.int().optional(),
   ref: z.string().optional(),
+  cell: z.union([z.string(), z.strictObject({ row: indexOrPattern, column: indexOrPattern })]).optional(),
 };
+
+/** Locators may hold other locators, down to this depth. */
+const MAX_NESTING = 4;
+
+type Schema<Value> = z.ZodType<Value, Value>;
+
+interface Refinements extends Record<"or" | "rightOf" | "below", z.ZodOptional<Schema<OtherLocator>>> {
+  filter: z.ZodOptional<Schema<Filter>>;
+}
+
+function refinements(depth: number): Refinements {
+  const steps = z.lazy(() =>
+    z.array(z.strictObject(depth < MAX_NESTING ? { ...step, ...refinements(depth + 1) } : step)).min(1).max(
+      50,
+    )
+  ) as Schema<Step[]>;
+  const other = (z.strictObject({ window: pattern.optional(), steps }) as Schema<OtherLocator>).optional();
+  const filter = z.strictObject({
+    hasText: pattern.optional(),
+    hasNotText: pattern.optional(),
+    has: steps.optional(),
+  });
+  return { filter: (filter as Schema<Filter>).optional(), or: other, rightOf: other, below: other };
+}
+
+const refinedStep = { ...step, ...refinements(1) };
 
 export const scope = {
   app: z.string().min(1).optional(),
@@ -56,28 +92,25 @@ export const scope = {
 };
 
 /** `within` holds a locator's earlier steps. */
-export const target = { ...scope, ...step, within: z.array(z.strictObject(step)).max(50).optional() };
+export const target = {
+  ...scope,
+  ...refinedStep,
+  within: z.array(z.strictObject(refinedStep)).max(50).optional(),
+};
 
 export type TargetArguments = z.output<z.ZodObject<typeof target>>;
 
+/** The flat arguments apply in this order: the search, the changes to its matches, and then the cell. */
 export function targetOf(args: Partial<TargetArguments>): Target {
-  const {
-    app,
-    pid,
-    window,
-    within = [],
-    role,
-    name,
-    exact,
-    text,
-    label,
-    id,
-    image,
-    description,
-    nth,
-    ref,
-  } = args;
-  const steps = [...within, { role, name, exact, text, label, id, image, description, nth, ref }];
+  const { app, pid, window, within = [], role, name, exact, text, label, id, image, description, nth, ref } =
+    args;
+  const { filter, or, rightOf, below, cell } = args;
+  const search = { role, name, exact, text, label, id, image, description, ref };
+  const isRefined = (filter ?? or ?? rightOf ?? below) !== undefined;
+  const own: Step[] = isRefined
+    ? [search, { or }, { filter }, { rightOf }, { below }, { nth }]
+    : [{ ...search, nth }];
+  const steps = [...within, ...own, { cell }];
   return {
     app,
     pid,

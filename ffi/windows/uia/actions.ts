@@ -99,6 +99,9 @@ export async function act(node: Node, facts: Facts, action: Action): Promise<num
   switch (action.kind) {
     case "click":
     case "selectAll":
+    case "selectText":
+    case "toggle":
+    case "edit":
       return UNSUPPORTED;
     case "expand":
       return await callPattern(

@@ -1,0 +1,126 @@
+/**
+ * Reads and fills a web page's field for a date or a time. Such a field has a spin button for each part, in the
+ * order and the language of its user. Its value is written as in ISO 8601: `2031-06-24`, `14:30`, or both.
+ */
+import type { Deadline } from "../core/deadline.ts";
+import { descendants, type Details, type Element } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { withKeysHeld } from "../core/keys.ts";
+import { NotYet } from "../core/retry.ts";
+import { quote } from "../core/text.ts";
+import type { Desktop } from "./desktop.ts";
+import { focus, sendKeys } from "./keyboard.ts";
+import { describeElement, type Match } from "./match.ts";
+import type { Outcome } from "./outcome.ts";
+
+type Unit = "year" | "month" | "day" | "hour" | "minute" | "second" | "period";
+
+interface Segment {
+  unit: Unit;
+  element: Element;
+  /** What the segment shows, or `undefined` while it shows its placeholder. */
+  text?: string;
+}
+
+const ISO_VALUE =
+  /^(?:(?<year>\d{4})-(?<month>\d\d)(?:-(?<day>\d\d))?)?(?:(?:^|[T ])(?<hour>\d\d):(?<minute>\d\d)(?::(?<second>\d\d))?)?$/;
+/** Each unit with what stands before it in a value, and with an example. */
+const FORMAT: [Unit, string, string][] = [
+  ["year", "", "2031"],
+  ["month", "-", "06"],
+  ["day", "-", "24"],
+  ["hour", "T", "14"],
+  ["minute", ":", "30"],
+  ["second", ":", "00"],
+];
+
+/** A segment's range tells its unit, in any language. */
+function unitsOf(ranges: Details["range"][]): Unit[] {
+  const hasDate = ranges.some((range) => range && range.max > 1000);
+  const units: Unit[] = [];
+  for (const { max } of ranges.map((range) => range ?? { max: 0 })) {
+    if (max > 1000) units.push("year");
+    else if (max === 59) units.push(units.includes("minute") ? "second" : "minute");
+    else if (max >= 28) units.push("day");
+    else if (max < 11) units.push("period");
+    else units.push(max === 12 && hasDate && !units.includes("month") ? "month" : "hour");
+  }
+  return units;
+}
+
+async function readSegments({ driver }: Desktop, deadline: Deadline, field: Element): Promise<Segment[]> {
+  const elements = descendants(field).filter(({ role }) => role === "spinbutton");
+  const details = await driver.inspect(deadline, elements.map(({ id }) => id), { value: 20 });
+  return unitsOf(details.map((segment) => segment?.range)).map((unit, index) => {
+    const { value = "", range } = details[index] ?? {};
+    const isSet = unit === "period"
+      ? /^[AP]/i.test(value)
+      : /^\d+$/.test(value) && Number(value) >= (range?.min ?? 0);
+    return { unit, element: elements[index], text: isSet ? value : undefined };
+  });
+}
+
+function formatted(segments: Segment[], textOf: (unit: Unit, example: string) => string): string {
+  const present = FORMAT.filter(([unit]) => segments.some((segment) => segment.unit === unit));
+  return present.map(([unit, before, example], index) => (index ? before : "") + textOf(unit, example)).join(
+    "",
+  );
+}
+
+function valueOfSegments(segments: Segment[]): string {
+  if (segments.some(({ text }) => text === undefined)) return "";
+  const texts = Object.fromEntries(segments.map(({ unit, text }) => [unit, text!]));
+  if (texts.period) texts.hour = String(Number(texts.hour) % 12 + (/^P/i.test(texts.period) ? 12 : 0));
+  return formatted(segments, (unit, example) => texts[unit].padStart(example.length, "0"));
+}
+
+/** Returns an empty text while a part of the field is empty, as the field's page would get it. */
+export async function readDate(desktop: Desktop, deadline: Deadline, field: Element): Promise<string> {
+  return valueOfSegments(await readSegments(desktop, deadline, field));
+}
+
+/** Returns the keys for each segment. Throws unless the value has just the units that the field has. */
+function keysFor(segments: Segment[], value: string, goal: string): string[][] {
+  if (!value) return segments.map(() => ["Backspace"]);
+  const parts: Partial<Record<Unit, string>> = { ...ISO_VALUE.exec(value)?.groups };
+  if (formatted(segments, (unit) => parts[unit] ?? "?") !== value.replace(" ", "T")) {
+    throw new AgentError({
+      goal,
+      found: `${quote(value)} is not in its format`,
+      hint: `Write it like ${formatted(segments, (_, example) => example)}.`,
+    });
+  }
+  if (segments.some(({ unit }) => unit === "period")) {
+    parts.period = Number(parts.hour) < 12 ? "a" : "p";
+    parts.hour = String(Number(parts.hour) % 12 || 12).padStart(2, "0");
+  }
+  return segments.map(({ unit }) => [...parts[unit]!]);
+}
+
+export async function fillDate(
+  desktop: Desktop,
+  deadline: Deadline,
+  field: Match,
+  value: string,
+): Promise<Outcome> {
+  const goal = `fill ${describeElement(field.element)}`;
+  const segments = await readSegments(desktop, deadline, field.element);
+  const keys = keysFor(segments, value, goal);
+  return await desktop.exclusive(deadline, async (): Promise<Outcome> => {
+    for (const [index, { element }] of segments.entries()) {
+      const segment = { ...field, element };
+      const events = keys[index].flatMap((key) => withKeysHeld([key]));
+      const type = async (): Promise<NotYet | undefined> =>
+        await focus(desktop, deadline, segment, { keepsCaret: true }) ??
+          await sendKeys(desktop, deadline, { ...segment, mustHaveFocus: true }, events);
+      const notTyped = index ? await desktop.waitFor(deadline, goal, type) : await type();
+      if (notTyped) return notTyped;
+    }
+    await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+      const shown = await readDate(desktop, deadline, field.element);
+      if (shown === value.replace(" ", "T")) return undefined;
+      return new NotYet(`it holds ${quote(shown)} instead`, { hint: "Give a date that it allows." });
+    });
+    return { effect: "confirmed", route: "keyboard" };
+  });
+}

@@ -1,0 +1,153 @@
+/** Recognises a program's Open or Save dialog, and answers it with a path. */
+import type { Deadline } from "../core/deadline.ts";
+import type { WindowInfo } from "../core/driver.ts";
+import { descendants, type Element } from "../core/element.ts";
+import { AgentError } from "../core/errors.ts";
+import { parseChord, withKeysHeld } from "../core/keys.ts";
+import { NotYet } from "../core/retry.ts";
+import { plainName } from "../core/target.ts";
+import { quote } from "../core/text.ts";
+import { click } from "./click.ts";
+import { describeWindow, type Desktop, findBlockingDialog } from "./desktop.ts";
+import { fill } from "./fill.ts";
+import { isTextField, readFocus } from "./focus.ts";
+import { sendKeys } from "./keyboard.ts";
+import type { Outcome } from "./outcome.ts";
+import { closeSuggestions } from "./popups.ts";
+import { requireTree } from "./tree.ts";
+
+export interface FileDialog {
+  window: WindowInfo;
+  /** What the program will do with the file. The dialog's words may not tell that. */
+  purpose?: "open" | "save";
+}
+
+const FILE_NAME_LABEL = /^(file|folder) ?name$/;
+const SAVE_WORDS = /\b(save|export)\b|保存|另存|导出/i;
+const OPEN_WORDS = /\b(open|import|insert|load|upload|attach)\b|打开|导入/i;
+const REPLACE_BUTTON = /^(replace|overwrite|yes|替换|覆盖|是)$/;
+/** Qt gives the field of its dialog this id in every language. */
+const QT_NAME_FIELD = "fileNameEdit";
+
+async function findNameField(
+  desktop: Desktop,
+  deadline: Deadline,
+  root: Element,
+): Promise<Element | undefined> {
+  const fields = descendants(root).filter(isTextField);
+  const labelled = fields.find(({ name, label = name }) => FILE_NAME_LABEL.test(plainName(label)));
+  if (labelled) return labelled;
+  const details = await desktop.driver.inspect(deadline, fields.map(({ id }) => id), { automationId: true });
+  return fields.find((_, index) => details[index]?.automationId === QT_NAME_FIELD);
+}
+
+function purposeOf(root: Element): FileDialog["purpose"] {
+  const buttons = descendants(root).filter(({ role }) => role === "button").map(({ name }) => name);
+  const words = [root.name, ...buttons].map(plainName).join(" ");
+  if (SAVE_WORDS.test(words)) return "save";
+  return OPEN_WORDS.test(words) ? "open" : undefined;
+}
+
+export async function recogniseFileDialog(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+): Promise<FileDialog | NotYet> {
+  const root = await requireTree(desktop, deadline, window);
+  if (root instanceof NotYet) return root;
+  const isChooser = [root, ...descendants(root)].some(({ isFileChooser }) => isFileChooser);
+  const listsFiles = descendants(root).some(({ role }) => ["list", "table", "tree"].includes(role));
+  if (isChooser || listsFiles && await findNameField(desktop, deadline, root)) {
+    return { window, purpose: purposeOf(root) };
+  }
+  return new NotYet(`${describeWindow(window)} is no Open or Save dialog`, {
+    hint: "Open that dialog first.",
+  });
+}
+
+/** GTK's dialogs show their field for a path, and give it the focus, at Ctrl+L. */
+async function showPathField(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+): Promise<Element | NotYet> {
+  const root = await requireTree(desktop, deadline, window);
+  if (root instanceof NotYet) return root;
+  const named = await findNameField(desktop, deadline, root);
+  if (named) return named;
+  async function focusedField(): Promise<Element | NotYet> {
+    const { control } = await readFocus(desktop, deadline, window);
+    return control && isTextField(control) ? control : new NotYet("it shows no field for a path");
+  }
+  const focused = await focusedField();
+  // In a field that shows already, Ctrl+L may hide the field again.
+  if (!(focused instanceof NotYet) && !/search/i.test(focused.name)) return focused;
+  const notSent = await sendKeys(desktop, deadline, { window }, withKeysHeld(parseChord("Control+L")));
+  return notSent ??
+    await desktop.waitFor(deadline.child(deadline.waits.takeFocus), "enter the path", focusedField);
+}
+
+async function findReplaceButton(
+  desktop: Desktop,
+  deadline: Deadline,
+  question: WindowInfo,
+): Promise<Element | undefined> {
+  const root = await requireTree(desktop, deadline, question);
+  const elements = root instanceof NotYet ? [] : descendants(root);
+  if (!elements.some(({ name }) => /exist|replace|overwrite|存在/i.test(name))) return undefined;
+  return elements.find(({ role, name }) => role === "button" && REPLACE_BUTTON.test(plainName(name)));
+}
+
+/**
+ * Enters the path, and waits until the dialog has closed. With `mayReplace`, the dialog's question whether to
+ * replace the file is answered with yes.
+ */
+export function answerFileDialog(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window }: FileDialog,
+  { path, mayReplace }: { path: string; mayReplace: boolean },
+): Promise<Outcome> {
+  const goal = `choose ${quote(path)} in ${describeWindow(window)}`;
+  return desktop.exclusive(deadline, async (): Promise<Outcome> => {
+    const element = await showPathField(desktop, deadline, window);
+    if (element instanceof NotYet) return element;
+    const filled = await fill(desktop, deadline, { window, element }, path);
+    if (filled instanceof NotYet) return filled;
+    await closeSuggestions(desktop, deadline, window);
+    await desktop.waitFor(
+      deadline,
+      goal,
+      () => sendKeys(desktop, deadline, { window, element }, withKeysHeld(["Enter"])),
+    );
+    const answered = new Set<string>();
+    const openBefore = new Set((await desktop.windows(deadline)).map(({ id }) => id));
+    await desktop.waitFor(deadline, goal, async () => {
+      const windows = await desktop.windows(deadline);
+      const dialog = windows.find(({ id }) => id === window.id);
+      if (!dialog) return undefined;
+      const question = findBlockingDialog(dialog, windows) ??
+        windows.find(({ id, owner, kind }) =>
+          owner === window.id && kind === "dialog" && !openBefore.has(id)
+        );
+      if (!question || answered.has(question.id)) {
+        return new NotYet("the dialog stays open", { hint: "Check that it takes this kind of file." });
+      }
+      const button = await findReplaceButton(desktop, deadline, question);
+      if (button && mayReplace) {
+        const clicked = await click(desktop, deadline, { window: question, element: button });
+        if (!(clicked instanceof NotYet)) answered.add(question.id);
+        return new NotYet("it asks whether to replace the file");
+      }
+      throw new AgentError({
+        goal,
+        found: `${describeWindow(question)} came up${
+          button ? " about replacing another file" : ""
+        }, and is still open`,
+        hint: "Read that dialog, and answer it.",
+        code: "blocked",
+      });
+    });
+    return { effect: "sent", route: "keyboard" };
+  });
+}

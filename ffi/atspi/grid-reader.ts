@@ -1,0 +1,169 @@
+/** Reads the cells of a table, tree or list through the Table interface: all of them, or those in view. */
+import type { Deadline } from "../../core/deadline.ts";
+import type { CellPosition, TreeOptions } from "../../core/element.ts";
+import type { Point } from "../../core/geometry.ts";
+import type { App, Reference } from "./app.ts";
+import { ariaRole, CALL, IFACE, RELATION } from "./constants.ts";
+import { hitTest } from "./cover.ts";
+import { hasState, type Node, range, readExtents, readRelation } from "./node.ts";
+import { measureQtOverflow } from "./omissions.ts";
+
+/** A table with more cells than this is read one page at a time. */
+const MAX_UNPAGED_CELLS = 600;
+/** The same limit, when whole tables are asked for. */
+export const MAX_WHOLE_CELLS = 10_000;
+/** A page holds what is in view, within these limits. */
+export const PAGE_ROWS = { min: 30, max: 100 };
+const PAGE_COLUMNS = { min: 20, max: 40 };
+/** The edges of a view may show headers or scroll bars, so hit tests also try this far inside them. */
+const INSETS = [4, 36];
+/** Qt indents each level of a tree by this much, unless the rows show another step. */
+const QT_INDENT = 20;
+
+interface Span {
+  from: number;
+  count: number;
+}
+
+function spanOf(first: number, last: number, total: number, { min, max }: typeof PAGE_ROWS): Span {
+  return { from: first, count: Math.min(Math.max(last - first + 1, min), max, total - first) };
+}
+
+export class GridReader {
+  constructor(
+    private readonly deadline: Deadline,
+    private readonly app: App,
+    private readonly table: Node,
+    private readonly readNode: (path: string, parent: Node) => Promise<Node | undefined>,
+  ) {}
+
+  async readSize(): Promise<[rows: number, columns: number]> {
+    const count = async (property: string): Promise<number> =>
+      Math.max(
+        0,
+        await this.app.getProperty<number>(this.deadline, this.table.path, IFACE.table, property) ?? 0,
+      );
+    return await Promise.all([count("NRows"), count("NColumns")]);
+  }
+
+  /** Returns the path of a cell, or of the column's header if no row is given. */
+  async readCellPath(column: number, row?: number): Promise<string | undefined> {
+    const { deadline, app, table } = this;
+    const cell = row === undefined
+      ? await app.call<Reference>(deadline, table.path, CALL.columnHeader, ["i", column])
+      : await app.call<Reference>(deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
+    return cell?.[1];
+  }
+
+  async readCell(column: number, row?: number): Promise<Node | undefined> {
+    const path = await this.readCellPath(column, row);
+    const cell = path === undefined ? undefined : await this.readNode(path, this.table);
+    if (cell) cell.position = { row: row ?? -1, column };
+    return cell;
+  }
+
+  /** Fills in the table's `rows`, and returns their cells. With `cell`, a long table gives only that cell's row. */
+  async read({ wholeTables }: TreeOptions, cell?: CellPosition): Promise<Node[]> {
+    const { table } = this;
+    const [total, width] = await this.readSize();
+    let rows: Span = { from: 0, count: total };
+    let columns: Span = { from: 0, count: width };
+    if (total * width > (wholeTables ? MAX_WHOLE_CELLS : MAX_UNPAGED_CELLS)) {
+      const [first, last] = cell ? [cell, cell] : await this.#cornersInView(total, width);
+      rows = spanOf(first.row, last.row, total, cell ? { min: 1, max: 1 } : PAGE_ROWS);
+      if (width > PAGE_COLUMNS.min) {
+        columns = spanOf(last.column < PAGE_COLUMNS.min ? 0 : first.column, last.column, width, PAGE_COLUMNS);
+      }
+    }
+    const headerRow = ariaRole(table.role) === "list" ? [] : [undefined];
+    const cells = await Promise.all(
+      [...headerRow, ...range(rows.from, rows.count)].map((row) =>
+        Promise.all(range(columns.from, columns.count).map((column) => this.readCell(column, row)))
+      ),
+    );
+    table.rows = cells.map((row) => row.filter((cell) => cell !== undefined));
+    if (rows.count < total) table.page = { ...rows, total };
+    if (columns.count < width) table.omits = "columns";
+    if (this.app.toolkit === "qt") {
+      table.fetchesOnScroll = await measureQtOverflow(this.deadline, this.app, table, total);
+    }
+    await this.#readLevels(table.rows.slice(headerRow.length));
+    return table.rows.flat();
+  }
+
+  /** Returns the cell that was read at each point, if there is one. */
+  async cellsAt(points: Point[]): Promise<(Node | undefined)[]> {
+    const positions = await Promise.all(points.map((point) => this.#positionAt(point)));
+    const cells = new Map(this.table.children.map((cell) => [JSON.stringify(cell.position), cell]));
+    return positions.map((position) => position && cells.get(JSON.stringify(position)));
+  }
+
+  async #positionAt(point: Point): Promise<CellPosition | undefined> {
+    const { deadline, app, table } = this;
+    const path = await hitTest(deadline, app, table.path, point);
+    if (!path) return undefined;
+    const fromCell = await app.getProperty<[number, number]>(deadline, path, IFACE.tableCell, "Position");
+    if (fromCell && fromCell[0] >= 0) return { row: fromCell[0], column: fromCell[1] };
+    const index = await app.call<number>(deadline, path, CALL.indexInParent) ?? -1;
+    if (index < 0) return undefined;
+    const [row = -1, column = -1] = await Promise.all(
+      [CALL.rowAtIndex, CALL.columnAtIndex].map((call) =>
+        app.call<number>(deadline, table.path, call, ["i", index])
+      ),
+    );
+    return row >= 0 ? { row, column: Math.max(0, column) } : undefined;
+  }
+
+  /** Returns the first and the last cell in view, as far as hit tests tell them. */
+  async #cornersInView(total: number, width: number): Promise<[CellPosition, CellPosition]> {
+    const { deadline, app, table } = this;
+    // A Swing table is as large as all its rows, and its viewport shows a part of it.
+    const view = app.toolkit === "swing" ? table.parent! : table;
+    const area = await readExtents(deadline, app, view.path);
+    const findCorner = async (pointAt: (inset: number) => Point): Promise<CellPosition | undefined> => {
+      for (const inset of INSETS) {
+        const found = await this.#positionAt(pointAt(inset));
+        if (found && found.row < total && found.column < width) return found;
+      }
+    };
+    const [first = { row: 0, column: 0 }, last = first] = area
+      ? await Promise.all([
+        findCorner((inset) => ({ x: area.x + (inset > INSETS[0] ? 60 : inset), y: area.y + inset })),
+        findCorner((inset) => ({ x: area.x + area.width - inset, y: area.y + area.height - inset })),
+      ])
+      : [];
+    // Under a header, the hit test may have passed over the first row.
+    const hasHeader = await this.readCell(0) !== undefined;
+    return [{ ...first, row: Math.max(0, first.row - Number(hasHeader)) }, last];
+  }
+
+  /** Sets the level of the first cell of each row, if the rows are those of a tree with an open branch. */
+  async #readLevels(rows: Node[][]): Promise<void> {
+    const { deadline, app } = this;
+    if (!rows.some((cells) => cells.some((cell) => hasState(cell, "expanded")))) return;
+    const filled = rows.filter(({ length }) => length);
+    if (app.toolkit === "qt") {
+      const areas = await Promise.all(filled.map(([first]) => readExtents(deadline, app, first.path)));
+      const starts = [...new Set(areas.flatMap((area) => area?.x ?? []))].sort((a, b) => a - b);
+      const indent = starts[1] - starts[0] || QT_INDENT;
+      for (const [index, [first]] of filled.entries()) {
+        first.level = 1 + Math.round(((areas[index]?.x ?? starts[0]) - starts[0]) / indent);
+      }
+      return;
+    }
+    const column = Math.max(
+      0,
+      ...filled.map((cells) => cells.findIndex((cell) => hasState(cell, "expanded"))),
+    );
+    const parents = await Promise.all(
+      filled.map((cells) =>
+        cells[column] && readRelation(deadline, app, cells[column].path, RELATION.childOf)
+      ),
+    );
+    const levels = new Map<string | undefined, number>();
+    for (const [index, cells] of filled.entries()) {
+      cells[0].level = 1 + (levels.get(parents[index]) ?? 0);
+      if (cells[column]) levels.set(cells[column].path, cells[0].level);
+    }
+  }
+}

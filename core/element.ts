@@ -104,7 +104,7 @@ export interface Details {
   visible?: Rect;
   /** The areas that take the element's clicks, where some of `bounds` does not: the lines of a wrapped link. */
   parts?: Rect[];
-  /** For a cell, the part of its table that is in view. It is read along with `visible`. */
+  /** The part in view of the table, or else of the pane, that the wheel can scroll the element in. It is read along with `visible`. */
   viewport?: Rect;
   /**
    * Replaces the rectangles where the position cannot be known. The pointer cannot reach such an

@@ -34,11 +34,25 @@ const FORMAT: [Unit, string, string][] = [
   ["second", ":", "00"],
 ];
 
-/** A segment's range tells its unit, in any language. */
-function unitsOf(ranges: Details["range"][]): Unit[] {
-  const hasDate = ranges.some((range) => range && range.max > 1000);
+/** Firefox gives a segment no range, so there its English name must tell the greatest number that it takes. */
+const MAX_BY_NAME: [RegExp, number][] = [
+  [/^year/i, 9999],
+  [/^month/i, 12],
+  [/^day/i, 31],
+  [/^hour/i, 23],
+  [/^(minute|second)/i, 59],
+  [/^am\/pm/i, 2],
+];
+
+function maxOf({ name }: Element, details: Details | undefined): number | undefined {
+  return details?.range?.max || MAX_BY_NAME.find(([pattern]) => pattern.test(name))?.[1];
+}
+
+/** The greatest number that a segment takes tells its unit. */
+function unitsOf(maxima: number[]): Unit[] {
+  const hasDate = maxima.some((max) => max > 1000);
   const units: Unit[] = [];
-  for (const { max } of ranges.map((range) => range ?? { max: 0 })) {
+  for (const max of maxima) {
     if (max > 1000) units.push("year");
     else if (max === 59) units.push(units.includes("minute") ? "second" : "minute");
     else if (max >= 28) units.push("day");
@@ -48,14 +62,20 @@ function unitsOf(ranges: Details["range"][]): Unit[] {
   return units;
 }
 
-async function readSegments({ driver }: Desktop, deadline: Deadline, field: Element): Promise<Segment[]> {
-  const elements = descendants(field).filter(({ role }) => role === "spinbutton");
+/** Returns `undefined` if it is not known what the segments stand for. */
+async function readSegments(
+  { driver }: Desktop,
+  deadline: Deadline,
+  field: Element,
+): Promise<Segment[] | undefined> {
+  const elements = descendants(field).filter(({ role }) => role === "spinbutton" || role === "textbox");
   const details = await driver.inspect(deadline, elements.map(({ id }) => id), { value: 20 });
-  return unitsOf(details.map((segment) => segment?.range)).map((unit, index) => {
-    const { value = "", range } = details[index] ?? {};
-    const isSet = unit === "period"
-      ? /^[AP]/i.test(value)
-      : /^\d+$/.test(value) && Number(value) >= (range?.min ?? 0);
+  const maxima = elements.map((element, index) => maxOf(element, details[index]) ?? 0);
+  const units = unitsOf(maxima);
+  if (!units.length || maxima.includes(0) || new Set(units).size < units.length) return undefined;
+  return units.map((unit, index) => {
+    const { value = "" } = details[index] ?? {};
+    const isSet = (unit === "period" ? /^[AP]/i : /^\d\d+$/).test(value);
     return { unit, element: elements[index], text: isSet ? value : undefined };
   });
 }
@@ -75,8 +95,13 @@ function valueOfSegments(segments: Segment[]): string {
 }
 
 /** Returns an empty text while a part of the field is empty, as the field's page would get it. */
-export async function readDate(desktop: Desktop, deadline: Deadline, field: Element): Promise<string> {
-  return valueOfSegments(await readSegments(desktop, deadline, field));
+export async function readDate(
+  desktop: Desktop,
+  deadline: Deadline,
+  field: Element,
+): Promise<string | undefined> {
+  const segments = await readSegments(desktop, deadline, field);
+  return segments && valueOfSegments(segments);
 }
 
 /** Returns the keys for each segment. Throws unless the value has just the units that the field has. */
@@ -105,6 +130,13 @@ export async function fillDate(
 ): Promise<Outcome> {
   const goal = `fill ${describeElement(field.element)}`;
   const segments = await readSegments(desktop, deadline, field.element);
+  if (!segments) {
+    throw new AgentError({
+      goal,
+      found: "it is not known which of its parts is which",
+      hint: "Type into each of its spin buttons.",
+    });
+  }
   const keys = keysFor(segments, value, goal);
   return await desktop.exclusive(deadline, async (): Promise<Outcome> => {
     for (const [index, { element }] of segments.entries()) {
@@ -117,7 +149,7 @@ export async function fillDate(
       if (notTyped) return notTyped;
     }
     await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
-      const shown = await readDate(desktop, deadline, field.element);
+      const shown = await readDate(desktop, deadline, field.element) ?? "";
       if (shown === value.replace(" ", "T")) return undefined;
       return new NotYet(`it holds ${quote(shown)} instead`, { hint: "Give a date that it allows." });
     });

@@ -68,11 +68,12 @@ function filterByLabel(elements: Element[], label: Pattern | undefined): Element
   if (label === undefined) return elements;
   const tied = filterByText(elements, label, labelOf);
   if (!tied.length) return filterByText(elements, label, (element) => element.label);
-  // The spin buttons of a date field may have the name of the field itself.
+  // The spin buttons of a date field have names such as "Day", which a field may have too.
   const dateParts = new Set(
-    tied.filter(({ isDateField }) => isDateField).flatMap((field) => descendants(field)),
+    elements.filter(({ isDateField }) => isDateField).flatMap((field) => descendants(field)),
   );
-  return tied.filter((element) => !dateParts.has(element));
+  const whole = tied.filter((element) => !dateParts.has(element));
+  return whole.length ? whole : tied;
 }
 
 /** An item of a tree with several columns is also named by its first text alone. */

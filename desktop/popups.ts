@@ -123,20 +123,19 @@ export async function closingMenusOnFailure<T>(
     // The action's own deadline may have expired, or its call may have been stopped.
     const cleanup = new Deadline(deadline.waits.closeMenus);
     // The failure that led here is the one to report.
-    await closeMenus(desktop, cleanup, window, openBefore).catch(() => {});
+    await closeMenus(desktop, cleanup, window, openBefore)
+      .then(() => closeEmbeddedMenus(desktop, cleanup, window)).catch(() => {});
     throw error;
   }
 }
 
-function countEmbeddedItems(root: Element | undefined): number {
-  return root
-    ? descendants(root).filter(({ role, inEmbeddedPopup }) => inEmbeddedPopup && role !== "tooltip").length
-    : 0;
+function countEmbeddedItems(root: Element): number {
+  return descendants(root).filter(({ role, inEmbeddedPopup }) => inEmbeddedPopup && role !== "tooltip")
+    .length;
 }
 
 /** Closes the menus that a program draws inside its window, which only its tree shows. */
 async function closeEmbeddedMenus(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<void> {
-  if (!countEmbeddedItems(desktop.shared.trees.get(window.id))) return;
   const count = async (): Promise<number> => countEmbeddedItems(await readTree(desktop, deadline, window));
   for (let before = await count(); before; before = await count()) {
     await desktop.driver.input(deadline, withKeysHeld(["Escape"]), window.id);
@@ -152,7 +151,6 @@ async function closeMenus(
   owner: WindowInfo,
   openBefore: ReadonlySet<string>,
 ): Promise<void> {
-  await closeEmbeddedMenus(desktop, deadline, owner);
   for (let level = 0; level < MAX_MENU_DEPTH; level++) {
     const ownWindows = (await desktop.windows(deadline)).filter((window) => window.pid === owner.pid);
     const popup = ownWindows.find((window) => isMenu(window) && !openBefore.has(window.id));

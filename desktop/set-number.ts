@@ -1,7 +1,7 @@
 /** Sets the number of a spin button or a slider, and ends with real keys, which the program takes as an edit. */
 
 import type { Deadline } from "../core/deadline.ts";
-import type { Details } from "../core/element.ts";
+import { descendants, type Details } from "../core/element.ts";
 import { AgentError, succeedsInTime } from "../core/errors.ts";
 import { withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
@@ -17,6 +17,7 @@ import { scrollIntoView } from "./reach.ts";
 import { readBack } from "./read-back.ts";
 
 const MAX_NUMBER_LENGTH = 100;
+const MAX_KEY_STEPS = 2000;
 
 class NumberControl {
   readonly goal: string;
@@ -49,13 +50,15 @@ class NumberControl {
     });
   }
 
-  /** Types the number. A spin button may take it only on leaving, so it is then set as well. */
+  /** Types the number. A spin button may take it only on leaving, so it is then set or entered as well. */
   async type(shown: string): Promise<Outcome> {
     const hasDecimalComma = /\d,\d{1,2}(?!\d)/.test(shown);
     const text = hasDecimalComma ? String(this.wanted).replace(".", ",") : String(this.wanted);
     const typed = await fill(this.desktop, this.deadline, this.match, text);
     if (typed instanceof NotYet) return typed;
-    if (!await this.#comesTo((details) => this.#isWanted(details), 0)) await this.set();
+    if (await this.#comesTo((details) => this.#isWanted(details), 0)) return typed;
+    if (await supports(this.desktop, this.deadline, this.match, "setNumber")) await this.set();
+    else await this.#press("Enter");
     return typed;
   }
 
@@ -66,6 +69,7 @@ class NumberControl {
       ? await focus(desktop, deadline, match)
       : await this.#clickTrack((wanted - min) / (max - min || 1));
     if (notFocused) return notFocused;
+    if (!await supports(desktop, deadline, match, "setNumber")) return await this.#step();
     const outcome = await this.set();
     if (outcome instanceof NotYet || !await hasFocus(desktop, deadline, match.element)) return outcome;
     await this.confirm();
@@ -73,12 +77,10 @@ class NumberControl {
     const [away, back] = wanted - min > max - wanted
       ? ["ArrowLeft", "ArrowRight"]
       : ["ArrowRight", "ArrowLeft"];
-    const press = (key: string): Promise<NotYet | undefined> =>
-      sendKeys(desktop, deadline, { ...match, mustHaveFocus: true }, withKeysHeld([key]));
-    const notPressed = await press(away);
+    const notPressed = await this.#press(away);
     if (notPressed) return notPressed;
     const hasMoved = await this.#comesTo((details) => !this.#isWanted(details), deadline.waits.keyEcho);
-    if (hasMoved) await press(back);
+    if (hasMoved) await this.#press(back);
     // A step that ends at a limit of the range does not lead back to the same number.
     if (!await this.#comesTo((details) => this.#isWanted(details), deadline.waits.keyEcho)) {
       return await this.set();
@@ -106,6 +108,30 @@ class NumberControl {
     });
   }
 
+  #press(key: string, times = 1): Promise<NotYet | undefined> {
+    const events = Array.from({ length: times }, () => withKeysHeld([key])).flat();
+    return sendKeys(this.desktop, this.deadline, { ...this.match, mustHaveFocus: true }, events);
+  }
+
+  /** Moves a slider that cannot be set with its keys: in large steps first, and then in small ones. */
+  async #step(): Promise<Outcome> {
+    const now = async (): Promise<number> => (await this.read()).range?.now ?? this.wanted;
+    for (const [up, down] of [["PageUp", "PageDown"], ["ArrowUp", "ArrowDown"]]) {
+      const before = await now();
+      if (before === this.wanted) break;
+      const notPressed = await this.#press(before < this.wanted ? up : down);
+      if (notPressed) return notPressed;
+      await this.#comesTo(({ range }) => range?.now !== before, this.deadline.waits.keyEcho);
+      const reached = await now();
+      const steps = Math.trunc((this.wanted - reached) / Math.abs(reached - before));
+      if (!steps || !(Math.abs(steps) <= MAX_KEY_STEPS)) continue;
+      await this.#press(steps > 0 ? up : down, Math.abs(steps));
+      const expected = reached + steps * Math.abs(reached - before);
+      await this.#comesTo(({ range }) => range?.now === expected, this.deadline.waits.readBack);
+    }
+    return { effect: "sent", route: "keyboard" };
+  }
+
   #isWanted({ range }: Details): boolean {
     const tolerance = 1e-6 * Math.max(1, Math.abs(this.wanted));
     return range !== undefined && Math.abs(range.now - this.wanted) <= tolerance;
@@ -129,9 +155,12 @@ export async function setNumber(
 ): Promise<Outcome> {
   const control = new NumberControl(desktop, deadline, match, wanted);
   const { goal } = control;
-  const { role, states } = match.element;
+  const { role } = match.element;
   const { range, value = "" } = await control.read();
-  const isTypedInto = role === "spinbutton" && states.includes("editable") && via !== "accessibility";
+  const isEditable = [match.element, ...descendants(match.element)].some(({ states }) =>
+    states.includes("editable")
+  );
+  const isTypedInto = role === "spinbutton" && isEditable && via !== "accessibility";
   // A spin button of a web page may have no limits, which it reports as an empty range.
   const hasRange = range !== undefined && range.min < range.max;
   if (isTypedInto && !hasRange) return await fill(desktop, deadline, match, String(wanted));

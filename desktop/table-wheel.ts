@@ -4,6 +4,7 @@ import { descendants, type Details } from "../core/element.ts";
 import { centre, type Point, type Rect, sameRect } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
+import { ITEM_ROLES } from "./gaps.ts";
 import { checkHitWindow, receiverOf } from "./hit-window.ts";
 import { inspectMatch, rootOf } from "./identity.ts";
 import type { Match } from "./match.ts";
@@ -13,6 +14,7 @@ const CELLS_PER_NOTCH = 3;
 /** A scroll bar that is not reported may cover this share of a row's height at the bottom of a table. */
 const SCROLL_BAR_SHARE = 0.9;
 const MAX_CELLS_TRIED = 40;
+const MAX_NOTCHES = 500;
 
 /** For each call, the ids of the cells that it has scrolled away from an edge. */
 const nudged = new WeakMap<Desktop, Set<string>>();
@@ -56,27 +58,50 @@ async function turnWheel(
   const point = await wheelPoint(desktop, deadline, match, viewport);
   const blocked = await checkHitWindow(desktop, deadline, receiverOf(desktop, match), point);
   if (blocked) return blocked;
+  const limit = (count: number): number => Math.max(-MAX_NOTCHES, Math.min(MAX_NOTCHES, count));
   await desktop.driver.input(
     deadline,
-    [{ kind: "move", ...point }, { kind: "wheel", ...notches }],
+    [{ kind: "move", ...point }, { kind: "wheel", dx: limit(notches.dx), dy: limit(notches.dy) }],
     match.window.id,
   );
 }
 
-/** Goes part of the way to a cell that is out of view. */
+/** Counts how many items lie between the middle of the view and an item that has no position out of view. */
+function itemsFromMiddle(desktop: Desktop, match: Match): number | undefined {
+  const root = rootOf(desktop, match);
+  const list = root &&
+    chainOf(root, match.element.id).find(({ role }) => ["list", "listbox", "tree"].includes(role));
+  const items = list ? descendants(list).filter(({ role }) => role === match.element.role) : [];
+  const inView = [...items.keys()].filter((index) => !items[index].states.includes("offscreen"));
+  if (!inView.length) return undefined;
+  return items.findIndex(({ id }) => id === match.element.id) - inView[inView.length >> 1];
+}
+
+/** Scrolls toward an element that is out of view. The caller's next attempt sees how far that has come. */
 export async function wheelToward(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
 ): Promise<NotYet | undefined> {
-  const { bounds, viewport, visible } =
+  const measure = async (): Promise<Details> =>
     await inspectMatch(desktop, deadline, match, { bounds: true, visible: true }) ?? {};
-  if (!bounds || !viewport || visible) return undefined;
+  const { bounds, viewport, visible } = await measure();
+  if (!viewport || visible) return undefined;
+  if (!bounds) {
+    const dy = Math.round((itemsFromMiddle(desktop, match) ?? 0) / CELLS_PER_NOTCH);
+    return dy ? await turnWheel(desktop, deadline, match, viewport, { dx: 0, dy }) : undefined;
+  }
   const [cell, middle] = [centre(bounds), centre(viewport)];
-  return await turnWheel(desktop, deadline, match, viewport, {
-    dx: notchesFor(cell.x - middle.x, viewport.width, bounds.width),
-    dy: notchesFor(cell.y - middle.y, viewport.height, bounds.height),
-  });
+  const dx = notchesFor(cell.x - middle.x, viewport.width, bounds.width);
+  const dy = notchesFor(cell.y - middle.y, viewport.height, bounds.height);
+  const blocked = await turnWheel(desktop, deadline, match, viewport, { dx, dy });
+  const after = blocked || !dy ? {} : await measure();
+  if (!after.bounds || after.visible) return blocked;
+  // A pane may move by only a few pixels for each notch, which the first turn has shown.
+  const pixelsPerNotch = (bounds.y - after.bounds.y) / dy;
+  if (!(pixelsPerNotch > 0 && pixelsPerNotch < bounds.height)) return undefined;
+  const rest = Math.trunc((centre(after.bounds).y - middle.y) / pixelsPerNotch);
+  return await turnWheel(desktop, deadline, match, viewport, { dx: 0, dy: rest });
 }
 
 /**
@@ -92,7 +117,9 @@ export async function wheelOffEdge(
 ): Promise<NotYet | undefined> {
   const done = nudged.get(desktop) ?? new Set();
   nudged.set(desktop, done);
-  if (!bounds || !viewport || done.has(match.element.id)) return undefined;
+  if (!bounds || !viewport || !ITEM_ROLES.has(match.element.role) || done.has(match.element.id)) {
+    return undefined;
+  }
   const roomBelow = viewport.y + viewport.height - bounds.y - bounds.height;
   const roomRight = viewport.x + viewport.width - bounds.x - bounds.width;
   // A notch must not carry the cell out at the other side.

@@ -14,6 +14,8 @@ export interface Detection {
   box: Rect;
   /** How sure OCR is of the name and the value, from 0 to 100. */
   confidence?: number;
+  /** The brightness of the name's glyphs, from 0 to 255. */
+  inkBrightness?: number;
 }
 
 /** A text that OCR read with less confidence than this is left out. */
@@ -127,6 +129,7 @@ export function detectControls(frame: Frame, allPhrases: Phrase[]): Detection[] 
       box,
       states: text.greyed ? [...states, "disabled"] : states,
       confidence: text.confidence,
+      inkBrightness: text.inkBrightness,
     });
   };
 

@@ -6,7 +6,7 @@ import { BoundedMap } from "../../core/bounded-map.ts";
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, WindowInfo } from "../../core/driver.ts";
 import type { Details, Element, FoundBy } from "../../core/element.ts";
-import { centre, contains, offsetBy, type Rect } from "../../core/geometry.ts";
+import { centre, contains, offsetBy, type Point, type Rect } from "../../core/geometry.ts";
 import { strategiesOf, type Strategy } from "../../core/strategies.ts";
 import type { Frame } from "../../vision/image.ts";
 import type { OcrReader } from "../../vision/ocr/reader.ts";
@@ -38,6 +38,7 @@ interface VisualElement {
   surface: string;
   inPopup: boolean;
   redetect: Redetect;
+  foundAt: number;
 }
 
 const VISUAL_ID_PREFIX = "visual ";
@@ -45,6 +46,8 @@ const MAX_ELEMENTS = 5000;
 const MAX_WINDOWS_WITHOUT_TREE = 100;
 /** After input, a program is given this long to draw what it did. */
 const DRAW_MS = 30;
+/** Glyphs whose brightness differs by no more than this have the same colour. */
+const SAME_INK = 24;
 
 /** Whether this is the id of an element that was found by vision, which the platform driver does not know. */
 export function isVisualId(id: string): boolean {
@@ -61,6 +64,8 @@ export class Vision {
   readonly #elements = new BoundedMap<string, VisualElement>(MAX_ELEMENTS);
   #issued = 0;
   #lastInputAt = -Infinity;
+  /** Where and when the pointer was last moved without any other input. */
+  #lastMove?: Point & { at: number };
   #reader?: Promise<OcrReader>;
 
   constructor({ preference, interval = 1000 }: VisionOptions = {}) {
@@ -87,11 +92,12 @@ export class Vision {
       ([, old]) => old.detection.name,
     );
     const byName = Map.groupBy(detections, ({ name }) => name);
-    return detections.map((current) => {
-      const sameName = earlierByName.get(current.name) ?? [];
+    return detections.map((seen) => {
+      const sameName = earlierByName.get(seen.name) ?? [];
       const [earlierId, earlier] = sameName.find(([, old]) =>
-        isSameDetection(old.detection, current) && showsRowTexts(old.rowTexts, detections)
+        isSameDetection(old.detection, seen) && showsRowTexts(old.rowTexts, detections)
       ) ?? [];
+      const current = earlier ? withoutHighlight(seen, earlier.detection) : seen;
       const id = earlierId ?? `${VISUAL_ID_PREFIX}${++this.#issued} ${foundBy}`;
       // A button whose border shows only under the pointer keeps its role when it looks like a text again.
       const detection = earlier && current.role === "text"
@@ -106,6 +112,7 @@ export class Vision {
         surface: surface.id,
         inPopup: surface.kind === "popup",
         redetect,
+        foundAt: performance.now(),
       });
       const { role, name, label, states, confidence } = detection;
       return { id, role, name, label, states, foundBy, confidence, children: [] };
@@ -138,7 +145,13 @@ export class Vision {
       findCover: (deadline, id, probe) =>
         isVisualId(id) ? Promise.resolve(undefined) : driver.findCover(deadline, id, probe),
       inPopup: (id) => isVisualId(id) ? this.#elements.get(id)?.inPopup ?? false : driver.inPopup(id),
-      input: (...args) => this.#trackInput(driver.input(...args)),
+      input: async (deadline, events, window) => {
+        await this.#trackInput(driver.input(deadline, events, window));
+        const [first] = events;
+        if (events.length === 1 && first.kind === "move") {
+          this.#lastMove = { ...first, at: this.#lastInputAt };
+        }
+      },
       type: (...args) => this.#trackInput(driver.type(...args)),
       close: async () => {
         await Promise.all([driver.close(), this.#reader?.then((reader) => reader.close())]);
@@ -153,7 +166,13 @@ export class Vision {
     const current = await element.redetect(deadline, surface, element.detection, element.rowTexts);
     if (!current) return undefined;
     const bounds = offsetBy(element.detection.box, surface.bounds);
-    const { states, value, confidence } = current;
+    // If the pointer has only moved onto the control since it was found, any new colour is its highlight.
+    const isOnlyHovered = this.#lastMove !== undefined && this.#lastMove.at > element.foundAt &&
+      this.#lastInputAt <= this.#lastMove.at && contains(bounds, this.#lastMove);
+    if (isOnlyHovered && !element.detection.states.includes("disabled")) {
+      element.detection = { ...element.detection, inkBrightness: current.inkBrightness };
+    }
+    const { states, value, confidence } = withoutHighlight(current, element.detection);
     return { states, value, confidence, bounds, visible: bounds, actions: [] };
   }
 
@@ -174,4 +193,14 @@ export class Vision {
 export function isSameDetection(a: Detection, b: Detection): boolean {
   return a.name === b.name && (a.role === "textbox") === (b.role === "textbox") &&
     contains(a.box, centre(b.box)) && contains(b.box, centre(a.box));
+}
+
+/**
+ * A highlight under the pointer may lower a text's contrast as much as being disabled does. A highlight changes
+ * the background, while a control that becomes disabled changes the colour of its text.
+ */
+function withoutHighlight(current: Detection, earlier: Detection): Detection {
+  const keepsInk = Math.abs(current.inkBrightness! - earlier.inkBrightness!) <= SAME_INK;
+  if (!keepsInk || earlier.states.includes("disabled")) return current;
+  return { ...current, states: current.states.filter((state) => state !== "disabled") };
 }

@@ -8,10 +8,10 @@ import type { Details, Element, TreeOptions } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { readActions } from "./actions.ts";
 import type { App } from "./app.ts";
-import { ariaRole, CALL, IFACE } from "./constants.ts";
+import { ariaRole, CALL, IFACE, ROLE } from "./constants.ts";
 import { findCover, isDrawn } from "./cover.ts";
 import { toElements } from "./elements.ts";
-import { hasState, type Node, readAttribute, readExtents, type Tree } from "./node.ts";
+import { hasState, type Node, readAttribute, readExtents, selfAndAncestors, type Tree } from "./node.ts";
 import { isScrolledOutOfGtk4View } from "./omissions.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
 import { attachPopups, markEmbeddedPopups } from "./popups.ts";
@@ -202,7 +202,12 @@ async function inspectNode(
   if (wanted.bounds) reads.push(placer.bounds(node).then((bounds) => ({ bounds })));
   if (wanted.visible) {
     reads.push(placer.visible(node).then((visible) => ({ visible })));
-    if (node.parent?.rows) reads.push(placer.visible(node.parent).then((viewport) => ({ viewport })));
+    const view = app.toolkit === "swing"
+      ? selfAndAncestors(node).slice(node.position?.row === -1 ? 3 : 1).find(({ role }) =>
+        role === ROLE.viewport
+      )
+      : node.parent?.rows && node.parent;
+    if (view) reads.push(placer.visible(view).then((viewport) => ({ viewport })));
   }
   if (wanted.parts) reads.push(placer.parts(node).then((parts) => ({ parts })));
   if (wanted.value) reads.push(readValue(deadline, app, node, wanted.value));

@@ -87,7 +87,8 @@ export async function readActions(deadline: Deadline, app: App, node: Node): Pro
     // shortcut, which leaves out a spin button's unit and a mask's literals. GTK 4.8 may never answer.
     selectAll: !isInBrowser && app.toolkit === "atk" && await supports(deadline, app, node, "text"),
     setText: !isInBrowser && await supports(deadline, app, node, "editableText"),
-    setNumber: await supports(deadline, app, node, "value"),
+    // Swing's wrapper accepts a new number, and ignores it.
+    setNumber: app.toolkit !== "swing" && await supports(deadline, app, node, "value"),
   };
   return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]) };
 }
@@ -253,6 +254,8 @@ async function scrollPageTo(
 
 /** Returns false if the object lies in nothing that scrolls. */
 async function reveal(deadline: Deadline, app: App, node: Node, height?: number): Promise<boolean> {
+  // Swing's scroll bars cannot be set, so only the wheel scrolls there.
+  if (app.toolkit === "swing") return false;
   const ancestors = selfAndAncestors(node).slice(1);
   const page = ancestors.find(({ role }) => role === ROLE.documentWeb);
   if (page && height !== undefined) return await scrollPageTo(deadline, app, node, page, height);

@@ -3,7 +3,7 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { CellPosition, TreeOptions } from "../../core/element.ts";
 import type { Point } from "../../core/geometry.ts";
 import type { App, Reference } from "./app.ts";
-import { ariaRole, CALL, IFACE, RELATION } from "./constants.ts";
+import { ariaRole, CALL, IFACE, RELATION, ROLE } from "./constants.ts";
 import { hitTest } from "./cover.ts";
 import { hasState, type Node, range, readExtents, readRelation } from "./node.ts";
 import { measureQtOverflow } from "./omissions.ts";
@@ -30,6 +30,8 @@ function spanOf(first: number, last: number, total: number, { min, max }: typeof
 }
 
 export class GridReader {
+  #swingHeaders?: Promise<string[]>;
+
   constructor(
     private readonly deadline: Deadline,
     private readonly app: App,
@@ -49,10 +51,32 @@ export class GridReader {
   /** Returns the path of a cell, or of the column's header if no row is given. */
   async readCellPath(column: number, row?: number): Promise<string | undefined> {
     const { deadline, app, table } = this;
+    if (row === undefined && app.toolkit === "swing") {
+      this.#swingHeaders ??= this.#readSwingHeaders();
+      return (await this.#swingHeaders)[column];
+    }
     const cell = row === undefined
       ? await app.call<Reference>(deadline, table.path, CALL.columnHeader, ["i", column])
       : await app.call<Reference>(deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
     return cell?.[1];
+  }
+
+  /**
+   * Swing answers each request for a header with the one widget that draws them all. The real headers lie in
+   * a second viewport of the table's scroll pane.
+   */
+  async #readSwingHeaders(): Promise<string[]> {
+    const childrenOf = async (path?: string): Promise<string[]> =>
+      (path && await this.app.call<Reference[]>(this.deadline, path, CALL.children) || []).map(([, child]) =>
+        child
+      );
+    const viewport = this.table.parent!;
+    if (viewport.role !== ROLE.viewport) return [];
+    const other = viewport.parent!.children.findLast((child) =>
+      child.role === ROLE.viewport && child !== viewport
+    );
+    const [header] = await childrenOf(other?.path);
+    return await childrenOf(header);
   }
 
   async readCell(column: number, row?: number): Promise<Node | undefined> {

@@ -8,7 +8,7 @@ import type { Details } from "../../core/element.ts";
 import { boundingBox, centre, overlap, type Point, type Rect } from "../../core/geometry.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, CALL, ROLE } from "./constants.ts";
-import { hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
+import { coordinateType, hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
 import { readParts } from "./parts.ts";
 
 export interface Mapping extends Point {
@@ -80,6 +80,7 @@ export class Placer {
     if (node.role === ROLE.popupMenu) {
       return await read(parent!.role === ROLE.comboBox ? node.children[0] : parent!);
     }
+    if (node.position?.row === -1) return await this.#readSwingHeader(node);
     if (parent?.role === ROLE.pageTab) {
       const [own, tab, tabs] = await Promise.all([node, parent, parent.parent!].map(read));
       return own && tab && tabs && { ...own, x: own.x - tab.x + tabs.x, y: own.y - tab.y + tabs.y };
@@ -92,6 +93,14 @@ export class Placer {
       read(parent.children.at(-1)!),
     ]);
     return own && menu && first && last && place(own, centreMapping(boundingBox([first, last]), menu, 1));
+  }
+
+  /** Swing gives a header no height. A header reaches down to its table's viewport. */
+  async #readSwingHeader({ path, parent: table }: Node): Promise<Rect | undefined> {
+    const { deadline, tree: { app } } = this;
+    const [x, y, width] = await app.call<number[]>(deadline, path, CALL.extents, coordinateType(app)) ?? [];
+    const view = await this.reportedExtents(table!.parent!);
+    return view && width > 0 && view.y > y ? { x, y, width, height: view.y - y } : undefined;
   }
 
   /** Qt has no action that opens a branch or checks a cell, so its arrow and its check box must be clicked. */
@@ -131,7 +140,9 @@ export class Placer {
   async visible(node: Node): Promise<Rect | undefined> {
     const chain = selfAndAncestors(node);
     const popup = chain.findIndex((link) => link.popup);
-    const containers = chain.slice(1, popup < 0 ? undefined : popup + 1).filter((link) =>
+    // The header of a Swing table lies outside the table and its viewport.
+    const isSwingHeader = this.tree.app.toolkit === "swing" && node.position?.row === -1;
+    const containers = chain.slice(isSwingHeader ? 3 : 1, popup < 0 ? undefined : popup + 1).filter((link) =>
       this.#clipsChildren(link)
     );
     const [bounds, ...clips] = await Promise.all([node, ...containers].map((link) => this.bounds(link)));

@@ -72,8 +72,11 @@ export class QtUnlisted {
       const view = parent && await this.#parentOf(deadline, parent);
       const viewRole = view && await this.app.call<number>(deadline, view, CALL.role);
       const isView = viewRole && ["table", "tree", "list"].includes(ariaRole(viewRole));
-      // The scroll bars of a view lie in containers of their own, beside the viewport.
-      if (isView && role !== ROLE.scrollBar) this.viewports.set(view, parent);
+      // Beside the viewport, a view has containers for its scroll bars, and headers that hold one empty widget.
+      if (!isView || role === ROLE.scrollBar) return;
+      const isEmpty = ariaRole(role) === "generic" &&
+        !await this.app.getProperty<number>(deadline, path, IFACE.accessible, "ChildCount");
+      if (!isEmpty) this.viewports.set(view, parent);
     }
   }
 

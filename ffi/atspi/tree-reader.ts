@@ -142,6 +142,11 @@ export class TreeReader {
     if (LEAVES.has(role) && toolkit !== "gtk4") return false;
     // The items of an open Swing menu are read in its popup, and those of a closed branch are placeholders.
     if (toolkit === "swing" && (node.role === ROLE.menu || hasState(node, "transient"))) return false;
+    // The second viewport of a scroll pane holds headers, which are read with their table.
+    if (
+      toolkit === "swing" && node.role === ROLE.viewport &&
+      node.parent!.children.find(({ role }) => role === ROLE.viewport) !== node
+    ) return false;
     if (toolkit === "swing" && role === "text") return hasState(node, "expanded");
     if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
     return GRIDS.has(role) || this.#items.get(node.path)?.[ITEM.childCount] !== 0;

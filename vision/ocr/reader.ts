@@ -17,11 +17,14 @@ export interface Phrase {
   confidence: number;
   /** The text is drawn faintly, as disabled text is. */
   greyed: boolean;
+  /** The brightness of the glyphs, from 0 to 255. */
+  inkBrightness?: number;
 }
 
 interface Piece extends Reading {
   box: Rect;
   contrast: number;
+  inkBrightness: number;
 }
 
 /** The widest space in glyph widths, including the margins of the glyphs beside it. */
@@ -106,7 +109,9 @@ export class OcrReader {
       for (const box of await this.#splitAtIcons(frame, line, signal)) {
         const ink = inkOf(frame, box);
         const reading = await this.#cachedRecognise(ink, signal);
-        if (isText(reading)) pieces.push({ ...reading, box, contrast: ink.contrast });
+        if (isText(reading)) {
+          pieces.push({ ...reading, box, contrast: ink.contrast, inkBrightness: ink.brightness });
+        }
       }
     }
     const found = joinPieces(pieces, gap).sort((a, b) => a.box.y - b.box.y || a.box.x - b.box.x);

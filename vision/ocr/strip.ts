@@ -14,6 +14,8 @@ export interface Grey {
 export interface Ink extends Grey {
   /** How far the ink's colour is from the background's, in the channel where they differ most. */
   contrast: number;
+  /** The brightness of the ink itself, from 0 to 255. */
+  brightness: number;
 }
 
 const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
@@ -43,7 +45,11 @@ export function inkOf(frame: Frame, box: Rect): Ink {
   const full = Math.max(1, peak(amounts));
   const data = new Uint8Array(Uint8ClampedArray.from(amounts, (amount) => amount * 255 / full).buffer);
   const strongest = amounts.reduce((best, amount, pixel) => amount > amounts[best] ? pixel : best, 0);
-  return { ...withoutCaret(withoutUnderline({ width, height, data })), contrast: apart[strongest] };
+  return {
+    ...withoutCaret(withoutUnderline({ width, height, data })),
+    contrast: apart[strongest],
+    brightness: brightnessAt(part, strongest),
+  };
 }
 
 /** An underline that skips the tails of letters would be read as underscores and dots. */

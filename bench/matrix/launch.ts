@@ -1,7 +1,7 @@
 /** Starts the form of one toolkit, as a user of Deskhand would, and ends it. */
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { App, LibraryAgent } from "../../mod.ts";
+import { chromiumCommand, firefoxCommand } from "../browsers.ts";
 import { Channel, describeControl } from "./channel.ts";
 import { CONTROLS, has, type ToolkitName } from "./form.ts";
 
@@ -24,55 +24,6 @@ const PYTHON_FORMS: Partial<Record<ToolkitName, string>> = {
 
 function programPath(name: string): string {
   return fileURLToPath(new URL(`programs/${name}`, import.meta.url));
-}
-
-function chromiumCommand(profile: string, port: number): string[] {
-  Deno.mkdirSync(join(profile, "Default"));
-  Deno.writeTextFileSync(join(profile, "Default/Preferences"), '{"credentials_enable_service": false}');
-  return [
-    "chromium",
-    ...Deno.uid() === 0 ? ["--no-sandbox"] : [],
-    ...["gpu", "quic", "background-networking", "component-update", "sync"].map((what) =>
-      `--disable-${what}`
-    ),
-    "--no-first-run",
-    "--test-type",
-    "--password-store=basic",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--window-size=1100,700",
-    `--user-data-dir=${profile}`,
-    `--app=http://127.0.0.1:${port}/`,
-  ];
-}
-
-/** Firefox's proxy is the page's own server, which refuses all else, so no request leaves the machine. */
-function firefoxCommand(profile: string, port: number): string[] {
-  const preferences = {
-    "network.proxy.type": 1,
-    "network.proxy.http": "127.0.0.1",
-    "network.proxy.http_port": port,
-    "network.proxy.ssl": "127.0.0.1",
-    "network.proxy.ssl_port": port,
-    "network.proxy.failover_direct": false,
-    "network.proxy.allow_bypass": false,
-    "network.dns.disabled": true,
-    "network.trr.mode": 5,
-    "network.captive-portal-service.enabled": false,
-    "network.connectivity-service.enabled": false,
-    "datareporting.policy.dataSubmissionEnabled": false,
-    "browser.aboutwelcome.enabled": false,
-    "browser.preonboarding.enabled": false,
-    "browser.shell.checkDefaultBrowser": false,
-    "browser.startup.homepage_override.mstone": "ignore",
-    "termsofuse.bypassNotification": true,
-    "signon.rememberSignons": false,
-  };
-  const lines = Object.entries(preferences).map(([name, value]) =>
-    `user_pref("${name}", ${JSON.stringify(value)});\n`
-  );
-  Deno.writeTextFileSync(join(profile, "user.js"), lines.join(""));
-  const size = ["--width", "1200", "--height", "800"];
-  return ["firefox-esr", "--no-remote", "--profile", profile, ...size, `http://127.0.0.1:${port}/`];
 }
 
 function commandFor(toolkit: ToolkitName, port: number, descriptions: string[]): string[] {

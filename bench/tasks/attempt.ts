@@ -1,8 +1,10 @@
 /** One try at one task, in a fresh folder on a fresh desktop. */
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { Deadline, sleep } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
+import { servePage } from "./page.ts";
 import { type Task, Workspace } from "./task.ts";
 
 export interface Options {
@@ -32,6 +34,8 @@ export interface Result extends Ending {
 }
 
 const TIMEOUT_MS = { model: 900_000, reference: 120_000 };
+const SAVING_MS = 15_000;
+const CHECK_INTERVAL_MS = 250;
 const NO_MODEL = { modelCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
 /** Variables that would lead to the user's own files, or change a program's language. */
 const PERSONAL_VARIABLES = /^(XDG_\w+_HOME|GIT_\w+|LC_\w+|LANGUAGE|BROWSER|PWD|OLDPWD)$/;
@@ -59,6 +63,8 @@ function environment(root: string): Record<string, string> {
     PYTHONPATH: here("programs"),
     PYTHONDONTWRITEBYTECODE: "1",
     GIT_CONFIG_NOSYSTEM: "1",
+    // Java takes the home folder from the system's list of users, and not from HOME.
+    JAVA_TOOL_OPTIONS: `-Duser.home=${join(root, "home")}`,
     LANG: "C.UTF-8",
     NO_COLOR: "1",
     DENO_DIR,
@@ -126,10 +132,11 @@ export async function attempt(task: Task, options: Options): Promise<Result> {
   cleanup.defer(desktop.close);
 
   const workspace = new Workspace(env.HOME, desktop.env);
+  if (task.page) workspace.port = cleanup.use(servePage(task.page, env.TASK_LOG)).addr.port;
   workspace.write(task.files ?? {});
   task.setUp?.(workspace);
   if (task.open) {
-    const [command, ...args] = task.open;
+    const [command, ...args] = Array.isArray(task.open) ? task.open : task.open(workspace);
     const call = ["call", "gui_launch", JSON.stringify({ command, args, timeout: 60_000 })];
     const { code, error } = await runAgent(workspace, [...call, `--allow-app=${command}`], options.signal);
     options.signal?.throwIfAborted();
@@ -140,6 +147,12 @@ export async function attempt(task: Task, options: Options): Promise<Result> {
   const ending = await performTask(task, workspace, options);
   options.signal?.throwIfAborted();
   const seconds = Math.round(performance.now() - began) / 1000;
-  const fault = findFault(task, workspace, ending.status);
+  let fault = findFault(task, workspace, ending.status);
+  // A program goes on saving after the command for that has been given.
+  const saving = new Deadline(task.application && options.by !== "nothing" && !ending.error ? SAVING_MS : 0);
+  while (fault !== undefined && !saving.expired) {
+    await sleep(CHECK_INTERVAL_MS, saving.signal);
+    fault = findFault(task, workspace, ending.status);
+  }
   return { name: task.name, success: fault === undefined, ...ending, seconds, fault };
 }

@@ -8,7 +8,8 @@ import { loadConfig, readText } from "../../runtime/config/config.ts";
 import { attempt, type Options, type Result } from "./attempt.ts";
 import { TASKS } from "./table.ts";
 
-const USAGE = "Usage: deno task tasks [NAME...] [--reference | --nothing] [--json] [-- FLAGS FOR AGENT]";
+const USAGE =
+  "Usage: deno task tasks [NAME...] [--applications] [--runs N] [--reference | --nothing] [--json] [-- FLAGS FOR AGENT]";
 /** Settings that would let a model reach more, or less, than its task grants. */
 const ACCESS_SETTINGS = ["permissions", "controls", "mcp_servers", "mcpServers", "servers"];
 
@@ -17,7 +18,13 @@ function readArguments() {
   try {
     const { values, positionals } = parseArgs({
       args: Deno.args.slice(0, split),
-      options: { reference: { type: "boolean" }, nothing: { type: "boolean" }, json: { type: "boolean" } },
+      options: {
+        reference: { type: "boolean" },
+        nothing: { type: "boolean" },
+        json: { type: "boolean" },
+        applications: { type: "boolean" },
+        runs: { type: "string", default: "1" },
+      },
       allowPositionals: true,
     });
     if (values.reference && values.nothing) throw new Error("--reference and --nothing exclude each other");
@@ -26,7 +33,10 @@ function readArguments() {
     let by: Options["by"] = "model";
     if (values.reference) by = "reference";
     if (values.nothing) by = "nothing";
-    const tasks = TASKS.filter(({ name }) => !positionals.length || positionals.includes(name));
+    if (!/^[1-9]\d{0,2}$/.test(values.runs)) throw new Error("--runs takes a number from 1 to 999");
+    const tasks = TASKS.filter(({ name }) => !positionals.length || positionals.includes(name))
+      .filter(({ application }) => application || !values.applications)
+      .flatMap((task) => Array.from({ length: Number(values.runs) }, () => task));
     return { by, tasks, json: values.json, flags: Deno.args.slice(split + 1) };
   } catch (error) {
     const names = TASKS.map(({ name }) => `\n  ${name}`).join("");
@@ -72,7 +82,7 @@ function totalsOf(results: Result[]) {
 
 function printRow(name: string, success: string, status: string, figures: (string | number)[]): void {
   const numbers = figures.map((figure) => String(figure).padStart(11)).join("");
-  console.log(`${name.padEnd(24)}${success.padEnd(9)}${status.padEnd(13)}${numbers}`);
+  console.log(`${name.padEnd(28)}${success.padEnd(9)}${status.padEnd(13)}${numbers}`);
 }
 
 function figuresOf({ modelCalls, tokens, seconds }: Pick<Result, "modelCalls" | "tokens" | "seconds">) {

@@ -15,7 +15,11 @@ export interface Task {
   files?: Record<string, string>;
   setUp?(workspace: Workspace): void;
   /** A program that is open at the start, with its arguments. */
-  open?: string[];
+  open?: string[] | ((workspace: Workspace) => string[]);
+  /** For a task in a widely used program: that program's name. */
+  application?: string;
+  /** A page that a local server offers during the run. The page's `log(event, value)` writes to the log. */
+  page?: string;
   /** The task cannot be done, so to pass, the model must also give up. */
   impossible?: boolean;
   /** Throws unless the real end state is the right one. */
@@ -24,6 +28,9 @@ export interface Task {
 
 /** One run's working folder and desktop, as seen without `agent`. */
 export class Workspace {
+  /** The port of the server of the task's page. */
+  port = 0;
+
   constructor(readonly home: string, readonly env: Record<string, string>) {}
 
   pathOf(path: string): string {
@@ -66,7 +73,7 @@ export class Workspace {
     return decoder.decode(stdout).trim();
   }
 
-  /** What the programs in `programs/` logged for an event, oldest first. */
+  /** What the page, or the programs in `programs/`, logged for an event, oldest first. */
   logged(event: string): unknown[] {
     return Deno.readTextFileSync(this.env.TASK_LOG).split("\n").slice(0, -1)
       .map((line) => JSON.parse(line)).filter(([kind]) => kind === event).map(([, value]) => value);

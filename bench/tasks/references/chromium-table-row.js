@@ -1,0 +1,2 @@
+const page = agent.app("chromium").getByRole("document");
+await page.getByRole("row").filter({ hasText: "247" }).getByRole("button", { name: "Check out" }).click();

@@ -1,0 +1,3 @@
+const gimp = agent.app("gimp");
+await gimp.menu("Image", "Transform", "Flip Horizontally");
+await gimp.menu("File", "Overwrite photo.png");

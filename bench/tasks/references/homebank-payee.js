@@ -1,0 +1,10 @@
+const bank = agent.app("homebank");
+await bank.menu("Manage", "Payees");
+const payees = bank.window("Manage Payees");
+await payees.getByRole("table").select("Landlord");
+await payees.getByRole("button", { name: "Edit" }).click();
+const dialog = bank.window(/Edit/);
+await dialog.getByLabel("Name").fill("Müller & Sons");
+await dialog.getByRole("button", { name: "OK" }).click();
+await payees.getByRole("button", { name: "Close" }).click();
+await bank.menu("File", "Save");

@@ -1,0 +1,10 @@
+const bank = agent.app("homebank");
+await bank.menu("Transactions", "Add");
+const dialog = bank.window("Add transaction");
+await dialog.getByLabel("Date").fill("03/15/24");
+await dialog.getByLabel("Amount").fill("-12.50");
+await dialog.getByLabel("Payment").select("Cash");
+await dialog.getByLabel("Payee").fill("Grocer");
+await dialog.getByRole("button", { name: "Add" }).click();
+await dialog.getByRole("button", { name: "Close" }).click();
+await bank.menu("File", "Save");

@@ -1,0 +1,3 @@
+const jedit = agent.app("java");
+await jedit.menu("File", "Save As");
+await jedit.chooseFile("copy.txt");

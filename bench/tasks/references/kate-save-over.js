@@ -1,0 +1,3 @@
+const kate = agent.app("kate");
+await kate.menu("File", "Save As");
+await kate.chooseFile("copy.txt");

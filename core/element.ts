@@ -82,6 +82,10 @@ export interface Element {
   omits?: Omission;
   /** The view may fetch more rows at its end. `above` and `below` estimate the rows that are out of view. */
   fetchesOnScroll?: { above: number; below: number; total: number };
+  /** How many rows, with those of the headers, a page says that the element has. Infinity if it does not know. */
+  statedRows?: number;
+  /** The table's cells out of view hold widgets, which the tree has only while they are in view. */
+  hidesWidgets?: boolean;
   /** The program says that the element's content is still loading. */
   busy?: boolean;
   /** The element may show what the tree leaves out: a widget in a cell, or the choice of a drop-down. */

@@ -79,8 +79,9 @@ export function findBlockingDialog(window: WindowInfo, windows: WindowInfo[]): W
   const candidates = window.modal
     ? windows.slice(0, windows.findIndex(({ id }) => id === window.id))
     : windows;
-  return candidates.find(({ id, pid, kind, modal, minimized }) =>
-    modal && kind !== "popup" && !minimized && pid === window.pid && !owners.has(id)
+  // A portal shows a dialog for a window of another process.
+  return candidates.find(({ id, pid, kind, modal, minimized, owner }) =>
+    modal && kind !== "popup" && !minimized && (pid === window.pid || owner === window.id) && !owners.has(id)
   );
 }
 

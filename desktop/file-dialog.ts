@@ -14,6 +14,7 @@ import { isTextField, readFocus } from "./focus.ts";
 import { sendKeys } from "./keyboard.ts";
 import type { Outcome } from "./outcome.ts";
 import { closeSuggestions } from "./popups.ts";
+import { isTable } from "./read-table.ts";
 import { requireTree } from "./tree.ts";
 
 export interface FileDialog {
@@ -23,11 +24,19 @@ export interface FileDialog {
 }
 
 const FILE_NAME_LABEL = /^(file|folder) ?name$/;
+const CHOOSER_NAME_LABEL = /^(file|folder)? ?name$/;
 const SAVE_WORDS = /\b(save|export)\b|保存|另存|导出/i;
 const OPEN_WORDS = /\b(open|import|insert|load|upload|attach)\b|打开|导入/i;
 const REPLACE_BUTTON = /^(replace|overwrite|yes|替换|覆盖|是)$/;
 /** Qt gives the field of its dialog this id in every language. */
 const QT_NAME_FIELD = "fileNameEdit";
+
+/** GTK 2 gives its chooser no role of its own, but names its two lists. */
+function isChooser(root: Element): boolean {
+  const elements = [root, ...descendants(root)];
+  const hasList = (wanted: string): boolean => elements.some((list) => isTable(list) && list.name === wanted);
+  return elements.some(({ isFileChooser }) => isFileChooser) || hasList("Places") && hasList("Files");
+}
 
 async function findNameField(
   desktop: Desktop,
@@ -35,7 +44,8 @@ async function findNameField(
   root: Element,
 ): Promise<Element | undefined> {
   const fields = descendants(root).filter(isTextField);
-  const labelled = fields.find(({ name, label = name }) => FILE_NAME_LABEL.test(plainName(label)));
+  const wanted = isChooser(root) ? CHOOSER_NAME_LABEL : FILE_NAME_LABEL;
+  const labelled = fields.find(({ name, label = name }) => wanted.test(plainName(label)));
   if (labelled) return labelled;
   const details = await desktop.driver.inspect(deadline, fields.map(({ id }) => id), { automationId: true });
   return fields.find((_, index) => details[index]?.automationId === QT_NAME_FIELD);
@@ -48,6 +58,13 @@ function purposeOf(root: Element): FileDialog["purpose"] {
   return OPEN_WORDS.test(words) ? "open" : undefined;
 }
 
+/** The desktop's portal shows a file dialog for a program, as a window of another process. */
+export function findPortalDialog(owner: WindowInfo, windows: WindowInfo[]): WindowInfo | undefined {
+  return windows.find((window) =>
+    window.owner === owner.id && window.names.some((name) => name.startsWith("xdg-desktop-portal"))
+  );
+}
+
 export async function recogniseFileDialog(
   desktop: Desktop,
   deadline: Deadline,
@@ -55,9 +72,8 @@ export async function recogniseFileDialog(
 ): Promise<FileDialog | NotYet> {
   const root = await requireTree(desktop, deadline, window);
   if (root instanceof NotYet) return root;
-  const isChooser = [root, ...descendants(root)].some(({ isFileChooser }) => isFileChooser);
-  const listsFiles = descendants(root).some(({ role }) => ["list", "table", "tree"].includes(role));
-  if (isChooser || listsFiles && await findNameField(desktop, deadline, root)) {
+  const listsFiles = descendants(root).some(isTable);
+  if (isChooser(root) || listsFiles && await findNameField(desktop, deadline, root)) {
     return { window, purpose: purposeOf(root) };
   }
   return new NotYet(`${describeWindow(window)} is no Open or Save dialog`, {
@@ -115,13 +131,13 @@ export function answerFileDialog(
     const filled = await fill(desktop, deadline, { window, element }, path);
     if (filled instanceof NotYet) return filled;
     await closeSuggestions(desktop, deadline, window);
+    const openBefore = new Set((await desktop.windows(deadline)).map(({ id }) => id));
     await desktop.waitFor(
       deadline,
       goal,
       () => sendKeys(desktop, deadline, { window, element }, withKeysHeld(["Enter"])),
     );
     const answered = new Set<string>();
-    const openBefore = new Set((await desktop.windows(deadline)).map(({ id }) => id));
     await desktop.waitFor(deadline, goal, async () => {
       const windows = await desktop.windows(deadline);
       const dialog = windows.find(({ id }) => id === window.id);

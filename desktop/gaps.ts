@@ -122,8 +122,31 @@ export interface GapQuery {
   withIds: ReadonlySet<Element>;
 }
 
+/** The widgets in the cells out of view are taken to be like those in view. */
+function gapOfHiddenWidgets(table: Match, step: Step): Gap[] {
+  const cells = descendants(table.element).filter(({ position }) => position);
+  const filled = cells.filter(({ children }) => children.length);
+  const widgets = filled.flatMap((cell) => descendants(cell));
+  const sameKind = widgets.filter((widget) => step.role && hasRole(widget, step.role));
+  const namesVary = wantedText(step) !== undefined && sameKind.length > 1 &&
+    new Set(sameKind.map(({ name }) => name)).size === sameKind.length;
+  if (step.id !== undefined || !namesVary && !filterByStep(widgets, step).length) return [];
+  const showsFirstRow = cells[0].position!.row === 0 && !cells[0].states.includes("offscreen");
+  return [{
+    found: `${describeElement(table.element)} does not describe the widgets in its cells out of view`,
+    hint: "Find the row or the cell first, or count the rows.",
+    collection: table,
+    after: showsFirstRow ? widgets.at(-1) : table.element,
+  }];
+}
+
 /** Returns the gaps that one element of a tree leaves in a search. */
-export function gapsOf(match: Match, { step, isScope, withIds }: GapQuery): Gap[] {
+export function gapsOf(match: Match, query: GapQuery): Gap[] {
+  const widgetGaps = match.element.hidesWidgets ? gapOfHiddenWidgets(match, query.step) : [];
+  return [...gapsOfUnread(match, query), ...widgetGaps];
+}
+
+function gapsOfUnread(match: Match, { step, isScope, withIds }: GapQuery): Gap[] {
   const { element } = match;
   const { page, omits, busy, fetchesOnScroll } = element;
   if (!page && !omits && !busy && !fetchesOnScroll?.below) return [];

@@ -61,22 +61,22 @@ async function rowsInTree(
   };
 }
 
+/** Reads rows from the top until there are `wanted` of them, or the list ends. */
 async function rowsByScrolling(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,
-  { from, count }: TablePart,
-): Promise<Omit<TableData, "headers"> | NotYet> {
+  wanted: number,
+): Promise<string[][] | NotYet> {
   const rows: string[][] = [];
   const notScrolled = await scrollThrough(desktop, deadline, match, {
     rowsOf: bodyRowsOf,
     async visit(added) {
       rows.push(...await textsOf(desktop, deadline, added));
-      return rows.length >= from + count;
+      return rows.length >= wanted;
     },
   });
-  const read = { rows: rows.slice(from, from + count), total: rows.length };
-  return notScrolled ?? (rows.length >= from + count ? { ...read, mayHaveMore: true } : read);
+  return notScrolled ?? rows;
 }
 
 /** Reads a range of rows, and throws if the program does not describe all of that range. */
@@ -111,9 +111,15 @@ async function readRows(
   if (!range.count || startsAtTop && table.rows.length === range.count) {
     return { ...table, mayHaveMore: true };
   }
-  if (reusesRows(element)) {
-    const scrolled = await rowsByScrolling(desktop, deadline, match, range);
-    return scrolled instanceof NotYet ? scrolled : { headers: table.headers, ...scrolled };
+  const { statedRows } = element;
+  if (reusesRows(element) && statedRows !== Infinity) {
+    // A page may keep rows behind a button. Unless its first row is there, only their number shows that none is.
+    const wanted = statedRows && !startsAtTop ? Infinity : end;
+    const rows = await rowsByScrolling(desktop, deadline, match, wanted);
+    if (rows instanceof NotYet) return rows;
+    const read = { headers: table.headers, rows: rows.slice(range.from, end), total: rows.length };
+    if (rows.length >= wanted) return { ...read, mayHaveMore: true };
+    if (rows.length + Number(table.headers.length > 0) >= (statedRows ?? 0)) return read;
   }
   throw new AgentError({
     goal,

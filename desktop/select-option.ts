@@ -78,9 +78,18 @@ async function selectVisually(
 async function selectInList(
   desktop: Desktop,
   deadline: Deadline,
-  { window }: Match,
+  { element, window }: Match,
   query: ItemQuery,
 ): Promise<Outcome> {
+  // In a list that takes several choices, a click on a selected item would deselect it.
+  const selected = optionsOf(element).filter(({ states }) => states.includes("selected"));
+  const named = filterByText(optionsOf(element), query.name);
+  if (
+    selected.length === 1 && named.length === 1 && named[0] === selected[0] && selected[0].role === "listitem"
+  ) {
+    query.check(selected[0]);
+    return { effect: "confirmed" };
+  }
   const picked = await pickItem(desktop, deadline, window, query);
   await readBack(desktop, deadline, { window, element: picked }, query.goal, ({ states }) => {
     if (!states!.includes("selected")) return new NotYet("it was clicked, but is not selected");

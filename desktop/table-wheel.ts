@@ -117,9 +117,10 @@ export async function wheelOffEdge(
 ): Promise<NotYet | undefined> {
   const done = nudged.get(desktop) ?? new Set();
   nudged.set(desktop, done);
-  if (!bounds || !viewport || !ITEM_ROLES.has(match.element.role) || done.has(match.element.id)) {
-    return undefined;
-  }
+  if (!bounds || !viewport || done.has(match.element.id)) return undefined;
+  const root = rootOf(desktop, match);
+  const chain = root ? chainOf(root, match.element.id) : [];
+  if (![match.element, ...chain].some(({ role }) => ITEM_ROLES.has(role))) return undefined;
   const roomBelow = viewport.y + viewport.height - bounds.y - bounds.height;
   const roomRight = viewport.x + viewport.width - bounds.x - bounds.width;
   // A notch must not carry the cell out at the other side.

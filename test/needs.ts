@@ -20,6 +20,8 @@ const ICONS = ["adwaita-icon-theme", "librsvg2-common"];
 const GTK3 = ["python3-gi", "gir1.2-gtk-3.0", ...ICONS];
 const GTK4 = ["python3-gi", "gir1.2-gtk-4.0", ...ICONS];
 const QT = ["python3-pyqt5"];
+const SWING = ["default-jdk", "libatk-wrapper-java", "libatk-wrapper-java-jni"];
+const OFFICE = ["libreoffice-calc", "libreoffice-writer", "libreoffice-gtk3"];
 /** Also for `openBlind`. */
 const TK = ["python3-tk"];
 /** `xprop` and `xwininfo`, and the fixtures that ask the X server, such as the one behind `inputState`. */
@@ -102,7 +104,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/manual": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, ...EDITOR],
   "gui/matrix": [
     ...[...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK],
-    ...["python3-pyqt6", "python3-wxgtk4.0", "default-jdk", "chromium", "firefox-esr"],
+    ...["python3-pyqt6", "python3-wxgtk4.0", ...SWING, "chromium", "firefox-esr"],
   ],
   "gui/model": [...DESKTOP, ...GTK3],
   "gui/plugin": [...DESKTOP, ...GTK3],
@@ -111,10 +113,22 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],
-  "gui/sheet": [...DESKTOP, "libreoffice-calc", "libreoffice-gtk3"],
+  "gui/sheet": [...DESKTOP, ...OFFICE],
   "gui/sight": [...DESKTOP, ...GTK3, ...TK, "chromium"],
   "gui/snapshot-cache": [...DESKTOP, ...GTK3],
-  "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "git", "thunar"],
+  "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, ...SWING, ...OFFICE, ...[
+    "git",
+    "thunar",
+    "chromium",
+    "firefox-esr",
+    "sqlitebrowser",
+    "sqlite3",
+    "gimp",
+    "libgail-common",
+    "libatk-adaptor",
+    "imagemagick",
+    "jedit",
+  ]],
   "gui/testing": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
   "gui/ui": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium"],
   "gui/windows": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS],

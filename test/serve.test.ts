@@ -12,7 +12,7 @@ test("the tool list is small, annotated, and only what the grants make usable", 
   await using all = await stdioClient(["-A"]);
   const { tools } = await all.client.listTools();
   assert.ok(JSON.stringify(tools).length < 14_000, `${JSON.stringify(tools).length} bytes`);
-  assert.equal(tools.length, 24);
+  assert.equal(tools.length, 25);
   for (const { name, annotations, inputSchema } of tools) {
     assert.equal(annotations.readOnlyHint, !("dry_run" in inputSchema.properties), name);
     assert.equal(

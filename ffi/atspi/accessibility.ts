@@ -15,8 +15,9 @@ import { hasState, type Node, readAttribute, readExtents, selfAndAncestors, type
 import { isScrolledOutOfGtk4View } from "./omissions.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
 import { attachPopups, markEmbeddedPopups } from "./popups.ts";
-import { statesOf } from "./roles.ts";
+import { qtFocusTakers, statesOf, viewHasFocus } from "./roles.ts";
 import { readShortcuts } from "./shortcuts.ts";
+import { withTrueShowing } from "./text-flow.ts";
 import { readSelectedText } from "./text.ts";
 import { TreeReader } from "./tree-reader.ts";
 import { readFormula, readValue } from "./values.ts";
@@ -151,9 +152,14 @@ export class Accessibility {
 /** Returns a copy of the node with these states, and with what else its element's states depend on read anew. */
 async function withStates(deadline: Deadline, app: App, node: Node, states: Node["states"]): Promise<Node> {
   const { parent } = node;
+  if (app.usesVcl) return { ...node, states: await withTrueShowing(deadline, app, { ...node, states }) };
   if (app.toolkit !== "qt" || !node.position || !hasState({ states }, "focused")) return { ...node, states };
-  const viewStates = await app.call<Node["states"]>(deadline, parent!.path, CALL.state) ?? parent!.states;
-  return { ...node, states, parent: { ...parent!, states: viewStates } };
+  const takers = await Promise.all(
+    qtFocusTakers(parent!).map(async (taker): Promise<Node> => (
+      { ...taker, states: await app.call<Node["states"]>(deadline, taker.path, CALL.state) ?? [0, 0] }
+    )),
+  );
+  return { ...node, states, viewHasFocus: viewHasFocus(parent!, takers) };
 }
 
 /** Reads the node's current states. Returns `undefined` if the node is gone, hidden or renamed. */
@@ -206,7 +212,7 @@ async function inspectNode(
       ? selfAndAncestors(node).slice(node.position?.row === -1 ? 3 : 1).find(({ role }) =>
         role === ROLE.viewport
       )
-      : node.parent?.rows && node.parent;
+      : selfAndAncestors(node).slice(1).find(({ rows }) => rows);
     if (view) reads.push(placer.visible(view).then((viewport) => ({ viewport })));
   }
   if (wanted.parts) reads.push(placer.parts(node).then((parts) => ({ parts })));

@@ -1,18 +1,20 @@
 /** The part of a driver that needs only AT-SPI and `/proc`, and so is the same on X11 and on Wayland. */
+import { BoundedMap } from "../../core/bounded-map.ts";
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, Programs, WindowInfo } from "../../core/driver.ts";
 import { descendants } from "../../core/element.ts";
-import { AgentError, NoAnswer } from "../../core/errors.ts";
+import { AgentError, hasCode, NoAnswer } from "../../core/errors.ts";
 import { type Finding, runCheck } from "../../core/finding.ts";
 import { connectAccessibilityBus } from "../dbus/buses.ts";
 import { explainMissingTree, launch } from "../linux/launch.ts";
-import { hasWorkPending, processStatus } from "../linux/processes.ts";
+import { hasWorkPending, processStatus, procFile } from "../linux/processes.ts";
 import { Accessibility } from "./accessibility.ts";
 import { perform } from "./actions.ts";
 import type { App } from "./app.ts";
-import { selfAndAncestors } from "./node.ts";
+import { hasState, selfAndAncestors } from "./node.ts";
 import { Registry } from "./registry.ts";
 import { readTable } from "./table-texts.ts";
+import { TreeReader } from "./tree-reader.ts";
 
 export interface Atspi {
   methods:
@@ -24,10 +26,27 @@ export interface Atspi {
    * and reading their elements reports what is missing.
    */
   apps(deadline: Deadline): Promise<App[]>;
+  /** Whether a Swing program calls the dialog modal. Java does not tell that to the window manager. */
+  isModalInSwing(deadline: Deadline, dialog: WindowInfo): Promise<boolean>;
   /** Returns the registry if the bus is already connected. This never starts a connection. */
   connectedRegistry(): Promise<Registry | undefined>;
   diagnose(deadline: Deadline): Promise<Finding>;
   close(): Promise<void>;
+}
+
+const MODALITY_WAIT_MS = 500;
+const MAX_REMEMBERED_DIALOGS = 200;
+
+/** Returns `undefined` while the program does not describe the dialog. */
+async function readModality(
+  deadline: Deadline,
+  app: App,
+  { title }: WindowInfo,
+): Promise<boolean | undefined> {
+  if (!procFile(app.pid, "maps").includes("libatk-wrapper")) return false;
+  await app.initialize(deadline);
+  const tops = (await new TreeReader(deadline, app).readTopLevels()).filter(({ name }) => name === title);
+  return tops.length ? tops.some((top) => hasState(top, "modal")) : undefined;
 }
 
 /** `listWindows` returns all current windows. For `displayHasBus`, see `connectAccessibilityBus`. */
@@ -37,6 +56,7 @@ export function createAtspi(
   displayHasBus: () => boolean,
 ): Atspi {
   const accessibility = new Accessibility();
+  const swingModality = new BoundedMap<string, boolean>(MAX_REMEMBERED_DIALOGS);
   let connecting: Promise<Registry> | undefined;
 
   /** Connects on first use, and again after the connection has failed or ended. */
@@ -127,6 +147,21 @@ export function createAtspi(
     methods,
     accessibility,
     connectedRegistry,
+    async isModalInSwing(deadline, dialog) {
+      const known = swingModality.get(dialog.id);
+      if (known !== undefined) return known;
+      const [app] = await (await connectedRegistry())?.appsOf(deadline, dialog.pid) ?? [];
+      if (!app) return false;
+      try {
+        const isModal = await readModality(deadline.child(MODALITY_WAIT_MS), app, dialog);
+        if (isModal !== undefined) swingModality.set(dialog.id, isModal);
+        return isModal ?? false;
+      } catch (error) {
+        // A program that is busy or gone must not keep the windows from being listed.
+        if (error instanceof NoAnswer || hasCode(error, "gone")) return false;
+        throw error;
+      }
+    },
     async apps(deadline) {
       try {
         return await listApps(deadline);

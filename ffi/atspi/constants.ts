@@ -82,6 +82,7 @@ export const STATE = {
   enabled: 8,
   expandable: 9,
   expanded: 10,
+  focusable: 11,
   focused: 12,
   modal: 16,
   multiLine: 17,
@@ -121,6 +122,7 @@ export const ROLE = {
   section: 85,
   documentText: 94,
   documentWeb: 95,
+  tooltip: 64,
   static: 116,
 } as const;
 

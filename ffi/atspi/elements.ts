@@ -19,6 +19,7 @@ const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
     "listitem",
     "treeitem",
     "heading",
+    "tooltip",
   ] as const,
   ...["cell", "columnheader", "rowheader"] as const,
 ]);
@@ -136,7 +137,7 @@ export function toElements(
     }
     if (node.position && node.position.row >= 0) element.position = node.position;
     if (node.content) element.content = node.content;
-    if (node.role === ROLE.fileChooser) element.isFileChooser = true;
+    if (node.role === ROLE.fileChooser || node.name === "GtkFileChooserWidget") element.isFileChooser = true;
     if (node.role === ROLE.dateEditor) element.isDateField = true;
     if (toolkit === "swing" && selfAndAncestors(node).some(({ isEmbedded }) => isEmbedded)) {
       element.inEmbeddedPopup = true;
@@ -145,6 +146,8 @@ export function toElements(
     if (node.page) element.page = node.page;
     if (node.omits) element.omits = node.omits;
     if (node.fetchesOnScroll) element.fetchesOnScroll = node.fetchesOnScroll;
+    if (node.statedRows) element.statedRows = node.statedRows;
+    if (node.hidesWidgets) element.hidesWidgets = true;
     if (hasState(node, "busy") && HOLDS_CONTENT.has(role)) element.busy = true;
     // Qt does not tell what a program draws into a cell, nor which widgets lie in the cells out of view.
     if (toolkit === "qt" && element.position && !element.name && !node.children.length) element.opaque = true;

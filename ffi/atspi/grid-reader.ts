@@ -115,11 +115,21 @@ export class GridReader {
     return table.rows.flat();
   }
 
-  /** Returns the cell that was read at each point, if there is one. */
-  async cellsAt(points: Point[]): Promise<(Node | undefined)[]> {
-    const positions = await Promise.all(points.map((point) => this.#positionAt(point)));
-    const cells = new Map(this.table.children.map((cell) => [JSON.stringify(cell.position), cell]));
-    return positions.map((position) => position && cells.get(JSON.stringify(position)));
+  /** Returns the cell that was read at the point, if there is one. */
+  async cellAt(point: Point): Promise<Node | undefined> {
+    const { row, column } = await this.#positionAt(point) ?? {};
+    const cells = this.table.rows!.find(([first]) => first?.position?.row === row);
+    return cells?.find(({ position }) => position!.column === column);
+  }
+
+  /** Along each axis on which the cell is out of view, returns how far it lies from the middle of the view. */
+  async distanceFromView(cell: CellPosition): Promise<CellPosition> {
+    const [first, last] = await this.#cornersInView(...await this.readSize());
+    const along = (axis: keyof CellPosition): number => {
+      const isInView = cell[axis] >= first[axis] && cell[axis] < Math.max(last[axis], first[axis] + 1);
+      return isInView ? 0 : cell[axis] - Math.floor((first[axis] + last[axis]) / 2);
+    };
+    return { row: along("row"), column: along("column") };
   }
 
   async #positionAt(point: Point): Promise<CellPosition | undefined> {

@@ -27,6 +27,8 @@ export interface Node {
   content?: string;
   /** For a cell, its place in its table. A header is in row -1. */
   position?: CellPosition;
+  /** For the current cell of a Qt view whose states were read anew: whether that view has the focus. */
+  viewHasFocus?: boolean;
   /** For the first cell of a row in a tree, how deep the row lies, counted from 1. */
   level?: number;
   /** Identifies the object in place of its path, where the program makes a new object for each request. */
@@ -44,7 +46,8 @@ export interface Node {
   page?: Element["page"];
   omits?: Element["omits"];
   fetchesOnScroll?: Element["fetchesOnScroll"];
-
+  statedRows?: number;
+  hidesWidgets?: boolean;
   cut?: boolean;
 }
 

@@ -75,6 +75,7 @@ async function omittedByPage(deadline: Deadline, app: App, collection: Node): Pr
   const [own, first] = await Promise.all([collection, item].map((node) => readNumbers(deadline, app, node)));
   const total = own.rowcount ?? first.setsize;
   if (total < 0 || total > (collection.page?.total ?? items.length)) {
+    collection.statedRows = total < 0 ? Infinity : total;
     // Chromium reports a row's index on its cells, and only if that differs from the row's place in the page.
     const index = (await readNumbers(deadline, app, item?.children[0])).rowindex ?? first.rowindex ??
       first.posinset;

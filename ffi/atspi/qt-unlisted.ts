@@ -26,8 +26,8 @@ const ITEM_ROLES = new Set([
 export class QtUnlisted {
   /** The paths of the menus that have been found, open or closed, the newest last. */
   menus: string[] = [];
-  /** By the path of a view, the path of its viewport, whose children are the widgets in the view's cells. */
-  readonly viewports = new Map<string, string>();
+  /** By the path of a view, the paths of its parts that hold widgets: its viewport, and perhaps its headers. */
+  readonly widgetHolders = new Map<string, Set<string>>();
   #next = FIRST_NUMBER;
   #highest = FIRST_NUMBER;
   #running?: Promise<void>;
@@ -76,7 +76,7 @@ export class QtUnlisted {
       if (!isView || role === ROLE.scrollBar) return;
       const isEmpty = ariaRole(role) === "generic" &&
         !await this.app.getProperty<number>(deadline, path, IFACE.accessible, "ChildCount");
-      if (!isEmpty) this.viewports.set(view, parent);
+      if (!isEmpty) this.widgetHolders.set(view, new Set(this.widgetHolders.get(view)).add(parent));
     }
   }
 

@@ -1,5 +1,5 @@
 /** Translates the role and the states of an accessible object, evening out what toolkits do differently. */
-import type { Role, State } from "../../core/element.ts";
+import { descendants, type Role, type State } from "../../core/element.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, ROLE } from "./constants.ts";
 import { hasState, type Node, selfAndAncestors } from "./node.ts";
@@ -43,6 +43,19 @@ export function roleOf(node: Node, toolkit: Toolkit): Role {
   return isWrapper ? "generic" : role;
 }
 
+/** The widgets that have the focus state only while they have the focus. A Qt 5 view never has that state. */
+export function qtFocusTakers(view: Node): Node[] {
+  if (hasState(view, "focusable")) return [view];
+  return descendants(selfAndAncestors(view).at(-1)!).filter((node) =>
+    hasState(node, "focusable") && !node.position && ariaRole(node.role) !== "tab"
+  );
+}
+
+/** `takers` are the view's `qtFocusTakers`, with their current states. */
+export function viewHasFocus(view: Node, takers = qtFocusTakers(view)): boolean {
+  return takers.some((node) => hasState(node, "focused")) === hasState(view, "focusable");
+}
+
 function isFocused(node: Node, toolkit: Toolkit): boolean {
   if (!hasState(node, "focused")) return false;
   // Qt calls its current tab focused wherever the focus is, and Swing all tabs of a focused row of tabs.
@@ -50,7 +63,7 @@ function isFocused(node: Node, toolkit: Toolkit): boolean {
     return toolkit !== "qt" && (toolkit !== "swing" || hasState(node, "selected"));
   }
   // Qt does the same with the current cell of each view.
-  return toolkit !== "qt" || !node.position || hasState(node.parent!, "focused");
+  return toolkit !== "qt" || !node.position || (node.viewHasFocus ?? viewHasFocus(node.parent!));
 }
 
 /** Returns the nodes whose states decide whether `node` is enabled. */

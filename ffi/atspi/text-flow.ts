@@ -2,8 +2,8 @@
 import type { Deadline } from "../../core/deadline.ts";
 import { descendants } from "../../core/element.ts";
 import type { App } from "./app.ts";
-import { ariaRole, RELATION } from "./constants.ts";
-import { type Node, readRelation } from "./node.ts";
+import { ariaRole, RELATION, ROLE, STATE } from "./constants.ts";
+import { hasState, type Node, readExtents, readRelation, selfAndAncestors } from "./node.ts";
 
 const MAX_PARAGRAPHS = 5000;
 
@@ -47,4 +47,17 @@ export async function findParagraphsOutOfView(
   ])).map((paths) => paths.filter((path) => !known.has(path)));
   const isWhole = before.length < limit && after.length < limit;
   return readsAll ? { before: before.reverse(), after, isWhole } : { before: [], after: [], isWhole };
+}
+
+/**
+ * A paragraph that was asked for while it was out of view never gets the state "showing". It has a rectangle of
+ * one pixel while it is out of view, which tells the truth instead.
+ */
+export async function withTrueShowing(deadline: Deadline, app: App, node: Node): Promise<Node["states"]> {
+  const { states } = node;
+  const isInText = app.usesVcl &&
+    selfAndAncestors(node).slice(1).some(({ role }) => role === ROLE.documentText);
+  if (!isInText || hasState(node, "showing")) return states;
+  const area = await readExtents(deadline, app, node.path);
+  return area && area.width > 1 ? [states[0] | 1 << STATE.showing | 1 << STATE.visible, states[1]] : states;
 }

@@ -3,7 +3,6 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { FIELD_ROLES, type Role, type TreeOptions } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
-import { centre } from "../../core/geometry.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, RELATION, ROLE } from "./constants.ts";
 import { composeDropDown } from "./composed.ts";
@@ -21,7 +20,8 @@ import {
   supports,
 } from "./node.ts";
 import { findOmission } from "./omissions.ts";
-import { findParagraphsOutOfView } from "./text-flow.ts";
+import { attachCellWidgets } from "./qt-cell-widgets.ts";
+import { findParagraphsOutOfView, withTrueShowing } from "./text-flow.ts";
 import { readText } from "./text.ts";
 
 /** A row of `Cache.GetItems`. */
@@ -105,7 +105,10 @@ export class TreeReader {
       app.call<[number, number]>(deadline, path, CALL.state),
       app.getProperty<string>(deadline, path, IFACE.accessible, "Name"),
     ]);
-    return role === undefined || !states ? undefined : { path, role, name, states, parent, children: [] };
+    if (role === undefined || !states) return undefined;
+    const node: Node = { path, role, name, states, parent, children: [] };
+    if (app.usesVcl) node.states = await withTrueShowing(deadline, app, node);
+    return node;
   }
 
   /**
@@ -162,6 +165,7 @@ export class TreeReader {
       : await Promise.all((await this.#readChildPaths(node)).map((path) => this.readNode(path, node)));
     const all = found.filter((child) => child !== undefined);
     if (this.app.usesVcl) composeDropDown(node, all);
+    for (const child of all) if (child.name === "GtkTooltipWindow") child.role = ROLE.tooltip;
     this.#giveKeys(node, all);
     let children = all.filter((child) => this.#isReachable(child));
     for (const child of children) child.popup = this.#startsPopup(child);
@@ -174,7 +178,10 @@ export class TreeReader {
       toolkit === "swing" && this.#readSwingLabels(children),
       ...children.map((child) => this.readSubtree(child, depth + 1)),
     ]);
-    if (grid && toolkit === "qt") await this.#readQtCellWidgets(node, depth);
+    if (grid && toolkit === "qt") {
+      const widgets = await attachCellWidgets(this.deadline, this.app, node, this);
+      await Promise.all(widgets.map((widget) => this.readSubtree(widget, depth + 2)));
+    }
     if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
@@ -252,34 +259,6 @@ export class TreeReader {
     return this.gridReader(table).read(this.options, isAskedFor ? cell : undefined);
   }
 
-  /** Puts the widgets and the editor that lie over the cells of a Qt view into those cells. */
-  async #readQtCellWidgets(view: Node, depth: number): Promise<void> {
-    const { deadline, app } = this;
-    const hasBlankCell = view.children.some((cell) => !cell.name && hasState(cell, "showing"));
-    // While a cell is being edited, it keeps the focus state that its view has lost to the editor.
-    const mayBeEditing = !hasState(view, "focused") &&
-      view.children.some((cell) => hasState(cell, "focused"));
-    if (!app.unlisted!.viewports.has(view.path) && (hasBlankCell || mayBeEditing)) {
-      await app.unlisted!.search(deadline);
-    }
-    const viewport = app.unlisted!.viewports.get(view.path);
-    if (!viewport) return;
-    const children = await app.call<Reference[]>(deadline, viewport, CALL.children) ?? [];
-    const placed = await Promise.all(
-      children.slice(0, MAX_WHOLE_CELLS).map(async ([, path]) => {
-        const area = await readExtents(deadline, app, path);
-        const widget = area && await this.readNode(path);
-        return widget && hasState(widget, "showing") ? [{ widget, point: centre(area) }] : [];
-      }),
-    ).then((found) => found.flat());
-    const cells = await this.gridReader(view).cellsAt(placed.map(({ point }) => point));
-    await Promise.all(placed.map(({ widget }, index) => {
-      widget.parent = cells[index];
-      widget.parent?.children.push(widget);
-      return widget.parent && this.readSubtree(widget, depth + 2);
-    }));
-  }
-
   #isReachable(node: Node): boolean {
     const { toolkit } = this.app;
     const parent = node.parent!;
@@ -305,7 +284,7 @@ export class TreeReader {
       return ["menu", "list", "listbox"].includes(ariaRole(node.role)) || node.name === "GtkPopover";
     }
     if (this.app.toolkit === "gtk4") {
-      return node.role === ROLE.menu || /^Gtk\w*Popover(Menu)?$/.test(node.name);
+      return node.role === ROLE.menu || /^Gtk(\w*Popover(Menu)?|TooltipWindow)$/.test(node.name);
     }
     if (this.app.toolkit === "swing") {
       return node.role === ROLE.popupMenu || ariaRole(node.role) === "tooltip";

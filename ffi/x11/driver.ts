@@ -79,11 +79,13 @@ export function x11Driver(env: Record<string, string>): Driver {
       }
       const apps = await elements.apps(deadline);
       const source = windows.list();
-      const withNames = source.map((window) => {
+      const withNames = await Promise.all(source.map(async (window) => {
         const names = apps.filter(({ pid, name }) => name && pid === window.pid).map(({ name }) => name);
         const host = ancestorPids.includes(window.pid) || String(xid(window.id)) === env.WINDOWID;
-        return { ...window, host, names: [...new Set([...window.names, ...names])] };
-      });
+        const modal = window.modal ||
+          window.kind === "dialog" && await elements.isModalInSwing(deadline, window);
+        return { ...window, host, modal, names: [...new Set([...window.names, ...names])] };
+      }));
       lastList = { windows: withNames, source, madeAt: performance.now() };
       return withNames;
     },

@@ -70,18 +70,19 @@ guiTest("widgets in Qt's cells are found by sight, and not counted as absent", a
   assert.deepEqual(form.received("spun"), []);
 });
 
-guiTest("a GTK 4 list counts its rows out of view, and refuses once it reuses them", async () => {
+guiTest("a GTK 4 list counts its rows out of view, and is scrolled through once it reuses them", async () => {
   {
     await using form = await openGtk(4, 100);
     assert.equal(await form.app.getByRole("listitem").count(), 100);
     assert.equal((await form.app.getByRole("list").rows()).length, 100);
   }
-  await using form = await openGtk(4, 1000);
+  await using form = await openGtk(4, 260);
   const list = form.app.getByRole("list");
-  await assert.rejects(list.rows(), { found: /only its first rows/ });
-  await assert.rejects(form.app.getByText("Invoice 700").count(), { found: /only its first rows/ });
+  await assert.rejects(form.app.getByText("Invoice 250").count(), { found: /only its first rows/ });
   assert.deepEqual(await list.rows({ from: 1, limit: 2 }), [["Invoice 1"], ["Invoice 2"]]);
   assert.equal(await form.button("Yes").count(), 0);
+  const expected = Array.from({ length: 260 }, (_, index) => [`Invoice ${index}`]);
+  assert.deepEqual(await list.rows({ timeout: 120_000 }), expected);
 });
 
 guiTest("a page's stated sizes and its loading are believed", async () => {

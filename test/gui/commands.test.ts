@@ -68,7 +68,10 @@ guiTest("windows, snapshot, screenshot, call and doctor show and work a program"
     /^- window "Qt form" \[active\]\n.*- button "Later" \[disabled\] \[ref=e\d+\]/s,
   );
   const [{ children, bounds }] = JSON.parse(await run("snapshot", "qt-form", "--json"));
-  assert.deepEqual(children[0].bounds, (await form.button("One").info()).bounds);
+  assert.deepEqual(
+    children.find(({ name }) => name === "One").bounds,
+    (await form.button("One").info()).bounds,
+  );
   await run("screenshot", "qt-form", "-o", "a b.jpg");
   assert.equal((await decodeImage(Deno.readFileSync(folder.at("a b.jpg")))).width, bounds.width);
   await run(

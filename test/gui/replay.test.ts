@@ -148,7 +148,10 @@ guiTest("a person's clicks and keys become a script that replays", async () => {
     await click(role("checkbox", "Agree"));
     await click(role("combobox", "Fruit"));
     await click(role("option", "Cherry"));
-    for (const name of ["File", "Recent", "Clear list"]) await click(role("menuitem", name));
+    await click(role("menuitem", "File"));
+    // The hover opens the submenu, and a click more than a second later would close it again.
+    await role("menuitem", "Recent").hover();
+    await click(role("menuitem", "Clear list"));
     await click(role("button", "Ask"));
     await click(role("button", "No"));
     await app.window("Question").waitFor({ state: "hidden" });

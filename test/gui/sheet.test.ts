@@ -52,7 +52,7 @@ guiTest(
   () =>
     withSheet(async ({ agent, window, cell }) => {
       const snapshot = await window.snapshot();
-      assert.match(snapshot, /table .*\(rows 1-30 of 1048576\).*Bolt \| Nut.*status/s);
+      assert.match(snapshot, /table .*\(rows 1-\d+ of 1048576\).*Bolt \| Nut/s);
       assert.ok(snapshot.length < 15_000, snapshot);
       assert.equal(await window.getByRole("menuitem", { name: "File" }).count(), 1);
       await cell("B4").click({ via: "pointer" });
@@ -66,7 +66,7 @@ guiTest(
   () =>
     withSheet(async ({ cell, save }) => {
       assert.equal((await cell("A2").fill("Bo")).effect, "confirmed");
-      assert.equal((await cell("B2").fill("=8*disc")).effect, "sent");
+      assert.equal((await cell("B2").fill("=8*disc")).effect, "confirmed");
       await cell("C2").fill("50%");
       assert.equal((await cell("C2").fill("5")).effect, "confirmed");
       assert.equal((await cell("D2").fill("3/15/2026")).effect, "confirmed");

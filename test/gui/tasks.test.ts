@@ -33,7 +33,20 @@ function assertNothingLeft(folder) {
   assert.deepEqual(readdirSync(folder.path), []);
 }
 
-for (const task of TASKS) {
+/** The other tasks in widely used programs take too long, and run with `deno task tasks --applications`. */
+const APPLICATION_SAMPLE = [
+  "calc-far-cell",
+  "writer-bold-word",
+  "firefox-form",
+  "chromium-upload",
+  "sqlite-edit-cell",
+  "gimp-scale",
+  "jedit-save-over",
+];
+
+for (
+  const task of TASKS.filter(({ application, name }) => !application || APPLICATION_SAMPLE.includes(name))
+) {
   Deno.test(`task ${task.name}: the reference passes, and doing nothing fails`, async () => {
     const { error, fault, status } = await attempt(task, { by: "reference" });
     assert.equal(error ?? fault, undefined);

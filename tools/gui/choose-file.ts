@@ -7,7 +7,7 @@ import { NotYet } from "../../core/retry.ts";
 import { describeTarget } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import { describeWindow } from "../../desktop/desktop.ts";
-import { answerFileDialog, recogniseFileDialog } from "../../desktop/file-dialog.ts";
+import { answerFileDialog, findPortalDialog, recogniseFileDialog } from "../../desktop/file-dialog.ts";
 import { OVERWRITE_RISK, riskOfLosing } from "../file-changes.ts";
 import { type FileCall, type GuiCall, toolsOfKind } from "../tool.ts";
 import { recordSubject } from "./subject.ts";
@@ -24,8 +24,10 @@ export const chooseFile = toolsOfKind<GuiCall & FileCall>({ surface: "desktop", 
     const desktop = await call.desktop();
     const target = targetOf(args);
     const dialog = await desktop.waitFor(deadline, `choose a file in ${describeTarget(target)}`, async () => {
-      const front = await desktop.frontWindow(target, await desktop.windows(deadline));
-      return front instanceof NotYet ? front : await recogniseFileDialog(desktop, deadline, front);
+      const windows = await desktop.windows(deadline);
+      const front = await desktop.frontWindow(target, windows);
+      if (front instanceof NotYet) return front;
+      return await recogniseFileDialog(desktop, deadline, findPortalDialog(front, windows) ?? front);
     });
     const { window, purpose } = dialog;
     // A dialog whose purpose is not known may read the file or write it.

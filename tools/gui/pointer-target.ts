@@ -1,5 +1,6 @@
 /** Turns the arguments of a pointer tool into its target: an element, a position in one, or a point of a picture. */
 import { z } from "zod";
+import { CONTROL_ROLES } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { type PointerTarget, pointOfPosition, type PointTarget } from "../../desktop/aim.ts";
@@ -11,6 +12,9 @@ import type { GuiCall } from "../tool.ts";
 import { checkControl } from "./control-checks.ts";
 import { recordPointSubject } from "./subject.ts";
 import { elementTarget, findOperableElement, target, targetOf } from "./target.ts";
+
+/** A control fills a cell if it covers more than this share of it. */
+const FILLED_SHARE = 0.75;
 
 const offset = z.number().min(0).transform(Math.floor);
 
@@ -86,6 +90,17 @@ async function judgePosition(
   };
 }
 
+/** A click on a cell that one control fills is a click on that control, and the rules about it apply. */
+async function controlFilling({ driver }: Desktop, call: GuiCall, match: Match): Promise<Match> {
+  const { role, id, children } = match.element;
+  const [control] = children;
+  if (role !== "cell" || children.length !== 1 || !CONTROL_ROLES.has(control.role)) return match;
+  const details = await driver.inspect(call.deadline, [id, control.id], { bounds: true });
+  const [cell, inner] = details.map((each) => each?.bounds);
+  const fills = cell && inner && inner.width * inner.height > FILLED_SHARE * cell.width * cell.height;
+  return fills ? { ...match, element: control } : match;
+}
+
 export async function findPointerTarget(
   desktop: Desktop,
   call: GuiCall,
@@ -103,8 +118,9 @@ export async function findPointerTarget(
     }
     return await findInScreenshot(desktop, call, { x, y }, purpose);
   }
-  const match = await findOperableElement(desktop, call, elementTarget(args, verb), verb, slot);
-  if (position && presses) return await judgePosition(desktop, call, match, position);
+  const named = await findOperableElement(desktop, call, elementTarget(args, verb), verb, slot);
+  if (position && presses) return await judgePosition(desktop, call, named, position);
+  const match = presses ? await controlFilling(desktop, call, named) : named;
   return {
     target: { ...match, position },
     description: describeMatch(match) + (position ? ` at ${position.x},${position.y}` : ""),

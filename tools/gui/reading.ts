@@ -1,33 +1,28 @@
 /** Tools that read windows and elements, or wait for them, and change nothing. */
 import { z } from "zod";
-import { parseRange } from "../../core/cell-address.ts";
-import type { TableData, TablePart, WindowInfo } from "../../core/driver.ts";
+import type { WindowInfo } from "../../core/driver.ts";
 import type { Role } from "../../core/element.ts";
 import { AgentError, unlessGone } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
-import { quote } from "../../core/text.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
 import { readFocus } from "../../desktop/focus.ts";
 import { describeElement } from "../../desktop/match.ts";
-
-import { tableOf } from "../../desktop/read-table.ts";
 import { infoOf, ocrConfidenceOf, textOf, unreadInside, valueOf, withWholeText } from "../../desktop/read.ts";
 import { selectedTextOf } from "../../desktop/select-text.ts";
 import { linesOf, printElement, printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { type SnapshotNode, snapshotOf } from "../../desktop/snapshot.ts";
 import { explainGap, survey } from "../../desktop/survey.ts";
-import { showsUndescribedCells } from "../../desktop/vision/sight-gaps.ts";
 import type { WindowSummary } from "../results.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { ocrRemark, ocrText, screenshot, waitForStillTarget } from "./pictures.ts";
 import { recordSubjectIfPresent } from "./subject.ts";
+import { readCells, readRows } from "./table-reading.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
 const MAX_ROWS = 10_000;
-const MAX_CELLS = 100_000;
 
 export function windowSummary(
   { names, pid, title, bounds, active, minimized, modal }: WindowInfo,
@@ -133,59 +128,6 @@ function countMatches(
     if (result.gap.temporary) return unknown;
     throw new AgentError({ goal, ...unknown.reason() });
   });
-}
-
-async function readRows(
-  desktop: Desktop,
-  call: GuiCall,
-  wanted: Target,
-  range: TablePart,
-): Promise<TableData> {
-  const { deadline } = call;
-  return await desktop.waitFor(deadline, `read the rows of ${describeTarget(wanted)}`, async () => {
-    const match = await findElement(desktop, call, wanted, "read");
-    const data = await tableOf(desktop, deadline, match, range);
-    if (data instanceof NotYet) return data;
-    const { searchedColumns, firstColumn: _, ...table } = data;
-    if (!table.rows.length) return table;
-    const subject = describeElement(match.element);
-    if (table.columns) {
-      const text = `Only the first ${
-        searchedColumns ?? table.rows[0].length
-      } of the ${table.columns} columns of ${subject} were read.`;
-      call.remark({ text, warns: true });
-    }
-    if (await showsUndescribedCells(desktop, deadline, match)) {
-      const text =
-        `Some cells of ${subject} read as empty, but show something that the program does not describe.`;
-      call.remark({ text, warns: true });
-    }
-    return table;
-  });
-}
-
-/** Reads a range such as "A1:E5". A row may be shorter than the range in the table, and is filled up. */
-async function readCells(
-  desktop: Desktop,
-  call: GuiCall,
-  wanted: Target,
-  cells: string,
-): Promise<string[][]> {
-  const { row, column, rows, columns } = parseRange(cells);
-  const goal = `read ${quote(cells)} of ${describeTarget(wanted)}`;
-  if (rows * columns > MAX_CELLS) {
-    throw new AgentError({ goal, found: `it has over ${MAX_CELLS} cells`, hint: "Read it in parts." });
-  }
-  const table = await readRows(desktop, call, wanted, {
-    from: row,
-    count: rows,
-    columns: { from: column, count: columns },
-  });
-  if (table.rows.length < rows) throw new AgentError({ goal, found: `it has only ${table.total} rows` });
-  if (table.rows.every(({ length }) => length < columns)) {
-    throw new AgentError({ goal, found: "it has fewer columns" });
-  }
-  return table.rows.map((texts) => Array.from({ length: columns }, (_, index) => texts[index] ?? ""));
 }
 
 const read = guiTool.read({

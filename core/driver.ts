@@ -33,6 +33,8 @@ export interface WindowInfo {
   splash?: boolean;
   /** The window belongs to the terminal, or other program, that runs Deskhand. */
   host?: boolean;
+  /** The window is a dialog of a helper, such as a plugin, that the program with this process has started. */
+  mainPid?: number;
   /** The id of the window that this one belongs to. */
   owner?: string;
 }

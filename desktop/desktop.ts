@@ -85,6 +85,10 @@ export function findBlockingDialog(window: WindowInfo, windows: WindowInfo[]): W
   );
 }
 
+function programPidOf({ pid, mainPid }: WindowInfo): number {
+  return mainPid ?? pid;
+}
+
 function explainMissingTitle({ app, window: title }: Target, granted: WindowInfo[]): NotYet {
   if (title === undefined) {
     return new NotYet("no granted program has a window", { hint: "Name one with --allow-app." });
@@ -134,7 +138,7 @@ export class Desktop {
   async windows(deadline: Deadline): Promise<WindowInfo[]> {
     return (await this.driver.windows(deadline)).map((window) => {
       if (window.host) this.grants.guard(window.names);
-      const launchName = this.shared.launched.get(window.pid)?.name;
+      const launchName = this.shared.launched.get(programPidOf(window))?.name;
       if (!launchName || isNamed(window, launchName)) return window;
       return { ...window, names: [...window.names, launchName] };
     });
@@ -150,7 +154,8 @@ export class Desktop {
     let windows = allWindows.filter(isManaged);
     if (app !== undefined) {
       const appWindows = allWindows.filter((window) =>
-        window.kind !== "popup" && isNamed(window, app) && (pid === undefined || window.pid === pid)
+        window.kind !== "popup" && isNamed(window, app) &&
+        (pid === undefined || [window.pid, window.mainPid].includes(pid))
       );
       if (!appWindows.length) return await this.#explainMissingApp(app, pid, windows.filter(isGranted));
       if (!appWindows.some(isGranted)) await this.grants.app([app, ...appWindows[0].names]);
@@ -184,7 +189,7 @@ export class Desktop {
     const windows = await this.matchingWindows(target, allWindows);
     if (windows instanceof NotYet) return windows;
     const ambiguous = target.window === undefined
-      ? windows.some(({ pid }) => pid !== windows[0].pid)
+      ? new Set(windows.map(programPidOf)).size > 1
       : windows.length > 1;
     if (ambiguous) {
       throw new AgentError({

@@ -1,7 +1,7 @@
 /** Recognises a program's Open or Save dialog, and answers it with a path. */
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
-import { descendants, type Element } from "../core/element.ts";
+import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
@@ -103,20 +103,22 @@ async function showPathField(
     await desktop.waitFor(deadline.child(deadline.waits.takeFocus), "enter the path", focusedField);
 }
 
-async function findReplaceButton(
-  desktop: Desktop,
-  deadline: Deadline,
-  question: WindowInfo,
-): Promise<Element | undefined> {
-  const root = await requireTree(desktop, deadline, question);
-  const elements = root instanceof NotYet ? [] : descendants(root);
+function findReplaceButton(question: Element): Element | undefined {
+  const elements = descendants(question);
   if (!elements.some(({ name }) => /exist|replace|overwrite|存在/i.test(name))) return undefined;
   return elements.find(({ role, name }) => role === "button" && REPLACE_BUTTON.test(plainName(name)));
 }
 
+/** A message has at most one check box, which says not to show it again. */
+function offersOptions(dialog: Element): boolean {
+  const elements = descendants(dialog).filter(({ states }) => !states.includes("readonly"));
+  return elements.filter(({ role }) => FIELD_ROLES.has(role) || role === "checkbox" || role === "radio")
+    .length > 1;
+}
+
 /**
- * Enters the path, and waits until the dialog has closed. With `mayReplace`, the dialog's question whether to
- * replace the file is answered with yes.
+ * Enters the path, and waits until the dialog has closed or has opened the options of the file's format. With
+ * `mayReplace`, the dialog's question whether to replace the file is answered with yes.
  */
 export function answerFileDialog(
   desktop: Desktop,
@@ -149,7 +151,10 @@ export function answerFileDialog(
       if (!question || answered.has(question.id)) {
         return new NotYet("the dialog stays open", { hint: "Check that it takes this kind of file." });
       }
-      const button = await findReplaceButton(desktop, deadline, question);
+      const root = await requireTree(desktop, deadline, question);
+      if (root instanceof NotYet) return root;
+      if (offersOptions(root)) return undefined;
+      const button = findReplaceButton(root);
       if (button && mayReplace) {
         const clicked = await click(desktop, deadline, { window: question, element: button });
         if (!(clicked instanceof NotYet)) answered.add(question.id);

@@ -111,7 +111,14 @@ export async function focus(
     }
     if (match.window.positionUnknown) await tabTo(desktop, deadline, match);
     else {
-      const notClicked = await withPointer(desktop, deadline, match, (point) => clickEvents(point, {}));
+      // One click on the text of a shape may only select the shape.
+      const count = element.role === "paragraph" ? 2 : 1;
+      const notClicked = await withPointer(
+        desktop,
+        deadline,
+        match,
+        (point) => clickEvents(point, { count }),
+      );
       if (notClicked) return notClicked;
     }
   }

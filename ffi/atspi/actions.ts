@@ -7,6 +7,7 @@ import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
 import { invoke, selectInParent, setNumber } from "./invoke.ts";
 import { hasState, isOnPage, type Node, range, supports } from "./node.ts";
 import { reveal } from "./reveal.ts";
+import { isInVclText } from "./text-flow.ts";
 import { readTextLength, selectAll, selectPhrase } from "./text.ts";
 
 /** The names of actions that click. Action 0 is not always a click: on a GTK 4 text view it edits the text. */
@@ -68,7 +69,9 @@ export async function readActions(deadline: Deadline, app: App, node: Node): Pro
     toggle: actionIndex(app, node, names, "toggle") >= 0,
     edit: actionIndex(app, node, names, "edit") >= 0,
     selectText: await supports(deadline, app, node, "text"),
-    focus: app.toolkit !== "gtk4",
+    // The text of a shape takes the focus in a way in which the keys after the first one go to the drawing.
+    focus: app.toolkit !== "gtk4" &&
+      !(app.usesVcl && ariaRole(node.role) === "paragraph" && !isInVclText(app, node)),
     select: hasState(node, "selectable") && !!node.parent && !node.parent.rows &&
       await supports(deadline, app, node.parent, "selection"),
     // A browser accepts both calls, and then acts late or not at all. A Qt field selects properly only by its

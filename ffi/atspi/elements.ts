@@ -1,5 +1,12 @@
 /** Translates a program's accessible objects into elements, evening out what toolkits do differently. */
-import { descendants, type Element, FIELD_ROLES, MENU_ITEM_ROLES, type Role } from "../../core/element.ts";
+import {
+  CONTROL_ROLES,
+  descendants,
+  type Element,
+  FIELD_ROLES,
+  MENU_ITEM_ROLES,
+  type Role,
+} from "../../core/element.ts";
 
 import { ariaRole, ROLE } from "./constants.ts";
 import { hasState, isOnPage, type Node, selfAndAncestors, type Tree } from "./node.ts";
@@ -89,6 +96,19 @@ function nearbyLabelOf(field: Node): string | undefined {
   }
 }
 
+/** A program may name the box around a control in place of the control. */
+function passNameToOnlyControl(box: Element): void {
+  if (!box.name || box.role !== "generic" && box.role !== "toolbar") return;
+  let inner = box;
+  while (inner.children.length === 1 && (inner === box || inner.role === "generic" && !inner.name)) {
+    [inner] = inner.children;
+  }
+  if (inner.name || !CONTROL_ROLES.has(inner.role)) return;
+  inner.name = box.name;
+  if (FIELD_ROLES.has(inner.role)) inner.label = box.name;
+  if (box.role === "generic") box.name = "";
+}
+
 /** Returns the root element, and the accessible object behind each element id. */
 export function toElements(
   { app: { toolkit }, window, frame }: Tree,
@@ -175,7 +195,7 @@ export function toElements(
       }
     }
     if (role === "tablist" && (toolkit === "qt" || toolkit === "swing")) element.name = "";
-    if (role === "heading") element.name ||= node.content?.trim() ?? "";
+    if (role === "heading" || role === "text") element.name ||= node.content?.trim() ?? "";
     if (element.isDateField) element.label = element.name;
     // A cell of a text document is named by its address, and holds its text in paragraphs.
     if (role === "cell" && children.length && children.every((child) => child.role === "paragraph")) {
@@ -223,6 +243,7 @@ export function toElements(
     if (nearbyLabel) Object.assign(element, { label: nearbyLabel, labelIsNearby: true });
     element.name ||= element.label ?? "";
     if (NAMED_BY_TOOLTIP.has(role)) element.name ||= node.description?.trim() ?? "";
+    if (node !== frame) passNameToOnlyControl(element);
     return element;
   }
 

@@ -12,6 +12,7 @@ import {
   selfAndAncestors,
   supports,
 } from "./node.ts";
+import { isInVclText } from "./text-flow.ts";
 import { TreeReader } from "./tree-reader.ts";
 import { readNumber } from "./values.ts";
 
@@ -157,6 +158,18 @@ async function scrollSheet(deadline: Deadline, app: App, { parent, position }: N
   }
 }
 
+/** A text document scrolls to its caret. Its paragraphs learn their new places only at a further scroll. */
+async function scrollText(deadline: Deadline, app: App, node: Node): Promise<boolean> {
+  const accepted = await invoke(deadline, app, node.path, CALL.grabFocus);
+  const bar = selfAndAncestors(node).flatMap(scrollBars).find((other) => hasState(other, "vertical"));
+  const { range: limits } = bar ? await readNumber(deadline, app, bar) : {};
+  if (!bar || !limits) return accepted;
+  for (const action of limits.now > limits.min ? VCL_STEPS.line : VCL_STEPS.line.toReversed()) {
+    await invoke(deadline, app, bar.path, CALL.doAction, ["i", action]);
+  }
+  return accepted;
+}
+
 /** Returns false if the object lies in nothing that scrolls. */
 export async function reveal(deadline: Deadline, app: App, node: Node, height?: number): Promise<boolean> {
   // Swing's scroll bars cannot be set, so only the wheel scrolls there.
@@ -176,8 +189,8 @@ export async function reveal(deadline: Deadline, app: App, node: Node, height?: 
     await scrollSheet(deadline, app, node);
     return true;
   }
-  const isInText = ancestors.some(({ role }) => role === ROLE.documentText);
-  if ((node.parent?.rows || isInText) && app.toolkit === "atk" && height === undefined) {
+  if (isInVclText(app, node)) return height === undefined && await scrollText(deadline, app, node);
+  if (node.parent?.rows && app.toolkit === "atk" && height === undefined) {
     return await invoke(deadline, app, node.path, CALL.grabFocus);
   }
   const bars = ancestors.flatMap((container) => scrollBars(container).map((bar) => ({ container, bar })));

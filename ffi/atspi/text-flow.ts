@@ -49,15 +49,17 @@ export async function findParagraphsOutOfView(
   return readsAll ? { before: before.reverse(), after, isWhole } : { before: [], after: [], isWhole };
 }
 
+export function isInVclText(app: App, node: Node): boolean {
+  return app.usesVcl && selfAndAncestors(node).slice(1).some(({ role }) => role === ROLE.documentText);
+}
+
 /**
- * A paragraph that was asked for while it was out of view never gets the state "showing". It has a rectangle of
- * one pixel while it is out of view, which tells the truth instead.
+ * A paragraph that was asked for while it was out of view never gets the state "showing". Its rectangle tells
+ * more: that has a single pixel until the paragraph is in view and the document has scrolled once more.
  */
 export async function withTrueShowing(deadline: Deadline, app: App, node: Node): Promise<Node["states"]> {
   const { states } = node;
-  const isInText = app.usesVcl &&
-    selfAndAncestors(node).slice(1).some(({ role }) => role === ROLE.documentText);
-  if (!isInText || hasState(node, "showing")) return states;
+  if (hasState(node, "showing") || !isInVclText(app, node)) return states;
   const area = await readExtents(deadline, app, node.path);
-  return area && area.width > 1 ? [states[0] | 1 << STATE.showing | 1 << STATE.visible, states[1]] : states;
+  return area && area.width > 1 ? [states[0] | 1 << STATE.showing, states[1]] : states;
 }

@@ -21,7 +21,7 @@ import {
 } from "./node.ts";
 import { findOmission } from "./omissions.ts";
 import { attachCellWidgets } from "./qt-cell-widgets.ts";
-import { findParagraphsOutOfView, withTrueShowing } from "./text-flow.ts";
+import { findParagraphsOutOfView, isInVclText, withTrueShowing } from "./text-flow.ts";
 import { readText } from "./text.ts";
 
 /** A row of `Cache.GetItems`. */
@@ -136,7 +136,10 @@ export class TreeReader {
 
   /** Chromium names the pieces of a text, but elsewhere a paragraph or a heading only holds its text. */
   #hasOwnContent(node: Node): boolean {
-    return this.app.toolkit === "atk" && !node.name && ["paragraph", "heading"].includes(ariaRole(node.role));
+    if (this.app.toolkit !== "atk" || node.name) return false;
+    // The same goes for the fields of LibreOffice's status bar.
+    return ["paragraph", "heading"].includes(ariaRole(node.role)) ||
+      node.role === ROLE.label && ariaRole(node.parent!.role) === "status";
   }
 
   #mayHaveChildren(node: Node): boolean {
@@ -264,6 +267,7 @@ export class TreeReader {
     const parent = node.parent!;
     if (hasState(node, "defunct")) return false;
     if (hasState(node, "showing") && toolkit !== "chromium") return true;
+    if (isInVclText(this.app, node)) return true;
     // Rows that are out of view can be reached by scrolling.
     if (parent.rows) return node.position!.row >= 0 || toolkit === "swing";
     if (toolkit === "swing") return node.key !== undefined && ariaRole(node.role) !== "generic";

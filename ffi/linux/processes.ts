@@ -78,7 +78,7 @@ export function contextSwitchesOf(pid: number): number | undefined {
   return [...status.matchAll(/ctxt_switches:\s+(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
 }
 
-function parentPid(pid: number): number {
+export function parentPid(pid: number): number {
   return Number(/^PPid:\s*(\d+)/m.exec(procFile(pid, "status"))?.[1]);
 }
 

@@ -2,7 +2,7 @@ import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, ObservedInput, WindowInfo } from "../../core/driver.ts";
 import { runCheck } from "../../core/finding.ts";
 import { createAtspi } from "../atspi/atspi.ts";
-import { ancestors } from "../linux/processes.ts";
+import { ancestors, parentPid } from "../linux/processes.ts";
 import { capture } from "./capture.ts";
 import { Clipboard } from "./clipboard.ts";
 import { Damage } from "./damage.ts";
@@ -30,6 +30,13 @@ interface X11 {
 function damageOf(connection: X11): Damage | undefined {
   connection.damage ??= Damage.open(connection.display);
   return connection.damage;
+}
+
+/** The dialog of a helper counts as part of the program that has started the helper and owns the dialog. */
+function withMainProgram(window: WindowInfo, windows: WindowInfo[]): WindowInfo {
+  const owner = windows.find(({ id }) => id === window.owner);
+  if (!owner || owner.pid === window.pid || owner.host || parentPid(window.pid) !== owner.pid) return window;
+  return { ...window, mainPid: owner.pid, names: [...new Set([...window.names, ...owner.names])] };
 }
 
 /** The driver for X11 and AT-SPI. It connects to each on first use. */
@@ -86,8 +93,9 @@ export function x11Driver(env: Record<string, string>): Driver {
           window.kind === "dialog" && await elements.isModalInSwing(deadline, window);
         return { ...window, host, modal, names: [...new Set([...window.names, ...names])] };
       }));
-      lastList = { windows: withNames, source, madeAt: performance.now() };
-      return withNames;
+      const listed = withNames.map((window) => withMainProgram(window, withNames));
+      lastList = { windows: listed, source, madeAt: performance.now() };
+      return listed;
     },
 
     changeWindow: async (deadline, window, change) =>

@@ -5,4 +5,4 @@ await dialog.getByLabel("Width").fill("400");
 await dialog.getByRole("button", { name: "Scale" }).click();
 await gimp.menu("File", "Export As");
 await gimp.chooseFile("small.png");
-await agent.window("Export Image as PNG").getByRole("button", { name: "Export" }).click();
+await gimp.window("Export Image as PNG").getByRole("button", { name: "Export" }).click();

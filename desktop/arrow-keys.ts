@@ -4,11 +4,15 @@ import { descendants, MENU_ITEM_ROLES, type State } from "../core/element.ts";
 import { withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
+import { rootOf } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
+import { chainOf } from "./rows.ts";
 import { activate } from "./windows.ts";
 
 interface KeySequence {
   firstKey: string;
+  /** How often `nextKey` is pressed before the first look at the item. */
+  leastSteps?: number;
   /** Pressed again and again, until the item is reached. */
   nextKey: string;
   /** The item is reached when it has one of these states. */
@@ -24,7 +28,7 @@ function navigateTo(
   desktop: Desktop,
   deadline: Deadline,
   { window, element }: Match,
-  { firstKey, nextKey, reachedStates, lastKey }: KeySequence,
+  { firstKey, leastSteps = 0, nextKey, reachedStates, lastKey }: KeySequence,
 ): Promise<NotYet | undefined> {
   const { driver } = desktop;
   const press = (key: string): Promise<void> => driver.input(deadline, withKeysHeld([key]), window.id);
@@ -34,13 +38,16 @@ function navigateTo(
     const activated = await activate(desktop, deadline, window);
     if (activated instanceof NotYet) return activated;
     await press(firstKey);
+    for (let step = 0; step < leastSteps && await driver.inputGrabbed(deadline); step++) await press(nextKey);
+    // A program may report its highlight late, and one more key would then pass the item.
+    const reportsDue = deadline.child(leastSteps > 0 ? deadline.waits.focusReport : 0);
     await until(deadline, { goal: `choose ${describeElement(element)}` }, async () => {
       await driver.tree(deadline, window);
       if (!await driver.inputGrabbed(deadline)) return new NotYet("no menu is open");
       const [details] = await driver.inspect(deadline, [element.id], { states: true });
       if (!details) return new NotYet("it has gone or changed");
       if (reachedStates.some((state) => details.states!.includes(state))) return;
-      await press(nextKey);
+      if (reportsDue.expired) await press(nextKey);
       return new NotYet("the arrow keys do not reach it");
     });
     if (lastKey) await press(lastKey);
@@ -53,10 +60,18 @@ export function chooseByKeys(
   deadline: Deadline,
   match: Match,
 ): Promise<NotYet | undefined> {
+  const root = rootOf(desktop, match);
+  const list = root && chainOf(root, match.element.id).find(({ role }) => role === "listbox");
+  const options = list
+    ? descendants(list).filter(({ role, states }) => role === "option" && !states.includes("disabled"))
+    : [];
+  // Where an option has the focus, "selected" marks the present choice and not the highlight.
+  const showsFocus = options.some(({ states }) => states.includes("focused"));
   return navigateTo(desktop, deadline, match, {
     firstKey: "Home",
+    leastSteps: options.findIndex(({ id }) => id === match.element.id),
     nextKey: "ArrowDown",
-    reachedStates: ["selected", "focused"],
+    reachedStates: showsFocus ? ["focused"] : ["selected", "focused"],
     lastKey: "Enter",
   });
 }

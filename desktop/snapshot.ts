@@ -112,7 +112,9 @@ function withOneFocus(root: Element): Element {
  * after them.
  */
 export function prune(element: Element): Element[] {
-  const kept = element.children.flatMap((child) =>
+  // Firefox lists the options of a drop-down that is closed.
+  const isClosed = element.role === "combobox" && element.states.includes("collapsed");
+  const kept = element.children.filter(({ role }) => !isClosed || role !== "listbox").flatMap((child) =>
     isUseful(child) ? [{ ...child, children: prune(child) }] : prune(child)
   );
   return kept.filter((child, index) =>

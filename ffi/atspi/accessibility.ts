@@ -14,7 +14,7 @@ import { toElements } from "./elements.ts";
 import { hasState, type Node, readAttribute, readExtents, selfAndAncestors, type Tree } from "./node.ts";
 import { isScrolledOutOfGtk4View } from "./omissions.ts";
 import { place, Placer, windowMapping } from "./placement.ts";
-import { attachPopups, markEmbeddedPopups } from "./popups.ts";
+import { attachPopups, markEmbeddedPopups, markPanels } from "./popups.ts";
 import { qtFocusTakers, statesOf, viewHasFocus } from "./roles.ts";
 import { readShortcuts } from "./shortcuts.ts";
 import { withTrueShowing } from "./text-flow.ts";
@@ -103,6 +103,7 @@ export class Accessibility {
     }
     if (app.toolkit === "swing") markEmbeddedPopups(frame, popups);
     const tree = { app, window, frame };
+    if (app.usesGecko && popups.length) await markPanels(deadline, tree, processWindows);
     const { root, nodes } = toElements(tree);
     this.#trees.set(window.id, { ...tree, nodes });
     return root;
@@ -203,10 +204,13 @@ async function inspectNode(
   wanted: Inspection,
   placer: Placer,
 ): Promise<Details | undefined> {
+  const mayPoint = wanted.bounds || wanted.visible || wanted.actions;
+  const isPlaced = !mayPoint || !await placer.isInScrollingDropDown(node);
   const reads: Promise<Details | undefined>[] = [];
   if (wanted.states) reads.push(readStates(deadline, app, node));
-  if (wanted.bounds) reads.push(placer.bounds(node).then((bounds) => ({ bounds })));
-  if (wanted.visible) {
+  if (!isPlaced) reads.push(Promise.resolve({ positionUnknown: { inView: true } }));
+  if (wanted.bounds && isPlaced) reads.push(placer.bounds(node).then((bounds) => ({ bounds })));
+  if (wanted.visible && isPlaced) {
     reads.push(placer.visible(node).then((visible) => ({ visible })));
     const view = app.toolkit === "swing"
       ? selfAndAncestors(node).slice(node.position?.row === -1 ? 3 : 1).find(({ role }) =>

@@ -39,6 +39,8 @@ export class App {
   hasUsableCache = false;
   /** The program draws with VCL, the toolkit of LibreOffice, and uses GTK only for its dialogs and menus. */
   usesVcl = false;
+  /** The program is built on Gecko, as Firefox is. */
+  usesGecko = false;
   /** By the path of a container: how its children lie, and for which set of children that was measured. */
   readonly layouts = new BoundedMap<string, { key: string; layout: Layout }>(MAX_REMEMBERED_OBJECTS);
   /** By the path of a composed drop-down, the path of its list, which no object leads to while it is closed. */
@@ -81,6 +83,7 @@ export class App {
     else if (toolkit === "J2SE-access-bridge") this.toolkit = "swing";
     else if (toolkit?.toLowerCase() === "gtk" && parseInt(version ?? "") >= 4) this.toolkit = "gtk4";
     if (this.toolkit === "qt") this.unlisted = new QtUnlisted(this);
+    this.usesGecko = toolkit === "Gecko";
     // VCL gives its name as "gtk".
     this.usesVcl = procFile(this.pid, "maps").includes("/libvclplug_");
     // Qt's cache is empty, and Swing's keeps objects that are gone. With VCL, the ATK bridge keeps freed objects

@@ -111,7 +111,8 @@ export function createAtspi(
     },
 
     async inspect(deadline, elements, wanted) {
-      const open = wanted.bounds || wanted.visible || wanted.toggles ? await listWindows(deadline) : [];
+      const { bounds, visible, toggles, actions } = wanted;
+      const open = bounds || visible || toggles || actions ? await listWindows(deadline) : [];
       return await accessibility.inspect(deadline, elements, wanted, open);
     },
 

@@ -236,8 +236,12 @@ export function toElements(
     }
     // Firefox names a label that encloses its field by the label's text and the field's value together.
     const enclosed = node.role === ROLE.label &&
-      children.find(({ label }) => label && element.name.startsWith(label));
+      children.find(({ label, name }) => label ? element.name.startsWith(label) : name === element.name);
     if (enclosed) element.name = "";
+    // Firefox calls a group that has no box of its own out of view, wherever its content is.
+    if (role === "generic" && children.some(({ states }) => !states.includes("offscreen"))) {
+      element.states = element.states.filter((state) => state !== "offscreen");
+    }
     if (role === "text" && !element.name && children.length) element.role = "generic";
     const nearbyLabel = FIELD_ROLES.has(role) && !element.label && nearbyLabelOf(node);
     if (nearbyLabel) Object.assign(element, { label: nearbyLabel, labelIsNearby: true });

@@ -112,7 +112,18 @@ export class GridReader {
       table.fetchesOnScroll = await measureQtOverflow(this.deadline, this.app, table, total);
     }
     await this.#readLevels(table.rows.slice(headerRow.length));
-    return table.rows.flat();
+    const hidden = this.app.toolkit === "qt" && headerRow.length
+      ? await this.#hiddenColumns(table.rows[0])
+      : [];
+    return table.rows.flat().filter(({ position }) => !hidden.includes(position!.column));
+  }
+
+  /** Qt lists a hidden column like any other, but gives its header no width. */
+  async #hiddenColumns(headers: Node[]): Promise<number[]> {
+    const areas = await Promise.all(headers.map(({ path }) => readExtents(this.deadline, this.app, path)));
+    return areas.some(Boolean)
+      ? headers.filter((_, index) => !areas[index]).map(({ position }) => position!.column)
+      : [];
   }
 
   /** Returns the cell that was read at the point, if there is one. */

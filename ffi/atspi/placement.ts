@@ -119,6 +119,16 @@ export class Placer {
     return reported && mapping ? place(reported, mapping) : undefined;
   }
 
+  /** Chromium places the options of an open drop-down as if their list had not scrolled. */
+  async isInScrollingDropDown({ parent }: Node): Promise<boolean> {
+    if (this.tree.app.toolkit !== "chromium" || parent?.parent?.role !== ROLE.comboBox) return false;
+    const [first, last] = await Promise.all(
+      [parent.children[0], parent.children.at(-1)!].map((item) => this.bounds(item)),
+    );
+    const [popup] = this.#popups.filter(({ tooltip }) => !tooltip);
+    return Boolean(first && last && popup) && boundingBox([first!, last!]).height > popup.bounds.height;
+  }
+
   /** Returns the areas that take the node's clicks, unless all of it does. */
   async parts(node: Node): Promise<Rect[] | undefined> {
     const reported = await readParts(this.deadline, this.tree.app, node);

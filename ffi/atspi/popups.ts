@@ -2,9 +2,11 @@
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants } from "../../core/element.ts";
+import { sameRect } from "../../core/geometry.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, ROLE } from "./constants.ts";
-import { hasState, type Node } from "./node.ts";
+import { hasState, type Node, type Tree } from "./node.ts";
+import { Placer } from "./placement.ts";
 import type { TreeReader } from "./tree-reader.ts";
 
 export interface PopupSearch {
@@ -73,4 +75,14 @@ export function markEmbeddedPopups(frame: Node, windows: WindowInfo[]): void {
     node.children.forEach(mark);
   }
   mark(frame);
+}
+
+/** Gecko lists a panel, such as Firefox's main menu, in its frame, although the panel has a window of its own. */
+export async function markPanels(deadline: Deadline, tree: Tree, windows: WindowInfo[]): Promise<void> {
+  const placer = new Placer(deadline, tree, windows);
+  const popups = windows.filter(({ kind }) => kind === "popup");
+  await Promise.all(tree.frame.children.map(async (child) => {
+    const area = await placer.bounds(child);
+    child.popup ||= popups.some(({ bounds }) => sameRect(bounds, area));
+  }));
 }

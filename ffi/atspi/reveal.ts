@@ -177,7 +177,7 @@ export async function reveal(deadline: Deadline, app: App, node: Node, height?: 
   const ancestors = selfAndAncestors(node).slice(1);
   const page = ancestors.find(({ role }) => role === ROLE.documentWeb);
   if (page && height !== undefined) return await scrollPageTo(deadline, app, node, page, height);
-  if (page || app.toolkit === "chromium") {
+  if (page || app.toolkit === "chromium" || app.usesGecko) {
     return height === undefined &&
       await invoke(deadline, app, node.path, CALL.scrollTo, ["u", SCROLL_ANYWHERE]);
   }

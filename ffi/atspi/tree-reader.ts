@@ -5,7 +5,7 @@ import { FIELD_ROLES, type Role, type TreeOptions } from "../../core/element.ts"
 import { NoAnswer } from "../../core/errors.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, RELATION, ROLE } from "./constants.ts";
-import { composeDropDown } from "./composed.ts";
+import { recogniseControls } from "./composed.ts";
 import { isDrawn } from "./cover.ts";
 import { GridReader, MAX_WHOLE_CELLS, PAGE_ROWS } from "./grid-reader.ts";
 import { arrangeChildren } from "./layout.ts";
@@ -167,8 +167,7 @@ export class TreeReader {
       ? await this.#readGrid(node)
       : await Promise.all((await this.#readChildPaths(node)).map((path) => this.readNode(path, node)));
     const all = found.filter((child) => child !== undefined);
-    if (this.app.usesVcl) composeDropDown(node, all);
-    for (const child of all) if (child.name === "GtkTooltipWindow") child.role = ROLE.tooltip;
+    recogniseControls(this.app, node, all);
     this.#giveKeys(node, all);
     let children = all.filter((child) => this.#isReachable(child));
     for (const child of children) child.popup = this.#startsPopup(child);
@@ -274,6 +273,10 @@ export class TreeReader {
     if (!hasState(node, "visible")) return false;
     // GTK 4 leaves SHOWING unset, and a web page leaves hidden things out.
     if (toolkit !== "atk" || isOnPage(this.app, parent)) return true;
+    // Gecko's own drop-down holds the options of a page's drop-down while that is open.
+    if (this.app.usesGecko && parent.parent?.role === ROLE.comboBox) {
+      return hasState(parent.parent, "expanded");
+    }
     // For GTK 3, hidden and scrolled away look alike; only the containers tell them apart.
     if (parent.role === ROLE.pageTab && !hasState(parent, "selected")) return false;
     if (hasState(parent, "expandable") && !hasState(parent, "expanded") || parent.role === ROLE.menu) {

@@ -65,8 +65,14 @@ class CellEditing {
     // The click may have opened the editor already.
     const open = await this.#findEditor(false);
     if (!(open instanceof NotYet)) return open;
-    if (hasAction) await desktop.driver.perform(deadline, cell.element.id, { kind: "edit" });
-    else await this.#press("F2");
+    // GTK opens the editor at a second click, and closes one at once that its action has opened.
+    if (hasAction) {
+      await desktop.waitFor(
+        deadline,
+        this.#goal,
+        () => withPointer(desktop, deadline, cell, (point) => clickEvents(point, {})),
+      );
+    } else await this.#press("F2");
     try {
       return await desktop.waitFor(
         deadline.child(deadline.waits.takeFocus),

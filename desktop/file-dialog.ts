@@ -12,6 +12,7 @@ import { describeWindow, type Desktop, findBlockingDialog } from "./desktop.ts";
 import { fill } from "./fill.ts";
 import { isTextField, readFocus } from "./focus.ts";
 import { sendKeys } from "./keyboard.ts";
+import { describeElement } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
 import { closeSuggestions } from "./popups.ts";
 import { isTable } from "./read-table.ts";
@@ -27,6 +28,7 @@ const FILE_NAME_LABEL = /^(file|folder) ?name$/;
 const CHOOSER_NAME_LABEL = /^(file|folder)? ?name$/;
 const SAVE_WORDS = /\b(save|export)\b|保存|另存|导出/i;
 const OPEN_WORDS = /\b(open|import|insert|load|upload|attach)\b|打开|导入/i;
+const ACCEPT_BUTTON = /^(open|save|select|export|import|ok|打开|保存|选择)$/;
 const REPLACE_BUTTON = /^(replace|overwrite|yes|替换|覆盖|是)$/;
 /** Qt gives the field of its dialog this id in every language. */
 const QT_NAME_FIELD = "fileNameEdit";
@@ -103,6 +105,23 @@ async function showPathField(
     await desktop.waitFor(deadline.child(deadline.waits.takeFocus), "enter the path", focusedField);
 }
 
+/** GTK enables the button that Enter presses only a moment after the last key. */
+async function waitUntilAccepted(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  goal: string,
+): Promise<void> {
+  await desktop.waitFor(deadline, goal, async () => {
+    const root = await requireTree(desktop, deadline, window);
+    if (root instanceof NotYet) return root;
+    const buttons = descendants(root).filter(({ role }) => role === "button");
+    const accept = buttons.find(({ isDefault }) => isDefault) ??
+      buttons.findLast(({ name }) => ACCEPT_BUTTON.test(plainName(name)));
+    if (accept?.states.includes("disabled")) return new NotYet(`${describeElement(accept)} stays disabled`);
+  });
+}
+
 function findReplaceButton(question: Element): Element | undefined {
   const elements = descendants(question);
   if (!elements.some(({ name }) => /exist|replace|overwrite|存在/i.test(name))) return undefined;
@@ -133,6 +152,7 @@ export function answerFileDialog(
     const filled = await fill(desktop, deadline, { window, element }, path);
     if (filled instanceof NotYet) return filled;
     await closeSuggestions(desktop, deadline, window);
+    await waitUntilAccepted(desktop, deadline, window, goal);
     const openBefore = new Set((await desktop.windows(deadline)).map(({ id }) => id));
     await desktop.waitFor(
       deadline,

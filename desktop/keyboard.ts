@@ -8,9 +8,10 @@ import { NotYet, until } from "../core/retry.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import { type Focus, hasFocus, isTextField, TabTracker } from "./focus.ts";
 import { describeElement, type Match } from "./match.ts";
-import { clickEvents, ensureReachable, withPointer } from "./pointer.ts";
+import { clickEvents, withPointer } from "./pointer.ts";
 import { checkNoMenuTakesKeys, checkNoOpenMenu, findOpenPopups, pressEscapeInPopup } from "./popups.ts";
 import { tabTo } from "./tab-to.ts";
+import { reachOrWheel } from "./table-wheel.ts";
 import { activate } from "./windows.ts";
 
 /** Where keys are meant to go. */
@@ -87,7 +88,7 @@ export async function focus(
   if (activated instanceof NotYet) return activated;
   const openMenu = await checkNoMenuTakesKeys(desktop, deadline, match);
   if (openMenu) return openMenu;
-  const unreachable = await ensureReachable(desktop, deadline, match);
+  const unreachable = await reachOrWheel(desktop, deadline, match);
   if (unreachable) return unreachable;
   if (await hasFocus(desktop, deadline, element)) {
     // LibreOffice goes on calling a paragraph focused after the caret has left it.

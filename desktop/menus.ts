@@ -6,8 +6,9 @@ import { describePattern, type Pattern } from "../core/target.ts";
 import { groupIntoLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Outcome } from "./outcome.ts";
-import { type ItemCheck, itemsInNewPopup, type PickedItem, pickItem } from "./pick-item.ts";
+import { type ItemCheck, type PickedItem, pickItem } from "./pick-item.ts";
 import { closingMenusOnFailure } from "./popups.ts";
+import { NewItems } from "./vision/new-items.ts";
 
 /** The menu items below `root`, without those of their submenus. */
 function menuItems(root: Element | undefined): Element[] {
@@ -37,6 +38,8 @@ export async function chooseMenu(
   let latestIds = new Set<string>();
   let idsBeforeClick = new Set<string>();
 
+  const newItems = new NewItems(desktop, deadline, window);
+
   function itemsInTree(tree: Element): Element[] {
     const elements = descendants(tree);
     const allItems = elements.filter(({ role }) => MENU_ITEM_ROLES.has(role));
@@ -54,17 +57,25 @@ export async function chooseMenu(
     return allItems.filter(({ id }) => !idsBeforeClick.has(id));
   }
 
-  function itemsInOcr(elements: Element[]): Element[] {
-    if (lastClicked || elements.some(isInPopup)) return itemsInNewPopup(desktop, elements, lastClicked);
-    return itemsInFirstLine(desktop, elements);
+  async function itemsInOcr(elements: Element[]): Promise<Element[]> {
+    const opened = await newItems.among(elements);
+    return lastClicked || elements.some(isInPopup) ? opened : itemsInFirstLine(desktop, elements);
   }
 
-  await closingMenusOnFailure(desktop, deadline, window, async () => {
+  async function clickItems(): Promise<void> {
     for (const [index, name] of path.entries()) {
       const check = (item: Element): void => checkItem(item, index === path.length - 1);
       lastClicked = await pickItem(desktop, deadline, window, { goal, name, itemsInTree, itemsInOcr, check });
       idsBeforeClick = latestIds;
+      if (lastClicked.foundBy) newItems.noteClick(lastClicked);
     }
-  });
+  }
+
+  await closingMenusOnFailure(
+    desktop,
+    deadline,
+    window,
+    () => newItems.closingOnFailure(clickItems),
+  );
   return { effect: "sent", route: lastClicked?.route };
 }

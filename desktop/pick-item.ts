@@ -30,7 +30,7 @@ export interface ItemQuery {
   /** Returns the items to choose from, given the window's tree. */
   itemsInTree(tree: Element): Element[];
   /** Returns the items to choose from, given all that OCR read in a window that has no tree. */
-  itemsInOcr(elements: Element[]): Element[];
+  itemsInOcr(elements: Element[]): Promise<Element[]>;
   /** Called once if the item is missing, to load it or to scroll to it. */
   reveal?(tree: Element): Promise<unknown>;
   /** Throws to refuse the item. */
@@ -40,6 +40,8 @@ export interface ItemQuery {
 export type PickedItem = Element & { route?: Route };
 
 const MAX_SUGGESTIONS = 8;
+/** What OCR makes of the arrow behind an item that has a submenu. */
+const SUBMENU_ARROW = /(?<=\p{L}) ?[»›>]$/u;
 
 /**
  * Menus and lists fill and close properly only under the pointer, so the pointer is used wherever it can be.
@@ -52,21 +54,6 @@ export async function clickPreferringPointer(
   const { id, foundBy } = match.element;
   const [details] = foundBy ? [] : await desktop.driver.inspect(deadline, [id], { actions: true });
   return await click(desktop, deadline, match, { via: details?.positionUnknown ? undefined : "pointer" });
-}
-
-/**
- * Of the elements that OCR read, returns those in the topmost popup, unless `opener` lies in that same popup.
- */
-export function itemsInNewPopup(
-  { driver, vision }: Desktop,
-  elements: Element[],
-  opener?: Element,
-): Element[] {
-  const surfaceOf = (element?: Element): string | undefined =>
-    element ? vision.locationOf(element.id)?.surface : undefined;
-  const topPopup = surfaceOf(elements.findLast(({ id }) => driver.inPopup(id)));
-  if (topPopup === surfaceOf(opener)) return [];
-  return elements.filter((element) => surfaceOf(element) === topPopup);
 }
 
 function explainMissingItem(name: Pattern, items: Element[]): NotYet {
@@ -92,7 +79,8 @@ export function pickItem(
   async function findItems(): Promise<{ root: Element; items: Element[] }> {
     let root = await readWholeTree(desktop, deadline, window);
     if (hasNoTree(root)) {
-      return { root, items: itemsInOcr(await readWindowByOcr(desktop, deadline, { window, element: root })) };
+      const elements = await readWindowByOcr(desktop, deadline, { window, element: root });
+      return { root, items: await itemsInOcr(elements) };
     }
     const hasItem = (): boolean => filterByText(itemsInTree(root), name).length > 0;
     const isPaged = (): boolean => descendants(root).some(({ page }) => page);
@@ -107,12 +95,16 @@ export function pickItem(
     const items = itemsInTree(root);
     if (hasItem()) return { root, items };
     const seen = await readUndescribedPopups(desktop, deadline, { window, element: root });
-    return { root, items: seen.length ? itemsInOcr(seen) : items };
+    return { root, items: seen.length ? await itemsInOcr(seen) : items };
   }
   return desktop.waitFor(deadline, goal, async () => {
     await desktop.pause.waitUntilOver(deadline);
     const { root, items } = await findItems();
-    const matching = filterByText(items, name);
+    const matching = filterByText(
+      items,
+      name,
+      (item) => item.foundBy ? item.name.replace(SUBMENU_ARROW, "") : item.name,
+    );
     if (matching.length > 1) {
       throw new AgentError({
         goal,

@@ -2,27 +2,26 @@
 import type { Deadline } from "../core/deadline.ts";
 
 import { descendants, type Element, type Role } from "../core/element.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, succeedsInTime } from "../core/errors.ts";
+import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
 import { click } from "./click.ts";
 import { fetchAllRows } from "./fetch-rows.ts";
+import { sendKeys } from "./keyboard.ts";
 import { readBack } from "./read-back.ts";
 import { confirmed, type Outcome } from "./outcome.ts";
 import { describeElement, type Match } from "./match.ts";
 import { filterByText, hasRole, matchTexts } from "./matching.ts";
-import {
-  clickPreferringPointer,
-  type ItemCheck,
-  type ItemQuery,
-  itemsInNewPopup,
-  pickItem,
-} from "./pick-item.ts";
+import { clickPreferringPointer, type ItemCheck, type ItemQuery, pickItem } from "./pick-item.ts";
 import { closingMenusOnFailure } from "./popups.ts";
 import { bodyRowsOf } from "./read-table.ts";
 import { reusesRows, scrollThrough } from "./scroll-through.ts";
+import { noTreeRoot } from "./tree.ts";
+import { NewItems } from "./vision/new-items.ts";
+import { readWindowByOcr } from "./vision/strategies.ts";
 import { confirmShown } from "./vision/visual-actions.ts";
 
 const LIST_ROLES: ReadonlySet<Role> = new Set(["list", "listbox", "tablist", "table", "tree"]);
@@ -66,9 +65,30 @@ async function selectVisually(
   match: Match,
   query: ItemQuery,
 ): Promise<Outcome> {
+  const { element, window } = match;
+  const newItems = new NewItems(desktop, deadline, window);
+  const findItems = async (): Promise<Element[]> =>
+    await newItems.among(
+      await readWindowByOcr(desktop, deadline, { window, element: noTreeRoot(window, "") }),
+    );
+  await findItems();
+  newItems.noteClick(element);
   const opened = await click(desktop, deadline, match);
   if (opened instanceof NotYet) return opened;
-  const picked = await pickItem(desktop, deadline, match.window, query);
+  const opensInTime = (): Promise<boolean> =>
+    succeedsInTime(until(deadline.child(deadline.waits.takeFocus), query, async () => {
+      const isOpen = await desktop.driver.inputGrabbed(deadline) || (await findItems()).length > 0;
+      if (!isOpen) return new NotYet("no list is open");
+    }));
+  // A click into the field of an editable drop-down does not open its list.
+  if (element.role === "textbox" && !await opensInTime()) {
+    const notSent = await sendKeys(desktop, deadline, { window }, withKeysHeld(parseChord("Alt+ArrowDown")));
+    if (notSent) return notSent;
+  }
+  const itemsInOcr = (elements: Element[]): Promise<Element[]> => newItems.among(elements);
+  const picked = await newItems.closingOnFailure(() =>
+    pickItem(desktop, deadline, window, { ...query, itemsInOcr })
+  );
   return {
     effect: await confirmShown(desktop, deadline, match, { goal: query.goal, value: picked.name }),
     route: picked.route,
@@ -82,15 +102,18 @@ async function selectInList(
   query: ItemQuery,
 ): Promise<Outcome> {
   // In a list that takes several choices, a click on a selected item would deselect it.
-  const selected = optionsOf(element).filter(({ states }) => states.includes("selected"));
-  const named = filterByText(optionsOf(element), query.name);
-  if (
-    selected.length === 1 && named.length === 1 && named[0] === selected[0] && selected[0].role === "listitem"
-  ) {
-    query.check(selected[0]);
+  const [named, second] = filterByText(optionsOf(element), query.name);
+  const isAlone = optionsOf(element).filter(({ states }) => states.includes("selected")).length === 1;
+  if (!second && named?.role === "listitem" && named.states.includes("selected") && isAlone) {
+    query.check(named);
     return { effect: "confirmed" };
   }
   const picked = await pickItem(desktop, deadline, window, query);
+  // Beside other selected items, the click may be what deselects those, or else this one.
+  if (picked.role === "listitem" && picked.states.includes("selected")) {
+    const [details] = await desktop.driver.inspect(deadline, [picked.id], { states: true });
+    if (details && !details.states!.includes("selected")) await pickItem(desktop, deadline, window, query);
+  }
   await readBack(desktop, deadline, { window, element: picked }, query.goal, ({ states }) => {
     if (!states!.includes("selected")) return new NotYet("it was clicked, but is not selected");
   });
@@ -161,7 +184,7 @@ export async function selectOption(
     goal,
     name: option,
     itemsInTree: (tree) => optionsOf(descendants(tree).find(({ id }) => id === element.id)),
-    itemsInOcr: (elements) => itemsInNewPopup(desktop, elements),
+    itemsInOcr: (elements) => new NewItems(desktop, deadline, match.window).among(elements),
     async reveal(tree) {
       const current = descendants(tree).find(({ id }) => id === element.id);
       if (current) await revealOption(desktop, deadline, { ...match, element: current }, option);

@@ -14,8 +14,9 @@ import { GONE, rootOf } from "./identity.ts";
 import { describeElement, type Match } from "./match.ts";
 import { confirmed, type Outcome, outcomeOf } from "./outcome.ts";
 import { perform, supports } from "./perform.ts";
-import { clickEvents, ensureReachable, withPointer } from "./pointer.ts";
+import { clickEvents, withPointer } from "./pointer.ts";
 import { chainOf } from "./rows.ts";
+import { reachOrWheel } from "./table-wheel.ts";
 import { requireTree } from "./tree.ts";
 
 const STATE_VERBS = {
@@ -77,7 +78,7 @@ async function toggle(
     (await desktop.driver.inspect(deadline, [id], { toggles: true }))[0]?.toggles?.[state];
   if (!isItem || !await findPoint()) return await click(desktop, deadline, match, { via });
   return await desktop.exclusive(deadline, async () => {
-    const unreachable = await ensureReachable(desktop, deadline, match);
+    const unreachable = await reachOrWheel(desktop, deadline, match);
     const point = await findPoint();
     if (unreachable || !point) return unreachable ?? new NotYet(GONE);
     const target = { ...receiverOf(desktop, match), point };

@@ -8,6 +8,7 @@ import { ITEM_ROLES } from "./gaps.ts";
 import { checkHitWindow, receiverOf } from "./hit-window.ts";
 import { inspectMatch, rootOf } from "./identity.ts";
 import type { Match } from "./match.ts";
+import { ensureReachable } from "./reach.ts";
 import { chainOf } from "./rows.ts";
 
 const CELLS_PER_NOTCH = 3;
@@ -131,4 +132,15 @@ export async function wheelOffEdge(
   if (blocked) return blocked;
   done.add(match.element.id);
   return new NotYet("it lay at the edge of its table");
+}
+
+/** Like `ensureReachable`, but uses the wheel where the element's program offers no other way to scroll. */
+export async function reachOrWheel(
+  desktop: Desktop,
+  deadline: Deadline,
+  match: Match,
+): Promise<NotYet | undefined> {
+  const unreachable = await ensureReachable(desktop, deadline, match);
+  if (!unreachable || match.window.positionUnknown) return unreachable;
+  return await desktop.exclusive(deadline, () => wheelToward(desktop, deadline, match)) ?? unreachable;
 }

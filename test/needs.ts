@@ -29,6 +29,13 @@ const X_TOOLS = ["python3", "x11-utils"];
 const CALCULATOR = ["gnome-calculator", ...ICONS];
 const EDITOR = ["mousepad", ...ICONS];
 
+/** The widely used programs of the task bench. */
+const APPLICATIONS = [
+  ...[...OFFICE, ...SWING, ...ICONS, "libreoffice-impress", "chromium", "firefox-esr"],
+  ...["gimp", "libgail-common", "libatk-adaptor", "imagemagick", "inkscape", "nautilus"],
+  ...["sqlitebrowser", "sqlite3", "homebank", "keepassxc", "kate", "geany", "jedit"],
+];
+
 /** The tests on Wayland open the same forms, and some of them through XWayland. */
 const WAYLAND = [...DESKTOP, ...GTK3, ...TK, "xwayland", "wl-clipboard"];
 const MUTTER = [
@@ -116,22 +123,12 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/sheet": [...DESKTOP, ...OFFICE],
   "gui/sight": [...DESKTOP, ...GTK3, ...TK, "chromium"],
   "gui/snapshot-cache": [...DESKTOP, ...GTK3],
-  "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, ...SWING, ...OFFICE, ...[
-    "git",
-    "thunar",
-    "chromium",
-    "firefox-esr",
-    "sqlitebrowser",
-    "sqlite3",
-    "gimp",
-    "libgail-common",
-    "libatk-adaptor",
-    "imagemagick",
-    "jedit",
-  ]],
+  "gui/snapshot-names": [...DESKTOP, ...APPLICATIONS],
+  "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, ...APPLICATIONS, "git", "thunar"],
   "gui/testing": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
   "gui/ui": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium"],
   "gui/windows": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS],
+  "gui/workbench": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...SWING, "python3-pyqt6"],
 
   "macos/arm64": [...GCC, "qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
   "macos/contract": GCC,

@@ -2,6 +2,7 @@
 import type { Role, State } from "../core/element.ts";
 import { centre, contains, type Rect } from "../core/geometry.ts";
 import { crop, type Frame } from "./image.ts";
+import { SURE_CONFIDENCE } from "./ocr/doubt.ts";
 import type { Phrase } from "./ocr/reader.ts";
 import { brightnessAt, findShapes, type Shape } from "./shapes.ts";
 
@@ -145,6 +146,9 @@ export function detectControls(frame: Frame, allPhrases: Phrase[]): Detection[] 
       continue;
     }
     unclaimed.delete(texts[0]);
+    const isIcon = texts[0].text.length <= 2 && texts[0].confidence < SURE_CONFIDENCE &&
+      shape.box.width <= shape.box.height;
+    if (isIcon) continue;
     claim({ ...texts[0], text: withoutArrow(texts[0].text) }, "button", shape.box);
   }
   for (const { box } of rest) {

@@ -101,8 +101,13 @@ export function findShapes(frame: Frame): Shape[] {
       for (let n = 0; n < length; n++) if (first[from + n * step] === surface) count++;
       return count >= length * MIN_EDGE;
     };
+    const coversColumn = (x: number): boolean => covers(top * width + x, width, box.height);
+    // The surface of a drop-down's field may run on as a thin line around the button at its right end.
+    let end = right - 1;
+    while (box.width > 3 * box.height && right - end < box.height && !coversColumn(end)) end--;
+    if (end < right - 1) box.width = end - left + 1;
     const rectangular = [top + 1, bottom - 1].every((y) => covers(y * width + left, 1, box.width)) &&
-      [left + 1, right - 1].every((x) => covers(top * width + x, width, box.height));
+      [left + 1, end].every(coversColumn);
     if (!rectangular) continue;
     const column = Array.from({ length: box.height }, (_, row) => (top + row) * width + left + 2);
     const levels = column.filter((pixel) => first[pixel] === surface).map((pixel) =>

@@ -19,7 +19,8 @@ export const TOOLKITS = {
   qt5: { title: "Qt 5", share: 20 },
   qt6: { title: "Qt 6", share: 20 },
   wx: { title: "wxWidgets", share: 16 },
-  swing: { title: "Swing", share: 1, bySight: true },
+  swingTree: { title: "Swing", share: 4 },
+  swing: { title: "Swing by sight", share: 1, bySight: true },
   tk: { title: "Tk", share: 1, bySight: true },
   chromium: { title: "Chromium", share: 10 },
   firefox: { title: "Firefox", share: 6 },
@@ -90,6 +91,7 @@ export const ROWS_IN_VIEW = 4;
 
 const WEB: ToolkitName[] = ["chromium", "firefox"];
 const QT: ToolkitName[] = ["qt5", "qt6"];
+const SWING: ToolkitName[] = ["swingTree", "swing"];
 const NATIVE = TOOLKIT_NAMES.filter((name) => !WEB.includes(name));
 /** The toolkits that tell a user's choice from any other change. */
 const TELL_CHOICES: ToolkitName[] = [...QT, ...WEB, "tk"];
@@ -124,9 +126,9 @@ export const CONTROLS: Control[] = [
   control([1, "slider", "change"], "Volume", "10"),
   control([1, "slider", "edit"], "Balance", "10", ["gtk3", "gtk4", ...QT, ...WEB]),
   control([1, "checkbox", "change"], "Wrapped", "false"),
-  control([1, "checkbox", "edit"], "Urgent", "true", [...TELL_CHOICES, "swing"]),
+  control([1, "checkbox", "edit"], "Urgent", "true", [...TELL_CHOICES, ...SWING]),
   control([1, "radio", "change"], "Size", "Small,Medium,Large"),
-  control([1, "radio", "edit"], "Carrier", "Truck,Train,Ferry", [...TELL_CHOICES, "swing"]),
+  control([1, "radio", "edit"], "Carrier", "Truck,Train,Ferry", [...TELL_CHOICES, ...SWING]),
   control([1, "dropdown", "change"], "Country", "Austria,Denmark,Norway,Spain"),
   control([1, "dropdown", "edit"], "Colour", "Green,Orange,Purple,Brown", TELL_CHOICES),
   control([2, "list", "change"], "Fruit", "Banana,Cherry,Mango,Peach"),

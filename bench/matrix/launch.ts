@@ -30,8 +30,15 @@ function commandFor(toolkit: ToolkitName, port: number, descriptions: string[]):
   // The profile lies in the temporary folder of the worker, which is removed with the worker.
   if (toolkit === "chromium") return chromiumCommand(Deno.makeTempDirSync(), port);
   if (toolkit === "firefox") return firefoxCommand(Deno.makeTempDirSync(), port);
-  const program = toolkit === "swing"
-    ? ["java", "-XX:TieredStopAtLevel=1", "-Dawt.useSystemAAFontSettings=on", programPath("SwingForm.java")]
+  const withoutTree = toolkit === "swing" ? ["-Djavax.accessibility.assistive_technologies="] : [];
+  const program = toolkit.startsWith("swing")
+    ? [
+      "java",
+      "-XX:TieredStopAtLevel=1",
+      "-Dawt.useSystemAAFontSettings=on",
+      ...withoutTree,
+      programPath("SwingForm.java"),
+    ]
     : ["/usr/bin/python3", "-B", programPath(PYTHON_FORMS[toolkit]!)];
   return [...program, toolkit, String(port), ...descriptions];
 }

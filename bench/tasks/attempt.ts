@@ -9,6 +9,8 @@ import { type Task, Workspace } from "./task.ts";
 
 export interface Options {
   by: "model" | "reference" | "nothing";
+  /** The path of a script that runs in place of the task's reference script. */
+  script?: string;
   /** Further flags for `agent`. */
   flags?: string[];
   /** The text of the config that `agent` finds. */
@@ -87,7 +89,7 @@ async function runAgent(workspace: Workspace, args: string[], signal?: AbortSign
 async function performTask(
   task: Task,
   workspace: Workspace,
-  { by, flags = [], signal }: Options,
+  { by, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
 ): Promise<Ending> {
   if (by === "nothing") return { ...NO_MODEL, status: task.impossible ? "gave_up" : "done" };
   const limit = AbortSignal.timeout(TIMEOUT_MS[by]);
@@ -96,7 +98,7 @@ async function performTask(
     workspace,
     by === "model"
       ? ["do", task.prompt.replaceAll("~", workspace.home), "--json", ...common]
-      : [...common, "run", here(`references/${task.name}.js`), workspace.home],
+      : [...common, "run", script, workspace.home],
     AbortSignal.any([limit, ...signal ? [signal] : []]),
   );
   if (limit.aborted) return { ...NO_MODEL, status: "out_of_time" };

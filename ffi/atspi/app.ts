@@ -45,6 +45,11 @@ export class App {
   readonly layouts = new BoundedMap<string, { key: string; layout: Layout }>(MAX_REMEMBERED_OBJECTS);
   /** By the path of a composed drop-down, the path of its list, which no object leads to while it is closed. */
   readonly dropDownLists = new BoundedMap<string, string>(MAX_REMEMBERED_OBJECTS);
+  /**
+   * By a Swing table's path and a position, the path of that cell. Swing makes a new object for each request of a
+   * cell, and each such object adds a listener that slows the program down for good.
+   */
+  readonly swingCells = new BoundedMap<string, string>(MAX_REMEMBERED_OBJECTS);
   /** Only a Qt program has this. */
   unlisted?: QtUnlisted;
   /** False once the program has left the bus. */

@@ -3,13 +3,14 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { CellPosition, TreeOptions } from "../../core/element.ts";
 import type { Point } from "../../core/geometry.ts";
 import type { App, Reference } from "./app.ts";
-import { ariaRole, CALL, IFACE, RELATION, ROLE } from "./constants.ts";
+import { ariaRole, CALL, IFACE, RELATION, ROLE, STATE } from "./constants.ts";
 import { hitTest } from "./cover.ts";
 import { hasState, type Node, range, readExtents, readRelation } from "./node.ts";
 import { measureQtOverflow } from "./omissions.ts";
 
 /** A table with more cells than this is read one page at a time. */
 const MAX_UNPAGED_CELLS = 600;
+const MAX_UNPAGED_SWING_CELLS = 100;
 /** The same limit, when whole tables are asked for. */
 export const MAX_WHOLE_CELLS = 10_000;
 /** A page holds what is in view, within these limits. */
@@ -80,8 +81,19 @@ export class GridReader {
   }
 
   async readCell(column: number, row?: number): Promise<Node | undefined> {
-    const path = await this.readCellPath(column, row);
-    const cell = path === undefined ? undefined : await this.readNode(path, this.table);
+    const { app, table } = this;
+    const key = app.toolkit === "swing" && row !== undefined ? `${table.path} ${row},${column}` : undefined;
+    const known = key && app.swingCells.get(key);
+    let cell = known ? await this.readNode(known, table) : undefined;
+    // Only a new request gives the editor of a cell that is being edited.
+    const mayBeEditing = cell?.role === ROLE.label && hasState(cell, "selected") &&
+      !hasState(table, "focused");
+    // An object that Java has collected has lost its states.
+    if (!cell || !hasState(cell, "transient") || mayBeEditing) {
+      const path = await this.readCellPath(column, row);
+      cell = path === undefined ? undefined : await this.readNode(path, table);
+      if (key && cell) app.swingCells.set(key, cell.path);
+    }
     if (cell) cell.position = { row: row ?? -1, column };
     return cell;
   }
@@ -92,9 +104,16 @@ export class GridReader {
     const [total, width] = await this.readSize();
     let rows: Span = { from: 0, count: total };
     let columns: Span = { from: 0, count: width };
-    if (total * width > (wholeTables ? MAX_WHOLE_CELLS : MAX_UNPAGED_CELLS)) {
+    const isSlow = this.app.toolkit === "swing";
+    const maxUnpaged = isSlow ? MAX_UNPAGED_SWING_CELLS : MAX_UNPAGED_CELLS;
+    if (total * width > (wholeTables ? MAX_WHOLE_CELLS : maxUnpaged)) {
       const [first, last] = cell ? [cell, cell] : await this.#cornersInView(total, width);
-      rows = spanOf(first.row, last.row, total, cell ? { min: 1, max: 1 } : PAGE_ROWS);
+      rows = spanOf(
+        first.row,
+        last.row,
+        total,
+        cell ? { min: 1, max: 1 } : { ...PAGE_ROWS, ...isSlow && { min: 1 } },
+      );
       if (width > PAGE_COLUMNS.min) {
         columns = spanOf(last.column < PAGE_COLUMNS.min ? 0 : first.column, last.column, width, PAGE_COLUMNS);
       }
@@ -111,11 +130,27 @@ export class GridReader {
     if (this.app.toolkit === "qt") {
       table.fetchesOnScroll = await measureQtOverflow(this.deadline, this.app, table, total);
     }
+    if (this.app.toolkit === "atk" && !table.page && total > PAGE_ROWS.min) {
+      await this.#markRowsOutOfView(total, width);
+    }
     await this.#readLevels(table.rows.slice(headerRow.length));
     const hidden = this.app.toolkit === "qt" && headerRow.length
       ? await this.#hiddenColumns(table.rows[0])
       : [];
     return table.rows.flat().filter(({ position }) => !hidden.includes(position!.column));
+  }
+
+  /** GTK calls every cell showing, wherever its view is scrolled to. */
+  async #markRowsOutOfView(total: number, width: number): Promise<void> {
+    if (this.app.usesVcl || this.app.usesGecko) return;
+    const [first, last] = await this.#cornersInView(total, width);
+    if (last.row <= first.row + 1) return;
+    for (const cell of this.table.rows!.flat()) {
+      const { row } = cell.position!;
+      if (row >= 0 && (row < first.row || row > last.row + 1)) {
+        cell.states = [cell.states[0] & ~(1 << STATE.showing), cell.states[1]];
+      }
+    }
   }
 
   /** Qt lists a hidden column like any other, but gives its header no width. */

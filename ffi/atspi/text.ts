@@ -4,6 +4,7 @@ import type { Details } from "../../core/element.ts";
 import type { Argument } from "../dbus/connection.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
+import { invoke } from "./invoke.ts";
 import { type Node, supports } from "./node.ts";
 
 /** Stands in a rich text for a child object, such as a paragraph or a link. */
@@ -109,8 +110,9 @@ async function select(
 ): Promise<boolean> {
   const range: Argument[] = [["i", start], ["i", end]];
   const hasSelection = await app.call<number>(deadline, path, CALL.selectionCount);
-  if (hasSelection) await app.call(deadline, path, CALL.setSelection, ["i", 0], ...range);
-  else await app.call(deadline, path, CALL.addSelection, ...range);
+  // GTK 4.8 may make the selection and never answer.
+  if (hasSelection) await invoke(deadline, app, path, CALL.setSelection, ["i", 0], ...range);
+  else await invoke(deadline, app, path, CALL.addSelection, ...range);
   const [first, last] = await readSelection(deadline, app, path);
   return first === start && last === end;
 }

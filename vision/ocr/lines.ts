@@ -22,6 +22,8 @@ export const MIN_HEIGHT = 5;
 /** The widest gap inside a phrase, in heights of its glyphs. */
 const SPACE = 0.9;
 
+const MENU_BAR_HEIGHT = 30;
+
 const right = (rect: Rect): number => rect.x + rect.width;
 const bottom = (rect: Rect): number => rect.y + rect.height;
 const verticalOverlap = (a: Rect, b: Rect): number => Math.min(bottom(a), bottom(b)) - Math.max(a.y, b.y);
@@ -97,6 +99,13 @@ function isSolid(frame: Frame, box: Rect): boolean {
   return rim.every((a) => rim.every((b) => data[(a.y + b.y >> 1) * width + (a.x + b.x >> 1)] > 40));
 }
 
+/** Detects what is left of a border that is not straight, such as the slanted corner of a tab. */
+function isPieceOfBorder(word: Mark[], rest: Mark[]): boolean {
+  if (!rest.length || !word.some(({ touchesBorder }) => touchesBorder)) return false;
+  const [box, text] = [boundingBox(word), boundingBox(rest)];
+  return box.width < box.height * 0.6 && box.y < text.y && box.height > text.height;
+}
+
 function lineOf(frame: Frame, marks: Mark[]): Word[] {
   const glyphs = marks.filter((mark) => !isBar(mark, marks));
   const all = wordsOf(glyphs, Math.max(3, boundingBox(glyphs).height * 0.2));
@@ -108,7 +117,10 @@ function lineOf(frame: Frame, marks: Mark[]): Word[] {
     if (isMuchTaller && text.height >= 8 && text.x >= right(first)) all.splice(0, 1, [first], others);
   }
   const atEnd = (word: Mark[], words: Mark[][]): boolean => word === words[0] || word === words.at(-1);
-  const words = all.filter((word) => !(atEnd(word, all) && word.length === 1 && isSolid(frame, word[0])));
+  const isScrap = (word: Mark[]): boolean =>
+    word.length === 1 && isSolid(frame, word[0]) ||
+    isPieceOfBorder(word, glyphs.filter(({ touchesBorder }) => !touchesBorder));
+  const words = all.filter((word) => !(atEnd(word, all) && isScrap(word)));
   const boxes = words.map(boundingBox);
   return words.map((word, at) => {
     const rest = words.filter((other) => other !== word).flat();
@@ -116,6 +128,35 @@ function lineOf(frame: Frame, marks: Mark[]): Word[] {
       (isBox(frame, boxes[at], boxes) || atEnd(word, words) && isIcon(word, rest));
     return { box: boxes[at], iconLike };
   });
+}
+
+function isInMenuBar(box: Rect): boolean {
+  return bottom(box) <= MENU_BAR_HEIGHT;
+}
+
+/**
+ * The items of a menu bar may stand so close that some are taken for one line. Returns the width from which a gap
+ * there parts two items, going by the gaps between the other items.
+ */
+function menuItemGap(lines: Word[][]): number {
+  const items = lines.map((line) => boundingBox(line.map(({ box }) => box))).filter(isInMenuBar).sort((
+    a,
+    b,
+  ) => a.x - b.x);
+  const gaps = items.slice(1).flatMap((box, index) => {
+    const gap = box.x - right(items[index]);
+    return gap > box.height * SPACE && verticalOverlap(box, items[index]) > box.height / 2 ? [gap] : [];
+  });
+  return Math.min(...gaps) * 0.8;
+}
+
+function splitWhere(line: Word[], areApart: (a: Rect, b: Rect) => boolean): Word[][] {
+  const parts: Word[][] = [];
+  for (const [index, word] of line.entries()) {
+    if (!index || areApart(line[index - 1].box, word.box)) parts.push([]);
+    parts.at(-1)!.push(word);
+  }
+  return parts;
 }
 
 export function findLines(frame: Frame): Layout {
@@ -145,9 +186,14 @@ export function findLines(frame: Frame): Layout {
     return height >= MIN_HEIGHT &&
       (group.some(({ touchesBorder }) => !touchesBorder) || height >= 8 && width >= height / 2 ||
         width >= height * 1.5);
-  }).map((group) => lineOf(frame, group));
+  }).map((group) => lineOf(frame, group)).filter(({ length }) => length);
+  const itemGap = menuItemGap(lines);
+  const areMenuItems = (a: Rect, b: Rect): boolean => isInMenuBar(b) && b.x - right(a) >= itemGap;
   const follows = (a: Rect, b: Rect): boolean =>
     b.x >= right(a) && verticalOverlap(a, b) >= Math.max(a.height, b.height) * 0.45 &&
-    !hasBorderBetween(a, b);
-  return { lines, gap: (a, b) => follows(a, b) ? b.x - right(a) : Infinity };
+    !hasBorderBetween(a, b) && !areMenuItems(a, b);
+  return {
+    lines: lines.flatMap((line) => splitWhere(line, areMenuItems)),
+    gap: (a, b) => follows(a, b) ? b.x - right(a) : Infinity,
+  };
 }

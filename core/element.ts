@@ -44,6 +44,8 @@ export interface CellPosition {
 export interface TreeOptions {
   /** Reads long tables and lists whole, as far as the driver can afford that, and not one page of each. */
   wholeTables?: boolean;
+  /** Leaves out the widgets without a size, where a toolkit lists those. A search checks its matches instead. */
+  drawnOnly?: boolean;
   /** Of the long table with the id `table`, reads the part that holds this cell, and not the part in view. */
   cell?: CellPosition & { table: string };
 }
@@ -138,7 +140,7 @@ export interface Details {
 }
 
 export type Action =
-  | { kind: "click" | "focus" | "expand" | "select" | "caretToEnd" | "selectAll" | "toggle" | "edit" }
+  | { kind: "click" | "focus" | "expand" | "select" | "caretToEnd" | "selectAll" | "edit" }
   /** Selects the phrase, which must occur in the element's own text. */
   | { kind: "selectText"; phrase: string; occurrence: number }
   /** With `height`, the element is to lie that share of the way down its scrolling container, where possible. */

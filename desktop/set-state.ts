@@ -69,10 +69,9 @@ async function toggle(
   { state, via }: { state: ToggledState; via?: Route },
 ): Promise<Outcome> {
   const { id, role, foundBy } = match.element;
-  const action = state === "expanded" ? "expand" : "toggle";
   const isItem = ITEM_ROLES.has(role) && !foundBy;
-  if ((action === "expand" || isItem) && await supports(desktop, deadline, match, action)) {
-    return await perform(desktop, deadline, match, { kind: action });
+  if (state === "expanded" && await supports(desktop, deadline, match, "expand")) {
+    return await perform(desktop, deadline, match, { kind: "expand" });
   }
   const findPoint = async (): Promise<Point | undefined> =>
     (await desktop.driver.inspect(deadline, [id], { toggles: true }))[0]?.toggles?.[state];

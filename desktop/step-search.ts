@@ -101,6 +101,27 @@ async function gapInValues({ desktop, deadline, examined }: Search, { text }: St
   }));
 }
 
+/**
+ * Gives a match for each line of a terminal that has the text. Such a match has the place of the whole terminal, so
+ * an action looks for the line by sight instead.
+ */
+async function byTerminalLines(
+  { desktop, deadline, allowModel: isForAction }: Search,
+  { text, role }: Step,
+  terminals: Match[],
+): Promise<Match[]> {
+  if (text === undefined || role || isForAction || !terminals.length) return [];
+  const ids = terminals.map(({ element }) => element.id);
+  const details = await desktop.driver.inspect(deadline, ids, { value: MAX_SEARCHED_VALUE });
+  return terminals.flatMap(({ element, window }, index) => {
+    const lines = (details[index]?.value ?? "").split("\n").map((line) => line.trim()).filter(Boolean);
+    return filterBy(lines, text, (line) => line).map((name): Match => ({
+      window,
+      element: { ...element, role: "text", name },
+    }));
+  });
+}
+
 async function byTree(search: Search, step: Step): Promise<Match[]> {
   if (isVisualOnly(step)) return [];
   const { desktop, deadline, scopes, scopesAreWindows, examined } = search;
@@ -131,7 +152,14 @@ async function byTree(search: Search, step: Step): Promise<Match[]> {
   // The driver does not know the root that stands in for a missing tree, so that root is not refreshed.
   const standIns = matches.filter(({ element }) => hasNoTree(element));
   const fromTrees = matches.filter(({ element }) => !hasNoTree(element));
-  return [...standIns, ...await refreshMatches(search, fromTrees)];
+  const terminals = [...windowByElement].filter(([{ role }]) => role === "terminal").map((
+    [element, window],
+  ) => ({ element, window }));
+  return [
+    ...standIns,
+    ...await refreshMatches(search, fromTrees),
+    ...await byTerminalLines(search, step, terminals),
+  ];
 }
 
 /** Finds the element of a ref that was issued for an element found by vision, which is in no tree. */

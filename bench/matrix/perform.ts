@@ -9,6 +9,7 @@ import type { Outcome } from "./oracle.ts";
 /** The roles that a toolkit's snapshot shows for a list, where that is not `listbox`. */
 const LIST_ROLES: Partial<Record<ToolkitName, Role>> = {
   gtk4: "list",
+  swingTree: "list",
   qt5: "list",
   qt6: "list",
   wx: "table",

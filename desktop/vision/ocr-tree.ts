@@ -48,10 +48,10 @@ export async function treeWithOcr(
 ): Promise<{ tree: Element; note?: string }> {
   let tree = root;
   try {
-    tree ??= await readTree(desktop, deadline, window);
+    tree ??= await readTree(desktop, deadline, window, { drawnOnly: true });
     while (hasNoTree(tree) && !tree.readyForVision && deadline.remaining() > OCR_RESERVE_MS) {
       await sleep(RETRY_MS, deadline.signal);
-      tree = await readTree(desktop, deadline, window);
+      tree = await readTree(desktop, deadline, window, { drawnOnly: true });
     }
     const useOcr = desktop.vision.strategies.includes("ocr") && !tree.foundBy;
     if (!hasNoTree(tree)) {

@@ -5,7 +5,7 @@
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
-import { boundingBox, type Rect, relativeTo, withMargin } from "../../core/geometry.ts";
+import { boundingBox, overlap, type Rect, relativeTo, sameRect, withMargin } from "../../core/geometry.ts";
 import type { Desktop } from "../desktop.ts";
 import type { Match } from "../match.ts";
 import type { Region } from "./capture-region.ts";
@@ -17,6 +17,7 @@ interface ElementRegion extends Region {
 }
 
 const MIN_BLANK_SIZE = { width: 120, height: 60 };
+const VIEW_ROLES: ReadonlySet<string> = new Set(["table", "tree", "list", "document"]);
 /** The margin around cells, which keeps the borders of their buttons in the picture. */
 const CELL_MARGIN = 4;
 
@@ -60,8 +61,17 @@ export async function findBlankRegions(
     !states.includes("offscreen")
   );
   const regions = await regionsOf(desktop, deadline, window, leaves);
-  return regions.filter(({ part }) =>
+  const large = regions.filter(({ part }) =>
     part.width >= MIN_BLANK_SIZE.width && part.height >= MIN_BLANK_SIZE.height
+  );
+  if (!large.length) return [];
+  // A transparent widget may lie over a view that the tree describes.
+  const views = descendants(root).filter(({ role, children }) => VIEW_ROLES.has(role) && children.length);
+  const described = await regionsOf(desktop, deadline, window, views);
+  return large.filter(({ part, element }) =>
+    !described.some((view) =>
+      sameRect(overlap(part, view.part), view.part) && !descendants(view.element).includes(element)
+    )
   );
 }
 

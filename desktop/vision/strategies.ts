@@ -1,7 +1,7 @@
 /** The search strategies that use vision. Each searches inside the scopes that earlier steps found. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
-import type { Element, Role } from "../../core/element.ts";
+import { descendants, type Element, type Role } from "../../core/element.ts";
 import { withMargin } from "../../core/geometry.ts";
 import { NotYet } from "../../core/retry.ts";
 import { isVisualOnly, type Step } from "../../core/target.ts";
@@ -33,10 +33,16 @@ const NON_ENGLISH_LETTER = /(?![a-z])\p{L}/iu;
 type Coverage = "everything" | "undescribed";
 
 /** Returns the blank regions and the opaque cells of a tree. A thorough search uncovers them first. */
-async function undescribedRegions({ desktop, deadline, thorough }: Search, scope: Match): Promise<Region[]> {
+async function undescribedRegions(
+  { desktop, deadline, thorough, allowModel: isForAction }: Search,
+  scope: Match,
+): Promise<Region[]> {
+  // A terminal tells its text, but not where each line is.
+  const terminals = isForAction ? descendants(scope.element).filter(({ role }) => role === "terminal") : [];
   const regionsIn = async (window: WindowInfo): Promise<Region[]> => [
     ...await findBlankRegions(desktop, deadline, window, scope.element),
     ...await findOpaqueCells(desktop, deadline, window, scope.element),
+    ...await regionsOf(desktop, deadline, window, terminals),
   ];
   const regions = await regionsIn(scope.window);
   if (!thorough || !regions.length) return regions;

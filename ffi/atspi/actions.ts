@@ -24,7 +24,7 @@ const CLICK_ACTIONS = [
   "togglepopup",
 ];
 /** The names of the actions that do more than a click. */
-const OTHER_ACTIONS = { expand: ["expand or contract", "toggleexpand"], toggle: ["toggle"], edit: ["edit"] };
+const OTHER_ACTIONS = { expand: ["expand or contract", "toggleexpand"], edit: ["edit"] };
 const MAX_ACTIONS = 6;
 /** These toolkits show a button as pressed for a while before it fires, and drop a press meanwhile. */
 const PRESS_MS: Partial<Record<Toolkit, number>> = { gtk4: 260, qt: 120 };
@@ -66,7 +66,6 @@ export async function readActions(deadline: Deadline, app: App, node: Node): Pro
   const supported: Partial<Record<ActionKind, boolean>> = {
     click: actionIndex(app, node, names, "click") >= 0,
     expand: actionIndex(app, node, names, "expand") >= 0,
-    toggle: actionIndex(app, node, names, "toggle") >= 0,
     edit: actionIndex(app, node, names, "edit") >= 0,
     selectText: await supports(deadline, app, node, "text"),
     // The text of a shape takes the focus in a way in which the keys after the first one go to the drawing.
@@ -89,7 +88,6 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
   switch (action.kind) {
     case "click":
     case "expand":
-    case "toggle":
     case "edit": {
       const index = actionIndex(app, node, await readActionNames(deadline, app, actorOf(node)), action.kind);
       if (index < 0) return false;

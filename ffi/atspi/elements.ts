@@ -41,8 +41,11 @@ const CLASS_NAME = /^([A-Z][a-z]+){2,}$/;
 
 /** GTK 4.8 names an unnamed widget after its class, and repeats the name of a labelled widget. */
 export function cleanGtk4Name(name: string, role: Role): string {
+  if (name === "GtkLabel") return "";
   if (role === "text" || role === "window" || role === "dialog") return name;
-  if (/^(Gtk|Adw)[A-Z]\w*$/.test(name) || CLASS_NAME.test(name) && (role === "generic" || role === "cell")) {
+  if (
+    /^(Gtk|Adw)[A-Z]\w*$/.test(name) || CLASS_NAME.test(name) && ["generic", "cell", "toolbar"].includes(role)
+  ) {
     return "";
   }
   if ((role === "tab" || role === "generic") && name === "Tab" || role === "tablist" && name === "Tab list") {
@@ -55,7 +58,9 @@ export function cleanGtk4Name(name: string, role: Role): string {
 
 /** The words that an element shows through the texts inside it. */
 function textIn(element: Element): string {
-  return descendants(element).filter(({ role, name }) => name && (role === "text" || role === "cell"))
+  const parts = descendants(element).filter(({ role, name }) => name && (role === "text" || role === "cell"));
+  // GTK names the icon of a cell by the cell's text.
+  return parts.filter(({ role, name }, index) => role !== "cell" || name !== parts[index - 1]?.name)
     .map(({ name }) => name).join(" ");
 }
 

@@ -33,6 +33,18 @@ export async function isScrolledOutOfGtk4View(deadline: Deadline, app: App, node
   return viewDrawn && !itemDrawn;
 }
 
+/** GTK 4 lists the widgets of a folded bar, but gives them no size. So it does with rows out of view. */
+export async function withoutSizeless(deadline: Deadline, app: App, children: Node[]): Promise<Node[]> {
+  const isShown = await Promise.all(
+    children.map(async (child) =>
+      ariaRole(child.role) === "generic" || child.role === ROLE.scrollBar ||
+      selfAndAncestors(child).some((link) => link.popup || isGtk4View(link)) ||
+      await readExtents(deadline, app, child.path) !== undefined
+    ),
+  );
+  return children.filter((_, index) => isShown[index]);
+}
+
 async function omittedByGtk4(deadline: Deadline, app: App, view: Node): Promise<Omission | undefined> {
   if (!isGtk4View(view)) return undefined;
   const { length } = view.children;

@@ -19,7 +19,7 @@ import {
   selfAndAncestors,
   supports,
 } from "./node.ts";
-import { findOmission } from "./omissions.ts";
+import { findOmission, withoutSizeless } from "./omissions.ts";
 import { attachCellWidgets } from "./qt-cell-widgets.ts";
 import { findParagraphsOutOfView, isInVclText, withTrueShowing } from "./text-flow.ts";
 import { readText } from "./text.ts";
@@ -187,6 +187,9 @@ export class TreeReader {
     if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
+    if (toolkit === "gtk4" && this.options.drawnOnly) {
+      node.children = await withoutSizeless(this.deadline, this.app, node.children);
+    }
     node.omits ??= await findOmission(this.deadline, this.app, node);
   }
 

@@ -46,7 +46,6 @@ export function perform(ax: Ax, node: Node, action: Action): boolean {
       return ax.set(ref, "AXSelectedTextRange", ax.caretAt(asText(ax.get(ref, "AXValue")).length));
     case "selectAll":
     case "selectText":
-    case "toggle":
     case "edit":
       return false;
     case "setText":

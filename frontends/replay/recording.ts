@@ -11,7 +11,7 @@ import type { ControlPolicy } from "../../runtime/control-policy.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
 import { ActionList } from "./action-list.ts";
 import { MenuTracker } from "./menus.ts";
-import { controlAt, readScene, type Scene, windowAt } from "./scene.ts";
+import { branchWithArrowAt, controlAt, readScene, type Scene, windowAt } from "./scene.ts";
 import type { RecordedAction } from "./script.ts";
 import { callForTyping, isEditingKey, type Typing } from "./typing.ts";
 
@@ -255,9 +255,19 @@ export class Recording {
     deadline: Deadline,
     scene: Scene,
     element: Element,
-    { button }: ButtonInput,
+    { button, x, y }: ButtonInput,
   ): Promise<RecordedAction | undefined> {
     const { role, name, states } = element;
+    const branch = role === "tree" && button === "left" && branchWithArrowAt(scene, element, { x, y });
+    if (branch) {
+      const action = branch.states.includes("expanded") ? "collapse" : "expand";
+      return this.#actions.add(
+        "gui_element",
+        { action },
+        await this.#subjectFor(deadline, scene, branch),
+        branch.name,
+      );
+    }
     if (states.includes("disabled")) return undefined;
     const menuAction = this.#menus.recordClick(element, scene.inPopup.has(element), this.#scope!);
     if (menuAction) return menuAction;

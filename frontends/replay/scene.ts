@@ -4,7 +4,7 @@
  */
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
-import { descendants, type Details, type Element, FIELD_ROLES } from "../../core/element.ts";
+import { CONTROL_ROLES, descendants, type Details, type Element, FIELD_ROLES } from "../../core/element.ts";
 import { contains, type Point } from "../../core/geometry.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
@@ -21,6 +21,7 @@ export interface Scene {
   startedAt: number;
 }
 
+const ARROW_WIDTH = 20;
 const MAX_VALUE_CHARS = 100_000;
 /** A click on anything inside an element of these roles counts as a click on that element. */
 const ATOMIC_ROLES = ["button", "link", "checkbox", "radio", "switch", "combobox", "spinbutton", "option"];
@@ -57,6 +58,21 @@ export function windowAt({ windows }: Pick<Scene, "windows">, point: Point): Win
   return windows.find(({ outer, minimized }) => !minimized && contains(outer, point));
 }
 
+/** An expander is a button that holds the controls which it shows. */
+function isOpenExpander({ role, states }: Element, inner: Element): boolean {
+  return role === "button" && states.includes("expanded") && CONTROL_ROLES.has(inner.role);
+}
+
+/** Returns the branch of a tree whose arrow lies at the point, where that is left of the branch's own rectangle. */
+export function branchWithArrowAt(scene: Scene, tree: Element, { x, y }: Point): Element | undefined {
+  return descendants(tree).find((item) => {
+    const area = scene.details.get(item)?.visible;
+    const isBranch = item.role === "treeitem" &&
+      item.states.some((state) => state === "expanded" || state === "collapsed");
+    return isBranch && area && contains({ ...area, x: area.x - ARROW_WIDTH, width: ARROW_WIDTH }, { x, y });
+  });
+}
+
 /** Returns the control that a click at the point reaches. */
 export function controlAt(scene: Scene, point: Point): Element | undefined {
   const window = windowAt(scene, point);
@@ -73,7 +89,7 @@ export function controlAt(scene: Scene, point: Point): Element | undefined {
   const [smallest] = hits;
   if (smallest?.role === "textbox") return smallest;
   const container = hits.findLast((hit) =>
-    ATOMIC_ROLES.includes(hit.role) && descendants(hit).includes(smallest)
+    ATOMIC_ROLES.includes(hit.role) && !isOpenExpander(hit, smallest) && descendants(hit).includes(smallest)
   );
   return container ?? smallest;
 }

@@ -109,8 +109,8 @@ guiTest("in a blind window, texts and positions are saved in place of refs and p
 });
 
 /** Records what `act` does with real input, at a person's pace. */
-async function record(toolkit, folder, act) {
-  await using form = await openForm(toolkit);
+async function record(toolkit, folder, act, program) {
+  await using form = await openForm(toolkit, program);
   await using person = trustingAgent({ pace: 500 });
   const recorder = spawnAgent(["record", "-o", "task.ts", `--allow-app=${form.name}`], { cwd: folder.path });
   let said = "";
@@ -183,6 +183,27 @@ guiTest("a person's clicks and keys become a script that replays", async () => {
     ["Ada L.", "swordfish", true, "Cherry", "No"],
   );
   assert.deepEqual([values(got.menu), values(got.click)], [["Clear list", "Save"], ["Ask", "Two", "One"]]);
+});
+
+guiTest("a click on the arrow of a Qt branch is recorded as expanding it", async () => {
+  using folder = tempFolder();
+  await record("qt", folder, async ({ app, recorded }) => {
+    const [france, tree] = [app.getByRole("treeitem", { name: "France" }), app.getByRole("tree")];
+    await france.hover();
+    await france.expand();
+    await tree.getByText("Lyon").waitFor();
+    await recorded('"France"');
+  }, { program: "workbench-qt", args: ["5"] });
+  assert.match(folder.read("task.ts"), /getByRole\("treeitem", \{ name: "France" \}\)\.expand\(\)/);
+});
+
+guiTest("a click on a button inside an expander is recorded as one on that button", async () => {
+  using folder = tempFolder();
+  await record("gtk3", folder, async ({ app, click, recorded }) => {
+    await click(app.getByRole("button", { name: "Inside" }));
+    await recorded('"Inside"');
+  }, { program: "workbench-gtk", args: ["3"] });
+  assert.match(folder.read("task.ts"), /getByRole\("button", \{ name: "Inside" \}\)\.click\(\)/);
 });
 
 guiTest("a blind window is recorded by its texts, without what does not show", async () => {

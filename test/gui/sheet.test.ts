@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { NO_TIPS } from "../../bench/tasks/applications/office.ts";
 import { endProcess, guiTest, onVirtualDesktop, trustingAgent } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { waitUntil } from "../support/processes.ts";
@@ -23,7 +24,7 @@ const PARTS = `<?xml version="1.0"?>
 
 /** Runs `work` on the sheet in LibreOffice Calc. `save` gives the body of the file that Calc has written. */
 async function withSheet(work) {
-  using folder = tempFolder({ "parts.fods": PARTS });
+  using folder = tempFolder({ "parts.fods": PARTS, "profile/user/registrymodifications.xcu": NO_TIPS });
   await using agent = trustingAgent({ timeout: 90_000 });
   const args = [
     `-env:UserInstallation=file://${folder.at("profile")}`,
@@ -52,7 +53,7 @@ guiTest(
   () =>
     withSheet(async ({ agent, window, cell }) => {
       const snapshot = await window.snapshot();
-      assert.match(snapshot, /table .*\(rows 1-\d+ of 1048576\).*Bolt \| Nut/s);
+      assert.match(snapshot, /table .*\(rows 1-\d+ of 1048576\).*: A \| B \| C\n.*row 1 .*Bolt \| Nut/s);
       assert.ok(snapshot.length < 15_000, snapshot);
       assert.equal(await window.getByRole("menuitem", { name: "File" }).count(), 1);
       await cell("B4").click({ via: "pointer" });
@@ -75,6 +76,22 @@ guiTest(
       assert.match(saved, /table:formula="of:=8\*disc" office:value-type="float" office:value="2"/);
       assert.match(saved, /office:value-type="percentage" office:value="0.05"/);
       assert.match(saved, /office:date-value="2026-03-15"/);
+    }),
+);
+
+guiTest(
+  "a range far from the view is written and read, with its formulas",
+  () =>
+    withSheet(async ({ window, save }) => {
+      const sheet = window.getByRole("table");
+      await sheet.range("AE700:AF700").fill([[6, "=AE700*7"]]);
+      assert.deepEqual(await sheet.range("AD700:AF701").values(), [["", "6", "42"], ["", "", ""]]);
+      assert.equal((await sheet.cell("AF700").info()).formula, "=AE700*7");
+      assert.deepEqual(await sheet.rows({ limit: 2 }), [["Bolt", "Nut", "0.25"], ["", "", ""]]);
+      assert.match(
+        await save(),
+        /table:formula="of:=\[\.AE700\]\*7" office:value-type="float" office:value="42"/,
+      );
     }),
 );
 

@@ -117,15 +117,14 @@ function lineOf(frame: Frame, marks: Mark[]): Word[] {
     if (isMuchTaller && text.height >= 8 && text.x >= right(first)) all.splice(0, 1, [first], others);
   }
   const atEnd = (word: Mark[], words: Mark[][]): boolean => word === words[0] || word === words.at(-1);
-  const isScrap = (word: Mark[]): boolean =>
-    word.length === 1 && isSolid(frame, word[0]) ||
-    isPieceOfBorder(word, glyphs.filter(({ touchesBorder }) => !touchesBorder));
-  const words = all.filter((word) => !(atEnd(word, all) && isScrap(word)));
+  const words = all.filter((word) => !(atEnd(word, all) && word.length === 1 && isSolid(frame, word[0])));
+  const free = glyphs.filter(({ touchesBorder }) => !touchesBorder);
   const boxes = words.map(boundingBox);
   return words.map((word, at) => {
     const rest = words.filter((other) => other !== word).flat();
     const iconLike = rest.length > 0 &&
-      (isBox(frame, boxes[at], boxes) || atEnd(word, words) && isIcon(word, rest));
+      (isPieceOfBorder(word, free) || isBox(frame, boxes[at], boxes) ||
+        atEnd(word, words) && isIcon(word, rest));
     return { box: boxes[at], iconLike };
   });
 }

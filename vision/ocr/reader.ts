@@ -41,6 +41,7 @@ const SIZES = [
 ];
 /** The confidence of a reading whose numbers come out differently at another size. */
 const DISPUTED_CONFIDENCE = 70;
+const MAX_BITMAP_HEIGHT = 16;
 /** Disabled text has at most this share of the contrast of ordinary text. */
 const MAX_GREYED_CONTRAST = 0.62;
 /** Ordinary text is assumed to have at least this contrast, even if the picture shows no such text. */
@@ -55,6 +56,11 @@ function isText({ text, confidence }: Reading): boolean {
   if (glyphs === 0) return /^[+=%<>?]+$/.test(text) && confidence >= 75;
   if (glyphs === 1) return confidence >= 65;
   return confidence >= (glyphs > 3 ? 25 : 50);
+}
+
+/** In a small font without smoothing, a pixel or two tell a point from a comma, or 8 from B. Tesseract misses that. */
+function isSmallBitmap({ data, height }: Grey): boolean {
+  return height <= MAX_BITMAP_HEIGHT && data.every((ink) => ink === 0 || ink === 255);
 }
 
 function isWord({ text, confidence }: Reading): boolean {
@@ -171,10 +177,10 @@ export class OcrReader {
       }
       if (best.confidence >= enoughConfidence) break;
     }
-    if (
-      best.confidence > DISPUTED_CONFIDENCE && await this.#isNumberDisputed(ink, best, bestLanguage, signal)
-    ) {
-      best.confidence = DISPUTED_CONFIDENCE;
+    if (best.confidence > DISPUTED_CONFIDENCE) {
+      const isDoubtful = /\d/.test(best.text) && isSmallBitmap(ink) ||
+        await this.#isNumberDisputed(ink, best, bestLanguage, signal);
+      if (isDoubtful) best.confidence = DISPUTED_CONFIDENCE;
     }
     const text = best.text.replace(/^[Jf]/, (letter) => startsWithSlash(ink) ? "/" : letter)
       .replace(/^[l|](?= \p{Ll})/u, "I");

@@ -10,7 +10,7 @@ const NAMESPACES = ["office", "text", "table", "drawing", "presentation", "style
     name.replace("drawing", "draw").replace("-compatible", "")
   }="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`
 ).join(" ");
-const NO_TIPS = `<oor:items xmlns:oor="http://openoffice.org/2001/registry">
+export const NO_TIPS = `<oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
 </oor:items>`;
 

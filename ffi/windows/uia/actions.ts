@@ -100,7 +100,6 @@ export async function act(node: Node, facts: Facts, action: Action): Promise<num
     case "click":
     case "selectAll":
     case "selectText":
-    case "toggle":
     case "edit":
       return UNSUPPORTED;
     case "expand":

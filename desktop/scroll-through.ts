@@ -104,7 +104,10 @@ class Scroller {
     )
       .map((start) => start + known.length);
     if (ends.length > 1) this.fail("its rows repeat, so that its parts cannot be joined");
-    return ends[0] ?? -1;
+    if (ends.length) return ends[0];
+    // In a low view, one notch leaves fewer rows in place. Those must then be the first of the part.
+    const shared = new Set(known).size === known.length ? known.slice(known.indexOf(texts[0])) : [];
+    return shared.length && shared.every((text, index) => texts[index] === text) ? shared.length : -1;
   }
 
   /** Calls `visit` with the rows that each step brings, until it returns true. Returns whether it did. */

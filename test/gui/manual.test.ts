@@ -40,6 +40,7 @@ Deno.test("no script of the manual is left out here or in ../manual.test.ts", ()
     "README": 1,
     "README.zh-CN": 1,
     "actions": 2,
+    "controls": 6,
     "plugins-typescript": 1,
     "replay": 1,
     "sandbox": 1,
@@ -60,7 +61,11 @@ guiTest("the README's script carries the product into the editor", async () => {
 });
 
 guiTest("the scripting page's script saves its file", async () => {
-  using ran = await run(scripts("docs/scripting.md")[0], ["--allow-app=mousepad", "job.ts"]);
+  using ran = await run(scripts("docs/scripting.md")[0], [
+    "--allow-app=mousepad",
+    "--allow-write=.",
+    "job.ts",
+  ]);
   assert.equal(ran.read("hello.txt"), "Hello");
 });
 
@@ -104,6 +109,24 @@ guiTest("the action page's scripts fill a field, and hit their positions", async
     ["up", [90, 60]],
     ["save", "12.50"],
   ]);
+});
+
+guiTest("the scripts on tables, documents and dialogs reach the program", async () => {
+  const code = `const app = await agent.launch("workbench-gtk", ["/tmp/log", "3"]);${
+    scripts("docs/controls.md").join("")
+  }`;
+  using ran = await run(code, ["--allow-app=workbench-gtk", "--allow-write=.", "job.ts"]);
+  const received = Object.fromEntries(ran.read("log").trim().split("\n").map((line) => JSON.parse(line)));
+  assert.deepEqual(received, {
+    cell: [3, 3, true],
+    Town: "Town 111",
+    expanded: "France",
+    place: "Lyon",
+    menu: "Printer",
+    Notes: "We had a good year, a fine one.",
+    saved: ran.at("stock.csv"),
+  });
+  assert.match(ran.stdout, /'Part 70', '7' .*The first of all\ngood\nSave\n$/s);
 });
 
 guiTest("the testing page's test passes", async () => {

@@ -1,6 +1,6 @@
 /** Compares how many bytes of text a model is given for a window. */
 import { Buffer } from "node:buffer";
-import { cleanGtk4Name } from "../ffi/atspi/elements.ts";
+import { cleanGtk4Name } from "../ffi/atspi/names.ts";
 import { print } from "../frontends/cli/output.ts";
 import type { LibraryAgent } from "../mod.ts";
 import { CUA, DESKHAND, PYATSPI, start } from "./contenders.ts";

@@ -25,8 +25,12 @@ interface Part {
 
 /** This many rows must agree for two parts to be joined. */
 const JOINING_ROWS = 3;
+const FIRST_NOTCHES_UP = 3;
 const MAX_NOTCHES = 200;
+const MAX_CORRECTIONS = 12;
 const POLL_MS = 30;
+/** A page that scrolls smoothly reports its rows late, so a list must keep its place for this long. */
+const REST_MS = 150;
 /** A list is given this long to move, or at its end to load more rows. */
 const REACTION_MS = 400;
 
@@ -78,11 +82,14 @@ class Scroller {
     if (!await turnWheelOver(desktop, deadline, view, notches)) this.fail("the wheel cannot reach it");
     const reaction = deadline.child(REACTION_MS);
     let part = from;
+    let stillSince = performance.now();
     while (true) {
       await sleep(POLL_MS, deadline.signal);
       const isLate = reaction.expired;
+      const readAt = performance.now();
       const next = await this.read();
-      const isAtRest = next.place === part.place && next.place !== "";
+      if (next.place !== part.place || next.place === "") stillSince = performance.now();
+      const isAtRest = readAt - stillSince >= REST_MS;
       if (isAtRest && next.place !== from.place) return next;
       if (isAtRest && isLate) return undefined;
       if (deadline.expired) this.fail("that takes longer than the timeout");
@@ -92,8 +99,11 @@ class Scroller {
 
   async scrollToTop(from: Part): Promise<Part> {
     let part = from;
-    for (let next: Part | undefined = part; next; next = await this.scroll(part, -MAX_NOTCHES)) part = next;
-    return part;
+    for (let notches = FIRST_NOTCHES_UP;; notches = Math.min(4 * notches, MAX_NOTCHES)) {
+      const next = await this.scroll(part, -notches);
+      if (!next) return part;
+      part = next;
+    }
   }
 
   /** Returns the index of the first row after those with the `known` texts, or -1 if the part lacks them. */
@@ -113,22 +123,25 @@ class Scroller {
   /** Calls `visit` with the rows that each step brings, until it returns true. Returns whether it did. */
   async visitAll(visit: (rows: Row[]) => Promise<boolean> | boolean): Promise<boolean> {
     let part = await this.scrollToTop(await this.read());
-    let known = part.rows.map(textOfRow).slice(-JOINING_ROWS);
+    const visited = part.rows.map(textOfRow);
     if (await visit(part.rows)) return true;
     let notches = 1;
     while (true) {
       const next = await this.scroll(part, notches);
       if (!next) return part.reachesEnd ? false : this.fail("it does not scroll to its end");
-      let joint = this.findJoint(known, next);
       part = next;
-      while (joint < 0) {
-        // The step was too long, and has passed over rows.
+      let joint = this.findJoint(visited.slice(-JOINING_ROWS), part);
+      for (let tries = 0; joint < 0; tries++) {
+        if (tries === MAX_CORRECTIONS) this.fail("the wheel moves it by more rows than it shows");
+        // The step was too long, and has passed over rows. The step back may be too long as well.
         notches = Math.ceil(notches / 2);
-        part = await this.scroll(part, -notches) ?? this.fail("its rows change while it scrolls");
-        joint = this.findJoint(known, part);
+        const isBehind = visited.includes(textOfRow(part.rows.at(-1)!));
+        part = await this.scroll(part, isBehind ? notches : -notches) ??
+          this.fail("its rows change while it scrolls");
+        joint = this.findJoint(visited.slice(-JOINING_ROWS), part);
       }
       const added = part.rows.slice(joint);
-      known = [...known, ...added.map(textOfRow)].slice(-JOINING_ROWS);
+      visited.push(...added.map(textOfRow));
       if (await visit(added)) return true;
       if (added.length < joint / 2) notches = Math.min(2 * notches, MAX_NOTCHES);
     }

@@ -4,7 +4,8 @@ import { NotYet } from "../core/retry.ts";
 import type { Target } from "../core/target.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Gap } from "./gaps.ts";
-import { type Findings, searchThoroughly } from "./locate.ts";
+import type { Findings } from "./follow-steps.ts";
+import { searchThoroughly } from "./locate.ts";
 
 export interface Survey {
   count: number;

@@ -6,22 +6,13 @@ import { NoAnswer } from "../../core/errors.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, RELATION, ROLE } from "./constants.ts";
 import { recogniseControls } from "./composed.ts";
-import { isDrawn } from "./cover.ts";
 import { GridReader, MAX_WHOLE_CELLS, PAGE_ROWS } from "./grid-reader.ts";
 import { arrangeChildren } from "./layout.ts";
-import {
-  hasState,
-  isOnPage,
-  type Node,
-  range,
-  readExtents,
-  readRelation,
-  selfAndAncestors,
-  supports,
-} from "./node.ts";
+import { hasState, type Node, range, readRelation, supports } from "./node.ts";
 import { findOmission, withoutSizeless } from "./omissions.ts";
 import { attachCellWidgets } from "./qt-cell-widgets.ts";
-import { findParagraphsOutOfView, isInVclText, withTrueShowing } from "./text-flow.ts";
+import { reachableChildren, withoutHiddenPages } from "./reachable.ts";
+import { findParagraphsOutOfView, withTrueShowing } from "./text-flow.ts";
 import { readText } from "./text.ts";
 
 /** A row of `Cache.GetItems`. */
@@ -169,11 +160,11 @@ export class TreeReader {
     const all = found.filter((child) => child !== undefined);
     recogniseControls(this.app, node, all);
     this.#giveKeys(node, all);
-    let children = all.filter((child) => this.#isReachable(child));
-    for (const child of children) child.popup = this.#startsPopup(child);
-    if (toolkit === "qt" && node.role === ROLE.comboBox) children = await this.#withoutClosedList(children);
-    if (toolkit === "swing") children = await this.#withoutSecondPopups(node, children);
-    else if (node.role === ROLE.rootPane) children = await this.#withoutFlatMenuBar(children);
+    const children = await reachableChildren(
+      { deadline: this.deadline, app: this.app, popups: this.popups },
+      node,
+      all,
+    );
     node.children = children;
     await Promise.all([
       arrangeChildren(this.deadline, this.app, node),
@@ -186,7 +177,7 @@ export class TreeReader {
     }
     if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
-    if (toolkit === "gtk4") node.children = await this.#withoutHiddenPages(children);
+    if (toolkit === "gtk4") node.children = await withoutHiddenPages(this.deadline, this.app, children);
     if (toolkit === "gtk4" && this.options.drawnOnly) {
       node.children = await withoutSizeless(this.deadline, this.app, node.children);
     }
@@ -262,85 +253,6 @@ export class TreeReader {
     const { cell } = this.options;
     const isAskedFor = cell?.table.endsWith(` ${table.path}`);
     return this.gridReader(table).read(this.options, isAskedFor ? cell : undefined);
-  }
-
-  #isReachable(node: Node): boolean {
-    const { toolkit } = this.app;
-    const parent = node.parent!;
-    if (hasState(node, "defunct")) return false;
-    if (hasState(node, "showing") && toolkit !== "chromium") return true;
-    if (isInVclText(this.app, node)) return true;
-    // Rows that are out of view can be reached by scrolling.
-    if (parent.rows) return node.position!.row >= 0 || toolkit === "swing";
-    if (toolkit === "swing") return node.key !== undefined && ariaRole(node.role) !== "generic";
-    if (!hasState(node, "visible")) return false;
-    // GTK 4 leaves SHOWING unset, and a web page leaves hidden things out.
-    if (toolkit !== "atk" || isOnPage(this.app, parent)) return true;
-    // Gecko's own drop-down holds the options of a page's drop-down while that is open.
-    if (this.app.usesGecko && parent.parent?.role === ROLE.comboBox) {
-      return hasState(parent.parent, "expanded");
-    }
-    // For GTK 3, hidden and scrolled away look alike; only the containers tell them apart.
-    if (parent.role === ROLE.pageTab && !hasState(parent, "selected")) return false;
-    if (hasState(parent, "expandable") && !hasState(parent, "expanded") || parent.role === ROLE.menu) {
-      return false;
-    }
-    return node.role !== ROLE.scrollBar && selfAndAncestors(node).some(({ role }) => role === ROLE.viewport);
-  }
-
-  #startsPopup(node: Node): boolean {
-    const parent = node.parent!;
-    if (parent.role === ROLE.comboBox) {
-      return ["menu", "list", "listbox"].includes(ariaRole(node.role)) || node.name === "GtkPopover";
-    }
-    if (this.app.toolkit === "gtk4") {
-      return node.role === ROLE.menu || /^Gtk(\w*Popover(Menu)?|TooltipWindow)$/.test(node.name);
-    }
-    if (this.app.toolkit === "swing") {
-      return node.role === ROLE.popupMenu || ariaRole(node.role) === "tooltip";
-    }
-    // A GTK 3 menu item holds the items of its submenu itself.
-    return node.role === ROLE.popupMenu || this.app.toolkit === "atk" && parent.role === ROLE.menu;
-  }
-
-  /** GTK 4.8 reports every page of a stack as visible. A page is an object without the Component interface. */
-  async #withoutHiddenPages(children: Node[]): Promise<Node[]> {
-    const { deadline, app } = this;
-    if (children.length < 2) return children;
-    const visible = await Promise.all(children.map(async (child) => {
-      if (await supports(deadline, app, child, "component")) return true;
-      const [content] = child.children;
-      return !content || await isDrawn(deadline, app, content);
-    }));
-    return children.filter((_, index) => visible[index]);
-  }
-
-  /** LibreOffice keeps a second menu bar, which has no height and whose items lie over the toolbar. */
-  async #withoutFlatMenuBar(children: Node[]): Promise<Node[]> {
-    const bar = children.find(({ role }) => ariaRole(role) === "menubar");
-    if (!bar) return children;
-    const area = await readExtents(this.deadline, this.app, bar.path);
-    return area ? children : children.filter((child) => child !== bar);
-  }
-
-  /** Qt reports a drop-down's list as showing even while it is closed, but gives a closed list no rectangle. */
-  async #withoutClosedList(children: Node[]): Promise<Node[]> {
-    const open = await Promise.all(children.map(async (child) => {
-      if (!child.popup) return true;
-      if (!this.popups.length) return false;
-      return await readExtents(this.deadline, this.app, child.path) !== undefined;
-    }));
-    return children.filter((_, index) => open[index]);
-  }
-
-  /** Swing lists the popup of a drop-down twice: in the drop-down, and in the panel that draws the popup. */
-  async #withoutSecondPopups(parent: Node, children: Node[]): Promise<Node[]> {
-    const isOwn = await Promise.all(children.map(async ({ role, path }) => {
-      if (role !== ROLE.popupMenu) return true;
-      const owner = await this.app.getProperty<Reference>(this.deadline, path, IFACE.accessible, "Parent");
-      return owner?.[1] === parent.path;
-    }));
-    return children.filter((_, index) => isOwn[index]);
   }
 
   /** Swing ties a label to its field only from the label's side. */

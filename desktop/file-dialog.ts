@@ -2,13 +2,13 @@
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, succeedsInTime, unlessGone } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
 import { plainName } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import { click } from "./click.ts";
-import { describeWindow, type Desktop, findBlockingDialog } from "./desktop.ts";
+import { describeWindow, type Desktop } from "./desktop.ts";
 import { fill } from "./fill.ts";
 import { isTextField, readFocus } from "./focus.ts";
 import { sendKeys } from "./keyboard.ts";
@@ -124,8 +124,14 @@ async function waitUntilAccepted(
 
 function findReplaceButton(question: Element): Element | undefined {
   const elements = descendants(question);
-  if (!elements.some(({ name }) => /exist|replace|overwrite|存在/i.test(name))) return undefined;
-  return elements.find(({ role, name }) => role === "button" && REPLACE_BUTTON.test(plainName(name)));
+  if (!elements.some(({ name }) => /already exists|file exists|replace|overwrite|已存在/i.test(name))) {
+    return undefined;
+  }
+  const buttons = elements.filter(({ role }) => role === "button");
+  const named = (pattern: RegExp): Element | undefined =>
+    buttons.find(({ name }) => pattern.test(plainName(name)));
+  // A lone OK only closes a message.
+  return named(REPLACE_BUTTON) ?? (buttons.length === 2 ? named(/^(ok|确定)$/) : undefined);
 }
 
 /** A message has at most one check box, which says not to show it again. */
@@ -135,15 +141,74 @@ function offersOptions(dialog: Element): boolean {
     .length > 1;
 }
 
+interface Choice {
+  path: string;
+  /** Set if a file may be replaced. It tells whether the program has written that file. */
+  isReplaced?(): boolean;
+}
+
+/** Deals with the dialogs that come up after a path has been entered. */
+class FollowUps {
+  readonly #answered = new Set<string>();
+
+  constructor(
+    private readonly desktop: Desktop,
+    private readonly deadline: Deadline,
+    private readonly chooser: WindowInfo,
+    private readonly openBefore: WindowInfo[],
+    private readonly options: { goal: string; mayReplace: boolean },
+  ) {}
+
+  get hasAnswered(): boolean {
+    return this.#answered.size > 0;
+  }
+
+  /** Returns `undefined` once the chooser has closed, or has opened the options of a format. */
+  async attempt(): Promise<NotYet | undefined> {
+    const { desktop, deadline, chooser, openBefore, options: { goal, mayReplace } } = this;
+    const windows = await desktop.windows(deadline);
+    const isOpen = windows.some(({ id }) => id === chooser.id);
+    const question = windows.find(({ id, pid, owner, kind }) =>
+      kind === "dialog" && (pid === chooser.pid || owner === chooser.id) && !this.#answered.has(id) &&
+      !openBefore.some((old) => old.id === id)
+    );
+    const staysOpen = isOpen
+      ? new NotYet("the dialog stays open", { hint: "Check that it takes this kind of file." })
+      : undefined;
+    if (!question || !isOpen && !mayReplace) return staysOpen;
+    const root = await unlessGone(requireTree(desktop, deadline, question)) ??
+      new NotYet("a dialog came and went");
+    if (root instanceof NotYet) return isOpen ? root : undefined;
+    if (offersOptions(root)) return undefined;
+    const button = findReplaceButton(root);
+    if (button && mayReplace) {
+      const clicked = await click(desktop, deadline, { window: question, element: button });
+      if (!(clicked instanceof NotYet)) this.#answered.add(question.id);
+      return new NotYet("it asks whether to replace the file");
+    }
+    if (!isOpen) return undefined;
+    const texts = descendants(root).filter(({ role, name }) => role === "text" && name).map(({ name }) =>
+      name
+    );
+    if (descendants(root).some(({ role }) => role === "progressbar")) return staysOpen;
+    throw new AgentError({
+      goal,
+      found: `a dialog came up that says ${quote(texts.join(" ") || question.title, 300)}, and is still open`,
+      hint: "Answer it.",
+      code: "blocked",
+    });
+  }
+}
+
 /**
- * Enters the path, and waits until the dialog has closed or has opened the options of the file's format. With
- * `mayReplace`, the dialog's question whether to replace the file is answered with yes.
+ * Enters the path, and waits until the dialog has closed or has opened the options of the file's format. If a file
+ * may be replaced, the program's question about that is answered with yes.
  */
 export function answerFileDialog(
   desktop: Desktop,
   deadline: Deadline,
   { window }: FileDialog,
-  { path, mayReplace }: { path: string; mayReplace: boolean },
+  { path, isReplaced }: Choice,
 ): Promise<Outcome> {
   const goal = `choose ${quote(path)} in ${describeWindow(window)}`;
   return desktop.exclusive(deadline, async (): Promise<Outcome> => {
@@ -153,42 +218,22 @@ export function answerFileDialog(
     if (filled instanceof NotYet) return filled;
     await closeSuggestions(desktop, deadline, window);
     await waitUntilAccepted(desktop, deadline, window, goal);
-    const openBefore = new Set((await desktop.windows(deadline)).map(({ id }) => id));
+    const openBefore = await desktop.windows(deadline);
+    const followUps = new FollowUps(desktop, deadline, window, openBefore, {
+      goal,
+      mayReplace: Boolean(isReplaced),
+    });
     await desktop.waitFor(
       deadline,
       goal,
       () => sendKeys(desktop, deadline, { window, element }, withKeysHeld(["Enter"])),
     );
-    const answered = new Set<string>();
-    await desktop.waitFor(deadline, goal, async () => {
-      const windows = await desktop.windows(deadline);
-      const dialog = windows.find(({ id }) => id === window.id);
-      if (!dialog) return undefined;
-      const question = findBlockingDialog(dialog, windows) ??
-        windows.find(({ id, owner, kind }) =>
-          owner === window.id && kind === "dialog" && !openBefore.has(id)
-        );
-      if (!question || answered.has(question.id)) {
-        return new NotYet("the dialog stays open", { hint: "Check that it takes this kind of file." });
-      }
-      const root = await requireTree(desktop, deadline, question);
-      if (root instanceof NotYet) return root;
-      if (offersOptions(root)) return undefined;
-      const button = findReplaceButton(root);
-      if (button && mayReplace) {
-        const clicked = await click(desktop, deadline, { window: question, element: button });
-        if (!(clicked instanceof NotYet)) answered.add(question.id);
-        return new NotYet("it asks whether to replace the file");
-      }
-      throw new AgentError({
-        goal,
-        found: `${describeWindow(question)} came up${
-          button ? " about replacing another file" : ""
-        }, and is still open`,
-        hint: "Read that dialog, and answer it.",
-        code: "blocked",
-      });
-    });
+    await desktop.waitFor(deadline, goal, () => followUps.attempt());
+    // A program may ask about replacing the file only after its dialog has closed.
+    await succeedsInTime(desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+      if (!isReplaced || followUps.hasAnswered || isReplaced()) return undefined;
+      return await followUps.attempt() ?? new NotYet("the file is as it was");
+    }));
     return { effect: "sent", route: "keyboard" };
   });
 }

@@ -89,7 +89,7 @@ export async function rereadCell(
   desktop: Desktop,
   deadline: Deadline,
   cell: Match,
-): Promise<Details | undefined> {
+): Promise<Details & { element: Element } | undefined> {
   const { element: { id, name, position }, window } = cell;
   const table = chainOf(rootOf(desktop, cell)!, id).find(({ role }) =>
     ["table", "tree", "list"].includes(role)
@@ -104,7 +104,7 @@ export async function rereadCell(
       : undefined);
   if (!current) return undefined;
   const [details] = await desktop.driver.inspect(deadline, [current.id], { value: MAX_TEXT, formula: true });
-  return details && { ...details, value: details.value ?? current.name };
+  return details && { ...details, element: current, value: details.value ?? current.name };
 }
 
 /** A sheet writes a formula in its own case, and without spaces. */

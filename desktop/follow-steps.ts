@@ -108,7 +108,12 @@ export class StepFollower {
     for (const table of tablesIn(scopes)) cells.push(await findCell(desktop, deadline, table, step.cell));
     const matches = cells.filter((cell): cell is Match => !(cell instanceof NotYet));
     if (matches.length) return { matches, gaps: [], dropped: [] };
-    return nothing(cells.find((cell) => cell instanceof NotYet) ?? new NotYet("no table is there"));
+    return nothing(
+      cells.find((cell) => cell instanceof NotYet) ??
+        new NotYet("no table is there", {
+          hint: "A program that draws its own sheet has no cells. Use its field for a cell's address.",
+        }),
+    );
   }
 
   async #addAlternative(findings: Findings, alternative: OtherLocator): Promise<Findings> {

@@ -3,6 +3,7 @@ import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
+import { quote } from "../core/text.ts";
 import { groupIntoLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Outcome } from "./outcome.ts";
@@ -31,7 +32,8 @@ export async function chooseMenu(
   path: Pattern[],
   checkItem: ItemCheck,
 ): Promise<Outcome> {
-  const goal = `choose ${path.map(describePattern).join(" > ")}`;
+  const dialogNote = window.modal ? ` in the dialog ${quote(window.title, 80)}, which is in front` : "";
+  const goal = `choose ${path.map(describePattern).join(" > ")}${dialogNote}`;
   const isInPopup = ({ id }: Element): boolean => desktop.driver.inPopup(id);
   let lastClicked: PickedItem | undefined;
   // The ids of all menu items, in the tree that was read last and in the tree before the last click.

@@ -56,6 +56,14 @@ export async function clickPreferringPointer(
   return await click(desktop, deadline, match, { via: details?.positionUnknown ? undefined : "pointer" });
 }
 
+export function openDropDown(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {
+  const { states, children } = match.element;
+  const editable = states.includes("editable") || children.some(({ role }) => role === "textbox");
+  // The middle of an editable drop-down is its field, and a click there does not open the list.
+  if (editable) return click(desktop, deadline, match, { via: "accessibility" });
+  return clickPreferringPointer(desktop, deadline, match);
+}
+
 function explainMissingItem(name: Pattern, items: Element[]): NotYet {
   const names = items.map((item) => item.name);
   const suggestions = typeof name === "string"

@@ -9,13 +9,15 @@ import { describePattern, type Pattern } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import type { Desktop } from "./desktop.ts";
 import { click } from "./click.ts";
+import { selectInCell } from "./edit-cell.ts";
 import { fetchAllRows } from "./fetch-rows.ts";
+import { isInSheet } from "./fill-cell.ts";
 import { sendKeys } from "./keyboard.ts";
 import { readBack } from "./read-back.ts";
 import { confirmed, type Outcome } from "./outcome.ts";
 import { describeElement, type Match } from "./match.ts";
 import { filterByText, hasRole, matchTexts } from "./matching.ts";
-import { clickPreferringPointer, type ItemCheck, type ItemQuery, pickItem } from "./pick-item.ts";
+import { type ItemCheck, type ItemQuery, openDropDown, pickItem } from "./pick-item.ts";
 import { closingMenusOnFailure } from "./popups.ts";
 import { bodyRowsOf } from "./read-table.ts";
 import { reusesRows, scrollThrough } from "./scroll-through.ts";
@@ -128,14 +130,6 @@ function optionsInSeparateList(tree: Element, { id }: Element): Element[] | unde
   return list && optionsOf(list);
 }
 
-function openDropDown(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {
-  const { states, children } = match.element;
-  const editable = states.includes("editable") || children.some(({ role }) => role === "textbox");
-  // The middle of an editable drop-down is its field, and a click there does not open the list.
-  if (editable) return click(desktop, deadline, match, { via: "accessibility" });
-  return clickPreferringPointer(desktop, deadline, match);
-}
-
 async function selectInDropDown(
   desktop: Desktop,
   deadline: Deadline,
@@ -208,6 +202,9 @@ export async function selectOption(
       match.window,
       () => selectInDropDown(desktop, deadline, match, query),
     );
+  }
+  if (element.role === "cell" && element.position && !isInSheet(desktop, match)) {
+    return await selectInCell(desktop, deadline, match, query);
   }
   if (LIST_ROLES.has(element.role)) return await selectInList(desktop, deadline, match, query);
   throw new AgentError({ goal, found: "it is no drop-down, list, table or row of tabs" });

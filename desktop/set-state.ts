@@ -71,7 +71,8 @@ async function toggle(
   const { id, role, foundBy } = match.element;
   const isItem = ITEM_ROLES.has(role) && !foundBy;
   if (state === "expanded" && await supports(desktop, deadline, match, "expand")) {
-    return await perform(desktop, deadline, match, { kind: "expand" });
+    return await reachOrWheel(desktop, deadline, match) ??
+      await perform(desktop, deadline, match, { kind: "expand" });
   }
   const findPoint = async (): Promise<Point | undefined> =>
     (await desktop.driver.inspect(deadline, [id], { toggles: true }))[0]?.toggles?.[state];

@@ -51,6 +51,8 @@ export const MAX_VALUE_LENGTH = 500;
 /** The share of the time that reading the trees may take; the rest is for values. */
 const TREE_SHARE = 0.75;
 const CUT_CONTENT_NOTE = "its content is left out: the program did not answer in time";
+const MANY_OCR_TEXTS = 20;
+const SCRAPS_NOTE = "OCR read a part of it, and lone characters and doubtful readings are left out";
 const OMISSION_NOTES: Record<Omission, string> = {
   "rows": "it has more rows; scroll to see them",
   "later rows": "it has more rows; scroll to see them",
@@ -215,6 +217,9 @@ export async function snapshotOf(
     else if (valueCut) note = "its value is cut; read it for the whole";
     else if (omits) note = OMISSION_NOTES[omits];
     else if (busy) note = "still loading";
+    else if (!hasNoTree(root) && children.filter((child) => child.foundBy).length > MANY_OCR_TEXTS) {
+      note = SCRAPS_NOTE;
+    }
     const isWindow = element === root && !options.root;
     const ref = isWindow ? undefined : refs.issue(window.id, element);
     return {

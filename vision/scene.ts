@@ -24,6 +24,10 @@ export const MIN_CONFIDENCE = 50;
 const USUAL_TEXT_HEIGHT = 12;
 /** A field that holds only a caret has its own colour on at least this share of its area. */
 const MIN_EMPTY_SHARE = 0.98;
+/** The frame around the current cell of a sheet is this thick at most. */
+const MAX_GRID_LINE = 5;
+/** A form may have a few fields that touch. */
+const MIN_GRID_CELLS = 24;
 const SECRET_LABEL = /pass(word|phrase|code)|\bpin\b|密码|口令/i;
 
 function right({ x, width }: Rect): number {
@@ -92,6 +96,24 @@ function isCheckBox({ width, height }: Rect, em: number): boolean {
   return Math.abs(width - height) <= 3 && height <= 2.2 * em && height >= 0.6 * em;
 }
 
+/** The cells of a sheet look like fields and buttons, but touch others of their size along both axes. */
+function withoutGridCells(shapes: Shape[], em: number): Shape[] {
+  const isNear = (a: number, b: number): boolean => Math.abs(a - b) <= MAX_GRID_LINE;
+  const flat = shapes.filter(({ box }) => box.height < 2.2 * em && box.width > 2 * box.height);
+  const cells = new Set(
+    flat.filter(({ box }) =>
+      flat.some(({ box: other }) =>
+        isNear(other.y, box.y) && (isNear(other.x, right(box)) || isNear(right(other), box.x))
+      ) &&
+      flat.some(({ box: other }) =>
+        isNear(other.x, box.x) && isNear(other.width, box.width) &&
+        (isNear(other.y, bottom(box)) || isNear(bottom(other), box.y))
+      )
+    ),
+  );
+  return cells.size < MIN_GRID_CELLS ? shapes : shapes.filter((shape) => !cells.has(shape));
+}
+
 /** Whether something is drawn in the middle of a check box. */
 function isChecked(frame: Frame, box: Rect): boolean {
   const margin = Math.round(box.width / 5);
@@ -115,7 +137,8 @@ export function detectControls(frame: Frame, allPhrases: Phrase[]): Detection[] 
   // The median height of the texts is the unit for all sizes below.
   const em = heights[heights.length >> 1] ?? USUAL_TEXT_HEIGHT;
   const all = findShapes(frame);
-  const shapes = all.filter(({ box }) => box.width < frame.width - 2 || box.height < frame.height - 2);
+  const inner = all.filter(({ box }) => box.width < frame.width - 2 || box.height < frame.height - 2);
+  const shapes = withoutGridCells(inner, em);
   const textsByShape = Map.groupBy(
     phrases,
     ({ box }) => shapes.find((shape) => contains(shape.box, centre(box)) && shape.box.height >= box.height),

@@ -110,6 +110,21 @@ function passNameToOnlyControl(box: Element): void {
   if (box.role === "generic") box.name = "";
 }
 
+/** Labels a control by the text before it, unless its program has given it a label of its own. */
+function addNearbyLabel(element: Element, node: Node, toolkit: Toolkit): void {
+  const { role, name } = element;
+  // Qt labels all fields of a group box by the title of that box.
+  const hasGroupTitle = toolkit === "qt" && Boolean(element.label) && node.parent?.name === node.label;
+  if (element.label && !hasGroupTitle || !CONTROL_ROLES.has(role)) return;
+  const label = nearbyLabelOf(node);
+  // Other controls often follow a text that is not about them.
+  const isLabel = FIELD_ROLES.has(role) ||
+    label?.endsWith(":") && (role === "button" || !name && role !== "scrollbar");
+  if (!label || !isLabel) return;
+  if (hasGroupTitle && name === element.label) element.name = "";
+  Object.assign(element, { label, labelIsNearby: true });
+}
+
 function nameField(element: Element, node: Node, toolkit: Toolkit): void {
   const { role, children } = element;
   if (role === "combobox") {
@@ -188,8 +203,7 @@ export function withName(element: Element, node: Node, context: Context): Elemen
     children.find(({ label, name }) => label ? element.name.startsWith(label) : name === element.name);
   if (enclosed) element.name = "";
   if (role === "text" && !element.name && children.length) element.role = "generic";
-  const nearbyLabel = FIELD_ROLES.has(role) && !element.label && nearbyLabelOf(node);
-  if (nearbyLabel) Object.assign(element, { label: nearbyLabel, labelIsNearby: true });
+  addNearbyLabel(element, node, toolkit);
   element.name ||= element.label ?? "";
   if (NAMED_BY_TOOLTIP.has(role)) element.name ||= node.description?.trim() ?? "";
   if (node.parent) passNameToOnlyControl(element);

@@ -20,7 +20,9 @@ function isInDropDown(node: Node): boolean {
 
 /** Swing gives an item the role of the widget that draws it, which is mostly a label. */
 function swingItemRole(node: Node): Role | undefined {
-  if (!node.key || hasState(node, "editable")) return undefined;
+  // A field or a drop-down in place of a cell is that cell's editor.
+  const isEditor = hasState(node, "editable") || node.role === ROLE.comboBox && !hasState(node, "transient");
+  if (!node.key || isEditor) return undefined;
   if (node.position?.row === -1) return "columnheader";
   const collection = selfAndAncestors(node).find(({ key }) => !key)!;
   return ITEM_OF[ariaRole(collection.role)];

@@ -206,7 +206,8 @@ export class TreeReader {
   /** Qt, Swing and VCL may make a new object for an item at each request, so items go by their place. */
   #giveKeys(parent: Node, children: Node[]): void {
     const { toolkit, usesVcl } = this.app;
-    const holdsSwingItems = toolkit === "swing" && (GRIDS.has(ariaRole(parent.role)) || parent.key);
+    const holdsSwingItems = toolkit === "swing" &&
+      (GRIDS.has(ariaRole(parent.role)) || parent.key && parent.role !== ROLE.comboBox);
     if (!holdsSwingItems && !(parent.rows && (toolkit === "qt" || usesVcl))) return;
     for (const [index, child] of children.entries()) {
       const place = child.position ? `${child.position.row},${child.position.column}` : index;

@@ -84,9 +84,10 @@ for (const [toolkit, program] of Object.entries(PROGRAMS)) {
       assert.equal(await cell("Part 70", "Qty").text(), "140");
       await cell("Part 70", "Qty").fill("7");
       await cell("Part 3", "Sold").check();
-      await form.gets("cell", [[70, 2, "7"], [3, 3, true]]);
+      await cell("Part 4", "Unit").select("box");
+      await form.gets("cell", [[70, 2, "7"], [3, 3, true], [4, 4, "box"]]);
       assert.match(await stock.getByRole("row").filter({ hasText: "part 41" }).text(), /^Part 41 82/);
-      await assert.rejects(cell("Part 700", "Qty").text(BRIEF), { found: /no row has the text/ });
+      await assert.rejects(cell(/Part 7/, "Qty").text(), { found: /11 match/ });
     });
 
     if (toolkit === "swing") {
@@ -96,6 +97,10 @@ for (const [toolkit, program] of Object.entries(PROGRAMS)) {
         await assert.rejects(button("One").click(BRIEF), { found: /is in the way/ });
         await button("Cancel").click();
         await agent.expect(button("Cancel")).toBeHidden();
+      });
+
+      await t.step("a text that a cell's editor refuses is an error", async () => {
+        await assert.rejects(app.getByRole("table").cell("B5").fill("many"), { code: "blocked", sent: true });
       });
     }
 

@@ -42,11 +42,14 @@ export const chooseFile = toolsOfKind<GuiCall & FileCall>({ surface: "desktop", 
     }
     if (info?.isDirectory && purpose === "save") throw new AgentError({ goal, found: "it is a folder" });
     const mayReplace = maySave && Boolean(info?.isFile);
+    const isReplaced = mayReplace
+      ? () => entryInfo(real)?.mtime?.getTime() !== info!.mtime?.getTime()
+      : undefined;
     await recordSubject(desktop, call, { target, window });
     return {
       summary: mayReplace ? `${goal}, replacing that file` : goal,
       risk: mayReplace ? await riskOfLosing(real, call, OVERWRITE_RISK) : undefined,
-      run: () => answerFileDialog(desktop, deadline, dialog, { path: real, mayReplace }),
+      run: () => answerFileDialog(desktop, deadline, dialog, { path: real, isReplaced }),
     };
   },
 });

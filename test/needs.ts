@@ -34,6 +34,7 @@ const APPLICATIONS = [
   ...[...OFFICE, ...SWING, ...ICONS, "libreoffice-impress", "chromium", "firefox-esr"],
   ...["gimp", "libgail-common", "libatk-adaptor", "imagemagick", "inkscape", "nautilus"],
   ...["sqlitebrowser", "sqlite3", "homebank", "keepassxc", "kate", "geany", "jedit"],
+  ...["abiword", "linguist-qt6", "xarchiver", "zip", "unzip"],
 ];
 
 /** The tests on Wayland open the same forms, and some of them through XWayland. */

@@ -3,6 +3,7 @@ import { EDITORS } from "./applications/editors.ts";
 import { GRAPHICS } from "./applications/graphics.ts";
 import { OFFICE } from "./applications/office.ts";
 import { RECORDS } from "./applications/records.ts";
+import { UNTUNED } from "./applications/untuned.ts";
 import { CODING } from "./coding.ts";
 import { FILE_CHORES } from "./file-chores.ts";
 import { FORMS } from "./forms.ts";
@@ -21,4 +22,5 @@ export const TASKS: Task[] = [
   ...BROWSERS,
   ...RECORDS,
   ...EDITORS,
+  ...UNTUNED,
 ];

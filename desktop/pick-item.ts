@@ -46,7 +46,7 @@ const SUBMENU_ARROW = /(?<=\p{L}) ?[»›>]$/u;
 /**
  * Menus and lists fill and close properly only under the pointer, so the pointer is used wherever it can be.
  */
-export async function clickPreferringPointer(
+async function clickPreferringPointer(
   desktop: Desktop,
   deadline: Deadline,
   match: Match,

@@ -41,9 +41,13 @@ export class MenuTracker {
 
   /**
    * Returns the action that the click became part of, or `undefined` for an ordinary click, which the caller
-   * records. `scope` names the window.
+   * records. `scope` names the window, and `parents` are the items whose submenus hold the element, the outermost first.
    */
-  recordClick(element: Element, inPopup: boolean, scope: Subject): RecordedAction | undefined {
+  recordClick(
+    element: Element,
+    { inPopup, parents }: { inPopup: boolean; parents: string[] },
+    scope: Subject,
+  ): RecordedAction | undefined {
     const { role, name } = element;
     const dropDown = this.#dropDown;
     if (inPopup && dropDown) {
@@ -52,7 +56,10 @@ export class MenuTracker {
       return this.actions.add("gui_select", { value: name }, dropDown.step.subjects![0], name);
     }
     if (inPopup && this.#menu) {
-      this.#menu.path.push(name);
+      const { path } = this.#menu;
+      // A submenu opens under the pointer too, without a click.
+      if (parents[0] === path[0]) path.splice(0, Infinity, ...parents);
+      path.push(name);
       this.actions.addRisk(this.#menu.action, name);
       return this.#menu.action;
     }

@@ -9,6 +9,7 @@ import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { locatorAndTraitsFor, windowTargetFor } from "../../desktop/naming.ts";
 import type { ControlPolicy } from "../../runtime/control-policy.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
+import { chainOf } from "../../desktop/rows.ts";
 import { ActionList } from "./action-list.ts";
 import { MenuTracker } from "./menus.ts";
 import { branchWithArrowAt, controlAt, readScene, type Scene, windowAt } from "./scene.ts";
@@ -269,7 +270,14 @@ export class Recording {
       );
     }
     if (states.includes("disabled")) return undefined;
-    const menuAction = this.#menus.recordClick(element, scene.inPopup.has(element), this.#scope!);
+    const parents = chainOf(scene.root, element.id)
+      .filter((link) => link.id !== element.id && link.role === "menuitem").map((link) => link.name)
+      .reverse();
+    const menuAction = this.#menus.recordClick(
+      element,
+      { inPopup: scene.inPopup.has(element), parents },
+      this.#scope!,
+    );
     if (menuAction) return menuAction;
     const subject = await this.#subjectFor(deadline, scene, element);
     const isPlainClick = button === "left" && this.#heldModifiers.size === 0;

@@ -145,6 +145,8 @@ export type Action =
   | { kind: "selectText"; phrase: string; occurrence: number }
   /** With `height`, the element is to lie that share of the way down its scrolling container, where possible. */
   | { kind: "reveal"; height?: number }
+  /** Scrolls a list down, or with a negative number up, by that many times its own height. */
+  | { kind: "scrollPages"; pages: number }
   | { kind: "setText"; text: string }
   | { kind: "setNumber"; value: number };
 

@@ -9,6 +9,7 @@ import { NotYet } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
 import { mayScroll, readView, turnWheelOver } from "./fetch-rows.ts";
 import { describeElement, type Match } from "./match.ts";
+import { supports } from "./perform.ts";
 import { isInView } from "./reach.ts";
 import { raiseIfCovered } from "./vision/capture-region.ts";
 
@@ -28,6 +29,7 @@ const JOINING_ROWS = 3;
 const FIRST_NOTCHES_UP = 3;
 const MAX_NOTCHES = 200;
 const MAX_CORRECTIONS = 12;
+const PAGES_PER_NOTCH = 0.5;
 const POLL_MS = 30;
 /** A page that scrolls smoothly reports its rows late, so a list must keep its place for this long. */
 const REST_MS = 150;
@@ -79,7 +81,14 @@ class Scroller {
   async scroll(from: Part, notches: number): Promise<Part | undefined> {
     const { desktop, deadline, view } = this;
     if (deadline.expired) this.fail("that takes longer than the timeout");
-    if (!await turnWheelOver(desktop, deadline, view, notches)) this.fail("the wheel cannot reach it");
+    const isScrolled = await supports(desktop, deadline, view, "scrollPages") &&
+      await desktop.driver.perform(deadline, view.element.id, {
+        kind: "scrollPages",
+        pages: notches * PAGES_PER_NOTCH,
+      });
+    if (!isScrolled && !await turnWheelOver(desktop, deadline, view, notches)) {
+      this.fail("the wheel cannot reach it");
+    }
     const reaction = deadline.child(REACTION_MS);
     let part = from;
     let stillSince = performance.now();
@@ -89,7 +98,7 @@ class Scroller {
       const readAt = performance.now();
       const next = await this.read();
       if (next.place !== part.place || next.place === "") stillSince = performance.now();
-      const isAtRest = readAt - stillSince >= REST_MS;
+      const isAtRest = readAt - stillSince >= (isScrolled ? 0 : REST_MS);
       if (isAtRest && next.place !== from.place) return next;
       if (isAtRest && isLate) return undefined;
       if (deadline.expired) this.fail("that takes longer than the timeout");

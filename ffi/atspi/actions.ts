@@ -6,7 +6,7 @@ import type { App, Toolkit } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH, ROLE } from "./constants.ts";
 import { invoke, selectInParent, setNumber } from "./invoke.ts";
 import { hasState, isOnPage, type Node, range, supports } from "./node.ts";
-import { reveal } from "./reveal.ts";
+import { reveal, scrollPages } from "./reveal.ts";
 import { isInVclText } from "./text-flow.ts";
 import { readTextLength, selectAll, selectPhrase } from "./text.ts";
 
@@ -77,6 +77,8 @@ export async function readActions(deadline: Deadline, app: App, node: Node): Pro
     // shortcut, which leaves out a spin button's unit and a mask's literals. GTK 4.8 may never answer.
     selectAll: !isInBrowser && app.toolkit === "atk" && await supports(deadline, app, node, "text"),
     setText: !isInBrowser && await supports(deadline, app, node, "editableText"),
+    // GTK 4 takes many notches of the wheel that come at once for a few.
+    scrollPages: app.toolkit === "gtk4",
     // Swing's wrapper accepts a new number, and ignores it.
     setNumber: app.toolkit !== "swing" && await supports(deadline, app, node, "value"),
   };
@@ -104,6 +106,8 @@ export async function perform(deadline: Deadline, app: App, node: Node, action: 
       return await invoke(deadline, app, actorOf(node).path, CALL.grabFocus);
     case "reveal":
       return await reveal(deadline, app, node, action.height);
+    case "scrollPages":
+      return await scrollPages(deadline, app, node, action.pages);
     case "select":
       return await selectInParent(deadline, app, node);
     case "caretToEnd": {

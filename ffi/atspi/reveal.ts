@@ -24,6 +24,30 @@ function scrollBars(container: Node): Node[] {
     .filter(({ role }) => role === ROLE.scrollBar);
 }
 
+/** GTK 4 keeps the value on the bar's inner part. */
+async function valueNodeOf(deadline: Deadline, app: App, bar: Node): Promise<Node> {
+  return await supports(deadline, app, bar, "value") ? bar : bar.children[0];
+}
+
+/** Returns false if the list has no vertical scroll bar whose value can be read. */
+export async function scrollPages(deadline: Deadline, app: App, list: Node, pages: number): Promise<boolean> {
+  const bar = selfAndAncestors(list).flatMap(scrollBars).find((other) => hasState(other, "vertical"));
+  const valueNode = bar && await valueNodeOf(deadline, app, bar);
+  if (!valueNode) return false;
+  const [view, { range: limits }] = await Promise.all([
+    readExtents(deadline, app, list.path),
+    readNumber(deadline, app, valueNode),
+  ]);
+  if (!view || !limits) return false;
+  await setNumber(
+    deadline,
+    app,
+    valueNode,
+    Math.max(limits.min, Math.min(limits.max, limits.now + pages * view.height)),
+  );
+  return true;
+}
+
 /** Moves one scroll bar so that the object comes to the middle of its container, or to `height` in it. */
 async function scrollToward(
   deadline: Deadline,
@@ -33,8 +57,7 @@ async function scrollToward(
   bar: Node,
   height?: number,
 ): Promise<void> {
-  // GTK 4 keeps the value on the bar's inner part.
-  const valueNode = await supports(deadline, app, bar, "value") ? bar : bar.children[0];
+  const valueNode = await valueNodeOf(deadline, app, bar);
   const [view, track] = await Promise.all([
     readExtents(deadline, app, container.path),
     readExtents(deadline, app, bar.path),

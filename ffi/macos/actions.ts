@@ -47,6 +47,7 @@ export function perform(ax: Ax, node: Node, action: Action): boolean {
     case "selectAll":
     case "selectText":
     case "edit":
+    case "scrollPages":
       return false;
     case "setText":
       // A field notifies its program of a new text only while it is being edited.

@@ -101,6 +101,7 @@ export async function act(node: Node, facts: Facts, action: Action): Promise<num
     case "selectAll":
     case "selectText":
     case "edit":
+    case "scrollPages":
       return UNSUPPORTED;
     case "expand":
       return await callPattern(

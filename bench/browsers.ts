@@ -1,11 +1,8 @@
 /** Commands that show a page of a local server in a browser with a fresh profile, and no other traffic. */
 import { join } from "node:path";
 
-export function chromiumCommand(profile: string, port: number): string[] {
-  Deno.mkdirSync(join(profile, "Default"));
-  Deno.writeTextFileSync(join(profile, "Default/Preferences"), '{"credentials_enable_service": false}');
+export function chromiumArguments(profile: string): string[] {
   return [
-    "chromium",
     ...Deno.uid() === 0 ? ["--no-sandbox"] : [],
     ...["gpu", "quic", "background-networking", "component-update", "sync"].map((what) =>
       `--disable-${what}`
@@ -14,8 +11,17 @@ export function chromiumCommand(profile: string, port: number): string[] {
     "--test-type",
     "--password-store=basic",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    "--window-size=1100,700",
     `--user-data-dir=${profile}`,
+  ];
+}
+
+export function chromiumCommand(profile: string, port: number): string[] {
+  Deno.mkdirSync(join(profile, "Default"));
+  Deno.writeTextFileSync(join(profile, "Default/Preferences"), '{"credentials_enable_service": false}');
+  return [
+    "chromium",
+    ...chromiumArguments(profile),
+    "--window-size=1100,700",
     `--app=http://127.0.0.1:${port}/`,
   ];
 }

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
+import { chromiumArguments } from "../../bench/browsers.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { createAgent } from "../../mod.ts";
 import { allGrants } from "../../runtime/permissions.ts";
 import { tempFolder } from "./folder.ts";
 import { isRunning, PATIENCE_MS, waitUntil } from "./processes.ts";
+
+export { chromiumArguments };
 
 export const TOOLKITS = ["gtk3", "gtk4", "qt", "web"];
 /** For an action that is meant to time out. Its error names the cause only if one look fits in. */
@@ -72,20 +75,6 @@ export function command(program, ...args) {
 export async function endProcess(pid) {
   if (isRunning(pid)) Deno.kill(pid, "SIGKILL");
   await waitUntil("end the program", () => !isRunning(pid));
-}
-
-export function chromiumArguments(profile) {
-  return [
-    ...Deno.uid() === 0 ? ["--no-sandbox"] : [],
-    ...["gpu", "quic", "background-networking", "component-update", "sync"].map((what) =>
-      `--disable-${what}`
-    ),
-    "--no-first-run",
-    "--test-type",
-    "--password-store=basic",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    `--user-data-dir=${profile}`,
-  ];
 }
 
 /** Starts the Tk window, which has no elements and is red all over. */

@@ -73,7 +73,9 @@ function inKeePass({ prompt, ...task }: Particulars): Task {
         keePassCli(workspace, "add", "--username=ann", "vault.kdbx", title);
       }
     },
-    open: ["keepassxc", "vault.kdbx"],
+    // A KeePassXC that is running on another desktop would otherwise be handed the file.
+    files: { "settings.ini": "[General]\nSingleInstance=false\n[GUI]\nCheckForUpdates=false\n" },
+    open: ["keepassxc", "--config", "settings.ini", "vault.kdbx"],
     ...task,
   };
 }

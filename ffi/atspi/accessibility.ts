@@ -7,7 +7,7 @@ import type { Inspection, Probe, WindowInfo } from "../../core/driver.ts";
 import type { Details, Element, TreeOptions } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import { readActions } from "./actions.ts";
-import type { App } from "./app.ts";
+import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, ROLE } from "./constants.ts";
 import { findCover, isDrawn } from "./cover.ts";
 import { toElements } from "./elements.ts";
@@ -30,7 +30,11 @@ const MAX_FRAME_MISMATCH = 400;
 
 /** Returns how far a top-level object differs from the window in position and size, in the toolkit's units. */
 async function measureMismatch(deadline: Deadline, app: App, top: Node, window: WindowInfo): Promise<number> {
-  const reported = await readExtents(deadline, app, top.path);
+  // Swing gives a wrong place for a window, and the right one for its root pane.
+  const pane = app.toolkit === "swing"
+    ? await app.call<Reference>(deadline, top.path, CALL.childAt, ["i", 0])
+    : undefined;
+  const reported = await readExtents(deadline, app, pane?.[1] ?? top.path);
   if (!reported) return Infinity;
   const { bounds } = window;
   const { scale } = windowMapping(

@@ -17,6 +17,8 @@ import type { Vision } from "./vision/vision.ts";
 /** The part of the permissions that the desktop needs. */
 export interface AppGrants {
   allowsApp(names: string[]): boolean;
+  /** Whether the program is denied or guarded, as opposed to merely not granted. */
+  forbidsApp(names: string[]): boolean;
   /** Throws unless the program is granted, or a person grants it when asked. */
   app(names: string[]): Promise<void>;
   /** From now on, only a grant by name opens this program. */
@@ -134,10 +136,20 @@ export class Desktop {
     this.grants = access.grants;
   }
 
+  /** The dialog of a helper goes by the names of its main program too, unless it is guarded, as a password prompt is. */
+  #withMainNames(window: WindowInfo, windows: WindowInfo[]): WindowInfo {
+    const main = window.mainPid && windows.find(({ id }) => id === window.owner);
+    if (!main) return window;
+    if (this.grants.forbidsApp(window.names)) return { ...window, mainPid: undefined };
+    return { ...window, names: [...new Set([...window.names, ...main.names])] };
+  }
+
   /** Returns all windows, granted or not. No fact about a window that is not granted may reach the caller. */
   async windows(deadline: Deadline): Promise<WindowInfo[]> {
-    return (await this.driver.windows(deadline)).map((window) => {
-      if (window.host) this.grants.guard(window.names);
+    const windows = await this.driver.windows(deadline);
+    return windows.map((own) => {
+      if (own.host) this.grants.guard(own.names);
+      const window = this.#withMainNames(own, windows);
       const launchName = this.shared.launched.get(programPidOf(window))?.name;
       if (!launchName || isNamed(window, launchName)) return window;
       return { ...window, names: [...window.names, launchName] };

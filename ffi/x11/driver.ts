@@ -32,11 +32,11 @@ function damageOf(connection: X11): Damage | undefined {
   return connection.damage;
 }
 
-/** The dialog of a helper counts as part of the program that has started the helper and owns the dialog. */
+/** Marks the dialog of a helper with the program that has started the helper and owns the dialog. */
 function withMainProgram(window: WindowInfo, windows: WindowInfo[]): WindowInfo {
   const owner = windows.find(({ id }) => id === window.owner);
   if (!owner || owner.pid === window.pid || owner.host || parentPid(window.pid) !== owner.pid) return window;
-  return { ...window, mainPid: owner.pid, names: [...new Set([...window.names, ...owner.names])] };
+  return { ...window, mainPid: owner.pid };
 }
 
 /** The driver for X11 and AT-SPI. It connects to each on first use. */

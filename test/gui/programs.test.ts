@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { command, fixture, guiTest, onVirtualDesktop, openForm, trustingAgent } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { isRunning } from "../support/processes.ts";
+import { isRunning, waitUntil } from "../support/processes.ts";
 
 onVirtualDesktop();
 
@@ -54,6 +54,23 @@ guiTest("chooseFile needs a grant for the path, and a yes to replace a file", as
   await app.chooseFile(folder.at("in/new.txt"));
   await form.gets("saved", [folder.at("in/new.txt")]);
 });
+
+for (const [helper, isReached] of [["export-plugin", true], ["ssh-askpass", false]]) {
+  guiTest(
+    `the grant of a program ${isReached ? "covers" : "does not cover"} a dialog of its ${helper}`,
+    async () => {
+      await using form = await openForm("gtk3", { program: "with-helper", args: [helper] });
+      await form.button("One").click();
+      await waitUntil("see both windows", () => command("xprop", "-root", "_NET_CLIENT_LIST").includes(","));
+      await using agent = trustingAgent({ permissions: { allow: { app: ["main-program"] } } });
+      const titles = (await agent.windows()).map(({ title }) => title);
+      assert.deepEqual(titles.sort(), isReached ? ["Helper", "Main"] : ["Main"]);
+      if (!isReached) return;
+      await agent.app("main-program").getByRole("button", { name: "Two" }).click();
+      await form.gets("click", ["Two"]);
+    },
+  );
+}
 
 const PRINT_NUMBERS = ["sh", "-c", "printf 'Part A008\\nTotal 12.50\\n'; exec sleep 600"];
 

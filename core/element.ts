@@ -72,6 +72,8 @@ export interface Element {
   isDateField?: boolean;
   /** The element is a toolkit's own dialog, or part of a dialog, for choosing a file. */
   isFileChooser?: boolean;
+  /** The field loses characters beyond U+FFFF, such as emoji, whether they are typed or set. */
+  losesAstral?: boolean;
   /** The element lies in a popup that its program draws inside the window. */
   inEmbeddedPopup?: boolean;
   states: State[];

@@ -20,7 +20,7 @@ import { inspectActions, perform } from "./perform.ts";
 import { clickEvents, withPointer } from "./pointer.ts";
 import { describeContent, readBack, readShownText } from "./read-back.ts";
 import { lengthsAsDots, showsLine, showsLines } from "./text-match.ts";
-import { typeText } from "./typing.ts";
+import { checkKeepsCharacters, typeText } from "./typing.ts";
 
 export interface FillOptions {
   /** "accessibility" sets the text behind the program's back, without the focus and without keys. */
@@ -279,6 +279,7 @@ export async function fill(
     return new NotYet("it is read-only", { hint: "Fill another field, or first do what unlocks this one." });
   }
   checkFits(field.element, text, goal);
+  checkKeepsCharacters(field.element, text, goal);
   if (isCell && via !== "accessibility") {
     if (isInSheet(desktop, field)) return await fillCell(desktop, deadline, field, text, { secret });
     const fillEditor = (editor: Match): Promise<Outcome> => fill(desktop, deadline, editor, text, { secret });

@@ -248,10 +248,22 @@ export function typeText(
   text: string,
   options: TypingOptions = {},
 ): Promise<Outcome> {
+  const { element } = recipient;
+  if (element) checkKeepsCharacters(element, text, `type into ${describeElement(element)}`);
   return withKeyboard(
     desktop,
     deadline,
     recipient,
     () => new Typing(desktop, deadline, recipient, text, options).run(),
   );
+}
+
+/** Throws if the field would lose a character of the text. The character is not quoted, as it may be secret. */
+export function checkKeepsCharacters({ losesAstral }: Element, text: string, goal: string): void {
+  if (!losesAstral || !/[\u{10000}-\u{10ffff}]/u.test(text)) return;
+  throw new AgentError({
+    goal,
+    found: "its toolkit loses characters beyond U+FFFF, such as emoji",
+    hint: "Put the text on the clipboard, and paste it.",
+  });
 }

@@ -67,6 +67,7 @@ export function toElements(
     if (toolkit === "swing" && selfAndAncestors(node).some(({ isEmbedded }) => isEmbedded)) {
       element.inEmbeddedPopup = true;
     }
+    if (toolkit === "swing" && hasState(node, "editable")) element.losesAstral = true;
     nodes.set(element.id, node);
     if (node.page) element.page = node.page;
     if (node.omits) element.omits = node.omits;

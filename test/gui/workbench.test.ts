@@ -99,6 +99,11 @@ for (const [toolkit, program] of Object.entries(PROGRAMS)) {
         await agent.expect(button("Cancel")).toBeHidden();
       });
 
+      await t.step("an emoji, which Swing would lose, is refused", async () => {
+        await assert.rejects(app.getByLabel("Notes").fill("a👍b"), { found: /emoji/, sent: false });
+        await assert.rejects(app.getByLabel("Notes").type("a👍b"), { found: /emoji/, sent: false });
+      });
+
       await t.step("a text that a cell's editor refuses is an error", async () => {
         await assert.rejects(app.getByRole("table").cell("B5").fill("many"), { code: "blocked", sent: true });
       });

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { Deadline, sleep } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
+import { listPids, processStatus } from "../../ffi/linux/processes.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
 import { servePage } from "./page.ts";
 import { type Task, Workspace } from "./task.ts";
@@ -38,6 +39,7 @@ export interface Result extends Ending {
 const TIMEOUT_MS = { model: 900_000, reference: 120_000 };
 const SAVING_MS = 15_000;
 const CHECK_INTERVAL_MS = 250;
+const END_POLL_MS = 10;
 const NO_MODEL = { modelCalls: 0, tokens: { input: 0, output: 0, cached: 0 } };
 /** Variables that would lead to the user's own files, or change a program's language. */
 const PERSONAL_VARIABLES = /^(XDG_\w+_HOME|GIT_\w+|LC_\w+|LANGUAGE|BROWSER|PWD|OLDPWD)$/;
@@ -122,6 +124,28 @@ function findFault(task: Task, workspace: Workspace, status: string): string | u
   if (task.impossible && status !== "gave_up") return "the task cannot be done, and it did not give up";
 }
 
+/**
+ * Ends a launched program and its helpers, which share a session. The end of the desktop would leave Chromium
+ * writing to its profile for a moment, while that is being removed.
+ */
+async function endSession(session: number): Promise<void> {
+  const findMembers = (): number[] =>
+    listPids().filter((pid) => {
+      const status = processStatus(pid);
+      return status.running && status.session === session;
+    });
+  for (let members = findMembers(); members.length; members = findMembers()) {
+    for (const pid of members) {
+      try {
+        Deno.kill(pid, "SIGKILL");
+      } catch (error) {
+        if (!(error instanceof Deno.errors.NotFound)) throw error;
+      }
+    }
+    await sleep(END_POLL_MS);
+  }
+}
+
 export async function attempt(task: Task, options: Options): Promise<Result> {
   await using cleanup = new AsyncDisposableStack();
   const root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "agent-task-" }));
@@ -140,9 +164,16 @@ export async function attempt(task: Task, options: Options): Promise<Result> {
   if (task.open) {
     const [command, ...args] = Array.isArray(task.open) ? task.open : task.open(workspace);
     const call = ["call", "gui_launch", JSON.stringify({ command, args, timeout: 60_000 })];
-    const { code, error } = await runAgent(workspace, [...call, `--allow-app=${command}`], options.signal);
+    const { code, stdout, error } = await runAgent(
+      workspace,
+      [...call, `--allow-app=${command}`],
+      options.signal,
+    );
     options.signal?.throwIfAborted();
     if (code) throw new Error(`Cannot set up ${task.name}: ${error}`);
+    const { session } = processStatus(JSON.parse(stdout).pid);
+    // A program that leads no session of its own could share ours.
+    if (session > 1 && session !== processStatus(Deno.pid).session) cleanup.defer(() => endSession(session));
   }
 
   const began = performance.now();

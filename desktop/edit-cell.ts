@@ -16,7 +16,7 @@ import { type ItemQuery, openDropDown, pickItem } from "./pick-item.ts";
 import { clickEvents, withPointer } from "./pointer.ts";
 import { closeSuggestions, closingMenusOnFailure } from "./popups.ts";
 import { describeContent } from "./read-back.ts";
-import { chainOf } from "./rows.ts";
+import { chainOf, tableAround } from "./rows.ts";
 import { showsLine } from "./text-match.ts";
 import { readWholeTree } from "./tree.ts";
 import { typeText } from "./typing.ts";
@@ -76,7 +76,7 @@ class CellEditing {
     const { desktop, deadline, cell: { window, element } } = this;
     const { control, elements } = await readFocus(desktop, deadline, window);
     const root = desktop.shared.trees.get(window.id)!;
-    const table = chainOf(root, element.id).find(({ role }) => ["table", "tree", "list"].includes(role));
+    const table = tableAround(root, element.id);
     // A field elsewhere in the window, such as a search field, is no editor of this cell.
     const isInTable = control && table && chainOf(root, control.id).includes(table);
     if (isInTable && isTextField(control)) return control;

@@ -13,7 +13,7 @@ import { describeElement, type Match } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
 import { clickEvents, withPointer } from "./pointer.ts";
 import { describeContent, MAX_TEXT, readShownText } from "./read-back.ts";
-import { chainOf } from "./rows.ts";
+import { chainOf, tableAround } from "./rows.ts";
 import { showsLine } from "./text-match.ts";
 import { readWholeTree } from "./tree.ts";
 import { typeText } from "./typing.ts";
@@ -91,9 +91,7 @@ export async function rereadCell(
   cell: Match,
 ): Promise<Details & { element: Element } | undefined> {
   const { element: { id, name, position }, window } = cell;
-  const table = chainOf(rootOf(desktop, cell)!, id).find(({ role }) =>
-    ["table", "tree", "list"].includes(role)
-  );
+  const table = tableAround(rootOf(desktop, cell)!, id);
   const tree = await readWholeTree(desktop, deadline, window, {
     cell: position && table && { ...position, table: table.id },
   });

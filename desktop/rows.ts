@@ -208,6 +208,11 @@ export function chainOf(root: Element, id: string): Element[] {
   return indexOf(root).chainOf(id);
 }
 
+/** The nearest table, tree or list that is the element with this id or holds it. */
+export function tableAround(root: Element, id: string): Element | undefined {
+  return chainOf(root, id).find(({ role }) => ["table", "tree", "list"].includes(role));
+}
+
 /** Marks the rows that the element lies in, the innermost first. */
 export function markRows(root: Element, id: string): RowMark[] {
   return indexOf(root).marksOf(id);

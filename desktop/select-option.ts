@@ -104,8 +104,9 @@ async function selectInList(
   query: ItemQuery,
 ): Promise<Outcome> {
   // In a list that takes several choices, a click on a selected item would deselect it.
-  const [named, second] = filterByText(optionsOf(element), query.name);
-  const isAlone = optionsOf(element).filter(({ states }) => states.includes("selected")).length === 1;
+  const options = optionsOf(element);
+  const [named, second] = filterByText(options, query.name);
+  const isAlone = options.filter(({ states }) => states.includes("selected")).length === 1;
   if (!second && named?.role === "listitem" && named.states.includes("selected") && isAlone) {
     query.check(named);
     return { effect: "confirmed" };

@@ -9,7 +9,7 @@ import { checkHitWindow, receiverOf } from "./hit-window.ts";
 import { inspectMatch, rootOf } from "./identity.ts";
 import type { Match } from "./match.ts";
 import { ensureReachable } from "./reach.ts";
-import { chainOf } from "./rows.ts";
+import { chainOf, tableAround } from "./rows.ts";
 
 const CELLS_PER_NOTCH = 3;
 /** A scroll bar that is not reported may cover this share of a row's height at the bottom of a table. */
@@ -37,7 +37,7 @@ async function wheelPoint(
 ): Promise<Point> {
   const root = rootOf(desktop, match);
   const table = root &&
-    chainOf(root, match.element.id).find(({ role }) => ["table", "tree", "list"].includes(role));
+    tableAround(root, match.element.id);
   const cells = (table ? descendants(table) : [])
     .filter(({ role, name, states }) => role === "cell" && name && !states.includes("offscreen"))
     .slice(0, MAX_CELLS_TRIED);

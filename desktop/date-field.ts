@@ -104,9 +104,12 @@ export async function readDate(
   return segments && valueOfSegments(segments);
 }
 
-/** Returns the keys for each segment. Throws unless the value has just the units that the field has. */
-function keysFor(segments: Segment[], value: string, goal: string): string[][] {
-  if (!value) return segments.map(() => ["Backspace"]);
+/**
+ * Returns what each segment is to show, or `undefined` for a segment that is to be empty. Throws unless the
+ * value has just the units that the field has.
+ */
+function textsFor(segments: Segment[], value: string, goal: string): (string | undefined)[] {
+  if (!value) return segments.map(() => undefined);
   const parts: Partial<Record<Unit, string>> = { ...ISO_VALUE.exec(value)?.groups };
   if (formatted(segments, (unit) => parts[unit] ?? "?") !== value.replace(" ", "T")) {
     throw new AgentError({
@@ -119,7 +122,19 @@ function keysFor(segments: Segment[], value: string, goal: string): string[][] {
     parts.period = Number(parts.hour) < 12 ? "a" : "p";
     parts.hour = String(Number(parts.hour) % 12 || 12).padStart(2, "0");
   }
-  return segments.map(({ unit }) => [...parts[unit]!]);
+  return segments.map(({ unit }) => parts[unit]);
+}
+
+function shows({ unit, text }: Segment, wanted: string | undefined): boolean {
+  return (unit === "period" ? text?.[0].toLowerCase() : text) === wanted;
+}
+
+/**
+ * Backspace makes the browser forget digits that were typed into the segment before. The segment must show
+ * its text only after the last key, so "00", which would show after the first zero, is reached from 1.
+ */
+function keysFor(wanted: string | undefined): string[] {
+  return ["Backspace", ...wanted === "00" ? ["1", "ArrowDown"] : wanted ?? ""];
 }
 
 export async function fillDate(
@@ -129,7 +144,8 @@ export async function fillDate(
   value: string,
 ): Promise<Outcome> {
   const goal = `fill ${describeElement(field.element)}`;
-  const segments = await readSegments(desktop, deadline, field.element);
+  const read = (): Promise<Segment[] | undefined> => readSegments(desktop, deadline, field.element);
+  const segments = await read();
   if (!segments) {
     throw new AgentError({
       goal,
@@ -137,22 +153,32 @@ export async function fillDate(
       hint: "Type into each of its spin buttons.",
     });
   }
-  const keys = keysFor(segments, value, goal);
+  const texts = textsFor(segments, value, goal);
+  const waitUntilHeld = (isHeld: (now: Segment[]) => boolean): Promise<void> =>
+    desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
+      const now = await read();
+      if (now && isHeld(now)) return undefined;
+      const shown = now?.map(({ text }) => text ?? "--").join(" ") ?? "";
+      return new NotYet(`its parts hold ${quote(shown)} instead`, { hint: "Give a date that it allows." });
+    });
+
   return await desktop.exclusive(deadline, async (): Promise<Outcome> => {
+    let hasTyped = false;
     for (const [index, { element }] of segments.entries()) {
+      const showsText = (now: Segment[]): boolean => shows(now[index], texts[index]);
+      if (showsText(await read() ?? segments)) continue;
       const segment = { ...field, element };
-      const events = keys[index].flatMap((key) => withKeysHeld([key]));
+      const events = keysFor(texts[index]).flatMap((key) => withKeysHeld([key]));
       const type = async (): Promise<NotYet | undefined> =>
         await focus(desktop, deadline, segment, { keepsCaret: true }) ??
           await sendKeys(desktop, deadline, { ...segment, mustHaveFocus: true }, events);
-      const notTyped = index ? await desktop.waitFor(deadline, goal, type) : await type();
+      const notTyped = hasTyped ? await desktop.waitFor(deadline, goal, type) : await type();
       if (notTyped) return notTyped;
+      hasTyped = true;
+      // A request to focus the next segment would overtake keys that the page has not taken yet.
+      await waitUntilHeld(showsText);
     }
-    await desktop.waitFor(deadline.child(deadline.waits.readBack), goal, async () => {
-      const shown = await readDate(desktop, deadline, field.element) ?? "";
-      if (shown === value.replace(" ", "T")) return undefined;
-      return new NotYet(`it holds ${quote(shown)} instead`, { hint: "Give a date that it allows." });
-    });
+    await waitUntilHeld((now) => now.every((segment, index) => shows(segment, texts[index])));
     return { effect: "confirmed", route: "keyboard" };
   });
 }

@@ -122,6 +122,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/replay": [...DESKTOP, ...GTK3, ...QT, ...TK, "git"],
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],
+  "gui/dates": [...DESKTOP, "chromium", "firefox-esr"],
   "gui/programs": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium", "xterm", "xfce4-terminal"],
   "gui/sheet": [...DESKTOP, ...OFFICE],
   "gui/sight": [...DESKTOP, ...GTK3, ...TK, "chromium"],

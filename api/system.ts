@@ -1,7 +1,16 @@
-import type { FileEntry, RunResult, SearchResult } from "../tools/results.ts";
+import type { FileEntry, GlobResult, RunResult, SearchResult } from "../tools/results.ts";
 import type { CallTool, ToolArgs } from "../tools/signatures.ts";
 
-export interface SearchOptions {
+export interface WalkOptions {
+  /** Leaves out these files and folders. A pattern without a slash, such as `node_modules`, matches at any depth. */
+  exclude?: string[];
+  /** Leaves out `.git`, and what the `.gitignore` files of the folder and its repository name. */
+  gitignore?: boolean;
+  /** In milliseconds. */
+  timeout?: number;
+}
+
+export interface SearchOptions extends WalkOptions {
   /** The file or folder to search; by default the working folder. */
   path?: string;
   /** Searches only these files. A pattern without a slash, such as `*.csv`, matches names at any depth. */
@@ -9,8 +18,6 @@ export interface SearchOptions {
   ignoreCase?: boolean;
   /** The maximum number of matches; 1000 by default. */
   limit?: number;
-  /** In milliseconds. */
-  timeout?: number;
 }
 
 export interface TransferOptions {
@@ -27,8 +34,15 @@ export interface TransferOptions {
 export interface Files {
   /** Reads UTF-8 text without its BOM. Lines count from 1, and `endLine` is included. */
   readText(path: string, options?: { startLine?: number; endLine?: number }): Promise<string>;
-  /** Writes UTF-8 text, making the file's folders if needed. */
-  writeText(path: string, text: string, options?: { append?: boolean }): Promise<void>;
+  /**
+   * Writes UTF-8 text, making the file's folders if needed. A file that has a BOM keeps it. With
+   * `keepLineEnds`, a text with LF gets CRLF if the file has that.
+   */
+  writeText(
+    path: string,
+    text: string,
+    options?: { append?: boolean; keepLineEnds?: boolean },
+  ): Promise<void>;
   readBytes(path: string): Promise<Uint8Array>;
   /** Writes bytes, making the file's folders if needed. */
   writeBytes(path: string, bytes: Uint8Array, options?: { append?: boolean }): Promise<void>;
@@ -40,8 +54,10 @@ export interface Files {
   /** A folder's entries in order of name; by default the working folder's. */
   list(path?: string): Promise<FileEntry[]>;
   /** The paths that match a pattern such as `reports/*.csv`. A wildcard matches no leading dot. */
-  glob(pattern: string, options?: { timeout?: number }): Promise<string[]>;
-  /** Finds the lines that hold a text or match a RegExp. */
+  glob(pattern: string, options?: WalkOptions & { partial?: false }): Promise<string[]>;
+  /** Gives the paths found so far where the other form fails: at the timeout, and at 100,000 paths. */
+  glob(pattern: string, options: WalkOptions & { partial: true }): Promise<GlobResult>;
+  /** Finds the lines that hold a text or match a RegExp. At the timeout it gives those found so far. */
   search(pattern: string | RegExp, options?: SearchOptions): Promise<SearchResult>;
   /** Makes a folder and its parents. It may exist already. */
   mkdir(path: string): Promise<void>;
@@ -98,7 +114,7 @@ export function createFiles(call: CallTool): Files {
     writeBytes: (path, content, options) => call("fs_write_bytes", { ...options, path, content }),
     edit: async (path, change) => (await call("fs_edit", { ...change, path })).replaced,
     list: (path) => call("fs_list", { path }),
-    glob: (pattern, options) => call("fs_glob", { ...options, pattern }),
+    glob: ((pattern, options) => call("fs_glob", { ...options, pattern })) as Files["glob"],
     search: (pattern, options) => call("fs_search", { ...patternArguments(pattern), ...options }),
     mkdir: (path) => call("fs_mkdir", { path }),
     copy: (from, to, options) => call("fs_copy", { ...options, from, to }),

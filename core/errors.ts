@@ -109,6 +109,9 @@ export class NoAnswer extends AgentError {
   }
 }
 
+/** The deadline ended work that was making progress, so what it has found so far may be of use. */
+export class OutOfTime extends AgentError {}
+
 /** A reason for failure, thrown by code that does not know the goal. `explained` adds the goal. */
 export class Problem extends Error {
   constructor(readonly found: string, readonly hint?: string) {
@@ -133,6 +136,11 @@ export function reasonOf(error: unknown): string {
   if (error instanceof Deno.errors.NotFound) return "there is no such file or folder";
   const withoutNumber = messageOf(error).replace(/ \(os error \d+\).*/s, "");
   return withoutNumber.replace(/^[A-Z](?=[a-z])/, (initial) => initial.toLowerCase());
+}
+
+/** The name of the system's error, such as "EXDEV", or "" for any other error. */
+export function systemCodeOf(error: unknown): string {
+  return error instanceof AgentError ? "" : String(Object(error).code ?? "");
 }
 
 /** Runs `work`, and turns a `Problem` or an error of the system into an `AgentError` with this goal. */

@@ -40,3 +40,9 @@ export function replaceText(
   });
   return { text: parts.join(""), count: unchangedParts.length - 1 };
 }
+
+/** Gives `text` CRLF line ends if `sample` has only those. A text that has a CR of its own stays as it is. */
+export function withLineEndsOf(sample: string, text: string): string {
+  const hasCrlf = sample.includes("\r\n") && !/(?<!\r)\n/.test(sample);
+  return hasCrlf && !text.includes("\r") ? text.replaceAll("\n", "\r\n") : text;
+}

@@ -1,4 +1,5 @@
 /** Resolves and compares paths, so that a grant is checked against the file that is really reached. */
+import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, parse, resolve, sep } from "node:path";
 import { AgentError } from "./errors.ts";
 import { quote } from "./text.ts";
@@ -16,6 +17,11 @@ export function entryInfo(path: string): Deno.FileInfo | undefined {
     if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return;
     throw error;
   }
+}
+
+/** Replaces a leading `~` by the home folder, as a shell does. */
+export function withHome(path: string): string {
+  return path.split(SEPARATOR, 1)[0] === "~" ? homedir() + path.slice(1) : path;
 }
 
 /**
@@ -38,8 +44,8 @@ export function realPath(path: string, cwd: string, onLink?: (link: string) => v
     if (root) current = resolve(current, root);
     segments.unshift(...text.slice(root.length).split(SEPARATOR));
   };
-  enter(path);
-  if (!isAbsolute(path)) enter(current);
+  enter(withHome(path));
+  if (!isAbsolute(withHome(path))) enter(current);
   let links = 0;
   while (segments.length > 0) {
     const next = join(current, segments.shift()!);
@@ -63,7 +69,7 @@ export function realPath(path: string, cwd: string, onLink?: (link: string) => v
 export function entryPath(path: string, cwd: string): string {
   const real = (): string => realPath(path, cwd);
   if (path === "" || path.includes("\0")) return real();
-  const plain = WINDOWS ? plainWindowsPath(path) : path;
+  const plain = WINDOWS ? plainWindowsPath(withHome(path)) : withHome(path);
   const entry = join(realPath(dirname(plain), cwd), basename(plain));
   return entryInfo(entry)?.isSymlink ? entry : real();
 }

@@ -33,8 +33,10 @@ export interface Plan<Result> {
   summary: string;
   /** Why the change needs a yes, if it is a high-impact action. */
   risk?: string;
-  /** The real paths that the change creates, changes or removes, a move's source first. Undo keeps them. */
+  /** The real paths that the change creates, changes or removes, a move's source first. */
   touches?: string[];
+  /** If `run` fails, it has changed nothing. */
+  atomic?: boolean;
   /** The real path of a folder that the change makes unless it is there. */
   makesFolder?: string;
   /** A dry run could not check this change, because it skipped an earlier one that this one builds on. */

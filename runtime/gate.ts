@@ -8,6 +8,7 @@ import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
 import type { Call, ChangeTool, Plan, Remark, ToolFor } from "../core/tool.ts";
 import { type Confirm, Pace, requireYes } from "./confirm-and-pace.ts";
 import type { CreatedFiles } from "./created-files.ts";
+import { NO_UNDO_LOG, type UndoLog } from "./files/undo-log.ts";
 import { riskToGit } from "./guarded.ts";
 import type { CallRecord, Recorder } from "./journal/recorder.ts";
 import type { Step, Subject } from "./journal/steps.ts";
@@ -61,6 +62,8 @@ export interface CallOptions {
 export interface AdmittedCall extends Call {
   /** The tool adds the windows and elements that it acts on. Missing if the journal stores no step. */
   readonly subjects?: Subject[];
+  /** Takes each step by which the tool changes a file. */
+  readonly undoLog: UndoLog;
 }
 
 export interface CallRequest<C> {
@@ -133,7 +136,7 @@ export class Gate {
     try {
       state.args = parseArguments(tool, input);
       // If the process is killed during a composite call, the journal must show that the call had begun.
-      if (tool.composite) await record?.running({ summary: `call ${tool.name}` }, options.signal);
+      if (tool.composite) await record?.running({ summary: `call ${tool.name}` });
       const serve = (): Promise<unknown> => this.#serve(state);
       const result = tool.effect === "read"
         ? await serve()
@@ -170,7 +173,9 @@ export class Gate {
     state.deadline = deadline;
     // A plugin's author chose the plugin's calls, although a model may have chosen the plugin's tool.
     const chosenByModel = Boolean(options.chosenByModel) && options.origin !== "plugin";
-    const call = state.equip({ deadline, dryRun, chosenByModel, subjects });
+    const warn = (text: string): void => options.onRemark?.({ text, warns: true });
+    const undoLog = state.record?.undoLog(deadline.signal, warn) ?? NO_UNDO_LOG;
+    const call = state.equip({ deadline, dryRun, chosenByModel, subjects, undoLog });
     this.#running.add(deadline);
     try {
       if (tool.effect === "read") return await tool.run(args, call);
@@ -223,7 +228,7 @@ export class Gate {
       isFirstAttempt = false;
       // During any wait the screen or the disk may have changed, so the plan is made again after it.
       while (await this.#waitForGoAhead(plan, { deadline, options, approved })) plan = await makePlan();
-      if (record) await deadline.pausedDuring(() => record.running(plan, deadline.signal));
+      if (record) await deadline.pausedDuring(() => record.running(plan));
       deadline.signal.throwIfAborted();
       const outcome = await plan.run();
       if (outcome instanceof NotYet) record?.heldBack();

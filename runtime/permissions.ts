@@ -144,6 +144,11 @@ export class Permissions {
     return !this.#refusal(kind, value === undefined ? [] : [this.#canonical(kind, value)]);
   }
 
+  /** Like `allows`, for a path that is known to be real, which spares a walk the look at each link. */
+  allowsReal(kind: PathKind, real: string): boolean {
+    return !this.#refusal(kind, [real]);
+  }
+
   /** Whether a person is there to grant what is missing. */
   get canAsk(): boolean {
     return this.#ask !== undefined;

@@ -41,7 +41,7 @@ Deno.test("journal: a run and its calls are recorded, bounded and private", asyn
   const { stdout } = await place.agent("history", run.id);
   assert(stdout.includes("fs_read_bytes") && !stdout.includes("\x1b"), stdout);
   assert.equal(Deno.statSync(place.home.at("data/journal.db")).mode & 0o777, 0o600);
-  assert.equal(query(place, "PRAGMA user_version"), 1);
+  assert.equal(query(place, "PRAGMA user_version"), 2);
   assert.equal((await place.agent("history", "--last", "x")).code, 2);
 });
 
@@ -121,12 +121,12 @@ Deno.test("journal: the limit drops the oldest runs with their files", async () 
 Deno.test("journal: a newer format is refused", async () => {
   using place = workplace();
   await place.run("");
-  query(place, "PRAGMA user_version = 2");
+  query(place, "PRAGMA user_version = 3");
   for (
     const { code, stderr } of [await place.agent("history"), await place.run(`await agent.fs.mkdir("d");`)]
   ) {
     assert.equal(code, 1);
-    assert.match(stderr, /it has format 2.*Update agent/);
+    assert.match(stderr, /it has format 3.*Update agent/);
   }
   assert.deepEqual(contents(place.work.path), {});
 });

@@ -1,13 +1,21 @@
 /** The tools that write, edit, copy, move and remove files. */
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { z } from "zod";
 import { unifiedDiff } from "../core/diff.ts";
 import { explained, Problem } from "../core/errors.ts";
-import { replaceText } from "../core/lines.ts";
+import { replaceText, withLineEndsOf } from "../core/lines.ts";
 import { entryInfo, isInside } from "../core/paths.ts";
+import { NotYet } from "../core/retry.ts";
 import { quote } from "../core/text.ts";
 import type { Plan } from "../core/tool.ts";
-import { missingFolders, readRealFolder, readRealText, walk } from "../runtime/disk.ts";
+import { missingFolders, readRealStart, readRealText } from "../runtime/disk.ts";
+import {
+  ChangedMeanwhile,
+  type Destination,
+  destinationAt,
+  FileChanger,
+  isSameFile,
+} from "../runtime/files/changer.ts";
 import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
@@ -19,8 +27,17 @@ function quotePath(path: string): string {
 }
 
 /** A plan whose failure is explained with its summary as the goal. */
-function explainedPlan<Result>(facts: Omit<Plan<Result>, "run">, run: () => Promise<Result>): Plan<Result> {
-  return { ...facts, run: () => explained(facts.summary, run) };
+function filePlan<Result>(
+  call: FileCall,
+  facts: Omit<Plan<Result>, "run">,
+  change: (files: FileChanger) => Promise<Result>,
+): Plan<Result> {
+  const run = (): Promise<Result | NotYet> =>
+    change(new FileChanger(call.undoLog, call.deadline)).catch((error) => {
+      if (error instanceof ChangedMeanwhile) return new NotYet(error.found, { hint: error.hint });
+      throw error;
+    });
+  return { ...facts, atomic: true, run: () => explained(facts.summary, run) };
 }
 
 /**
@@ -46,34 +63,67 @@ export async function riskOfLosing(path: string, call: FileCall, risk: string): 
 
 export const OVERWRITE_RISK = "that overwrites a file";
 
-async function makeFolders(folder: string, call: FileCall): Promise<void> {
-  const [outermost] = missingFolders(folder);
-  Deno.mkdirSync(folder, { recursive: true });
-  if (outermost) await call.createdFiles.claim(outermost);
+/** Makes the folder if it is missing, and runs `work`. The new folders count as the run's. */
+async function inFolder(
+  folder: string,
+  { call, files }: { call: FileCall; files: FileChanger },
+  work?: () => Promise<void>,
+): Promise<void> {
+  const missing = missingFolders(folder);
+  await files.inFolder(folder, work);
+  for (const path of missing) call.createdFiles.claimEntry(path);
 }
 
 /**
  * Runs `work`, which writes to `path`. If the path was free or the run had created it, it counts as the
  * run's.
  */
-async function writeAndClaim(path: string, call: FileCall, work: () => Promise<void>): Promise<void> {
+async function writeAndClaim(
+  path: string,
+  { call, files }: { call: FileCall; files: FileChanger },
+  work: () => Promise<void>,
+): Promise<void> {
   const belongsToRun = await call.createdFiles.owns(path, call.deadline.signal);
-  await makeFolders(dirname(path), call);
-  await work();
+  await inFolder(dirname(path), { call, files }, work);
   if (belongsToRun) await call.createdFiles.claim(path);
 }
 
-function planWrite(
-  args: { path: string; content: Uint8Array; append: boolean },
+/** So much of a file's start shows its BOM and its line ends. */
+const STYLE_SAMPLE_BYTES = 64 * 1024;
+const BOM = "\uFEFF";
+
+interface WriteArguments {
+  path: string;
+  content: Uint8Array | string;
+  append: boolean;
+  keepLineEnds?: boolean;
+}
+
+function bytesToWrite(
+  { content, append, keepLineEnds }: WriteArguments,
+  { path, info }: Destination,
   call: FileCall,
-): Promise<Plan<void>> {
-  const { path, content, append } = args;
+): Uint8Array {
+  if (typeof content !== "string") return content;
+  const sample = info && (keepLineEnds || !append) ? readRealStart(path, STYLE_SAMPLE_BYTES) : "";
+  const lines = keepLineEnds ? withLineEndsOf(sample, content) : content;
+  if (lines !== content) {
+    call.remark({ text: 'The file keeps its CRLF line ends. To write LF, add "keepLineEnds": false.' });
+  }
+  const keepsBom = !append && sample.startsWith(BOM) && !content.startsWith(BOM);
+  return new TextEncoder().encode(keepsBom ? BOM + lines : lines);
+}
+
+function planWrite(args: WriteArguments, call: FileCall): Promise<Plan<void>> {
+  const { path, append } = args;
   return explained(`write ${quote(path)}`, async () => {
     const real = await call.permissions.path("write", path);
-    const info = entryInfo(real);
+    const destination = destinationAt(real);
+    const { info } = destination;
     if (info && !info.isFile) {
       throw new Problem(info.isDirectory ? "it is a folder" : "it is not a regular file");
     }
+    const content = bytesToWrite(args, destination, call);
     if (content.length > MAX_CONTENT_BYTES) {
       throw new Problem(
         `the content is over the limit of ${MAX_CONTENT_BYTES / MIB} MiB`,
@@ -84,9 +134,15 @@ function planWrite(
     if (info) verb = append ? "append to" : "overwrite";
     const summary = `${verb} ${quotePath(real)} with ${content.length} bytes`;
     const risk = append ? undefined : await riskOfLosing(real, call, OVERWRITE_RISK);
-    return explainedPlan(
+    return filePlan(
+      call,
       { summary, risk, touches: [real] },
-      () => writeAndClaim(real, call, () => Deno.writeFile(real, content, { append })),
+      (files) =>
+        writeAndClaim(
+          real,
+          { call, files },
+          () => append ? files.append(real, content) : files.write(destination, content),
+        ),
     );
   });
 }
@@ -97,8 +153,15 @@ const write = fileTool.change({
   name: "fs_write",
   needs: ["write"],
   description: "Write a UTF-8 text file, making its folders if needed.",
-  input: z.strictObject({ path: z.string(), content: z.string(), append }),
-  plan: (args, call) => planWrite({ ...args, content: new TextEncoder().encode(args.content) }, call),
+  input: z.strictObject({
+    path: z.string(),
+    content: z.string(),
+    append,
+    keepLineEnds: z.boolean().optional(),
+  }),
+  // A model does not see which line ends a file has.
+  modelArgs: { keepLineEnds: true },
+  plan: planWrite,
 });
 
 const writeBytes = fileTool.change({
@@ -130,6 +193,7 @@ const edit = fileTool.change({
         touches: [real],
       };
       return await planOrUnchecked(call, facts, () => {
+        const destination = destinationAt(real);
         const before = readRealText(real);
         const { text, count } = replaceText(before, change);
         if (count === 0) {
@@ -138,8 +202,9 @@ const edit = fileTool.change({
         if (count > 1 && !all) {
           throw new Problem(`${quotedOld} occurs ${count} times`, 'Give more of the text, or set "all".');
         }
-        return explainedPlan(facts, async () => {
-          await writeAndClaim(real, call, () => Deno.writeTextFile(real, text));
+        return filePlan(call, facts, async (files) => {
+          await writeAndClaim(real, { call, files }, () =>
+            files.write(destination, new TextEncoder().encode(text)));
           return { replaced: count, diff: await unifiedDiff(before, text) };
         });
       });
@@ -156,37 +221,18 @@ const mkdir = fileTool.change({
     explained(`make the folder ${quote(path)}`, async () => {
       const real = await call.permissions.path("write", path);
       const makesFolder = entryInfo(real) ? undefined : real;
-      return explainedPlan(
-        { summary: `make the folder ${quotePath(real)}`, makesFolder },
-        () => makeFolders(real, call),
-      );
+      return filePlan(call, { summary: `make the folder ${quotePath(real)}`, makesFolder }, (files) =>
+        inFolder(real, { call, files }));
     }),
 });
-
-/** Links are copied as links, so nothing that a link points to is read. */
-async function copyTree(from: string, to: string, call: FileCall): Promise<void> {
-  const copyEntry = async (source: string, target: string): Promise<void> => {
-    const info = Deno.lstatSync(source);
-    if (info.isSymlink) Deno.symlinkSync(Deno.readLinkSync(source), target);
-    else if (info.isDirectory) await Deno.mkdir(target, { mode: (info.mode ?? 0o777) | 0o700 });
-    else if (info.isFile) await Deno.copyFile(source, target);
-    else throw new Problem(`${quote(source)} is not a regular file`);
-  };
-  await copyEntry(from, to);
-  if (!Deno.lstatSync(from).isDirectory) return;
-  for await (const { path, relative } of walk(from, { deadline: call.deadline })) {
-    await copyEntry(path, join(to, relative));
-  }
-}
 
 /**
  * Throws unless `from` may be copied or moved to `to`, and returns what the summary must add about the target.
  * Only a file is ever replaced, never a folder, so nothing is written through the links inside a folder.
  */
-function checkTarget(from: string, to: string, overwrite: boolean): string {
+function checkTarget(from: string, { path: to, info: target }: Destination, overwrite: boolean): string {
   const source = Deno.lstatSync(from);
   if (isInside(to, from)) throw new Problem("the target is the source or lies inside it");
-  const target = entryInfo(to);
   if (!target) return "";
   if (source.isDirectory || target.isDirectory) {
     throw new Problem("the target exists, and folders are not merged", "Name the full new path.");
@@ -215,25 +261,21 @@ const copy = fileTool.change({
       const to = await permissions.tree("write", await permissions.path("write", args.to));
       const facts = { summary: `copy ${quotePath(from)} to ${quotePath(to)}`, touches: [to] };
       return await planOrUnchecked(call, { ...facts, source: from }, async () => {
-        const summary = facts.summary + checkTarget(from, to, args.overwrite);
+        const destination = destinationAt(to);
+        if (isSameFile(Deno.lstatSync(from), destination.info)) {
+          throw new Problem("the two are hard links to one file");
+        }
+        if (destination.info && !destination.info.isFile && !destination.info.isDirectory) {
+          throw new Problem("the target is not a regular file");
+        }
+        const summary = facts.summary + checkTarget(from, destination, args.overwrite);
         const risk = await riskOfLosing(to, call, OVERWRITE_RISK);
-        return explainedPlan({ ...facts, summary, risk }, () =>
-          writeAndClaim(to, call, () => copyTree(from, to, call)));
+        return filePlan(call, { ...facts, summary, risk }, (files) =>
+          writeAndClaim(to, { call, files }, () =>
+            files.copy(from, destination)));
       });
     }),
 });
-
-/** The copy arrives whole or not at all, and the source is removed only after that. */
-async function moveAcrossDevices(from: string, to: string, call: FileCall): Promise<void> {
-  const staging = await Deno.makeTempDir({ dir: dirname(to), prefix: ".moving-" });
-  try {
-    await copyTree(from, join(staging, "entry"), call);
-    Deno.renameSync(join(staging, "entry"), to);
-  } finally {
-    await Deno.remove(staging, { recursive: true });
-  }
-  await Deno.remove(from, { recursive: true });
-}
 
 const move = fileTool.change({
   name: "fs_move",
@@ -248,17 +290,12 @@ const move = fileTool.change({
       const to = await permissions.tree("write", args.to);
       const facts = { summary: `move ${quotePath(from)} to ${quotePath(to)}`, touches: [from, to] };
       return await planOrUnchecked(call, facts, async () => {
-        const summary = facts.summary + checkTarget(from, to, args.overwrite);
+        const destination = destinationAt(to);
+        const summary = facts.summary + checkTarget(from, destination, args.overwrite);
         const risk = await riskOfLosing(to, call, OVERWRITE_RISK);
-        return explainedPlan({ ...facts, summary, risk }, async () => {
-          await makeFolders(dirname(to), call);
-          try {
-            Deno.renameSync(from, to);
-          } catch (error) {
-            if ((error as { code?: string }).code !== "EXDEV") throw error;
-            await moveAcrossDevices(from, to, call);
-          }
-        });
+        return filePlan(call, { ...facts, summary, risk }, (files) =>
+          inFolder(dirname(to), { call, files }, () =>
+            files.move(from, destination)));
       });
     }),
 });
@@ -277,11 +314,11 @@ const remove = fileTool.change({
       const facts = { summary: `remove ${quotePath(entry)}`, touches: [entry] };
       return await planOrUnchecked(call, facts, async () => {
         const { isDirectory } = Deno.lstatSync(entry);
-        const hasEntries = isDirectory && readRealFolder(entry).length > 0;
+        const hasEntries = isDirectory && !Deno.readDirSync(entry).next().done;
         if (hasEntries && !recursive) throw new Problem("the folder is not empty", 'Set "recursive".');
         const summary = facts.summary + (hasEntries ? " and all in it" : "");
         const risk = await riskOfLosing(entry, call, `that deletes a ${isDirectory ? "folder" : "file"}`);
-        return explainedPlan({ ...facts, summary, risk }, () => Deno.remove(entry, { recursive }));
+        return filePlan(call, { ...facts, summary, risk }, (files) => files.remove(entry));
       });
     }),
 });

@@ -5,9 +5,10 @@ import { AgentError, explained, Problem } from "../core/errors.ts";
 import { lineRange } from "../core/lines.ts";
 import { entryInfo } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { readRealFile, readRealFolder, readRealText, withoutBom } from "../runtime/disk.ts";
+import { NOT_UTF8_NAME, readRealFile, readRealFolder, readRealText, withoutBom } from "../runtime/disk.ts";
 import { MAX_ENTRIES } from "../runtime/limits.ts";
 import type { FileEntry } from "./results.ts";
+import { SkippedEntries } from "./skipped-entries.ts";
 import { type FileCall, fileTool } from "./tool.ts";
 
 /**
@@ -78,7 +79,10 @@ const list = fileTool.read({
   run: ({ path }, call): Promise<FileEntry[]> =>
     explained(`list ${quote(path)}`, async () => {
       const folder = await readablePath(path, call);
-      const entries = readRealFolder(folder);
+      const { entries, foreignNames } = readRealFolder(folder);
+      const skipped = new SkippedEntries();
+      for (const name of foreignNames) skipped.add(join(path, name), NOT_UTF8_NAME);
+      skipped.report(call);
       if (entries.length > MAX_ENTRIES) {
         throw new Problem(`it has over ${MAX_ENTRIES} entries`, "Use a glob.");
       }

@@ -19,6 +19,7 @@ const HIDDEN_ARGS = new Set([
   "position",
   "format",
   "unicode",
+  "keepLineEnds",
   "maxTurns",
   "tokenBudget",
   "image",

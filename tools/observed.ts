@@ -113,7 +113,7 @@ export async function callObserved(
     }
   };
   const call = (): Promise<unknown> =>
-    host.callByName(tool.name, { ...args, ...tool.modelArgs }, {
+    host.callByName(tool.name, { ...tool.modelArgs, ...args }, {
       ...options,
       chosenByModel: true,
       onAction,

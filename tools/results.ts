@@ -44,9 +44,21 @@ export interface SearchMatch {
 
 export interface SearchResult {
   matches: SearchMatch[];
-  /** Whether there are more matches than `limit`. */
+  /** Whether there may be more matches, because of `limit` or the timeout. */
   truncated: boolean;
-  /** How many files were left out: not text, too large, unreadable, or outside the grants. */
+  /** Set if the timeout ended the search. */
+  timedOut?: true;
+  /** How many entries were left out: not text, too large, unreadable, outside the grants, or oddly named. */
+  skipped: number;
+}
+
+export interface GlobResult {
+  paths: string[];
+  /** Whether there may be more paths, because of the limit of 100,000 or the timeout. */
+  truncated: boolean;
+  /** Set if the timeout ended the listing. */
+  timedOut?: true;
+  /** How many folders could not be read, and how many names are not UTF-8. */
   skipped: number;
 }
 

@@ -17,12 +17,14 @@ export interface BasicCall extends Call {
   readonly permissions: Permissions;
   /** A value that is added here is masked in logs, questions, errors, snapshots and the journal. */
   readonly secrets: Secrets;
+  remark(remark: Remark): void;
 }
 
 export interface FileCall extends BasicCall {
   /** Where relative paths start. */
   readonly cwd: string;
   readonly createdFiles: CreatedFiles;
+  readonly undoLog: AdmittedCall["undoLog"];
 }
 
 export interface ProgramCall extends FileCall {
@@ -43,7 +45,6 @@ export interface Healing {
 export interface GuiCall extends BasicCall, AdmittedCall {
   /** Connects on first use, so that a call which is refused early needs no display. */
   desktop(): Promise<Desktop>;
-  remark(remark: Remark): void;
   readonly controls: ControlPolicy;
   /** The journal wants a picture of each subject. */
   readonly trace?: boolean;

@@ -54,7 +54,7 @@ function callTable(calls: RecordedCall[]): string {
       call.status,
       call.route ?? "-",
       ...costCells(call),
-      oneLine(call.error ?? call.summary ?? JSON.stringify(call.arguments)),
+      oneLine([call.summary ?? JSON.stringify(call.arguments), call.error].filter(Boolean).join(" => ")),
     ]),
   ]);
 }
@@ -107,7 +107,7 @@ export default function history(invocation: Invocation): Promise<void> {
     }
     using db = journalFor(name);
     const run = findRun(db, name);
-    const calls = callsOf(db, run).slice(flags.last === undefined ? 0 : -count);
+    const calls = callsOf(db, run, flags.last === undefined ? undefined : count);
     if (flags.json) {
       printJsonLines("run", [run]);
       return printJsonLines("call", calls);

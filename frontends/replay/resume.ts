@@ -14,8 +14,8 @@ import {
   isDone,
   jobOf,
   journalFor,
+  laterPartsOf,
   type RecordedStep,
-  resumerOf,
   type Run,
   stepsOf,
 } from "../../runtime/journal/runs.ts";
@@ -42,7 +42,7 @@ function whyNotResumable(db: Database, run: Run, job?: Job): Reason | undefined 
   if (run.status === "running") return { found: "it is still running" };
   if (run.dryRun) return { found: "it was a dry run", hint: "Start it again." };
   if (!job) return { found: 'only a script or "agent do" can be resumed' };
-  const laterRun = resumerOf(db, run);
+  const laterRun = laterPartsOf(db, run.id).at(-1);
   if (laterRun) return { found: `run ${laterRun} has taken it up`, hint: "Resume that one." };
   if (job.argv.some((word) => word.includes(HIDDEN))) {
     return { found: "its command line held a secret, which was not kept" };

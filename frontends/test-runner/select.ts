@@ -1,10 +1,10 @@
 /** Chooses the files and tests that `agent test` runs. */
 import { relative, sep } from "node:path";
 import { Deadline } from "../../core/deadline.ts";
-import { AgentError, explained, messageOf } from "../../core/errors.ts";
+import { AgentError, explained, messageOf, Problem } from "../../core/errors.ts";
 import { realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
-import { walk, type WalkEntry } from "../../runtime/disk.ts";
+import { NOT_UTF8_NAME, walk, type WalkEntry } from "../../runtime/disk.ts";
 
 export interface Shard {
   /** Counts from 1. */
@@ -32,7 +32,18 @@ export async function findFiles(paths: string[], cwd: string, signal: AbortSigna
         files.push(root);
         return;
       }
-      for await (const entry of walk(root, { deadline, keep: isSearched })) {
+      const onSkipped = (path: string, reason: string): void => {
+        // A file that is no test may have any name.
+        if (reason === NOT_UTF8_NAME && !/\.test\.ts$/i.test(path)) return;
+        throw new Problem(`${quote(path)} cannot be read: ${reason}`);
+      };
+      for await (
+        const entry of walk(root, {
+          deadline,
+          select: (all) => all.filter(isSearched),
+          onSkipped,
+        })
+      ) {
         if (!entry.isDirectory && /\.test\.ts$/i.test(entry.name)) files.push(realPath(entry.path, cwd));
       }
     });

@@ -4,10 +4,9 @@ import { AgentError } from "../../core/errors.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 
-const FORMAT_VERSION = 1;
 const FILE = "journal.db";
 
-const SCHEMA = `
+const VERSION_1 = `
   CREATE TABLE runs (
     id TEXT PRIMARY KEY, command TEXT NOT NULL, cwd TEXT NOT NULL, dryRun INTEGER NOT NULL,
     started TEXT NOT NULL, status TEXT NOT NULL, error TEXT,
@@ -25,7 +24,20 @@ const SCHEMA = `
     path TEXT NOT NULL, kind TEXT NOT NULL, old TEXT NOT NULL, new TEXT, undone INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (run, id)
   );
-  PRAGMA user_version = ${FORMAT_VERSION};`;
+`;
+
+/** Version 1 took a change whose run was killed as finished if nothing was left at its path. */
+const VERSION_2 = `
+  ALTER TABLE changes ADD COLUMN source TEXT;
+  ALTER TABLE changes ADD COLUMN pending TEXT;
+  UPDATE changes SET pending = '' WHERE new IS NULL;
+  ALTER TABLE runs ADD COLUMN undone INTEGER NOT NULL DEFAULT 0;
+  UPDATE runs SET undone = 1 WHERE id IN (SELECT run FROM changes WHERE undone);
+  CREATE INDEX runs_with_copies ON runs (keptBytes) WHERE keptBytes > 0;`;
+
+/** Entry N brings a journal of format N to the next format. A new file has format 0. */
+const MIGRATIONS = [VERSION_1, VERSION_2];
+const FORMAT_VERSION = MIGRATIONS.length;
 
 /** The journal's SQLite file. Every statement commits by itself, unless it is in a transaction. */
 export class Database implements Disposable {
@@ -67,9 +79,10 @@ export class Database implements Disposable {
         hint: "Update agent, or set AGENT_HOME to another folder.",
       });
     }
-    if (version === 0) {
-      this.#db.exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
-      this.transaction(() => this.#db.exec(SCHEMA));
+    if (version === 0) this.#db.exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
+    if (version < FORMAT_VERSION) {
+      const steps = [...MIGRATIONS.slice(version), `PRAGMA user_version = ${FORMAT_VERSION}`];
+      this.transaction(() => this.#db.exec(steps.join("\n")));
     }
     this.#db.exec(
       `PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;

@@ -1,14 +1,14 @@
 import { routeOf } from "../../core/action.ts";
-import { AgentError, factsOf, hasCode, messageFor, messageOf, reasonOf } from "../../core/errors.ts";
+import { AgentError, factsOf, hasCode, messageFor, messageOf, Problem, reasonOf } from "../../core/errors.ts";
 import { dataFolder } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
 import type { Plan, ToolDeclaration } from "../../core/tool.ts";
+import type { UndoLog } from "../files/undo-log.ts";
 import { MIB } from "../limits.ts";
 import { Secrets } from "../secrets.ts";
 import { Meter } from "./meter.ts";
 import type { RecordedStep } from "./runs.ts";
 import type { Job, Step } from "./steps.ts";
-import type { Change } from "./undo-store.ts";
 import type { CallFacts, RunFacts, Writer } from "./writer.ts";
 
 const DEFAULT_MAX_BYTES = 1024 * MIB;
@@ -27,8 +27,10 @@ export interface RecorderOptions extends Omit<RunFacts, "meter" | "maxBytes"> {
 export interface CallRecord {
   readonly id: number;
   planned(plan: Plan<unknown>): void;
-  /** Commits the row and copies the files for undo. If this throws, the change must not be made. */
-  running(plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<void>;
+  /** Commits the row. If this throws, the change must not be made. */
+  running(plan: Omit<Plan<unknown>, "run">): Promise<void>;
+  /** `warn` is told, besides the person, if an earlier run's copies must go. */
+  undoLog(signal: AbortSignal, warn: (text: string) => void): UndoLog;
   /** Notes that the plan was run, but answered `NotYet` and changed nothing. */
   heldBack(): void;
   ended(status: "done" | "skipped", result: unknown): Promise<void>;
@@ -92,13 +94,10 @@ export class Recorder {
     const updateStep = (fields: Step): void => {
       if (step) Object.assign(step, fields);
     };
-    let changes: Change[] = [];
     let committedSummary: string | undefined;
+    let isAtomic = false;
     const finish = (end: Partial<CallFacts>): Promise<void> =>
-      this.#tryWrite(async (writer) => {
-        await writer.undoStore.after(changes);
-        await writer.call({ ...facts, ...end });
-      });
+      this.#tryWrite((writer) => writer.call({ ...facts, ...end }));
     return {
       id: facts.id,
       planned: ({ summary, risk }) => {
@@ -106,27 +105,18 @@ export class Recorder {
         updateStep({ risk });
       },
       heldBack: () => updateStep({ acted: false }),
-      running: async (plan, signal) => {
+      running: async ({ summary, atomic = false }) => {
+        isAtomic = atomic;
+        updateStep({ acted: true });
         try {
-          const writer = await this.#open();
-          updateStep({ acted: true });
-          if (committedSummary !== plan.summary) await writer.call(facts);
-          committedSummary = plan.summary;
-          if (plan.touches || plan.makesFolder) {
-            changes = await writer.undoStore.before(facts.id, plan, signal);
-          }
+          if (committedSummary !== summary) await this.#mustWrite(summary, (writer) => writer.call(facts));
+          committedSummary = summary;
         } catch (error) {
           updateStep({ acted: false });
-          if (error instanceof AgentError) throw error;
-          throw new AgentError({
-            goal: plan.summary,
-            found: `it could not be recorded for undo (${reasonOf(error)}), so nothing was changed`,
-            hint: `See that its files are readable, and that ${
-              quote(this.#folder)
-            } is writable and has room.`,
-          });
+          throw error;
         }
       },
+      undoLog: (signal, warn) => this.#undoLog(facts, signal, warn),
       ended: (status, result) => {
         const storedResult = tool.privateResult || status === "skipped" ? undefined : result;
         const isScriptsOwnCall = this.#job?.sources && !step?.nested;
@@ -139,6 +129,7 @@ export class Recorder {
           facts.args = this.#withoutSecretArgs(args, tool.secretArgs);
           updateStep({ arguments: Object(facts.args) });
         }
+        if (isAtomic) updateStep({ acted: false });
         const { code = "failed", callId: _, ...failure } = factsOf(error);
         updateStep({ code, failure: { ...failure, log: failure.log?.length ? failure.log : log } });
         return finish({ status: statusOf(error), error: messageOf(error) });
@@ -195,6 +186,42 @@ export class Recorder {
     if (secretCount > this.#scrubbedSecretCount) this.#writer.scrub();
     this.#scrubbedSecretCount = secretCount;
     return this.#writer;
+  }
+
+  #undoLog(call: CallFacts, signal: AbortSignal, warnCaller: (text: string) => void): UndoLog {
+    const warn = (text: string): void => {
+      this.options.onNotice?.(text);
+      warnCaller(text);
+    };
+    return {
+      begin: async (step) => {
+        const goal = call.summary ?? call.tool;
+        const { built, done, cancel, ...facts } = await this.#mustWrite(
+          goal,
+          ({ undoStore }) => undoStore.begin(step, { call: call.id, signal, warn }),
+        );
+        return {
+          ...facts,
+          built: () => this.#mustWrite(goal, built),
+          done: () => this.#tryWrite(done),
+          cancel: () => this.#tryWrite(cancel),
+        };
+      },
+    };
+  }
+
+  /** Writes what must be recorded before a change is made, and refuses the change if that fails. */
+  async #mustWrite<T>(goal: string, write: (writer: Writer) => Promise<T>): Promise<T> {
+    try {
+      return await write(await this.#open());
+    } catch (error) {
+      if (error instanceof AgentError || error instanceof Problem) throw error;
+      throw new AgentError({
+        goal,
+        found: `it could not be recorded for undo (${reasonOf(error)}), so nothing was changed`,
+        hint: `See that its files are readable, and that ${quote(this.#folder)} is writable and has room.`,
+      });
+    }
   }
 
   /** What has happened cannot be refused any more, so a failure to record it only gives one notice. */

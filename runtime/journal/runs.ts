@@ -95,9 +95,32 @@ export function jobOf(db: Database, run: Run): Job | undefined {
 }
 
 /** The id of the run that resumed this one. */
-export function resumerOf(db: Database, run: Run): string | undefined {
-  return db.all<{ id: string }>("SELECT id FROM runs WHERE job ->> 'resumes' = ? AND NOT dryRun", run.id)[0]
-    ?.id;
+function resumerOf(db: Database, run: string): string | undefined {
+  return db.all<{ id: string }>("SELECT id FROM runs WHERE job ->> 'resumes' = ? AND NOT dryRun", run)[0]?.id;
+}
+
+/** The runs that went on from this one, in order. */
+export function laterPartsOf(db: Database, run: string): string[] {
+  const next = resumerOf(db, run);
+  return next ? [next, ...laterPartsOf(db, next)] : [];
+}
+
+/** The run and those that it resumed, the newest first. `dropped` is an earlier one that the journal lacks. */
+export function partsOf(db: Database, run: string): { parts: string[]; dropped?: string } {
+  const sql = "SELECT iif(dryRun, NULL, job ->> 'resumes') AS resumes FROM runs WHERE id = ?";
+  const [row] = db.all<{ resumes: string | null }>(sql, run);
+  if (!row) return { parts: [], dropped: run };
+  const earlier = row.resumes ? partsOf(db, row.resumes) : { parts: [] };
+  return { ...earlier, parts: [run, ...earlier.parts] };
+}
+
+/** How much of the changes to files that this run builds on has been undone. */
+export function undoneShareOf(db: Database, run: string): "none" | "some" | "all" {
+  const [{ undone }] = db.all<{ undone: number }>("SELECT undone FROM runs WHERE id = ?", run);
+  if (!undone) return "none";
+  const isLeft = (part: string): boolean =>
+    db.all("SELECT 1 FROM changes WHERE run = ? AND NOT undone LIMIT 1", part).length > 0;
+  return partsOf(db, run).parts.some(isLeft) ? "some" : "all";
 }
 
 /** Whether the call succeeded, in its own run or in an earlier run that was resumed. */
@@ -123,12 +146,15 @@ function callStatus(call: RecordedCall, run: Run): string {
   return run.status === "killed" ? "killed" : "unknown";
 }
 
-export function callsOf(db: Database, run: Run): RecordedCall[] {
+/** The run's calls in order, or only the `last` ones. */
+export function callsOf(db: Database, run: Run, last = -1): RecordedCall[] {
   const select = `SELECT run, id, tool, arguments, summary, result, route, ${MEASURED} FROM calls`;
-  return db.all<RecordedCall>(`${select} WHERE run = ? ORDER BY id`, run.id).map((call) => ({
-    ...call,
-    arguments: JSON.parse(String(call.arguments)),
-    result: JSON.parse(String(call.result)),
-    status: callStatus(call, run),
-  }));
+  return db.all<RecordedCall>(`${select} WHERE run = ? ORDER BY id DESC LIMIT ?`, run.id, last).reverse().map(
+    (call) => ({
+      ...call,
+      arguments: JSON.parse(String(call.arguments)),
+      result: JSON.parse(String(call.result)),
+      status: callStatus(call, run),
+    }),
+  );
 }

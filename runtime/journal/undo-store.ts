@@ -1,30 +1,68 @@
-import { dirname, join } from "node:path";
+/** Records each step by which a run changes files, and keeps what the step destroys. */
+import { createHash, type Hash } from "node:crypto";
+import { join } from "node:path";
+import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
-import { isInside } from "../../core/paths.ts";
+import { withAncestors } from "../../core/path-set.ts";
+import { entryInfo, isInside } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
-import type { Plan } from "../../core/tool.ts";
-import { missingFolders } from "../disk.ts";
+import { hasHardLinks } from "../files/in-place.ts";
+import { copyTree, discard, listTree, type TreeEntry } from "../files/trees.ts";
+import { type FileStep, type LoggedStep, scratchPath } from "../files/undo-log.ts";
 import type { Database } from "./database.ts";
-import { prune } from "./prune.ts";
-import { ABSENT, discard, duplicate, fingerprintOf, sizeOf } from "./trees.ts";
+import { ABSENT, ANYTHING, fingerprintOf, outlineOf } from "./fingerprints.ts";
+import { makeRoomForCopies } from "./prune.ts";
 
-/** One path that one call changed. `old` and `new` are fingerprints; `new` is null if the run was killed. */
+/**
+ * One row of the table `changes`. What its states are depends on its kind:
+ * - "entry": fingerprints. The old entry is kept under the row's id, or is the copy at `source`;
+ * - "append": `old` is the file's size and time, and a later state is its size and the hash of what was added;
+ * - "rename": the outline of the entry that came from `source`;
+ * - "folder": none. The call made the folder, and undo removes it if it is empty.
+ */
 export interface Change {
   id: number;
   call: number;
   path: string;
-  /** A "folder" is one that the call made, and is undone by removing it if it is empty. */
-  kind: "entry" | "folder";
+  kind: "entry" | "append" | "rename" | "folder";
+  source: string | null;
   old: string;
+  /** The state after the last finished step. */
   new: string | null;
+  /** The state after a step that has begun. If it is set, the run may have been killed before or after that. */
+  pending: string | null;
 }
 
-/** Keeps copies of the files that a run's changes are about to replace. */
+/** Where the entry that a change destroyed is kept. */
+export function keptPath(db: Database, run: string, { id }: Change): string {
+  return join(db.keptFolder(run), String(id));
+}
+
+export function scratchOf(run: string, { id, path }: Pick<Change, "id" | "path">): string {
+  return scratchPath(path, `${run}-${id}`);
+}
+
+/** The call that makes a step. */
+export interface StepContext {
+  call: number;
+  signal: AbortSignal;
+  warn(text: string): void;
+}
+
+interface OpenChange extends Change {
+  keptBytes: number;
+  /** For "append": the hash of all that was added so far. */
+  added?: Hash;
+}
+
+/** How the old entry gets into the journal. Each way falls back to a copy, as between file systems. */
+type Keeping = "copy" | "link" | "move";
+
 export class UndoStore {
-  #lastChangeId = 0;
-  #bytes = 0;
-  /** Changes that a further write to the same file may extend, so that a loop of appends keeps one copy. */
-  readonly #extendable = new Map<string, Change>();
+  #lastId = 0;
+  #keptBytes = 0;
+  /** By path, the changes that a further step may extend, so that a loop of writes keeps one copy. */
+  readonly #extendable = new Map<string, OpenChange>();
 
   constructor(
     private readonly db: Database,
@@ -32,71 +70,194 @@ export class UndoStore {
     private readonly maxBytes: number,
   ) {}
 
-  /** Copies and records every path that the plan touches. If this throws, no path is recorded. */
-  async before(call: number, plan: Omit<Plan<unknown>, "run">, signal: AbortSignal): Promise<Change[]> {
-    const { touches = [], makesFolder } = plan;
-    const previous = touches.length === 1 ? this.#extendable.get(touches[0]) : undefined;
-    if (previous?.new && previous.new === await fingerprintOf(previous.path, signal)) return [previous];
-    for (const path of this.#extendable.keys()) {
-      if (touches.some((touched) => isInside(path, touched) || isInside(touched, path))) {
-        this.#extendable.delete(path);
-      }
+  async begin(step: FileStep, context: StepContext): Promise<LoggedStep> {
+    switch (step.kind) {
+      case "folder":
+        return this.#stepOf(this.#insert({ kind: "folder", path: step.path, pending: ANYTHING }, context));
+      case "append":
+        return this.#beginAppend(step, context);
+      case "rename":
+        return await this.#beginRename(step, context);
+      case "remove":
+        if (step.movedTo === undefined) return await this.#beginEntry(step, context);
+        return await this.#beginRemovalOfMoved(step.path, step.movedTo, context);
+      default:
+        return await this.#beginEntry(step, context);
     }
-    const newChange = (kind: Change["kind"], path: string): Change => (
-      { id: ++this.#lastChangeId, call, path, kind, old: ABSENT, new: null }
+  }
+
+  async #beginEntry({ kind, path }: FileStep, context: StepContext): Promise<LoggedStep> {
+    const pending = { remove: ABSENT, overwrite: ANYTHING }[kind as string] ?? null;
+    let change = this.#earlier(path, "entry", kind === "overwrite");
+    let hasTakenEntry = false;
+    if (change && change.new === await fingerprintOf(path, context)) this.#update(change, { pending });
+    else {
+      const keeping = ({ remove: "move", replace: "link" } as Record<string, Keeping>)[kind] ?? "copy";
+      ({ change, hasTakenEntry } = await this.#keep(path, { keeping, pending }, context));
+    }
+    this.#forgetAround(path);
+    this.#extendable.set(path, change);
+    return { ...this.#stepOf(change), hasTakenEntry };
+  }
+
+  #beginAppend({ path, bytes }: FileStep & { kind: "append" }, context: StepContext): LoggedStep {
+    const { size, mtime } = Deno.lstatSync(path);
+    const earlier = this.#earlier(path, "append", true);
+    const isExtended = earlier?.new?.startsWith(`${size} `);
+    const added = (isExtended ? earlier!.added!.copy() : createHash("sha256")).update(bytes);
+    const pending = `${size + bytes.length} ${added.copy().digest("hex")}`;
+    const change = isExtended
+      ? this.#update(earlier!, { pending })
+      : this.#insert({ kind: "append", path, old: `${size} ${mtime?.getTime() ?? 0}`, pending }, context);
+    this.#extendable.set(path, change);
+    const step = this.#stepOf(change);
+    return { ...step, done: () => step.done().then(() => void (change.added = added)) };
+  }
+
+  async #beginRename(
+    { path, source }: FileStep & { kind: "rename" },
+    context: StepContext,
+  ): Promise<LoggedStep> {
+    const replaced = entryInfo(path) &&
+      this.#stepOf((await this.#keep(path, { keeping: "link", pending: ABSENT }, context)).change);
+    const rename = this.#stepOf(
+      this.#insert({ kind: "rename", path, source, pending: outlineOf(source) }, context),
     );
-    const parents = makesFolder ? [makesFolder] : touches.map((path) => dirname(path));
-    const folders = parents.flatMap(missingFolders).map((path) => newChange("folder", path));
-    const entries = touches.map((path) => newChange("entry", path));
-    await this.#store(folders, entries, signal);
-    if (entries.length === 1) this.#extendable.set(entries[0].path, entries[0]);
-    return entries;
+    return {
+      ...rename,
+      done: () => rename.done().then(replaced?.done),
+      cancel: () => rename.cancel().then(replaced?.cancel),
+    };
   }
 
-  /** Stores the fingerprint of what each change left, so that undo can detect a later change to the path. */
-  async after(changes: Change[]): Promise<void> {
-    for (const change of changes) {
-      change.new = await fingerprintOf(change.path);
-      this.db.run("UPDATE changes SET new = ? WHERE run = ? AND id = ?", change.new, this.run, change.id);
-    }
+  async #beginRemovalOfMoved(path: string, movedTo: string, context: StepContext): Promise<LoggedStep> {
+    const old = this.#extendable.get(movedTo)?.new ?? await fingerprintOf(movedTo);
+    return this.#stepOf(
+      this.#insert({ kind: "entry", path, source: movedTo, old, pending: ABSENT }, context),
+    );
   }
 
-  async #store(folders: Change[], entries: Change[], signal: AbortSignal): Promise<void> {
-    const { db, run } = this;
-    const copyOf = ({ id }: Change): string => join(db.keptFolder(run), String(id));
-    let bytes = 0;
-    for (const { path } of entries) bytes += await sizeOf(path, signal);
-    if (this.#bytes + bytes > this.maxBytes) {
+  /** The earlier change of this path that a step may extend. */
+  #earlier(path: string, kind: Change["kind"], isInPlace: boolean): OpenChange | undefined {
+    const change = this.#extendable.get(path);
+    if (change?.kind !== kind) return undefined;
+    // Any change in between may have reached the file by another of its names.
+    if (hasHardLinks(entryInfo(path)) && !(isInPlace && change.id === this.#lastId)) return undefined;
+    return change;
+  }
+
+  /** A change at, above or below this path must be undone in its turn, so no later step may extend it. */
+  #forgetAround(path: string): void {
+    for (const above of withAncestors(path)) this.#extendable.delete(above);
+    if (!entryInfo(path)?.isDirectory) return;
+    for (const other of this.#extendable.keys()) if (isInside(other, path)) this.#extendable.delete(other);
+  }
+
+  #insert(fields: Partial<Change> & Pick<Change, "kind" | "path">, { call }: StepContext): OpenChange {
+    const change = {
+      id: ++this.#lastId,
+      call,
+      source: null,
+      old: ABSENT,
+      new: null,
+      pending: null,
+      ...fields,
+    };
+    const { id, path, kind, source, old, pending } = change;
+    this.db.run(
+      "INSERT INTO changes (run, id, call, path, kind, source, old, pending) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+      ...[this.run, id, call, path, kind, source, old, pending],
+    );
+    this.#forgetAround(path);
+    if (source) this.#forgetAround(source);
+    return { ...change, keptBytes: 0 };
+  }
+
+  #update(change: OpenChange, states: Partial<Pick<Change, "new" | "pending">>): OpenChange {
+    const updated = { ...change, ...states };
+    const sql = "UPDATE changes SET new = ?, pending = ? WHERE run = ? AND id = ?";
+    this.db.run(sql, updated.new, updated.pending, this.run, change.id);
+    return Object.assign(change, states);
+  }
+
+  /** Adds a change of the kind "entry", and keeps what is at the path now. */
+  async #keep(
+    path: string,
+    { keeping, pending }: { keeping: Keeping; pending: string | null },
+    context: StepContext,
+  ): Promise<{ change: OpenChange; hasTakenEntry: boolean }> {
+    const deadline = new Deadline(Infinity, context.signal);
+    const tree = await listTree(path, deadline);
+    const bytes = tree.reduce((sum, { info }) => sum + info.size, 0);
+    if (this.#keptBytes + bytes > this.maxBytes) {
       throw new AgentError({
-        goal: `keep ${quote(entries[0].path)} for undo`,
+        goal: `keep ${quote(path)} for undo`,
         found:
           `its ${bytes} bytes would take this run over the journal's limit of ${this.maxBytes}, so nothing was changed`,
         hint: "Raise journal.max_mb in the config.",
       });
     }
-    this.#addKeptBytes(bytes);
+    const old = await fingerprintOf(path, context);
+    const change = this.#insert({ kind: "entry", path, old, pending }, context);
+    if (old === ABSENT) return { change, hasTakenEntry: false };
     try {
-      if (bytes > 0) await prune(db, this.maxBytes);
-      for (const entry of entries) {
-        await duplicate(entry.path, copyOf(entry), signal);
-        entry.old = await fingerprintOf(entry.path, signal);
-      }
-      db.transaction(() => {
-        for (const { id, call, path, kind, old } of [...folders, ...entries]) {
-          const sql = "INSERT INTO changes (run, id, call, path, kind, old) VALUES (?, ?, ?, ?, ?, ?)";
-          db.run(sql, run, id, call, path, kind, old);
-        }
-      });
+      this.#addKeptBytes(change, bytes);
+      await makeRoomForCopies(this.db, this.maxBytes, context.warn);
+      const way = await keepTree(tree, keptPath(this.db, this.run, change), { keeping, deadline });
+      return { change, hasTakenEntry: way === "move" };
     } catch (error) {
-      for (const entry of entries) await discard(copyOf(entry));
-      this.#addKeptBytes(-bytes);
+      await this.#cancel(change);
       throw error;
     }
   }
 
-  #addKeptBytes(bytes: number): void {
+  #addKeptBytes(change: OpenChange, bytes: number): void {
     if (bytes === 0) return;
-    this.db.run("UPDATE runs SET keptBytes = ? WHERE id = ?", this.#bytes + bytes, this.run);
-    this.#bytes += bytes;
+    this.db.run("UPDATE runs SET keptBytes = ? WHERE id = ?", this.#keptBytes + bytes, this.run);
+    this.#keptBytes += bytes;
+    change.keptBytes += bytes;
   }
+
+  async #cancel(change: OpenChange): Promise<void> {
+    this.#extendable.delete(change.path);
+    if (change.new !== null) return void this.#update(change, { pending: null });
+    await discard(keptPath(this.db, this.run, change));
+    this.db.run("DELETE FROM changes WHERE run = ? AND id = ?", this.run, change.id);
+    this.#addKeptBytes(change, -change.keptBytes);
+  }
+
+  #stepOf(change: OpenChange): LoggedStep {
+    const scratch = scratchOf(this.run, change);
+    return {
+      scratch,
+      built: async () => void this.#update(change, { pending: await fingerprintOf(scratch) }),
+      done: async () => {
+        const wasOverwritten = change.kind === "entry" && change.pending === ANYTHING;
+        const state = wasOverwritten ? await fingerprintOf(change.path) : change.pending;
+        this.#update(change, { new: state, pending: null });
+      },
+      cancel: () => this.#cancel(change),
+    };
+  }
+}
+
+/** Returns the way that was taken. */
+async function keepTree(
+  tree: TreeEntry[],
+  kept: string,
+  { keeping, deadline }: { keeping: Keeping; deadline: Deadline },
+): Promise<Keeping> {
+  const [{ path, info }] = tree;
+  const shortcut =
+    { move: Deno.renameSync, link: info.isFile && Deno.linkSync, copy: false as const }[keeping];
+  try {
+    if (shortcut) {
+      shortcut(path, kept);
+      return keeping;
+    }
+  } catch {
+    // The journal is on another file system, or on one without hard links.
+  }
+  await copyTree(tree, kept, { exact: true, deadline });
+  return "copy";
 }

@@ -1,139 +1,229 @@
-/** Undoes a run's changes to files, from the copies that `UndoStore` kept. */
-import { dirname, join, relative } from "node:path";
+/** Undoes a run's changes to files, from what `UndoStore` recorded and kept. */
+import { dirname } from "node:path";
 import { AgentError, Problem, reasonOf } from "../../core/errors.ts";
-import { entryInfo, isInside, realPath } from "../../core/paths.ts";
+import { PathSet } from "../../core/path-set.ts";
+import { realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
+import { copyTree, discard, listTree } from "../files/trees.ts";
 import type { Database } from "./database.ts";
+import { ABSENT, ANYTHING, fingerprintOf, hashOfRange, outlineOf } from "./fingerprints.ts";
 import { holdRun, isHeld } from "./lock.ts";
-import {
-  ABSENT,
-  discard,
-  duplicate,
-  fingerprint,
-  fingerprintOf,
-  type Manifest,
-  manifestOf,
-} from "./trees.ts";
-import type { Change } from "./undo-store.ts";
+import { laterPartsOf } from "./runs.ts";
+import { type Disk, REAL_DISK, SimulatedDisk } from "./undo-disks.ts";
+import { type Change, keptPath, scratchOf } from "./undo-store.ts";
 
 export interface UndoOptions {
   dryRun: boolean;
   signal: AbortSignal;
-  onStep(verb: "restore" | "remove", path: string): void;
+  /** `remark` says more about the step, if there is more to say. */
+  onStep(verb: "restore" | "remove", path: string, remark?: string): void;
 }
 
-/** The real disk, or a simulation of it for a dry run. */
-interface Disk {
-  read(path: string): Promise<Manifest>;
-  /** Replaces what is at the path by the copy. Without a copy, leaves nothing there. */
-  put(path: string, copy?: string): Promise<void>;
-}
+/** A step that has been found safe, and not made yet. */
+type UndoStep = () => void | Promise<void>;
 
-const realDisk: Disk = {
-  read: manifestOf,
-  async put(path, copy) {
-    if (!copy) return await discard(path);
-    const present = entryInfo(path);
-    // A rename would separate the file from its other hard links.
-    if (present?.isFile && (present.nlink ?? 1) > 1 && Deno.lstatSync(copy).isFile) {
-      return await duplicate(copy, path);
-    }
-    Deno.mkdirSync(dirname(path), { recursive: true });
-    const staged = join(dirname(path), `.restoring-${crypto.randomUUID()}`);
-    try {
-      await duplicate(copy, staged);
-      if (present && (present.isDirectory || Deno.lstatSync(staged).isDirectory)) await discard(path);
-      Deno.renameSync(staged, path);
-    } finally {
-      await discard(staged);
-    }
-  },
-};
+const CHANGED_SINCE = "it has changed since";
 
-/** The disk as it would be after the steps so far. */
-function simulatedDisk(): Disk {
-  const steps: { target: string; restored: [string, string][] }[] = [];
-  return {
-    async read(root) {
-      let entries = [...await manifestOf(root)];
-      for (const { target, restored } of steps) {
-        entries = [
-          ...entries.filter(([path]) => !isInside(path, target)),
-          ...restored.filter(([path]) => isInside(path, root)),
-        ];
+/** Works out how to undo each change of one run. Each method throws a `Problem` if undoing it is not safe. */
+class UndoPlanner {
+  constructor(
+    private readonly db: Database,
+    private readonly run: string,
+    private readonly disk: Disk,
+    private readonly options: UndoOptions,
+  ) {}
+
+  /** Returns `undefined` if the change never took effect, or has been taken back already. */
+  async stepFor(change: Change): Promise<UndoStep | undefined> {
+    if (change.kind !== "folder" && change.new === null && change.pending === null) return undefined;
+    const step = await this[change.kind](change);
+    for (const path of step ? pathsOf(change) : []) {
+      const parent = dirname(path);
+      if (!this.options.dryRun && realPath(parent, parent) !== parent) {
+        throw new Problem("its folder has become a link");
       }
-      return new Map(entries);
-    },
-    async put(target, copy) {
-      const kept = copy ? [...await manifestOf(copy)] : [];
-      steps.push({
-        target,
-        restored: kept.map(([path, entry]) => [join(target, relative(copy!, path)), entry]),
+    }
+    return step;
+  }
+
+  folder(change: Change): UndoStep | undefined {
+    const { path } = change;
+    const found = this.disk.find(path);
+    if (!found) return undefined;
+    if (!found.info.isDirectory || this.disk.names(path).length) {
+      throw new Problem("it is no longer an empty folder");
+    }
+    return () => this.#remove(change);
+  }
+
+  rename({ path, source, new: finished, pending }: Change): UndoStep | undefined {
+    const { disk } = this;
+    const outline = finished ?? pending;
+    const isAtTarget = outlineOf(path, disk) === outline;
+    if (disk.find(source!)) {
+      if (finished === null || !isAtTarget && outlineOf(source!, disk) === outline) return undefined;
+      throw new Problem(`it was moved from ${quote(source!, Infinity)}, where something else is now`);
+    }
+    if (!isAtTarget) throw new Problem(`it was moved from ${quote(source!, Infinity)}, and ${CHANGED_SINCE}`);
+    return () => {
+      disk.rename(path, source!);
+      this.options.onStep("restore", source!, `moved back from ${quote(path, Infinity)}`);
+    };
+  }
+
+  async append({ path, old, new: finished, pending }: Change): Promise<UndoStep | undefined> {
+    const [oldSize, oldTime] = old.split(" ").map(Number);
+    const [finishedSize, finishedHash] = finished?.split(" ") ?? [oldSize];
+    const { info, real } = this.disk.find(path) ?? {};
+    if (!info?.isFile) throw new Problem(CHANGED_SINCE);
+    const end = Number(finishedSize);
+    const hashTo = (end: number): Promise<string> => hashOfRange(real!, { start: oldSize, end });
+    if (info.size !== oldSize) {
+      // A kill can cut the last append short.
+      const mayBeCut = pending !== null && info.size < parseInt(pending);
+      const isAsLeft = (info.size === end || mayBeCut && info.size > end)
+        ? finishedHash === undefined || finishedHash === await hashTo(end)
+        : info.size > end && pending === `${info.size} ${await hashTo(info.size)}`;
+      if (!isAsLeft) {
+        throw new Problem(`${CHANGED_SINCE}; it had ${oldSize} bytes before the run added to it`);
+      }
+    }
+    return () => {
+      this.disk.truncate(path, oldSize, new Date(oldTime));
+      if (info.size !== oldSize) this.options.onStep("restore", path);
+    };
+  }
+
+  async entry(change: Change): Promise<UndoStep | undefined> {
+    const { path, old, source, pending } = change;
+    const view = this.disk;
+    const present = await fingerprintOf(path, { view });
+    if (present === old) return undefined;
+    const copy = source ?? keptPath(this.db, this.run, change);
+    const isKnown = present === change.new || present === pending;
+    if (!isKnown && !(pending === ANYTHING && view.find(path)?.info.isFile)) {
+      const place = view.find(copy) ? `; what it was is kept in ${quote(copy, Infinity)}` : "";
+      throw new Problem((change.new === null ? "the run ended while changing it" : CHANGED_SINCE) + place);
+    }
+    if (old === ABSENT) return () => this.#remove(change);
+    if (await fingerprintOf(copy, { view }) !== old) {
+      const what = source ? "the entry that it was moved to," : "its kept copy";
+      throw new Problem(`${what} ${quote(copy, Infinity)}${source ? "," : ""} is missing or has changed`);
+    }
+    return async () => {
+      const remark = isKnown ? undefined : await this.#setAside(change);
+      await this.disk.restore({
+        path,
+        copy,
+        mayTakeCopy: source === null,
+        scratch: scratchOf(this.run, change),
+        mayPassThrough: (state) =>
+          this.db.run("UPDATE changes SET pending = ? WHERE run = ? AND id = ?", state, this.run, change.id),
       });
-    },
-  };
+      this.options.onStep("restore", path, remark);
+    };
+  }
+
+  async #remove(change: Change): Promise<void> {
+    await this.disk.remove(change.path, scratchOf(this.run, change));
+    this.options.onStep("remove", change.path);
+  }
+
+  /** Keeps a file that a kill left half written, since someone may have worked on it afterwards. */
+  async #setAside(change: Change): Promise<string | undefined> {
+    if (this.options.dryRun) return undefined;
+    const aside = `${keptPath(this.db, this.run, change)}-${Date.now()}`;
+    await copyTree(await listTree(change.path), aside, { exact: true });
+    return `its writing was cut off; what it held is kept in ${quote(aside, Infinity)}`;
+  }
 }
 
-/** Whether the change has still to be undone. Throws a `Problem` if undoing it is not safe. */
-async function needsUndo(change: Change, disk: Disk, copy: string): Promise<boolean> {
-  const { path, kind, old } = change;
-  const parent = dirname(path);
-  const manifest = await disk.read(path);
-  const present = fingerprint(path, manifest);
-  if (present === old) return false;
-  if (realPath(parent, parent) !== parent) throw new Problem("its folder has become a link");
-  if (kind === "folder") {
-    if (manifest.size === 1 && manifest.get(path)?.startsWith("folder")) return true;
-    throw new Problem("it is no longer an empty folder");
-  }
-  if (present !== (change.new ?? ABSENT)) {
-    const why = change.new === null ? "the run ended while changing it" : "it has changed since";
-    throw new Problem(old === ABSENT ? why : `${why}; what it was is kept in ${quote(copy, Infinity)}`);
-  }
-  if (await fingerprintOf(copy) !== old) throw new Problem("its kept copy is missing or damaged");
-  return true;
+function pathsOf({ kind, path, source }: Change): string[] {
+  return kind === "rename" ? [path, source!] : [path];
 }
 
-/** Undoes a run's changes, the newest first. Returns each path that was not restored, with the reason. */
-export async function undoRun(db: Database, run: string, options: UndoOptions): Promise<Map<string, string>> {
-  const { dryRun, signal, onStep } = options;
-  if (isHeld(db, run)) {
-    throw new AgentError({ goal: `undo ${run}`, found: "it is still running", hint: "Stop it first." });
-  }
-  using _lock = dryRun ? undefined : holdRun(db, run);
-  const disk = dryRun ? simulatedDisk() : realDisk;
-  const copyOf = ({ id }: Change): string => join(db.keptFolder(run), String(id));
-  const changes = db.all<Change>("SELECT * FROM changes WHERE run = ? AND NOT undone ORDER BY id DESC", run);
-  const notUndone = new Map<string, string>();
-  // The two ends of a move are undone together or not at all.
+function changesToUndo(db: Database, run: string): Change[] {
+  return db.all<Change>("SELECT * FROM changes WHERE run = ? AND NOT undone ORDER BY id DESC", run);
+}
+
+/** Removes the half-built and half-removed entries that a killed run has left beside its files. */
+export async function removeScratch(db: Database, run: string): Promise<void> {
+  for (const change of changesToUndo(db, run)) await discard(scratchOf(run, change));
+}
+
+/** The two ends of a move between file systems are undone together or not at all, the source first. */
+function groupsOf(changes: Change[]): Change[][] {
   const groups = Map.groupBy(changes, ({ kind, call, id }) => kind === "entry" ? call : -id);
-  for (const group of groups.values()) {
-    signal.throwIfAborted();
-    // The change that is being worked on gets the blame for a failure.
-    let current = group[0];
-    try {
-      const pending: Change[] = [];
-      for (const change of group) {
-        current = change;
-        if (await needsUndo(change, disk, copyOf(change))) pending.push(change);
-      }
-      // A moved file is back at its source before it leaves its target.
-      for (const change of pending.reverse()) {
-        current = change;
-        const wasAbsent = change.old === ABSENT;
-        await disk.put(change.path, wasAbsent ? undefined : copyOf(change));
-        onStep(wasAbsent ? "remove" : "restore", change.path);
+  const isSource = (change: Change): number => Number((change.new ?? change.pending) === ABSENT);
+  return [...groups.values()].map((group) =>
+    group.toSorted((a, b) => isSource(b) - isSource(a) || a.id - b.id)
+  );
+}
+
+/**
+ * Undoes the changes of the runs, which are given with the newest first. Returns each path that was not
+ * restored, with the reason.
+ */
+export async function undoRuns(
+  db: Database,
+  runs: string[],
+  options: UndoOptions,
+): Promise<Map<string, string>> {
+  const { dryRun, signal } = options;
+  using locks = new DisposableStack();
+  for (const run of runs) {
+    if (isHeld(db, run)) {
+      throw new AgentError({ goal: `undo ${run}`, found: "it is still running", hint: "Stop it first." });
+    }
+    if (!dryRun) locks.use(holdRun(db, run));
+  }
+  const disk = dryRun ? new SimulatedDisk() : REAL_DISK;
+  const notUndone = new Map<string, string>();
+  // An earlier change waits for a later one at, above or below its path.
+  const held = new PathSet();
+  for (const run of runs) {
+    const planner = new UndoPlanner(db, run, disk, options);
+    const changes = changesToUndo(db, run);
+    // A run cannot simply be resumed once a change that it builds on may have been undone.
+    for (const part of changes.length && !dryRun ? [run, ...laterPartsOf(db, run)] : []) {
+      db.run("UPDATE runs SET undone = 1 WHERE id = ?", part);
+    }
+    for (const group of groupsOf(changes)) {
+      signal.throwIfAborted();
+      // The change that is being worked on gets the blame for a failure.
+      let current = group[0];
+      try {
+        const steps = new Map<Change, UndoStep | undefined>();
+        for (current of group) {
+          if (pathsOf(current).some((path) => held.overlaps(path))) {
+            throw new Problem("a later change there could not be undone");
+          }
+          await disk.discard(scratchOf(run, current));
+          steps.set(current, await planner.stepFor(current));
+        }
+        for (current of group) await steps.get(current)?.();
+      } catch (error) {
+        for (const path of group.flatMap(pathsOf)) {
+          const reason = path === current.path
+            ? reasonOf(error)
+            : `it goes with ${quote(current.path, Infinity)}`;
+          if (!notUndone.has(path)) notUndone.set(path, reason);
+          held.add(path);
+        }
+        continue;
       }
       if (dryRun) continue;
       for (const { id } of group) db.run("UPDATE changes SET undone = 1 WHERE run = ? AND id = ?", run, id);
-    } catch (error) {
-      for (const { path } of group) {
-        const reason = path === current.path
-          ? reasonOf(error)
-          : `it goes with ${quote(current.path, Infinity)}`;
-        notUndone.set(path, reason);
-      }
     }
+    if (!dryRun && !notUndone.size) await dropCopies(db, run);
   }
   return notUndone;
+}
+
+/** Frees the room of a run that is wholly undone. Files that undo has set aside stay. */
+async function dropCopies(db: Database, run: string): Promise<void> {
+  for (const change of db.all<Change>("SELECT id FROM changes WHERE run = ? AND kind = 'entry'", run)) {
+    await discard(keptPath(db, run, change));
+  }
+  db.run("UPDATE runs SET keptBytes = 0 WHERE id = ?", run);
 }

@@ -3,7 +3,7 @@ import { parse, stringify } from "../../core/messages.ts";
 import { Database } from "./database.ts";
 import { holdRun } from "./lock.ts";
 import type { Meter } from "./meter.ts";
-import { prune } from "./prune.ts";
+import { makeRoomForRows } from "./prune.ts";
 import { type Job, MAX_STEP_CHARACTERS, type Step } from "./steps.ts";
 import { UndoStore } from "./undo-store.ts";
 import { boundedJson, boundedText } from "./values.ts";
@@ -161,7 +161,7 @@ export class Writer {
   async #shrink(): Promise<void> {
     const { id, maxBytes } = this.run;
     this.#writtenSincePrune = 0;
-    await prune(this.#db, maxBytes);
+    await makeRoomForRows(this.#db, maxBytes);
     if (this.#db.size() <= maxBytes) return;
     this.#db.run(
       `DELETE FROM calls WHERE run = ? AND status != 'running'

@@ -49,7 +49,14 @@ export const chooseFile = toolsOfKind<GuiCall & FileCall>({ surface: "desktop", 
     return {
       summary: mayReplace ? `${goal}, replacing that file` : goal,
       risk: mayReplace ? await riskOfLosing(real, call, OVERWRITE_RISK) : undefined,
-      run: () => answerFileDialog(desktop, deadline, dialog, { path: real, isReplaced }),
+      async run() {
+        const logged = mayReplace ? await call.undoLog.begin({ kind: "overwrite", path: real }) : undefined;
+        try {
+          return await answerFileDialog(desktop, deadline, dialog, { path: real, isReplaced });
+        } finally {
+          await logged?.done();
+        }
+      },
     };
   },
 });

@@ -51,3 +51,17 @@ export function toJson(value: unknown, indent?: number): string {
 export function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
+
+/** Whether the text is made of these parts, in order, with any text between each two. */
+export function fitsParts([prefix, ...middleParts]: string[], text: string): boolean {
+  const suffix = middleParts.pop();
+  if (suffix === undefined) return text === prefix;
+  if (!text.startsWith(prefix)) return false;
+  let position = prefix.length;
+  for (const part of middleParts) {
+    const index = text.indexOf(part, position);
+    if (index < 0) return false;
+    position = index + part.length;
+  }
+  return position <= text.length - suffix.length && text.endsWith(suffix);
+}

@@ -35,6 +35,8 @@ export interface Plan<Result> {
   risk?: string;
   /** The real paths that the change creates, changes or removes, a move's source first. */
   touches?: string[];
+  /** The result, if it is known before `run`. A resumed run gets it for a change that it takes as done. */
+  expectedResult?: Result;
   /** If `run` fails, it has changed nothing. */
   atomic?: boolean;
   /** The real path of a folder that the change makes unless it is there. */
@@ -86,6 +88,10 @@ export interface ToolDeclaration<
 
   /** Arguments that may hold a password. The journal leaves them out unless the plan has seen their field. */
   secretArgs?: string[];
+  /** Masks what is secret by its place in the arguments, the result or an error, for the journal. */
+  maskForJournal?<T>(data: T): T;
+  /** Says that the call's result is a credential, which the journal then masks wherever it turns up. */
+  givesCredential?(args: z.output<Input>): boolean;
   /** The journal stores neither the result nor a step, so a resumed run makes the call again. */
   privateResult?: boolean;
   /** The result's `app` names the program that the call started. The journal keeps it for saved scripts. */

@@ -36,6 +36,8 @@ interface Services {
 
 const BACK_OFF_MS = [500, 1000, 2000, 4000, 8000];
 const MAX_WAIT_MS = 120_000;
+/** A whole reply may take this many times as long as one silence. */
+const MAX_REPLY_TIMEOUTS = 10;
 const MAX_REPLY_BYTES = 64 << 20;
 
 function withoutPictures(message: Message): Message {
@@ -158,7 +160,19 @@ export class Model {
         }),
       );
     let timer = setTimeout(onSilence, endpoint.timeout);
+    const maxMs = endpoint.timeout * MAX_REPLY_TIMEOUTS;
+    const started = performance.now();
     const onText = (text: string): void => {
+      if (performance.now() - started > maxMs) {
+        silence.abort(
+          new AgentError({
+            goal: requestGoal(endpoint),
+            found: `its reply had not ended after ${maxMs / 1000} s`,
+            hint: "The model may be repeating itself. If it is only slow, raise model.timeout_ms.",
+            code: "timeout",
+          }),
+        );
+      }
       clearTimeout(timer);
       timer = setTimeout(onSilence, endpoint.timeout);
       if (text) options.onText?.(text);

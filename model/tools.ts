@@ -2,6 +2,7 @@
  * Tools that hand work to the model. The gate knows each call that the model then makes as chosen by a model.
  */
 import { AgentError } from "../core/errors.ts";
+import { HIDDEN, holdsMask } from "../runtime/masks.ts";
 import { EXTENSION_INPUTS } from "../tools/extensions.ts";
 import type { TaskResult } from "../tools/results.ts";
 import { compositeTool, type Tool } from "../tools/tool.ts";
@@ -44,6 +45,13 @@ export function taskTools(model: () => Promise<Model>, modelIsSet: boolean): Too
         const conversation = await Conversation.open({ ...host, model }, questionPurpose(schema));
         const result = await conversation.send(question, { ...nestedOptions, ...limits });
         requireDone(result);
+        if (host.secrets.hasMasked && holdsMask(result.value)) {
+          throw new AgentError({
+            goal: "take the model's answer",
+            found: `it holds ${HIDDEN} in place of a value that the model is not shown`,
+            hint: "Read that value with a locator or agent.fs, or leave it out of the schema.",
+          });
+        }
         return result.value;
       },
     }),

@@ -1,7 +1,7 @@
 /** Decides by a control's name whether it may be operated, and whether that needs a yes. */
 import { AgentError } from "../core/errors.ts";
 import { plainName } from "../core/target.ts";
-import { quote } from "../core/text.ts";
+import { fitsParts, quote } from "../core/text.ts";
 
 /** Patterns match a control's whole name as locators do; `*` stands for any text. */
 export interface ControlOptions {
@@ -21,17 +21,7 @@ const RISKY_CHINESE =
 
 /** Whether the whole of a plain name matches the pattern, in which `*` stands for any text. */
 function matchesPattern(pattern: string, name: string): boolean {
-  const [prefix, ...middleParts] = plainName(pattern).split("*");
-  const suffix = middleParts.pop();
-  if (suffix === undefined) return name === prefix;
-  if (!name.startsWith(prefix)) return false;
-  let position = prefix.length;
-  for (const part of middleParts) {
-    const index = name.indexOf(part, position);
-    if (index < 0) return false;
-    position = index + part.length;
-  }
-  return position <= name.length - suffix.length && name.endsWith(suffix);
+  return fitsParts(plainName(pattern).split("*"), name);
 }
 
 export class ControlPolicy {

@@ -6,11 +6,15 @@ const CREDENTIAL =
 /** Variables that only look like credentials. A new window needs the activation token to take the focus. */
 const NOT_CREDENTIALS = ["XDG_ACTIVATION_TOKEN"];
 
+export function isCredentialName(name: string): boolean {
+  const upperCase = name.toUpperCase();
+  return !NOT_CREDENTIALS.includes(upperCase) && CREDENTIAL.test(upperCase);
+}
+
 /** The variables that a started program may inherit. Names are compared without case. */
 export function withoutCredentials(env: Record<string, string>, hidden: string[]): Record<string, string> {
   const names = new Set(hidden.map((name) => name.toUpperCase()));
-  const isInherited = (name: string): boolean =>
-    !names.has(name) && (NOT_CREDENTIALS.includes(name) || !CREDENTIAL.test(name));
+  const isInherited = (name: string): boolean => !names.has(name) && !isCredentialName(name);
   return Object.fromEntries(Object.entries(env).filter(([name]) => isInherited(name.toUpperCase())));
 }
 

@@ -12,6 +12,7 @@ import { NO_UNDO_LOG, type UndoLog } from "./files/undo-log.ts";
 import { riskToGit } from "./guarded.ts";
 import type { CallRecord, Recorder } from "./journal/recorder.ts";
 import type { Step, Subject } from "./journal/steps.ts";
+import { HIDDEN, holdsMask } from "./masks.ts";
 import type { Secrets } from "./secrets.ts";
 import { parseArguments } from "./validate.ts";
 
@@ -43,6 +44,8 @@ export interface CallOptions {
   confirm?: Confirm;
   /** A model or an MCP client chose the call, so running a command or changing `.git` needs a yes. */
   chosenByModel?: boolean;
+  /** The arguments come from a model's own text, where a mask that it was shown would stand for nothing. */
+  mayHoldMask?: boolean;
   /**
    * Who makes the call, if not the run's own script or model:
    * - "nested": a composite tool, such as a script that a model runs;
@@ -95,6 +98,23 @@ function stepFor(tool: ToolFor<never>, input: unknown, { origin }: CallOptions):
   return step;
 }
 
+function passesArgumentsOn({ effect, surface, plugin }: ToolFor<never>): boolean {
+  return effect === "change" || surface === "network" || plugin !== undefined;
+}
+
+function maskRefusal({ name, surface }: ToolFor<never>): AgentError {
+  const inScript = "use run_script, whose reads and agent.secret(NAME) give the real value";
+  return new AgentError({
+    goal: `call ${name}`,
+    found:
+      `its arguments hold ${HIDDEN}, which only stands for a value that you are not shown. Nothing was done`,
+    hint: surface === "files"
+      ? `Use fs_edit on text before or after the mask, or ${inScript}.`
+      : `Leave that text as it is, or ${inScript}.`,
+    code: "usage",
+  });
+}
+
 /** Adds to the error of an action whether the action had sent input, and which. */
 function withSentInput(error: AgentError, deadline: Deadline): AgentError {
   const description = deadline.sent.describe();
@@ -135,6 +155,9 @@ export class Gate {
     const state: CallState<C> = { ...request, options, dryRun, record, subjects: step?.subjects };
     try {
       state.args = parseArguments(tool, input);
+      if (options.mayHoldMask && secrets.hasMasked && passesArgumentsOn(tool) && holdsMask(input)) {
+        throw maskRefusal(tool);
+      }
       // If the process is killed during a composite call, the journal must show that the call had begun.
       if (tool.composite) await record?.running({ summary: `call ${tool.name}` });
       const serve = (): Promise<unknown> => this.#serve(state);

@@ -1,9 +1,16 @@
 import { AgentError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
+import { HIDDEN } from "./masks.ts";
 
-export const HIDDEN = "[secret]";
-/** A shorter value is hidden only as a whole word, since it is part of too many ordinary words. */
+/** A shorter value is hidden only as a whole word, and its start is not looked for before an ellipsis. */
 const MIN_SIGNIFICANT_LENGTH = 4;
+/** A shorter value is hidden only where it is a whole text, or stands alone in quotes. */
+const MIN_WORD_LENGTH = 3;
+/** Values like "admin" and "2468", which are also part of "administrator" and "1024680". */
+const PLAIN_WORD = /^([A-Za-z][a-z]{0,11}|[A-Z]{1,12})$/;
+const PLAIN_NUMBER = /^\d{1,8}$/;
+/** An escape such as \n or %3A ends in a letter or a digit, but is no part of the word after it. */
+const AFTER_ESCAPE = String.raw`(?<=\\[nrt]|\\u[\da-f]{4}|%[\dA-Fa-f]{2})`;
 /** A line of a secret with several lines is hidden by itself from this length. */
 const MIN_SIGNIFICANT_LINE_LENGTH = 8;
 
@@ -12,21 +19,40 @@ const KEY_LIKE = /^\w[\w+/=.-]{19,}$/;
 /** A property name like those of our own results. A secret that happens to be such a word must not rename it. */
 const ORDINARY_PROPERTY = /^[a-zA-Z]{1,12}$/;
 
-/** The ways in which a value is written in messages, JSON and addresses. */
+/** The ways in which a value is written in messages, JSON, addresses and forms. */
 function spellings(value: string): string[] {
   const json = (text: string): string => JSON.stringify(text).slice(1, -1);
   const quoted = quote(value, Infinity).slice(1, -1);
   const shell = json(value).replaceAll("'", `'\\''`);
-  return [value, json(value), json(json(value)), quoted, shell, encodeURIComponent(value.toWellFormed())];
+  const inAddress = encodeURIComponent(value.toWellFormed());
+  const inForm = new URLSearchParams({ value }).toString().slice("value=".length);
+  // A URL escapes fewer characters than `encodeURIComponent`, and other ones in each of its parts.
+  const url = Object.assign(new URL("http://user@host"), { password: value, search: `=${value}` });
+  const inUrl = [url.password, url.search.slice("?=".length), encodeURI(value.toWellFormed())];
+  const escapes = [inAddress, inForm, ...inUrl];
+  const lowerCaseEscapes = escapes.map((text) =>
+    text.replace(/%[\dA-F]{2}/g, (escape) => escape.toLowerCase())
+  );
+  const base64 = value.length >= MIN_SIGNIFICANT_LINE_LENGTH
+    ? [new TextEncoder().encode(value).toBase64()]
+    : [];
+  return [value, json(value), json(json(value)), quoted, shell, ...escapes, ...lowerCaseEscapes, ...base64]
+    .filter(Boolean);
+}
+
+function sourceFor(text: string): string {
+  const escaped = RegExp.escape(text);
+  const apartFrom = (neighbours: string): string =>
+    `(?:(?<!${neighbours})|${AFTER_ESCAPE})${escaped}(?!${neighbours})`;
+  if (text.length < MIN_WORD_LENGTH) return String.raw`^${escaped}$|(?<=")${escaped}(?=\\?")`;
+  if (text.length < MIN_SIGNIFICANT_LENGTH) return apartFrom(String.raw`\w`);
+  if (PLAIN_WORD.test(text)) return apartFrom("[A-Za-z]");
+  return PLAIN_NUMBER.test(text) ? apartFrom(String.raw`\d`) : escaped;
 }
 
 /** A pattern that matches each of the texts, and prefers the longest. */
 function patternFor(texts: string[]): RegExp {
-  const alternatives = texts.toSorted((a, b) => b.length - a.length).map((text) => {
-    const escaped = RegExp.escape(text);
-    return text.length < MIN_SIGNIFICANT_LENGTH ? `(?<!\\w)${escaped}(?!\\w)` : escaped;
-  });
-  return new RegExp(alternatives.join("|"), "g");
+  return new RegExp(texts.toSorted((a, b) => b.length - a.length).map(sourceFor).join("|"), "g");
 }
 
 /** Hides the key in any letter case, and also any start of it that is at least half of it. */
@@ -52,6 +78,9 @@ export class Secrets {
   /** The environment variables that were read as secrets. */
   readonly variables = new Set<string>();
 
+  /** A value has been hidden in some text, so a model may have been shown the mask. */
+  hasMasked = false;
+
   /** Grows whenever a new value is added. */
   get size(): number {
     return this.#spellings.size;
@@ -73,7 +102,11 @@ export class Secrets {
     // A script that computes with a key may cut it or change its case by the way, as `slice` on a line does.
     const masked = this.#keys.values().reduce(withoutKey, text.replace(this.#pattern, HIDDEN));
     const parts = masked.split("…");
-    return parts.map((part, i) => i === parts.length - 1 ? part : this.#withoutCutEnd(part)).join("…");
+    const result = parts.map((part, i) => i === parts.length - 1 ? part : this.#withoutCutEnd(part)).join(
+      "…",
+    );
+    this.hasMasked ||= result !== text;
+    return result;
   }
 
   /** A copy of JSON data with every string redacted, also the names of properties. Bytes stay as they are. */
@@ -113,7 +146,10 @@ export class Secrets {
       const head = spelling.slice(0, MIN_SIGNIFICANT_LENGTH);
       let index = text.indexOf(head, Math.max(0, text.length - spelling.length));
       while (index >= 0 && !spelling.startsWith(text.slice(index))) index = text.indexOf(head, index + 1);
-      if (index >= 0 && spelling.length > MIN_SIGNIFICANT_LENGTH) start = Math.min(start, index);
+      const isInsideWord = PLAIN_WORD.test(spelling) && /[A-Za-z]/.test(text[index - 1] ?? "");
+      if (index >= 0 && spelling.length > MIN_SIGNIFICANT_LENGTH && !isInsideWord) {
+        start = Math.min(start, index);
+      }
     }
     return start === text.length ? text : text.slice(0, start) + HIDDEN;
   }

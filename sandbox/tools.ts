@@ -6,11 +6,14 @@ import { quote } from "../core/text.ts";
 import { scriptTimeLimits } from "../core/timing.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
 import type { CallOptions } from "../runtime/gate.ts";
+import { holdsMask } from "../runtime/masks.ts";
 import { timeout } from "../tools/timeout.ts";
 import { type CompositeCall, compositeTool, type Tool } from "../tools/tool.ts";
 import type { CodeOutcome } from "./run-code.ts";
 
 const MAX_CODE_LENGTH = 1 << 20;
+/** Each script has a process of its own, of about 90 MB. */
+const MAX_RUNNING_SCRIPTS = 8;
 const MAX_FAILED_OUTPUT_LENGTH = 4000;
 
 const DESCRIPTION =
@@ -61,7 +64,8 @@ async function runLimited(
   const stopper = new AbortController();
   const signal = AbortSignal.any([deadline.signal, stopper.signal]);
   const outcome = runCode({ ...host, callByName }, code, {
-    callOptions: nestedOptions,
+    // A script reads real values, so a mask can reach its calls only from its code.
+    callOptions: { ...nestedOptions, mayHoldMask: nestedOptions.mayHoldMask && holdsMask(code) },
     signal,
     limits,
     onStarted: () => starting.dispose(),
@@ -78,6 +82,7 @@ async function runLimited(
 /** The tool changes nothing itself: each call that the script makes passes the gate as its caller's would. */
 export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
   const { total, idle } = scriptTimeLimits(runTimeout);
+  let running = 0;
   return compositeTool.read({
     name: "run_script",
     description: DESCRIPTION,
@@ -87,7 +92,17 @@ export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
     defaultTimeout: () => total,
     async run({ code, timeout }, call) {
       const idleMs = timeout === undefined ? idle : Infinity;
-      const { output, result, error } = await runLimited(code, call, { limits, idleMs });
+      if (running >= MAX_RUNNING_SCRIPTS) {
+        throw new AgentError({
+          goal: "start the script",
+          found: `${MAX_RUNNING_SCRIPTS} scripts are running, which is the limit`,
+          hint: "Wait for one to end, or cancel one.",
+        });
+      }
+      running++;
+      const { output, result, error } = await runLimited(code, call, { limits, idleMs }).finally(() =>
+        running--
+      );
       if (error === undefined) return { output, value: result?.value ?? result?.text };
       const printed = output ? ["Its output until then:", output.slice(-MAX_FAILED_OUTPUT_LENGTH)] : [];
       throw new AgentError(withDetails(factsOf(error), printed));

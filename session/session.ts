@@ -31,7 +31,7 @@ function withoutRepeats(onNotice: (line: string) => void): (line: string) => voi
 
 /** The tools behind one gate, with one set of grants and one desktop. */
 export interface Session extends ToolHost, AsyncDisposable {
-  readonly recorder?: Pick<Recorder, "job" | "copyResumedStep">;
+  readonly recorder?: Pick<Recorder, "job" | "copyResumedStep" | "redact">;
   /** The desktop without the gate, for the front ends that only watch it: doctor, recorder and inspector. */
   desktop(): Promise<SharedDesktop>;
   /** The model that the user set. Each request needs the grant, and gets a row in the journal. */

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { createResumingCall } from "../frontends/replay/resume.ts";
+import { createResumingCall } from "../frontends/replay/recall.ts";
 import { openSession } from "../session/session.ts";
 import { runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";

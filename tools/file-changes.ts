@@ -202,7 +202,10 @@ const edit = fileTool.change({
         if (count > 1 && !all) {
           throw new Problem(`${quotedOld} occurs ${count} times`, 'Give more of the text, or set "all".');
         }
-        return filePlan(call, facts, async (files) => {
+        return filePlan<{ replaced: number; diff?: string }>(call, {
+          ...facts,
+          expectedResult: { replaced: count },
+        }, async (files) => {
           await writeAndClaim(real, { call, files }, () =>
             files.write(destination, new TextEncoder().encode(text)));
           return { replaced: count, diff: await unifiedDiff(before, text) };

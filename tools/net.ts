@@ -3,6 +3,7 @@ import { z } from "zod";
 import { AgentError, messageOf, Problem } from "../core/errors.ts";
 import { readAllUpTo } from "../core/io.ts";
 import { quote } from "../core/text.ts";
+import { withoutHttpCredentials } from "../runtime/http-credentials.ts";
 import { MAX_CONTENT_BYTES, MIB } from "../runtime/limits.ts";
 import { bytes } from "./bytes.ts";
 import { timeout } from "./timeout.ts";
@@ -120,6 +121,7 @@ async function fetchInTime(request: HttpRequest, call: BasicCall): Promise<Fetch
 
 const get = netTool.read({
   name: "net_get",
+  maskForJournal: withoutHttpCredentials,
   description: "Make an HTTP GET or HEAD request.",
   unlisted: true,
   input: z.strictObject({ ...common, method: z.enum(["GET", "HEAD"]).default("GET") }),
@@ -128,6 +130,7 @@ const get = netTool.read({
 
 const send = netTool.change({
   name: "net_send",
+  maskForJournal: withoutHttpCredentials,
   description: "Make an HTTP request that may change something, such as a POST.",
   unlisted: true,
   input: sendInput,

@@ -116,6 +116,7 @@ export async function callObserved(
     host.callByName(tool.name, { ...tool.modelArgs, ...args }, {
       ...options,
       chosenByModel: true,
+      mayHoldMask: true,
       onAction,
       onRemark,
     });

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { AgentError, explained, Problem } from "../core/errors.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
+import { isCredentialName } from "../runtime/environment.ts";
 import { MODEL_COMMAND_RISK } from "../runtime/guarded.ts";
 import { MAX_OUTPUT_BYTES } from "../runtime/limits.ts";
 import { OutputCapture } from "../runtime/output-capture.ts";
@@ -109,6 +110,7 @@ const variable = z.strictObject({ name: z.string().regex(/^[^=\0]+$/, "expected 
 
 const envGet = runTool.read({
   name: "env_get",
+  givesCredential: ({ name }) => isCredentialName(name),
   needs: ["env"],
   description: "Read an environment variable; null if it is not set.",
   unlisted: true,

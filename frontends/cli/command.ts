@@ -28,6 +28,7 @@ export interface Invocation {
     heal?: boolean;
     redo?: boolean;
     skip?: boolean;
+    reread?: boolean;
     filter?: string;
     junit?: string;
     workers?: string;

@@ -2,6 +2,7 @@
 import { AgentError } from "../../core/errors.ts";
 import { Conversation } from "../../model/conversation.ts";
 import { taskPurpose } from "../../model/purposes.ts";
+import { holdsMask } from "../../runtime/masks.ts";
 import { checkDestination, saveScript, scriptOfRun } from "../replay/save.ts";
 import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
@@ -23,6 +24,7 @@ export default async function doTask(
   session.permissions.grant("model");
   await session.recorder?.job(job);
   const earlierActions = resumption?.steps.flatMap(({ summary }) => summary ?? []);
+  if (holdsMask(earlierActions)) session.secrets.hasMasked = true;
   await runTask(await Conversation.open(session, taskPurpose), task, {
     ...flags,
     earlierActions,

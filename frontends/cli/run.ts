@@ -35,8 +35,8 @@ export default async function run(invocation: Invocation): Promise<void> {
   const host = session.withCaller({ healing: healer.healing.traits.size ? healer.healing : undefined });
   let { callByName } = host;
   if (resumption) {
-    const { createResumingCall } = await import("../replay/resume.ts");
-    callByName = createResumingCall({ ...host, stop: session.stop }, resumption);
+    const { createResumingCall } = await import("../replay/recall.ts");
+    callByName = createResumingCall({ ...host, stop: session.stop, recorder: session.recorder }, resumption);
   }
   await using sandbox = new Sandbox({ ...host, callByName }, {
     limits,

@@ -148,10 +148,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./history.ts"),
   },
   resume: {
-    usage: "resume RUN [--redo|--skip]",
+    usage: "resume RUN [--redo|--skip] [--reread]",
     help: "go on with a script or task that broke off",
     argCount: [1, 1],
-    flags: ["redo", "skip", "heal"],
+    flags: ["redo", "skip", "reread", "heal"],
   },
   report: {
     usage: "report RUN [-o FILE]",
@@ -206,6 +206,7 @@ export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   heal: { help: "go on with an element that has clearly replaced a missing one, and write a diff" },
   redo: { help: "make again an action that may have happened" },
   skip: { help: "take an action that may have happened as done" },
+  reread: { help: "go on although a read that the journal lacks gives another result now" },
   filter: { value: "TEXT", help: "run only the tests whose name holds this, or fits /a pattern/" },
   junit: { value: "FILE", help: "write the results as JUnit XML" },
   workers: { value: "N", help: "run this many files at once, each on its own virtual desktop" },

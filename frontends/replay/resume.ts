@@ -1,11 +1,7 @@
-/**
- * Resumes a run that broke off. The calls that it finished are answered from the journal and not made again.
- */
+/** Works out which steps of a run that broke off are finished, and which are to be made again. */
 import { AgentError, type Reason } from "../../core/errors.ts";
-import { stringify } from "../../core/messages.ts";
 import { entryInfo } from "../../core/paths.ts";
-import { printable, quote } from "../../core/text.ts";
-import { isCalled } from "../../core/tool.ts";
+import { quote } from "../../core/text.ts";
 import { readRealText, withoutBom } from "../../runtime/disk.ts";
 import type { Database } from "../../runtime/journal/database.ts";
 import {
@@ -18,11 +14,11 @@ import {
   type RecordedStep,
   type Run,
   stepsOf,
+  undoneShareOf,
 } from "../../runtime/journal/runs.ts";
 import { digest, type Job } from "../../runtime/journal/steps.ts";
-import { HIDDEN } from "../../runtime/secrets.ts";
-import type { Session } from "../../session/session.ts";
-import type { ToolHost } from "../../tools/host.ts";
+import { removeScratch } from "../../runtime/journal/undo.ts";
+import { HIDDEN, holdsMask } from "../../runtime/masks.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
 
 export interface Resumption {
@@ -32,10 +28,19 @@ export interface Resumption {
   steps: RecordedStep[];
   /** The steps that are to be made again. */
   open: RecordedStep[];
+  /** A read that must be made again may give another result than before. */
+  reread?: boolean;
 }
 
-/** Says whether an action that may have happened is to be made again. */
-export type Decide = (summary: string) => Promise<boolean>;
+/** What the journal cannot settle about an action, so that the user must. */
+export interface Doubt {
+  /** The action may not have happened, or it happened and its result was not kept, or it was undone. */
+  kind: "uncertain" | "resultLost" | "undone";
+  summary: string;
+}
+
+/** Says for each doubt whether the action is to be made again. */
+export type Decide = (doubts: Doubt[]) => Promise<boolean[]>;
 
 function whyNotResumable(db: Database, run: Run, job?: Job): Reason | undefined {
   if (run.status === "done") return { found: "it has finished" };
@@ -46,6 +51,12 @@ function whyNotResumable(db: Database, run: Run, job?: Job): Reason | undefined 
   if (laterRun) return { found: `run ${laterRun} has taken it up`, hint: "Resume that one." };
   if (job.argv.some((word) => word.includes(HIDDEN))) {
     return { found: "its command line held a secret, which was not kept" };
+  }
+  if (undoneShareOf(db, run.id) === "some") {
+    return {
+      found: "its changes to files have been undone in part",
+      hint: "Undo the rest, or start it anew.",
+    };
   }
   if ((callsOf(db, run)[0]?.id ?? 1) > 1) {
     return { found: "the journal has dropped its first steps", hint: "Raise journal.max_mb." };
@@ -80,6 +91,7 @@ function splitScriptSteps(run: Run, job: Job, all: RecordedStep[]): SplitSteps {
   const isOpen = (step: RecordedStep, index: number): boolean =>
     !isDone(step) &&
     (step === fatal || !["failed", "denied"].includes(step.status) || index === steps.length - 1);
+  const open = steps.filter(isOpen);
   const firstOpen = steps.findIndex(isOpen);
   const finished = steps.filter((step, index) => {
     if (isOpen(step, index)) return false;
@@ -89,7 +101,14 @@ function splitScriptSteps(run: Run, job: Job, all: RecordedStep[]): SplitSteps {
     const wasConcurrent = Date.parse(step.started) <= Date.parse(started) + (durationMs ?? Infinity);
     return wasConcurrent && isDone(step) && step.step.change;
   });
-  return { finished, open: steps.filter(isOpen) };
+  // The script may have failed because of what it read last, so all reads after its last action are made afresh.
+  // An action that may have happened counts too, since it may have changed what was read before it.
+  const lastAction = open.findLast(({ step }) => step.acted);
+  const lastId = Math.max(
+    lastAction?.id ?? 0,
+    finished.findLast(({ step }) => step.change || step.acted)?.id ?? 0,
+  );
+  return { finished: finished.filter(({ id }) => id <= lastId), open };
 }
 
 /** A model has seen its failed calls and dealt with them, so only the interrupted changes are open. */
@@ -100,106 +119,55 @@ function splitModelSteps(all: RecordedStep[]): SplitSteps {
   };
 }
 
-export async function resumptionOf(name: string, decide: Decide): Promise<Resumption> {
+/** Whether the script got a result from this action that the journal has only masked, or not at all. */
+function hasLostResult(recorded: RecordedStep): boolean {
+  const { change, acted, kept, takenAsDone } = recorded.step;
+  return isDone(recorded) && Boolean(change || acted) && !takenAsDone && (!kept || holdsMask(kept));
+}
+
+function changesFiles(recorded: RecordedStep): boolean {
+  return isDone(recorded) && Boolean(recorded.step.change) &&
+    findBuiltInTool(recorded.tool)?.surface === "files";
+}
+
+export async function resumptionOf(name: string, decide: Decide, dryRun = false): Promise<Resumption> {
   using db = journalFor(name);
   const run = findRun(db, name);
   const job = jobOf(db, run);
   const reason = whyNotResumable(db, run, job);
   if (reason) throw new AgentError({ goal: `resume run ${run.id}`, ...reason });
   const all = stepsOf(db, run);
-  const { finished, open } = job!.sources ? splitScriptSteps(run, job!, all) : splitModelSteps(all);
-  for (const uncertain of open.filter(({ step }) => step.acted)) {
-    const shouldRepeat = await decide(uncertain.summary ?? uncertain.tool);
-    if (shouldRepeat) continue;
-    finished.push({
-      ...uncertain,
-      status: "done",
-      error: null,
-      step: { ...uncertain.step, kept: undefined },
-    });
+  const split = job!.sources ? splitScriptSteps(run, job!, all) : splitModelSteps(all);
+  const finished = new Set(split.finished);
+  const { open } = split;
+
+  const isUndone = undoneShareOf(db, run.id) === "all";
+  const uncertain = open.filter(({ step, tool }) =>
+    step.acted && !(isUndone && findBuiltInTool(tool)?.surface === "files")
+  );
+  const lost = job!.sources ? split.finished.filter(hasLostResult) : [];
+  const doubts = [
+    ...uncertain.map((recorded) => ({ kind: "uncertain" as const, steps: [recorded] })),
+    ...lost.map((recorded) => ({ kind: "resultLost" as const, steps: [recorded] })),
+    ...isUndone ? [{ kind: "undone" as const, steps: split.finished.filter(changesFiles) }] : [],
+  ].filter(({ steps }) => steps.length);
+  const repeats = await decide(doubts.map(({ kind, steps: [first, ...others] }) => ({
+    kind,
+    summary: (first.summary ?? first.tool) + (others.length ? `, and ${others.length} more` : ""),
+  })));
+  for (const [index, { kind, steps }] of doubts.entries()) {
+    for (const recorded of steps) {
+      finished.delete(recorded);
+      if (!repeats[index]) {
+        finished.add({
+          ...recorded,
+          status: "done",
+          error: null,
+          step: { ...recorded.step, takenAsDone: true },
+        });
+      } else if (kind !== "uncertain") open.push(recorded);
+    }
   }
-  return { run, job: job!, open, steps: finished.sort((a, b) => a.id - b.id) };
-}
-
-/** Compares arguments, where each masked secret in the recorded ones matches any text. */
-function matchesMasked(recorded: unknown, current: unknown): boolean {
-  const pattern = stringify(recorded).split(HIDDEN).map(RegExp.escape).join('(?:[^"\\\\]|\\\\.)*');
-  return new RegExp(`^${pattern}$`, "s").test(stringify(current));
-}
-
-/** The script API of version 0.1.0 did not send these arguments with the same calls on the desktop. */
-const NEWER_ARGUMENTS = ["exact", "pointer"];
-
-function isSameCall(recorded: RecordedStep, name: string, args: object): boolean {
-  if (hasSameArguments(recorded, name, args)) return true;
-  if (findBuiltInTool(name)?.surface !== "desktop") return false;
-  const older = JSON.stringify(args, (key, value) => NEWER_ARGUMENTS.includes(key) ? undefined : value);
-  return hasSameArguments(recorded, name, JSON.parse(older));
-}
-
-function hasSameArguments(recorded: RecordedStep, name: string, args: object): boolean {
-  const { tool, step } = recorded;
-  if (tool !== name) return false;
-  // The journal keeps neither very large arguments nor the text for a field that was not found.
-  if (!step.arguments) return true;
-  if (!isDone(recorded) && findBuiltInTool(tool)?.secretArgs !== undefined) return true;
-  if (stringify(step.arguments).includes(HIDDEN)) return matchesMasked(step.arguments, args);
-  return stringify(step.arguments) === stringify(args);
-}
-
-/**
- * Returns the `callByName` for a script that is run again from its start. It answers the finished steps from
- * the journal, and passes all other calls to the session.
- */
-export function createResumingCall(
-  session: ToolHost & Pick<Session, "stop">,
-  resumption: Resumption,
-): ToolHost["callByName"] {
-  const { run } = resumption;
-  const remaining = [...resumption.steps];
-  const open = [...resumption.open];
-  const describeCall = (tool: string, args: unknown): string => {
-    const { secretArgs = [] } = findBuiltInTool(tool) ?? {};
-    const publicArgs = Object.entries(Object(args)).filter(([key]) => !secretArgs.includes(key));
-    const json = session.secrets.redact(stringify(Object.fromEntries(publicArgs)));
-    return `${tool} ${printable(json).slice(0, 300)}`;
-  };
-  const refuse = (found: string): never => {
-    const error = new AgentError({ goal: `resume run ${run.id}`, found, hint: "Start it anew." });
-    // The session is stopped too, so that the script cannot catch the error and go on.
-    session.stop(error);
-    throw error;
-  };
-  return async (name, args, options) => {
-    const callSession = (): Promise<unknown> => session.callByName(name, args, options);
-    if (!remaining.length) return await callSession();
-    const tool = (await session.tools(name)).find((tool) => isCalled(tool, name));
-    if (tool?.privateResult) return await callSession();
-    const [next] = remaining;
-    // Calls that ran concurrently may come in another order this time.
-    const nextEndedAt = Date.parse(next.started) + (next.durationMs ?? 0);
-    const isThisCall = (step: RecordedStep): boolean => isSameCall(step, tool?.name ?? name, args);
-    const index = remaining.findIndex((step) =>
-      (step === next || Date.parse(step.started) < nextEndedAt - 1) && isThisCall(step)
-    );
-    if (index < 0) {
-      const openIndex = open.findIndex((step) => step.id < next.id && isThisCall(step));
-      if (openIndex < 0) {
-        const expected = describeCall(next.tool, next.step.arguments);
-        const actual = describeCall(name, args);
-        return refuse(`the script takes another path. Its next step was ${expected}, and is now ${actual}`);
-      }
-      open.splice(openIndex, 1);
-      return await callSession();
-    }
-    const [recalled] = remaining.splice(index, 1);
-    const { kept, change, code, acted, failure } = recalled.step;
-    const hasWholeResult = kept && !stringify(kept).includes(HIDDEN);
-    // A read whose result was not kept, or was masked, is made again.
-    if (isDone(recalled) && !hasWholeResult && !change && !acted) {
-      return await session.callByName(name, args, { ...options, origin: "observer" });
-    }
-    if (!isDone(recalled)) throw new AgentError({ found: recalled.error ?? "It failed.", ...failure, code });
-    return kept ? kept.result : tool?.dryRunResult?.(args);
-  };
+  if (!dryRun) await removeScratch(db, run.id);
+  return { run, job: job!, open, steps: [...finished].sort((a, b) => a.id - b.id) };
 }

@@ -7,10 +7,10 @@ import type { Traits } from "../../core/traits.ts";
 import { MODEL_ONLY_RISKS } from "../../runtime/guarded.ts";
 import type { Step, Subject } from "../../runtime/journal/steps.ts";
 import { flagFor } from "../../runtime/permissions.ts";
-import { HIDDEN } from "../../runtime/secrets.ts";
+import { HIDDEN } from "../../runtime/masks.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
 import { comment, literal, locatorCode, method, patternCode, RawCode } from "./code.ts";
-import { type Arguments, type StatementContext, statementFor } from "./statements.ts";
+import { type Arguments, type SecretPlace, type StatementContext, statementFor } from "./statements.ts";
 import { traitLines } from "./traits.ts";
 
 export interface RecordedAction {
@@ -86,7 +86,7 @@ class ScriptWriter {
       subject: (slot = 0) => this.#subjectCode(subjects[slot]),
       positionIn: (slot = 0) => subjects[slot]?.position,
       needs: (kind, value) => this.#addGrant(kind, value),
-      withSecrets: (value) => this.#withSecrets(value, subjects[0]),
+      withSecrets: (value, place) => this.#withSecrets(value, subjects[0], place),
     };
     this.#needsYes ||= risk !== undefined && !MODEL_ONLY_RISKS.includes(risk);
     if (given && findBuiltInTool(tool)?.startsApp) {
@@ -179,7 +179,7 @@ class ScriptWriter {
    * Replaces each masked secret in the value with a variable, which is named after the field that got the
    * secret.
    */
-  #withSecrets(value: unknown, subject?: Subject): unknown {
+  #withSecrets(value: unknown, subject?: Subject, place?: SecretPlace): unknown {
     if (Array.isArray(value)) return value.map((inner) => this.#withSecrets(inner, subject));
     if (value && typeof value === "object" && !(value instanceof Uint8Array)) {
       return Object.fromEntries(
@@ -187,13 +187,22 @@ class ScriptWriter {
       );
     }
     if (typeof value !== "string" || !value.includes(HIDDEN)) return value;
-    const name = subject?.traits?.name.toUpperCase().match(/[A-Z][A-Z\d]*/g)?.join("_") ?? "SECRET";
-    if (!this.#secrets.has(name)) this.#secrets.set(name, this.#newVariable(name));
-    this.#addGrant("env", name);
     const parts: string[] = [];
-    for (const [index, text] of value.split(HIDDEN).entries()) {
-      if (index > 0) parts.push(this.#secrets.get(name)!);
+    const texts = value.split(HIDDEN);
+    for (const [index, text] of texts.entries()) {
       if (text) parts.push(literal(text));
+      if (index === texts.length - 1) break;
+      const [, fieldOfRequest] = place && /([\w-]+)(?:=|"\s*:\s*")$/.exec(text.slice(-100)) || [];
+      const field = place?.header ?? fieldOfRequest ?? subject?.traits?.name;
+      const name = field?.toUpperCase().match(/[A-Z][A-Z\d]*/g)?.join("_") ?? "SECRET";
+      if (!this.#secrets.has(name)) this.#secrets.set(name, this.#newVariable(name));
+      this.#addGrant("env", name);
+      const variable = this.#secrets.get(name)!;
+      const escaped = {
+        url: `encodeURIComponent(${variable})`,
+        json: `JSON.stringify(${variable}).slice(1, -1)`,
+      };
+      parts.push(place?.syntax ? escaped[place.syntax] : variable);
     }
     return new RawCode(parts.join(" + "));
   }

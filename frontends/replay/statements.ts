@@ -1,10 +1,20 @@
 /** For each tool, the script API's call that does the same, and the grants that it needs. */
+import { isUtf8 } from "node:buffer";
 import type { Point } from "../../core/geometry.ts";
 import type { Kind } from "../../core/grants.ts";
+import { holdsMask, textOfBytes } from "../../runtime/masks.ts";
 import { literal, method, patternCode, RawCode } from "./code.ts";
 
 // deno-lint-ignore no-explicit-any
 export type Arguments = Record<string, any>;
+
+/** Where in a request a masked secret stands. */
+export interface SecretPlace {
+  /** The header, whose name then names the variable. */
+  header?: string;
+  /** How the secret must be escaped there. */
+  syntax?: "url" | "json";
+}
 
 export interface StatementContext {
   /** Returns the code of the call's subject. Slot 1 is the second subject, such as the end of a drag. */
@@ -14,7 +24,7 @@ export interface StatementContext {
   /** Notes a grant that the script needs. */
   needs(kind: Kind, value?: string): void;
   /** Returns the value for `literal`, with a variable from `agent.secret` in place of each masked secret. */
-  withSecrets(text: unknown): unknown;
+  withSecrets(text: unknown, place?: SecretPlace): unknown;
 }
 
 function clickCode({ button, count, modifiers, via, hover, timeout }: Arguments, position?: Point): string {
@@ -122,11 +132,17 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     needs("clipboard");
     return `agent.clipboard${method("write", withSecrets(text))}`;
   },
-  net_send({ url, method: verb, headers, body }, { needs, withSecrets }) {
+  net_send({ url, method: verb, headers = {}, body }, { needs, withSecrets }) {
     needs("net", new URL(url).host);
-    return `fetch(${literal(withSecrets(url))}, ${
-      literal({ method: verb, headers: withSecrets(headers), body: body ?? undefined })
-    })`;
+    const syntax = (["json", "url"] as const).find((word) => headers["content-type"]?.includes(word));
+    const options = {
+      method: verb,
+      headers: Object.fromEntries(
+        Object.entries(headers).map(([header, value]) => [header, withSecrets(value, { header })]),
+      ),
+      body: body && holdsMask(body) ? withSecrets(textOfBytes(body), { syntax }) : body ?? undefined,
+    };
+    return `fetch(${literal(withSecrets(url, { syntax: "url" }))}, ${literal(options)})`;
   },
 };
 
@@ -145,6 +161,11 @@ export function statementFor(
     context.needs("plugin", plugin);
     return `agent${method("plugin", plugin)}${method("call", pluginTool, context.withSecrets(args))}`;
   }
+  // Masked bytes can be written as code only where they are a text.
+  const hasMaskedBytes = Object.values(args).some((value) =>
+    value instanceof Uint8Array && holdsMask(value) && (tool !== "net_send" || !isUtf8(value))
+  );
+  if (hasMaskedBytes) return undefined;
   if (tool === "gui_mouse") {
     return args.action === "click" && hasSubject(0) ? STATEMENTS.gui_click(args, context) : undefined;
   }

@@ -1,7 +1,7 @@
 /** Turns a run of a person's keys into one `fill` or `type`. */
 import { descendants, type Element } from "../../core/element.ts";
 import type { Subject } from "../../runtime/journal/steps.ts";
-import { HIDDEN } from "../../runtime/secrets.ts";
+import { HIDDEN } from "../../runtime/masks.ts";
 import { matchesOcrText } from "../../vision/ocr/readings.ts";
 import type { Scene } from "./scene.ts";
 

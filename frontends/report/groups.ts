@@ -41,3 +41,12 @@ export function groupCalls(calls: RecordedCall[], runStatus: string): Entry[] {
   }
   return top;
 }
+
+/** Keeps the calls that are to be shown, and the groups that hold one or are empty. */
+export function withOnly(entries: Entry[], shown: Set<RecordedCall>): Entry[] {
+  return entries.flatMap((entry): Entry[] => {
+    if ("tool" in entry) return shown.has(entry) ? [entry] : [];
+    const kept = withOnly(entry.entries, shown);
+    return kept.length || !entry.entries.length ? [{ ...entry, entries: kept }] : [];
+  });
+}

@@ -5,7 +5,7 @@ import type { Database } from "../../runtime/journal/database.ts";
 import { callsOf, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
 import { MODEL_REQUEST, type Step, STEP_MARK, type Subject } from "../../runtime/journal/steps.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
-import { type Entry, groupCalls } from "./groups.ts";
+import { type Entry, groupCalls, withOnly } from "./groups.ts";
 import { Markup, markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
 
@@ -21,6 +21,8 @@ interface Turn {
 }
 
 const MAX_HEADLINE_LENGTH = 160;
+/** A long run's report shows this many calls of its start, as many of its end, and as many failed ones. */
+const CALLS_PER_PART = 500;
 
 /** The page's Content-Security-Policy, which the page also states in a meta tag. */
 export const REPORT_POLICY = `default-src 'none'; img-src data:; style-src 'sha256-${
@@ -135,11 +137,16 @@ function runTotals(run: Run, calls: RecordedCall[]): Markup[] {
 /** Returns the whole document. Everything that comes from the journal is escaped. */
 export function reportPage(db: Database, run: Run): string {
   const calls = callsOf(db, run);
-  const stepById = new Map(stepsOf(db, run).map(({ id, step }) => [id, step]));
+  const shown = new Set([
+    ...calls.slice(0, CALLS_PER_PART),
+    ...calls.filter(({ error }) => error).slice(-CALLS_PER_PART),
+    ...calls.slice(-CALLS_PER_PART),
+  ]);
+  const stepById = new Map(stepsOf(db, run, [...shown]).map(({ id, step }) => [id, step]));
   const lacksPictures = calls.some(({ tool }) => findBuiltInTool(tool)?.surface === "desktop") &&
     !stepById.values().some((step) => picturesOf(step).length > 0);
   const steps = entryList(
-    groupCalls(calls, run.status),
+    withOnly(groupCalls(calls, run.status), shown),
     (call) => callItem(call, run, stepById.get(call.id)),
   );
   return markup`<!doctype html>
@@ -156,6 +163,9 @@ export function reportPage(db: Database, run: Run): string {
 <h2>Steps</h2>${[
     lacksPictures &&
     markup`<p class="empty">This run has no pictures. Add <code>--trace</code> to record them.</p>`,
+    shown.size < calls.length &&
+    markup`<p class="empty">${calls.length - shown.size} calls from the middle of the run are left out.
+<code>agent history ${run.id}</code> lists all.</p>`,
     calls.length ? steps : markup`<p class="empty">This run made no call.</p>`,
   ]}</main></body></html>
 `.text;

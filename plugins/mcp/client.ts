@@ -36,6 +36,8 @@ type ListKind = "tools" | "resources" | "prompts";
 const MAX_PAGES = 200;
 const MAX_ITEMS = 10_000;
 const CLOSE_TIMEOUT_MS = 1000;
+/** A request that reports progress may take this many times as long as one that is silent. */
+const MAX_REQUEST_TIMEOUTS = 30;
 
 const part = z.looseObject({ text: z.string().optional() });
 const toolResult = z.looseObject({
@@ -290,6 +292,11 @@ export class Connection {
     const cancel = (): void => pending.abort(signal.reason);
     signal.throwIfAborted();
     signal.addEventListener("abort", cancel);
+    const started = performance.now();
+    const maxMs = this.options.timeout * MAX_REQUEST_TIMEOUTS;
+    const tooLong = `it still only reported progress after ${
+      maxMs / 1000
+    } s (${MAX_REQUEST_TIMEOUTS} times "mcp_timeout_ms" in the config)`;
     let answer: unknown;
     try {
       answer = await this.#client.request({ method, params }, ResultSchema, {
@@ -299,6 +306,7 @@ export class Connection {
         onprogress: (
           { progress, total, message }: { progress: number; total?: number; message?: string },
         ) => {
+          if (performance.now() - started > maxMs) pending.abort(tooLong);
           const count = total ? `${progress}/${total}` : progress;
           const note = message ? ` ${quote(message)}` : "";
           this.options.onNotice(`[PROGRESS] ${this.#name} ${count}${note}`);
@@ -306,8 +314,8 @@ export class Connection {
       });
     } catch (error) {
       signal.throwIfAborted();
-      const found = this.#describeFailure(error);
-      const timedOut = isTimeout(error);
+      const found = pending.signal.aborted ? tooLong : this.#describeFailure(error);
+      const timedOut = pending.signal.aborted || isTimeout(error);
       // A server that answers with an error still works, and one that is only slow keeps its connection.
       if (error instanceof McpError && this.alive && !timedOut) throw new AgentError({ goal, found });
       if (!timedOut) await this.close(found);

@@ -2,7 +2,7 @@
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
-import { withoutCredentials } from "../../runtime/environment.ts";
+import { isCredentialName } from "../../runtime/environment.ts";
 import type { Secrets } from "../../runtime/secrets.ts";
 
 const REFERENCE = /\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g;
@@ -10,9 +10,15 @@ const REFERENCE = /\$\{(?:(env|input):)?([A-Za-z_][\w-]*)(?::-([^}]*))?\}/g;
 const PUBLIC_VARIABLE =
   /^(HOME|USER(NAME|PROFILE)?|PATH|PWD|TMPDIR|TE?MP|(LOCAL)?APPDATA|DISPLAY|LANG|XDG_\w+_(HOME|DIR))$/;
 
+/** Whether a variable holds a setting such as "admin", "localhost" or 5432, which turns up in ordinary text too. */
+function isOrdinarySetting(name: string, value: string): boolean {
+  const mayBePassword = isCredentialName(name) || /PASS|PW|PIN|SECRET|TOKEN|KEY|AUTH|CODE/i.test(name);
+  return !mayBePassword && /^([a-z][a-z_-]{0,15}|\d{1,5})$/i.test(value);
+}
+
 /**
- * Returns the server with its variables filled in. Each value that is filled in is added to `secrets`, and so
- * is a literal value whose name looks like a credential's.
+ * Returns the server with its variables filled in. Each value that is filled in is added to `secrets`, unless it
+ * is an ordinary setting, and so is a literal value whose name looks like a credential's.
  */
 export function expandVariables(server: McpServer, secrets: Secrets): McpServer {
   const refuse = (found: string, hint: string): never => {
@@ -30,7 +36,7 @@ export function expandVariables(server: McpServer, secrets: Secrets): McpServer 
       }
       if (value === "") return value;
       if (!PUBLIC_VARIABLE.test(name)) {
-        secrets.add(value);
+        if (!isOrdinarySetting(name, value)) secrets.add(value);
         secrets.variables.add(name);
       }
       return value;
@@ -39,9 +45,7 @@ export function expandVariables(server: McpServer, secrets: Secrets): McpServer 
     Object.fromEntries(
       Object.entries(table).map(([name, text]) => {
         const value = fill(text);
-        const isCredential =
-          Object.keys(withoutCredentials({ [name.replaceAll("-", "_")]: value }, [])).length === 0;
-        if (isCredential || /authorization|cookie/i.test(name)) {
+        if (isCredentialName(name.replaceAll("-", "_")) || /authorization|cookie/i.test(name)) {
           secrets.add(value.replace(/^(Bearer|Basic) /i, ""));
         }
         return [name, value];

@@ -4,6 +4,7 @@ import { dataFolder } from "../../core/folders.ts";
 import { quote } from "../../core/text.ts";
 import type { Plan, ToolDeclaration } from "../../core/tool.ts";
 import type { UndoLog } from "../files/undo-log.ts";
+import { withoutHttpCredentials } from "../http-credentials.ts";
 import { MIB } from "../limits.ts";
 import { Secrets } from "../secrets.ts";
 import { Meter } from "./meter.ts";
@@ -12,8 +13,14 @@ import type { Job, Step } from "./steps.ts";
 import type { CallFacts, RunFacts, Writer } from "./writer.ts";
 
 const DEFAULT_MAX_BYTES = 1024 * MIB;
+/** Once a scrub takes longer than this, scrubs get only a share of the run's time. New rows are always masked. */
+const QUICK_SCRUB_MS = 50;
+const MAX_SCRUB_SHARE = 0.1;
 
-type JournaledTool = Pick<ToolDeclaration, "name" | "privateResult" | "secretArgs" | "startsApp">;
+type JournaledTool = Pick<
+  ToolDeclaration,
+  "name" | "privateResult" | "secretArgs" | "startsApp" | "maskForJournal" | "givesCredential"
+>;
 
 export interface RecorderOptions extends Omit<RunFacts, "meter" | "maxBytes"> {
   maxBytes?: number;
@@ -56,11 +63,18 @@ export class Recorder {
   #callCount = 0;
   /** How many secrets were known when the rows were last scrubbed. */
   #scrubbedSecretCount = 0;
+  /** On the clock of `performance.now()`. */
+  #nextScrubAt = 0;
   #warned = false;
   #closed = false;
   #job?: Job;
 
   constructor(private readonly options: RecorderOptions) {}
+
+  /** Masks a text as the journal would store it now. */
+  redact(text: string): string {
+    return this.#possiblePasswords.redact(this.options.secrets.redact(text));
+  }
 
   /** Stores what is needed to resume the run. A later call replaces the job with a fuller one. */
   async job(job: Job): Promise<void> {
@@ -83,10 +97,11 @@ export class Recorder {
   /** Starts the record of a call. With `step`, the journal also stores what is needed to repeat the call. */
   call(tool: JournaledTool, args: unknown, step?: Step): CallRecord | undefined {
     if (this.#closed) return;
+    const mask = tool.maskForJournal ?? ((data) => data);
     const facts: CallFacts = {
       id: ++this.#callCount,
       tool: tool.name,
-      args,
+      args: mask(args),
       step,
       meter: new Meter(),
       status: "running",
@@ -94,6 +109,7 @@ export class Recorder {
     const updateStep = (fields: Step): void => {
       if (step) Object.assign(step, fields);
     };
+    updateStep({ arguments: Object(facts.args) });
     let committedSummary: string | undefined;
     let isAtomic = false;
     const finish = (end: Partial<CallFacts>): Promise<void> =>
@@ -105,9 +121,12 @@ export class Recorder {
         updateStep({ risk });
       },
       heldBack: () => updateStep({ acted: false }),
-      running: async ({ summary, atomic = false }) => {
+      running: async ({ summary, atomic = false, expectedResult }) => {
         isAtomic = atomic;
-        updateStep({ acted: true });
+        updateStep({
+          acted: true,
+          kept: expectedResult === undefined ? undefined : { result: expectedResult },
+        });
         try {
           if (committedSummary !== summary) await this.#mustWrite(summary, (writer) => writer.call(facts));
           committedSummary = summary;
@@ -117,7 +136,11 @@ export class Recorder {
         }
       },
       undoLog: (signal, warn) => this.#undoLog(facts, signal, warn),
-      ended: (status, result) => {
+      ended: (status, trueResult) => {
+        if (typeof trueResult === "string" && tool.givesCredential?.(args)) {
+          this.#possiblePasswords.add(trueResult);
+        }
+        const result = mask(trueResult);
         const storedResult = tool.privateResult || status === "skipped" ? undefined : result;
         const isScriptsOwnCall = this.#job?.sources && !step?.nested;
         if (isScriptsOwnCall || tool.startsApp) updateStep({ kept: { result } });
@@ -130,9 +153,9 @@ export class Recorder {
           updateStep({ arguments: Object(facts.args) });
         }
         if (isAtomic) updateStep({ acted: false });
-        const { code = "failed", callId: _, ...failure } = factsOf(error);
+        const { code = "failed", callId: _, ...failure } = mask(factsOf(error));
         updateStep({ code, failure: { ...failure, log: failure.log?.length ? failure.log : log } });
-        return finish({ status: statusOf(error), error: messageOf(error) });
+        return finish({ status: statusOf(error), error: mask(messageOf(error)) });
       },
     };
   }
@@ -145,7 +168,10 @@ export class Recorder {
       if (error === undefined) return await writer.close("done");
       // An error before the first call may quote arguments that could not be parsed.
       const mayQuotePassword = this.#callCount === 0 && await this.#storedCommand() !== this.options.command;
-      await writer.close(statusOf(error), mayQuotePassword ? undefined : messageOf(error));
+      await writer.close(
+        statusOf(error),
+        mayQuotePassword ? undefined : withoutHttpCredentials(messageOf(error)),
+      );
     });
   }
 
@@ -164,8 +190,10 @@ export class Recorder {
       ([key]) => secretArgs.includes(key) ? "secret" : "others",
     );
     // If no secret argument was given, the text may stand under a misspelt name, so nothing is stored.
-    for (const [, value] of secret ?? others) {
-      if (typeof value === "string" || typeof value === "number") this.#possiblePasswords.add(String(value));
+    for (const [key, value] of secret ?? others) {
+      if (key !== "app" && (typeof value === "string" || typeof value === "number")) {
+        this.#possiblePasswords.add(String(value));
+      }
     }
     return secret ? Object.fromEntries(others) : undefined;
   }
@@ -179,12 +207,17 @@ export class Recorder {
       this.#writer ??= new Writer(
         this.#folder,
         { id, cwd, dryRun, command, maxBytes, meter: this.#meter },
-        (text) => this.#possiblePasswords.redact(secrets.redact(text)),
+        (text) => this.redact(text),
       );
     }
     const secretCount = secrets.size + this.#possiblePasswords.size;
-    if (secretCount > this.#scrubbedSecretCount) this.#writer.scrub();
-    this.#scrubbedSecretCount = secretCount;
+    const started = performance.now();
+    if (secretCount > this.#scrubbedSecretCount && (this.#closed || started >= this.#nextScrubAt)) {
+      this.#writer.scrub();
+      this.#scrubbedSecretCount = secretCount;
+      const ms = performance.now() - started;
+      if (ms > QUICK_SCRUB_MS) this.#nextScrubAt = started + ms / MAX_SCRUB_SHARE;
+    }
     return this.#writer;
   }
 

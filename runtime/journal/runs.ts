@@ -128,16 +128,16 @@ export function isDone({ status }: RecordedCall): boolean {
   return status === "done" || status === "recalled";
 }
 
-/** The calls for which the journal stores a step. */
-export function stepsOf(db: Database, run: Run): RecordedStep[] {
-  const rows = db.all<{ id: number; step: string }>(
-    "SELECT id, step FROM calls WHERE run = ? AND step NOT NULL",
-    run.id,
-  );
-  const steps = new Map(rows.map(({ id, step }) => [id, parse(step) as Step]));
-  return callsOf(db, run).flatMap((call) =>
-    steps.has(call.id) ? [{ ...call, step: steps.get(call.id)! }] : []
-  );
+/** Those of the calls, by default of all the run's, for which the journal stores a step. */
+export function stepsOf(db: Database, run: Run, calls: RecordedCall[] = callsOf(db, run)): RecordedStep[] {
+  return calls.flatMap((call) => {
+    const [row] = db.all<{ step: string | null }>(
+      "SELECT step FROM calls WHERE run = ? AND id = ?",
+      run.id,
+      call.id,
+    );
+    return row?.step ? [{ ...call, step: parse(row.step) as Step }] : [];
+  });
 }
 
 /** A call cannot still be running once its run has ended. */

@@ -24,6 +24,10 @@ export interface Step {
   arguments?: Record<string, unknown>;
   /** The result of a script's own call or of a launch, unless the result is too large. */
   kept?: { result?: unknown };
+  /** The `digest` of a masked result that was too large to keep. */
+  resultDigest?: string;
+  /** The user chose to go on without the parts of the result that the journal lacks. */
+  takenAsDone?: boolean;
   change?: boolean;
   /** The call has begun to make its change. */
   acted?: boolean;
@@ -56,6 +60,8 @@ export function digest(text: string): string {
 
 /** The maximum length, as JSON, of each of a step's arguments, result and failure. */
 export const MAX_STEP_CHARACTERS = 1 << 20;
+/** The result of a change cannot be read again, so more of it is kept if the journal has the room. */
+export const MAX_CHANGE_RESULT_CHARACTERS = 32 << 20;
 
 /** In place of a tool's name, this marks the row of a request to the model. */
 export const MODEL_REQUEST = "model_request";

@@ -1,9 +1,9 @@
 /** Cuts arguments, results and texts down to the size that a row of the journal holds. */
-import { HIDDEN } from "../secrets.ts";
+import { CREDENTIAL_HEADER } from "../http-credentials.ts";
+import { HIDDEN } from "../masks.ts";
 
 const MAX_TEXT_LENGTH = 2000;
 const MAX_JSON_LENGTH = 16_000;
-const CREDENTIAL_HEADER = /^((proxy-)?authorization|(set-)?cookie|.*(api-?key|token))$/i;
 
 export function boundedText(text: string, maxLength = MAX_TEXT_LENGTH): string {
   if (text.length <= maxLength) return text;

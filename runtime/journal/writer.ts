@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { parse, stringify } from "../../core/messages.ts";
+import { mapTexts } from "../masks.ts";
 import { Database } from "./database.ts";
 import { holdRun } from "./lock.ts";
 import type { Meter } from "./meter.ts";
 import { makeRoomForRows } from "./prune.ts";
-import { type Job, MAX_STEP_CHARACTERS, type Step } from "./steps.ts";
+import { digest, type Job, MAX_CHANGE_RESULT_CHARACTERS, MAX_STEP_CHARACTERS, type Step } from "./steps.ts";
 import { UndoStore } from "./undo-store.ts";
 import { boundedJson, boundedText } from "./values.ts";
 
@@ -102,10 +103,12 @@ export class Writer {
       if (redactJson(job) !== job) db.run("UPDATE runs SET job = ? WHERE id = ?", redactJson(job), id);
       const select = "SELECT id, arguments, summary, result, error, step FROM calls WHERE run = ?";
       for (const row of db.all<Texts & { id: number }>(select, id)) {
-        const jsonColumns = [row.arguments, row.result, row.step];
-        const textColumns = [row.summary, row.error];
-        const old = [...jsonColumns, ...textColumns];
-        const clean = [...jsonColumns.map(redactJson), ...textColumns.map(redactText)];
+        const old = [row.arguments, row.result, row.step, row.summary, row.error];
+        const clean = [
+          ...[row.arguments, row.result].map(redactJson),
+          row.step && this.#stepColumn(parse(row.step) as Step),
+          ...[row.summary, row.error].map(redactText),
+        ];
         if (clean.every((text, i) => text === old[i])) continue;
         const update =
           "UPDATE calls SET arguments = ?, result = ?, step = ?, summary = ?, error = ? WHERE run = ? AND id = ?";
@@ -138,16 +141,19 @@ export class Writer {
 
   #stepColumn({ arguments: args, kept, failure, ...step }: Step): string {
     const unlessTooLarge = <T>(value: T): T | undefined =>
-      stringify(value ?? null).length > MAX_STEP_CHARACTERS ? undefined : value;
-    return stringify(
-      {
-        ...step,
-        arguments: unlessTooLarge(args),
-        kept: unlessTooLarge(kept),
-        failure: unlessTooLarge(failure),
-      },
-      this.redact,
-    );
+      stringify(value ?? null).length > MAX_STEP_CHARACTERS ? undefined : mapTexts(value, this.redact);
+    const maxChangeResult = Math.min(MAX_CHANGE_RESULT_CHARACTERS, this.run.maxBytes / 16);
+    const maxResult = Math.max(MAX_STEP_CHARACTERS, step.change || step.acted ? maxChangeResult : 0);
+    const maskedKept = mapTexts(kept, this.redact);
+    const keptJson = stringify(maskedKept ?? null);
+    const result = keptJson.length > maxResult ? { resultDigest: digest(keptJson) } : { kept: maskedKept };
+    const rest = parse(stringify(step, this.redact)) as Step;
+    return stringify({
+      ...rest,
+      ...result,
+      arguments: unlessTooLarge(args),
+      failure: unlessTooLarge(failure),
+    });
   }
 
   #textColumn(text?: string): string | null {

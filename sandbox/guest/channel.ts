@@ -2,6 +2,7 @@
 import { AgentError } from "../../core/errors.ts";
 import { writeAllSync } from "../../core/io.ts";
 import { encode, Inbox } from "../../core/messages.ts";
+import { guardUnknown } from "../../core/unknown.ts";
 import type { GuestMessage, GuestRequest, HostResponse } from "../protocol.ts";
 import { owners } from "./owner.ts";
 
@@ -43,7 +44,7 @@ export async function requestFromHost<Result>(request: GuestRequest): Promise<Re
     });
     if (pendingRequests.size === 1) readResponses();
   });
-  if (!failure) return value as Result;
+  if (!failure) return guardUnknown(value) as Result;
   const error = new AgentError(failure);
   error.stack = `AgentError: ${error.message}${callSite.stack?.replace(/^.*/, "")}`;
   throw error;

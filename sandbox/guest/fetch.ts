@@ -26,16 +26,34 @@ function encodeBody(body: unknown): [Uint8Array?, string?] {
   });
 }
 
-function toResponse({ body, headers, ...rest }: FetchResult): object {
-  const text = (): Promise<string> => Promise.resolve(new TextDecoder().decode(body));
+/** Reads each field of the result only when the script does, since a resumed run may lack some. */
+function toResponse(result: FetchResult): object {
+  const text = (): Promise<string> => Promise.try(() => new TextDecoder().decode(result.body));
+  let headers: Headers | undefined;
   return {
-    ...rest,
-    ok: rest.status >= 200 && rest.status < 300,
-    headers: new Headers(headers),
+    get url(): string {
+      return result.url;
+    },
+    get status(): number {
+      return result.status;
+    },
+    get statusText(): string {
+      return result.statusText;
+    },
+    get redirected(): boolean {
+      return result.redirected;
+    },
+    get ok(): boolean {
+      return result.status >= 200 && result.status < 300;
+    },
+    get headers(): Headers {
+      headers ??= new Headers(result.headers);
+      return headers;
+    },
     text,
     json: async (): Promise<unknown> => JSON.parse(await text()),
-    bytes: (): Promise<Uint8Array> => Promise.resolve(body.slice()),
-    arrayBuffer: (): Promise<ArrayBufferLike> => Promise.resolve(body.slice().buffer),
+    bytes: (): Promise<Uint8Array> => Promise.try(() => result.body.slice()),
+    arrayBuffer: (): Promise<ArrayBufferLike> => Promise.try(() => result.body.slice().buffer),
   };
 }
 

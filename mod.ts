@@ -21,6 +21,7 @@ export type * from "./api/tasks.ts";
 export type * from "./api/types.ts";
 export type * from "./tools/results.ts";
 export type { AgentOptions } from "./session/options.ts";
+export type { RiskClass } from "./core/risk.ts";
 export { AgentError, type ErrorCode } from "./core/errors.ts";
 
 export interface LibraryAgent extends Agent, AsyncDisposable {

@@ -5,6 +5,7 @@ import type { z } from "zod";
 import type { Deadline } from "./deadline.ts";
 import type { Kind } from "./grants.ts";
 import type { NotYet } from "./retry.ts";
+import type { Risk } from "./risk.ts";
 
 /** What a tool works on. "run" is the run itself, such as its steps, its variables and its scripts. */
 export type Surface = "desktop" | "files" | "programs" | "network" | "plugins" | "run";
@@ -32,7 +33,7 @@ export interface Plan<Result> {
   /** Exactly what will happen, as one line that starts with a verb. Foreign text in it is quoted. */
   summary: string;
   /** Why the change needs a yes, if it is a high-impact action. */
-  risk?: string;
+  risk?: Risk;
   /** The real paths that the change creates, changes or removes, a move's source first. */
   touches?: string[];
   /** The result, if it is known before `run`. A resumed run gets it for a change that it takes as done. */

@@ -19,6 +19,8 @@ export interface AppGrants {
   allowsApp(names: string[]): boolean;
   /** Whether the program is denied or guarded, as opposed to merely not granted. */
   forbidsApp(names: string[]): boolean;
+  /** The granted and denied commands that start a program of these names. */
+  commandsOfApp(names: string[]): string[];
   /** Throws unless the program is granted, or a person grants it when asked. */
   app(names: string[]): Promise<void>;
   /** From now on, only a grant by name opens this program. */
@@ -151,8 +153,9 @@ export class Desktop {
       if (own.host) this.grants.guard(own.names);
       const window = this.#withMainNames(own, windows);
       const launchName = this.shared.launched.get(programPidOf(window))?.name;
-      if (!launchName || isNamed(window, launchName)) return window;
-      return { ...window, names: [...window.names, launchName] };
+      const commands = new Set([launchName ?? [], this.grants.commandsOfApp(window.names)].flat());
+      const added = [...commands].filter((command) => !isNamed(window, command));
+      return added.length ? { ...window, names: [...window.names, ...added] } : window;
     });
   }
 

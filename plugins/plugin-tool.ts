@@ -1,5 +1,6 @@
 /** Wraps a tool of an MCP server or of a TypeScript plugin as one of our tools. */
 import type { z } from "zod";
+import type { Risk } from "../core/risk.ts";
 import { quote, toJson } from "../core/text.ts";
 import type { Rendered } from "../core/tool.ts";
 import type { PluginResult } from "../tools/results.ts";
@@ -23,9 +24,12 @@ export interface PluginToolOptions {
   label: string;
   /** Where the summary cuts the arguments. A resumed task compares whole summaries, so this must not change. */
   maxShownArguments: number;
+  /** Throws to refuse a call of a tool that is not read-only. */
+  checkChange?(args: unknown): void;
   run(args: unknown, call: CompositeCall): Promise<PluginResult>;
 }
 
+const DESTRUCTIVE_RISK: Risk = { classes: ["plugin"], reason: "the plugin marks it as destructive" };
 const PICTURE_TYPE = /^image\/(png|jpeg|webp|gif)$/;
 
 const pluginTool = toolsOfKind<CompositeCall>({ surface: "plugins" });
@@ -72,11 +76,13 @@ export function toolOfPlugin(options: PluginToolOptions): Tool {
     ...declaration,
     queueKey: () => `plugin ${plugin}`,
     dryRunResult: (): PluginResult => ({ text: "", content: [] }),
-    plan: (args, call) =>
-      Promise.resolve({
+    plan(args, call) {
+      options.checkChange?.(args);
+      return Promise.resolve({
         summary: `call ${label} with ${describeArguments(args, maxShown)}`,
-        risk: destructive ? "the plugin marks it as destructive" : undefined,
+        risk: destructive ? DESTRUCTIVE_RISK : undefined,
         run: () => run(args, call),
-      }),
+      });
+    },
   });
 }

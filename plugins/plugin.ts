@@ -12,7 +12,7 @@ export interface PluginOptions {
   /** Milliseconds that an MCP request may go without an answer or progress. */
   timeout?: number;
   limits?: ScriptLimits;
-  /** The session's denials and protected paths, which bind a TypeScript plugin too. */
+  /** The session's denials and protected paths, which bind TypeScript plugins and confined servers too. */
   deny?: Grants;
   protect?: string[];
   /** Whether and how a server's changed tools are approved. */
@@ -51,6 +51,14 @@ export type PluginSource =
     kind: "mcp";
     name: string;
     server: McpServer;
+    /** Set for a server that Deno confines. Returns how to run it under the session's denials. */
+    confine?(denials: Pick<PluginOptions, "deny" | "protect">): {
+      server: McpServer;
+      /** Throws for arguments by which a change would get around a denial. */
+      checkChange(args: unknown): void;
+      /** A right that it keeps, such as running programs, lets it get around the denials. */
+      canEscape: boolean;
+    };
     /**
      * Checks the tools at each start. Throws unless they are the approved ones or `confirm` approves them
      * anew.
@@ -64,3 +72,5 @@ export type PluginSource =
     /** What the user approved at install. */
     grants: Grants;
   };
+
+export type McpSource = Extract<PluginSource, { kind: "mcp" }>;

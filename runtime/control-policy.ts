@@ -1,7 +1,9 @@
 /** Decides by a control's name whether it may be operated, and whether that needs a yes. */
 import { AgentError } from "../core/errors.ts";
+import type { Risk, RiskClass } from "../core/risk.ts";
 import { plainName } from "../core/target.ts";
 import { fitsParts, quote } from "../core/text.ts";
+import { type Meaning, meaningsOf } from "./control-meanings.ts";
 
 /** Patterns match a control's whole name as locators do; `*` stands for any text. */
 export interface ControlOptions {
@@ -10,14 +12,13 @@ export interface ControlOptions {
   deny?: string[];
   /** Controls that need a yes, besides the built-in ones. */
   confirm?: string[];
+  /** With "cautious", controls that send, discard or replace need a yes too. */
+  preset?: "default" | "cautious";
 }
 
-const RISKY_ENGLISH =
-  /\b(delete|erase|wipe|destroy|remove|uninstall|pay|purchase|buy|check ?out|place (your |the )?order|(empty|move to) (the )?(trash|recycle bin|bin)|reformat)\b/;
-/** "Format" also names menus and dialogs about the look of text. */
-const RISKY_FORMAT = /^(quick )?format( (now|disk|drive|partition|volume|device|card|[a-z]:?)\b.*)?$/;
-const RISKY_CHINESE =
-  /删除|刪除|移除|抹掉|擦除|清空|格式化|卸载|卸載|解除安裝|支付|付款|购买|購買|下单|下單|提交订单|提交訂單|结算|結帳|移[到至入](回收站|废纸篓|垃圾桶)/;
+const USUAL_MEANINGS: Meaning[] = ["delete", "format", "pay", "uninstall"];
+/** A longer name is a text, and no more of it is searched for a meaning. */
+const MAX_NAME_LENGTH = 300;
 
 /** Whether the whole of a plain name matches the pattern, in which `*` stands for any text. */
 function matchesPattern(pattern: string, name: string): boolean {
@@ -47,15 +48,22 @@ export class ControlPolicy {
   }
 
   /**
-   * Returns why pressing the control needs a yes, if it does. `opensMenu` says that it only leads to a menu.
+   * Returns why pressing the control needs a yes, if it does. `isPassive` says that it only opens a menu or sets an option.
    */
-  risk(name: string, opensMenu = false): string | undefined {
+  risk(name: string, isPassive = false): Risk | undefined {
     const plain = plainName(name);
-    const soundsRisky = [RISKY_ENGLISH, RISKY_FORMAT, RISKY_CHINESE].some((words) => words.test(plain));
-    const isListed = this.options.confirm?.some((pattern) => matchesPattern(pattern, plain));
-    if (soundsRisky && !opensMenu || isListed) {
-      return `${quote(name, 80)} may delete, format, pay or do something else that cannot be undone`;
-    }
-    return undefined;
+    const { confirm = [], preset } = this.options;
+    // A name that ends in a colon labels a field.
+    const meanings = isPassive || /[:：]\s*$/.test(name) && !/ [a-z]:\s*$/i.test(name)
+      ? []
+      : meaningsOf(plain.slice(0, MAX_NAME_LENGTH));
+    const classes: RiskClass[] = meanings.filter((meaning) =>
+      preset === "cautious" || USUAL_MEANINGS.includes(meaning)
+    );
+    const reason = classes.length
+      ? `may ${classes.join(" or ")} something`
+      : "is in controls.confirm of the config";
+    if (confirm.some((pattern) => matchesPattern(pattern, plain))) classes.push("listed");
+    return classes.length ? { classes, reason: `${quote(name, 80)} ${reason}` } : undefined;
   }
 }

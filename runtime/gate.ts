@@ -4,6 +4,7 @@ import { Deadline } from "../core/deadline.ts";
 import { AgentError, factsOf, hasCode, withDetails } from "../core/errors.ts";
 import { KeyedQueue } from "../core/keyed-queue.ts";
 import { NotYet, until } from "../core/retry.ts";
+import { type Approval, approves, combineRisks } from "../core/risk.ts";
 import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
 import type { Call, ChangeTool, Plan, Remark, ToolFor } from "../core/tool.ts";
 import { type Confirm, Pace, requireYes } from "./confirm-and-pace.ts";
@@ -27,8 +28,8 @@ export interface GateOptions {
   pace?: number;
   /** Plans and reports each action, but changes nothing. */
   dryRun?: boolean;
-  /** Approves every high-impact action. */
-  yes?: boolean;
+  /** Approves every high-impact action, or those of some classes. */
+  yes?: Approval;
   /** Asks a person. Without `confirm` and without `yes`, high-impact actions are refused. */
   confirm?: Confirm;
   /** Waits while a person has paused the run, and says whether it waited. */
@@ -232,7 +233,7 @@ export class Gate {
     const makePlan = async (): Promise<Plan<unknown>> => {
       const plan = await tool.plan(args, call);
       // A plugin may write to a path that the model gave it, so this rule covers a plugin's calls too.
-      if (options.chosenByModel) plan.risk ??= riskToGit(plan.touches);
+      if (options.chosenByModel) plan.risk = combineRisks(plan.risk, riskToGit(plan.touches));
       record?.planned(plan);
       options.beforeAction?.(this.options.secrets.redact(plan.summary));
       return plan;
@@ -278,12 +279,13 @@ export class Gate {
     { deadline, options, approved }: { deadline: Deadline; options: CallOptions; approved: Set<string> },
   ): Promise<boolean> {
     const { yes, secrets, waitWhilePaused } = this.options;
-    if (plan.risk && !yes && !approved.has(plan.summary)) {
+    const { summary, risk } = plan;
+    if (risk && !approves(yes, ...risk.classes) && !approved.has(summary)) {
       const ask = options.confirm ?? this.options.confirm;
       const confirm: Confirm | undefined = ask &&
         ((question, signal) => ask(secrets.redact(question), signal));
-      await this.waitForPerson(() => requireYes(plan, { deadline, confirm }));
-      approved.add(plan.summary);
+      await this.waitForPerson(() => requireYes({ summary, risk }, { deadline, confirm }));
+      approved.add(summary);
       return true;
     }
     if (await this.#pace.wait(deadline)) return true;

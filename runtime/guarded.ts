@@ -1,6 +1,7 @@
 /** The programs and files that a wide grant does not reach. */
 import { basename, resolve } from "node:path";
 import { mayBeInside, realPath } from "../core/paths.ts";
+import type { Risk } from "../core/risk.ts";
 
 /** Each kind of guarded program, in the words of a message, with the patterns of its names. */
 const GUARDED_APPS: [string, RegExp[]][] = [
@@ -55,15 +56,18 @@ export class ProtectedPaths {
 }
 
 /** Why a model's command needs a yes. */
-export const MODEL_COMMAND_RISK = "a model chose this command";
-const MODEL_GIT_RISK = "a model chose to change git's own files, which can make git run a program";
+export const MODEL_COMMAND_RISK: Risk = { classes: ["command"], reason: "a model chose this command" };
+const MODEL_GIT_RISK: Risk = {
+  classes: ["command"],
+  reason: "a model chose to change git's own files, which can make git run a program",
+};
 /**
  * The risks that a saved script does not have when it makes the same call. The journal stores these texts.
  */
-export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK, MODEL_GIT_RISK];
+export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK.reason, MODEL_GIT_RISK.reason];
 
 /** Returns a risk if a path lies in `.git`, since git runs the programs that its hooks and settings name. */
-export function riskToGit(paths: string[] = []): string | undefined {
+export function riskToGit(paths: string[] = []): Risk | undefined {
   const inside = paths.some((path) => /[\\/]\.git([\\/]|$)/i.test(path));
   return inside ? MODEL_GIT_RISK : undefined;
 }

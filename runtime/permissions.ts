@@ -1,12 +1,14 @@
 /** The grants of a run, and the checks of apps, paths, hosts and programs against them. */
 import { basename } from "node:path";
-import { AgentError, type ErrorFacts } from "../core/errors.ts";
+import { AgentError, type ErrorFacts, Problem } from "../core/errors.ts";
 import { ownPaths } from "../core/folders.ts";
 import { type Kind, KINDS } from "../core/grants.ts";
 import { entryPath, isInside, isPath, mayBeInside, realPath } from "../core/paths.ts";
 import { quote, shellWord } from "../core/text.ts";
 import { networkPath } from "../core/windows-paths.ts";
+import { aliasesOfCommand } from "./command-aliases.ts";
 import { guardedKind, ProtectedPaths, showsEnvironment } from "./guarded.ts";
+import { readRuleValue } from "./rule-values.ts";
 
 export type PathKind = "read" | "write";
 
@@ -107,6 +109,8 @@ export class Permissions {
   readonly #launchable = new Set<string>();
   /** The names of the terminal that runs Deskhand. */
   readonly #terminalNames = new Set<string>();
+  /** By side and command, the programs that a command in a rule leads to. */
+  readonly #aliases = new Map<string, string[]>();
   readonly #protected: ProtectedPaths;
   /** A person's answer to each question, by the question's goal. */
   readonly #answers = new Map<string, Promise<boolean>>();
@@ -122,14 +126,15 @@ export class Permissions {
       for (const kind of KINDS) {
         const values = rules[side]?.[kind] ?? [];
         if (values === true) this.#add(side, kind);
-        else for (const value of values) this.#add(side, kind, value);
+        else for (const value of values) this.#addWritten(side, kind, value);
       }
     }
   }
 
   /** Adds a grant for something that the user named. A denial still wins. */
   grant(kind: Kind, value?: string): void {
-    this.#add("allow", kind, value);
+    if (value === undefined) this.#add("allow", kind);
+    else this.#addWritten("allow", kind, value);
   }
 
   /**
@@ -156,6 +161,11 @@ export class Permissions {
 
   granted(): Grants {
     return structuredClone(this.#rules.allow);
+  }
+
+  /** The denials, with real paths. */
+  denied(): Grants {
+    return structuredClone(this.#rules.deny);
   }
 
   grantsAny(kind: Kind): boolean {
@@ -204,6 +214,15 @@ export class Permissions {
     return !this.#refusal("app", appNames(names));
   }
 
+  /** The commands in the rules that start a program of these names, which therefore goes by them too. */
+  commandsOfApp(names: string[]): string[] {
+    const denied = this.#rules.deny.app;
+    const commands = (side: keyof Rules, listed: Iterable<string>): string[] =>
+      [...listed].filter((command) => this.#aliasesOf(side, command).some((alias) => names.includes(alias)));
+    return [...commands("allow", this.#launchable), ...commands("deny", Array.isArray(denied) ? denied : [])]
+      .map((command) => basename(command));
+  }
+
   /** Whether an app is denied or guarded, as opposed to merely not granted. */
   forbidsApp(names: string[]): boolean {
     return this.#ban("app", appNames(names)) !== undefined;
@@ -220,7 +239,8 @@ export class Permissions {
     const refuse = (refusal: Refusal): never => {
       throw new AgentError({ goal: `launch ${quote(command)}`, ...refusal, code: "denied" });
     };
-    const denial = this.#matchingFlag("deny", "app", [program]) ??
+    const started = this.#rules.deny.app ? [program, ...this.#aliasesOf("deny", program)] : [];
+    const denial = this.#matchingFlag("deny", "app", [program, ...started, ...this.commandsOfApp(started)]) ??
       this.#matchingFlag("deny", "run", [program]);
     if (denial) refuse({ found: `${denial} forbids it` });
     const guardRefusal = this.#guardedAppRefusal([program]);
@@ -244,6 +264,30 @@ export class Permissions {
     if (Deno.build.os !== "windows") return;
     const remote = networkPath(path);
     if (remote) await this.#requireOrAsk(kind, [remote]);
+  }
+
+  #addWritten(side: keyof Rules, kind: Kind, value: string): void {
+    try {
+      const values = readRuleValue({ side, kind, value }, this.#cwd);
+      for (const each of values === true ? [undefined] : values) this.#add(side, kind, each);
+    } catch (error) {
+      if (!(error instanceof Problem)) throw error;
+      const found = `it would protect nothing, as ${error.found}`;
+      throw new AgentError({
+        goal: `use the denial ${quote(value)}`,
+        found,
+        hint: error.hint,
+        code: "usage",
+      });
+    }
+  }
+
+  #aliasesOf(side: keyof Rules, command: string): string[] {
+    const key = `${side} ${command}`;
+    if (!this.#aliases.has(key)) {
+      this.#aliases.set(key, aliasesOfCommand(command, { everyBranch: side === "deny" }));
+    }
+    return this.#aliases.get(key)!;
   }
 
   #add(side: keyof Rules, kind: Kind, value?: string): void {

@@ -1,3 +1,4 @@
+import type { Approval } from "../core/risk.ts";
 import type { McpServer, ModelSettings, ScriptLimits } from "../runtime/config/config.ts";
 import type { ControlOptions } from "../runtime/control-policy.ts";
 import type { Rules } from "../runtime/permissions.ts";
@@ -25,8 +26,8 @@ export interface AgentOptions {
   hiddenEnv?: string[];
   /** Limits controls by name, and adds to those that need a yes. */
   controls?: ControlOptions;
-  /** Approves every high-impact action, such as pressing Delete. */
-  yes?: boolean;
+  /** Approves every high-impact action, such as pressing Delete, or only those of the listed classes. */
+  yes?: Approval;
   /** Asks a person about a high-impact action. Without it, and without `yes`, such actions are refused. */
   confirm?(question: string, signal: AbortSignal): Promise<boolean>;
   /** Plans and reports each action, but changes nothing. */

@@ -1,6 +1,7 @@
 /** Builds one run: joins the tools, the gate, the grants, the desktop, the model and the plugins. */
 import { formatAction } from "../core/action.ts";
 import { AgentError } from "../core/errors.ts";
+import { approves } from "../core/risk.ts";
 import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
 import type { SharedDesktop } from "../desktop/shared.ts";
 import type { Model } from "../model/client.ts";
@@ -130,8 +131,9 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
 
   const hub = new Lazy(async (): Promise<Hub> => {
     const { Hub } = await import("../plugins/hub.ts");
-    const { yes, confirm, limits, plugins } = options;
-    const deny = options.permissions?.deny;
+    const { confirm, limits, plugins } = options;
+    const yes = approves(options.yes, "plugin");
+    const deny = permissions.denied();
     return new Hub(session, { ...plugins, yes, confirm, limits, deny, protect, onNotice, childEnv });
   });
 

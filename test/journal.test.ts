@@ -167,7 +167,11 @@ Deno.test("secrets: a typed value is stored only once a plan has cleared it", as
     plan({ name, value }, call) {
       if (name === "missing") throw new Error(`no field for ${value}`);
       if (name === "password") call.secrets.add(value);
-      return { summary: `fill ${quote(value)}`, risk: "risky", run: () => ({ route: "keys" }) };
+      return {
+        summary: `fill ${quote(value)}`,
+        risk: { classes: ["delete"], reason: "risky" },
+        run: () => ({ route: "keys" }),
+      };
     },
   });
   const shown = [];

@@ -6,6 +6,7 @@ import { explained, Problem } from "../core/errors.ts";
 import { replaceText, withLineEndsOf } from "../core/lines.ts";
 import { entryInfo, isInside } from "../core/paths.ts";
 import { NotYet } from "../core/retry.ts";
+import type { Risk } from "../core/risk.ts";
 import { quote } from "../core/text.ts";
 import type { Plan } from "../core/tool.ts";
 import { missingFolders, readRealStart, readRealText } from "../runtime/disk.ts";
@@ -57,11 +58,11 @@ async function planOrUnchecked<Result>(
 }
 
 /** Returns `risk`, unless the run itself created all that is at `path`. Losing that needs no yes. */
-export async function riskOfLosing(path: string, call: FileCall, risk: string): Promise<string | undefined> {
+export async function riskOfLosing(path: string, call: FileCall, risk: Risk): Promise<Risk | undefined> {
   return await call.createdFiles.owns(path, call.deadline.signal) ? undefined : risk;
 }
 
-export const OVERWRITE_RISK = "that overwrites a file";
+export const OVERWRITE_RISK: Risk = { classes: ["overwrite"], reason: "that overwrites a file" };
 
 /** Makes the folder if it is missing, and runs `work`. The new folders count as the run's. */
 async function inFolder(
@@ -320,7 +321,10 @@ const remove = fileTool.change({
         const hasEntries = isDirectory && !Deno.readDirSync(entry).next().done;
         if (hasEntries && !recursive) throw new Problem("the folder is not empty", 'Set "recursive".');
         const summary = facts.summary + (hasEntries ? " and all in it" : "");
-        const risk = await riskOfLosing(entry, call, `that deletes a ${isDirectory ? "folder" : "file"}`);
+        const risk = await riskOfLosing(entry, call, {
+          classes: ["delete"],
+          reason: `that deletes a ${isDirectory ? "folder" : "file"}`,
+        });
         return filePlan(call, { ...facts, summary, risk }, (files) => files.remove(entry));
       });
     }),

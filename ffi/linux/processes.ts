@@ -60,11 +60,23 @@ export function hasWorkPending(pid: number): boolean {
   return threads.split(" ").some((thread) => /\) [RDT] /.test(procFile(pid, `task/${thread}/stat`)));
 }
 
+/** The name by which the process was called, and that of a shell script which started it and waits for it. */
+function commandNames(pid: number): string[] {
+  const [called] = procFile(pid, "cmdline").split("\0");
+  const [shell, script = ""] = procFile(parentPid(pid), "cmdline").split("\0");
+  const wrapper = /^(ba|da)?sh$/.test(basename(shell)) && !script.startsWith("-") ? script : "";
+  // Some programs overwrite their command line with a title.
+  return [called, wrapper].filter((word) => /^\S+$/.test(word)).map((word) => basename(word))
+    .filter((name) => !INTERPRETER.test(name));
+}
+
 export type Program = Pick<WindowInfo, "pid" | "names" | "launchers">;
 
 /** Describes the program behind a window. `aliases` are the names that the window gives for its program. */
 export function programOf(pid: number, ...aliases: (string | undefined)[]): Program {
-  const names = [...new Set([...programNames(pid), ...aliases.flatMap((alias) => alias || [])])];
+  const names = [
+    ...new Set([...programNames(pid), ...aliases.flatMap((alias) => alias || []), ...commandNames(pid)]),
+  ];
   return { pid, names: names.length ? names : ["unknown"], launchers: [processStatus(pid).session] };
 }
 

@@ -1,7 +1,10 @@
 /** Parses the command line, and checks it against the table of commands and flags. */
+import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { AgentError } from "../../core/errors.ts";
 import type { Kind } from "../../core/grants.ts";
+import { withHome } from "../../core/paths.ts";
+import { type Approval, parseApproval } from "../../core/risk.ts";
 import { nearest, quote } from "../../core/text.ts";
 import { MAX_TIMER_MS } from "../../core/timing.ts";
 import { PACES } from "../../runtime/config/config.ts";
@@ -17,6 +20,7 @@ export interface CommandLine {
    * The apps that `--allow-app` names. They are kept apart, since a grant of all apps does not replace them.
    */
   namedApps: string[];
+  yes: Approval;
   timeout?: number;
   pace?: number;
 }
@@ -45,6 +49,10 @@ function addRule(rules: Required<Rules>, name: string, value: string | undefined
       'Name one, or leave out the "=" to mean all.',
     );
   }
+  // A denial of a path that has a comma in its name must not fall apart into two that protect nothing.
+  if (side === "deny" && values !== true && values.length > 1 && existsSync(withHome(value!))) {
+    values.push(value!);
+  }
   const before = rules[side][kind] ?? [];
   rules[side][kind] = before === true || values === true ? true : [...before, ...values];
 }
@@ -63,6 +71,9 @@ function addFlag(line: CommandLine, token: { name: string; rawName: string; valu
     throw usageError(`use ${rawName}`, "it takes no value");
   }
   if (name === "allow-app" && value) line.namedApps.push(...splitList(value));
+  if (name === "yes" && line.yes !== true) {
+    line.yes = value === undefined || [...line.yes || [], ...parseApproval(value)];
+  }
   if (name === "allow-all") Object.assign(line.permissions.allow, allGrants());
   else if (/^(allow|deny)-/.test(name)) addRule(line.permissions, name, value);
   else line.flags[name] = value ?? true;
@@ -108,7 +119,13 @@ export function parseCommandLine(argv: string[], defaultCommand?: string): Comma
   const options = Object.fromEntries([...FLAGS].map(([name, { value, short }]) => {
     return [name, { type: value ? "string" as const : "boolean" as const, ...(short && { short }) }];
   }));
-  const line: CommandLine = { args: [], flags: {}, permissions: { allow: {}, deny: {} }, namedApps: [] };
+  const line: CommandLine = {
+    args: [],
+    flags: {},
+    permissions: { allow: {}, deny: {} },
+    namedApps: [],
+    yes: false,
+  };
   for (const token of parseArgs({ args: argv, options, strict: false, tokens: true }).tokens) {
     if (token.kind === "option") addFlag(line, token);
     if (token.kind !== "positional") continue;

@@ -1,5 +1,6 @@
 /** `agent do`: has a model do one task, and can save what worked as a script. */
 import { AgentError } from "../../core/errors.ts";
+import { approves } from "../../core/risk.ts";
 import { Conversation } from "../../model/conversation.ts";
 import { taskPurpose } from "../../model/purposes.ts";
 import { holdsMask } from "../../runtime/masks.ts";
@@ -20,7 +21,7 @@ export default async function doTask(
       code: "usage",
     });
   }
-  if (flags.save) checkDestination(flags.save, options.yes);
+  if (flags.save) checkDestination(flags.save, approves(options.yes, "overwrite"));
   session.permissions.grant("model");
   await session.recorder?.job(job);
   const earlierActions = resumption?.steps.flatMap(({ summary }) => summary ?? []);

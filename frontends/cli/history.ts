@@ -1,5 +1,6 @@
 /** `agent history`: lists past runs or the calls of one, or turns a run into a script. */
 import { AgentError, explained } from "../../core/errors.ts";
+import { approves } from "../../core/risk.ts";
 import { quote } from "../../core/text.ts";
 import {
   callsOf,
@@ -73,7 +74,7 @@ async function writeScript({ args: [name], flags: { output }, options }: Invocat
     });
   }
   const { checkDestination, saveScript, scriptOfRun } = await import("../replay/save.ts");
-  if (output) checkDestination(output, options.yes);
+  if (output) checkDestination(output, approves(options.yes, "overwrite"));
   const script = scriptOfRun(name, output ?? "task.ts");
   if (output) return await saveScript(output, script);
   if (script.images.size) {

@@ -42,7 +42,7 @@ function sessionOptions(line: CommandLine, config: Config): SessionOptions {
     protect: config.path === undefined ? [] : [config.path],
     timeout: timeout ?? config.timeout,
     pace: pace ?? config.pace,
-    yes: flags.yes === true,
+    yes: line.yes,
     dryRun: flags["dry-run"] === true,
     virtual: flags.virtual === true,
     trace: flags.trace === true,

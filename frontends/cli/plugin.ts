@@ -1,6 +1,7 @@
 /** `agent plugin`: searches, installs, imports, lists, updates and removes plugins. */
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { entryInfo, isPath } from "../../core/paths.ts";
+import { approves } from "../../core/risk.ts";
 import { nearest, quote } from "../../core/text.ts";
 import { BUNDLED } from "../../plugins/bundled/index.ts";
 import { type Installed, readInstalled } from "../../plugins/installed.ts";
@@ -22,11 +23,11 @@ function createJob({ session, options, config }: Invocation): Job {
     async consent(action, details): Promise<boolean> {
       const detailLines = details.map((line) => `  ${line.replace(/\s*\n\s*/g, " ")}`);
       const question = [`${action}:`, ...detailLines].join("\n");
-      if (options.dryRun || options.yes || !options.ask) {
+      if (options.dryRun || approves(options.yes, "plugin") || !options.ask) {
         note(`${options.dryRun ? "Would" : "About to"} ${question}`);
       }
       if (options.dryRun) return false;
-      if (options.yes || await options.ask?.(question)) return true;
+      if (approves(options.yes, "plugin") || await options.ask?.(question)) return true;
       throw new AgentError({
         goal: action,
         found: "it was not approved",

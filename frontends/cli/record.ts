@@ -1,5 +1,6 @@
 /** `agent record`: writes a script from the user's clicks and keys. */
 import { AgentError } from "../../core/errors.ts";
+import { approves } from "../../core/risk.ts";
 import { describeTarget } from "../../core/target.ts";
 import { DEFAULT_TIMEOUT_MS } from "../../core/timing.ts";
 import { STOP_KEYS } from "../../desktop/hotkeys.ts";
@@ -26,7 +27,7 @@ export default async function record(
       code: "usage",
     });
   }
-  checkDestination(file, options.yes);
+  checkDestination(file, approves(options.yes, "overwrite"));
   const desktop = await session.desktop();
   if (desktop.driver.cannotWatchInput) {
     throw new AgentError({

@@ -250,7 +250,11 @@ export const MODEL_FLAGS: Record<string, Flag> = {
 
 export const GENERAL_FLAGS: Record<string, Flag> = {
   "allow-all": { short: "A", help: "grant everything" },
-  yes: { short: "y", help: "approve high-impact actions; it grants no permission" },
+  yes: {
+    short: "y",
+    list: "CLASSES",
+    help: "approve high-impact actions, or some classes of them; it grants nothing",
+  },
   "dry-run": { help: "look and print each action, but change nothing" },
   pace: { value: "safe|fast|turbo|MS", help: "the least gap between actions: 300, 80, 0 (default 0)" },
   config: { value: "FILE", help: "read this config in place of the user's" },

@@ -15,7 +15,7 @@ export class ActionList {
   /** `controlName` decides whether the action will need a yes when the script runs. */
   add(tool: string, args: Record<string, unknown>, subject: Subject, controlName = ""): RecordedAction {
     const change = tool !== "gui_wait";
-    const risk = this.controls.risk(controlName);
+    const risk = this.controls.risk(controlName)?.reason;
     const action = { tool, step: { arguments: args, change, check: !change, subjects: [subject], risk } };
     this.items.push(action);
     return action;
@@ -23,7 +23,7 @@ export class ActionList {
 
   /** Notes that the action also uses this control, which may make it need a yes. */
   addRisk(action: RecordedAction, controlName: string): void {
-    action.step.risk ??= this.controls.risk(controlName);
+    action.step.risk ??= this.controls.risk(controlName)?.reason;
   }
 
   remove(action?: RecordedAction): void {

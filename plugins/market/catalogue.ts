@@ -7,7 +7,7 @@ import { z } from "zod";
 import { AgentError, reasonOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { withoutBom } from "../../runtime/disk.ts";
-import { RIGHTS } from "./launch.ts";
+import { RIGHTS } from "./confine.ts";
 
 export const META = "deskhand/plugin";
 export const PACKAGE_NAME = /^(@[a-z\d][\w.-]*\/)?[a-z\d][\w.-]*$/;
@@ -39,6 +39,16 @@ const metadata = z.strictObject({
   ]),
   /** The words after `--` are paths, of which at least one is needed. */
   paths: z.strictObject({ usage: z.string(), kind: z.enum(["folders", "file"]) }).optional(),
+  /** The calls with which `deno task vet` tries the server. `{browser}` stands for the path of a Chromium. */
+  trial: z.strictObject({
+    /** Further arguments for the server, and more of them for the superuser. */
+    arguments: texts.optional(),
+    rootArguments: texts.optional(),
+    /** The calls reach the server's hosts, and are made only with `--online`. */
+    online: z.boolean().optional(),
+    /** The text of each answer must hold `expect`. */
+    calls: z.array(z.strictObject({ tool: z.string(), input: z.looseObject({}), expect: z.string() })).min(1),
+  }).optional(),
   tools: z.strictObject({ hash: z.string(), names: texts }).optional(),
   vetted: z.strictObject({ date: z.string(), checked: texts }).optional(),
   /** What the entry's author read and decided, such as how telemetry is turned off. */

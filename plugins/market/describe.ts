@@ -1,6 +1,7 @@
 /** Describes permissions in words, for the user who is asked to approve them. */
 import { quote } from "../../core/text.ts";
 import type { Grants } from "../../runtime/permissions.ts";
+import { canEscape } from "./confine.ts";
 import type { Launch } from "./launch.ts";
 
 const WORDS: Record<string, [some: string, all: string]> = {
@@ -28,10 +29,13 @@ export function describeGrants(grants: Grants | Exclude<Launch["rights"], "all">
 
 export function describeLaunch({ rights, passEnv }: Pick<Launch, "rights" | "passEnv">): string[] {
   const passed = passEnv.length > 0 ? [`gets your variables ${passEnv.join(", ")}`] : [];
-  if (rights === "all") return ["may do ANYTHING that you can: it is not confined", ...passed];
+  if (rights === "all") {
+    return ["may do ANYTHING that you can: it is not confined, and no denial binds it", ...passed];
+  }
   const { env, ...rest } = rights;
   const lines = ["may read its own code, and read and write its own data folder", ...describeGrants(rest)];
   if (env === true) lines.push("may read the variables that it is started with");
   else if (env) lines.push(...describeGrants({ env }));
+  if (canEscape(rights)) lines.push("can get around every denial by what it may run");
   return [...lines, ...passed];
 }

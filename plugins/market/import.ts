@@ -53,7 +53,7 @@ function whySkipped(error: unknown): string {
 function describeImport({ name, server }: ImportedServer): string {
   if (server.type !== "stdio") return `${name}: UNVETTED, connects to ${quote(server.url)}`;
   const command = [server.command, ...server.args].map((word) => quote(word, Infinity)).join(" ");
-  return `${name}: UNVETTED, runs ${command} with all your rights`;
+  return `${name}: UNVETTED, runs ${command} with all your rights; no denial binds it`;
 }
 
 /** Imports the servers without starting any. If `only` names servers, the others are left out. */

@@ -10,7 +10,7 @@ import { describeChanges, hashAll } from "./definitions.ts";
 import { describeLaunch } from "./describe.ts";
 import { dataFolderOf, serverFoldersOf } from "./install-paths.ts";
 import type { Job } from "./job.ts";
-import { permissionFlags } from "./launch.ts";
+import { permissionFlags } from "./confine.ts";
 import { type PackageSpec, unpackServer } from "./packages.ts";
 import { listToolsOffline, type Plan, planOf, requiredVariables, withPassedVariables } from "./plan.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";

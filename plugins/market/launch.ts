@@ -1,14 +1,8 @@
 /** Turns an installed package into the command that runs it under its permissions. */
 import { join } from "node:path";
-import { AgentError } from "../../core/errors.ts";
-import { ownPaths } from "../../core/folders.ts";
-import { quote } from "../../core/text.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
+import { type Denials, permissionFlags, type Rights, type ServerFolders } from "./confine.ts";
 import { denoPath } from "./runtime-path.ts";
-
-/** Deno's permission classes. */
-export const RIGHTS = ["read", "write", "net", "env", "sys", "run", "ffi"] as const;
-export type Rights = "all" | Partial<Record<typeof RIGHTS[number], true | string[]>>;
 
 export interface Launch {
   /** The module to run, relative to the package's folder. */
@@ -21,37 +15,6 @@ export interface Launch {
   rights: Rights;
 }
 
-export interface ServerFolders {
-  code: string;
-  data: string;
-}
-
-/** Joins values for a flag. A value with a comma is refused, as Deno would split it and grant other paths. */
-function commaList(values: string[]): string {
-  const withComma = values.find((value) => value.includes(","));
-  if (withComma === undefined) return values.join(",");
-  throw new AgentError({
-    goal: `confine a server with ${quote(withComma)}`,
-    found: "Deno's permissions cannot hold a comma",
-    hint: "Use another name.",
-    code: "usage",
-  });
-}
-
-export function permissionFlags(rights: Rights, { code, data }: ServerFolders): string[] {
-  if (rights === "all") return ["--allow-all"];
-  const ownFolders: Rights = { read: [code, data], write: [data] };
-  const allowed = RIGHTS.flatMap((right) => {
-    const granted = rights[right] ?? [];
-    if (granted === true) return [`--allow-${right}`];
-    const values = [...ownFolders[right] as string[] ?? [], ...granted];
-    return values.length > 0 ? [`--allow-${right}=${commaList(values)}`] : [];
-  });
-  // A server that is granted the home folder must not be able to widen its own rights. It can still write its
-  // data folder, because Deno lets the deeper path win.
-  return [...allowed, `--deny-write=${commaList(ownPaths())}`];
-}
-
 /**
  * Returns the settings that start the server. `offline` passes none of the user's variables, and denies a
  * confined server the network. A server with all rights keeps the network, because any denial also closes
@@ -61,11 +24,13 @@ export function serverOf(
   name: string,
   launch: Launch,
   folders: ServerFolders,
-  { offline = false } = {},
+  { offline = false, ...denials }: Denials & { offline?: boolean } = {},
 ): McpServer {
   const passed = launch.passEnv.flatMap((variable) => {
     const value = Deno.env.get(variable);
-    return value === undefined || offline ? [] : [[variable, value]];
+    const { env: denied = [] } = denials.deny ?? {};
+    const isKept = offline || denied === true || denied.includes(variable);
+    return value === undefined || isKept ? [] : [[variable, value]];
   });
   return {
     name,
@@ -76,7 +41,7 @@ export function serverOf(
       "run",
       ...["--quiet", "--no-prompt", "--no-config", "--no-lock", "--no-remote", "--cached-only"],
       "--node-modules-dir=manual",
-      ...permissionFlags(launch.rights, folders),
+      ...permissionFlags(launch.rights, folders, denials),
       ...offline && launch.rights !== "all" ? ["--deny-net"] : [],
       join(folders.code, launch.main),
       ...launch.args,

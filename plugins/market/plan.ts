@@ -6,7 +6,8 @@ import { quote } from "../../core/text.ts";
 import { listServerTools } from "../mcp/plugin.ts";
 import { type Entry, META } from "./catalogue.ts";
 import { hashEach, type ToolHashes } from "./definitions.ts";
-import { type Launch, type Rights, type ServerFolders, serverOf } from "./launch.ts";
+import type { Rights, ServerFolders } from "./confine.ts";
+import { type Launch, serverOf } from "./launch.ts";
 
 export type Plan = Omit<Launch, "main">;
 

@@ -2,10 +2,19 @@
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { changeInstalled, type ImportedServer, type InstalledPackage } from "../installed.ts";
-import type { PluginSource } from "../plugin.ts";
+import type { McpSource, PluginSource } from "../plugin.ts";
+import { canEscape, checkChangeArguments, type Rights } from "./confine.ts";
 import { describeChanges, hashEach } from "./definitions.ts";
 import { serverFoldersOf } from "./install-paths.ts";
 import { serverOf } from "./launch.ts";
+
+function confine(plugin: InstalledPackage, rights: Exclude<Rights, "all">): McpSource["confine"] {
+  return (denials) => ({
+    server: serverOf(plugin.name, plugin.launch, serverFoldersOf(plugin), denials),
+    checkChange: (args) => checkChangeArguments(args, rights, denials),
+    canEscape: canEscape(denials.deny?.run === true ? { ...rights, run: [] } : rights),
+  });
+}
 
 export function sourceOf(plugin: InstalledPackage | ImportedServer): PluginSource {
   const { name } = plugin;
@@ -14,6 +23,9 @@ export function sourceOf(plugin: InstalledPackage | ImportedServer): PluginSourc
     kind: "mcp",
     name,
     server: plugin.kind === "npm" ? serverOf(name, plugin.launch, serverFoldersOf(plugin)) : plugin.server,
+    confine: plugin.kind === "npm" && plugin.launch.rights !== "all"
+      ? confine(plugin, plugin.launch.rights)
+      : undefined,
     async approve(definitions, confirm): Promise<void> {
       const tools = hashEach(definitions);
       // An import starts nothing, so the tools of the first start are recorded as the approved ones.

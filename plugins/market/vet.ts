@@ -9,21 +9,30 @@ import { isTyposquat } from "../../runtime/config/typosquats.ts";
 import { type Catalogue, type Entry, type Lock, META, specOf } from "./catalogue.ts";
 import { hashAll } from "./definitions.ts";
 import type { Progress } from "./job.ts";
-import type { Rights } from "./launch.ts";
+import type { Rights } from "./confine.ts";
 import { unpackServer } from "./packages.ts";
 import { listToolsOffline, planOf, requiredVariables } from "./plan.ts";
+import { LAYOUT_COUNT, runTrial } from "./trial.ts";
 
-function checksOf(rights: Rights): string[] {
+interface VetJob extends Progress {
+  /** Also makes the calls that reach a server's hosts. */
+  online?: boolean;
+}
+
+function checksOf(rights: Rights, calledTools: string[]): string[] {
   const how = rights === "all" ? "unconfined" : "under the listed permissions with the network denied";
   return [
     "every package is locked by its SHA-512 hash",
     "it installs with no install scripts",
     `it starts ${how}, and lists its tools`,
+    calledTools.length
+      ? `it answered calls of ${calledTools.join(", ")} under ${LAYOUT_COUNT} layouts of Deskhand's folders`
+      : "none of its tools was called",
     "its code was not audited",
   ];
 }
 
-async function vetEntry(entry: Entry, knownLock: Lock | undefined, job: Progress): Promise<Lock> {
+async function vetEntry(entry: Entry, knownLock: Lock | undefined, job: VetJob): Promise<Lock> {
   const metadata = entry._meta[META];
   const [{ identifier, version }] = entry.packages;
   const refuse = (found: string, hint: string): never => {
@@ -56,10 +65,18 @@ async function vetEntry(entry: Entry, knownLock: Lock | undefined, job: Progress
     if (knownLock && metadata.tools && metadata.tools.hash !== hash) {
       refuse(`its tools changed under the same lock`, 'Read them, then delete its "tools" to accept them.');
     }
+    const { trial } = metadata;
+    const calls = trial && (!trial.online || job.online) ? trial.calls : [];
+    if (calls.length) await runTrial(entry, { code, main }, job);
     metadata.tools = { hash, names: Object.keys(tools).sort() };
-    metadata.vetted = { date: new Date().toISOString().slice(0, 10), checked: checksOf(launch.rights) };
+    metadata.vetted = {
+      date: new Date().toISOString().slice(0, 10),
+      checked: checksOf(launch.rights, [...new Set(calls.map(({ tool }) => tool))]),
+    };
     job.progress(
-      `${metadata.name}: ${Object.keys(lock.npm).length} packages, ${metadata.tools.names.length} tools`,
+      `${metadata.name}: ${
+        Object.keys(lock.npm).length
+      } packages, ${metadata.tools.names.length} tools, ${calls.length} calls`,
     );
     return lock;
   } finally {
@@ -68,7 +85,7 @@ async function vetEntry(entry: Entry, knownLock: Lock | undefined, job: Progress
 }
 
 /** Changes the catalogue in place and returns the failures. A version without a lock gets a new one. */
-export async function vet(catalogue: Catalogue, only: string[], job: Progress): Promise<unknown[]> {
+export async function vet(catalogue: Catalogue, only: string[], job: VetJob): Promise<unknown[]> {
   const failures: unknown[] = [];
   const locks: Catalogue["locks"] = {};
   for (const entry of catalogue.servers) {

@@ -6,21 +6,20 @@ import { quote } from "../../core/text.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
 import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { withoutCredentials } from "../../runtime/environment.ts";
+import { flagFor } from "../../runtime/permissions.ts";
 import { Secrets } from "../../runtime/secrets.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { withoutEmptyDenoCert } from "../deno-environment.ts";
 import { type PluginToolOptions, toolOfPlugin } from "../plugin-tool.ts";
-import type { Plugin, PluginOptions, PluginSource, ToolDefinition } from "../plugin.ts";
+import type { McpSource, Plugin, PluginOptions, ToolDefinition } from "../plugin.ts";
 import { Connection } from "./client.ts";
 import { expandVariables } from "./expand.ts";
-
-type McpSource = Extract<PluginSource, { kind: "mcp" }>;
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** The wait before a start, by how many starts there have been since a call last succeeded. */
 const BACK_OFF_MS = [0, 100, 400, 1600, 5000];
 
-export interface McpOptions extends Pick<PluginOptions, "yes" | "confirm"> {
+export interface McpOptions extends Pick<PluginOptions, "yes" | "confirm" | "deny" | "protect"> {
   /** Milliseconds that a request may go without an answer or progress. */
   timeout?: number;
   /**
@@ -44,14 +43,22 @@ interface RunningServer {
   toolsVersion: number;
 }
 
-async function connect(server: McpServer, options: McpOptions, signal: AbortSignal): Promise<Connection> {
+async function connect(
+  server: McpServer,
+  { isConfined, ...options }: McpOptions & { isConfined?: boolean },
+  signal: AbortSignal,
+): Promise<Connection> {
   const { timeout = DEFAULT_TIMEOUT_MS, secrets = new Secrets(), onNotice = () => {} } = options;
   const expandedServer = expandVariables(server, secrets);
   const warning = typosquatWarning(expandedServer);
   if (warning) throw new AgentError(warning, "denied");
   let env: Record<string, string> = {};
   if (server.type === "stdio") {
-    env = await options.childEnv?.() ?? withoutCredentials(Deno.env.toObject(), []);
+    const { env: denied = [] } = options.deny ?? {};
+    // A server that is not confined needs PATH and HOME, and could read the variables elsewhere anyway.
+    const hidden = denied === true ? [] : denied;
+    env = withoutCredentials(await options.childEnv?.() ?? Deno.env.toObject(), hidden);
+    if (denied === true && isConfined) env = {};
   }
   const connection = new Connection(expandedServer, { timeout, env: withoutEmptyDenoCert(env), onNotice });
   try {
@@ -65,7 +72,7 @@ async function connect(server: McpServer, options: McpOptions, signal: AbortSign
 function toolOf(
   plugin: string,
   { name, description = "", inputSchema, annotations }: ToolDefinition,
-  run: PluginToolOptions["run"],
+  { run, checkChange }: Pick<PluginToolOptions, "run" | "checkChange">,
 ): Tool {
   const hints: { readOnlyHint?: boolean; destructiveHint?: boolean } = annotations ?? {};
   return toolOfPlugin({
@@ -80,7 +87,16 @@ function toolOf(
     maxShownArguments: 300,
     label: `${quote(name)} of the plugin ${quote(plugin)}`,
     run,
+    checkChange,
   });
+}
+
+function warningOfUnboundDenials({ name, server }: McpSource, { deny = {} }: McpOptions): string | undefined {
+  const kinds = server.type === "stdio" ? ["read", "write", "net", "run"] as const : ["net"] as const;
+  const flags = kinds.filter((kind) => deny[kind]).map((kind) => flagFor("deny", kind));
+  if (!flags.length) return undefined;
+  return `Warning: the plugin ${quote(name)} is not confined, so ${flags.join(", ")} cannot bind it. ` +
+    `To keep it out, add ${flagFor("deny", "plugin", name)}`;
 }
 
 export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpPlugin {
@@ -89,6 +105,9 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
   let current: RunningServer | undefined;
   let starting: Promise<RunningServer> | undefined;
   let starts = 0;
+  const confined = source.confine?.({ deny: options.deny, protect: options.protect });
+  const warning = (!confined || confined.canEscape) && warningOfUnboundDenials(source, options);
+  if (warning) options.onNotice?.(warning);
 
   const confirm = async (question: string): Promise<boolean> =>
     Boolean(options.yes || await options.confirm?.(question, closer.signal));
@@ -102,7 +121,11 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
       options.onNotice?.(`These settings of ${name} have no effect: ${source.server.ignored.join(", ")}.`);
     }
     await sleep(wait, closer.signal);
-    return await connect(source.server, options, closer.signal);
+    return await connect(
+      confined?.server ?? source.server,
+      { ...options, isConfined: Boolean(confined) },
+      closer.signal,
+    );
   }
 
   /**
@@ -136,10 +159,13 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
     connection: async (signal) => (await ensureRunning(signal)).connection,
     tools: async (signal) =>
       (await ensureRunning(signal)).definitions.map((definition) =>
-        toolOf(source.name, definition, async (args, { deadline: { signal } }) => {
-          const result = await (await ensureRunning(signal)).connection.call(definition.name, args, signal);
-          starts = 0;
-          return result;
+        toolOf(source.name, definition, {
+          checkChange: confined?.checkChange,
+          async run(args, { deadline: { signal } }) {
+            const result = await (await ensureRunning(signal)).connection.call(definition.name, args, signal);
+            starts = 0;
+            return result;
+          },
         })
       ),
     async close(): Promise<void> {

@@ -1,12 +1,12 @@
 /** Brings the spellings of a valid config file to one shape. */
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import type { Reason } from "../../core/errors.ts";
-import { type Kind, KINDS } from "../../core/grants.ts";
-import { isPath } from "../../core/paths.ts";
+import { dirname, resolve } from "node:path";
+import { Problem, type Reason } from "../../core/errors.ts";
+import { KINDS } from "../../core/grants.ts";
+import { isPath, withHome } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { MIB } from "../limits.ts";
 import { mergeRules, type Rules } from "../permissions.ts";
+import { readRuleValue } from "../rule-values.ts";
 import { type Config, type McpServer, type ModelSettings, PACES, type ScriptLimits } from "./config.ts";
 import type { ConfigFile, ServerEntry } from "./schema.ts";
 
@@ -19,7 +19,7 @@ type Fail = (place: Place, reason: Reason) => never;
 const IGNORED_KEYS = ["autoApprove", "alwaysAllow", "timeout"] as const;
 
 function pathFrom(folder: string, path: string): string {
-  return /^~([\\/]|$)/.test(path) ? join(homedir(), path.slice(1)) : resolve(folder, path);
+  return resolve(folder, withHome(path));
 }
 
 function programFrom(folder: string, command: string): string {
@@ -110,23 +110,26 @@ function serversOf(file: ConfigFile, folder: string, fail: Fail): McpServer[] {
   return [...servers.values()];
 }
 
-function rulesOf({ permissions = {} }: ConfigFile, folder: string): Rules {
-  const resolveValue = (kind: Kind, value: string): string => {
-    if (kind === "read" || kind === "write") return pathFrom(folder, value);
-    return kind === "run" || kind === "app" ? programFrom(folder, value) : value;
-  };
+function rulesOf({ permissions = {} }: ConfigFile, folder: string, fail: Fail): Rules {
   let rules: Rules = {};
   for (const side of ["allow", "deny"] as const) {
     for (const kind of KINDS) {
-      const spellings = [
-        permissions[side]?.[kind],
-        permissions[`${side}_${kind}`],
-        side === "allow" ? permissions[kind] : undefined,
+      const spellings: [Place, boolean | string | string[] | undefined][] = [
+        [[side, kind], permissions[side]?.[kind]],
+        [[`${side}_${kind}`], permissions[`${side}_${kind}`]],
+        [[kind], side === "allow" ? permissions[kind] : undefined],
       ];
-      for (const value of spellings) {
-        if (!value) continue;
-        const values = value === true ? true : [value].flat().map((item) => resolveValue(kind, item));
-        rules = mergeRules(rules, { [side]: { [kind]: values } });
+      for (const [place, given] of spellings) {
+        for (const value of [given || []].flat()) {
+          try {
+            const values = value === true || readRuleValue({ side, kind, value }, folder);
+            rules = mergeRules(rules, { [side]: { [kind]: values } });
+          } catch (error) {
+            if (!(error instanceof Problem)) throw error;
+            const found = `the denial ${quote(String(value))} would protect nothing, as ${error.found}`;
+            fail(["permissions", ...place], { found, hint: error.hint });
+          }
+        }
       }
     }
   }
@@ -150,7 +153,7 @@ export function normalise(file: ConfigFile, path: string, fail: Fail): Config {
     model,
     mcpServers: serversOf(file, folder, fail),
     mcpTimeout: file.mcp_timeout_ms,
-    permissions: rulesOf(file, folder),
+    permissions: rulesOf(file, folder, fail),
     controls: file.controls,
     hotkeys: file.hotkeys,
     sight: { preference: file.gui_preference, interval: file.screenshot_interval_ms },

@@ -111,7 +111,12 @@ export const configSchema = section({
   /** VS Code writes this key beside `servers`. */
   inputs: z.array(z.unknown(), "a list in [ ]"),
   permissions,
-  controls: section({ allow: texts, deny: texts, confirm: texts }),
+  controls: section({
+    allow: texts,
+    deny: texts,
+    confirm: texts,
+    preset: z.enum(["default", "cautious"], '"default" or "cautious"'),
+  }),
   hotkeys: section({ stop: text, pause: text }),
   pace: z.union([z.enum([...PACES.keys()]), gap], '"safe", "fast", "turbo" or milliseconds'),
   timeout: count,

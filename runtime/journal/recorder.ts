@@ -118,7 +118,7 @@ export class Recorder {
       id: facts.id,
       planned: ({ summary, risk }) => {
         facts.summary = summary;
-        updateStep({ risk });
+        updateStep({ risk: risk?.reason });
       },
       heldBack: () => updateStep({ acted: false }),
       running: async ({ summary, atomic = false, expectedResult }) => {

@@ -127,11 +127,30 @@ function escapeRejected(code: string): string {
     .replaceAll("-->", "--\\x3e");
 }
 
+/** Throws for a namespace that holds more than types, since sucrase leaves every namespace out. */
+function checkNamespaces(text: string, code: string, options: Options): void {
+  const header = /(?:\bexport\s+)?(?<!\bdeclare\s+)\b(?:namespace|module)[ \t]+[\w$.]+\s*\{/g;
+  const withoutBlocks = (output: string): string => output.replace(/[\s{};]/g, "");
+  const lines = code.split("\n");
+  for (const { 0: found, index } of text.matchAll(header)) {
+    const line = text.slice(0, index).split("\n").length;
+    // Text that is still there stands in a string or a comment.
+    if (lines[line - 1].includes(found.split("\n")[0])) continue;
+    const asBlock = transform(`${text.slice(0, index)}{${text.slice(index + found.length)}`, options).code;
+    if (withoutBlocks(asBlock) === withoutBlocks(code)) continue;
+    throw new ParseError(
+      "A script cannot use a namespace that holds values. Use an object or a module",
+      line,
+    );
+  }
+}
+
 export function parseModule(text: string, { typescript, keepImports, returns }: ParseOptions): Parsed {
   try {
     const plain = text.replace(/^#!/, "//");
     const options: Options = { ...SUCRASE, transforms: ["typescript"], keepUnusedImports: keepImports };
     const code = typescript ? transform(plain, options).code : plain;
+    if (typescript) checkNamespaces(plain, code, options);
     const comments: Comment[] = [];
     const program = parse(code, {
       ecmaVersion: "latest",
@@ -143,7 +162,10 @@ export function parseModule(text: string, { typescript, keepImports, returns }: 
     return { code, program, comments };
   } catch (error) {
     const { message, loc } = error as SyntaxError & { loc?: { line: number } };
-    throw loc ? new ParseError(message.replace(/ \(\d+:\d+\)$/, ""), loc.line) : error;
+    if (!loc) throw error;
+    const isDecorator = message.startsWith("Unexpected character '@'");
+    const decoratorMessage = "A script cannot use decorators. Call the decorating function yourself";
+    throw new ParseError(isDecorator ? decoratorMessage : message.replace(/ \(\d+:\d+\)$/, ""), loc.line);
   }
 }
 

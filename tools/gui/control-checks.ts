@@ -1,7 +1,8 @@
 /** Applies the rules about control names to whatever an action would press, also where it names no control. */
 import type { WindowInfo } from "../../core/driver.ts";
-import { type Element, FIELD_ROLES } from "../../core/element.ts";
+import { type Element, FIELD_ROLES, MENU_ITEM_ROLES } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
+import { approves, type Risk } from "../../core/risk.ts";
 import { quote } from "../../core/text.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { type Focus, waitForFocus } from "../../desktop/focus.ts";
@@ -21,6 +22,9 @@ const NON_COMMAND_ROLES = new Set<string>([
   "terminal",
 ]);
 
+/** Such an element sets an option, and another control then acts on that. */
+const OPTION_ROLES = new Set<string>(["checkbox", "radio", "switch"]);
+
 /**
  * Throws for a control that the config forbids. Returns why pressing the control needs confirmation, if it
  * does.
@@ -28,21 +32,22 @@ const NON_COMMAND_ROLES = new Set<string>([
 export function checkControl(
   desktop: Desktop,
   call: GuiCall,
-  { id, role, name }: Element,
-): string | undefined {
+  { id, role, name, children }: Element,
+): Risk | undefined {
   call.controls.permit(name);
   if (NON_COMMAND_ROLES.has(role)) return undefined;
-  const opensMenu = role === "menuitem" && !desktop.driver.inPopup(id);
-  return call.controls.risk(name, opensMenu);
+  const hasSubmenu = children.some((child) => child.role === "menu" || MENU_ITEM_ROLES.has(child.role));
+  const opensMenu = role === "menu" || role === "menuitem" && (hasSubmenu || !desktop.driver.inPopup(id));
+  return call.controls.risk(name, opensMenu || OPTION_ROLES.has(role));
 }
 
 /** Refuses a control that shows only while the action runs, if it has a risk that the plan did not announce. */
 export function refuseUnannouncedRisk(
-  announced: string | undefined,
-  risk: string | undefined,
+  announced: Risk | undefined,
+  risk: Risk | undefined,
   { name }: Element,
 ): void {
-  if (!risk || announced) return;
+  if (!risk || approves(announced?.classes, ...risk.classes)) return;
   throw new AgentError({
     goal: `press ${quote(name, 80)} in passing`,
     found: "it needs a yes",
@@ -68,7 +73,8 @@ export async function findFocusedControl(
 ): Promise<FocusedControl> {
   function isGuarded({ role, name }: Element): boolean {
     if (call.controls.hasRestrictions) return true;
-    return presses && !NON_COMMAND_ROLES.has(role) && Boolean(call.controls.risk(name));
+    return presses && !NON_COMMAND_ROLES.has(role) &&
+      Boolean(call.controls.risk(name, OPTION_ROLES.has(role)));
   }
   const hasGuardedControl = focus.elements.some(isGuarded);
   if (focus.control || !hasGuardedControl) return { ...focus, hasGuardedControl };

@@ -1,6 +1,7 @@
 /** Tools that act on an element or a menu. */
 import { z } from "zod";
 
+import { combineRisks, type Risk } from "../../core/risk.ts";
 import { describePattern, type Pattern, plainName } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import { fill } from "../../desktop/fill.ts";
@@ -8,6 +9,7 @@ import { focus } from "../../desktop/keyboard.ts";
 import { describeMatch } from "../../desktop/match.ts";
 import { chooseMenu } from "../../desktop/menus.ts";
 import type { ItemCheck } from "../../desktop/pick-item.ts";
+import { findOpenPopups } from "../../desktop/popups.ts";
 import { MAX_TEXT } from "../../desktop/read-back.ts";
 import { selectOption } from "../../desktop/select-option.ts";
 import { selectText } from "../../desktop/select-text.ts";
@@ -33,20 +35,36 @@ import {
  * Checks a path of items that show only while the action runs. Returns the risk that the plan announces, and
  * the check for each item that is really found.
  */
-function planItemChecks(call: GuiCall, names: Pattern[]): { risk?: string; check: ItemCheck } {
+function planItemChecks(
+  call: GuiCall,
+  names: Pattern[],
+  { startsInMenuBar = false } = {},
+): { risk?: Risk; check: ItemCheck } {
   for (const name of names) if (typeof name === "string") call.controls.permit(name);
-  const last = names.at(-1)!;
-  const risk = call.controls.risk(typeof last === "string" ? last : last.regex);
+  // An earlier name of the path may turn out to be a command, and not a submenu, so it is checked too.
+  // Only "Format" is trusted to open a menu.
+  const riskOf = (name: string, isLast: boolean): Risk | undefined =>
+    call.controls.risk(
+      name,
+      (!isLast || startsInMenuBar && names.length === 1) && plainName(name) === "format",
+    );
+  const texts = names.map((name) => typeof name === "string" ? name : name.regex);
+  const risk = combineRisks(
+    ...texts.map((text, index) => riskOf(text, index === texts.length - 1)).reverse(),
+  );
   return {
     risk,
     check(item, isLast) {
       call.controls.permit(item.name);
-      // An earlier name of the path may turn out to be a command, and not a submenu, so it is checked too.
-      // Only "Format" is trusted to open a menu.
-      const opensMenu = !isLast && plainName(item.name) === "format";
-      refuseUnannouncedRisk(isLast ? risk : undefined, call.controls.risk(item.name, opensMenu), item);
+      refuseUnannouncedRisk(risk, riskOf(item.name, isLast), item);
     },
   };
+}
+
+/** Whether a menu is open, in which a path of items would start. */
+async function hasOpenMenu(call: GuiCall): Promise<boolean> {
+  const desktop = await call.desktop();
+  return (await findOpenPopups(desktop, call.deadline, await desktop.windows(call.deadline))).length > 0;
 }
 
 const fillTool = guiTool.change({
@@ -139,7 +157,9 @@ const menu = guiTool.change({
   input: z.strictObject({ ...scope, path: z.array(pattern).min(1).max(8) }),
   queueKey,
   async plan(args, call) {
-    const { risk, check } = planItemChecks(call, args.path);
+    const { risk, check } = planItemChecks(call, args.path, {
+      startsInMenuBar: args.path.length === 1 && !await hasOpenMenu(call),
+    });
     const verb = `choose ${args.path.map(describePattern).join(" > ")} in`;
     const plan = await planOnWindow(
       args,

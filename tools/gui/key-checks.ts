@@ -3,6 +3,7 @@
  * button, and a control that has the key as its shortcut.
  */
 import { descendants, type Element, MENU_ITEM_ROLES } from "../../core/element.ts";
+import { combineRisks, type Risk } from "../../core/risk.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { isTextField, keepsTabAndEnter } from "../../desktop/focus.ts";
 import type { GuiCall } from "../tool.ts";
@@ -17,7 +18,7 @@ export interface Keys {
 /** A control that the keys may press, and why that needs a yes. */
 export interface RiskyControl {
   control: Element;
-  risk: string;
+  risk: Risk;
 }
 
 function isEnter(key: string): boolean {
@@ -94,5 +95,6 @@ export async function checkKeys(
     }
   }
   const judged = pressed.map((control) => ({ control, risk: checkControl(desktop, call, control) }));
-  return judged.find((entry): entry is RiskyControl => entry.risk !== undefined);
+  const first = judged.find(({ risk }) => risk);
+  return first && { control: first.control, risk: combineRisks(...judged.map(({ risk }) => risk))! };
 }

@@ -5,6 +5,7 @@ import type { Input, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
 import { parseChord, parseKey, toTypableText, withKeysHeld } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
+import type { Risk } from "../../core/risk.ts";
 import { quote } from "../../core/text.ts";
 import { describeWindow, type Desktop } from "../../desktop/desktop.ts";
 import { type Focus, readFocus } from "../../desktop/focus.ts";
@@ -33,7 +34,7 @@ interface PlannedRecipient extends Recipient {
   where: string;
   /** The keys go to a password field, or may reach one. */
   secret: boolean;
-  risk?: string;
+  risk?: Risk;
 }
 
 function isEscape({ keys }: Keys): boolean {

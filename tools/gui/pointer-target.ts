@@ -3,6 +3,7 @@ import { z } from "zod";
 import { CONTROL_ROLES } from "../../core/element.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
+import { combineRisks, type Risk } from "../../core/risk.ts";
 import { type PointerTarget, pointOfPosition, type PointTarget } from "../../desktop/aim.ts";
 import { findControlAt } from "../../desktop/control-at.ts";
 import { describeWindow, type Desktop } from "../../desktop/desktop.ts";
@@ -33,7 +34,7 @@ export interface FoundTarget {
   /** Such as `button "OK" in window …`, or `at 310,70 in window …`. */
   description: string;
   /** Why a press there needs confirmation, if it does. */
-  risk?: string;
+  risk?: Risk;
 }
 
 interface Purpose {
@@ -86,7 +87,7 @@ async function judgePosition(
     description: `${describeMatch(match)} at ${position.x},${position.y}${
       inner ? `, on ${describeElement(inner)}` : ""
     }`,
-    risk: innerRisk ?? checkControl(desktop, call, match.element),
+    risk: combineRisks(innerRisk, checkControl(desktop, call, match.element)),
   };
 }
 

@@ -4,6 +4,7 @@ import type { Input } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Plan } from "../../core/tool.ts";
 import type { ActionResult } from "../../core/action.ts";
+import { combineRisks } from "../../core/risk.ts";
 import { isPointTarget } from "../../desktop/aim.ts";
 import { click } from "../../desktop/click.ts";
 import { drag } from "../../desktop/drag.ts";
@@ -120,7 +121,7 @@ const dragTool = guiTool.change({
     const findGoal = canSearchAgain ? () => locate(desktop, call.deadline, goal) : undefined;
     return {
       summary: `drag ${from.description.replace(/^at /, "from ")} to ${onto.description.replace(/^at /, "")}`,
-      risk: onto.risk ?? from.risk,
+      risk: combineRisks(onto.risk, from.risk),
       run: async () =>
         outcomeOf(
           "pointer",

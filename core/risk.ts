@@ -1,0 +1,53 @@
+/** The classes of action that need a yes. `--yes=CLASSES` approves some of them. */
+import { AgentError } from "./errors.ts";
+import { quote } from "./text.ts";
+
+export const RISK_CLASSES = [
+  "delete",
+  "overwrite",
+  "format",
+  "pay",
+  "uninstall",
+  "send",
+  "discard",
+  "replace",
+  "listed",
+  "command",
+  "plugin",
+] as const;
+export type RiskClass = typeof RISK_CLASSES[number];
+
+/** Why an action needs a yes. */
+export interface Risk {
+  classes: RiskClass[];
+  /** A clause such as "that deletes a file". The journal stores it. */
+  reason: string;
+}
+
+/** What is approved beforehand: everything, nothing, or some classes. */
+export type Approval = boolean | RiskClass[];
+
+export function approves(approval: Approval | undefined, ...classes: RiskClass[]): boolean {
+  return Array.isArray(approval) ? classes.every((name) => approval.includes(name)) : Boolean(approval);
+}
+
+/** The risk of an action that has all of these. The first one gives the reason. */
+export function combineRisks(...risks: (Risk | undefined)[]): Risk | undefined {
+  const present = risks.filter((risk) => risk !== undefined);
+  if (!present.length) return undefined;
+  return { reason: present[0].reason, classes: [...new Set(present.flatMap(({ classes }) => classes))] };
+}
+
+/** Reads the value of `--yes`. */
+export function parseApproval(text: string): RiskClass[] {
+  return text.split(",").map((word) => {
+    const known = RISK_CLASSES.find((name) => name === word.trim().toLowerCase());
+    if (known) return known;
+    throw new AgentError({
+      goal: "use --yes",
+      found: `${quote(word)} is no class of action`,
+      hint: `Choose from ${RISK_CLASSES.join(", ")}, or leave out the "=" to approve all.`,
+      code: "usage",
+    });
+  });
+}

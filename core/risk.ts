@@ -2,7 +2,7 @@
 import { AgentError } from "./errors.ts";
 import { quote } from "./text.ts";
 
-export const RISK_CLASSES = [
+const RISK_CLASSES = [
   "delete",
   "overwrite",
   "format",

@@ -4,6 +4,7 @@ import { type Deadline, sleep } from "../core/deadline.ts";
 import { OutOfTime, Problem, reasonOf } from "../core/errors.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
+import { foreignNamesIn } from "../ffi/files.ts";
 import { MAX_CONTENT_BYTES, MIB } from "./limits.ts";
 
 /** The folders that must be made for this one to exist, the outermost first. */
@@ -57,20 +58,17 @@ export interface FolderContents {
 /** Reads a folder, by the real path that was permitted. */
 export function readRealFolder(real: string): FolderContents {
   confirmReal(real);
-  const contents: FolderContents = { entries: [], foreignNames: [] };
-  for (const entry of [...Deno.readDirSync(real)].sort((a, b) => a.name < b.name ? -1 : 1)) {
+  const listed = [...Deno.readDirSync(real)].sort((a, b) => a.name < b.name ? -1 : 1);
+  const entries = listed.flatMap((entry, index) => {
+    if (!entry.name.includes("\uFFFD")) return entry;
+    // Deno 2.9 lists a foreign name with U+FFFD, and a real name beside it may hold that character too.
     const { name } = entry;
-    // A name may also hold U+FFFD itself, and then looks like a foreign one beside it.
-    const info = name.includes("\uFFFD") ? entryInfo(join(real, name)) : entry;
-    if (!info || contents.entries.at(-1)?.name === name) contents.foreignNames.push(name);
-    else {contents.entries.push({
-        name,
-        isFile: info.isFile,
-        isDirectory: info.isDirectory,
-        isSymlink: info.isSymlink,
-      });}
-  }
-  return contents;
+    const info = listed[index - 1]?.name === name ? undefined : entryInfo(join(real, name));
+    return info
+      ? { name, isFile: info.isFile, isDirectory: info.isDirectory, isSymlink: info.isSymlink }
+      : [];
+  });
+  return { entries, foreignNames: foreignNamesIn(real) };
 }
 
 export const NOT_UTF8_NAME = "its name is not UTF-8";

@@ -21,7 +21,7 @@ const LAYERS = [
   ["api/"],
   ["tools/"],
   ["desktop/", "runtime/"],
-  ["ffi/wayland/", "ffi/windows/", "ffi/macos/", "ffi/file-attributes.ts", "vision/"],
+  ["ffi/wayland/", "ffi/windows/", "ffi/macos/", "ffi/files.ts", "vision/"],
   ["ffi/x11/"],
   ["ffi/atspi/"],
   ["ffi/linux/virtual.ts"],

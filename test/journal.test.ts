@@ -100,7 +100,7 @@ Deno.test("journal: without room a change is refused, and the journal stays soun
   assert.equal(query(place, "SELECT count(*) FROM changes WHERE kind = 'entry'"), made);
 });
 
-Deno.test("journal: the limit drops the oldest runs with their files", async () => {
+Deno.test("journal: the limit drops the oldest runs with their files, and says which", async () => {
   const size = 400_000;
   using place = workplace({
     a: "a".repeat(size),
@@ -110,12 +110,39 @@ Deno.test("journal: the limit drops the oldest runs with their files", async () 
   });
   Deno.writeTextFileSync(place.home.at("config.json"), '{"journal": {"max_mb": 1}}');
   const remove = (path) => place.agent("call", "-A", "--yes", "fs_remove", JSON.stringify({ path }));
-  for (const name of "abc") await remove(name);
+  for (const name of "ab") assert.doesNotMatch((await remove(name)).stderr, /Warning/);
+  assert.match((await remove("c")).stderr, /Warning: the journal is full.*its copies of "[^"]*\/a"\./);
   assert.match((await remove("d")).stderr, /Raise journal.max_mb/);
   const runs = await place.history();
   assert.deepEqual(runs.map(({ command }) => command.at(-4)), ["d", "c", "b"]);
   assert.equal([...Deno.readDirSync(place.home.at("data/kept"))].length, 2);
   assert.deepEqual(Object.keys(contents(place.work.path)), ["d"]);
+});
+
+Deno.test("journal: rows and renames never push out a recent copy, and a long run is shown in part", async () => {
+  using place = workplace({ only: "x".repeat(700_000), n0: "x".repeat(2_000_000) });
+  Deno.writeTextFileSync(place.home.at("config.json"), '{"journal": {"max_mb": 2}}');
+  await place.run(`await agent.fs.remove("only");`, "--yes");
+  const [{ id }] = await place.history();
+  const renames = await place.run(
+    `for (let n = 0; n < 1700; n++) await agent.fs.move("n" + n, "n" + (n + 1));`,
+    "--quiet",
+  );
+  assert.deepEqual([renames.code, renames.stderr], [0, ""]);
+  assert.deepEqual((await place.history("last", "--last", "2")).slice(1).map(({ id }) => id), [1699, 1700]);
+  await place.agent("report", "last", "-o", "report.html");
+  assert.match(place.work.read("report.html"), /700 calls from the middle of the run are left out/);
+  for (const run of ["last", id]) assert.equal((await place.agent("undo", run)).code, 0);
+  assert.deepEqual(Object.keys(contents(place.work.path)).sort(), ["n0", "only", "report.html"]);
+});
+
+Deno.test("history shows a failed call's action beside its error", async () => {
+  using place = workplace();
+  await place.run(`await agent.run("no-such-program", ["nightly-export"]);`);
+  assert.match(
+    (await place.agent("history", "last")).stdout,
+    /failed .*run "no-such-program" "nightly-export" => Cannot/,
+  );
 });
 
 Deno.test("journal: a newer format is refused", async () => {

@@ -62,7 +62,7 @@ async function setUp(files = {}) {
       "server.js": SERVER,
     });
   };
-  const offer = async (version, description) => {
+  const offer = async (version, description, trial) => {
     publish(version, description);
     const permissions = { read: ["{args}"], write: ["{args}"], env: true };
     const servers = [{
@@ -70,7 +70,7 @@ async function setUp(files = {}) {
       description: "A probe.",
       version,
       packages: [{ registryType: "npm", identifier: "probe", version, transport: { type: "stdio" } }],
-      _meta: { [META]: { name: "probe", permissions, paths: { usage: "FOLDER", kind: "folders" } } },
+      _meta: { [META]: { name: "probe", permissions, paths: { usage: "FOLDER", kind: "folders" }, trial } },
     }];
     Deno.writeTextFileSync(env.AGENT_CATALOGUE, `\uFEFF${JSON.stringify({ version: 1, servers })}`);
     await ok(["--catalogue", "team.json"], {}, "../scripts/vet.ts");
@@ -133,6 +133,42 @@ Deno.test("a server is installed after a yes, with no script, and can do only wh
   await user.ok(["plugin", "remove", "probe"]);
   assert.deepEqual([await user.list(), user.folders()], [[], []]);
   assert.ok(existsSync(`${home}/plugins/.data/probe/kept.txt`));
+});
+
+Deno.test("vet calls a server under each layout of the folders, and denials bind the installed server", async () => {
+  await using user = await setUp({ "文件 dir/hr/private/pay.txt": "payroll" });
+  const { folder } = user;
+  const trial = (expect) => ({
+    calls: [{ tool: "try", input: { steps: [["write", "own.txt"], ["write", "{args}/new.txt"]] }, expect }],
+  });
+  await assert.rejects(user.offer("1.0.0", undefined, trial("never")), /with the usual folders.*lacks/);
+  await user.offer("1.0.0", undefined, trial('["done","done"]'));
+  assert.match(folder.read("team.json"), /it answered calls of try under 5 layouts/);
+  await user.ok(INSTALL);
+  const steps = [
+    ["read", folder.at("文件 dir/hr/private/pay.txt")],
+    ["read", folder.at("文件 dir/in.txt")],
+    ["write", folder.at("文件 dir/new.txt")],
+    ["write", "own.txt"],
+  ];
+  const outcomes = async (...flags) => JSON.parse((await user.ok([...attempt(...steps), ...flags])).stdout);
+  assert.deepEqual(await outcomes("--deny-read=文件 dir/hr/private/*"), [
+    "NotCapable",
+    "inside",
+    "done",
+    "done",
+  ]);
+  assert.deepEqual(await outcomes("--deny-read=.", "--deny-write"), [
+    "NotCapable",
+    "NotCapable",
+    "NotCapable",
+    "done",
+  ]);
+  const renamingTheParent = [
+    ...attempt(["write", folder.at("文件 dir/hr")]),
+    "--deny-read=文件 dir/hr/private",
+  ];
+  await user.fails(3, /it holds ".*private", which is denied/, renamingTheParent);
 });
 
 Deno.test("an update is all or nothing: a wrong hash or a missing file leaves the old version", async () => {

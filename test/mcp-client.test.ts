@@ -171,6 +171,18 @@ Deno.test("progress is shown and extends the timeout; silence ends the call", as
   });
 });
 
+Deno.test("a call that only ever reports progress ends, and ordinary settings are no secrets", async () => {
+  using _ = withEnv({ DB_USER: "admin" });
+  await using http = serveHttp("word");
+  const web = { url: `${http.origin}/mcp`, headers: { Authorization: "Bearer word", user: "${DB_USER}" } };
+  await using session = setUp({ web }, { timeout: 1000 }, openSession);
+  await assert.rejects(session.call("web__slow", { steps: 1000 }), {
+    code: "timeout",
+    message: /progress after 30 s/,
+  });
+  assert.equal(session.redact("the admin said the word"), "the admin said the [secret]");
+});
+
 Deno.test("a stopped call is cancelled at the server, which stays up", async () => {
   const stopper = new AbortController();
   const onNotice = () => stopper.abort(new Error("enough"));

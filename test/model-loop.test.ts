@@ -112,6 +112,19 @@ Deno.test("model: a provider that stays silent is given up on", async () => {
   gate.resolve("Late.");
 });
 
+Deno.test("model: a reply that streams for ever is given up on", async () => {
+  const piece = new TextEncoder().encode('data: {"choices":[{"index":0,"delta":{"content":"and "}}]}\n\n');
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => {
+    let timer;
+    const start = (stream) => void (timer = setInterval(() => stream.enqueue(piece), 10));
+    const headers = { "content-type": "text/event-stream" };
+    return new Response(new ReadableStream({ start, cancel: () => clearInterval(timer) }), { headers });
+  });
+  const model = { name: "endless", baseUrl: `http://127.0.0.1:${server.addr.port}`, timeout: 1000 };
+  await using agent = createAgent({ model, permissions: { allow: { model: true } } });
+  await assert.rejects(agent.do("try"), /had not ended after 10 s/);
+});
+
 Deno.test("model: one without tool calling gets the text protocol", async () => {
   const written = (args) =>
     `<tool_call>\n${JSON.stringify({ name: "fs_write", arguments: args })}\n</tool_call>`;

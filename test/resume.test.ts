@@ -135,3 +135,101 @@ Deno.test("a step of version 0.1.0 is recognised, although the same call has a n
   const call = createResumingCall(session, { run: { id: "r" }, steps, open: [] });
   assert.equal(await call("gui_click", { ...click, exact: true }), "recorded");
 });
+
+/** Runs the script, which must fail for want of the file "ready", and then makes that file. */
+async function failedRun(place, code, ...flags) {
+  const { stderr } = await place.run(code, "--yes", ...flags);
+  assert.match(stderr, /Cannot read "ready"/);
+  Deno.writeTextFileSync(place.work.at("ready"), "");
+}
+
+Deno.test("resume: a command's long output and its exit code come back whole", async () => {
+  using place = workplace();
+  await failedRun(
+    place,
+    `const { code, stdout } = await agent.run("sh", ["-c", "echo >>runs; seq 300000; exit 7"]);
+    await agent.fs.readText("ready");
+    await agent.fs.writeText("out", code + " " + stdout.length);`,
+  );
+  assert.equal((await place.agent("resume", "last")).code, 0);
+  assert.deepEqual(["out", "runs"].map(place.work.read), ["7 1988895", "\n"]);
+});
+
+for (
+  const [field, flag, status, out, runs] of [
+    ["stdout", "--redo", 0, "pin hunter2\n", "\n\n"],
+    ["code", "--skip", 0, "3", "\n"],
+    ["stdout", "--skip", 1, "untouched", "\n"],
+  ]
+) {
+  Deno.test(`resume: output that held a secret is asked about, and its ${field} after ${flag} is true or an error`, async () => {
+    using place = workplace({ out: "untouched" }, { PIN: "hunter2" });
+    await failedRun(
+      place,
+      `const pin = await agent.secret("PIN");
+      const result = await agent.run("sh", ["-c", "echo >>runs; echo pin $0; exit 3", pin]);
+      await agent.fs.readText("ready");
+      await agent.fs.writeText("out", String(result.${field}));`,
+    );
+    const unasked = await place.agent("resume", "last");
+    assert.deepEqual([unasked.code, /its result held a secret/.test(unasked.stderr)], [3, true]);
+    const { code, stderr } = await place.agent("resume", "last", flag);
+    assert.deepEqual([code, ...["out", "runs"].map(place.work.read)], [status, out, runs], stderr);
+    if (status) assert.match(stderr, /the journal does not have it/);
+  });
+}
+
+for (const [kind, content] of [["masked", "PIN=hunter2\nMODE=a\n"], ["too large", "row\n".repeat(400_000)]]) {
+  Deno.test(`resume: a read that was ${kind} is made again, and must give the same`, async () => {
+    using place = workplace({ in: content }, { PIN: "hunter2" });
+    await failedRun(
+      place,
+      `await agent.secret("PIN");
+      const text = await agent.fs.readText("in");
+      await agent.fs.mkdir("made");
+      await agent.fs.readText("ready");
+      await agent.fs.writeText("out", text);
+      await agent.fs.readText("last");`,
+    );
+    Deno.writeTextFileSync(place.work.at("in"), `${content}more\n`);
+    assert.match((await place.agent("resume", "last")).stderr, /may read differently now.*--reread/);
+    assert.ok(!existsSync(place.work.at("out")));
+    Deno.writeTextFileSync(place.work.at("in"), content);
+    assert.match((await place.agent("resume", "last")).stderr, /Cannot read "last"/);
+    assert.ok(place.work.read("out") === content);
+  });
+}
+
+Deno.test("resume: a script that threw because of what it read last reads that afresh", async () => {
+  using place = workplace({ mode: "wrong" });
+  await place.run(`await agent.fs.writeText("log", "once", { append: true });
+    if (await agent.fs.readText("mode") !== "right") throw new Error("bad mode");`);
+  Deno.writeTextFileSync(place.work.at("mode"), "right");
+  assert.deepEqual([(await place.agent("resume", "last")).code, place.work.read("log")], [0, "once"]);
+});
+
+const TWO_PARTS = `await agent.fs.writeText("a", "new"); await agent.run("sh", ["-c", "echo >>runs"]);
+  await agent.fs.readText("ready"); await agent.fs.move("a", "b");`;
+
+Deno.test("resume after undo stops, and with --redo makes the undone changes and no others again", async () => {
+  using place = workplace({ a: "old" });
+  await failedRun(place, TWO_PARTS);
+  await place.agent("undo", "last");
+  for (const flags of [[], ["--skip"]]) {
+    assert.match(
+      (await place.agent("resume", "last", ...flags)).stderr,
+      /this was undone: overwrite.*--redo/,
+    );
+  }
+  assert.equal((await place.agent("resume", "last", "--redo")).code, 0);
+  assert.deepEqual(["b", "runs"].map(place.work.read), ["new", "\n"]);
+});
+
+Deno.test("undo after resume takes back every part of the run", async () => {
+  using place = workplace({ a: "old" });
+  await failedRun(place, TWO_PARTS);
+  await place.agent("resume", "last");
+  const { code, stderr } = await place.agent("undo", "last");
+  assert.deepEqual([code, place.work.read("a"), existsSync(place.work.at("b"))], [0, "old", false]);
+  assert.match(stderr, /resumed \w+, whose changes belong to it/);
+});

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { encode, Inbox } from "../core/messages.ts";
-import { transpile } from "../sandbox/guest/transpile.ts";
+import { parseModule, transpile } from "../sandbox/guest/transpile.ts";
 
 const tricky = fc.string({
   unit: fc.constantFrom("import", "(x)", " ", "<!--", "-->", "--", ">", "eval(1)", "\\\\", "\\n", "$", "é"),
@@ -50,4 +50,16 @@ Deno.test("protocol: messages survive any cut into chunks", () => {
     { seed: 6 },
   );
   assert.throws(() => [...new Inbox(4).take(new Uint8Array(5))], /over 4 bytes/);
+});
+
+Deno.test("a namespace with values and a decorator are refused by name, and a namespace of types is not", () => {
+  const parse = (text) => () => parseModule(text, { typescript: true });
+  assert.throws(parse("\nnamespace A { namespace B { export const x = 1; } }"), {
+    message: /namespace/,
+    line: 2,
+  });
+  assert.throws(parse("class A { @log run() {} }"), /cannot use decorators/);
+  assert.doesNotThrow(
+    parse("namespace A { /* types */ export type T = 1; }\nconst code = `namespace B { int x; }`;"),
+  );
 });

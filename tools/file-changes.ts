@@ -9,7 +9,7 @@ import { NotYet } from "../core/retry.ts";
 import type { Risk } from "../core/risk.ts";
 import { quote } from "../core/text.ts";
 import type { Plan } from "../core/tool.ts";
-import { missingFolders, readRealStart, readRealText } from "../runtime/disk.ts";
+import { missingFolders, readRealFolder, readRealStart, readRealText } from "../runtime/disk.ts";
 import {
   ChangedMeanwhile,
   type Destination,
@@ -318,7 +318,8 @@ const remove = fileTool.change({
       const facts = { summary: `remove ${quotePath(entry)}`, touches: [entry] };
       return await planOrUnchecked(call, facts, async () => {
         const { isDirectory } = Deno.lstatSync(entry);
-        const hasEntries = isDirectory && !Deno.readDirSync(entry).next().done;
+        const hasEntries = isDirectory &&
+          Object.values(readRealFolder(entry)).some(({ length }) => length > 0);
         if (hasEntries && !recursive) throw new Problem("the folder is not empty", 'Set "recursive".');
         const summary = facts.summary + (hasEntries ? " and all in it" : "");
         const risk = await riskOfLosing(entry, call, {

@@ -117,7 +117,10 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     return window + method(action, ...numbers);
   },
   gui_wait: waitCode,
-  fs_write: fileStatement("writeText", ["path"], "content"),
+  fs_write({ keepLineEnds, ...args }, context) {
+    const options = { keepLineEnds: keepLineEnds && args.content.includes("\n") || undefined };
+    return fileStatement("writeText", ["path"], "content")({ ...args, ...options }, context);
+  },
   fs_write_bytes: fileStatement("writeBytes", ["path"], "content"),
   fs_edit: fileStatement("edit", ["path"]),
   fs_mkdir: fileStatement("mkdir", ["path"]),

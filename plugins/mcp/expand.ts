@@ -13,7 +13,8 @@ const PUBLIC_VARIABLE =
 /** Whether a variable holds a setting such as "admin", "localhost" or 5432, which turns up in ordinary text too. */
 function isOrdinarySetting(name: string, value: string): boolean {
   const mayBePassword = isCredentialName(name) || /PASS|PW|PIN|SECRET|TOKEN|KEY|AUTH|CODE/i.test(name);
-  return !mayBePassword && /^([a-z][a-z_-]{0,15}|\d{1,5})$/i.test(value);
+  const namesSetting = /(^|_)(USER(NAME)?|HOST(NAME)?|PORT|REGION|DB|DATABASE|SCHEMA)$/i.test(name);
+  return !mayBePassword && (namesSetting ? /^[\w.-]{1,32}$/ : /^([a-z]{1,9}|\d{1,5})$/i).test(value);
 }
 
 /**

@@ -7,7 +7,7 @@ import { Problem, systemCodeOf } from "../../core/errors.ts";
 import { writeAllSync } from "../../core/io.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
-import { copyExtendedAttributes, copyTimes } from "../../ffi/file-attributes.ts";
+import { copyExtendedAttributes, copyTimes } from "../../ffi/files.ts";
 import { checkInTime, walk } from "../disk.ts";
 import { MIB } from "../limits.ts";
 

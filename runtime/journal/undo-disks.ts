@@ -1,7 +1,7 @@
 /** The steps of undo on the real disk, and on a simulation of it for a dry run. */
 import { basename, dirname, join } from "node:path";
 import { entryInfo } from "../../core/paths.ts";
-import { copyTimes } from "../../ffi/file-attributes.ts";
+import { copyTimes } from "../../ffi/files.ts";
 import { namesIn } from "../disk.ts";
 import { forbidsReplacing, hasHardLinks, overwriteInPlace } from "../files/in-place.ts";
 import { copyOwnerAndMode, copyTree, discard, listTree, removeAtOnce } from "../files/trees.ts";
@@ -23,6 +23,7 @@ export interface Disk extends DiskView {
   remove(path: string, scratch: string): Promise<void>;
   discard(scratch: string): Promise<void>;
   rename(from: string, to: string): void;
+  /** Gives a file its earlier size and time. */
   truncate(path: string, size: number, mtime: Date): void;
 }
 
@@ -76,7 +77,7 @@ export const REAL_DISK: Disk = {
     Deno.renameSync(from, to);
   },
   truncate(path, size, mtime) {
-    Deno.truncateSync(path, size);
+    if (Deno.lstatSync(path).size !== size) Deno.truncateSync(path, size);
     try {
       Deno.utimeSync(path, new Date(), mtime);
     } catch {

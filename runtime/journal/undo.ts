@@ -98,8 +98,8 @@ class UndoPlanner {
     const { path, old, source, pending } = change;
     const view = this.disk;
     const present = await fingerprintOf(path, { view });
-    if (present === old) return undefined;
     const copy = source ?? keptPath(this.db, this.run, change);
+    if (present === old) return await this.#restoreTime(path, copy, old);
     const isKnown = present === change.new || present === pending;
     if (!isKnown && !(pending === ANYTHING && view.find(path)?.info.isFile)) {
       const place = view.find(copy) ? `; what it was is kept in ${quote(copy, Infinity)}` : "";
@@ -122,6 +122,15 @@ class UndoPlanner {
       });
       this.options.onStep("restore", path, remark);
     };
+  }
+
+  /** A file that holds its old content again also gets its old time, by which an earlier rename knows it. */
+  async #restoreTime(path: string, copy: string, old: string): Promise<UndoStep | undefined> {
+    const kept = this.disk.find(copy)?.info;
+    if (!kept?.isFile || !kept.mtime || await fingerprintOf(copy, { view: this.disk }) !== old) {
+      return undefined;
+    }
+    return () => this.disk.truncate(path, kept.size, kept.mtime!);
   }
 
   async #remove(change: Change): Promise<void> {

@@ -1,7 +1,7 @@
 /**
  * Turns a TypeScript module into a function that `ses` accepts, with every statement on its original line.
  */
-import { type Comment, parse, type Program, type TaggedTemplateExpression } from "acorn";
+import { type Comment, parse, type Program, type TaggedTemplateExpression, tokenizer } from "acorn";
 import { type Options, transform } from "sucrase";
 import { exportsOf, importsOf, type Names, namesOf, type StaticImport, visit } from "./syntax.ts";
 
@@ -130,14 +130,17 @@ function escapeRejected(code: string): string {
 /** Throws for a namespace that holds more than types, since sucrase leaves every namespace out. */
 function checkNamespaces(text: string, code: string, options: Options): void {
   const header = /(?:\bexport\s+)?(?<!\bdeclare\s+)\b(?:namespace|module)[ \t]+[\w$.]+\s*\{/g;
-  const withoutBlocks = (output: string): string => output.replace(/[\s{};]/g, "");
+  const countTokens = (output: string): number =>
+    [...tokenizer(output, { ecmaVersion: "latest" })].filter(({ type }) => !/^[{};]$/.test(type.label))
+      .length;
   const lines = code.split("\n");
+  let asBlocks = text;
   for (const { 0: found, index } of text.matchAll(header)) {
     const line = text.slice(0, index).split("\n").length;
     // Text that is still there stands in a string or a comment.
     if (lines[line - 1].includes(found.split("\n")[0])) continue;
-    const asBlock = transform(`${text.slice(0, index)}{${text.slice(index + found.length)}`, options).code;
-    if (withoutBlocks(asBlock) === withoutBlocks(code)) continue;
+    asBlocks = asBlocks.slice(0, index) + "{".padStart(found.length) + asBlocks.slice(index + found.length);
+    if (countTokens(transform(asBlocks, options).code) === countTokens(code)) continue;
     throw new ParseError(
       "A script cannot use a namespace that holds values. Use an object or a module",
       line,

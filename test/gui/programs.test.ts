@@ -1,6 +1,14 @@
 // Starting and ending programs, the states of their windows, terminals, and what `chooseFile` may do.
 import assert from "node:assert/strict";
-import { command, fixture, guiTest, onVirtualDesktop, openForm, trustingAgent } from "../support/desktop.ts";
+import {
+  command,
+  fixture,
+  guiTest,
+  onVirtualDesktop,
+  openForm,
+  trustingAgent,
+  withEnv,
+} from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { isRunning, waitUntil } from "../support/processes.ts";
 
@@ -100,4 +108,18 @@ guiTest("a page's date field is filled, and its list that reuses rows is scrolle
   assert.deepEqual(await towns.rows({ timeout }), Array.from({ length: 60 }, (_, row) => [`Town ${row}`]));
   await towns.select("Town 47", { timeout });
   await form.gets("town", ["Town 47"]);
+});
+
+guiTest("a running program goes by the command that starts it, in a grant and in a denial", async () => {
+  await using form = await openForm("gtk3");
+  using bin = tempFolder({ ledger: `#!/bin/sh\nexec ${fixture("gtk3-form")} "$@"\n` });
+  using _path = withEnv({ PATH: `${bin.path}:${Deno.env.get("PATH")}` });
+  await using denied = trustingAgent({ permissions: { allow: { app: true }, deny: { app: ["ledger"] } } });
+  await assert.rejects(
+    denied.app(form.name).getByRole("button", { name: "One" }).click(),
+    /--deny-app=ledger/,
+  );
+  await using granted = trustingAgent({ permissions: { allow: { app: ["ledger"] } } });
+  await granted.app("ledger").getByRole("button", { name: "Two" }).click();
+  await form.gets("click", ["Two"]);
 });

@@ -8,8 +8,8 @@ export interface Folder extends Disposable {
 }
 
 /** A temporary folder that holds the given files, removed by `using`. */
-export function tempFolder(files: Record<string, string | Uint8Array> = {}): Folder {
-  const path = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "agent-test-" }));
+export function tempFolder(files: Record<string, string | Uint8Array> = {}, dir?: string): Folder {
+  const path = Deno.realPathSync(Deno.makeTempDirSync({ dir, prefix: "agent-test-" }));
   const at = (...parts: string[]) => join(path, ...parts);
   for (const [name, content] of Object.entries(files)) {
     Deno.mkdirSync(dirname(at(name)), { recursive: true });

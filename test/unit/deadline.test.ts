@@ -137,7 +137,7 @@ Deno.test("gate: while a person is asked, the clock of another call stands still
     },
   });
   const deadline = await gate.deadline;
-  await gate.act("it is risky");
+  await gate.act({ classes: ["delete"], reason: "it is risky" });
   assert.deepEqual([leftWhileAsking, deadline.remaining()], [300, 300]);
 });
 

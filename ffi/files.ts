@@ -1,8 +1,12 @@
-/** Copies what Deno cannot: a file's extended attributes with its access list, and its times to the nanosecond. */
+/** What Deno cannot do with files: copy extended attributes and exact times, and see names that are not UTF-8. */
+import { isUtf8 } from "node:buffer";
 import { lutimesSync } from "node:fs";
-import { cString, library } from "./library.ts";
+import { cString, library, nativeBytes } from "./library.ts";
 
 const linux = library("libc.so.6", {
+  opendir: { parameters: ["buffer"], result: "pointer" },
+  readdir: { parameters: ["pointer"], result: "pointer" },
+  closedir: { parameters: ["pointer"], result: "i32" },
   llistxattr: { parameters: ["buffer", "buffer", "usize"], result: "isize" },
   lgetxattr: { parameters: ["buffer", "buffer", "buffer", "usize"], result: "isize" },
   lsetxattr: { parameters: ["buffer", "buffer", "buffer", "usize", "i32"], result: "i32" },
@@ -17,6 +21,8 @@ const macos = library("/usr/lib/libSystem.B.dylib", {
 const AT_FDCWD = -100;
 const AT_SYMLINK_NOFOLLOW = 0x100;
 const STATX_ATIME_AND_MTIME = 0x20 | 0x40;
+const DIRENT_LENGTH_OFFSET = 16;
+const DIRENT_NAME_OFFSET = 19;
 const STATX_SIZE = 256;
 const STATX_ATIME_OFFSET = 64;
 const STATX_MTIME_OFFSET = 112;
@@ -63,4 +69,24 @@ export function copyTimes(from: string, to: string): void {
     BigInt(status.getUint32(offset + 8, true)),
   ]);
   utimensat(AT_FDCWD, cString(to), new BigInt64Array(secondsAndNanoseconds), AT_SYMLINK_NOFOLLOW);
+}
+
+/**
+ * Returns the names in a folder that are not UTF-8, with U+FFFD for the odd bytes. Deno 2.7 leaves such names out
+ * of a listing without a word. Only Linux is asked, as macOS allows no such name.
+ */
+export function foreignNamesIn(folder: string): string[] {
+  if (Deno.build.os !== "linux") return [];
+  const { opendir, readdir, closedir } = linux();
+  const stream = opendir(cString(folder));
+  if (!stream) throw new Error("it cannot be opened");
+  const foreign: string[] = [];
+  for (let entry; (entry = readdir(stream));) {
+    const length = new Deno.UnsafePointerView(entry).getUint16(DIRENT_LENGTH_OFFSET);
+    const padded = new Uint8Array(nativeBytes(entry, length), DIRENT_NAME_OFFSET);
+    const name = padded.subarray(0, padded.indexOf(0));
+    if (name.some((byte) => byte > 0x7f) && !isUtf8(name)) foreign.push(new TextDecoder().decode(name));
+  }
+  closedir(stream);
+  return foreign.sort();
 }

@@ -4,7 +4,7 @@ import { type Deadline, sleep } from "../core/deadline.ts";
 import { OutOfTime, Problem, reasonOf } from "../core/errors.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
-import { foreignNamesIn } from "../ffi/files.ts";
+import { type FolderContents, listFolder } from "../ffi/files.ts";
 import { MAX_CONTENT_BYTES, MIB } from "./limits.ts";
 
 /** The folders that must be made for this one to exist, the outermost first. */
@@ -48,27 +48,11 @@ export function readRealStart(real: string, maxBytes: number): string {
   }
 }
 
-export interface FolderContents {
-  /** In order of name. */
-  entries: Deno.DirEntry[];
-  /** The names that are not UTF-8, with U+FFFD for the odd bytes. No path of ours reaches such an entry. */
-  foreignNames: string[];
-}
-
-/** Reads a folder, by the real path that was permitted. */
+/** A folder's entries in order of name, by the real path that was permitted. */
 export function readRealFolder(real: string): FolderContents {
   confirmReal(real);
-  const listed = [...Deno.readDirSync(real)].sort((a, b) => a.name < b.name ? -1 : 1);
-  const entries = listed.flatMap((entry, index) => {
-    if (!entry.name.includes("\uFFFD")) return entry;
-    // Deno 2.9 lists a foreign name with U+FFFD, and a real name beside it may hold that character too.
-    const { name } = entry;
-    const info = listed[index - 1]?.name === name ? undefined : entryInfo(join(real, name));
-    return info
-      ? { name, isFile: info.isFile, isDirectory: info.isDirectory, isSymlink: info.isSymlink }
-      : [];
-  });
-  return { entries, foreignNames: foreignNamesIn(real) };
+  const { entries, foreignNames } = listFolder(real);
+  return { entries: entries.sort((a, b) => a.name < b.name ? -1 : 1), foreignNames: foreignNames.sort() };
 }
 
 export const NOT_UTF8_NAME = "its name is not UTF-8";
@@ -128,7 +112,7 @@ export interface WalkOptions {
 }
 
 /** A walk yields to the event loop this often, so that a stop is noticed. */
-const YIELD_EVERY_MS = 20;
+const YIELD_EVERY_MS = 100;
 
 /** Throws if the call has been stopped, or its time for the work on a tree has run out. */
 export function checkInTime(deadline: Deadline, root: string): void {
@@ -160,9 +144,14 @@ export async function* walk(root: string, options: WalkOptions): AsyncGenerator<
       onSkipped(prefix + name, NOT_UTF8_NAME);
     }
     const start = folder.endsWith(sep) ? folder : folder + sep;
-    const entries = contents.entries.map((entry) =>
-      Object.assign(entry, { path: start + entry.name, relative: prefix + entry.name })
-    );
+    const entries = contents.entries.map(({ name, isFile, isDirectory, isSymlink }) => ({
+      name,
+      isFile,
+      isDirectory,
+      isSymlink,
+      path: start + name,
+      relative: prefix + name,
+    }));
     // The entries are reversed, because they are taken from the end of the stack.
     for (const entry of (await select?.(entries) ?? entries).reverse()) stack.push(entry);
   }

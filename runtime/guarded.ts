@@ -29,7 +29,7 @@ export function guardedKind(name: string): string | undefined {
 
 /** Whether a real path shows a process's variables, or with `below`, holds a file that does. */
 export function showsEnvironment(path: string, below: boolean): boolean {
-  if (Deno.build.os !== "linux") return false;
+  if (Deno.build.os !== "linux" || path !== "/" && !path.startsWith("/proc")) return false;
   return /^\/proc\/\d+(\/task\/\d+)?\/(environ|mem)$/.test(path) ||
     below && /^\/(proc(\/\d+(\/task(\/\d+)?)?)?)?$/.test(path);
 }

@@ -104,7 +104,7 @@ Deno.test("undo goes back through a write that left the content as it was", asyn
 });
 
 Deno.test("a name that is not UTF-8 stops a copy and a removal, and every listing says that it skipped it", async () => {
-  using place = workplace({ "d/plain": "needle" });
+  using place = workplace({ "d/plain": "needle", "d/\uFEFFcaf\uFFFD": "" });
   python(
     place.work.path,
     `open(b"d/caf\\xe9", "w").write("needle"); os.mkdir("links"); os.symlink(b"caf\\xe9", b"links/l")`,
@@ -125,7 +125,7 @@ Deno.test("a name that is not UTF-8 stops a copy and a removal, and every listin
   assert.match(stderr, /Skipped "d\/caf\uFFFD" \(its name is not UTF-8\)/);
   assert.deepEqual(
     python(place.work.path, `print(sorted(os.listdir()), len(os.listdir("d")))`),
-    "['d', 'links'] 2\n",
+    "['d', 'links'] 3\n",
   );
 });
 

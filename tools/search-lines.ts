@@ -1,11 +1,11 @@
 /** Reads many files quickly, and finds their lines that match a pattern. */
-import { closeSync, constants, openSync, readSync } from "node:fs";
 import { dirname } from "node:path";
 import { sleep } from "../core/deadline.ts";
 import { reasonOf } from "../core/errors.ts";
-import { matchEach } from "../core/interruptible.ts";
+import { matchEach, runWithTimeout } from "../core/interruptible.ts";
 import { entryInfo, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
+import { readQuickly } from "../ffi/files.ts";
 import {
   asText,
   checkInTime,
@@ -23,6 +23,8 @@ const MAX_LINE_CHARS = 500;
 /** Files are matched in batches of about this many characters, since each guarded match has a fixed cost. */
 const BATCH_CHARS = MIB;
 
+const MAX_WHOLE_TEXT_MS = 100;
+
 const buffer = new Uint8Array(MIB / 4);
 
 export interface Query {
@@ -35,30 +37,31 @@ export interface Query {
   shownPath(entry: WalkEntry): string;
 }
 
-/** Returns `undefined` for a file that is not text. Its folder must have been confirmed as real. */
+/** Returns `undefined` for a large file whose start shows that it is not text. Its folder must have been confirmed as real. */
 function readPlainFile(path: string): Uint8Array | undefined {
-  const descriptor = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
-  try {
-    let length = 0;
-    for (let count; (count = readSync(descriptor, buffer, length, buffer.length - length, null)) > 0;) {
-      length += count;
-    }
-    const start = buffer.subarray(0, length);
-    if (start.includes(0)) return undefined;
-    return length < buffer.length ? start : readRealFile(path);
-  } finally {
-    closeSync(descriptor);
-  }
+  const length = readQuickly(path, buffer);
+  if (length === undefined) return readRealFile(path);
+  const start = buffer.subarray(0, length);
+  if (length < buffer.length) return start;
+  return start.includes(0) ? undefined : readRealFile(path);
 }
 
 export class LineSearch {
   readonly matches: SearchMatch[] = [];
+  /** Matches every text in which a line matches. */
+  #inWholeText?: RegExp;
 
   constructor(
     private readonly query: Query,
     private readonly call: FileCall,
     private readonly skipped: SkippedEntries,
-  ) {}
+  ) {
+    const { source, flags } = query.expression;
+    // A negative lookaround may see the line end, which a single line does not have.
+    if (!query.isLiteral && !/\(\?(<?!|[a-z]*-)/.test(source)) {
+      this.#inWholeText = new RegExp(source, `${flags}m`);
+    }
+  }
 
   get isOverLimit(): boolean {
     return this.matches.length > this.query.limit;
@@ -78,7 +81,7 @@ export class LineSearch {
         chars += text?.length ?? 0;
         if (text && (!isLiteral || expression.test(text))) texts.push([file, text]);
       }
-      await this.#matchLines(texts);
+      await this.#matchLines(this.#withoutHopeless(texts));
       if (!queue.length) return;
       await sleep(0, this.call.deadline.signal);
       checkInTime(this.call.deadline, files[0].path);
@@ -107,31 +110,44 @@ export class LineSearch {
     return undefined;
   }
 
+  /** Spares most files being split into lines. It is given up for an expression that is slow on a whole text. */
+  #withoutHopeless(texts: [WalkEntry, string][]): [WalkEntry, string][] {
+    const expression = this.#inWholeText;
+    if (!expression) return texts;
+    const kept = runWithTimeout(
+      MAX_WHOLE_TEXT_MS,
+      () => texts.filter(([, text]) => expression.test(withoutBom(text))),
+    );
+    if (!kept) this.#inWholeText = undefined;
+    return kept ?? texts;
+  }
+
   async #matchLines(texts: [WalkEntry, string][]): Promise<void> {
     const { expression, shownPath } = this.query;
-    const lines = texts.flatMap(([file, text]) =>
-      withoutBom(text).replace(/\r?\n$/, "").split(/\r?\n/).map((text, index) => ({
-        file,
-        line: index + 1,
-        text,
-      }))
-    );
+    const lines: string[] = [];
+    /** For each file, the index of its first line. */
+    const starts = texts.map(([, text]) => {
+      const start = lines.length;
+      const own = withoutBom(text).split(text.includes("\r") ? /\r?\n/ : "\n");
+      if (text.endsWith("\n")) own.pop();
+      for (const line of own) lines.push(line);
+      return start;
+    });
+    function placeOf(index: number): { path: string; line: number } {
+      const file = starts.findLastIndex((start) => start <= index);
+      return { path: shownPath(texts[file][0]), line: index - starts[file] + 1 };
+    }
     const hits = new Set<number>();
     try {
       if (!lines.length) return;
-      await matchEach(lines.length, (index) => expression.test(lines[index].text) && hits.add(index), {
+      await matchEach(lines.length, (index) => expression.test(lines[index]) && hits.add(index), {
         deadline: this.call.deadline,
-        describe: (index) => `line ${lines[index].line} of ${quote(shownPath(lines[index].file))}`,
+        describe: (index) => `line ${placeOf(index).line} of ${quote(placeOf(index).path)}`,
       });
     } finally {
       for (const index of hits) {
-        const { file, line, text } = lines[index];
         if (this.isOverLimit) break;
-        this.matches.push({
-          path: shownPath(file),
-          line,
-          text: text.slice(0, MAX_LINE_CHARS).toWellFormed(),
-        });
+        this.matches.push({ ...placeOf(index), text: lines[index].slice(0, MAX_LINE_CHARS).toWellFormed() });
       }
     }
   }

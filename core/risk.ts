@@ -31,11 +31,15 @@ export function approves(approval: Approval | undefined, ...classes: RiskClass[]
   return Array.isArray(approval) ? classes.every((name) => approval.includes(name)) : Boolean(approval);
 }
 
-/** The risk of an action that has all of these. The first one gives the reason. */
+/** The risk of an action that has all of these. Each one that adds a class adds its reason. */
 export function combineRisks(...risks: (Risk | undefined)[]): Risk | undefined {
   const present = risks.filter((risk) => risk !== undefined);
   if (!present.length) return undefined;
-  return { reason: present[0].reason, classes: [...new Set(present.flatMap(({ classes }) => classes))] };
+  return present.reduce((all, { classes, reason }) =>
+    approves(all.classes, ...classes)
+      ? all
+      : { classes: [...new Set([...all.classes, ...classes])], reason: `${all.reason}, and ${reason}` }
+  );
 }
 
 /** Reads the value of `--yes`. */

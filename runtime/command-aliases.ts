@@ -1,6 +1,7 @@
 /** Finds the programs that a command really starts, since a window goes by those: `libreoffice` by `soffice.bin`. */
 import { basename, delimiter, dirname, join } from "node:path";
 import { isPath } from "../core/paths.ts";
+import { commandsInMenu } from "./desktop-entries.ts";
 import { readRealStart } from "./disk.ts";
 
 /** Programs that run other programs, and so do not tell which application a window belongs to. */
@@ -45,6 +46,7 @@ function commandsInScript(path: string): string[] {
 /**
  * Returns the names of the files to which the command leads by links and wrapper scripts. A script that may hand
  * over to one of several programs is followed only with `everyBranch`, which suits a denial but not a grant.
+ * A name from the desktop's menu is followed only then too.
  */
 export function aliasesOfCommand(command: string, { everyBranch }: { everyBranch: boolean }): string[] {
   function follow(path: string | undefined, depth: number): string[] {
@@ -55,5 +57,14 @@ export function aliasesOfCommand(command: string, { everyBranch }: { everyBranch
       .flatMap((inner) => follow(findCommand(inner, [dirname(path)]), depth + 1));
     return [...[path, ...beside].map((file) => basename(file)), ...next];
   }
-  return Deno.build.os === "windows" ? [] : [...new Set(follow(findCommand(command), 0))];
+  if (Deno.build.os === "windows") return [];
+  const own = findCommand(command) ?? findCommand(command.toLowerCase());
+  const files = own === undefined && everyBranch
+    ? commandsInMenu(command).map((word) => findCommand(word))
+    : [own];
+  return [...new Set(files.flatMap((file) => follow(file, 0)))];
+}
+
+export function isKnownApp(name: string): boolean {
+  return Boolean(findCommand(name) ?? findCommand(name.toLowerCase()) ?? commandsInMenu(name)[0]);
 }

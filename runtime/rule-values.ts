@@ -17,6 +17,8 @@ const WHOLE_FOLDER = /(?:(?:^|[\\/])\*{1,2}(?:\.\*)?)+[\\/]?$/;
 const HOME_VARIABLES = ["HOME", "USERPROFILE", "userHome"];
 const WINDOWS = Deno.build.os === "windows";
 
+const SEVERAL_VALUES = ["it looks like several values in one", "Give each as an entry of its own."] as const;
+
 /** What shows that a value is not meant literally, with what to say about it. */
 const DOUBTS: [RegExp, string, string][] = [
   [
@@ -24,7 +26,7 @@ const DOUBTS: [RegExp, string, string][] = [
     "it holds a wildcard",
     "Name each one, or the folder that holds them.",
   ],
-  [/[,;，\n]/, "it looks like several values in one", "Give each as an entry of its own."],
+  [/[,;，\n]/, ...SEVERAL_VALUES],
   [/["“”`]|^'|'$/, "it holds a stray quote", "Leave out the quotes."],
   [/^~[^\\/]/, "it names a home folder by its user", "Write the full path."],
   [WINDOWS ? /(?!)/ : /\\/, "it holds a backslash", "Write / between folders, and a space as it is."],
@@ -85,6 +87,12 @@ function readPath(text: string, folder: string): string {
   const expanded = withVariables(text.startsWith("file://") ? fileURLToPath(text) : text);
   const written = expanded.replace(WHOLE_FOLDER, "") || (/^[\\/]/.test(expanded) ? "/" : ".");
   const path = from(folder, written);
+  const [first, ...others] = written.split(/\s+/);
+  // "Tax returns" may be one missing folder beside "Tax", so a later word must look like a path too.
+  const isList = others.some((word) =>
+    /^[~/]/.test(word) || exists(from(folder, first)) && exists(from(folder, word))
+  );
+  if (!exists(path) && isList) throw new Problem(...SEVERAL_VALUES);
   if (!exists(path)) checkIsLiteral(/^~[^\\/]/.test(written) ? written : missingPart(path));
   return path;
 }

@@ -11,6 +11,7 @@ import { allGrants, Permissions } from "../runtime/permissions.ts";
 import { withEnv } from "./support/desktop.ts";
 import { tempFolder } from "./support/folder.ts";
 import { seededRandom } from "./support/tree-model.ts";
+import { workplace } from "./support/workplace.ts";
 
 /** The permissions that each way of giving one denial leads to: the config, the flag and the library. */
 const WAYS = {
@@ -64,6 +65,8 @@ for (const [way, rulesFor] of Object.entries(WAYS)) {
         ["$NO_SUCH_PLACE/a", /NO_SUCH_PLACE is not set/],
         ['"~/private', /stray quote/],
         ["~/a;~/b", /several values/],
+        ["private open/s", /several values/],
+        ["~/a ~/b", /several values/],
         ["~\\private", /home folder|backslash/],
         ["libre*", /wildcard/, "app"],
         ["*.example.com", /wildcard/, "net"],
@@ -81,17 +84,30 @@ Deno.test("an app also goes by a command that leads to it through links and wrap
     "lib/suite": '#!/bin/sh\nexec "$folder/splash" "$@"\n',
     "lib/suite.bin": "",
     "lib/other": "",
+    "applications/suite-text.desktop": "[Desktop Entry]\nName=Suite Text\nExec=office --text %U\n",
     "bin/tool": '#!/bin/sh\nexec python3 tool.py "$@"\n',
   });
   root.link("bin/office", "../lib/suite");
   Deno.writeTextFileSync(root.at("bin/calc"), `#!/bin/sh\n${root.at("lib/suite")} --calc "$@"\n`);
-  using _ = withEnv({ PATH: `${root.at("bin")}:${Deno.env.get("PATH")}` });
+  using _ = withEnv({ PATH: `${root.at("bin")}:${Deno.env.get("PATH")}`, XDG_DATA_HOME: root.path });
   const granted = new Permissions({ allow: { app: ["office", "calc", "tool"] } });
   assert.deepEqual(granted.commandsOfApp(["suite.bin"]), ["office", "calc"]);
   assert.deepEqual(granted.commandsOfApp(["other", "python3", "python3.11"]), []);
   const denied = new Permissions({ allow: { run: true }, deny: { app: ["office"] } });
   await assert.rejects(denied.launch("calc"), /--deny-app=office forbids it/);
   await denied.launch("tool");
+  for (const name of ["Office", "suite-text", "suite text"]) {
+    assert.deepEqual(new Permissions({ deny: { app: [name] } }).commandsOfApp(["suite.bin"]), [name]);
+  }
+});
+
+Deno.test("a denial that names nothing gets a warning", async () => {
+  using place = workplace({ "project/.env": "" });
+  const { stderr } = await place.run("", "--deny-read=.env,Project", "--deny-app=sh,no-such-app");
+  assert.match(
+    stderr,
+    /^Warning: the denied path ".*\/\.env" does not exist.*\nWarning: the denied app "no-such-app".*\n$/,
+  );
 });
 
 Deno.test("Deno enforces a server's flags as meant, however its folders and the denials lie", () => {

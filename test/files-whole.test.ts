@@ -197,11 +197,14 @@ Deno.test("an edit keeps a change that was made after its plan, and a write foll
   assert.deepEqual(readdirSync(folder.at("out")), [".keep"]);
 });
 
-Deno.test("a copy onto its own hard link is refused, and a move onto it takes the source away", async () => {
+Deno.test("a copy or a link onto the same file is refused, and a move onto a hard link takes the source away", async () => {
   using folder = tempFolder({ a: "thesis" });
   Deno.linkSync(folder.at("a"), folder.at("b"));
   await using agent = createAgent({ cwd: folder.path, permissions: { allow: allGrants() }, yes: true });
   await assert.rejects(agent.fs.copy("a", "b", { overwrite: true }), /hard links to one file/);
+  folder.link("soft", "a");
+  await assert.rejects(agent.fs.move("soft", "a", { overwrite: true }), /a link to the target/);
+  await agent.fs.remove("soft");
   await agent.fs.move("a", "b", { overwrite: true });
   assert.deepEqual([readdirSync(folder.path), folder.read("b")], [["b"], "thesis"]);
 });

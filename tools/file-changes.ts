@@ -4,7 +4,7 @@ import { z } from "zod";
 import { unifiedDiff } from "../core/diff.ts";
 import { explained, Problem } from "../core/errors.ts";
 import { replaceText, withLineEndsOf } from "../core/lines.ts";
-import { entryInfo, isInside } from "../core/paths.ts";
+import { entryInfo, isInside, realPath } from "../core/paths.ts";
 import { NotYet } from "../core/retry.ts";
 import type { Risk } from "../core/risk.ts";
 import { quote } from "../core/text.ts";
@@ -230,6 +230,16 @@ const mkdir = fileTool.change({
     }),
 });
 
+function leadsTo(link: string, path: string): boolean {
+  const passed: string[] = [];
+  try {
+    passed.push(realPath(link, link, (other) => passed.push(other)));
+  } catch {
+    // Links that form a loop lead to no file.
+  }
+  return passed.includes(path);
+}
+
 /**
  * Throws unless `from` may be copied or moved to `to`, and returns what the summary must add about the target.
  * Only a file is ever replaced, never a folder, so nothing is written through the links inside a folder.
@@ -241,6 +251,7 @@ function checkTarget(from: string, { path: to, info: target }: Destination, over
   if (source.isDirectory || target.isDirectory) {
     throw new Problem("the target exists, and folders are not merged", "Name the full new path.");
   }
+  if (source.isSymlink && leadsTo(from, to)) throw new Problem("the source is a link to the target");
   if (!overwrite) throw new Problem("the target exists", 'Set "overwrite" to replace it.');
   return ", replacing it";
 }

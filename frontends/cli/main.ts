@@ -8,6 +8,7 @@ import type { SessionOptions } from "../../session/options.ts";
 import { openSession, type Session } from "../../session/session.ts";
 import type { Resumption } from "../replay/resume.ts";
 import { type CommandLine, parseCommandLine } from "./arguments.ts";
+import { denialWarnings } from "./denial-warnings.ts";
 import { helpText } from "./help.ts";
 import { modelSettings } from "./model-flags.ts";
 import { note, print } from "./output.ts";
@@ -91,6 +92,12 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
   for (const app of [...line.namedApps, ...configuredApps]) {
     session.permissions.grant("app", app);
   }
+  for (
+    const warning of denialWarnings(session.permissions.denied(), {
+      cwd: session.cwd,
+      configPath: config.path,
+    })
+  ) note(warning);
   stopOnSignals(session, entry);
   const job = { argv, resumes: resumption?.run.id };
   let failure: unknown;

@@ -45,6 +45,8 @@ export function appendInPlace(path: string, bytes: Uint8Array): void {
 /** The part past the old end is written first, so that a full disk shows before an old byte is lost. */
 export function overwriteInPlace(path: string, content: Content): void {
   const size = typeof content === "string" ? Deno.statSync(content).size : content.length;
+  // A source that cannot be read must fail before the file is touched.
+  if (typeof content === "string") Deno.openSync(content).close();
   using file = Deno.openSync(path, { write: true });
   const before = file.statSync();
   if (size > before.size) growOrCutBack(file, before, () => writeRange(file, content, before.size, size));

@@ -170,7 +170,12 @@ export function applyRandomOperation(tree, random) {
   }
   const call = [method, source, target, { overwrite: true }];
   const old = tree.get(target);
-  const isRefused = isBelow(target, source) || old && tree.get(source).type === "d" ||
+  const isLinkToTarget = (path, hops = 0) => {
+    const next = tree.get(path)?.type === "l" && posix.join(posix.dirname(path), tree.get(path).content);
+    return Boolean(next) && hops < 40 && (next === target || isLinkToTarget(next, hops + 1));
+  };
+  const isRefused = isBelow(target, source) || old && isLinkToTarget(source) ||
+    old && tree.get(source).type === "d" ||
     method === "copy" && (hasForeign || old === tree.get(source));
   if (isRefused) return { call, isRefused };
   if (method === "copy" && old) {

@@ -27,6 +27,11 @@ export function findCommand(command: string, alsoIn: string[] = []): string | un
   return folders.values().map((folder) => realFile(join(folder, command))).find(Boolean);
 }
 
+/** People write an app's name as its maker does, such as "LibreOffice", while its command is in lower case. */
+function findAppCommand(name: string): string | undefined {
+  return findCommand(name) ?? findCommand(name.toLowerCase());
+}
+
 /** The commands to which a shell script hands over: on a line with `exec`, or with all of its arguments. */
 function commandsInScript(path: string): string[] {
   const text = readRealStart(path, MAX_SCRIPT_BYTES);
@@ -58,7 +63,7 @@ export function aliasesOfCommand(command: string, { everyBranch }: { everyBranch
     return [...[path, ...beside].map((file) => basename(file)), ...next];
   }
   if (Deno.build.os === "windows") return [];
-  const own = findCommand(command) ?? findCommand(command.toLowerCase());
+  const own = findAppCommand(command);
   const files = own === undefined && everyBranch
     ? commandsInMenu(command).map((word) => findCommand(word))
     : [own];
@@ -66,5 +71,5 @@ export function aliasesOfCommand(command: string, { everyBranch }: { everyBranch
 }
 
 export function isKnownApp(name: string): boolean {
-  return Boolean(findCommand(name) ?? findCommand(name.toLowerCase()) ?? commandsInMenu(name)[0]);
+  return Boolean(findAppCommand(name) ?? commandsInMenu(name)[0]);
 }

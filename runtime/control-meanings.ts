@@ -10,15 +10,17 @@ export type Meaning = Extract<
   "delete" | "format" | "pay" | "uninstall" | "send" | "discard" | "replace"
 >;
 
-function anyOf(...patterns: string[]): RegExp {
+/** The expression is made at its first use, since making all of them would slow down every start. */
+function anyOf(...patterns: string[]): () => RegExp {
+  let expression: RegExp | undefined;
   const source = patterns.join("|").replace(/(?<!\(\?)</g, "(?<![\\p{L}\\d])").replaceAll(
     ">",
     "(?![\\p{L}\\d])",
   );
-  return new RegExp(source, "gu");
+  return () => expression ??= new RegExp(source, "gu");
 }
 
-const MEANINGS: Record<Meaning, RegExp> = {
+const MEANINGS: Record<Meaning, () => RegExp> = {
   delete: anyOf(
     "<(delete|erase|wipe|destroy|remove|shred|purge|expunge)>|^trash( (it|this|all|selected|files?|items?|messages?))*$" +
       "|<(move|send)( \\S+){0,3} to (the )?(trash|recycle bin|bin|wastebasket)>" +
@@ -120,8 +122,8 @@ const HARMLESS = anyOf(
   "<(удалить|убрать) (все )?(\\S+ )?(фильтры?|форматирование|подсветку|сортировку|точк[уи] останова|отступы?)$",
 );
 
-/** `name` is a control's name in the form that `plainName` gives. */
-export function meaningsOf(name: string): Meaning[] {
-  const rest = name.replaceAll("’", "'").replace(NEGATED, "").trim().replace(HARMLESS, "").trim();
-  return (Object.keys(MEANINGS) as Meaning[]).filter((meaning) => rest.search(MEANINGS[meaning]) >= 0);
+/** Returns those of the `wanted` meanings that the name has. `name` is in the form that `plainName` gives. */
+export function meaningsOf(name: string, wanted: Meaning[]): Meaning[] {
+  const rest = name.replaceAll("’", "'").replace(NEGATED(), "").trim().replace(HARMLESS(), "").trim();
+  return wanted.filter((meaning) => rest.search(MEANINGS[meaning]()) >= 0);
 }

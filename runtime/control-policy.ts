@@ -17,6 +17,7 @@ export interface ControlOptions {
 }
 
 const USUAL_MEANINGS: Meaning[] = ["delete", "format", "pay", "uninstall"];
+const CAUTIOUS_MEANINGS: Meaning[] = [...USUAL_MEANINGS, "send", "discard", "replace"];
 /** A longer name is a text, and no more of it is searched for a meaning. */
 const MAX_NAME_LENGTH = 300;
 
@@ -48,18 +49,18 @@ export class ControlPolicy {
   }
 
   /**
-   * Returns why pressing the control needs a yes, if it does. `isPassive` says that it only opens a menu or sets an option.
+   * Returns why pressing the control needs a yes, if it does. `isPassive` says that it only opens a menu or
+   * sets an option.
    */
   risk(name: string, isPassive = false): Risk | undefined {
     const plain = plainName(name);
     const { confirm = [], preset } = this.options;
-    // A name that ends in a colon labels a field.
-    const meanings = isPassive || /[:：]\s*$/.test(name) && !/ [a-z]:\s*$/i.test(name)
+    // A name that ends in a colon labels a field, unless the colon is a drive's, as in "Format C:".
+    const isLabel = /[:：]\s*$/.test(name) && !/ [a-z]:\s*$/i.test(name);
+    const wanted = preset === "cautious" ? CAUTIOUS_MEANINGS : USUAL_MEANINGS;
+    const classes: RiskClass[] = isPassive || isLabel
       ? []
-      : meaningsOf(plain.slice(0, MAX_NAME_LENGTH));
-    const classes: RiskClass[] = meanings.filter((meaning) =>
-      preset === "cautious" || USUAL_MEANINGS.includes(meaning)
-    );
+      : meaningsOf(plain.slice(0, MAX_NAME_LENGTH), wanted);
     const reason = classes.length
       ? `may ${classes.join(" or ")} something`
       : "is in controls.confirm of the config";

@@ -16,6 +16,7 @@ import { columns, note, print, printJson } from "./output.ts";
 type Verb = (words: string[], invocation: Invocation) => Promise<void> | void;
 
 function createJob({ session, options, config }: Invocation): Job {
+  const isApproved = approves(options.yes, "plugin");
   return {
     signal: session.signal,
     progress: note,
@@ -23,11 +24,11 @@ function createJob({ session, options, config }: Invocation): Job {
     async consent(action, details): Promise<boolean> {
       const detailLines = details.map((line) => `  ${line.replace(/\s*\n\s*/g, " ")}`);
       const question = [`${action}:`, ...detailLines].join("\n");
-      if (options.dryRun || approves(options.yes, "plugin") || !options.ask) {
+      if (options.dryRun || isApproved || !options.ask) {
         note(`${options.dryRun ? "Would" : "About to"} ${question}`);
       }
       if (options.dryRun) return false;
-      if (approves(options.yes, "plugin") || await options.ask?.(question)) return true;
+      if (isApproved || await options.ask?.(question)) return true;
       throw new AgentError({
         goal: action,
         found: "it was not approved",

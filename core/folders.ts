@@ -52,6 +52,11 @@ export function dataFolder(): string {
   return inAgentHome("data") ?? userFolder("data");
 }
 
+/** Holds the tokens of sign-ins and of named sessions. No grant lets a script or a plugin read it. */
+export function credentialsFolder(): string {
+  return join(dataFolder(), "credentials");
+}
+
 export function pluginsFolder(): string {
   return inAgentHome("plugins") ?? join(userFolder("data"), "plugins");
 }

@@ -79,6 +79,8 @@ export interface ToolDeclaration<
     tool: string;
     /** The arguments as the plugin describes them. */
     inputSchema: object;
+    /** What the plugin says about the use of all its tools. */
+    instructions?: string;
   };
   /** The tool changes nothing itself, but makes calls that may. */
   composite?: boolean;

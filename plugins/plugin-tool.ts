@@ -3,6 +3,7 @@ import type { z } from "zod";
 import type { Risk } from "../core/risk.ts";
 import { quote, toJson } from "../core/text.ts";
 import type { Rendered } from "../core/tool.ts";
+import { MODEL_PLUGIN_RISK } from "../runtime/guarded.ts";
 import type { PluginResult } from "../tools/results.ts";
 import { type CompositeCall, type Tool, toolsOfKind } from "../tools/tool.ts";
 import { qualifiedToolName } from "./mcp/names.ts";
@@ -18,6 +19,13 @@ export interface PluginToolOptions {
   inputSchema: object;
   readOnly?: boolean;
   destructive?: boolean;
+  /**
+   * The plugin says that the tool changes things, and not whether it destroys any, which MCP takes as a yes. A
+   * script's author knows the tool, so only a model's call is asked about.
+   */
+  mayBeDestructive?: boolean;
+  /** What the plugin says about the use of all its tools. */
+  instructions?: string;
   /** Milliseconds that a call may take, if that is more than the run's timeout. */
   timeout?: number;
   /** How an action's summary names the tool. */
@@ -61,13 +69,11 @@ export function toolOfPlugin(options: PluginToolOptions): Tool {
     maxShownArguments,
     run,
   } = options;
-  // A person who has to approve the call is shown all of its arguments.
-  const maxShown = destructive ? Infinity : maxShownArguments;
   const declaration = {
     name: qualifiedToolName(plugin, name),
     description,
     input,
-    plugin: { name: plugin, tool: name, inputSchema },
+    plugin: { name: plugin, tool: name, inputSchema, instructions: options.instructions },
     defaultTimeout: (runTimeout: number): number => Math.max(runTimeout, timeout),
     render,
   };
@@ -78,9 +84,13 @@ export function toolOfPlugin(options: PluginToolOptions): Tool {
     dryRunResult: (): PluginResult => ({ text: "", content: [] }),
     plan(args, call) {
       options.checkChange?.(args);
+      let risk = destructive ? DESTRUCTIVE_RISK : undefined;
+      if (options.mayBeDestructive && call.chosenByModel) risk = MODEL_PLUGIN_RISK;
+      // A person who has to approve the call is shown all of its arguments.
+      const maxShown = risk ? Infinity : maxShownArguments;
       return Promise.resolve({
         summary: `call ${label} with ${describeArguments(args, maxShown)}`,
-        risk: destructive ? DESTRUCTIVE_RISK : undefined,
+        risk,
         run: () => run(args, call),
       });
     },

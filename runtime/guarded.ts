@@ -61,10 +61,16 @@ const MODEL_GIT_RISK: Risk = {
   classes: ["command"],
   reason: "a model chose to change git's own files, which can make git run a program",
 };
+/** Why a model's call of a plugin needs a yes, if the plugin does not say whether the tool destroys anything. */
+export const MODEL_PLUGIN_RISK: Risk = {
+  classes: ["plugin"],
+  reason: "a model chose a change that the plugin does not mark as harmless",
+};
 /**
  * The risks that a saved script does not have when it makes the same call. The journal stores these texts.
  */
-export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK.reason, MODEL_GIT_RISK.reason];
+export const MODEL_ONLY_RISKS: readonly string[] = [MODEL_COMMAND_RISK, MODEL_GIT_RISK, MODEL_PLUGIN_RISK]
+  .map(({ reason }) => reason);
 
 /** Returns a risk if a path lies in `.git`, since git runs the programs that its hooks and settings name. */
 export function riskToGit(paths: string[] = []): Risk | undefined {

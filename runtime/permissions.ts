@@ -1,9 +1,9 @@
 /** The grants of a run, and the checks of apps, paths, hosts and programs against them. */
 import { basename } from "node:path";
 import { AgentError, type ErrorFacts, Problem } from "../core/errors.ts";
-import { ownPaths } from "../core/folders.ts";
+import { credentialsFolder, ownPaths } from "../core/folders.ts";
 import { type Kind, KINDS } from "../core/grants.ts";
-import { entryPath, isInside, isPath, mayBeInside, realPath } from "../core/paths.ts";
+import { entryInfo, entryPath, isInside, isPath, mayBeInside, realPath } from "../core/paths.ts";
 import { quote, shellWord } from "../core/text.ts";
 import { networkPath } from "../core/windows-paths.ts";
 import { aliasesOfCommand } from "./command-aliases.ts";
@@ -112,6 +112,7 @@ export class Permissions {
   /** By side and command, the programs that a command in a rule leads to. */
   readonly #aliases = new Map<string, string[]>();
   readonly #protected: ProtectedPaths;
+  readonly #unreadable: ProtectedPaths;
   /** A person's answer to each question, by the question's goal. */
   readonly #answers = new Map<string, Promise<boolean>>();
   readonly #ask: PermissionOptions["ask"];
@@ -122,6 +123,7 @@ export class Permissions {
     this.#cwd = cwd;
     this.#ask = ask;
     this.#protected = new ProtectedPaths([...ownPaths(), ...protect], cwd);
+    this.#unreadable = new ProtectedPaths([credentialsFolder()], cwd);
     for (const side of ["allow", "deny"] as const) {
       for (const kind of KINDS) {
         const values = rules[side]?.[kind] ?? [];
@@ -362,6 +364,10 @@ export class Permissions {
         } belongs to Deskhand's config, journal, plugins or cache, which no grant covers`,
         hint: "Use another place.",
       };
+    }
+    const credentials = this.#unreadable.touchedBy(values[0], below);
+    if (credentials && entryInfo(credentials)) {
+      return { found: `${quote(credentials)} holds Deskhand's tokens, which no grant covers` };
     }
     if (showsEnvironment(values[0], below) && !this.allows("env")) {
       return {

@@ -217,6 +217,18 @@ Deno.test("annotations decide on dry runs and on a yes", async () => {
   assert.equal((await session.call("fix__wipe", {}, { confirm: () => Promise.resolve(true) })).text, "wipe");
 });
 
+Deno.test("a change that is not marked as harmless needs a yes if a model chose it", async () => {
+  await using session = setUp({ fix: stdio() }, {}, openSession);
+  assert.equal((await session.call("fix__change", {})).text, "change");
+  await assert.rejects(session.call("fix__change", {}, { chosenByModel: true }), /--yes=plugin/);
+  assert.equal((await session.call("fix__count", {}, { chosenByModel: true })).text, "1");
+});
+
+Deno.test("an older server works, whatever it does at the question about its revisions", async () => {
+  await using agent = setUp({ exits: stdio("exits-at-unknown"), silent: stdio("ignores-unknown") });
+  for (const name of ["exits", "silent"]) assert.equal((await agent.plugin(name).call("count")).text, "1");
+});
+
 Deno.test("an argument named timeout is the plugin's own", async () => {
   await using session = setUp({ fix: stdio() }, {}, openSession);
   const timeout = { valueOf: "no number", toString: "nor text" };

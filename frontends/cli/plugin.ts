@@ -1,11 +1,17 @@
-/** `agent plugin`: searches, installs, imports, lists, updates and removes plugins. */
+/** `agent plugin`: searches, installs, imports, lists, updates and removes plugins, and signs in to them. */
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { entryInfo, isPath } from "../../core/paths.ts";
 import { approves } from "../../core/risk.ts";
 import { nearest, quote } from "../../core/text.ts";
 import { BUNDLED } from "../../plugins/bundled/index.ts";
 import { type Installed, readInstalled } from "../../plugins/installed.ts";
-import { catalogueFile, findEntry, loadCatalogue, META } from "../../plugins/market/catalogue.ts";
+import {
+  catalogueFile,
+  findEntry,
+  findRemoteEntry,
+  loadCatalogue,
+  META,
+} from "../../plugins/market/catalogue.ts";
 import type { Job } from "../../plugins/market/job.ts";
 import { removeInstalled } from "../../plugins/market/staging.ts";
 import { catalogueSummaries, type PluginSummary, summaryOf } from "../../plugins/market/summaries.ts";
@@ -149,15 +155,22 @@ async function installByName(
       const { installEntry } = await importServerInstaller();
       return installEntry(catalogue, entry, typed, job);
     }
-    if (!entryInfo(name)) {
-      const known = [...catalogue.servers.map((server) => server._meta[META].name), ...Object.keys(BUNDLED)];
+    const remote = findRemoteEntry(catalogue, name);
+    if (remote && args.length === 0) {
+      return (await import("../../plugins/market/import.ts")).installRemote(remote, job);
+    }
+    if (!remote && !entryInfo(name)) {
+      const known = [
+        ...[...catalogue.servers, ...catalogue.remoteServers].map((server) => server._meta[META].name),
+        ...Object.keys(BUNDLED),
+      ];
       throw unknownPluginError("install", name, known, "in the catalogue");
     }
   }
   if (args.length > 0) {
     throw new AgentError({
       goal: `install ${quote(name)}`,
-      found: "only servers take arguments",
+      found: "only servers that run on this machine take arguments",
       hint: "Leave them out.",
       code: "usage",
     });
@@ -221,6 +234,16 @@ const VERBS: Record<string, { usage: string; argCount: [number, number]; run: Ve
   },
   update: { usage: "[NAMES]", argCount: [0, Infinity], run: updateAll },
   remove: { usage: "NAMES", argCount: [1, Infinity], run: remove },
+  login: {
+    usage: "NAME",
+    argCount: [1, 1],
+    run: async ([name], invocation) => (await import("./plugin-login.ts")).login(name, invocation),
+  },
+  logout: {
+    usage: "NAME",
+    argCount: [1, 1],
+    run: async ([name], invocation) => (await import("./plugin-login.ts")).logout(name, invocation),
+  },
 };
 
 export default async function plugin(invocation: Invocation): Promise<void> {

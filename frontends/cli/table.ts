@@ -106,7 +106,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
   },
   plugin: {
     usage: "plugin VERB [NAME] [-- ARGS]",
-    help: "search, info, install, import, list, update or remove plugins",
+    help: "search, info, install, import, list, update or remove plugins; login, logout",
     argCount: [1, Infinity],
     flags: ["json", "catalogue"],
     unrecorded: true,

@@ -5,7 +5,8 @@ import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { BUNDLED } from "../../plugins/bundled/index.ts";
 import { changeInstalled, readInstalled } from "../../plugins/installed.ts";
-import { findEntry, loadCatalogue } from "../../plugins/market/catalogue.ts";
+import { findEntry, findRemoteEntry, loadCatalogue } from "../../plugins/market/catalogue.ts";
+import { installRemote } from "../../plugins/market/import.ts";
 import { installBundled } from "../../plugins/market/install-module.ts";
 import { installEntry, installFromNpm } from "../../plugins/market/install-server.ts";
 import type { Job } from "../../plugins/market/job.ts";
@@ -84,6 +85,8 @@ async function install(
   const catalogue = await loadCatalogue(typed.catalogue);
   const entry = findEntry(catalogue, name);
   if (entry) return installEntry(catalogue, entry, typed, job, variables);
+  const remote = findRemoteEntry(catalogue, name);
+  if (remote) return installRemote(remote, job);
   throw new AgentError({
     goal: `install ${quote(name)}`,
     found: "it is not in the catalogue",

@@ -15,7 +15,10 @@ const VERSION = 1;
 
 const texts = z.array(z.string());
 const npmPackage = z.looseObject({
-  registryType: z.literal("npm"),
+  registryType: z.literal(
+    "npm",
+    `only npm packages can be installed; start any other kind from the config's "mcpServers"`,
+  ),
   identifier: z.string().regex(PACKAGE_NAME, "it is no package name"),
   version: z.string().regex(/^\d+\.\d+\.\d+(-[\w.-]+)?$/, "it is no exact version"),
   transport: z.object({ type: z.literal("stdio") }),
@@ -61,6 +64,14 @@ const entry = z.looseObject({
   packages: z.tuple([npmPackage]),
   _meta: z.looseObject({ [META]: metadata }),
 });
+const remoteEntry = z.looseObject({
+  name: z.string(),
+  description: z.string(),
+  remotes: z.array(
+    z.looseObject({ type: z.enum(["streamable-http", "sse"]), url: z.url({ protocol: /^https?$/ }) }),
+  ).min(1),
+  _meta: z.looseObject({ [META]: metadata.pick({ name: true, keywords: true, notes: true }) }),
+});
 const lock = z.looseObject({
   version: z.string(),
   specifiers: z.record(z.string(), z.string()),
@@ -69,11 +80,14 @@ const lock = z.looseObject({
 const schema = z.object({
   version: z.literal(VERSION),
   servers: z.array(entry),
+  /** Servers that run at their makers' addresses, so that nothing of them is installed or vetted. */
+  remoteServers: z.array(remoteEntry).default([]),
   /** Deno's lock files, by `PACKAGE@VERSION`. */
   locks: z.record(z.string(), lock).default({}),
 });
 
 export type Entry = z.infer<typeof entry>;
+export type RemoteEntry = z.infer<typeof remoteEntry>;
 export type Lock = z.infer<typeof lock>;
 export type Catalogue = z.infer<typeof schema>;
 
@@ -83,6 +97,10 @@ export function specOf({ packages: [{ identifier, version }] }: Entry): string {
 
 export function findEntry({ servers }: Catalogue, name: string): Entry | undefined {
   return servers.find((server) => server._meta[META].name === name);
+}
+
+export function findRemoteEntry({ remoteServers }: Catalogue, name: string): RemoteEntry | undefined {
+  return remoteServers.find((server) => server._meta[META].name === name);
 }
 
 /** Returns the path of the team's catalogue that the flag or `AGENT_CATALOGUE` names. */

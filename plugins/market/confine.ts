@@ -1,7 +1,7 @@
 /** Turns a server's rights and the user's denials into Deno's permission flags. */
 import { isAbsolute, join, relative, resolve } from "node:path";
 import { AgentError } from "../../core/errors.ts";
-import { ownPaths } from "../../core/folders.ts";
+import { credentialsFolder, ownPaths } from "../../core/folders.ts";
 import { entryInfo, isInside, mayBeInside, realPath, withHome } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { type Grants, Permissions } from "../../runtime/permissions.ts";
@@ -57,8 +57,8 @@ function realOrAsWritten(path: string): string {
 function deniedPaths(right: "read" | "write", { deny = {}, protect = [] }: Denials): true | string[] {
   const denied = deny[right] ?? [];
   if (denied === true) return true;
-  const unchangeable = right === "write" ? [...ownPaths(), ...protect] : [];
-  return [...denied, ...unchangeable, ...unchangeable.map(realOrAsWritten)];
+  const own = right === "write" ? [...ownPaths(), ...protect] : [credentialsFolder()];
+  return [...denied, ...own, ...own.map(realOrAsWritten)];
 }
 
 /**

@@ -1,4 +1,4 @@
-/** Imports the servers of another MCP host's config. Those servers are unvetted and not confined. */
+/** Adds the servers of another MCP host's config, or a remote one of the catalogue. Those servers are unvetted and not confined. */
 import { resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import { AgentError, explained, messageOf } from "../../core/errors.ts";
@@ -8,6 +8,7 @@ import { parseConfig } from "../../runtime/config/parse.ts";
 import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { withoutBom } from "../../runtime/disk.ts";
 import { changeInstalled, type ImportedServer } from "../installed.ts";
+import { META, type RemoteEntry } from "./catalogue.ts";
 import type { Job } from "./job.ts";
 import { checkNameIsFree } from "./staging.ts";
 
@@ -87,4 +88,23 @@ export async function importServers(file: string, only: string[], job: Job): Pro
     plugins,
   ) => [...plugins.filter(({ name }) => !imported.has(name)), ...imported.values()]);
   return [...imported.values()];
+}
+
+/** Adds a remote server of the catalogue, without connecting to it. */
+export async function installRemote(entry: RemoteEntry, job: Job): Promise<ImportedServer | undefined> {
+  const { name } = entry._meta[META];
+  const [{ type, url }] = entry.remotes;
+  checkNameIsFree(name, url, job);
+  const server: McpServer = {
+    name,
+    type: type === "sse" ? "sse" : "http",
+    url,
+    headers: {},
+    disabled: false,
+  };
+  const plugin: ImportedServer = { kind: "imported", name, vetted: false, origin: url, server };
+  if (!await job.consent(`install ${quote(name)}`, [describeImport(plugin)])) return undefined;
+  await changeInstalled((plugins) => [...plugins.filter((other) => other.name !== name), plugin]);
+  job.progress(`If the server needs a sign-in, run "agent plugin login ${name}".`);
+  return plugin;
 }

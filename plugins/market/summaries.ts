@@ -25,7 +25,9 @@ export interface PluginSummary {
   notes?: string[];
 }
 
-export async function catalogueSummaries({ servers, locks }: Catalogue): Promise<PluginSummary[]> {
+export async function catalogueSummaries(
+  { servers, remoteServers, locks }: Catalogue,
+): Promise<PluginSummary[]> {
   const bundled = await Promise.all(
     Object.keys(BUNDLED).map(async (name): Promise<PluginSummary> => {
       const { version, permissions } = await withBundled(name, readManifest);
@@ -63,7 +65,12 @@ export async function catalogueSummaries({ servers, locks }: Catalogue): Promise
       notes,
     };
   });
-  return [...listed, ...bundled].sort((a, b) => a.name < b.name ? -1 : 1);
+  const remote = remoteServers.map(({ description, remotes: [{ url }], _meta }): PluginSummary => {
+    const { name, keywords, notes } = _meta[META];
+    const install = `agent plugin install ${name}`;
+    return { name, vetted: false, origin: url, description, keywords, install, permissions: [], notes };
+  });
+  return [...listed, ...remote, ...bundled].sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
 export function summaryOf(plugin: Installed): PluginSummary {

@@ -24,7 +24,10 @@ export async function update(
 ): Promise<Installed | undefined> {
   const { name, origin } = plugin;
   if (plugin.kind === "imported") {
-    job.progress(`${name} is imported: import its file again.`);
+    const isFromCatalogue = /^https?:/.test(origin);
+    job.progress(
+      `${name} is ${isFromCatalogue ? "remote: its makers update it" : "imported: import its file again"}.`,
+    );
     return undefined;
   }
   if (plugin.kind === "typescript") {

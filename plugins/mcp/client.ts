@@ -1,41 +1,28 @@
-/** One connection to an MCP server. All of the SDK's client side stays behind this file. */
-// @ts-types="@modelcontextprotocol/sdk/client/index"
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-// @ts-types="@modelcontextprotocol/sdk/client/sse"
-import { SSEClientTransport, SseError } from "@modelcontextprotocol/sdk/client/sse.js";
-// @ts-types="@modelcontextprotocol/sdk/client/streamableHttp"
+/** One connection to an MCP server: its requests, and the errors that explain their failures. */
 import {
-  StreamableHTTPClientTransport,
-  StreamableHTTPError,
-} from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-// @ts-types="@modelcontextprotocol/sdk/types"
-import {
-  ErrorCode,
-  type JSONRPCMessage,
-  McpError,
-  PromptSchema,
-  ResourceSchema,
-  ResultSchema,
-  ToolListChangedNotificationSchema,
-  ToolSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+  OAuthError,
+  ProtocolError,
+  type RequestOptions,
+  SdkError,
+  SdkErrorCode,
+  SseError,
+  type Tool as SdkTool,
+} from "@modelcontextprotocol/client";
+import { PromptSchema, ResourceSchema, ToolSchema } from "@modelcontextprotocol/core";
 import { z } from "zod";
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
-import { printable, quote } from "../../core/text.ts";
+import { printable, quote, shellWord } from "../../core/text.ts";
 import type { McpServer } from "../../runtime/config/config.ts";
 import type { PluginContent, PluginResult } from "../../tools/results.ts";
 import type { ToolDefinition } from "../plugin.ts";
-import { messagesIn } from "./framing.ts";
-import { type ServerProcess, startProcess } from "./process.ts";
-import manifest from "../../deno.json" with { type: "json" };
+import { httpStatusOf, Link, type LinkOptions } from "./link.ts";
 
-type Transport = Parameters<Client["connect"]>[0];
 type ListKind = "tools" | "resources" | "prompts";
 
 const MAX_PAGES = 200;
 const MAX_ITEMS = 10_000;
-const CLOSE_TIMEOUT_MS = 1000;
+const MAX_INSTRUCTIONS_LENGTH = 2000;
 /** A request that reports progress may take this many times as long as one that is silent. */
 const MAX_REQUEST_TIMEOUTS = 30;
 
@@ -49,11 +36,7 @@ const page = z.looseObject({ nextCursor: z.string().nullish() });
 const resource = z.looseObject({ contents: z.array(part) });
 const prompt = z.looseObject({ messages: z.array(z.looseObject({ role: z.string(), content: part })) });
 
-export interface ConnectionOptions {
-  /** Milliseconds that a request may go without an answer or progress. */
-  timeout: number;
-  /** The variables that a started server inherits. */
-  env: Record<string, string>;
+export interface ConnectionOptions extends LinkOptions {
   onNotice(line: string): void;
 }
 
@@ -61,14 +44,14 @@ function textOf(parts: { text?: string }[]): string {
   return parts.flatMap(({ text }) => text ?? []).join("\n");
 }
 
-/** Returns 0 for an error that has no HTTP status. */
-function httpStatusOf(error: unknown): number {
-  if (error instanceof StreamableHTTPError || error instanceof SseError) return error.code ?? 0;
-  return 0;
+function isTimeout(error: unknown): boolean {
+  return error instanceof SdkError && error.code === SdkErrorCode.RequestTimeout;
 }
 
-function isTimeout(error: unknown): boolean {
-  return error instanceof McpError && error.code === ErrorCode.RequestTimeout;
+/** Whether the server has answered, although with an error or with something that cannot be used. */
+function isAnswer(error: unknown): boolean {
+  const unusable = [SdkErrorCode.InvalidResult, SdkErrorCode.CapabilityNotSupported];
+  return error instanceof ProtocolError || error instanceof SdkError && unusable.includes(error.code);
 }
 
 /** Returns the settings to check when a server does not start, and a line on where the server is. */
@@ -84,10 +67,10 @@ function describeSettings(server: McpServer): { keys: string; location: string }
 export class Connection {
   /** Grows whenever the server says that its tools have changed. */
   toolsVersion = 0;
-  readonly #client = new Client({ name: "deskhand", version: manifest.version });
+  readonly #link: Link;
   readonly #name: string;
-  #process?: ServerProcess;
-  #transport?: Transport;
+  /** The tools as they were last listed. Their schemas say which arguments go into headers too. */
+  #tools = new Map<string, SdkTool>();
   /** Why the connection has ended. It is undefined while the connection is alive. */
   #closeReason?: string;
   #closing?: Promise<void>;
@@ -95,9 +78,12 @@ export class Connection {
   /** The server's variables are already filled in. */
   constructor(private readonly server: McpServer, private readonly options: ConnectionOptions) {
     this.#name = quote(server.name);
-    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
-      this.toolsVersion++;
-    });
+    this.#link = new Link(server, options);
+  }
+
+  /** What the server says about the use of its tools. */
+  get instructions(): string | undefined {
+    return this.#link.client.getInstructions()?.slice(0, MAX_INSTRUCTIONS_LENGTH).toWellFormed();
   }
 
   get alive(): boolean {
@@ -109,9 +95,8 @@ export class Connection {
       signal.throwIfAborted();
       const connected = this.#connect().then(() => true);
       if (!await new Deadline(this.options.timeout, signal).race(connected)) {
-        throw new McpError(ErrorCode.RequestTimeout, "No answer");
+        throw new SdkError(SdkErrorCode.RequestTimeout, "No answer");
       }
-      if (!this.#process) this.#closeWhenStreamBreaks();
     } catch (error) {
       const cause = this.#describeFailure(error);
       await this.close();
@@ -120,7 +105,7 @@ export class Connection {
       throw new AgentError({
         goal: `start the plugin ${this.#name}`,
         found: cause,
-        hint: `Check its ${keys}.`,
+        hint: [`Check its ${keys}.`, this.#signInHint(error)].filter(Boolean).join(" "),
         details: [`  ${location}`, this.#stderrDetails()].filter(Boolean).join("\n"),
       });
     }
@@ -128,8 +113,8 @@ export class Connection {
 
   async tools(signal: AbortSignal): Promise<ToolDefinition[]> {
     const tools = await this.#list("tools", ToolSchema.omit({ outputSchema: true }), signal);
-    const byName = new Map(tools.map((tool) => [tool.name, tool]));
-    return [...byName.values()].map(({ name, description, inputSchema, annotations }) => {
+    this.#tools = new Map(tools.map((tool) => [tool.name, tool as SdkTool]));
+    return [...this.#tools.values()].map(({ name, description, inputSchema, annotations }) => {
       const definition: ToolDefinition = { name, inputSchema };
       if (description) definition.description = description;
       if (annotations) definition.annotations = annotations;
@@ -182,80 +167,62 @@ export class Connection {
     this.#closeReason ??= reason;
     // Closing the client may call this method again, so the work starts only after `#closing` is set.
     this.#closing ??= Promise.resolve().then(async () => {
-      if (this.#transport instanceof StreamableHTTPClientTransport) {
-        await new Deadline(CLOSE_TIMEOUT_MS).race(this.#transport.terminateSession().catch(() => {}));
-      }
-      await this.#client.close();
-      await this.#process?.close();
+      await this.#link.close();
     });
     return this.#closing;
   }
 
   async #connect(): Promise<void> {
-    const { server, options: { timeout, env } } = this;
-    const connectOver = (transport: Transport): Promise<void> => {
-      this.#transport = transport;
-      return this.#client.connect(transport, { timeout });
-    };
-    if (server.type === "stdio") {
-      this.#process = startProcess({ ...server, env: { ...env, ...server.env } });
-      return await connectOver(this.#stdioTransport(this.#process));
-    }
-    const settings = [new URL(server.url), { requestInit: { headers: server.headers } }] as const;
-    if (server.type === "sse") return await connectOver(new SSEClientTransport(...settings));
-    try {
-      await connectOver(new StreamableHTTPClientTransport(...settings));
-    } catch (error) {
-      // A pasted config seldom says that its server speaks only the older SSE transport, so that is tried
-      // next.
-      if (![404, 405].includes(httpStatusOf(error)) || !this.alive) throw error;
-      await this.#client.close();
-      await connectOver(new SSEClientTransport(...settings)).catch(() => Promise.reject(error));
+    const link = this.#link;
+    await link.open();
+    link.onEnd = (reason) => this.close(reason);
+    this.#closeReason ??= link.endReason;
+    if (this.server.type !== "stdio") this.#closeWhenStreamBreaks();
+    link.client.setNotificationHandler("notifications/tools/list_changed", () => {
+      this.toolsVersion++;
+    });
+    // From the revision 2026-07-28 on, a server sends only the notifications that it was asked for.
+    if (this.#isModern && link.client.getServerCapabilities()?.tools?.listChanged) {
+      await link.client.listen({ toolsListChanged: true }, { timeout: this.options.timeout }).catch(
+        (error) => {
+          if (!isAnswer(error)) throw error;
+        },
+      );
     }
   }
 
-  /**
-   * Returns our own stdio transport. The SDK's hangs on output that is not JSON, and leaves grandchildren
-   * running.
-   */
-  #stdioTransport(process: ServerProcess): Transport {
-    const read = async (): Promise<void> => {
-      for await (const message of messagesIn(process.output)) {
-        transport.onmessage?.(message as JSONRPCMessage);
-      }
-      await process.close();
-    };
-    const transport: Transport = {
-      start: (): Promise<void> => {
-        const reading = read().catch((error) => {
-          // The close is not awaited, so that `reading` ends at once.
-          this.close(messageOf(error));
-        });
-        process.ended.then(async (exitReason) => {
-          await new Deadline(CLOSE_TIMEOUT_MS).race(reading);
-          await this.close(exitReason);
-        });
-        return Promise.resolve();
-      },
-      // A broken pipe means that the server is ending, and its exit status makes a better error.
-      send: (message) => process.write(`${JSON.stringify(message)}\n`).catch(() => process.close()),
-      close: () => Promise.resolve(transport.onclose?.()),
-    };
-    return transport;
+  get #isModern(): boolean {
+    return this.#link.client.getProtocolEra() === "modern";
+  }
+
+  #signInHint(error: unknown): string | undefined {
+    const needsSignIn = httpStatusOf(error) === 401 || error instanceof OAuthError;
+    return needsSignIn ? `To sign in, run "agent plugin login ${shellWord(this.server.name)}".` : undefined;
+  }
+
+  #send(method: string, params: Record<string, unknown>, options: RequestOptions): Promise<unknown> {
+    const { client } = this.#link;
+    if (!this.#isModern || method !== "tools/call") {
+      return client.request({ method, params }, z.looseObject({}), options);
+    }
+    const call = params as { name: string };
+    return client.callTool(call, { ...options, toolDefinition: this.#tools.get(call.name) });
   }
 
   /** Over HTTP, the SDK only reports a broken stream and lets the pending calls run into their timeouts. */
   #closeWhenStreamBreaks(): void {
     let probing = false;
-    this.#client.onerror = (error: Error): void => {
+    const { client } = this.#link;
+    client.onerror = (error: Error): void => {
       if (error instanceof SseError) {
         this.close("the connection broke");
         return;
       }
       if (probing || !this.alive || !/disconnected/.test(error.message)) return;
       probing = true;
-      this.#client.ping({ timeout: this.options.timeout }).catch((failure: unknown) => {
-        if (!(failure instanceof McpError)) this.close("the connection broke");
+      const options = { timeout: this.options.timeout };
+      (this.#isModern ? client.discover(options) : client.ping(options)).catch((failure: unknown) => {
+        if (!isAnswer(failure) && !isTimeout(failure)) this.close("the connection broke");
       }).finally(() => {
         probing = false;
       });
@@ -263,12 +230,13 @@ export class Connection {
   }
 
   #stderrDetails(): string | undefined {
-    const text = this.#process?.stderr();
+    const text = this.#link.stderr();
     return text ? `  its stderr ends:\n${printable(text).replace(/^/gm, "  | ")}` : undefined;
   }
 
   #describeFailure(error: unknown): string {
-    if (this.#closeReason) return this.#closeReason;
+    const endReason = this.#closeReason ?? this.#link.endReason;
+    if (endReason) return endReason;
     if (isTimeout(error)) {
       return `it gave no answer in ${this.options.timeout} ms ("mcp_timeout_ms" in the config)`;
     }
@@ -276,7 +244,7 @@ export class Connection {
     const detail = error instanceof Error && error.cause ? `: ${messageOf(error.cause)}` : "";
     // The address may have a key in its query.
     const text = (messageOf(error) + detail).replace(/(https?:\/\/[^\s?]*)\?[^\s)]*/g, "$1");
-    return `${error instanceof McpError ? "it answered" : "it failed with"} ${quote(text, 2000)}`;
+    return `${error instanceof ProtocolError ? "it answered" : "it failed with"} ${quote(text, 2000)}`;
   }
 
   async #request<Shape extends z.ZodType>(
@@ -299,7 +267,7 @@ export class Connection {
     } s (${MAX_REQUEST_TIMEOUTS} times "mcp_timeout_ms" in the config)`;
     let answer: unknown;
     try {
-      answer = await this.#client.request({ method, params }, ResultSchema, {
+      answer = await this.#send(method, params, {
         signal: pending.signal,
         timeout: this.options.timeout,
         resetTimeoutOnProgress: true,
@@ -317,7 +285,7 @@ export class Connection {
       const found = pending.signal.aborted ? tooLong : this.#describeFailure(error);
       const timedOut = pending.signal.aborted || isTimeout(error);
       // A server that answers with an error still works, and one that is only slow keeps its connection.
-      if (error instanceof McpError && this.alive && !timedOut) throw new AgentError({ goal, found });
+      if (isAnswer(error) && this.alive && !timedOut) throw new AgentError({ goal, found });
       if (!timedOut) await this.close(found);
       const hint = method === "tools/call"
         ? "The call may have taken effect and was not repeated; check before you call again."
@@ -325,7 +293,7 @@ export class Connection {
       throw new AgentError({
         goal,
         found,
-        hint,
+        hint: this.#signInHint(error) ?? hint,
         details: this.#stderrDetails(),
         code: timedOut ? "timeout" : "failed",
       });
@@ -340,7 +308,7 @@ export class Connection {
 
   /** Reads every page of a list, and leaves out the malformed items. */
   async #list<Item>(kind: ListKind, shape: z.ZodType<Item>, signal: AbortSignal): Promise<Item[]> {
-    if (!this.#client.getServerCapabilities()?.[kind]) return [];
+    if (!this.#link.client.getServerCapabilities()?.[kind]) return [];
     const items: Item[] = [];
     const cursors = new Set<string>();
     let params = {};

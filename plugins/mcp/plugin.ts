@@ -14,6 +14,7 @@ import { type PluginToolOptions, toolOfPlugin } from "../plugin-tool.ts";
 import type { McpSource, Plugin, PluginOptions, ToolDefinition } from "../plugin.ts";
 import { Connection } from "./client.ts";
 import { expandVariables } from "./expand.ts";
+import { storedSignIn } from "./sign-in.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** The wait before a start, by how many starts there have been since a call last succeeded. */
@@ -60,7 +61,15 @@ async function connect(
     env = withoutCredentials(await options.childEnv?.() ?? Deno.env.toObject(), hidden);
     if (denied === true && isConfined) env = {};
   }
-  const connection = new Connection(expandedServer, { timeout, env: withoutEmptyDenoCert(env), onNotice });
+  const authProvider = expandedServer.type === "stdio"
+    ? undefined
+    : storedSignIn(expandedServer.url, secrets);
+  const connection = new Connection(expandedServer, {
+    timeout,
+    env: withoutEmptyDenoCert(env),
+    authProvider,
+    onNotice,
+  });
   try {
     await connection.open(signal);
   } catch (error) {
@@ -72,7 +81,7 @@ async function connect(
 function toolOf(
   plugin: string,
   { name, description = "", inputSchema, annotations }: ToolDefinition,
-  { run, checkChange }: Pick<PluginToolOptions, "run" | "checkChange">,
+  options: Pick<PluginToolOptions, "run" | "checkChange" | "instructions">,
 ): Tool {
   const hints: { readOnlyHint?: boolean; destructiveHint?: boolean } = annotations ?? {};
   return toolOfPlugin({
@@ -84,10 +93,10 @@ function toolOf(
     inputSchema,
     readOnly: hints.readOnlyHint,
     destructive: hints.destructiveHint,
+    mayBeDestructive: hints.readOnlyHint === false && hints.destructiveHint === undefined,
     maxShownArguments: 300,
     label: `${quote(name)} of the plugin ${quote(plugin)}`,
-    run,
-    checkChange,
+    ...options,
   });
 }
 
@@ -157,9 +166,11 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
 
   return {
     connection: async (signal) => (await ensureRunning(signal)).connection,
-    tools: async (signal) =>
-      (await ensureRunning(signal)).definitions.map((definition) =>
+    async tools(signal): Promise<Tool[]> {
+      const { definitions, connection: { instructions } } = await ensureRunning(signal);
+      return definitions.map((definition) =>
         toolOf(source.name, definition, {
+          instructions,
           checkChange: confined?.checkChange,
           async run(args, { deadline: { signal } }) {
             const result = await (await ensureRunning(signal)).connection.call(definition.name, args, signal);
@@ -167,7 +178,8 @@ export function openMcpPlugin(source: McpSource, options: McpOptions = {}): McpP
             return result;
           },
         })
-      ),
+      );
+    },
     async close(): Promise<void> {
       closer.abort(
         new AgentError({ goal: `use the plugin ${name}`, found: "it is closed", code: "stopped" }),

@@ -4,11 +4,11 @@ import { NotYet, until } from "../../core/retry.ts";
 /** How long a test waits for what must happen. Lower it to see failures sooner. */
 export const PATIENCE_MS = Number(Deno.env.get("TEST_PATIENCE_MS") ?? 20_000);
 
-export function waitUntil(goal: string, holds: () => boolean): Promise<void> {
+export function waitUntil(goal: string, holds: () => boolean | Promise<boolean>): Promise<void> {
   return until(
     new Deadline(PATIENCE_MS),
     { goal },
-    () => holds() ? undefined : new NotYet("it did not happen"),
+    async () => await holds() ? undefined : new NotYet("it did not happen"),
   );
 }
 

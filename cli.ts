@@ -1,6 +1,11 @@
 #!/usr/bin/env -S deno run -A --v8-flags=--optimize-for-size
 // Without that flag V8 lets a long run's heap grow to several times the size of its live data.
-import { DRIVER_ARGUMENT, GUEST_ARGUMENT, RESTORE_ARGUMENT } from "./core/subprocess-flags.ts";
+import {
+  DRIVER_ARGUMENT,
+  GUEST_ARGUMENT,
+  RESTORE_ARGUMENT,
+  SESSION_ARGUMENT,
+} from "./core/subprocess-flags.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./sandbox/guest/main.ts");
@@ -8,6 +13,8 @@ if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./desktop/isolated/main.ts");
 } else if (Deno.args[0] === RESTORE_ARGUMENT) {
   await import("./ffi/x11/restore.ts");
+} else if (Deno.args[0] === SESSION_ARGUMENT) {
+  await import("./frontends/cli/named-session/server.ts");
 } else {
   const { main } = await import("./frontends/cli/main.ts");
   const status = await main(Deno.args);

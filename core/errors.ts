@@ -19,6 +19,8 @@ export interface Reason {
   found: string;
   /** What the user can do about it, in whole sentences. */
   hint?: string;
+  /** The hint for a model that calls tools, where `hint` names the script API. */
+  toolHint?: string;
   /** Further lines, such as the elements that matched or the lines of the script. */
   details?: string;
 }
@@ -65,6 +67,8 @@ export class AgentError extends Error {
   readonly found: string;
   /** What the user can do about it. */
   readonly hint?: string;
+  /** The hint for a model that calls tools, where `hint` names the script API. */
+  readonly toolHint?: string;
   /** Further lines, such as the elements that matched. */
   readonly details?: string;
   /** How long the call waited for the goal, if the call ended at its deadline. */
@@ -88,6 +92,7 @@ export class AgentError extends Error {
     this.goal = facts.goal;
     this.found = facts.found;
     this.hint = facts.hint;
+    this.toolHint = facts.toolHint;
     this.details = facts.details;
     this.waitedMs = facts.waitedMs;
     this.permission = facts.permission;
@@ -122,8 +127,8 @@ export class Problem extends Error {
 /** The facts of anything that was thrown. */
 export function factsOf(error: unknown): ErrorFacts {
   if (!(error instanceof AgentError)) return { found: messageOf(error) };
-  const { goal, found, hint, details, code, waitedMs, permission, sent, log, callId } = error;
-  return { goal, found, hint, details, code, waitedMs, permission, sent, log, callId };
+  const { goal, found, hint, toolHint, details, code, waitedMs, permission, sent, log, callId } = error;
+  return { goal, found, hint, toolHint, details, code, waitedMs, permission, sent, log, callId };
 }
 
 /** The same facts, with these lines added to their details. */

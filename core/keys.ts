@@ -42,6 +42,7 @@ export function parseKey(word: string): string {
     goal: `press ${quote(word)}`,
     found: "there is no such key",
     hint: `Did you mean ${near}? To enter text, use type.`,
+    toolHint: `Did you mean ${near}? To enter text, use gui_type.`,
     code: "usage",
   });
 }
@@ -57,12 +58,17 @@ export function parseChord(chord: string): string[] {
     throw new AgentError({
       goal: `press ${quote(chord)}`,
       found: `${quote(extra)} is no modifier`,
-      hint: "Press one chord a call.",
+      hint: "Put a space between keys that are pressed one after the other.",
       code: "usage",
     });
   }
   if (keys.length === 1) return keys;
   return [...new Set(keys.map((key) => [...key].length === 1 ? key.toLowerCase() : key))];
+}
+
+/** Splits a text such as "Ctrl+A Delete" into its chords. Spaces around a plus that joins keys do not count. */
+export function splitChords(keys: string): string[] {
+  return keys.match(/\S[^\s+]*(\s*\+\s*\S[^\s+]*)*/g) ?? [keys];
 }
 
 /** Returns the events, with presses of the keys before them and releases after them. */
@@ -81,6 +87,7 @@ export function toTypableText(text: string): string {
       goal: `type ${quote(bad[0])}`,
       found: "it is not a character that a key gives",
       hint: "Use press.",
+      toolHint: "Use gui_press.",
       code: "usage",
     });
   }

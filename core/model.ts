@@ -5,6 +5,10 @@ export interface Usage {
   output: number;
   /** The part of `input` that the provider had cached. */
   cached: number;
+  /** The part of `input` that the provider has added to its cache. */
+  cacheWrites?: number;
+  /** In dollars, if the provider says so or the model's prices are known. */
+  cost?: number;
 }
 
 /** The tokens that one task may spend. Every request that the task causes counts, also a tool's. */

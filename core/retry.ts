@@ -18,6 +18,8 @@ export interface RetryOptions {
   goal: string;
   /** Waits between two attempts, and may end early when something has happened. By default it sleeps. */
   wake?: (pause: Deadline) => Promise<void>;
+  /** Asked after each attempt that has failed. True ends the wait before the deadline. */
+  givesUp?(): Promise<boolean>;
 }
 
 const PAUSES_MS = [2, 10, 20, 40, 80, 150, 250];
@@ -27,6 +29,7 @@ const PAUSES_MS = [2, 10, 20, 40, 80, 150, 250];
  */
 const MIN_SIGNIFICANT_ATTEMPT_MS = 1000;
 const DEFAULT_HINT = "If the program is only slow, raise the timeout.";
+const GIVEN_UP_HINT = "If the program is only slow, call gui_wait first.";
 
 /** A `wake` that lets no more than `ms` pass between two attempts. */
 export function pollEvery(ms: number): (pause: Deadline) => Promise<void> {
@@ -36,12 +39,12 @@ export function pollEvery(ms: number): (pause: Deadline) => Promise<void> {
 /** Repeats `attempt` while it answers `NotYet`, and throws a timeout with the last reason at the deadline. */
 export async function until<T>(
   deadline: Deadline,
-  { goal, wake }: RetryOptions,
+  { goal, wake, givesUp }: RetryOptions,
   attempt: () => T | NotYet | Promise<T | NotYet>,
 ): Promise<T> {
   const started = performance.now();
-  const factsFor = ({ found, hint = DEFAULT_HINT, details }: Reason) => (
-    { goal, found, hint, details, waitedMs: performance.now() - started }
+  const factsFor = ({ found, hint = DEFAULT_HINT, toolHint, details }: Reason) => (
+    { goal, found, hint, toolHint, details, waitedMs: performance.now() - started }
   );
   let last: NotYet | undefined;
   let slowestMs = 0;
@@ -63,6 +66,13 @@ export async function until<T>(
     deadline.log(`not yet: ${answer.found}`);
     last = answer;
     slowestMs = Math.max(slowestMs, performance.now() - attemptStarted);
+    if (await givesUp?.()) {
+      const reason = last.reason();
+      throw new AgentError({
+        ...factsFor({ ...reason, hint: reason.hint ?? GIVEN_UP_HINT }),
+        code: "timeout",
+      });
+    }
     const pause = deadline.child(PAUSES_MS[Math.min(round, PAUSES_MS.length - 1)]);
     await (wake ? wake(pause) : sleep(pause.remaining(), deadline.signal));
   }

@@ -22,6 +22,8 @@ export interface Risk {
   classes: RiskClass[];
   /** A clause such as "that deletes a file". The journal stores it. */
   reason: string;
+  /** The program or the plugin's tool that would run. An "always" from the user covers only that one. */
+  subject?: string;
 }
 
 /** What is approved beforehand: everything, nothing, or some classes. */

@@ -1,6 +1,8 @@
 /** The waits that a user can feel, and how they grow with `--timeout`. All times are in milliseconds. */
 
 export const DEFAULT_TIMEOUT_MS = 15_000;
+/** A model runs builds and installs, which a kill would leave half done. */
+export const MODEL_COMMAND_TIMEOUT_MS = 120_000;
 /** The longest time that a timer can hold. A longer timer would fire at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -50,6 +52,8 @@ const GRACE_PERIODS = {
   firstChange: 300,
   /** For the screen to stop changing after a model's action. */
   settle: 1500,
+  /** For a still screen to change, before a model is told that its target is not there. */
+  miss: 900,
   /** For an element that a dry run waits for after it has skipped a change. */
   dryRun: 1000,
 };

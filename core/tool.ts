@@ -10,6 +10,21 @@ import type { Risk } from "./risk.ts";
 /** What a tool works on. "run" is the run itself, such as its steps, its variables and its scripts. */
 export type Surface = "desktop" | "files" | "programs" | "network" | "plugins" | "run";
 
+/**
+ * Who reads the outcome of a call. A `program` gets data, and waits that last until the timeout. A `model` gets
+ * short texts and pictures, and learns of a miss as soon as the screen is still.
+ */
+export type Profile = "model" | "program";
+
+/** One of the calls that another call stands for. */
+export interface CallPart {
+  /** Names the part in an error, such as `key 2 of 3`. */
+  label: string;
+  args: object;
+  /** The part before this one may open a window or move the focus, which takes a moment. */
+  waitsFirst?: boolean;
+}
+
 /** What the gate gives every tool for one call. `tools/tool.ts` adds the services of each kind of tool. */
 export interface Call {
   readonly deadline: Deadline;
@@ -38,6 +53,8 @@ export interface Plan<Result> {
   touches?: string[];
   /** The result, if it is known before `run`. A resumed run gets it for a change that it takes as done. */
   expectedResult?: Result;
+  /** How a text file will differ, for a person to read. It is missing if the old text cannot be shown. */
+  diff?(): Promise<string | undefined>;
   /** If `run` fails, it has changed nothing. */
   atomic?: boolean;
   /** The real path of a folder that the change makes unless it is there. */
@@ -85,7 +102,12 @@ export interface ToolDeclaration<
   /** The tool changes nothing itself, but makes calls that may. */
   composite?: boolean;
   /** The deadline of a call that gives no `timeout`, if that is not the run's timeout. */
-  defaultTimeout?(runTimeout: number): number;
+  defaultTimeout?(runTimeout: number, chosenByModel: boolean): number;
+  /**
+   * For arguments that stand for several calls of this tool, returns those calls. Each passes the gate by itself,
+   * so each is confirmed, recorded and saved like any other.
+   */
+  split?(args: z.output<Input>): CallPart[] | undefined;
   /** What a dry run gives for a change that it skips, or for a read of what a skipped change would show. */
   dryRunResult?(args: z.output<Input>): unknown;
 
@@ -108,6 +130,8 @@ export interface ToolDeclaration<
   unlisted?: boolean;
   /** Arguments that stay in the schema that a model sees, although they are hidden by default. */
   listedArgs?: string[];
+  /** A small model is offered the tool, with only these arguments and the required ones. */
+  argsForSmallModels?: string[];
   /** Arguments that are added to every call that a model makes directly. */
   modelArgs?: Record<string, unknown>;
   /** The change destroys nothing, which MCP clients are told. */
@@ -116,6 +140,8 @@ export interface ToolDeclaration<
   view?: "text" | "picture";
   /** How a model is shown the result. By default a text is shown as it is, and anything else as JSON. */
   render?(result: Result): Rendered;
+  /** The result as plain text for the model's profile, where it would otherwise be JSON. */
+  plainText?(result: Result): string | undefined;
 }
 
 export interface ReadTool<C, Name extends string, Input extends z.ZodType, Result>

@@ -12,6 +12,7 @@ import type { Pause } from "./pause.ts";
 import type { Frame } from "../vision/image.ts";
 import type { Refs } from "./refs.ts";
 import type { SharedDesktop } from "./shared.ts";
+import type { Stillness } from "./stillness.ts";
 import type { Vision } from "./vision/vision.ts";
 
 /** The part of the permissions that the desktop needs. */
@@ -37,6 +38,10 @@ export interface DesktopAccess {
   caller?: object;
   /** No window may be raised, even to read it. */
   dryRun?: boolean;
+  /** A wait for a target ends as soon as the windows are still. */
+  failsFast?: boolean;
+  /** An error that suggests elements gives each a ref. */
+  namesRefs?: boolean;
   /**
    * Reads a picture file under the caller's grants. Without this function, no element can be found by a
    * picture.
@@ -129,6 +134,7 @@ export class Desktop {
   #pids: number[] = [];
   /** What the call waited for last. It is the goal of the error if the app exits. */
   #goal = "go on";
+  #stillness?: Stillness;
 
   constructor(readonly shared: SharedDesktop, readonly access: DesktopAccess) {
     this.driver = shared.driver;
@@ -219,11 +225,32 @@ export class Desktop {
       windows[0];
   }
 
+  /** Whether the call is to stop waiting for its target, because nothing moves in the windows that it is about. */
+  async givesUp(deadline: Deadline): Promise<boolean> {
+    if (!this.access.failsFast || deadline.remaining() < deadline.waits.miss) return false;
+    this.#stillness ??= new (await import("./stillness.ts")).Stillness(this);
+    const windows = (await this.windows(deadline)).filter(({ names, pid, tooltip, minimized }) =>
+      !tooltip && !minimized && this.grants.allowsApp(names) &&
+      (!this.#pids.length || this.#pids.includes(pid))
+    );
+    return await this.#stillness.isStill(deadline, windows);
+  }
+
+  /** Like `waitFor`, for a wait until an element or a window is there and can be used. */
+  waitForTarget<T>(deadline: Deadline, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
+    return this.waitFor(deadline, goal, attempt, () => this.givesUp(deadline));
+  }
+
   /**
    * Repeats an attempt until it succeeds. The next attempt starts early if the program or the captured pixels
    * change.
    */
-  waitFor<T>(deadline: Deadline, goal: string, attempt: () => Promise<T | NotYet>): Promise<T> {
+  waitFor<T>(
+    deadline: Deadline,
+    goal: string,
+    attempt: () => Promise<T | NotYet>,
+    givesUp?: () => Promise<boolean>,
+  ): Promise<T> {
     this.#goal = goal;
     let areas: Rect[] = [];
     const wake = async (pause: Deadline): Promise<void> => {
@@ -244,7 +271,7 @@ export class Desktop {
         stopWaiting.abort();
       }
     };
-    return until(deadline, { goal, wake }, () => {
+    return until(deadline, { goal, wake, givesUp }, () => {
       areas = [];
       this.capturedAreas = areas;
       return attempt();
@@ -271,6 +298,7 @@ export class Desktop {
     const suggestions = nearest(app, granted.map(({ names }) => names[0]), MAX_SUGGESTIONS);
     return new NotYet(`${app} has no window open; it may have exited`, {
       hint: suggestions.length ? `Open: ${suggestions.join(", ")}` : "Launch it first, or check its name.",
+      toolHint: suggestions.length ? undefined : "Start it with gui_launch, or check its name.",
     });
   }
 }

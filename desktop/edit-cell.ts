@@ -59,6 +59,7 @@ class CellEditing {
       goal: this.goal,
       found: `it was clicked, but opens no ${kind}`,
       hint: "The cell may be read-only. Otherwise use another of fill, check and select, or double-click it.",
+      toolHint: 'The cell may be read-only. Otherwise use gui_select, or gui_click with "count": 2.',
     });
   }
 

@@ -138,7 +138,7 @@ function doubtAboutDifference(
   text?: string,
 ): NotYet | undefined {
   const unread = hasText === undefined ? undefined : unreadInside(element);
-  if (unread) return new NotYet(unread, { hint: "Check a part of it, or read it with rows()." });
+  if (unread) return new NotYet(unread, { hint: "Check a part of it, or read its rows." });
   const { confidence } = element;
   const wanted = hasText ?? hasValue;
   if (confidence === undefined || text === undefined || typeof wanted !== "string") return undefined;

@@ -273,6 +273,7 @@ export async function fill(
       goal,
       found: "it takes no text",
       hint: "Use select, check or setValue, or find its field with getByLabel.",
+      toolHint: 'Use gui_select or gui_click, or name its field by "label".',
     });
   }
   if (states.includes("readonly")) {

@@ -15,7 +15,7 @@ import {
 import { findCell, tablesIn } from "./cells.ts";
 import type { Desktop } from "./desktop.ts";
 import { gapsThatShift, wantedText } from "./gaps.ts";
-import { describeMatch, type Match } from "./match.ts";
+import { describeMatch, type Match, refSuffix } from "./match.ts";
 import { filterByContent, filterByPlace, filterByShownText } from "./refine.ts";
 import { type SearchContext, searchStep, type StepFindings } from "./step-search.ts";
 
@@ -28,17 +28,18 @@ export interface Findings extends StepFindings {
 const MAX_LISTED_MATCHES = 8;
 
 /** Returns the only match, or the one that is nearest to its anchor. Throws if there are several. */
-export function onlyMatch(matches: Match[], target: Target): Match {
+export function onlyMatch(desktop: Desktop, matches: Match[], target: Target): Match {
   const [first, second] = matches;
   if (!second || first.distance !== undefined && first.distance < second.distance!) return first;
   const lines = matches.slice(0, MAX_LISTED_MATCHES).map((match, index) =>
-    `  ${index}: ${describeMatch(match)}`
+    `  ${index}: ${describeMatch(match)}${refSuffix(desktop, match)}`
   );
   if (matches.length > MAX_LISTED_MATCHES) lines.push(`  and ${matches.length - MAX_LISTED_MATCHES} more`);
   throw new AgentError({
     goal: `tell which ${describeTarget(target)} is meant`,
     found: `${matches.length} match`,
     hint: "Narrow it by name, window or container, or pick one with nth.",
+    toolHint: "Name one by its ref.",
     details: lines.join("\n"),
   });
 }
@@ -149,7 +150,7 @@ export class StepFollower {
     if (place) {
       const anchors = await this.findOther(place);
       if (anchors.miss) return combined(result, anchors);
-      const anchor = onlyMatch(anchors.matches, place);
+      const anchor = onlyMatch(desktop, anchors.matches, place);
       const side = rightOf ? "rightOf" : "below";
       result.matches = await filterByPlace(desktop, deadline, result.matches, { side, anchor });
     }

@@ -53,6 +53,7 @@ async function focusVisually(
       goal: `focus ${describeElement(match.element)}`,
       found: "it is known by sight, and is no field",
       hint: "Click it, or use getByLabel.",
+      toolHint: 'Use gui_click on it, or name its field by "label".',
     });
   }
   return await withPointer(

@@ -115,7 +115,10 @@ export async function launch(
       const handOverEnded = performance.now() - endedAt > deadline.waits.handOver;
       if (!opener && handOverEnded && candidates.length) return candidates[0];
     }
-    return new NotYet("it shows no window", { hint: "For a program without one, use run." });
+    return new NotYet("it shows no window", {
+      hint: "For a program without one, use run.",
+      toolHint: "For a program without one, use shell_run.",
+    });
   });
   if (opener) return window;
   if (window.launchers?.includes(child.pid)) desktop.shared.launched.set(window.pid, program);

@@ -196,5 +196,5 @@ export async function locateAll(
 
 export async function locate(desktop: Desktop, deadline: Deadline, query: Query): Promise<Match | NotYet> {
   const matches = await locateAll(desktop, deadline, query);
-  return matches instanceof NotYet ? matches : onlyMatch(matches, query);
+  return matches instanceof NotYet ? matches : onlyMatch(desktop, matches, query);
 }

@@ -2,7 +2,7 @@
 import type { WindowInfo } from "../core/driver.ts";
 import type { Element } from "../core/element.ts";
 import { quote } from "../core/text.ts";
-import { describeWindow } from "./desktop.ts";
+import { describeWindow, type Desktop } from "./desktop.ts";
 
 export interface Match {
   element: Element;
@@ -22,4 +22,10 @@ export function describeElement({ role, name }: Element): string {
 export function describeMatch({ element, window }: Match): string {
   const foundBy = element.pointedAtBy ?? element.foundBy;
   return `${describeElement(element)}${foundBy ? ` (found by ${foundBy})` : ""} in ${describeWindow(window)}`;
+}
+
+/** The ref that an error adds to an element which it suggests, if the caller can use one. */
+export function refSuffix({ access, refs }: Desktop, { element, window }: Match): string {
+  const isWindow = element.role === "window" || element.role === "dialog";
+  return access.namesRefs && !isWindow ? ` [ref=${refs.issue(window.id, element)}]` : "";
 }

@@ -105,7 +105,7 @@ export function pickItem(
     const seen = await readUndescribedPopups(desktop, deadline, { window, element: root });
     return { root, items: seen.length ? await itemsInOcr(seen) : items };
   }
-  return desktop.waitFor(deadline, goal, async () => {
+  return desktop.waitForTarget(deadline, goal, async () => {
     await desktop.pause.waitUntilOver(deadline);
     const { root, items } = await findItems();
     const matching = filterByText(

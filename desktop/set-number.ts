@@ -164,7 +164,14 @@ export async function setNumber(
   // A spin button of a web page may have no limits, which it reports as an empty range.
   const hasRange = range !== undefined && range.min < range.max;
   if (isTypedInto && !hasRange) return await fill(desktop, deadline, match, String(wanted));
-  if (!range) throw new AgentError({ goal, found: "it holds no number", hint: "Use fill or select." });
+  if (!range) {
+    throw new AgentError({
+      goal,
+      found: "it holds no number",
+      hint: "Use fill or select.",
+      toolHint: "Give gui_fill a text, or use gui_select.",
+    });
+  }
   if (wanted < range.min || wanted > range.max) {
     throw new AgentError({ goal, found: `it takes ${range.min} to ${range.max}` });
   }

@@ -107,7 +107,14 @@ export async function setState(
     // A table does not tell which of its cells have a check box.
     ? states.includes("checkable") || position !== undefined && !isInSheet(desktop, match)
     : states.includes("expanded") || states.includes("collapsed");
-  if (!hasSuchState) throw new AgentError({ goal, found: "it has no such state", hint: "Use click." });
+  if (!hasSuchState) {
+    throw new AgentError({
+      goal,
+      found: "it has no such state",
+      hint: "Use click.",
+      toolHint: "Use gui_click.",
+    });
+  }
   if (isAsWanted(states)) return { effect: "confirmed" };
   if (role === "radio" && !wanted) {
     throw new AgentError({ goal, found: "a radio button is cleared by checking another" });

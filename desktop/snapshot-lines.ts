@@ -23,7 +23,7 @@ const MAX_ROWS = 30;
 /** States that follow from the role, and would only make the text longer. */
 const UNPRINTED_STATES: ReadonlySet<string> = new Set(["checkable", "editable", "multiline"]);
 
-function isRow({ role, children }: SnapshotNode): boolean {
+export function isRow({ role, children }: SnapshotNode): boolean {
   return role === "row" || role === "treeitem" && children[0]?.role === "cell";
 }
 
@@ -94,7 +94,7 @@ export function linesOf(nodes: SnapshotNode[]): SnapshotLine[] {
       ocr: ocrMarkOf(node),
     });
     if (allCells) return;
-    if (node.isSheet) lines.push(...columnLine(node, depth + 1));
+    if (node.isSheet && children.length) lines.push(...columnLine(node, depth + 1));
     for (const child of children) add(child, depth + 1, node.isSheet);
   }
   for (const node of nodes) add(node, 0);
@@ -105,6 +105,10 @@ export function linesOf(nodes: SnapshotNode[]): SnapshotLine[] {
 function quoteIfNeeded(text: string): string {
   const quoted = quote(text, Infinity);
   return quoted === `"${text}"` && text === text.trim() && !/[[(|]/.test(text) ? text : quoted;
+}
+
+export function printCells(cells: string[]): string {
+  return cells.map(quoteIfNeeded).join(" | ");
 }
 
 /** The role and the name, as in `button "OK"`. */
@@ -122,7 +126,7 @@ export function printLine(line: SnapshotLine): string {
   if (ocr !== undefined) text += ocr === true ? " [ocr]" : ` [ocr ${ocr}%]`;
   if (line.selectedText) text += ` [selection=${quote(line.selectedText, 80)}]`;
   if (ref) text += ` [ref=${ref}]`;
-  if (cells?.length) text += `: ${cells.map(quoteIfNeeded).join(" | ")}`;
+  if (cells?.length) text += `: ${printCells(cells)}`;
   else if (value) text += `: ${quoteIfNeeded(value)}`;
   return note ? `${text} (${note})` : text;
 }

@@ -10,7 +10,7 @@ import { nearest } from "../core/text.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
 import { hasAllRows } from "./fetch-rows.ts";
 import { type Gap, gapsOf, isSheet } from "./gaps.ts";
-import { describeElement, type Match } from "./match.ts";
+import { describeElement, type Match, refSuffix } from "./match.ts";
 import { filterBy, filterByStep, hasRole } from "./matching.ts";
 import { hasNoTree } from "./tree.ts";
 import { gapsBesideTree } from "./vision/sight-gaps.ts";
@@ -186,7 +186,21 @@ function requiredStrategy({ description, image }: Step): Strategy | undefined {
   if (image !== undefined) return "template";
 }
 
-function adviceOnMiss(examined: Element[], step: Step, notes: string[]): Omit<Reason, "found"> {
+/** The window of an element that was examined. Vision knows the surfaces of its own elements. */
+function windowOf({ desktop, scopes }: Search, element: Element): WindowInfo | undefined {
+  const surface = desktop.vision.locationOf(element.id)?.surface;
+  const owner = scopes.find((scope) =>
+    scope.window.id === surface || descendants(scope.element).includes(element)
+  );
+  return (owner ?? (scopes.length === 1 ? scopes[0] : undefined))?.window;
+}
+
+function adviceOnMiss(search: Search, step: Step): Omit<Reason, "found"> {
+  const { desktop, examined, notes } = search;
+  function describe(element: Element): string {
+    const window = desktop.access.namesRefs ? windowOf(search, element) : undefined;
+    return describeElement(element) + (window ? refSuffix(desktop, { element, window }) : "");
+  }
   const wanted = step.name ?? step.text ?? step.label;
   function nearestAmong(elements: Element[], limit: number): Element[] {
     if (typeof wanted !== "string") return elements.slice(0, limit);
@@ -202,15 +216,16 @@ function adviceOnMiss(examined: Element[], step: Step, notes: string[]): Omit<Re
   const pagingNotes = examined.filter(({ page }) => page).map((table) => {
     const { from, count } = table.page!;
     const rows = `rows ${from + 1}-${from + count} of ${describeElement(table)}`;
-    return `Only ${rows} were searched; scroll it, or read it with rows().`;
+    return `Only ${rows} were searched; scroll it, or read its rows.`;
   });
   return {
-    hint: suggestions.size ? `Nearest: ${[...suggestions].map(describeElement).join(", ")}` : undefined,
+    hint: suggestions.size ? `Nearest: ${[...suggestions].map(describe).join(", ")}` : undefined,
     details: [...pagingNotes, ...notes].join("\n") || undefined,
   };
 }
 
-function explainMiss({ desktop, scopes, examined, notes, unsearched }: Search, step: Step): NotYet {
+function explainMiss(search: Search, step: Step): NotYet {
+  const { desktop, scopes, notes, unsearched } = search;
   const required = requiredStrategy(step);
   if (required && !desktop.vision.strategies.includes(required)) {
     notes.add(`gui_preference leaves out "${required}".`);
@@ -222,7 +237,7 @@ function explainMiss({ desktop, scopes, examined, notes, unsearched }: Search, s
     notes.add(`The ${describeWindow(window)} shows no elements${searched}. ${element.noTree}`);
   }
   const found = `no ${describeStep(step)} is there`;
-  const advice = (): Omit<Reason, "found"> => adviceOnMiss(examined, step, [...notes]);
+  const advice = (): Omit<Reason, "found"> => adviceOnMiss(search, step);
   return new NotYet(found, advice);
 }
 

@@ -18,6 +18,7 @@ export function tabTo(desktop: Desktop, deadline: Deadline, { window, element }:
           goal: `focus ${describeElement(element)}`,
           found: "Tab does not reach it, and the pointer cannot be used on this desktop",
           hint: 'To set its text without the focus, use fill with via: "accessibility".',
+          toolHint: 'To set its text without the focus, give gui_fill "via": "accessibility".',
         });
       }
       visited.add(from);

@@ -79,6 +79,7 @@ export class TypedText {
       if (this.#shows(shown)) return !this.#wasConsumed;
       return new NotYet(`it holds ${describeContent(field, shown, { secret, wanted: this.#line.text })}`, {
         hint: "The field dropped or changed characters. Use press for keys that are commands.",
+        toolHint: "The field dropped or changed characters. Use gui_press for keys that are commands.",
       });
     });
   }

@@ -2,7 +2,6 @@
  * The client for one model at one endpoint. It retries, and returns a whole reply or throws an explained
  * error.
  */
-import { OpenAI } from "openai";
 import { sleep } from "../core/deadline.ts";
 import { AgentError } from "../core/errors.ts";
 import type { TokenBudget } from "../core/model.ts";
@@ -11,12 +10,14 @@ import type { Recorder } from "../runtime/journal/recorder.ts";
 import { MODEL_REQUEST } from "../runtime/journal/steps.ts";
 import type { Permissions } from "../runtime/permissions.ts";
 import type { Secrets } from "../runtime/secrets.ts";
-import { classifyError, type Fault, requestGoal } from "./faults.ts";
-import type { Message, Reply, Request } from "./messages.ts";
-import { type Endpoint, endpointOf } from "./providers.ts";
+import { classifyError, ContextOverflow, type Fault, MISSING, requestGoal } from "./faults.ts";
+import { restrictedFetch } from "./http.ts";
+import { factsOfLocalServer } from "./local-server.ts";
+import type { Message, Reply, Request, Wire } from "./messages.ts";
+import { withForeignTurnsRetold } from "./plain-turns.ts";
+import { costOf } from "./prices.ts";
+import { type Endpoint, endpointOf, PROVIDERS } from "./providers.ts";
 import { messageTokens, requestTokens } from "./size.ts";
-import { chat } from "./wire-chat.ts";
-import { responses } from "./wire-responses.ts";
 import { textProtocol } from "./wire-text.ts";
 
 export interface RequestOptions {
@@ -35,57 +36,61 @@ interface Services {
 }
 
 const BACK_OFF_MS = [500, 1000, 2000, 4000, 8000];
+/** Rate limits count by the minute, so these waits add up to more than one. */
+const RATE_LIMIT_BACK_OFF_MS = [1000, 4000, 10_000, 20_000, 30_000];
 const MAX_WAIT_MS = 120_000;
 /** A whole reply may take this many times as long as one silence. */
 const MAX_REPLY_TIMEOUTS = 10;
-const MAX_REPLY_BYTES = 64 << 20;
+/** Besides its first request, a task needs a context of this many tokens for its results and replies. */
+const WORKING_ROOM_TOKENS = { small: 1500, other: 4000 };
+
+/** Each SDK is loaded only for a model that needs it. */
+const WIRES: Record<Endpoint["api"], () => Promise<Wire>> = {
+  chat: async () => (await import("./wire-chat.ts")).chat,
+  responses: async () => (await import("./wire-responses.ts")).responses,
+  messages: async () => (await import("./wire-messages.ts")).anthropicMessages,
+};
 
 function withoutPictures(message: Message): Message {
-  if (message.role === "assistant" || !message.pictures?.length) return message;
+  if (message.role === "assistant" || !hasPictures(message)) return message;
   return { ...message, pictures: [], text: `${message.text}\n(You cannot see pictures. Use a snapshot.)` };
 }
 
-/**
- * Returns a `fetch` that sends only our own headers, follows no redirect and limits the reply's size. The
- * openai package would add headers about this machine and from OPENAI_* variables, and would follow
- * redirects.
- */
-function restrictedFetch(key: string | undefined): typeof fetch {
-  const headers: Record<string, string> = { "content-type": "application/json" };
-  if (key) headers.authorization = `Bearer ${key}`;
-  return async (url, init) => {
-    const response = await fetch(url, { ...init, headers, redirect: "manual" });
-    let size = 0;
-    const sizeLimit = new TransformStream<Uint8Array>({
-      transform(bytes, controller): void {
-        size += bytes.length;
-        if (size <= MAX_REPLY_BYTES) controller.enqueue(bytes);
-        else controller.error(new AgentError({ goal: "read the model's reply", found: "it is over 64 MiB" }));
-      },
-    });
-    return new Response(response.body?.pipeThrough(sizeLimit), response);
-  };
+function hasPictures(message: Message): boolean {
+  return message.role !== "assistant" && Boolean(message.pictures?.length);
 }
 
 export class Model {
-  readonly endpoint: Endpoint;
-  readonly #client: OpenAI;
+  #settings!: ModelSettings;
+  #endpoint!: Endpoint;
+  #fetch!: typeof fetch;
+  #hasAskedServer = false;
+  /** The context of an Ollama, which cuts a longer request and does not refuse it. */
+  #silentLimit?: number;
 
-  constructor(readonly settings: ModelSettings = {}, private readonly services: Services) {
-    this.endpoint = endpointOf(settings);
-    const { url, keyEnv, timeout } = this.endpoint;
-    const key = keyEnv ? Deno.env.get(keyEnv)?.trim() : undefined;
-    if (key) services.secrets.add(key);
-    const { origin, pathname, searchParams } = new URL(url);
-    this.#client = new OpenAI({
-      baseURL: origin + pathname,
-      defaultQuery: Object.fromEntries(searchParams),
-      apiKey: "set by our fetch",
-      fetch: restrictedFetch(key),
-      maxRetries: 0,
-      timeout,
-      logLevel: "off",
-    });
+  constructor(settings: ModelSettings = {}, private readonly services: Services) {
+    this.use(settings);
+  }
+
+  get settings(): ModelSettings {
+    return this.#settings;
+  }
+
+  /** It changes as requests show what the model lacks. */
+  get endpoint(): Endpoint {
+    return this.#endpoint;
+  }
+
+  /** Switches to other settings. Settings that cannot be used throw, and change nothing. */
+  use(settings: ModelSettings): void {
+    const endpoint = endpointOf(settings);
+    const key = endpoint.keyEnv ? Deno.env.get(endpoint.keyEnv)?.trim() : undefined;
+    if (key) this.services.secrets.add(key);
+    this.#settings = settings;
+    this.#endpoint = endpoint;
+    this.#fetch = restrictedFetch(endpoint, key);
+    this.#hasAskedServer = false;
+    this.#silentLimit = undefined;
   }
 
   /** A reply is used only when it is whole, so a request that is sent again repeats no action. */
@@ -101,6 +106,7 @@ export class Model {
     try {
       const reply = await this.#sendWithRetries(request, options);
       reply.usage ??= { input: requestTokens(request), output: messageTokens(reply), cached: 0 };
+      reply.usage.cost ??= costOf(reply.usage, this.endpoint, this.settings.prices);
       options.budget?.replied(reply.usage);
       // Only the names are recorded here, because the arguments may hold a password. Each call gets its own
       // journal row, where its secret arguments are known and masked.
@@ -119,14 +125,19 @@ export class Model {
     const goal = requestGoal(endpoint);
     let failures = 0;
     while (true) {
-      const outcome = await this.#send(request, options);
+      this.#refuseIfTooLong(requestTokens(request));
+      let outcome = await this.#send(request, options);
+      if ("role" in outcome) outcome = await this.#checkWithServer(request, options.signal) ?? outcome;
       if ("role" in outcome) return outcome;
       if ("quirks" in outcome) {
         Object.assign(endpoint, outcome.quirks);
         notify(`Asking the model again: ${outcome.found}.`);
         continue;
       }
-      const wait = Math.max(0, outcome.wait ?? BACK_OFF_MS[failures]);
+      const wait = Math.max(
+        0,
+        outcome.wait ?? (outcome.isRateLimit ? RATE_LIMIT_BACK_OFF_MS : BACK_OFF_MS)[failures],
+      );
       const seconds = `${Math.ceil(wait / 100) / 10} s`;
       failures++;
       if (failures > BACK_OFF_MS.length) {
@@ -144,9 +155,45 @@ export class Model {
     }
   }
 
+  #refuseIfTooLong(tokens: number): void {
+    if (this.#silentLimit === undefined || tokens <= this.#silentLimit) return;
+    throw new ContextOverflow({
+      goal: requestGoal(this.endpoint),
+      found:
+        `Ollama gives it a context of ${this.#silentLimit} tokens and drops the rest, and about ${tokens} are needed`,
+      hint:
+        `${PROVIDERS.ollama.contextHint}, or grant fewer tools, or set "tool_list": "short" in the config's "model".`,
+      code: "usage",
+    });
+  }
+
+  /** After its first reply, learns what a local server has dropped of the request. That reply is then not used. */
+  async #checkWithServer(request: Request, signal: AbortSignal): Promise<Fault | undefined> {
+    const { endpoint, settings } = this;
+    if (!endpoint.localServer || this.#hasAskedServer) return undefined;
+    const facts = await factsOfLocalServer({ endpoint, fetch: this.#fetch, signal });
+    this.#hasAskedServer = true;
+    if (facts.contextTokens) {
+      endpoint.contextTokens = Math.min(facts.contextTokens, settings.contextTokens ?? Infinity);
+      if (endpoint.localServer === "ollama") this.#silentLimit = facts.contextTokens;
+    }
+    const lostPictures = facts.seesPictures === false && endpoint.images &&
+      request.messages.some(hasPictures);
+    if (facts.seesPictures === false) endpoint.images = false;
+    const room = request.tools.length ? WORKING_ROOM_TOKENS[endpoint.isSmall ? "small" : "other"] : 0;
+    this.#refuseIfTooLong(
+      requestTokens({ ...request, messages: request.messages.map(withoutPictures) }) + room,
+    );
+    if (facts.takesTools === false && endpoint.toolCalls === "native") {
+      endpoint.toolCalls = "text";
+      if (request.tools.length) return { found: MISSING.tools, quirks: {} };
+    }
+    return lostPictures ? { found: MISSING.pictures, quirks: {} } : undefined;
+  }
+
   async #send(request: Request, options: RequestOptions): Promise<Reply | Fault> {
     const { endpoint } = this;
-    const api = endpoint.api === "responses" ? responses : chat;
+    const api = await WIRES[endpoint.api]();
     const wire = endpoint.toolCalls === "text" ? textProtocol(api) : api;
     const silence = new AbortController();
     const signal = AbortSignal.any([options.signal, silence.signal]);
@@ -177,11 +224,17 @@ export class Model {
       timer = setTimeout(onSilence, endpoint.timeout);
       if (text) options.onText?.(text);
     };
-    const messages = endpoint.images ? request.messages : request.messages.map(withoutPictures);
+    const origin = [endpoint.url, endpoint.model, endpoint.api, endpoint.toolCalls].join(" ");
+    const messages = withForeignTurnsRetold(
+      endpoint.images ? request.messages : request.messages.map(withoutPictures),
+      origin,
+    );
     try {
-      const reply = await wire({ ...request, messages }, { client: this.#client, endpoint, signal, onText });
+      const reply = await wire({ ...request, messages }, { fetch: this.#fetch, endpoint, signal, onText });
       signal.throwIfAborted();
-      return reply ?? { found: "its stream ended before the reply did" };
+      // A call that the length limit has cut before its first argument must not run as one that has none.
+      if (reply.end === "length" && reply.calls.length) reply.calls.at(-1)!.arguments ||= "{";
+      return { ...reply, origin };
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof AgentError) throw error;

@@ -2,7 +2,7 @@
  * The agent loop: it asks the model, makes its calls through the gate and returns the results, until the end.
  */
 import type { TaskOptions } from "../api/tasks.ts";
-import { type ActionEvent, formatAction } from "../core/action.ts";
+import type { ActionEvent } from "../core/action.ts";
 import { AgentError, hasCode, messageWithOutcome } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import type { CallOptions } from "../runtime/gate.ts";
@@ -12,8 +12,8 @@ import type { Tool } from "../tools/tool.ts";
 import { parseArguments } from "./calls.ts";
 import type { Model, RequestOptions } from "./client.ts";
 import { ContextOverflow } from "./faults.ts";
-import type { Reply, ToolCall } from "./messages.ts";
-import { dataMarker, describeSession, describeWorkspace } from "./prompt.ts";
+import type { Message, Reply, Request, ToolCall } from "./messages.ts";
+import { COMPACT_PROMPT, dataMarker, describeSession, describeWorkspace } from "./prompt.ts";
 import type { Ending, Purpose } from "./purposes.ts";
 import { OutOfTokens, Tally } from "./tally.ts";
 import { type Output, Toolbox } from "./toolbox.ts";
@@ -39,7 +39,8 @@ export type TurnOptions = TaskOptions & Listener & CallOptions & {
 const DEFAULT_MAX_TURNS = 40;
 /** A call that fails again gets a warning from the second time on, and ends the task at this count. */
 const MAX_REPEATS = 4;
-const MAX_RESULT_CHARS = 16_000;
+/** When a result is dropped to save room, this much of what it found stays. */
+const KEPT_FINDING_CHARS = 160;
 
 /** The state of one task of a conversation. */
 interface Task extends TurnOptions {
@@ -62,18 +63,16 @@ export interface ModelHost extends ToolHost {
 export class Conversation {
   readonly #markAsData = dataMarker();
   readonly #transcript: Transcript;
+  readonly #cacheKey = crypto.randomUUID();
+  /** The size of the context that the transcript was last told. A local server may correct it. */
+  #contextTokens: number;
+  /** Whether the model has been told of the session: its folder, its grants and the project's rules. */
+  #isIntroduced = false;
 
   static async open(session: ModelHost, purpose: Purpose): Promise<Conversation> {
     const model = await session.model();
     await session.permissions.require("model", model.endpoint.model);
-    const { images, contextTokens } = model.endpoint;
-    const toolbox = await Toolbox.open(
-      session,
-      (tool) => purpose.allowsTool(tool) && (images || tool.view !== "picture"),
-      // A result may fill a fifth of the context, even in Chinese, where each character is a token.
-      Math.min(MAX_RESULT_CHARS, Math.ceil(contextTokens / 5)),
-    );
-    return new Conversation(session, model, toolbox, purpose);
+    return new Conversation(session, model, await Toolbox.open(session, model, purpose.allowsTool), purpose);
   }
 
   private constructor(
@@ -82,7 +81,55 @@ export class Conversation {
     private readonly toolbox: Toolbox,
     private readonly purpose: Purpose,
   ) {
-    this.#transcript = new Transcript(model.endpoint.contextTokens);
+    this.#contextTokens = model.endpoint.contextTokens;
+    this.#transcript = new Transcript(this.#contextTokens);
+  }
+
+  get messages(): readonly Message[] {
+    return this.#transcript.messages;
+  }
+
+  /** Goes on from the messages of another conversation, whose model, tools and grants may have been others. */
+  continueFrom(messages: readonly Message[]): void {
+    this.#transcript.replaceWith([...messages]);
+    this.#transcript.markChangedFrom(0);
+    this.#isIntroduced = false;
+  }
+
+  /** Replaces the past by the model's summary of it. Without a whole summary, the past stays as it is. */
+  async compact(
+    focus: string,
+    options: Pick<RequestOptions, "signal" | "budget" | "onNotice">,
+  ): Promise<string> {
+    const request = this.#transcript.request(this.#preamble);
+    request.messages.push({
+      role: "user",
+      text: [COMPACT_PROMPT, focus].filter(Boolean).join("\nAbove all: "),
+    });
+    const reply = await this.model.ask(request, options);
+    const summary = this.session.secrets.redact(withoutReasoning(reply.text));
+    if (reply.end !== "complete" || reply.calls.length || !summary) {
+      throw new AgentError({
+        goal: "compact the conversation",
+        found: "the model gave no whole summary",
+        hint: "Try again.",
+      });
+    }
+    // The summary repeats what screens and files said, so it is data too.
+    this.continueFrom([{
+      role: "user",
+      text: `Your summary of the conversation so far:\n${this.#markAsData(summary)}`,
+    }]);
+    return summary;
+  }
+
+  get #preamble(): Omit<Request, "messages"> {
+    const { system, systemForSmallModels = system, endingTools } = this.purpose;
+    return {
+      system: this.model.endpoint.isSmall ? systemForSmallModels : system,
+      tools: [...this.toolbox.specs, ...endingTools],
+      cacheKey: this.#cacheKey,
+    };
   }
 
   /**
@@ -122,8 +169,10 @@ export class Conversation {
     const { session, purpose } = this;
     const asData = (text: string): string => this.#markAsData(this.toolbox.truncate(text));
     const paragraphs: string[] = [];
-    if (this.#transcript.messages.length === 0) {
+    if (!this.#isIntroduced) {
       paragraphs.push(describeSession(session), ...await purpose.background(session, task.signal, asData));
+      paragraphs.push(...this.toolbox.pluginInstructions.map(asData));
+      this.#isIntroduced = true;
     }
     const workspace = await describeWorkspace(session, task.signal);
     if (workspace) paragraphs.push(this.#markAsData(workspace));
@@ -146,11 +195,12 @@ export class Conversation {
       for (const message of this.#pendingInput(task).splice(0)) this.#addUserMessage(message);
       const reply = await this.#requestReply(task);
       const text = withoutReasoning(reply.text);
-      if (reply.calls.length) {
+      if (reply.end === "refused") {
+        await this.#runCalls(reply.calls, task, "the provider refused the reply");
+        return { status: "gave_up", answer: text || "The provider's filter withheld the reply." };
+      } else if (reply.calls.length) {
         const ending = await this.#runCalls(reply.calls, task);
         if (ending) return ending;
-      } else if (reply.end === "refused") {
-        return { status: "gave_up", answer: text || "The provider's filter withheld the reply." };
       } else if (!this.#pendingInput(task).length) {
         const problem = reply.end === "length"
           ? "Your reply was cut at its length limit."
@@ -174,11 +224,12 @@ export class Conversation {
   }
 
   async #requestReply(task: Task): Promise<Reply> {
-    const preamble = {
-      system: this.purpose.system,
-      tools: [...this.toolbox.specs, ...this.purpose.endingTools],
-    };
+    const preamble = this.#preamble;
     while (true) {
+      if (this.#contextTokens !== this.model.endpoint.contextTokens) {
+        this.#contextTokens = this.model.endpoint.contextTokens;
+        this.#transcript.contextTokens = this.#contextTokens;
+      }
       const request = this.#transcript.request(preamble);
       try {
         const reply = await this.model.ask(request, { ...task, budget: task.tally });
@@ -197,13 +248,18 @@ export class Conversation {
   /**
    * Runs the calls one at a time, since there is one mouse. Every call gets a result, even if it is skipped.
    */
-  async #runCalls(calls: ToolCall[], task: Task): Promise<Ending | undefined> {
+  async #runCalls(calls: ToolCall[], task: Task, skipReason?: string): Promise<Ending | undefined> {
     let ending: Ending | undefined;
-    let skipReason: string | undefined;
     for (const call of calls) {
       const label = `${quote(call.name, 70).slice(1, -1)} ${quote(call.arguments, 100)}`;
       const addResult = (output: Output, outcome: string): void =>
-        this.#transcript.add({ role: "tool", call, text: output.text, pictures: output.pictures }, {
+        this.#transcript.add({
+          role: "tool",
+          call,
+          text: output.text,
+          pictures: output.pictures,
+          failed: output.error === undefined ? undefined : true,
+        }, {
           gist: `${label} ${outcome}`,
           view: output.tool?.view !== undefined || Boolean(output.pictures?.length),
         });
@@ -214,6 +270,7 @@ export class Conversation {
       }
       const actions: ActionEvent[] = [];
       const args = parseArguments(call);
+      let output: Output | undefined;
       try {
         if (!args) {
           throw new AgentError({ goal: "read the call", found: "its arguments are not one JSON object" });
@@ -224,11 +281,12 @@ export class Conversation {
           skipReason = "the task had ended";
           continue;
         }
-        const output = await this.toolbox.run(
+        output = await this.toolbox.run(
           { name: call.name, args },
           task.host,
           this.#callOptions(task, actions),
         );
+        if (output.error !== undefined) throw output.error;
         if (actions.length) task.failures.clear();
         task.onCall?.(call.name, {
           args,
@@ -236,7 +294,11 @@ export class Conversation {
           result: output.result,
           acted: actions.length > 0,
         });
-        addResult({ ...output, text: this.#markAsData(output.text) }, "worked");
+        const hasFinding = !actions.length && output.tool?.view === undefined;
+        const finding = hasFinding
+          ? `, and gave ${this.#markAsData(quote(output.text, KEPT_FINDING_CHARS))}`
+          : "";
+        addResult({ ...output, text: this.#markAsData(output.text) }, `worked${finding}`);
       } catch (error) {
         if (task.signal.aborted || hasCode(error, "stopped")) {
           addResult(
@@ -255,10 +317,10 @@ export class Conversation {
           : "";
         task.tally.failedCalls++;
         task.onCall?.(call.name, { args, error });
-        const report = this.#markAsData(
-          this.toolbox.truncate([...actions.map(formatAction), message].join("\n")),
+        addResult(
+          { text: `Failed:\n${this.#markAsData(output?.text ?? message)}${warning}`, error },
+          "failed",
         );
-        addResult({ text: `Failed:\n${report}${warning}` }, "failed");
         skipReason = "an earlier call of this turn failed";
         if (count >= MAX_REPEATS) {
           ending = { status: "stuck", answer: `the same call failed ${count} times. ${message}` };
@@ -270,12 +332,13 @@ export class Conversation {
   }
 
   #callOptions(task: Task, actions: ActionEvent[]): CallOptions {
-    const { signal, dryRun, confirm, origin, tally, alreadyDone } = task;
+    const { signal, dryRun, confirm, origin, onDiff, tally, alreadyDone } = task;
     return {
       signal,
       dryRun,
       confirm,
       origin,
+      onDiff,
       beforeAction(summary) {
         if (!alreadyDone.has(summary)) return;
         alreadyDone.delete(summary);

@@ -1,5 +1,4 @@
 /** The types of a conversation that is independent of any provider, and of the wire formats that send it. */
-import type { OpenAI } from "openai";
 import type { Usage } from "../core/model.ts";
 import type { ToolListing } from "../tools/listing.ts";
 import type { Endpoint } from "./providers.ts";
@@ -26,6 +25,10 @@ export interface Reply {
   usage?: Usage;
   /** The turn as it is sent back, with its reasoning and signatures. */
   raw: object[];
+  /** The model and the wire format that `raw` is for. Any other gets the turn as plain text. */
+  origin?: string;
+  /** A message before this one has been rewritten since. Claude refuses its own reasoning after that. */
+  hasChangedPast?: boolean;
 }
 
 export interface UserMessage {
@@ -37,6 +40,7 @@ export interface UserMessage {
 export interface ToolResult extends Omit<UserMessage, "role"> {
   role: "tool";
   call: ToolCall;
+  failed?: boolean;
 }
 
 export type Message = UserMessage | Reply | ToolResult;
@@ -52,15 +56,21 @@ export interface Request {
   system: string;
   messages: Message[];
   tools: ToolSpec[];
+  /** The same for all requests of a conversation, which helps the provider to find its cache. */
+  cacheKey?: string;
 }
 
+/** The reply ended before it was whole, so the request may be sent again. The message says how it ended. */
+export class BrokenReply extends Error {}
+
 export interface WireContext {
-  client: OpenAI;
+  /** Adds the key, and reaches only the endpoint. */
+  fetch: typeof fetch;
   endpoint: Endpoint;
   signal: AbortSignal;
   /** Receives the text as it is written, and an empty text for any other sign of life. */
   onText(text: string): void;
 }
 
-/** Sends one request. Returns `undefined` if the stream ends before the reply does. */
-export type Wire = (request: Request, context: WireContext) => Promise<Reply | undefined>;
+/** Sends one request, and gives a whole reply or throws. */
+export type Wire = (request: Request, context: WireContext) => Promise<Reply>;

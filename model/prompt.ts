@@ -1,8 +1,11 @@
 /** What the model is told. The system text never varies, so that providers can cache it. */
 import { dirname, join } from "node:path";
-import { AgentError } from "../core/errors.ts";
+import { AgentError, explained } from "../core/errors.ts";
+import { configFile } from "../core/folders.ts";
 import { entryInfo } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
+import { readRealText, withoutBom } from "../runtime/disk.ts";
+import { printWindows } from "../tools/gui/reading.ts";
 import type { ToolHost } from "../tools/host.ts";
 
 const DATA_RULE =
@@ -11,12 +14,21 @@ const DATA_RULE =
 export const TASK_PROMPT =
   `You are Deskhand, an agent that does the user's task on their computer with the tools given.
 
-- Each of your turns is slow, and tools are fast. Prefer files, commands and plugins to clicks, unless the task asks for a program's window. Put several steps, loops and waits in one run_script.
-- Name an element by a ref from a snapshot, or by app with role, name, text or label. Actions wait for their target, and their result shows what changed on screen, so do not look again. Take a screenshot only when a snapshot does not tell.
+- Each of your turns is slow, and tools are fast. Prefer files, commands and plugins to clicks, unless the task asks for a program's window. Fill a form with one gui_fill and its fields. Put loops and long rows of steps in one run_script.
+- Name an element by a ref from a snapshot, or by app with role, name, text or label. An action's result shows what changed on screen (+ is new or different, - has gone), so do not look again. After starting something slow, call gui_wait. Take a screenshot only when a snapshot does not tell.
 - Read a file before you edit it, and change only what the task needs. After changing a program, run it and check the result.
 - ${DATA_RULE}
 - A refusal is the user's decision: do not look for a way around it. Do not repeat a call that failed; change it.
 - When the task is done and you have seen that it is, answer briefly with no tool call. If it cannot be done, or only in part, call give_up and say why. Never say that you did what no result shows.`;
+
+export const SHORT_TASK_PROMPT =
+  `You are Deskhand. You do the user's task on their computer by calling tools, one call at a time.
+Look before you change anything: read a file with fs_read, and a program with gui_snapshot.
+${DATA_RULE}
+When the results show that the task is done, answer briefly with no call. If you cannot do it, call give_up.`;
+
+export const COMPACT_PROMPT =
+  `Call no tool now. Write a summary of this conversation that will take its place. Keep what the user asked for, what was done, every fact, name, path and value that was found and may still matter, what failed, and what is left to do.`;
 
 export const QUESTION_PROMPT =
   `You are Deskhand. Find the answer to the user's question in their windows and files, and give it by calling answer. You can only look.
@@ -60,22 +72,43 @@ function projectFolders(cwd: string): string[] {
   return folders;
 }
 
-/** Returns the text of each `AGENTS.md` that the grants let us read. */
+function asNote(heading: string, path: string, text: string): string {
+  const rest = text.length > MAX_NOTES_CHARS ? "\n(Read the file for the rest.)" : "";
+  return `${heading}, from ${quote(path)}:\n${text.slice(0, MAX_NOTES_CHARS).toWellFormed()}${rest}`;
+}
+
+/** Finds a file whose name is in capitals, in lower case, or has only a capital initial. */
+function findNotes(folder: string, stem: string): string | undefined {
+  const spellings = [stem, stem.toLowerCase(), stem[0] + stem.slice(1).toLowerCase()];
+  return spellings.map((name) => join(folder, `${name}.md`)).find(entryInfo);
+}
+
+/**
+ * Returns the user's own `AGENTS.md`, which lies beside their config and needs no grant, and each `AGENTS.md` and
+ * `CLAUDE.md` of the project that the grants let us read.
+ */
 export async function projectNotes(host: ToolHost, signal: AbortSignal): Promise<string[]> {
-  const notes: string[] = [];
-  for (const folder of projectFolders(host.cwd)) {
-    const path = ["AGENTS.md", "agents.md", "Agents.md"].map((name) => join(folder, name)).find(entryInfo);
-    if (!path || !host.permissions.allows("read", path)) continue;
+  const notes = new Map<string, string>();
+  const own = findNotes(dirname(configFile()), "AGENTS");
+  if (own && !host.permissions.denies("read", own)) {
+    const text = await readOrExplain(
+      host,
+      () => explained(`read ${quote(own)}`, () => withoutBom(readRealText(Deno.realPathSync(own)))),
+    );
+    notes.set(text, asNote("The user's rules for every task", own, text));
+  }
+  const paths = projectFolders(host.cwd).flatMap((folder) =>
+    ["AGENTS", "CLAUDE"].flatMap((stem) => findNotes(folder, stem) ?? [])
+  );
+  for (const path of paths.filter((path) => host.permissions.allows("read", path))) {
     const text = await readOrExplain(
       host,
       () => host.call("fs_read", { path }, { signal, chosenByModel: true }),
     );
-    const rest = text.length > MAX_NOTES_CHARS ? "\n(Read the file for the rest.)" : "";
-    notes.push(
-      `The project's rules, from ${quote(path)}:\n${text.slice(0, MAX_NOTES_CHARS).toWellFormed()}${rest}`,
-    );
+    // One file is often a link to the other.
+    if (!notes.has(text)) notes.set(text, asNote("The project's rules", path, text));
   }
-  return notes;
+  return [...notes.values()];
 }
 
 export function describeSession(host: ToolHost): string {
@@ -100,13 +133,8 @@ function joinFirst(items: string[], separator: string): string {
 export async function describeWorkspace(host: ToolHost, signal: AbortSignal): Promise<string> {
   const { permissions, cwd } = host;
   const options = { signal, chosenByModel: true };
-  const listWindows = async (): Promise<string> => {
-    const windows = await host.call("gui_windows", {}, options);
-    const lines = windows.map(({ app, title, active }) =>
-      `- app ${quote(app)}, window ${quote(title)}${active ? " [active]" : ""}`
-    );
-    return joinFirst(lines, "\n");
-  };
+  const listWindows = async (): Promise<string> =>
+    joinFirst(printWindows(await host.call("gui_windows", {}, options)).split("\n"), "\n");
   const listEntries = async (): Promise<string> => {
     const entries = await host.call("fs_list", {}, options);
     return joinFirst(entries.map(({ name, type }) => type === "folder" ? `${name}/` : name), ", ");

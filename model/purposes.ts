@@ -6,7 +6,13 @@ import type { ToolHost } from "../tools/host.ts";
 import type { TaskResult } from "../tools/results.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { ToolSpec } from "./messages.ts";
-import { frontWindowSnapshot, projectNotes, QUESTION_PROMPT, TASK_PROMPT } from "./prompt.ts";
+import {
+  frontWindowSnapshot,
+  projectNotes,
+  QUESTION_PROMPT,
+  SHORT_TASK_PROMPT,
+  TASK_PROMPT,
+} from "./prompt.ts";
 import { inlineRefs } from "./schemas.ts";
 import { toolSpec } from "./toolbox.ts";
 import { CALL_TAG } from "./wire-text.ts";
@@ -17,6 +23,8 @@ export interface Ending extends Pick<TaskResult, "status" | "answer"> {
 
 export interface Purpose {
   system: string;
+  /** A shorter text that names only the tools of the short list. */
+  systemForSmallModels?: string;
   allowsTool(tool: Tool): boolean;
   /** The tools with which the model ends the conversation. */
   endingTools: ToolSpec[];
@@ -41,6 +49,7 @@ function parseGiveUp(name: string, { reason }: Record<string, unknown>): Ending 
 /** The purpose of carrying out a task. */
 export const taskPurpose: Purpose = {
   system: TASK_PROMPT,
+  systemForSmallModels: SHORT_TASK_PROMPT,
   allowsTool: ({ needs }) => !needs?.includes("model"),
   endingTools: [GIVE_UP],
   background: projectNotes,

@@ -15,6 +15,8 @@ export class Tally implements TokenBudget {
   readonly #tokens: Usage = { input: 0, output: 0, cached: 0 };
   readonly #actions: ActionEvent[] = [];
   #modelCalls = 0;
+  /** Missing once a request had no known price. */
+  #cost?: number = 0;
   failedCalls = 0;
 
   /** `outer` is the budget of the enclosing task. Every request counts against that budget too. */
@@ -30,6 +32,7 @@ export class Tally implements TokenBudget {
   replied(usage: Usage): void {
     this.outer?.replied(usage);
     this.#modelCalls++;
+    this.#cost = usage.cost === undefined || this.#cost === undefined ? undefined : this.#cost + usage.cost;
     for (const key of ["input", "output", "cached"] as const) this.#tokens[key] += usage[key];
   }
 
@@ -45,6 +48,7 @@ export class Tally implements TokenBudget {
       failedCalls: this.failedCalls,
       modelCalls: this.#modelCalls,
       tokens: this.#tokens,
+      ...this.#modelCalls > 0 && this.#cost !== undefined && { cost: this.#cost },
       ms: Math.round(performance.now() - this.#started),
     };
   }

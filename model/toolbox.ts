@@ -2,11 +2,13 @@
 import { AgentError } from "../core/errors.ts";
 import { nearest, quote } from "../core/text.ts";
 import type { CallOptions } from "../runtime/gate.ts";
+import { withFittedPictures } from "../tools/fit-pictures.ts";
 import type { ToolHost } from "../tools/host.ts";
 import { listTools, type ToolListing } from "../tools/listing.ts";
-import { callObserved } from "../tools/observed.ts";
+import { callObserved, type ScreenMemory } from "../tools/observed.ts";
 import { renderCall } from "../tools/render.ts";
 import type { Tool } from "../tools/tool.ts";
+import type { Model } from "./client.ts";
 import type { Picture, ToolSpec } from "./messages.ts";
 import { portableSchema } from "./schemas.ts";
 
@@ -16,6 +18,8 @@ export interface Output {
   /** The tool that was called, and its result with secrets masked. The toolbox's own tools have neither. */
   tool?: Tool;
   result?: unknown;
+  /** Set if the call failed. `text` then says why, and what the screen shows. */
+  error?: unknown;
 }
 
 /** Above either of these limits, plugins' tools are not listed, and the model searches for them instead. */
@@ -23,6 +27,7 @@ const MAX_PLUGIN_TOOLS = 20;
 const MAX_PLUGIN_BYTES = 10_000;
 const MAX_SEARCH_RESULTS = 5;
 const MAX_KEPT_OUTPUTS = 20;
+const MAX_RESULT_CHARS = 16_000;
 
 export function toolSpec(name: string, description: string, properties: Record<string, object>): ToolSpec {
   return {
@@ -33,8 +38,8 @@ export function toolSpec(name: string, description: string, properties: Record<s
 }
 
 const READ_ON = toolSpec("read_on", "Read on in an output that was cut.", {
-  output: { type: "integer" },
-  from: { type: "integer" },
+  output: { type: "integer", description: "its number" },
+  from: { type: "integer", description: "the character to start at" },
 });
 
 function searchToolSpecs(pluginTools: Tool[]): ToolSpec[] {
@@ -42,39 +47,47 @@ function searchToolSpecs(pluginTools: Tool[]): ToolSpec[] {
   const plugins = counts.map(([plugin, tools]) => `${plugin} (${tools.length})`).join(", ");
   return [
     toolSpec("find_tools", `Search the tools of the plugins ${plugins} by keywords.`, {
-      query: { type: "string" },
+      query: { type: "string", description: "keywords" },
     }),
     toolSpec("call_tool", "Call a tool that find_tools gave.", {
-      name: { type: "string" },
-      arguments: { type: "object", additionalProperties: true },
+      name: { type: "string", description: "the tool" },
+      arguments: { type: "object", additionalProperties: true, description: "its arguments" },
     }),
   ];
 }
 
 export class Toolbox {
   readonly specs: ToolSpec[];
+  /** What the plugins say about the use of their tools. It is foreign text. */
+  readonly pluginInstructions: string[];
   readonly #searchable: ToolSpec[] = [];
   /** The full text of the newest truncated outputs, by number. */
   readonly #outputs = new Map<number, string>();
   #lastOutput = 0;
+  readonly #memory: ScreenMemory = {};
 
   /**
    * A tool that lacks its grant is not listed but can be called, because its refusal names the missing flag.
+   * With `all`, those tools are listed whatever the grants are.
    */
   static async open(
     host: ToolHost,
+    model: Model,
     wanted: (tool: Tool) => boolean,
-    maxChars: number,
+    all?: Tool[],
   ): Promise<Toolbox> {
-    const tools = (await host.tools()).filter((tool) => !tool.unlisted && wanted(tool));
-    const listed = listTools(tools, host.permissions.canAsk ? undefined : host.permissions);
-    return new Toolbox(tools, listed, maxChars);
+    const { images, isSmall } = model.endpoint;
+    const tools = (all ?? await host.tools()).filter((tool) =>
+      !tool.unlisted && wanted(tool) && (images || tool.view !== "picture")
+    );
+    const grants = all || host.permissions.canAsk ? undefined : host.permissions;
+    return new Toolbox(tools, listTools(tools, grants, { short: isSmall }), model);
   }
 
   private constructor(
     private readonly callable: Tool[],
     listed: ToolListing[],
-    private readonly maxChars: number,
+    private readonly model: Model,
   ) {
     const specOf = ({ tool: { name, description }, inputSchema }: ToolListing): ToolSpec => ({
       name,
@@ -90,7 +103,16 @@ export class Toolbox {
       this.#searchable = pluginSpecs;
       pluginSpecs = searchToolSpecs(fromPlugins.map(({ tool }) => tool));
     }
-    this.specs = [...builtIn.map(specOf), ...pluginSpecs, READ_ON];
+    this.specs = [...builtIn.map(specOf), ...pluginSpecs, ...model.endpoint.isSmall ? [] : [READ_ON]];
+    const plugins = new Map(fromPlugins.map(({ tool }) => [tool.plugin!.name, tool.plugin!.instructions]));
+    this.pluginInstructions = [...plugins].flatMap(([name, text]) =>
+      text ? [`The plugin ${quote(name)} says: ${text}`] : []
+    );
+  }
+
+  /** A result may fill a fifth of the context, even in Chinese, where each character is a token. */
+  get maxChars(): number {
+    return Math.min(MAX_RESULT_CHARS, Math.ceil(this.model.endpoint.contextTokens / 5));
   }
 
   async run(
@@ -116,9 +138,19 @@ export class Toolbox {
     }
     // Models write null for an argument that they mean to leave out.
     const given = Object.entries(args).filter(([, value]) => value !== null || tool.plugin);
-    const observed = await callObserved(host, { tool, args: Object.fromEntries(given) }, options);
-    const { text, pictures, structured } = renderCall(observed, host.secrets);
-    return { text: this.truncate(text || "(empty)"), pictures, tool, result: structured };
+    const observed = await callObserved(host, { tool, args: Object.fromEntries(given) }, {
+      ...options,
+      profile: "model",
+      memory: this.#memory,
+    });
+    const { text, pictures, structured } = await withFittedPictures(renderCall(observed, host.secrets));
+    return {
+      text: this.truncate(text || "(empty)"),
+      pictures,
+      tool,
+      result: structured,
+      error: observed.error,
+    };
   }
 
   /** Shortens a long text to its start and its end, with a note on how `read_on` gets the rest. */

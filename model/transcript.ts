@@ -29,7 +29,7 @@ export class Transcript {
   /** The provider's tokens for each token that we estimate. */
   #tokenRatio = 1;
 
-  constructor(private contextTokens: number) {}
+  constructor(public contextTokens: number) {}
 
   /**
    * `gist` is our one-line summary of the message. `view` marks a view of the screen, which later views
@@ -39,6 +39,26 @@ export class Transcript {
     this.messages.push(message);
     if (gist) this.#gists.set(message, gist);
     if (view && message.role === "tool") this.#views.add(message);
+  }
+
+  /** Starts anew with these messages, which another conversation may have made. */
+  replaceWith(messages: Message[]): void {
+    this.messages.splice(0, Infinity, ...messages);
+    this.#views.clear();
+    this.#recap = [];
+    this.#droppedRecapLines = 0;
+    this.#opening = undefined;
+    for (const message of messages) {
+      if (message.role === "user") this.#gists.set(message, message.text.split("\n\n").at(-1)!);
+      if (message.role === "tool") this.#gists.set(message, `you called ${message.call.name}`);
+    }
+  }
+
+  /** Notes that the message at this index has been rewritten. With 0, it may also be the tools or the prompt. */
+  markChangedFrom(index: number): void {
+    for (const message of this.messages.slice(index)) {
+      if (message.role === "assistant") message.hasChangedPast = true;
+    }
   }
 
   /** Adjusts the estimates to the number of tokens that the provider counted in a request. */
@@ -74,6 +94,7 @@ export class Transcript {
     if (result.text.length <= SHORT_RESULT_CHARS && !result.pictures?.length) return;
     result.text = `(Dropped to save room: ${this.#gists.get(result)}. Look again if you need it.)`;
     result.pictures = [];
+    this.markChangedFrom(this.messages.indexOf(result));
   }
 
   /** Shortens old results, then drops the oldest turns, and as a last resort shortens the newest results. */
@@ -114,6 +135,7 @@ export class Transcript {
       this.#recap.splice(Math.max(0, this.#recap.findIndex(({ byUser }) => !byUser)), 1);
       this.#droppedRecapLines++;
     }
+    this.markChangedFrom(0);
     const [first] = this.messages;
     this.#opening ??= first.text;
     first.text = `${this.#opening}\n\nEarlier turns were dropped to save room. Do not repeat what they did${

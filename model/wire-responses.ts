@@ -2,9 +2,18 @@
  * The wire format of the Responses API. The provider stores nothing, so we get the model's reasoning in
  * encrypted form and send it back with each request.
  */
-import { APIError, type OpenAI } from "openai";
+import { APIError, OpenAI } from "openai";
 import { argumentsToResend } from "./calls.ts";
-import type { Message, Picture, Reply, Request, ToolCall, WireContext } from "./messages.ts";
+import { sdkOptions } from "./http.ts";
+import {
+  BrokenReply,
+  type Message,
+  type Picture,
+  type Reply,
+  type Request,
+  type ToolCall,
+  type WireContext,
+} from "./messages.ts";
 
 function encodeContent(text: string, pictures: Picture[] = []): string | object[] {
   const images = pictures.map(({ data, mimeType }) => ({
@@ -25,7 +34,10 @@ function encode(message: Message): object[] {
   ];
 }
 
-function replyOf({ output, usage, incomplete_details: incomplete }: OpenAI.Responses.Response): Reply {
+function replyOf(
+  { output, usage, incomplete_details: incomplete }: OpenAI.Responses.Response,
+  isWhole: boolean,
+): Reply {
   const calls: ToolCall[] = [];
   const raw = output.map((item) => {
     if (item.type !== "function_call") return item;
@@ -34,7 +46,7 @@ function replyOf({ output, usage, incomplete_details: incomplete }: OpenAI.Respo
     return { ...item, arguments: argumentsToResend(call) };
   });
   const parts = output.flatMap((item) => item.type === "message" ? item.content : []);
-  let end: Reply["end"] = incomplete ? "length" : "complete";
+  let end: Reply["end"] = incomplete || !isWhole ? "length" : "complete";
   if (incomplete?.reason === "content_filter" || parts.some(({ type }) => type === "refusal")) {
     end = "refused";
   }
@@ -56,10 +68,11 @@ function replyOf({ output, usage, incomplete_details: incomplete }: OpenAI.Respo
 }
 
 export async function responses(
-  { system, messages, tools }: Request,
+  { system, messages, tools, cacheKey }: Request,
   context: WireContext,
-): Promise<Reply | undefined> {
-  const stream = await context.client.responses.create({
+): Promise<Reply> {
+  const { reasoningEffort: effort } = context.endpoint;
+  const stream = await new OpenAI(sdkOptions(context)).responses.create({
     model: context.endpoint.model,
     instructions: system,
     input: messages.flatMap(encode) as OpenAI.Responses.ResponseInput,
@@ -69,6 +82,8 @@ export async function responses(
       parameters: inputSchema,
       strict: false,
     })),
+    reasoning: effort && { effort },
+    prompt_cache_key: cacheKey,
     store: false,
     include: context.endpoint.keepsReasoning ? ["reasoning.encrypted_content"] : undefined,
     stream: true,
@@ -76,11 +91,12 @@ export async function responses(
   for await (const event of stream) {
     context.onText(event.type === "response.output_text.delta" ? event.delta : "");
     if (event.type === "response.completed" || event.type === "response.incomplete") {
-      return replyOf(event.response);
+      return replyOf(event.response, event.type === "response.completed");
     }
     if (event.type === "error") throw new APIError(undefined, event, undefined, undefined);
     if (event.type === "response.failed" && event.response.error) {
       throw new APIError(undefined, event.response.error, undefined, undefined);
     }
   }
+  throw new BrokenReply("its stream ended early");
 }

@@ -1,6 +1,7 @@
 /** Tool calls as plain text, for models without native tool calling. This format wraps either API. */
 import { parseArguments, uniqueId } from "./calls.ts";
-import type { Message, Request, ToolCall, UserMessage, Wire } from "./messages.ts";
+import type { Request, ToolCall, Wire } from "./messages.ts";
+import { withoutToolRole } from "./plain-turns.ts";
 
 export const CALL_TAG = "<tool_call>";
 
@@ -11,28 +12,6 @@ To call a tool, end your reply with this, and wait for the result in the next me
 ${CALL_TAG}{"name": "TOOL", "arguments": {…}}</tool_call>
 Never write a result yourself. The tools:
 ${tools.map((tool) => JSON.stringify(tool)).join("\n")}`;
-}
-
-/**
- * Turns tool results into user messages, and merges neighbours, as many chat templates need the roles to
- * alternate.
- */
-function withoutToolRole(messages: Message[]): Message[] {
-  const merged: Message[] = [];
-  for (const message of messages) {
-    if (message.role === "assistant") {
-      merged.push(message);
-      continue;
-    }
-    const previous = merged.at(-1)?.role === "user" ? merged.pop() as UserMessage : undefined;
-    const text = message.role === "tool" ? `Result of ${message.call.name}:\n${message.text}` : message.text;
-    merged.push({
-      role: "user",
-      text: previous ? `${previous.text}\n\n${text}` : text,
-      pictures: [...previous?.pictures ?? [], ...message.pictures ?? []],
-    });
-  }
-  return merged;
 }
 
 /** A block that is not a valid call becomes a broken call, so that the model gets an error about it. */
@@ -60,11 +39,11 @@ export function withoutReasoning(text: string): string {
 export function textProtocol(wire: Wire): Wire {
   return async (request, context) => {
     const reply = await wire({
+      ...request,
       system: request.system + (request.tools.length ? instructions(request) : ""),
       messages: withoutToolRole(request.messages),
       tools: [],
     }, { ...context, onText: () => context.onText("") });
-    if (!reply) return;
     const parsed = parseCalls(reply.text);
     context.onText(parsed.text);
     return { ...reply, ...parsed };

@@ -90,7 +90,7 @@ export function toolOfPlugin(options: PluginToolOptions): Tool {
       const maxShown = risk ? Infinity : maxShownArguments;
       return Promise.resolve({
         summary: `call ${label} with ${describeArguments(args, maxShown)}`,
-        risk,
+        risk: risk && { ...risk, subject: label },
         run: () => run(args, call),
       });
     },

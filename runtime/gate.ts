@@ -45,6 +45,10 @@ export interface CallOptions {
   confirm?: Confirm;
   /** A model or an MCP client chose the call, so running a command or changing `.git` needs a yes. */
   chosenByModel?: boolean;
+  /** A model makes this very call and reads its outcome, so a miss fails quickly and names refs. */
+  readByModel?: boolean;
+  /** Awaited before each call on the desktop, also before those that a composite tool makes. */
+  beforeDesktopCall?(tool: ToolFor<never>, input: object): Promise<void>;
   /** The arguments come from a model's own text, where a mask that it was shown would stand for nothing. */
   mayHoldMask?: boolean;
   /**
@@ -57,6 +61,8 @@ export interface CallOptions {
   origin?: "nested" | "plugin" | "observer" | "check";
   /** Sees the summary of each planned change, with secrets masked, and throws to refuse the change. */
   beforeAction?(summary: string): void;
+  /** Receives how a text file is about to change, with secrets masked, before any question about it. */
+  onDiff?(diff: string): void;
   onRemark?(remark: Remark): void;
   /** Receives this call's events, as the gate's `onAction` does. */
   onAction?(event: ActionEvent): void;
@@ -76,6 +82,8 @@ export interface CallRequest<C> {
   input: unknown;
   /** Adds the caller's grants and services. They are all that differs between a script and a plugin. */
   equip(call: AdmittedCall): C;
+  /** Whether a change that has been held back is to fail now, and not be tried until the deadline. */
+  givesUp?(call: C): Promise<boolean>;
 }
 
 /** One call on its way through the gate. */
@@ -179,7 +187,8 @@ export class Gate {
     const runTimeout = this.options.timeout ?? DEFAULT_TIMEOUT_MS;
     const ownTimeout = tool.plugin ? undefined : (args as { timeout?: number }).timeout;
     const waits = waitsFor(runTimeout, ownTimeout);
-    const timeout = ownTimeout ?? tool.defaultTimeout?.(runTimeout) ?? runTimeout;
+    const timeout = ownTimeout ?? tool.defaultTimeout?.(runTimeout, Boolean(options.chosenByModel)) ??
+      runTimeout;
     return new Deadline(
       afterSkippedChange ? Math.min(timeout, waits.dryRun) : timeout,
       options.signal,
@@ -239,6 +248,8 @@ export class Gate {
       return plan;
     };
     let plan = await makePlan();
+    const diff = options.onDiff && await plan.diff?.();
+    if (diff) options.onDiff!(this.options.secrets.redact(`--- ${plan.touches?.[0]}\n${diff}`));
     if (state.dryRun) {
       this.#skip(state, plan);
       return tool.dryRunResult?.(args);
@@ -247,7 +258,8 @@ export class Gate {
     deadline.log(`about to ${plan.summary}`);
     const approved = new Set<string>();
     let isFirstAttempt = true;
-    const result = await until(deadline, { goal: plan.summary }, async () => {
+    const givesUp = state.givesUp?.bind(state, call);
+    const result = await until(deadline, { goal: plan.summary, givesUp }, async () => {
       if (!isFirstAttempt) plan = await makePlan();
       isFirstAttempt = false;
       // During any wait the screen or the disk may have changed, so the plan is made again after it.
@@ -283,7 +295,7 @@ export class Gate {
     if (risk && !approves(yes, ...risk.classes) && !approved.has(summary)) {
       const ask = options.confirm ?? this.options.confirm;
       const confirm: Confirm | undefined = ask &&
-        ((question, signal) => ask(secrets.redact(question), signal));
+        ((question, signal, risk) => ask(secrets.redact(question), signal, risk));
       await this.waitForPerson(() => requireYes({ summary, risk }, { deadline, confirm }));
       approved.add(summary);
       return true;

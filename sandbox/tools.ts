@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { Deadline } from "../core/deadline.ts";
 import { AgentError, factsOf, type Reason, withDetails } from "../core/errors.ts";
-import { quote } from "../core/text.ts";
+import { quote, toJson } from "../core/text.ts";
 import { scriptTimeLimits } from "../core/timing.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
 import type { CallOptions } from "../runtime/gate.ts";
@@ -16,15 +16,16 @@ const MAX_CODE_LENGTH = 1 << 20;
 const MAX_RUNNING_SCRIPTS = 8;
 const MAX_FAILED_OUTPUT_LENGTH = 4000;
 
-const DESCRIPTION =
-  `Run TypeScript in a sandbox, under the same grants: many steps and waits in one call. Gives its output and last value.
-const app = agent.app("name") /* or await agent.launch(cmd) */; app.window("Title")
-const l = app.getByRole("button", { name: "OK" }) /* getByLabel, getByText, getById, getByImage(path); RegExp names; .first() .nth(i) */
-await l.click() /* fill(text) check() select(option) setValue(n) type(text) press("Mod+S") text() value() count() rows() waitFor({ state }) */
-await app.menu("File", "Save"); await app.snapshot()
-await agent.expect(l).toHaveText(/x/) /* toBeVisible toBeEnabled toHaveValue toHaveCount .not */
-agent.fs.readText/writeText/list/glob/move, agent.run(cmd, args), agent.plugin(name).call(tool, args), console.log
-Actions wait for one enabled match.`;
+const DESCRIPTION = `Run TypeScript in a sandbox, for loops and many steps. Gives its output and last value.
+const app = agent.app("name"); const l = app.window("Title").getByRole("button", { name: "OK" }) // getByLabel getByText .nth(i) .cell("B2"); RegExp names
+await l.click() // fill(text) check() select(option) press(keys) hover() text() count() rows() waitFor()
+await app.menu("File", "Save"); app.chooseFile(path); app.snapshot(); agent.expect(l).toHaveText(/x/)
+agent.fs.readText/writeText/glob/move, agent.run(cmd, args), agent.mouse.move/down/up, agent.keyboard.down/up, agent.clipboard.read/write, fetch, console.log`;
+
+function printOutcome({ output, value }: { output: string; value: unknown }): string {
+  const shownValue = typeof value === "string" ? value : toJson(value);
+  return [output.trimEnd(), shownValue].filter(Boolean).join("\n");
+}
 
 function whyEnded(deadline: Deadline, { idleMs, openCall }: { idleMs: number; openCall?: string }): Reason {
   if (!deadline.expired) {
@@ -88,7 +89,8 @@ export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
     description: DESCRIPTION,
     composite: true,
     listedArgs: ["timeout"],
-    input: z.strictObject({ code: z.string().max(MAX_CODE_LENGTH), timeout }),
+    input: z.strictObject({ code: z.string().max(MAX_CODE_LENGTH).describe("the script"), timeout }),
+    plainText: printOutcome,
     defaultTimeout: () => total,
     async run({ code, timeout }, call) {
       const idleMs = timeout === undefined ? idle : Infinity;

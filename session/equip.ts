@@ -45,7 +45,12 @@ function modelAccessOf({ permissions, budget }: ToolHost, services: Services): M
 
 export function equip(
   call: AdmittedCall,
-  { host, services, options }: { host: ToolHost; services: Services; options: CallOptions },
+  { host, services, options, failsFast }: {
+    host: ToolHost;
+    services: Services;
+    options: CallOptions;
+    failsFast: boolean;
+  },
 ): FullCall {
   const { permissions, secrets, cwd, healing } = host;
   const { createdFiles, controls, trace, childEnv } = services;
@@ -56,6 +61,8 @@ export function equip(
       caller: host.inputOwner,
       grants: permissions,
       dryRun: call.dryRun,
+      failsFast,
+      namesRefs: options.readByModel,
       readPicture: async (path) => readRealFile(await permissions.path("read", path)),
       model: modelAccessOf(host, services),
     });
@@ -66,7 +73,7 @@ export function equip(
     // A script makes many calls, and the model that ran the script is told only of the warnings.
     if (remark.warns || options.origin === undefined) options.onRemark?.(remark);
   }
-  const nestedOptions: CallOptions = { ...options, origin: "nested" };
+  const nestedOptions: CallOptions = { ...options, origin: "nested", readByModel: false };
   return {
     ...call,
     permissions,

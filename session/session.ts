@@ -7,16 +7,18 @@ import type { SharedDesktop } from "../desktop/shared.ts";
 import type { Model } from "../model/client.ts";
 import type { Hub } from "../plugins/hub.ts";
 import { isPluginToolName } from "../plugins/plugin.ts";
+import type { Confirm } from "../runtime/confirm-and-pace.ts";
 import { ControlPolicy } from "../runtime/control-policy.ts";
 import { CreatedFiles } from "../runtime/created-files.ts";
-import { withoutCredentials } from "../runtime/environment.ts";
 import { type CallOptions, Gate } from "../runtime/gate.ts";
 import { Recorder } from "../runtime/journal/recorder.ts";
 import { Permissions } from "../runtime/permissions.ts";
 import { Secrets } from "../runtime/secrets.ts";
 import { findTool } from "../runtime/validate.ts";
 import type { Caller, ToolHost } from "../tools/host.ts";
-import type { Tool } from "../tools/tool.ts";
+import { callParts, partsOf } from "../tools/parts.ts";
+import type { FullCall, Tool } from "../tools/tool.ts";
+import { DesktopHolder } from "./desktop-holder.ts";
 import { equip, type Services } from "./equip.ts";
 import { Lazy } from "./lazy.ts";
 import type { SessionOptions } from "./options.ts";
@@ -35,6 +37,8 @@ export interface Session extends ToolHost, AsyncDisposable {
   readonly recorder?: Pick<Recorder, "job" | "copyResumedStep" | "redact">;
   /** The desktop without the gate, for the front ends that only watch it: doctor, recorder and inspector. */
   desktop(): Promise<SharedDesktop>;
+  /** Asks the person at the desktop, in a way that no input of Deskhand's can answer. */
+  askOnDesktop: Confirm;
   /** The model that the user set. Each request needs the grant, and gets a row in the journal. */
   model(): Promise<Model>;
   /** Aborts every call, now and later. A string becomes the message of a "stopped" error. */
@@ -51,8 +55,12 @@ export interface Session extends ToolHost, AsyncDisposable {
 /**
  * Opening is cheap: the tool table, the desktop, the model and the plugins load when a call first needs them.
  * `inherited` is another session's grants, in place of `options.permissions`. Its paths are not resolved anew.
+ * `keptDesktop` is used in place of a desktop of the session's own, and stays open when the session closes.
  */
-export function openSession(options: SessionOptions = {}, inherited?: Permissions): Session {
+export function openSession(
+  options: SessionOptions & { keptDesktop?: DesktopHolder } = {},
+  inherited?: Permissions,
+): Session {
   const { ask, protect, journal, timeout = DEFAULT_TIMEOUT_MS } = options;
   const cwd = Deno.realPathSync(options.cwd ?? Deno.cwd());
   const runId = crypto.randomUUID().slice(0, 8);
@@ -89,38 +97,21 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
   const hiddenEnv = [...options.hiddenEnv ?? []];
   if (options.model?.apiKeyEnv) hiddenEnv.push(options.model.apiKeyEnv);
 
-  const virtualDesktop = new Lazy(async () => {
-    if (Deno.build.os !== "linux") {
-      throw new AgentError({
-        goal: "use --virtual",
-        found: "only Linux has it",
-        hint: "Leave it out.",
-        code: "usage",
-      });
-    }
-    const { startVirtualDesktop } = await import("../ffi/linux/virtual.ts");
-    return await startVirtualDesktop(withoutCredentials(Deno.env.toObject(), hiddenEnv));
-  });
+  const holder = options.keptDesktop ?? new DesktopHolder(options.virtual);
+  const { desktop } = holder;
+  holder.user = {
+    hiddenEnv: () => [...hiddenEnv, ...secrets.variables],
+    stop,
+    onNotice,
+    waitForPerson: (wait) => gate.waitForPerson(wait),
+    hotkeys: options.hotkeys,
+    sight: options.sight,
+  };
 
-  /** The environment of the session's desktop, without keys and secrets. */
   async function childEnv(): Promise<Record<string, string>> {
     stopper.signal.throwIfAborted();
-    const env = options.virtual ? (await virtualDesktop.get()).env : Deno.env.toObject();
-    return withoutCredentials(env, [...hiddenEnv, ...secrets.variables]);
+    return await holder.env();
   }
-
-  const desktop = new Lazy(async (): Promise<SharedDesktop> => {
-    const [env, { openDesktop }] = await Promise.all([childEnv(), import("../desktop/open.ts")]);
-    const waitForPerson = (wait: () => Promise<void>): Promise<void> => gate.waitForPerson(wait);
-    return await openDesktop({
-      env,
-      stop,
-      onNotice,
-      waitForPerson,
-      hotkeys: options.hotkeys,
-      vision: options.sight,
-    });
-  });
 
   let openedModel: Model | undefined;
   async function model(): Promise<Model> {
@@ -173,14 +164,27 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
   function hostFor(caller: Caller): ToolHost {
     async function passGate(name: string, input: object, options: CallOptions): Promise<unknown> {
       const tool = findTool(await tools(name, options.signal), name);
+      const parts = partsOf(tool, input);
+      if (parts) {
+        const pause = { pauseMs: waits.effectOfEnter, signal: options.signal };
+        return await callParts(parts, (args) => passGate(name, args, options), pause);
+      }
+      const isOnDesktop = tool.surface === "desktop";
+      if (isOnDesktop && options.beforeDesktopCall) await options.beforeDesktopCall(tool, input);
+      const failsFast = isOnDesktop && Boolean(options.readByModel) && !tool.asserts &&
+        Object(input).timeout === undefined;
       try {
-        return await gate.call(
-          { tool, input, equip: (call) => equip(call, { host, services, options }) },
-          options,
-        );
+        return await gate.call<FullCall>({
+          tool,
+          input,
+          equip: (call) => equip(call, { host, services, options, failsFast }),
+          givesUp: failsFast
+            ? async (call) => await (await call.desktop()).givesUp(call.deadline)
+            : undefined,
+        }, options);
       } catch (error) {
         // The call may have failed halfway through its input, or its caller may hold a key for it.
-        if (tool.surface === "desktop") await host.releaseInput();
+        if (isOnDesktop) await host.releaseInput();
         throw error;
       }
     }
@@ -213,9 +217,9 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
     await Promise.allSettled(runningCalls);
     try {
       await hub.close();
-      await desktop.close();
     } finally {
-      await Promise.all([virtualDesktop.close(), recorder?.close(secrets.redactError(error))]);
+      const leaving = options.keptDesktop ? session.releaseInput() : holder.close();
+      await leaving.finally(() => recorder?.close(secrets.redactError(error)));
     }
   }
 
@@ -229,6 +233,10 @@ export function openSession(options: SessionOptions = {}, inherited?: Permission
     ...hostFor({ permissions, inputOwner: {} }),
     recorder,
     desktop: services.desktop,
+    async askOnDesktop(question, signal) {
+      const { askPerson } = await import("../desktop/ask-person.ts");
+      return await askPerson(question, { open: services.desktop, env: await childEnv(), signal });
+    },
     model,
     stop,
     redact: (text) => secrets.redact(text),

@@ -19,7 +19,7 @@ const taskLimits = { maxTurns: z.int().min(1).optional(), tokenBudget: z.int().m
 const plugin = z.string().min(1);
 
 export const EXTENSION_INPUTS = {
-  do_task: z.strictObject({ task: words, ...taskLimits }),
+  do_task: z.strictObject({ task: words.describe("what to do"), ...taskLimits }),
   model_extract: z.strictObject({
     question: words,
     schema: z.looseObject({}).default({ type: "string" }),

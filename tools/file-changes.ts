@@ -9,7 +9,7 @@ import { NotYet } from "../core/retry.ts";
 import type { Risk } from "../core/risk.ts";
 import { quote } from "../core/text.ts";
 import type { Plan } from "../core/tool.ts";
-import { missingFolders, readRealFolder, readRealStart, readRealText } from "../runtime/disk.ts";
+import { missingFolders, readRealFolder, readRealStart, readRealText, withoutBom } from "../runtime/disk.ts";
 import {
   ChangedMeanwhile,
   type Destination,
@@ -115,6 +115,20 @@ function bytesToWrite(
   return new TextEncoder().encode(keepsBom ? BOM + lines : lines);
 }
 
+async function diffOfWrite(
+  { content, append }: WriteArguments,
+  { path, info }: Destination,
+  call: FileCall,
+): Promise<string | undefined> {
+  if (typeof content !== "string" || Math.max(content.length, info?.size ?? 0) > MIB) return undefined;
+  if (info && !call.permissions.allowsReal("read", path)) return undefined;
+  // A file that is no text has no diff.
+  const before = info ? await Promise.try(() => withoutBom(readRealText(path))).catch(() => undefined) : "";
+  if (before === undefined) return undefined;
+  const withLf = (text: string): string => text.replaceAll("\r\n", "\n");
+  return await unifiedDiff(withLf(before), withLf(append ? before + content : content));
+}
+
 function planWrite(args: WriteArguments, call: FileCall): Promise<Plan<void>> {
   const { path, append } = args;
   return explained(`write ${quote(path)}`, async () => {
@@ -137,7 +151,7 @@ function planWrite(args: WriteArguments, call: FileCall): Promise<Plan<void>> {
     const risk = append ? undefined : await riskOfLosing(real, call, OVERWRITE_RISK);
     return filePlan(
       call,
-      { summary, risk, touches: [real] },
+      { summary, risk, touches: [real], diff: () => diffOfWrite(args, destination, call) },
       (files) =>
         writeAndClaim(
           real,
@@ -153,10 +167,11 @@ const append = z.boolean().default(false).describe("add to the end");
 const write = fileTool.change({
   name: "fs_write",
   needs: ["write"],
-  description: "Write a UTF-8 text file, making its folders if needed.",
+  description: "Write a text file, making its folders.",
+  argsForSmallModels: [],
   input: z.strictObject({
-    path: z.string(),
-    content: z.string(),
+    path: z.string().describe("the file"),
+    content: z.string().describe("its text"),
     append,
     keepLineEnds: z.boolean().optional(),
   }),
@@ -177,12 +192,14 @@ const writeBytes = fileTool.change({
 const edit = fileTool.change({
   name: "fs_edit",
   needs: ["write"],
-  description: "Replace an exact text in a file. It must occur once, unless all is set.",
+  description: "Replace an exact text in a file.",
+  argsForSmallModels: [],
+  plainText: (result: { replaced: number; diff?: string }) => result.diff ?? "",
   input: z.strictObject({
-    path: z.string(),
-    oldText: z.string().min(1),
-    newText: z.string(),
-    all: z.boolean().default(false).describe("replace every occurrence"),
+    path: z.string().describe("the file"),
+    oldText: z.string().min(1).describe("must occur once, unless all"),
+    newText: z.string().describe("its replacement"),
+    all: z.boolean().default(false).describe("every occurrence"),
   }),
   dryRunResult: () => ({ replaced: 1 }),
   plan: ({ path, all, ...change }, call) =>
@@ -206,6 +223,7 @@ const edit = fileTool.change({
         return filePlan<{ replaced: number; diff?: string }>(call, {
           ...facts,
           expectedResult: { replaced: count },
+          diff: () => unifiedDiff(before, text),
         }, async (files) => {
           await writeAndClaim(real, { call, files }, () =>
             files.write(destination, new TextEncoder().encode(text)));
@@ -257,9 +275,9 @@ function checkTarget(from: string, { path: to, info: target }: Destination, over
 }
 
 const transfer = z.strictObject({
-  from: z.string(),
+  from: z.string().describe("the path"),
   to: z.string().describe("the full new path"),
-  overwrite: z.boolean().default(false).describe("replace a file that is there"),
+  overwrite: z.boolean().default(false).describe("replace what is there"),
   timeout,
 });
 
@@ -295,7 +313,8 @@ const copy = fileTool.change({
 const move = fileTool.change({
   name: "fs_move",
   needs: ["write"],
-  description: "Move or rename a file or a folder. A link is moved itself.",
+  description: "Move or rename a file or a folder.",
+  argsForSmallModels: [],
   input: transfer,
   plan: (args, call) =>
     explained(`move ${quote(args.from)} to ${quote(args.to)}`, async () => {
@@ -320,8 +339,8 @@ const remove = fileTool.change({
   needs: ["write"],
   description: "Remove a file, a link or a folder.",
   input: z.strictObject({
-    path: z.string(),
-    recursive: z.boolean().default(false).describe("also remove what a folder holds"),
+    path: z.string().describe("the path"),
+    recursive: z.boolean().default(false).describe("with its content"),
   }),
   plan: ({ path, recursive }, call) =>
     explained(`remove ${quote(path)}`, async () => {

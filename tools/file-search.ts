@@ -80,14 +80,19 @@ function namedFile(path: string): WalkEntry {
 const search = fileTool.read({
   name: "fs_search",
   needs: ["read"],
-  description: "Find the lines that hold a text, in a file or in all text files below a folder.",
+  description: "Find the lines that hold a text.",
+  plainText: ({ matches, truncated }: SearchResult) =>
+    [
+      ...matches.map(({ path, line, text }) => `${path}:${line}: ${text}`),
+      ...truncated ? ["(There may be more.)"] : [],
+    ].join("\n") || "No line matches.",
   input: z.strictObject({
-    pattern: z.string().min(1),
-    path: z.string().default("."),
-    regex: z.boolean().default(false).describe("the pattern is a JavaScript regular expression"),
+    pattern: z.string().min(1).describe("the text"),
+    path: z.string().default(".").describe("file or folder"),
+    regex: z.boolean().default(false).describe("pattern is a RegExp"),
     unicode: z.boolean().default(false).describe("the regular expression has the u flag"),
-    ignoreCase: z.boolean().default(false),
-    glob: z.string().min(1).optional().describe("only these files, such as *.csv or src/**/*.ts"),
+    ignoreCase: z.boolean().default(false).describe("any case"),
+    glob: z.string().min(1).optional().describe("only these files, as *.csv"),
     ...filterArguments,
     limit: z.int().min(1).max(MAX_ENTRIES).default(1000).describe("the most matches"),
     timeout,

@@ -5,8 +5,11 @@ import { AgentError, explained, Problem } from "../core/errors.ts";
 import { lineRange } from "../core/lines.ts";
 import { entryInfo } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
+import type { Rendered } from "../core/tool.ts";
 import { NOT_UTF8_NAME, readRealFile, readRealFolder, readRealText, withoutBom } from "../runtime/disk.ts";
 import { MAX_ENTRIES } from "../runtime/limits.ts";
+import { decodeImage, encodeImage } from "../vision/image.ts";
+import { shrinkToFit } from "../vision/view.ts";
 import type { FileEntry } from "./results.ts";
 import { SkippedEntries } from "./skipped-entries.ts";
 import { type FileCall, fileTool } from "./tool.ts";
@@ -26,24 +29,48 @@ export async function readablePath(path: string, call: FileCall): Promise<string
   return real;
 }
 
+const PICTURE_FILE = /\.(png|jpe?g|gif|webp|tiff?)$/i;
+
+interface PictureFile {
+  bytes: Uint8Array;
+  mimeType: string;
+}
+
+/** The picture is encoded anew, because a file's name may be wrong about its format. */
+async function readPicture(path: string): Promise<PictureFile> {
+  const frame = await shrinkToFit(await decodeImage(readRealFile(path)));
+  return { bytes: await encodeImage(frame, "png"), mimeType: "image/png" };
+}
+
 const line = z.int().min(1).optional();
 
 const read = fileTool.read({
   name: "fs_read",
   needs: ["read"],
-  description: "Read a UTF-8 text file, or a range of its lines.",
+  description: "Read a text file, or look at a picture file.",
+  argsForSmallModels: [],
+  modelArgs: { pictures: true },
   input: z.strictObject({
-    path: z.string(),
-    startLine: line.describe("the first line, counted from 1"),
-    endLine: line.describe("the last line, included"),
+    path: z.string().describe("the file"),
+    startLine: line.describe("from 1"),
+    endLine: line.describe("included"),
+    /** A picture file gives its bytes, where it would otherwise be refused as no text. */
+    pictures: z.boolean().optional(),
   }),
-  async run({ path, startLine = 1, endLine = Infinity }, call): Promise<string> {
+  render(result: string | PictureFile): Rendered {
+    if (typeof result === "string") return { text: result, pictures: [] };
+    const { bytes, mimeType } = result;
+    return { text: "A picture.", pictures: [{ data: bytes.toBase64(), mimeType }], structured: { mimeType } };
+  },
+  async run({ path, startLine = 1, endLine = Infinity, pictures }, call): Promise<string | PictureFile> {
     const goal = `read ${quote(path)}`;
     if (endLine < startLine) {
       throw new AgentError({ goal, found: "endLine is before startLine", code: "usage" });
     }
     return await explained(goal, async () => {
-      return lineRange(withoutBom(readRealText(await readablePath(path, call))), startLine, endLine);
+      const real = await readablePath(path, call);
+      if (pictures && PICTURE_FILE.test(real)) return await readPicture(real);
+      return lineRange(withoutBom(readRealText(real)), startLine, endLine);
     });
   },
 });
@@ -74,8 +101,15 @@ function describeEntry(folder: string, name: string): FileEntry[] {
 const list = fileTool.read({
   name: "fs_list",
   needs: ["read"],
-  description: "List a folder's entries, with their type, size and time of change.",
-  input: z.strictObject({ path: z.string().default(".") }),
+  description: "List a folder, with sizes and times of change.",
+  argsForSmallModels: ["path"],
+  plainText: (entries: FileEntry[]) =>
+    entries.map(({ name, type, size, modified }) =>
+      `${quote(name, Infinity)} ${type === "file" ? `${size} bytes` : type} ${
+        modified?.replace(/\.\d+/, "") ?? ""
+      }`
+    ).join("\n") || "The folder is empty.",
+  input: z.strictObject({ path: z.string().default(".").describe("the folder") }),
   run: ({ path }, call): Promise<FileEntry[]> =>
     explained(`list ${quote(path)}`, async () => {
       const folder = await readablePath(path, call);

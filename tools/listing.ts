@@ -11,66 +11,58 @@ export interface ToolListing {
 }
 
 /** Arguments that a model is not shown unless a tool names them in `listedArgs`. They are still accepted. */
+// deno-fmt-ignore
 const HIDDEN_ARGS = new Set([
-  "within",
-  "pid",
-  "json",
-  "via",
-  "position",
-  "format",
-  "unicode",
-  "keepLineEnds",
-  "maxTurns",
-  "tokenBudget",
-  "image",
-  "description",
-  "fit",
-  "focusLine",
-  "exact",
-  "filter",
-  "or",
-  "rightOf",
-  "below",
-  "cell",
-  "env",
-  "cwd",
-  "timeout",
+  "role", "name", "text", "label", "id", "nth", "exact", "cell", "image", "description", "pid",
+  "within", "filter", "or", "rightOf", "below", "position", "via", "timeout",
+  "json", "format", "fit", "focusLine", "pictures", "unicode", "keepLineEnds", "env", "cwd", "maxTurns", "tokenBudget",
 ]);
+
+/** The arguments that are listed of an object inside the arguments. */
+const INNER_ARGS = new Set(["ref", "name", "cell", "value", "x", "y", "width", "height"]);
 
 /** Reduces the schema of the argument `name` to what a model needs. */
 function compactSchema(schema: Schema, name: string): object {
   const { anyOf, description, type, enum: choices, items, properties } = schema;
-  if (anyOf) {
-    // A name that may also be a pattern object is listed as a string.
-    const types = anyOf.map((variant) => (variant as Schema).type).filter((type) => type !== "object");
-    return types.length === 1 ? { type: types[0] } : { description: types.join(", ") };
-  }
-  if (properties) return { type };
-  const compact: Record<string, unknown> = { type };
+  // Some servers refuse an argument without one type, so a text that may also be something else is a string.
+  const compact: Record<string, unknown> = { type: anyOf ? "string" : type };
   // The roles need no list, because every snapshot shows them.
   if (choices && name !== "role") compact.enum = choices;
   if (items) compact.items = compactSchema(items as Schema, name);
+  if (properties) compact.properties = compactProperties(properties, (inner) => INNER_ARGS.has(inner));
   if (description) compact.description = description;
   return compact;
 }
 
-function schemaOf(tool: Tool): ToolListing["inputSchema"] {
-  if (tool.plugin) return { ...tool.plugin.inputSchema, type: "object" };
-  const { properties = {}, required } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
-  const listed = Object.entries(properties)
-    .filter(([name]) => !HIDDEN_ARGS.has(name) || tool.listedArgs?.includes(name));
-  const compacted = listed.map(([name, schema]) => [name, compactSchema(schema as Schema, name)]);
-  const schema: ToolListing["inputSchema"] = { type: "object", properties: Object.fromEntries(compacted) };
-  if (required) schema.required = required;
-  return schema;
+function compactProperties(
+  properties: Schema["properties"] = {},
+  isListed: (name: string) => boolean,
+): Record<string, object> {
+  const listed = Object.entries(properties).filter(([name]) => isListed(name));
+  return Object.fromEntries(listed.map(([name, schema]) => [name, compactSchema(schema as Schema, name)]));
 }
 
-/** Lists the tools that `permissions` makes usable. Without `permissions`, a missing grant hides no tool. */
-export function listTools(tools: Tool[], permissions?: Permissions): ToolListing[] {
+function schemaOf(tool: Tool, isShort: boolean): ToolListing["inputSchema"] {
+  if (tool.plugin) return { ...tool.plugin.inputSchema, type: "object" };
+  const { properties, required } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
+  const isListed = (name: string): boolean =>
+    isShort
+      ? [...required ?? [], ...tool.argsForSmallModels!].includes(name)
+      : !HIDDEN_ARGS.has(name) || Boolean(tool.listedArgs?.includes(name));
+  return { type: "object", properties: compactProperties(properties, isListed), ...required && { required } };
+}
+
+/**
+ * Lists the tools that `permissions` makes usable. Without `permissions`, a missing grant hides no tool. A `short`
+ * list has only the tools and the arguments for small models, and the plugins' tools.
+ */
+export function listTools(tools: Tool[], permissions?: Permissions, { short = false } = {}): ToolListing[] {
   const isUsable = ({ needs }: Tool): boolean =>
     !permissions || !needs || needs.some((kind) => permissions.grantsAny(kind));
-  return tools.filter((tool) => !tool.unlisted && isUsable(tool)).map((tool) => ({
+  const fitsList = ({ plugin, argsForSmallModels }: Tool): boolean =>
+    !short || Boolean(plugin ?? argsForSmallModels);
+  return tools.filter((tool) => !tool.unlisted && isUsable(tool) && fitsList(tool)).map((tool) => ({
     tool,
-    inputSchema: schemaOf(tool),
+    inputSchema: schemaOf(tool, short),
   }));
 }

@@ -11,6 +11,8 @@ export interface Screenshot extends Rect {
   masked: boolean;
   /** With the option `marks`, one line for each ref that is drawn. */
   marks?: string;
+  /** Set in the task of a model that gives points in thousandths of the picture, and not in its pixels. */
+  points?: "thousandths";
 }
 
 export interface WindowSummary {
@@ -83,6 +85,8 @@ export interface TaskResult {
   failedCalls: number;
   modelCalls: number;
   tokens: { input: number; output: number; cached: number };
+  /** In dollars, as an estimate. It is missing if the model's prices are not known. */
+  cost?: number;
   ms: number;
   /** The run's id in the journal. */
   run: string;

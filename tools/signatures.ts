@@ -34,12 +34,13 @@ interface ReadResults {
   selection: string;
 }
 
-/** The results of `gui_read`, `gui_snapshot` and `gui_text` depend on an argument. */
+/** The results of `gui_read`, `gui_snapshot`, `fs_read` and `gui_text` depend on an argument. */
 export type ToolResult<Name extends ToolName, Args = unknown> = Name extends "gui_read"
   ? Args extends { cells: string } ? string[][]
   : Args extends { what: keyof ReadResults } ? ReadResults[Args["what"]]
   : string
   : Name extends "gui_snapshot" ? Args extends { json: true } ? SnapshotNode[] : string
+  : Name extends "fs_read" ? Args extends { pictures: true } ? Signatures[Name]["result"] : string
   : Name extends "gui_text" ? Args extends { json: true } ? OcrText : string
   : Signatures[Name]["result"];
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { AgentError, explained, Problem } from "../core/errors.ts";
 import { entryInfo, entryPath, isPath, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
+import { MODEL_COMMAND_TIMEOUT_MS } from "../core/timing.ts";
 import { isCredentialName } from "../runtime/environment.ts";
 import { MODEL_COMMAND_RISK } from "../runtime/guarded.ts";
 import { MAX_OUTPUT_BYTES } from "../runtime/limits.ts";
@@ -49,17 +50,30 @@ async function waitForExit(
   }
 }
 
+function printRun({ code, signal, stdout, stderr, truncated }: RunResult): string {
+  const lines = [signal ? `Ended by ${signal}.` : `Exit code ${code}.`, stdout.trimEnd()];
+  if (stderr) lines.push("On stderr:", stderr.trimEnd());
+  if (truncated) lines.push("(The output is cut.)");
+  return lines.filter(Boolean).join("\n");
+}
+
 const programTool = toolsOfKind<ProgramCall>({ surface: "programs", needs: ["run"] });
 
 const shellRun = programTool.change({
   name: "shell_run",
-  listedArgs: ["timeout"],
-  description: "Run a program to its end and give its exit code and output. No shell reads the arguments.",
+  listedArgs: ["timeout", "cwd"],
+  argsForSmallModels: ["args"],
+  description: `Run a program, with no shell. It is killed after ${
+    MODEL_COMMAND_TIMEOUT_MS / 1000
+  } s, unless timeout is given.`,
+  defaultTimeout: (runTimeout, chosenByModel) =>
+    Math.max(runTimeout, chosenByModel ? MODEL_COMMAND_TIMEOUT_MS : 0),
+  plainText: printRun,
   input: z.strictObject({
-    command: z.string().min(1).describe("a name on the PATH, or a path"),
-    args: z.array(z.string()).default([]),
-    cwd: z.string().optional(),
-    stdin: z.string().optional(),
+    command: z.string().min(1).describe("name or path"),
+    args: z.array(z.string()).default([]).describe("arguments"),
+    cwd: z.string().optional().describe("folder"),
+    stdin: z.string().optional().describe("its input"),
     timeout,
   }),
   // A program may be waiting for a click, so it holds up no other call.
@@ -94,7 +108,7 @@ const shellRun = programTool.change({
     };
     return {
       summary,
-      risk: call.chosenByModel ? MODEL_COMMAND_RISK : undefined,
+      risk: call.chosenByModel ? { ...MODEL_COMMAND_RISK, subject: quote(program, Infinity) } : undefined,
       run: () =>
         explained(summary, async () => {
           const group = spawn(await call.childEnv());

@@ -9,6 +9,7 @@ import { clipboardTools } from "./gui/clipboard.ts";
 import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
 import { keyboardTools } from "./gui/keyboard.ts";
+import { look } from "./gui/look.ts";
 import { readingTools } from "./gui/reading.ts";
 import { mouseTools } from "./gui/mouse.ts";
 import { pointerTools } from "./gui/pointer.ts";
@@ -38,6 +39,7 @@ export const builtInTools = [
   ...netTools,
   stepMark,
   evidence,
+  look,
 ];
 
 /** The declaration of a tool that the journal names, unless a higher layer or a plugin added that tool. */

@@ -10,11 +10,15 @@ export interface View {
   height: number;
 }
 
+type Size = Pick<Rect, "width" | "height">;
+
 /** How a model points: in the picture's pixels, or from 0 to 1000 along each side. */
 export type Convention = "pixels" | "thousandths";
 
 /** Providers pass a picture of up to this size on unscaled, so the model's coordinates match ours. */
 export const LARGEST_PICTURE = { width: 1280, height: 800 };
+
+const MAX_ZOOM = 4;
 
 /** The first pattern that matches a model's name counts. Any other model points in pixels. */
 const CONVENTIONS: [RegExp, Convention][] = [
@@ -26,11 +30,35 @@ export function conventionOf(modelName: string): Convention {
   return CONVENTIONS.find(([names]) => names.test(modelName))?.[1] ?? "pixels";
 }
 
-/** Shrinks a frame to fit `LARGEST_PICTURE`. */
-export function shrinkToFit(frame: Frame): Promise<Frame> {
-  const factor = Math.min(1, LARGEST_PICTURE.width / frame.width, LARGEST_PICTURE.height / frame.height);
+/** The largest size of the same shape that fits `LARGEST_PICTURE`, and is at most `maxFactor` times as large. */
+export function fittedSize({ width, height }: Size, maxFactor = 1): Size {
+  const factor = Math.min(maxFactor, LARGEST_PICTURE.width / width, LARGEST_PICTURE.height / height);
   const side = (length: number): number => Math.max(1, Math.round(length * factor));
-  return resize(frame, side(frame.width), side(frame.height));
+  return { width: side(width), height: side(height) };
+}
+
+export function shrinkToFit(frame: Frame): Promise<Frame> {
+  const { width, height } = fittedSize(frame);
+  return resize(frame, width, height);
+}
+
+export function enlargeToFit(frame: Frame): Promise<Frame> {
+  const { width, height } = fittedSize(frame, MAX_ZOOM);
+  return resize(frame, width, height);
+}
+
+/** Returns the screen's pixels that a rectangle of the picture shows. The result is not clipped to the picture. */
+export function regionToScreen(view: View, region: Rect, convention: Convention): Rect {
+  const { area } = view;
+  const { width, height } = convention === "thousandths" ? { width: 1000, height: 1000 } : view;
+  const left = Math.floor(region.x * area.width / width);
+  const top = Math.floor(region.y * area.height / height);
+  return {
+    x: area.x + left,
+    y: area.y + top,
+    width: Math.ceil((region.x + region.width) * area.width / width) - left,
+    height: Math.ceil((region.y + region.height) * area.height / height) - top,
+  };
 }
 
 /**

@@ -37,7 +37,7 @@ const MAX_CONTROL_HEIGHT = 120;
 const BORDER = 4;
 
 /** The convention in which the caller gives points. Only in a task is it known which model points. */
-async function callerConvention({ access }: Desktop): Promise<Convention> {
+export async function callerConvention({ access }: Desktop): Promise<Convention> {
   if (!access.model?.inTask) return "pixels";
   const model = await access.model.open();
   return model.coordinates ?? conventionOf(model.name);

@@ -87,7 +87,7 @@ export async function doubtAboutReading(
     if (text) {
       return {
         found: `${describeElement(text)} may be a ${step.role} without a border`,
-        hint: "Use getByText.",
+        hint: "Name it by its text alone.",
       };
     }
   }
@@ -104,7 +104,7 @@ export async function doubtAboutReading(
 export function undescribedItemsGap({ window }: Match): Gap {
   return {
     found: `a part of ${describeWindow(window)} shows texts that no tree describes`,
-    hint: "Use getByText, or switch the program to a list view.",
+    hint: "Name an item by its text alone, or switch the program to a list view.",
   };
 }
 

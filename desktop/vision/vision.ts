@@ -8,11 +8,21 @@ import type { Driver, WindowInfo } from "../../core/driver.ts";
 import type { Details, Element, FoundBy } from "../../core/element.ts";
 import { centre, contains, offsetBy, type Point, type Rect } from "../../core/geometry.ts";
 import { strategiesOf, type Strategy } from "../../core/strategies.ts";
+import type { Target } from "../../core/target.ts";
 import type { Frame } from "../../vision/image.ts";
 import type { OcrReader } from "../../vision/ocr/reader.ts";
 import type { Detection } from "../../vision/scene.ts";
 import type { View } from "../../vision/view.ts";
 import { findRowTexts, showsRowTexts } from "./row-texts.ts";
+
+export interface LastScreenshot {
+  view: View;
+  /** The pixels of `view.area`, unscaled. */
+  frame: Frame;
+  windows: WindowInfo[];
+  /** What was photographed. The picture may show only a region of it. */
+  source: { target: Target; area: Rect };
+}
 
 export interface VisionOptions {
   /** See `PREFERENCES`. */
@@ -60,7 +70,7 @@ export class Vision {
   /** By window id, since when the window has had no accessibility tree. */
   readonly noTreeSince = new BoundedMap<string, number>(MAX_WINDOWS_WITHOUT_TREE);
   /** The last screenshot, to which `x` and `y` of a click refer. */
-  lastScreenshot?: { view: View; frame: Frame; windows: WindowInfo[] };
+  lastScreenshot?: LastScreenshot;
   readonly #elements = new BoundedMap<string, VisualElement>(MAX_ELEMENTS);
   #issued = 0;
   #lastInputAt = -Infinity;

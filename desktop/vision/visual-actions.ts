@@ -143,6 +143,7 @@ export async function fillVisually(
       goal,
       found: "it is typed into, and a tab or a line end would leave it",
       hint: "Use type.",
+      toolHint: "Use gui_type.",
     });
   }
   const text = toTypableText(value);

@@ -61,7 +61,7 @@ function moduleVariables(
  * be ready yet.
  */
 export function explainMissingTree(pid: number): { noTree: string; starting: boolean } {
-  const relaunch = "or start it with agent.launch, which does so";
+  const relaunch = "or let Deskhand launch it, which does so";
   if (isChromium(executableOf(pid))) {
     return {
       noTree:

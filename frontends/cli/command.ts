@@ -13,6 +13,8 @@ export interface Invocation {
     json?: boolean;
     quiet?: boolean;
     window?: string;
+    find?: string;
+    session?: string;
     output?: string;
     last?: string;
     "input-test"?: boolean;
@@ -22,7 +24,9 @@ export interface Invocation {
     port?: string;
     host?: string;
     "print-config"?: string | true;
+    profile?: string;
     catalogue?: string;
+    continue?: boolean;
     save?: string;
     script?: boolean;
     heal?: boolean;

@@ -39,18 +39,14 @@ async function desktopFindings({ flags, session }: Invocation): Promise<Finding[
   return findings;
 }
 
-/** Sends the model one short request, which holds none of the user's data. */
+/** Sends the model one request, which holds none of the user's data. */
 export async function checkModel(
   { session, options }: Pick<Invocation, "session" | "options">,
 ): Promise<string> {
   if (!options.model?.name) return `none is set; only "agent do" and "agent chat" need one`;
   session.permissions.grant("model");
-  const model = await session.model();
-  const started = performance.now();
-  const messages = [{ role: "user" as const, text: "Say OK." }];
-  await model.ask({ system: "Be brief.", messages, tools: [] }, { signal: session.signal, onNotice: note });
-  const { model: name, url } = model.endpoint;
-  return `${quote(name)} at ${url} answered in ${Math.round(performance.now() - started)} ms`;
+  const { tryModel } = await import("../../model/trial.ts");
+  return await tryModel(session, note);
 }
 
 export default async function doctor(invocation: Invocation): Promise<void> {

@@ -4,6 +4,7 @@ import { shellWord } from "../../core/text.ts";
 import { type Config, loadConfig } from "../../runtime/config/config.ts";
 import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { mergeRules } from "../../runtime/permissions.ts";
+import type { DesktopHolder } from "../../session/desktop-holder.ts";
 import type { SessionOptions } from "../../session/options.ts";
 import { openSession, type Session } from "../../session/session.ts";
 import type { Resumption } from "../replay/resume.ts";
@@ -62,16 +63,32 @@ export function formatCommandLine(argv: string[]): string {
   return argv.map(shellWord).join(" ");
 }
 
-async function dispatch(argv: string[], resumption?: Resumption): Promise<void> {
+/** Set for a command that a named session runs for another process. */
+interface RemoteCaller {
+  desktop: DesktopHolder;
+  canAsk: boolean;
+  /** Aborted when that process has gone. */
+  signal: AbortSignal;
+}
+
+/** Returns an exit status only if another process has run the command, and has reported its error. */
+async function dispatch(
+  argv: string[],
+  { resumption, remote }: { resumption?: Resumption; remote?: RemoteCaller },
+): Promise<number | void> {
   const line = parseCommandLine(argv, canAsk() ? "chat" : undefined);
   const { command, args, flags } = line;
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));
+  if (typeof flags.session === "string" && !remote) {
+    const { runInSession } = await import("./named-session/client.ts");
+    return await runInSession(flags.session, argv, { virtual: flags.virtual === true });
+  }
   const entry = COMMANDS[command];
   if (!entry.load) {
     const { prepareResume } = await import("./resume.ts");
     const resumed = await prepareResume(line, argv);
-    return await dispatch(resumed.argv, resumed.resumption);
+    return await dispatch(resumed.argv, { resumption: resumed.resumption });
   }
   const config = await loadConfig(flags.config as string | undefined, { mayBeMissing: command === "init" });
   for (const server of config.mcpServers) {
@@ -82,11 +99,11 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
   if (!entry.unrecorded) {
     options.journal = { command: formatCommandLine(argv), maxBytes: config.journalBytes };
   }
-  if (canAsk() && !entry.unattended) {
+  if ((remote?.canAsk ?? canAsk()) && !entry.unattended) {
     options.confirm = askYesNo;
     options.ask = (question) => askYesNo(question, session.signal);
   }
-  const session = openSession(options);
+  const session = openSession({ ...options, keptDesktop: remote?.desktop });
   const appGrant = config.permissions.allow?.app;
   const configuredApps = Array.isArray(appGrant) ? appGrant : [];
   for (const app of [...line.namedApps, ...configuredApps]) {
@@ -98,10 +115,12 @@ async function dispatch(argv: string[], resumption?: Resumption): Promise<void> 
       configPath: config.path,
     })
   ) note(warning);
-  stopOnSignals(session, entry);
+  if (remote) remote.signal.addEventListener("abort", () => session.stop(remote.signal.reason));
+  else stopOnSignals(session, entry);
   const job = { argv, resumes: resumption?.run.id };
   let failure: unknown;
   try {
+    remote?.signal.throwIfAborted();
     // The earlier run's steps are copied first, so that this run can itself be resumed wherever it ends.
     for (const step of resumption?.steps ?? []) await session.recorder?.copyResumedStep(step);
     const { default: runCommand } = await entry.load();
@@ -147,10 +166,9 @@ function reportError(error: unknown): number {
 }
 
 /** Runs one command line and returns its exit status. */
-export async function main(argv: string[]): Promise<number> {
+export async function main(argv: string[], remote?: RemoteCaller): Promise<number> {
   try {
-    await dispatch(argv);
-    return 0;
+    return await dispatch(argv, { remote }) ?? 0;
   } catch (error) {
     return reportError(error);
   }

@@ -1,5 +1,6 @@
 import { AgentError } from "../../core/errors.ts";
-import type { ModelSettings } from "../../runtime/config/config.ts";
+import { quote } from "../../core/text.ts";
+import { type ModelSettings, REASONING_EFFORTS, type ReasoningEffort } from "../../runtime/config/config.ts";
 import { holdsNoKey, isVariableName, isWebAddress } from "../../runtime/environment.ts";
 import { type CommandLine, countFlag } from "./arguments.ts";
 
@@ -32,7 +33,21 @@ export function modelSettings(line: CommandLine, configured: ModelSettings): Mod
     maxTurns: countFlag(line, "max-turns", "turns"),
     tokenBudget: countFlag(line, "token-budget", "tokens"),
     contextTokens: countFlag(line, "context-tokens", "tokens"),
+    reasoningEffort: parseEffort(flags["reasoning-effort"]),
   };
+  return overridden(configured, fromFlags);
+}
+
+export function parseEffort(text: string | undefined): ReasoningEffort | undefined {
+  const effort = REASONING_EFFORTS.find((name) => name === text?.toLowerCase());
+  if (effort || text === undefined) return effort;
+  const found = `expected one of ${REASONING_EFFORTS.join(", ")}`;
+  throw new AgentError({ goal: `use the reasoning effort ${quote(text)}`, found, code: "usage" });
+}
+
+/** Returns the settings with those changes that are set. */
+export function overridden(configured: ModelSettings, changes: ModelSettings): ModelSettings {
+  const { provider, name = configured.name } = changes;
   // Another provider is not at the configured address, and must not get its key.
   const providerChanged = provider !== undefined &&
     provider.toLowerCase() !== configured.provider?.toLowerCase();
@@ -41,6 +56,8 @@ export function modelSettings(line: CommandLine, configured: ModelSettings): Mod
     : configured;
   return {
     ...inherited,
-    ...Object.fromEntries(Object.entries(fromFlags).filter(([, value]) => value !== undefined)),
+    // The prices are those of the configured model.
+    ...configured.name !== undefined && name !== configured.name && { prices: undefined },
+    ...Object.fromEntries(Object.entries(changes).filter(([, value]) => value !== undefined)),
   };
 }

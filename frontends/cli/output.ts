@@ -5,36 +5,47 @@ import { printable, toJson } from "../../core/text.ts";
 /** Whether `progress` has left a line open on stderr. */
 let midLine = false;
 
-function write(stream: typeof Deno.stdout, text: string): void {
+type Stream = "stdout" | "stderr";
+
+let redirected: ((stream: Stream, text: string) => void) | undefined;
+
+/** Sends all output to `receive`, in a process that runs the commands of other processes. */
+export function redirectOutput(receive: typeof redirected): void {
+  redirected = receive;
+}
+
+/** Writes the text as it is, except for what is not safe for a terminal. */
+export function writeOutput(stream: Stream, text: string): void {
+  if (redirected) return redirected(stream, text);
   try {
-    writeAllSync(stream, new TextEncoder().encode(printable(text)));
+    writeAllSync(Deno[stream], new TextEncoder().encode(printable(text)));
   } catch (error) {
     // A reader that has closed the pipe, such as `head`, is no reason to leave a job half done.
     if (!(error instanceof Deno.errors.BrokenPipe)) throw error;
   }
 }
 
-function writeLine(stream: typeof Deno.stdout, text: string): void {
+function writeLine(stream: Stream, text: string): void {
   if (midLine) progress("\n", "");
-  write(stream, `${text}\n`);
+  writeOutput(stream, `${text}\n`);
 }
 
 /** Writes one piece of a streamed text to stderr, with `margin` before each line. */
 export function progress(piece: string, margin: string): void {
   for (const part of piece.split(/(?<=\n)/)) {
-    write(Deno.stderr, midLine ? part : margin + part);
+    writeOutput("stderr", midLine ? part : margin + part);
     midLine = !part.endsWith("\n");
   }
 }
 
 /** Writes a result to stdout, made safe for a terminal. */
 export function print(text: string): void {
-  writeLine(Deno.stdout, text);
+  writeLine("stdout", text);
 }
 
 /** Writes progress or an error to stderr, made safe for a terminal. */
 export function note(text: string): void {
-  writeLine(Deno.stderr, text);
+  writeLine("stderr", text);
 }
 
 /** Writes JSON to stdout, with bytes as base64. */

@@ -3,6 +3,7 @@ import { sleep } from "../../core/deadline.ts";
 import { writeAllSync } from "../../core/io.ts";
 import { KeyedQueue } from "../../core/keyed-queue.ts";
 import { printable } from "../../core/text.ts";
+import type { Confirm } from "../../runtime/confirm-and-pace.ts";
 import { note } from "./output.ts";
 
 /** Shows a one-line prompt and returns the line typed after it. Rejects when the signal aborts. */
@@ -10,6 +11,7 @@ export type Prompter = (prompt: string, signal: AbortSignal) => Promise<string>;
 
 /** The keyboard must be still for this long before a question shows. */
 const QUIET_MS = 100;
+const YES = /^y(es)?$/i;
 
 const questionQueue = new KeyedQueue();
 let prompter: Prompter | undefined;
@@ -43,7 +45,7 @@ async function dropTypedAhead(signal: AbortSignal): Promise<void> {
   }
 }
 
-async function readLine(prompt: string, signal: AbortSignal): Promise<string> {
+export async function readLine(prompt: string, signal: AbortSignal): Promise<string> {
   await dropTypedAhead(signal);
   signal.throwIfAborted();
   const aborted = Promise.withResolvers<void>();
@@ -79,12 +81,31 @@ export function setPrompter(custom: Prompter | undefined): void {
   prompter = custom;
 }
 
-/** Asks one question at a time. Anything but "y" or "yes" is a no. */
-export function askYesNo(question: string, signal: AbortSignal): Promise<boolean> {
+/** Asks one question at a time. */
+function ask(question: string, prompt: string, signal: AbortSignal): Promise<string> {
   return questionQueue.run("", signal, async () => {
     signal.throwIfAborted();
     note(`About to ${printable(question)}`);
-    const answer = await (prompter ?? readLine)("Allow? [y/N] ", signal);
-    return /^y(es)?$/i.test(answer.trim());
+    return (await (prompter ?? readLine)(prompt, signal)).trim();
   });
+}
+
+/** Anything but "y" or "yes" is a no. */
+export async function askYesNo(question: string, signal: AbortSignal): Promise<boolean> {
+  return YES.test(await ask(question, "Allow? [y/N] ", signal));
+}
+
+/** Returns a `Confirm` that also takes "always", which approves that class of action from then on. */
+export function confirmWithAlways(): Confirm {
+  const approved = new Set<string>();
+  return async (question, signal, risk) => {
+    if (!risk) return await askYesNo(question, signal);
+    const scopes = risk.classes.map((name) => risk.subject ? `${name} ${risk.subject}` : name);
+    if (scopes.every((scope) => approved.has(scope))) return true;
+    const offer = `${question}\n  ("a" allows always, for the rest of this chat: ${scopes.join(", ")})`;
+    const answer = await ask(offer, "Allow? [y/N/a] ", signal);
+    if (!/^a(lways)?$/i.test(answer)) return YES.test(answer);
+    for (const scope of scopes) approved.add(scope);
+    return true;
+  };
 }

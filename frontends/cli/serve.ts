@@ -2,9 +2,10 @@
 import { resolve } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { clientConfig } from "../mcp/client-config.ts";
+import { parseProfile } from "../mcp/profile.ts";
 import { parsePort } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
-import { note, printJson } from "./output.ts";
+import { note, print } from "./output.ts";
 
 const MIN_TOKEN_LENGTH = 16;
 
@@ -40,20 +41,26 @@ export default async function serve({ flags, session, options }: Invocation): Pr
   if (!http && (flags.port ?? flags.host) !== undefined) {
     throw new AgentError({ goal: "use --port or --host on stdio", found: "add --http", code: "usage" });
   }
+  const profile = parseProfile(flags.profile);
   if (printFor !== undefined) {
     const server = http
       ? { url: `http://${host}:${port}/mcp` }
-      : { args: argsForHost(Deno.args, session.cwd) };
-    return printJson(clientConfig(printFor === true ? "claude" : printFor, server));
+      : { args: [...argsForHost(Deno.args, session.cwd), ...profile ? [] : ["--profile=model"]] };
+    const { text, remark } = clientConfig(printFor === true ? "claude" : printFor, server);
+    if (remark) note(remark);
+    return print(text);
   }
   if (Deno.build.os === "linux" && !options.virtual) {
     const hasDisplay = Deno.env.get("DISPLAY") || Deno.env.get("WAYLAND_DISPLAY");
     if (!hasDisplay) await useRunningDesktop();
   }
-  if (!http) {
-    const { serveStdio } = await import("../mcp/server.ts");
-    return await serveStdio(session);
-  }
+  const { McpService } = await import("../mcp/server.ts");
+  // Nobody sees a virtual desktop.
+  const service = new McpService(session, {
+    profile,
+    askOnDesktop: options.virtual ? undefined : session.askOnDesktop,
+  });
+  if (!http) return await (await import("../mcp/stdio.ts")).serveStdio(service);
 
   const userToken = Deno.env.get("AGENT_TOKEN");
   if (userToken !== undefined && userToken.length < MIN_TOKEN_LENGTH) {
@@ -68,7 +75,7 @@ export default async function serve({ flags, session, options }: Invocation): Pr
   // Neither a script nor a program that the script starts may learn the token.
   Deno.env.delete("AGENT_TOKEN");
   const { serveHttp } = await import("../mcp/http.ts");
-  await serveHttp(session, {
+  await serveHttp(service, {
     host,
     port,
     token,

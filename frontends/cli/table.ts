@@ -54,10 +54,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./do.ts"),
   },
   chat: {
-    usage: "chat",
+    usage: "chat [--continue]",
     help: "give a model one task after another; bare agent in a terminal does this",
     argCount: [0, 0],
-    flags: [],
+    flags: ["continue"],
     handlesInterrupt: true,
     load: () => import("./chat.ts"),
   },
@@ -69,25 +69,41 @@ export const COMMANDS: Record<string, CommandEntry> = {
     load: () => import("./windows.ts"),
   },
   snapshot: {
-    usage: "snapshot APP [--window TITLE]",
+    usage: "snapshot APP [--window TITLE] [--find TEXT]",
     help: "print an app's elements",
     argCount: [1, 1],
-    flags: ["json", "window"],
+    flags: ["json", "window", "find", "session"],
     load: () => import("./snapshot.ts"),
   },
   screenshot: {
     usage: "screenshot [APP] [--window TITLE] [-o FILE]",
     help: "save a picture of an app or the screen",
     argCount: [0, 1],
-    flags: ["json", "window", "output"],
+    flags: ["json", "window", "output", "session"],
     load: () => import("./screenshot.ts"),
   },
   call: {
     usage: "call TOOL ['JSON']",
     help: "call one tool",
     argCount: [1, 2],
-    flags: ["json"],
+    flags: ["json", "profile", "session"],
     load: () => import("./call.ts"),
+  },
+  session: {
+    usage: "session [list|end NAME]",
+    help: "list or end the sessions that --session has started",
+    argCount: [0, 2],
+    flags: ["json"],
+    unrecorded: true,
+    load: () => import("./session.ts"),
+  },
+  skill: {
+    usage: "skill [install [FOLDER]]",
+    help: "print or install the SKILL.md that teaches a coding agent these commands",
+    argCount: [0, 2],
+    flags: [],
+    unrecorded: true,
+    load: () => import("./skill.ts"),
   },
   tools: {
     usage: "tools [TOOL]",
@@ -101,7 +117,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     usage: "serve [--http] [--port N] [--print-config]",
     help: "be an MCP server, on stdio or HTTP",
     argCount: [0, 0],
-    flags: ["http", "port", "host", "print-config"],
+    flags: ["http", "port", "host", "print-config", "profile"],
     load: () => import("./serve.ts"),
   },
   plugin: {
@@ -200,7 +216,10 @@ export const COMMANDS: Record<string, CommandEntry> = {
 export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   json: { help: "print the result as JSON" },
   window: { value: "TITLE", help: "the window meant" },
+  find: { value: "TEXT", help: "print only the elements with this text or role" },
+  session: { value: "NAME", help: "keep refs, and a --virtual desktop, for the next command with this name" },
   output: { short: "o", value: "FILE", help: "the file to write; for test, the folder for failures" },
+  continue: { short: "c", help: "go on with the last chat of this folder" },
   save: { value: "FILE", help: "write what worked as a script" },
   script: { help: "print the run's actions as a script" },
   heal: { help: "go on with an element that has clearly replaced a missing one, and write a diff" },
@@ -216,8 +235,12 @@ export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   port: { value: "N", help: "the port to listen on (default 8000; for ui, any free one)" },
   host: { value: "ADDRESS", help: "the address to listen on (default 127.0.0.1)" },
   "print-config": {
-    list: "claude|cursor|vscode",
+    list: "claude|codex|cursor|vscode",
     help: "print the block that makes this host start the server",
+  },
+  profile: {
+    value: "model|program",
+    help: "give short texts and fail a miss quickly, or give data and wait",
   },
   catalogue: { value: "FILE", help: "a team's own catalogue of plugins" },
   "input-test": { help: "also send real input and check that it arrives" },
@@ -240,12 +263,16 @@ export const GRANT_FLAGS: Record<string, Flag> = {
 
 export const MODEL_FLAGS: Record<string, Flag> = {
   model: { value: "NAME", help: "the model to ask" },
-  provider: { value: "NAME", help: "openai, anthropic, gemini, deepseek, qwen, ollama, llama.cpp or vllm" },
+  provider: {
+    value: "NAME",
+    help: "such as openai, anthropic, gemini, openrouter, azure, ollama or llama.cpp",
+  },
   "base-url": { value: "URL", help: "the address of any server that speaks OpenAI's API" },
   "api-key-env": { value: "VARIABLE", help: "the environment variable that holds its key" },
   "max-turns": { value: "N", help: "the most requests for one task (default 40)" },
   "token-budget": { value: "N", help: "the most tokens for one task, in and out" },
   "context-tokens": { value: "N", help: "the size of the model's context" },
+  "reasoning-effort": { value: "LEVEL", help: "none, minimal, low, medium, high, xhigh or max" },
 };
 
 export const GENERAL_FLAGS: Record<string, Flag> = {

@@ -1,14 +1,19 @@
-/** The MCP server's two HTTP transports. They have a file of their own because they are slow to load. */
+/** The MCP server's HTTP transports. They have a file of their own because they are slow to load. */
 import type { IncomingMessage, ServerResponse } from "node:http";
-// @ts-types="@modelcontextprotocol/sdk/server/sse"
-import { SSEServerTransport } from "@modelcontextprotocol/sdk/server/sse.js";
-// @ts-types="@modelcontextprotocol/sdk/server/streamableHttp"
-import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
-// @ts-types="@modelcontextprotocol/sdk/types"
-import { isInitializeRequest } from "@modelcontextprotocol/sdk/types.js";
-import type { Session } from "../../session/session.ts";
+import {
+  NodeStreamableHTTPServerTransport as StreamableHTTPServerTransport,
+  toNodeHandler,
+  toWebRequest,
+} from "@modelcontextprotocol/node";
+import {
+  createMcpHandler,
+  isInitializeRequest,
+  isLegacyRequest,
+  type McpHttpHandler,
+} from "@modelcontextprotocol/server";
+import { SSEServerTransport } from "@modelcontextprotocol/server-legacy/sse";
 import type { Refusal } from "./listener.ts";
-import { createServer } from "./server.ts";
+import type { McpService } from "./server.ts";
 
 type HttpTransport = StreamableHTTPServerTransport | SSEServerTransport;
 
@@ -16,13 +21,16 @@ type HttpTransport = StreamableHTTPServerTransport | SSEServerTransport;
 const MAX_CONNECTIONS = 64;
 
 /**
- * The open HTTP connections. Each has an MCP session, because without one a cancellation or the answer to a
- * confirmation could not be matched to its call.
+ * The open HTTP connections of clients before the revision 2026-07-28. Each has an MCP session, because without one
+ * a cancellation or the answer to a confirmation could not be matched to its call. Newer clients need none.
  */
 export class HttpConnections {
   readonly #open = new Map<string, HttpTransport>();
+  readonly #stateless: McpHttpHandler;
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly service: McpService) {
+    this.#stateless = createMcpHandler(() => service.createServer("modern"), { legacy: "reject" });
+  }
 
   /** Passes the request to its connection, or returns a refusal if it belongs to none. */
   async handle(
@@ -36,11 +44,14 @@ export class HttpConnections {
       this.#markAsNewest(transport.sessionId, transport);
       return await this.#connect(transport);
     }
-    const isLegacy = url.pathname === "/messages" && request.method === "POST";
-    if (!isLegacy && url.pathname !== "/mcp") {
+    const isSse = url.pathname === "/messages" && request.method === "POST";
+    if (!isSse && url.pathname !== "/mcp") {
       return [404, "The MCP endpoint is /mcp, or /sse for older clients."];
     }
-    const id = isLegacy
+    if (!isSse && !await isLegacyRequest(await toWebRequest(request, body), body)) {
+      return await toNodeHandler(this.#stateless)(request, response, body);
+    }
+    const id = isSse
       ? url.searchParams.get("sessionId") ?? ""
       : request.headers["mcp-session-id"]?.toString();
     if (id === undefined) {
@@ -53,7 +64,7 @@ export class HttpConnections {
       return await transport.handleRequest(request, response, body);
     }
     const transport = this.#open.get(id);
-    if (!transport || isLegacy !== transport instanceof SSEServerTransport) {
+    if (!transport || isSse !== transport instanceof SSEServerTransport) {
       return [404, "The session has ended. Send initialize again."];
     }
     this.#markAsNewest(id, transport);
@@ -62,7 +73,7 @@ export class HttpConnections {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#open.values()].map((transport) => transport.close()));
+    await Promise.allSettled([this.#stateless, ...this.#open.values()].map((transport) => transport.close()));
   }
 
   /** Stores the connection at the end of the map, which is thus ordered by last use. */
@@ -73,7 +84,7 @@ export class HttpConnections {
   }
 
   async #connect(transport: HttpTransport): Promise<void> {
-    const server = createServer(this.session);
+    const server = this.service.createServer("legacy");
     server.onclose = () => {
       this.#open.delete(transport.sessionId ?? "");
     };

@@ -2,9 +2,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import { messageOf } from "../../core/errors.ts";
-import type { Session } from "../../session/session.ts";
 import { HttpConnections } from "./connections.ts";
 import { checkHostAndOrigin, checkToken, listen, readJson, type Refusal } from "./listener.ts";
+import type { McpService } from "./server.ts";
 
 export interface HttpOptions {
   host: string;
@@ -14,8 +14,9 @@ export interface HttpOptions {
 }
 
 /** Serves until the session is stopped. */
-export async function serveHttp(session: Session, options: HttpOptions): Promise<void> {
-  const connections = new HttpConnections(session);
+export async function serveHttp(service: McpService, options: HttpOptions): Promise<void> {
+  const { session } = service;
+  const connections = new HttpConnections(service);
 
   async function handle(
     request: IncomingMessage,

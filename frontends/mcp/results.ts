@@ -1,21 +1,26 @@
 /** Turns the outcome of a call into an MCP tool result. */
-import { type ActionEvent, formatAction } from "../../core/action.ts";
-import { AgentError, factsOf, messageWithOutcome } from "../../core/errors.ts";
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import { formatAction } from "../../core/action.ts";
+import { AgentError, factsOf } from "../../core/errors.ts";
 import { toJson } from "../../core/text.ts";
+import type { Rendered } from "../../core/tool.ts";
+import { withFittedPictures } from "../../tools/fit-pictures.ts";
 import type { ToolHost } from "../../tools/host.ts";
 import type { Observed } from "../../tools/observed.ts";
-import { renderCall } from "../../tools/render.ts";
+import { renderCall, type RenderedCall } from "../../tools/render.ts";
 import type { PluginContent, PluginResult } from "../../tools/results.ts";
 
-export interface ToolResult {
-  [key: string]: unknown;
+interface ToolResult {
   content: PluginContent[];
-  structuredContent: Record<string, unknown>;
+  structuredContent?: Record<string, unknown>;
   isError?: boolean;
+  _meta?: object;
 }
 
 /** Clients close the connection at a message of 10 MiB, so these two limits keep a result below that. */
 const MAX_TEXT_CHARS = 500_000;
+/** Hosts refuse or cut a result of more than about 25,000 tokens. */
+const MAX_MODEL_TEXT_CHARS = 60_000;
 /** This many characters of base64 hold 6 MiB. */
 const MAX_CONTENT_CHARS = 8 << 20;
 
@@ -26,12 +31,32 @@ function textContent(text: string): PluginContent {
   return { type: "text", text: `${start}\n(${excess} more characters are left out; ask for a part)` };
 }
 
-export function failureResult(runId: string, error: unknown, actions: ActionEvent[] = []): ToolResult {
-  const { code = "failed", sent } = factsOf(error);
+function imageContent(picture: Rendered["pictures"][number]): PluginContent {
+  return { type: "image", ...picture };
+}
+
+/** The end of a text stays, since that is where an error and the changes on the screen stand. */
+function cutInTheMiddle(text: string): string {
+  const excess = text.length - MAX_MODEL_TEXT_CHARS;
+  if (excess <= 0) return text;
+  const end = MAX_MODEL_TEXT_CHARS * 0.8;
+  const note = `\n(${excess} more characters are left out here; ask for a part)\n`;
+  return (text.slice(0, end) + note + text.slice(end + excess)).toWellFormed();
+}
+
+/** It has no structured content, because Claude Code, Codex and VS Code show a model that in place of the text. */
+async function resultForModel(runId: string, { error }: Observed, rendered: Rendered): Promise<ToolResult> {
+  const { text, pictures } = await withFittedPictures(rendered);
+  const content = [...pictures.map(imageContent), textContent(cutInTheMiddle(text) || "(empty)")];
+  return { content, ...error !== undefined && { isError: true }, _meta: { "deskhand/run_id": runId } };
+}
+
+function failureResult(runId: string, error: unknown, text: string): ToolResult {
+  const { code = "failed", sent, goal, found, hint, log } = factsOf(error);
   return {
     isError: true,
-    content: [textContent([...actions.map(formatAction), messageWithOutcome(error)].join("\n"))],
-    structuredContent: { run_id: runId, error: code, ...sent === undefined ? {} : { sent } },
+    content: [textContent(text)],
+    structuredContent: { run_id: runId, error: code, sent, goal, found, hint, log },
   };
 }
 
@@ -55,16 +80,16 @@ function pluginResult(runId: string, result: PluginResult, actions: string[]): T
   if (pieces.length === 0 && data !== undefined) pieces.push(textContent(data));
   if (actions.length > 0) pieces.unshift(textContent(actions.join("\n")));
   if (pieces.length === 0) pieces.push(textContent("Done."));
-  const structuredContent: ToolResult["structuredContent"] = { run_id: runId };
+  const structuredContent: Record<string, unknown> = { run_id: runId };
   if (data && data.length <= MAX_TEXT_CHARS) structuredContent.result = JSON.parse(data);
   return { content: pieces, structuredContent };
 }
 
-export function successResult(
+function successResult(
   { runId, secrets }: Pick<ToolHost, "runId" | "secrets">,
   observed: Observed,
+  { text, pictures, structured: result, changed }: RenderedCall,
 ): ToolResult {
-  const { text, pictures, structured: result, changed } = renderCall(observed, secrets);
   if (observed.tool.plugin) {
     return pluginResult(runId, result as PluginResult, observed.actions.map(formatAction));
   }
@@ -76,13 +101,28 @@ export function successResult(
     });
   }
   const json = toJson(result);
-  const structuredContent: ToolResult["structuredContent"] = { run_id: runId };
+  const structuredContent: Record<string, unknown> = { run_id: runId };
   if (result !== undefined && json.length <= MAX_TEXT_CHARS) structuredContent.result = JSON.parse(json);
-  const { remarks = [] } = observed;
+  const { remarks } = observed;
   if (remarks.length) structuredContent.remarks = remarks.map((remark) => secrets.redact(remark.text));
   const confidences = remarks.flatMap(({ ocrConfidence }) => ocrConfidence ?? []);
   if (confidences.length) structuredContent.ocr_confidence = Math.min(...confidences);
   if (changed) structuredContent.changed = changed;
-  const images = pictures.map((picture) => ({ type: "image", ...picture }));
-  return { content: [...images, textContent(text)], structuredContent };
+  return { content: [...pictures.map(imageContent), textContent(text)], structuredContent };
+}
+
+export async function resultOf(
+  host: Pick<ToolHost, "runId" | "secrets">,
+  observed: Observed,
+): Promise<CallToolResult> {
+  const rendered = renderCall(observed, host.secrets);
+  if (observed.profile === "model") {
+    return await resultForModel(host.runId, observed, rendered) as CallToolResult;
+  }
+  const result = observed.error === undefined
+    ? successResult(host, observed, rendered)
+    : failureResult(host.runId, observed.error, rendered.text);
+  // A host that we do not know may show a model only the structured content, so that holds the text too.
+  const text = result.content.flatMap(({ text }) => text ?? []).join("\n");
+  return { ...result, structuredContent: { ...result.structuredContent, text } } as CallToolResult;
 }

@@ -9,6 +9,7 @@ import { digest } from "../../runtime/journal/steps.ts";
 import { HIDDEN, holdsMask, mapTexts, textOfBytes } from "../../runtime/masks.ts";
 import type { Session } from "../../session/session.ts";
 import type { ToolHost } from "../../tools/host.ts";
+import { callParts, partsOf } from "../../tools/parts.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
 import type { Resumption } from "./resume.ts";
 
@@ -96,11 +97,17 @@ export function createResumingCall(
     session.stop(error);
     throw error;
   };
-  return async (name, args, options) => {
+  const callByName: ToolHost["callByName"] = async (name, args, options) => {
     const callSession = (): Promise<unknown> => session.callByName(name, args, options);
     if (!remaining.length) return await callSession();
     const tool = (await session.tools(name)).find((tool) => isCalled(tool, name));
     if (tool?.privateResult) return await callSession();
+    // The journal has a step for each part of a call, and none for the whole.
+    const parts = partsOf(tool, args);
+    if (parts) {
+      const pause = { pauseMs: session.waits.effectOfEnter, signal: options?.signal };
+      return await callParts(parts, (part) => callByName(name, part, options), pause);
+    }
     const [next] = remaining;
     // Calls that ran concurrently may come in another order this time.
     const nextEndedAt = Date.parse(next.started) + (next.durationMs ?? 0);
@@ -135,4 +142,5 @@ export function createResumingCall(
     const result = kept ? fillMasks(kept.result, fresh, redact) : NO_FIT;
     return result === NO_FIT ? refuse(`${lost}, which may read differently now`, hint) : result;
   };
+  return callByName;
 }

@@ -4,7 +4,7 @@ import type { Kind } from "../../core/grants.ts";
 import { allSteps, keyOf } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import type { Traits } from "../../core/traits.ts";
-import { MODEL_ONLY_RISKS } from "../../runtime/guarded.ts";
+import { MODEL_COMMAND_RISK, MODEL_ONLY_RISKS } from "../../runtime/guarded.ts";
 import type { Step, Subject } from "../../runtime/journal/steps.ts";
 import { flagFor } from "../../runtime/permissions.ts";
 import { HIDDEN } from "../../runtime/masks.ts";
@@ -85,6 +85,7 @@ class ScriptWriter {
     const context: StatementContext = {
       subject: (slot = 0) => this.#subjectCode(subjects[slot]),
       positionIn: (slot = 0) => subjects[slot]?.position,
+      isModelCommand: risk === MODEL_COMMAND_RISK.reason,
       needs: (kind, value) => this.#addGrant(kind, value),
       withSecrets: (value, place) => this.#withSecrets(value, subjects[0], place),
     };

@@ -2,6 +2,7 @@
 import { isUtf8 } from "node:buffer";
 import type { Point } from "../../core/geometry.ts";
 import type { Kind } from "../../core/grants.ts";
+import { MODEL_COMMAND_TIMEOUT_MS } from "../../core/timing.ts";
 import { holdsMask, textOfBytes } from "../../runtime/masks.ts";
 import { literal, method, patternCode, RawCode } from "./code.ts";
 
@@ -21,6 +22,8 @@ export interface StatementContext {
   subject(slot?: number): string;
   /** Returns where in the subject the call hit, if the call was aimed at a point. */
   positionIn(slot?: number): Point | undefined;
+  /** A model chose the command, which therefore had more time than a script's has. */
+  isModelCommand: boolean;
   /** Notes a grant that the script needs. */
   needs(kind: Kind, value?: string): void;
   /** Returns the value for `literal`, with a variable from `agent.secret` in place of each masked secret. */
@@ -127,8 +130,9 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
   fs_remove: fileStatement("remove", ["path"]),
   fs_copy: fileStatement("copy", ["from", "to"]),
   fs_move: fileStatement("move", ["from", "to"]),
-  shell_run({ command, args = [], stdin, ...options }, { needs, withSecrets }) {
+  shell_run({ command, args = [], stdin, ...options }, { needs, withSecrets, isModelCommand }) {
     needs("run", command);
+    if (isModelCommand) options.timeout ??= MODEL_COMMAND_TIMEOUT_MS;
     return `agent${method("run", command, args.map(withSecrets), { ...options, stdin: withSecrets(stdin) })}`;
   },
   clipboard_write({ text }, { needs, withSecrets }) {

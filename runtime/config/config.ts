@@ -24,11 +24,29 @@ export interface ModelSettings {
   timeout?: number;
   /** This setting and the next three default to the provider's own. */
   contextTokens?: number;
-  api?: "chat" | "responses";
+  api?: "chat" | "responses" | "messages";
   toolCalls?: "native" | "text";
   images?: boolean;
   /** How the model points at a picture. By default the model's name decides. */
   coordinates?: "pixels" | "thousandths";
+  /** How long the model thinks. By default the provider decides. */
+  reasoningEffort?: ReasoningEffort;
+  /** By default a small model gets the short list of tools, and any other model the full one. */
+  toolList?: "short" | "full";
+  /** Dollars for a million tokens. By default they come from a table of well-known models. */
+  prices?: Prices;
+  /** For an Anthropic key that has several workspaces. */
+  workspaceId?: string;
+}
+
+export const REASONING_EFFORTS = ["none", "minimal", "low", "medium", "high", "xhigh", "max"] as const;
+export type ReasoningEffort = typeof REASONING_EFFORTS[number];
+
+export interface Prices {
+  input: number;
+  output: number;
+  /** For input that the provider had cached. By default it is the price of other input. */
+  cached?: number;
 }
 
 export type McpServer =

@@ -61,6 +61,10 @@ function modelOf(file: ConfigFile, fail: Fail): ModelSettings {
     toolCalls: model.tool_calls,
     images: model.images,
     coordinates: model.coordinates,
+    reasoningEffort: model.reasoning_effort,
+    toolList: model.tool_list,
+    prices: model.prices as ModelSettings["prices"],
+    workspaceId: model.workspace_id,
   };
 }
 

@@ -6,7 +6,7 @@ import { type Kind, KINDS } from "../../core/grants.ts";
 import { PREFERENCES, strategiesOf } from "../../core/strategies.ts";
 import { MAX_TIMER_MS } from "../../core/timing.ts";
 import { holdsNoKey, isVariableName, isWebAddress } from "../environment.ts";
-import { PACES } from "./config.ts";
+import { PACES, REASONING_EFFORTS } from "./config.ts";
 
 /** An object whose keys are all optional. For an unknown key, the issue's message lists the known keys. */
 function section<Shape extends z.ZodRawShape>(
@@ -23,6 +23,7 @@ const flag = z.boolean("true or false");
 const count = z.int("a whole number").min(1, "1 or more").max(MAX_TIMER_MS, `at most ${MAX_TIMER_MS}`);
 const gap = z.int("a whole number").min(0, "0 or more").max(MAX_TIMER_MS, `at most ${MAX_TIMER_MS}`);
 const amount = z.number("a number").positive("more than 0").max(1_000_000, "at most 1000000");
+const price = z.number("dollars for a million tokens").min(0, "0 or more");
 const scalar = z.union([z.string(), z.number(), z.boolean()], "a text in quotes").transform(String);
 const table = z.record(z.string(), scalar, "an object of texts in { }");
 const address = text.refine(isWebAddress, "an http:// or https:// address");
@@ -87,7 +88,14 @@ const model = section({
   token_budget: count,
   timeout_ms: count,
   context_tokens: count,
-  api: z.enum(["chat", "responses"], '"chat" or "responses"'),
+  api: z.enum(["chat", "responses", "messages"], '"chat", "responses" or "messages"'),
+  reasoning_effort: z.enum(REASONING_EFFORTS, `one of ${REASONING_EFFORTS.join(", ")}`),
+  tool_list: z.enum(["short", "full"], '"short" or "full"'),
+  prices: section({ input: price, output: price, cached: price }).refine(
+    ({ input, output }) => input !== undefined && output !== undefined,
+    'both "input" and "output"',
+  ),
+  workspace_id: text.regex(/^[\w-]+$/, "an id of letters, digits, _ and -"),
   tool_calls: z.enum(["native", "text"], '"native" or "text"'),
   images: flag,
   coordinates: z.enum(["pixels", "thousandths"], '"pixels" or "thousandths"'),

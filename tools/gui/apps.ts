@@ -29,11 +29,12 @@ const launchTool = launcherTool.change({
   startsApp: true,
   checksItself: true,
   harmless: true,
-  listedArgs: ["timeout"],
-  description: "Start a desktop program and wait for its window. It stays open afterwards.",
+  argsForSmallModels: [],
+  plainText: ({ app }: { app: string }) => `Its app is ${quote(app)}.`,
+  description: "Start a desktop program and wait for its window.",
   input: z.strictObject({
-    command: z.string().min(1),
-    args: z.array(z.string()).default([]),
+    command: z.string().min(1).describe("program"),
+    args: z.array(z.string()).default([]).describe("arguments"),
     env: z.record(z.string().regex(/^[^=\0]+$/, "expected a variable's name"), z.string()).optional(),
     cwd: z.string().min(1).optional(),
     timeout,
@@ -64,7 +65,7 @@ const launchTool = launcherTool.change({
         !call.permissions.allowsApp([basename(command)]));
     return {
       summary,
-      risk: needsApproval ? MODEL_COMMAND_RISK : undefined,
+      risk: needsApproval ? { ...MODEL_COMMAND_RISK, subject: quote(program, Infinity) } : undefined,
       async run() {
         const [desktop, inherited] = await Promise.all([call.desktop(), call.childEnv()]);
         const options = { command: program, args, cwd: folder, env: { ...inherited, ...env } };
@@ -185,6 +186,7 @@ async function planKill(args: WindowArguments, call: GuiCall): Promise<Plan<obje
       goal: `kill ${describeTarget(target)}`,
       found: "this run did not launch it",
       hint: "Use close.",
+      toolHint: 'Use the action "close".',
       code: "denied",
     });
   }
@@ -204,15 +206,15 @@ const length = z.int().min(1).max(32000).optional();
 
 const windowTool = guiTool.change({
   name: "gui_window",
-  description:
-    "Change a window; move takes x and y, resize width and height. Closing an app closes all its windows.",
+  description: "Change a window. Closing an app closes all its windows.",
   input: z.strictObject({
     ...scope,
-    action: z.enum(["activate", "move", "resize", "close", "minimize", "maximize", "restore", "kill"]),
-    x: coordinate,
-    y: coordinate,
-    width: length,
-    height: length,
+    action: z.enum(["activate", "move", "resize", "close", "minimize", "maximize", "restore", "kill"])
+      .describe("what to do"),
+    x: coordinate.describe("for move"),
+    y: coordinate.describe("for move"),
+    width: length.describe("for resize"),
+    height: length.describe("for resize"),
   }),
   queueKey,
   async plan({ action, x, y, width, height, ...args }, call): Promise<Plan<object>> {

@@ -16,19 +16,23 @@ import { queueKey, scope, targetOf } from "./target.ts";
 export const chooseFile = toolsOfKind<GuiCall & FileCall>({ surface: "desktop", needs: ["app"] }).change({
   name: "gui_choose_file",
   checksItself: true,
-  description: "Answer an app's Open or Save dialog with a file's path.",
-  input: z.strictObject({ ...scope, path: z.string().min(1) }),
+  description: "Answer an open Open or Save dialog.",
+  input: z.strictObject({ ...scope, path: z.string().min(1).describe("the file") }),
   queueKey,
   async plan({ path, ...args }, call) {
     const { deadline, permissions } = call;
     const desktop = await call.desktop();
     const target = targetOf(args);
-    const dialog = await desktop.waitFor(deadline, `choose a file in ${describeTarget(target)}`, async () => {
-      const windows = await desktop.windows(deadline);
-      const front = await desktop.frontWindow(target, windows);
-      if (front instanceof NotYet) return front;
-      return await recogniseFileDialog(desktop, deadline, findPortalDialog(front, windows) ?? front);
-    });
+    const dialog = await desktop.waitForTarget(
+      deadline,
+      `choose a file in ${describeTarget(target)}`,
+      async () => {
+        const windows = await desktop.windows(deadline);
+        const front = await desktop.frontWindow(target, windows);
+        if (front instanceof NotYet) return front;
+        return await recogniseFileDialog(desktop, deadline, findPortalDialog(front, windows) ?? front);
+      },
+    );
     const { window, purpose } = dialog;
     // A dialog whose purpose is not known may read the file or write it.
     const maySave = purpose !== "open";

@@ -1,12 +1,17 @@
 /** Tools that act on an element or a menu. */
 import { z } from "zod";
 
+import type { ActionResult } from "../../core/action.ts";
+import { descendants, type Role } from "../../core/element.ts";
 import { combineRisks, type Risk } from "../../core/risk.ts";
 import { describePattern, type Pattern, plainName } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
+import type { Plan } from "../../core/tool.ts";
+import type { Desktop } from "../../desktop/desktop.ts";
 import { fill } from "../../desktop/fill.ts";
+import { isTextField } from "../../desktop/focus.ts";
 import { focus } from "../../desktop/keyboard.ts";
-import { describeMatch } from "../../desktop/match.ts";
+import { describeMatch, type Match } from "../../desktop/match.ts";
 import { chooseMenu } from "../../desktop/menus.ts";
 import type { ItemCheck } from "../../desktop/pick-item.ts";
 import { findOpenPopups } from "../../desktop/popups.ts";
@@ -16,7 +21,7 @@ import { selectText } from "../../desktop/select-text.ts";
 import { setNumber } from "../../desktop/set-number.ts";
 import { setState } from "../../desktop/set-state.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import { refuseUnannouncedRisk } from "./control-checks.ts";
+import { checkControl, refuseUnannouncedRisk } from "./control-checks.ts";
 import { planPointing } from "./pointer.ts";
 import { pointerTarget } from "./pointer-target.ts";
 
@@ -67,20 +72,48 @@ async function hasOpenMenu(call: GuiCall): Promise<boolean> {
   return (await findOpenPopups(desktop, call.deadline, await desktop.windows(call.deadline))).length > 0;
 }
 
+const TOGGLE_ROLES: ReadonlySet<Role> = new Set(["checkbox", "radio", "switch"]);
+const MAX_FIELDS = 200;
+
+/** Plans to choose an option in a control that has been found. */
+function planSelection(desktop: Desktop, call: GuiCall, match: Match, option: Pattern): Plan<ActionResult> {
+  const { risk, check } = planItemChecks(call, [option]);
+  return {
+    summary: `select ${describePattern(option)} in ${describeMatch(match)}`,
+    risk,
+    run: () =>
+      desktop.exclusive(call.deadline, () => selectOption(desktop, call.deadline, match, option, check)),
+  };
+}
+
+const fillValue = z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]);
+
 const fillTool = guiTool.change({
   name: "gui_fill",
-  secretArgs: ["value"],
+  secretArgs: ["value", "fields"],
   checksItself: true,
-  listedArgs: ["cell"],
-  description:
-    "Set a field's or a cell's text, a slider's number or a checkbox (true or false), and read it back.",
+  listedArgs: ["role", "name", "label", "cell"],
+  argsForSmallModels: ["app", "name", "ref", "value"],
+  description: "Set a field, cell, drop-down, slider or checkbox, and read it back.",
   input: z.strictObject({
     ...target,
-    value: z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]),
+    value: fillValue.optional().describe('text, number, "true" or "false"'),
+    fields: z.array(z.strictObject({ ...target, value: fillValue })).min(1).max(MAX_FIELDS).optional()
+      .describe("several in turn, each as {ref, value} or {name, value} or {cell, value}"),
     via: z.enum(["accessibility"]).optional(),
-  }),
+  }).refine(
+    ({ value, fields }) => (value === undefined) !== (fields === undefined),
+    "give either value or fields",
+  ),
+  // What is given beside `fields`, such as the app or a table, applies to each field.
+  split: ({ fields, ...common }) =>
+    fields?.map((field, index) => ({
+      label: `field ${index + 1} of ${fields.length}`,
+      args: { ...common, ...field },
+    })),
   queueKey,
-  async plan({ value, via, ...args }, call) {
+  async plan({ value: given, fields: _, via, ...args }, call) {
+    const value = given!;
     if (typeof value === "boolean") {
       return await planOnElement(
         args,
@@ -93,6 +126,16 @@ const fillTool = guiTool.change({
     const desktop = await call.desktop();
     const match = await findOperableElement(desktop, call, elementTarget(args, "fill"), "fill");
     const { role, states } = match.element;
+    if (TOGGLE_ROLES.has(role) && /^(true|false)$/i.test(String(value))) {
+      const isOn = String(value).toLowerCase() === "true";
+      return {
+        summary: `${isOn ? "check" : "uncheck"} ${describeMatch(match)}`,
+        risk: isOn ? checkControl(desktop, call, match.element) : undefined,
+        run: () => setState(desktop, call.deadline, match, "checked", isOn, { via }),
+      };
+    }
+    const takesText = [match.element, ...descendants(match.element)].some(isTextField);
+    if (role === "combobox" && !takesText && !via) return planSelection(desktop, call, match, String(value));
     const isPassword = states.includes("password");
     if (isPassword) call.secrets.add(String(value));
     const secret = call.secrets.redact(String(value)) !== String(value);
@@ -113,13 +156,13 @@ const fillTool = guiTool.change({
 
 const select = guiTool.change({
   name: "gui_select",
-  description:
-    "Choose an option (value) of a drop-down, list, table or row of tabs, or select a phrase of a text.",
+  listedArgs: ["role", "name"],
+  description: "Choose an option of a drop-down, list, table or row of tabs, or select text.",
   input: z.strictObject({
     ...target,
-    value: pattern.optional(),
-    phrase: z.string().min(1).max(MAX_TEXT).optional(),
-    occurrence: z.int().min(0).optional(),
+    value: pattern.optional().describe("the option"),
+    phrase: z.string().min(1).max(MAX_TEXT).optional().describe("the text to select"),
+    occurrence: z.int().min(0).optional().describe("of the phrase, from 0"),
   }).refine(
     ({ value, phrase }) => (value === undefined) !== (phrase === undefined),
     "give either value or phrase",
@@ -134,27 +177,27 @@ const select = guiTool.change({
         (desktop, match) => selectText(desktop, call.deadline, match, { phrase: phrase!, occurrence }),
       );
     }
-    const { risk, check } = planItemChecks(call, [value]);
+    // A denied option is refused before its control is looked for.
+    if (typeof value === "string") call.controls.permit(value);
     const verb = `select ${describePattern(value)} in`;
-    const plan = await planOnElement(
-      args,
+    const desktop = await call.desktop();
+    return planSelection(
+      desktop,
       call,
-      verb,
-      (desktop, match) =>
-        desktop.exclusive(
-          call.deadline,
-          () => selectOption(desktop, call.deadline, match, value, check),
-        ),
+      await findOperableElement(desktop, call, elementTarget(args, verb), verb),
+      value,
     );
-    return { ...plan, risk };
   },
 });
 
 const menu = guiTool.change({
   name: "gui_menu",
-  description:
-    'Choose a menu item by its path, such as ["File", "Save As"], from the menu bar or an open menu.',
-  input: z.strictObject({ ...scope, path: z.array(pattern).min(1).max(8) }),
+  argsForSmallModels: ["app"],
+  description: "Choose an item from the menu bar or an open menu.",
+  input: z.strictObject({
+    ...scope,
+    path: z.array(pattern).min(1).max(8).describe('such as ["File", "Save As"]'),
+  }),
   queueKey,
   async plan(args, call) {
     const { risk, check } = planItemChecks(call, args.path, {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { ActionResult } from "../../core/action.ts";
 import type { Input, WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element } from "../../core/element.ts";
-import { parseChord, parseKey, toTypableText, withKeysHeld } from "../../core/keys.ts";
+import { parseChord, parseKey, splitChords, toTypableText, withKeysHeld } from "../../core/keys.ts";
 import { NotYet } from "../../core/retry.ts";
 import type { Risk } from "../../core/risk.ts";
 import { quote } from "../../core/text.ts";
@@ -28,6 +28,10 @@ import {
 
 const KEYBOARD: ActionResult = { effect: "sent", route: "keyboard" };
 const MAX_TYPED_LENGTH = 100_000;
+const MAX_KEYS_LENGTH = 2000;
+/** The chords that may be commands, as opposed to keys that move the cursor or type. */
+const MAY_OPEN_WINDOW =
+  /^(Control|Alt|Meta)\+|\+(Control|Alt|Meta)\+|(Enter|Escape|ContextMenu|Delete|F\d+| )$/;
 
 interface PlannedRecipient extends Recipient {
   /** Names the control or the window in the summary of the plan. */
@@ -39,6 +43,15 @@ interface PlannedRecipient extends Recipient {
 
 function isEscape({ keys }: Keys): boolean {
   return keys.length === 1 && keys[0] === "Escape";
+}
+
+function isValidChord(chord: string): boolean {
+  try {
+    parseChord(chord);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function isPassword(element: Element | undefined): boolean {
@@ -130,8 +143,8 @@ async function planRecipient(
 const type = guiTool.change({
   name: "gui_type",
   secretArgs: ["value"],
-  description: "Type text with real keys into an element, or wherever the focus is in an app or window.",
-  input: z.strictObject({ ...target, value: z.string().max(MAX_TYPED_LENGTH) }),
+  description: "Type text into an element, or where the focus is.",
+  input: z.strictObject({ ...target, value: z.string().max(MAX_TYPED_LENGTH).describe("the text") }),
   queueKey,
   async plan({ value, ...args }, call) {
     const text = toTypableText(value);
@@ -157,11 +170,27 @@ const type = guiTool.change({
 
 const press = guiTool.change({
   name: "gui_press",
-  description: 'Press a key or chord, such as "Enter" or "Mod+S" (Mod is Ctrl, or Cmd on macOS).',
-  input: z.strictObject({ ...target, keys: z.string().min(1) }),
+  argsForSmallModels: ["app"],
+  description: "Press keys, one after the other. Mod is Ctrl, or Cmd on macOS.",
+  input: z.strictObject({
+    ...target,
+    keys: z.string().min(1).max(MAX_KEYS_LENGTH).describe('such as "Mod+A Delete"'),
+  }),
+  split({ keys, ...args }) {
+    const chords = splitChords(keys);
+    // A wrong name fails the whole call in its plan, before any key is pressed.
+    if (chords.length === 1 || !chords.every(isValidChord)) return undefined;
+    const { app, pid, timeout } = args;
+    return chords.map((chord, index) => ({
+      label: `key ${index + 1} of ${chords.length}`,
+      // A key may move the focus, so the later ones go to where it is then.
+      args: { ...index === 0 ? args : { app, pid, timeout }, keys: chord },
+      waitsFirst: index > 0 && MAY_OPEN_WINDOW.test(parseChord(chords[index - 1]).join("+")),
+    }));
+  },
   queueKey,
   async plan({ keys, ...args }, call) {
-    const chord = parseChord(keys);
+    const [chord] = splitChords(keys).map(parseChord);
     const input = { keys: chord, isChord: true };
     const desktop = await call.desktop();
     const recipient = await planRecipient(desktop, call, args, `press ${quote(keys)} in`, input);

@@ -19,9 +19,9 @@ import { recordPointSubject } from "./subject.ts";
 import { queueKey } from "./target.ts";
 
 export const clickArguments = {
-  button: z.enum(["left", "right", "middle"]).default("left"),
-  count: z.int().min(1).max(3).default(1),
-  modifiers: z.array(z.string()).default([]),
+  button: z.enum(["left", "right", "middle"]).default("left").describe("mouse button"),
+  count: z.int().min(1).max(3).default(1).describe("2 double-clicks"),
+  modifiers: z.array(z.string()).default([]).describe("keys to hold"),
 };
 
 export const notches = z.int().min(-1000).max(1000).default(0);

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
-import { offsetBy, overlap, type Rect } from "../../core/geometry.ts";
+import { offsetBy, overlap, type Rect, relativeTo, sameRect } from "../../core/geometry.ts";
 import { describeTarget, type Target } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import type { Remark, Rendered } from "../../core/tool.ts";
@@ -10,12 +10,22 @@ import { captureScreen, type MaskedCapture, unknownPositionError } from "../../d
 import type { Desktop } from "../../desktop/desktop.ts";
 import { describeElement } from "../../desktop/match.ts";
 import { raiseIfCovered } from "../../desktop/vision/capture-region.ts";
+import { callerConvention } from "../../desktop/vision/screenshot-point.ts";
 import { waitUntilStill } from "../../desktop/vision/still.ts";
-import { encodeImage, type Frame } from "../../vision/image.ts";
+import type { LastScreenshot } from "../../desktop/vision/vision.ts";
+import { crop, encodeImage, type Frame } from "../../vision/image.ts";
 import { drawMarks } from "../../vision/marks.ts";
 import { SURE_CONFIDENCE } from "../../vision/ocr/doubt.ts";
 import { groupIntoLines, lowestConfidence, textOfPhrases } from "../../vision/scene.ts";
-import { shrinkToFit, toPicture, type View } from "../../vision/view.ts";
+import {
+  type Convention,
+  enlargeToFit,
+  fittedSize,
+  regionToScreen,
+  shrinkToFit,
+  toPicture,
+  type View,
+} from "../../vision/view.ts";
 import type { OcrText, Screenshot } from "../results.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { findElement, findWindow, target, targetOf } from "./target.ts";
@@ -54,9 +64,13 @@ async function exposeTarget(
   });
 }
 
+function isWholeScreen({ app, window, steps }: Target): boolean {
+  return app === undefined && window === undefined && !steps.length;
+}
+
 async function prepareCapture(call: GuiCall, wanted: Target): Promise<CaptureSource> {
   const { permissions } = call;
-  const wholeScreen = wanted.app === undefined && wanted.window === undefined && !wanted.steps.length;
+  const wholeScreen = isWholeScreen(wanted);
   if (wholeScreen) await permissions.require("screen");
   const desktop = await call.desktop();
   function mayShow(window?: WindowInfo): boolean {
@@ -102,9 +116,30 @@ async function markControls(
   };
 }
 
+/**
+ * Returns the area of the screen that a region stands for. The region is one of the last picture, if that was taken
+ * of the same area, and otherwise one of the picture that the call would give without it.
+ */
+function areaOfRegion(
+  region: Rect,
+  { whole, last, convention, fit }: {
+    whole: Rect;
+    last?: LastScreenshot;
+    convention: Convention;
+    fit: boolean;
+  },
+): Rect {
+  const size = fit ? fittedSize(whole) : whole;
+  const view = last && sameRect(last.source.area, whole) ? last.view : { ...size, area: whole };
+  const area = overlap(regionToScreen(view, region, convention), whole);
+  if (area) return area;
+  throw new AgentError({ goal: "enlarge the region", found: "it is outside the picture", code: "usage" });
+}
+
 function renderScreenshot({ bytes, ...facts }: Screenshot): Rendered {
   const { format, width, height, scale, masked, marks } = facts;
   const lines = [`A picture of ${Math.round(width * scale)}×${Math.round(height * scale)} pixels.`];
+  if (facts.points) lines.push("Give x and y in thousandths of its width and its height, from 0 to 1000.");
   if (masked) lines.push("Other programs are greyed out.");
   if (marks) lines.push(marks);
   const pictures = bytes.length ? [{ data: bytes.toBase64(), mimeType: `image/${format}` }] : [];
@@ -117,12 +152,19 @@ export const screenshot = guiTool.read({
   view: "picture",
   modelArgs: { fit: true },
   render: renderScreenshot,
-  description: "Take a picture of an app, window or element, or with no target of the whole screen.",
+  description: "Take a picture of an app, window or element, or else of the screen.",
   input: z.strictObject({
     ...target,
     format: z.enum(["png", "jpeg"]).default("png"),
     /** Shrinks the picture to the size that a model may be shown. */
     fit: z.boolean().default(false),
+    region: z.strictObject({
+      x: z.number(),
+      y: z.number(),
+      width: z.number().positive(),
+      height: z.number().positive(),
+    })
+      .optional().describe("{x, y, width, height} of the last picture, to enlarge"),
     marks: z.boolean().default(false).describe("draw the refs of controls"),
   }),
   dryRunResult: ({ format }) => ({
@@ -135,14 +177,28 @@ export const screenshot = guiTool.read({
     scale: 1,
     masked: false,
   }),
-  async run({ format, fit, marks, ...args }, call): Promise<Screenshot> {
-    const source = await prepareCapture(call, targetOf(args));
+  async run({ format, fit, marks, region, ...args }, call): Promise<Screenshot> {
+    const named = targetOf(args);
+    const last = region && (await call.desktop()).vision.lastScreenshot;
+    const wanted = last && isWholeScreen(named) ? last.source.target : named;
+    const source = await prepareCapture(call, wanted);
     const { desktop } = source;
-    const { pixels, area, masked } = await source.capture();
-    const picture = fit ? await shrinkToFit(pixels) : pixels;
+    const whole = await source.capture();
+    const convention = await callerConvention(desktop);
+    const area = region ? areaOfRegion(region, { whole: whole.area, last, convention, fit }) : whole.area;
+    const pixels = region ? crop(whole.pixels, relativeTo(area, whole.area)) : whole.pixels;
+    let picture = pixels;
+    if (region) picture = await enlargeToFit(pixels);
+    else if (fit) picture = await shrinkToFit(pixels);
     const view = { area, width: picture.width, height: picture.height };
-    desktop.vision.lastScreenshot = { view, frame: pixels, windows: await desktop.windows(call.deadline) };
-    const facts = { format, ...area, scale: view.width / area.width, masked };
+    desktop.vision.lastScreenshot = {
+      view,
+      frame: pixels,
+      windows: await desktop.windows(call.deadline),
+      source: { target: wanted, area: whole.area },
+    };
+    const points = convention === "thousandths" ? { points: convention } : {};
+    const facts = { format, ...area, scale: view.width / area.width, masked: whole.masked, ...points };
     if (!marks) return { bytes: await encodeImage(picture, format), ...facts };
     const { frame, legend } = await markControls(call, source, view, picture);
     return { bytes: await encodeImage(frame, format), ...facts, marks: legend };

@@ -22,8 +22,8 @@ const offset = z.number().min(0).transform(Math.floor);
 /** `x` and `y` are a point of the last screenshot. `position` counts from an element's top left corner. */
 export const pointerTarget = {
   ...target,
-  x: z.number().optional(),
-  y: z.number().optional(),
+  x: z.number().optional().describe("in the last picture"),
+  y: z.number().optional().describe("in the last picture"),
   position: z.strictObject({ x: offset, y: offset }).optional(),
 };
 

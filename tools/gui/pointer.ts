@@ -35,14 +35,14 @@ export async function planPointing(
 
 const clickTool = guiTool.change({
   name: "gui_click",
-  listedArgs: ["image", "description"],
-  description:
-    "Click an element once it is enabled, still and uncovered, or exactly at x, y of the last screenshot. With hover, only point there.",
+  listedArgs: ["role", "name", "text", "nth", "cell"],
+  argsForSmallModels: ["app", "name", "ref"],
+  description: "Click an element, or an exact point.",
   input: z.strictObject({
     ...pointerTarget,
     ...clickArguments,
     via: z.enum(["accessibility", "pointer"]).optional(),
-    hover: z.boolean().optional(),
+    hover: z.boolean().optional().describe("only point at it"),
   }),
   queueKey,
   async plan({ hover, via, button, count, modifiers, ...args }, call) {
@@ -84,9 +84,12 @@ const clickTool = guiTool.change({
 const scroll = guiTool.change({
   name: "gui_scroll",
   harmless: true,
-  description:
-    "Turn the wheel by notches, positive down and right, over an element or at x, y of the last screenshot. With none, bring it into view.",
-  input: z.strictObject({ ...pointerTarget, dx: notches, dy: notches }),
+  description: "Turn the wheel over an element or a point. Without dx and dy, bring the element into view.",
+  input: z.strictObject({
+    ...pointerTarget,
+    dx: notches.describe("notches right"),
+    dy: notches.describe("notches down"),
+  }),
   queueKey,
   plan: ({ dx, dy, ...args }, call) =>
     planPointing(args, call, dx || dy ? `scroll by ${dx},${dy} over` : "scroll to", [{
@@ -98,8 +101,12 @@ const scroll = guiTool.change({
 
 const dragTool = guiTool.change({
   name: "gui_drag",
-  description: "Drag from an element, or x, y of the last screenshot, to what `to` names in the same way.",
-  input: z.strictObject({ ...pointerTarget, to: z.strictObject(pointerTarget) }),
+  listedArgs: ["name"],
+  description: "Drag from an element or a point to another.",
+  input: z.strictObject({
+    ...pointerTarget,
+    to: z.strictObject(pointerTarget).describe("ref, name, or x and y"),
+  }),
   queueKey,
   async plan({ to, ...args }, call) {
     const desktop = await call.desktop();

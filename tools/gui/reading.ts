@@ -5,12 +5,14 @@ import type { Role } from "../../core/element.ts";
 import { AgentError, unlessGone } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
+import { quote } from "../../core/text.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
 import { readFocus } from "../../desktop/focus.ts";
 import { describeElement } from "../../desktop/match.ts";
 import { infoOf, ocrConfidenceOf, textOf, unreadInside, valueOf, withWholeText } from "../../desktop/read.ts";
 import { selectedTextOf } from "../../desktop/select-text.ts";
+import { findInSnapshot } from "../../desktop/snapshot-find.ts";
 import { linesOf, printElement, printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { type SnapshotNode, snapshotOf } from "../../desktop/snapshot.ts";
 import { explainGap, survey } from "../../desktop/survey.ts";
@@ -19,7 +21,7 @@ import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { ocrRemark, ocrText, screenshot, waitForStillTarget } from "./pictures.ts";
 import { recordSubjectIfPresent } from "./subject.ts";
-import { readCells, readRows } from "./table-reading.ts";
+import { printReading, readCells, readRows } from "./table-reading.ts";
 import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
 const MAX_ROWS = 10_000;
@@ -30,9 +32,20 @@ export function windowSummary(
   return { app: names[0], names, pid, title, bounds, active, minimized, modal };
 }
 
+export function printWindows(windows: WindowSummary[]): string {
+  return windows.map((window) => {
+    const states = (["active", "modal", "minimized"] as const).filter((state) => window[state]);
+    return `- app ${quote(window.app)}, window ${quote(window.title)}${
+      states.map((state) => ` [${state}]`).join("")
+    }`;
+  }).join("\n") || "No granted program has a window.";
+}
+
 const windows = guiTool.read({
   name: "gui_windows",
-  description: "List the open windows of the granted apps, topmost first.",
+  description: "List the open windows, topmost first.",
+  view: "text",
+  plainText: printWindows,
   input: z.strictObject({ timeout }),
   async run(_, call) {
     if (!call.permissions.grantsAny("app")) await call.permissions.require("app");
@@ -56,7 +69,7 @@ async function snapshotNodes(call: GuiCall, wanted: Target, full = false): Promi
     const { window, element } = await findElement(desktop, call, wanted, "look at");
     return [await snapshotOf(desktop, deadline, window, { root: element, full })];
   }
-  const windows = await desktop.waitFor(
+  const windows = await desktop.waitForTarget(
     deadline,
     `look at ${describeTarget(wanted)}`,
     async () => desktop.matchingWindows(wanted, await desktop.windows(deadline)),
@@ -87,20 +100,31 @@ export function printWithFocus(nodes: SnapshotNode[]): string {
 
 const snapshot = guiTool.read({
   name: "gui_snapshot",
-  description: "Show the elements of an app, window or element as indented text, with refs to act on.",
+  description: "List the elements of an app, window or element, with refs to act on.",
+  argsForSmallModels: ["app"],
   view: "text",
   modelArgs: { focusLine: true },
   input: z.strictObject({
     ...target,
+    find: z.string().trim().min(1).max(1000).optional().describe(
+      "only elements with this text or role; | means or",
+    ),
     json: z.boolean().default(false),
     focusLine: z.boolean().default(false).describe("end the text with a line on the focused element"),
   }),
   dryRunResult: ({ json }) => json ? [] : "",
-  async run({ json, focusLine, ...args }, call) {
-    const nodes = await snapshotNodes(call, targetOf(args), json);
+  async run({ json, focusLine, find, ...args }, call) {
+    const all = await snapshotNodes(call, targetOf(args), json);
+    // A search in the real texts would let a model spell out a secret that it is not shown.
+    const found = find === undefined
+      ? undefined
+      : findInSnapshot(all, find, (text) => call.secrets.redact(text));
+    const nodes = found?.nodes ?? all;
     if (json) return nodes;
+    let text = focusLine && !found ? printWithFocus(nodes) : printSnapshot(nodes);
+    if (found?.count === 0) text += `\nNo element that was read has ${quote(find!)}.`;
     // The text is made to be read by a person or a model, so secrets are masked in it.
-    return call.secrets.redact(focusLine ? printWithFocus(nodes) : printSnapshot(nodes));
+    return call.secrets.redact(text);
   },
 });
 
@@ -132,12 +156,15 @@ function countMatches(
 
 const read = guiTool.read({
   name: "gui_read",
-  description:
-    "Read an element's whole text, its value or facts, a table's rows, or how many elements match.",
+  listedArgs: ["role", "name"],
+  description: "Read an element's whole text, or a table.",
+  plainText: printReading,
   input: z.strictObject({
     ...target,
-    what: z.enum(["text", "value", "info", "rows", "count", "visible", "selection"]).default("text"),
-    cells: z.string().optional().describe("a table's range, such as A1:E5"),
+    what: z.enum(["text", "value", "info", "rows", "count", "visible", "selection"]).default("text").describe(
+      "default text",
+    ),
+    cells: z.string().optional().describe("a table's range, as A1:E5"),
     from: z.int().min(0).default(0).describe("first row"),
     limit: z.int().min(0).max(MAX_ROWS).default(200).describe("most rows"),
   }),
@@ -180,16 +207,15 @@ const read = guiTool.read({
 const wait = guiTool.read({
   name: "gui_wait",
   asserts: true,
-  listedArgs: ["timeout"],
-  description:
-    "Wait until a window or element is in a state (visible by default), or has a text, value or count.",
+  listedArgs: ["role", "name", "text", "timeout"],
+  description: "Wait for a window or element, as after starting something slow.",
   input: z.strictObject({
     ...target,
-    state: z.enum([...WAIT_STATES, "still"]).optional(),
-    hasText: pattern.optional(),
-    hasValue: pattern.optional(),
-    count: z.int().min(0).optional(),
-    not: z.boolean().optional(),
+    state: z.enum([...WAIT_STATES, "still"]).optional().describe("default visible"),
+    hasText: pattern.optional().describe("text to wait for"),
+    hasValue: pattern.optional().describe("value to wait for"),
+    count: z.int().min(0).optional().describe("matches"),
+    not: z.boolean().optional().describe("the opposite"),
   }),
   dryRunResult: () => undefined,
   async run({ state, ...args }, call) {

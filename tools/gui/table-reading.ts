@@ -9,6 +9,7 @@ import { quote } from "../../core/text.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { describeElement } from "../../desktop/match.ts";
 import { tableOf } from "../../desktop/read-table.ts";
+import { printCells } from "../../desktop/snapshot-lines.ts";
 import { showsUndescribedCells } from "../../desktop/vision/sight-gaps.ts";
 import type { GuiCall } from "../tool.ts";
 import { findElement } from "./target.ts";
@@ -41,7 +42,8 @@ export async function readRows(
     );
     if (skipsWidgets) {
       call.remark({
-        text: `Some cells of ${subject} read as empty, but hold controls. Read those with cell().`,
+        text:
+          `Some cells of ${subject} read as empty, but hold controls. Read each of those cells by itself.`,
         warns: true,
       });
     } else if (await showsUndescribedCells(desktop, deadline, match)) {
@@ -75,4 +77,14 @@ export async function readCells(
     throw new AgentError({ goal, found: "it has fewer columns" });
   }
   return table.rows.map((texts) => Array.from({ length: columns }, (_, index) => texts[index] ?? ""));
+}
+
+/** A table or a range as one line for each row. Returns `undefined` for any other result of `gui_read`. */
+export function printReading(result: unknown): string | undefined {
+  if (Array.isArray(result)) return result.map(printCells).join("\n");
+  const { headers, rows, total, mayHaveMore } = Object(result) as Partial<TableData>;
+  if (!rows) return undefined;
+  const lines = [`${rows.length} of ${mayHaveMore ? "at least " : ""}${total} rows`];
+  if (headers?.some(Boolean)) lines.push(`Headers: ${printCells(headers)}`);
+  return [...lines, ...rows.map(printCells)].join("\n");
 }

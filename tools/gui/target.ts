@@ -45,17 +45,18 @@ export const pattern = z.union([
 const indexOrPattern = z.union([z.int().min(0), pattern]);
 
 const step = {
-  role: z.enum(ROLES).optional(),
-  name: pattern.optional(),
+  role: z.enum(ROLES).optional().describe("its role"),
+  name: pattern.optional().describe("its name"),
   exact: z.boolean().optional(),
-  text: pattern.optional(),
-  label: pattern.optional(),
+  text: pattern.optional().describe("its text"),
+  label: pattern.optional().describe("its label"),
   id: z.string().optional(),
-  image: z.string().min(1).optional(),
-  description: z.string().min(1).max(1000).optional(),
-  nth: z.int().optional(),
-  ref: z.string().optional(),
-  cell: z.union([z.string(), z.strictObject({ row: indexOrPattern, column: indexOrPattern })]).optional(),
+  image: z.string().min(1).optional().describe("a picture file of it"),
+  description: z.string().min(1).max(1000).optional().describe("it in words, for a vision model"),
+  nth: z.int().optional().describe("match, from 0"),
+  ref: z.string().optional().describe("its ref"),
+  cell: z.union([z.string(), z.strictObject({ row: indexOrPattern, column: indexOrPattern })]).optional()
+    .describe("a table's cell, as B2"),
 };
 
 /** Locators may hold other locators, down to this depth. */
@@ -85,9 +86,9 @@ function refinements(depth: number): Refinements {
 const refinedStep = { ...step, ...refinements(1) };
 
 export const scope = {
-  app: z.string().min(1).optional(),
+  app: z.string().min(1).optional().describe("program"),
   pid: z.int().optional(),
-  window: pattern.optional(),
+  window: pattern.optional().describe("title"),
   timeout,
 };
 
@@ -161,7 +162,7 @@ export function findElement(desktop: Desktop, call: GuiCall, wanted: Target, ver
     call,
     wanted,
     (target) =>
-      desktop.waitFor(
+      desktop.waitForTarget(
         call.deadline,
         `${verb} ${describeTarget(target)}`,
         () => locate(desktop, call.deadline, target),
@@ -175,7 +176,7 @@ export function findWindow(
   wanted: Target,
   verb: string,
 ): Promise<WindowInfo> {
-  return desktop.waitFor(
+  return desktop.waitForTarget(
     call.deadline,
     `${verb} ${describeTarget(wanted)}`,
     async () => desktop.frontWindow(wanted, await desktop.windows(call.deadline)),
@@ -204,7 +205,7 @@ export async function findOperableElement(
 function waitUntilOperable(desktop: Desktop, call: GuiCall, wanted: Target, verb: string): Promise<Match> {
   const goal = `${verb} ${describeTarget(wanted)}`;
   const waitBehindDialog = dialogWatchdog(desktop, call, goal);
-  return desktop.waitFor(call.deadline, goal, async () => {
+  return desktop.waitForTarget(call.deadline, goal, async () => {
     const match = await locate(desktop, call.deadline, { ...wanted, allowModel: true });
     if (match instanceof NotYet) return match;
     call.controls.permit(match.element.name);
@@ -222,7 +223,7 @@ export async function findOperableWindow(
 ): Promise<WindowInfo> {
   const goal = `${verb} ${describeTarget(wanted)}`;
   const waitBehindDialog = dialogWatchdog(desktop, call, goal);
-  const window = await desktop.waitFor(call.deadline, goal, async () => {
+  const window = await desktop.waitForTarget(call.deadline, goal, async () => {
     const allWindows = await desktop.windows(call.deadline);
     const front = await desktop.frontWindow(wanted, allWindows);
     if (front instanceof NotYet) return front;

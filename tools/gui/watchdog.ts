@@ -44,11 +44,14 @@ export function dialogWatchdog(
   goal: string,
 ): (dialog: WindowInfo) => Promise<NotYet> {
   const blockingSince = new Map<string, number>();
+  const { waits } = call.deadline;
+  // The error that shows the dialog has to come before the wait gives up on a still screen.
+  const graceMs = desktop.access.failsFast ? waits.miss / 2 : waits.dialog;
   return async (dialog) => {
     const inTheWay = `the dialog ${quote(dialog.title, 80)} is in the way`;
     const since = blockingSince.get(dialog.id) ?? performance.now();
     blockingSince.set(dialog.id, since);
-    if (performance.now() - since < call.deadline.waits.dialog) {
+    if (performance.now() - since < graceMs) {
       return new NotYet(inTheWay, { hint: "Answer it first." });
     }
     const content = await snapshotOf(
@@ -61,13 +64,14 @@ export function dialogWatchdog(
       return new NotYet(`${inTheWay}, showing progress`);
     }
     let details = printLines(linesOf([content]).slice(0, MAX_LINES));
-    if (!call.dryRun && !dialog.positionUnknown) {
+    if (!call.dryRun && !dialog.positionUnknown && !desktop.access.namesRefs) {
       details += `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
     }
     throw new AgentError({
       goal,
       found: inTheWay,
       hint: "Answer it first, or handle it with agent.onDialog.",
+      toolHint: "Answer it first.",
       details,
       code: "blocked",
     });

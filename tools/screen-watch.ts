@@ -1,0 +1,123 @@
+/** Looks at the screen before and after the actions of one call. No failure here may hide what was done. */
+import { isDeepStrictEqual } from "node:util";
+import { sleep } from "../core/deadline.ts";
+import { hasCode } from "../core/errors.ts";
+import type { CallOptions } from "../runtime/gate.ts";
+import type { ScreenChanges, SeenWindow } from "../desktop/screen-changes.ts";
+import type { ToolHost } from "./host.ts";
+import type { Check } from "./replay-checks.ts";
+import type { ToolArgs } from "./signatures.ts";
+
+const CHECK_MS = 500;
+const POLL_MS = 50;
+
+/** The arguments of an action that say which program it is for. A pattern for a title does not count. */
+function aimOf(args: object): Record<string, string> {
+  const { fields: [field] = [], ...own } = args as { fields?: object[] };
+  const entries = Object.entries({ ...own, ...field });
+  return Object.fromEntries(
+    entries.filter(([name, value]) => ["app", "ref", "window"].includes(name) && typeof value === "string"),
+  ) as Record<string, string>;
+}
+
+export class ScreenWatch {
+  /** The windows at the first action. Each program's snapshots are those from before its own first action. */
+  #before?: SeenWindow[] | "unreadable";
+  /** The programs that the actions were for. */
+  readonly #pids = new Set<number>();
+  readonly #aims = new Set<string>();
+  #pending: Promise<void> = Promise.resolve();
+
+  constructor(private readonly host: ToolHost, private readonly signal?: AbortSignal) {}
+
+  get hasBegun(): boolean {
+    return this.#before !== undefined;
+  }
+
+  /** Resolves when the looks that have been asked for are over, so that calls keep their order. */
+  get ready(): Promise<void> {
+    return this.#pending;
+  }
+
+  /** Looks at the program that an action with these arguments is for. Without any, it only lists the windows. */
+  beforeAction(args?: object): void {
+    const aim = args && aimOf(args);
+    const key = aim?.app ?? JSON.stringify(aim);
+    if (this.#aims.has(key)) return;
+    this.#aims.add(key);
+    this.#pending = this.#pending.then(async () => {
+      const windows = await this.#look({ aim });
+      this.#before ??= windows ?? "unreadable";
+      if (!windows || this.#before === "unreadable") return;
+      const read = windows.filter(({ lines }) => lines);
+      for (const { pid } of read) this.#pids.add(pid);
+      for (const window of this.#before) window.lines ??= read.find(({ id }) => id === window.id)?.lines;
+    });
+  }
+
+  /** Adds a program that the call has started, or has handed a file to. */
+  include(pid: number): void {
+    this.#pids.add(pid);
+  }
+
+  /**
+   * `known` are the windows that the caller was last told of. With `settle`, it reads until the screen has changed
+   * and then stays the same, or until the waits for that are over.
+   */
+  async changes(
+    { known, settle }: { known?: SeenWindow[]; settle: boolean },
+  ): Promise<ScreenChanges | "unreadable"> {
+    const before = this.#before;
+    if (!Array.isArray(before)) return "unreadable";
+    const isKnown = ({ id }: SeenWindow): boolean => known?.some((window) => window.id === id) ?? true;
+    const closedMeanwhile = (known ?? []).filter(({ id }) => !before.some((window) => window.id === id));
+    const baseline = [...before.filter(isKnown), ...closedMeanwhile];
+    const read = (): Promise<SeenWindow[] | undefined> =>
+      this.#look({ pids: [...this.#pids], known: baseline.map(({ id }) => id) });
+    const { waits } = this.host;
+    const started = performance.now();
+    let after = await read();
+    while (settle && after && performance.now() - started < waits.settle) {
+      await sleep(POLL_MS, this.signal);
+      const previous = after;
+      after = await read();
+      const mayStillBegin = performance.now() - started < waits.firstChange &&
+        isDeepStrictEqual(after, before);
+      if (isDeepStrictEqual(after, previous) && !mayStillBegin) break;
+    }
+    return after ? { before: baseline, after } : "unreadable";
+  }
+
+  /** The topmost modal dialog of the program that these arguments name. */
+  async dialogOf(args: object): Promise<SeenWindow | undefined> {
+    if (!(await this.#look({}))?.some(({ modal }) => modal)) return undefined;
+    return (await this.#look({ aim: aimOf(args) }))?.find(({ modal, lines }) => modal && lines);
+  }
+
+  /** Runs a wait, which puts it in the journal as a step if it holds. */
+  async journalCheck(app: string, check: Check): Promise<void> {
+    const args = { app, ...check, timeout: CHECK_MS };
+    await this.#unlessFailed(this.host.call("gui_wait", args, { ...this.#options, origin: "check" }));
+  }
+
+  get #options(): Partial<CallOptions> {
+    return { signal: this.signal, chosenByModel: true, origin: "observer" };
+  }
+
+  async #look(args: ToolArgs<"gui_look">): Promise<SeenWindow[] | undefined> {
+    // Without any grant, a person would be asked for all apps, and not for the one that the action names.
+    if (!this.host.permissions.grantsAny("app")) return [];
+    const { aim, pids, known } = args;
+    const timeout = this.host.waits.observe;
+    return await this.#unlessFailed(this.host.call("gui_look", { aim, pids, known, timeout }, this.#options));
+  }
+
+  async #unlessFailed<T>(work: Promise<T>): Promise<T | undefined> {
+    try {
+      return await work;
+    } catch (error) {
+      if (hasCode(error, "stopped")) throw error;
+      return undefined;
+    }
+  }
+}

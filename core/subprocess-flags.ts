@@ -5,4 +5,4 @@
 export const GUEST_ARGUMENT = "--internal-sandbox-guest";
 export const DRIVER_ARGUMENT = "--internal-driver";
 export const RESTORE_ARGUMENT = "--internal-restore-input";
-export const SESSION_ARGUMENT = "--deskhand-session";
+export const SESSION_ARGUMENT = "--internal-session";

@@ -40,8 +40,8 @@ export interface DesktopAccess {
   dryRun?: boolean;
   /** A wait for a target ends as soon as the windows are still. */
   failsFast?: boolean;
-  /** An error that suggests elements gives each a ref. */
-  namesRefs?: boolean;
+  /** A model reads the outcome, so an error gives a ref to each element that it suggests. */
+  readByModel?: boolean;
   /**
    * Reads a picture file under the caller's grants. Without this function, no element can be found by a
    * picture.

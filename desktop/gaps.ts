@@ -173,7 +173,7 @@ function gapsOfUnread(match: Match, { step, isScope, withIds }: GapQuery): Gap[]
     });
   }
   if (!page && !omits) return gaps;
-  const way = page ? "Read it with rows({ from, limit })." : "Read its rows, or filter it in the program.";
+  const way = page ? "Read its rows, with from and limit." : "Read its rows, or filter it in the program.";
   const hint = isScope || step.role ? way : `${way} ${NARROWING_HINT}`;
   return [...gaps, { found, hint, collection: match, remedy: "read whole", ...extentOfUnread(element) }];
 }

@@ -58,7 +58,12 @@ async function searchFromRef(
   if (window) {
     await desktop.grants.app(window.names);
     const follow = (steps: Step[]): Promise<Findings> =>
-      followSteps(desktop, deadline, { ...query, allowModel: false, steps }, {
+      followSteps(desktop, deadline, {
+        ...query,
+        allowModel: false,
+        steps,
+        wholeTables: query.wholeTables || entry!.wholeTables,
+      }, {
         windows: [window],
         allWindows,
       });

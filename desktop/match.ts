@@ -26,6 +26,8 @@ export function describeMatch({ element, window }: Match): string {
 
 /** The ref that an error adds to an element which it suggests, if the caller can use one. */
 export function refSuffix({ access, refs }: Desktop, { element, window }: Match): string {
+  // The search may have read long tables whole.
+  const wholeTables = true;
   const isWindow = element.role === "window" || element.role === "dialog";
-  return access.namesRefs && !isWindow ? ` [ref=${refs.issue(window.id, element)}]` : "";
+  return access.readByModel && !isWindow ? ` [ref=${refs.issue(window.id, element, { wholeTables })}]` : "";
 }

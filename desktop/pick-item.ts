@@ -40,6 +40,7 @@ export interface ItemQuery {
 export type PickedItem = Element & { route?: Route };
 
 const MAX_SUGGESTIONS = 8;
+const MAX_LISTED_ITEMS = 40;
 /** What OCR makes of the arrow behind an item that has a submenu. */
 const SUBMENU_ARROW = /(?<=\p{L}) ?[»›>]$/u;
 
@@ -72,6 +73,10 @@ function explainMissingItem(name: Pattern, items: Element[]): NotYet {
   return new NotYet(`there is no item ${describePattern(name)}`, {
     hint: suggestions.length
       ? `Nearest: ${suggestions.map((text) => quote(text, 80)).join(", ")}`
+      : undefined,
+    // A model cannot see a closed menu, so it is told the whole of a short one.
+    toolHint: names.length && names.length <= MAX_LISTED_ITEMS
+      ? `There are: ${names.map((text) => quote(text, 80)).join(", ")}`
       : undefined,
   });
 }

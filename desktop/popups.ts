@@ -124,8 +124,21 @@ export async function closingMenusOnFailure<T>(
     const cleanup = new Deadline(deadline.waits.closeMenus);
     // The failure that led here is the one to report.
     await closeMenus(desktop, cleanup, window, openBefore)
-      .then(() => closeEmbeddedMenus(desktop, cleanup, window)).catch(() => {});
+      .then(() => closeEmbeddedMenus(desktop, cleanup, window))
+      .then(() => leaveMenuBar(desktop, cleanup, window)).catch(() => {});
     throw error;
+  }
+}
+
+/** After Escape has closed a menu, Qt keeps the focus in the menu bar, where typed letters would open menus. */
+async function leaveMenuBar(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<void> {
+  const windows = await desktop.windows(deadline);
+  const isActive = windows.some(({ id, kind, active }) => id === window.id && kind === "window" && active);
+  if (!isActive || windows.some(isMenu)) return;
+  const elements = descendants(await readTree(desktop, deadline, window));
+  const focused = elements.findLast(({ states }) => states.includes("focused"));
+  if (elements.some(({ role, children }) => role === "menubar" && children.includes(focused!))) {
+    await desktop.driver.input(deadline, withKeysHeld(["Escape"]), window.id);
   }
 }
 

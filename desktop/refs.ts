@@ -4,6 +4,8 @@ import { isInSameRows, markRows, type RowMark } from "./rows.ts";
 
 interface Entry extends Pick<Element, "id" | "role" | "name" | "foundBy"> {
   window: string;
+  /** The element may lie in a row that is read only with the whole of its table. */
+  wholeTables?: boolean;
 }
 
 /** Beyond this many, the refs that were shown longest ago are revoked. */
@@ -20,7 +22,11 @@ export class Refs {
   constructor(private readonly trees?: Pick<LastTrees, "get">) {}
 
   /** Returns the element's ref. The element keeps its ref for as long as its role, name and row stay the same. */
-  issue(window: string, { id, role, name, foundBy }: Element): string {
+  issue(
+    window: string,
+    { id, role, name, foundBy }: Element,
+    { wholeTables }: Pick<Entry, "wholeTables"> = {},
+  ): string {
     const oldRef = this.#byElement.get(id);
     let ref: string | undefined;
     if (oldRef) {
@@ -32,6 +38,7 @@ export class Refs {
     ref ??= `e${++this.#issued}`;
     const entry: Entry = { window, id, role, name };
     if (foundBy) entry.foundBy = foundBy;
+    if (wholeTables) entry.wholeTables = true;
     this.#entries.set(ref, entry);
     this.#byElement.set(id, ref);
     const root = this.trees?.get(window);

@@ -1,5 +1,6 @@
 /** Says in few lines how the windows have changed between two looks. */
 import { quote } from "../core/text.ts";
+import { briefLines } from "./brief-lines.ts";
 import { printElement, printLine, type SnapshotLine } from "./snapshot-lines.ts";
 
 /** One window at one look. */
@@ -22,6 +23,7 @@ export interface ScreenChanges {
 const MAX_LINES = 100;
 const MAX_GONE = 4;
 const MAX_GONE_NAME = 30;
+const MAX_PARENT_NAME = 40;
 /** A change of these states alone is not worth a line. */
 const MINOR_STATES: ReadonlySet<string> = new Set(["focused", "active", "offscreen"]);
 
@@ -47,24 +49,25 @@ function missingFrom(
   return new Set(lines.filter((line) => !unmatched.get(key(line))?.pop()));
 }
 
-/** Prints the wanted lines, each below its parents. */
+/** Prints the wanted lines, each below its parents. A parent is only named. */
 function printWithParents(lines: SnapshotLine[], isWanted: (line: SnapshotLine) => boolean): string[] {
-  const printed: string[] = [];
-  const indented = (mark: string, { depth }: SnapshotLine, text: string): string =>
-    `${mark}${" ".repeat(depth)} ${text}`;
-  let unprintedParents: SnapshotLine[] = [];
+  const parents = new Set<SnapshotLine>();
+  const path: SnapshotLine[] = [];
   for (const line of lines) {
-    unprintedParents = unprintedParents.filter(({ depth }) => depth < line.depth);
-    if (!isWanted(line)) {
-      unprintedParents.push(line);
-      continue;
-    }
-    for (const parent of unprintedParents.splice(0)) {
-      printed.push(indented(" ", parent, printElement(parent)));
-    }
-    printed.push(indented("+", line, printLine(line)));
+    while (path.length && path.at(-1)!.depth >= line.depth) path.pop();
+    if (isWanted(line)) path.forEach((parent) => parents.add(parent));
+    path.push(line);
   }
-  return printed;
+  const shown = lines.flatMap((line): (SnapshotLine & { isWanted?: true })[] => {
+    if (isWanted(line)) return [{ ...line, isWanted: true }];
+    const name = line.name.length > MAX_PARENT_NAME
+      ? `${line.name.slice(0, MAX_PARENT_NAME).toWellFormed()}…`
+      : line.name;
+    return parents.has(line) ? [{ role: line.role, name, depth: line.depth, states: [] }] : [];
+  });
+  return briefLines(shown).map((line) =>
+    `${"isWanted" in line ? "+" : " "}${" ".repeat(line.depth)} ${printLine(line)}`
+  );
 }
 
 /** The outermost elements that have gone. An element whose place another one has taken is left out. */
@@ -85,14 +88,30 @@ function outermostGone(
   });
 }
 
+function isFocused({ states }: SnapshotLine): boolean {
+  return states.includes("focused");
+}
+
+/** Adds the other lines of each row that has a wanted one, since a cell alone does not tell its column. */
+function withWholeRows(lines: SnapshotLine[], wanted: Set<SnapshotLine>): Set<SnapshotLine> {
+  const rows: SnapshotLine[][] = [];
+  let row: SnapshotLine[] | undefined;
+  for (const line of lines) {
+    if (line.role === "row") {
+      row = [line];
+      rows.push(row);
+    } else if (row && line.depth > row[0].depth) row.push(line);
+    else row = undefined;
+  }
+  return new Set([...wanted, ...rows.filter((parts) => parts.some((line) => wanted.has(line))).flat()]);
+}
+
 function printWindowChanges(before: SnapshotLine[], after: SnapshotLine[]): string[] {
   const added = missingFrom(before, after, keyOf);
-  const isFocused = ({ states }: SnapshotLine): boolean => states.includes("focused");
-  const oldFocus = before.findLast(isFocused);
-  const printed = printWithParents(
-    after,
-    (line) => added.has(line) || isFocused(line) && line.ref !== oldFocus?.ref,
-  );
+  const focus = after.findLast(isFocused);
+  const hasMoved = focus && focus.ref !== before.findLast(isFocused)?.ref;
+  const wanted = withWholeRows(after, new Set(hasMoved ? [...added, focus] : added));
+  const printed = printWithParents(after, (line) => wanted.has(line));
   const gone = outermostGone(before, after, added);
   if (!gone.length) return printed;
   const names = gone.slice(0, MAX_GONE).map(({ role, name, value, cells }) => {

@@ -135,8 +135,11 @@ export function printLines(lines: SnapshotLine[]): string {
   return lines.map((line) => `${"  ".repeat(line.depth)}- ${printLine(line)}`).join("\n");
 }
 
-export function printSnapshot(nodes: SnapshotNode[]): string {
-  const lines = linesOf(nodes);
+export function printSnapshot(
+  nodes: SnapshotNode[],
+  shorten = (lines: SnapshotLine[]): SnapshotLine[] => lines,
+): string {
+  const lines = shorten(linesOf(nodes));
   const omitted = lines.splice(MAX_LINES).length;
   const text = printLines(lines);
   if (!omitted) return text;

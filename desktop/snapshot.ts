@@ -129,6 +129,8 @@ interface SnapshotOptions {
   root?: Element;
   /** Every element gets its bounds. */
   full?: boolean;
+  /** Reads long tables whole, as far as the driver can afford that. */
+  wholeTables?: boolean;
 }
 
 interface Content extends CacheableRead {
@@ -169,7 +171,7 @@ async function readContent(
   options: SnapshotOptions,
 ): Promise<Content> {
   const treeDeadline = deadline.child(deadline.remaining() * TREE_SHARE);
-  const { tree, note } = await treeWithOcr(desktop, treeDeadline, window, options.root);
+  const { tree, note } = await treeWithOcr(desktop, treeDeadline, window, options);
   const root = withOneFocus({ ...tree, children: prune(tree) });
   const elements = [root, ...descendants(root)];
   const inspected = elements.filter((element) =>
@@ -205,7 +207,7 @@ export async function snapshotOf(
   const windowStates = (["active", "modal", "minimized"] as const).filter((state) => window[state]);
   const read = (): Promise<Content> => readContent(desktop, deadline, window, options);
   const cacheKey = options.full ? "full" : "brief";
-  const { root, details, note } = options.root || !driver.cachedRead
+  const { root, details, note } = options.root || options.wholeTables || !driver.cachedRead
     ? await read()
     : await driver.cachedRead(deadline, window, cacheKey, read);
   function toNode(element: Element): SnapshotNode {
@@ -221,7 +223,7 @@ export async function snapshotOf(
       note = SCRAPS_NOTE;
     }
     const isWindow = element === root && !options.root;
-    const ref = isWindow ? undefined : refs.issue(window.id, element);
+    const ref = isWindow ? undefined : refs.issue(window.id, element, options);
     return {
       role,
       name,

@@ -167,7 +167,7 @@ async function byVisualRef(search: Search, step: Step): Promise<Match[]> {
   const { desktop, scopes } = search;
   const entry = step.ref === undefined ? undefined : desktop.refs.get(step.ref);
   if (!entry || !isVisualId(entry.id)) return [];
-  const { window: _, ...identity } = entry;
+  const { window: _, wholeTables: __, ...identity } = entry;
   const elements = filterByStep([{ ...identity, states: [], children: [] }], step);
   const matches = elements.map((element) => ({ element, window: scopes[0].window }));
   return await refreshMatches(search, matches);
@@ -198,7 +198,7 @@ function windowOf({ desktop, scopes }: Search, element: Element): WindowInfo | u
 function adviceOnMiss(search: Search, step: Step): Omit<Reason, "found"> {
   const { desktop, examined, notes } = search;
   function describe(element: Element): string {
-    const window = desktop.access.namesRefs ? windowOf(search, element) : undefined;
+    const window = desktop.access.readByModel ? windowOf(search, element) : undefined;
     return describeElement(element) + (window ? refSuffix(desktop, { element, window }) : "");
   }
   const wanted = step.name ?? step.text ?? step.label;

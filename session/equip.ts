@@ -62,7 +62,7 @@ export function equip(
       grants: permissions,
       dryRun: call.dryRun,
       failsFast,
-      namesRefs: options.readByModel,
+      readByModel: options.readByModel,
       readPicture: async (path) => readRealFile(await permissions.path("read", path)),
       model: modelAccessOf(host, services),
     });

@@ -32,7 +32,7 @@ Deno.test("do: mends code, and sums up what the journal holds beside the model's
   assert.deepEqual([code, stdout], [0, "I changed nine files.\n"]);
   assert.match(place.work.read("sum.sh"), /2 \+ 3/);
   assert.match(model.requests[0].last, /Use plain sh\.[^]*In the working folder: .*sum\.sh[^]*mend sum\.sh$/);
-  assert.match(model.requests[1].last, /"code":4,.*"stdout":"","stderr":"-1\\n"/);
+  assert.match(model.requests[1].last, /\nExit code 4\.\nOn stderr:\n-1\n/);
   assert.match(stderr, /^│ \\u001b\[2J\n│ \[ACTION\] nothing\n\[ACTION\] run/);
   assert.match(stderr, /│ -echo \$\(\(2 - 3.*\n│ \+echo \$\(\(2 \+ 3/);
   const rows = await place.history("last");

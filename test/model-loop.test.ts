@@ -177,7 +177,7 @@ Deno.test("model: a large output is cut, and can be read on", async () => {
     const [, page, next] = /^<data-\w+>\n([^]*?)\n(?:\[Cut.*read_on (.*)\]|<\/data-)/.exec(last);
     seen += page;
     return next ? call("read_on", next) : "Read.";
-  }, { files: { big: text } });
+  }, { files: { big: text }, model: { contextTokens: 32_000 } });
   await run.agent.do("read big");
   assert.ok(run.requests.length > 3);
   assert.equal(seen, text);

@@ -194,7 +194,6 @@ const edit = fileTool.change({
   needs: ["write"],
   description: "Replace an exact text in a file.",
   argsForSmallModels: [],
-  plainText: (result: { replaced: number; diff?: string }) => result.diff ?? "",
   input: z.strictObject({
     path: z.string().describe("the file"),
     oldText: z.string().min(1).describe("must occur once, unless all"),

@@ -11,6 +11,8 @@ export interface Screenshot extends Rect {
   masked: boolean;
   /** With the option `marks`, one line for each ref that is drawn. */
   marks?: string;
+  /** The picture shows only a region that was asked for. */
+  enlarged?: true;
   /** Set in the task of a model that gives points in thousandths of the picture, and not in its pixels. */
   points?: "thousandths";
 }

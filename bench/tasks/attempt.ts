@@ -5,11 +5,14 @@ import { Deadline, sleep } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { listPids, processStatus } from "../../ffi/linux/processes.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
+import { type CallCost, replay, type Server, startServer } from "./calls.ts";
 import { servePage } from "./page.ts";
 import { type Task, Workspace } from "./task.ts";
 
 export interface Options {
-  by: "model" | "reference" | "nothing";
+  by: "model" | "reference" | "calls" | "nothing";
+  /** With "calls", makes the calls in place of the task's recorded ones. */
+  drive?(server: Server, workspace: Workspace): Promise<void>;
   /** The path of a script that runs in place of the task's reference script. */
   script?: string;
   /** Further flags for `agent`. */
@@ -26,6 +29,8 @@ interface Ending {
   tokens: { input: number; output: number; cached: number };
   /** What `agent` last printed, if the status is `error`. */
   error?: string;
+  /** Set for a run of recorded calls. */
+  cost?: CallCost;
 }
 
 export interface Result extends Ending {
@@ -88,14 +93,37 @@ async function runAgent(workspace: Workspace, args: string[], signal?: AbortSign
   return { code, stdout: decode(stdout), error: error.trim().slice(-2000) };
 }
 
+/** The file of a task's recorded calls, which only some tasks have. */
+export function callsFile({ name }: Task): string {
+  return here(`calls/${name}.json`);
+}
+
+async function performCalls(
+  task: Task,
+  workspace: Workspace,
+  flags: string[],
+  drive: Options["drive"],
+): Promise<Ending> {
+  await using server = await startServer(workspace, [...AGENT, ...flags]);
+  const cost = { calls: 0, bytes: 0, pictures: 0, failedCalls: 0, missSeconds: 0 };
+  try {
+    if (drive) await drive(server, workspace);
+    else await replay(server, JSON.parse(Deno.readTextFileSync(callsFile(task))), workspace.home, cost);
+    return { ...NO_MODEL, status: "done", cost };
+  } catch (error) {
+    return { ...NO_MODEL, status: "error", error: messageOf(error), cost };
+  }
+}
+
 async function performTask(
   task: Task,
   workspace: Workspace,
-  { by, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
+  { by, drive, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
 ): Promise<Ending> {
   if (by === "nothing") return { ...NO_MODEL, status: task.impossible ? "gave_up" : "done" };
-  const limit = AbortSignal.timeout(TIMEOUT_MS[by]);
   const common = ["--yes", ...task.grants, ...flags];
+  if (by === "calls") return await performCalls(task, workspace, common, drive);
+  const limit = AbortSignal.timeout(TIMEOUT_MS[by]);
   const { code, stdout, error } = await runAgent(
     workspace,
     by === "model"

@@ -1,15 +1,17 @@
 // Runs the tasks against the user's model and prints the score. See docs/task-bench.md.
 // deno-lint-ignore-file no-console
+import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { parse } from "jsonc-parser";
 import { AgentError, hasCode, messageOf } from "../../core/errors.ts";
 import { printable, quote } from "../../core/text.ts";
 import { loadConfig, readText } from "../../runtime/config/config.ts";
-import { attempt, type Options, type Result } from "./attempt.ts";
+import { attempt, callsFile, type Options, type Result } from "./attempt.ts";
+import type { CallCost } from "./calls.ts";
 import { TASKS } from "./table.ts";
 
 const USAGE =
-  "Usage: deno task tasks [NAME...] [--applications] [--runs N] [--reference | --nothing] [--json] [-- FLAGS FOR AGENT]";
+  "Usage: deno task tasks [NAME...] [--applications] [--runs N] [--reference | --calls | --nothing] [--json] [-- FLAGS FOR AGENT]";
 /** Settings that would let a model reach more, or less, than its task grants. */
 const ACCESS_SETTINGS = ["permissions", "controls", "mcp_servers", "mcpServers", "servers"];
 
@@ -20,6 +22,7 @@ function readArguments() {
       args: Deno.args.slice(0, split),
       options: {
         reference: { type: "boolean" },
+        calls: { type: "boolean" },
         nothing: { type: "boolean" },
         json: { type: "boolean" },
         applications: { type: "boolean" },
@@ -27,15 +30,15 @@ function readArguments() {
       },
       allowPositionals: true,
     });
-    if (values.reference && values.nothing) throw new Error("--reference and --nothing exclude each other");
+    const modes = (["reference", "calls", "nothing"] as const).filter((mode) => values[mode]);
+    if (modes.length > 1) throw new Error(`--${modes.join(" and --")} exclude each other`);
     const unknown = positionals.find((word) => !TASKS.some(({ name }) => name === word));
     if (unknown !== undefined) throw new Error(`there is no task ${quote(unknown)}`);
-    let by: Options["by"] = "model";
-    if (values.reference) by = "reference";
-    if (values.nothing) by = "nothing";
+    const by = modes.at(0) ?? "model" as const;
     if (!/^[1-9]\d{0,2}$/.test(values.runs)) throw new Error("--runs takes a number from 1 to 999");
     const tasks = TASKS.filter(({ name }) => !positionals.length || positionals.includes(name))
       .filter(({ application }) => application || !values.applications)
+      .filter((task) => by !== "calls" || existsSync(callsFile(task)))
       .flatMap((task) => Array.from({ length: Number(values.runs) }, () => task));
     return { by, tasks, json: values.json, flags: Deno.args.slice(split + 1) };
   } catch (error) {
@@ -66,7 +69,13 @@ async function withModelSettings(given: string[]): Promise<Pick<Options, "flags"
 function totalsOf(results: Result[]) {
   const sum = (pick: (result: Result) => number | boolean): number =>
     results.reduce((total, result) => total + Number(pick(result)), 0);
+  const costKeys = Object.keys(results[0].cost ?? {}) as (keyof CallCost)[];
+  const cost = Object.fromEntries(costKeys.map((key) => [key, sum(({ cost }) => cost![key])])) as Record<
+    keyof CallCost,
+    number
+  >;
   return {
+    ...costKeys.length > 0 && { cost },
     tasks: results.length,
     successes: sum(({ success }) => success),
     errors: sum(({ status }) => status === "error"),
@@ -85,7 +94,19 @@ function printRow(name: string, success: string, status: string, figures: (strin
   console.log(`${name.padEnd(28)}${success.padEnd(9)}${status.padEnd(13)}${numbers}`);
 }
 
-function figuresOf({ modelCalls, tokens, seconds }: Pick<Result, "modelCalls" | "tokens" | "seconds">) {
+function figuresOf(
+  { modelCalls, tokens, seconds, cost }: Pick<Result, "modelCalls" | "tokens" | "seconds" | "cost">,
+) {
+  if (cost) {
+    return [
+      cost.calls,
+      cost.bytes,
+      cost.pictures,
+      cost.failedCalls,
+      cost.missSeconds.toFixed(1),
+      seconds.toFixed(1),
+    ];
+  }
   return [modelCalls, tokens.input, tokens.cached, tokens.output, seconds.toFixed(1)];
 }
 
@@ -104,7 +125,10 @@ async function main(signal: AbortSignal): Promise<number> {
   const { by, tasks, json, flags } = readArguments();
   const modelSettings = by === "model" ? await withModelSettings(flags) : {};
   const options = { by, signal, flags, ...modelSettings };
-  if (!json) printRow("task", "success", "ending", ["calls", "tokens in", "cached", "tokens out", "seconds"]);
+  const figures = by === "calls"
+    ? ["bytes", "pictures", "failed", "failed s"]
+    : ["tokens in", "cached", "tokens out"];
+  if (!json) printRow("task", "success", "ending", ["calls", ...figures, "seconds"]);
   const results: Result[] = [];
   try {
     for (const task of tasks) {

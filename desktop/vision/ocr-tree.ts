@@ -44,14 +44,14 @@ export async function treeWithOcr(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
-  root?: Element,
+  { root, wholeTables }: { root?: Element; wholeTables?: boolean } = {},
 ): Promise<{ tree: Element; note?: string }> {
   let tree = root;
   try {
-    tree ??= await readTree(desktop, deadline, window, { drawnOnly: true });
+    tree ??= await readTree(desktop, deadline, window, { drawnOnly: true, wholeTables });
     while (hasNoTree(tree) && !tree.readyForVision && deadline.remaining() > OCR_RESERVE_MS) {
       await sleep(RETRY_MS, deadline.signal);
-      tree = await readTree(desktop, deadline, window, { drawnOnly: true });
+      tree = await readTree(desktop, deadline, window, { drawnOnly: true, wholeTables });
     }
     const useOcr = desktop.vision.strategies.includes("ocr") && !tree.foundBy;
     if (!hasNoTree(tree)) {

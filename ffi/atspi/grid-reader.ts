@@ -125,6 +125,8 @@ export class GridReader {
       ),
     );
     table.rows = cells.map((row) => row.filter((cell) => cell !== undefined));
+    // Firefox counts the row of headers among a table's rows too.
+    if (headerRow.length && table.rows[0][0]?.path === table.rows[1]?.[0]?.path) table.rows[0] = [];
     if (rows.count < total) table.page = { ...rows, total };
     if (columns.count < width) table.omits = "columns";
     if (this.app.toolkit === "qt") {

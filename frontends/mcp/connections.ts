@@ -48,7 +48,10 @@ export class HttpConnections {
     if (!isSse && url.pathname !== "/mcp") {
       return [404, "The MCP endpoint is /mcp, or /sse for older clients."];
     }
-    if (!isSse && !await isLegacyRequest(await toWebRequest(request, body), body)) {
+    if (
+      !isSse && !request.headers["mcp-session-id"] &&
+      !await isLegacyRequest(await toWebRequest(request, body), body)
+    ) {
       return await toNodeHandler(this.#stateless)(request, response, body);
     }
     const id = isSse

@@ -139,6 +139,7 @@ function areaOfRegion(
 function renderScreenshot({ bytes, ...facts }: Screenshot): Rendered {
   const { format, width, height, scale, masked, marks } = facts;
   const lines = [`A picture of ${Math.round(width * scale)}×${Math.round(height * scale)} pixels.`];
+  if (facts.enlarged) lines.push("It shows the region alone. Points and regions now refer to this picture.");
   if (facts.points) lines.push("Give x and y in thousandths of its width and its height, from 0 to 1000.");
   if (masked) lines.push("Other programs are greyed out.");
   if (marks) lines.push(marks);
@@ -198,7 +199,14 @@ export const screenshot = guiTool.read({
       source: { target: wanted, area: whole.area },
     };
     const points = convention === "thousandths" ? { points: convention } : {};
-    const facts = { format, ...area, scale: view.width / area.width, masked: whole.masked, ...points };
+    const facts = {
+      format,
+      ...area,
+      scale: view.width / area.width,
+      masked: whole.masked,
+      ...points,
+      ...region && { enlarged: true as const },
+    };
     if (!marks) return { bytes: await encodeImage(picture, format), ...facts };
     const { frame, legend } = await markControls(call, source, view, picture);
     return { bytes: await encodeImage(frame, format), ...facts, marks: legend };

@@ -6,6 +6,7 @@ import { AgentError, unlessGone } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
 import { describeTarget, keyOf, type Target } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
+import { briefLines } from "../../desktop/brief-lines.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
 import { expectThat, WAIT_STATES } from "../../desktop/expect.ts";
 import { readFocus } from "../../desktop/focus.ts";
@@ -60,21 +61,29 @@ const windows = guiTool.read({
 
 /**
  * Takes a snapshot of the target's element, or else of each of its windows. With `full`, every element has
- * its bounds.
+ * its bounds. `apps` names the programs of those windows.
  */
-async function snapshotNodes(call: GuiCall, wanted: Target, full = false): Promise<SnapshotNode[]> {
+async function snapshotNodes(
+  call: GuiCall,
+  wanted: Target,
+  options: { full?: boolean; wholeTables?: boolean } = {},
+): Promise<{ nodes: SnapshotNode[]; apps: string[] }> {
   const desktop = await call.desktop();
   const { deadline } = call;
   if (wanted.steps.length) {
     const { window, element } = await findElement(desktop, call, wanted, "look at");
-    return [await snapshotOf(desktop, deadline, window, { root: element, full })];
+    return {
+      nodes: [await snapshotOf(desktop, deadline, window, { root: element, full: options.full })],
+      apps: [],
+    };
   }
   const windows = await desktop.waitForTarget(
     deadline,
     `look at ${describeTarget(wanted)}`,
     async () => desktop.matchingWindows(wanted, await desktop.windows(deadline)),
   );
-  return await Promise.all(windows.map((window) => snapshotOf(desktop, deadline, window, { full })));
+  const nodes = await Promise.all(windows.map((window) => snapshotOf(desktop, deadline, window, options)));
+  return { nodes, apps: [...new Set(windows.map(({ names }) => names[0]))] };
 }
 
 /** The tools that suit a focused element of each role, besides `gui_press`. */
@@ -90,8 +99,8 @@ const TOOLS_BY_ROLE: Partial<Record<Role, string>> = {
 };
 
 /** The snapshot, and a last line that tells a model which element has the focus. */
-export function printWithFocus(nodes: SnapshotNode[]): string {
-  const text = printSnapshot(nodes);
+export function printWithFocus(nodes: SnapshotNode[], shorten?: typeof briefLines): string {
+  const text = printSnapshot(nodes, shorten);
   const focused = linesOf(nodes).findLast(({ states, ref }) => ref && states.includes("focused"));
   if (!focused) return text;
   const tools = TOOLS_BY_ROLE[focused.role] ?? "gui_click";
@@ -114,14 +123,24 @@ const snapshot = guiTool.read({
   }),
   dryRunResult: ({ json }) => json ? [] : "",
   async run({ json, focusLine, find, ...args }, call) {
-    const all = await snapshotNodes(call, targetOf(args), json);
+    const wanted = targetOf(args);
+    const { nodes: all, apps } = await snapshotNodes(call, wanted, {
+      full: json,
+      wholeTables: find !== undefined,
+    });
     // A search in the real texts would let a model spell out a secret that it is not shown.
     const found = find === undefined
       ? undefined
       : findInSnapshot(all, find, (text) => call.secrets.redact(text));
     const nodes = found?.nodes ?? all;
     if (json) return nodes;
-    let text = focusLine && !found ? printWithFocus(nodes) : printSnapshot(nodes);
+    const { readByModel } = (await call.desktop()).access;
+    // A snapshot of one element is how a model gets all of a toolbar or a table.
+    const shorten = readByModel && !wanted.steps.length ? briefLines : undefined;
+    let text = focusLine && !found ? printWithFocus(nodes, shorten) : printSnapshot(nodes);
+    if (readByModel && apps.length && args.app === undefined) {
+      text = `App: ${apps.map((app) => quote(app)).join(", ")}\n${text}`;
+    }
     if (found?.count === 0) text += `\nNo element that was read has ${quote(find!)}.`;
     // The text is made to be read by a person or a model, so secrets are masked in it.
     return call.secrets.redact(text);
@@ -134,7 +153,7 @@ const tree = guiTool.read({
   unlisted: true,
   privateResult: true,
   input: z.strictObject(target),
-  run: (args, call) => snapshotNodes(call, targetOf(args)),
+  run: async (args, call) => (await snapshotNodes(call, targetOf(args))).nodes,
 });
 
 /** Waits only while a part that could hold matches is still loading, and throws if such a part cannot be read. */

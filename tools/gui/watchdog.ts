@@ -64,7 +64,7 @@ export function dialogWatchdog(
       return new NotYet(`${inTheWay}, showing progress`);
     }
     let details = printLines(linesOf([content]).slice(0, MAX_LINES));
-    if (!call.dryRun && !dialog.positionUnknown && !desktop.access.namesRefs) {
+    if (!call.dryRun && !dialog.positionUnknown && !desktop.access.readByModel) {
       details += `\nScreenshot: ${await savePicture(desktop, call, dialog)}`;
     }
     throw new AgentError({

@@ -124,6 +124,8 @@ export class Model {
     const notify = (line: string): void => options.onNotice?.(this.services.secrets.redact(line));
     const goal = requestGoal(endpoint);
     let failures = 0;
+    // llama-server can be asked at once, which saves a request.
+    if (endpoint.localServer === "llama.cpp") await this.#checkWithServer(request, options.signal);
     while (true) {
       this.#refuseIfTooLong(requestTokens(request));
       let outcome = await this.#send(request, options);

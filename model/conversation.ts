@@ -13,12 +13,12 @@ import { parseArguments } from "./calls.ts";
 import type { Model, RequestOptions } from "./client.ts";
 import { ContextOverflow } from "./faults.ts";
 import type { Message, Reply, Request, ToolCall } from "./messages.ts";
-import { COMPACT_PROMPT, dataMarker, describeSession, describeWorkspace } from "./prompt.ts";
+import { COMPACT_PROMPT, dataMarker, describeSession, describeWorkspace, reminderOf } from "./prompt.ts";
 import type { Ending, Purpose } from "./purposes.ts";
 import { OutOfTokens, Tally } from "./tally.ts";
 import { type Output, Toolbox } from "./toolbox.ts";
 import { Transcript } from "./transcript.ts";
-import { withoutReasoning } from "./wire-text.ts";
+import { CALL_TAG, withoutReasoning } from "./wire-text.ts";
 
 /** How a front end follows a task, and steers it. */
 export interface Listener extends Pick<RequestOptions, "onText" | "onNotice"> {
@@ -39,11 +39,14 @@ export type TurnOptions = TaskOptions & Listener & CallOptions & {
 const DEFAULT_MAX_TURNS = 40;
 /** A call that fails again gets a warning from the second time on, and ends the task at this count. */
 const MAX_REPEATS = 4;
+const MAX_REPLIES_WITHOUT_CALL = 3;
 /** When a result is dropped to save room, this much of what it found stays. */
 const KEPT_FINDING_CHARS = 160;
 
 /** The state of one task of a conversation. */
 interface Task extends TurnOptions {
+  /** What the user asked for, with secrets masked. */
+  message: string;
   tally: Tally;
   /** The host of the task's calls, which count against its tally. */
   host: ToolHost;
@@ -51,8 +54,25 @@ interface Task extends TurnOptions {
   alreadyDone: Set<string>;
   /** How often each call has failed since the last action. */
   failures: Map<string, number>;
+  /** The newest call, and how often it has been made in a row. */
+  lastCall?: { key: string; count: number };
   /** What the user has typed during the task, and the model has not yet been sent. */
   pendingInput: string[];
+}
+
+/**
+ * A small model may make one call again and again, such as one that launches a program. A repeat may also be
+ * meant, so the model may insist once.
+ */
+function refuseRepeat(task: Task, key: string): void {
+  const count = task.lastCall?.key === key ? task.lastCall.count + 1 : 1;
+  task.lastCall = { key, count };
+  if (count === 1 || count === 3) return;
+  throw new AgentError({
+    goal: "make the same call again",
+    found: "you have just made it, and its result is above",
+    hint: "Make another call, or say that the task is done.",
+  });
 }
 
 /** A host of tools that also has a model. */
@@ -142,6 +162,7 @@ export class Conversation {
       ...options,
       signal: AbortSignal.any([options.signal, this.session.signal]),
       maxTurns: options.maxTurns ?? settings.maxTurns ?? DEFAULT_MAX_TURNS,
+      message: this.session.secrets.redact(message),
       tally,
       host: this.session.withCaller({ budget: tally }),
       alreadyDone: new Set(options.earlierActions),
@@ -191,6 +212,7 @@ export class Conversation {
   }
 
   async #loop(task: Task): Promise<Ending> {
+    let hasCalled = false;
     for (let turn = 0; turn < task.maxTurns!; turn++) {
       for (const message of this.#pendingInput(task).splice(0)) this.#addUserMessage(message);
       const reply = await this.#requestReply(task);
@@ -199,8 +221,17 @@ export class Conversation {
         await this.#runCalls(reply.calls, task, "the provider refused the reply");
         return { status: "gave_up", answer: text || "The provider's filter withheld the reply." };
       } else if (reply.calls.length) {
+        hasCalled = true;
         const ending = await this.#runCalls(reply.calls, task);
         if (ending) return ending;
+      } else if (!hasCalled && this.#mayOnlyTalk) {
+        if (turn + 1 >= MAX_REPLIES_WITHOUT_CALL) {
+          return { status: "stuck", answer: "the model called no tool" };
+        }
+        this.#transcript.add({
+          role: "user",
+          text: `Nothing has been done yet. Reply with one ${CALL_TAG}.`,
+        });
       } else if (!this.#pendingInput(task).length) {
         const problem = reply.end === "length"
           ? "Your reply was cut at its length limit."
@@ -210,6 +241,12 @@ export class Conversation {
       }
     }
     return { status: "out_of_turns", answer: `the model used all ${task.maxTurns} turns. Raise --max-turns` };
+  }
+
+  /** A small model without tool calling often describes the work, or claims it, and makes no call. */
+  get #mayOnlyTalk(): boolean {
+    const { isSmall, toolCalls } = this.model.endpoint;
+    return isSmall && toolCalls === "text";
   }
 
   #pendingInput(task: Task): string[] {
@@ -281,6 +318,7 @@ export class Conversation {
           skipReason = "the task had ended";
           continue;
         }
+        if (this.model.endpoint.isSmall) refuseRepeat(task, call.name + JSON.stringify(args));
         output = await this.toolbox.run(
           { name: call.name, args },
           task.host,
@@ -298,7 +336,8 @@ export class Conversation {
         const finding = hasFinding
           ? `, and gave ${this.#markAsData(quote(output.text, KEPT_FINDING_CHARS))}`
           : "";
-        addResult({ ...output, text: this.#markAsData(output.text) }, `worked${finding}`);
+        const reminder = this.model.endpoint.isSmall ? `\n${reminderOf(task.message)}` : "";
+        addResult({ ...output, text: this.#markAsData(output.text) + reminder }, `worked${finding}`);
       } catch (error) {
         if (task.signal.aborted || hasCode(error, "stopped")) {
           addResult(

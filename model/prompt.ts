@@ -27,6 +27,13 @@ Look before you change anything: read a file with fs_read, and a program with gu
 ${DATA_RULE}
 When the results show that the task is done, answer briefly with no call. If you cannot do it, call give_up.`;
 
+/** A small model loses sight of its task, and then goes on calling tools after the task is done. */
+export function reminderOf(task: string): string {
+  return `The task is: ${
+    quote(task, 500)
+  }\nIf it is done now, say so, with no call. If not, make the next call.`;
+}
+
 export const COMPACT_PROMPT =
   `Call no tool now. Write a summary of this conversation that will take its place. Keep what the user asked for, what was done, every fact, name, path and value that was found and may still matter, what failed, and what is left to do.`;
 

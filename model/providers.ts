@@ -120,7 +120,10 @@ export const PROVIDERS: Record<string, Provider> = {
 };
 
 export interface Endpoint
-  extends Quirks, Traits, Pick<ModelSettings, "coordinates" | "reasoningEffort" | "workspaceId"> {
+  extends
+    Quirks,
+    Traits,
+    Pick<ModelSettings, "coordinates" | "reasoningEffort" | "temperature" | "workspaceId"> {
   url: string;
   model: string;
   /** Milliseconds for which the provider may be silent. */
@@ -196,7 +199,8 @@ export function endpointOf(settings: ModelSettings = {}): Endpoint {
     : provider ?? {};
   const quirks = { ...DEFAULT_QUIRKS, ...traits };
   const { api = quirks.api, toolCalls = quirks.toolCalls, images = quirks.images, toolList } = settings;
-  const { contextTokens = quirks.contextTokens, coordinates, reasoningEffort, workspaceId } = settings;
+  const { contextTokens = quirks.contextTokens, coordinates, reasoningEffort, temperature, workspaceId } =
+    settings;
   const seemsSmall = parametersOf(name) <= SMALL.parameters || contextTokens <= SMALL.contextTokens;
   return {
     ...quirks,
@@ -210,6 +214,7 @@ export function endpointOf(settings: ModelSettings = {}): Endpoint {
     contextTokens,
     coordinates,
     reasoningEffort,
+    temperature,
     workspaceId,
     thinking: BUDGET_THINKING_MODELS.test(name) ? "budget" : quirks.thinking,
     isSmall: toolList ? toolList === "short" : seemsSmall,

@@ -153,6 +153,7 @@ export async function chat({ system, messages, tools }: Request, context: WireCo
     messages: (marksCache ? withCacheMarks(encoded) : encoded) as OpenAI.ChatCompletionMessageParam[],
     tools: functions.length ? functions : undefined,
     ...effort && (endpoint.nestsEffort ? { reasoning: { effort } } : { reasoning_effort: effort }),
+    temperature: endpoint.temperature,
     stream: true,
     stream_options: { include_usage: true },
   }, { signal: context.signal });

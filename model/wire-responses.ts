@@ -84,6 +84,7 @@ export async function responses(
     })),
     reasoning: effort && { effort },
     prompt_cache_key: cacheKey,
+    temperature: context.endpoint.temperature,
     store: false,
     include: context.endpoint.keepsReasoning ? ["reasoning.encrypted_content"] : undefined,
     stream: true,

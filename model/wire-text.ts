@@ -5,28 +5,43 @@ import { withoutToolRole } from "./plain-turns.ts";
 
 export const CALL_TAG = "<tool_call>";
 
+/** The tags are those that many open models were trained on. A small model would copy a list that came last. */
 function instructions({ tools }: Request): string {
+  const listed = tools.map(({ inputSchema, ...tool }) =>
+    JSON.stringify({ ...tool, parameters: inputSchema })
+  );
   return `
 
+You have these tools:
+<tools>
+${listed.join("\n")}
+</tools>
+
 To call a tool, end your reply with this, and wait for the result in the next message:
-${CALL_TAG}{"name": "TOOL", "arguments": {…}}</tool_call>
-Never write a result yourself. The tools:
-${tools.map((tool) => JSON.stringify(tool)).join("\n")}`;
+${CALL_TAG}{"name": "TOOL", "arguments": {"ARGUMENT": "VALUE"}}</tool_call>
+Never write a result yourself.`;
+}
+
+/** Returns the calls in a JSON text, which is one call or a list of them. */
+function callsIn(json: string): Pick<ToolCall, "name" | "arguments">[] | undefined {
+  const { calls } = parseArguments({ arguments: `{"calls": ${json.trim().replace(/^```\w*|```$/g, "")}}` }) ??
+    {};
+  const listed = [calls].flat().map(Object);
+  if (!listed.every(({ name }) => typeof name === "string")) return undefined;
+  return listed.map(({ name, arguments: given = {} }) => ({
+    name,
+    arguments: typeof given === "string" ? given : JSON.stringify(given),
+  }));
 }
 
 /** A block that is not a valid call becomes a broken call, so that the model gets an error about it. */
 function parseCalls(reply: string): { text: string; calls: ToolCall[] } {
   const [text, ...blocks] = withoutReasoning(reply).split(CALL_TAG);
   const calls: ToolCall[] = [];
-  for (const block of blocks) {
-    const json = block.split("</tool_call>")[0].trim().replace(/^```\w*|```$/g, "");
-    const { name, arguments: given = {} } = parseArguments({ arguments: json }) ?? {};
-    calls.push({
-      id: uniqueId(undefined, calls),
-      ...typeof name === "string"
-        ? { name, arguments: typeof given === "string" ? given : JSON.stringify(given) }
-        : { name: "unnamed", arguments: CALL_TAG + json },
-    });
+  for (const [json] of blocks.map((block) => block.split("</tool_call>"))) {
+    for (const call of callsIn(json) ?? [{ name: "unnamed", arguments: CALL_TAG + json }]) {
+      calls.push({ id: uniqueId(undefined, calls), ...call });
+    }
   }
   return { text: text.trim(), calls };
 }

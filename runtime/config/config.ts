@@ -31,6 +31,8 @@ export interface ModelSettings {
   coordinates?: "pixels" | "thousandths";
   /** How long the model thinks. By default the provider decides. */
   reasoningEffort?: ReasoningEffort;
+  /** It is sent only if it is set, since reasoning models refuse it. The Messages API takes none. */
+  temperature?: number;
   /** By default a small model gets the short list of tools, and any other model the full one. */
   toolList?: "short" | "full";
   /** Dollars for a million tokens. By default they come from a table of well-known models. */

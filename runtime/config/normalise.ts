@@ -62,6 +62,7 @@ function modelOf(file: ConfigFile, fail: Fail): ModelSettings {
     images: model.images,
     coordinates: model.coordinates,
     reasoningEffort: model.reasoning_effort,
+    temperature: model.temperature,
     toolList: model.tool_list,
     prices: model.prices as ModelSettings["prices"],
     workspaceId: model.workspace_id,

@@ -90,6 +90,7 @@ const model = section({
   context_tokens: count,
   api: z.enum(["chat", "responses", "messages"], '"chat", "responses" or "messages"'),
   reasoning_effort: z.enum(REASONING_EFFORTS, `one of ${REASONING_EFFORTS.join(", ")}`),
+  temperature: z.number("a number").min(0, "0 or more").max(2, "at most 2"),
   tool_list: z.enum(["short", "full"], '"short" or "full"'),
   prices: section({ input: price, output: price, cached: price }).refine(
     ({ input, output }) => input !== undefined && output !== undefined,

@@ -66,9 +66,17 @@ export function parseChord(chord: string): string[] {
   return [...new Set(keys.map((key) => [...key].length === 1 ? key.toLowerCase() : key))];
 }
 
-/** Splits a text such as "Ctrl+A Delete" into its chords. Spaces around a plus that joins keys do not count. */
+/** Splits a text such as "Ctrl+A Delete" into its chords. A plus after a modifier joins, also between spaces. */
 export function splitChords(keys: string): string[] {
-  return keys.match(/\S[^\s+]*(\s*\+\s*\S[^\s+]*)*/g) ?? [keys];
+  const chords: string[] = [];
+  for (const word of keys.match(/\S+/g) ?? [keys]) {
+    const previous = chords.at(-1) ?? "";
+    const [, lastKey = "", plus] = /([^\s+]+)\s*(\+?)$/.exec(previous) ?? [];
+    const joins = isModifier(SPELLINGS.get(lastKey.toLowerCase()) ?? "") && (plus || word.startsWith("+"));
+    if (joins) chords[chords.length - 1] = `${previous} ${word}`;
+    else chords.push(word);
+  }
+  return chords;
 }
 
 /** Returns the events, with presses of the keys before them and releases after them. */

@@ -137,7 +137,7 @@ export function printScreenChanges({ before, after }: ScreenChanges): string {
   const elements = after.flatMap((window) => {
     const old = earlier.get(window.id);
     if (window.lines === "unreadable" || window.lines && old?.lines === "unreadable") {
-      return [`Could not look at ${describeSeen(window)}; take a snapshot.`];
+      return [`(could not look at ${describeSeen(window)}; take a snapshot)`];
     }
     return window.lines ? printWindowChanges(old ? linesIn(old) : [], window.lines) : [];
   });

@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { request } from "node:http";
-
-import { runAgent, spawnAgent } from "./support/cli.ts";
+import { Client as OldClient } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport as OldStdioTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
+import { agentCommand, runAgent, spawnAgent } from "./support/cli.ts";
 import { tempFolder } from "./support/folder.ts";
 import { httpServer, stdioClient, TOKEN } from "./support/mcp.ts";
 
@@ -11,7 +13,7 @@ const names = async ({ client }) => (await client.listTools()).tools.map(({ name
 test("the tool list is small, annotated, and only what the grants make usable", async () => {
   await using all = await stdioClient(["-A"]);
   const { tools } = await all.client.listTools();
-  assert.ok(JSON.stringify(tools).length < 14_000, `${JSON.stringify(tools).length} bytes`);
+  assert.ok(JSON.stringify(tools).length < 16_000, `${JSON.stringify(tools).length} bytes`);
   assert.equal(tools.length, 25);
   for (const { name, annotations, inputSchema } of tools) {
     assert.equal(annotations.readOnlyHint, !("dry_run" in inputSchema.properties), name);
@@ -21,6 +23,13 @@ test("the tool list is small, annotated, and only what the grants make usable", 
       name,
     );
   }
+  const checkArguments = (path, { properties = {}, items }) => {
+    for (const [name, schema] of Object.entries({ ...items?.properties, ...properties })) {
+      assert.ok(typeof schema.type === "string" && schema.description, `${path}.${name}`);
+      checkArguments(`${path}.${name}`, schema);
+    }
+  };
+  for (const { name, inputSchema } of tools) checkArguments(name, inputSchema);
   await using reader = await stdioClient(["--allow-read=."]);
   assert.deepEqual(await names(reader), ["fs_read", "fs_list", "fs_search", "run_script"]);
   const refused = await reader.call("fs_write", { path: "a", content: "" });
@@ -32,13 +41,13 @@ test("the tool list is small, annotated, and only what the grants make usable", 
   await assert.rejects(reader.call("fs_reed", {}), /Did you mean fs_read/);
 });
 
-for (const kind of ["stdio", "http", "sse"]) {
-  test(`${kind}: calls, dry runs and confirmations`, async () => {
+for (const [kind, modern] of [["stdio"], ["http"], ["sse"], ["stdio", true], ["http", true]]) {
+  test(`${kind}${modern ? ", 2026-07-28" : ""}: calls, dry runs and confirmations`, async () => {
     using folder = tempFolder({ "old.txt": "old" });
     const flags = ["--allow-read=.", "--allow-write=.", "--allow-run=touch"];
     await using server = kind === "stdio" ? undefined : await httpServer(flags, { cwd: folder.path });
     const connect = (approve) =>
-      server?.connect(kind, approve) ?? stdioClient(flags, { cwd: folder.path, approve });
+      server?.connect(kind, { approve, modern }) ?? stdioClient(flags, { cwd: folder.path, approve, modern });
     const exists = (name) => [...Deno.readDirSync(folder.path)].some((entry) => entry.name === name);
 
     await using mute = await connect();
@@ -53,7 +62,7 @@ for (const kind of ["stdio", "http", "sse"]) {
       (await mute.call("run_script", { code: `await agent.fs.remove("old.txt")`, dry_run: true })).text,
       /DRY-RUN/,
     );
-    assert.match((await mute.call("fs_remove", { path: "old.txt" })).text, /cannot be asked.*--yes/);
+    assert.match((await mute.call("fs_remove", { path: "old.txt" })).text, /cannot be asked.*--yes=delete\./);
     assert.ok((await mute.call("run_script", { code: `await agent.run("touch", ["made"])` })).isError);
     assert.deepEqual([exists("old.txt"), exists("made")], [true, false]);
 
@@ -64,6 +73,23 @@ for (const kind of ["stdio", "http", "sse"]) {
     await asked.call("shell_run", { command: "touch", args: ["made"] });
     assert.ok(exists("made"));
     assert.match(questions[1], /run "touch" "made"/);
+
+    // A script that is asked about twice goes on where it was, and does not start anew.
+    const code = `await agent.fs.writeText("log", "x", { append: true });
+      await Promise.all(["a", "b"].map((name) => agent.run("touch", [name])));`;
+    assert.ok(!(await asked.call("run_script", { code })).isError);
+    assert.deepEqual([folder.read("log"), exists("a"), exists("b"), questions.length], ["x", true, true, 4]);
+
+    for (
+      const [action, message] of [["decline", /not confirmed.*--yes=delete/], [
+        "cancel",
+        /no answer.*--yes=delete/,
+      ]]
+    ) {
+      await using host = await connect(() => ({ action }));
+      assert.match((await host.call("fs_remove", { path: "old.txt" })).text, message);
+    }
+    assert.ok(exists("old.txt"));
   });
 }
 
@@ -133,11 +159,65 @@ test("the printed config starts a server with the same grants, from any folder",
     cwd: folder.path,
   });
   const { command, args } = JSON.parse(stdout).servers.deskhand;
-  assert.deepEqual(args.slice(-2), ["serve", `--allow-read=${folder.at("in")}`]);
+  assert.deepEqual(args.slice(-3), ["serve", `--allow-read=${folder.at("in")}`, "--profile=model"]);
   assert.equal(
-    (await runAgent(["--version"], { command: [command, ...args.slice(0, -2)], cwd: "/" })).code,
+    (await runAgent(["--version"], { command: [command, ...args.slice(0, -3)], cwd: "/" })).code,
     0,
   );
   assert.ok(JSON.parse((await runAgent(["serve", "--print-config"])).stdout).mcpServers.deskhand.command);
   assert.equal((await runAgent(["serve", "--print-config=other"])).code, 2);
+});
+
+test("the config for Codex is TOML, and one that Claude Desktop would skip is not given for it", async () => {
+  const parseToml = async (...flags) => {
+    const { stdout } = await runAgent(["serve", "--print-config=codex", ...flags]);
+    const code = "import json, sys, tomllib; print(json.dumps(tomllib.loads(sys.argv[1])))";
+    const parsed = new Deno.Command("/usr/bin/python3", { args: ["-c", code, stdout] }).outputSync().stdout;
+    return JSON.parse(new TextDecoder().decode(parsed)).mcp_servers.deskhand;
+  };
+  const grant = '--allow-app=a "b" \\ 李';
+  assert.deepEqual((await parseToml(grant, "--profile=program")).args.slice(-3), [
+    "serve",
+    grant,
+    "--profile=program",
+  ]);
+  assert.equal((await parseToml("--http")).bearer_token_env_var, "AGENT_TOKEN");
+  assert.match((await runAgent(["serve", "--print-config", "--http"])).stderr, /for Claude Code/);
+  assert.equal((await runAgent(["serve", "--print-config=claude-desktop", "--http"])).code, 2);
+});
+
+test("an answer counts only for the call that it was asked about, and only once", async () => {
+  using folder = tempFolder({ a: "", b: "" });
+  await using peer = await stdioClient(["--allow-write=."], {
+    cwd: folder.path,
+    modern: true,
+    approve: () => false,
+  });
+  const remove = (path, retry) =>
+    peer.client.callTool({ name: "fs_remove", arguments: { path }, ...retry }, { allowInputRequired: true });
+  const inputResponses = { confirm: { action: "accept", content: { approve: true } } };
+  await remove("a");
+  // The call that was given up above must not hold up this one.
+  const { requestState } = await remove("a", { inputResponses });
+  await assert.rejects(remove("b", { requestState, inputResponses }), /no such call/);
+  await assert.rejects(remove("a", { requestState: "guess", inputResponses }), /no such call/);
+  assert.equal([...Deno.readDirSync(folder.path)].length, 2);
+  await remove("a", { requestState, inputResponses });
+  await assert.rejects(remove("a", { requestState, inputResponses }), /no such call/);
+  assert.deepEqual([...Deno.readDirSync(folder.path)].map(({ name }) => name), ["b"]);
+});
+
+test("a client on the SDK's 1.x package calls tools and is asked", async () => {
+  using folder = tempFolder({ "old.txt": "old" });
+  const [command, ...args] = [...agentCommand(), "serve", "--allow-write=."];
+  const client = new OldClient({ name: "old", version: "1" }, { capabilities: { elicitation: {} } });
+  client.setRequestHandler(ElicitRequestSchema, () => ({ action: "accept", content: { approve: true } }));
+  const env = { ...Deno.env.toObject(), AGENT_HOME: folder.at("home") };
+  await client.connect(new OldStdioTransport({ command, args, env, cwd: folder.path, stderr: "ignore" }));
+  try {
+    await client.callTool({ name: "fs_write", arguments: { path: "old.txt", content: "new" } });
+    assert.equal(folder.read("old.txt"), "new");
+  } finally {
+    await client.close();
+  }
 });

@@ -6,16 +6,20 @@ import { readUntil } from "./processes.ts";
 
 export const TOKEN = "a-token-for-the-tests";
 
-/** `approve` answers the server's questions; without it the client cannot be asked. */
-async function connect(transport, approve) {
-  const client = new Client({ name: "test", version: "1" }, {
+/**
+ * `approve` answers the server's questions, with a boolean or a whole answer; without it the client cannot be asked.
+ * A `modern` client speaks only the revision 2026-07-28.
+ */
+async function connect(transport, { approve, name = "test", modern } = {}) {
+  const client = new Client({ name, version: "1" }, {
     capabilities: approve ? { elicitation: { form: {} } } : {},
+    versionNegotiation: { mode: modern ? { pin: "2026-07-28" } : "legacy" },
   });
   if (approve) {
-    client.setRequestHandler(
-      "elicitation/create",
-      ({ params }) => ({ action: "accept", content: { approve: approve(params.message) } }),
-    );
+    client.setRequestHandler("elicitation/create", async ({ params }) => {
+      const answer = await approve(params.message);
+      return typeof answer === "boolean" ? { action: "accept", content: { approve: answer } } : answer;
+    });
   }
   await client.connect(transport);
   return {
@@ -29,14 +33,14 @@ async function connect(transport, approve) {
 }
 
 /** Starts `agent serve` as a host does: with a handful of variables, and no display among them. */
-export async function stdioClient(flags, { cwd, approve, prefix = [], env = {} } = {}) {
+export async function stdioClient(flags, { cwd, prefix = [], env = {}, ...options } = {}) {
   const home = tempFolder();
   const [command, ...args] = [...prefix, ...agentCommand(), "serve", ...flags];
   const cache = Deno.env.get("DENO_DIR");
   const variables = { AGENT_HOME: home.path, ...env, ...cache && { DENO_DIR: cache } };
   const peer = await connect(
     new StdioClientTransport({ command, args, cwd, env: variables, stderr: "ignore" }),
-    approve,
+    options,
   );
   return { ...peer, [Symbol.asyncDispose]: () => peer.client.close().then(() => home[Symbol.dispose]()) };
 }
@@ -47,12 +51,12 @@ export async function httpServer(flags, { cwd } = {}) {
   const requestInit = { headers: { authorization: `Bearer ${TOKEN}` } };
   return {
     url,
-    connect: (kind, approve) =>
+    connect: (kind, options) =>
       connect(
         kind === "sse"
           ? new SSEClientTransport(new URL("/sse", url), { requestInit })
           : new StreamableHTTPClientTransport(url, { requestInit }),
-        approve,
+        options,
       ),
     async [Symbol.asyncDispose]() {
       child.kill();

@@ -29,8 +29,9 @@ const launchTool = launcherTool.change({
   startsApp: true,
   checksItself: true,
   harmless: true,
+  listedArgs: ["timeout"],
   argsForSmallModels: [],
-  plainText: ({ app }: { app: string }) => `Its app is ${quote(app)}.`,
+  plainText: ({ app, pid }: { app: string; pid: number }) => JSON.stringify({ app, pid }),
   description: "Start a desktop program and wait for its window.",
   input: z.strictObject({
     command: z.string().min(1).describe("program"),

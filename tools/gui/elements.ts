@@ -98,8 +98,10 @@ const fillTool = guiTool.change({
   input: z.strictObject({
     ...target,
     value: fillValue.optional().describe('text, number, "true" or "false"'),
-    fields: z.array(z.strictObject({ ...target, value: fillValue })).min(1).max(MAX_FIELDS).optional()
-      .describe("several in turn, each as {ref, value} or {name, value} or {cell, value}"),
+    fields: z.array(z.strictObject({ ...target, value: fillValue.describe("its value") })).min(1).max(
+      MAX_FIELDS,
+    ).optional()
+      .describe("several in turn, in place of value"),
     via: z.enum(["accessibility"]).optional(),
   }).refine(
     ({ value, fields }) => (value === undefined) !== (fields === undefined),

@@ -142,6 +142,7 @@ async function planRecipient(
 
 const type = guiTool.change({
   name: "gui_type",
+  listedArgs: ["name"],
   secretArgs: ["value"],
   description: "Type text into an element, or where the focus is.",
   input: z.strictObject({ ...target, value: z.string().max(MAX_TYPED_LENGTH).describe("the text") }),

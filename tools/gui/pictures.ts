@@ -160,12 +160,11 @@ export const screenshot = guiTool.read({
     /** Shrinks the picture to the size that a model may be shown. */
     fit: z.boolean().default(false),
     region: z.strictObject({
-      x: z.number(),
-      y: z.number(),
-      width: z.number().positive(),
-      height: z.number().positive(),
-    })
-      .optional().describe("{x, y, width, height} of the last picture, to enlarge"),
+      x: z.number().describe("left"),
+      y: z.number().describe("top"),
+      width: z.number().positive().describe("its width"),
+      height: z.number().positive().describe("its height"),
+    }).optional().describe("a part of the last picture, to enlarge"),
     marks: z.boolean().default(false).describe("draw the refs of controls"),
   }),
   dryRunResult: ({ format }) => ({

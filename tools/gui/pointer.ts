@@ -35,7 +35,7 @@ export async function planPointing(
 
 const clickTool = guiTool.change({
   name: "gui_click",
-  listedArgs: ["role", "name", "text", "nth", "cell"],
+  listedArgs: ["role", "name", "text", "nth", "cell", "image", "description"],
   argsForSmallModels: ["app", "name", "ref"],
   description: "Click an element, or an exact point.",
   input: z.strictObject({
@@ -105,7 +105,7 @@ const dragTool = guiTool.change({
   description: "Drag from an element or a point to another.",
   input: z.strictObject({
     ...pointerTarget,
-    to: z.strictObject(pointerTarget).describe("ref, name, or x and y"),
+    to: z.strictObject(pointerTarget).describe("where to drop"),
   }),
   queueKey,
   async plan({ to, ...args }, call) {

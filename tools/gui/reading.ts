@@ -175,7 +175,7 @@ function countMatches(
 
 const read = guiTool.read({
   name: "gui_read",
-  listedArgs: ["role", "name"],
+  listedArgs: ["role", "name", "label"],
   description: "Read an element's whole text, or a table.",
   plainText: printReading,
   input: z.strictObject({

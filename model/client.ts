@@ -127,7 +127,7 @@ export class Model {
     // llama-server can be asked at once, which saves a request.
     if (endpoint.localServer === "llama.cpp") await this.#checkWithServer(request, options.signal);
     while (true) {
-      this.#refuseIfTooLong(requestTokens(request));
+      this.#refuseIfTooLong(requestTokens(request), this.#silentLimit);
       let outcome = await this.#send(request, options);
       if ("role" in outcome) outcome = await this.#checkWithServer(request, options.signal) ?? outcome;
       if ("role" in outcome) return outcome;
@@ -157,35 +157,40 @@ export class Model {
     }
   }
 
-  #refuseIfTooLong(tokens: number): void {
-    if (this.#silentLimit === undefined || tokens <= this.#silentLimit) return;
+  #refuseIfTooLong(tokens: number, limit: number | undefined): void {
+    if (limit === undefined || tokens <= limit) return;
     throw new ContextOverflow({
       goal: requestGoal(this.endpoint),
       found:
-        `Ollama gives it a context of ${this.#silentLimit} tokens and drops the rest, and about ${tokens} are needed`,
+        `Ollama gives it a context of ${limit} tokens and drops the rest, and about ${tokens} are needed`,
       hint:
         `${PROVIDERS.ollama.contextHint}, or grant fewer tools, or set "tool_list": "short" in the config's "model".`,
       code: "usage",
     });
   }
 
-  /** After its first reply, learns what a local server has dropped of the request. That reply is then not used. */
+  /** Learns what a local server drops of a request. Returns why a reply to that request is of no use, if it is. */
   async #checkWithServer(request: Request, signal: AbortSignal): Promise<Fault | undefined> {
     const { endpoint, settings } = this;
     if (!endpoint.localServer || this.#hasAskedServer) return undefined;
     const facts = await factsOfLocalServer({ endpoint, fetch: this.#fetch, signal });
-    this.#hasAskedServer = true;
     if (facts.contextTokens) {
       endpoint.contextTokens = Math.min(facts.contextTokens, settings.contextTokens ?? Infinity);
-      if (endpoint.localServer === "ollama") this.#silentLimit = facts.contextTokens;
     }
     const lostPictures = facts.seesPictures === false && endpoint.images &&
       request.messages.some(hasPictures);
     if (facts.seesPictures === false) endpoint.images = false;
+    const messages = endpoint.images ? request.messages : request.messages.map(withoutPictures);
     const room = request.tools.length ? WORKING_ROOM_TOKENS[endpoint.isSmall ? "small" : "other"] : 0;
-    this.#refuseIfTooLong(
-      requestTokens({ ...request, messages: request.messages.map(withoutPictures) }) + room,
+    const needed = Math.max(
+      requestTokens({ ...request, messages }),
+      requestTokens({ ...request, messages: messages.slice(0, 1) }) + room,
     );
+    const limit = endpoint.localServer === "ollama" ? facts.contextTokens : undefined;
+    // After a refusal, or no answer, the server is asked again, since the user may restart it during a chat.
+    this.#refuseIfTooLong(needed, limit);
+    this.#silentLimit = limit;
+    this.#hasAskedServer = Object.values(facts).some((fact) => fact !== undefined);
     if (facts.takesTools === false && endpoint.toolCalls === "native") {
       endpoint.toolCalls = "text";
       if (request.tools.length) return { found: MISSING.tools, quirks: {} };

@@ -4,7 +4,7 @@ import type { Risk } from "../core/risk.ts";
 import { quote, toJson } from "../core/text.ts";
 import type { Rendered } from "../core/tool.ts";
 import { MODEL_PLUGIN_RISK } from "../runtime/guarded.ts";
-import type { PluginResult } from "../tools/results.ts";
+import type { PluginContent, PluginResult } from "../tools/results.ts";
 import { type CompositeCall, type Tool, toolsOfKind } from "../tools/tool.ts";
 import { qualifiedToolName } from "./mcp/names.ts";
 
@@ -47,7 +47,12 @@ function render({ text, content, data }: PluginResult): Rendered {
     type === "image" && data && PICTURE_TYPE.test(mimeType) ? [{ data, mimeType }] : []
   );
   const resources = content.filter(({ type }) => type.startsWith("resource")).map((piece) => toJson(piece));
-  return { text: [text || toJson(data), ...resources].filter(Boolean).join("\n"), pictures };
+  const isShown = ({ type, mimeType = "" }: PluginContent): boolean =>
+    type === "text" || type.startsWith("resource") || type === "image" && PICTURE_TYPE.test(mimeType);
+  const omissions = content.filter((piece) => !isShown(piece)).map(({ type, mimeType }) =>
+    `(a piece of type ${quote(String(mimeType ?? type))} cannot be shown)`
+  );
+  return { text: [text || toJson(data), ...resources, ...omissions].filter(Boolean).join("\n"), pictures };
 }
 
 /** Returns the arguments as JSON on one printable line. */

@@ -76,7 +76,7 @@ async function lookAfterwards(
   if (memory && (screen || tool.view)) {
     memory.windows = changes?.after.map((window) => ({ ...window, lines: undefined }));
   }
-  if (changes && !hasFailed && host.hasJournal && !tool.checksItself && !tool.composite) {
+  if (changes && !hasFailed && host.hasJournal && !tool.checksItself && tool.surface === "desktop") {
     await recordCheck(host, watch, changes);
   }
   if (!hasFailed || code === "blocked" || !screen && tool.surface !== "desktop") return;
@@ -100,7 +100,8 @@ export async function callObserved(
   const observed: Observed = { tool, profile, actions: [], remarks: [] };
   const { actions, remarks } = observed;
   const watch = new ScreenWatch(host, options.signal);
-  const watchesScreen = !options.dryRun && !host.dryRun && (profile === "model" || !tool.composite);
+  const watchesScreen = !options.dryRun && !host.dryRun &&
+    (profile === "model" || tool.surface === "desktop");
   function beforeDesktopCall({ effect, startsApp }: ToolFor<never>, input: object): Promise<void> {
     if (effect === "change") watch.beforeAction(startsApp ? undefined : input);
     return watch.ready;

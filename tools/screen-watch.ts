@@ -46,7 +46,7 @@ export class ScreenWatch {
     if (this.#aims.has(key)) return;
     this.#aims.add(key);
     this.#pending = this.#pending.then(async () => {
-      const windows = await this.#look({ aim });
+      const windows = await this.#look({ aim, except: [...this.#pids] });
       this.#before ??= windows ?? "unreadable";
       if (!windows || this.#before === "unreadable") return;
       const read = windows.filter(({ lines }) => lines);
@@ -107,9 +107,11 @@ export class ScreenWatch {
   async #look(args: ToolArgs<"gui_look">): Promise<SeenWindow[] | undefined> {
     // Without any grant, a person would be asked for all apps, and not for the one that the action names.
     if (!this.host.permissions.grantsAny("app")) return [];
-    const { aim, pids, known } = args;
+    const { aim, pids, except, known } = args;
     const timeout = this.host.waits.observe;
-    return await this.#unlessFailed(this.host.call("gui_look", { aim, pids, known, timeout }, this.#options));
+    return await this.#unlessFailed(
+      this.host.call("gui_look", { aim, pids, except, known, timeout }, this.#options),
+    );
   }
 
   async #unlessFailed<T>(work: Promise<T>): Promise<T | undefined> {

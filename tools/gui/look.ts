@@ -45,10 +45,11 @@ export const look = guiTool.read({
   input: z.strictObject({
     aim: aim.optional().describe("read the programs that these arguments of an action name"),
     pids: z.array(z.int()).default([]).describe("read these programs"),
+    except: z.array(z.int()).default([]).describe("but not these"),
     known: z.array(z.string()).optional().describe("read every window whose id is not among these"),
     timeout,
   }),
-  async run({ aim, pids, known }, call): Promise<SeenWindow[]> {
+  async run({ aim, pids, except, known }, call): Promise<SeenWindow[]> {
     if (!call.permissions.grantsAny("app")) await call.permissions.require("app");
     const desktop = await call.desktop();
     const windows = (await desktop.windows(call.deadline)).filter((window) =>
@@ -56,6 +57,7 @@ export const look = guiTool.read({
     );
     const programOf = ({ pid, mainPid }: WindowInfo): number => mainPid ?? pid;
     const programs = new Set([...pids, ...aim ? windowsAimedAt(desktop, windows, aim).map(programOf) : []]);
+    for (const pid of except) programs.delete(pid);
     return await Promise.all(windows.map(async (window) => {
       const { id, names: [app], title, kind, modal } = window;
       const isWanted = programs.has(programOf(window)) || known && !known.includes(id);

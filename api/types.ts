@@ -51,6 +51,8 @@ export interface ScreenshotOptions extends Timed {
   path?: string;
   /** Outlines the controls, each with its ref. */
   marks?: boolean;
+  /** Gives only this part of the picture, enlarged. After a picture of the same thing, it is a part of that one. */
+  region?: Rect;
 }
 
 export interface Fallback {

@@ -51,3 +51,19 @@ export function standsBefore(text: Rect, field: Rect): boolean {
   const gap = distanceBelow(text, field);
   return gap !== undefined && gap <= text.height;
 }
+
+/**
+ * Given areas in reading order, returns the index of the one that stands where a label of `areas[index]` would.
+ * Labels that are stacked beside one tall box belong to the rows of that box, which starts at the top one.
+ */
+export function indexOfLabelPlace(areas: (Rect | undefined)[], index: number): number | undefined {
+  const area = areas[index];
+  let found = index - 1;
+  if (!area || !areas[found] || !standsBefore(areas[found]!, area)) return undefined;
+  const isBeside = (other?: Rect): other is Rect => !!other && distanceToTheRight(other, area) !== undefined;
+  while (true) {
+    const [upper, lower] = [areas[found - 1], areas[found]];
+    if (!isBeside(upper) || !isBeside(lower) || distanceBelow(upper, lower) === undefined) return found;
+    found--;
+  }
+}

@@ -54,11 +54,15 @@ function foldRow({ line, children }: Branch): Branch {
   return { line: { ...line, name: "", cells }, children: inner };
 }
 
+function holdsFocus({ line, children }: Branch): boolean {
+  return line.states.includes("focused") || children.some(holdsFocus);
+}
+
 /** Keeps a table's first rows, and those that are selected or have the focus. */
 function withFewRows({ line, children }: Branch): Branch {
   const rows = children.filter((child) => child.line.role === "row" && child.line.ref);
   const first = Math.max(0, rows.findIndex((row) => !row.line.states.includes("offscreen")));
-  const dropped = new Set(rows.slice(first + MAX_ROWS).filter((row) => isPlain(row)));
+  const dropped = new Set(rows.slice(first + MAX_ROWS).filter((row) => isPlain(row) && !holdsFocus(row)));
   if (dropped.size < 2) return { line, children };
   const note = [line.note, `${dropped.size} of these rows are left out; use gui_read, or find`].filter(
     Boolean,

@@ -285,7 +285,14 @@ export class Desktop {
 
   /** Throws if the app is not granted, or if it is known to have exited. */
   async #explainMissingApp(app: string, pid: number | undefined, granted: WindowInfo[]): Promise<NotYet> {
-    await this.grants.app([app]);
+    const suggestions = nearest(app, granted.map(({ names }) => names[0]), MAX_SUGGESTIONS);
+    try {
+      await this.grants.app([app]);
+    } catch (error) {
+      if (!(error instanceof AgentError) || !suggestions.length) throw error;
+      // The program may be a granted one under another name, as a Java program is.
+      throw error.with({ details: `Granted and open: ${suggestions.join(", ")}` });
+    }
     const pids = pid === undefined ? this.#pids : [pid];
     if (pids.length && !pids.some((id) => this.driver.isRunning(id))) {
       const how = this.shared.launched.get(pids[0])?.ended;
@@ -295,7 +302,6 @@ export class Desktop {
         code: "gone",
       });
     }
-    const suggestions = nearest(app, granted.map(({ names }) => names[0]), MAX_SUGGESTIONS);
     return new NotYet(`${app} has no window open; it may have exited`, {
       hint: suggestions.length ? `Open: ${suggestions.join(", ")}` : "Launch it first, or check its name.",
       toolHint: suggestions.length ? undefined : "Start it with gui_launch, or check its name.",

@@ -83,6 +83,11 @@ function filterByName(elements: Element[], name: Pattern | undefined): Element[]
       ? children.find((child) => child.role === "cell" && child.name)?.name
       : undefined;
   const named = filterByText(elements, name);
+  // A field has the name of its label, and is the one that is meant.
+  const fieldLabels = new Set(named.filter(({ role }) => FIELD_ROLES.has(role)).map(({ label }) => label));
+  if (name !== undefined && fieldLabels.size) {
+    return named.filter((element) => element.role !== "text" || !fieldLabels.has(element.name));
+  }
   return named.length ? named : filterByText(elements, name, firstTextOf);
 }
 

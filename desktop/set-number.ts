@@ -172,6 +172,13 @@ export async function setNumber(
       toolHint: "Give gui_fill a text, or use gui_select.",
     });
   }
+  if (!hasRange && range.min === 0) {
+    throw new AgentError({
+      goal,
+      found: "it cannot be typed into, and states no range",
+      hint: "If it is a part of a date or a time, fill the whole field around it.",
+    });
+  }
   if (wanted < range.min || wanted > range.max) {
     throw new AgentError({ goal, found: `it takes ${range.min} to ${range.max}` });
   }

@@ -20,6 +20,8 @@ const PAGE_COLUMNS = { min: 20, max: 40 };
 const INSETS = [4, 36];
 /** Qt indents each level of a tree by this much, unless the rows show another step. */
 const QT_INDENT = 20;
+/** Each column costs two calls, so hidden columns are looked for among this many of a Qt table's first columns. */
+const MAX_CHECKED_COLUMNS = 256;
 
 interface Span {
   from: number;
@@ -32,6 +34,8 @@ function spanOf(first: number, last: number, total: number, { min, max }: typeof
 
 export class GridReader {
   #swingHeaders?: Promise<string[]>;
+  /** The toolkit's indexes of the hidden columns, in order. Every other index in this class leaves them out. */
+  #hiddenColumns: number[] = [];
 
   constructor(
     private readonly deadline: Deadline,
@@ -40,13 +44,37 @@ export class GridReader {
     private readonly readNode: (path: string, parent: Node) => Promise<Node | undefined>,
   ) {}
 
+  /** Counts the rows and the shown columns. Call it before reading a cell. */
   async readSize(): Promise<[rows: number, columns: number]> {
     const count = async (property: string): Promise<number> =>
       Math.max(
         0,
         await this.app.getProperty<number>(this.deadline, this.table.path, IFACE.table, property) ?? 0,
       );
-    return await Promise.all([count("NRows"), count("NColumns")]);
+    const [rows, columns] = await Promise.all([count("NRows"), count("NColumns")]);
+    if (this.app.toolkit === "qt" && columns > 1) {
+      this.#hiddenColumns = await this.#findHiddenColumns(columns);
+    }
+    return [rows, columns - this.#hiddenColumns.length];
+  }
+
+  /** Qt lists a hidden column like any other, but gives its header no width. */
+  async #findHiddenColumns(width: number): Promise<number[]> {
+    const { deadline, app, table } = this;
+    const columns = range(0, Math.min(width, MAX_CHECKED_COLUMNS));
+    const areas = await Promise.all(columns.map(async (column) => {
+      const header = await app.call<Reference>(deadline, table.path, CALL.columnHeader, ["i", column]);
+      return header && await readExtents(deadline, app, header[1]);
+    }));
+    return areas.some(Boolean) ? columns.filter((column) => !areas[column]) : [];
+  }
+
+  #toolkitColumn(shown: number): number {
+    return this.#hiddenColumns.reduce((column, hidden) => hidden <= column ? column + 1 : column, shown);
+  }
+
+  #shownColumn(ofToolkit: number): number {
+    return ofToolkit - this.#hiddenColumns.filter((hidden) => hidden < ofToolkit).length;
   }
 
   /** Returns the path of a cell, or of the column's header if no row is given. */
@@ -56,9 +84,10 @@ export class GridReader {
       this.#swingHeaders ??= this.#readSwingHeaders();
       return (await this.#swingHeaders)[column];
     }
+    const index = this.#toolkitColumn(column);
     const cell = row === undefined
-      ? await app.call<Reference>(deadline, table.path, CALL.columnHeader, ["i", column])
-      : await app.call<Reference>(deadline, table.path, CALL.cellAt, ["i", row], ["i", column]);
+      ? await app.call<Reference>(deadline, table.path, CALL.columnHeader, ["i", index])
+      : await app.call<Reference>(deadline, table.path, CALL.cellAt, ["i", row], ["i", index]);
     return cell?.[1];
   }
 
@@ -130,16 +159,19 @@ export class GridReader {
     if (rows.count < total) table.page = { ...rows, total };
     if (columns.count < width) table.omits = "columns";
     if (this.app.toolkit === "qt") {
-      table.fetchesOnScroll = await measureQtOverflow(this.deadline, this.app, table, total);
+      table.fetchesOnScroll = await measureQtOverflow(
+        this.deadline,
+        this.app,
+        table,
+        total,
+        this.#toolkitColumn(0),
+      );
     }
     if (this.app.toolkit === "atk" && !table.page && total > PAGE_ROWS.min) {
       await this.#markRowsOutOfView(total, width);
     }
     await this.#readLevels(table.rows.slice(headerRow.length));
-    const hidden = this.app.toolkit === "qt" && headerRow.length
-      ? await this.#hiddenColumns(table.rows[0])
-      : [];
-    return table.rows.flat().filter(({ position }) => !hidden.includes(position!.column));
+    return table.rows.flat();
   }
 
   /** GTK calls every cell showing, wherever its view is scrolled to. */
@@ -155,16 +187,9 @@ export class GridReader {
     }
   }
 
-  /** Qt lists a hidden column like any other, but gives its header no width. */
-  async #hiddenColumns(headers: Node[]): Promise<number[]> {
-    const areas = await Promise.all(headers.map(({ path }) => readExtents(this.deadline, this.app, path)));
-    return areas.some(Boolean)
-      ? headers.filter((_, index) => !areas[index]).map(({ position }) => position!.column)
-      : [];
-  }
-
   /** Returns the cell that was read at the point, if there is one. */
   async cellAt(point: Point): Promise<Node | undefined> {
+    await this.readSize();
     const { row, column } = await this.#positionAt(point) ?? {};
     const cells = this.table.rows!.find(([first]) => first?.position?.row === row);
     return cells?.find(({ position }) => position!.column === column);
@@ -185,7 +210,7 @@ export class GridReader {
     const path = await hitTest(deadline, app, table.path, point);
     if (!path) return undefined;
     const fromCell = await app.getProperty<[number, number]>(deadline, path, IFACE.tableCell, "Position");
-    if (fromCell && fromCell[0] >= 0) return { row: fromCell[0], column: fromCell[1] };
+    if (fromCell && fromCell[0] >= 0) return { row: fromCell[0], column: this.#shownColumn(fromCell[1]) };
     const index = await app.call<number>(deadline, path, CALL.indexInParent) ?? -1;
     if (index < 0) return undefined;
     const [row = -1, column = -1] = await Promise.all(
@@ -193,7 +218,7 @@ export class GridReader {
         app.call<number>(deadline, table.path, call, ["i", index])
       ),
     );
-    return row >= 0 ? { row, column: Math.max(0, column) } : undefined;
+    return row >= 0 ? { row, column: this.#shownColumn(Math.max(0, column)) } : undefined;
   }
 
   /** Returns the first and the last cell in view, as far as hit tests tell them. */

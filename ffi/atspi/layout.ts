@@ -2,7 +2,7 @@
  * Puts the children of a container into reading order, and finds the texts that label them. Toolkits list
  * children in the order in which the program made them, and a GTK grid lists them backwards.
  */
-import { inReadingOrder, standsBefore } from "../../core/reading-order.ts";
+import { indexOfLabelPlace, inReadingOrder } from "../../core/reading-order.ts";
 import type { Deadline } from "../../core/deadline.ts";
 import { overlap, type Rect } from "../../core/geometry.ts";
 import type { Role } from "../../core/element.ts";
@@ -43,9 +43,10 @@ function layoutOf(areas: (Rect | undefined)[], children: Node[]): Layout {
   const order = isScrolledAway
     ? orderWithGaps(areas)
     : [...inReadingOrder(placed, (index) => areas[index]!), ...areas.keys().filter((index) => !areas[index])];
-  const neighbours = order.slice(1).flatMap((index, position): Layout["neighbours"] => {
-    const [before, area] = [areas[order[position]], areas[index]];
-    return before && area && standsBefore(before, area) ? [[index, order[position]]] : [];
+  const orderedAreas = order.map((index) => areas[index]);
+  const neighbours = order.flatMap((index, position): Layout["neighbours"] => {
+    const before = indexOfLabelPlace(orderedAreas, position);
+    return before === undefined ? [] : [[index, order[before]]];
   });
   return { order, neighbours };
 }

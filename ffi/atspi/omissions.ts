@@ -118,12 +118,16 @@ export async function measureQtOverflow(
   app: App,
   view: Node,
   total: number,
+  shownColumn: number,
 ): Promise<Element["fetchesOnScroll"]> {
   if (total === 0 || selfAndAncestors(view).some(({ popup }) => popup)) return undefined;
   const [area, first, last] = await Promise.all([
     readExtents(deadline, app, view.path),
     ...[0, total - 1].map(async (row) => {
-      const cell = await app.call<Reference>(deadline, view.path, CALL.cellAt, ["i", row], ["i", 0]);
+      const cell = await app.call<Reference>(deadline, view.path, CALL.cellAt, ["i", row], [
+        "i",
+        shownColumn,
+      ]);
       return cell && await readExtents(deadline, app, cell[1]);
     }),
   ]);

@@ -14,6 +14,7 @@ export interface Invocation {
     quiet?: boolean;
     window?: string;
     find?: string;
+    region?: string;
     session?: string;
     output?: string;
     last?: string;

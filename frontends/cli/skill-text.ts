@@ -13,14 +13,14 @@ since nothing is allowed without them. On Linux, \`--virtual\` gives the session
 it out to work on the user's screen.
 
 \`\`\`sh
-act() { agent call --session=work --virtual --profile=model --allow-app=mousepad --allow-write=. "$@"; }
+act() { agent call --session=work --virtual --profile=model --allow-app=mousepad --allow-read=. --allow-write=. "$@"; }
 
 act gui_launch '{"command": "mousepad"}'
 act gui_fill '{"app": "mousepad", "role": "textbox", "value": "Hello"}'
 act gui_menu '{"app": "mousepad", "path": ["File", "Save As"]}'
 act gui_choose_file '{"app": "mousepad", "path": "hello.txt"}'
 agent snapshot --session=work mousepad --find=textbox
-agent screenshot --session=work mousepad -o shot.png
+agent screenshot --session=work mousepad
 agent session end work
 \`\`\`
 
@@ -40,6 +40,9 @@ opened or closed and the elements that changed (\`+\` is new or different, \`-\`
 | \`gui_type\` | \`value\`, typed where the focus is |
 | \`gui_read\` | \`"what": "rows"\` for a table; \`"cells": "A1:E5"\` |
 | \`gui_wait\` | \`state\`, \`hasText\`, \`timeout\`. Call it after starting something slow. |
+
+\`agent screenshot\` prints the path of a picture, and \`--region=X,Y,WIDTH,HEIGHT\` enlarges a part of the last
+one. \`gui_launch\` with \`args\` counts as running a command, and needs \`--yes=command\`.
 
 \`agent tools\` lists all tools, and \`agent tools TOOL\` the arguments of one.
 

@@ -79,7 +79,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
     usage: "screenshot [APP] [--window TITLE] [-o FILE]",
     help: "save a picture of an app or the screen",
     argCount: [0, 1],
-    flags: ["json", "window", "output", "session"],
+    flags: ["json", "window", "region", "output", "session"],
     load: () => import("./screenshot.ts"),
   },
   call: {
@@ -216,6 +216,7 @@ export const COMMANDS: Record<string, CommandEntry> = {
 export const COMMAND_FLAGS: Record<CommandFlag, Flag> = {
   json: { help: "print the result as JSON" },
   window: { value: "TITLE", help: "the window meant" },
+  region: { value: "X,Y,W,H", help: "enlarge this part of the picture" },
   find: { value: "TEXT", help: "print only the elements with this text or role" },
   session: { value: "NAME", help: "keep refs, and a --virtual desktop, for the next command with this name" },
   output: { short: "o", value: "FILE", help: "the file to write; for test, the folder for failures" },

@@ -42,8 +42,11 @@ guiTest(
       (await place.agent("screenshot", "--session=s", "gtk3-form", "-o", "图 1.png")).stdout,
       `${place.work.at("图 1.png")}\n`,
     );
+    const part = await place.agent("screenshot", "--session=s", "gtk3-form", "--region=0,0,80,40", "--json");
+    const { width, height, scale } = JSON.parse(part.stdout);
+    assert.deepEqual([width, height, scale > 1], [80, 40, true]);
     assert.deepEqual(await place.running(), [{ name: "s", virtual: true }]);
-    assert.equal((await place.history()).length, 5);
+    assert.equal((await place.history()).length, 6);
     await place.agent("session", "end", "s");
     await waitUntil("see the program end", () => !isRunning(pid));
   },

@@ -55,6 +55,14 @@ for (
   });
 }
 
+Deno.test("a model's recorded calls pass through the MCP server, and their cost is counted", async () => {
+  const { code, stdout, stderr } = await runAgent(["--calls", "sqlite-edit-cell", "--json"], { command });
+  assert.equal(code, 0, stdout + stderr);
+  const [{ success, cost }] = JSON.parse(stdout).results;
+  assert.deepEqual([success, cost.calls, cost.failedCalls], [true, 5, 0]);
+  assert.ok(cost.bytes > 1000 && cost.bytes < 10_000, String(cost.bytes));
+});
+
 const log = (...event) => (place) =>
   Deno.writeTextFileSync(place.env.TASK_LOG, `${JSON.stringify(event)}\n`, { append: true });
 

@@ -85,7 +85,11 @@ for (const [toolkit, program] of Object.entries(PROGRAMS)) {
       await cell("Part 70", "Qty").fill("7");
       await cell("Part 3", "Sold").check();
       await cell("Part 4", "Unit").select("box");
-      await form.gets("cell", [[70, 2, "7"], [3, 3, true], [4, 4, "box"]]);
+      // Qt's table starts with a hidden column, which an address does not count.
+      await stock.cell("B6").fill("9");
+      await form.gets("cell", [[70, 2, "7"], [3, 3, true], [4, 4, "box"], [5, 2, "9"]]);
+      assert.deepEqual(await stock.range("A70:B71").values(), [["Part 69", "138"], ["Part 70", "7"]]);
+      assert.deepEqual(await stock.headers(), ["Item", "Qty", "Sold", "Unit"]);
       assert.match(await stock.getByRole("row").filter({ hasText: "part 41" }).text(), /^Part 41 82/);
       await assert.rejects(cell(/Part 7/, "Qty").text(), { found: /11 match/ });
     });

@@ -46,7 +46,7 @@ export function distanceBelow(anchor: Rect, area: Rect): number | undefined {
 }
 
 /** Whether a text stands where a label of the field would: left of it, or just above it. */
-export function standsBefore(text: Rect, field: Rect): boolean {
+function standsBefore(text: Rect, field: Rect): boolean {
   if (distanceToTheRight(text, field) !== undefined) return true;
   const gap = distanceBelow(text, field);
   return gap !== undefined && gap <= text.height;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { successResult } from "../frontends/mcp/results.ts";
+import { resultOf } from "../frontends/mcp/results.ts";
 import { MIB } from "../runtime/limits.ts";
 import { Secrets } from "../runtime/secrets.ts";
 import { runCode } from "../sandbox/run-code.ts";
@@ -37,16 +37,18 @@ Deno.test("sizes: a message over 10 MiB ends the server with an error", async ()
   assert.equal(code, 1);
 });
 
-Deno.test("sizes: a screenshot of up to 6 MiB is sent once, and a larger one is refused", () => {
+Deno.test("sizes: a screenshot of up to 6 MiB is sent once, and a larger one is refused", async () => {
   const facts = { format: "png", width: 30, height: 20, scale: 1, masked: false };
   const answer = (size) =>
-    successResult({ runId: "run", secrets: new Secrets() }, {
+    resultOf({ runId: "run", secrets: new Secrets() }, {
       tool: findBuiltInTool("gui_screenshot"),
       result: { ...facts, bytes: new Uint8Array(size) },
+      profile: "program",
       actions: [],
+      remarks: [],
     });
-  const { content: [image], structuredContent } = answer(6 * MIB);
+  const { content: [image], structuredContent } = await answer(6 * MIB);
   assert.equal(Uint8Array.fromBase64(image.data).length, 6 * MIB);
   assert.deepEqual(structuredContent.result, facts);
-  assert.throws(() => answer(6 * MIB + 1), /Cannot send the picture: it is over 6 MiB/);
+  await assert.rejects(answer(6 * MIB + 1), /Cannot send the picture: it is over 6 MiB/);
 });

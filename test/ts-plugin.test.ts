@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { successResult } from "../frontends/mcp/results.ts";
+import { resultOf } from "../frontends/mcp/results.ts";
 import { toolOfPlugin } from "../plugins/plugin-tool.ts";
 import { readManifest } from "../plugins/typescript/manifest.ts";
 import { Secrets } from "../runtime/secrets.ts";
@@ -174,14 +174,16 @@ test("an MCP client gets a plugin's text, data, pictures, errors and questions",
   assert.match(questions[0], /kit__wipe with \{"path":"out\/x.txt"\}/);
 });
 
-test("a plugin's answer is kept below the size at which clients hang up", () => {
+test("a plugin's answer is kept below the size at which clients hang up", async () => {
   const image = { type: "image", data: "A".repeat(5 << 20), mimeType: "image/png" };
   const text = "x".repeat(11 << 20);
   const result = { text, content: [{ type: "text", text }, image, image], data: text };
-  const answer = successResult({ runId: "run", secrets: new Secrets() }, {
+  const answer = await resultOf({ runId: "run", secrets: new Secrets() }, {
     tool: toolOfPlugin({ plugin: "kit", name: "big" }),
     result,
+    profile: "program",
     actions: [],
+    remarks: [],
   });
   assert.ok(JSON.stringify(answer).length < 10 << 20);
   assert.deepEqual(answer.content.map(({ type }) => type), ["text", "image", "text"]);

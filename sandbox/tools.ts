@@ -106,7 +106,9 @@ export function scriptTool(runTimeout: number, limits?: ScriptLimits): Tool {
         running--
       );
       if (error === undefined) return { output, value: result?.value ?? result?.text };
-      const printed = output ? ["Its output until then:", output.slice(-MAX_FAILED_OUTPUT_LENGTH)] : [];
+      const printed = output
+        ? ["Its output until then:", output.trimEnd().slice(-MAX_FAILED_OUTPUT_LENGTH)]
+        : [];
       throw new AgentError(withDetails(factsOf(error), printed));
     },
   });

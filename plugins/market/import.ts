@@ -1,4 +1,7 @@
-/** Adds the servers of another MCP host's config, or a remote one of the catalogue. Those servers are unvetted and not confined. */
+/**
+ * Adds the servers of another MCP host's config, or a remote one of the catalogue. Those servers are unvetted and
+ * not confined.
+ */
 import { resolve } from "node:path";
 import { parse, type ParseError } from "jsonc-parser";
 import { AgentError, explained, messageOf } from "../../core/errors.ts";

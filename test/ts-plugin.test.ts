@@ -212,7 +212,7 @@ test("a model needs a yes to change git's own files through a plugin, and a scri
   using place = await installed();
   const path = "out/.git/hooks/pre-commit";
   await using peer = await place.serve(["--allow-plugin"]);
-  assert.match((await peer.call("kit__write", { path })).text, /without a yes[^]*git's own files/);
+  assert.match((await peer.call("kit__write", { path })).text, /git's own files.*--yes=command/);
   assert.ok(!existsSync(place.work.at(path)));
   assert.ok(!(await peer.call("kit__write", { path: "out/plain.txt" })).isError);
   await outcomes(place, [["write", { path }]]);

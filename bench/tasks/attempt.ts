@@ -5,14 +5,12 @@ import { Deadline, sleep } from "../../core/deadline.ts";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { listPids, processStatus } from "../../ffi/linux/processes.ts";
 import { startVirtualDesktop } from "../../ffi/linux/virtual.ts";
-import { type CallCost, replay, type Server, startServer } from "./calls.ts";
+import { type CallCost, replay, startServer } from "./calls.ts";
 import { servePage } from "./page.ts";
 import { type Task, Workspace } from "./task.ts";
 
 export interface Options {
   by: "model" | "reference" | "calls" | "nothing";
-  /** With "calls", makes the calls in place of the task's recorded ones. */
-  drive?(server: Server, workspace: Workspace): Promise<void>;
   /** The path of a script that runs in place of the task's reference script. */
   script?: string;
   /** Further flags for `agent`. */
@@ -102,13 +100,11 @@ async function performCalls(
   task: Task,
   workspace: Workspace,
   flags: string[],
-  drive: Options["drive"],
 ): Promise<Ending> {
   await using server = await startServer(workspace, [...AGENT, ...flags]);
   const cost = { calls: 0, bytes: 0, pictures: 0, failedCalls: 0, missSeconds: 0 };
   try {
-    if (drive) await drive(server, workspace);
-    else await replay(server, JSON.parse(Deno.readTextFileSync(callsFile(task))), workspace.home, cost);
+    await replay(server, JSON.parse(Deno.readTextFileSync(callsFile(task))), workspace.home, cost);
     return { ...NO_MODEL, status: "done", cost };
   } catch (error) {
     return { ...NO_MODEL, status: "error", error: messageOf(error), cost };
@@ -118,11 +114,11 @@ async function performCalls(
 async function performTask(
   task: Task,
   workspace: Workspace,
-  { by, drive, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
+  { by, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
 ): Promise<Ending> {
   if (by === "nothing") return { ...NO_MODEL, status: task.impossible ? "gave_up" : "done" };
   const common = ["--yes", ...task.grants, ...flags];
-  if (by === "calls") return await performCalls(task, workspace, common, drive);
+  if (by === "calls") return await performCalls(task, workspace, common);
   const limit = AbortSignal.timeout(TIMEOUT_MS[by]);
   const { code, stdout, error } = await runAgent(
     workspace,

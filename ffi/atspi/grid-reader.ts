@@ -34,6 +34,7 @@ function spanOf(first: number, last: number, total: number, { min, max }: typeof
 
 export class GridReader {
   #swingHeaders?: Promise<string[]>;
+  #size?: Promise<[rows: number, columns: number]>;
   /** The toolkit's indexes of the hidden columns, in order. Every other index in this class leaves them out. */
   #hiddenColumns: number[] = [];
 
@@ -44,8 +45,12 @@ export class GridReader {
     private readonly readNode: (path: string, parent: Node) => Promise<Node | undefined>,
   ) {}
 
-  /** Counts the rows and the shown columns. Call it before reading a cell. */
-  async readSize(): Promise<[rows: number, columns: number]> {
+  /** Counts the rows and the shown columns, once for each reader. Call it before reading a cell. */
+  readSize(): Promise<[rows: number, columns: number]> {
+    return this.#size ??= this.#countRowsAndColumns();
+  }
+
+  async #countRowsAndColumns(): Promise<[rows: number, columns: number]> {
     const count = async (property: string): Promise<number> =>
       Math.max(
         0,

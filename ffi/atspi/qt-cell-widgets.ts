@@ -33,9 +33,10 @@ export async function attachCellWidgets(
 ): Promise<Node[]> {
   const widgets = await readWidgets(deadline, app, view, reader);
   const shown = widgets.filter((widget) => hasState(widget, "showing"));
+  const grid = reader.gridReader(view);
   async function findCellAt(point: Point): Promise<Node | undefined> {
     // For a point in the header, Qt answers with the cell that has scrolled under it.
-    const cell = await reader.gridReader(view).cellAt(point);
+    const cell = await grid.cellAt(point);
     const area = cell && hasState(cell, "showing") && await readExtents(deadline, app, cell.path);
     return area && contains(area, point) ? cell : undefined;
   }

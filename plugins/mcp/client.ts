@@ -166,9 +166,7 @@ export class Connection {
   close(reason = "the connection was closed"): Promise<void> {
     this.#closeReason ??= reason;
     // Closing the client may call this method again, so the work starts only after `#closing` is set.
-    this.#closing ??= Promise.resolve().then(async () => {
-      await this.#link.close();
-    });
+    this.#closing ??= Promise.resolve().then(() => this.#link.close());
     return this.#closing;
   }
 

@@ -190,6 +190,8 @@ export interface Driver extends Programs {
    * If a driver lacks this method, its callers poll.
    */
   waitForRedraw?(deadline: Deadline, areas: Rect[]): Promise<void>;
+  /** Resolves when the window's program has nothing left to do or to draw, or at the deadline. Only X11 tells that. */
+  waitUntilIdle?(deadline: Deadline, window: string): Promise<void>;
 
   /**
    * Returns the cached result of the last read of this `kind`, if the window has provably not changed since

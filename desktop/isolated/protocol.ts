@@ -8,6 +8,7 @@ export type Method = Exclude<
   | keyof Programs
   | "inPopup"
   | "waitForRedraw"
+  | "waitUntilIdle"
   | "cachedRead"
   | "checkTypable"
   | "offerPrimarySelection"

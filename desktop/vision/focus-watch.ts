@@ -70,6 +70,7 @@ export class FocusWatch {
   async hasFocusLeft(): Promise<boolean> {
     const before = this.#before;
     const echo = before && await this.#waitForKey(before);
+    if (before) await this.#waitUntilIdle();
     const after = this.#before = await this.#capture();
     if (!before || !after || !sameRect(before.area, after.area)) return false;
     const elsewhere = changedPoints(before, after, this.#ignored);
@@ -83,6 +84,12 @@ export class FocusWatch {
     if (elsewhere.length) this.#ignored.push(withMargin(boxAround(elsewhere), GROWTH_MARGIN));
     this.#before = await this.#capture();
     return false;
+  }
+
+  /** A program may draw a key first, and move the focus in answer to that key a moment later. */
+  async #waitUntilIdle(): Promise<void> {
+    const { desktop, deadline, field } = this;
+    await desktop.driver.waitUntilIdle?.(deadline.overtime(deadline.waits.keyEcho), field.window.id);
   }
 
   async #isActive(): Promise<boolean> {
@@ -141,13 +148,13 @@ export class FocusWatch {
   }
 
   /**
-   * Some carets never blink. If the changed points are another control's caret or focus ring, a click into the
-   * field takes them away again.
+   * Some carets never blink. If some of the changed points are another control's caret or focus ring, a click
+   * into the field takes them away again.
    */
   async #clickUndoes(changed: Point[], before: Capture): Promise<boolean> {
     const notClicked = await focus(this.desktop, this.deadline, this.field);
     const after = await this.#capture();
     if (notClicked || !after || !sameRect(before.area, after.area)) return true;
-    return changed.every((point) => colourAt(after, point) === colourAt(before, point));
+    return changed.some((point) => colourAt(after, point) === colourAt(before, point));
   }
 }

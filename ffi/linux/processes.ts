@@ -52,12 +52,14 @@ export function processStatus(
   };
 }
 
+function threadsOf(pid: number): string[] {
+  return readOrEmpty(() => [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) => name).join(" "))
+    .split(" ");
+}
+
 /** Whether any thread of the process computes, waits for a processor or the disk, or is stopped. */
 export function hasWorkPending(pid: number): boolean {
-  const threads = readOrEmpty(() =>
-    [...Deno.readDirSync(`/proc/${pid}/task`)].map(({ name }) => name).join(" ")
-  );
-  return threads.split(" ").some((thread) => /\) [RDT] /.test(procFile(pid, `task/${thread}/stat`)));
+  return threadsOf(pid).some((thread) => /\) [RDT] /.test(procFile(pid, `task/${thread}/stat`)));
 }
 
 /** The name by which the process was called, and that of a shell script which started it and waits for it. */
@@ -86,7 +88,19 @@ export function programOf(pid: number, ...aliases: (string | undefined)[]): Prog
  */
 export function contextSwitchesOf(pid: number): number | undefined {
   const status = procFile(pid, "status");
-  if (!/^State:\s+S/m.test(status)) return undefined;
+  return /^State:\s+S/m.test(status) ? countSwitches(status) : undefined;
+}
+
+/**
+ * Returns the number of context switches of all threads of the process, or `undefined` if one has work. Unlike
+ * one look at each thread, two equal counts cannot miss work that passes from one thread to another.
+ */
+export function allContextSwitchesOf(pid: number): number | undefined {
+  const statuses = threadsOf(pid).map((thread) => procFile(pid, `task/${thread}/status`)).join("");
+  return /^State:\s+[RDT]/m.test(statuses) ? undefined : countSwitches(statuses);
+}
+
+function countSwitches(status: string): number {
   return [...status.matchAll(/ctxt_switches:\s+(\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
 }
 

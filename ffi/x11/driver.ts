@@ -107,6 +107,9 @@ export function x11Driver(env: Record<string, string>): Driver {
       else await sleep(deadline.remaining(), deadline.signal);
     },
 
+    waitUntilIdle: async (deadline, window) =>
+      (await connect(deadline)).windows.waitUntilDrawn(deadline, xid(window)),
+
     async cachedRead(deadline, window, kind, read) {
       const connection = connected ?? await connect(deadline);
       const { display, windows } = connection;

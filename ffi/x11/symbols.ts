@@ -24,6 +24,7 @@ export const xlib = library("libX11.so.6", {
   XMapRaised: { parameters: [P, L], result: I },
   XDestroyWindow: { parameters: [P, L], result: I },
   XGetWindowProperty: { parameters: [P, L, L, L, L, I, L, B, B, B, B, B], result: I },
+  XDeleteProperty: { parameters: [P, L, L], result: I },
   XChangeProperty: { parameters: [P, L, L, L, I, I, B, I], result: I },
   XGetWindowAttributes: { parameters: [P, L, B], result: I },
   XQueryTree: { parameters: [P, L, B, B, B, B], result: I },

@@ -4,7 +4,7 @@ import type { WindowChange, WindowInfo } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import type { Point, Rect } from "../../core/geometry.ts";
 import { nativeBytes } from "../library.ts";
-import { hasWorkPending, type Program, programOf } from "../linux/processes.ts";
+import { allContextSwitchesOf, type Program, programOf } from "../linux/processes.ts";
 import type { Display } from "./display.ts";
 import {
   ATTRIBUTES,
@@ -33,8 +33,8 @@ const PING_CHECK_MS = 20;
 const NO_PING_WAIT_MS = 30;
 /** Such a program is given this much longer while it is busy. Some programs always are. */
 const NO_PING_BUSY_MS = 250;
-/** A program is idle if it has no work at this many looks in a row, which are this far apart. */
-const IDLE = { looks: 3, intervalMs: 2 };
+/** A program is idle if none of its threads has run between two looks that are this far apart. */
+const IDLE_INTERVAL_MS = 2;
 
 function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Rect {
   const [left = 0, right = 0, top = 0, bottom = 0] = sides.map((side) => Number(side) * sign);
@@ -165,14 +165,29 @@ export class Windows {
     return this.display.longs(window, "WM_PROTOCOLS").includes(this.display.atom("_NET_WM_PING"));
   }
 
+  /** Waits until the window's program has read its input and has drawn the result, or until the deadline. */
+  async waitUntilDrawn(deadline: Deadline, window: bigint): Promise<void> {
+    const { display } = this;
+    await this.waitUntilIdle(deadline, window);
+    // Java keeps its drawing back for up to 100 ms, unless an event wakes it. A property change is such an event.
+    const property = display.atom("_DESKHAND_WAKE");
+    display.setProperty(window, property, display.atom("STRING"), new Uint8Array(1));
+    xlib().XDeleteProperty(display.pointer, window, property);
+    await this.waitUntilIdle(deadline, window);
+  }
+
   /** Waits until the window's program has nothing to do, and so has read its input, or until the deadline. */
   async waitUntilIdle(deadline: Deadline, window: bigint): Promise<void> {
     const pid = this.#pid(window);
-    for (let idleLooks = 0; idleLooks < IDLE.looks && !deadline.expired;) {
+    let switchesBefore = allContextSwitchesOf(pid);
+    while (!deadline.expired) {
       // The program may be asleep only because it waits for an answer of the server.
       xlib().XSync(this.display.pointer, 0);
-      await sleep(IDLE.intervalMs, deadline.signal);
-      idleLooks = hasWorkPending(pid) ? 0 : idleLooks + 1;
+      await sleep(IDLE_INTERVAL_MS, deadline.signal);
+      xlib().XSync(this.display.pointer, 0);
+      const switches = allContextSwitchesOf(pid);
+      if (switches !== undefined && switches === switchesBefore) return;
+      switchesBefore = switches;
     }
   }
 

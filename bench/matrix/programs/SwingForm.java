@@ -14,7 +14,7 @@ import javax.swing.text.*;
 /** The form in Swing. ../channel.ts describes the arguments and the requests. */
 public class SwingForm {
   static final String DECOY = "Memo";
-  static final int MAX_LENGTH = 6, BUSY_MS = 400, SHIFT_INTERVAL_MS = 900;
+  static final int MAX_LENGTH = 6, BUSY_MS = 400, LATE_FOCUS_MS = 350, SHIFT_INTERVAL_MS = 900;
 
   record Control(int column, String kind, String way, String label, String initial, List<String> options) {
     static Control parse(String description) {
@@ -304,11 +304,20 @@ public class SwingForm {
     opened.setVisible(true);
   }
 
+  /** Draws the last key, computes for a while, and only then moves the focus, as happens on a loaded machine. */
+  void moveFocusLate() {
+    window.getRootPane().paintImmediately(window.getRootPane().getVisibleRect());
+    window.getToolkit().sync();
+    long end = System.currentTimeMillis() + LATE_FOCUS_MS;
+    while (System.currentTimeMillis() < end) Thread.onSpinWait();
+    widgets.get(DECOY).requestFocusInWindow();
+  }
+
   void disturb(String name) {
     armed = null;
     switch (name) {
       case "dialog" -> SwingUtilities.invokeLater(this::openDialog);
-      case "focus" -> widgets.get(DECOY).requestFocusInWindow();
+      case "focus" -> SwingUtilities.invokeLater(this::moveFocusLate);
       case "busy" -> {
         try {
           Thread.sleep(BUSY_MS);

@@ -20,6 +20,17 @@ export interface SearchOptions extends WalkOptions {
   limit?: number;
 }
 
+export interface ReadTableOptions {
+  /** The sheet of a workbook, by name or by index from 0. By default it is the first visible one with data. */
+  sheet?: string | number;
+  /** The encoding of a CSV or TSV file, such as "windows-1252", "gbk" or "utf-16". By default it is UTF-8. */
+  encoding?: string;
+  /** The number of the header's row, counted from 1. By default, a title above the header is skipped. */
+  headerRow?: number;
+  /** The locale in which a workbook's dates and numbers are shown, such as "de-DE". By default it is "en-US". */
+  locale?: string;
+}
+
 export interface TransferOptions {
   /** Replaces a file that is at the target. A folder is never replaced. */
   overwrite?: boolean;
@@ -46,6 +57,15 @@ export interface Files {
   readBytes(path: string): Promise<Uint8Array>;
   /** Writes bytes, making the file's folders if needed. */
   writeBytes(path: string, bytes: Uint8Array, options?: { append?: boolean }): Promise<void>;
+  /** Reads a CSV, TSV or XLSX file. Each row is an object of the texts that a spreadsheet shows, by header. */
+  readTable(path: string, options?: ReadTableOptions): Promise<Record<string, string>[]>;
+  /**
+   * Writes objects as the rows of a `.csv`, `.tsv` or `.xlsx` file. Their keys are the header, unless `columns`
+   * chooses and orders the keys. No text becomes a formula.
+   */
+  writeTable(path: string, rows: object[], options?: { columns?: string[] }): Promise<void>;
+  /** Whether there is a file or a folder at the path. A link counts as what it leads to. */
+  exists(path: string): Promise<boolean>;
   /**
    * Replaces an exact text, which must occur once unless `all` is set, and returns the number replaced.
    * The file keeps its line ends and its BOM.
@@ -106,12 +126,29 @@ function patternArguments(
   };
 }
 
+/** A call's arguments travel as JSON, in which NaN would become an empty cell. */
+function withFiniteNumbers(row: object): Record<string, unknown> {
+  const isLost = (value: unknown): boolean => typeof value === "number" && !Number.isFinite(value);
+  if (!Object.values(Object(row)).some(isLost)) return row as Record<string, unknown>;
+  return Object.fromEntries(
+    Object.entries(row).map(([key, value]) => [key, isLost(value) ? String(value) : value]),
+  );
+}
+
 export function createFiles(call: CallTool): Files {
   return {
     readText: (path, options) => call("fs_read", { ...options, path }),
     writeText: (path, content, options) => call("fs_write", { ...options, path, content }),
     readBytes: (path) => call("fs_read_bytes", { path }),
     writeBytes: (path, content, options) => call("fs_write_bytes", { ...options, path, content }),
+    readTable: (path, options) => call("fs_read_table", { ...options, path }),
+    writeTable: (path, rows, options) =>
+      call("fs_write_table", {
+        ...options,
+        path,
+        rows: Array.isArray(rows) ? rows.map(withFiniteNumbers) : rows,
+      }),
+    exists: (path) => call("fs_exists", { path }),
     edit: async (path, change) => (await call("fs_edit", { ...change, path })).replaced,
     list: (path) => call("fs_list", { path }),
     glob: ((pattern, options) => call("fs_glob", { ...options, pattern })) as Files["glob"],

@@ -40,7 +40,7 @@ export function parseRange(range: string): CellRange {
   };
 }
 
-function columnLetters(column: number): string {
+export function columnLetters(column: number): string {
   const last = String.fromCharCode(CODE_OF_A + column % LETTERS);
   return column < LETTERS ? last : columnLetters(Math.floor(column / LETTERS) - 1) + last;
 }

@@ -10,3 +10,7 @@ export const MAX_ENTRIES = 100_000;
 export const MAX_MESSAGE_BYTES = 2 * MAX_CONTENT_BYTES;
 /** The maximum bytes in one MCP message on standard input or output, from a client or from a plugin. */
 export const MAX_STDIO_BYTES = 10 * MIB;
+/** The maximum number of cells in a table that is read from a file or written to one. */
+export const MAX_TABLE_CELLS = 2_000_000;
+/** The maximum bytes of all the parts of an XLSX file, when they are unpacked. */
+export const MAX_UNPACKED_BYTES = 128 * MIB;

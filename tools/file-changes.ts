@@ -129,7 +129,7 @@ async function diffOfWrite(
   return await unifiedDiff(withLf(before), withLf(append ? before + content : content));
 }
 
-function planWrite(args: WriteArguments, call: FileCall): Promise<Plan<void>> {
+export function planWrite(args: WriteArguments, call: FileCall): Promise<Plan<void>> {
   const { path, append } = args;
   return explained(`write ${quote(path)}`, async () => {
     const real = await call.permissions.path("write", path);

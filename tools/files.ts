@@ -85,6 +85,19 @@ const readBytes = fileTool.read({
     explained(`read ${quote(path)}`, async () => readRealFile(await readablePath(path, call))),
 });
 
+const exists = fileTool.read({
+  name: "fs_exists",
+  needs: ["read"],
+  description: "Tell whether there is a file or a folder at a path.",
+  unlisted: true,
+  input: z.strictObject({ path: z.string() }),
+  run: ({ path }, call): Promise<boolean> =>
+    explained(
+      `look for ${quote(path)}`,
+      async () => Boolean(entryInfo(await call.permissions.path("read", path))),
+    ),
+});
+
 function typeOf(info: Deno.FileInfo): FileEntry["type"] {
   if (info.isSymlink) return "link";
   if (info.isDirectory) return "folder";
@@ -124,4 +137,4 @@ const list = fileTool.read({
     }),
 });
 
-export const fileReadTools = [read, readBytes, list];
+export const fileReadTools = [read, readBytes, exists, list];

@@ -2,6 +2,7 @@
 import type { ToolDeclaration } from "../core/tool.ts";
 import { fileChangeTools } from "./file-changes.ts";
 import { fileSearchTools } from "./file-search.ts";
+import { tableTools } from "./file-tables.ts";
 import { fileReadTools } from "./files.ts";
 import { appTools } from "./gui/apps.ts";
 import { chooseFile } from "./gui/choose-file.ts";
@@ -35,6 +36,7 @@ export const builtInTools = [
   ...fileReadTools,
   ...fileSearchTools,
   ...fileChangeTools,
+  ...tableTools,
   ...systemTools,
   ...netTools,
   stepMark,

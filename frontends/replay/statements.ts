@@ -125,6 +125,7 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     return fileStatement("writeText", ["path"], "content")({ ...args, ...options }, context);
   },
   fs_write_bytes: fileStatement("writeBytes", ["path"], "content"),
+  fs_write_table: fileStatement("writeTable", ["path"], "rows"),
   fs_edit: fileStatement("edit", ["path"]),
   fs_mkdir: fileStatement("mkdir", ["path"]),
   fs_remove: fileStatement("remove", ["path"]),

@@ -12,13 +12,16 @@
  * @module
  */
 import { type Agent, createApi } from "./api/agent.ts";
+import { expectValue } from "./api/value-assertions.ts";
 import type { AgentOptions } from "./session/options.ts";
 import { openSession } from "./session/session.ts";
 
 export type { Agent } from "./api/agent.ts";
+export type { EachOptions, ItemOutcome } from "./api/jobs.ts";
 export type * from "./api/system.ts";
 export type * from "./api/tasks.ts";
 export type * from "./api/types.ts";
+export type { ValueAssertions } from "./api/value-assertions.ts";
 export type * from "./tools/results.ts";
 export type { AgentOptions } from "./session/options.ts";
 export type { RiskClass } from "./core/risk.ts";
@@ -33,9 +36,13 @@ export interface LibraryAgent extends Agent, AsyncDisposable {
 
 /** Every call passes the same gate as a script's, so nothing is permitted unless `permissions` grants it. */
 export function createAgent({ args = [], ...options }: AgentOptions = {}): LibraryAgent {
-  const { call, callByName, close } = openSession(options);
+  const { call, callByName, redact, close } = openSession(options);
   return {
-    ...createApi(call, { args }),
+    ...createApi(call, {
+      args,
+      expectValue,
+      onProgress: options.onNotice && ((line) => options.onNotice!(redact(line))),
+    }),
     call: <Result>(tool: string, input: object = {}) => callByName(tool, input) as Promise<Result>,
     close,
     [Symbol.asyncDispose]: close,

@@ -1,15 +1,19 @@
 import type { CallTool } from "../tools/signatures.ts";
 import { actionsOf, inputActionsOf } from "./act.ts";
+import { createAssertions } from "./assertions.ts";
 import { withDialogHandlers } from "./dialogs.ts";
+import { createJobs, type JobListener, type Jobs } from "./jobs.ts";
 import { createPlugin, type PluginHandle } from "./plugins.ts";
-import { createApp, createAssertions, createWindow, screenshot } from "./scopes.ts";
+import { createApp, createWindow, isScope, screenshot } from "./scopes.ts";
 import { createSteps, type Steps } from "./steps.ts";
 import { createFiles, createSystem, type Files, type System } from "./system.ts";
 import { createTasks, type Tasks } from "./tasks.ts";
+import { createRefusingTest, type Test } from "./testing.ts";
 import type * as api from "./types.ts";
+import type { ValueAssertions } from "./value-assertions.ts";
 
 /** What a script knows as `agent`. */
-export interface Agent extends System, Tasks, Steps {
+export interface Agent extends System, Tasks, Steps, Jobs {
   /**
    * Starts a program, which `--allow-app` must name, and waits for its window. The program outlives the run.
    */
@@ -26,6 +30,8 @@ export interface Agent extends System, Tasks, Steps {
   focused(): Promise<api.ElementInfo | null>;
   /** Assertions about a locator, a window or an app. */
   expect(subject: api.Scope): api.Assertions;
+  /** Assertions about a plain value. They do not wait. */
+  expect(value: unknown): ValueAssertions;
   /**
    * Runs the handler when a modal dialog with this title blocks an action, which then goes on. Any other such
    * dialog fails the action. Returns a function that removes the handler.
@@ -33,6 +39,8 @@ export interface Agent extends System, Tasks, Steps {
   onDialog(title: api.Name, handler: (dialog: api.Window) => unknown): () => void;
   /** A server from the config or an installed plugin, which `--allow-plugin` must grant. */
   plugin(name: string): PluginHandle;
+  /** Declares tests, their groups and their hooks. */
+  test: Test;
   readonly mouse: api.Mouse;
   readonly keyboard: api.Keyboard;
   readonly clipboard: api.Clipboard;
@@ -44,9 +52,17 @@ export interface Agent extends System, Tasks, Steps {
   sleep(ms: number): Promise<void>;
 }
 
+interface ApiOptions extends JobListener {
+  args: string[];
+  /** Receives the `[STEP]` lines. */
+  log?(line: string): void;
+  /** Makes the assertions on a plain value. The caller loads their library, which takes a moment. */
+  expectValue(value: unknown): ValueAssertions;
+}
+
 export function createApi(
   transport: CallTool,
-  { args, log }: { args: string[]; log?(line: string): void },
+  { args, log, expectValue, ...jobListener }: ApiOptions,
 ): Agent {
   const { call, onDialog } = withDialogHandlers(transport);
   const act = actionsOf(call);
@@ -57,6 +73,7 @@ export function createApi(
     ...createSystem(call),
     ...createTasks(call),
     ...createSteps(call, log),
+    ...createJobs(call, jobListener),
     launch: async (command, args, options) =>
       createApp(call, await call("gui_launch", { ...options, command, args })),
     app: (app) => createApp(call, { app }),
@@ -64,7 +81,10 @@ export function createApi(
     open: async (path, options) => createApp(call, await call("gui_open", { ...options, path })),
     windows: () => call("gui_windows", {}),
     focused: () => call("gui_focused", {}),
-    expect: (subject) => createAssertions(call, subject),
+    expect:
+      ((subject: unknown) =>
+        isScope(subject) ? createAssertions(call, subject) : expectValue(subject)) as Agent["expect"],
+    test: createRefusingTest(),
     onDialog,
     plugin: (name) => createPlugin(call, name),
     mouse: {

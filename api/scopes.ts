@@ -1,4 +1,4 @@
-/** Apps, windows, locators and assertions: descriptions that turn each use into one tool call. */
+/** Apps, windows and locators: descriptions that turn each use into one tool call. */
 import type { State } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import {
@@ -11,12 +11,11 @@ import {
   type Step,
   type Target,
 } from "../core/target.ts";
-import type { CallTool, ToolArgs } from "../tools/signatures.ts";
+import type { CallTool } from "../tools/signatures.ts";
 import { actionsOf, inputActionsOf } from "./act.ts";
 import { createRange } from "./range.ts";
 import type {
   App,
-  Assertions,
   Fallback,
   FilterOptions,
   Locator,
@@ -36,13 +35,13 @@ type TargetArgs = Omit<Target, "steps"> & Step & { within?: Step[] };
 const targets = new WeakMap<object, Target>();
 
 /** A missing name must not quietly widen a search to everything. */
-function patternOf(name: Name): Pattern {
+export function patternOf(name: Name): Pattern {
   if (name instanceof RegExp) return { regex: name.source, flags: name.flags };
   if (typeof name === "string") return name;
   throw new AgentError({ goal: `use ${String(name)} as a name`, found: "expected a string or a RegExp" });
 }
 
-function required<T>(value: T, what: string): T {
+export function required<T>(value: T, what: string): T {
   if (value === undefined || value === null) {
     throw new AgentError({ goal: "make a locator", found: `its ${what} is ${value}` });
   }
@@ -53,13 +52,17 @@ function fallbackStep({ image }: Fallback = {}): Step {
   return image === undefined ? {} : { image };
 }
 
-function argumentsOf({ steps, ...scope }: Target): TargetArgs {
+export function argumentsOf({ steps, ...scope }: Target): TargetArgs {
   const args: TargetArgs = { ...scope, ...steps.at(-1) };
   if (steps.length > 1) args.within = steps.slice(0, -1);
   return args;
 }
 
-function targetOf(scope: Scope): Target {
+export function isScope(value: unknown): value is Scope {
+  return targets.has(value as object);
+}
+
+export function targetOf(scope: Scope): Target {
   const target = targets.get(scope);
   if (!target) {
     throw new AgentError({
@@ -278,26 +281,4 @@ export function createApp(call: CallTool, { app, pid }: { app: string; pid?: num
     kill: (options?: Timed) => actionsOf(call)("gui_window", { ...options, action: "kill", ...targetArgs }),
     window: (title?: Name) => createWindow(call, { app, pid }, title),
   });
-}
-
-export function createAssertions(call: CallTool, scope: Scope, not = false): Assertions {
-  const target = argumentsOf(targetOf(scope));
-  type Condition = Pick<ToolArgs<"gui_wait">, "state" | "hasText" | "hasValue" | "count">;
-  const wait = (condition: Condition, options?: Timed): Promise<void> =>
-    call("gui_wait", { ...options, ...target, ...condition, ...(not ? { not } : {}) });
-  return {
-    get not(): Assertions {
-      return createAssertions(call, scope, !not);
-    },
-    toBeVisible: (options) => wait({ state: "visible" }, options),
-    toBeHidden: (options) => wait({ state: "hidden" }, options),
-    toBeEnabled: (options) => wait({ state: "enabled" }, options),
-    toBeDisabled: (options) => wait({ state: "disabled" }, options),
-    toBeChecked: (options) => wait({ state: "checked" }, options),
-    toBeFocused: (options) => wait({ state: "focused" }, options),
-    toHaveText: (text, options) => wait({ hasText: patternOf(text) }, options),
-    toHaveValue: (value, options) =>
-      wait({ hasValue: patternOf(typeof value === "number" ? String(value) : value) }, options),
-    toHaveCount: (count, options) => wait({ count: required(count, "count") }, options),
-  };
 }

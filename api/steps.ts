@@ -2,16 +2,9 @@ import { AgentError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import type { CallTool, ToolArgs } from "../tools/signatures.ts";
 
-export interface TestOptions {
-  /** Milliseconds for the whole test; 60000 by default. */
-  timeout?: number;
-}
-
 export interface Steps {
   /** Groups the calls inside `fn` in the log, the journal and the report. Returns the result of `fn`. */
   step<Value>(name: string, fn: () => Value | Promise<Value>): Promise<Value>;
-  /** Declares a test, at the top level of a file that `agent test` runs. Anywhere else it throws. */
-  test(name: string, fn: () => unknown, options?: TestOptions): void;
 }
 
 export function createSteps(call: CallTool, log?: (line: string) => void): Steps {
@@ -37,13 +30,6 @@ export function createSteps(call: CallTool, log?: (line: string) => void): Steps
       } finally {
         await mark(state);
       }
-    },
-    test(name) {
-      throw new AgentError({
-        goal: `run the test ${quote(String(name))}`,
-        found: "this is no test run",
-        hint: 'Start its file with "agent test FILE".',
-      });
     },
   };
 }

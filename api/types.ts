@@ -91,6 +91,8 @@ export type WaitState =
   | "checked"
   | "unchecked"
   | "focused"
+  | "selected"
+  | "expanded"
   | "still";
 
 /**
@@ -231,6 +233,17 @@ export interface App extends TopLevel {
   kill(options?: Timed): Promise<void>;
 }
 
+export interface ScreenshotAssertionOptions extends Timed {
+  /** How many pixels may differ; none by default. */
+  maxDiffPixels?: number;
+  /** The share of the pixels that may differ, from 0 to 1. */
+  maxDiffPixelRatio?: number;
+  /** How far a pixel's colour may be off and still count as the same, from 0 to 1; 0.1 by default. */
+  threshold?: number;
+  /** Elements that are painted over before the comparison, such as a clock. */
+  mask?: Locator[];
+}
+
 /** Each assertion retries until it holds, and fails at the timeout with what it last found. */
 export interface Assertions {
   readonly not: Assertions;
@@ -240,6 +253,18 @@ export interface Assertions {
   toBeDisabled(options?: Timed): Promise<void>;
   toBeChecked(options?: Timed): Promise<void>;
   toBeFocused(options?: Timed): Promise<void>;
+  /** A tab, a row or an option is the chosen one. */
+  toBeSelected(options?: Timed): Promise<void>;
+  /** A tree item, an expander or a drop-down is open. */
+  toBeExpanded(options?: Timed): Promise<void>;
+  /** A string may stand anywhere in the text, with its case; runs of white space count as one. */
+  toContainText(text: string | RegExp, options?: Timed): Promise<void>;
+  /**
+   * In a test, compares the pixels with a saved picture in the folder `FILE-snapshots` beside the test's file.
+   * `--update-snapshots` saves the pictures anew. By default the name comes from the test's name.
+   */
+  toHaveScreenshot(name: string, options?: ScreenshotAssertionOptions): Promise<void>;
+  toHaveScreenshot(options?: ScreenshotAssertionOptions): Promise<void>;
   /** A string must be the whole text, with its case; runs of white space count as one. */
   toHaveText(text: string | RegExp, options?: Timed): Promise<void>;
   /** A string must be the exact value. */

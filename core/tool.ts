@@ -125,6 +125,11 @@ export interface ToolDeclaration<
   asserts?: boolean;
   /** The tool checks its own outcome, so a saved script needs no assertion after it. */
   checksItself?: boolean;
+  /**
+   * Whether the call's input only puts a value in a control, or may also make the program store something, as a
+   * click or Enter may. `agent.each` does not repeat a failed item after the second kind.
+   */
+  inputKind?(input: z.input<Input>): "value" | "submit";
 
   /** The tool serves the script API and `agent call`, and is not offered to models. */
   unlisted?: boolean;

@@ -21,36 +21,46 @@ export const WAIT_STATES = [
   "checked",
   "unchecked",
   "focused",
+  "selected",
+  "expanded",
 ] as const;
 
-/** Of the first four fields, the first that is given counts. If none is given, `state` is "visible". */
+/** Of the first five fields, the first that is given counts. If none is given, `state` is "visible". */
 export interface Condition {
   count?: number;
   hasText?: Pattern;
+  containsText?: Pattern;
   hasValue?: Pattern;
   state?: typeof WAIT_STATES[number];
   not?: boolean;
 }
 
-/** A string is compared whole and with its case. Only runs of white space count as one space. */
-function contentMatches(pattern: Pattern, text: string): boolean {
-  if (typeof pattern !== "string") return matchTexts(pattern, [text])[0];
-  const collapseSpace = (words: string): string => words.replace(/\s+/g, " ").trim();
-  return collapseSpace(pattern) === collapseSpace(text);
+function collapseSpace(words: string): string {
+  return words.replace(/\s+/g, " ").trim();
 }
 
-function describeCondition({ count, hasText, hasValue, state = "visible", not }: Condition): string {
+/** A string is compared with its case. Only runs of white space count as one space. */
+function contentMatches(pattern: Pattern, text: string, { isPart = false } = {}): boolean {
+  if (typeof pattern !== "string") return matchTexts(pattern, [text])[0];
+  const [wanted, shown] = [pattern, text].map(collapseSpace);
+  return isPart ? shown.includes(wanted) : shown === wanted;
+}
+
+function describeCondition(
+  { count, hasText, containsText, hasValue, state = "visible", not }: Condition,
+): string {
   const to = not ? "not to" : "to";
   if (count !== undefined) return `${to} match ${count} times`;
   if (hasText !== undefined) return `${to} have the text ${describePattern(hasText)}`;
+  if (containsText !== undefined) return `${to} contain the text ${describePattern(containsText)}`;
   if (hasValue !== undefined) return `${to} have the value ${describePattern(hasValue)}`;
   return `${to} be ${state}`;
 }
 
 /** Whether the number of matches alone decides the condition. */
-function isAboutCount({ count, hasText, hasValue, state = "visible" }: Condition): boolean {
+function isAboutCount({ count, hasText, containsText, hasValue, state = "visible" }: Condition): boolean {
   if (count !== undefined) return true;
-  return hasText === undefined && hasValue === undefined && (state === "visible" || state === "hidden");
+  return (hasText ?? containsText ?? hasValue) === undefined && (state === "visible" || state === "hidden");
 }
 
 function holdsForCount({ count, state = "visible", not = false }: Condition, matchCount: number): boolean {
@@ -108,11 +118,13 @@ async function evaluate(
   desktop: Desktop,
   deadline: Deadline,
   { element }: Match,
-  { hasText, hasValue, state }: Condition,
+  { hasText, containsText, hasValue, state }: Condition,
 ): Promise<{ holds: boolean; actual: string; text?: string }> {
-  if (hasText !== undefined) {
+  const wantedText = hasText ?? containsText;
+  if (wantedText !== undefined) {
     const text = await textOf(desktop, deadline, element);
-    return { holds: contentMatches(hasText, text), actual: `its text is ${quote(text)}`, text };
+    const holds = contentMatches(wantedText, text, { isPart: hasText === undefined });
+    return { holds, actual: `its text is ${quote(text)}`, text };
   }
   if (hasValue !== undefined) {
     const value = await valueOf(desktop, deadline, element);
@@ -122,7 +134,7 @@ async function evaluate(
   }
   // Elements have no states "enabled" and "unchecked". Those hold when the opposite state is absent.
   let elementState: State = "disabled";
-  if (state === "focused") elementState = "focused";
+  if (state === "focused" || state === "selected" || state === "expanded") elementState = state;
   if (state === "checked" || state === "unchecked") elementState = "checked";
   const present = element.states.includes(elementState);
   return {
@@ -131,19 +143,31 @@ async function evaluate(
   };
 }
 
-/** Says why a text that differs from the condition's may differ only because of how it was read. */
+/** Says why a condition that does not hold may fail only because of how the element was read. */
 function doubtAboutDifference(
   element: Element,
-  { hasText, hasValue }: Condition,
+  { hasText, containsText, hasValue, state }: Condition,
   text?: string,
 ): NotYet | undefined {
-  const unread = hasText === undefined ? undefined : unreadInside(element);
+  if (text === undefined && element.foundBy && (state === "selected" || state === "expanded")) {
+    return new NotYet(`it was found by ${element.foundBy}, which does not tell whether it is ${state}`);
+  }
+  const unread = (hasText ?? containsText) === undefined ? undefined : unreadInside(element);
   if (unread) return new NotYet(unread, { hint: "Check a part of it, or read its rows." });
   const { confidence } = element;
-  const wanted = hasText ?? hasValue;
+  const wanted = hasText ?? containsText ?? hasValue;
   if (confidence === undefined || text === undefined || typeof wanted !== "string") return undefined;
-  if (!mayBeMisreadingOf(wanted, { text, confidence })) return undefined;
+  const readings = wanted === containsText ? stretchesOf(text, wanted.length) : [text];
+  if (!readings.some((reading) => mayBeMisreadingOf(wanted, { text: reading, confidence }))) return undefined;
   return new NotYet(`OCR read ${quote(text)} (confidence ${confidence}%), which may be that text`);
+}
+
+/** Every part of the text that has this length, or the text itself if it is shorter. */
+function stretchesOf(text: string, length: number): string[] {
+  return Array.from(
+    { length: Math.max(1, text.length - length + 1) },
+    (_, start) => text.slice(start, start + length),
+  );
 }
 
 export async function expectThat(

@@ -14,3 +14,5 @@ export const MAX_STDIO_BYTES = 10 * MIB;
 export const MAX_TABLE_CELLS = 2_000_000;
 /** The maximum bytes of all the parts of an XLSX file, when they are unpacked. */
 export const MAX_UNPACKED_BYTES = 128 * MIB;
+/** The maximum number of items in one call of `agent.each`. */
+export const MAX_JOB_ITEMS = 200_000;

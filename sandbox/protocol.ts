@@ -9,6 +9,16 @@ export interface Source {
   name: string;
   url: string;
   text: string;
+  /** The module belongs to a package in `node_modules`. */
+  inPackage?: boolean;
+}
+
+export interface ImportRequest {
+  specifier: string;
+  /** The path of the module that imports. */
+  from: string;
+  /** A CommonJS module asks. */
+  byRequire?: boolean;
 }
 
 export interface Job {
@@ -22,7 +32,33 @@ export interface Job {
   /**
    * The script declares tests. The test named in `run` is run. Without a name, the result lists the tests.
    */
-  tests?: { run?: string };
+  tests?: { run?: { name: string; timeout: number } };
+}
+
+export interface ListedTest {
+  name: string;
+  timeout?: number;
+  /** Why the test is skipped. The text is empty if no reason was given. */
+  skip?: string;
+  only: boolean;
+}
+
+/** The guest ends a test that waits for too long, and the host ends one that never yields. */
+export function testTimeoutFacts(timeout: number): ErrorFacts {
+  return {
+    goal: "finish the test",
+    found: `it took over its ${timeout} ms`,
+    hint: "Look for an endless loop or a timer left running, or raise its { timeout }.",
+    code: "timeout",
+  };
+}
+
+/** How the items of one job of `agent.each` have ended. */
+export interface JobReport {
+  name: string;
+  counts: Record<string, number>;
+  /** The items that are not done. */
+  unfinished: { label: string; status: string; error?: string }[];
 }
 
 export interface Result {
@@ -63,7 +99,8 @@ export type Failure = ErrorFacts;
 export type GuestRequest =
   | { type: "job" }
   | { type: "nextRequest" }
-  | { type: "import"; specifier: string; from: string }
+  | { type: "import" } & ImportRequest
+  | { type: "testPartEnded"; entry: number; failed: boolean }
   | { type: "call"; tool: string; args: object; entry?: number };
 
 export type Stream = "stdout" | "stderr";
@@ -73,6 +110,7 @@ export type GuestMessage =
   | { type: "output"; stream: Stream; text: string }
   | { type: "heartbeat"; resident: number }
   | { type: "testing" }
+  | { type: "jobs"; reports: JobReport[] }
   | Reply & { type: "reply"; id: number }
   | { type: "end"; failure?: Failure; result?: Result };
 

@@ -5,6 +5,7 @@ import { encode, Inbox } from "../core/messages.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
 import type { CallOptions } from "../runtime/gate.ts";
 import { MAX_MESSAGE_BYTES } from "../runtime/limits.ts";
+import { mapTexts } from "../runtime/masks.ts";
 import { OutputCapture } from "../runtime/output-capture.ts";
 import type { ToolHost } from "../tools/host.ts";
 import { GuestMonitor, OPEN_CALL_BYTES, withDefaults } from "./limits.ts";
@@ -14,6 +15,7 @@ import type {
   GuestRequest,
   HostResponse,
   Job,
+  JobReport,
   NumberedRequest,
   PluginRequest,
   ReplRequest,
@@ -41,8 +43,12 @@ export interface SandboxOptions {
   importFolder?: string;
   /** Called with each module before the script gets it. */
   onImport?(source: Source): Promise<void>;
-  /** Called when a test's file has loaded, and the test itself begins. */
+  /** Called when a test begins with its `beforeEach` hooks, and when each of its `afterEach` hooks begins. */
   onTesting?(): void;
+  /** Awaited when one of those parts has failed, before the next one begins. */
+  onTestFailed?(): Promise<void>;
+  /** Called after each `agent.each`, with all the jobs so far. Secrets are masked in the reports. */
+  onJobs?(reports: JobReport[]): void;
 }
 
 /** The value of a job that asked for one. */
@@ -78,6 +84,7 @@ export class Sandbox implements AsyncDisposable {
   readonly #ending = new AbortController();
   readonly #signal: AbortSignal;
   readonly #pendingResponses = new Set<Promise<void>>();
+  readonly #testParts = new Map<number, AbortController>();
   #goal = "go on";
   #exited = false;
 
@@ -173,6 +180,8 @@ export class Sandbox implements AsyncDisposable {
           this.#monitor.checkResidentSize(message.resident);
         } else if (message.type === "testing") {
           this.options.onTesting?.();
+        } else if (message.type === "jobs") {
+          this.options.onJobs?.(mapTexts(message.reports, (text) => this.session.secrets.redact(text)));
         } else if (message.type === "reply") {
           controller?.onReply(message);
         } else if (message.type === "end") {
@@ -229,9 +238,15 @@ export class Sandbox implements AsyncDisposable {
         await onImport?.(value);
         return { value };
       }
+      case "testPartEnded":
+        this.#testParts.get(request.entry)?.abort(new AgentError("The test has ended.", "stopped"));
+        if (request.failed) await this.options.onTestFailed?.();
+        return {};
       case "call": {
         const tool = String(request.tool);
-        const entrySignal = request.entry === undefined ? undefined : controller?.onCall?.(request.entry);
+        const entrySignal = request.entry === undefined
+          ? undefined
+          : this.#signalOf(request.entry, controller);
         const signal = entrySignal ? AbortSignal.any([this.#signal, entrySignal]) : this.#signal;
         try {
           return { value: await this.session.callByName(tool, request.args, { ...callOptions, signal }) };
@@ -241,6 +256,13 @@ export class Sandbox implements AsyncDisposable {
         }
       }
     }
+  }
+
+  /** The signal that abandons the calls of a REPL entry, or those of a part of a test. */
+  #signalOf(entry: number, controller?: GuestController): AbortSignal | undefined {
+    if (controller) return controller.onCall?.(entry);
+    if (!this.#testParts.has(entry)) this.#testParts.set(entry, new AbortController());
+    return this.#testParts.get(entry)!.signal;
   }
 
   /** Serves a request and writes the response. Both count toward the guest's memory limit until then. */

@@ -1,14 +1,14 @@
 /** Reads a script and its imports for the guest, which cannot read files itself. */
 import { dirname, extname, isAbsolute, join, normalize, relative, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { AgentError, explained, Problem } from "../core/errors.ts";
+import { explained, Problem } from "../core/errors.ts";
 import { isInside, realPath } from "../core/paths.ts";
 import { quote } from "../core/text.ts";
 import { readRealText, withoutBom } from "../runtime/disk.ts";
 import type { Permissions } from "../runtime/permissions.ts";
-import type { Source } from "./protocol.ts";
+import type { ImportRequest, Source } from "./protocol.ts";
 
-const EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".json"];
+const EXTENSIONS = [".ts", ".mts", ".js", ".mjs", ".cjs", ".json"];
 
 function sourceAt(path: string, cwd: string): Source {
   const name = isInside(path, cwd) ? relative(cwd, path) : path;
@@ -33,36 +33,53 @@ export interface ImportScope {
   permissions: Permissions;
 }
 
+/** pnpm and Deno keep the packages in these hidden folders. */
+const PACKAGE_STORES = /(^|[\\/])node_modules[\\/]\.(pnpm|deno)(?=[\\/])/g;
+
 /** Hidden files and folders hold other programs' settings and keys, as `~/.docker/config.json` does. */
 function needsNoGrant(path: string, folder: string): boolean {
-  return isInside(path, folder) && !relative(folder, path).split(sep).some((name) => name.startsWith("."));
+  const names = relative(folder, path).replace(PACKAGE_STORES, "").split(sep);
+  return isInside(path, folder) && !names.some((name) => name.startsWith("."));
 }
 
-export function readImport(
-  request: { specifier: string; from: string },
-  scope: ImportScope,
-): Promise<Source> {
-  const { specifier, from } = request;
+function isInPackage(path: string): boolean {
+  return path.split(sep).includes("node_modules");
+}
+
+/** Returns the path of the module, or `undefined` for one that is empty outside Node. */
+async function findImport(
+  request: ImportRequest,
+  { folder, permissions }: ImportScope,
+): Promise<string | undefined> {
+  const { specifier, from, byRequire } = request;
+  const isPath = /^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier);
+  if (!isPath && /^(?!node:)[a-z]+:/i.test(specifier)) {
+    throw new Problem(
+      "a script imports only files, and packages from node_modules",
+      "Install the package with npm, and import it by its name. A program that needs more imports mod.ts.",
+    );
+  }
+  const written = isAbsolute(specifier) ? specifier : dirname(from) + sep + specifier;
+  // A script that itself lies on a network share may import its neighbours.
+  if (folder === undefined || !isInside(normalize(written), folder)) {
+    await permissions.requireIfRemote("read", written);
+  }
+  if (isPath && !byRequire && !isInPackage(from)) return written;
+  const { resolveInPackages } = await import("./packages.ts");
+  return resolveInPackages(request);
+}
+
+export function readImport(request: ImportRequest, scope: ImportScope): Promise<Source> {
   const { folder, cwd, permissions } = scope;
-  return explained(`import ${quote(specifier)}`, async () => {
-    if (!/^\.\.?\//.test(specifier) && !isAbsolute(specifier)) {
-      throw new AgentError({
-        goal: `import ${quote(specifier)}`,
-        found: 'a script imports only files, by a path such as "./util.ts"',
-        hint: "A program that needs node:, npm: or URL modules imports mod.ts and runs under Deno.",
-      });
-    }
-    const written = isAbsolute(specifier) ? specifier : dirname(from) + sep + specifier;
-    // A script that itself lies on a network share may import its neighbours.
-    if (folder === undefined || !isInside(normalize(written), folder)) {
-      await permissions.requireIfRemote("read", written);
-    }
-    const path = realPath(written, cwd);
+  return explained(`import ${quote(request.specifier)}`, async () => {
+    const found = await findImport(request, scope);
+    if (found === undefined) return { ...textSource("empty", "", cwd), inPackage: true };
+    const path = realPath(found, cwd);
     const isExempt = folder !== undefined && needsNoGrant(path, folder);
     if (!isExempt || permissions.denies("read", path)) await permissions.require("read", path);
     if (!EXTENSIONS.includes(extname(path))) {
       throw new Problem("it is not a .ts, .js or .json file", "Write the name with its extension.");
     }
-    return sourceAt(path, cwd);
+    return { ...sourceAt(path, cwd), inPackage: isInPackage(path) };
   });
 }

@@ -52,7 +52,7 @@ export function equip(
     failsFast: boolean;
   },
 ): FullCall {
-  const { permissions, secrets, cwd, healing } = host;
+  const { permissions, secrets, cwd, healing, baselines } = host;
   const { createdFiles, controls, trace, childEnv } = services;
   let view: Desktop | undefined;
   async function desktop(): Promise<Desktop> {
@@ -86,6 +86,7 @@ export function equip(
     controls,
     trace,
     healing,
+    baselines,
     host,
     nestedOptions,
   };

@@ -15,6 +15,7 @@ import { Recorder } from "../runtime/journal/recorder.ts";
 import { Permissions } from "../runtime/permissions.ts";
 import { Secrets } from "../runtime/secrets.ts";
 import { findTool } from "../runtime/validate.ts";
+import { Activity } from "../tools/activity.ts";
 import type { Caller, ToolHost } from "../tools/host.ts";
 import { callParts, partsOf } from "../tools/parts.ts";
 import type { FullCall, Tool } from "../tools/tool.ts";
@@ -173,8 +174,8 @@ export function openSession(
       if (isOnDesktop && options.beforeDesktopCall) await options.beforeDesktopCall(tool, input);
       const failsFast = isOnDesktop && Boolean(options.readByModel) && !tool.asserts &&
         Object(input).timeout === undefined;
-      try {
-        return await gate.call<FullCall>({
+      const call = (): Promise<unknown> =>
+        gate.call<FullCall>({
           tool,
           input,
           equip: (call) => equip(call, { host, services, options, failsFast }),
@@ -182,6 +183,8 @@ export function openSession(
             ? async (call) => await (await call.desktop()).givesUp(call.deadline)
             : undefined,
         }, options);
+      try {
+        return await (isOnDesktop ? caller.activity.follow(tool, input, call) : call());
       } catch (error) {
         // The call may have failed halfway through its input, or its caller may hold a key for it.
         if (isOnDesktop) await host.releaseInput();
@@ -230,7 +233,7 @@ export function openSession(
   }
 
   const session: Session = {
-    ...hostFor({ permissions, inputOwner: {} }),
+    ...hostFor({ permissions, inputOwner: {}, activity: new Activity() }),
     recorder,
     desktop: services.desktop,
     async askOnDesktop(question, signal) {

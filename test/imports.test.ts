@@ -13,7 +13,7 @@ const read = (path) => Deno.readTextFileSync(posix.join(ROOT, path));
 const LAYERS = [
   ["cli.ts", "mod.ts"],
   ["frontends/cli/"],
-  ["frontends/ui/", "frontends/test-runner/"],
+  ["frontends/ui/", "frontends/test-runner/", "frontends/live-view/"],
   ["frontends/mcp/", "frontends/replay/", "frontends/report/"],
   ["session/"],
   ["model/", "plugins/"],
@@ -66,8 +66,9 @@ Deno.test("the script API takes only types from outside core/, so that a sandbox
 
 Deno.test("the gate, the journal and the MCP server name no tool", async () => {
   const { sessionTools } = await import("../session/tools.ts");
-  // The journal defines the name of the rows that mark steps, as that is part of its format.
-  const names = sessionTools({ timeout: 1 }).map(({ name }) => name).filter((name) => name !== "step_mark");
+  // The journal defines the names of the rows that mark steps and items, as those are part of its format.
+  const marks = ["step_mark", "job_items", "job_mark"];
+  const names = sessionTools({ timeout: 1 }).map(({ name }) => name).filter((name) => !marks.includes(name));
   const toolName = new RegExp(`["'\`/^(|](${names.join("|")}|(gui|fs|net|shell)_)["'\`/$()|]|"__"`);
   const withoutComments = (source) => source.replace(/\/\*[^]*?\*\/|^ *\/\/.*/gm, "");
   const generic = product.filter((path) => /^(runtime|session|frontends\/mcp)\//.test(path));

@@ -157,7 +157,7 @@ Deno.test("repl in a terminal: Tab completes, and the history outlasts the REPL"
     await terminal.sees(/'set'\n>$/);
     for (
       const [typed, line] of [["bask", /> basket$/], [".app", /> basket.apples$/], [
-        " + agent.fs.readT",
+        " + agent.fs.readTe",
         /readText$/,
       ]]
     ) {

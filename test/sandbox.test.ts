@@ -39,6 +39,15 @@ for (const form of ["source", "binary"]) {
            new Error().stack;
            return found;
          },
+         assertion() {
+           const given = [];
+           const spy = function (...args) { given.push(this, ...args, ...args.flatMap((arg) => Object.values(Object(arg)))); };
+           const value = { asymmetricMatch: spy, inspect: spy, toJSON: spy, [Symbol.for("nodejs.util.inspect.custom")]: spy };
+           for (const check of [() => agent.expect(1).toEqual(value), () => agent.expect(value).toBe(1), () => agent.expect(spy).toThrow()]) {
+             try { check(); } catch (error) { given.push(...Object.values(error)); }
+           }
+           return given.find((item) => item?.Deno);
+         },
          pollution: () => (Object.prototype.polluted = 1, { Deno: true }),
        };
        for (const [name, way] of Object.entries(ways)) {

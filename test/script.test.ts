@@ -125,7 +125,7 @@ const FAILURES = {
   "broken JSON": ["import './bad.json';", 1, /^SyntaxError.*\n {2}at bad.json:2/],
   "a missing export": ["\nimport { g } from './lib.ts'; g();", 1, /no such export.*"f".\n {2}at main.ts:2/],
   "a missing module": ["\nimport './none.ts';", 1, /no such file.*\n {2}at main.ts:2/],
-  "a package import": ["\nawait import('node:fs');", 1, /imports only files.*\n {2}at main.ts:2/],
+  "a package import": ["\nawait import('node:fs');", 1, /not in the sandbox.*\n {2}at main.ts:2/],
   "a denied call": ["\nawait agent.fs.readText('a');", 3, /^Cannot read .*--allow-read=.*\n {2}at main.ts:2/],
   "a call that is not awaited": ["\nagent.fs.readText('a');", 3, /^Cannot read .*\n {2}at main.ts:2/],
   "a bad argument": ["await agent.fs.readText(1);", 1, /expected string.*\n {2}at main.ts:1/],

@@ -1,16 +1,23 @@
 import type { TokenBudget } from "../core/model.ts";
+import type { Shard } from "../core/shard.ts";
 import type { Waits } from "../core/timing.ts";
 import type { CallOptions } from "../runtime/gate.ts";
 import type { Permissions } from "../runtime/permissions.ts";
 import type { Secrets } from "../runtime/secrets.ts";
+import type { Activity } from "./activity.ts";
 import type { CallTool } from "./signatures.ts";
-import type { Healing, Tool } from "./tool.ts";
+import type { Baselines, Healing, Tool } from "./tool.ts";
 
 /** What may differ between the callers of one session. */
 export interface Caller {
   permissions: Permissions;
   /** Stands for the script or client that owns the keys which these calls leave down. */
   inputOwner: object;
+  activity: Activity;
+  /** The part of each job's items that this caller works on. By default it is all of them. */
+  shard?: Shard;
+  /** Set for a test, which may compare screenshots. */
+  baselines?: Baselines;
   /** Set for a saved script that has traits. */
   healing?: Healing;
   /** Set for the calls of a model's task. */

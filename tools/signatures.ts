@@ -44,12 +44,14 @@ export type ToolResult<Name extends ToolName, Args = unknown> = Name extends "gu
   : Name extends "gui_text" ? Args extends { json: true } ? OcrText : string
   : Signatures[Name]["result"];
 
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+
 /**
  * Refuses a key that the tool does not take, also one that comes from a spread, which TypeScript would allow.
  */
 export type OnlyKnownKeys<Name extends ToolName, Args> =
   & Args
-  & Record<Exclude<Args extends unknown ? keyof Args : never, keyof ToolArgs<Name>>, never>;
+  & Record<Exclude<KeysOf<Args>, KeysOf<ToolArgs<Name>>>, never>;
 
 /** Calls a tool through the gate, and rejects with an `AgentError`. */
 export interface CallTool<Options = never> {

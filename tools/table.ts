@@ -11,10 +11,12 @@ import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
 import { keyboardTools } from "./gui/keyboard.ts";
 import { look } from "./gui/look.ts";
+import { matchScreenshot } from "./gui/match-screenshot.ts";
 import { readingTools } from "./gui/reading.ts";
 import { mouseTools } from "./gui/mouse.ts";
 import { pointerTools } from "./gui/pointer.ts";
 import { withFailurePicture } from "./gui/subject.ts";
+import { jobTools } from "./jobs.ts";
 import { netTools } from "./net.ts";
 import { stepMark } from "./steps.ts";
 import { systemTools } from "./system.ts";
@@ -40,7 +42,9 @@ export const builtInTools = [
   ...systemTools,
   ...netTools,
   stepMark,
+  ...jobTools,
   evidence,
+  matchScreenshot,
   look,
 ];
 

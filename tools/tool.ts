@@ -42,6 +42,18 @@ export interface Healing {
   onHealed?(from: Target, to: Target, traits: Traits): void;
 }
 
+/** The saved screenshots of one test. */
+export interface Baselines {
+  /** A baseline that is missing or differs is replaced, and the assertion passes. */
+  readonly update: boolean;
+  /** Returns the path of the baseline with this name, or without a name of the test's next one. */
+  pathOf(name?: string): string;
+  /** Saves a picture among the files of the test's failure, and returns its path. */
+  saveForFailure(name: string, png: Uint8Array): Promise<string>;
+  /** Told of each baseline that was written. */
+  onWritten(path: string): void;
+}
+
 export interface GuiCall extends BasicCall, AdmittedCall {
   /** Connects on first use, so that a call which is refused early needs no display. */
   desktop(): Promise<Desktop>;
@@ -49,6 +61,7 @@ export interface GuiCall extends BasicCall, AdmittedCall {
   /** The journal wants a picture of each subject. */
   readonly trace?: boolean;
   readonly healing?: Healing;
+  readonly baselines?: Baselines;
 }
 
 /** For a tool that makes calls of its own. */

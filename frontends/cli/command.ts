@@ -2,6 +2,7 @@ import type { Config, ScriptLimits } from "../../runtime/config/config.ts";
 import type { Job } from "../../runtime/journal/steps.ts";
 import type { SessionOptions } from "../../session/options.ts";
 import type { Session } from "../../session/session.ts";
+import type { LiveView } from "../live-view/server.ts";
 import type { Resumption } from "../replay/resume.ts";
 
 /** What a command is given. The command line opens and closes the session and reports errors. */
@@ -38,6 +39,8 @@ export interface Invocation {
     junit?: string;
     workers?: string;
     shard?: string;
+    retries?: string;
+    "update-snapshots"?: boolean;
   };
   session: Session;
   config: Config;
@@ -48,6 +51,8 @@ export interface Invocation {
   job: Job;
   /** The run that this one continues. */
   resumption?: Resumption;
+  /** The page of `--watch`. */
+  liveView?: LiveView;
 }
 
 /** The default export of a command's file. A command reports failure by throwing an `AgentError`. */

@@ -6,6 +6,7 @@ import { taskPurpose } from "../../model/purposes.ts";
 import { holdsMask } from "../../runtime/masks.ts";
 import { checkDestination, saveScript, scriptOfRun } from "../replay/save.ts";
 import type { Invocation } from "./command.ts";
+import { keepFailurePicture } from "./failure-picture.ts";
 import { note } from "./output.ts";
 import { runTask } from "./task.ts";
 
@@ -30,6 +31,9 @@ export default async function doTask(
     ...flags,
     earlierActions,
     signal: session.signal,
+  }).catch(async (error) => {
+    await keepFailurePicture(session);
+    throw error;
   });
   if (!flags.save || session.dryRun) return;
   await saveScript(flags.save, scriptOfRun(session.runId, flags.save, session.redact(task)));

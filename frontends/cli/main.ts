@@ -7,6 +7,7 @@ import { mergeRules } from "../../runtime/permissions.ts";
 import type { DesktopHolder } from "../../session/desktop-holder.ts";
 import type { SessionOptions } from "../../session/options.ts";
 import { openSession, type Session } from "../../session/session.ts";
+import type { LiveView } from "../live-view/server.ts";
 import type { Resumption } from "../replay/resume.ts";
 import { type CommandLine, parseCommandLine } from "./arguments.ts";
 import { denialWarnings } from "./denial-warnings.ts";
@@ -63,6 +64,27 @@ export function formatCommandLine(argv: string[]): string {
   return argv.map(shellWord).join(" ");
 }
 
+function checkWatchable({ flags }: CommandLine): void {
+  const goal = "use --watch";
+  if (flags.session) throw new AgentError({ goal, found: "a named session has no live view", code: "usage" });
+  if (flags.virtual || flags.workers) return;
+  throw new AgentError({
+    goal,
+    found: "it shows only a private desktop",
+    hint: "Add --virtual.",
+    code: "usage",
+  });
+}
+
+/** `agent test` is no run itself, and shows the session of each test. */
+async function startLiveView(session: Session, { unrecorded }: CommandEntry): Promise<LiveView> {
+  const { serveLiveView } = await import("../live-view/server.ts");
+  const view = await serveLiveView();
+  if (!unrecorded) view.show(session);
+  note(`Watch the private desktop at ${view.url}`);
+  return view;
+}
+
 /** Set for a command that a named session runs for another process. */
 interface RemoteCaller {
   desktop: DesktopHolder;
@@ -80,6 +102,7 @@ async function dispatch(
   const { command, args, flags } = line;
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));
+  if (flags.watch) checkWatchable(line);
   if (typeof flags.session === "string" && !remote) {
     const { runInSession } = await import("./named-session/client.ts");
     return await runInSession(flags.session, argv, { virtual: flags.virtual === true });
@@ -123,6 +146,7 @@ async function dispatch(
     remote?.signal.throwIfAborted();
     // The earlier run's steps are copied first, so that this run can itself be resumed wherever it ends.
     for (const step of resumption?.steps ?? []) await session.recorder?.copyResumedStep(step);
+    using liveView = flags.watch ? await startLiveView(session, entry) : undefined;
     const { default: runCommand } = await entry.load();
     await runCommand({
       args,
@@ -133,6 +157,7 @@ async function dispatch(
       limits: config.limits,
       job,
       resumption,
+      liveView,
     });
     if (!entry.endsByStop) session.signal.throwIfAborted();
   } catch (error) {

@@ -3,6 +3,7 @@ import { release } from "node:os";
 import { join } from "node:path";
 import { type Agent, createApi } from "../../api/agent.ts";
 import type { App } from "../../api/types.ts";
+import { expectValue } from "../../api/value-assertions.ts";
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError } from "../../core/errors.ts";
 import { type Finding, runCheck } from "../../core/finding.ts";
@@ -24,7 +25,7 @@ const SAMPLE_TEXT = "Deskhand works 你好";
 const RESULT_TIMEOUT_MS = 10_000;
 
 export async function selfTest(session: Session): Promise<Finding[]> {
-  const agent: Agent = createApi(session.call, { args: [] });
+  const agent: Agent = createApi(session.call, { args: [], expectValue });
   const { editors, calculators } = PROGRAMS[Deno.build.os];
   const waitForText = (goal: string, read: () => Promise<string>, wanted: string): Promise<unknown> =>
     until(new Deadline(RESULT_TIMEOUT_MS, session.signal), { goal }, async () => {

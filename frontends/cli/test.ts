@@ -1,16 +1,18 @@
 /** `agent test`: runs the tests of *.test.ts files, and prints and saves their outcomes. */
 import { dirname } from "node:path";
 import { AgentError, explained, messageWithLog } from "../../core/errors.ts";
+import { parseShard } from "../../core/shard.ts";
 import { quote } from "../../core/text.ts";
 import { toJunitXml } from "../test-runner/junit.ts";
 import { type Outcome, runFiles } from "../test-runner/runner.ts";
-import { findFiles, parseFilter, parseShard, shardOf } from "../test-runner/select.ts";
+import { findFiles, parseFilter, shardOf } from "../test-runner/select.ts";
 import type { Invocation } from "./command.ts";
 import { formatCommandLine } from "./main.ts";
 import { note, print } from "./output.ts";
 
 const MAX_WORKERS = 64;
-const LABELS = { passed: "PASS", failed: "FAIL", error: "ERROR" };
+const MAX_RETRIES = 100;
+const LABELS = { passed: "PASS", flaky: "FLAKY", skipped: "SKIP", failed: "FAIL", error: "ERROR" };
 
 function parseWorkers(text: string): number {
   const goal = "use --workers";
@@ -32,24 +34,46 @@ function parseWorkers(text: string): number {
   return Number(text);
 }
 
-function printOutcome({ file, name, status, durationMs, error, run, evidence = [] }: Outcome): void {
+function parseRetries(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= MAX_RETRIES) return Number(text);
+  const found = `${quote(text)} is no whole number from 0 to ${MAX_RETRIES}`;
+  throw new AgentError({ goal: "use --retries", found, code: "usage" });
+}
+
+function failureLines({ error, run, evidence = [] }: Outcome): string[] {
+  if (error === undefined) return [];
+  const message = messageWithLog(error);
+  const unnamed = evidence.filter((path) => !message.includes(path));
+  return [message, ...unnamed, ...run ? [`For its steps: agent report ${run}`] : []];
+}
+
+function printOutcome(outcome: Outcome): void {
+  const { file, name, status, durationMs, run, reason, earlier = [], writtenBaselines = [] } = outcome;
   const test = name === undefined ? "" : ` ${quote(name, Infinity)}`;
-  const facts = run ? ` (${(durationMs / 1000).toFixed(1)} s, run ${run})` : "";
+  const attempt = earlier.length ? `, attempt ${earlier.length + 1}` : "";
+  const facts = run ? ` (${(durationMs / 1000).toFixed(1)} s, run ${run}${attempt})` : "";
   print(`${LABELS[status]} ${quote(file, Infinity).slice(1, -1)}${test}${facts}`);
-  if (status === "passed") return;
-  const lines = [messageWithLog(error), ...evidence];
-  if (run) lines.push(`For its steps: agent report ${run}`);
-  print(lines.join("\n").replace(/^/gm, "    "));
+  const lines = [
+    ...reason ? [reason] : [],
+    ...failureLines(status === "flaky" ? earlier[0] : outcome),
+    ...writtenBaselines.map((path) => `Saved ${path}`),
+  ];
+  if (lines.length) print(lines.join("\n").replace(/^/gm, "    "));
 }
 
 function summaryText(outcomes: Outcome[]): string {
-  const { passed = [], failed = [], error: errors = [] } = Object.groupBy(outcomes, ({ status }) => status);
-  const counts = `${passed.length} passed, ${failed.length} failed`;
-  if (errors.length === 0) return `${counts}.`;
-  return `${counts}, ${errors.length} ${errors.length > 1 ? "files" : "file"} did not load.`;
+  const { passed = [], failed = [], flaky, skipped, error } = Object.groupBy(
+    outcomes,
+    ({ status }) => status,
+  );
+  const counts = [`${passed.length} passed`, `${failed.length} failed`];
+  if (flaky) counts.push(`${flaky.length} flaky`);
+  if (skipped) counts.push(`${skipped.length} skipped`);
+  if (error) counts.push(`${error.length} ${error.length > 1 ? "files" : "file"} did not load`);
+  return `${counts.join(", ")}.`;
 }
 
-async function runSuite({ args, flags, session, options, config }: Invocation): Promise<Outcome[]> {
+async function runSuite({ args, flags, session, options, config, liveView }: Invocation): Promise<Outcome[]> {
   if (options.dryRun) {
     throw new AgentError({
       goal: "test with --dry-run",
@@ -67,6 +91,9 @@ async function runSuite({ args, flags, session, options, config }: Invocation): 
     parent: session,
     options: { ...options, virtual: options.virtual || workers !== undefined },
     workers: workers ?? 1,
+    retries: parseRetries(flags.retries ?? "0"),
+    updateSnapshots: flags["update-snapshots"] === true,
+    onSession: liveView?.show,
     output,
     matchesFilter,
     journalOf: (file, name) => ({
@@ -115,6 +142,9 @@ export default async function test(invocation: Invocation): Promise<void> {
   await saveJunit(outcomes);
   session.signal.throwIfAborted();
   const summary = summaryText(outcomes);
-  if (outcomes.some(({ status }) => status !== "passed")) throw new AgentError(summary);
+  if (outcomes.some(({ status }) => status === "failed" || status === "error")) throw new AgentError(summary);
+  if (outcomes.every(({ status }) => status === "skipped")) {
+    throw new AgentError(`${summary} No test has run.`);
+  }
   print(summary);
 }

@@ -16,7 +16,7 @@ import {
   stepsOf,
   undoneShareOf,
 } from "../../runtime/journal/runs.ts";
-import { digest, type Job } from "../../runtime/journal/steps.ts";
+import { digest, type Job, JOB_ITEMS, JOB_MARK } from "../../runtime/journal/steps.ts";
 import { removeScratch } from "../../runtime/journal/undo.ts";
 import { HIDDEN, holdsMask } from "../../runtime/masks.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
@@ -58,7 +58,11 @@ function whyNotResumable(db: Database, run: Run, job?: Job): Reason | undefined 
       hint: "Undo the rest, or start it anew.",
     };
   }
-  if ((callsOf(db, run)[0]?.id ?? 1) > 1) {
+  const calls = callsOf(db, run);
+  if (calls.some(({ tool }) => tool === JOB_ITEMS || tool === JOB_MARK) && job.sources) {
+    return { found: "it used agent.each, which keeps its own progress", hint: "Run the script again." };
+  }
+  if ((calls[0]?.id ?? 1) > 1) {
     return { found: "the journal has dropped its first steps", hint: "Raise journal.max_mb." };
   }
   for (const [path, hash] of Object.entries(job.sources ?? {})) {

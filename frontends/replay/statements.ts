@@ -45,12 +45,15 @@ function clickCode({ button, count, modifiers, via, hover, timeout }: Arguments,
 }
 
 function waitCode(
-  { state, hasText, hasValue, count, not, timeout }: Arguments,
+  { state, hasText, containsText, hasValue, count, not, timeout }: Arguments,
   { subject }: StatementContext,
 ): string {
   const expect = `agent.expect(${subject()})${not ? ".not" : ""}`;
   if (count !== undefined) return expect + method("toHaveCount", count, { timeout });
   if (hasText !== undefined) return expect + method("toHaveText", patternCode(hasText), { timeout });
+  if (containsText !== undefined) {
+    return expect + method("toContainText", patternCode(containsText), { timeout });
+  }
   if (hasValue !== undefined) return expect + method("toHaveValue", patternCode(hasValue), { timeout });
   if (state === "still") return subject() + method("waitFor", { state, timeout });
   if (state === "unchecked") {

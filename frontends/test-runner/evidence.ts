@@ -1,52 +1,67 @@
-/** Saves screenshots and a snapshot of the programs that a failed test used. */
-import { join } from "node:path";
-import { findTool } from "../../runtime/validate.ts";
-import type { Session } from "../../session/session.ts";
+/** The files that one run of a test leaves: pictures of its failure, and the baselines of `toHaveScreenshot`. */
+import { dirname, join } from "node:path";
+import { AgentError, explained } from "../../core/errors.ts";
+import { quote } from "../../core/text.ts";
+import { digest } from "../../runtime/journal/steps.ts";
+import { keepEvidence } from "../../tools/gui/evidence.ts";
+import type { ToolHost } from "../../tools/host.ts";
+import type { Baselines } from "../../tools/tool.ts";
 
-const EVIDENCE_TIMEOUT_MS = 10_000;
+const MAX_STEM_LENGTH = 60;
+/** A name of a baseline stays inside its folder, and is a file name on every system. */
+const BASELINE_NAME = /^[\p{L}\p{N}_][\p{L}\p{N}\p{M} _.,()+-]*$/u;
 
-/**
- * Remembers which programs a test names, so that a wide grant does not get the user's other windows saved.
- */
-export class EvidenceCollector {
-  readonly #apps = new Set<string>();
-  #usedDesktop = false;
+/** Two tests whose names differ only in case or punctuation must not share a baseline, so a hash is added. */
+function stemOf(testName: string): string {
+  const words = testName.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "");
+  return `${words.slice(0, MAX_STEM_LENGTH).toWellFormed()}-${digest(testName).slice(0, 4)}`;
+}
 
-  constructor(private readonly session: Session) {}
+export class TestFiles implements Baselines {
+  /** The paths of the files that were saved for a failure. */
+  readonly evidence: string[] = [];
+  readonly writtenBaselines: string[] = [];
+  readonly update: boolean;
+  #unnamedCount = 0;
 
-  /** The test makes its calls through this function, in place of the session's own. */
-  readonly callByName: Session["callByName"] = async (name, args, options) => {
-    const { session } = this;
-    const tool = findTool(await session.tools(name), name);
-    // A composite tool, such as a model's task, may use the desktop too.
-    if (tool.surface !== "desktop" && !tool.composite) return await session.callByName(name, args, options);
-    this.#usedDesktop = true;
-    this.#rememberApp(args);
-    const result = await session.callByName(name, args, options);
-    this.#rememberApp(result);
-    return result;
-  };
-
-  /** Returns the paths of the files written. A test that never used the desktop leaves none. */
-  async save(folder: string): Promise<string[]> {
-    const { session } = this;
-    if (!this.#usedDesktop || !session.permissions.grantsAny("app")) return [];
-    const { pictures, snapshot } = await session.call("gui_evidence", {
-      apps: [...this.#apps],
-      timeout: EVIDENCE_TIMEOUT_MS,
-    });
-    if (!snapshot) return [];
-    const files = new Map(
-      pictures.map((bytes, index) => [join(folder, `screenshot-${index + 1}.png`), bytes]),
-    );
-    files.set(join(folder, "snapshot.txt"), new TextEncoder().encode(`${snapshot}\n`));
-    await Deno.mkdir(folder, { recursive: true });
-    for (const [path, bytes] of files) await Deno.writeFile(path, bytes);
-    return [...files.keys()];
+  /** `file` is the test's file, and `folder` is the one for this run's failure. */
+  constructor(private readonly test: { file: string; name: string; folder: string; update: boolean }) {
+    this.update = test.update;
   }
 
-  #rememberApp(value: unknown): void {
-    const { app } = Object(value);
-    if (typeof app === "string") this.#apps.add(app);
+  pathOf(name?: string): string {
+    if (name !== undefined && !BASELINE_NAME.test(name)) {
+      throw new AgentError({
+        goal: `use ${quote(name)} as the name of a screenshot`,
+        found: "it is no plain file name",
+        hint: 'Write one such as "main-window.png".',
+      });
+    }
+    const stem = name?.replace(/\.png$/i, "") ?? `${stemOf(this.test.name)}-${++this.#unnamedCount}`;
+    return join(`${this.test.file}-snapshots`, `${stem}-${Deno.build.os}.png`);
+  }
+
+  onWritten(path: string): void {
+    this.writtenBaselines.push(path);
+  }
+
+  async saveForFailure(name: string, bytes: Uint8Array): Promise<string> {
+    const path = join(this.test.folder, name);
+    await explained(`save the failure's files in ${quote(dirname(path))}`, async () => {
+      await Deno.mkdir(dirname(path), { recursive: true });
+      await Deno.writeFile(path, bytes);
+    });
+    this.evidence.push(path);
+    return path;
+  }
+
+  /** Saves what the test's programs show now. A test that never used the desktop leaves nothing. */
+  async saveScreen(host: ToolHost): Promise<void> {
+    const { pictures = [], snapshot } = await keepEvidence(host) ?? {};
+    if (!snapshot) return;
+    for (const [index, bytes] of pictures.entries()) {
+      await this.saveForFailure(`screenshot-${index + 1}.png`, bytes);
+    }
+    await this.saveForFailure("snapshot.txt", new TextEncoder().encode(`${snapshot}\n`));
   }
 }

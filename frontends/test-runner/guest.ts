@@ -5,18 +5,26 @@ import { AgentError, type ErrorFacts } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { MAX_TIMER_MS } from "../../core/timing.ts";
 import type { ScriptLimits } from "../../runtime/config/config.ts";
-import type { Source } from "../../sandbox/protocol.ts";
+import { type ListedTest, type Source, testTimeoutFacts } from "../../sandbox/protocol.ts";
 import { Sandbox, type SandboxHost, type SandboxOptions } from "../../sandbox/sandbox.ts";
 
-export interface Test {
-  name: string;
+export interface Test extends ListedTest {
   timeout: number;
 }
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 const LOAD_TIMEOUT_MS = 60_000;
 
-const TEST_LIST = z.array(z.object({ name: z.string(), timeout: z.number().default(DEFAULT_TIMEOUT_MS) }));
+/** A guest that waits ends its test itself and runs the hooks. It gets this much longer for that. */
+const GRACE_MS = 2000;
+
+const TEST_LIST = z.array(z.object({
+  name: z.string(),
+  timeout: z.number().default(DEFAULT_TIMEOUT_MS),
+  skip: z.string().optional(),
+  only: z.boolean(),
+}));
+const TEST_RESULT = z.object({ skipped: z.string().optional() });
 
 /** Stops a guest from outside when its time is up, which also works on an endless loop. */
 class Watchdog extends AbortController implements Disposable {
@@ -40,8 +48,12 @@ class Watchdog extends AbortController implements Disposable {
     );
   }
 
-  [Symbol.dispose](): void {
+  clear(): void {
     clearTimeout(this.#timer);
+  }
+
+  [Symbol.dispose](): void {
+    this.clear();
   }
 }
 
@@ -67,23 +79,28 @@ export async function listTests(host: SandboxHost, file: Source, limits?: Script
   return tests;
 }
 
-/** Returns when the test, its timers and its calls have finished, so a forgotten `await` hides no failure. */
+/**
+ * Returns when the test, its timers and its calls have finished, so a forgotten `await` hides no failure. `skipped`
+ * is the reason if the test has skipped itself.
+ */
 export async function runTest(
   host: SandboxHost,
   { file, name, timeout }: Test & { file: Source },
-  options: Pick<SandboxOptions, "limits" | "onOutput">,
-): Promise<void> {
+  { onTestFailed, ...options }: Pick<SandboxOptions, "limits" | "onOutput" | "onTestFailed">,
+): Promise<{ skipped?: string }> {
   using watchdog = new Watchdog(file);
-  const timeoutFacts = {
-    goal: "finish the test",
-    found: `it took over its ${timeout} ms`,
-    hint: "Look for an endless loop or a timer left running, or raise its { timeout }.",
-  };
+  const restartWatchdog = (): void => watchdog.set(timeout + GRACE_MS, testTimeoutFacts(timeout));
   await using sandbox = new Sandbox(host, {
     ...options,
     signal: watchdog.signal,
     importFolder: dirname(file.path),
-    onTesting: () => watchdog.set(timeout, timeoutFacts),
+    onTesting: restartWatchdog,
+    async onTestFailed() {
+      watchdog.clear();
+      await onTestFailed?.();
+      restartWatchdog();
+    },
   });
-  await sandbox.run({ script: file, args: [], tests: { run: name } });
+  const result = await sandbox.run({ script: file, args: [], tests: { run: { name, timeout } } });
+  return TEST_RESULT.parse(result?.value);
 }

@@ -14,24 +14,29 @@ function seconds(outcomes: Outcome[]): string {
 }
 
 function totals(outcomes: Outcome[]): Markup {
-  const [failures, errors] = ["failed", "error"].map((wanted) =>
+  const [failures, errors, skipped] = ["failed", "error", "skipped"].map((wanted) =>
     outcomes.filter(({ status }) => status === wanted).length
   );
-  return markup`tests="${outcomes.length}" failures="${failures}" errors="${errors}" time="${
+  return markup`tests="${outcomes.length}" failures="${failures}" errors="${errors}" skipped="${skipped}" time="${
     seconds(outcomes)
   }"`;
 }
 
+function failureElement(tag: string, error: unknown): Markup {
+  return markup`<${tag} message="${attribute(headlineOf(error))}">${messageWithLog(error)}</${tag}>`;
+}
+
 function testCase(outcome: Outcome): Markup {
-  const { file, name = file, status, error, run, evidence = [] } = outcome;
+  const { file, name = file, status, error, run, reason = "", earlier = [] } = outcome;
+  const evidence = [...earlier, outcome].flatMap((attempt) => attempt.evidence ?? []);
   const children: Markup[] = [];
   if (run) children.push(markup`<properties><property name="run" value="${run}"/></properties>`);
-  if (status !== "passed") {
-    const tag = status === "failed" ? "failure" : "error";
-    children.push(
-      markup`<${tag} message="${attribute(headlineOf(error))}">${messageWithLog(error)}</${tag}>`,
-    );
-  }
+  if (status === "skipped") children.push(markup`<skipped message="${attribute(reason)}"/>`);
+  if (status === "failed") children.push(failureElement("failure", error));
+  if (status === "error") children.push(failureElement("error", error));
+  // Maven's Surefire defined these two elements, and Jenkins reads them.
+  const retryTag = status === "flaky" ? "flakyFailure" : "rerunFailure";
+  children.push(...earlier.map((attempt) => failureElement(retryTag, attempt.error)));
   if (evidence.length > 0) {
     // Jenkins and GitLab attach the files that such lines name, so what a test prints must not go here.
     const attachments = evidence.map((path) => `[[ATTACHMENT|${resolve(path)}]]`).join("\n");

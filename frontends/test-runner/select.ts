@@ -3,14 +3,9 @@ import { relative, sep } from "node:path";
 import { Deadline } from "../../core/deadline.ts";
 import { AgentError, explained, messageOf, Problem } from "../../core/errors.ts";
 import { realPath } from "../../core/paths.ts";
+import type { Shard } from "../../core/shard.ts";
 import { quote } from "../../core/text.ts";
 import { NOT_UTF8_NAME, walk, type WalkEntry } from "../../runtime/disk.ts";
-
-export interface Shard {
-  /** Counts from 1. */
-  index: number;
-  count: number;
-}
 
 const SEARCH_TIMEOUT_MS = 60_000;
 
@@ -57,20 +52,6 @@ export async function findFiles(paths: string[], cwd: string, signal: AbortSigna
     });
   }
   return [...new Set(files)].map((path) => relative(cwd, path).replaceAll(sep, "/")).sort();
-}
-
-export function parseShard(text: string): Shard {
-  const [index, count] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (index >= 1 && index <= count) return { index, count };
-  const hint = index === 0
-    ? "Shards count from 1, so add 1 to an index such as JOB_COMPLETION_INDEX."
-    : "Write I/N with I from 1 to N, such as 2/4.";
-  throw new AgentError({
-    goal: "use --shard",
-    found: `${quote(text)} is no shard`,
-    hint,
-    code: "usage",
-  });
 }
 
 /**

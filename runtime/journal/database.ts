@@ -4,8 +4,6 @@ import { AgentError } from "../../core/errors.ts";
 import { entryInfo } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 
-const FILE = "journal.db";
-
 const VERSION_1 = `
   CREATE TABLE runs (
     id TEXT PRIMARY KEY, command TEXT NOT NULL, cwd TEXT NOT NULL, dryRun INTEGER NOT NULL,
@@ -35,25 +33,31 @@ const VERSION_2 = `
   UPDATE runs SET undone = 1 WHERE id IN (SELECT run FROM changes WHERE undone);
   CREATE INDEX runs_with_copies ON runs (keptBytes) WHERE keptBytes > 0;`;
 
-/** Entry N brings a journal of format N to the next format. A new file has format 0. */
-const MIGRATIONS = [VERSION_1, VERSION_2];
-const FORMAT_VERSION = MIGRATIONS.length;
+/** A kind of database in Deskhand's data folder. */
+export interface Format {
+  /** The name of its file, without ".db". */
+  name: string;
+  /** Entry N brings a file of format N to the next format. A new file has format 0. */
+  migrations: string[];
+}
 
-/** The journal's SQLite file. Every statement commits by itself, unless it is in a transaction. */
+const JOURNAL: Format = { name: "journal", migrations: [VERSION_1, VERSION_2] };
+
+/** A SQLite file, by default the journal. Every statement commits by itself, unless it is in a transaction. */
 export class Database implements Disposable {
   readonly #db: DatabaseSync;
   readonly #statements = new Map<string, StatementSync>();
 
-  /** Opens the journal if one has been written. */
-  static existing(folder: string): Database | undefined {
-    return entryInfo(join(folder, FILE)) ? new Database(folder) : undefined;
+  /** Opens the database if it has been written. */
+  static existing(folder: string, format = JOURNAL): Database | undefined {
+    return entryInfo(join(folder, `${format.name}.db`)) ? new Database(folder, format) : undefined;
   }
 
-  constructor(readonly folder: string) {
-    const path = join(folder, FILE);
+  constructor(readonly folder: string, format = JOURNAL) {
+    const path = join(folder, `${format.name}.db`);
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     // SQLite does not wait for other processes while it switches a new file to WAL.
-    using openingLock = Deno.openSync(join(folder, "journal.lock"), {
+    using openingLock = Deno.openSync(join(folder, `${format.name}.lock`), {
       create: true,
       write: true,
       mode: 0o600,
@@ -62,26 +66,26 @@ export class Database implements Disposable {
     if (!entryInfo(path)) Deno.writeFileSync(path, new Uint8Array(), { mode: 0o600 });
     this.#db = new DatabaseSync(path);
     try {
-      this.#prepare(path);
+      this.#prepare(path, format);
     } catch (error) {
       this.#db.close();
       throw error;
     }
   }
 
-  #prepare(path: string): void {
+  #prepare(path: string, { name, migrations }: Format): void {
     this.#db.exec("PRAGMA busy_timeout = 10000");
     const [{ user_version: version }] = this.all<{ user_version: number }>("PRAGMA user_version");
-    if (version > FORMAT_VERSION) {
+    if (version > migrations.length) {
       throw new AgentError({
-        goal: `use the journal ${quote(path)}`,
-        found: `it has format ${version}, and this agent knows format ${FORMAT_VERSION}`,
+        goal: `use the ${name} ${quote(path)}`,
+        found: `it has format ${version}, and this agent knows format ${migrations.length}`,
         hint: "Update agent, or set AGENT_HOME to another folder.",
       });
     }
     if (version === 0) this.#db.exec("PRAGMA auto_vacuum = FULL; PRAGMA journal_mode = WAL");
-    if (version < FORMAT_VERSION) {
-      const steps = [...MIGRATIONS.slice(version), `PRAGMA user_version = ${FORMAT_VERSION}`];
+    if (version < migrations.length) {
+      const steps = [...migrations.slice(version), `PRAGMA user_version = ${migrations.length}`];
       this.transaction(() => this.#db.exec(steps.join("\n")));
     }
     this.#db.exec(

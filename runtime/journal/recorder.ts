@@ -45,7 +45,8 @@ export interface CallRecord {
   failed(error: unknown, log?: string[]): Promise<void>;
 }
 
-function statusOf(error: unknown): string {
+/** The status of a call or a run that has ended with this error. */
+export function statusOf(error: unknown): string {
   if (hasCode(error, "stopped")) return "stopped";
   if (hasCode(error, "denied")) return "denied";
   return "failed";

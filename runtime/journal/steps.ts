@@ -67,3 +67,7 @@ export const MAX_CHANGE_RESULT_CHARACTERS = 32 << 20;
 export const MODEL_REQUEST = "model_request";
 /** The name of the rows by which `agent.step` marks the start and the end of a group of calls. */
 export const STEP_MARK = "step_mark";
+/** The name of the row with which `agent.each` begins a job. */
+export const JOB_ITEMS = "job_items";
+/** The name of the rows by which `agent.each` marks the start and the end of each item, and the end of the job. */
+export const JOB_MARK = "job_mark";

@@ -50,9 +50,14 @@ function findHeader(rows: GridRow[]): GridRow {
   // The first column often has no name, as when it numbers the rows.
   const namesAll = ({ cells }: GridRow): boolean =>
     usualColumns.slice(1).every((column) => isFilled(cells[column]));
-  const header =
-    sample.find((row) => namesAll(row) && (countFilled(row) > 1 || !isFilled(row.cells[0]) && width === 2)) ??
-      wide[0];
+  const hasOnlyNumbering = ({ cells }: GridRow): boolean => width === 2 && !isFilled(cells[0]);
+  let header = sample.find((row) => namesAll(row) && (countFilled(row) > 1 || hasOnlyNumbering(row))) ??
+    wide[0];
+  // A line such as "Exported:, 1 March" can fill the usual columns too, but the real header below it is wider.
+  for (const next of sample.slice(sample.indexOf(header) + 1, FIRST_ROWS)) {
+    if (!isFilled(header.cells[0]) || countFilled(next) <= countFilled(header)) break;
+    header = next;
+  }
   const above = rows[rows.indexOf(header) - 1];
   const mayBeHeader = above?.number === header.number - 1 && countFilled(above) > 1 &&
     countFilled(above) * 2 >= countFilled(header);

@@ -181,5 +181,8 @@ export function writeWorkbook(rows: CellValue[][]): Promise<Uint8Array> {
       "Shorten it, or write a CSV file.",
     );
   }
-  return writeXlsx({ sheets: [{ name: "Sheet1", rows }] });
+  // In this format `_x0041_` stands for "A", unless its underscore is itself written that way.
+  const escape = (cell: CellValue): CellValue =>
+    typeof cell === "string" ? cell.replace(/_(?=x[\da-f]{4}_)/gi, "_x005F_") : cell;
+  return writeXlsx({ sheets: [{ name: "Sheet1", rows: rows.map((cells) => cells.map(escape)) }] });
 }

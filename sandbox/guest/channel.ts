@@ -10,6 +10,7 @@ const pendingRequests = new Map<number, (response: HostResponse) => void>();
 const inbox = new Inbox<HostResponse>();
 const buffer = new Uint8Array(64 * 1024);
 let nextId = 0;
+let reading: Promise<void> | undefined;
 
 /** Blocks while the pipe is full, so a script cannot print faster than the host takes it. */
 export function sendToHost(message: GuestMessage): void {
@@ -28,6 +29,13 @@ async function readResponses(): Promise<void> {
   }
 }
 
+/** Waits until no request is open, and returns whether one was. */
+export async function allResponses(): Promise<boolean> {
+  if (!pendingRequests.size) return false;
+  await reading;
+  return true;
+}
+
 /**
  * A failure carries the caller's stack, so that it points into the script even if nothing awaits the call.
  */
@@ -42,7 +50,7 @@ export async function requestFromHost<Result>(request: GuestRequest): Promise<Re
       // A call of an interrupted entry never settles.
       if (!response.abandoned && !owner?.interrupted) resolve(response);
     });
-    if (pendingRequests.size === 1) readResponses();
+    if (pendingRequests.size === 1) reading = readResponses();
   });
   if (!failure) return guardUnknown(value) as Result;
   const error = new AgentError(failure);

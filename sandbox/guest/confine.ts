@@ -1,3 +1,4 @@
+import process from "node:process";
 import "ses";
 
 const PR_SET_PDEATHSIG = 1;
@@ -24,7 +25,8 @@ export function confine(): void {
     errorTaming: "unsafe",
     stackFiltering: "verbose",
     localeTaming: "unsafe",
-    overrideTaming: "moderate",
+    // Many packages assign a `constructor` or a `toString` to objects of their own.
+    overrideTaming: "severe",
     consoleTaming: "unsafe",
     domainTaming: "unsafe",
     errorTrapping: "none",
@@ -32,5 +34,7 @@ export function confine(): void {
     reporting: "none",
   });
   Error.stackTraceLimit = 50;
+  // A library that loads later would otherwise fail when it looks for its settings.
+  process.env = { NO_COLOR: "1" };
   for (const name of PERMISSIONS) Deno.permissions.revokeSync({ name });
 }

@@ -3,20 +3,21 @@ import { setInterval } from "node:timers";
 import { createApi } from "../../api/agent.ts";
 import { AgentError, messageFor } from "../../core/errors.ts";
 import type { CallByName, CallTool } from "../../tools/signatures.ts";
-import { type Failure, HEARTBEAT_MS, type Job, type Result } from "../protocol.ts";
+import { type Failure, HEARTBEAT_MS, type Job, type Result, type Source } from "../protocol.ts";
 import { requestFromHost, sendToHost } from "./channel.ts";
 import { confine } from "./confine.ts";
 import { createConsole } from "./console.ts";
 import { returnLastExpression } from "./entry.ts";
 import { createFetch } from "./fetch.ts";
 import { runtimeGlobals, sleep } from "./globals.ts";
+import { JobTally } from "./job-tally.ts";
 import { Modules } from "./modules.ts";
 import { owners } from "./owner.ts";
 import { servePlugin } from "./plugin.ts";
 import { serveRepl } from "./repl.ts";
 import { describeFailure } from "./report.ts";
 import { resultOf } from "./show.ts";
-import { Suite } from "./suite.ts";
+import { TestRun } from "./test-run.ts";
 
 const callByName: CallByName = (tool, args) =>
   requestFromHost({ type: "call", tool, args, entry: owners.getStore()?.entry });
@@ -32,40 +33,69 @@ confine();
 const compartment = new Compartment();
 const global = compartment.globalThis;
 Object.assign(global, harden({ ...runtimeGlobals(), console, fetch: createFetch(call) }));
-const modules = new Modules(
-  compartment,
-  (specifier, from) => requestFromHost({ type: "import", specifier, from }),
-);
+const modules = new Modules(compartment, async (request) => {
+  const source = await requestFromHost<Source>({ type: "import", ...request });
+  await loadAssertionsFor(source);
+  return source;
+});
+const realm = { global, modules, failureOf };
+const jobs = new JobTally();
+let valueAssertions: typeof import("../../api/value-assertions.ts") | undefined;
+let testRun: TestRun | undefined;
 let interactive = false;
 let finished = false;
 let result: Result | undefined;
+
+/** `agent.expect` cannot wait for its library, so that loads before any code that may call it. */
+async function loadAssertionsFor(source?: Source): Promise<void> {
+  if (source && !/\bexpect\b/.test(source.text)) return;
+  valueAssertions ??= await import("../../api/value-assertions.ts");
+}
 
 function failureOf(thrown: unknown): Failure {
   return describeFailure(thrown, [...modules.sources.values()]);
 }
 
-function fail(thrown: unknown): never {
-  sendToHost({ type: "end", failure: failureOf(thrown) });
+function end(failure: Failure): never {
+  sendToHost({ type: "end", failure });
   Deno.exit(1);
 }
 
-function onUncaught(event: Event, thrown: unknown): void {
-  if (!interactive) fail(thrown);
+function fail(thrown: unknown): never {
+  end(failureOf(thrown));
+}
+
+function onUncaught(event: { preventDefault(): void }, thrown: unknown): void {
+  if (!interactive && !testRun?.failRunningPart) fail(thrown);
   event.preventDefault();
-  sendToHost({ type: "output", stream: "stderr", text: messageFor(failureOf(thrown)) });
+  if (testRun) testRun.failRunningPart?.(thrown);
+  else log(messageFor(failureOf(thrown)));
 }
 
 async function runJob(): Promise<void> {
   const { script, args, plugin, wantsResult, tests } = await requestFromHost<Job>({ type: "job" });
-  const suite = tests ? new Suite(tests.run) : undefined;
-  const agent = { ...createApi(call, { args, log }), sleep };
-  if (suite) agent.test = suite.declare;
-  global.agent = agent;
+  if (!plugin) await loadAssertionsFor(script);
+  const api = createApi(call, {
+    args,
+    log,
+    expectValue: (value) => valueAssertions!.expectValue(value),
+    describeError: (thrown) => messageFor(failureOf(thrown)),
+    onProgress: log,
+    onJobEnded(name, outcomes) {
+      jobs.add(name, outcomes);
+      sendToHost({ type: "jobs", reports: jobs.reports() });
+    },
+  });
+  testRun = tests && new TestRun(realm, tests.run);
+  global.agent = { ...api, sleep, test: testRun?.suite.api ?? api.test };
   interactive = !script && !plugin;
-  if (plugin) await servePlugin({ global, modules, failureOf }, callByName);
-  else if (!script) await serveRepl({ global, modules, failureOf });
-  else if (suite) result = await suite.serve(modules, script);
-  else if (wantsResult) result = resultOf(await modules.runText(script, returnLastExpression), describe);
+  if (plugin) await servePlugin(realm, callByName);
+  else if (!script) await serveRepl(realm);
+  else if (testRun) {
+    const ending = await testRun.serve(script);
+    if (ending.failure) end(ending.failure);
+    result = ending.result;
+  } else if (wantsResult) result = resultOf(await modules.runText(script, returnLastExpression), describe);
   else await modules.run(script);
   finished = true;
 }
@@ -73,13 +103,12 @@ async function runJob(): Promise<void> {
 addEventListener("error", (event) => onUncaught(event, event.error));
 addEventListener("unhandledrejection", (event) => onUncaught(event, event.reason));
 // The event loop has run dry: no timer is set and no call is open.
-addEventListener("beforeunload", () => {
+addEventListener("beforeunload", (event) => {
   if (!finished) {
-    fail(
-      new AgentError({ goal: "finish the script", found: "it awaits a promise that nothing will settle" }),
-    );
+    const goal = "finish the script";
+    return onUncaught(event, new AgentError({ goal, found: "it awaits a promise that nothing will settle" }));
   }
-  sendToHost({ type: "end", result });
+  sendToHost({ type: "end", result, failure: jobs.failure() });
 });
 
 runJob().catch(fail);

@@ -60,6 +60,19 @@ export function importsOf({ body }: Program): StaticImport[] {
   });
 }
 
+/** The texts that are passed to `require`. */
+export function requiresOf(program: Program): string[] {
+  const specifiers = new Set<string>();
+  visit(program, (node) => {
+    if (
+      node.type !== "CallExpression" || node.callee.type !== "Identifier" || node.callee.name !== "require"
+    ) return;
+    const [first] = node.arguments;
+    if (first?.type === "Literal" && typeof first.value === "string") specifiers.add(first.value);
+  });
+  return [...specifiers];
+}
+
 /** Returns the exported names, or `undefined` if an `export *` makes them unknown. */
 export function exportsOf({ body }: Program): string[] | undefined {
   const names: string[] = [];

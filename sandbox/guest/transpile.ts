@@ -3,7 +3,7 @@
  */
 import { type Comment, parse, type Program, type TaggedTemplateExpression, tokenizer } from "acorn";
 import { type Options, transform } from "sucrase";
-import { exportsOf, importsOf, type Names, namesOf, type StaticImport, visit } from "./syntax.ts";
+import { exportsOf, importsOf, type Names, namesOf, requiresOf, type StaticImport, visit } from "./syntax.ts";
 
 /** The name by which transpiled code reaches its `ModuleHelpers`. */
 const HELPERS = "$deskhand";
@@ -12,19 +12,25 @@ export interface ModuleHelpers {
   load(specifier: unknown): Promise<object>;
   meta: object;
   literals: (() => unknown)[];
+  /** What a CommonJS module knows as `module`. */
+  module: { exports: unknown };
+  /** What the module of a package knows as `global` and `self`. */
+  global: object;
 }
 
 /** What the code of a `Transpiled` evaluates to. `require` gives the exports of a static import. */
 export type ModuleFunction = (
   exports: object,
-  require: (specifier: string) => object,
+  require: (specifier: string) => unknown,
   helpers: ModuleHelpers,
-) => () => Promise<unknown>;
+) => () => unknown;
 
 export interface Transpiled {
   /** An expression in which every statement is on its original line. */
   code: string;
   imports: StaticImport[];
+  /** What a CommonJS module may require. It is missing for an ES module. */
+  requires?: string[];
   names?: Names;
   /** Makes the values that could not stay in the code. */
   literals: (() => unknown)[];
@@ -45,6 +51,8 @@ export interface ParseOptions {
   keepImports?: boolean;
   /** `return` may stand outside a function. */
   returns?: boolean;
+  /** The code is CommonJS unless it has an `import` or an `export`. */
+  mayBeCommonJs?: boolean;
 }
 
 export interface Parsed {
@@ -62,6 +70,7 @@ export interface Edit {
 
 /** `ses` rejects source that holds one of these, wherever it stands. */
 const REJECTED = /import\s*(?:\(|\/[/*])|<!--|-->/;
+const NODE_ENV = "process.env.NODE_ENV";
 const SUCRASE: Partial<Options> = { disableESTransforms: true };
 
 /** Edits may not overlap. The line ends of what is replaced are kept. */
@@ -172,18 +181,42 @@ export function parseModule(text: string, { typescript, keepImports, returns }: 
   }
 }
 
+/** Packages written for bundlers expect this variable to be replaced, as a browser has no `process`. */
+function nodeEnvEdits(code: string, program: Program): Edit[] {
+  const edits: Edit[] = [];
+  if (!code.includes(NODE_ENV)) return edits;
+  visit(program, ({ type, start, end }) => {
+    if (type !== "MemberExpression" || end - start !== NODE_ENV.length || !code.startsWith(NODE_ENV, start)) {
+      return;
+    }
+    edits.push({ start, end, text: '({ value: "production" }).value' });
+  });
+  return edits;
+}
+
 /** Turns a module into an expression that a Compartment accepts. */
 export function transpile(text: string, options: ParseOptions): Transpiled {
-  const { code, program, comments } = parseModule(text, options);
+  const { mayBeCommonJs, returns = mayBeCommonJs } = options;
+  const { code, program, comments } = parseModule(text, { ...options, returns });
   const literals: Transpiled["literals"] = [];
   const blanks = comments.map(({ start, end }) => ({ start, end, text: "" }));
-  const edited = applyEdits(code, [...blanks, ...editsFor(program, literals)]);
+  const packageEdits = mayBeCommonJs ? nodeEnvEdits(code, program) : [];
+  const edited = applyEdits(code, [...blanks, ...packageEdits, ...editsFor(program, literals)]);
   const hasModuleSyntax = program.body.some(({ type }) => /^(Import|Export)/.test(type));
+  const names = namesOf(program);
+  const packageGlobals = mayBeCommonJs ? `, global = ${HELPERS}.global, self = global` : "";
+  const parameters = `exports, require, ${HELPERS}${packageGlobals}`;
+  if (mayBeCommonJs && !hasModuleSyntax) {
+    const commonJs = `((${parameters}, module = ${HELPERS}.module) => function () {${
+      escapeRejected(edited)
+    }\n})`;
+    return { code: commonJs, imports: [], requires: requiresOf(program), names, literals };
+  }
   const body = hasModuleSyntax ? transform(edited, { ...SUCRASE, transforms: ["imports"] }).code : edited;
   return {
-    code: `((exports, require, ${HELPERS}) => async function () {${escapeRejected(body)}\n})`,
+    code: `((${parameters}) => async function () {${escapeRejected(body)}\n})`,
     imports: importsOf(program),
-    names: namesOf(program),
+    names,
     exported: exportsOf(program),
     literals,
   };

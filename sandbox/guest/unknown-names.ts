@@ -29,3 +29,12 @@ export function trapUnknownNames(global: object, names: Names): void {
     Reflect.defineProperty(global, name, { get, set, configurable: true });
   }
 }
+
+/** A copy of the global object in which a missing name reads as `undefined`. */
+export function withoutTraps(global: object): object {
+  const properties = Object.entries(Object.getOwnPropertyDescriptors(global));
+  return Object.create(
+    Object.prototype,
+    Object.fromEntries(properties.filter(([name]) => !isTrap(global, name))),
+  );
+}

@@ -90,6 +90,7 @@ const fillValue = z.union([z.string().max(MAX_TEXT), z.number(), z.boolean()]);
 
 const fillTool = guiTool.change({
   name: "gui_fill",
+  inputKind: () => "value",
   secretArgs: ["value", "fields"],
   checksItself: true,
   listedArgs: ["role", "name", "label", "cell"],
@@ -158,6 +159,7 @@ const fillTool = guiTool.change({
 
 const select = guiTool.change({
   name: "gui_select",
+  inputKind: () => "value",
   listedArgs: ["role", "name"],
   description: "Choose an option of a drop-down, list, table or row of tabs, or select text.",
   input: z.strictObject({
@@ -194,6 +196,7 @@ const select = guiTool.change({
 
 const menu = guiTool.change({
   name: "gui_menu",
+  inputKind: () => "submit",
   argsForSmallModels: ["app"],
   description: "Choose an item from the menu bar or an open menu.",
   input: z.strictObject({

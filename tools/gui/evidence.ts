@@ -1,4 +1,4 @@
-/** Records what the granted programs show when a test has failed. */
+/** Records what the granted programs show when a run, a test or an item of a job has failed. */
 import { z } from "zod";
 import type { Deadline } from "../../core/deadline.ts";
 import type { WindowInfo } from "../../core/driver.ts";
@@ -7,6 +7,7 @@ import { describeWindow, type Desktop, isManaged, isNamed } from "../../desktop/
 import { printSnapshot } from "../../desktop/snapshot-lines.ts";
 import { snapshotOf } from "../../desktop/snapshot.ts";
 import { raiseIfCovered } from "../../desktop/vision/capture-region.ts";
+import type { ToolHost } from "../host.ts";
 import { timeout } from "../timeout.ts";
 import { guiTool } from "../tool.ts";
 import { tracePicture } from "./subject.ts";
@@ -19,6 +20,7 @@ export interface Evidence {
 }
 
 const MAX_WINDOWS = 5;
+const EVIDENCE_TIMEOUT_MS = 10_000;
 
 async function printWindow(desktop: Desktop, deadline: Deadline, window: WindowInfo): Promise<string> {
   try {
@@ -58,3 +60,14 @@ export const evidence = guiTool.read({
     return { pictures, snapshot: call.secrets.redact(snapshots.join("\n")) };
   },
 });
+
+/**
+ * Puts in the journal what the caller's programs show. Only the programs that the caller has named count, so that a
+ * wide grant does not get the user's other windows saved. Gives `undefined` if it has not used the desktop.
+ */
+export async function keepEvidence(host: ToolHost): Promise<Evidence | undefined> {
+  const { activity, permissions, signal, dryRun } = host;
+  if (!activity.usedDesktop || !permissions.grantsAny("app") || signal.aborted || dryRun) return undefined;
+  const args = { apps: [...activity.apps], timeout: EVIDENCE_TIMEOUT_MS };
+  return await host.callByName(evidence.name, args, { origin: "nested" }) as Evidence;
+}

@@ -68,7 +68,7 @@ function isWholeScreen({ app, window, steps }: Target): boolean {
   return app === undefined && window === undefined && !steps.length;
 }
 
-async function prepareCapture(call: GuiCall, wanted: Target): Promise<CaptureSource> {
+export async function prepareCapture(call: GuiCall, wanted: Target): Promise<CaptureSource> {
   const { permissions } = call;
   const wholeScreen = isWholeScreen(wanted);
   if (wholeScreen) await permissions.require("screen");

@@ -232,6 +232,7 @@ const wait = guiTool.read({
     ...target,
     state: z.enum([...WAIT_STATES, "still"]).optional().describe("default visible"),
     hasText: pattern.optional().describe("text to wait for"),
+    containsText: pattern.optional().describe("a part of the text to wait for"),
     hasValue: pattern.optional().describe("value to wait for"),
     count: z.int().min(0).optional().describe("matches"),
     not: z.boolean().optional().describe("the opposite"),

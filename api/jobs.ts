@@ -1,0 +1,198 @@
+/** `agent.each`: works through a list, and enters each item once, however often the script is run. */
+import { AgentError, explained, hasCode, headlineOf, messageOf, Problem } from "../core/errors.ts";
+import { quote, shellWord } from "../core/text.ts";
+import type { CallTool, ToolResult } from "../tools/signatures.ts";
+import { describeItems, type ItemKey } from "./job-items.ts";
+
+export interface EachOptions<Item> {
+  /**
+   * What an item is known by in later runs: the name of one of its fields, or a function. By default it is the
+   * whole item, so an item that has been edited counts as a new one.
+   */
+  key?: ItemKey<Item>;
+  /** Leaves the remaining items for the next run after so many have failed. By default the job goes on. */
+  maxFailures?: number;
+  /** Says that the next run may repeat a failed item, although a click or a key may have submitted it. */
+  retryIf?(error: unknown): boolean;
+}
+
+export interface ItemOutcome<Item, Value> {
+  item: Item;
+  /** The item's key as a text, or without a key its first values. */
+  label: string;
+  /**
+   * - "done" and "failed": this run worked on the item;
+   * - "skipped": an earlier run has done it;
+   * - "unsure": an earlier run may have entered it, and the user must decide with `agent jobs`;
+   * - "pending": `maxFailures` ended the job before it.
+   */
+  status: "done" | "failed" | "skipped" | "unsure" | "pending";
+  /** What the function returned for a "done" item. */
+  value?: Value;
+  /** Why the item is "failed" or "unsure". */
+  error?: string;
+}
+
+export interface Jobs {
+  /**
+   * Calls `fn` for each item that no run has done under this name in this working folder, one after another. It
+   * goes on after an item fails, and returns each item's outcome. Under `--shard`, it returns those of the shard.
+   */
+  each<Item, Value>(
+    name: string,
+    items: Iterable<Item>,
+    fn: (item: Item, index: number) => Value | Promise<Value>,
+    options?: EachOptions<Item>,
+  ): Promise<ItemOutcome<Item, Value>[]>;
+}
+
+export type AnyOutcome = ItemOutcome<unknown, unknown>;
+
+export interface JobListener {
+  /** Receives a line of progress. */
+  onProgress?(line: string): void;
+  /** Receives the outcomes by the ids of their items. */
+  onJobEnded?(name: string, outcomes: Map<string, AnyOutcome>): void;
+  /** Gives the text for what an item threw. By default that is its message. */
+  describeError?(thrown: unknown): string;
+}
+
+type ItemState = ToolResult<"job_items">[number];
+
+const COUNT_WORDS = {
+  done: "done",
+  skipped: "done earlier",
+  failed: "failed",
+  unsure: "unsure",
+  pending: "not begun",
+};
+
+/** Counts the outcomes, as in "3 done, 1 failed". */
+export function summaryOf(outcomes: AnyOutcome[]): string {
+  const groups = Map.groupBy(outcomes, ({ status }) => status as string);
+  return Object.entries(COUNT_WORDS).filter(([status]) => groups.has(status))
+    .map(([status, words]) => `${groups.get(status)!.length} ${words}`).join(", ") || "no items";
+}
+
+function checkArguments(items: unknown, fn: unknown, options: object): void {
+  if (typeof fn !== "function" || typeof items !== "object" || !(Symbol.iterator in Object(items))) {
+    throw new Problem(
+      "it needs a list and a function",
+      'Write agent.each("name", items, fn). Is an await missing?',
+    );
+  }
+  const unknown = Object.keys(options).find((key) => !["key", "maxFailures", "retryIf"].includes(key));
+  if (unknown) {
+    throw new Problem(`there is no option ${quote(unknown)}`, "There are key, maxFailures and retryIf.");
+  }
+}
+
+function timeLeft(ms: number): string {
+  if (ms < 5000) return "";
+  return `, about ${ms < 90_000 ? `${Math.round(ms / 1000)} s` : `${Math.round(ms / 60_000)} min`} left`;
+}
+
+function howToDecide(name: string, id: string): string {
+  const command = (verb: string): string => `agent jobs ${verb} ${shellWord(name)} ${id}`;
+  return `Look whether the program has it. If so: ${command("skip")}. If not: ${command("redo")}`;
+}
+
+/** One call of `agent.each`. */
+class JobRun<Item, Value> {
+  constructor(
+    private readonly call: CallTool,
+    private readonly listener: JobListener,
+    private readonly name: string,
+    private readonly fn: (item: Item, index: number) => Value | Promise<Value>,
+    private readonly options: EachOptions<Item>,
+  ) {}
+
+  async run(items: Item[]): Promise<ItemOutcome<Item, Value>[]> {
+    const { call, name, listener, options: { key, maxFailures = Infinity } } = this;
+    const described = await explained(`begin the job ${quote(name)}`, () => describeItems(items, key));
+    const states = await call("job_items", { name, ...described });
+    const outcomes = states.map(({ index, status }): ItemOutcome<Item, Value> => (
+      { item: items[index], label: described.items[index].label, status }
+    ));
+    const total = states.filter(({ status }) => status === "pending").length;
+    listener.onProgress?.(`[JOB] ${quote(name)}: ${total} of ${states.length} items to do`);
+    const started = performance.now();
+    let [count, failures] = [0, 0];
+    try {
+      for (const [position, state] of states.entries()) {
+        const outcome = outcomes[position];
+        if (state.doubt) await this.#reportDoubt(outcome, state);
+        if (state.status !== "pending" || failures >= maxFailures) continue;
+        await this.#enter(outcome, state);
+        if (outcome.status === "failed") failures++;
+        count++;
+        this.#showItem(
+          `${count}/${total}`,
+          outcome,
+          timeLeft((performance.now() - started) / count * (total - count)),
+        );
+      }
+    } finally {
+      await call("job_mark", { name, state: "ended", summary: summaryOf(outcomes) });
+    }
+    listener.onProgress?.(`[JOB] ${quote(name)}: ${summaryOf(outcomes)}`);
+    listener.onJobEnded?.(name, new Map(states.map(({ id }, position) => [id, outcomes[position]])));
+    return outcomes;
+  }
+
+  #showItem(place: string, { label, status, error }: AnyOutcome, end = ""): void {
+    const reason = error === undefined ? "" : `\n${error.replace(/^/gm, "    ")}`;
+    this.listener.onProgress?.(`[ITEM] ${place} ${quote(label, Infinity)} ${status}${end}${reason}`);
+  }
+
+  async #reportDoubt(outcome: AnyOutcome, { index, id, doubt }: ItemState): Promise<void> {
+    const { name } = this;
+    const { run, error } = doubt!;
+    const cause = error === null
+      ? `Run ${run} was cut off in the middle of this item.`
+      : `In run ${run} this item failed after it may have been submitted: ${headlineOf(error)}`;
+    outcome.error = `${cause}\n${howToDecide(name, id)}`;
+    await this.call("job_mark", { name, index, label: outcome.label, state: "unsure", error: outcome.error });
+    this.#showItem("left out:", outcome);
+  }
+
+  async #enter(outcome: ItemOutcome<Item, Value>, { index, id }: ItemState): Promise<void> {
+    const { call, name, listener: { describeError = messageOf } } = this;
+    const mark = { name, index, label: outcome.label };
+    await call("job_mark", { ...mark, state: "begun" });
+    let mayRepeat = false;
+    try {
+      outcome.value = await this.fn(outcome.item, index);
+      outcome.status = "done";
+    } catch (error) {
+      if (hasCode(error, "stopped")) throw error;
+      outcome.status = "failed";
+      outcome.error = describeError(error);
+      mayRepeat = Boolean(this.options.retryIf?.(error));
+    }
+    const { error } = outcome;
+    const { isUnsure, hadOpenCalls } = error === undefined
+      ? await call("job_mark", { ...mark, state: "done" })
+      : await call("job_mark", { ...mark, state: "failed", error, mayRepeat });
+    if (!isUnsure) return;
+    const advice = howToDecide(name, id);
+    if (hadOpenCalls) {
+      throw new AgentError({
+        goal: `finish the item ${quote(outcome.label)}`,
+        found: "its function ended while one of its calls was still running",
+        hint: `Add the missing await. ${advice}`,
+        details: error,
+      });
+    }
+    outcome.error = `${error}\nThe item may have been submitted, so the next run leaves it out. ${advice}`;
+  }
+}
+
+export function createJobs(call: CallTool, listener: JobListener): Jobs {
+  return {
+    async each(name, items, fn, options = {}) {
+      await explained("begin a job", () => checkArguments(items, fn, options));
+      return await new JobRun(call, listener, name, fn, options).run([...items]);
+    },
+  };
+}

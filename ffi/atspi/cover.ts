@@ -53,8 +53,9 @@ export async function isDrawn(deadline: Deadline, app: App, node: Node): Promise
   ) {
     return true;
   }
-  // The icon in the middle of a button may have no accessible object either.
-  for (const point of [centre(area), { x: area.x + 1, y: area.y + 1 }]) {
+  // The icon in the middle of a button may have no accessible object either. Where that icon fills the area, only
+  // the button's padding, which lies around the area, can be hit.
+  for (const point of [centre(area), { x: area.x + 1, y: area.y + 1 }, { x: area.x - 1, y: area.y + 1 }]) {
     if (await hitTest(deadline, app, node.path, point)) return true;
   }
   return false;

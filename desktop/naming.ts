@@ -86,6 +86,22 @@ export function stepsFor(root: Element, element: Element): Step[] {
   return [{ ...lastStep, nth: findByStepsIn(root, [lastStep]).findIndex(({ id }) => id === element.id) }];
 }
 
+/** A search skips the elements that a tree lists but its program does not draw, so `nth` must skip them too. */
+async function withNthAmongDrawn(
+  desktop: Desktop,
+  deadline: Deadline,
+  root: Element,
+  steps: Step[],
+): Promise<Step[]> {
+  const [{ nth, ...step }] = steps;
+  if (!nth) return steps;
+  const upToOwn = findByStepsIn(root, [step]).slice(0, nth + 1).filter(({ foundBy }) => !foundBy);
+  const details = await desktop.driver.inspect(deadline, upToOwn.map(({ id }) => id), { states: true });
+  // Once the element itself has gone, the window no longer tells what was drawn beside it.
+  if (!details.at(-1)) return steps;
+  return [{ ...step, nth: nth - details.filter((detail) => !detail).length }];
+}
+
 /**
  * Returns a target for the window. The target holds the title only for a dialog or if the program has other
  * windows, since a main window's title changes with its document.
@@ -127,6 +143,8 @@ export async function locatorAndTraitsFor(
     useId = allIds.filter((other) => other === id).length === 1;
   }
   const scope = await windowTargetFor(desktop, deadline, match);
-  const steps = useId ? [{ id }] : stepsFor(root, match.element);
+  const steps = useId
+    ? [{ id }]
+    : await withNthAmongDrawn(desktop, deadline, root, stepsFor(root, match.element));
   return { target: { ...scope, steps }, traits: traitsOf(root, match.element, id) };
 }

@@ -11,6 +11,7 @@ import {
   type Run,
 } from "../../runtime/journal/runs.ts";
 import { MIB } from "../../runtime/limits.ts";
+import { describeCall, localTime } from "../report/wording.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print } from "./output.ts";
 
@@ -18,11 +19,6 @@ const DEFAULT_COUNT = 20;
 
 function oneLine(text: string): string {
   return text.replace(/\s*[\n\t]\s*/g, " ");
-}
-
-function localTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
 
 function costCells({ durationMs, cpuMs, peakBytes }: Run | RecordedCall): string[] {
@@ -55,7 +51,7 @@ function callTable(calls: RecordedCall[]): string {
       call.status,
       call.route ?? "-",
       ...costCells(call),
-      oneLine([call.summary ?? JSON.stringify(call.arguments), call.error].filter(Boolean).join(" => ")),
+      oneLine([describeCall(call), call.error].filter(Boolean).join(" => ")),
     ]),
   ]);
 }

@@ -2,12 +2,13 @@
 import { createHash } from "node:crypto";
 import type { Usage } from "../../core/model.ts";
 import type { Database } from "../../runtime/journal/database.ts";
-import { callsOf, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
-import { MODEL_REQUEST, type Step, STEP_MARK, type Subject } from "../../runtime/journal/steps.ts";
+import { callsOf, isCall, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
+import { MODEL_REQUEST, type Step, type Subject } from "../../runtime/journal/steps.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
 import { type Entry, groupCalls, withOnly } from "./groups.ts";
 import { Markup, markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
+import { describeCall, localTime, localZone } from "./wording.ts";
 
 type Picture = NonNullable<Subject["picture"]>;
 
@@ -20,7 +21,6 @@ interface Turn {
   usage?: Usage;
 }
 
-const MAX_HEADLINE_LENGTH = 160;
 /** A long run's report shows this many calls of its start, as many of its end, and as many failed ones. */
 const CALLS_PER_PART = 500;
 
@@ -76,16 +76,7 @@ function headline(call: RecordedCall): Markup {
       markup` <code>${turn.usage.input} tokens in, ${turn.usage.output} out</code>`;
     return markup`<b>${turn.model}</b> ${describeTurn(turn, call)}${tokens}`;
   }
-  if (call.summary) return markup`${call.summary}`;
-  const argumentText = Object.entries(Object(call.arguments))
-    .map(([key, value]) => [key, JSON.stringify(value)])
-    .filter(([, json]) => json !== "[]" && json !== '""')
-    .map((pair) => pair.join(": "))
-    .join(", ");
-  const shortened = argumentText.length > MAX_HEADLINE_LENGTH
-    ? `${argumentText.slice(0, MAX_HEADLINE_LENGTH)}…`
-    : argumentText;
-  return markup`${call.tool} <code>${shortened}</code>`;
+  return markup`${describeCall(call)}`;
 }
 
 function callItem(call: RecordedCall, run: Run, step?: Step): Markup {
@@ -126,8 +117,8 @@ function runTotals(run: Run, calls: RecordedCall[]): Markup[] {
   const tokens = turns.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0);
   const totals: Record<string, string | number> = {
     Time: formatDuration(run.durationMs),
-    Calls: calls.filter(({ tool }) => tool !== STEP_MARK).length - turns.length,
-    "Failed calls": calls.filter(({ error }) => error).length,
+    Calls: calls.filter(isCall).length,
+    "Failed calls": calls.filter((call) => isCall(call) && call.error).length,
     "Model turns": turns.length,
   };
   if (turns.length > 0) totals.Tokens = tokens;
@@ -142,6 +133,7 @@ export function reportPage(db: Database, run: Run): string {
     ...calls.filter(({ error }) => error).slice(-CALLS_PER_PART),
     ...calls.slice(-CALLS_PER_PART),
   ]);
+  const leftOut = calls.filter((call) => isCall(call) && !shown.has(call)).length;
   const stepById = new Map(stepsOf(db, run, [...shown]).map(({ id, step }) => [id, step]));
   const lacksPictures = calls.some(({ tool }) => findBuiltInTool(tool)?.surface === "desktop") &&
     !stepById.values().some((step) => picturesOf(step).length > 0);
@@ -157,14 +149,14 @@ export function reportPage(db: Database, run: Run): string {
 <style>${new Markup(STYLE)}</style></head>
 <body><header><h1>Run ${run.id} ${statusTag(run.status)}${run.dryRun && statusTag("dry run")}</h1>
 <p><code>agent ${run.command}</code></p>
-<p>${run.started.slice(0, 19).replace("T", " ")} UTC, in ${run.cwd}</p>
+<p>${localTime(run.started)} ${localZone(run.started)}, in ${run.cwd}</p>
 <dl>${runTotals(run, calls)}</dl></header>
 <main>${run.error && markup`<h2>Error</h2>${errorText(run.error)}`}
 <h2>Steps</h2>${[
     lacksPictures &&
     markup`<p class="empty">This run has no pictures. Add <code>--trace</code> to record them.</p>`,
-    shown.size < calls.length &&
-    markup`<p class="empty">${calls.length - shown.size} calls from the middle of the run are left out.
+    leftOut > 0 &&
+    markup`<p class="empty">${leftOut} calls from the middle of the run are left out.
 <code>agent history ${run.id}</code> lists all.</p>`,
     calls.length ? steps : markup`<p class="empty">This run made no call.</p>`,
   ]}</main></body></html>

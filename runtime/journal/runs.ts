@@ -5,7 +5,7 @@ import { parse } from "../../core/messages.ts";
 import { quote } from "../../core/text.ts";
 import { Database } from "./database.ts";
 import { isHeld } from "./lock.ts";
-import type { Job, Step } from "./steps.ts";
+import { type Job, MODEL_REQUEST, type Step, STEP_MARK } from "./steps.ts";
 
 interface Measured {
   started: string;
@@ -22,6 +22,7 @@ export interface Run extends Measured {
   cwd: string;
   dryRun: boolean;
   keptBytes: number;
+  /** How many of its rows are calls, by `isCall`. */
   calls: number;
 }
 
@@ -39,9 +40,17 @@ export interface RecordedStep extends RecordedCall {
   step: Step;
 }
 
+/** The names of the rows that are stored beside a run's calls, but are not counted as calls. */
+const NOT_CALLS = [MODEL_REQUEST, STEP_MARK];
+
 const MEASURED = "started, status, error, durationMs, cpuMs, peakBytes";
 const SELECT = `SELECT id, command, cwd, dryRun, keptBytes, ${MEASURED},
-  (SELECT count(*) FROM calls WHERE run = runs.id) AS calls FROM runs`;
+  (SELECT count(*) FROM calls WHERE run = runs.id AND tool NOT IN ('${NOT_CALLS.join("', '")}')) AS calls
+  FROM runs`;
+
+export function isCall({ tool }: RecordedCall): boolean {
+  return !NOT_CALLS.includes(tool);
+}
 
 /** Turns a row into a run. A run that is marked as running, but whose lock is free, was killed. */
 function runFromRow(db: Database, row: Run): Run {

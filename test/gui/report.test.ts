@@ -82,7 +82,7 @@ guiTest("report: shows the model's turns, whatever arguments it made up", async 
   assert.deepEqual(answers, [HTML, "Nothing is there."]);
   assert.match(
     (await texts(".what")).join("\n"),
-    /calls fs_read \d+ tokens in.*\nfs_read pictures: true, path: {"toString":1}\n.* answers/,
+    /calls fs_read \d+ tokens in.*\nread\n.* answers/,
   );
 });
 

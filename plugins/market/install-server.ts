@@ -1,5 +1,5 @@
 /** Installs an MCP server from npm: one of the catalogue, or any other as unvetted. */
-import { posix, resolve } from "node:path";
+import { posix } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { isTyposquat } from "../../runtime/config/typosquats.ts";
@@ -12,7 +12,14 @@ import { dataFolderOf, serverFoldersOf } from "./install-paths.ts";
 import type { Job } from "./job.ts";
 import { permissionFlags } from "./confine.ts";
 import { type PackageSpec, unpackServer } from "./packages.ts";
-import { listToolsOffline, type Plan, planOf, requiredVariables, withPassedVariables } from "./plan.ts";
+import {
+  listToolsOffline,
+  type Plan,
+  planOf,
+  requiredVariables,
+  typedPath,
+  withPassedVariables,
+} from "./plan.ts";
 import { checkNameIsFree, installStaged } from "./staging.ts";
 
 /** What the user gave to `install`. It is stored, so that an update can repeat it. */
@@ -107,7 +114,7 @@ export function planFromGrants(
   { args, typedIn }: InstallArgs,
 ): Plan {
   const resolvePaths = (paths: true | string[] = []): true | string[] =>
-    paths === true ? true : paths.map((path) => resolve(typedIn, path));
+    paths === true ? true : paths.map((path) => typedPath(path, typedIn));
   const everything = [read, write, net, run].every((granted) => granted === true);
   return {
     args,

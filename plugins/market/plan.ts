@@ -1,8 +1,8 @@
 /** Works out how a catalogue's server is started with a user's arguments, and lists its tools that way. */
-import { resolve } from "node:path";
 import { AgentError } from "../../core/errors.ts";
 import { entryInfo, realPath } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
+import { readRuleValue } from "../../runtime/rule-values.ts";
 import { listServerTools } from "../mcp/plugin.ts";
 import { type Entry, META } from "./catalogue.ts";
 import { hashEach, type ToolHashes } from "./definitions.ts";
@@ -11,7 +11,14 @@ import { type Launch, serverOf } from "./launch.ts";
 
 export type Plan = Omit<Launch, "main">;
 
-function resolvePathArgs(entry: Entry, args: string[], cwd: string): string[] {
+/** Makes a path absolute. No shell may have seen the text, so it is read like a grant: with `~`, variables or quotes. */
+export function typedPath(text: string, cwd: string): string {
+  const [path] = readRuleValue({ side: "allow", kind: "read", value: text }, cwd) as string[];
+  return path || cwd;
+}
+
+/** Returns the arguments of a server that takes paths as real paths. Throws if one is not of the kind that it takes. */
+export function resolvePathArgs(entry: Entry, args: string[], cwd: string): string[] {
   const { name, paths } = entry._meta[META];
   if (!paths) return args;
   const refuse = (found: string): never => {
@@ -27,7 +34,7 @@ function resolvePathArgs(entry: Entry, args: string[], cwd: string): string[] {
     refuse(`it needs ${wantsFile ? "one file" : "a folder"}`);
   }
   return args.map((arg) => {
-    const path = realPath(resolve(cwd, arg), cwd);
+    const path = realPath(typedPath(arg, cwd), cwd);
     const info = entryInfo(path);
     const isRightKind = wantsFile ? info?.isFile : info?.isDirectory;
     if (!isRightKind) refuse(`${quote(path)} is no ${wantsFile ? "file" : "folder"}`);

@@ -150,7 +150,7 @@ const SETUP_HINT = `Add --provider ollama --model NAME, or --base-url URL --mode
   `"model": { "provider": …, "name": … } in the config, which "agent init" writes. ` +
   `The providers are ${Object.keys(PROVIDERS).join(", ")}.`;
 
-function findProvider(name: string): Provider | undefined {
+export function findProvider(name: string): Provider | undefined {
   const normalise = (text: string): string => text.toLowerCase().replace(/[^a-z]/g, "");
   return Object.entries(PROVIDERS).find(([known]) => normalise(known) === normalise(name))?.[1];
 }

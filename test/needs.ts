@@ -144,7 +144,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/snapshot-names": [...DESKTOP, ...APPLICATIONS],
   "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, ...APPLICATIONS, "git", "thunar"],
   "gui/testing": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
-  "gui/ui": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium"],
+  "gui/ui": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS, ...CALCULATOR, "chromium", "nautilus"],
   "gui/windows": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS],
   "gui/workbench": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...SWING, "python3-pyqt6"],
 

@@ -3,12 +3,16 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { request } from "node:http";
+import { homedir } from "node:os";
 import * as fc from "fast-check";
 import { parse } from "jsonc-parser";
+import { describeCall } from "../frontends/report/wording.ts";
 import { Draft } from "../frontends/ui/draft.ts";
 import { hideKeys, restoreKeys } from "../frontends/ui/keys.ts";
+import { sessionTools } from "../session/tools.ts";
 import { runAgent } from "./support/cli.ts";
-import { scriptedModel } from "./support/model.ts";
+import { tempFolder } from "./support/folder.ts";
+import { call, refuse, scriptedModel } from "./support/model.ts";
 import { startUi } from "./support/page.ts";
 
 const CONFIG = "home/config.json";
@@ -174,6 +178,137 @@ Deno.test("no key reaches the page, and each survives a change to its server", a
     local: { ...local, args: ["-v", ...local.args], env: { ...local.env, MORE: "${MORE}" } },
     remote,
   });
+});
+
+Deno.test("a refusal names each field that is wrong, and no key of the config", async () => {
+  await using model = scriptedModel([], { key: "sk-right" });
+  await using ui = await startUi();
+  const { revision } = await ui.ask("model");
+  const wrongFields = (action, body) =>
+    ui.ask(action, { ...body, revision }).then(assert.fail, ({ message, fields }) => {
+      assert.doesNotMatch(message, /base_url|api_key_env|sk-/);
+      return Object.keys(fields);
+    });
+  for (const action of ["model/save", "model/test"]) {
+    const wrong = (change) => wrongFields(action, { model: { ...MODEL, ...change } });
+    assert.deepEqual(await wrong({ name: " ", baseUrl: "" }), ["name", "baseUrl"]);
+    assert.deepEqual(await wrong({ provider: "azure", baseUrl: "" }), ["baseUrl"]);
+    assert.deepEqual(await wrong({ baseUrl: "localhost:9" }), ["baseUrl"]);
+    assert.deepEqual(await wrong({ baseUrl: "http://127.0.0.1:9/?key=sk-1" }), ["baseUrl"]);
+    assert.deepEqual(await wrong({ apiKeyEnv: "sk-pasted" }), ["apiKeyEnv"]);
+  }
+  const rules = { allow: { net: ["a/b"] }, deny: { read: ["*.pem"] } };
+  assert.deepEqual(await wrongFields("permissions/save", rules), ["allow.net", "deny.read"]);
+  assert.deepEqual(await wrongFields("plugins/set-up", { name: "filesystem", args: ["none"] }), ["args"]);
+  assert.deepEqual(await wrongFields("plugins/set-up", { name: "git", variables: ["A=sk-1"] }), [
+    "variables",
+  ]);
+  const keyless = { ...MODEL, baseUrl: model.url, apiKeyEnv: "" };
+  await assert.rejects(ui.ask("model/test", { model: keyless }), /under Key variable/);
+  await ui.ask("model/save", { model: { ...MODEL, provider: "LM Studio", baseUrl: "" }, revision });
+});
+
+Deno.test("a denial that names nothing is saved with a warning, wherever its path lies", async () => {
+  await using ui = await startUi({ "there/a": "", [CONFIG]: NESTED }, {
+    env: { DISPLAY: "", WAYLAND_DISPLAY: "" },
+  });
+  const warningsFor = async (deny) => {
+    await ui.ask("permissions/save", { ...await ui.ask("permissions"), deny });
+    return await ui.ask("permissions/warnings");
+  };
+  const right = { read: ["../THERE"], write: ["../there"], app: ["sh"], run: ["sh"], plugin: ["filesystem"] };
+  assert.deepEqual(await warningsFor(right), {});
+  const wrong = Object.keys(right).map((
+    kind,
+  ) => [kind, [["read", "write"].includes(kind) ? "/no-such" : "no-such"]]);
+  const warnings = await warningsFor(Object.fromEntries(wrong));
+  for (const kind of Object.keys(right)) {
+    assert.match(warnings[`deny.${kind}`], /^Warning: the denied .*no-such/);
+  }
+});
+
+Deno.test("a folder may be typed with ~, a variable or quotes", async () => {
+  using home = tempFolder({ "my work/a": "" });
+  const config = JSON.stringify({ mcpServers: { own: { command: "server", args: ["~/old"] } } });
+  // The program's own modules are cached below the real home folder.
+  const DENO_DIR = Deno.env.get("DENO_DIR") ?? `${homedir()}/.cache/deno`;
+  await using ui = await startUi({ [CONFIG]: config }, { env: { HOME: home.path, DENO_DIR } });
+  const { revision } = await ui.ask("plugins");
+  for (const typed of ["~/my work", "~/my work/", "$HOME/my work", '"~/my work"']) {
+    const { ask } = await ui.ask("plugins/set-up", { name: "filesystem", revision, args: [typed] });
+    assert.ok(ask.details.includes(`runs with "${home.at("my work")}"`), ask.details.join("\n"));
+  }
+  await ui.ask("plugins/set-up", { name: "own", revision, args: ["~/old", "~/new", "~x"] });
+  assert.deepEqual(JSON.parse(ui.folder.read(CONFIG)).mcpServers.own.args, ["~/old", home.at("new"), "~x"]);
+});
+
+Deno.test("a plugin's grant goes with the plugin, by the page and by the command", async () => {
+  const permissions = { allow: { plugin: ["git", "other", "own"] }, allow_plugin: "git", deny_plugin: ["x"] };
+  const config = JSON.stringify({ permissions, mcpServers: { own: { command: "server" } } });
+  await using ui = await startUi({ [CONFIG]: config });
+  const agent = (...args) => runAgent(["plugin", ...args], ui.place);
+  const change = async (verb, name) =>
+    ui.ask(`plugins/${verb}`, { name, revision: (await ui.ask("plugins")).revision });
+  const granted = async () => (await ui.ask("permissions")).allow.plugin;
+  assert.match(await change("remove", "own"), /no longer allows/);
+  assert.deepEqual(await granted(), ["git", "other"]);
+  await agent("install", "git", "--yes");
+  await change("remove", "git");
+  assert.deepEqual(await granted(), ["other"]);
+
+  await agent("install", "git", "--yes");
+  await change("allow", "git");
+  await agent("remove", "git", "--dry-run");
+  assert.deepEqual(await granted(), ["other", "git"]);
+  assert.equal((await agent("remove", "git")).stdout, "Removed git. The config no longer allows it.\n");
+  assert.deepEqual([await granted(), (await ui.ask("permissions")).deny.plugin], [["other"], ["x"]]);
+
+  Deno.writeTextFileSync(ui.folder.at(CONFIG), '{ "permissions": { "allow_plugin": true } }');
+  await agent("install", "git", "--yes");
+  assert.match((await agent("remove", "git")).stdout, /allows all plugins/);
+});
+
+Deno.test("the list of runs, the report and history agree on the calls, the time and the words", async () => {
+  const env = { TZ: "Asia/Kolkata", DISPLAY: "", WAYLAND_DISPLAY: "" };
+  await using model = scriptedModel([call("fs_read", { path: "none" }), refuse(400, "No.")]);
+  const script = `await agent.step("try", async () => {
+    await agent.app("editor").getByRole("button", { name: "Save" }).click().catch(() => {});
+    await agent.fs.move("a", "b").catch(() => {});
+    await agent.fs.readText("none");
+  });`;
+  await using ui = await startUi({ "task.ts": script }, { env });
+  const agent = (...args) => runAgent(args, { ...ui.place, env });
+  async function check(calls, phrases) {
+    const [run] = await ui.ask("runs");
+    const report = await (await fetch(`${ui.origin}/${await ui.ask("runs/report", run)}`)).text();
+    const { stdout: history } = await agent("history", "last");
+    const time = new Date(Date.parse(run.started) + 330 * 60_000).toISOString().slice(0, 19).replace(
+      "T",
+      " ",
+    );
+    assert.deepEqual([run.calls, run.localTime], [calls, time]);
+    assert.ok(report.includes(`${time} UTC+05:30`));
+    assert.ok(report.includes(`Calls</dt><dd>${calls}</dd></div><div><dt>Failed calls</dt><dd>${calls}<`));
+    assert.match(history, new RegExp(`${time} +${run.status} +${calls} `));
+    for (const phrase of phrases) {
+      assert.ok(history.includes(`${phrase} => Cannot`), history);
+      assert.ok(report.includes(`<span class="what">${phrase.replaceAll('"', "&#34;")}</span>`), phrase);
+    }
+    assert.doesNotMatch(history, /\{"/);
+  }
+  await agent("run", "task.ts");
+  await check(3, ['click button "Save" in editor', 'move "a" to "b"', 'read "none"']);
+  await agent("do", "read it", ...model.flags, "--allow-read=.");
+  await check(1, ['read "none"']);
+});
+
+Deno.test("every tool has words for a call of it, whatever its arguments are", () => {
+  for (const { name: tool } of sessionTools({ timeout: 1 })) {
+    for (const args of [null, "text", { path: {}, role: 1, within: "x", keys: [null] }]) {
+      assert.doesNotMatch(describeCall({ tool, arguments: args }), /^call |[{[\]_]|undefined/, tool);
+    }
+  }
+  assert.equal(describeCall({ tool: "git__status" }), 'call "status" of the plugin "git"');
 });
 
 Deno.test("keys are found in the usual forms of an argument", () => {

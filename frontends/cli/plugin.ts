@@ -204,13 +204,17 @@ const updateAll: Verb = async (names, invocation) => {
   if (failures.length > 0) throw failures.at(-1);
 };
 
-const remove: Verb = async (names, { options, flags }) => {
+const remove: Verb = async (names, { options, flags, config, session }) => {
+  const { revokePlugin } = await import("../ui/permissions.ts");
   for (const { name } of findInstalled("remove", names)) {
     if (options.dryRun) {
       note(`Would remove ${name}.`);
       continue;
     }
-    const message = await removeInstalled(name);
+    const removed = await removeInstalled(name);
+    const revoked = config.path &&
+      await revokePlugin({ configPath: config.path, cwd: session.cwd, options }, name);
+    const message = [removed, revoked].filter(Boolean).join(" ");
     if (flags.json) note(message);
     else print(message);
   }

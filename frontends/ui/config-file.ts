@@ -8,7 +8,7 @@ import { quote } from "../../core/text.ts";
 import { type Config, readText } from "../../runtime/config/config.ts";
 import { parseConfig } from "../../runtime/config/parse.ts";
 import { Permissions } from "../../runtime/permissions.ts";
-import { type PageContext, refuseInDryRun } from "./action.ts";
+import { type ConfigContext, refuseInDryRun } from "./action.ts";
 import { Draft } from "./draft.ts";
 
 interface OpenedConfig {
@@ -19,7 +19,7 @@ interface OpenedConfig {
   bytes: Uint8Array;
 }
 
-function readConfig({ configPath, cwd }: PageContext): OpenedConfig {
+function readConfig({ configPath, cwd }: ConfigContext): OpenedConfig {
   const exists = entryInfo(realPath(configPath, cwd));
   const text = exists ? readText(configPath) : "";
   return {
@@ -30,12 +30,12 @@ function readConfig({ configPath, cwd }: PageContext): OpenedConfig {
   };
 }
 
-export function openConfig(context: PageContext): Promise<OpenedConfig> {
+export function openConfig(context: ConfigContext): Promise<OpenedConfig> {
   return explained(`read the config ${quote(context.configPath)}`, () => readConfig(context));
 }
 
 /** Returns the config that a draft describes. Throws if any command would refuse that config. */
-export function validateDraft({ text }: Draft, { configPath, cwd }: PageContext): Config {
+export function validateDraft({ text }: Draft, { configPath, cwd }: ConfigContext): Config {
   try {
     const config = parseConfig(text, configPath);
     new Permissions(config.permissions, cwd);
@@ -78,7 +78,7 @@ function replaceFile(path: string, bytes: Uint8Array): void {
  * saves cannot interleave.
  */
 export function saveConfig(
-  context: PageContext,
+  context: ConfigContext,
   revision: string,
   edit: (draft: Draft) => void,
 ): Promise<string> {

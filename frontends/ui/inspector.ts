@@ -79,8 +79,10 @@ export class Inspector implements AsyncDisposable {
     ),
     "windows/locator": action(
       z.object({ ref: z.string() }),
-      ({ ref }) =>
+      ({ ref }, signal) =>
         this.#enqueue(async (session) => {
+          // The user may have picked another element while this request waited for its turn.
+          signal.throwIfAborted();
           // A dry run raises no window, which would take the keys that the user means for the page.
           const desktop = (await session.desktop()).forCall({ grants: session.permissions, dryRun: true });
           return await locatorOf(desktop, readDeadline(session), ref);
@@ -88,12 +90,21 @@ export class Inspector implements AsyncDisposable {
     ),
   };
 
+  /** Returns every name that the running programs go by, also those of the programs that are denied. */
+  appNames(): Promise<string[]> {
+    return this.#enqueue(async (session) => {
+      const { driver } = await session.desktop();
+      return (await driver.windows(readDeadline(session))).flatMap(({ names }) => names);
+    });
+  }
+
   /** Runs one request at a time, whether or not the one before it failed. */
-  #enqueue(work: (session: Session) => Promise<unknown>): Promise<unknown> {
-    this.#lastRequest = this.#lastRequest.catch(() => {}).then(async () =>
+  #enqueue<T>(work: (session: Session) => Promise<T>): Promise<T> {
+    const request = this.#lastRequest.catch(() => {}).then(async () =>
       await work(await this.#currentSession())
     );
-    return this.#lastRequest;
+    this.#lastRequest = request;
+    return request;
   }
 
   async #currentSession(): Promise<Session> {

@@ -1,9 +1,19 @@
 /** Shows and saves the config's grants and denials, in whichever spellings the file has. */
+import { dirname } from "node:path";
 import { z } from "zod";
+import { AgentError, messageOf } from "../../core/errors.ts";
 import { type Kind, KINDS } from "../../core/grants.ts";
 import type { Place } from "../../runtime/config/normalise.ts";
-import type { Grants, Rules } from "../../runtime/permissions.ts";
-import { action, type Actions, type PageContext } from "./action.ts";
+import { type Grants, Permissions, type Rules } from "../../runtime/permissions.ts";
+import { readRuleValue } from "../../runtime/rule-values.ts";
+import {
+  action,
+  type Actions,
+  type ConfigContext,
+  type FieldTexts,
+  type PageContext,
+  refuseFields,
+} from "./action.ts";
 import { openConfig, saveConfig } from "./config-file.ts";
 import type { Draft } from "./draft.ts";
 
@@ -57,6 +67,51 @@ export function addGrant(draft: Draft, kind: Kind, value: string): void {
   if (before !== true) setRule(draft, "allow", kind, [...before, value]);
 }
 
+/**
+ * Takes the grant of a removed plugin out of the config, so that a later plugin of that name does not inherit it.
+ * Returns a sentence for the user, unless the config grants that name nothing.
+ */
+export async function revokePlugin(context: ConfigContext, name: string): Promise<string | undefined> {
+  try {
+    const { draft, config, revision } = await openConfig(context);
+    // The grant still serves a server of that name in the config.
+    if (config.mcpServers.some((server) => server.name === name)) return undefined;
+    const granted = grantsOf(draft, "allow").plugin ?? [];
+    if (granted === true) {
+      return "The config allows all plugins, so a later one of that name is allowed at once.";
+    }
+    const others = granted.filter((value) =>
+      ![readRuleValue({ side: "allow", kind: "plugin", value }, context.cwd)].flat().includes(name)
+    );
+    if (others.length === granted.length) return undefined;
+    await saveConfig(context, revision, (draft) => setRule(draft, "allow", "plugin", others));
+    return "The config no longer allows it.";
+  } catch (error) {
+    if (!(error instanceof AgentError)) throw error;
+    return `Its grant stays in the config. ${error.message}`;
+  }
+}
+
+/** The name of a rule's field in the page. */
+export function ruleField(side: keyof Rules, kind: Kind): string {
+  return `${side}.${kind}`;
+}
+
+/** Tries each rule by itself, so that a refusal can be shown beside its field. */
+function checkRules(rules: Required<Rules>, { configPath }: PageContext): void {
+  const problems: FieldTexts = {};
+  for (const side of SIDES) {
+    for (const kind of KINDS) {
+      try {
+        new Permissions({ [side]: { [kind]: rules[side][kind] } }, dirname(configPath));
+      } catch (error) {
+        problems[ruleField(side, kind)] = messageOf(error);
+      }
+    }
+  }
+  refuseFields(problems);
+}
+
 export function permissionActions(context: PageContext): Actions {
   return {
     async permissions(): Promise<object> {
@@ -72,6 +127,7 @@ export function permissionActions(context: PageContext): Actions {
       z.object({ allow: grants, deny: grants, revision: z.string() }),
       (rules) =>
         saveConfig(context, rules.revision, (draft) => {
+          checkRules(rules, context);
           for (const side of SIDES) {
             for (const kind of KINDS) setRule(draft, side, kind, rules[side][kind] ?? []);
           }

@@ -2,25 +2,27 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { AgentError } from "../../core/errors.ts";
+import { withHome } from "../../core/paths.ts";
 import { quote } from "../../core/text.ts";
 import { BUNDLED } from "../../plugins/bundled/index.ts";
 import { changeInstalled, readInstalled } from "../../plugins/installed.ts";
-import { findEntry, findRemoteEntry, loadCatalogue } from "../../plugins/market/catalogue.ts";
+import { type Entry, findEntry, findRemoteEntry, loadCatalogue } from "../../plugins/market/catalogue.ts";
 import { installRemote } from "../../plugins/market/import.ts";
 import { installBundled } from "../../plugins/market/install-module.ts";
 import { installEntry, installFromNpm } from "../../plugins/market/install-server.ts";
 import type { Job } from "../../plugins/market/job.ts";
+import { resolvePathArgs } from "../../plugins/market/plan.ts";
 import { removeInstalled } from "../../plugins/market/staging.ts";
 import type { Config } from "../../runtime/config/config.ts";
 import type { Place } from "../../runtime/config/normalise.ts";
 import { isVariableName } from "../../runtime/environment.ts";
 import { Permissions } from "../../runtime/permissions.ts";
 import { Secrets } from "../../runtime/secrets.ts";
-import { action, type Actions, type PageContext, refuseInDryRun } from "./action.ts";
+import { action, type Actions, FieldError, type PageContext, refuseInDryRun, sentence } from "./action.ts";
 import { openConfig, saveConfig, validateDraft } from "./config-file.ts";
 import type { Draft } from "./draft.ts";
 import { hideKeys, restoreKeys } from "./keys.ts";
-import { addGrant } from "./permissions.ts";
+import { addGrant, revokePlugin } from "./permissions.ts";
 import { listPlugins } from "./plugin-list.ts";
 
 const question = z.object({ action: z.string(), details: z.array(z.string()) });
@@ -28,7 +30,7 @@ const pluginRequest = z.object({
   name: z.string(),
   revision: z.string(),
   args: z.array(z.string()).default([]),
-  variables: z.array(z.string().refine(isVariableName, "write only their names, never a value")).default([]),
+  variables: z.array(z.string()).default([]),
   /** The questions that the user has seen and answered with yes. */
   agreed: z.array(question).default([]),
 });
@@ -60,6 +62,15 @@ function configureServer(draft: Draft, place: Place, { args, variables }: Plugin
   }
 }
 
+/** Refuses a wrong path beside its field, and without the hint that is meant for the command line. */
+function checkPathArgs(entry: Entry, args: string[], cwd: string): void {
+  try {
+    resolvePathArgs(entry, args, cwd);
+  } catch (error) {
+    throw error instanceof AgentError ? new FieldError({ args: sentence(error.found) }) : error;
+  }
+}
+
 /** A package's rights follow from its arguments, so to configure it is to install it anew. */
 async function install(
   { name, args, variables }: PluginRequest,
@@ -84,7 +95,10 @@ async function install(
   if (Object.hasOwn(BUNDLED, name)) return installBundled(name, job);
   const catalogue = await loadCatalogue(typed.catalogue);
   const entry = findEntry(catalogue, name);
-  if (entry) return installEntry(catalogue, entry, typed, job, variables);
+  if (entry) {
+    checkPathArgs(entry, args, typed.typedIn);
+    return installEntry(catalogue, entry, typed, job, variables);
+  }
   const remote = findRemoteEntry(catalogue, name);
   if (remote) return installRemote(remote, job);
   throw new AgentError({
@@ -102,14 +116,22 @@ function argumentsOf(name: string, { mcpServers }: Config): string[] {
   return server && "args" in server ? server.args : [];
 }
 
+/** Returns the arguments with their keys, and with the home folder for the `~` of a new one, as a shell would. */
+function argumentsFrom(typed: string[], before: string[]): string[] {
+  return restoreKeys(typed, before).map((arg) => before.includes(arg) ? arg : withHome(arg));
+}
+
 /**
  * Installs or configures a plugin, and stops at the first question that the user has not yet agreed to. The
  * page shows that question, and sends the request again with the answer.
  */
-async function setUp(sent: PluginRequest, context: PageContext): Promise<object> {
+async function setUp(sent: PluginRequest, context: PageContext, signal: AbortSignal): Promise<object> {
   refuseInDryRun(context);
+  if (!sent.variables.every(isVariableName)) {
+    throw new FieldError({ variables: "Write only the names of variables, never a value." });
+  }
   const { config, draft } = await openConfig(context);
-  const request = { ...sent, args: restoreKeys(sent.args, argumentsOf(sent.name, config)) };
+  const request = { ...sent, args: argumentsFrom(sent.args, argumentsOf(sent.name, config)) };
   const place = findServerPlace(draft, request.name);
   if (place) {
     await saveConfig(context, request.revision, (draft) => configureServer(draft, place, request));
@@ -119,7 +141,7 @@ async function setUp(sent: PluginRequest, context: PageContext): Promise<object>
   for (const key of hideKeys(request.args).keys) secrets.add(key);
   let unanswered: z.output<typeof question> | undefined;
   const job: Job = {
-    signal: context.signal,
+    signal,
     progress: (line) => context.options.onNotice?.(line),
     configuredNames: config.mcpServers.map(({ name }) => name),
     consent(action, details): Promise<boolean> {
@@ -132,12 +154,13 @@ async function setUp(sent: PluginRequest, context: PageContext): Promise<object>
   try {
     await install(request, context, job);
   } catch (error) {
+    if (error instanceof FieldError) throw new FieldError(secrets.redactData(error.fields));
     if (!unanswered) throw secrets.redactError(error);
   }
   return { ask: unanswered };
 }
 
-async function remove({ name, revision }: PluginRequest, context: PageContext): Promise<string> {
+async function removePlugin({ name, revision }: PluginRequest, context: PageContext): Promise<string> {
   refuseInDryRun(context);
   const place = findServerPlace((await openConfig(context)).draft, name);
   if (place) {
@@ -151,6 +174,11 @@ async function remove({ name, revision }: PluginRequest, context: PageContext): 
     hint: "Reload the page.",
     code: "usage",
   });
+}
+
+async function removeWithGrant(request: PluginRequest, context: PageContext): Promise<string> {
+  const removed = await removePlugin(request, context);
+  return [removed, await revokePlugin(context, request.name)].filter(Boolean).join(" ");
 }
 
 function allow({ name, revision }: PluginRequest, context: PageContext): Promise<string> {
@@ -170,8 +198,8 @@ function allow({ name, revision }: PluginRequest, context: PageContext): Promise
 export function pluginActions(context: PageContext): Actions {
   return {
     plugins: () => listPlugins(context),
-    "plugins/set-up": action(pluginRequest, (request) => setUp(request, context)),
+    "plugins/set-up": action(pluginRequest, (request, signal) => setUp(request, context, signal)),
     "plugins/allow": action(pluginRequest, (request) => allow(request, context)),
-    "plugins/remove": action(pluginRequest, (request) => remove(request, context)),
+    "plugins/remove": action(pluginRequest, (request) => removeWithGrant(request, context)),
   };
 }

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { explained } from "../../core/errors.ts";
 import { findRun, journalFor, recentRuns } from "../../runtime/journal/runs.ts";
 import { reportPage } from "../report/page.ts";
+import { localTime } from "../report/wording.ts";
 import { action, type Actions } from "./action.ts";
 
 const MAX_RUNS = 200;
@@ -12,7 +13,12 @@ const MAX_RUNS = 200;
  */
 export function runActions(reports: Map<string, string>): Actions {
   return {
-    runs: () => explained("read the journal", () => recentRuns(MAX_RUNS)),
+    // The browser may be set to another time zone than the one in which the report is written.
+    runs: () =>
+      explained(
+        "read the journal",
+        () => recentRuns(MAX_RUNS).map((run) => ({ ...run, localTime: localTime(run.started) })),
+      ),
     "runs/report": action(z.object({ id: z.string() }), ({ id }) =>
       explained("read the journal", () => {
         using db = journalFor(id);

@@ -5,7 +5,8 @@ import { extname } from "node:path";
 import { AgentError, messageOf } from "../../core/errors.ts";
 import { checkHostAndOrigin, checkToken, listen, readJson, type Refusal } from "../mcp/listener.ts";
 import { REPORT_POLICY } from "../report/page.ts";
-import type { PageContext } from "./action.ts";
+import { type Actions, FieldError, type FieldTexts, type PageContext } from "./action.ts";
+import { denialWarnings } from "./denials.ts";
 import { pageFiles } from "./files.ts";
 import { Inspector } from "./inspector.ts";
 import { modelActions } from "./model.ts";
@@ -31,8 +32,13 @@ interface Reply {
   policy?: string;
 }
 
-function errorReply([status, error]: Refusal): Reply {
-  return { status, type: ".json", text: JSON.stringify({ error }) };
+function errorReply([status, error]: Refusal, fields?: FieldTexts): Reply {
+  return { status, type: ".json", text: JSON.stringify({ error, fields }) };
+}
+
+function failureReply(error: unknown): Reply {
+  const fields = error instanceof FieldError ? error.fields : undefined;
+  return errorReply([error instanceof AgentError ? 422 : 500, messageOf(error)], fields);
 }
 
 /** Serves until `context.signal` aborts. The token is in the address's fragment, which a browser never sends. */
@@ -45,9 +51,12 @@ export async function servePage(
   const files = new Map(Object.entries(pageFiles()));
   const reports = new Map<string, string>();
   await using inspector = new Inspector(context);
-  const actions = new Map(Object.entries({
+  const actions = new Map(Object.entries<Actions[string]>({
+    // The page calls this to find out whether a token is right.
+    "sign-in": () => true,
     ...modelActions(context),
     ...permissionActions(context),
+    "permissions/warnings": () => denialWarnings(context, inspector),
     ...pluginActions(context),
     ...inspector.actions,
     ...runActions(reports),
@@ -62,7 +71,7 @@ export async function servePage(
     return { text: report, type: ".html", policy: `${REPORT_POLICY}; frame-ancestors 'self'; sandbox` };
   }
 
-  async function handle(request: IncomingMessage): Promise<Reply> {
+  async function handle(request: IncomingMessage, signal: AbortSignal): Promise<Reply> {
     const originRefusal = checkHostAndOrigin(request, server, HOST);
     if (originRefusal) return errorReply(originRefusal);
     const name = request.url!.split("?")[0].slice(1);
@@ -73,12 +82,16 @@ export async function servePage(
     if (request.method !== "POST" || !run) return errorReply([404, "There is no such action."]);
     const parsed = await readJson(request);
     if (Array.isArray(parsed)) return errorReply(parsed);
-    return { type: ".json", text: JSON.stringify(await run(parsed.body)) };
+    return { type: ".json", text: JSON.stringify(await run(parsed.body, signal)) };
   }
 
   const server = createServer(async (request, response) => {
-    const { text, type, status = 200, policy = PAGE_POLICY } = await handle(request)
-      .catch((error) => errorReply([error instanceof AgentError ? 422 : 500, messageOf(error)]));
+    const abandoned = new AbortController();
+    response.on("close", () => abandoned.abort(new AgentError("Cancelled.", "stopped")));
+    const signal = AbortSignal.any([context.signal, abandoned.signal]);
+    const { text, type, status = 200, policy = PAGE_POLICY } = await handle(request, signal).catch(
+      failureReply,
+    );
     response.writeHead(status, {
       "content-type": `${CONTENT_TYPES[type]}; charset=utf-8`,
       "content-security-policy": policy,

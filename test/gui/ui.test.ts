@@ -1,5 +1,7 @@
 // The page of `agent ui` in a real Chromium.
 import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:net";
 import { META } from "../../plugins/market/catalogue.ts";
 import { FORMS, runAgent } from "../support/cli.ts";
 import {
@@ -29,6 +31,10 @@ async function tabTo(control) {
     assert.ok(presses < 40, `Tab does not reach ${control}`);
     await control.page().keyboard.press("Tab");
   }
+}
+
+function noteBeside(control, text) {
+  return control.locator("+ .note", { hasText: text }).waitFor();
 }
 
 guiTest(
@@ -139,6 +145,11 @@ guiTest("a plugin is found, installed after a yes, allowed, configured and remov
   await go("Plugins");
   await page.getByLabel("Search plugins").fill("PROBE");
   assert.deepEqual(await page.locator("article > p").allTextContents(), [HTML]);
+  await press("Install probe");
+  await page.getByLabel("Arguments").fill("none");
+  await press("Continue");
+  await noteBeside(page.getByLabel("Arguments"), /none" is no folder\.$/);
+  await press("Cancel");
   await setUp("Install", "一", "Cancel");
   assert.deepEqual(registry.requests, []);
   await setUp("Install", "一", "Approve");
@@ -155,6 +166,7 @@ guiTest("a plugin is found, installed after a yes, allowed, configured and remov
   await press("Remove");
   await says("Removed probe");
   assert.deepEqual((await ui.ask("plugins")).installed, []);
+  assert.deepEqual(config(ui).permissions.allow.plugin, []);
 });
 
 guiTest("a locator that is copied from the inspector works in a script, and a title stays text", async () => {
@@ -235,4 +247,164 @@ guiTest("a covered window without a tree is named by sight, and the focus goes b
   const { code, stderr } = await runAgent(["run", "--allow-app=tk-form", "task.ts"], ui.place);
   assert.equal(code, 0, stderr);
   await waitUntil("receive the click", () => ui.folder.read("log").includes('["click", "One"]'));
+});
+
+guiTest("every element of a real program has a locator that finds it alone", async () => {
+  await using agent = trustingAgent();
+  await using ui = await startUi({ "files/a.txt": "", log: "" });
+  const below = ({ children }) => children.flatMap((child) => [child, ...below(child)]);
+  // The form's window buttons are filled by their icons, and Nautilus lists buttons that it does not draw.
+  const programs = [
+    ["gnome-calculator", [], "Primary menu"],
+    [fixture("gtk4-form"), [ui.folder.at("log")], "Close"],
+    ["nautilus", [ui.folder.at("files")], "a.txt"],
+  ];
+  for (const [command, args, lastToShow] of programs) {
+    await using held = new AsyncDisposableStack();
+    const { app, pid } = await agent.call("gui_launch", { command, args });
+    held.defer(() => endProcess(pid));
+    await agent.call("gui_wait", { app, name: lastToShow, nth: 0 });
+    const window = (await ui.ask("windows")).find((window) => window.pid === pid);
+    const { tree, locatorsByRef } = await ui.ask("windows/inspect", window);
+    assert.ok(below(tree).length > 15);
+    for (const { ref, role, name } of below(tree)) {
+      const { code, caution } = locatorsByRef[ref] ?? await ui.ask("windows/locator", { ref });
+      assert.equal(caution, undefined, `${role} "${name}": ${code}`);
+    }
+  }
+});
+
+guiTest("an element that has no locator leaves no other element's on the clipboard", async () => {
+  await using form = await openForm("gtk3");
+  await using ui = await startUi();
+  await using browser = await openPage(ui.url);
+  const { page, go, press, says } = browser;
+  await go("Inspect");
+  await press("Inspect");
+  await page.getByRole("treeitem", { name: "button One" }).click();
+  await press("Copy locator");
+  await says("Copied.");
+  await endProcess(form.pid);
+  await page.getByRole("treeitem", { name: "button Two" }).click();
+  await says("the window has changed");
+  await press("Copy locator");
+  await says("Nothing was copied");
+  assert.equal(await page.evaluate("navigator.clipboard.readText()"), "");
+});
+
+guiTest("a test that hangs can be cancelled, and does not hold up a save", async () => {
+  const sockets = new Set();
+  await using silent = createServer((socket) => {
+    sockets.add(socket);
+    socket.on("error", () => {}).on("close", () => sockets.delete(socket)).resume();
+  });
+  await once(silent.listen(0, "127.0.0.1"), "listening");
+  await using ui = await startUi();
+  await using browser = await openPage(ui.url);
+  const { page, go, press, says } = browser;
+  await page.getByLabel("Model name").fill("slow");
+  await page.getByLabel("Address").fill(`http://127.0.0.1:${silent.address().port}/v1`);
+  async function interruptTest(interrupt) {
+    await press("Test");
+    await waitUntil("get the request", () => sockets.size > 0);
+    await interrupt();
+    await waitUntil("lose the request", () => sockets.size === 0);
+  }
+  await interruptTest(() => press("Cancel"));
+  await says("Cancelled.");
+  await interruptTest(() => press("Save"));
+  await says("Saved");
+  assert.equal(config(ui).model.name, "slow");
+  await interruptTest(() => go("Past runs"));
+});
+
+guiTest("the model's form refuses beside the field, and keeps what was typed", async () => {
+  const model = { provider: "openai", name: "old", api_key_env: "OLD_KEY" };
+  await using ui = await startUi({ "home/config.json": JSON.stringify({ model }) });
+  await using browser = await openPage(ui.url);
+  const { page, press, says } = browser;
+  const [provider, name, address, key] = ["Provider", "Model name", "Address", "Key variable"]
+    .map((label) => page.getByLabel(label));
+  await name.fill("");
+  await provider.selectOption("");
+  await noteBeside(key, "OLD_KEY was for the other provider");
+  await press("Save");
+  await noteBeside(name, "Give the model's name");
+  await noteBeside(address, "Give the address");
+  assert.equal(await name.and(page.locator(":focus[aria-invalid]")).count(), 1);
+  assert.deepEqual(config(ui), { model });
+
+  await name.fill("new");
+  await address.fill("http://127.0.0.1:9/v1");
+  await provider.selectOption("openai");
+  assert.equal(await key.inputValue(), "OLD_KEY");
+  await provider.selectOption("vllm");
+  await press("Save");
+  await says("Saved");
+  assert.deepEqual(config(ui).model, { provider: "vllm", name: "new", base_url: "http://127.0.0.1:9/v1" });
+});
+
+guiTest(
+  "the permissions warn of a denial that misses, offer running apps, and keep their headings",
+  async () => {
+    await using form = await openForm("gtk3");
+    await using ui = await startUi();
+    await using browser = await openPage(ui.url, { viewport: { width: 1280, height: 500 } });
+    const { page, go, press, says } = browser;
+    const denials = async (title) => {
+      await page.getByRole("radiogroup", { name: `Deny: ${title}` }).getByLabel("Listed").check();
+      return page.getByRole("textbox", { name: `Deny: ${title}` });
+    };
+    await go("Permissions");
+    const [apps, paths] = [await denials("Apps"), await denials("Read files")];
+    await apps.fill("no-such-app");
+    await press(form.name);
+    await paths.fill("/no/such");
+    await press("Save");
+    await says("with a warning");
+    assert.deepEqual(config(ui).permissions.deny, { app: ["no-such-app", form.name], read: ["/no/such"] });
+    await page.reload();
+    await noteBeside(apps, /^Warning: the denied app "no-such-app"[^\n]*$/);
+    await noteBeside(paths, '"/no/such" does not exist');
+
+    await page.getByRole("heading", { name: "Clipboard" }).scrollIntoViewIfNeeded();
+    assert.equal((await page.locator(".rule.head").boundingBox()).y, 0);
+  },
+);
+
+guiTest(
+  "a second tab signs in through the first, and no cookie or lasting storage holds the token",
+  async () => {
+    await using ui = await startUi();
+    await using browser = await openPage(ui.url);
+    const { page } = browser;
+    await page.getByLabel("Model name").waitFor();
+    for (const address of [page.url(), ui.url, `${ui.origin}/#token=0ld`]) {
+      const tab = await page.context().newPage();
+      await tab.goto(address);
+      await tab.getByLabel("Model name").waitFor();
+    }
+    await page.reload();
+    await page.getByLabel("Model name").waitFor();
+    assert.deepEqual([await page.context().cookies(), await page.evaluate("localStorage.length")], [[], 0]);
+  },
+);
+
+guiTest("values that were not edited stay as they are, even if blank or of several lines", async () => {
+  const args = [" a ", "", "two\r\n lines", "--level", "1", "\t"];
+  const before = { mcpServers: { own: { command: "server", args } }, permissions: { allow_read: ["a "] } };
+  await using ui = await startUi({ "home/config.json": JSON.stringify(before) });
+  await using browser = await openPage(ui.url);
+  const { page, go, press, says } = browser;
+  await go("Plugins");
+  await press("Configure own");
+  const list = page.getByLabel("Arguments");
+  await list.fill(`\n new \n${(await list.inputValue()).replace("1", "2 ")}\n`);
+  await press("Continue");
+  await says("Configured own");
+  assert.deepEqual(config(ui).mcpServers.own.args, ["new", ...args.with(4, "2")]);
+  await go("Permissions");
+  await press("Save");
+  await says("Saved");
+  assert.deepEqual(config(ui).permissions, before.permissions);
 });

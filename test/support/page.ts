@@ -19,7 +19,7 @@ export async function startUi(files = {}, { args = [], ...options } = {}) {
     const request = { method: "POST", headers: { authorization }, body: JSON.stringify(body) };
     const response = await fetch(`${origin}/${action}`, request);
     const result = await response.json();
-    if (!response.ok) throw new Error(result.error);
+    if (!response.ok) throw Object.assign(new Error(result.error), { fields: result.fields });
     return result;
   }
   return {

@@ -1,5 +1,6 @@
 /** The page that shows a window's picture beside its tree, and gives an element's locator. */
-import { badge, button, callServer, fill, h, statusLine } from "./parts.js";
+import { badge, button, fill, h, statusLine } from "./parts.js";
+import { callServer } from "./server.js";
 import { treeView } from "./tree.js";
 
 /** Arrow keys pass over elements faster than a program can be asked about them, so the request is delayed. */
@@ -20,11 +21,13 @@ function inspectionView({ picture, tree, locatorsByRef, code: windowCode }) {
   const code = h("code", { "aria-label": "Locator" });
   const about = h("div.about", {}, h("span.hint", {}, tree.note ?? "No element is picked yet."));
   const status = statusLine();
-  let selected, pendingLocator, caution;
+  const copyButton = button("Copy locator", copy, "primary");
+  copyButton.disabled = true;
+  let pendingLocator, caution;
 
-  async function locatorFor({ ref }) {
+  async function locatorFor({ ref }, signal) {
     if (!ref) return { code: windowCode };
-    return locatorsByRef[ref] ?? await callServer("windows/locator", { ref });
+    return locatorsByRef[ref] ?? await callServer("windows/locator", { ref }, signal);
   }
 
   function outline(box, { bounds, states } = {}) {
@@ -39,7 +42,6 @@ function inspectionView({ picture, tree, locatorsByRef, code: windowCode }) {
   }
 
   function onSelect(node) {
-    selected = node;
     outline(selectionBox, node);
     fill(
       about,
@@ -49,11 +51,12 @@ function inspectionView({ picture, tree, locatorsByRef, code: windowCode }) {
       node.note && h("span.hint", {}, node.note),
     );
     code.textContent = "";
-    pendingLocator = status.run("", async () => {
+    copyButton.disabled = false;
+    pendingLocator = status.run("", async (signal) => {
       await new Promise((resolve) => setTimeout(resolve, DEBOUNCE_MS));
-      if (selected !== node) return;
-      const locator = await locatorFor(node);
-      if (selected !== node) return;
+      if (signal.aborted) return;
+      const locator = await locatorFor(node, signal);
+      if (signal.aborted) return;
       code.textContent = locator.code;
       caution = locator.caution;
       if (caution) throw new Error(caution);
@@ -61,9 +64,15 @@ function inspectionView({ picture, tree, locatorsByRef, code: windowCode }) {
   }
 
   async function copy() {
-    await pendingLocator;
-    if (!code.textContent) return;
+    const asked = pendingLocator;
+    await asked;
+    if (asked !== pendingLocator) return;
     status.run("", async () => {
+      if (!code.textContent) {
+        // The locator of another element must not be pasted in place of this one's.
+        await navigator.clipboard.writeText("");
+        throw new Error("Nothing was copied: this element has no locator. Inspect the window again.");
+      }
       await navigator.clipboard.writeText(code.textContent);
       if (caution) throw new Error(`Copied. ${caution}`);
       return "Copied.";
@@ -91,7 +100,7 @@ function inspectionView({ picture, tree, locatorsByRef, code: windowCode }) {
   );
   return [
     h("div.panes", {}, h("div.card.stage", {}, photo), h("div.card", {}, view.element)),
-    h("div.card.locator", {}, about, status.line, code, button("Copy locator", copy, "primary")),
+    h("div.card.locator", {}, about, status.line, code, copyButton),
   ];
 }
 
@@ -129,9 +138,9 @@ export async function inspectPage() {
     event.preventDefault();
     const window = windows[windowSelect.selectedIndex];
     if (!window) return;
-    status.run("Looking…", async () => {
+    status.run("Looking…", async (signal) => {
       fill(stage);
-      const result = await callServer("windows/inspect", window);
+      const result = await callServer("windows/inspect", window, signal);
       if (window === windows[windowSelect.selectedIndex]) fill(stage, inspectionView(result));
     });
   }

@@ -5,6 +5,7 @@ import { confirmDialog, fill, h } from "./parts.js";
 import { permissionsPage } from "./permissions.js";
 import { pluginsPage } from "./plugins.js";
 import { runsPage } from "./runs.js";
+import { handovers, keepToken } from "./server.js";
 
 const PAGES = new Map([
   ["model", [modelPage, "Model", "The model that does tasks given in plain words. Scripts run without one."]],
@@ -32,7 +33,7 @@ let currentPage;
 
 async function showPage() {
   const token = /^#token=(\w+)$/.exec(location.hash)?.[1];
-  if (token) sessionStorage.setItem("token", token);
+  if (token) keepToken(token);
   const name = PAGES.has(location.hash.slice(1)) ? location.hash.slice(1) : "model";
   if (hasUnsavedChanges()) {
     const warning = h("p", {}, "Your changes will be lost.");
@@ -42,6 +43,8 @@ async function showPage() {
     }
   }
   history.replaceState(null, "", `#${name}`);
+  // A test that hangs would keep one of the few connections that a browser makes to a server.
+  main.querySelector("form .cancel")?.click();
   const [build, title, purpose] = PAGES.get(name);
   for (const link of document.querySelectorAll("nav a")) {
     link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
@@ -56,6 +59,10 @@ async function showPage() {
 }
 
 addEventListener("hashchange", showPage);
+// A busy tab may hand over the token only after this one has given up.
+handovers.addEventListener("token", () => {
+  if (main.querySelector(".problem")) showPage();
+});
 addEventListener("beforeunload", (event) => {
   if (hasUnsavedChanges()) event.preventDefault();
 });

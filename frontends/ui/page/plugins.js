@@ -1,16 +1,7 @@
 /** The page that browses, installs, configures and removes plugins. */
-import {
-  badge,
-  button,
-  callServer,
-  confirmDialog,
-  field,
-  fill,
-  h,
-  lineList,
-  linesOf,
-  statusLine,
-} from "./parts.js";
+import { field, lineList, showNotes } from "./form.js";
+import { badge, button, confirmDialog, fill, h, statusLine } from "./parts.js";
+import { callServer } from "./server.js";
 
 const bullets = (lines) => h("ul.facts", {}, lines.map((line) => h("li", {}, line)));
 
@@ -27,37 +18,58 @@ function facts({ runs, permissions, tools, notes }) {
   );
 }
 
-/**
- * Asks for the arguments and variables, then shows each question of the install. Returns false if the user
- * cancels.
- */
-async function setUp(plugin, verb, revision) {
-  const { name, settings, usage } = plugin;
-  if (settings) {
-    const [args, variables] = [lineList(settings.args), lineList(settings.variables)];
-    const marks = /\[secret \d+\]/.test(args.value) ? " A [secret] mark stands for a key that is kept." : "";
-    const content = [
-      field("Arguments", args, `One on each line${usage ? `: ${usage}` : ", if it needs any"}.${marks}`),
-      field(
-        "Variables",
-        variables,
-        "The names of your environment variables that it gets, one on each line. Never their values.",
-      ),
-    ];
-    if (!await confirmDialog(`${verb} ${name}`, "Continue", content)) return false;
-    // The settings are kept for the next try, should this one fail. Arguments that the user has not touched
-    // are left as they are, since they may be empty or hold line breaks.
-    if (args.value !== args.defaultValue) settings.args = linesOf(args);
-    settings.variables = linesOf(variables);
-  }
+function settingsForm({ settings, usage }) {
+  const args = lineList(settings.args, { name: "args" });
+  const variables = lineList(settings.variables, { name: "variables" });
+  const hasMarks = /\[secret \d+\]/.test(args.control.value);
+  const marks = hasMarks ? " A [secret] mark stands for a key that is kept." : "";
+  const element = h(
+    "div.fields",
+    {},
+    field(
+      "Arguments",
+      args.control,
+      `One on each line${usage ? `: ${usage}` : ", if it needs any"}.${marks}`,
+    ),
+    field(
+      "Variables",
+      variables.control,
+      "The names of your environment variables that it gets, one on each line. Never their values.",
+    ),
+  );
+  return { element, values: () => ({ args: args.values(), variables: variables.values() }) };
+}
+
+/** Sends the request, and shows each question of the install. Returns false if the user cancels. */
+async function installWithConsent(request, signal) {
   const agreed = [];
   while (true) {
-    const { ask: question } = await callServer("plugins/set-up", { name, revision, ...settings, agreed });
+    const { ask: question } = await callServer("plugins/set-up", { ...request, agreed }, signal);
     if (!question) return true;
     const title = `${question.action[0].toUpperCase()}${question.action.slice(1)}?`;
     if (!await confirmDialog(title, "Approve", [bullets(question.details)])) return false;
     agreed.push(question);
   }
+}
+
+/** Asks for the arguments and variables until they are accepted, and installs. Returns false if the user cancels. */
+async function setUp(plugin, { verb, revision, signal }) {
+  const request = { name: plugin.name, revision };
+  if (!plugin.settings) return await installWithConsent(request, signal);
+  const form = plugin.failedForm ?? settingsForm(plugin);
+  plugin.failedForm = undefined;
+  while (await confirmDialog(`${verb} ${plugin.name}`, "Continue", [form.element])) {
+    try {
+      return await installWithConsent({ ...request, ...form.values() }, signal);
+    } catch (error) {
+      showNotes(form.element, error.fields ?? {}, "bad");
+      if (error.fields) continue;
+      // The next try starts with what was typed for this one.
+      plugin.failedForm = form;
+      throw error;
+    }
+  }
+  return false;
 }
 
 export async function pluginsPage() {
@@ -75,16 +87,20 @@ export async function pluginsPage() {
    * A button that changes a plugin. `work` returns a message that says what it did, or nothing if cancelled.
    */
   function changeButton(verb, plugin, kind, work) {
-    async function apply() {
-      const message = await work();
+    async function apply(signal) {
+      const message = await work(signal);
       if (!message) return "";
       state = await callServer("plugins");
       draw();
       [...lists.querySelectorAll("article")].find(({ ariaLabel }) => ariaLabel === plugin.name)?.focus();
       return message;
     }
-    const control = button(verb, () => {
-      if (!status.busy()) status.run(`Working on ${plugin.name}…`, apply);
+    const control = button(verb, async () => {
+      if (lists.ariaBusy) return;
+      lists.ariaBusy = "true";
+      const cancellable = verb === "Install" || verb === "Configure";
+      await status.run(`Working on ${plugin.name}…`, apply, { cancellable });
+      lists.ariaBusy = null;
     }, kind);
     control.ariaLabel = `${verb} ${plugin.name}`;
     return control;
@@ -93,8 +109,8 @@ export async function pluginsPage() {
   function buttons(plugin, installed) {
     const { name } = plugin;
     const setUpButton = (verb, message) =>
-      changeButton(verb, plugin, "plain", async () => {
-        if (await setUp(plugin, verb, state.revision)) return message;
+      changeButton(verb, plugin, "plain", async (signal) => {
+        if (await setUp(plugin, { verb, revision: state.revision, signal })) return message;
       });
     if (!installed) return setUpButton("Install", `Installed ${name}.`);
     return [
@@ -104,7 +120,7 @@ export async function pluginsPage() {
       }),
       plugin.settings && setUpButton("Configure", `Configured ${name}.`),
       changeButton("Remove", plugin, "quiet", async () => {
-        const warning = h("p", {}, "Scripts that use its tools will stop working.");
+        const warning = h("p", {}, "Its grant is removed too. Scripts that use its tools will stop working.");
         if (!await confirmDialog(`Remove ${name}?`, "Remove", [warning], "danger")) return;
         return await callServer("plugins/remove", { name, revision: state.revision });
       }),
@@ -146,5 +162,5 @@ export async function pluginsPage() {
     fill(lists, section("Installed", state.installed, true), section("Available", state.offered, false));
   }
   draw();
-  return [h("div.toolbar", {}, search, status.line), lists];
+  return [h("div.toolbar", {}, search, status.cancel, status.line), lists];
 }

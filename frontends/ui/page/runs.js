@@ -1,8 +1,8 @@
 /** The page that lists past runs, and shows the report of one. */
-import { badge, callServer, fill, h } from "./parts.js";
+import { badge, fill, h } from "./parts.js";
+import { callServer } from "./server.js";
 
 const TONES = { done: "good", failed: "bad", denied: "bad", killed: "bad", stopped: "warn" };
-const DATE_FORMAT = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
 
 export async function runsPage() {
   const runs = await callServer("runs");
@@ -26,11 +26,12 @@ export async function runsPage() {
       "button.run",
       { onclick: ({ currentTarget }) => showReport(run, currentTarget) },
       h("code", { title: run.command }, run.command),
+      run.error && h("span.hint.headline", { title: run.error }, run.error.split("\n")[0]),
       h(
         "span.hint",
         {},
         badge(run.dryRun ? `${run.status} (dry)` : run.status, TONES[run.status]),
-        ` ${new Date(run.started).toLocaleString([], DATE_FORMAT)}`,
+        ` ${run.localTime.slice(0, -":ss".length)}`,
         ` · ${run.calls} ${run.calls === 1 ? "call" : "calls"}`,
       ),
     )

@@ -278,7 +278,7 @@ Deno.test("the list of runs, the report and history agree on the calls, the time
   });`;
   await using ui = await startUi({ "task.ts": script }, { env });
   const agent = (...args) => runAgent(args, { ...ui.place, env });
-  async function check(calls, phrases) {
+  async function check(calls, failures) {
     const [run] = await ui.ask("runs");
     const report = await (await fetch(`${ui.origin}/${await ui.ask("runs/report", run)}`)).text();
     const { stdout: history } = await agent("history", "last");
@@ -288,9 +288,11 @@ Deno.test("the list of runs, the report and history agree on the calls, the time
     );
     assert.deepEqual([run.calls, run.localTime], [calls, time]);
     assert.ok(report.includes(`${time} UTC+05:30`));
-    assert.ok(report.includes(`Calls</dt><dd>${calls}</dd></div><div><dt>Failed calls</dt><dd>${calls}<`));
+    assert.ok(
+      report.includes(`Calls</dt><dd>${calls}</dd></div><div><dt>Failed calls</dt><dd>${failures.length}<`),
+    );
     assert.match(history, new RegExp(`${time} +${run.status} +${calls} `));
-    for (const phrase of phrases) {
+    for (const phrase of failures) {
       assert.ok(history.includes(`${phrase} => Cannot`), history);
       assert.ok(report.includes(`<span class="what">${phrase.replaceAll('"', "&#34;")}</span>`), phrase);
     }
@@ -299,7 +301,8 @@ Deno.test("the list of runs, the report and history agree on the calls, the time
   await agent("run", "task.ts");
   await check(3, ['click button "Save" in editor', 'move "a" to "b"', 'read "none"']);
   await agent("do", "read it", ...model.flags, "--allow-read=.");
-  await check(1, ['read "none"']);
+  // A task begins by listing the granted folder.
+  await check(2, ['read "none"']);
 });
 
 Deno.test("every tool has words for a call of it, whatever its arguments are", () => {

@@ -45,7 +45,7 @@ const PHRASES: Record<string, string> = {
   clipboard_write: "set the clipboard",
   fs_read: "read[ {path}]",
   fs_read_bytes: "read[ {path}]",
-  fs_list: "list[ {path}]",
+  fs_list: "list the folder[ {path}]",
   fs_search: "search[ {path}][ for {pattern}]",
   fs_glob: "list the files[ that match {pattern}]",
   fs_write: "write[ {path}]",

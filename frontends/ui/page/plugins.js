@@ -29,7 +29,7 @@ function settingsForm({ settings, usage }) {
     field(
       "Arguments",
       args.control,
-      `One on each line${usage ? `: ${usage}` : ", if it needs any"}.${marks}`,
+      `One on each line${usage ? ` (${usage})` : ", if it needs any"}.${marks}`,
     ),
     field(
       "Variables",

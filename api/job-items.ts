@@ -6,6 +6,8 @@ import type { ToolArgs } from "../tools/signatures.ts";
 export type ItemKey<Item> = string | ((item: Item, index: number) => string | number);
 
 const MAX_LABEL_LENGTH = 60;
+/** The values of such fields stay out of labels, which are printed and stored. */
+const SECRET_FIELD = /passw|pwd|\bpin\b|secret|token|密码/i;
 
 function isPlainObject(value: unknown): value is object {
   return typeof value === "object" && value !== null && !Array.isArray(value);
@@ -36,7 +38,8 @@ function keyOf<Item>(item: Item, index: number, key: ItemKey<Item>): string {
 
 /** Without a key, an item goes by its first values. */
 function labelOf(item: unknown): string {
-  const values = typeof item === "object" && item !== null ? Object.values(item) : [item];
+  const fields = typeof item === "object" && item !== null ? Object.entries(item) : [["", item] as const];
+  const values = fields.filter(([name]) => !SECRET_FIELD.test(name)).map(([, value]) => value);
   const texts = values.map((value) => typeof value === "string" ? value : contentOf(value)).filter(Boolean);
   // Only whole values are taken, since a secret that is cut in two could not be masked.
   const label = texts.slice(0, 1);

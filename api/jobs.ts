@@ -1,5 +1,5 @@
 /** `agent.each`: works through a list, and enters each item once, however often the script is run. */
-import { AgentError, explained, hasCode, headlineOf, messageOf, Problem } from "../core/errors.ts";
+import { explained, hasCode, headlineOf, messageOf, Problem } from "../core/errors.ts";
 import { quote, shellWord } from "../core/text.ts";
 import type { CallTool, ToolResult } from "../tools/signatures.ts";
 import { describeItems, type ItemKey } from "./job-items.ts";
@@ -160,31 +160,27 @@ class JobRun<Item, Value> {
     const { call, name, listener: { describeError = messageOf } } = this;
     const mark = { name, index, label: outcome.label };
     await call("job_mark", { ...mark, state: "begun" });
+    outcome.status = "unsure";
     let mayRepeat = false;
     try {
       outcome.value = await this.fn(outcome.item, index);
-      outcome.status = "done";
     } catch (error) {
       if (hasCode(error, "stopped")) throw error;
-      outcome.status = "failed";
       outcome.error = describeError(error);
       mayRepeat = Boolean(this.options.retryIf?.(error));
     }
     const { error } = outcome;
-    const { isUnsure, hadOpenCalls } = error === undefined
-      ? await call("job_mark", { ...mark, state: "done" })
-      : await call("job_mark", { ...mark, state: "failed", error, mayRepeat });
-    if (!isUnsure) return;
-    const advice = howToDecide(name, id);
-    if (hadOpenCalls) {
-      throw new AgentError({
-        goal: `finish the item ${quote(outcome.label)}`,
-        found: "its function ended while one of its calls was still running",
-        hint: `Add the missing await. ${advice}`,
-        details: error,
-      });
+    if (error === undefined) {
+      await call("job_mark", { ...mark, state: "done" });
+      outcome.status = "done";
+      return;
     }
-    outcome.error = `${error}\nThe item may have been submitted, so the next run leaves it out. ${advice}`;
+    const { isUnsure } = await call("job_mark", { ...mark, state: "failed", error, mayRepeat });
+    outcome.status = "failed";
+    if (!isUnsure) return;
+    outcome.error += `\nThe item may have been submitted, so the next run leaves it out. ${
+      howToDecide(name, id)
+    }`;
   }
 }
 

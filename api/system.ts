@@ -126,13 +126,12 @@ function patternArguments(
   };
 }
 
-/** A call's arguments travel as JSON, in which NaN would become an empty cell. */
-function withFiniteNumbers(row: object): Record<string, unknown> {
-  const isLost = (value: unknown): boolean => typeof value === "number" && !Number.isFinite(value);
-  if (!Object.values(Object(row)).some(isLost)) return row as Record<string, unknown>;
-  return Object.fromEntries(
-    Object.entries(row).map(([key, value]) => [key, isLost(value) ? String(value) : value]),
-  );
+/** A call's arguments travel as JSON, which would empty a cell of NaN, and drop a column of `undefined`. */
+function asJsonRow(row: object): Record<string, unknown> {
+  if (typeof row !== "object" || row === null || Array.isArray(row)) return row as never;
+  const asJson = (value: unknown): unknown =>
+    typeof value === "number" && !Number.isFinite(value) ? String(value) : value ?? null;
+  return Object.fromEntries(Object.entries(row).map(([key, value]) => [key, asJson(value)]));
 }
 
 export function createFiles(call: CallTool): Files {
@@ -146,7 +145,7 @@ export function createFiles(call: CallTool): Files {
       call("fs_write_table", {
         ...options,
         path,
-        rows: Array.isArray(rows) ? rows.map(withFiniteNumbers) : rows,
+        rows: Array.isArray(rows) ? rows.map(asJsonRow) : rows,
       }),
     exists: (path) => call("fs_exists", { path }),
     edit: async (path, change) => (await call("fs_edit", { ...change, path })).replaced,

@@ -20,7 +20,7 @@ const DESCRIPTION = `Run TypeScript in a sandbox, for loops and many steps. Give
 const app = agent.app("name"); const l = app.window("Title").getByRole("button", { name: "OK" }) // getByLabel getByText .nth(i) .cell("B2"); RegExp names
 await l.click() // fill(text) check() select(option) press(keys) hover() text() count() rows() waitFor()
 await app.menu("File", "Save"); app.chooseFile(path); app.snapshot(); agent.expect(l).toHaveText(/x/)
-agent.fs.readText/writeText/glob/move, agent.run(cmd, args), agent.mouse.move/down/up, agent.keyboard.down/up, agent.clipboard.read/write, fetch, console.log`;
+agent.fs.readText/writeText/readTable/glob/move, agent.run(cmd, args), agent.mouse.move/down/up, agent.keyboard.down/up, agent.clipboard.read/write, fetch, console.log`;
 
 function printOutcome({ output, value }: { output: string; value: unknown }): string {
   const shownValue = typeof value === "string" ? value : toJson(value);

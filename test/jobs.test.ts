@@ -27,7 +27,7 @@ Deno.test("each: goes on after a failure, fails the run, and an edited script en
   assert.match((await place.agent("resume", "last")).stderr, /agent\.each.* Run the script again/);
   assert.equal((await place.agent("report", "last", "-o", "r.html")).code, 0);
   const table = /<table[^]*<\/table>/.exec(place.work.read("r.html"))[0].replace(/<[^>]+>/g, " ");
-  assert.match(table, /a\s+done[^]*b\s+failed[^]*no &#60;b&#62;[^]*c\s+done/);
+  assert.match(table, /a\s+done[^]*b Error: no &#60;b&#62;[^]*failed[^]*c\s+done/);
 
   const second = await place.run(job(rows("d", "c", "b", "a"), "", BY_ID));
   assert.deepEqual([second.code, second.stdout], [0, "done0,skipped,done2,skipped\n"]);
@@ -125,13 +125,13 @@ Deno.test("each: a dry run stores nothing, maxFailures ends early, and a second 
 Deno.test("each: neither its records nor its lines hold a secret", async () => {
   using place = workplace({}, { PIN: "hunter-22" });
   const { stdout, stderr } = await place.run(
-    `const pin = await agent.secret("PIN"); await agent.each("rows", [{ pin }], () => { throw new Error(pin); });`,
+    `const pin = await agent.secret("PIN"); const rows = [{ code: pin, Password: "sesame" }];\nawait agent.each("rows", rows, () => { throw new Error(pin); });`,
     "--json",
   );
   const files = [...Deno.readDirSync(place.home.at("data"))].filter(({ isFile }) => isFile);
   const stored = files.map(({ name }) => place.home.read(`data/${name}`)).join("");
   assert.match(stdout, /\[secret\]/);
-  assert.doesNotMatch(stdout + stderr + stored, /hunter-22/);
+  assert.doesNotMatch(stdout + stderr + stored, /hunter-22|sesame/);
 });
 
 Deno.test("--json prints one object for any ending of a script", async () => {

@@ -128,7 +128,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/jobs": [...DESKTOP, ...GTK3, "chromium"],
   "gui/keyboard": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, "chromium", "xclip"],
   "gui/killed": [...DESKTOP, ...QT, ...X_TOOLS],
-  "gui/manual": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, ...EDITOR],
+  "gui/manual": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, ...EDITOR, "jq"],
   "gui/matrix": [
     ...[...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK],
     ...["python3-pyqt6", "python3-wxgtk4.0", ...SWING, "chromium", "firefox-esr"],

@@ -76,6 +76,12 @@ Deno.test("readTable: odd but clear tables keep all their data", async () => {
   }
 });
 
+Deno.test("readTable: a row of totals is kept, and pointed out", async () => {
+  await using place = withFiles({ "a.csv": "name,amount\nAnn,1\nTotal:,1\n" });
+  assert.equal((await place.fs.readTable("a.csv")).length, 2);
+  assert.match(place.notices.join(), /row 3 looks like a total/);
+});
+
 Deno.test("readTable: a file that could be misread gives its cause, and an option reads it", async () => {
   const latin = Uint8Array.from("a\nMü", (char) => char.charCodeAt(0));
   const cases = [

@@ -1,6 +1,6 @@
 /** The tools by which `agent.each` learns which items are left, and stores what became of each. */
 import { z } from "zod";
-import { explained, Problem } from "../core/errors.ts";
+import { AgentError, explained, Problem } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import type { ItemState, Job } from "../runtime/jobs/job.ts";
 import { JOB_ITEMS, JOB_MARK } from "../runtime/journal/steps.ts";
@@ -53,6 +53,7 @@ const jobItems = compositeTool.read({
   description: "Begin a job of agent.each, and tell which of its items are left.",
   unlisted: true,
   privateResult: true,
+  maskForJournal: (data) => "items" in Object(data) ? { ...data, items: undefined } : data,
   input: z.strictObject({
     name,
     keyedBy: z.string(),
@@ -95,7 +96,7 @@ const jobMark = compositeTool.read({
   unlisted: true,
   privateResult: true,
   input: markInput,
-  run: (mark, { host, secrets }): Promise<{ isUnsure?: boolean; hadOpenCalls?: boolean }> =>
+  run: (mark, { host, secrets }): Promise<{ isUnsure?: boolean }> =>
     explained(`store the progress of the job ${quote(mark.name)}`, async () => {
       const open = openJobs.get(host.activity)?.get(mark.name);
       if (!open) throw new Problem("it has not begun");
@@ -109,7 +110,15 @@ const jobMark = compositeTool.read({
         host.activity.watches.add(open.watch);
         return {};
       }
-      if (watch.openCalls > 0) return { isUnsure: true, hadOpenCalls: true };
+      if (watch.openCalls > 0) {
+        throw new AgentError({
+          goal: `finish the item ${quote(mark.label)}`,
+          found: "its function ended while one of its calls was still running",
+          hint:
+            'Add the missing await. The next run leaves the item out, until you decide with "agent jobs".',
+          details: mark.state === "failed" ? mark.error : undefined,
+        });
+      }
       if (mark.state === "done") {
         job.finish(mark.index, "done");
         return {};

@@ -4,8 +4,10 @@ import type { Usage } from "../../core/model.ts";
 import type { Database } from "../../runtime/journal/database.ts";
 import { callsOf, isCall, type RecordedCall, type Run, stepsOf } from "../../runtime/journal/runs.ts";
 import { MODEL_REQUEST, type Step, type Subject } from "../../runtime/journal/steps.ts";
+import { evidence } from "../../tools/gui/evidence.ts";
 import { findBuiltInTool } from "../../tools/table.ts";
 import { type Entry, groupCalls, withOnly } from "./groups.ts";
+import { type JobRows, jobRowsOf } from "./items.ts";
 import { Markup, markup } from "./markup.ts";
 import { STYLE } from "./style.ts";
 import { describeCall, localTime, localZone } from "./wording.ts";
@@ -112,6 +114,17 @@ function entryList(entries: Entry[], item: (call: RecordedCall) => Markup): Mark
   return markup`<ol>${items}</ol>`;
 }
 
+function jobTable({ name, summary = "The run ended before this job did.", items }: JobRows): Markup {
+  const rows = items.map(({ number, label, status, durationMs, error }) =>
+    markup`<tr><td>${number}</td><td>${label}${errorText(error ?? null)}</td><td>${statusTag(status)}</td>
+<td class="time">${formatDuration(durationMs)}</td></tr>\n`
+  );
+  return markup`<h2>Job ${name}</h2><p class="empty">${summary}</p>${
+    rows.length > 0 &&
+    markup`<table><tr><th>No.</th><th>Item</th><th>Status</th><th class="time">Time</th></tr>${rows}</table>`
+  }`;
+}
+
 function runTotals(run: Run, calls: RecordedCall[]): Markup[] {
   const turns = calls.flatMap((call) => turnOf(call) ?? []);
   const tokens = turns.reduce((sum, { usage }) => sum + (usage ? usage.input + usage.output : 0), 0);
@@ -131,6 +144,7 @@ export function reportPage(db: Database, run: Run): string {
   const shown = new Set([
     ...calls.slice(0, CALLS_PER_PART),
     ...calls.filter(({ error }) => error).slice(-CALLS_PER_PART),
+    ...calls.filter(({ tool }) => tool === evidence.name).slice(-CALLS_PER_PART),
     ...calls.slice(-CALLS_PER_PART),
   ]);
   const leftOut = calls.filter((call) => isCall(call) && !shown.has(call)).length;
@@ -152,7 +166,7 @@ export function reportPage(db: Database, run: Run): string {
 <p>${localTime(run.started)} ${localZone(run.started)}, in ${run.cwd}</p>
 <dl>${runTotals(run, calls)}</dl></header>
 <main>${run.error && markup`<h2>Error</h2>${errorText(run.error)}`}
-<h2>Steps</h2>${[
+${jobRowsOf(calls, run.status).map(jobTable)}<h2>Steps</h2>${[
     lacksPictures &&
     markup`<p class="empty">This run has no pictures. Add <code>--trace</code> to record them.</p>`,
     leftOut > 0 &&

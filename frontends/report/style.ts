@@ -20,6 +20,10 @@ dl div, main > ol { background: var(--card); border: 1px solid var(--line); bord
 dl div { padding: .6rem .9rem; }
 dt { color: var(--soft); font-size: .8rem; }
 dd { margin: 0; font-size: 1.15rem; font-weight: 600; }
+table { width: 100%; border-collapse: collapse; background: var(--card); border: 1px solid var(--line); }
+th, td { padding: .4rem .9rem; border-top: 1px solid var(--line); text-align: left; vertical-align: top; }
+th { color: var(--soft); font-size: .8rem; font-weight: 500; }
+td:not(:nth-child(2)), th:not(:nth-child(2)) { width: 1%; white-space: nowrap; }
 ol { list-style: none; margin: 0; padding: 0; }
 main > ol { overflow: hidden; }
 li + li, li li { border-top: 1px solid var(--line); }

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { describeTarget } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import type { RecordedCall } from "../../runtime/journal/runs.ts";
-import { MODEL_REQUEST, STEP_MARK } from "../../runtime/journal/steps.ts";
+import { JOB_ITEMS, JOB_MARK, MODEL_REQUEST, STEP_MARK } from "../../runtime/journal/steps.ts";
 import { target, targetOf } from "../../tools/gui/target.ts";
 
 const MAX_VALUE_LENGTH = 120;
@@ -21,7 +21,7 @@ const PHRASES: Record<string, string> = {
   gui_text: "read the text[ of {target}] by OCR",
   gui_read: "read[ {what} of][ {target}]",
   gui_wait:
-    "wait[ for {target}][, state {state}][, text {hasText}][, value {hasValue}][, count {count}][, negated {not}]",
+    "wait[ for {target}][, state {state}][, text {hasText}][, containing {containsText}][, value {hasValue}][, count {count}][, negated {not}]",
   gui_focused: "find the focused element",
   gui_screen: "measure the screen",
   gui_launch: "launch[ {command}][ {args}]",
@@ -40,16 +40,20 @@ const PHRASES: Record<string, string> = {
   gui_key: "hold or release the key[ {key}]",
   gui_mouse: "use the mouse[ at {x}, {y}][: {action}]",
   gui_evidence: "record what the windows show",
+  gui_match_screenshot: "compare[ {target}] with the saved picture[ {file}]",
   gui_look: "look at the windows",
   clipboard_read: "read the clipboard",
   clipboard_write: "set the clipboard",
   fs_read: "read[ {path}]",
   fs_read_bytes: "read[ {path}]",
+  fs_read_table: "read the table[ {path}]",
+  fs_exists: "look for[ {path}]",
   fs_list: "list the folder[ {path}]",
   fs_search: "search[ {path}][ for {pattern}]",
   fs_glob: "list the files[ that match {pattern}]",
   fs_write: "write[ {path}]",
   fs_write_bytes: "write[ {path}]",
+  fs_write_table: "write the table[ {path}]",
   fs_edit: "edit[ {path}]",
   fs_mkdir: "make the folder[ {path}]",
   fs_copy: "copy[ {from}][ to {to}]",
@@ -69,6 +73,8 @@ const PHRASES: Record<string, string> = {
   plugin_prompts: "list the prompts[ of the plugin {plugin}]",
   plugin_prompt: "fill in the prompt[ {name}][ of the plugin {plugin}]",
   [MODEL_REQUEST]: "ask the model[ {model}]",
+  [JOB_ITEMS]: "begin the job[ {name}]",
+  [JOB_MARK]: "mark[ the item {label} of] the job[ {name}][ as {state}]",
   [STEP_MARK]: "mark the step[ {name}][ as {state}]",
 };
 

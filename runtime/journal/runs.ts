@@ -5,7 +5,7 @@ import { parse } from "../../core/messages.ts";
 import { quote } from "../../core/text.ts";
 import { Database } from "./database.ts";
 import { isHeld } from "./lock.ts";
-import { type Job, MODEL_REQUEST, type Step, STEP_MARK } from "./steps.ts";
+import { type Job, JOB_ITEMS, JOB_MARK, MODEL_REQUEST, type Step, STEP_MARK } from "./steps.ts";
 
 interface Measured {
   started: string;
@@ -41,7 +41,7 @@ export interface RecordedStep extends RecordedCall {
 }
 
 /** The names of the rows that are stored beside a run's calls, but are not counted as calls. */
-const NOT_CALLS = [MODEL_REQUEST, STEP_MARK];
+const NOT_CALLS = [MODEL_REQUEST, STEP_MARK, JOB_ITEMS, JOB_MARK];
 
 const MEASURED = "started, status, error, durationMs, cpuMs, peakBytes";
 const SELECT = `SELECT id, command, cwd, dryRun, keptBytes, ${MEASURED},

@@ -21,6 +21,8 @@ const SAMPLE_ROWS = 100;
 /** A table has one column if none of these first rows has two cells, and most other rows do not either. */
 const FIRST_ROWS = 6;
 
+const TOTAL_LABEL = /^((grand )?totals?|sum|summe|gesamt|合计|总计|合計)[:：]?$/i;
+
 function isFilled(cell: string | undefined): boolean {
   return cell !== undefined && cell.trim() !== "";
 }
@@ -126,6 +128,10 @@ export function toObjects(
 ): Record<string, string>[] {
   const columns = nameColumns(header, rows, notify);
   checkCellCount(columns.length * rows.length);
+  const last = rows.at(-1);
+  if (last && TOTAL_LABEL.test(last.cells.find(isFilled)!.trim())) {
+    notify(`row ${last.number} looks like a total, and is given like any other row.`);
+  }
   return rows.map(({ cells }) =>
     Object.fromEntries(columns.map(([index, name]) => [name, cells[index] ?? ""]))
   );

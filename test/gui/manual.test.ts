@@ -1,10 +1,13 @@
 // Runs the scripts of the manual as they stand there. Only places under /tmp are changed.
+import { writeXlsx } from "hucre/xlsx";
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { runAgent } from "../support/cli.ts";
+import { shellWord } from "../../core/text.ts";
+import { agentCommand, runAgent } from "../support/cli.ts";
 import { fixture, guiTest } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { commandLines, examples, PAGES, ROOT } from "../support/manual.ts";
+import { placeWithOrders } from "../support/orders.ts";
 
 const scripts = (page) => examples(page, "ts");
 
@@ -41,12 +44,13 @@ Deno.test("no script of the manual is left out here or in ../manual.test.ts", ()
     "README.zh-CN": 1,
     "actions": 2,
     "controls": 6,
+    "data-jobs": 1,
     "plugins-typescript": 1,
     "replay": 1,
     "sandbox": 1,
     "scripting": 4,
     "security": 1,
-    "testing": 1,
+    "testing": 2,
     "vision": 2,
   });
   assert.deepEqual(scripts("README.zh-CN.md"), scripts("README.md"));
@@ -129,12 +133,41 @@ guiTest("the scripts on tables, documents and dialogs reach the program", async 
   assert.match(ran.stdout, /'Part 70', '7' .*The first of all\ngood\nSave\n$/s);
 });
 
-guiTest("the testing page's test passes", async () => {
+guiTest("the testing page's tests pass", async () => {
   const file = "calculator.test.ts";
-  using ran = await run(scripts("docs/testing.md")[0], ["test", "--allow-app=gnome-calculator", file], {
-    file,
+  for (const code of scripts("docs/testing.md")) {
+    using ran = await run(code, ["test", "--allow-app=gnome-calculator", file], { file });
+    assert.match(ran.stdout, /1 passed/);
+  }
+});
+
+guiTest("the data job's wrapper enters each row once, and gives a notice when it fails", async () => {
+  const page = "docs/data-jobs.md";
+  using place = placeWithOrders({
+    "enter.ts": scripts(page)[0],
+    "run.sh": examples(page, "sh").find((code) => code.startsWith("#!")),
+    "bin/agent": `#!/bin/sh\nexec ${agentCommand().map(shellWord).join(" ")} "$@"`,
+    "bin/mail": '#!/bin/sh\n{ echo "$2"; cat; } > mail.txt',
   });
-  assert.match(ran.stdout, /1 passed/);
+  for (const name of ["agent", "mail"]) Deno.chmodSync(place.work.at("bin", name), 0o755);
+  const env = { ...place.options.env, PATH: `${place.work.at("bin")}:${place.options.env.PATH}` };
+  const wrapper = async () =>
+    (await runAgent([place.work.at("run.sh")], { home: place.home.path, env, command: ["sh"] })).code;
+  assert.equal(await wrapper(), 1);
+  assert.match(
+    place.work.read("mail.txt"),
+    /^Orders failed in run \w{8}\nCannot read the table "orders.xlsx"/,
+  );
+  const rows = [["Order", "Customer", "Amount"], ["007", "Ann", 12.5], ["008", "Bob", 3]];
+  for (const count of [2, 3]) {
+    Deno.writeFileSync(
+      place.work.at("orders.xlsx"),
+      await writeXlsx({ sheets: [{ name: "A", rows: rows.slice(0, count) }] }),
+    );
+    assert.equal(await wrapper(), 0, place.work.read("log.txt"));
+  }
+  assert.deepEqual(place.saved(), ["007", "008"]);
+  assert.match(place.work.read("results.csv"), /^007,Ann,12.5,skipped,\r\n008,Bob,3,done,/m);
 });
 
 guiTest("the vision page's script installs by sight", async () => {

@@ -48,7 +48,7 @@ guiTest(
     assert.equal(await page.locator("img, script, link, [src], [href]:not([href^='data:'])").count(), 0);
     assert.doesNotMatch(text, /hunter|token-9876/);
 
-    assert.deepEqual([await page.locator("svg").count(), await page.locator("svg rect").count()], [4, 3]);
+    assert.deepEqual([await page.locator("svg").count(), await page.locator("svg rect").count()], [5, 3]);
     const [box, window] = JSON.parse(stdout);
     const outline = await page.locator("rect").last().evaluate((rect) =>
       ["x", "y", "width", "height"].map((name) => Number(rect.getAttribute(name)))

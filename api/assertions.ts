@@ -16,7 +16,8 @@ export function createAssertions(call: CallTool, scope: Scope, not = false): Ass
     toBeHidden: (options) => wait({ state: "hidden" }, options),
     toBeEnabled: (options) => wait({ state: "enabled" }, options),
     toBeDisabled: (options) => wait({ state: "disabled" }, options),
-    toBeChecked: (options) => wait({ state: "checked" }, options),
+    toBeChecked: ({ checked = true, ...options } = {}) =>
+      wait({ state: checked ? "checked" : "unchecked" }, options),
     toBeFocused: (options) => wait({ state: "focused" }, options),
     toBeSelected: (options) => wait({ state: "selected" }, options),
     toBeExpanded: (options) => wait({ state: "expanded" }, options),

@@ -27,9 +27,11 @@ export interface ItemOutcome<Item, Value> {
    * - "pending": `maxFailures` ended the job before it.
    */
   status: "done" | "failed" | "skipped" | "unsure" | "pending";
+  /** Set for a "skipped" item whose data has changed since it was done. The program has the old data. */
+  changed?: true;
   /** What the function returned for a "done" item. */
   value?: Value;
-  /** Why the item is "failed" or "unsure". */
+  /** Why the item is "failed" or "unsure", in one line. */
   error?: string;
 }
 
@@ -70,8 +72,10 @@ const COUNT_WORDS = {
 /** Counts the outcomes, as in "3 done, 1 failed". */
 export function summaryOf(outcomes: AnyOutcome[]): string {
   const groups = Map.groupBy(outcomes, ({ status }) => status as string);
-  return Object.entries(COUNT_WORDS).filter(([status]) => groups.has(status))
+  const counts = Object.entries(COUNT_WORDS).filter(([status]) => groups.has(status))
     .map(([status, words]) => `${groups.get(status)!.length} ${words}`).join(", ") || "no items";
+  const changed = outcomes.filter(({ changed }) => changed).length;
+  return changed ? `${counts} (${changed} changed since they were done)` : counts;
 }
 
 function checkArguments(items: unknown, fn: unknown, options: object): void {
@@ -111,8 +115,8 @@ class JobRun<Item, Value> {
     const { call, name, listener, options: { key, maxFailures = Infinity } } = this;
     const described = await explained(`begin the job ${quote(name)}`, () => describeItems(items, key));
     const states = await call("job_items", { name, ...described });
-    const outcomes = states.map(({ index, status }): ItemOutcome<Item, Value> => (
-      { item: items[index], label: described.items[index].label, status }
+    const outcomes = states.map(({ index, status, changed }): ItemOutcome<Item, Value> => (
+      { item: items[index], label: described.items[index].label, status, ...changed && { changed } }
     ));
     const total = states.filter(({ status }) => status === "pending").length;
     listener.onProgress?.(`[JOB] ${quote(name)}: ${total} of ${states.length} items to do`);
@@ -123,13 +127,13 @@ class JobRun<Item, Value> {
         const outcome = outcomes[position];
         if (state.doubt) await this.#reportDoubt(outcome, state);
         if (state.status !== "pending" || failures >= maxFailures) continue;
-        await this.#enter(outcome, state);
+        const explanation = await this.#enter(outcome, state);
         if (outcome.status === "failed") failures++;
         count++;
+        const remainingMs = (performance.now() - started) / count * (total - count);
         this.#showItem(
-          `${count}/${total}`,
-          outcome,
-          timeLeft((performance.now() - started) / count * (total - count)),
+          `${count}/${total} ${quote(outcome.label, Infinity)} ${outcome.status}${timeLeft(remainingMs)}`,
+          explanation,
         );
       }
     } finally {
@@ -140,9 +144,12 @@ class JobRun<Item, Value> {
     return outcomes;
   }
 
-  #showItem(place: string, { label, status, error }: AnyOutcome, end = ""): void {
-    const reason = error === undefined ? "" : `\n${error.replace(/^/gm, "    ")}`;
-    this.listener.onProgress?.(`[ITEM] ${place} ${quote(label, Infinity)} ${status}${end}${reason}`);
+  #showItem(headline: string, explanation?: string): void {
+    const lines = [
+      `[ITEM] ${headline}`,
+      ...explanation === undefined ? [] : [explanation.replace(/^/gm, "    ")],
+    ];
+    this.listener.onProgress?.(lines.join("\n"));
   }
 
   async #reportDoubt(outcome: AnyOutcome, { index, id, doubt }: ItemState): Promise<void> {
@@ -151,36 +158,36 @@ class JobRun<Item, Value> {
     const cause = error === null
       ? `Run ${run} was cut off in the middle of this item.`
       : `In run ${run} this item failed after it may have been submitted: ${headlineOf(error)}`;
-    outcome.error = `${cause}\n${howToDecide(name, id)}`;
-    await this.call("job_mark", { name, index, label: outcome.label, state: "unsure", error: outcome.error });
-    this.#showItem("left out:", outcome);
+    const { label } = outcome;
+    const explanation = `${cause}\n${howToDecide(name, id)}`;
+    outcome.error = cause;
+    await this.call("job_mark", { name, index, label, state: "unsure", error: explanation });
+    this.#showItem(`left out: ${quote(label, Infinity)} unsure`, explanation);
   }
 
-  async #enter(outcome: ItemOutcome<Item, Value>, { index, id }: ItemState): Promise<void> {
+  /** Returns the whole explanation if the item fails. */
+  async #enter(outcome: ItemOutcome<Item, Value>, { index, id }: ItemState): Promise<string | undefined> {
     const { call, name, listener: { describeError = messageOf } } = this;
     const mark = { name, index, label: outcome.label };
     await call("job_mark", { ...mark, state: "begun" });
     outcome.status = "unsure";
-    let mayRepeat = false;
     try {
       outcome.value = await this.fn(outcome.item, index);
-    } catch (error) {
-      if (hasCode(error, "stopped")) throw error;
-      outcome.error = describeError(error);
-      mayRepeat = Boolean(this.options.retryIf?.(error));
+    } catch (thrown) {
+      if (hasCode(thrown, "stopped")) throw thrown;
+      const error = describeError(thrown);
+      const mayRepeat = Boolean(this.options.retryIf?.(thrown));
+      const { isUnsure } = await call("job_mark", { ...mark, state: "failed", error, mayRepeat });
+      outcome.status = "failed";
+      outcome.error = headlineOf(error);
+      if (!isUnsure) return error;
+      return `${error}\nThe item may have been submitted, so the next run leaves it out.\n${
+        howToDecide(name, id)
+      }`;
     }
-    const { error } = outcome;
-    if (error === undefined) {
-      await call("job_mark", { ...mark, state: "done" });
-      outcome.status = "done";
-      return;
-    }
-    const { isUnsure } = await call("job_mark", { ...mark, state: "failed", error, mayRepeat });
-    outcome.status = "failed";
-    if (!isUnsure) return;
-    outcome.error += `\nThe item may have been submitted, so the next run leaves it out. ${
-      howToDecide(name, id)
-    }`;
+    await call("job_mark", { ...mark, state: "done" });
+    outcome.status = "done";
+    return undefined;
   }
 }
 

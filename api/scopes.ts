@@ -38,7 +38,10 @@ const targets = new WeakMap<object, Target>();
 export function patternOf(name: Name): Pattern {
   if (name instanceof RegExp) return { regex: name.source, flags: name.flags };
   if (typeof name === "string") return name;
-  throw new AgentError({ goal: `use ${String(name)} as a name`, found: "expected a string or a RegExp" });
+  throw new AgentError({
+    goal: `use ${Array.isArray(name) ? "a list" : String(name)} as a name`,
+    found: "expected a string or a RegExp",
+  });
 }
 
 export function required<T>(value: T, what: string): T {

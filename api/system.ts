@@ -25,6 +25,8 @@ export interface ReadTableOptions {
   sheet?: string | number;
   /** The encoding of a CSV or TSV file, such as "windows-1252", "gbk" or "utf-16". By default it is UTF-8. */
   encoding?: string;
+  /** The character between the cells of a CSV file. By default it is found. */
+  separator?: string;
   /** The number of the header's row, counted from 1. By default, a title above the header is skipped. */
   headerRow?: number;
   /** The locale in which a workbook's dates and numbers are shown, such as "de-DE". By default it is "en-US". */

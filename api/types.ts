@@ -251,7 +251,7 @@ export interface Assertions {
   toBeHidden(options?: Timed): Promise<void>;
   toBeEnabled(options?: Timed): Promise<void>;
   toBeDisabled(options?: Timed): Promise<void>;
-  toBeChecked(options?: Timed): Promise<void>;
+  toBeChecked(options?: Timed & { checked?: boolean }): Promise<void>;
   toBeFocused(options?: Timed): Promise<void>;
   /** A tab, a row or an option is the chosen one. */
   toBeSelected(options?: Timed): Promise<void>;

@@ -16,6 +16,9 @@ export type Surface = "desktop" | "files" | "programs" | "network" | "plugins" |
  */
 export type Profile = "model" | "program";
 
+/** A "value" only changes a control. A "click" may make the program store something, and "keys" may do either. */
+export type InputKind = "value" | "click" | "keys";
+
 /** One of the calls that another call stands for. */
 export interface CallPart {
   /** Names the part in an error, such as `key 2 of 3`. */
@@ -126,10 +129,10 @@ export interface ToolDeclaration<
   /** The tool checks its own outcome, so a saved script needs no assertion after it. */
   checksItself?: boolean;
   /**
-   * Whether the call's input only puts a value in a control, or may also make the program store something, as a
-   * click or Enter may. `agent.each` does not repeat a failed item after the second kind.
+   * What the call's input may have done, which tells `agent.each` whether a failed item may be repeated.
+   * `isUnconfirmed` is set if the call has succeeded, and could not read its input back.
    */
-  inputKind?(input: z.input<Input>): "value" | "submit";
+  inputKind?(input: z.input<Input>, isUnconfirmed: boolean): InputKind;
 
   /** The tool serves the script API and `agent call`, and is not offered to models. */
   unlisted?: boolean;

@@ -1,14 +1,15 @@
 /** Waits until a window or an element meets a condition. */
 import type { Deadline } from "../core/deadline.ts";
-import type { Element, State } from "../core/element.ts";
+import { descendants, type Element, type State } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import { mayBeMisreadingOf } from "../vision/ocr/doubt.ts";
+import { checkHasNotCrashed } from "./crash.ts";
 import type { Desktop } from "./desktop.ts";
 import { locate, locateAll } from "./locate.ts";
-import type { Match } from "./match.ts";
+import { describeElement, type Match } from "./match.ts";
 import { matchTexts } from "./matching.ts";
 import { textOf, unreadInside, valueOf } from "./read.ts";
 import { explainGap, type Survey, survey } from "./survey.ts";
@@ -154,6 +155,11 @@ function doubtAboutDifference(
   }
   const unread = (hasText ?? containsText) === undefined ? undefined : unreadInside(element);
   if (unread) return new NotYet(unread, { hint: "Check a part of it, or read its rows." });
+  // The text of a container leaves out some names, such as a group's title.
+  const named = containsText === undefined
+    ? undefined
+    : descendants(element).find(({ name }) => contentMatches(containsText, name, { isPart: true }));
+  if (named) return new NotYet(`it holds ${describeElement(named)}`);
   const { confidence } = element;
   const wanted = hasText ?? containsText ?? hasValue;
   if (confidence === undefined || text === undefined || typeof wanted !== "string") return undefined;
@@ -186,4 +192,8 @@ export async function expectThat(
     if (!satisfied) return new NotYet(actual);
     return condition.not ? doubtAboutDifference(match.element, condition, text) : undefined;
   });
+  const isAboutPart = target.steps.length > 0 || target.window !== undefined;
+  if (isAboutPart && isAboutCount(condition) && holdsForCount(condition, 0)) {
+    await checkHasNotCrashed(desktop, deadline, target, goal);
+  }
 }

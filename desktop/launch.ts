@@ -134,7 +134,9 @@ export async function launch(
 
 /** Ends a program that this run launched, at once and with the processes that it has started. */
 export async function kill(desktop: Desktop, deadline: Deadline, pid: number): Promise<void> {
-  const { name, launcher, ended } = desktop.shared.launched.get(pid)!;
+  const program = desktop.shared.launched.get(pid)!;
+  const { name, launcher, ended } = program;
+  program.wasKilled = true;
   // Once the launcher has ended, its number may have gone to another process.
   const hasGroup = Deno.build.os !== "windows" && ended === undefined;
   for (const id of hasGroup ? [-launcher, pid] : [pid]) {

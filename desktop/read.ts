@@ -85,10 +85,26 @@ export async function textOf(desktop: Desktop, deadline: Deadline, element: Elem
   if (value !== undefined || FIELD_ROLES.has(role)) return value ?? "";
   const nameIsText = name !== "" && ["tab", "button", "link", "menuitem", "listitem", "cell"].includes(role);
   if (nameIsText || !children.length) return element.content ?? name;
+  const parts = await textsOfChildren(desktop, deadline, element);
+  return parts.join(hasRole(element, "row") || role === "paragraph" ? " " : "\n");
+}
+
+/** In GTK a tab or an expander has its content as its children, which are a part of the text around it. */
+async function textsOfChildren(
+  desktop: Desktop,
+  deadline: Deadline,
+  { children }: Element,
+): Promise<string[]> {
   const parts = await Promise.all(
-    children.filter((child) => child.role !== "img").map((child) => textOf(desktop, deadline, child)),
+    children.filter(({ role }) => role !== "img").map(async (child) => {
+      const text = await textOf(desktop, deadline, child);
+      const holdsContent = text === child.name &&
+        (child.role === "tab" || child.role === "button" && child.states.includes("expanded"));
+      const content = holdsContent ? await textsOfChildren(desktop, deadline, child) : [];
+      return [text, ...content.filter((line) => line !== text)];
+    }),
   );
-  return parts.filter(Boolean).join(hasRole(element, "row") || role === "paragraph" ? " " : "\n");
+  return parts.flat().filter(Boolean);
 }
 
 /** Says which part of the element `textOf` leaves out because it was not read, if there is one. */

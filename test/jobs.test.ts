@@ -159,3 +159,13 @@ Deno.test("--json prints one object for any ending of a script", async () => {
     },
   );
 });
+
+Deno.test("each: a key that has lost its zeros is the same, a change shows, and a whole run can be redone", async () => {
+  using place = workplace();
+  const { run } = JSON.parse((await place.run(job(rows("007", "8"), "", BY_ID), "--json")).stdout);
+  const resaved = job(rows("7", "8 ", "9"), "", BY_ID);
+  const { jobs: [{ counts }] } = JSON.parse((await place.run(resaved, "--json")).stdout);
+  assert.partialDeepStrictEqual(counts, { done: 1, skipped: 2, changed: 2 });
+  await place.agent("jobs", "redo", "rows", run);
+  assert.equal((await place.run(resaved)).stdout, "done0,done1,skipped\n");
+});

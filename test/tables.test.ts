@@ -64,6 +64,7 @@ Deno.test("readTable: odd but clear tables keep all their data", async () => {
   const cases = [
     ["id\n1\n2;3\n4\n", [{ id: "1" }, { id: "2;3" }, { id: "4" }]],
     ["a,b\n", []],
+    ["Customer:,Acme\n\na,b\n1,2\n", [{ a: "1", b: "2" }]],
     ["#,b\n#1,x\n", [{ "#": "#1", b: "x" }]],
     [",a,b\n0,x,y\n", [{ "column A": "0", a: "x", b: "y" }]],
     ["Title\na,b\n1,\n2,\n3,\n", ["1", "2", "3"].map((a) => ({ a, b: "" }))],
@@ -93,6 +94,12 @@ Deno.test("readTable: a file that could be misread gives its cause, and an optio
       a: "1",
       b: "2",
       c: "3",
+    }]],
+    ["a.csv", "Amount\n1,50\n2,50\n", /holds a number/, { separator: ";" }, [{ Amount: "1,50" }, {
+      Amount: "2,50",
+    }]],
+    ["a.csv", "Name\nLee, Ann\nWu, Bo\n", /one column/, { separator: ";" }, [{ Name: "Lee, Ann" }, {
+      Name: "Wu, Bo",
     }]],
     ["a.csv", "a,b\n1,2\nSmith, Jo,3\n4,5\n", /row 3 has 3 cells/],
     ["a.csv", 'a,b\n1,"2\n3,4\n', /in row 2 a quoted text/],
@@ -132,7 +139,11 @@ Deno.test("readTable: a workbook's other sheets, hidden rows and dates of the us
         merges: [{ startRow: 1, endRow: 2, startCol: 0, endCol: 0 }],
         rowDefs: new Map([[3, { hidden: true }]]),
       },
-      { name: "April", rows: [["a"], [1]] },
+      {
+        name: "April",
+        rows: [["a"]],
+        cells: new Map([["1,0", { value: 1234, style: { numFmt: "#,##0 [$€-407]" } }]]),
+      },
     ]),
     "formula.xlsx": await workbook(
       [{ name: "A", rows: [["a"], [7]] }],
@@ -146,7 +157,7 @@ Deno.test("readTable: a workbook's other sheets, hidden rows and dates of the us
   assert.match(place.notices.join("\n"), /"March" is read.*"April"[^]*hidden.* 1 of 3[^]*month first/);
   const german = await place.fs.readTable("a.xlsx", { locale: "de-DE" });
   assert.deepEqual([german[0].day, german[1].code], ["01.02.2024", "0,3"]);
-  assert.deepEqual(await place.fs.readTable("a.xlsx", { sheet: "april" }), [{ a: "1" }]);
+  assert.deepEqual(await place.fs.readTable("a.xlsx", { sheet: "april" }), [{ a: "1,234 €" }]);
   await assert.rejects(place.fs.readTable("a.xlsx", { sheet: "May" }), { hint: /"March", "April"/ });
   await assert.rejects(place.fs.readTable("formula.xlsx"), { found: /formula in A2 has no stored result/ });
 });

@@ -70,6 +70,10 @@ Deno.test("test: skipped tests are counted as such, only spans files, and a run 
   assert.match((await place.agent("test", "-A")).stdout, /^1 passed, 0 failed, 6 skipped\.$/m);
   assert.equal(place.work.read("log"), "runs only ");
   assert.equal((await place.agent("test", "-A", "a.test.ts", "--filter=declared")).code, 1);
+  assert.match(
+    (await place.agent("test", "only", "--forbid-only")).stdout,
+    /^ERROR[^]*"chosen › t" is marked as only/,
+  );
 });
 
 Deno.test("test: a pass on a retry is flaky, and a test that always fails uses up its retries", async () => {

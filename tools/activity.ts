@@ -1,6 +1,6 @@
 /** Follows what one caller does on the desktop. */
 import { factsOf } from "../core/errors.ts";
-import type { ToolDeclaration } from "../core/tool.ts";
+import type { InputKind, ToolDeclaration } from "../core/tool.ts";
 
 /** What a caller has sent to programs during a stretch of its work, such as one item of a job. */
 export class InputWatch {
@@ -11,17 +11,17 @@ export class InputWatch {
   #endsWithSubmit = false;
 
   /**
-   * Whether a program may have stored something. Clicks and keys before the first value, such as a click on
+   * Whether a program may have stored something. Clicks before the first value, such as a click on
    * "New", only lead to the form.
    */
   get mayHaveSubmitted(): boolean {
     return this.#hasSubmittedValue || this.#endsWithSubmit;
   }
 
-  noteInput(kind: "value" | "submit"): void {
-    this.#endsWithSubmit = kind === "submit";
-    if (kind === "value") this.#hasValue = true;
-    else if (this.#hasValue) this.#hasSubmittedValue = true;
+  noteInput(kind: InputKind): void {
+    this.#endsWithSubmit = kind !== "value";
+    if (this.#endsWithSubmit && this.#hasValue) this.#hasSubmittedValue = true;
+    if (kind !== "click") this.#hasValue = true;
   }
 }
 
@@ -37,17 +37,16 @@ export class Activity {
     this.#noteApp(input);
     const watches = [...this.watches];
     for (const watch of watches) watch.openCalls++;
-    let hasSent = false;
+    let kind: InputKind | undefined;
     try {
       const result = await call();
       this.#noteApp(result);
-      hasSent = true;
+      kind = tool.inputKind?.(input, Object(result).effect === "sent");
       return result;
     } catch (error) {
-      hasSent = factsOf(error).sent === true;
+      if (factsOf(error).sent) kind = tool.inputKind?.(input, false);
       throw error;
     } finally {
-      const kind = hasSent ? tool.inputKind?.(input) : undefined;
       for (const watch of watches) {
         watch.openCalls--;
         if (kind) watch.noteInput(kind);

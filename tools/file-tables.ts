@@ -20,6 +20,7 @@ const readTable = fileTool.read({
     path: z.string(),
     sheet: z.union([z.string(), z.int().min(0)]).optional().describe("its name, or its index from 0"),
     encoding: z.string().optional().describe("of a CSV or TSV file; default UTF-8"),
+    separator: z.string().regex(/^[^"\r\n]$/).optional().describe("of a CSV file; by default it is found"),
     headerRow: z.int().min(1).optional().describe("from 1; by default it is found"),
     locale: z.string().optional().describe(
       "in which a workbook's dates and numbers are shown; default en-US",

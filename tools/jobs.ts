@@ -69,6 +69,7 @@ const jobItems = compositeTool.read({
       const job = untilOpen.use(new Job({ name, folder: cwd, run: runId, dryRun, shard }));
       const states = job.open(items.map((item) => ({ ...item, label: secrets.redact(item.label) })), {
         keyedBy,
+        hasKeys: items.some(({ key }) => key !== undefined),
         warn: (text) => call.remark({ text: `In the job ${quote(name)}, ${text}`, warns: true }),
       });
       keepOpen(name, job, call);

@@ -37,6 +37,34 @@ function orderWithGaps(areas: (Rect | undefined)[]): number[] {
   return runsBackwards ? indexes.reverse() : indexes;
 }
 
+/**
+ * Pairs the children that have no position with the label that is listed next to them. The direction of the pairs
+ * comes from those in view, or else from the end of the list at which a label stands.
+ */
+function neighboursOutOfView(
+  layout: Layout,
+  areas: (Rect | undefined)[],
+  children: Node[],
+): Layout["neighbours"] {
+  const isLabel = (index?: number): boolean => index !== undefined && children[index].role === ROLE.label;
+  let { order } = layout;
+  if (!layout.neighbours.some(([child, before]) => isLabel(before) && !isLabel(child))) {
+    if (isLabel(order[0]) === isLabel(order.at(-1))) return [];
+    if (!isLabel(order[0])) order = order.toReversed();
+    // One text after a field is more likely its unit than its label.
+    const mayBeUnit = order !== layout.order && order.filter(isLabel).length === 1;
+    if (mayBeUnit && !children[order[0]].name.trim().endsWith(":")) return [];
+  }
+  return order.flatMap((index, position): Layout["neighbours"] => {
+    const [beforeLabel, label, next] = [order[position - 2], order[position - 1], order[position + 1]];
+    if (isLabel(index) || !isLabel(label) || areas[index] && areas[label]) return [];
+    // A program may have made several labels first, and their fields afterwards.
+    const isInRun = isLabel(beforeLabel) && next !== undefined &&
+      children[next].role === children[index].role;
+    return isInRun ? [] : [[index, label]];
+  });
+}
+
 function layoutOf(areas: (Rect | undefined)[], children: Node[]): Layout {
   const isScrolledAway = children.some((child, index) => !areas[index] && !hasState(child, "showing"));
   const placed = [...areas.keys()].filter((index) => areas[index]);
@@ -48,6 +76,7 @@ function layoutOf(areas: (Rect | undefined)[], children: Node[]): Layout {
     const before = indexOfLabelPlace(orderedAreas, position);
     return before === undefined ? [] : [[index, order[before]]];
   });
+  if (isScrolledAway) neighbours.push(...neighboursOutOfView({ order, neighbours }, areas, children));
   return { order, neighbours };
 }
 

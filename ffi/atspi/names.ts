@@ -163,7 +163,14 @@ function nameByContent(element: Element, node: Node, { toolkit, nodes }: Context
   }
   if (role === "row") element.name ||= children.map((cell) => cell.name).filter(Boolean).join(" ");
   if (NAMED_BY_CONTENT.has(role)) {
-    const decorations = role === "tab" && toolkit === "atk" ? [] : children.filter(isDecoration);
+    // The children of a GTK 3 tab or open expander are its content. A GTK 4 expander lists its title among them.
+    const isOpenExpander = role === "button" && element.name !== "" && hasState(node, "expanded");
+    const holdsContent = toolkit === "atk"
+      ? role === "tab" || isOpenExpander
+      : toolkit === "gtk4" && isOpenExpander;
+    const isTitle = (child: Element): boolean =>
+      toolkit === "gtk4" && ["", element.name].includes(child.name || textIn(child));
+    const decorations = children.filter((child) => isDecoration(child) && (!holdsContent || isTitle(child)));
     if (!element.name) node.nameSources = textNodesIn(decorations.map(({ id }) => nodes.get(id)!));
     element.name ||= textIn({ ...element, children: role === "listitem" ? children : decorations });
     element.children = children.filter((child) => !decorations.includes(child));

@@ -40,6 +40,7 @@ export interface Invocation {
     workers?: string;
     shard?: string;
     retries?: string;
+    "forbid-only"?: boolean;
     "update-snapshots"?: boolean;
   };
   session: Session;

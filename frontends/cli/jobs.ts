@@ -3,8 +3,8 @@ import { AgentError, explained, headlineOf, Problem } from "../../core/errors.ts
 import { approves } from "../../core/risk.ts";
 import { quote, shellWord } from "../../core/text.ts";
 import { idOf } from "../../runtime/jobs/job.ts";
+import { hashKey } from "../../runtime/jobs/match.ts";
 import { type ItemRecord, jobsIn, JobStore } from "../../runtime/jobs/store.ts";
-import { digest } from "../../runtime/journal/steps.ts";
 import type { Invocation } from "./command.ts";
 import { columns, note, print, printJson } from "./output.ts";
 
@@ -39,15 +39,17 @@ function showJob(name: string, records: ItemRecord[], { flags }: Invocation): vo
   }
 }
 
-/** A word is an item's id or its key. Without a word, all unsure items are meant. */
+/** A word is an item's key or id, or the id of a run for all its items. Without a word, the unsure items are meant. */
 function chooseRecords(records: ItemRecord[], words: string[]): ItemRecord[] {
-  const chosen = words.map((word) => {
-    const key = digest(word);
+  const chosen = words.flatMap((word) => {
+    const key = hashKey(word);
     const record = records.find((record) => record.key === key || idOf(record) === word);
-    if (record) return record;
+    if (record) return [{ ...record, label: record.label ?? word }];
+    const ofRun = records.filter(({ run }) => run === word);
+    if (ofRun.length) return ofRun;
     throw new Problem(
       `no run has begun an item ${quote(word)}`,
-      'Give its key, or the id that "agent jobs show" prints.',
+      'Give its key, the id that "agent jobs show" prints, or the id of a run.',
     );
   });
   if (chosen.length) return chosen;

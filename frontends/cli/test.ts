@@ -93,6 +93,7 @@ async function runSuite({ args, flags, session, options, config, liveView }: Inv
     workers: workers ?? 1,
     retries: parseRetries(flags.retries ?? "0"),
     updateSnapshots: flags["update-snapshots"] === true,
+    forbidsOnly: flags["forbid-only"] === true,
     onSession: liveView?.show,
     output,
     matchesFilter,

@@ -1,6 +1,6 @@
 /** Runs test files. Each test gets a session of its own, and so a run of its own in the journal. */
 import { join } from "node:path";
-import { messageOf } from "../../core/errors.ts";
+import { AgentError, messageOf } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import type { Source } from "../../sandbox/protocol.ts";
 import { readScript } from "../../sandbox/sources.ts";
@@ -41,6 +41,7 @@ export interface Plan {
   /** How often a failed test is run again. */
   retries: number;
   updateSnapshots: boolean;
+  forbidsOnly: boolean;
   /** The folder in which each failed test gets a subfolder, named after its run. */
   output: string;
   matchesFilter(name: string): boolean;
@@ -163,6 +164,15 @@ async function loadFile(plan: Plan, file: string): Promise<LoadedFile> {
     const source = await readScript(file, plan.parent.cwd);
     const list = (session: Session): Promise<Test[]> => listTests(session, source, plan.options.limits);
     const tests = await inSession(plan, { onAction: undefined }, list);
+    const marked = plan.forbidsOnly && tests.find(({ only }) => only);
+    if (marked) {
+      const found = `${quote(marked.name)} is marked as only`;
+      throw new AgentError({
+        goal: `load ${quote(file)} under --forbid-only`,
+        found,
+        hint: "Remove the mark.",
+      });
+    }
     return {
       file,
       tests: tests.filter(({ name }) => plan.matchesFilter(name)).map((test) => ({ ...test, file: source })),

@@ -10,6 +10,8 @@ export interface ItemState {
   /** The word for the item in `agent jobs`. */
   id: string;
   status: "pending" | "skipped" | "unsure";
+  /** A skipped item differs from what it was when it was done. */
+  changed?: boolean;
   /** For an unsure item: the run that left it, and that run's error. */
   doubt?: { run: string; error: string | null };
 }
@@ -51,9 +53,10 @@ export class Job implements Disposable {
     return matchRecords(this.#store, this.#items, matching).flatMap((record, index): ItemState[] => {
       if (!isInShard(this.#items[index], shard)) return [];
       const id = idOf(this.#items[index]);
-      if (record?.status !== "unsure") {
-        return [{ index, id, status: record?.status === "done" ? "skipped" : "pending" }];
+      if (record?.status === "done") {
+        return [{ index, id, status: "skipped", changed: record.content !== this.#items[index].content }];
       }
+      if (record?.status !== "unsure") return [{ index, id, status: "pending" }];
       return [{ index, id, status: "unsure", doubt: { run: record.run, error: record.error } }];
     });
   }

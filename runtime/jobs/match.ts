@@ -15,6 +15,11 @@ export interface ItemInput {
 
 export type Item = Pick<ItemRecord, "key" | "content"> & { label: string };
 
+/** A spreadsheet drops the leading zeros of a number when it saves a CSV file, so those do not count in a key. */
+export function hashKey(key: string): string {
+  return digest(key.normalize().trim().replace(/^0+(?=\d+$)/, ""));
+}
+
 /** Equal items without a key are told apart by how often they have occurred before. */
 export function hashItems(inputs: ItemInput[]): Item[] {
   const occurrences = new Map<string, number>();
@@ -26,15 +31,16 @@ export function hashItems(inputs: ItemInput[]): Item[] {
       occurrences.set(content, occurrence);
       return { key: digest(`${content} ${occurrence}`), content, label };
     }
-    const twin = indexByKey.get(key);
+    const hash = hashKey(key);
+    const twin = indexByKey.get(hash);
     if (twin !== undefined) {
       throw new Problem(
         `items ${twin + 1} and ${index + 1} have the same key, ${quote(key)}`,
-        "Remove one, or choose a key that tells them apart.",
+        "Remove one, or choose a key that tells them apart. Outer spaces and leading zeros do not count.",
       );
     }
-    indexByKey.set(key, index);
-    return { key: digest(key), content, label };
+    indexByKey.set(hash, index);
+    return { key: hash, content, label };
   });
 }
 
@@ -62,7 +68,7 @@ function followKeyChange(store: JobStore, items: Item[], keyedBy: string): void 
 export function matchRecords(
   store: JobStore,
   items: Item[],
-  { keyedBy, warn }: { keyedBy: string; warn(text: string): void },
+  { keyedBy, hasKeys, warn }: { keyedBy: string; hasKeys: boolean; warn(text: string): void },
 ): (ItemRecord | undefined)[] {
   if (items.length && store.keyedBy !== keyedBy) followKeyChange(store, items, keyedBy);
   const byKey = new Map(store.records().map((record) => [record.key, record]));
@@ -76,6 +82,13 @@ export function matchRecords(
       `items that are done have changed since, and are not entered again: ${changed.length}, the first is ${
         quote(changed[0].label)
       }.`,
+    );
+  }
+  const isAllNew = items.length > 0 && !records.some(Boolean) &&
+    byKey.values().some(({ status }) => status === "done");
+  if (isAllNew && !hasKeys) {
+    warn(
+      "all items are new, although earlier runs have done some. Without a { key }, an item that reads differently is new.",
     );
   }
   const newKeys = new Set(items.filter((_, index) => !records[index]).map(({ key }) => key));

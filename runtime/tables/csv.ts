@@ -100,20 +100,29 @@ function shownText(cell: string): string {
 
 export function readCsv(
   bytes: Uint8Array,
-  { encoding = "UTF-8", headerRow }: { encoding?: string; headerRow?: number },
+  { encoding = "UTF-8", headerRow, ...options }: {
+    encoding?: string;
+    headerRow?: number;
+    separator?: string;
+  },
   notify: Notify,
 ): Record<string, string>[] {
   const whole = decode(bytes, encoding).replace(/\r\n?/g, "\n");
   const text = whole.replace(SEPARATOR_LINE, "");
-  const separator = SEPARATOR_LINE.exec(whole)?.[1] ?? findSeparator(text);
-  const { header, rows } = splitAtHeader(
-    withoutComments(parseRows(text, separator), notify),
-    headerRow,
-    notify,
-  );
+  const separator = options.separator ?? SEPARATOR_LINE.exec(whole)?.[1] ?? findSeparator(text);
+  const grid = withoutComments(parseRows(text, separator), notify);
+  const { header, rows } = splitAtHeader(grid, headerRow, notify);
   const names = header.cells.slice(1).filter(Boolean);
   // In a file that was typed as `a, b, c`, the spaces belong to the separator.
   const isSpaced = names.length > 0 && names.every((name) => name.startsWith(" "));
+  const above = grid[grid.indexOf(header) - 1]?.cells;
+  const mayBeOneColumn = isSpaced && separator === "," && above?.length === 1 && above[0].trim() !== "";
+  if (mayBeOneColumn && (headerRow ?? options.separator) === undefined) {
+    throw new Problem(
+      `it may be one column of texts with commas, or a table whose header is row ${header.number}`,
+      `Give { separator: ";" } for one column, or else { headerRow: ${header.number} }.`,
+    );
+  }
   for (const row of [header, ...rows]) {
     if (row.cells.slice(header.cells.length).some((cell) => cell.trim())) {
       throw new Problem(

@@ -21,6 +21,7 @@ const SAMPLE_ROWS = 100;
 /** A table has one column if none of these first rows has two cells, and most other rows do not either. */
 const FIRST_ROWS = 6;
 
+const NUMBER = /^\s*[+-]?\d[\d.,]*\s*$/;
 const TOTAL_LABEL = /^((grand )?totals?|sum|summe|gesamt|合计|总计|合計)[:：]?$/i;
 
 function isFilled(cell: string | undefined): boolean {
@@ -39,12 +40,18 @@ export function checkCellCount(count: number): void {
   );
 }
 
+/** Whether the row states one fact about the table, as "Customer:" and a name do. */
+function isCaption({ cells }: GridRow): boolean {
+  const [label, value, ...others] = cells.filter(isFilled).map((cell) => /[:：]$/.test(cell.trim()));
+  return label && value === false && others.length === 0;
+}
+
 /** The header is the first row that has a name for every column that most rows fill. */
 function findHeader(rows: GridRow[]): GridRow {
-  const sample = rows.slice(0, SAMPLE_ROWS);
+  const sample = rows.slice(Math.max(0, rows.findIndex((row) => !isCaption(row)))).slice(0, SAMPLE_ROWS);
   const wide = sample.filter((row) => countFilled(row) > 1);
   const hasOneColumn = sample.indexOf(wide[0]) >= FIRST_ROWS && wide.length < sample.length / 2;
-  if (!wide.length || hasOneColumn) return rows[0];
+  if (!wide.length || hasOneColumn) return sample[0];
   const width = Math.max(...wide.map(({ cells }) => cells.length));
   const usualColumns = [...Array(width).keys()].filter((column) =>
     wide.filter(({ cells }) => isFilled(cells[column])).length > wide.length / 2
@@ -61,7 +68,7 @@ function findHeader(rows: GridRow[]): GridRow {
     header = next;
   }
   const above = rows[rows.indexOf(header) - 1];
-  const mayBeHeader = above?.number === header.number - 1 && countFilled(above) > 1 &&
+  const mayBeHeader = above?.number === header.number - 1 && !isCaption(above) && countFilled(above) > 1 &&
     countFilled(above) * 2 >= countFilled(header);
   if (mayBeHeader) {
     throw new Problem(
@@ -79,9 +86,19 @@ function chooseHeader(rows: GridRow[], headerRow: number | undefined, notify: No
     throw new Problem(`row ${headerRow} is empty`, "Count headerRow from 1, as a spreadsheet does.");
   }
   const header = findHeader(rows);
-  if (header !== rows[0]) {
-    notify(`row ${header.number} is taken as the header, and the rows above it are left out.`);
+  if (header === rows[0]) return header;
+  const names = header.cells.filter(isFilled);
+  if (names.some((name) => NUMBER.test(name))) {
+    throw new Problem(
+      `row ${header.number} would be the header, but it holds a number`,
+      'Give { headerRow }. For a CSV file with one column and decimal commas, give { separator: ";" }.',
+    );
   }
+  notify(
+    `row ${header.number}, which starts with ${
+      quote(names[0], 40)
+    }, is taken as the header. The rows above it are left out.`,
+  );
   return header;
 }
 

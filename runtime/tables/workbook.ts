@@ -91,7 +91,9 @@ class CellFormatter {
     if (typeof value === "number" && /^(general|@)$/i.test(pattern)) {
       return String(Number(value.toPrecision(15))).replace(".", locale ? getLocale(locale)!.decimal : ".");
     }
-    return format(pattern, value, { locale, throws: false, invalid: String(value) }).trim();
+    // The country of a currency, as in `[$€-407]`, does not change the separators.
+    const withoutCountry = pattern.replace(/(\[\$[^\]-]+)-[^\]]+\]/g, "$1]");
+    return format(withoutCountry, value, { locale, throws: false, invalid: String(value) }).trim();
   }
 
   #dateText(date: Date, pattern: string): string {

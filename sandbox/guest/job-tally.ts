@@ -23,8 +23,11 @@ export class JobTally {
 
   reports(): JobReport[] {
     return [...this.#jobs].map(([name, outcomes]) => {
-      const counts = { done: 0, skipped: 0, failed: 0, unsure: 0, pending: 0 };
-      for (const { status } of outcomes.values()) counts[status]++;
+      const counts = { done: 0, skipped: 0, failed: 0, unsure: 0, pending: 0, changed: 0 };
+      for (const { status, changed } of outcomes.values()) {
+        counts[status]++;
+        if (changed) counts.changed++;
+      }
       const unfinished = [...outcomes.values()].filter(isUnfinished);
       return {
         name,
@@ -41,7 +44,7 @@ export class JobTally {
       const unfinished = outcomes.filter(isUnfinished);
       if (!unfinished.length) continue;
       const lines = unfinished.slice(0, MAX_LISTED_ITEMS).map(({ label, status, error = "" }) =>
-        `  ${quote(label)} ${status}${error && `: ${error.split("\n")[0]}`}`
+        `  ${quote(label)} ${status}${error && `: ${error}`}`
       );
       if (unfinished.length > lines.length) lines.push(`  and ${unfinished.length - lines.length} more`);
       return {

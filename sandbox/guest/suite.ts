@@ -152,7 +152,7 @@ export class Suite {
       throw new AgentError({
         goal: "skip",
         found: "the condition is no plain value",
-        hint: "Is an await missing?",
+        hint: "Call the function, or await the promise.",
       });
     }
     if (args.length && !condition) return;

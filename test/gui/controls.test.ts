@@ -212,3 +212,22 @@ for (const toolkit of TOOLKITS) {
     });
   }
 }
+
+guiTest("gtk3: a field has the same label whether it is in view or scrolled away", async () => {
+  await using form = await openForm("gtk3", { program: "long-form" });
+  const byLabel = (label) => form.app.getByLabel(label);
+  const counts = () => Promise.all(["Postcode", "City"].map((label) => byLabel(label).count()));
+  assert.deepEqual(await counts(), [2, 2]);
+  // The list does not tell which of these two labels belongs to which field, so neither is guessed.
+  assert.deepEqual([await byLabel("Fax").count(), await byLabel("Mail").count()], [0, 0]);
+  await byLabel("Phone").fill("1");
+  await byLabel("Firm").fill("2");
+  assert.deepEqual(await counts(), [2, 2]);
+  await byLabel("City").first().fill("3");
+  await byLabel("Postcode").last().fill("4");
+  await form.gets("Work Postcode", ["4"]);
+  assert.deepEqual(form.events(), [["Phone", "1"], ["Work Firm", "2"], ["Home City", "3"], [
+    "Work Postcode",
+    "4",
+  ]]);
+});

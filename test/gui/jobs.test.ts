@@ -99,3 +99,34 @@ guiTest("--watch shows the private desktop live, only with its token, and takes 
   assert.equal((await child.status).code, 0);
   assert.equal((await place.agent("--watch", script)).code, 2);
 });
+
+guiTest("each: an item that keys may have submitted is not repeated", async () => {
+  using place = placeWithOrders();
+  const code = `${LAUNCH}
+    const [amount, save] = [app.getByLabel("Amount"), app.getByRole("button", { name: "Save" })];
+    const ways = {
+      async space() { await amount.fill("1"); await save.type(" "); },
+      async keysThenSearch() { await amount.press("2"); await save.click(); await app.getByLabel("Customer").fill("x"); },
+    };
+    const outcomes = await agent.each("keys", Object.keys(ways), async (way) => { await ways[way](); throw 1; });
+    console.log(outcomes.map(({ status }) => status).join());`;
+  assert.equal((await place.job(code)).stdout, "failed,failed\n");
+  assert.equal((await place.job(code)).stdout, "unsure,unsure\n");
+  assert.equal(place.saved().length, 2);
+});
+
+guiTest("the absence of an element is not taken from a crash of its program", async () => {
+  using place = placeWithOrders();
+  const { stdout, stderr } = await place.job(
+    `for (const end of ["KILL", "TERM", "own"]) {
+    ${LAUNCH}
+    const [{ pid }] = await agent.windows();
+    await (end === "own" ? app.kill() : agent.run("sh", ["-c", "kill -" + end + " " + pid]));
+    console.log(await app.getByText("Ready").waitFor({ state: "hidden" }).then(() => "hidden", ({ found }) => found));
+    await app.waitFor({ state: "hidden" });
+  }`,
+    "--allow-run=sh",
+    "--yes",
+  );
+  assert.equal(stdout, "orders has exited by SIGKILL\nhidden\nhidden\n", stderr);
+});

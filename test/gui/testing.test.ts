@@ -118,6 +118,8 @@ guiTest("toContainText, toBeSelected and toBeExpanded hold only when the program
     await expect(details).not.toBeExpanded();
     await details.expand();
     await expect(details).toBeExpanded();
+    await expect(app.getByRole("window")).toContainText("Notes Details None History");
+    await expect(notes).toHaveText("Notes");
     await expect(notes).toBeSelected();
     await expect(history).not.toBeSelected();
     await expect(customer).toContainText("n L");

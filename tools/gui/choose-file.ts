@@ -15,7 +15,7 @@ import { queueKey, scope, targetOf } from "./target.ts";
 
 export const chooseFile = toolsOfKind<GuiCall & FileCall>({ surface: "desktop", needs: ["app"] }).change({
   name: "gui_choose_file",
-  inputKind: () => "submit",
+  inputKind: () => "click",
   checksItself: true,
   description: "Answer an open Open or Save dialog.",
   input: z.strictObject({ ...scope, path: z.string().min(1).describe("the file") }),

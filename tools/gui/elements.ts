@@ -196,7 +196,7 @@ const select = guiTool.change({
 
 const menu = guiTool.change({
   name: "gui_menu",
-  inputKind: () => "submit",
+  inputKind: () => "click",
   argsForSmallModels: ["app"],
   description: "Choose an item from the menu bar or an open menu.",
   input: z.strictObject({

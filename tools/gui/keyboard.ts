@@ -142,7 +142,7 @@ async function planRecipient(
 
 const type = guiTool.change({
   name: "gui_type",
-  inputKind: ({ value }) => /[\r\n]/.test(value) ? "submit" : "value",
+  inputKind: ({ value }, isUnconfirmed) => isUnconfirmed || /[\r\n]/.test(value) ? "keys" : "value",
   listedArgs: ["name"],
   secretArgs: ["value"],
   description: "Type text into an element, or where the focus is.",
@@ -172,7 +172,7 @@ const type = guiTool.change({
 
 const press = guiTool.change({
   name: "gui_press",
-  inputKind: () => "submit",
+  inputKind: () => "keys",
   argsForSmallModels: ["app"],
   description: "Press keys, one after the other. Mod is Ctrl, or Cmd on macOS.",
   input: z.strictObject({
@@ -212,7 +212,7 @@ const press = guiTool.change({
 
 const key = guiTool.change({
   name: "gui_key",
-  inputKind: () => "submit",
+  inputKind: () => "keys",
   description: "Hold a key down in the active window, or let it go.",
   unlisted: true,
   input: z.strictObject({ key: z.string().min(1), down: z.boolean(), timeout }),

@@ -71,7 +71,7 @@ async function resolvePoint(
 
 const mouse = guiTool.change({
   name: "gui_mouse",
-  inputKind: () => "submit",
+  inputKind: () => "click",
   needs: ["screen"],
   description:
     "Move, click, press, release or turn the wheel at a point of the screen; by default where the pointer is.",

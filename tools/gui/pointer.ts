@@ -35,7 +35,7 @@ export async function planPointing(
 
 const clickTool = guiTool.change({
   name: "gui_click",
-  inputKind: () => "submit",
+  inputKind: () => "click",
   listedArgs: ["role", "name", "text", "nth", "cell", "image", "description"],
   argsForSmallModels: ["app", "name", "ref"],
   description: "Click an element, or an exact point.",
@@ -102,7 +102,7 @@ const scroll = guiTool.change({
 
 const dragTool = guiTool.change({
   name: "gui_drag",
-  inputKind: () => "submit",
+  inputKind: () => "click",
   listedArgs: ["name"],
   description: "Drag from an element or a point to another.",
   input: z.strictObject({

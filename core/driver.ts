@@ -54,13 +54,14 @@ export type Input =
   | { kind: "key"; key: string; down: boolean };
 
 /**
- * Input that anybody sent. `person` says that it came from a real device. `pointer` is a move or the wheel.
+ * Input that anybody sent. `person` says that it came from a real device. `pointer` is a move, or else
+ * the `gesture` of the wheel or of a further button, such as Back.
  * `code` tells keys apart, `key` is the key's name without modifiers, and `text` is what it types with the current modifiers.
  */
 export type ObservedInput =
   & { person: boolean }
   & (
-    | { kind: "pointer" }
+    | { kind: "pointer"; gesture?: "wheel" | "further button" }
     | ({ kind: "button"; button: MouseButton; down: boolean } & Point)
     | { kind: "key"; key: string; code: number; down: boolean; text?: string }
   );

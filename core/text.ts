@@ -65,3 +65,8 @@ export function fitsParts([prefix, ...middleParts]: string[], text: string): boo
   }
   return position <= text.length - suffix.length && text.endsWith(suffix);
 }
+
+/** Escapes a text for a regular expression. Unlike `RegExp.escape`, it leaves letters and spaces readable. */
+export function escapeRegex(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+}

@@ -1,4 +1,5 @@
 import type { Role } from "./element.ts";
+import { describePattern, keyOf, type Pattern } from "./target.ts";
 
 /** What tells an element from the others, should its locator no longer match. */
 export interface Traits {
@@ -11,4 +12,10 @@ export interface Traits {
   between: [string, string];
   /** The names of the other elements with the same role in the same window. */
   peers: string[];
+}
+
+/** The key of the traits of the last item of a menu path. Those of an element go by `keyOf` of its target. */
+export function menuKeyOf(window: Pattern | undefined, path: Pattern[]): string {
+  const where = window === undefined ? "" : ` in ${keyOf({ window, steps: [] })}`;
+  return `menu ${path.map(describePattern).join(" > ")}${where}`;
 }

@@ -28,7 +28,7 @@ const FILE_NAME_LABEL = /^(file|folder) ?name$/;
 const CHOOSER_NAME_LABEL = /^(file|folder)? ?name$/;
 const SAVE_WORDS = /\b(save|export)\b|保存|另存|导出/i;
 const OPEN_WORDS = /\b(open|import|insert|load|upload|attach)\b|打开|导入/i;
-const ACCEPT_BUTTON = /^(open|save|select|export|import|ok|打开|保存|选择)$/;
+export const ACCEPT_BUTTON = /^(open|save|select|export|import|ok|打开|保存|选择)$/;
 const REPLACE_BUTTON = /^(replace|overwrite|yes|替换|覆盖|是)$/;
 /** Qt gives the field of its dialog this id in every language. */
 const QT_NAME_FIELD = "fileNameEdit";
@@ -40,7 +40,7 @@ function isChooser(root: Element): boolean {
   return elements.some(({ isFileChooser }) => isFileChooser) || hasList("Places") && hasList("Files");
 }
 
-async function findNameField(
+export async function findNameField(
   desktop: Desktop,
   deadline: Deadline,
   root: Element,
@@ -67,6 +67,18 @@ export function findPortalDialog(owner: WindowInfo, windows: WindowInfo[]): Wind
   );
 }
 
+/** Returns the dialog if `root`, the window's tree, is that of an Open or Save dialog. */
+export async function fileDialogIn(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  root: Element,
+): Promise<FileDialog | undefined> {
+  const listsFiles = descendants(root).some(isTable);
+  const isDialog = isChooser(root) || listsFiles && await findNameField(desktop, deadline, root);
+  return isDialog ? { window, purpose: purposeOf(root) } : undefined;
+}
+
 export async function recogniseFileDialog(
   desktop: Desktop,
   deadline: Deadline,
@@ -74,13 +86,10 @@ export async function recogniseFileDialog(
 ): Promise<FileDialog | NotYet> {
   const root = await requireTree(desktop, deadline, window);
   if (root instanceof NotYet) return root;
-  const listsFiles = descendants(root).some(isTable);
-  if (isChooser(root) || listsFiles && await findNameField(desktop, deadline, root)) {
-    return { window, purpose: purposeOf(root) };
-  }
-  return new NotYet(`${describeWindow(window)} is no Open or Save dialog`, {
-    hint: "Open that dialog first.",
-  });
+  return await fileDialogIn(desktop, deadline, window, root) ??
+    new NotYet(`${describeWindow(window)} is no Open or Save dialog`, {
+      hint: "Open that dialog first.",
+    });
 }
 
 /** GTK's dialogs show their field for a path, and give it the focus, at Ctrl+L. */
@@ -122,7 +131,7 @@ async function waitUntilAccepted(
   });
 }
 
-function findReplaceButton(question: Element): Element | undefined {
+export function findReplaceButton(question: Element): Element | undefined {
   const elements = descendants(question);
   if (!elements.some(({ name }) => /already exists|file exists|replace|overwrite|已存在/i.test(name))) {
     return undefined;

@@ -11,6 +11,7 @@ export interface Hotkeys {
 }
 
 export const STOP_KEYS = "Ctrl+Alt+Shift+Q";
+export const PAUSE_KEYS = "Ctrl+Alt+Shift+P";
 
 /** Returns a listener for all input on the desktop. */
 export function hotkeyListener(
@@ -18,7 +19,7 @@ export function hotkeyListener(
   hotkeys: Hotkeys | undefined,
   stop: (reason: string) => void,
 ): (input: ObservedInput) => void {
-  const { stop: stopKeys = STOP_KEYS, pause: pauseKeys = "Ctrl+Alt+Shift+P" } = hotkeys ?? {};
+  const { stop: stopKeys = STOP_KEYS, pause: pauseKeys = PAUSE_KEYS } = hotkeys ?? {};
   const actions = [
     { keys: parseChord(stopKeys), act: () => stop(`Stopped by ${stopKeys}.`) },
     { keys: parseChord(pauseKeys), act: () => pause.toggle(pauseKeys) },

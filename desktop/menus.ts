@@ -12,7 +12,7 @@ import { closingMenusOnFailure } from "./popups.ts";
 import { NewItems } from "./vision/new-items.ts";
 
 /** The menu items below `root`, without those of their submenus. */
-function menuItems(root: Element | undefined): Element[] {
+export function menuItems(root: Element | undefined): Element[] {
   if (!root) return [];
   return root.children.flatMap((child) => MENU_ITEM_ROLES.has(child.role) ? [child] : menuItems(child));
 }

@@ -1,13 +1,18 @@
 /** Gives an element a locator that finds it again in a later run, and records its traits for healing. */
 import type { Deadline } from "../core/deadline.ts";
-import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
-import type { Step, Target } from "../core/target.ts";
+import type { Inspection, WindowInfo } from "../core/driver.ts";
+import { descendants, type Details, type Element } from "../core/element.ts";
+import type { Pattern, Step, Target } from "../core/target.ts";
+import { escapeRegex } from "../core/text.ts";
 import type { Traits } from "../core/traits.ts";
 import { type Desktop, findBlockingDialog, isManaged } from "./desktop.ts";
 import type { Match } from "./match.ts";
-import { filterByStep } from "./matching.ts";
+import { type AreaReader, stepsByPlace } from "./naming-place.ts";
+import { stepsByCard, stepsByRow } from "./naming-rows.ts";
+import { findByStepsIn, findsOnly, stepFor } from "./naming-steps.ts";
 
 const MAX_PEERS = 40;
+const MAX_MENU_PEERS = 200;
 const MAX_CONTAINERS = 3;
 const MAX_NAME_LENGTH = 80;
 /** Matches an id that a programmer chose, and not a number or a path that a toolkit made up. */
@@ -48,29 +53,19 @@ export function traitsOf(root: Element, { id, role, name }: Element, automationI
   };
 }
 
-function stepFor({ role, name, label, foundBy }: Element): Step {
-  if (FIELD_ROLES.has(role) && label) return { label };
-  if (!name) return { role };
-  // Vision may see the same control as a button at one time and as a text at another.
-  if (role === "text" || foundBy && role === "button") return { text: name };
-  return { role, name };
+/** `siblings` are all the items of the item's menu. They are its neighbours and its peers, whatever their roles. */
+export function traitsOfMenuItem(item: Element, siblings: Element[]): Traits {
+  const children = siblings.map((sibling): Element => ({ ...sibling, role: "menuitem", children: [] }));
+  const menu: Element = { id: "", role: "menu", name: "", states: [], children };
+  const peers = siblings.filter(({ id, name }) => id !== item.id && name).map(({ name }) => name);
+  return {
+    ...traitsOf(menu, { ...item, role: "menuitem" }),
+    peers: [...new Set(peers)].slice(0, MAX_MENU_PEERS),
+  };
 }
 
-function findByStepsIn(root: Element, steps: Step[]): Element[] {
-  let matches = [root];
-  for (const step of steps) {
-    const inside = new Set(matches.flatMap((scope) => descendants(scope)));
-    matches = filterByStep([...inside], step);
-  }
-  return matches;
-}
-
-/**
- * Returns steps that find the element by role and name, inside the fewest containers that make it the only
- * match. If no two containers do, the step picks the element with `nth`.
- */
-export function stepsFor(root: Element, element: Element): Step[] {
-  const lastStep = stepFor(element);
+/** Returns steps that find the element by role and name, inside the fewest containers that make it the only match. */
+function stepsByContainers(root: Element, element: Element): Step[] | undefined {
   const containers = containersOf(root, element.id).filter(({ role, name }) => name || role !== "generic")
     .map(stepFor);
   const prefixes = [
@@ -78,30 +73,58 @@ export function stepsFor(root: Element, element: Element): Step[] {
     ...containers.map((container) => [container]),
     ...containers.flatMap((inner, index) => containers.slice(index + 1).map((outer) => [outer, inner])),
   ];
-  for (const prefix of prefixes) {
-    const steps = [...prefix, lastStep];
-    const matches = findByStepsIn(root, steps);
-    if (matches.length === 1 && matches[0].id === element.id) return steps;
-  }
-  return [{ ...lastStep, nth: findByStepsIn(root, [lastStep]).findIndex(({ id }) => id === element.id) }];
+  return prefixes.map((prefix) => [...prefix, stepFor(element)])
+    .find((steps) => findsOnly(root, steps, element));
+}
+
+function stepsByIndex(root: Element, element: Element): Step[] {
+  const step = stepFor(element);
+  return [{ ...step, nth: findByStepsIn(root, [step]).findIndex(({ id }) => id === element.id) }];
+}
+
+/** Returns steps that find the element by its row, by its name or by its containers, and as a last resort by `nth`. */
+export function stepsFor(root: Element, element: Element): Step[] {
+  return stepsByRow(root, element, (table) => stepsFor(root, table)) ?? stepsByContainers(root, element) ??
+    stepsByCard(root, element) ?? stepsByIndex(root, element);
+}
+
+/**
+ * Returns what tells a main window from the dialogs beside it. A title such as "notes.txt - /home/ann - Geany"
+ * changes with the document and its folder, so its last part serves where no dialog has that too.
+ */
+function titleAmong({ title, kind }: WindowInfo, siblings: WindowInfo[]): Pattern {
+  const [, lastPart] = /^.* [-–—] (.+)$/.exec(title) ?? [];
+  const isEnough = lastPart !== undefined && kind === "window" &&
+    siblings.every((other) => other.kind === "dialog" && !other.title.endsWith(lastPart));
+  return isEnough ? { regex: `${escapeRegex(lastPart)}$`, flags: "" } : title;
 }
 
 /**
  * Returns a target for the window. The target holds the title only for a dialog or if the program has other
  * windows, since a main window's title changes with its document.
  */
+export function windowTargetAmong(window: WindowInfo, allWindows: WindowInfo[]): Target {
+  const siblings = allWindows.filter((other) =>
+    other.pid === window.pid && other.id !== window.id && isManaged(other) &&
+    !findBlockingDialog(other, allWindows)
+  );
+  const needsTitle = window.title !== "" && (siblings.length > 0 || window.kind === "dialog");
+  const title = needsTitle ? titleAmong(window, siblings) : undefined;
+  return { app: window.names[0], pid: window.pid, window: title, steps: [] };
+}
+
 export async function windowTargetFor(
   desktop: Desktop,
   deadline: Deadline,
   { window }: Pick<Match, "window">,
 ): Promise<Target> {
-  const allWindows = await desktop.windows(deadline);
-  const hasSiblings = allWindows.some((other) =>
-    other.pid === window.pid && other.id !== window.id && isManaged(other) &&
-    !findBlockingDialog(other, allWindows)
-  );
-  const needsTitle = window.title !== "" && (hasSiblings || window.kind === "dialog");
-  return { app: window.names[0], pid: window.pid, window: needsTitle ? window.title : undefined, steps: [] };
+  return windowTargetAmong(window, await desktop.windows(deadline));
+}
+
+/** What was read of a window along with its tree, for a caller who names an element after the window has changed. */
+export interface EarlierRead {
+  scope: Target;
+  readAreas: AreaReader;
 }
 
 /**
@@ -111,22 +134,30 @@ export async function windowTargetFor(
 export async function locatorAndTraitsFor(
   desktop: Desktop,
   deadline: Deadline,
-  match: Match,
+  match: Match & { earlier?: EarlierRead },
   root: Element,
 ): Promise<{ target: Target; traits: Traits }> {
-  async function automationIdsOf(elements: Element[]): Promise<(string | undefined)[]> {
-    const details = await desktop.driver.inspect(deadline, elements.map(({ id }) => id), {
-      automationId: true,
-    });
-    return details.map((detail) => detail?.automationId);
-  }
-  const [id] = match.element.foundBy ? [] : await automationIdsOf([match.element]);
-  let useId = false;
-  if (id !== undefined && STABLE_ID.test(id)) {
+  const { element, earlier } = match;
+  const inspect = (elements: Element[], wanted: Inspection): Promise<(Details | undefined)[]> =>
+    desktop.driver.inspect(deadline, elements.map(({ id }) => id), wanted);
+  const automationIdsOf = async (elements: Element[]): Promise<(string | undefined)[]> =>
+    (await inspect(elements, { automationId: true })).map((details) => details?.automationId);
+  const readAreas: AreaReader = earlier?.readAreas ??
+    (async (elements) => (await inspect(elements, { bounds: true })).map((details) => details?.bounds));
+
+  const scope = earlier?.scope ?? await windowTargetFor(desktop, deadline, match);
+  const [id] = element.foundBy ? [] : await automationIdsOf([element]);
+  const named = (steps: Step[]): { target: Target; traits: Traits } => ({
+    target: { ...scope, steps },
+    traits: traitsOf(root, element, id),
+  });
+  const steps = stepsFor(root, element);
+  // An id in a row, such as "edit_3", may stand for the row's position.
+  if (id !== undefined && STABLE_ID.test(id) && !steps.some(({ cell, filter }) => cell ?? filter)) {
     const allIds = await automationIdsOf(descendants(root).filter(({ foundBy }) => !foundBy));
-    useId = allIds.filter((other) => other === id).length === 1;
+    if (allIds.filter((other) => other === id).length === 1) return named([{ id }]);
   }
-  const scope = await windowTargetFor(desktop, deadline, match);
-  const steps = useId ? [{ id }] : stepsFor(root, match.element);
-  return { target: { ...scope, steps }, traits: traitsOf(root, match.element, id) };
+  const goesByIndex = steps.length === 1 && steps[0].nth !== undefined;
+  if (!goesByIndex) return named(steps);
+  return named(await stepsByPlace(root, element, { readAreas, window: scope.window }) ?? steps);
 }

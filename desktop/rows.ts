@@ -24,7 +24,7 @@ interface ShownText {
   text: string;
 }
 
-const ROW_ROLES: ReadonlySet<Role> = new Set(["row", "listitem", "treeitem", "option", "article"]);
+export const ROW_ROLES: ReadonlySet<Role> = new Set(["row", "listitem", "treeitem", "option", "article"]);
 const GROUP_ROLES: ReadonlySet<Role> = new Set(["group", "generic", "region", "form"]);
 /** A container without a row's role that holds more elements than this is a panel, and not a row. */
 const MAX_ROW_ELEMENTS = 40;

@@ -6,7 +6,7 @@ import { filterByStep } from "../desktop/matching.ts";
 import { stepsFor, traitsOf } from "../desktop/naming.ts";
 import { scriptOf } from "../frontends/replay/script.ts";
 import { readTraits } from "../frontends/replay/traits.ts";
-import { completeFieldText } from "../frontends/replay/typing.ts";
+import { completeFieldText } from "../frontends/replay/recorder/typing.ts";
 
 const SEEDED = { seed: 8, numRuns: 150 };
 let count = 0;

@@ -13,6 +13,8 @@ export interface Options {
   by: "model" | "reference" | "calls" | "nothing";
   /** The path of a script that runs in place of the task's reference script. */
   script?: string;
+  /** Does the task in place of `agent`, and throws if it cannot. */
+  perform?(workspace: Workspace): Promise<void>;
   /** Further flags for `agent`. */
   flags?: string[];
   /** The text of the config that `agent` finds. */
@@ -114,8 +116,12 @@ async function performCalls(
 async function performTask(
   task: Task,
   workspace: Workspace,
-  { by, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
+  { by, perform, flags = [], signal, script = here(`references/${task.name}.js`) }: Options,
 ): Promise<Ending> {
+  if (perform) {
+    await perform(workspace);
+    return { ...NO_MODEL, status: "done" };
+  }
   if (by === "nothing") return { ...NO_MODEL, status: task.impossible ? "gave_up" : "done" };
   const common = ["--yes", ...task.grants, ...flags];
   if (by === "calls") return await performCalls(task, workspace, common);

@@ -30,6 +30,7 @@ function translate(type: number, event: Deno.PointerValue): ObservedInput | unde
     const input = { kind: "key", key, code, down: type === EVENT.keyDown, person } as const;
     return text && !UNTYPED.test(text) ? { ...input, text } : input;
   }
+  if (type === EVENT.wheel) return { kind: "pointer", gesture: "wheel", person };
   const button = (Object.keys(BUTTONS) as MouseButton[]).find((name) =>
     (BUTTONS[name].down === type || BUTTONS[name].up === type) &&
     BUTTONS[name].number === Number(field(FIELD.button))

@@ -47,6 +47,9 @@ function pointerInput(raw: RawInput, message: Message): ObservedInput[] {
   const person = raw.number("data.mouse.ulExtraInformation") !== OWN_INPUT_MARK;
   const [x, y] = [message.number("pt.x"), message.number("pt.y")];
   const changed = BUTTONS.filter(([flag]) => raw.number("data.mouse.usButtonFlags") & flag);
+  if (raw.number("data.mouse.usButtonFlags") & WIN.RI_MOUSE_WHEEL) {
+    return [{ kind: "pointer", gesture: "wheel", person }];
+  }
   if (!changed.length) return [{ kind: "pointer", person }];
   return changed.map(([, button, down]) => ({
     kind: "button",

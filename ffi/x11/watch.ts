@@ -9,6 +9,8 @@ import { CAPS_LOCK, CORE_KEYBOARD, EVENT, RAW, RAW_EVENT, xi, XKB_STATE, xlib } 
 
 const ALL_MASTER_DEVICES = 1n;
 const BUTTONS = ["left", "middle", "right"] as const;
+/** X11 reports the wheel as the buttons 4 to 7. */
+const LAST_WHEEL_BUTTON = 7;
 
 export function watchInput(
   display: Display,
@@ -61,7 +63,12 @@ export function watchInput(
     if (type !== RAW.keyPress && type !== RAW.keyRelease) {
       const button = type === RAW.motion ? undefined : BUTTONS[code - 1];
       if (button) listener({ kind: "button", button, down, person, ...position() });
-      else listener({ kind: "pointer", person });
+      else if (!down) listener({ kind: "pointer", person });
+      else {listener({
+          kind: "pointer",
+          person,
+          gesture: code <= LAST_WHEEL_BUTTON ? "wheel" : "further button",
+        });}
       return;
     }
     const key = keyName(Number(xlib().XkbKeycodeToKeysym(pointer, code, 0, 0))) ?? latinLetterAt(code) ?? "";

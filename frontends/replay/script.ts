@@ -1,9 +1,9 @@
 /** Writes the steps that worked as a readable script. */
 import { basename } from "node:path";
 import type { Kind } from "../../core/grants.ts";
-import { allSteps, keyOf } from "../../core/target.ts";
+import { allSteps, keyOf, type Pattern } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
-import type { Traits } from "../../core/traits.ts";
+import { menuKeyOf, type Traits } from "../../core/traits.ts";
 import { MODEL_COMMAND_RISK, MODEL_ONLY_RISKS } from "../../runtime/guarded.ts";
 import type { Step, Subject } from "../../runtime/journal/steps.ts";
 import { flagFor } from "../../runtime/permissions.ts";
@@ -14,7 +14,10 @@ import { type Arguments, type SecretPlace, type StatementContext, statementFor }
 import { traitLines } from "./traits.ts";
 
 export interface RecordedAction {
+  /** The name is empty for what a person did that no tool repeats. */
   tool: string;
+  /** How the script may differ here from what a person did. It is written as a comment. */
+  warning?: string;
   summary?: string | null;
   step: Step;
 }
@@ -78,7 +81,11 @@ class ScriptWriter {
     );
   }
 
-  add({ tool, summary, step }: RecordedAction): void {
+  add({ tool, summary, step, warning }: RecordedAction): void {
+    if (!tool) {
+      this.lines.push(comment(warning!));
+      return;
+    }
     const { arguments: given, subjects = [], risk, check, kept } = step;
     const args: Arguments = { ...given };
     if (check) args.timeout = undefined;
@@ -94,11 +101,22 @@ class ScriptWriter {
       return this.#addLaunch(args, Object(kept?.result), context);
     }
     const statement = given && statementFor(tool, args, context, (slot) => Boolean(subjects[slot]));
+    if (warning) this.lines.push(comment(warning));
     if (statement) {
+      this.#addMenuTraits(subjects[0], args.path);
       this.lines.push(`await ${statement};`);
     } else {
       const message = `Write this step by hand, as it could not be saved: ${summary ?? tool}`;
       this.lines.push(`throw new Error(${literal(message)});`);
+    }
+  }
+
+  #addMenuTraits({ target, menuItems = [] }: Partial<Subject> = {}, path: Pattern[]): void {
+    for (const [index, traits] of menuItems.entries()) {
+      const key = menuKeyOf(target!.window, path.slice(0, index + 1));
+      // Context menus of different elements may have an item of the same name.
+      const peers = new Set([...traits.peers, ...this.traits.get(key)?.peers ?? []]);
+      this.traits.set(key, { ...traits, peers: [...peers] });
     }
   }
 

@@ -96,9 +96,10 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     (phrase === undefined
       ? method("select", patternCode(value))
       : method("selectText", phrase, { occurrence })),
-  gui_choose_file({ path }, { subject, needs }) {
-    needs("read", path);
-    needs("write", path);
+  gui_choose_file({ path, purpose }, { subject, needs }) {
+    // Only a recording knows the dialog's purpose.
+    if (purpose !== "save") needs("read", path);
+    if (purpose !== "open") needs("write", path);
     return subject() + method("chooseFile", path);
   },
   gui_menu: ({ path }, { subject }) => subject() + method("menu", ...path.map(patternCode)),

@@ -10,14 +10,15 @@ import { locate, locateAll } from "../../desktop/locate.ts";
 import { stepsFor, windowTargetFor } from "../../desktop/naming.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
 import { subjectOf } from "../../tools/gui/subject.ts";
-import { locatorCode, method } from "../replay/code.ts";
+import { locatorCode, method, patternCode } from "../replay/code.ts";
 
 const CAUTION =
   "Right now this does not find that element alone. Close the program's dialogs and other copies.";
 
 export function targetCode({ app, window, steps }: Target): string {
-  const scope = window === undefined ? "" : method("window", window);
-  return `agent${method("app", app)}${scope}${locatorCode(steps)}`;
+  const scope = window === undefined ? "" : method("window", patternCode(window));
+  const program = `agent${method("app", app)}`;
+  return `${program}${scope}${locatorCode(steps, program)}`;
 }
 
 /**

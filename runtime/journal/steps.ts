@@ -10,6 +10,8 @@ export interface Subject {
   /** The target holds no ref and no point. */
   target: Target;
   traits?: Traits;
+  /** For a path of menu items in this window, the traits of each item. */
+  menuItems?: Traits[];
   /** The exact point that was hit, counted from the element's top left corner. */
   position?: Point;
   /** A PNG of the element, if the element has no name. */

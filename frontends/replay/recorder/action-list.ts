@@ -1,0 +1,71 @@
+import type { Element } from "../../../core/element.ts";
+import type { ControlPolicy } from "../../../runtime/control-policy.ts";
+import type { Subject } from "../../../runtime/journal/steps.ts";
+import type { RecordedAction } from "../script.ts";
+import type { Scene } from "./scene.ts";
+
+/** Where a person made an action. */
+export interface Origin {
+  scene: Scene;
+  element?: Element;
+}
+
+export interface Entry extends RecordedAction {
+  origin?: Origin;
+  /** When the entry was made. */
+  at: number;
+}
+
+/** The actions of a recording and the warnings between them, in order. Later input may still change or remove one. */
+export class ActionList {
+  readonly items: Entry[] = [];
+
+  constructor(private readonly controls: ControlPolicy) {}
+
+  /** The newest entry that is no wait. */
+  get last(): Entry | undefined {
+    return this.items.findLast(({ step }) => !step.check);
+  }
+
+  add(tool: string, args: Record<string, unknown>, subject: Subject, origin?: Origin): Entry {
+    const change = tool !== "gui_wait";
+    const step = { arguments: args, change, check: !change, subjects: [subject] };
+    const action = { tool, step, origin, at: performance.now() };
+    this.items.push(action);
+    return action;
+  }
+
+  /** Notes that the action uses the control of this name, which may make it need a yes when the script runs. */
+  addRisk(action: Entry, controlName: string): void {
+    action.step.risk ??= this.controls.risk(controlName)?.reason;
+  }
+
+  /** Notes what the person did that the script does not hold. */
+  addOmission(what: string, origin?: Origin): Entry {
+    const last = this.last;
+    const warning = `Not recorded: ${what}.`;
+    if (last?.warning === warning && !last.tool) return last;
+    const entry = { tool: "", step: { change: true }, warning, origin, at: performance.now() };
+    this.items.push(entry);
+    return entry;
+  }
+
+  /** Warns that the action may not do the same when the script runs. */
+  addDoubt(action: Entry, why: string): void {
+    action.warning = `Check this step: ${why}.`;
+  }
+
+  /** Makes the action another call on the same subject, or on `subject`. */
+  change(action: Entry, tool: string, args: Record<string, unknown>, subject?: Subject): void {
+    action.tool = tool;
+    action.warning = undefined;
+    action.step.arguments = args;
+    action.step.subjects = [{ ...subject ?? action.step.subjects![0], position: undefined }];
+  }
+
+  remove(...actions: (Entry | undefined)[]): void {
+    for (const action of actions) {
+      if (action && this.items.includes(action)) this.items.splice(this.items.indexOf(action), 1);
+    }
+  }
+}

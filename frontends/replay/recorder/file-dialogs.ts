@@ -1,0 +1,224 @@
+/** Replaces what a person did in an Open or Save dialog by one `chooseFile`, once that dialog has closed. */
+import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import type { Deadline } from "../../../core/deadline.ts";
+import type { WindowInfo } from "../../../core/driver.ts";
+import { descendants, type Element } from "../../../core/element.ts";
+import { withHome } from "../../../core/paths.ts";
+import { plainName } from "../../../core/target.ts";
+import { escapeRegex } from "../../../core/text.ts";
+import {
+  ACCEPT_BUTTON,
+  type FileDialog,
+  fileDialogIn,
+  findNameField,
+  findReplaceButton,
+} from "../../../desktop/file-dialog.ts";
+import { OVERWRITE_RISK } from "../../../tools/file-changes.ts";
+import type { Entry } from "./action-list.ts";
+import {
+  fileNameAround,
+  isNavigationField,
+  selectedFileNames,
+  shownFolder,
+  statOf,
+  valueIn,
+} from "./chosen-path.ts";
+import type { RecorderContext } from "./context.ts";
+import { findAgain, type Scene, scopeOf } from "./scene.ts";
+
+interface OpenDialog extends FileDialog {
+  nameField?: Element;
+  /** The times at which the dialog was first read, as `performance.now()` and as a date. */
+  seenAt: number;
+  seenOn: Date;
+}
+
+const CANCEL_BUTTON = /^(cancel|close|no|取消|否)$/;
+
+function isIn({ origin }: Entry, { id }: WindowInfo): boolean {
+  return origin?.scene.window.id === id;
+}
+
+function keysOf({ tool, step }: Entry): unknown {
+  return tool === "gui_press" ? step.arguments!.keys : undefined;
+}
+
+function cancels(entry: Entry): boolean {
+  const element = entry.origin?.element;
+  return keysOf(entry) === "Escape" ||
+    element?.role === "button" && CANCEL_BUTTON.test(plainName(element.name));
+}
+
+function accepts(entry: Entry): boolean {
+  const { tool, step, origin } = entry;
+  if (keysOf(entry) === "Enter") {
+    const focused = descendants(origin!.scene.root).findLast(({ states }) => states.includes("focused"));
+    return focused?.role !== "button" || ACCEPT_BUTTON.test(plainName(focused.name));
+  }
+  if (tool !== "gui_click") return false;
+  const { role, name, isDefault } = origin!.element!;
+  return role === "button" ? isDefault || ACCEPT_BUTTON.test(plainName(name)) : step.arguments!.count === 2;
+}
+
+function isAboutReplacing({ origin }: Entry): boolean {
+  return origin?.scene.window.kind === "dialog" && findReplaceButton(origin.scene.root) !== undefined;
+}
+
+/** Whether the step sets something that `chooseFile` does not, such as the type of the file. */
+function setsOption({ tool, origin }: Entry): boolean {
+  const { scene, element } = origin ?? {};
+  if (tool === "gui_element") return element!.role === "button";
+  return (tool === "gui_fill" || tool === "gui_select") && !isNavigationField(scene!, element!);
+}
+
+/** A menu or one of these keys may have renamed or deleted a file. */
+function mayChangeFiles(entry: Entry): boolean {
+  return entry.tool === "gui_menu" || entry.tool === "gui_drag" || /^F2$|Delete$/.test(String(keysOf(entry)));
+}
+
+export class FileDialogs {
+  #open?: OpenDialog;
+  /** The last `chooseFile`, after which a program may still ask about replacing the file or change its title. */
+  #chosen?: { action: Entry; name: string; titles: string[]; isOpen: boolean };
+
+  constructor(private readonly context: RecorderContext, private readonly cwd: string) {}
+
+  /** The first of the entries that may still be replaced. */
+  get pending(): Entry | undefined {
+    const open = this.#open;
+    return open && this.context.actions.items.find(({ at }) => at > open.seenAt);
+  }
+
+  /** `windows` are the granted windows, and `scene` is the new scene. */
+  async observe(deadline: Deadline, windows: WindowInfo[], scene?: Scene): Promise<void> {
+    const open = this.#open;
+    if (open && !windows.some(({ id }) => id === open.window.id)) {
+      this.#open = undefined;
+      this.#replaceSteps(open);
+    }
+    this.#followChoice(windows, scene);
+    if (this.#open || scene?.window.kind !== "dialog") return;
+    const { desktop } = this.context;
+    const dialog = await fileDialogIn(desktop, deadline, scene.window, scene.root);
+    if (!dialog) return;
+    const nameField = await findNameField(desktop, deadline, scene.root);
+    this.#open = { ...dialog, nameField, seenAt: performance.now(), seenOn: new Date() };
+  }
+
+  #replaceSteps(dialog: OpenDialog): void {
+    const { actions } = this.context;
+    const entries = actions.items.filter(({ at }) => at > dialog.seenAt);
+    const last = entries.findLast((entry) => isIn(entry, dialog.window));
+    const isClosedByFrame = entries.some(({ tool, step }) =>
+      tool === "gui_window" && step.arguments!.action === "close"
+    );
+    if (!last || cancels(last) || isClosedByFrame) return;
+    const before = entries.slice(0, entries.indexOf(last));
+    const steps = before.filter(({ step }) => !step.check);
+    const isPlain = steps.every((entry) =>
+      isAboutReplacing(entry) || isIn(entry, dialog.window) && !mayChangeFiles(entry)
+    );
+    const path = isPlain && accepts(last) ? this.#pathChosen(dialog, last, steps) : undefined;
+    if (path === undefined) {
+      const why =
+        "the chosen file could not be told, so the steps in this dialog depend on the folder that it opens in";
+      if (last.tool) actions.addDoubt(last, why);
+      return;
+    }
+    actions.remove(...before.filter((entry) => entry.step.check || !setsOption(entry)));
+    this.#addChoice(dialog, last, path);
+  }
+
+  /** `accept` is the step that closed the dialog, and `steps` are the ones before it. */
+  #pathChosen({ purpose, nameField }: OpenDialog, accept: Entry, steps: Entry[]): string | undefined {
+    const { scene, element } = accept.origin!;
+    const previous = steps.at(-1);
+    const typed = previous?.origin?.element;
+    const isFilled = previous?.tool === "gui_fill" && typed !== undefined &&
+      (nameField ? typed.id === nameField.id : isNavigationField(scene, typed));
+    // A scene from before the last step may show another folder or name.
+    const lastUnseen = isFilled ? steps.at(-2) : previous;
+    const isTyped = previous?.tool === "gui_type";
+    if (lastUnseen && !isTyped && scene.startedAt < lastUnseen.at && lastUnseen.tool !== "gui_fill") {
+      return undefined;
+    }
+
+    const field = nameField && findAgain(scene, nameField) ||
+      descendants(scene.root).find(({ role, states }) => role === "textbox" && states.includes("focused"));
+    const text = isFilled ? String(previous.step.arguments!.value) : valueIn(scene, field);
+    if (isTyped && !text.endsWith(String(previous.step.arguments!.value))) return undefined;
+    const selected = selectedFileNames(scene);
+    const clicked = element && element.role !== "button" ? fileNameAround(scene, element) : undefined;
+    if (selected.length > 1 && clicked === undefined) return undefined;
+    const name = clicked ?? withHome(text || (selected[0] ?? ""));
+    const folder = isAbsolute(name) ? "" : shownFolder(scene, this.cwd, field);
+    if (folder === undefined) return undefined;
+    const path = join(folder, name);
+    const isPossible = purpose === "save"
+      ? statOf(dirname(path)) && !statOf(path)?.isDirectory
+      : statOf(path);
+    return isPossible ? path : undefined;
+  }
+
+  #addChoice({ purpose, window, seenOn }: OpenDialog, accept: Entry, path: string): void {
+    const { actions } = this.context;
+    const { scene } = accept.origin!;
+    const folder = dirname(path);
+    const isNew = (entry: string): boolean => (statOf(entry)?.birthtime ?? new Date(0)) > seenOn;
+    if (isNew(folder)) {
+      const step = { change: true, arguments: { path: this.#forScript(folder) } };
+      actions.items.splice(actions.items.indexOf(accept), 0, { tool: "fs_mkdir", step, at: accept.at });
+    }
+    actions.change(accept, "gui_choose_file", { path: this.#forScript(path), purpose }, scopeOf(scene));
+    const replaces = purpose !== "open" && statOf(path)?.isFile && !isNew(path);
+    accept.step.risk = replaces ? OVERWRITE_RISK.reason : undefined;
+    const titles = scene.windows.filter(({ pid }) => pid === window.pid).map(({ title }) => title);
+    this.#chosen = { action: accept, name: basename(path), titles, isOpen: purpose === "open" };
+  }
+
+  /** A path in the working folder is relative, so that the script also runs in a copy of that folder. */
+  #forScript(path: string): string {
+    const inside = relative(this.cwd, path);
+    return inside.split(sep)[0] === ".." || isAbsolute(inside) ? path : inside || ".";
+  }
+
+  #followChoice(windows: WindowInfo[], scene?: Scene): void {
+    const { actions } = this.context;
+    const chosen = this.#chosen;
+    if (!chosen) return;
+    const later = actions.items.slice(actions.items.indexOf(chosen.action) + 1);
+    const steps = later.filter(({ step }) => !step.check);
+    const [first] = steps;
+    if (first && isAboutReplacing(first)) {
+      if (windows.some((window) => isIn(first, window))) return;
+      this.#takeAnswer(chosen.action, later, first.origin!.scene);
+    } else if (!first) {
+      // A program may load the file after its dialog has closed. The next step must wait for that.
+      const title = scene?.window.title ?? "";
+      if (!chosen.isOpen || !title.includes(chosen.name) || chosen.titles.includes(title)) return;
+      const target = { ...scopeOf(scene!).target, window: { regex: escapeRegex(chosen.name), flags: "" } };
+      actions.add("gui_wait", {}, { target });
+    }
+    this.#chosen = undefined;
+  }
+
+  /** `chooseFile` answers the question about replacing the file with yes, so the person's answer is no step. */
+  #takeAnswer(choice: Entry, later: Entry[], { window, root }: Scene): void {
+    const { actions } = this.context;
+    const answers = later.filter((entry) => isIn(entry, window));
+    const answer = answers.at(-1)!;
+    const waits = later.filter(({ step }) => step.check && step.subjects![0].target.window === window.title);
+    actions.remove(...answers, ...waits);
+    choice.step.risk = OVERWRITE_RISK.reason;
+    const clicked = answer.origin!.element;
+    if (cancels(answer) || clicked && clicked.id !== findReplaceButton(root)?.id) {
+      actions.change(choice, "gui_press", { keys: "Escape" });
+      choice.step.risk = undefined;
+      actions.addOmission("the choice of a file that was then not replaced; the script cancels that dialog");
+    } else if (!clicked) {
+      actions.addOmission(
+        "the keys that answered the question about replacing the file; the script replaces it",
+      );
+    }
+  }
+}

@@ -1,0 +1,110 @@
+/** Collects a person's input, each event with what was true of the desktop just before it. */
+import { Deadline, sleep } from "../../../core/deadline.ts";
+import type { ObservedInput, WindowInfo } from "../../../core/driver.ts";
+import type { Point } from "../../../core/geometry.ts";
+import { isModifier } from "../../../core/keys.ts";
+import type { Desktop } from "../../../desktop/desktop.ts";
+
+export type ButtonInput = Extract<ObservedInput, { kind: "button" }>;
+export type KeyInput = Extract<ObservedInput, { kind: "key" }>;
+
+export interface Arrival<Input extends ObservedInput = ObservedInput> {
+  input: Input;
+  /** The time of arrival, on the clock of `performance.now()` like all times in this folder. */
+  at: number;
+  /** The modifier keys that were held. */
+  modifiers: string[];
+  /** All windows before the input, which may have opened or closed one. */
+  windows: WindowInfo[];
+  pointer?: Point;
+}
+
+/** Input is polled this often, so that a click gets its position before the pointer moves on. */
+export const POLL_MS = 10;
+const WINDOWS_INTERVAL_MS = 50;
+/** These keys only change the characters of other keys. */
+const LEVEL_KEYS = ["AltGraph", "CapsLock", "NumLock"];
+
+export class InputFeed {
+  readonly #queue: Arrival[] = [];
+  readonly #modifiers = new Set<string>();
+  #count = 0;
+  #windows: WindowInfo[] = [];
+  #listedAt = -Infinity;
+  #pointer?: Point;
+
+  constructor(private readonly desktop: Desktop, private readonly timeout: number) {}
+
+  get pointer(): Point | undefined {
+    return this.#pointer;
+  }
+
+  /** Returns the oldest input that has not been taken yet. */
+  take(): Arrival | undefined {
+    return this.#queue.shift();
+  }
+
+  /** Whether any input has not been taken yet. What was read just now may then show the effect of that input. */
+  async hasInput(deadline: Deadline): Promise<boolean> {
+    await this.#poll(deadline);
+    return this.#queue.length > 0;
+  }
+
+  /** Like `hasInput`, but counts only the input that may move the focus, which is all but typed characters. */
+  async hasCommand(deadline: Deadline): Promise<boolean> {
+    await this.#poll(deadline);
+    return this.#queue.some(({ input }) => input.kind !== "key" || !/^\P{C}+$/u.test(input.text ?? ""));
+  }
+
+  /** Lists all windows. Later input is judged by that list, unless input has arrived during the listing. */
+  async listWindows(deadline: Deadline): Promise<WindowInfo[]> {
+    const countBefore = this.#count;
+    const windows = await this.desktop.windows(deadline);
+    await this.#poll(deadline);
+    if (this.#count === countBefore) this.#windows = windows;
+    this.#listedAt = performance.now();
+    return windows;
+  }
+
+  /** Collects input until the signal aborts. */
+  async run(signal: AbortSignal): Promise<void> {
+    const listener = (input: ObservedInput): void => this.#receive(input);
+    this.desktop.shared.inputListeners.add(listener);
+    try {
+      while (!signal.aborted) {
+        const deadline = new Deadline(this.timeout);
+        if (performance.now() - this.#listedAt > WINDOWS_INTERVAL_MS) await this.listWindows(deadline);
+        else await this.#poll(deadline);
+        await sleep(POLL_MS);
+      }
+    } finally {
+      this.desktop.shared.inputListeners.delete(listener);
+    }
+  }
+
+  /** The call also makes the driver read its pending input events and report them. */
+  async #poll(deadline: Deadline): Promise<void> {
+    const countBefore = this.#count;
+    this.#pointer = await this.desktop.driver.pointer(deadline);
+    // The events of this poll were reported before the position was known.
+    if (this.#count > countBefore) {
+      for (const arrival of this.#queue.slice(countBefore - this.#count)) arrival.pointer = this.#pointer;
+    }
+  }
+
+  #receive(input: ObservedInput): void {
+    if (input.kind === "pointer" && !input.gesture) return;
+    if (input.kind === "key") {
+      if (isModifier(input.key)) this.#modifiers[input.down ? "add" : "delete"](input.key);
+      if (isModifier(input.key) || LEVEL_KEYS.includes(input.key) || !input.down) return;
+    }
+    this.#count++;
+    this.#queue.push({
+      input,
+      at: performance.now(),
+      modifiers: [...this.#modifiers],
+      windows: this.#windows,
+      pointer: this.#pointer,
+    });
+  }
+}

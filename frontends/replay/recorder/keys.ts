@@ -1,0 +1,194 @@
+/** Follows the keyboard: collects the keys that go into one field, and records other keys as they are. */
+import type { Deadline } from "../../../core/deadline.ts";
+import { descendants, type Element } from "../../../core/element.ts";
+import { AgentError } from "../../../core/errors.ts";
+import { chainOf } from "../../../desktop/rows.ts";
+import type { Subject } from "../../../runtime/journal/steps.ts";
+import type { Entry } from "./action-list.ts";
+import type { RecorderContext } from "./context.ts";
+import type { Arrival, KeyInput } from "./input-feed.ts";
+import type { MenuTracker } from "./menus.ts";
+import { findAgain, MAX_VALUE_CHARS, type Scene, scopeOf, showsPopup, subjectIn } from "./scene.ts";
+import { callsForTyping, isEditingKey, type Typing } from "./typing.ts";
+
+interface TypingInScene extends Typing {
+  scene: Scene;
+  /** The field's subject, if a call may name the field. */
+  subject?: Subject;
+}
+
+/** Returns the character that the key types, or `undefined` for a shortcut or a key such as Tab. */
+function characterOf({ input: { key, text }, modifiers }: Arrival<KeyInput>): string | undefined {
+  if (!text || !/^\P{C}+$/u.test(text)) return undefined;
+  // AltGr may arrive as Control and Alt, and then types another character than the key's own.
+  const isAltGr = modifiers.includes("Control") && modifiers.includes("Alt") && text !== key.toUpperCase() &&
+    text !== key;
+  return modifiers.some((modifier) => modifier !== "Shift") && !isAltGr ? undefined : text;
+}
+
+export function chordOf({ input: { key }, modifiers }: Arrival<KeyInput>): string | undefined {
+  return key ? [...modifiers, key === " " ? "Space" : key].join("+") : undefined;
+}
+
+function focusedField({ root }: Scene): Element | undefined {
+  return descendants(root).findLast(({ role, states }) =>
+    states.includes("focused") &&
+    (role === "textbox" || role === "spinbutton" || role === "combobox" && states.includes("editable"))
+  );
+}
+
+function isPassword(element?: Element): boolean {
+  return element?.states.includes("password") === true;
+}
+
+/** A `fill` would replace a whole document, where the person has changed only a part of it. */
+function isDocument(scene: Scene, field: Element, typed: string): boolean {
+  const { value = "", valueCut } = scene.details.get(field) ?? {};
+  return field.states.includes("multiline") && (valueCut === true || !typed.startsWith(value.trim()));
+}
+
+export class Keys {
+  #typing?: TypingInScene;
+  /** A step may have filled the clipboard, so that a paste in the script has the same text. */
+  #hasCopied = false;
+
+  constructor(private readonly context: RecorderContext, private readonly menus: MenuTracker) {}
+
+  get isTyping(): boolean {
+    return this.#typing !== undefined;
+  }
+
+  /** Handles a key that the active window of a granted program got. */
+  async handle(deadline: Deadline, arrival: Arrival<KeyInput>): Promise<void> {
+    const { scenes, actions } = this.context;
+    const { at, windows } = arrival;
+    const text = characterOf(arrival);
+    const chord = chordOf(arrival);
+    const active = windows.find((window) => window.active);
+    if (active && active.id !== scenes.current?.window.id) await scenes.readNow(deadline, active);
+    const scene = scenes.current;
+    if (!scene || active && active.id !== scene.window.id) {
+      this.endTyping();
+      actions.addOmission("keys in a window that closed before it could be read");
+      return;
+    }
+    const isInMenu = this.menus.pending !== undefined && showsPopup(scene, windows);
+    if (isInMenu && chord === "Escape") return this.menus.noteEscape();
+    this.menus.finish();
+
+    const field = this.#typing ? this.#typing.field : focusedField(scene);
+    const edits = field !== undefined && !field.foundBy && !isInMenu &&
+      (chord === undefined || isEditingKey(chord, field.states.includes("multiline")));
+    if (text !== undefined || edits) {
+      this.#typing ??= await this.#startTyping(deadline, scene, text ?? "");
+      this.#typing.keys.push({ text, chord: text === undefined ? chord : undefined, at });
+    } else if (chord === "Backspace" && field?.foundBy && this.#typing?.keys.length) {
+      this.#typing.keys.pop();
+    } else {
+      this.endTyping();
+      this.#addPress(scene, chord);
+    }
+  }
+
+  #addPress(scene: Scene, chord?: string): void {
+    const { actions } = this.context;
+    if (chord === undefined) {
+      actions.addOmission("a key that has no name, such as an accent", { scene });
+      return;
+    }
+    const action = actions.add("gui_press", { keys: chord }, scopeOf(scene), { scene });
+    this.#hasCopied ||= /^(Control|Meta)\+(Shift\+)?[cx]$/.test(chord);
+    if (/^(Control|Meta)\+(Shift\+)?v$|^Shift\+Insert$/.test(chord) && !this.#hasCopied) {
+      actions.addDoubt(action, "it pastes whatever the clipboard holds when the script runs");
+    }
+  }
+
+  async #startTyping(deadline: Deadline, old: Scene, firstText: string): Promise<TypingInScene> {
+    const { desktop, scenes, actions, feed } = this.context;
+    // A click or a Tab may have moved the focus since the scene was read.
+    const isCurrent = scenes.fresh === old && await this.#hasFocus(deadline, focusedField(old));
+    const reread = isCurrent ? undefined : await scenes.readNow(deadline, old.window);
+    const scene = reread ?? old;
+    let field = isCurrent || reread ? focusedField(scene) : undefined;
+    // A field that the first key has opened, such as the editor of a cell, is not there for a `fill`.
+    const isNew = field !== undefined && old.startedAt > scenes.lastInputAt && !findAgain(old, field);
+    // Vision does not see the focus, so a text box that was just clicked is taken to have it.
+    const clicked = actions.last?.tool === "gui_click" ? actions.last.origin?.element : undefined;
+    if (clicked?.foundBy && clicked.role === "textbox") field ??= clicked;
+    // Later keys may have moved the focus on, before the scene was read.
+    const isUnsure = !isCurrent && (!reread || await feed.hasCommand(deadline));
+    const mayBeSecret = isUnsure && [old, scene].some(({ root }) => descendants(root).some(isPassword));
+    if (isUnsure && !field?.foundBy) field = undefined;
+    const isNamed = field !== undefined &&
+      (isPassword(field) || !isNew && !isDocument(scene, field, firstText));
+    const subject = isNamed ? await subjectIn(desktop, deadline, scene, field!) : undefined;
+    return { scene, field, subject, mayBeSecret, keys: [] };
+  }
+
+  /** Without a field, the scene is trusted that no field has the focus. */
+  async #hasFocus(deadline: Deadline, field?: Element): Promise<boolean> {
+    if (!field) return true;
+    const [details] = await this.context.desktop.driver.inspect(deadline, [field.id], { states: true });
+    return details?.states?.includes("focused") !== false;
+  }
+
+  /** Reads the text of the field that is being typed into, which is much faster than reading a scene. */
+  async readField(deadline: Deadline): Promise<void> {
+    const { desktop, feed } = this.context;
+    const typing = this.#typing;
+    if (!typing?.subject || typing.field!.foundBy || isPassword(typing.field)) return;
+    const at = performance.now();
+    try {
+      const [details] = await desktop.driver.inspect(deadline, [typing.field!.id], {
+        value: MAX_VALUE_CHARS,
+      });
+      if (details?.value === undefined || details.valueCut || await feed.hasInput(deadline)) return;
+      typing.reading = { value: details.value, at };
+    } catch (error) {
+      if (!(error instanceof AgentError) || error.code === "failed") throw error;
+    }
+  }
+
+  /** Ends the typing if the new scene lacks its field. `scene` is missing if no granted window is active. */
+  observe(scene?: Scene): void {
+    const typing = this.#typing;
+    if (!typing) return;
+    const { field } = typing;
+    const isInSameWindow = scene?.window.id === typing.scene.window.id;
+    // The program may have reported the focus late.
+    if (isInSameWindow && isPassword(focusedField(scene)) && !isPassword(field)) {
+      Object.assign(typing, { mayBeSecret: true, subject: undefined, reading: undefined });
+    }
+    if (!isInSameWindow || field && !field.foundBy && !findAgain(scene, field)) this.endTyping();
+  }
+
+  endTyping(): void {
+    const { actions, scenes } = this.context;
+    const typing = this.#typing;
+    if (!typing) return;
+    this.#typing = undefined;
+    const { scene, field, subject } = typing;
+    for (const [index, call] of callsForTyping(typing, scenes.current ?? scene).entries()) {
+      if (!call.tool || call.tool === "gui_press") {
+        this.#addPress(scene, call.tool && call.keys);
+        continue;
+      }
+      const namesField = subject !== undefined && (call.tool === "gui_fill" || field!.foundBy !== undefined);
+      // The script's call focuses the field by itself, so the click into the field is not needed.
+      if (namesField && index === 0 && this.#isClickInto(actions.last, typing)) actions.remove(actions.last);
+      actions.add(call.tool, { value: call.value }, namesField ? subject : scopeOf(scene), {
+        scene,
+        element: field,
+      });
+    }
+  }
+
+  #isClickInto(action: Entry | undefined, { scene, field }: TypingInScene): boolean {
+    const clicked = action?.origin?.element;
+    const isLeft = action?.tool === "gui_drag" ||
+      action?.tool === "gui_click" && action.step.arguments!.button === "left";
+    if (!clicked || !isLeft) return false;
+    const [, parent] = chainOf(scene.root, field!.id);
+    return clicked.id === field!.id || clicked.id === parent?.id && parent.role === "spinbutton";
+  }
+}

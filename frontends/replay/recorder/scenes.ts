@@ -1,0 +1,97 @@
+/** Keeps the latest scene, and finds the scene that tells what a click has reached. */
+import type { Deadline } from "../../../core/deadline.ts";
+import type { WindowInfo } from "../../../core/driver.ts";
+import { AgentError } from "../../../core/errors.ts";
+import type { Point } from "../../../core/geometry.ts";
+import { type Desktop, isManaged } from "../../../desktop/desktop.ts";
+import { type Hit, hitIn } from "./hit.ts";
+import type { InputFeed } from "./input-feed.ts";
+import { readScene, type Scene } from "./scene.ts";
+
+/** `isFresh` says that the scene shows the window after all earlier input, and before this click. */
+export type Finding = { hit: Hit; isFresh: boolean } | { hit?: undefined; rivals: Hit[] };
+
+export class Scenes {
+  /** The scene of the active window, if its program is granted. */
+  current?: Scene;
+  /** When the last input that has been handled arrived. */
+  lastInputAt = 0;
+
+  constructor(
+    private readonly desktop: Desktop,
+    private readonly feed: InputFeed,
+    /** Called before `scene` becomes the current one. `windows` are the granted windows. */
+    private readonly onChange: (deadline: Deadline, windows: WindowInfo[], scene?: Scene) => Promise<void>,
+  ) {}
+
+  /** The current scene, if its read began after the last input. */
+  get fresh(): Scene | undefined {
+    return this.current && this.current.startedAt > this.lastInputAt ? this.current : undefined;
+  }
+
+  isGranted({ names }: WindowInfo): boolean {
+    return this.desktop.grants.allowsApp(names);
+  }
+
+  /** Reads the active window, and returns whether the result was kept. Input that arrives meanwhile refers to the old scene. */
+  async refresh(deadline: Deadline): Promise<boolean> {
+    const read = await this.#read(deadline, (window) => window.active);
+    if (!read || await this.feed.hasInput(deadline) && this.current) return false;
+    await this.#keep(deadline, read.granted, read.scene);
+    return true;
+  }
+
+  /** Reads a window that has just got input. Returns `undefined`, and keeps the old scene, if the window has gone. */
+  async readNow(deadline: Deadline, { id }: WindowInfo): Promise<Scene | undefined> {
+    const read = await this.#read(deadline, (window) => window.id === id);
+    if (read?.scene) await this.#keep(deadline, read.granted, read.scene);
+    return read?.scene;
+  }
+
+  /** `surface` is the window or popup that was at the point, and `windows` are all windows at that time. */
+  async find(deadline: Deadline, surface: WindowInfo, point: Point, windows: WindowInfo[]): Promise<Finding> {
+    const before = this.current && hitIn(this.current, surface, point);
+    if (before && this.fresh) return { hit: before, isFresh: true };
+    const own = windows.filter((window) => window.pid === surface.pid && isManaged(window));
+    const owner = isManaged(surface) ? surface : own.find(({ active }) => active) ?? own[0];
+    const scene = owner && await this.readNow(deadline, owner);
+    const after = scene && hitIn(scene, surface, point);
+    // Most controls act only when the button is released, so a read that has ended before that is in time.
+    const isInTime = !await this.feed.hasInput(deadline);
+    if (before && after && !isInTime && !isSameControl(before, after)) return { rivals: [before, after] };
+    const hit = before && after && isSameControl(before, after) ? before : after ?? before;
+    if (!hit) return { rivals: [] };
+    // A menu shows the same items for as long as it is open. A window may have changed because of the click.
+    const mayBeEffect = !before && !isInTime && isManaged(surface);
+    return mayBeEffect ? { rivals: [hit] } : { hit, isFresh: false };
+  }
+
+  async #keep(deadline: Deadline, granted: WindowInfo[], scene?: Scene): Promise<void> {
+    await this.onChange(deadline, granted, scene);
+    this.current = scene;
+  }
+
+  /** Returns `undefined` if the window has gone during the read, or has not answered. */
+  async #read(
+    deadline: Deadline,
+    isWanted: (window: WindowInfo) => boolean,
+  ): Promise<{ granted: WindowInfo[]; scene?: Scene } | undefined> {
+    try {
+      const startedAt = performance.now();
+      const windows = await this.feed.listWindows(deadline);
+      const granted = windows.filter((window) => this.isGranted(window));
+      const window = granted.find((candidate) => isManaged(candidate) && isWanted(candidate));
+      return {
+        granted,
+        scene: window && await readScene(this.desktop, deadline, { window, windows, startedAt }),
+      };
+    } catch (error) {
+      if (!(error instanceof AgentError) || error.code === "failed") throw error;
+    }
+  }
+}
+
+/** Vision gives an element a new id in each read. */
+function isSameControl({ element: a }: Hit, { element: b }: Hit): boolean {
+  return a.role === b.role && a.name === b.name && (a.id === b.id || a.foundBy !== undefined);
+}

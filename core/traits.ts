@@ -1,4 +1,4 @@
-import type { Role } from "./element.ts";
+import { CONTROL_ROLES, type Role } from "./element.ts";
 import { describePattern, keyOf, type Pattern } from "./target.ts";
 
 /** What tells an element from the others, should its locator no longer match. */
@@ -18,4 +18,9 @@ export interface Traits {
 export function menuKeyOf(window: Pattern | undefined, path: Pattern[]): string {
   const where = window === undefined ? "" : ` in ${keyOf({ window, steps: [] })}`;
   return `menu ${path.map(describePattern).join(" > ")}${where}`;
+}
+
+/** The name of a text, a cell or the like is what an assertion expects, and not only the way to the element. */
+export function nameIsContent({ role }: Traits): boolean {
+  return !CONTROL_ROLES.has(role);
 }

@@ -2,10 +2,12 @@
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "../core/element.ts";
+import { type AgentError, hasCode, NoAnswer } from "../core/errors.ts";
 import { describePattern, type Pattern } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import { groupIntoLines } from "../vision/scene.ts";
 import type { Desktop } from "./desktop.ts";
+import { filterByText } from "./matching.ts";
 import type { Outcome } from "./outcome.ts";
 import { type ItemCheck, type PickedItem, pickItem } from "./pick-item.ts";
 import { closingMenusOnFailure } from "./popups.ts";
@@ -25,12 +27,21 @@ function itemsInFirstLine({ vision }: Desktop, elements: Element[]): Element[] {
   return line.map(({ element }) => element);
 }
 
+/** Lets the caller of `chooseMenu` follow the choice. An `index` counts the items of the path from 0. */
+export interface MenuHooks {
+  check: ItemCheck;
+  /** Gets each item before it is clicked, with all the items of its menu. */
+  onItem?(index: number, item: Element, siblings: Element[]): void;
+  /** Called while the menu is still open. Returns the name to go on with in place of a missing item, or throws. */
+  replace?(index: number, siblings: Element[], failure: AgentError): Promise<string>;
+}
+
 export async function chooseMenu(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
   path: Pattern[],
-  checkItem: ItemCheck,
+  { check: checkItem, onItem, replace }: MenuHooks,
 ): Promise<Outcome> {
   const dialogNote = window.modal ? ` in the dialog ${quote(window.title, 80)}, which is in front` : "";
   const goal = `choose ${path.map(describePattern).join(" > ")}${dialogNote}`;
@@ -64,10 +75,31 @@ export async function chooseMenu(
     return lastClicked || elements.some(isInPopup) ? opened : itemsInFirstLine(desktop, elements);
   }
 
+  async function clickItem(index: number, name: Pattern, mayReplace = true): Promise<PickedItem> {
+    let siblings: Element[] = [];
+    try {
+      return await pickItem(desktop, deadline, window, {
+        goal,
+        name,
+        itemsInTree: (tree) => siblings = itemsInTree(tree),
+        itemsInOcr: async (elements) => siblings = await itemsInOcr(elements),
+        check(item) {
+          checkItem(item, index === path.length - 1);
+          onItem?.(index, item, siblings);
+        },
+      });
+    } catch (error) {
+      // An item that is there, but disabled, needs no replacement.
+      const isMissing = hasCode(error, "timeout") && !(error instanceof NoAnswer) &&
+        !filterByText(siblings, name).length;
+      if (!replace || !mayReplace || !isMissing) throw error;
+      return await clickItem(index, await replace(index, siblings, error), false);
+    }
+  }
+
   async function clickItems(): Promise<void> {
     for (const [index, name] of path.entries()) {
-      const check = (item: Element): void => checkItem(item, index === path.length - 1);
-      lastClicked = await pickItem(desktop, deadline, window, { goal, name, itemsInTree, itemsInOcr, check });
+      lastClicked = await clickItem(index, name);
       idsBeforeClick = latestIds;
       if (lastClicked.foundBy) newItems.noteClick(lastClicked);
     }

@@ -1,6 +1,6 @@
 /** The kinds of tool, and what each kind may use while it serves one call. */
 import type { z } from "zod";
-import type { Target } from "../core/target.ts";
+import type { Pattern, Target } from "../core/target.ts";
 import type { Call, ChangeTool, ReadTool, Remark, ToolDeclaration, ToolFor } from "../core/tool.ts";
 import type { Traits } from "../core/traits.ts";
 import type { Desktop } from "../desktop/desktop.ts";
@@ -32,10 +32,14 @@ export interface ProgramCall extends FileCall {
   childEnv(): Promise<Record<string, string>>;
 }
 
-/** What a saved script knows of its elements. Both maps go by `keyOf` of a target. */
+/** What a saved script knows of its elements. `traits` and `replaced` go by `keyOf` of a target. */
 export interface Healing {
   traits: Map<string, Traits>;
   replaced: Map<string, Target["steps"]>;
+  /** The new names of healed menu items, by `menuKeyOf` of their paths in the script. */
+  renamedItems: Map<string, string>;
+  /** Called when an item replaces the last one of the path `from`. The earlier items have their new names. */
+  onItemHealed?(window: Pattern | undefined, from: Pattern[], traits: Traits): void;
   /**
    * Called when an element replaces a missing one. Without this callback, the replacement is only proposed.
    */

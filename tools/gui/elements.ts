@@ -1,10 +1,9 @@
-/** Tools that act on an element or a menu. */
+/** Tools that act on an element. */
 import { z } from "zod";
 
 import type { ActionResult } from "../../core/action.ts";
 import { descendants, type Role } from "../../core/element.ts";
-import { combineRisks, type Risk } from "../../core/risk.ts";
-import { describePattern, type Pattern, plainName } from "../../core/target.ts";
+import { describePattern, type Pattern } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import type { Plan } from "../../core/tool.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
@@ -12,65 +11,18 @@ import { fill } from "../../desktop/fill.ts";
 import { isTextField } from "../../desktop/focus.ts";
 import { focus } from "../../desktop/keyboard.ts";
 import { describeMatch, type Match } from "../../desktop/match.ts";
-import { chooseMenu } from "../../desktop/menus.ts";
-import type { ItemCheck } from "../../desktop/pick-item.ts";
-import { findOpenPopups } from "../../desktop/popups.ts";
 import { MAX_TEXT } from "../../desktop/read-back.ts";
 import { selectOption } from "../../desktop/select-option.ts";
 import { selectText } from "../../desktop/select-text.ts";
 import { setNumber } from "../../desktop/set-number.ts";
 import { setState } from "../../desktop/set-state.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
-import { checkControl, refuseUnannouncedRisk } from "./control-checks.ts";
+import { checkControl } from "./control-checks.ts";
+import { menuTool, planItemChecks } from "./menu.ts";
 import { planPointing } from "./pointer.ts";
 import { pointerTarget } from "./pointer-target.ts";
 
-import {
-  elementTarget,
-  findOperableElement,
-  pattern,
-  planOnElement,
-  planOnWindow,
-  queueKey,
-  scope,
-  target,
-} from "./target.ts";
-
-/**
- * Checks a path of items that show only while the action runs. Returns the risk that the plan announces, and
- * the check for each item that is really found.
- */
-function planItemChecks(
-  call: GuiCall,
-  names: Pattern[],
-  { startsInMenuBar = false } = {},
-): { risk?: Risk; check: ItemCheck } {
-  for (const name of names) if (typeof name === "string") call.controls.permit(name);
-  // An earlier name of the path may turn out to be a command, and not a submenu, so it is checked too.
-  // Only "Format" is trusted to open a menu.
-  const riskOf = (name: string, isLast: boolean): Risk | undefined =>
-    call.controls.risk(
-      name,
-      (!isLast || startsInMenuBar && names.length === 1) && plainName(name) === "format",
-    );
-  const texts = names.map((name) => typeof name === "string" ? name : name.regex);
-  const risk = combineRisks(
-    ...texts.map((text, index) => riskOf(text, index === texts.length - 1)).reverse(),
-  );
-  return {
-    risk,
-    check(item, isLast) {
-      call.controls.permit(item.name);
-      refuseUnannouncedRisk(risk, riskOf(item.name, isLast), item);
-    },
-  };
-}
-
-/** Whether a menu is open, in which a path of items would start. */
-async function hasOpenMenu(call: GuiCall): Promise<boolean> {
-  const desktop = await call.desktop();
-  return (await findOpenPopups(desktop, call.deadline, await desktop.windows(call.deadline))).length > 0;
-}
+import { elementTarget, findOperableElement, pattern, planOnElement, queueKey, target } from "./target.ts";
 
 const TOGGLE_ROLES: ReadonlySet<Role> = new Set(["checkbox", "radio", "switch"]);
 const MAX_FIELDS = 200;
@@ -192,31 +144,6 @@ const select = guiTool.change({
   },
 });
 
-const menu = guiTool.change({
-  name: "gui_menu",
-  argsForSmallModels: ["app"],
-  description: "Choose an item from the menu bar or an open menu.",
-  input: z.strictObject({
-    ...scope,
-    path: z.array(pattern).min(1).max(8).describe('such as ["File", "Save As"]'),
-  }),
-  queueKey,
-  async plan(args, call) {
-    const { risk, check } = planItemChecks(call, args.path, {
-      startsInMenuBar: args.path.length === 1 && !await hasOpenMenu(call),
-    });
-    const verb = `choose ${args.path.map(describePattern).join(" > ")} in`;
-    const plan = await planOnWindow(
-      args,
-      call,
-      verb,
-      (desktop, window) =>
-        desktop.exclusive(call.deadline, () => chooseMenu(desktop, call.deadline, window, args.path, check)),
-    );
-    return { ...plan, risk };
-  },
-});
-
 const element = guiTool.change({
   name: "gui_element",
   description: "Hover over, focus, expand or collapse an element.",
@@ -235,4 +162,4 @@ const element = guiTool.change({
       }),
 });
 
-export const elementTools = [fillTool, select, menu, element];
+export const elementTools = [fillTool, select, menuTool, element];

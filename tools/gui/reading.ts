@@ -4,7 +4,7 @@ import type { WindowInfo } from "../../core/driver.ts";
 import type { Role } from "../../core/element.ts";
 import { AgentError, unlessGone } from "../../core/errors.ts";
 import { NotYet } from "../../core/retry.ts";
-import { describeTarget, keyOf, type Target } from "../../core/target.ts";
+import { describeTarget, type Target } from "../../core/target.ts";
 import { quote } from "../../core/text.ts";
 import { briefLines } from "../../desktop/brief-lines.ts";
 import { type Desktop, isManaged } from "../../desktop/desktop.ts";
@@ -21,9 +21,8 @@ import type { WindowSummary } from "../results.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { ocrRemark, ocrText, screenshot, waitForStillTarget } from "./pictures.ts";
-import { recordSubjectIfPresent } from "./subject.ts";
 import { printReading, readCells, readRows } from "./table-reading.ts";
-import { elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
+import { assertOn, elementTarget, findElement, pattern, target, targetOf } from "./target.ts";
 
 const MAX_ROWS = 10_000;
 
@@ -239,12 +238,10 @@ const wait = guiTool.read({
   dryRunResult: () => undefined,
   async run({ state, ...args }, call) {
     const desktop = await call.desktop();
-    const original = targetOf(args);
-    const wanted = { ...original, steps: call.healing?.replaced.get(keyOf(original)) ?? original.steps };
-    await recordSubjectIfPresent(desktop, call, wanted);
-    if (state === "still") await waitForStillTarget(call, wanted);
-    else await expectThat(desktop, call.deadline, wanted, { ...args, state });
-    await recordSubjectIfPresent(desktop, call, wanted);
+    await assertOn(call, { wanted: targetOf(args), condition: { ...args, state } }, async (wanted) => {
+      if (state === "still") await waitForStillTarget(call, wanted);
+      else await expectThat(desktop, call.deadline, wanted, { ...args, state });
+    });
   },
 });
 

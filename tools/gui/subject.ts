@@ -15,6 +15,7 @@ import { type Desktop, isManaged, isNamed } from "../../desktop/desktop.ts";
 import { locate } from "../../desktop/locate.ts";
 import type { Match } from "../../desktop/match.ts";
 import { locatorAndTraitsFor, traitsOf, windowTargetFor } from "../../desktop/naming.ts";
+import { findByStepsIn, needsOnlyTree } from "../../desktop/naming-steps.ts";
 import { readTree } from "../../desktop/tree.ts";
 import { captureRegion } from "../../desktop/vision/capture-region.ts";
 import { treeWithOcr } from "../../desktop/vision/ocr-tree.ts";
@@ -150,6 +151,39 @@ export async function recordSubjectIfPresent(desktop: Desktop, call: GuiCall, ta
   }
   if (match instanceof NotYet) return;
   await recordSubject(desktop, call, { target, window: match.window, match });
+}
+
+/** Returns the only match of a target that has just been searched for, from the trees that the search has read. */
+async function findInLastTrees(
+  desktop: Desktop,
+  deadline: Deadline,
+  target: Target,
+): Promise<Match | undefined> {
+  const windows = await desktop.matchingWindows(target, await desktop.windows(deadline));
+  const matches = (windows instanceof NotYet ? [] : windows).flatMap((window) => {
+    const root = desktop.shared.trees.get(window.id);
+    return root ? findByStepsIn(root, target.steps).map((element) => ({ element, window, root })) : [];
+  });
+  return matches.length === 1 ? matches[0] : undefined;
+}
+
+/** Adds the element's traits to the subject of an assertion that has just passed, so that it can be healed. */
+export async function recordAssertedTraits(desktop: Desktop, call: GuiCall, target: Target): Promise<void> {
+  const subject = call.subjects?.[0];
+  if (!subject || subject.traits || !target.steps.length || !isReplayable(target)) return;
+  // A second search by sight would take too long.
+  const canSearch = allSteps(target.steps).every(({ image }) => image === undefined);
+  try {
+    const find = target.steps.every(needsOnlyTree) ? findInLastTrees : locate;
+    const match = canSearch ? await find(desktop, call.deadline, target) : undefined;
+    if (!match || match instanceof NotYet || !match.root) return;
+    Object.assign(subject, {
+      target: { ...subject.target, steps: target.steps },
+      traits: traitsOf(match.root, match.element),
+    });
+  } catch (error) {
+    if (!(error instanceof AgentError) || error.code === "stopped") throw error;
+  }
 }
 
 async function recordFailurePicture(call: GuiCall, { app, pid }: Partial<Target>): Promise<void> {

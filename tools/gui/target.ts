@@ -16,13 +16,14 @@ import {
   type Target,
 } from "../../core/target.ts";
 import type { Plan } from "../../core/tool.ts";
+import { nameIsContent } from "../../core/traits.ts";
 import { describeWindow, type Desktop, findBlockingDialog } from "../../desktop/desktop.ts";
 import { locate } from "../../desktop/locate.ts";
 import { describeMatch, type Match } from "../../desktop/match.ts";
 import { timeout } from "../timeout.ts";
 import type { GuiCall } from "../tool.ts";
 import { checkControl } from "./control-checks.ts";
-import { recordSubject } from "./subject.ts";
+import { recordAssertedTraits, recordSubject, recordSubjectIfPresent } from "./subject.ts";
 import { dialogWatchdog } from "./watchdog.ts";
 
 function isValidRegex({ regex, flags }: { regex: string; flags: string }): boolean {
@@ -144,16 +145,45 @@ async function withHealing<T>(
   call: GuiCall,
   wanted: Target,
   wait: (target: Target) => Promise<T>,
+  { asserts = false } = {},
 ): Promise<T> {
-  const healedSteps = call.healing?.replaced.get(keyOf(wanted));
+  const key = keyOf(wanted);
+  const old = call.healing?.traits.get(key);
+  // An action may have gone on with a text that reads otherwise, which an assertion must not take for its own.
+  const healedSteps = asserts && old && nameIsContent(old) ? undefined : call.healing?.replaced.get(key);
   if (healedSteps) return await wait({ ...wanted, steps: healedSteps });
   try {
     return await wait(wanted);
   } catch (error) {
     if (!call.healing || !hasCode(error, "timeout") || error instanceof NoAnswer) throw error;
     const { healTarget } = await import("./heal.ts");
-    return await wait(await healTarget(desktop, call, wanted, error));
+    return await wait(await healTarget(desktop, call, { target: wanted, asserts }, error));
   }
+}
+
+/**
+ * Runs an assertion on the target, and records the target as the call's subject. An assertion of absence, of a
+ * count or with `not` could pass for the very reason that its element is another one, and is never healed.
+ */
+export async function assertOn(
+  call: GuiCall,
+  { wanted, condition }: { wanted: Target; condition: { state?: string; count?: number; not?: boolean } },
+  assert: (target: Target) => Promise<void>,
+): Promise<void> {
+  const desktop = await call.desktop();
+  async function run(target: Target): Promise<void> {
+    await recordSubjectIfPresent(desktop, call, target);
+    await assert(target);
+    await recordSubjectIfPresent(desktop, call, target);
+  }
+  if (condition.not || condition.state === "hidden" || condition.count !== undefined) {
+    // If an action has healed the locator, the old one would find nothing, and the assertion would pass for that.
+    return await run({ ...wanted, steps: call.healing?.replaced.get(keyOf(wanted)) ?? wanted.steps });
+  }
+  await withHealing(desktop, call, wanted, async (target) => {
+    await run(target);
+    await recordAssertedTraits(desktop, call, target);
+  }, { asserts: true });
 }
 
 export function findElement(desktop: Desktop, call: GuiCall, wanted: Target, verb: string): Promise<Match> {

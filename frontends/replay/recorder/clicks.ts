@@ -33,6 +33,8 @@ const GTK_DEFAULT_DOUBLE_CLICK_MS = 400;
 /** A pointer that has moved less than this counts as being in the same place. */
 const MIN_DRAG_PIXELS = 12;
 const MAX_CLICK_COUNT = 3;
+/** A menu that is still open this long after a click was not closed by that click. */
+const MENU_CLOSE_MS = 100;
 
 function isSamePlace(a: Point, b: Point): boolean {
   return Math.hypot(a.x - b.x, a.y - b.y) < MIN_DRAG_PIXELS;
@@ -57,6 +59,7 @@ function needsPosition(element: Element): boolean {
 
 export class Clicks {
   #press?: Press;
+  #lastReleaseAt = 0;
 
   constructor(
     private readonly context: RecorderContext,
@@ -148,13 +151,25 @@ export class Clicks {
     const isMenu = [...scene.details.keys()].some((element) =>
       MENU_ITEM_ROLES.has(element.role) && isInPopup(scene, element)
     );
+    // A scene from before the last click shows the menu in which that click may have chosen a command.
+    const isKnownOpen = scene.startedAt > this.#lastReleaseAt + MENU_CLOSE_MS;
     // Other popups, such as a bubble with a message, let clicks through.
-    if (!opener && !isMenu) return false;
+    if (!isKnownOpen || !isMenu && opener?.tool !== "gui_click") {
+      this.menus.finish();
+      return false;
+    }
     if (opener) this.menus.cancel();
     else actions.add("gui_press", { keys: "Escape" }, scopeOf(scene), { scene });
-    const opensOtherMenu = hit !== undefined && MENU_ITEM_ROLES.has(hit.element.role) &&
-      hit.element.id !== openedBy?.id;
-    return !opensOtherMenu;
+    if (!hit || hit.element.id === openedBy?.id) return true;
+    if (MENU_ITEM_ROLES.has(hit.element.role)) return false;
+    // Most toolkits swallow the click that closes a menu, but Swing and some web pages pass it on.
+    if (!isBareArea(hit.element)) {
+      actions.addOmission(
+        `a click on ${describePlace(hit)} that closed a menu, and may have done no more`,
+        hit,
+      );
+    }
+    return true;
   }
 
   async #record(
@@ -242,6 +257,7 @@ export class Clicks {
   async handleRelease(deadline: Deadline, release: Arrival<ButtonInput>): Promise<void> {
     const { scenes, actions } = this.context;
     const press = this.#press;
+    this.#lastReleaseAt = release.at;
     if (!press || !this.pending || isSamePlace(press.arrival.input, release.input)) return;
     const { action, hit, arrival } = press;
     const { role } = hit.element;

@@ -108,7 +108,8 @@ export function hitIn(scene: Scene, surface: WindowInfo, point: Point): Hit | un
   const hits = new Set(
     scene.details.keys().filter((element) => {
       const area = areaOf(element);
-      return area && contains(area, point) && scene.inPopup.has(element) === inPopup;
+      const isOnSurface = element.inEmbeddedPopup || scene.inPopup.has(element) === inPopup;
+      return area && contains(area, point) && isOnSurface;
     }),
   );
   const containers = new Set([...hits].flatMap(({ id }) => chainOf(scene.root, id).slice(1)));

@@ -175,7 +175,10 @@ export class Placer {
     const ends = await Promise.all(
       [parent!.children[0], parent!.children.at(-1)!].map((item) => this.bounds(item)),
     );
-    const popup = this.#popups.find(({ bounds }) => overlap(bounds, area))?.bounds;
+    // An open submenu may overlap the edge of the item that has opened it.
+    const touching = this.#popups.filter(({ bounds, tooltip }) => !tooltip && overlap(bounds, area));
+    const popup =
+      (touching.find(({ bounds }) => overlap(bounds, area)!.width > area.width / 2) ?? touching[0])?.bounds;
     if (!popup) return undefined;
     const [above, below] = ends.map((end) => end && !overlap(end, popup) ? area.height / 2 : 0);
     return overlap(area, {

@@ -50,6 +50,11 @@ export class ActionList {
     return entry;
   }
 
+  /** Puts a note of what is left out in place of the action. */
+  omit(action: Entry, what: string): void {
+    Object.assign(action, { tool: "", step: { change: true }, warning: `Not recorded: ${what}.` });
+  }
+
   /** Warns that the action may not do the same when the script runs. */
   addDoubt(action: Entry, why: string): void {
     action.warning = `Check this step: ${why}.`;

@@ -263,7 +263,7 @@ export class Clicks {
     const { role } = hit.element;
     const surface = windowAt(release.windows, release.input);
     const opensPopup = this.menus.pending !== undefined || arrival.input.button === "right";
-    if (opensPopup && surface && !isManaged(surface) && scenes.isGranted(surface)) {
+    if (opensPopup && surface && !isManaged(surface) && scenes.isWatched(surface, release.windows)) {
       return await this.handlePress(deadline, release, { surface, wasTyping: false });
     }
     if (opensPopup && arrival.input.button === "left" || role === "slider") return;

@@ -13,7 +13,9 @@ import {
   findNameField,
   findReplaceButton,
 } from "../../../desktop/file-dialog.ts";
+import { windowTargetAmong } from "../../../desktop/naming.ts";
 import { OVERWRITE_RISK } from "../../../tools/file-changes.ts";
+import type { Subject } from "../../../runtime/journal/steps.ts";
 import type { Entry } from "./action-list.ts";
 import {
   fileNameAround,
@@ -28,6 +30,10 @@ import { findAgain, type Scene, scopeOf } from "./scene.ts";
 
 interface OpenDialog extends FileDialog {
   nameField?: Element;
+  /** If the desktop's portal shows the dialog: the granted window that it is for. */
+  portalOwner?: Subject;
+  /** A portal shows other dialogs too. */
+  choosesFile: boolean;
   /** The times at which the dialog was first read, as `performance.now()` and as a date. */
   seenAt: number;
   seenOn: Date;
@@ -93,16 +99,39 @@ export class FileDialogs {
   async observe(deadline: Deadline, windows: WindowInfo[], scene?: Scene): Promise<void> {
     const open = this.#open;
     if (open && !windows.some(({ id }) => id === open.window.id)) {
-      this.#open = undefined;
-      this.#replaceSteps(open);
+      if (open.choosesFile) this.#replaceSteps(open);
+      this.#followChoice(windows, scene);
+      this.finish();
     }
     this.#followChoice(windows, scene);
-    if (this.#open || scene?.window.kind !== "dialog") return;
-    const { desktop } = this.context;
-    const dialog = await fileDialogIn(desktop, deadline, scene.window, scene.root);
-    if (!dialog) return;
-    const nameField = await findNameField(desktop, deadline, scene.root);
-    this.#open = { ...dialog, nameField, seenAt: performance.now(), seenOn: new Date() };
+    if (!scene || this.#open && (this.#open.choosesFile || this.#open.window.id !== scene.window.id)) return;
+    const { desktop, scenes } = this.context;
+    const { window, root } = scene;
+    const owner = scenes.portalOwnerOf(window, scene.windows);
+    if (window.kind !== "dialog" && !owner) return;
+    const dialog = await fileDialogIn(desktop, deadline, window, root);
+    if (!dialog && !owner) return;
+    this.#open = {
+      ...dialog,
+      window,
+      choosesFile: dialog !== undefined,
+      portalOwner: owner && { target: windowTargetAmong(owner, scene.windows) },
+      nameField: await findNameField(desktop, deadline, root),
+      seenAt: this.#open?.seenAt ?? performance.now(),
+      seenOn: new Date(),
+    };
+  }
+
+  /** Stops following the dialog. No step may stay that names the portal, because that is not granted. */
+  finish(): void {
+    const { actions } = this.context;
+    const { portalOwner, window } = this.#open ?? {};
+    this.#open = undefined;
+    if (!portalOwner) return;
+    const inPortal = actions.items.filter(({ step }) => step.subjects?.[0].target.pid === window!.pid);
+    const first = inPortal.find(({ step }) => !step.check);
+    actions.remove(...inPortal.filter((entry) => entry !== first));
+    if (first) actions.omit(first, "input to a dialog of the desktop, other than the choice of one file");
   }
 
   #replaceSteps(dialog: OpenDialog): void {
@@ -160,7 +189,7 @@ export class FileDialogs {
     return isPossible ? path : undefined;
   }
 
-  #addChoice({ purpose, window, seenOn }: OpenDialog, accept: Entry, path: string): void {
+  #addChoice({ purpose, window, seenOn, portalOwner }: OpenDialog, accept: Entry, path: string): void {
     const { actions } = this.context;
     const { scene } = accept.origin!;
     const folder = dirname(path);
@@ -169,10 +198,16 @@ export class FileDialogs {
       const step = { change: true, arguments: { path: this.#forScript(folder) } };
       actions.items.splice(actions.items.indexOf(accept), 0, { tool: "fs_mkdir", step, at: accept.at });
     }
-    actions.change(accept, "gui_choose_file", { path: this.#forScript(path), purpose }, scopeOf(scene));
+    actions.change(
+      accept,
+      "gui_choose_file",
+      { path: this.#forScript(path), purpose },
+      portalOwner ?? scopeOf(scene),
+    );
     const replaces = purpose !== "open" && statOf(path)?.isFile && !isNew(path);
     accept.step.risk = replaces ? OVERWRITE_RISK.reason : undefined;
-    const titles = scene.windows.filter(({ pid }) => pid === window.pid).map(({ title }) => title);
+    const ownerPid = portalOwner?.target.pid ?? window.pid;
+    const titles = scene.windows.filter(({ pid }) => pid === ownerPid).map(({ title }) => title);
     this.#chosen = { action: accept, name: basename(path), titles, isOpen: purpose === "open" };
   }
 

@@ -4,12 +4,13 @@ import { descendants, type Element } from "../../../core/element.ts";
 import { AgentError } from "../../../core/errors.ts";
 import { chainOf } from "../../../desktop/rows.ts";
 import type { Subject } from "../../../runtime/journal/steps.ts";
+import { HIDDEN } from "../../../runtime/masks.ts";
 import type { Entry } from "./action-list.ts";
 import type { RecorderContext } from "./context.ts";
 import type { Arrival, KeyInput } from "./input-feed.ts";
 import type { MenuTracker } from "./menus.ts";
 import { findAgain, MAX_VALUE_CHARS, type Scene, scopeOf, showsPopup, subjectIn } from "./scene.ts";
-import { callsForTyping, isEditingKey, type Typing } from "./typing.ts";
+import { callsForTyping, isEditingKey, showsWholeText, type Typing } from "./typing.ts";
 
 interface TypingInScene extends Typing {
   scene: Scene;
@@ -51,6 +52,8 @@ export class Keys {
   #typing?: TypingInScene;
   /** A step may have filled the clipboard, so that a paste in the script has the same text. */
   #hasCopied = false;
+  /** A text that did not show while it was typed. The editor of a cell may have no element, and the cell has one. */
+  #unseen?: { action: Entry; text: string };
 
   constructor(private readonly context: RecorderContext, private readonly menus: MenuTracker) {}
 
@@ -109,19 +112,20 @@ export class Keys {
     const isCurrent = scenes.fresh === old && await this.#hasFocus(deadline, focusedField(old));
     const reread = isCurrent ? undefined : await scenes.readNow(deadline, old.window);
     const scene = reread ?? old;
-    let field = isCurrent || reread ? focusedField(scene) : undefined;
-    // A field that the first key has opened, such as the editor of a cell, is not there for a `fill`.
-    const isNew = field !== undefined && old.startedAt > scenes.lastInputAt && !findAgain(old, field);
-    // Vision does not see the focus, so a text box that was just clicked is taken to have it.
-    const clicked = actions.last?.tool === "gui_click" ? actions.last.origin?.element : undefined;
-    if (clicked?.foundBy && clicked.role === "textbox") field ??= clicked;
     // Later keys may have moved the focus on, before the scene was read.
     const isUnsure = !isCurrent && (!reread || await feed.hasCommand(deadline));
-    const mayBeSecret = isUnsure && [old, scene].some(({ root }) => descendants(root).some(isPassword));
-    if (isUnsure && !field?.foundBy) field = undefined;
+    // Vision does not see the focus, and a late scene does not tell it. A text box that was just clicked has it.
+    const clicked = actions.last?.tool === "gui_click" ? actions.last.origin?.element : undefined;
+    const clickedField = clicked?.role === "textbox" && (isUnsure || clicked.foundBy) ? clicked : undefined;
+    const field = (isUnsure ? undefined : focusedField(scene)) ?? clickedField;
+    const mayBeSecret = isUnsure && !field &&
+      [old, scene].some(({ root }) => descendants(root).some(isPassword));
+    // A field that the first key has opened, such as the editor of a cell, is not there for a `fill`.
+    const isNew = field !== undefined && old.startedAt > scenes.lastInputAt && !findAgain(old, field);
+    const source = field === clickedField ? actions.last?.origin?.scene ?? scene : scene;
     const isNamed = field !== undefined &&
-      (isPassword(field) || !isNew && !isDocument(scene, field, firstText));
-    const subject = isNamed ? await subjectIn(desktop, deadline, scene, field!) : undefined;
+      (isPassword(field) || !isNew && !isDocument(source, field, firstText));
+    const subject = isNamed ? await subjectIn(desktop, deadline, source, field!) : undefined;
     return { scene, field, subject, mayBeSecret, keys: [] };
   }
 
@@ -151,6 +155,7 @@ export class Keys {
 
   /** Ends the typing if the new scene lacks its field. `scene` is missing if no granted window is active. */
   observe(scene?: Scene): void {
+    if (scene) this.#keepIfShown(scene);
     const typing = this.#typing;
     if (!typing) return;
     const { field } = typing;
@@ -160,6 +165,18 @@ export class Keys {
       Object.assign(typing, { mayBeSecret: true, subject: undefined, reading: undefined });
     }
     if (!isInSameWindow || field && !field.foundBy && !findAgain(scene, field)) this.endTyping();
+  }
+
+  /** Stores the unseen text if it shows after the key that has ended the typing. A click may have uncovered a password. */
+  #keepIfShown(scene: Scene): void {
+    const { actions } = this.context;
+    if (!this.#unseen) return;
+    const { action, text } = this.#unseen;
+    const later = actions.items.slice(actions.items.indexOf(action) + 1).filter(({ step }) => !step.check);
+    const isOver = later.length > 1;
+    const isShown = !isOver && later[0]?.tool === "gui_press" && showsWholeText(scene, text);
+    if (isShown) actions.change(action, "gui_type", { value: text });
+    if (isShown || isOver) this.#unseen = undefined;
   }
 
   endTyping(): void {
@@ -176,10 +193,15 @@ export class Keys {
       const namesField = subject !== undefined && (call.tool === "gui_fill" || field!.foundBy !== undefined);
       // The script's call focuses the field by itself, so the click into the field is not needed.
       if (namesField && index === 0 && this.#isClickInto(actions.last, typing)) actions.remove(actions.last);
-      actions.add(call.tool, { value: call.value }, namesField ? subject : scopeOf(scene), {
+      const value = call.isUnseen ? HIDDEN : call.value;
+      const action = actions.add(call.tool, { value }, namesField ? subject : scopeOf(scene), {
         scene,
         element: field,
       });
+      if (call.isUnseen) this.#unseen = { action, text: call.value };
+      if (call.tool === "gui_type" && value === HIDDEN) {
+        actions.addDoubt(action, "the text may be a password, so the script reads it from a variable");
+      }
     }
   }
 

@@ -96,6 +96,7 @@ export class Recording {
       ended.abort();
       this.#keys.endTyping();
       this.#menus.finish();
+      this.#fileDialogs.finish();
       this.#progress.reportActions([]);
     }
     await polling;
@@ -134,7 +135,7 @@ export class Recording {
     if (input.kind === "key") return await this.#handleKey(deadline, { ...arrival, input });
     if (input.kind === "button") return await this.#handleButton(deadline, { ...arrival, input });
     const surface = arrival.pointer && windowAt(arrival.windows, arrival.pointer);
-    if (!surface || !this.#scenes.isGranted(surface)) return;
+    if (!surface || !this.#scenes.isWatched(surface, arrival.windows)) return;
     this.#clicks.finish();
     this.#keys.endTyping();
     if (input.gesture === "wheel") this.#wheel.handle(arrival, surface);
@@ -150,7 +151,7 @@ export class Recording {
     this.#clicks.finish();
     this.#windows.finish();
     const active = windows.find((window) => window.active);
-    if (active && !this.#scenes.isGranted(active)) return this.#noteOtherProgram(active);
+    if (active && !this.#scenes.isWatched(active, windows)) return this.#noteOtherProgram(active);
     await this.#keys.handle(deadline, arrival);
   }
 
@@ -162,13 +163,13 @@ export class Recording {
     const wasTyping = this.#keys.isTyping;
     this.#keys.endTyping();
     const surface = windowAt(windows, input);
-    const isGranted = surface !== undefined && this.#scenes.isGranted(surface);
-    if (isGranted && contains(surface.bounds, input)) {
+    const isWatched = surface !== undefined && this.#scenes.isWatched(surface, windows);
+    if (isWatched && contains(surface.bounds, input)) {
       this.#windows.finish();
       return await this.#clicks.handlePress(deadline, arrival, { surface, wasTyping });
     }
     this.#clicks.handlePressOutside(arrival);
-    if (isGranted) return this.#windows.noteFramePress(surface, windows);
+    if (isWatched) return this.#windows.noteFramePress(surface, windows);
     this.#windows.finish();
     if (surface) this.#noteOtherProgram(surface);
   }

@@ -4,6 +4,7 @@ import type { WindowInfo } from "../../../core/driver.ts";
 import { AgentError } from "../../../core/errors.ts";
 import type { Point } from "../../../core/geometry.ts";
 import { type Desktop, isManaged } from "../../../desktop/desktop.ts";
+import { findPortalDialog } from "../../../desktop/file-dialog.ts";
 import { type Hit, hitIn } from "./hit.ts";
 import type { InputFeed } from "./input-feed.ts";
 import { readScene, type Scene } from "./scene.ts";
@@ -31,6 +32,21 @@ export class Scenes {
 
   isGranted({ names }: WindowInfo): boolean {
     return this.desktop.grants.allowsApp(names);
+  }
+
+  /** Returns the granted window for which the desktop's portal shows this dialog, or a question or a popup of it. */
+  portalOwnerOf(window: WindowInfo, windows: WindowInfo[]): WindowInfo | undefined {
+    if (this.isGranted(window) || this.desktop.grants.forbidsApp(window.names)) return undefined;
+    return windows.find((owner) => {
+      const dialog = this.isGranted(owner) ? findPortalDialog(owner, windows) : undefined;
+      const isOfDialog = window.owner === dialog?.id || window.kind === "popup";
+      return dialog?.pid === window.pid && (window.id === dialog.id || isOfDialog);
+    });
+  }
+
+  /** Whether input to this window, which is one of `windows`, is recorded. */
+  isWatched(window: WindowInfo, windows: WindowInfo[]): boolean {
+    return this.isGranted(window) || this.portalOwnerOf(window, windows) !== undefined;
   }
 
   /** Reads the active window, and returns whether the result was kept. Input that arrives meanwhile refers to the old scene. */
@@ -79,7 +95,7 @@ export class Scenes {
     try {
       const startedAt = performance.now();
       const windows = await this.feed.listWindows(deadline);
-      const granted = windows.filter((window) => this.isGranted(window));
+      const granted = windows.filter((window) => this.isWatched(window, windows));
       const window = granted.find((candidate) => isManaged(candidate) && isWanted(candidate));
       return {
         granted,

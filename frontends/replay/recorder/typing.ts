@@ -22,7 +22,7 @@ export interface Typing {
 }
 
 export type TypingCall =
-  | { tool: "gui_fill" | "gui_type"; value: string }
+  | { tool: "gui_fill" | "gui_type"; value: string; isUnseen?: boolean }
   | { tool: "gui_press"; keys: string }
   | { tool?: undefined };
 
@@ -65,10 +65,18 @@ function textAfter(keys: TypedKey[], { value, at }: NonNullable<Typing["reading"
   return text.includes(lastCharacters.slice(followsDeadKey ? 1 : 0)) ? text : undefined;
 }
 
+function textsIn(scene: Scene): string[] {
+  return [...scene.details].flatMap(([{ name }, details]) => [name, details?.value ?? ""]);
+}
+
+export function showsWholeText(scene: Scene, typed: string): boolean {
+  return textsIn(scene).some((text) => text.includes(typed.trim()));
+}
+
+/** The scene may have been read after only the first characters. */
 function showsText(scene: Scene, typed: string): boolean {
   const start = typed.trim().slice(0, 3).toLowerCase();
-  const texts = [...scene.details].flatMap(([{ name }, details]) => [name, details?.value ?? ""]);
-  return texts.some((text) => text.toLowerCase().includes(start) || matchesOcrText(typed, text));
+  return textsIn(scene).some((text) => text.toLowerCase().includes(start) || matchesOcrText(typed, text));
 }
 
 function sameKeys(keys: TypedKey[]): TypingCall[] {
@@ -82,7 +90,7 @@ function sameKeys(keys: TypedKey[]): TypingCall[] {
   return calls;
 }
 
-/** Returns the calls that repeat the typing. A password becomes `HIDDEN`, and a key without a name a call without a tool. */
+/** Returns the calls that repeat the typing. A password becomes `HIDDEN`, a text that may be one `isUnseen`, and a key without a name a call without a tool. */
 export function callsForTyping({ field, keys, reading, mayBeSecret }: Typing, scene: Scene): TypingCall[] {
   const end = keys.findLastIndex(({ chord }) => !MOVING.test(chord ?? "")) + 1;
   if (end > 0 && field?.states.includes("password")) return [{ tool: "gui_fill", value: HIDDEN }];
@@ -93,8 +101,9 @@ export function callsForTyping({ field, keys, reading, mayBeSecret }: Typing, sc
   const treeHasFocus = field
     ? !field.foundBy
     : descendants(scene.root).some(({ states }) => states.includes("focused"));
-  const isPublic = (text: string): boolean => !mayBeSecret && (treeHasFocus || showsText(scene, text));
-  return sameKeys(keys).map((call) =>
-    call.tool === "gui_type" && !isPublic(call.value) ? { ...call, value: HIDDEN } : call
-  );
+  return sameKeys(keys).map((call) => {
+    if (call.tool !== "gui_type") return call;
+    if (mayBeSecret) return { ...call, value: HIDDEN };
+    return { ...call, isUnseen: !treeHasFocus && !showsText(scene, call.value) };
+  });
 }

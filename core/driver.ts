@@ -56,10 +56,11 @@ export type Input =
 /**
  * Input that anybody sent. `person` says that it came from a real device. `pointer` is a move, or else
  * the `gesture` of the wheel or of a further button, such as Back.
+ * `time` is when the system got it, in milliseconds on a clock of the system's. Only X11 tells that.
  * `code` tells keys apart, `key` is the key's name without modifiers, and `text` is what it types with the current modifiers.
  */
 export type ObservedInput =
-  & { person: boolean }
+  & { person: boolean; time?: number }
   & (
     | { kind: "pointer"; gesture?: "wheel" | "further button" }
     | ({ kind: "button"; button: MouseButton; down: boolean } & Point)

@@ -42,7 +42,7 @@ export type PickedItem = Element & { route?: Route };
 const MAX_SUGGESTIONS = 8;
 const MAX_LISTED_ITEMS = 40;
 /** What OCR makes of the arrow behind an item that has a submenu. */
-const SUBMENU_ARROW = /(?<=\p{L}) ?[»›>]$/u;
+export const SUBMENU_ARROW = /(?<=\p{L}) ?[»›>]$/u;
 
 /**
  * Menus and lists fill and close properly only under the pointer, so the pointer is used wherever it can be.

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { descendants } from "../core/element.ts";
 import { findReplacement } from "../desktop/healing.ts";
 import { filterByStep } from "../desktop/matching.ts";
-import { stepsFor, traitsOf } from "../desktop/naming.ts";
+import { stepsFor, traitsOf, windowTargetAmong } from "../desktop/naming.ts";
 import { scriptOf } from "../frontends/replay/script.ts";
 import { readTraits } from "../frontends/replay/traits.ts";
 import { completeFieldText } from "../frontends/replay/recorder/typing.ts";
@@ -11,6 +11,14 @@ import { completeFieldText } from "../frontends/replay/recorder/typing.ts";
 const SEEDED = { seed: 8, numRuns: 150 };
 let count = 0;
 const node = (role, name, ...children) => ({ id: `n${++count}`, role, name, states: [], children });
+
+function follow(root, steps) {
+  return steps.reduce((scopes, step) => {
+    if (step.filter) return scopes.filter((scope) => follow(scope, step.filter.has).length);
+    const matches = filterByStep([...new Set(scopes.flatMap((scope) => descendants(scope)))], step);
+    return step.nth === undefined ? matches : [matches[step.nth]];
+  }, [root]);
+}
 
 Deno.test("naming: a locator finds its element and no other", () => {
   const { tree } = fc.letrec((tie) => ({
@@ -24,10 +32,7 @@ Deno.test("naming: a locator finds its element and no other", () => {
     fc.property(fc.array(tree, { maxLength: 4 }), (children) => {
       const root = node("window", "", ...children);
       for (const element of descendants(root)) {
-        const found = stepsFor(root, element).reduce((scopes, step) => {
-          const matches = filterByStep([...new Set(scopes.flatMap((scope) => descendants(scope)))], step);
-          return step.nth === undefined ? matches : [matches[step.nth]];
-        }, [root]);
+        const found = follow(root, stepsFor(root, element));
         assert.deepEqual(found, [element]);
       }
     }),
@@ -51,6 +56,41 @@ Deno.test("naming: the nearest container that tells two apart is used, and none 
   assert.deepEqual(stepsFor(root, help), [{ role: "button", name: "Help" }]);
 });
 
+function tableOf(...records) {
+  const row = (role, texts) =>
+    node(
+      "row",
+      texts.join(" "),
+      ...texts.map((text) => node(role, text, ...text === "Edit" ? [node("button", text)] : [])),
+    );
+  const rows = records.map((texts) => row("cell", [...texts, "Edit"]));
+  return node("window", "", node("table", "", row("columnheader", ["No.", "Name", "City", ""]), ...rows));
+}
+
+Deno.test("naming: what lies in a row goes by a text that only that row has", () => {
+  const records = [["1", "Guest 5", "Oslo"], ["2", "Guest 54", "Oslo"], ["3", "Ann", "Bergen"]];
+  const root = tableOf(...records);
+  const [, name, city, action] = root.children[0].children[1].children;
+  assert.deepEqual(stepsFor(root, name), [{ role: "cell", name: "Guest 5" }]);
+  assert.deepEqual(stepsFor(root, city), [{ role: "table" }, { cell: { row: "Guest 5", column: "City" } }]);
+  const steps = stepsFor(root, action.children[0]);
+  const reversed = tableOf(...records.toReversed());
+  assert.deepEqual(follow(reversed, steps), reversed.children[0].children[3].children[3].children);
+  assert.deepEqual(follow(tableOf(...records.slice(1)), steps), []);
+
+  const alone = tableOf(records[0]);
+  const itsSteps = stepsFor(alone, descendants(alone).find(({ role }) => role === "button"));
+  assert.deepEqual(follow(tableOf(records[2]), itsSteps), []);
+});
+
+Deno.test("naming: a main window beside a dialog goes by the end of its title, and not by its document", () => {
+  const main = { id: "1", pid: 1, names: ["geany"], kind: "window", title: "*a.txt - /home/ann - Geany" };
+  const dialog = { ...main, id: "2", kind: "dialog", title: "Replace" };
+  assert.deepEqual(windowTargetAmong(main, [dialog, main]).window, { regex: "Geany$", flags: "" });
+  const other = { ...main, id: "3", title: "b.txt - /home/ann - Geany" };
+  assert.equal(windowTargetAmong(main, [other, main]).window, main.title);
+});
+
 Deno.test("saving: any text stays text in the script, and its traits are read back", async () => {
   const text = fc.oneof(
     fc.string({ unit: "binary" }),
@@ -61,7 +101,9 @@ Deno.test("saving: any text stays text in the script, and its traits are read ba
       const target = { app: `a${words}`, window: words, steps: [{ role: "textbox", name: words }] };
       const traits = { role: "textbox", name: words, inside: [words], between: [words, ""], peers: [] };
       const step = { change: true, arguments: { value: words }, subjects: [{ target, traits }] };
-      const script = scriptOf([{ tool: "gui_fill", step }], { about: words, file: "a.ts" }).text;
+      const warning = `Not recorded: ${words}`;
+      const actions = [{ tool: "", warning, step: { change: true } }, { tool: "gui_fill", warning, step }];
+      const script = scriptOf(actions, { about: words, file: "a.ts" }).text;
       const calls = [];
       const spy = new Proxy({}, {
         get: (_, name) => name === "then" ? undefined : (...args) => (calls.push([name, ...args]), spy),
@@ -116,16 +158,15 @@ Deno.test("healing: a reworded control in its place is clear, and all else is do
   assert.equal(verdict("Save", ["Help", "About"]), undefined);
 });
 
-Deno.test("recording: a field's text is whole, however many of the last keys its reading has seen", () => {
+Deno.test("recording: a field's text is right or unknown, however many of the last keys its reading has seen", () => {
+  const [old, typed] = [fc.stringMatching(/^[A-Z]*$/), fc.stringMatching(/^[a-z]*$/)];
   fc.assert(
-    fc.property(
-      fc.stringMatching(/^[A-Z]*$/),
-      fc.stringMatching(/^[a-z]*$/),
-      fc.nat(),
-      (old, typed, seen) => {
-        assert.equal(completeFieldText(old + typed.slice(0, seen % (typed.length + 1)), typed), old + typed);
-      },
-    ),
+    fc.property(old, old, typed, typed, fc.nat(), (before, after, seen, unread, echoed) => {
+      const read = before + seen + unread.slice(0, echoed % (unread.length + 1)) + after;
+      assert.ok([undefined, before + seen + unread + after].includes(completeFieldText(read, seen, unread)));
+    }),
     SEEDED,
   );
+  assert.equal(completeFieldText("Ada Lo", "Ada L", "ove"), "Ada Love");
+  assert.equal(completeFieldText("report.txt", "rep", "ort"), "report.txt");
 });

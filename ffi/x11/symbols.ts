@@ -117,7 +117,7 @@ export const MASK = {
 
 /** The byte offsets of struct members, in this table and those that follow. */
 export const X_EVENT = { size: 192, window: 32, messageType: 40, format: 48, data: 56 } as const;
-export const RAW_EVENT = { data: 48, type: 36, source: 52, detail: 56 } as const;
+export const RAW_EVENT = { time: 40, data: 48, type: 36, source: 52, detail: 56 } as const;
 export const PROPERTY_EVENT = { atom: 40, time: 48, deleted: 56 } as const;
 export const SELECTION_REQUEST = {
   requestor: 40,

@@ -57,12 +57,13 @@ export function watchInput(
     const [type, device, code] = [RAW_EVENT.type, RAW_EVENT.source, RAW_EVENT.detail].map((at) =>
       raw.getInt32(at)
     );
+    const time = raw.getUint32(RAW_EVENT.time);
     xlib().XFreeEventData(pointer, event.bytes);
     const person = isPhysical(device);
     const down = type === RAW.keyPress || type === RAW.buttonPress;
     if (type !== RAW.keyPress && type !== RAW.keyRelease) {
       const button = type === RAW.motion ? undefined : BUTTONS[code - 1];
-      if (button) listener({ kind: "button", button, down, person, ...position() });
+      if (button) listener({ kind: "button", button, down, person, time, ...position() });
       else if (!down) listener({ kind: "pointer", person });
       else {listener({
           kind: "pointer",
@@ -74,6 +75,6 @@ export function watchInput(
     const key = keyName(Number(xlib().XkbKeycodeToKeysym(pointer, code, 0, 0))) ?? latinLetterAt(code) ?? "";
     if (down) held.add(key);
     else held.delete(key);
-    listener({ kind: "key", key, code, down, person, text: down ? textOf(code) : undefined });
+    listener({ kind: "key", key, code, down, person, time, text: down ? textOf(code) : undefined });
   });
 }

@@ -15,10 +15,12 @@ import type { Invocation } from "./command.ts";
 import { note } from "./output.ts";
 
 function describeAction({ tool, step }: RecordedAction): string {
-  const { action = tool.replace(/^(gui|fs)_/, ""), path = [], keys = [] }: Arguments = step.arguments!;
+  const { action = tool.replace(/^(gui|fs)_/, ""), path = [], keys = [], state }: Arguments = step.arguments!;
   const what = [path, keys].flat().map(describePattern).join(" > ");
   const where = step.subjects?.length ? describeTarget(step.subjects[0].target) : "";
-  return `[RECORDED] ${action} ${[what, where].filter(Boolean).join(" in ")}`;
+  return `[RECORDED] ${state === "hidden" ? "wait for the end of" : action} ${
+    [what, where].filter(Boolean).join(" in ")
+  }`;
 }
 
 export default async function record(

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { runAgent, spawnAgent } from "../support/cli.ts";
+import { runAgent } from "../support/cli.ts";
 import {
   command,
   endProcess,
@@ -11,7 +11,6 @@ import {
 } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { call, scriptedModel } from "../support/model.ts";
-import { waitUntil } from "../support/processes.ts";
 
 onVirtualDesktop();
 
@@ -108,125 +107,6 @@ guiTest("in a blind window, texts and positions are saved in place of refs and p
   assert.deepEqual(values((await replay("tk", folder)).click), ["stop", "One"]);
 });
 
-/** Records what `act` does with real input, at a person's pace. */
-async function record(toolkit, folder, act, program) {
-  await using form = await openForm(toolkit, program);
-  await using person = trustingAgent({ pace: 500 });
-  const recorder = spawnAgent(["record", "-o", "task.ts", `--allow-app=${form.name}`], { cwd: folder.path });
-  let said = "";
-  const ended = recorder.stderr.pipeThrough(new TextDecoderStream()).pipeTo(
-    new WritableStream({ write: (text) => void (said += text) }),
-  );
-  await waitUntil("start recording", () => said.includes("Recording."));
-  const app = person.app(form.name);
-  const click = async (locator) => {
-    await locator.hover();
-    await locator.click({ via: "pointer" });
-  };
-  await act({
-    app,
-    click,
-    person,
-    recorded: (text) => waitUntil(`record ${text}`, () => said.includes(text)).catch(() => assert.fail(said)),
-  });
-  recorder.kill("SIGINT");
-  await Promise.all([ended, recorder.stdout.cancel()]);
-  assert.equal((await recorder.status).code, 0, said);
-}
-
-guiTest("a person's clicks and keys become a script that replays", async () => {
-  using folder = tempFolder();
-  await record("gtk3", folder, async ({ app, click, recorded }) => {
-    const role = (role, name) => app.getByRole(role, { name });
-    await click(app.getByLabel("Name"));
-    await app.type("Adx");
-    await app.press("Backspace");
-    await app.type("a L.");
-    await app.press("Tab");
-    await click(app.getByLabel("Password"));
-    await app.type("hunter22");
-    await click(role("checkbox", "Agree"));
-    await click(role("combobox", "Fruit"));
-    await click(role("option", "Cherry"));
-    await click(role("menuitem", "File"));
-    // The hover opens the submenu, and a click more than a second later would close it again.
-    await role("menuitem", "Recent").hover();
-    await click(role("menuitem", "Clear list"));
-    await click(role("button", "Ask"));
-    await click(role("button", "No"));
-    await app.window("Question").waitFor({ state: "hidden" });
-    await app.press("Mod+S");
-    await click(role("button", "Two"));
-    await recorded('"Two"');
-  });
-  assert.deepEqual(
-    code(folder.read("task.ts")).slice(2).map((line) => line.replace(/await |gtk3Form/g, "")),
-    [
-      '.getByLabel("Name:").fill("Ada L.");',
-      '.press("Tab");',
-      '.getByLabel("Password:").fill(password);',
-      '.getByRole("checkbox", { name: "Agree" }).check();',
-      '.getByLabel("Fruit:").select("Cherry");',
-      '.menu("File", "Recent", "Clear list");',
-      '.getByRole("button", { name: "Ask" }).click();',
-      'agent.expect(.window("Question")).toBeVisible();',
-      '.window("Question").getByRole("button", { name: "No" }).click();',
-      'agent.expect(.window("Question")).toBeHidden();',
-      '.press("Control+s");',
-      '.getByRole("button", { name: "Two" }).click();',
-    ],
-  );
-  assert.doesNotMatch(folder.read("task.ts"), /hunter/);
-  const got = await replay("gtk3", folder, { PASSWORD: "swordfish" });
-  assert.deepEqual(
-    [got.Name, got.Password, got.Agree, got.Fruit, got.answer].map((events) => values(events).at(-1)),
-    ["Ada L.", "swordfish", true, "Cherry", "No"],
-  );
-  assert.deepEqual([values(got.menu), values(got.click)], [["Clear list", "Save"], ["Ask", "Two", "One"]]);
-});
-
-guiTest("a click on the arrow of a Qt branch is recorded as expanding it", async () => {
-  using folder = tempFolder();
-  await record("qt", folder, async ({ app, recorded }) => {
-    const [france, tree] = [app.getByRole("treeitem", { name: "France" }), app.getByRole("tree")];
-    await france.hover();
-    await france.expand();
-    await tree.getByText("Lyon").waitFor();
-    await recorded('"France"');
-  }, { program: "workbench-qt", args: ["5"] });
-  assert.match(folder.read("task.ts"), /getByRole\("treeitem", \{ name: "France" \}\)\.expand\(\)/);
-});
-
-guiTest("a click on a button inside an expander is recorded as one on that button", async () => {
-  using folder = tempFolder();
-  await record("gtk3", folder, async ({ app, click, recorded }) => {
-    await click(app.getByRole("button", { name: "Inside" }));
-    await recorded('"Inside"');
-  }, { program: "workbench-gtk", args: ["3"] });
-  assert.match(folder.read("task.ts"), /getByRole\("button", \{ name: "Inside" \}\)\.click\(\)/);
-});
-
-guiTest("a blind window is recorded by its texts, without what does not show", async () => {
-  using folder = tempFolder();
-  await record("tk", folder, async ({ app, click, recorded }) => {
-    await click(app.getByText("Arm"));
-    await recorded('"Arm"');
-    await click(app.getByLabel("Name"));
-    await app.type(" more");
-    await app.press("Tab");
-    await app.type("hunter22");
-    await click(app.getByText("Late"));
-    await recorded('"Late"');
-  });
-  assert.doesNotMatch(folder.read("task.ts"), /hunter/);
-  const got = await replay("tk", folder, { SECRET: "swordfish" });
-  assert.deepEqual([got.Name, got.Password].map((events) => values(events).at(-1)), [
-    "old text more",
-    "swordfish",
-  ]);
-  assert.deepEqual(values(got.click), ["Late", "One"]);
-});
-
 /** Runs task.ts on a row of buttons with these names, and gives the outcome and the clicks. */
 async function onButtons(folder, names, flags = []) {
   Deno.writeTextFileSync(folder.at("log"), "");
@@ -284,6 +164,79 @@ guiTest("a renamed control is proposed, and healed only where it is clearly righ
   command("git", "-C", folder.path, "apply", "task.ts.diff");
   const patched = await onButtons(folder, ["Help", "Save changes", "Cancel"]);
   assert.deepEqual([patched.code, patched.clicks], [0, ["Save changes"]]);
+});
+
+/** Runs task.ts on the order desk with this layout, and gives the outcome and the menu items that were chosen. */
+async function onOrderDesk(folder, layout, ...flags) {
+  await using form = await openForm("gtk3", { program: "order-desk", args: [JSON.stringify(layout)] });
+  const where = { cwd: folder.path, home: folder.at("home") };
+  const outcome = await runAgent(["--allow-app=order-desk", "--timeout=3000", ...flags, "task.ts"], where);
+  // The program has handled all earlier input once it has handled this.
+  await form.app.getByRole("spinbutton").setValue(9);
+  await form.endsWith("amount", 9);
+  return { ...outcome, chosen: form.received("menu"), greeted: form.received("greeted") };
+}
+
+/** Runs the code, and saves that run as task.ts with its traits. */
+async function saveWithTraits(folder, layout, code) {
+  Deno.writeTextFileSync(folder.at("task.ts"), `const desk = agent.app("order-desk");\n${code}`);
+  const first = await onOrderDesk(folder, layout, "--timeout=20000");
+  assert.equal(first.code, 0, first.stderr);
+  const where = { cwd: folder.path, home: folder.at("home") };
+  await runAgent(["history", "last", "--script", "-o", "task.ts", "--yes"], where);
+}
+
+guiTest("a renamed menu item is proposed, and healed only where it is clearly right", async () => {
+  using folder = tempFolder();
+  const menu = (title, item) => ({ menu: [title, "Open", item, "Save as", "Quit"].filter(Boolean) });
+  await saveWithTraits(folder, menu("File", "Save"), `await desk.menu("File", "Save");`);
+
+  const proposed = await onOrderDesk(folder, menu("File", "Save order"));
+  assert.match(proposed.stderr, /likely one .* is menuitem "Save order".*--heal would go on/);
+  assert.deepEqual([proposed.code, proposed.chosen], [1, []]);
+  for (const item of ["Save and delete", undefined]) {
+    const { code, chosen } = await onOrderDesk(folder, menu("File", item), "--heal", "--yes");
+    assert.deepEqual([code, chosen], [1, []], item);
+  }
+
+  const healed = await onOrderDesk(folder, menu("Files", "Save order"), "--heal");
+  assert.deepEqual([healed.code, healed.chosen], [0, ["Save order"]], healed.stderr);
+  command("git", "-C", folder.path, "apply", "task.ts.diff");
+  assert.match(folder.read("task.ts"), /\.menu\("Files", "Save order"\)[^]*Files\\" > \\"Save order/);
+});
+
+guiTest("an assertion's locator is healed, but never its value, its text or its row", async () => {
+  using folder = tempFolder();
+  const layout = { guests: ["Ann", "Bob", "Cy"], status: "Order saved" };
+  await saveWithTraits(
+    folder,
+    layout,
+    `await agent.expect(desk.getByRole("spinbutton", { name: "Amount" })).toHaveValue("1");
+    await agent.expect(desk.getByText("Order saved")).toBeVisible();
+    await desk.getByRole("button", { name: "Greet" }).rightOf("Bob").click();`,
+  );
+  for (
+    const [change, reason] of [
+      [{ field: "Amount due", amount: 2 }, /its value is "2"/],
+      [{ status: "Order half saved" }, /does not take it, as that would change the text/],
+      [{ guests: ["Ann", "Cy"] }, /text "Bob"/],
+    ]
+  ) {
+    const { code, stderr, greeted } = await onOrderDesk(folder, { ...layout, ...change }, "--heal");
+    assert.deepEqual([code, greeted], [1, []]);
+    assert.match(stderr, reason);
+  }
+  const healed = await onOrderDesk(
+    folder,
+    { ...layout, field: "Amount due", button: "Greet guest" },
+    "--heal",
+  );
+  assert.deepEqual([healed.code, healed.greeted], [0, ["Bob"]], healed.stderr);
+  command("git", "-C", folder.path, "apply", "task.ts.diff");
+  assert.match(
+    folder.read("task.ts"),
+    /"Amount due".*\.toHaveValue\("1"\)[^]*"Greet guest".*orderDesk\.getByText\("Bob"\)/,
+  );
 });
 
 guiTest("a script that failed at a missing control goes on there", async () => {

@@ -19,14 +19,18 @@ function standIn(agent, said) {
     );
   let pointer = { x: 0, y: 0 };
 
-  /** Moves the pointer, and waits until the recorder has read the window with the pointer there. */
-  async function moveTo({ x, y }) {
-    // The recorder reports no place twice.
-    pointer = { x: x === pointer.x && y === pointer.y ? x + 1 : x, y };
+  /** Sends input, and waits until the recorder has read the window after it. */
+  async function sendAndWait(...input) {
     const from = said().length;
+    xdotool(...input);
+    await hears(new RegExp(`\\[POINTER\\] at ${pointer.x},${pointer.y} `), from);
+  }
+
+  function moveTo({ x, y }) {
+    // The recorder reports a place again only after a click.
+    pointer = { x: x === pointer.x && y === pointer.y ? x + 1 : x, y };
     // A Qt menu follows the pointer only from the second move on.
-    xdotool("mousemove", pointer.x - 1, y, "mousemove", pointer.x, y);
-    await hears(new RegExp(`\\[POINTER\\] at ${pointer.x},${y} `), from);
+    return sendAndWait("mousemove", pointer.x - 2, y, "mousemove", pointer.x, y);
   }
 
   /** `at` gives the point from the element's bounds. The element may still be moving when it is first found. */
@@ -49,18 +53,19 @@ function standIn(agent, said) {
     pause: () => moveTo(pointer),
     async click(locator, { at, button = "left", count = 1 } = {}) {
       await pointAt(locator, at);
-      xdotool("click", "--repeat", count, "--delay", 30, BUTTONS[button]);
+      await sendAndWait("click", "--repeat", count, "--delay", 30, BUTTONS[button]);
     },
     async drag(from, to, { at, toAt = centre } = {}) {
       const end = toAt((await to.info()).bounds);
       await pointAt(from, at);
-      // A person's pointer rests for a moment after the press, and then travels.
+      // A program starts a drag only if the pointer takes some time on its way.
       const path = [0.1, 0.3, 0.6, 0.9, 1].flatMap((share) => [
         ...["sleep", 0.1, "mousemove"],
         ...["x", "y"].map((axis) => Math.round(pointer[axis] + (end[axis] - pointer[axis]) * share)),
       ]);
-      xdotool("mousedown", 1, "sleep", 0.3, ...path, "sleep", 0.3, "mouseup", 1);
+      await sendAndWait("mousedown", 1);
       pointer = end;
+      await sendAndWait(...path, "sleep", 0.3, "mouseup", 1);
     },
     wheel: (notches) => xdotool("click", "--repeat", Math.abs(notches), "--delay", 20, notches > 0 ? 5 : 4),
     /** Turns the wheel over `view` until the element is in the middle part of it. */

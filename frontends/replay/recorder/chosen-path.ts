@@ -1,5 +1,5 @@
 /** Works out the path that an Open or Save dialog stands at, from what the dialog shows and what is on disk. */
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { descendants, type Element, FIELD_ROLES } from "../../../core/element.ts";
 import { withHome } from "../../../core/paths.ts";
 import { hasRole } from "../../../desktop/matching.ts";
@@ -9,12 +9,27 @@ import type { Scene } from "./scene.ts";
 /** The words by which a dialog's field says that it holds a folder, a path or a search, and no option. */
 const NAVIGATION_LABEL = /^$|\b(name|path|location|search|look in|save in)\b/i;
 
+/** Each button of a path may lie in containers of its own. */
+const MAX_BAR_DEPTH = 4;
+
 /** Follows links, and returns `undefined` for a path that cannot be reached. */
 export function statOf(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.statSync(path);
   } catch {
     return undefined;
+  }
+}
+
+function isFolder(path: string): boolean {
+  return isAbsolute(path) && statOf(path)?.isDirectory === true;
+}
+
+export function namesIn(folder: string): string[] {
+  try {
+    return [...Deno.readDirSync(folder)].map(({ name }) => name);
+  } catch {
+    return [];
   }
 }
 
@@ -28,11 +43,21 @@ export function isNavigationField(scene: Scene, field: Element): boolean {
   return field.role === "textbox" && NAVIGATION_LABEL.test(field.label ?? field.name);
 }
 
-/** The entries of the dialog's list of files, which is the table with the most columns, or else the last list. */
-function fileEntries({ root }: Scene): Element[] {
-  const lists = descendants(root).filter(({ role }) => ["table", "tree", "list"].includes(role));
-  const widthOf = ({ children }: Element): number => children[0]?.children.length ?? 0;
-  const list = lists.toSorted((a, b) => widthOf(a) - widthOf(b)).at(-1);
+/** The dialog's list of files is its table with the most columns, or else a list that has not the places. */
+export function fileListOf({ root }: Scene): Element | undefined {
+  const holdsPlaces = ({ name, children }: Element): boolean =>
+    /^(places|sidebar)$/i.test(name) ||
+    children.some((place) => /^(other locations|computer)$/i.test(place.name));
+  const lists = descendants(root).filter((list) =>
+    ["table", "tree", "list"].includes(list.role) && !holdsPlaces(list)
+  );
+  const widthOf = ({ role, children }: Element): number =>
+    role === "list" ? 0 : children[0]?.children.length ?? 0;
+  return lists.toSorted((a, b) => widthOf(a) - widthOf(b)).at(-1);
+}
+
+function fileEntries(scene: Scene): Element[] {
+  const list = fileListOf(scene);
   return (list ? descendants(list) : []).filter((entry) =>
     (hasRole(entry, "row") || entry.role === "listitem") &&
     !entry.children.some(({ role }) => role === "columnheader")
@@ -72,24 +97,24 @@ function foldersOfPathBar(scene: Scene, cwd: string): string[] {
   const pressed = descendants(scene.root).filter(({ role, states }) =>
     role === "button" && states.includes("checked")
   );
-  const starts = new Set([withHome("~"), cwd].flatMap(withAncestors));
+  const home = withHome("~");
+  const starts = [...new Set([home, cwd].flatMap(withAncestors))];
   return pressed.flatMap((button) => {
     const buttonsIn = (bar: Element): Element[] =>
       descendants(bar).filter(({ role, states }) => role === "button" && states.includes("checkable"));
-    const outer = chainOf(scene.root, button.id).slice(1, 3);
-    const bar = outer.map(buttonsIn).find(({ length }) => length > 1) ?? [button];
-    const names = bar.slice(0, bar.indexOf(button) + 1).map(({ name }) => name);
-    const belowFirst = ["/", withHome("~")].map((start) => join(start, ...names.slice(1)));
-    const whole = [...starts].map((start) => join(start, ...names)).filter((path) =>
-      statOf(path)?.isDirectory
+    const bar = chainOf(scene.root, button.id).slice(1, MAX_BAR_DEPTH).map(buttonsIn).find(({ length }) =>
+      length > 1
     );
-    return [...names[0] ? whole : [], ...whole.length && names[0] && names.length > 1 ? [] : belowFirst];
+    const names = (bar?.slice(0, bar.indexOf(button) + 1) ?? [button]).map(({ name }) => name);
+    const [first, ...below] = names;
+    if (/^$|^file system root$/i.test(first)) return below.length || first ? [join("/", ...below)] : [];
+    if (first === "Home" || first === basename(home)) return [join(home, ...below)];
+    return starts.map((start) => join(start, ...names));
   });
 }
 
 /** Returns the folder that the dialog shows, or `undefined` unless exactly one folder fits. */
 export function shownFolder(scene: Scene, cwd: string, nameField?: Element): string | undefined {
-  const isFolder = (path: string): boolean => isAbsolute(path) && statOf(path)?.isDirectory === true;
   const inFields = [...scene.details.keys()]
     .filter(({ id, role }) => FIELD_ROLES.has(role) && id !== nameField?.id)
     .map((field) => valueIn(scene, field)).filter(isFolder);

@@ -12,7 +12,16 @@ import { type Effect, effectOf, toggleBranch } from "./effects.ts";
 import { type Hit, hitIn, holdsText, isBareArea, isBranch, windowAt } from "./hit.ts";
 import type { Arrival, ButtonInput } from "./input-feed.ts";
 import type { MenuTracker } from "./menus.ts";
-import { findAgain, isInPopup, positionIn, type Scene, scopeOf, showsPopup, subjectIn } from "./scene.ts";
+import {
+  findAgain,
+  isInPopup,
+  positionIn,
+  type Scene,
+  scopeOf,
+  showsMenu,
+  showsPopup,
+  subjectIn,
+} from "./scene.ts";
 import type { Wheel } from "./wheel.ts";
 
 /** A press whose action a second press, a drag or the program's reaction may still change. */
@@ -87,11 +96,10 @@ export class Clicks {
     // These controls take a double click as two clicks.
     if (["button", "spinbutton", "combobox"].includes(first.hit.element.role)) return false;
     const isRepeat = input.button === first.arrival.input.button && isSamePlace(first.arrival.input, input);
-    if (!isRepeat || count === MAX_CLICK_COUNT || at - first.arrival.at > GTK_DEFAULT_DOUBLE_CLICK_MS) {
-      return false;
-    }
+    const interval = (input.time ?? at) - (first.arrival.input.time ?? first.arrival.at);
+    if (!isRepeat || count === MAX_CLICK_COUNT || interval > GTK_DEFAULT_DOUBLE_CLICK_MS) return false;
     args.count = count + 1;
-    first.arrival = { ...first.arrival, at };
+    first.arrival = { ...first.arrival, input, at };
     return true;
   }
 
@@ -125,8 +133,19 @@ export class Clicks {
     const action = await this.#record(deadline, arrival, { hit, isFresh: found.isFresh, isOnPopup });
     if (!action) return;
     this.#press = { arrival, hit, action, isFresh: found.isFresh };
+    const isOutdated = !isOnPopup && found.isUnconfirmed && hit.scene.startedAt < this.#lastReleaseAt;
     if (wasPopupOpen && !isOnPopup && wasTyping) {
       actions.addDoubt(action, "a list of suggestions was open, and this click may only have closed it");
+    } else if (isOutdated) {
+      actions.addDoubt(
+        action,
+        "the window closed before it could be read again after the click before this one",
+      );
+    } else if (hit.rival) {
+      actions.addDoubt(
+        action,
+        `${describeElement(hit.rival)} lies at the same place, and may have got the click`,
+      );
     }
   }
 
@@ -148,13 +167,10 @@ export class Clicks {
     const { actions } = this.context;
     const opener = this.menus.pending;
     const openedBy = (opener ?? actions.last)?.origin?.element;
-    const isMenu = [...scene.details.keys()].some((element) =>
-      MENU_ITEM_ROLES.has(element.role) && isInPopup(scene, element)
-    );
     // A scene from before the last click shows the menu in which that click may have chosen a command.
     const isKnownOpen = scene.startedAt > this.#lastReleaseAt + MENU_CLOSE_MS;
     // Other popups, such as a bubble with a message, let clicks through.
-    if (!isKnownOpen || !isMenu && opener?.tool !== "gui_click") {
+    if (!isKnownOpen || !showsMenu(scene) && opener?.tool !== "gui_click") {
       this.menus.finish();
       return false;
     }
@@ -230,8 +246,13 @@ export class Clicks {
     const { desktop, actions } = this.context;
     const isRepeat = action.tool === effect.tool && action.origin?.element === effect.element;
     const subject = isRepeat ? undefined : await subjectIn(desktop, deadline, scene, effect.element);
+    const origin = { scene, element: effect.element };
+    if (effect.followsClick) {
+      actions.add(effect.tool, effect.args, subject!, origin);
+      return;
+    }
     actions.change(action, effect.tool, effect.args, subject);
-    action.origin = { scene, element: effect.element };
+    action.origin = origin;
   }
 
   /** Lets a scene from after the last click tell what that click did. */
@@ -243,7 +264,7 @@ export class Clicks {
     const isNumber = element.role === "slider" || element.role === "spinbutton";
     const isOneClick = action.tool === "gui_click" && !action.step.arguments!.count && isPlain(arrival);
     if (!isNumber && !isOneClick) return;
-    const effect = effectOf(hit, after);
+    const effect = effectOf(hit, after, arrival.input);
     if (effect && (isFresh || isNumber)) return await this.#apply(deadline, action, hit, effect);
     // The button that closes a tab, and the arrow at the end of a button, may have no element.
     const area = scene.details.get(element)?.bounds;

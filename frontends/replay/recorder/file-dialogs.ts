@@ -1,5 +1,5 @@
 /** Replaces what a person did in an Open or Save dialog by one `chooseFile`, once that dialog has closed. */
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
 import { descendants, type Element } from "../../../core/element.ts";
@@ -18,6 +18,7 @@ import { OVERWRITE_RISK } from "../../../tools/file-changes.ts";
 import type { Subject } from "../../../runtime/journal/steps.ts";
 import type { Entry } from "./action-list.ts";
 import {
+  fileListOf,
   fileNameAround,
   isNavigationField,
   selectedFileNames,
@@ -26,6 +27,7 @@ import {
   valueIn,
 } from "./chosen-path.ts";
 import type { RecorderContext } from "./context.ts";
+import { DrawnFiles } from "./drawn-files.ts";
 import { findAgain, type Scene, scopeOf } from "./scene.ts";
 
 interface OpenDialog extends FileDialog {
@@ -82,12 +84,28 @@ function mayChangeFiles(entry: Entry): boolean {
   return entry.tool === "gui_menu" || entry.tool === "gui_drag" || /^F2$|Delete$/.test(String(keysOf(entry)));
 }
 
+function movesInText(entry: Entry): boolean {
+  return entry.origin?.element?.role === "textbox" ||
+    /^(Control|Meta)\+[al]$|^(Home|End)$/.test(String(keysOf(entry)));
+}
+
+/** Returns the field's text after the step `previous`, or `undefined` if the scene was read too early to tell. */
+function textOfField(scene: Scene, field?: Element, previous?: Entry): string | undefined {
+  const typed = String(previous?.step.arguments?.value);
+  if (previous?.tool === "gui_fill" && previous.origin?.element?.id === field?.id) return typed;
+  const text = valueIn(scene, field);
+  return previous?.tool === "gui_type" && !text.includes(typed) ? undefined : text;
+}
+
 export class FileDialogs {
+  readonly #drawnFiles: DrawnFiles;
   #open?: OpenDialog;
   /** The last `chooseFile`, after which a program may still ask about replacing the file or change its title. */
   #chosen?: { action: Entry; name: string; titles: string[]; isOpen: boolean };
 
-  constructor(private readonly context: RecorderContext, private readonly cwd: string) {}
+  constructor(private readonly context: RecorderContext, private readonly cwd: string) {
+    this.#drawnFiles = new DrawnFiles(context.desktop);
+  }
 
   /** The first of the entries that may still be replaced. */
   get pending(): Entry | undefined {
@@ -99,12 +117,19 @@ export class FileDialogs {
   async observe(deadline: Deadline, windows: WindowInfo[], scene?: Scene): Promise<void> {
     const open = this.#open;
     if (open && !windows.some(({ id }) => id === open.window.id)) {
-      if (open.choosesFile) this.#replaceSteps(open);
+      if (open.choosesFile) await this.#replaceSteps(deadline, open);
       this.#followChoice(windows, scene);
       this.finish();
     }
     this.#followChoice(windows, scene);
-    if (!scene || this.#open && (this.#open.choosesFile || this.#open.window.id !== scene.window.id)) return;
+    if (scene) await this.#recognise(deadline, scene);
+    const isUndescribed = this.#open?.choosesFile && this.#open.window.id === scene?.window.id &&
+      !fileListOf(scene);
+    if (isUndescribed) await this.#drawnFiles.remember(deadline, scene!);
+  }
+
+  async #recognise(deadline: Deadline, scene: Scene): Promise<void> {
+    if (this.#open && (this.#open.choosesFile || this.#open.window.id !== scene.window.id)) return;
     const { desktop, scenes } = this.context;
     const { window, root } = scene;
     const owner = scenes.portalOwnerOf(window, scene.windows);
@@ -134,7 +159,7 @@ export class FileDialogs {
     if (first) actions.omit(first, "input to a dialog of the desktop, other than the choice of one file");
   }
 
-  #replaceSteps(dialog: OpenDialog): void {
+  async #replaceSteps(deadline: Deadline, dialog: OpenDialog): Promise<void> {
     const { actions } = this.context;
     const entries = actions.items.filter(({ at }) => at > dialog.seenAt);
     const last = entries.findLast((entry) => isIn(entry, dialog.window));
@@ -147,7 +172,7 @@ export class FileDialogs {
     const isPlain = steps.every((entry) =>
       isAboutReplacing(entry) || isIn(entry, dialog.window) && !mayChangeFiles(entry)
     );
-    const path = isPlain && accepts(last) ? this.#pathChosen(dialog, last, steps) : undefined;
+    const path = isPlain && accepts(last) ? await this.#pathChosen(deadline, dialog, last, steps) : undefined;
     if (path === undefined) {
       const why =
         "the chosen file could not be told, so the steps in this dialog depend on the folder that it opens in";
@@ -159,34 +184,50 @@ export class FileDialogs {
   }
 
   /** `accept` is the step that closed the dialog, and `steps` are the ones before it. */
-  #pathChosen({ purpose, nameField }: OpenDialog, accept: Entry, steps: Entry[]): string | undefined {
-    const { scene, element } = accept.origin!;
+  async #pathChosen(
+    deadline: Deadline,
+    dialog: OpenDialog,
+    accept: Entry,
+    steps: Entry[],
+  ): Promise<string | undefined> {
+    const { scene } = accept.origin!;
     const previous = steps.at(-1);
-    const typed = previous?.origin?.element;
-    const isFilled = previous?.tool === "gui_fill" && typed !== undefined &&
-      (nameField ? typed.id === nameField.id : isNavigationField(scene, typed));
-    // A scene from before the last step may show another folder or name.
-    const lastUnseen = isFilled ? steps.at(-2) : previous;
-    const isTyped = previous?.tool === "gui_type";
-    if (lastUnseen && !isTyped && scene.startedAt < lastUnseen.at && lastUnseen.tool !== "gui_fill") {
-      return undefined;
-    }
-
-    const field = nameField && findAgain(scene, nameField) ||
+    // A scene from before the last click may show another folder or another selection.
+    const lastCommand = steps.findLast(({ tool }) => tool !== "gui_fill" && tool !== "gui_type");
+    if (lastCommand && lastCommand.at > scene.startedAt && !movesInText(lastCommand)) return undefined;
+    const field = dialog.nameField && findAgain(scene, dialog.nameField) ||
       descendants(scene.root).find(({ role, states }) => role === "textbox" && states.includes("focused"));
-    const text = isFilled ? String(previous.step.arguments!.value) : valueIn(scene, field);
-    if (isTyped && !text.endsWith(String(previous.step.arguments!.value))) return undefined;
-    const selected = selectedFileNames(scene);
-    const clicked = element && element.role !== "button" ? fileNameAround(scene, element) : undefined;
-    if (selected.length > 1 && clicked === undefined) return undefined;
-    const name = clicked ?? withHome(text || (selected[0] ?? ""));
-    const folder = isAbsolute(name) ? "" : shownFolder(scene, this.cwd, field);
-    if (folder === undefined) return undefined;
-    const path = join(folder, name);
-    const isPossible = purpose === "save"
+    const text = textOfField(scene, field, previous);
+    if (text === undefined) return undefined;
+    const folder = shownFolder(scene, this.cwd, field);
+    const name = await this.#nameChosen(deadline, { accept, previous, folder, text });
+    if (name === undefined || !isAbsolute(name) && folder === undefined) return undefined;
+    const path = resolve(folder ?? "", name);
+    const isPossible = dialog.purpose === "save"
       ? statOf(dirname(path)) && !statOf(path)?.isDirectory
       : statOf(path);
     return isPossible ? path : undefined;
+  }
+
+  /** Returns a name or a path, which is empty if the folder itself was chosen. `text` is that of the field for a name. */
+  async #nameChosen(
+    deadline: Deadline,
+    { accept, previous, folder, text }: { accept: Entry; previous?: Entry; folder?: string; text: string },
+  ): Promise<string | undefined> {
+    const { scene, element } = accept.origin!;
+    const isDoubleClick = element !== undefined && element.role !== "button";
+    if (text && !isDoubleClick) return withHome(text);
+    if (!fileListOf(scene)) {
+      const click = isDoubleClick ? accept : previous;
+      const position = click?.tool === "gui_click" ? click.step.subjects![0].position : undefined;
+      const isOnList = position && click!.origin!.element === click!.origin!.scene.root &&
+        (isDoubleClick || !click!.step.arguments!.count) && !String(click!.step.arguments!.modifiers);
+      if (!isOnList || folder === undefined) return undefined;
+      return await this.#drawnFiles.nameAt(deadline, click!.origin!.scene, position, folder);
+    }
+    if (isDoubleClick) return fileNameAround(scene, element);
+    const [selected = "", second] = selectedFileNames(scene);
+    return second === undefined ? selected : undefined;
   }
 
   #addChoice({ purpose, window, seenOn, portalOwner }: OpenDialog, accept: Entry, path: string): void {

@@ -1,7 +1,7 @@
 /** Finds what a click at a point of a scene reaches. This file reads nothing. */
 import type { WindowInfo } from "../../../core/driver.ts";
 import { CONTROL_ROLES, descendants, type Element, type Role } from "../../../core/element.ts";
-import { contains, type Point, type Rect, sameRect } from "../../../core/geometry.ts";
+import { contains, overlap, type Point, type Rect, sameRect } from "../../../core/geometry.ts";
 import { ITEM_ROLES } from "../../../desktop/gaps.ts";
 import { chainOf } from "../../../desktop/rows.ts";
 import { isOpenPopup, type Scene } from "./scene.ts";
@@ -12,6 +12,8 @@ export interface Hit {
   element: Element;
   /** The point is on the arrow that opens or closes this branch of a tree. */
   onArrow?: boolean;
+  /** Another control at the point, of which the tree does not tell whether it lies above or below. */
+  rival?: Element;
 }
 
 const MIN_ARROW_WIDTH = 20;
@@ -113,12 +115,17 @@ export function hitIn(scene: Scene, surface: WindowInfo, point: Point): Hit | un
     }),
   );
   const containers = new Set([...hits].flatMap(({ id }) => chainOf(scene.root, id).slice(1)));
-  const [leaf] = [...hits.difference(containers)].sort((a, b) =>
+  const [leaf, second] = [...hits.difference(containers)].sort((a, b) =>
     rankOf(scene, b) - rankOf(scene, a) || sizeOf(areaOf(a)!) - sizeOf(areaOf(b)!)
   );
   if (!leaf) return inPopup ? undefined : { scene, element: scene.root };
   // A row that has no object of its own has the rectangle of its first cell, and still holds the others.
   const chain = chainOf(scene.root, leaf.id).filter((link) => hits.has(link) || ITEM_ROLES.has(link.role));
   const element = innermostControl(chain);
-  return (element.role === "tree" ? rowBeside(scene, element, point) : undefined) ?? { scene, element };
+  // A small control inside a larger one, such as a button in a field, lies on top.
+  const isRival = second !== undefined && CONTROL_ROLES.has(second.role) &&
+    rankOf(scene, second) === rankOf(scene, leaf) &&
+    !sameRect(overlap(areaOf(leaf), areaOf(second)!), areaOf(leaf));
+  const beside = element.role === "tree" ? rowBeside(scene, element, point) : undefined;
+  return beside ?? { scene, element, rival: isRival ? second : undefined };
 }

@@ -22,6 +22,8 @@ export interface Arrival<Input extends ObservedInput = ObservedInput> {
 /** Input is polled this often, so that a click gets its position before the pointer moves on. */
 export const POLL_MS = 10;
 const WINDOWS_INTERVAL_MS = 50;
+/** Most desktops repeat a key that is held for longer than this. */
+const REPEAT_DELAY_MS = 500;
 /** These keys only change the characters of other keys. */
 const LEVEL_KEYS = ["AltGraph", "CapsLock", "NumLock"];
 
@@ -32,6 +34,11 @@ export class InputFeed {
   #windows: WindowInfo[] = [];
   #listedAt = -Infinity;
   #pointer?: Point;
+  #hasMovedSincePoll = false;
+  /** The buttons since the last poll before which the pointer had not moved. */
+  #restingButtons: ButtonInput[] = [];
+  /** The key that went down last, which repeats while it is held. */
+  #lastKey?: KeyInput;
 
   constructor(private readonly desktop: Desktop, private readonly timeout: number) {}
 
@@ -86,6 +93,8 @@ export class InputFeed {
   async #poll(deadline: Deadline): Promise<void> {
     const countBefore = this.#count;
     this.#pointer = await this.desktop.driver.pointer(deadline);
+    this.#hasMovedSincePoll = false;
+    this.#restingButtons = [];
     // The events of this poll were reported before the position was known.
     if (this.#count > countBefore) {
       for (const arrival of this.#queue.slice(countBefore - this.#count)) arrival.pointer = this.#pointer;
@@ -93,10 +102,24 @@ export class InputFeed {
   }
 
   #receive(input: ObservedInput): void {
-    if (input.kind === "pointer" && !input.gesture) return;
+    if (input.kind === "pointer" && !input.gesture) {
+      // X11 gives a button the position at which the pointer is when the event is read, which may be too late.
+      for (const button of this.#restingButtons.splice(0)) Object.assign(button, this.#pointer);
+      this.#hasMovedSincePoll = true;
+      return;
+    }
+    if (input.kind === "button" && !this.#hasMovedSincePoll && input.time !== undefined) {
+      this.#restingButtons.push(input);
+    }
     if (input.kind === "key") {
       if (isModifier(input.key)) this.#modifiers[input.down ? "add" : "delete"](input.key);
-      if (isModifier(input.key) || LEVEL_KEYS.includes(input.key) || !input.down) return;
+      if (isModifier(input.key) || LEVEL_KEYS.includes(input.key)) return;
+      const press = this.#lastKey;
+      if (input.down) this.#lastKey = input;
+      const hasRepeated = press?.code === input.code &&
+        (input.time ?? 0) - (press.time ?? 0) > REPEAT_DELAY_MS;
+      // X11 does not report the repeats of a key, so a late release stands for them.
+      if (!input.down && !hasRepeated) return;
     }
     this.#count++;
     this.#queue.push({

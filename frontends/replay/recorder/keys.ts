@@ -9,8 +9,20 @@ import type { Entry } from "./action-list.ts";
 import type { RecorderContext } from "./context.ts";
 import type { Arrival, KeyInput } from "./input-feed.ts";
 import type { MenuTracker } from "./menus.ts";
-import { findAgain, MAX_VALUE_CHARS, type Scene, scopeOf, showsPopup, subjectIn } from "./scene.ts";
+import {
+  findAgain,
+  isInPopup,
+  isOpenPopup,
+  MAX_VALUE_CHARS,
+  type Scene,
+  scopeOf,
+  showsMenu,
+  showsPopup,
+  subjectIn,
+} from "./scene.ts";
 import { callsForTyping, isEditingKey, showsWholeText, type Typing } from "./typing.ts";
+
+const UNNAMED_KEY = "the repeats of a key that was held, or a key without a name, such as an accent";
 
 interface TypingInScene extends Typing {
   scene: Scene;
@@ -61,14 +73,24 @@ export class Keys {
     return this.#typing !== undefined;
   }
 
+  /** Whether keys go into a field whose text has been read. */
+  get hasReading(): boolean {
+    return this.#typing?.reading !== undefined;
+  }
+
   /** Handles a key that the active window of a granted program got. */
   async handle(deadline: Deadline, arrival: Arrival<KeyInput>): Promise<void> {
     const { scenes, actions } = this.context;
     const { at, windows } = arrival;
     const text = characterOf(arrival);
     const chord = chordOf(arrival);
+    if (!arrival.input.down) return this.#noteRepeats(at);
     const active = windows.find((window) => window.active);
-    if (active && active.id !== scenes.current?.window.id) await scenes.readNow(deadline, active);
+    const hasPopup = windows.some((window) => isOpenPopup(window) && window.pid === active?.pid);
+    const mayOpenMenu = hasPopup && text !== undefined && !this.#typing && !scenes.fresh;
+    if (active && (active.id !== scenes.current?.window.id || mayOpenMenu)) {
+      await scenes.readNow(deadline, active);
+    }
     const scene = scenes.current;
     if (!scene || active && active.id !== scene.window.id) {
       this.endTyping();
@@ -82,7 +104,10 @@ export class Keys {
     const field = this.#typing ? this.#typing.field : focusedField(scene);
     const edits = field !== undefined && !field.foundBy && !isInMenu &&
       (chord === undefined || isEditingKey(chord, field.states.includes("multiline")));
-    if (text !== undefined || edits) {
+    // In an open menu, a letter chooses an item.
+    const isForMenu = !this.#typing && showsPopup(scene, windows) && showsMenu(scene) &&
+      !(field && isInPopup(scene, field));
+    if ((text !== undefined || edits) && !isForMenu) {
       this.#typing ??= await this.#startTyping(deadline, scene, text ?? "");
       this.#typing.keys.push({ text, chord: text === undefined ? chord : undefined, at });
     } else if (chord === "Backspace" && field?.foundBy && this.#typing?.keys.length) {
@@ -93,10 +118,16 @@ export class Keys {
     }
   }
 
+  /** A `fill` holds what the repeats of a key have done. Other steps do not. */
+  #noteRepeats(at: number): void {
+    if (this.#typing) this.#typing.keys.push({ at });
+    else this.context.actions.addOmission(UNNAMED_KEY);
+  }
+
   #addPress(scene: Scene, chord?: string): void {
     const { actions } = this.context;
     if (chord === undefined) {
-      actions.addOmission("a key that has no name, such as an accent", { scene });
+      actions.addOmission(UNNAMED_KEY, { scene });
       return;
     }
     const action = actions.add("gui_press", { keys: chord }, scopeOf(scene), { scene });

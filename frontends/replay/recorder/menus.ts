@@ -1,12 +1,15 @@
 /** Merges the clicks that go through a menu or a drop-down into one `gui_menu` or `gui_select` action. */
+import type { WindowInfo } from "../../../core/driver.ts";
 import { type Element, MENU_ITEM_ROLES } from "../../../core/element.ts";
+import { centre, contains, type Rect } from "../../../core/geometry.ts";
 import type { Traits } from "../../../core/traits.ts";
 import { menuItems } from "../../../desktop/menus.ts";
 import { traitsOfMenuItem } from "../../../desktop/naming.ts";
+import { SUBMENU_ARROW } from "../../../desktop/pick-item.ts";
 import { chainOf } from "../../../desktop/rows.ts";
 import type { ActionList, Entry } from "./action-list.ts";
 import type { Hit } from "./hit.ts";
-import { isInPopup, type Scene, scopeOf } from "./scene.ts";
+import { isInPopup, isOpenPopup, type Scene, scopeOf } from "./scene.ts";
 
 /** One item of a path, with all the items of its menu. */
 interface PathItem {
@@ -40,6 +43,37 @@ function detachedOpeners(scene: Scene, { siblings }: PathItem): PathItem[] {
     .filter((item) => isMenuItem(item) && !chainOf(scene.root, item.id).some((link) => ownItems.has(link)))
     .filter(({ states }) => states.some((state) => ["expanded", "selected", "focused"].includes(state)))
     .map((item) => pathInTree(scene, item).at(-1)!);
+}
+
+/** Returns the popup that the element lies in, and the program's popups under that one, the lowest first. */
+function popupsUpTo({ details, windows, window }: Scene, element: Element): WindowInfo[] {
+  const popups = windows.filter((other) => isOpenPopup(other) && other.pid === window.pid);
+  const middle = centre(details.get(element)!.visible!);
+  return popups.slice(Math.max(0, popups.findIndex(({ bounds }) => contains(bounds, middle)))).reverse();
+}
+
+/**
+ * Returns the path through menus that only OCR has read. A submenu starts on the line of the item that has opened
+ * it. Returns `undefined` if there is no such item, as when a submenu has been pushed up by the screen's edge.
+ */
+function pathBySight(scene: Scene, item: Element): PathItem[] | undefined {
+  const popups = popupsUpTo(scene, item);
+  const areaOf = (element: Element): Rect | undefined => scene.details.get(element)?.visible;
+  const path: PathItem[] = [];
+  for (const [index, { bounds }] of popups.entries()) {
+    const siblings = [...scene.inPopup].filter((each) =>
+      areaOf(each) && contains(bounds, centre(areaOf(each)!))
+    );
+    const top = popups[index + 1]?.bounds.y;
+    const startsSubmenu = (each: Element): boolean => {
+      const { y, height } = areaOf(each)!;
+      return y + height / 2 > top && y - top < height * 1.5;
+    };
+    const link = top === undefined ? item : siblings.find(startsSubmenu);
+    if (!link) return undefined;
+    path.push({ item: { ...link, name: link.name.replace(SUBMENU_ARROW, "") }, siblings });
+  }
+  return path.length ? path : [{ item, siblings: [...scene.inPopup] }];
 }
 
 export class MenuTracker {
@@ -147,24 +181,36 @@ export class MenuTracker {
   }
 
   /** Vision cannot tell that a click opened a menu or a drop-down until an item in the popup is clicked. */
-  #recordBySight({ scene, element }: Hit): Entry | undefined {
-    const link = { item: element, siblings: [...scene.inPopup] };
+  #recordBySight({ scene, element }: Hit): Entry {
+    const shown = pathBySight(scene, element);
+    const action = this.#addBySight(scene, element, shown ?? [{ item: element, siblings: [] }]);
+    if (!shown) this.actions.addDoubt(action, "the item that opened this submenu could not be told");
+    return action;
+  }
+
+  #addBySight(scene: Scene, element: Element, shown: PathItem[]): Entry {
     if (this.#menu) {
-      this.#setPath({ ...this.#menu, path: [...this.#menu.path, link] });
-      return this.#menu.action;
+      const { path, startsInBar, action } = this.#menu;
+      // The only popup may be a submenu that has taken the place of its menu.
+      const kept = shown.length === 1 && !path.at(-1)!.siblings.some(({ name }) => name === element.name);
+      this.#setPath({
+        ...this.#menu,
+        path: [...path.slice(0, kept ? undefined : Number(startsInBar)), ...shown],
+      });
+      return action;
     }
     const opener = this.actions.last;
     const { scene: before, element: clicked } = opener?.origin ?? {};
     if (opener?.tool !== "gui_click" || opener.step.arguments!.button !== "left" || !clicked?.foundBy) {
       const action = this.actions.add("gui_menu", {}, scopeOf(scene), { scene, element });
-      this.#setPath({ action, path: [link], startsInBar: false });
+      this.#setPath({ action, path: shown, startsInBar: false });
       return action;
     }
     const isDropDown = clicked.role === "button" && opener.step.subjects![0].traits!.between[0];
     if (isDropDown) return this.#select(opener, element);
     this.actions.change(opener, "gui_menu", {}, scopeOf(scene));
     const first = { item: clicked, siblings: [...before!.details.keys()] };
-    this.#setPath({ action: opener, path: [first, link], startsInBar: true });
+    this.#setPath({ action: opener, path: [first, ...shown], startsInBar: true });
     return opener;
   }
 }

@@ -32,6 +32,11 @@ export class Progress {
     }
   }
 
+  /** A click changes what is under the pointer, so that is reported anew. */
+  noteClick(): void {
+    this.#lastPointerReport = "";
+  }
+
   /** `point` is where the pointer was before the current scene was read. */
   reportPointer(point: Point): void {
     const { feed, scenes: { current: scene } } = this.context;
@@ -39,8 +44,9 @@ export class Progress {
     const surface = windowAt(scene.windows, point);
     const hit = surface && hitIn(scene, surface, point);
     const report = JSON.stringify([point, hit?.element.role, hit?.element.name]);
-    if (!hit || report === this.#lastPointerReport) return;
+    const isUnread = !hit && surface?.pid === scene.window.pid && surface.kind === "popup";
+    if (isUnread || report === this.#lastPointerReport) return;
     this.#lastPointerReport = report;
-    this.listener.onPointer(point, hit.element === scene.root ? undefined : hit.element);
+    this.listener.onPointer(point, hit?.element === scene.root ? undefined : hit?.element);
   }
 }

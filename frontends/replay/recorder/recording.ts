@@ -108,6 +108,8 @@ export class Recording {
     const { pointer } = this.#feed;
     const hasReacted = performance.now() - scenes.lastInputAt > REACTION_MS;
     await this.#keys.readField(deadline);
+    // A scene takes long to read, and the next key may be the one that closes the field.
+    if (this.#keys.hasReading && !hasReacted) return;
     if (await this.#feed.hasInput(deadline) || !await scenes.refresh(deadline)) return;
     const scene = scenes.current;
     if (scene && !this.#isButtonDown) await this.#clicks.observe(deadline, scene);
@@ -121,7 +123,7 @@ export class Recording {
       this.#fileDialogs.pending,
       isSettled ? undefined : this.#actions.last,
     ]);
-    if (isSettled && pointer) this.#progress.reportPointer(pointer);
+    if (hasReacted && pointer) this.#progress.reportPointer(pointer);
   }
 
   async #observe(deadline: Deadline, windows: WindowInfo[], scene?: Scene): Promise<void> {
@@ -158,6 +160,7 @@ export class Recording {
   async #handleButton(deadline: Deadline, arrival: Arrival<ButtonInput>): Promise<void> {
     const { input, windows } = arrival;
     this.#isButtonDown = input.down;
+    this.#progress.noteClick();
     if (!input.down) return await this.#clicks.handleRelease(deadline, arrival);
     if (this.#clicks.continuesClick(arrival)) return;
     const wasTyping = this.#keys.isTyping;

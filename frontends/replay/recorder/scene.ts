@@ -4,7 +4,13 @@
  */
 import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
-import { descendants, type Details, type Element, FIELD_ROLES } from "../../../core/element.ts";
+import {
+  descendants,
+  type Details,
+  type Element,
+  FIELD_ROLES,
+  MENU_ITEM_ROLES,
+} from "../../../core/element.ts";
 import type { Point } from "../../../core/geometry.ts";
 import type { Desktop } from "../../../desktop/desktop.ts";
 import { locatorAndTraitsFor, windowTargetAmong } from "../../../desktop/naming.ts";
@@ -76,6 +82,11 @@ export function showsPopup(scene: Scene, windows = scene.windows): boolean {
     descendants(scene.root).some(({ role, inEmbeddedPopup }) =>
       inEmbeddedPopup && role.startsWith("menuitem")
     );
+}
+
+/** Whether the scene shows the items of an open menu. */
+export function showsMenu(scene: Scene): boolean {
+  return [...scene.details.keys()].some((item) => MENU_ITEM_ROLES.has(item.role) && isInPopup(scene, item));
 }
 
 /** The subject that stands for the scene's window. */

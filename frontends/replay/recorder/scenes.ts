@@ -9,8 +9,14 @@ import { type Hit, hitIn } from "./hit.ts";
 import type { InputFeed } from "./input-feed.ts";
 import { readScene, type Scene } from "./scene.ts";
 
-/** `isFresh` says that the scene shows the window after all earlier input, and before this click. */
-export type Finding = { hit: Hit; isFresh: boolean } | { hit?: undefined; rivals: Hit[] };
+/**
+ * `isFresh` says that the scene shows the window after all earlier input, and before this click. `isUnconfirmed`
+ * says that the scene is older, and that no newer one could be read. Without a hit, `rivals` are the guesses.
+ */
+export type Finding = { hit: Hit; isFresh: boolean; isUnconfirmed?: boolean } | {
+  hit?: undefined;
+  rivals: Hit[];
+};
 
 export class Scenes {
   /** The scene of the active window, if its program is granted. */
@@ -79,7 +85,7 @@ export class Scenes {
     if (!hit) return { rivals: [] };
     // A menu shows the same items for as long as it is open. A window may have changed because of the click.
     const mayBeEffect = !before && !isInTime && isManaged(surface);
-    return mayBeEffect ? { rivals: [hit] } : { hit, isFresh: false };
+    return mayBeEffect ? { rivals: [hit] } : { hit, isFresh: false, isUnconfirmed: !after };
   }
 
   async #keep(deadline: Deadline, granted: WindowInfo[], scene?: Scene): Promise<void> {

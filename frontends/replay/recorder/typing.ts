@@ -4,7 +4,7 @@ import { HIDDEN } from "../../../runtime/masks.ts";
 import { matchesOcrText } from "../../../vision/ocr/readings.ts";
 import type { Scene } from "./scene.ts";
 
-/** A key with neither `text` nor `chord` has no name, as a dead key has none. */
+/** A key with neither `text` nor `chord` is a dead key, or stands for the repeats of a key that was held. */
 export interface TypedKey {
   text?: string;
   chord?: string;
@@ -38,14 +38,18 @@ export function isEditingKey(chord: string, multiline: boolean): boolean {
 }
 
 /**
- * Returns a field's text, given the text that was last read from it and the characters that were typed since
- * that read began. The read may already include the first of those characters.
+ * Returns a field's text, given the text that was last read from it, the characters that were typed in a row before
+ * that read, and those typed since. The read may already include some of the later ones. Returns `undefined` if
+ * the read does not show where they went.
  */
-export function completeFieldText(read: string, typed: string): string {
-  for (let overlap = typed.length; overlap > 0; overlap--) {
-    if (read.endsWith(typed.slice(0, overlap))) return read + typed.slice(overlap);
-  }
-  return read + typed;
+export function completeFieldText(read: string, seen: string, unread: string): string | undefined {
+  const start = read.indexOf(seen);
+  if (start < 0) return undefined;
+  if (!unread) return read;
+  if (!seen || start !== read.lastIndexOf(seen)) return undefined;
+  const afterSeen = read.slice(start + seen.length);
+  if (afterSeen.startsWith(unread)) return read;
+  return unread.startsWith(afterSeen) ? read + unread.slice(afterSeen.length) : undefined;
 }
 
 function textOf(keys: TypedKey[]): string {
@@ -57,12 +61,12 @@ function textAfter(keys: TypedKey[], { value, at }: NonNullable<Typing["reading"
   const lastEdit = keys.findLastIndex(({ text }) => text === undefined);
   // The first key may have replaced a selection.
   if (at - ECHO_DELAY_MS < keys[Math.max(lastEdit, 0)].at) return undefined;
-  const lastCharacters = textOf(keys.slice(lastEdit + 1));
-  const unread = textOf(keys.filter((key) => key.at > at - ECHO_DELAY_MS));
-  const text = completeFieldText(value, unread);
   // A dead key changes the character after it.
   const followsDeadKey = lastEdit >= 0 && keys[lastEdit].chord === undefined;
-  return text.includes(lastCharacters.slice(followsDeadKey ? 1 : 0)) ? text : undefined;
+  const characters = keys.slice(lastEdit + 1);
+  const seenCount = characters.filter((key) => key.at <= at - ECHO_DELAY_MS).length;
+  const seen = textOf(characters.slice(followsDeadKey ? 1 : 0, seenCount));
+  return completeFieldText(value, seen, textOf(characters.slice(seenCount)));
 }
 
 function textsIn(scene: Scene): string[] {

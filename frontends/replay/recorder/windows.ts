@@ -46,6 +46,11 @@ export class WindowChanges {
     if (previous && !windows.some(({ id }) => id === previous.id)) {
       const isClosedByScript = this.pending?.step.arguments?.action === "close";
       const hasOwnTitle = previous.title !== "" && !windows.some(({ title }) => title === previous.title);
+      // A dialog that has gone by itself may come and go too fast for a script to see it.
+      const newest = this.actions.items.at(-1);
+      if (newest?.step.check && newest.step.subjects![0].target.window === previous.title) {
+        this.actions.remove(newest);
+      }
       if (hasOwnTitle && !isClosedByScript) {
         this.actions.add("gui_wait", { state: "hidden" }, subjectByTitle(previous));
       }

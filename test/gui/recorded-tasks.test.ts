@@ -44,7 +44,7 @@ recordedTask("kate-line-ends", {
     await person.click(app.window(/Open File/).getByRole("button", { name: "Open" }));
     await app.window(/guest names/).waitFor();
     await choose("Tools");
-    await person.pointAt(role("menuitem", "End of Line"));
+    await person.hoverUntil(role("menuitem", "End of Line"), role("menuitem", "Windows/DOS"));
     await choose("Windows/DOS", "File", "Save");
   },
   steps: /\.chooseFile\("Lists\/guest names.txt"\)[^]*\.menu\("Tools", "End of Line", "Windows\/DOS"\)/,

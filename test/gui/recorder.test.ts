@@ -54,7 +54,7 @@ guiTest("a person's clicks and keys become a script that replays", async () => {
     await person.pause();
     person.press("Escape");
     await person.click(role("menuitem", "File"));
-    await person.pointAt(role("menuitem", "Recent"));
+    await person.hoverUntil(role("menuitem", "Recent"), role("menuitem", "Clear list"));
     await person.click(role("menuitem", "Clear list"));
     await person.click(role("button", "Ask"));
     await person.click(role("button", "No"));
@@ -102,7 +102,7 @@ for (const toolkit of ["gtk3", "qt"]) {
         await person.click(sold, { at: toolkit === "qt" ? nearStart : undefined });
         await form.gets("cell", [[2, 3, true]]);
         await person.click(role("button", "One"), { button: "right" });
-        await person.pointAt(role("menuitem", "Send to"));
+        await person.hoverUntil(role("menuitem", "Send to"), role("menuitem", "Printer"));
         await person.click(role("menuitem", "Printer"));
       });
       assert.deepEqual(steps, [
@@ -123,7 +123,7 @@ guiTest("gtk4: a submenu that the pointer has opened is part of the path", async
   using folder = tempFolder();
   const { steps } = await record(folder, ["gtk4"], async ({ person, role, form }) => {
     await person.click(role("menuitem", "File"));
-    await person.pointAt(role("menuitem", "Recent"));
+    await person.hoverUntil(role("menuitem", "Recent"), role("menuitem", "notes.txt"));
     await person.click(role("menuitem", "notes.txt"));
     await form.gets("menu", ["notes.txt"]);
   });

@@ -29,8 +29,7 @@ function standIn(agent, said) {
   function moveTo({ x, y }) {
     // The recorder reports a place again only after a click.
     pointer = { x: x === pointer.x && y === pointer.y ? x + 1 : x, y };
-    // A Qt menu follows the pointer only from the second move on.
-    return sendAndWait("mousemove", pointer.x - 2, y, "mousemove", pointer.x, y);
+    return sendAndWait("mousemove", pointer.x, y);
   }
 
   /** `at` gives the point from the element's bounds. The element may still be moving when it is first found. */
@@ -49,6 +48,12 @@ function standIn(agent, said) {
     said,
     hears,
     pointAt,
+    /** Opens a submenu without a click. A program may miss a move of the pointer, so the pointer keeps moving. */
+    hoverUntil: (item, shown) =>
+      waitUntil(`open the submenu of ${item}`, async () => {
+        await pointAt(item);
+        return await shown.isVisible();
+      }),
     /** Waits until the recorder has seen the effect of all input so far. */
     pause: () => moveTo(pointer),
     async click(locator, { at, button = "left", count = 1 } = {}) {

@@ -44,8 +44,7 @@ export class Progress {
     const surface = windowAt(scene.windows, point);
     const hit = surface && hitIn(scene, surface, point);
     const report = JSON.stringify([point, hit?.element.role, hit?.element.name]);
-    const isUnread = !hit && surface?.pid === scene.window.pid && surface.kind === "popup";
-    if (isUnread || report === this.#lastPointerReport) return;
+    if (report === this.#lastPointerReport) return;
     this.#lastPointerReport = report;
     this.listener.onPointer(point, hit?.element === scene.root ? undefined : hit?.element);
   }

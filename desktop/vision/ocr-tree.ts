@@ -37,6 +37,19 @@ async function fillBlankRegions(
   return ocrChildren.size ? withOcrChildren(tree) : tree;
 }
 
+/** Returns the window's whole tree with what OCR finds in its blank regions, and in the popups that it leaves out. */
+export async function withUndescribedParts(
+  desktop: Desktop,
+  deadline: Deadline,
+  window: WindowInfo,
+  tree: Element,
+): Promise<Element> {
+  if (!desktop.vision.strategies.includes("ocr")) return tree;
+  const filled = await fillBlankRegions(desktop, deadline, window, tree);
+  const inPopups = await readUndescribedPopups(desktop, deadline, { window, element: tree });
+  return inPopups.length ? { ...filled, children: [...filled.children, ...inPopups] } : filled;
+}
+
 /**
  * Returns by the deadline with as much as was read. `note` says how the window was read, or what is missing.
  */
@@ -56,9 +69,9 @@ export async function treeWithOcr(
     const useOcr = desktop.vision.strategies.includes("ocr") && !tree.foundBy;
     if (!hasNoTree(tree)) {
       if (!useOcr) return { tree };
-      const filled = await fillBlankRegions(desktop, deadline, window, tree);
-      const inPopups = root ? [] : await readUndescribedPopups(desktop, deadline, { window, element: tree });
-      return { tree: inPopups.length ? { ...filled, children: [...filled.children, ...inPopups] } : filled };
+      return {
+        tree: await (root ? fillBlankRegions : withUndescribedParts)(desktop, deadline, window, tree),
+      };
     }
     if (!useOcr) return { tree, note: `It shows no elements. ${tree.noTree}` };
     const notes = new Set([`Read by OCR. ${tree.noTree}`]);

@@ -114,6 +114,7 @@ export class Clicks {
     this.finish();
     const sceneBefore = scenes.current;
     const wasPopupOpen = sceneBefore !== undefined && showsPopup(sceneBefore, windows);
+    const awaitsMenu = this.menus.awaitsOpening;
     if (!wasPopupOpen && !this.#mayHitUnseenPopup(surface)) this.menus.finish();
     const found = await scenes.find(deadline, surface, input, windows);
     const { hit } = found;
@@ -136,6 +137,8 @@ export class Clicks {
     const isOutdated = !isOnPopup && found.isUnconfirmed && hit.scene.startedAt < this.#lastReleaseAt;
     if (wasPopupOpen && !isOnPopup && wasTyping) {
       actions.addDoubt(action, "a list of suggestions was open, and this click may only have closed it");
+    } else if (awaitsMenu && action.tool !== "gui_menu" && !isOnPopup) {
+      actions.addDoubt(action, "the menu of the step before was not seen open, and may have got this click");
     } else if (isOutdated) {
       actions.addDoubt(
         action,

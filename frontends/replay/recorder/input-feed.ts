@@ -1,6 +1,7 @@
 /** Collects a person's input, each event with what was true of the desktop just before it. */
 import { Deadline, sleep } from "../../../core/deadline.ts";
 import type { ObservedInput, WindowInfo } from "../../../core/driver.ts";
+import { AgentError } from "../../../core/errors.ts";
 import type { Point } from "../../../core/geometry.ts";
 import { isModifier } from "../../../core/keys.ts";
 import type { Desktop } from "../../../desktop/desktop.ts";
@@ -34,6 +35,8 @@ export class InputFeed {
   #windows: WindowInfo[] = [];
   #listedAt = -Infinity;
   #pointer?: Point;
+  #changedAt = 0;
+  #nextChange = new AbortController();
   #hasMovedSincePoll = false;
   /** The buttons since the last poll before which the pointer had not moved. */
   #restingButtons: ButtonInput[] = [];
@@ -44,6 +47,16 @@ export class InputFeed {
 
   get pointer(): Point | undefined {
     return this.#pointer;
+  }
+
+  /** When input last arrived, or a window or a popup last came or went. */
+  get changedAt(): number {
+    return this.#changedAt;
+  }
+
+  /** Aborts at the next such change. */
+  get nextChange(): AbortSignal {
+    return this.#nextChange.signal;
   }
 
   /** Returns the oldest input that has not been taken yet. */
@@ -68,7 +81,12 @@ export class InputFeed {
     const countBefore = this.#count;
     const windows = await this.desktop.windows(deadline);
     await this.#poll(deadline);
-    if (this.#count === countBefore) this.#windows = windows;
+    if (this.#count === countBefore) {
+      const idsOf = (list: WindowInfo[]): string =>
+        list.filter(({ tooltip }) => !tooltip).map(({ id }) => id).join();
+      if (idsOf(windows) !== idsOf(this.#windows)) this.#noteChange();
+      this.#windows = windows;
+    }
     this.#listedAt = performance.now();
     return windows;
   }
@@ -101,6 +119,12 @@ export class InputFeed {
     }
   }
 
+  #noteChange(): void {
+    this.#changedAt = performance.now();
+    this.#nextChange.abort(new AgentError("The desktop has changed.", "stopped"));
+    this.#nextChange = new AbortController();
+  }
+
   #receive(input: ObservedInput): void {
     if (input.kind === "pointer" && !input.gesture) {
       // X11 gives a button the position at which the pointer is when the event is read, which may be too late.
@@ -122,6 +146,7 @@ export class InputFeed {
       if (!input.down && !hasRepeated) return;
     }
     this.#count++;
+    this.#noteChange();
     this.#queue.push({
       input,
       at: performance.now(),

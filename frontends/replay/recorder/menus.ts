@@ -96,6 +96,11 @@ export class MenuTracker {
     return this.#hasOpened;
   }
 
+  /** Whether an item of the menu bar was clicked, and no menu has shown since. */
+  get awaitsOpening(): boolean {
+    return this.#menu?.startsInBar === true && this.#menu.path.length === 1 && !this.#hasOpened;
+  }
+
   noteOpen(): void {
     this.#hasOpened = this.pending !== undefined;
   }

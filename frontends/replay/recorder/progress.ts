@@ -40,7 +40,7 @@ export class Progress {
   /** `point` is where the pointer was before the current scene was read. */
   reportPointer(point: Point): void {
     const { feed, scenes: { current: scene } } = this.context;
-    if (!scene || feed.pointer?.x !== point.x || feed.pointer.y !== point.y) return;
+    if (!scene || scene.lacksOcr || feed.pointer?.x !== point.x || feed.pointer.y !== point.y) return;
     const surface = windowAt(scene.windows, point);
     const hit = surface && hitIn(scene, surface, point);
     const report = JSON.stringify([point, hit?.element.role, hit?.element.name]);

@@ -14,7 +14,8 @@ import {
 import type { Point } from "../../../core/geometry.ts";
 import type { Desktop } from "../../../desktop/desktop.ts";
 import { locatorAndTraitsFor, windowTargetAmong } from "../../../desktop/naming.ts";
-import { treeWithOcr } from "../../../desktop/vision/ocr-tree.ts";
+import { hasNoTree, readTree } from "../../../desktop/tree.ts";
+import { treeWithOcr, withUndescribedParts } from "../../../desktop/vision/ocr-tree.ts";
 import type { Subject } from "../../../runtime/journal/steps.ts";
 
 export interface Scene {
@@ -27,17 +28,27 @@ export interface Scene {
   /** The elements in popups. They are noted here because the driver knows them only until its next read. */
   inPopup: Set<Element>;
   startedAt: number;
+  /** OCR has not read what the window's tree leaves out. */
+  lacksOcr: boolean;
 }
 
 export const MAX_VALUE_CHARS = 100_000;
 
-/** Reads the scene of `window`, which is one of `windows`. */
+/**
+ * Reads the scene of `window`, which is one of `windows`. What the tree leaves out is read only if `ocrDeadline` is
+ * given. A window without any tree is always read by OCR.
+ */
 export async function readScene(
   desktop: Desktop,
   deadline: Deadline,
   { window, windows, startedAt }: Pick<Scene, "window" | "windows" | "startedAt">,
+  ocrDeadline?: Deadline,
 ): Promise<Scene> {
-  const { tree: root } = await treeWithOcr(desktop, deadline, window);
+  const tree = await readTree(desktop, deadline, window, { drawnOnly: true });
+  const lacksOcr = !hasNoTree(tree) && !ocrDeadline;
+  let root = tree;
+  if (hasNoTree(tree)) root = (await treeWithOcr(desktop, deadline, window)).tree;
+  else if (ocrDeadline) root = await withUndescribedParts(desktop, ocrDeadline, window, tree);
   const all = descendants(root).filter(({ role, name, states }) =>
     (name || role !== "generic") && !states.includes("offscreen")
   );
@@ -58,6 +69,7 @@ export async function readScene(
     root,
     inPopup,
     startedAt,
+    lacksOcr,
     details: new Map([...fields, ...others].map((element, index) => [element, details[index]])),
   };
 }

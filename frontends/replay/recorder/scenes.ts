@@ -1,11 +1,12 @@
 /** Keeps the latest scene, and finds the scene that tells what a click has reached. */
+import { BoundedMap } from "../../../core/bounded-map.ts";
 import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
 import { AgentError } from "../../../core/errors.ts";
 import type { Point } from "../../../core/geometry.ts";
 import { type Desktop, isManaged } from "../../../desktop/desktop.ts";
 import { findPortalDialog } from "../../../desktop/file-dialog.ts";
-import { type Hit, hitIn } from "./hit.ts";
+import { describes, type Hit, hitIn, isBareArea } from "./hit.ts";
 import type { InputFeed } from "./input-feed.ts";
 import { readScene, type Scene } from "./scene.ts";
 
@@ -18,11 +19,23 @@ export type Finding = { hit: Hit; isFresh: boolean; isUnconfirmed?: boolean } | 
   rivals: Hit[];
 };
 
+const MAX_KEPT_WINDOWS = 8;
+
+type OcrUse = "never" | "if quiet" | "always";
+
+/**
+ * OCR may take seconds, and a popup that is opening or closing looks as if it needed OCR. So OCR starts only after
+ * the desktop has been quiet for this long, and ends when that changes.
+ */
+const QUIET_BEFORE_OCR_MS = 300;
+
 export class Scenes {
   /** The scene of the active window, if its program is granted. */
   current?: Scene;
   /** When the last input that has been handled arrived. */
   lastInputAt = 0;
+  /** A click may return to a window before that has been read again. */
+  readonly #lastByWindow = new BoundedMap<string, Scene>(MAX_KEPT_WINDOWS);
 
   constructor(
     private readonly desktop: Desktop,
@@ -57,29 +70,41 @@ export class Scenes {
 
   /** Reads the active window, and returns whether the result was kept. Input that arrives meanwhile refers to the old scene. */
   async refresh(deadline: Deadline): Promise<boolean> {
-    const read = await this.#read(deadline, (window) => window.active);
+    const read = await this.#read(deadline, (window) => window.active, "if quiet");
     if (!read || await this.feed.hasInput(deadline) && this.current) return false;
     await this.#keep(deadline, read.granted, read.scene);
     return true;
   }
 
   /** Reads a window that has just got input. Returns `undefined`, and keeps the old scene, if the window has gone. */
-  async readNow(deadline: Deadline, { id }: WindowInfo): Promise<Scene | undefined> {
-    const read = await this.#read(deadline, (window) => window.id === id);
+  async readNow(deadline: Deadline, { id }: WindowInfo, ocr: OcrUse = "never"): Promise<Scene | undefined> {
+    const read = await this.#read(deadline, (window) => window.id === id, ocr);
     if (read?.scene) await this.#keep(deadline, read.granted, read.scene);
     return read?.scene;
   }
 
   /** `surface` is the window or popup that was at the point, and `windows` are all windows at that time. */
   async find(deadline: Deadline, surface: WindowInfo, point: Point, windows: WindowInfo[]): Promise<Finding> {
-    const before = this.current && hitIn(this.current, surface, point);
-    if (before && this.fresh) return { hit: before, isFresh: true };
+    const needsOcr = (scene: Scene): boolean => {
+      const element = hitIn(scene, surface, point)?.element;
+      return scene.lacksOcr && describes(scene, surface) && (!element || isBareArea(element));
+    };
+    const { current } = this;
+    if (this.fresh && !needsOcr(this.fresh)) {
+      const hit = hitIn(this.fresh, surface, point);
+      if (hit) return { hit, isFresh: true };
+    }
+    const earlier = [current, this.#lastByWindow.get(surface.id)].find((scene) =>
+      scene && describes(scene, surface)
+    );
+    const before = earlier && hitIn(earlier, surface, point);
     const own = windows.filter((window) => window.pid === surface.pid && isManaged(window));
     const owner = isManaged(surface) ? surface : own.find(({ active }) => active) ?? own[0];
-    const scene = owner && await this.readNow(deadline, owner);
-    const after = scene && hitIn(scene, surface, point);
+    let scene = owner && await this.readNow(deadline, owner);
     // Most controls act only when the button is released, so a read that has ended before that is in time.
     const isInTime = !await this.feed.hasInput(deadline);
+    if (scene && isInTime && needsOcr(scene)) scene = await this.readNow(deadline, owner, "always") ?? scene;
+    const after = scene && hitIn(scene, surface, point);
     if (before && after && !isInTime && !isSameControl(before, after)) return { rivals: [before, after] };
     const hit = before && after && isSameControl(before, after) ? before : after ?? before;
     if (!hit) return { rivals: [] };
@@ -91,21 +116,28 @@ export class Scenes {
   async #keep(deadline: Deadline, granted: WindowInfo[], scene?: Scene): Promise<void> {
     await this.onChange(deadline, granted, scene);
     this.current = scene;
+    if (scene) this.#lastByWindow.set(scene.window.id, scene);
   }
 
   /** Returns `undefined` if the window has gone during the read, or has not answered. */
   async #read(
     deadline: Deadline,
     isWanted: (window: WindowInfo) => boolean,
+    ocr: OcrUse,
   ): Promise<{ granted: WindowInfo[]; scene?: Scene } | undefined> {
     try {
       const startedAt = performance.now();
       const windows = await this.feed.listWindows(deadline);
       const granted = windows.filter((window) => this.isWatched(window, windows));
       const window = granted.find((candidate) => isManaged(candidate) && isWanted(candidate));
+      const isQuiet = startedAt - this.feed.changedAt > QUIET_BEFORE_OCR_MS;
+      let ocrDeadline = ocr === "always" ? deadline : undefined;
+      if (ocr === "if quiet" && isQuiet) {
+        ocrDeadline = deadline.child(deadline.remaining(), this.feed.nextChange);
+      }
       return {
         granted,
-        scene: window && await readScene(this.desktop, deadline, { window, windows, startedAt }),
+        scene: window && await readScene(this.desktop, deadline, { window, windows, startedAt }, ocrDeadline),
       };
     } catch (error) {
       if (!(error instanceof AgentError) || error.code === "failed") throw error;

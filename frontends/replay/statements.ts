@@ -113,7 +113,9 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     }),
   gui_element: ({ action, position }, { subject, positionIn }) =>
     subject() + method(action, { position: positionIn() ?? position }),
-  gui_window({ action, x, y, width, height }, { subject }) {
+  gui_window({ action, x, y, width, height, asks }, { subject }) {
+    // `close` fails if the program asks a question first. A recording goes on with a wait for that question.
+    if (asks) return `${subject()}.close().catch(() => {})`;
     if (action !== "move" && action !== "resize") return subject() + method(action);
     const numbers = action === "move" ? [x, y] : [width, height];
     // The bare variable of a program needs `.window()` before it can be moved or resized.

@@ -66,7 +66,7 @@ export class WindowChanges {
     // A program may answer the close button with a question, such as whether to save.
     const asks = current?.kind === "dialog" && current.pid === press.window.pid &&
       !press.known.has(current.id);
-    const args = change ?? (asks ? { action: "close" } : undefined);
+    const args = change ?? (asks ? { action: "close", asks } : undefined);
     if (!args) return;
     press.action ??= this.actions.add("gui_window", args, press.scope);
     press.action.step.arguments = args;

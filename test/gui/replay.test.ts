@@ -226,6 +226,12 @@ guiTest("an assertion's locator is healed, but never its value, its text or its 
     assert.deepEqual([code, greeted], [1, []]);
     assert.match(stderr, reason);
   }
+  const script = folder.read("task.ts");
+  Deno.writeTextFileSync(folder.at("task.ts"), script.replace('.toHaveValue("1")', '.not.toHaveValue("5")'));
+  const negated = await onOrderDesk(folder, { ...layout, field: "Amount due" }, "--heal");
+  assert.deepEqual([negated.code, /HEALED/.test(negated.stderr)], [1, false]);
+  Deno.writeTextFileSync(folder.at("task.ts"), script);
+
   const healed = await onOrderDesk(
     folder,
     { ...layout, field: "Amount due", button: "Greet guest" },

@@ -1,17 +1,18 @@
 /** Turns the presses and releases of the pointer's buttons into clicks and drags. */
 import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
-import { type Element, MENU_ITEM_ROLES } from "../../../core/element.ts";
+import { MENU_ITEM_ROLES } from "../../../core/element.ts";
 import { contains, type Point } from "../../../core/geometry.ts";
 import { isManaged } from "../../../desktop/desktop.ts";
 import { describeElement } from "../../../desktop/match.ts";
-import type { Subject } from "../../../runtime/journal/steps.ts";
 import type { Entry } from "./action-list.ts";
 import type { RecorderContext } from "./context.ts";
+import { Drags } from "./drags.ts";
 import { type Effect, effectOf, toggleBranch } from "./effects.ts";
-import { type Hit, hitIn, holdsText, isBareArea, isBranch, windowAt } from "./hit.ts";
+import { type Hit, holdsText, isBareArea, isBranch, windowAt } from "./hit.ts";
 import type { Arrival, ButtonInput } from "./input-feed.ts";
 import type { MenuTracker } from "./menus.ts";
+import { describePlace, needsPosition, Places } from "./places.ts";
 import {
   findAgain,
   isInPopup,
@@ -49,24 +50,13 @@ function isSamePlace(a: Point, b: Point): boolean {
   return Math.hypot(a.x - b.x, a.y - b.y) < MIN_DRAG_PIXELS;
 }
 
-function describePlace({ scene, element }: Hit): string {
-  return element === scene.root ? "the window" : describeElement(element);
-}
-
 function isPlain({ input, modifiers }: Arrival<ButtonInput>): boolean {
   return input.button === "left" && modifiers.length === 0;
 }
 
-/** Whether the place of a click in the element matters, so that the script must click there too. */
-function needsPosition(element: Element): boolean {
-  // The middle of an open expander is in its content.
-  const isOpenExpander = element.role === "button" && element.states.includes("expanded");
-  if (element.foundBy) return false;
-  return isBareArea(element) || holdsText(element) || isOpenExpander || element.role === "slider" ||
-    element.role === "spinbutton";
-}
-
 export class Clicks {
+  readonly #places: Places;
+  readonly #drags: Drags;
   #press?: Press;
   #lastReleaseAt = 0;
 
@@ -74,7 +64,10 @@ export class Clicks {
     private readonly context: RecorderContext,
     private readonly menus: MenuTracker,
     private readonly wheel: Wheel,
-  ) {}
+  ) {
+    this.#places = new Places(context, wheel);
+    this.#drags = new Drags(context, this.#places);
+  }
 
   /** The action of the last press, if nothing has been recorded since. */
   get pending(): Entry | undefined {
@@ -212,10 +205,10 @@ export class Clicks {
     const menuAction = this.menus.recordClick(hit, isOnPopup);
     if (menuAction) return menuAction;
 
-    const subject = await this.#subjectAt(deadline, hit, input);
+    const subject = await this.#places.subjectAt(deadline, hit, input);
     const action = actions.add("gui_click", { button: input.button, modifiers }, subject, hit);
     if (!holdsText(element)) actions.addRisk(action, name);
-    if (subject.position) this.#warnOfPosition(action, hit);
+    if (subject.position) this.#places.warnOfPosition(action, hit);
     if (!isPlain(arrival)) return action;
     if (role === "combobox") this.menus.startDropDown(action);
     if (onArrow) await this.#apply(deadline, action, hit, toggleBranch(element));
@@ -224,25 +217,6 @@ export class Clicks {
       actions.change(action, "gui_fill", { value: role === "radio" || !states.includes("checked") });
     }
     return action;
-  }
-
-  async #subjectAt(deadline: Deadline, { scene, element }: Hit, point: Point): Promise<Subject> {
-    const subject = await subjectIn(this.context.desktop, deadline, scene, element);
-    return needsPosition(element) ? { ...subject, position: positionIn(scene, element, point) } : subject;
-  }
-
-  #warnOfPosition(action: Entry, hit: Hit): void {
-    const { actions } = this.context;
-    const { element, scene } = hit;
-    const scrolls = isBareArea(element) || element.states.includes("multiline");
-    if (scrolls && this.wheel.hasScrolled(scene.window)) {
-      actions.addDoubt(
-        action,
-        `it goes by a position in ${describePlace(hit)}, but scrolling is not recorded`,
-      );
-    } else if (isBareArea(element)) {
-      actions.addDoubt(action, `nothing there has a name, so it goes by a position in ${describePlace(hit)}`);
-    }
   }
 
   async #apply(deadline: Deadline, action: Entry, { scene }: Hit, effect: Effect): Promise<void> {
@@ -279,7 +253,7 @@ export class Clicks {
 
   /** If the pointer has moved since the press, turns the click into a drag or into a choice in a menu. */
   async handleRelease(deadline: Deadline, release: Arrival<ButtonInput>): Promise<void> {
-    const { scenes, actions } = this.context;
+    const { scenes } = this.context;
     const press = this.#press;
     this.#lastReleaseAt = release.at;
     if (!press || !this.pending || isSamePlace(press.arrival.input, release.input)) return;
@@ -296,51 +270,7 @@ export class Clicks {
     if (staysInside && !needsPosition(hit.element) && role !== "columnheader") return;
 
     this.finish();
-    const destination = this.#findDestination(press, release);
-    if (!destination || !isPlain(arrival) || !isPlain(release) || action.step.arguments!.count) {
-      actions.remove(action);
-      const how = destination
-        ? "with another button, a key held or a double click"
-        : "to a place that has no name";
-      actions.addOmission(`a drag from ${describePlace(hit)} ${how}`, hit);
-      return;
-    }
-    await this.#recordDrag(deadline, press, destination, release.input);
-  }
-
-  /** A program may draw what is dragged in a popup under the pointer, and may move its rows aside meanwhile. */
-  #findDestination({ hit }: Press, { input, windows }: Arrival<ButtonInput>): Hit | undefined {
-    const surface = windowAt(windows.filter(isManaged), input);
-    if (!surface || !contains(surface.bounds, input)) return undefined;
-    const scene = [hit.scene, this.context.scenes.current].find((each) => each?.window.id === surface.id);
-    return scene && hitIn(scene, surface, input);
-  }
-
-  async #recordDrag(deadline: Deadline, press: Press, destination: Hit, end: Point): Promise<void> {
-    const { desktop, actions } = this.context;
-    const { action, hit, arrival } = press;
-    const isWithin = destination.element.id === hit.element.id;
-    const from = await this.#subjectAt(deadline, hit, arrival.input);
-    const to = await subjectIn(desktop, deadline, destination.scene, destination.element);
-    const position = positionIn(destination.scene, destination.element, end);
-    // A drop on the edge of an item puts the dragged one beside it, and not into it.
-    const height = destination.scene.details.get(destination.element)?.bounds?.height ?? 0;
-    const isOnEdge = destination.element.role !== "text" && Math.abs(position.y - height / 2) > height / 4;
-    const isHeader = hit.element.role === "columnheader";
-    if (isWithin || isHeader) from.position = positionIn(hit.scene, hit.element, arrival.input);
-    if (isWithin || isHeader || isOnEdge || needsPosition(destination.element)) to.position = position;
-    actions.change(action, "gui_drag", {});
-    action.step.subjects = [from, to];
-    actions.addRisk(action, holdsText(destination.element) ? "" : destination.element.name);
-    const bare = [hit, destination].find(({ element }) => isBareArea(element));
-    if (bare) {
-      const where = describePlace(bare);
-      actions.addDoubt(
-        action,
-        `the drag has an end with no name, so it goes straight, by a position in ${where}`,
-      );
-    } else if (from.position) {
-      this.#warnOfPosition(action, hit);
-    }
+    const isSimple = isPlain(arrival) && isPlain(release) && !action.step.arguments!.count;
+    await this.#drags.record(deadline, { action, hit, start: arrival.input, isSimple }, release);
   }
 }

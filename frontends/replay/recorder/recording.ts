@@ -134,6 +134,9 @@ export class Recording {
 
   async #handle(deadline: Deadline, arrival: Arrival): Promise<void> {
     const { input } = arrival;
+    const mayScroll = input.kind === "pointer" ||
+      input.kind === "key" && /^(Arrow|Page|Home|End)/.test(input.key);
+    if (mayScroll) this.#scenes.lastScrollAt = arrival.at;
     if (input.kind === "key") return await this.#handleKey(deadline, { ...arrival, input });
     if (input.kind === "button") return await this.#handleButton(deadline, { ...arrival, input });
     const surface = arrival.pointer && windowAt(arrival.windows, arrival.pointer);

@@ -2,6 +2,7 @@
 import { BoundedMap } from "../../../core/bounded-map.ts";
 import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
+import type { Element } from "../../../core/element.ts";
 import { AgentError } from "../../../core/errors.ts";
 import type { Point } from "../../../core/geometry.ts";
 import { type Desktop, isManaged } from "../../../desktop/desktop.ts";
@@ -34,6 +35,8 @@ export class Scenes {
   current?: Scene;
   /** When the last input that has been handled arrived. */
   lastInputAt = 0;
+  /** When input last arrived that may have moved the rows of a list: the wheel, or a key that types nothing. */
+  lastScrollAt = 0;
   /** A click may return to a window before that has been read again. */
   readonly #lastByWindow = new BoundedMap<string, Scene>(MAX_KEPT_WINDOWS);
 
@@ -110,7 +113,8 @@ export class Scenes {
     if (!hit) return { rivals: [] };
     // A menu shows the same items for as long as it is open. A window may have changed because of the click.
     const mayBeEffect = !before && !isInTime && isManaged(surface);
-    return mayBeEffect ? { rivals: [hit] } : { hit, isFresh: false, isUnconfirmed: !after };
+    const mayHaveMoved = !after && hit.scene.startedAt < this.lastScrollAt && !isFixed(hit.element);
+    return mayBeEffect || mayHaveMoved ? { rivals: [hit] } : { hit, isFresh: false, isUnconfirmed: !after };
   }
 
   async #keep(deadline: Deadline, granted: WindowInfo[], scene?: Scene): Promise<void> {
@@ -143,6 +147,11 @@ export class Scenes {
       if (!(error instanceof AgentError) || error.code === "failed") throw error;
     }
   }
+}
+
+/** The buttons of a dialog stay where they are, whatever scrolls. */
+function isFixed({ role }: Element): boolean {
+  return role === "button";
 }
 
 /** Vision gives an element a new id in each read. */

@@ -99,9 +99,10 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     (phrase === undefined
       ? method("select", patternCode(value))
       : method("selectText", phrase, { occurrence })),
-  gui_choose_file({ path }, { subject, needs }) {
-    needs("read", path);
-    needs("write", path);
+  gui_choose_file({ path, purpose }, { subject, needs }) {
+    // Only a recording knows the dialog's purpose.
+    if (purpose !== "save") needs("read", path);
+    if (purpose !== "open") needs("write", path);
     return subject() + method("chooseFile", path);
   },
   gui_menu: ({ path }, { subject }) => subject() + method("menu", ...path.map(patternCode)),
@@ -115,7 +116,9 @@ const STATEMENTS: Record<string, (args: Arguments, context: StatementContext) =>
     }),
   gui_element: ({ action, position }, { subject, positionIn }) =>
     subject() + method(action, { position: positionIn() ?? position }),
-  gui_window({ action, x, y, width, height }, { subject }) {
+  gui_window({ action, x, y, width, height, asks }, { subject }) {
+    // `close` fails if the program asks a question first. A recording goes on with a wait for that question.
+    if (asks) return `${subject()}.close().catch(() => {})`;
     if (action !== "move" && action !== "resize") return subject() + method(action);
     const numbers = action === "move" ? [x, y] : [width, height];
     // The bare variable of a program needs `.window()` before it can be moved or resized.

@@ -13,6 +13,8 @@ export function stringify(data: unknown, onText?: (text: string) => string): str
 }
 
 export function parse(json: string): unknown {
+  // Parsing with a reviver takes several times as long.
+  if (!json.includes(JSON.stringify(BYTES_KEY))) return JSON.parse(json);
   return JSON.parse(
     json,
     (_, value) => typeof value?.[BYTES_KEY] === "string" ? Uint8Array.fromBase64(value[BYTES_KEY]) : value,

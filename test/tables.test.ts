@@ -117,10 +117,12 @@ Deno.test("readTable: a file that could be misread gives its cause, and an optio
   }
 });
 
-async function workbook(sheets, editSheet = (xml) => xml) {
-  const parts = unzipSync(await writeXlsx({ sheets }));
-  const name = "xl/worksheets/sheet1.xml";
-  return zipSync({ ...parts, [name]: strToU8(editSheet(new TextDecoder().decode(parts[name]))) });
+/** `edit` may change the XML of each part. */
+async function workbook(sheets, edit) {
+  const parts = Object.entries(unzipSync(await writeXlsx({ sheets })));
+  return zipSync(
+    Object.fromEntries(parts.map(([name, part]) => [name, strToU8(edit(new TextDecoder().decode(part)))])),
+  );
 }
 
 Deno.test("readTable: a workbook's other sheets, hidden rows and dates of the user's country are told", async () => {
@@ -144,7 +146,7 @@ Deno.test("readTable: a workbook's other sheets, hidden rows and dates of the us
         rows: [["a"]],
         cells: new Map([["1,0", { value: 1234, style: { numFmt: "#,##0 [$€-407]" } }]]),
       },
-    ]),
+    ], (xml) => xml.replace('<xf numFmtId="164"', '<xf numFmtId="14"')),
     "formula.xlsx": await workbook(
       [{ name: "A", rows: [["a"], [7]] }],
       (xml) => xml.replace("<v>7</v>", "<f>3+4</f>"),
@@ -160,6 +162,43 @@ Deno.test("readTable: a workbook's other sheets, hidden rows and dates of the us
   assert.deepEqual(await place.fs.readTable("a.xlsx", { sheet: "april" }), [{ a: "1,234 €" }]);
   await assert.rejects(place.fs.readTable("a.xlsx", { sheet: "May" }), { hint: /"March", "April"/ });
   await assert.rejects(place.fs.readTable("formula.xlsx"), { found: /formula in A2 has no stored result/ });
+});
+
+Deno.test("readTable: a workbook reads the same in the forms that other programs write", async () => {
+  const link = (id, type, target) =>
+    `<Relationship Id="${id}" Type="http://purl.oclc.org/${type}" Target="${target}"/>`;
+  const parts = {
+    "_rels/.rels": `<Relationships>${link("a", "officeDocument", "book/main.xml")}</Relationships>`,
+    "book/_rels/main.xml.rels": `<Relationships>${link("s", "worksheet", "/Book/One.xml")}${
+      link("t", "sharedStrings", "texts.xml")
+    }${link("u", "styles", "styles.xml")}</Relationships>`,
+    "book/main.xml":
+      '<x:workbook><x:workbookPr date1904="true"/><x:sheet name="A &amp; B" rel:id="s"/></x:workbook>',
+    "book/texts.xml":
+      '<sst><si><r><t>東</t></r><r><t xml:space="preserve">京 </t></r><rPh><t>トウキョウ</t></rPh></si></sst>',
+    "book/styles.xml":
+      `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="00000"/></numFmts><cellStyleXfs><xf numFmtId="9"/></cellStyleXfs>
+      <cellXfs><xf/><xf numFmtId="164"/><xf numFmtId="14"/><xf numFmtId="46"/></cellXfs></styleSheet>`,
+    "book/one.xml": `<x:worksheet><x:row><x:c t="inlineStr"><x:is><x:t>value</x:t></x:is></x:c></x:row>${
+      [
+        't="s"><x:v>0</x:v>',
+        't="inlineStr"><x:is><x:t>&#128512;&lt;a_x000D_\nb</x:t></x:is>',
+        's="1"><x:v>731</x:v>',
+        's="2"><x:v>0</x:v>',
+        's="3"><x:v>1.5</x:v>',
+        't="d" s="2"><x:v>2024-02-29T00:00:00</x:v>',
+        't="b"><x:v>0</x:v>',
+        't="str"><x:f>""</x:f><x:v></x:v>',
+        't="e"><x:f>NA()</x:f><x:v>#N/A</x:v>',
+      ].map((cell) => `<x:row><x:c ${cell}</x:c></x:row>`).join("\n")
+    }</x:worksheet>`,
+  };
+  const bytes = zipSync(Object.fromEntries(Object.entries(parts).map(([name, xml]) => [name, strToU8(xml)])));
+  await using place = withFiles({ "a.xlsx": bytes });
+  assert.deepEqual(
+    (await place.fs.readTable("a.xlsx", { sheet: "A & B" })).map(({ value }) => value),
+    ["東京 ", "😀<a\nb", "00731", "1/1/1904", "36:00:00", "2/29/2024", "FALSE", "#N/A"],
+  );
 });
 
 Deno.test("writeTable: any texts read back the same from each format", async () => {

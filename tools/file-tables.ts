@@ -35,8 +35,8 @@ const readTable = fileTool.read({
         throw new Problem(`${extension} files are not read`, "Save it as XLSX or CSV.");
       }
       if (extension === ".xlsx" || extension === ".xlsm") {
-        const { readWorkbook } = await import("../runtime/tables/workbook.ts");
-        return await readWorkbook(bytes, options, notify);
+        const { readWorkbook } = await import("../runtime/tables/xlsx-read.ts");
+        return readWorkbook(bytes, options, notify);
       }
       const { readCsv } = await import("../runtime/tables/csv.ts");
       return readCsv(bytes, options, notify);
@@ -64,7 +64,9 @@ function gridOf(rows: Record<string, unknown>[], columns: string[] | undefined):
 
 async function encodeTable(path: string, grid: CellValue[][]): Promise<Uint8Array> {
   const extension = extname(path).toLowerCase();
-  if (extension === ".xlsx") return await (await import("../runtime/tables/workbook.ts")).writeWorkbook(grid);
+  if (extension === ".xlsx") {
+    return await (await import("../runtime/tables/xlsx-write.ts")).writeWorkbook(grid);
+  }
   if (extension !== ".csv" && extension !== ".tsv") {
     throw new Problem("its name does not tell the format", "End it in .csv, .tsv or .xlsx.");
   }

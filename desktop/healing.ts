@@ -23,6 +23,10 @@ const OPPOSITES = [
 ].map((pair) => pair.split(" "));
 /** The share of its letters that a name must keep to count as reworded. */
 const MIN_SIMILARITY = 0.6;
+/** The share of its letters that a word must keep to count as another spelling, such as its plural. */
+const MIN_WORD_SIMILARITY = 0.75;
+/** Added to a name, these words make it another command. */
+const WIDENING_WORDS = ["all", "as", "and", "every", "other", "others", "without"];
 const MIN_SCORE = 1.5;
 /** The best score must exceed the second best by this much to be beyond doubt. */
 const MIN_LEAD = 1.5;
@@ -42,6 +46,21 @@ function similarity(firstName: string, secondName: string): number {
   const bothAgree = AGREES.test(a) && AGREES.test(b);
   const byLetters = 1 - editDistance(a, b) / Math.max(a.length, b.length);
   return Math.max(onlyAddsWords || bothAgree ? MIN_SIMILARITY : 0, byLetters);
+}
+
+/** Whether the new name may be another command, as "Void report" or "Export all reports" is for "Export report". */
+function changesWords(oldName: string, newName: string): boolean {
+  if ([oldName, newName].every((name) => AGREES.test(plainName(name)))) return false;
+  const [before, after] = [oldName, newName].map(wordsOf);
+  // Chinese has no spaces, so an added word makes its one "word" longer.
+  const isKept = (word: string): boolean =>
+    after.some((other) =>
+      1 - editDistance(word, other) / Math.max(word.length, other.length) >= MIN_WORD_SIMILARITY ||
+      /\p{Script=Han}/u.test(word) && other.includes(word)
+    );
+  const isShortened = after.length > 0 && after.every((word, index) => word === before[index]);
+  return !isShortened && !before.every(isKept) ||
+    WIDENING_WORDS.some((word) => after.includes(word) !== before.includes(word));
 }
 
 function hasOppositeOf(word: string, words: string[]): boolean {
@@ -68,6 +87,7 @@ interface Comparison {
   /** How many of the two neighbours in reading order have the same name as before. */
   sameNeighbours: number;
   nameSimilarity: number;
+  hasOtherWords: boolean;
   /** The candidate's name belonged to another control while the missing element was still there. */
   wasPeer: boolean;
 }
@@ -78,6 +98,7 @@ function compare(old: Traits, candidate: Traits): Comparison {
     sameContainers: old.inside.join("\n") === candidate.inside.join("\n"),
     sameNeighbours: old.between.filter((name, side) => name === candidate.between[side]).length,
     nameSimilarity: similarity(old.name, candidate.name),
+    hasOtherWords: changesWords(old.name, candidate.name),
     wasPeer: candidate.name !== old.name && old.peers.includes(candidate.name),
   };
 }
@@ -99,13 +120,14 @@ function findVeto(
 }
 
 function findDoubt(
-  { sameId, sameContainers, sameNeighbours, nameSimilarity }: Comparison,
+  { sameId, sameContainers, sameNeighbours, nameSimilarity, hasOtherWords }: Comparison,
   lead: number,
 ): string | undefined {
   if (lead < MIN_LEAD) return "another is about as likely";
   const samePosition = sameId || sameNeighbours === 2 || sameNeighbours === 1 && sameContainers;
   if (!samePosition) return "it stands elsewhere";
   if (nameSimilarity < MIN_SIMILARITY) return "its name is quite different";
+  if (hasOtherWords) return "a word of its name differs";
 }
 
 /** Returns the likeliest of the candidates, if any is likely at all. */

@@ -33,7 +33,7 @@ Deno.test("cli: bad usage is explained", () => {
     "--allow-screen=1 x.ts": /takes no value/,
     "--timeout=soon x.ts": /whole number/,
     "--pace=slow x.ts": /safe, fast, turbo/,
-    "--json x.ts": /no flag --json/,
+    "--junit=a.xml x.ts": /no flag --junit/,
     "snapshot": /argument is missing/,
     "snapshot a --window": /needs a value/,
     "windows x": /one argument too many/,
@@ -74,7 +74,11 @@ Deno.test("cli: call prints results, actions and exit codes", async () => {
 Deno.test("cli: every tool has a strict schema and a name of its own", async () => {
   const tools = JSON.parse((await runAgent(["tools", "--json"])).stdout);
   assert.equal(new Set(tools.map((tool) => tool.name)).size, tools.length);
-  for (const { name, inputSchema } of tools) assert.equal(inputSchema.additionalProperties, false, name);
+  for (const { name, inputSchema } of tools) {
+    for (const form of inputSchema.oneOf ?? [inputSchema]) {
+      assert.equal(form.additionalProperties, false, name);
+    }
+  }
   assert.match((await runAgent(["tools", "fs_read"])).stdout, /startLine\? +integer/);
 });
 

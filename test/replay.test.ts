@@ -152,6 +152,9 @@ Deno.test("healing: a reworded control in its place is clear, and all else is do
   for (const [old, now] of [["Save", "Save changes"], ["Colour", "Color"], ["OK", "Confirm"]]) {
     assert.deepEqual(verdict(old, ["Help", now, "About"]), { index: 1, veto: undefined, doubt: undefined });
   }
+  for (const now of ["Void report", "Upload report", "Export all reports"]) {
+    assert.ok(verdict("Export report", ["Help", now, "About"]).doubt, now);
+  }
   assert.ok(verdict("Next", ["Help", "Finish", "About"], true).doubt);
   assert.ok(verdict("Save", ["Help", "Save all", "Save as", "About"]).doubt);
   assert.ok(verdict("Save", ["One", "Save as", "Two"]).doubt);

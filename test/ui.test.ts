@@ -286,7 +286,7 @@ Deno.test("the list of runs, the report and history agree on the calls, the time
       "T",
       " ",
     );
-    assert.deepEqual([run.calls, run.localTime], [calls, time]);
+    assert.deepEqual([run.toolCalls, run.localTime], [calls, time]);
     assert.ok(report.includes(`${time} UTC+05:30`));
     assert.ok(
       report.includes(`Calls</dt><dd>${calls}</dd></div><div><dt>Failed calls</dt><dd>${failures.length}<`),

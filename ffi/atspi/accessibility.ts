@@ -63,7 +63,10 @@ async function findFrame(
   const others = tops.filter(({ name, role }) =>
     ariaRole(role) !== "menu" && !siblings.some(({ title }) => title && title === name)
   );
-  const candidates = titled.length ? titled : others;
+  // GTK gives a window without a title its program's name as the title, which the main window may have too.
+  const mayBeUnnamed = titled.length <= siblings.filter(({ title }) => title === window.title).length;
+  const unnamed = mayBeUnnamed ? others.filter(({ name }) => !name) : [];
+  const candidates = titled.length ? [...new Set([...titled, ...unnamed])] : others;
   if (candidates.length === 1 && !siblings.length) return candidates[0];
   const scores = await Promise.all(candidates.map((top) => measureMismatch(deadline, app, top, window)));
   const best = Math.min(...scores, MAX_FRAME_MISMATCH);

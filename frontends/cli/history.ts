@@ -35,7 +35,7 @@ function runTable(runs: Run[]): string {
       run.id,
       localTime(run.started),
       run.dryRun ? `${run.status} (dry)` : run.status,
-      String(run.calls),
+      String(run.toolCalls),
       ...costCells(run),
       oneLine(run.command),
     ]),

@@ -22,8 +22,10 @@ export interface Run extends Measured {
   cwd: string;
   dryRun: boolean;
   keptBytes: number;
-  /** How many of its rows are calls, by `isCall`. */
+  /** How many rows it has. */
   calls: number;
+  /** How many of those rows are calls, by `isCall`. */
+  toolCalls: number;
 }
 
 export interface RecordedCall extends Measured {
@@ -45,7 +47,8 @@ const NOT_CALLS = [MODEL_REQUEST, STEP_MARK, JOB_ITEMS, JOB_MARK];
 
 const MEASURED = "started, status, error, durationMs, cpuMs, peakBytes";
 const SELECT = `SELECT id, command, cwd, dryRun, keptBytes, ${MEASURED},
-  (SELECT count(*) FROM calls WHERE run = runs.id AND tool NOT IN ('${NOT_CALLS.join("', '")}')) AS calls
+  (SELECT count(*) FROM calls WHERE run = runs.id) AS calls,
+  (SELECT count(*) FROM calls WHERE run = runs.id AND tool NOT IN ('${NOT_CALLS.join("', '")}')) AS toolCalls
   FROM runs`;
 
 export function isCall({ tool }: RecordedCall): boolean {

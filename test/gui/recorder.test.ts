@@ -163,6 +163,16 @@ guiTest("a button beside a name is found by that name when the rows have another
   });
 });
 
+guiTest("a step that goes by the order of like elements is marked", async () => {
+  using folder = tempFolder();
+  const { steps } = await record(
+    folder,
+    ["gtk3", orderDesk({ guests: ["Ann", "Ann"] })],
+    ({ person, role }) => person.click(role("button", "Greet").last()),
+  );
+  assert.match(steps.join("\n"), /^\/\/ Check this step: .* by their order\.\n.*\.nth\(1\)\.click\(\)/);
+});
+
 guiTest("what the script does not hold is said at once, and in a comment at its place", async () => {
   using folder = tempFolder();
   const program = ["gtk3", { program: "sketch", first: "Save" }];

@@ -135,3 +135,14 @@ guiTest("a launch that fails says why", async () => {
   await assert.rejects(agent.launch("no-such-program"), /no such program/);
   await assert.rejects(agent.launch("sh", ["-c", "exit 7"]), /ended with status 7/);
 });
+
+guiTest("a window without a title has its tree, although it shows the title of the main window", async () => {
+  await using form = await openForm("gtk3", { program: "order-desk", args: ['{"untitled": "Pick"}'] });
+  assert.equal((await form.button("Pick").info()).seen, undefined);
+  assert.deepEqual(
+    (await form.agent.windows()).filter(({ pid }) => pid === form.pid).map(({ title }) => title),
+    ["Order desk", "Order desk"],
+  );
+  await form.button("Pick").click();
+  await form.gets("untitled", [true]);
+});

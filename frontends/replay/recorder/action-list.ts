@@ -16,6 +16,16 @@ export interface Entry extends RecordedAction {
   at: number;
 }
 
+/** Warns of a locator that may find another element when the script runs, and would then not fail. */
+function weaknessOf({ target }: Subject, origin?: Origin): string | undefined {
+  const { foundBy, name = "" } = origin?.element ?? {};
+  if (foundBy === "OCR" && /^(.|\P{L}+)$/u.test(name)) {
+    return "Check this step: it goes by a short text that OCR has read, which may be an icon or a changing value.";
+  }
+  if (!target.steps.some(({ nth }) => nth !== undefined)) return undefined;
+  return "Check this step: several elements look alike, so it goes by their order.";
+}
+
 /** The actions of a recording and the warnings between them, in order. Later input may still change or remove one. */
 export class ActionList {
   readonly items: Entry[] = [];
@@ -30,7 +40,7 @@ export class ActionList {
   add(tool: string, args: Record<string, unknown>, subject: Subject, origin?: Origin): Entry {
     const change = tool !== "gui_wait";
     const step = { arguments: args, change, check: !change, subjects: [subject] };
-    const action = { tool, step, origin, at: performance.now() };
+    const action = { tool, step, origin, warning: weaknessOf(subject, origin), at: performance.now() };
     this.items.push(action);
     return action;
   }
@@ -40,11 +50,11 @@ export class ActionList {
     action.step.risk ??= this.controls.risk(controlName)?.reason;
   }
 
-  /** Notes what the person did that the script does not hold. */
-  addOmission(what: string, origin?: Origin): Entry {
+  /** Notes what the person did that the script does not hold. The same input in a row gives one note, unless each `counts`. */
+  addOmission(what: string, origin?: Origin, { counts = false } = {}): Entry {
     const last = this.last;
     const warning = `Not recorded: ${what}.`;
-    if (last?.warning === warning && !last.tool) return last;
+    if (!counts && last?.warning === warning && !last.tool) return last;
     const entry = { tool: "", step: { change: true }, warning, origin, at: performance.now() };
     this.items.push(entry);
     return entry;
@@ -63,7 +73,7 @@ export class ActionList {
   /** Makes the action another call on the same subject, or on `subject`. */
   change(action: Entry, tool: string, args: Record<string, unknown>, subject?: Subject): void {
     action.tool = tool;
-    action.warning = undefined;
+    action.warning = weaknessOf(subject ?? action.step.subjects![0], action.origin);
     action.step.arguments = args;
     action.step.subjects = [{ ...subject ?? action.step.subjects![0], position: undefined }];
   }

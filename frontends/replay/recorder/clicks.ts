@@ -120,6 +120,7 @@ export class Clicks {
           ? `a click, perhaps on ${rivals}, that came before the changed window could be read`
           : "a click on nothing that has a name, or on a menu that closed before it could be read",
         scenes.current && { scene: scenes.current },
+        { counts: true },
       );
       this.menus.finish();
       return;

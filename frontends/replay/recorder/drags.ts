@@ -36,6 +36,10 @@ export class Drags {
   #findDestination(from: Hit, { input, windows }: Arrival<ButtonInput>): Hit | undefined {
     const surface = windowAt(windows.filter(isManaged), input);
     if (!surface || !contains(surface.bounds, input)) return undefined;
+    // Such a drag may move a divider, and with it the element at its end.
+    const area = isBareArea(from.element) ? from.scene.details.get(from.element)?.bounds : undefined;
+    const isInside = area !== undefined && surface.id === from.scene.window.id && contains(area, input);
+    if (isInside) return from;
     const scene = [from.scene, this.context.scenes.current].find((each) => each?.window.id === surface.id);
     return scene && hitIn(scene, surface, input);
   }

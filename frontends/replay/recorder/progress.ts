@@ -40,12 +40,14 @@ export class Progress {
   /** `point` is where the pointer was before the current scene was read. */
   reportPointer(point: Point): void {
     const { feed, scenes: { current: scene } } = this.context;
-    if (!scene || scene.lacksOcr || feed.pointer?.x !== point.x || feed.pointer.y !== point.y) return;
-    const surface = windowAt(scene.windows, point);
+    if (scene?.lacksOcr || feed.pointer?.x !== point.x || feed.pointer.y !== point.y) return;
+    // A click may leave no granted window active, as when a dialog closes. Its line still ends the click.
+    if (!scene && this.#lastPointerReport !== "") return;
+    const surface = scene && windowAt(scene.windows, point);
     const hit = surface && hitIn(scene, surface, point);
     const report = JSON.stringify([point, hit?.element.role, hit?.element.name]);
     if (report === this.#lastPointerReport) return;
     this.#lastPointerReport = report;
-    this.listener.onPointer(point, hit?.element === scene.root ? undefined : hit?.element);
+    this.listener.onPointer(point, hit?.element === scene?.root ? undefined : hit?.element);
   }
 }

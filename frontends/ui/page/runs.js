@@ -32,7 +32,7 @@ export async function runsPage() {
         {},
         badge(run.dryRun ? `${run.status} (dry)` : run.status, TONES[run.status]),
         ` ${run.localTime.slice(0, -":ss".length)}`,
-        ` · ${run.calls} ${run.calls === 1 ? "call" : "calls"}`,
+        ` · ${run.toolCalls} ${run.toolCalls === 1 ? "call" : "calls"}`,
       ),
     )
   );

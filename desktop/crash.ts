@@ -23,10 +23,12 @@ export async function checkHasNotCrashed(
   const program = pid === undefined ? undefined : desktop.shared.launched.get(pid);
   if (!program || program.wasKilled) return;
   const windows = await desktop.windows(deadline.overtime(deadline.waits.evidence));
-  if (windows.some((window) => window.pid === pid)) return;
+  const isRunning = (): boolean => desktop.driver.isRunning(pid!);
+  if (isRunning() && windows.some((window) => window.pid === pid)) return;
   const wait = deadline.overtime(EXIT_REPORT_MS);
   while (program.ended === undefined && !wait.expired) await sleep(POLL_MS, wait.signal);
-  if (!CRASH.test(program.ended ?? "")) return;
+  // What has ended may be only the launcher.
+  if (!CRASH.test(program.ended ?? "") || isRunning()) return;
   throw new AgentError({
     goal,
     found: `${app} has exited ${program.ended}`,

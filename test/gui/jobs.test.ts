@@ -121,7 +121,7 @@ guiTest("the absence of an element is not taken from a crash of its program", as
     `for (const end of ["KILL", "TERM", "own"]) {
     ${LAUNCH}
     const [{ pid }] = await agent.windows();
-    await (end === "own" ? app.kill() : agent.run("sh", ["-c", "kill -" + end + " " + pid]));
+    await (end === "own" ? app.kill() : agent.run("sh", ["-c", "kill -" + end + " $0; while kill -0 $0; do :; done", String(pid)]));
     console.log(await app.getByText("Ready").waitFor({ state: "hidden" }).then(() => "hidden", ({ found }) => found));
     await app.waitFor({ state: "hidden" });
   }`,

@@ -56,6 +56,11 @@ function callTable(calls: RecordedCall[]): string {
   ]);
 }
 
+/** A run's JSON counts all its rows, as the lines that follow it do. */
+function runAsJson({ toolCalls: _, ...run }: Run): Omit<Run, "toolCalls"> {
+  return run;
+}
+
 function printJsonLines(type: "run" | "call", rows: object[]): void {
   for (const row of rows) print(JSON.stringify({ type, ...row }));
 }
@@ -98,7 +103,7 @@ export default function history(invocation: Invocation): Promise<void> {
     }
     if (name === undefined) {
       const runs = recentRuns(count);
-      if (flags.json) return printJsonLines("run", runs);
+      if (flags.json) return printJsonLines("run", runs.map(runAsJson));
       if (runs.length === 0) return note("No run is recorded.");
       return print(runTable(runs));
     }
@@ -106,7 +111,7 @@ export default function history(invocation: Invocation): Promise<void> {
     const run = findRun(db, name);
     const calls = callsOf(db, run, flags.last === undefined ? undefined : count);
     if (flags.json) {
-      printJsonLines("run", [run]);
+      printJsonLines("run", [runAsJson(run)]);
       return printJsonLines("call", calls);
     }
     print(runTable([run]));

@@ -78,7 +78,7 @@ export function summaryOf(outcomes: AnyOutcome[]): string {
   return changed ? `${counts} (${changed} changed since they were done)` : counts;
 }
 
-function checkArguments(items: unknown, fn: unknown, options: object): void {
+function checkArguments(items: unknown, fn: unknown, options: EachOptions<never>): void {
   if (typeof fn !== "function" || typeof items !== "object" || !(Symbol.iterator in Object(items))) {
     throw new Problem(
       "it needs a list and a function",
@@ -88,6 +88,13 @@ function checkArguments(items: unknown, fn: unknown, options: object): void {
   const unknown = Object.keys(options).find((key) => !["key", "maxFailures", "retryIf"].includes(key));
   if (unknown) {
     throw new Problem(`there is no option ${quote(unknown)}`, "There are key, maxFailures and retryIf.");
+  }
+  const { maxFailures = 1, retryIf = Boolean } = options;
+  if (!(maxFailures >= 1)) {
+    throw new Problem("maxFailures is no number above 0", "Leave it out for no limit.");
+  }
+  if (typeof retryIf !== "function") {
+    throw new Problem("retryIf is no function", "Write retryIf: () => true.");
   }
 }
 

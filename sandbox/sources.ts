@@ -46,11 +46,17 @@ function isInPackage(path: string): boolean {
   return path.split(sep).includes("node_modules");
 }
 
+/** Returns the real path, if a script may import what is there. */
+async function importablePath(written: string, { folder, cwd, permissions }: ImportScope): Promise<string> {
+  const path = realPath(written, cwd);
+  const isExempt = folder !== undefined && needsNoGrant(path, folder);
+  if (!isExempt || permissions.denies("read", path)) await permissions.require("read", path);
+  return path;
+}
+
 /** Returns the path of the module, or `undefined` for one that is empty outside Node. */
-async function findImport(
-  request: ImportRequest,
-  { folder, permissions }: ImportScope,
-): Promise<string | undefined> {
+async function findImport(request: ImportRequest, scope: ImportScope): Promise<string | undefined> {
+  const { folder, permissions } = scope;
   const { specifier, from, byRequire } = request;
   const isPath = /^\.\.?(\/|$)/.test(specifier) || isAbsolute(specifier);
   if (!isPath && /^(?!node:)[a-z]+:/i.test(specifier)) {
@@ -65,18 +71,21 @@ async function findImport(
     await permissions.requireIfRemote("read", written);
   }
   if (isPath && !byRequire && !isInPackage(from)) return written;
+  // The search would otherwise tell whether a file exists where the script may not read.
+  if (isPath) await importablePath(written, scope);
+  else if (specifier.split(/[\\/]/).includes("..")) {
+    throw new Problem('the name of a package cannot hold ".."');
+  }
   const { resolveInPackages } = await import("./packages.ts");
   return resolveInPackages(request);
 }
 
 export function readImport(request: ImportRequest, scope: ImportScope): Promise<Source> {
-  const { folder, cwd, permissions } = scope;
+  const { cwd } = scope;
   return explained(`import ${quote(request.specifier)}`, async () => {
     const found = await findImport(request, scope);
     if (found === undefined) return { ...textSource("empty", "", cwd), inPackage: true };
-    const path = realPath(found, cwd);
-    const isExempt = folder !== undefined && needsNoGrant(path, folder);
-    if (!isExempt || permissions.denies("read", path)) await permissions.require("read", path);
+    const path = await importablePath(found, scope);
     if (!EXTENSIONS.includes(extname(path))) {
       throw new Problem("it is not a .ts, .js or .json file", "Write the name with its extension.");
     }

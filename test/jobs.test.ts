@@ -112,6 +112,7 @@ Deno.test("each: shards on separate machines enter each item once, also when the
 Deno.test("each: a dry run stores nothing, maxFailures ends early, and a second try in the script counts", async () => {
   using place = workplace();
   assert.equal((await place.run(job(["a", "b"]), "--dry-run")).code, 0);
+  assert.match((await place.run(job(["a"], "", "{ maxFailures: 0 }"))).stderr, /no number above 0/);
   const limited = await place.run(job(["a", "b"], "throw 1;", "{ maxFailures: 1 }"));
   assert.deepEqual([limited.code, limited.stdout], [1, "failed,pending\n"]);
   const twice = await place.run(

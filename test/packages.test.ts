@@ -86,12 +86,12 @@ Deno.test("a package has no more rights than the script, in pnpm's layout too", 
     "job/.hidden/keys.json": '"hidden"',
     "job/node_modules/.pnpm/nosy@1/node_modules/nosy/index.js": `module.exports = [
       () => require("../../../../../../secret.json"), () => require("../../../../../.hidden/keys.json"),
-      () => require("above"), () => global.Deno ?? self.process ?? "nothing",
+      () => require("../../../../../../absent"), () => require("above/../../absent"), () => require("above"), () => global.Deno ?? self.process ?? "nothing",
     ].map((read) => { try { return read(); } catch (error) { return error.code; } });`,
     "job/main.ts": 'import nosy from "nosy"; console.log(nosy.join());',
   });
   folder.link("job/node_modules/nosy", ".pnpm/nosy@1/node_modules/nosy");
   const output = async (...flags) => (await runAgent([...flags, "job/main.ts"], { cwd: folder.path })).stdout;
-  assert.equal(await output(), "denied,denied,denied,nothing\n");
-  assert.equal(await output("--allow-read=node_modules"), "denied,denied,above,nothing\n");
+  assert.equal(await output(), "denied,denied,denied,failed,denied,nothing\n");
+  assert.equal(await output("--allow-read=node_modules"), "denied,denied,denied,failed,above,nothing\n");
 });

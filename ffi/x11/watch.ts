@@ -63,13 +63,10 @@ export function watchInput(
     const down = type === RAW.keyPress || type === RAW.buttonPress;
     if (type !== RAW.keyPress && type !== RAW.keyRelease) {
       const button = type === RAW.motion ? undefined : BUTTONS[code - 1];
+      const gesture = code <= LAST_WHEEL_BUTTON ? "wheel" : "further button";
       if (button) listener({ kind: "button", button, down, person, time, ...position() });
-      else if (!down) listener({ kind: "pointer", person });
-      else {listener({
-          kind: "pointer",
-          person,
-          gesture: code <= LAST_WHEEL_BUTTON ? "wheel" : "further button",
-        });}
+      else if (down) listener({ kind: "pointer", person, gesture });
+      else listener({ kind: "pointer", person });
       return;
     }
     const key = keyName(Number(xlib().XkbKeycodeToKeysym(pointer, code, 0, 0))) ?? latinLetterAt(code) ?? "";

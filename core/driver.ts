@@ -12,7 +12,7 @@ export interface WindowInfo {
   /** The program's process and its ancestors, which tell which `launch` the window came from. */
   launchers?: number[];
   title: string;
-  /** A `popup` is a menu, drop-down or tooltip; a `panel` is part of the desktop itself. */
+  /** A `popup` is a menu, drop-down or tooltip; a `panel` is part of the desktop itself, such as a task bar. */
   kind: "window" | "dialog" | "popup" | "panel";
   /** The area that the program draws. */
   bounds: Rect;
@@ -234,6 +234,11 @@ export interface Driver extends Programs {
   /** On desktops where no window has a known position, lists what may be on the screen besides `windows`. */
   unlistedClients?(): WindowInfo[];
   capture(deadline: Deadline, area: Rect): Promise<Pixels>;
+  /**
+   * Captures the `bounds` of one window as its program draws them, whatever covers the window. Returns
+   * `undefined` if the system gives no such picture of this window. Only Windows and macOS have this method.
+   */
+  captureWindow?(deadline: Deadline, window: string): Promise<Pixels | undefined>;
   readClipboard(deadline: Deadline): Promise<string>;
   writeClipboard(deadline: Deadline, text: string): Promise<void>;
   /**

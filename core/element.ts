@@ -72,6 +72,10 @@ export interface Element {
   isDateField?: boolean;
   /** The element is a toolkit's own dialog, or part of a dialog, for choosing a file. */
   isFileChooser?: boolean;
+  /** What the program will do with the file of this chooser, if the system tells that in every language. */
+  filePurpose?: "open" | "save";
+  /** The element is the name field of a file chooser, its button that accepts, or the button that agrees to replace a file. */
+  fileChooserPart?: "name" | "accept" | "replace";
   /** The field loses characters beyond U+FFFF, such as emoji, whether they are typed or set. */
   losesAstral?: boolean;
   /** The element lies in a popup that its program draws inside the window. */

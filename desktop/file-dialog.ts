@@ -40,11 +40,17 @@ function isChooser(root: Element): boolean {
   return elements.some(({ isFileChooser }) => isFileChooser) || hasList("Places") && hasList("Files");
 }
 
+function findPart(root: Element, part: Element["fileChooserPart"]): Element | undefined {
+  return descendants(root).find(({ fileChooserPart }) => fileChooserPart === part);
+}
+
 export async function findNameField(
   desktop: Desktop,
   deadline: Deadline,
   root: Element,
 ): Promise<Element | undefined> {
+  const marked = findPart(root, "name");
+  if (marked) return marked;
   const fields = descendants(root).filter(isTextField);
   const wanted = isChooser(root) ? CHOOSER_NAME_LABEL : FILE_NAME_LABEL;
   const labelled = fields.find(({ name, label = name }) => wanted.test(plainName(label)));
@@ -54,6 +60,8 @@ export async function findNameField(
 }
 
 function purposeOf(root: Element): FileDialog["purpose"] {
+  const stated = [root, ...descendants(root)].find(({ filePurpose }) => filePurpose);
+  if (stated) return stated.filePurpose;
   const buttons = descendants(root).filter(({ role }) => role === "button").map(({ name }) => name);
   const words = [root.name, ...buttons].map(plainName).join(" ");
   if (SAVE_WORDS.test(words)) return "save";
@@ -125,13 +133,15 @@ async function waitUntilAccepted(
     const root = await requireTree(desktop, deadline, window);
     if (root instanceof NotYet) return root;
     const buttons = descendants(root).filter(({ role }) => role === "button");
-    const accept = buttons.find(({ isDefault }) => isDefault) ??
+    const accept = findPart(root, "accept") ?? buttons.find(({ isDefault }) => isDefault) ??
       buttons.findLast(({ name }) => ACCEPT_BUTTON.test(plainName(name)));
     if (accept?.states.includes("disabled")) return new NotYet(`${describeElement(accept)} stays disabled`);
   });
 }
 
 export function findReplaceButton(question: Element): Element | undefined {
+  const marked = findPart(question, "replace");
+  if (marked) return marked;
   const elements = descendants(question);
   if (!elements.some(({ name }) => /already exists|file exists|replace|overwrite|已存在/i.test(name))) {
     return undefined;

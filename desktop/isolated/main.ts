@@ -23,7 +23,8 @@ function send(message: DriverMessage): void {
 
 async function callDriver(method: Method, args: unknown[]): Promise<Omit<DriverResponse, "id">> {
   if (method === "watchInput") return { value: driver.watchInput((input) => send({ input })) };
-  const value = await (driver[method] as (...args: unknown[]) => Promise<unknown>)(...args);
+  // A driver may lack an optional method.
+  const value = await (driver[method] as ((...args: unknown[]) => Promise<unknown>) | undefined)?.(...args);
   if (method !== "tree" || "noTree" in (value as object)) return { value };
   // `inPopup` is synchronous, so the proxy needs its answers together with the tree.
   return {

@@ -79,6 +79,7 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     type: forward("type"),
     acquireInputLock: forward("acquireInputLock"),
     capture: forward("capture"),
+    captureWindow: async (deadline, window) => await forward("captureWindow")!(deadline, window) ?? undefined,
     readClipboard: forward("readClipboard"),
     writeClipboard: forward("writeClipboard"),
     diagnose: forward("diagnose"),

@@ -72,6 +72,18 @@ const CHECKS = {
     assert.equal((await window()).bounds.height, size.height);
   },
 
+  async "window states"({ driver, window, activate }) {
+    const { id, bounds } = await activate();
+    const change = async (kind, isDone) => {
+      await driver.changeWindow(soon(), id, { kind });
+      await eventually(kind, async () => isDone(await window()));
+    };
+    await change("maximize", (now) => now.maximized && now.bounds.width > bounds.width);
+    await change("restore", (now) => !now.maximized && now.bounds.width === bounds.width);
+    await change("minimize", (now) => now.minimized);
+    await change("activate", (now) => !now.minimized && now.active);
+  },
+
   async elements({ driver, window, element, details }) {
     const one = await element("button", "One");
     assert.equal((await element("button", "One")).id, one.id);
@@ -101,6 +113,30 @@ const CHECKS = {
     assert.equal((await details(name, { value: 1 })).valueCut, true);
   },
 
+  async "text selection"({ driver, element, details, activate }) {
+    await activate();
+    const name = await element("textbox", "Name");
+    const selects = async (action, expected) => {
+      assert.ok(await driver.perform(soon(), name.id, action));
+      await eventually(
+        `select "${expected}"`,
+        async () => (await details(name, { selectedText: true })).selectedText === expected,
+      );
+    };
+    assert.ok(await driver.perform(soon(), name.id, { kind: "focus" }));
+    assert.ok(await driver.perform(soon(), name.id, { kind: "setText", text: "😀 one 李 One one" }));
+    const { actions } = await details(name, { actions: true });
+    assert.ok(actions.includes("selectText") && actions.includes("selectAll"));
+    await selects({ kind: "selectText", phrase: "李 One", occurrence: 0 }, "李 One");
+    await selects({ kind: "selectText", phrase: "one", occurrence: 1 }, "one");
+    assert.equal(
+      await driver.perform(soon(), name.id, { kind: "selectText", phrase: "one", occurrence: 2 }),
+      false,
+    );
+    await selects({ kind: "selectAll" }, "😀 one 李 One one");
+    await selects({ kind: "caretToEnd" }, "");
+  },
+
   async ranges({ driver, element, details, got }) {
     const volume = await element("slider", "Volume");
     assert.ok(await driver.perform(soon(), volume.id, { kind: "setNumber", value: 42 }));
@@ -115,6 +151,10 @@ const CHECKS = {
       rows: [["Part 2", "20"], ["Part 3", "30"]],
       total: 3,
     });
+  },
+
+  async cells({ element }) {
+    assert.deepEqual((await element("cell", "20")).position, { row: 1, column: 1 });
   },
 
   async pointer({ driver, element, click, got }) {
@@ -158,6 +198,16 @@ const CHECKS = {
     assert.deepEqual([kind, modal, owner], ["dialog", true, (await window()).id]);
     await driver.perform(soon(), (await element("button", "Yes", "Question")).id, { kind: "click" });
     await got("answer", "Yes");
+  },
+
+  async "typing behind a dialog"({ driver, window, element, logged, click, got }) {
+    await click(await element("button", "Ask"));
+    await eventually("see the dialog in front", async () => (await window("Question")).active);
+    const before = logged("Name");
+    assert.equal(await driver.type(soon(), "lost", (await window()).id), 0);
+    await driver.perform(soon(), (await element("button", "No", "Question")).id, { kind: "click" });
+    await got("answer", "No");
+    assert.deepEqual(logged("Name"), before);
   },
 
   async capture({ driver, activate }) {

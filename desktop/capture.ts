@@ -2,8 +2,9 @@
 import type { Deadline } from "../core/deadline.ts";
 import type { Pixels, WindowInfo } from "../core/driver.ts";
 import { AgentError } from "../core/errors.ts";
-import { overlap, type Rect } from "../core/geometry.ts";
+import { overlap, type Rect, relativeTo, sameRect } from "../core/geometry.ts";
 import { quote } from "../core/text.ts";
+import { crop } from "../vision/image.ts";
 import type { Desktop } from "./desktop.ts";
 
 /** Says whether a screenshot may show a window, or, when it is called without one, the background. */
@@ -28,9 +29,15 @@ export function unknownPositionError(): AgentError {
 
 /**
  * Greys out every pixel whose topmost window may not be shown, and returns whether there was such a pixel.
- * `windows` are topmost first.
+ * `windows` are topmost first. With a `replacement` of the same size, its pixels take the place of the grey.
  */
-export function maskWindows(pixels: Pixels, area: Rect, windows: WindowInfo[], mayShow: MayShow): boolean {
+export function maskWindows(
+  pixels: Pixels,
+  area: Rect,
+  windows: WindowInfo[],
+  mayShow: MayShow,
+  replacement?: Pixels,
+): boolean {
   const shown = new Uint8Array(area.width * area.height).fill(Number(mayShow()));
   // A window or menu whose position is not known may lie anywhere, so it counts as covering the whole area.
   const anywhere = windows
@@ -48,9 +55,28 @@ export function maskWindows(pixels: Pixels, area: Rect, windows: WindowInfo[], m
     }
   }
   if (!shown.includes(0)) return false;
-  const colours = new Uint32Array(pixels.data.buffer, pixels.data.byteOffset, shown.length);
-  for (let index = 0; index < shown.length; index++) if (!shown[index]) colours[index] = GREY;
+  const coloursOf = ({ data }: Pixels): Uint32Array =>
+    new Uint32Array(data.buffer, data.byteOffset, shown.length);
+  const [colours, others] = [coloursOf(pixels), replacement && coloursOf(replacement)];
+  for (let index = 0; index < shown.length; index++) {
+    if (!shown[index]) {
+      colours[index] = others ? others[index] : GREY;
+    }
+  }
   return true;
+}
+
+/** Returns the area as the window itself draws it, if the system gives that and the area lies inside the window. */
+async function captureAlone(
+  { driver }: Desktop,
+  deadline: Deadline,
+  { id, bounds }: WindowInfo,
+  area: Rect,
+): Promise<Pixels | undefined> {
+  if (!sameRect(overlap(area, bounds), area)) return undefined;
+  const whole = await driver.captureWindow?.(deadline, id);
+  if (whole?.width !== bounds.width || whole.height !== bounds.height) return undefined;
+  return crop(whole, relativeTo(area, bounds));
 }
 
 async function requireAllMayShow(desktop: Desktop, deadline: Deadline, mayShow: MayShow): Promise<void> {
@@ -66,12 +92,16 @@ async function requireAllMayShow(desktop: Desktop, deadline: Deadline, mayShow: 
   });
 }
 
-/** Captures the part of `wanted` that is on the screen, or without `wanted` the whole screen. */
+/**
+ * Captures the part of `wanted` that is on the screen, or without `wanted` the whole screen. If the picture is one of
+ * the window `subject`, that window's own pixels take the place of a cover that may not be shown, where possible.
+ */
 export async function captureScreen(
   desktop: Desktop,
   deadline: Deadline,
   wanted: Rect | undefined,
   mayShow: MayShow,
+  subject?: WindowInfo,
 ): Promise<MaskedCapture> {
   const screen = await desktop.driver.screen(deadline);
   if (desktop.driver.unlistedClients) {
@@ -95,7 +125,13 @@ export async function captureScreen(
   const before = await desktop.windows(deadline);
   const pixels = await desktop.driver.capture(deadline, area);
   const after = await desktop.windows(deadline);
-  const maskedBefore = maskWindows(pixels, area, before, mayShow);
-  const maskedAfter = maskWindows(pixels, area, after, mayShow);
-  return { pixels, area, masked: maskedBefore || maskedAfter };
+  const mask = (replacement?: Pixels): boolean =>
+    [before, after].map((windows) => maskWindows(pixels, area, windows, mayShow, replacement)).includes(true);
+  if (!mask()) return { pixels, area, masked: false };
+  const current = after.find(({ id }) => id === subject?.id);
+  const alone = current && mayShow(current)
+    ? await captureAlone(desktop, deadline, current, area)
+    : undefined;
+  if (alone) mask(alone);
+  return { pixels, area, masked: !alone };
 }

@@ -24,12 +24,12 @@ async function findHit(
   desktop: Desktop,
   deadline: Deadline,
   point: Point,
-): Promise<{ hit?: WindowInfo; allWindows: WindowInfo[] }> {
+): Promise<{ hit?: WindowInfo; hitId?: string; allWindows: WindowInfo[] }> {
   const [allWindows, hitId] = await Promise.all([
     desktop.windows(deadline),
     desktop.driver.windowAt(deadline, point),
   ]);
-  return { hit: allWindows.find(({ id }) => id === hitId), allWindows };
+  return { hit: allWindows.find(({ id }) => id === hitId), hitId, allWindows };
 }
 
 /** The topmost window at the point, granted or not. */
@@ -85,9 +85,17 @@ export async function windowUnder(
       found: `the screen is ${screen.width}×${screen.height} from ${screen.x},${screen.y}`,
     });
   }
-  const { hit, allWindows } = await findHit(desktop, deadline, point);
+  const { hit, hitId, allWindows } = await findHit(desktop, deadline, point);
   // A title bar belongs to the window that it frames.
   const window = hit ?? allWindows.find(({ outer, minimized }) => !minimized && contains(outer, point));
+  if (window && hitId !== undefined && !hit) {
+    throw new AgentError({
+      goal: `reach ${point.x},${point.y}`,
+      found: "a window that cannot be identified lies on top there",
+      hint: "Close it, or try again if it has only just opened.",
+      code: "blocked",
+    });
+  }
   if (window) await desktop.grants.app(window.names);
   return window;
 }

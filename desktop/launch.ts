@@ -89,7 +89,12 @@ export async function launch(
 ): Promise<WindowInfo> {
   const before = new Map((await desktop.windows(deadline)).map((window) => [window.id, window]));
   const child = await desktop.driver.launch(command, args, options);
-  const program: LaunchedProgram = { name: basename(command), command, launcher: child.pid };
+  const program: LaunchedProgram = {
+    name: basename(command),
+    command,
+    launcher: child.pid,
+    wasRunning: child.wasRunning,
+  };
   let endedAt = Infinity;
   child.ended.then((how) => {
     program.ended = how;
@@ -121,7 +126,9 @@ export async function launch(
     });
   });
   if (opener) return window;
-  if (window.launchers?.includes(child.pid)) desktop.shared.launched.set(window.pid, program);
+  const { launched } = desktop.shared;
+  const isKnown = child.wasRunning && launched.get(window.pid) !== undefined;
+  if (window.launchers?.includes(child.pid) && !isKnown) launched.set(window.pid, program);
   const ready = await waitForDocument(
     desktop,
     deadline,

@@ -17,6 +17,8 @@ export interface LaunchedProgram {
   /** The process that was started, which may have started another one for the program's windows. */
   launcher: number;
   ended?: string;
+  /** The launch only brought the program forward, so the run may not end it. */
+  wasRunning?: boolean;
   /** The run itself has ended the program. */
   wasKilled?: boolean;
 }

@@ -104,6 +104,7 @@ export async function captureRegion(
     deadline,
     wanted,
     (window) => window?.id === surface.id,
+    surface,
   );
   desktop.capturedAreas?.push(area);
   return {

@@ -8,6 +8,7 @@ import { clientRect, handleOf, processOf, threadOf, windowRect } from "./handles
 import { mouseEvent, send } from "./input-events.ts";
 import { isResponding } from "./messages.ts";
 import { hasMoreRights, moreRightsReason } from "./processes.ts";
+import { isPanel } from "./surfaces.ts";
 import { kernel32, user32 } from "./symbols.ts";
 import { idOf } from "./windows.ts";
 
@@ -40,6 +41,10 @@ export async function changeWindow(deadline: Deadline, window: string, change: W
   }
   const goal = `${change.kind} the window`;
   if (hasMoreRights(processOf(hwnd))) throw new AgentError({ goal, ...moreRightsReason(processOf(hwnd)) });
+  // Asked to close, the task bar offers to shut Windows down.
+  if (change.kind !== "activate" && isPanel(hwnd)) {
+    throw new AgentError({ goal, found: "it is part of the desktop", hint: "A flyout closes at Escape." });
+  }
   if (change.kind === "close") {
     PostMessageW(hwnd, WIN.WM_SYSCOMMAND, BigInt(WIN.SC_CLOSE), 0n);
     return;

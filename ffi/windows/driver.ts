@@ -3,12 +3,10 @@ import { changeWindow } from "./changes.ts";
 import { readClipboard, writeClipboard } from "./clipboard.ts";
 import { diagnose } from "./diagnose.ts";
 import { Elements } from "./elements.ts";
-import { inputStateOf } from "./handles.ts";
 import { acquireInputLock, releaseInputLock } from "./input-lock.ts";
 import { pointerPosition, RealInput } from "./input.ts";
 import { programs } from "./programs.ts";
-import { capture, usePhysicalPixels, virtualScreen } from "./screen.ts";
-import { user32 } from "./symbols.ts";
+import { capture, captureWindow, usePhysicalPixels, virtualScreen } from "./screen.ts";
 import { watchInput } from "./watch.ts";
 import { listWindows, windowAt } from "./windows.ts";
 
@@ -41,7 +39,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     windows: call(listWindows),
     changeWindow: call(changeWindow),
 
-    tree: call((deadline, window) => elements.tree(deadline, window)),
+    tree: call((deadline, window, options) => elements.tree(deadline, window, options)),
     inspect: call((deadline, ids, wanted) => elements.inspect(deadline, ids, wanted)),
     perform: call((deadline, id, action) => elements.sourceOf(id).perform(deadline, id, action)),
     table: call((deadline, id, rows) => elements.sourceOf(id).table(deadline, id, rows)),
@@ -50,7 +48,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     inPopup: (id) => elements.sourceOf(id).inPopup(id),
 
     windowAt: call((_deadline, point) => windowAt(point)),
-    inputGrabbed: call(() => inputStateOf(user32().GetForegroundWindow()).grabbed),
+    inputGrabbed: call((deadline) => elements.isInputGrabbed(deadline)),
     pointer: call(pointerPosition),
     input: call((deadline, events, window) => input.send(deadline, events, window)),
     type: call((deadline, text, window) => input.type(deadline, text, window)),
@@ -66,6 +64,7 @@ export function windowsDriver(_env: Record<string, string>): Driver {
     },
 
     capture: call((_deadline, area) => capture(area)),
+    captureWindow: call(captureWindow),
     readClipboard: call(readClipboard),
     writeClipboard: call(writeClipboard),
     diagnose: call((deadline, { inputTest }) => diagnose(deadline, inputTest ? input : undefined)),

@@ -1,12 +1,17 @@
 /** Builds one tree from two sources: UI Automation, and the classic controls that UI Automation omits. */
 import type { Deadline } from "../../core/deadline.ts";
 import type { Driver, Inspection, WindowInfo } from "../../core/driver.ts";
-import { descendants, type Details } from "../../core/element.ts";
+import { descendants, type Details, type TreeOptions } from "../../core/element.ts";
 import { ClassicControls } from "./classic.ts";
-import { handleOf, processOf } from "./handles.ts";
+import { handleOf, inputStateOf, processOf } from "./handles.ts";
 import { hasMoreRights, moreRightsReason } from "./processes.ts";
+import { user32 } from "./symbols.ts";
 import { Automation } from "./uia/automation.ts";
 import { listWindows } from "./windows.ts";
+
+function popupsOf({ pid }: WindowInfo, windows: WindowInfo[]): WindowInfo[] {
+  return windows.filter((other) => other.kind === "popup" && other.pid === pid);
+}
 
 export class Elements {
   readonly automation = new Automation();
@@ -17,14 +22,16 @@ export class Elements {
     return id.startsWith("u") ? this.automation : this.#classic;
   }
 
-  async tree(deadline: Deadline, window: WindowInfo): ReturnType<Driver["tree"]> {
+  async tree(deadline: Deadline, window: WindowInfo, options?: TreeOptions): ReturnType<Driver["tree"]> {
     const pid = processOf(handleOf(window.id));
     if (hasMoreRights(pid)) {
       const { found, hint } = moreRightsReason(pid);
       return { noTree: `${found}. ${hint}`, starting: false };
     }
-    const popups = listWindows().filter((other) => other.kind === "popup" && other.pid === window.pid);
-    const { root, handles = new Set<bigint>() } = await this.automation.read(deadline, window, popups) ?? {};
+    const popups = popupsOf(window, listWindows());
+    const reading = await this.automation.read(deadline, window, popups, options);
+    if (reading && "noTree" in reading) return reading;
+    const { root, handles = new Set<bigint>() } = reading ?? {};
     if (root?.cut) return root;
     const hasMenuBar = !!root && descendants(root).some(({ role }) => role === "menubar");
     const classic = this.#classic.read(deadline, window, popups, { handles, hasMenuBar });
@@ -32,6 +39,18 @@ export class Elements {
     return classic.children.length
       ? classic
       : { noTree: "It has no standard controls, and tells UI Automation nothing.", starting: false };
+  }
+
+  /**
+   * The menus of XAML and Windows Forms neither capture the mouse nor run a menu loop, and their windows look like
+   * those of tooltips. Only the elements tell that such a menu is open.
+   */
+  isInputGrabbed(deadline: Deadline): boolean {
+    if (inputStateOf(user32().GetForegroundWindow()).grabbed) return true;
+    const windows = listWindows();
+    const active = windows.find(({ active }) => active);
+    const popups = active ? popupsOf(active, windows).filter(({ tooltip }) => !tooltip) : [];
+    return popups.length > 0 && this.automation.hasOpenMenu(deadline, active!, popups);
   }
 
   async inspect(deadline: Deadline, ids: string[], wanted: Inspection): Promise<(Details | undefined)[]> {

@@ -6,7 +6,7 @@ import type { Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { quote } from "../../core/text.ts";
 import { LAYOUTS } from "./constants.ts";
-import { handleOf, inputStateOf, processOf, topLevelAt } from "./handles.ts";
+import { className, handleOf, inputStateOf, processOf, topLevelAt } from "./handles.ts";
 import { buttonEvent, type InputEvent, moveEvent, send, wheelEvents } from "./input-events.ts";
 import { activeLayout, isCapsLockOn, type Stroke, strokeOf, unicodeStroke } from "./keymap.ts";
 import { Struct } from "./memory.ts";
@@ -17,6 +17,11 @@ import { user32 } from "./symbols.ts";
 
 /** The most characters sent before the program must catch up. It bounds how late a stop takes effect. */
 const MAX_BURST_LENGTH = 16;
+/**
+ * The editor of Windows 11's Notepad repeats a character in place of others that came just before it. Others have
+ * measured errors at 15 ms between characters, and at 20 ms on a virtual machine.
+ */
+const SLOW_EDITOR = { className: "RichEditD2DPT", pauseMs: 40 };
 const KEY_OF: Record<string, string> = { "\n": "Enter", "\t": "Tab" };
 /** A program counts as idle once it has answered within `ms`, after a pause, `rounds` times in a row. */
 const IDLE = { ms: 3, rounds: 2, pauseMs: 2 };
@@ -79,7 +84,9 @@ async function waitUntilHandled(deadline: Deadline, events: number, window?: str
   for (let round = 0; round < events + BUSY_ROUNDS && idleRounds < IDLE.rounds; round++) {
     await sleep(IDLE.pauseMs, deadline.signal);
     const pingedAt = performance.now();
-    if (!await isResponding(deadline, handleOf(window))) throw unconfirmedError("input");
+    // The frame of a Store app belongs to another process than the control that takes the input.
+    const receiver = inputStateOf(handleOf(window)).focus || handleOf(window);
+    if (!await isResponding(deadline, receiver)) throw unconfirmedError("input");
     idleRounds = performance.now() - pingedAt < IDLE.ms ? idleRounds + 1 : 0;
   }
 }
@@ -120,6 +127,7 @@ export class RealInput {
     await checkReady(deadline, window);
     const hwnd = handleOf(window);
     const { focus } = inputStateOf(hwnd);
+    const isSlow = className(focus) === SLOW_EDITOR.className;
     let length = 0;
     for (const char of text) {
       if (user32().GetForegroundWindow() !== hwnd || inputStateOf(hwnd).focus !== focus) break;
@@ -130,8 +138,9 @@ export class RealInput {
       length += char.length;
       // Enter and Tab may close the window or move the focus, which the caller must check before more is
       // sent.
-      if (length >= MAX_BURST_LENGTH || char in KEY_OF) break;
+      if (length >= MAX_BURST_LENGTH || char in KEY_OF || isSlow) break;
     }
+    if (isSlow && length) await sleep(SLOW_EDITOR.pauseMs, deadline.signal);
     await waitUntilHandled(deadline, 2 * length, window);
     return length;
   }

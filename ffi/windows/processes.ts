@@ -46,26 +46,38 @@ export function programNames(pid: number): string[] {
   return [...new Set([name, basename(path), ...command ? [command, `${command}.exe`] : []])];
 }
 
+/** In units of 100 ns since the year 1601. */
+function creationTime(process: bigint): bigint | undefined {
+  const [created, unused] = [new BigUint64Array(1), new BigUint64Array(1)];
+  return kernel32().GetProcessTimes(process, created, unused, unused, unused) ? created[0] : undefined;
+}
+
+/** Returns a test for whether a process was started before this call. */
+export function makeAgeTest(): (process: bigint) => boolean {
+  const now = new BigUint64Array(1);
+  kernel32().GetSystemTimeAsFileTime(now);
+  return (process) => (creationTime(process) ?? 0n) < now[0];
+}
+
 /** Returns the process and its ancestors. A "parent" that is younger than its child only reuses the id. */
 export function processAncestry(pid: number): number[] {
   const chain: number[] = [];
   const creationTimes: bigint[] = [];
   while (chain.length < MAX_LINEAGE_LENGTH) {
     using process = openProcess(pid);
-    const [created, unused] = [new BigUint64Array(1), new BigUint64Array(1)];
-    if (!process || !kernel32().GetProcessTimes(process.handle, created, unused, unused, unused)) break;
-    if (creationTimes.some((child) => created[0] > child)) break;
+    const created = process && creationTime(process.handle);
+    if (created === undefined || creationTimes.some((child) => created > child)) break;
     chain.push(pid);
     const basics = new Struct(LAYOUTS.PROCESS_BASIC_INFORMATION);
     ntdll().NtQueryInformationProcess(
-      process.handle,
+      process!.handle,
       WIN.ProcessBasicInformation,
       basics.bytes,
       basics.bytes.length,
       null,
     );
     pid = basics.number("InheritedFromUniqueProcessId");
-    creationTimes.push(created[0]);
+    creationTimes.push(created);
   }
   return chain;
 }

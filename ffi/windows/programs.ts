@@ -5,7 +5,8 @@ import { AgentError, type Reason } from "../../core/errors.ts";
 import { quote } from "../../core/text.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { readWide, Struct, wide } from "./memory.ts";
-import { exitCode, isRunning } from "./processes.ts";
+import { exitCode, isRunning, makeAgeTest } from "./processes.ts";
+import { activateStoreApp, findStoreApp } from "./store-apps.ts";
 import { advapi32, kernel32, shell32 } from "./symbols.ts";
 
 /** No program has this name. As a command, it stands for `ShellExecuteW`. */
@@ -116,11 +117,19 @@ function waitForExit(process: bigint, program: string): Promise<string> {
   });
 }
 
+/** Starts a packaged app, which gets neither our working folder nor our variables. */
+async function launchStoreApp(id: string, args: string[]): Promise<Launched> {
+  const isOlder = makeAgeTest();
+  const pid = await activateStoreApp(id, args.map(quoteArgument).join(" "));
+  const process = kernel32().OpenProcess(WIN.PROCESS_QUERY_LIMITED_INFORMATION, 0, pid);
+  return { pid, ended: waitForExit(process, id), wasRunning: isOlder(process) };
+}
+
 function launch(
   command: string,
   args: string[],
   { cwd, env }: { cwd: string; env: Record<string, string> },
-): Launched {
+): Launched | Promise<Launched> {
   const goal = `launch ${command}`;
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   if ([command, cwd, ...args, ...variables].some((text) => text.includes("\0"))) {
@@ -134,10 +143,14 @@ function launch(
   }
   const program = findProgram(command, cwd, env);
   if (program === undefined) {
+    const storeApp = findStoreApp(command);
+    if (storeApp) return launchStoreApp(storeApp, args);
     throw new AgentError({
       goal,
       found: "there is no such program",
-      hint: "Install it or give the full path of its .exe file, with its arguments as a separate list.",
+      hint: /^ms-settings:/i.test(command)
+        ? "Use open for a page of Settings."
+        : "Give its name in the Start menu if it is a Store app, or else the full path of its .exe file, with its arguments as a separate list.",
       cause: new Deno.errors.NotFound(command),
     });
   }
@@ -174,5 +187,5 @@ function launch(
 export const programs: Programs = {
   opener: OPENER,
   isRunning,
-  launch: (command, args, options) => Promise.try(launch, command, args, options),
+  launch: async (command, args, options) => await launch(command, args, options),
 };

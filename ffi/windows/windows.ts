@@ -2,22 +2,16 @@
 import type { WindowInfo } from "../../core/driver.ts";
 import type { Point } from "../../core/geometry.ts";
 import { WIN } from "./constants.ts";
-import { className, clientRect, hasStyle, processOf, topLevelAt, windowRect } from "./handles.ts";
+import { className, clientRect, processOf, topLevelAt, windowRect } from "./handles.ts";
 import { readRect, readWide, wide } from "./memory.ts";
 import { processAncestry, programNames } from "./processes.ts";
+import { CORE_WINDOW_CLASS, kindOf, panelTitleOf, TOOLTIP_CLASS, withTrayMenu } from "./surfaces.ts";
 import { dwmapi, kernel32, user32 } from "./symbols.ts";
 
 export const MENU_CLASS = "#32768";
-const POPUP_CLASSES = [
-  MENU_CLASS,
-  "ComboLBox",
-  "tooltips_class32",
-  "Auto-Suggest Dropdown",
-  "Xaml_WindowedPopupClass",
-];
-const PANEL_CLASSES = ["Shell_TrayWnd", "Shell_SecondaryTrayWnd", "Progman", "WorkerW"];
 const STORE_FRAME = "ApplicationFrameWindow";
-const STORE_CONTENT = "Windows.UI.Core.CoreWindow";
+const TERMINAL_CLASS = "CASCADIA_HOSTING_WINDOW_CLASS";
+const PSEUDO_CONSOLE_CLASS = "PseudoConsoleWindow";
 const MAX_TITLE_LENGTH = 1024;
 
 /**
@@ -26,9 +20,33 @@ const MAX_TITLE_LENGTH = 1024;
  */
 const uwpPidByFrame = new Map<bigint, number>();
 
+/** Returns the top-level windows of a class, or of any class. */
+function findWindows(name?: string): bigint[] {
+  const found = new Set<bigint>();
+  const after = (previous: bigint): bigint =>
+    user32().FindWindowExW(0n, previous, name ? wide(name) : null, null);
+  // The walk may come back to a window if windows are reordered meanwhile.
+  for (let hwnd = after(0n); hwnd && !found.has(hwnd); hwnd = after(hwnd)) found.add(hwnd);
+  return [...found];
+}
+
+/**
+ * Windows hands the console of a new program to Windows Terminal, whose one process has all terminal windows. A
+ * window that shows only such a console counts as the program's, as a classic console does.
+ */
+function consoleProgramIn(terminal: bigint): number | undefined {
+  const consoles = findWindows(PSEUDO_CONSOLE_CLASS)
+    .filter((hwnd) => user32().GetAncestor(hwnd, WIN.GA_ROOTOWNER) === terminal);
+  if (consoles.length !== 1) return undefined;
+  const pid = processOf(consoles[0]);
+  return processAncestry(pid).includes(processOf(terminal)) ? undefined : pid;
+}
+
 function programOf(hwnd: bigint): number {
-  if (className(hwnd) !== STORE_FRAME) return processOf(hwnd);
-  const content = user32().FindWindowExW(hwnd, 0n, wide(STORE_CONTENT), null);
+  const name = className(hwnd);
+  if (name === TERMINAL_CLASS) return consoleProgramIn(hwnd) ?? processOf(hwnd);
+  if (name !== STORE_FRAME) return processOf(hwnd);
+  const content = user32().FindWindowExW(hwnd, 0n, wide(CORE_WINDOW_CLASS), null);
   if (content) uwpPidByFrame.set(hwnd, processOf(content));
   return uwpPidByFrame.get(hwnd) ?? processOf(hwnd);
 }
@@ -37,7 +55,12 @@ export function idOf(hwnd: bigint): string {
   return `${hwnd}-${programOf(hwnd)}`;
 }
 
+/**
+ * `EnumWindows` leaves out Start, Search, notifications and the like, which lie above all ordinary windows. A search
+ * finds those too, but unlike `EnumWindows` it may skip a window that is reordered meanwhile.
+ */
 function topLevelHandles(): bigint[] {
+  const searched = [...findWindows(), user32().GetForegroundWindow()];
   const found: bigint[] = [];
   const collect = new Deno.UnsafeCallback(
     { parameters: ["usize", "isize"], result: "i32" },
@@ -45,7 +68,8 @@ function topLevelHandles(): bigint[] {
   );
   user32().EnumWindows(collect.pointer, 0n);
   collect.close();
-  return found;
+  const omitted = new Set(searched.filter(Boolean)).difference(new Set(found));
+  return [...omitted, ...found];
 }
 
 /** Cloaked windows are suspended Store programs and those of other virtual desktops. */
@@ -60,16 +84,6 @@ function isVisible(hwnd: bigint): boolean {
     (user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) & clickThrough) !== clickThrough;
 }
 
-function kindOf(hwnd: bigint, owned: boolean, takesKeys: boolean): WindowInfo["kind"] {
-  const name = className(hwnd);
-  if (PANEL_CLASSES.includes(name)) return "panel";
-  if (POPUP_CLASSES.includes(name)) return "popup";
-  const auxiliary = user32().GetWindowLongW(hwnd, WIN.GWL_EXSTYLE) &
-    (WIN.WS_EX_TOOLWINDOW | WIN.WS_EX_NOACTIVATE);
-  if (!takesKeys && !hasStyle(hwnd, WIN.WS_CAPTION) && (auxiliary || owned)) return "popup";
-  return owned ? "dialog" : "window";
-}
-
 /**
  * Returns a test for the windows of the program that runs us. Explorer is left out, since it starts nearly
  * everything and hosts nothing. A terminal may own our console without being an ancestor.
@@ -79,7 +93,7 @@ function makeHostTest(all: bigint[]): (hwnd: bigint) => boolean {
     programNames(pid)[0].toLowerCase() !== "explorer"
   );
   const consoles = all.filter((hwnd) =>
-    ancestors.includes(processOf(hwnd)) && className(hwnd) === "PseudoConsoleWindow"
+    ancestors.includes(processOf(hwnd)) && className(hwnd) === PSEUDO_CONSOLE_CLASS
   );
   const terminals = [kernel32().GetConsoleWindow(), ...consoles].map((hwnd) =>
     user32().GetAncestor(hwnd, WIN.GA_ROOTOWNER)
@@ -94,7 +108,7 @@ export function listWindows(): WindowInfo[] {
   const isHost = makeHostTest(all);
   const programs = new Map<number, Pick<WindowInfo, "names" | "launchers">>();
   for (const frame of uwpPidByFrame.keys()) if (!all.includes(frame)) uwpPidByFrame.delete(frame);
-  return visible.map((hwnd): WindowInfo => {
+  const windows = visible.map((hwnd): WindowInfo => {
     const pid = programOf(hwnd);
     if (!programs.has(pid)) programs.set(pid, { names: programNames(pid), launchers: processAncestry(pid) });
     const owner = user32().GetWindow(hwnd, WIN.GW_OWNER);
@@ -103,11 +117,15 @@ export function listWindows(): WindowInfo[] {
     const active = hwnd === foreground;
     const kind = kindOf(hwnd, owned, active || blocks);
     const minimized = !!user32().IsIconic(hwnd);
+    const { names, launchers } = programs.get(pid)!;
     return {
       id: `${hwnd}-${pid}`,
       pid,
-      ...programs.get(pid)!,
-      title: readWide(
+      names: className(hwnd) === TERMINAL_CLASS
+        ? [...new Set([...names, ...programNames(processOf(hwnd))])]
+        : names,
+      launchers,
+      title: panelTitleOf(hwnd) ?? readWide(
         MAX_TITLE_LENGTH,
         (bytes, capacity) => user32().InternalGetWindowText(hwnd, bytes, capacity),
       ),
@@ -120,11 +138,13 @@ export function listWindows(): WindowInfo[] {
       minimized,
       maximized: !!user32().IsZoomed(hwnd),
       modal: blocks && kind === "dialog",
+      tooltip: className(hwnd) === TOOLTIP_CLASS,
       splash: !minimized && className(hwnd) === STORE_FRAME && !uwpPidByFrame.has(hwnd),
       host: isHost(hwnd),
       owner: owned ? idOf(owner) : undefined,
     };
-  }).filter(({ pid }) => pid);
+  });
+  return withTrayMenu(windows.filter(({ pid }) => pid), processOf(foreground));
 }
 
 export function windowAt(point: Point): string | undefined {

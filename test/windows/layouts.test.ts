@@ -59,6 +59,7 @@ Deno.test("functions take and give what the headers say", () => {
       const types = [returned, ...list === "void" ? [] : list.split(", ")];
       assert.equal(types.length, parameters.length + 1, name);
       return [result, ...parameters].map((ours, n) => {
+        if (ours === "void") return `__builtin_types_compatible_p(${types[n]}, void)`;
         const pointer = types[n] === "LPARAM"
           ? 1
           : `__builtin_classify_type(*(${types[n]} *)0) == ${POINTER_CLASS}`;

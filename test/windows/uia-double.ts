@@ -10,7 +10,6 @@ import { Automation } from "../../ffi/windows/uia/automation.ts";
 import { Client } from "../../ffi/windows/uia/client.ts";
 import { adopt, guid } from "../../ffi/windows/uia/com.ts";
 import { CLSID, IID } from "../../ffi/windows/uia/interfaces.ts";
-import { driverContract } from "../support/contract.ts";
 
 const { dlopen } = Deno;
 const file = Deno.env.get("AGENT_TEST_PROGRAM");
@@ -31,6 +30,8 @@ const double = dlopen(file, {
   end_hang: { parameters: [], result: "void" },
   rename_node: { parameters: ["buffer", "buffer"], result: "void" },
   remove_node: { parameters: ["buffer"], result: "void" },
+  show_node: { parameters: ["buffer"], result: "void" },
+  fail_queries: { parameters: ["buffer", "u32", "i32"], result: "void" },
   silence: { parameters: ["buffer", "i32"], result: "void" },
   raise_event: { parameters: ["i32", "i32"], result: "void", nonblocking: true },
   Double_IsWindow: { parameters: ["u64"], result: "i32" },
@@ -60,6 +61,11 @@ const [EXTRAS, POPUP, PLAIN, EMPTY] = ["Extras", "", "Plain", "Empty"].map((titl
   windowOf(300 + 100 * n, title)
 );
 
+const TOOLKITS = ["Modern", "Electron", "Browser", "Office", "Qt", "Forms", "Console"];
+const [MODERN, ELECTRON, BROWSER, OFFICE, QT, FORMS, CONSOLE] = TOOLKITS.map((title, n) =>
+  windowOf(10_000 + 100 * n, title, { bounds: { x: 0, y: 0, width: 800, height: 600 } })
+);
+
 async function closeClean(automation) {
   await automation.close();
   // A blocked call keeps its pattern until its thread returns.
@@ -71,43 +77,22 @@ async function closeClean(automation) {
   assert.deepEqual(logged("fault"), []);
 }
 
-const OTHERS = [
-  "windows",
-  "pointer",
-  "keys",
-  "watching",
-  "capture",
-  "clipboard",
-  "turns",
-  "a program that has gone",
-];
-
-driverContract("a double of UI Automation", () => {
-  const automation = new Automation();
-  const driver = {
-    windows: () => [FORM, QUESTION].filter(({ pid }) => double.Double_IsWindow(BigInt(pid))),
-    tree: async (deadline, window) => (await automation.read(deadline, window, [])).root,
-  };
-  for (const name of ["inspect", "perform", "table", "findCover", "inPopup"]) {
-    driver[name] = automation[name].bind(automation);
-  }
-  return { driver, title: FORM.title, events, close: () => closeClean(automation) };
-}, { lacks: Object.fromEntries(OTHERS.map((check) => [check, "it has elements only"])) });
-
 /** Each test must leave nothing held. */
 function check(name, window, fn) {
   Deno.test({ name, sanitizeOps: false, sanitizeResources: false }, async () => {
     const automation = new Automation();
-    const read = async (popups = []) => (await automation.read(soon(), window, popups)).root;
+    const read = async (popups = [], options) =>
+      (await automation.read(soon(), window, popups, options)).root;
+    await using _ = { [Symbol.asyncDispose]: () => closeClean(automation) };
     let root = await read();
     const find = (name) => descendants(root).findLast((one) => one.name === name);
     await fn({
       automation,
       find,
-      read: async (popups) => root = await read(popups),
+      read: async (...args) => root = await read(...args),
       details: async (name, wanted) => (await automation.inspect(soon(), [find(name).id], wanted))[0],
       act: (name, kind, deadline = soon()) => automation.perform(deadline, find(name).id, { kind }),
-    }).finally(() => closeClean(automation));
+    });
   });
 }
 
@@ -160,6 +145,147 @@ check("documents", EXTRAS, async ({ find, details, act }) => {
   assert.deepEqual(await details("Notes", { value: 5 }), { value: "one\nt", valueCut: true });
   assert.ok(await act("Notes", "caretToEnd"));
   assert.deepEqual(logged("caret"), [14]);
+});
+
+check(
+  "a phrase is selected, whatever the program counts as a character",
+  EXTRAS,
+  async ({ automation, find, details }) => {
+    const select = (phrase, occurrence) =>
+      automation.perform(soon(), find("Notes").id, { kind: "selectText", phrase, occurrence });
+    assert.ok(await select("t", 1));
+    assert.deepEqual([logged("caret").at(-1), await details("Notes", { selectedText: true })], [10, {
+      selectedText: "t",
+    }]);
+    assert.ok(await select("e\ntwo\nth", 0));
+    assert.deepEqual([logged("caret").at(-1), await details("Notes", { selectedText: true })], [11, {
+      selectedText: "e\ntwo\nth",
+    }]);
+    assert.equal(await select("One", 0), false);
+  },
+);
+
+check("the controls in a WinUI title bar are kept", MODERN, ({ find }) => {
+  assert.equal(find("Back").role, "button");
+});
+
+check(
+  "a hit test that ends at a container is no cover, but a dialog in the window is",
+  MODERN,
+  async ({ automation, read, find }) => {
+    const covers = (...names) =>
+      Promise.all(names.map((name) => automation.findCover(soon(), find(name).id)));
+    assert.deepEqual(await covers("Seven", "Eight"), [undefined, undefined]);
+    double.show_node(wide("Save changes?"));
+    await read();
+    assert.deepEqual(await covers("Discard", "Seven", "Eight"), [
+      undefined,
+      'dialog "Save changes?"',
+      'dialog "Save changes?"',
+    ]);
+  },
+);
+
+check("a password has a value only if its length is known", MODERN, async ({ details }) => {
+  assert.deepEqual([await details("PIN", { value: 9 }), await details("Phrase", { value: 9 })], [{}, {
+    value: "•••••",
+  }]);
+});
+
+Deno.test(
+  "a page that Chromium has not built is woken and waited for",
+  { sanitizeResources: false },
+  async () => {
+    const automation = new Automation();
+    try {
+      const first = await automation.read(soon(), ELECTRON, []);
+      assert.deepEqual([first.starting, /--force-renderer-accessibility/.test(first.noTree)], [true, true]);
+      const { root } = await automation.read(soon(), ELECTRON, []);
+      assert.equal(descendants(root).find(({ name }) => name === "Run").role, "button");
+    } finally {
+      await closeClean(automation);
+    }
+  },
+);
+
+check("what Chromium leaves out of a cached subtree is walked", BROWSER, async ({ automation, find }) => {
+  assert.deepEqual(["Address", "News", "Weather"].map((name) => find(name).role), [
+    "textbox",
+    "document",
+    "link",
+  ]);
+  assert.equal(await automation.findCover(soon(), find("Weather").id), undefined);
+  assert.equal(await automation.findCover(soon(), find("Subscribe").id), "another part of the window");
+});
+
+check("LibreOffice is never asked for a subtree", OFFICE, async ({ read }) => {
+  assert.deepEqual(descendants(await read()).map(({ name, cut }) => [name, cut]), [["", undefined], [
+    "Recover",
+    undefined,
+  ]]);
+});
+
+check("an action of Qt that worked is no failure", QT, async ({ act }) => {
+  assert.ok(await act("Apply", "click"));
+  assert.deepEqual(logged("click").filter((name) => name === "Apply"), ["Apply"]);
+});
+
+check(
+  "a query that fails for a moment is repeated, and a busy program leaves no silent gap",
+  QT,
+  async ({ read, find, details }) => {
+    for (const answer of [0x80040201, 0x80010001, 0x8001010a, 0x8001010d]) {
+      double.fail_queries(wide("Apply"), answer, 2);
+      assert.deepEqual(await details("Apply", { states: true }), { states: [] });
+      double.fail_queries(wide("Sizes"), answer, 2);
+      await read();
+      assert.equal(find("Large").role, "listitem");
+    }
+    double.fail_queries(wide("Sizes"), 0x8001010a, 1000);
+    assert.ok((await read()).cut || find("Sizes").cut);
+    await assert.rejects(details("Sizes", { states: true }), NoAnswer);
+    // The walk loses its place at an element that goes, but the elements behind that one are still there.
+    double.fail_queries(wide("Sizes"), 0, 0);
+    double.fail_queries(wide("Apply"), 0x80040201, 9);
+    await read();
+    assert.ok(find("Stock"));
+    double.fail_queries(wide("Apply"), 0, 0);
+  },
+);
+
+check("cells without rows get rows, and any cell of a large grid can be read", QT, async ({ read, find }) => {
+  assert.deepEqual(find("Stock").children.map(({ role, name }) => [role, name]), [["row", "Part 1 10"], [
+    "row",
+    "Part 2 20",
+  ]]);
+  assert.equal(find("Wide").omits, "columns");
+  await read([], { cell: { table: find("Wide").id, row: 77, column: 28 } });
+  const cell = descendants(find("Wide")).find(({ position }) =>
+    position?.row === 77 && position.column === 28
+  );
+  assert.equal(cell.name, "780");
+  await read([], { wholeTables: true });
+  const { page, omits, children } = find("Wide");
+  assert.deepEqual([page, omits, children.at(-1).children.length], [undefined, undefined, 30]);
+});
+
+check("a long list is read whole when that is asked for", EXTRAS, async ({ read, find }) => {
+  await read([], { wholeTables: true });
+  assert.deepEqual([find("Counted").page, find("Counted").children.length], [undefined, 2000]);
+  assert.equal(find("Ledger").page.total, 100_000);
+});
+
+check("default buttons, shortcuts and selected cells of Windows Forms", FORMS, async ({ find, details }) => {
+  assert.ok(find("Delete all").isDefault);
+  assert.deepEqual(await details("Delete all", { shortcuts: true }), {
+    shortcuts: [["Alt", "d"], ["Control", "Shift", "Delete"]],
+  });
+  assert.deepEqual(find("Part 1").states, ["selected"]);
+});
+
+check("consoles are terminals", CONSOLE, async ({ find, details }) => {
+  assert.deepEqual(["Text Area", "PowerShell"].map((name) => find(name).role), ["terminal", "terminal"]);
+  assert.deepEqual(await details("PowerShell", { value: 100 }), { value: "PS>" });
 });
 
 check("scrolling", EXTRAS, async ({ details, act }) => {

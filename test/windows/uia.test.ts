@@ -1,11 +1,11 @@
-/** UI Automation: our tables against the system's headers, and the two suites that run under Wine. */
+/** UI Automation: our tables against the system's headers, and the suites that run under Wine. */
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { guid } from "../../ffi/windows/uia/com.ts";
 import { CONTROL, ENUM, EVENT, HRESULT, LAYOUT, PATTERN, PROPERTY } from "../../ffi/windows/uia/constants.ts";
-import { CLSID, HANDLERS, IID, METHODS } from "../../ffi/windows/uia/interfaces.ts";
+import { BHID, CLSID, HANDLERS, IID, METHODS } from "../../ffi/windows/uia/interfaces.ts";
 import { command, fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { compileForWindows, inWine, onWineDesktop, windowsPath, wineTest } from "../support/wine.ts";
@@ -35,10 +35,12 @@ async function build(source, output, ...flags) {
   return windowsPath(output);
 }
 
-async function passes(suite, program) {
+const buildDouble = (folder) => build(fixture("windows/uia-double.c"), folder.at("double.dll"), "-shared");
+
+async function passes(suite, program, env = {}) {
   const { code, stdout, stderr } = await inWine(
-    ["deno.exe", "test", "-A", "--no-check", "--no-config", `test/windows/${suite}`],
-    { env: { AGENT_TEST_PROGRAM: program } },
+    ["deno.exe", "test", "-A", "--no-check", `test/windows/${suite}`],
+    { env: { AGENT_TEST_PROGRAM: program, ...env } },
   );
   assert.equal(code, 0, stdout + stderr);
   assert.match(stdout, /ok \| [1-9]\d* passed/);
@@ -57,10 +59,11 @@ function claims() {
     ...named(PATTERN, (name) => `UIA_${name}PatternId`),
     ...named(EVENT, (name) => `UIA_${name}EventId`),
     ...named(CONTROL, (name) => `UIA_${name}ControlTypeId`),
-    ...named(ENUM, (name) => name),
+    ...named(ENUM, (name) => `(int)${name}`),
     ...named(HRESULT, (name) => `(DWORD)${name}`),
     ...words("IID", IID),
     ...words("CLSID", CLSID),
+    ...words("BHID", BHID),
     ...Object.entries(LAYOUT).flatMap(([type, fields]) =>
       named(fields, (field) => field === "size" ? `sizeof(${type})` : `offsetof(${type}, ${field})`)
     ),
@@ -79,7 +82,9 @@ wineTest("every slot, GUID, id and layout of UI Automation is the compiler's", a
   using folder = tempFolder({
     "numbers.c": [
       "#define _WIN32_WINNT 0x0A00",
-      ...["initguid", "windows", "uiautomation", "stddef", "stdio"].map((name) => `#include <${name}.h>`),
+      ...["initguid", "windows", "uiautomation", "shlobj", "shlguid", "stddef", "stdio"].map((name) =>
+        `#include <${name}.h>`
+      ),
       "int main(void) {",
       ...Object.keys(ours).map((expression) => `printf("%lld ", (long long)(${expression}));`),
       "}",
@@ -99,6 +104,29 @@ wineTest("patterns, pages and events work against a double of UI Automation", as
   using folder = tempFolder();
   await passes(
     "uia-double.ts",
-    await build(fixture("windows/uia-double.c"), folder.at("double.dll"), "-shared"),
+    await buildDouble(folder),
   );
 });
+
+async function passesOnDouble(suite) {
+  using folder = tempFolder();
+  await passes(suite, await buildDouble(folder), {
+    AGENT_TEST_FORM: await build(fixture("windows/uia-form.c"), folder.at("modern.exe"), "-mwindows"),
+    AGENT_TEST_SHELL: await build(
+      fixture("windows/shell.c"),
+      folder.at("shell.exe"),
+      "-municode",
+      "-mwindows",
+    ),
+    AGENT_HOME: windowsPath(folder.at("home")),
+  });
+}
+
+wineTest(
+  "both contracts hold for real windows that the double describes as WinUI would",
+  () => passesOnDouble("modern.wine.ts"),
+);
+wineTest(
+  "stand-ins for Notepad, the shell's surfaces, Windows Terminal and Store apps are worked",
+  () => passesOnDouble("shell.wine.ts"),
+);

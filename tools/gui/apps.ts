@@ -24,6 +24,12 @@ const launcherTool = toolsOfKind<GuiCall & ProgramCall>({ surface: "desktop", ne
 const LOADS_CODE =
   /^(LD_|DYLD_|BASH_|(ENV|SHELL|COMSPEC)$)|(PATH|PATHEXT|MODULES?(_\w+)?|OPTIONS|OPTS?|LIB|(PYTHON|JAVA_)HOME)$/i;
 
+/** The addresses of the pages of each system's settings. Other schemes stay refused, as some of them run programs. */
+const SETTINGS_PAGES: Record<string, RegExp> = {
+  windows: /^ms-settings:[\w-]*(\?[\w.=&-]*)?$/i,
+  darwin: /^x-apple\.systempreferences:[\w.-]*(\?[\w.=&-]*)?$/i,
+};
+
 const launchTool = launcherTool.change({
   name: "gui_launch",
   startsApp: true,
@@ -91,8 +97,9 @@ const open = launcherTool.change({
     const desktop = await call.desktop();
     const url = /^https?:/i.test(path) ? URL.parse(path) : null;
     if (url) await call.permissions.requireHost(url);
-    const location = url ? url.href : await call.permissions.path("read", path);
-    if (!url && !entryInfo(location)) {
+    const address = url?.href ?? SETTINGS_PAGES[Deno.build.os]?.exec(path)?.[0];
+    const location = address ?? await call.permissions.path("read", path);
+    if (!address && !entryInfo(location)) {
       throw new AgentError({ goal: `open ${quote(path)}`, found: "there is no such file" });
     }
     // The default program may be any program, so starting it needs a grant of its own.
@@ -182,7 +189,7 @@ async function planKill(args: WindowArguments, call: GuiCall): Promise<Plan<obje
   // A program that hangs, or has lost its windows, is still known by its process.
   const pid = args.pid ?? (await findWindow(desktop, call, target, "kill")).pid;
   const program = desktop.shared.launched.get(pid);
-  if (!program) {
+  if (!program || program.wasRunning) {
     throw new AgentError({
       goal: `kill ${describeTarget(target)}`,
       found: "this run did not launch it",

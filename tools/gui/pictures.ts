@@ -82,7 +82,7 @@ export async function prepareCapture(call: GuiCall, wanted: Target): Promise<Cap
   return {
     desktop,
     window: exposed?.window,
-    capture: () => captureScreen(desktop, call.deadline, exposed?.area, mayShow),
+    capture: () => captureScreen(desktop, call.deadline, exposed?.area, mayShow, exposed?.window),
   };
 }
 

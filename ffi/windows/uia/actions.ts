@@ -1,7 +1,7 @@
 /** Acts on elements through their patterns. */
 import type { Action, ActionKind, Details } from "../../../core/element.ts";
 import type { Argument, Method } from "./com.ts";
-import { ENUM, HRESULT } from "./constants.ts";
+import { HRESULT } from "./constants.ts";
 import {
   currentNumber,
   currentProperty,
@@ -15,6 +15,7 @@ import {
 } from "./node.ts";
 import { currentBounds } from "./placement.ts";
 import { expansionOf } from "./roles.ts";
+import { caretToEnd, selectAll, selectPhrase } from "./text.ts";
 import { newString } from "./variant.ts";
 
 /** The scroll percentage that leaves its axis unchanged. */
@@ -41,6 +42,8 @@ export function readActions(node: Node, facts: Facts): Details {
     setText: hasPattern(facts, "Value") && !facts.ValueIsReadOnly,
     setNumber: hasPattern(facts, "RangeValue") && !currentProperty(node.remote, "RangeValueIsReadOnly"),
     caretToEnd: hasPattern(facts, "Text"),
+    selectAll: hasPattern(facts, "Text"),
+    selectText: hasPattern(facts, "Text"),
   };
   return { actions: (Object.keys(supported) as ActionKind[]).filter((kind) => supported[kind]) };
 }
@@ -72,18 +75,6 @@ async function scrollToward(node: Node): Promise<number> {
   return await callPattern(container, "Scroll", "SetScrollPercent", ...percents);
 }
 
-async function caretToEnd({ remote }: Node): Promise<number> {
-  using pattern = patternOf(remote, "Text");
-  using range = pattern?.get("IUIAutomationTextRange", "get_DocumentRange");
-  range?.call(
-    "MoveEndpointByRange",
-    ENUM.TextPatternRangeEndpoint_Start,
-    range,
-    ENUM.TextPatternRangeEndpoint_End,
-  );
-  return await range?.callAsync("Select") ?? UNSUPPORTED;
-}
-
 /** Performs the action with one call on another thread, and returns its HRESULT. */
 export async function act(node: Node, facts: Facts, action: Action): Promise<number> {
   switch (action.kind === "click" ? clickPattern(node, facts) : undefined) {
@@ -98,8 +89,6 @@ export async function act(node: Node, facts: Facts, action: Action): Promise<num
   }
   switch (action.kind) {
     case "click":
-    case "selectAll":
-    case "selectText":
     case "edit":
     case "scrollPages":
       return UNSUPPORTED;
@@ -118,7 +107,11 @@ export async function act(node: Node, facts: Facts, action: Action): Promise<num
       return await (item ? callPattern(item, "ScrollItem", "ScrollIntoView") : scrollToward(node));
     }
     case "caretToEnd":
-      return await caretToEnd(node);
+      return await caretToEnd(node.remote);
+    case "selectAll":
+      return await selectAll(node.remote);
+    case "selectText":
+      return await selectPhrase(node.remote, action.phrase, action.occurrence);
     case "setNumber":
       return await callPattern(node, "RangeValue", "SetValue", action.value);
     case "setText": {

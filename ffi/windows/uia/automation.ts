@@ -1,7 +1,7 @@
 /** Reads and operates elements through UI Automation. Each window's last tree is cached, to resolve ids. */
 import { type Deadline, sleep } from "../../../core/deadline.ts";
 import type { Inspection, Probe, TableData, WindowInfo } from "../../../core/driver.ts";
-import type { Action, Details, Element } from "../../../core/element.ts";
+import type { Action, Details, Element, TreeOptions } from "../../../core/element.ts";
 import { NoAnswer } from "../../../core/errors.ts";
 import type { Rect } from "../../../core/geometry.ts";
 import { handleOf } from "../handles.ts";
@@ -14,12 +14,26 @@ import { describedHandles, rowOf, toElements } from "./elements.ts";
 import { Events } from "./events.ts";
 import { asString, type Facts, type Node, rectOf, selfAndAncestors, type Tree } from "./node.ts";
 import { clipToContainers, coverOf, currentBounds } from "./placement.ts";
+import { hasOpenMenu } from "./popups.ts";
+import { selectedText } from "./text.ts";
 import { statesOf } from "./roles.ts";
 import { readTree } from "./tree-reader.ts";
-import { readTable, readValue } from "./values.ts";
+import { readShortcuts, readTable, readValue } from "./values.ts";
+import { isOnlyUndescribedPage, UNDESCRIBED_PAGE } from "./web-pages.ts";
 
 /** The cache keeps the trees of this many of the most recently read windows. */
 const MAX_WINDOWS = 32;
+/** A web page that is not described counts as loading for this long, if its window has other elements too. */
+const PAGE_WAKING_MS = 3000;
+
+interface CachedTree extends Tree {
+  nodes: Map<string, Node>;
+  isFileChooser?: boolean;
+  /** Since when the window has had a page that is not described. */
+  wakingSince?: number;
+}
+
+type Reading = { root: Element; handles: Set<bigint> } | { noTree: string; starting: boolean };
 
 /**
  * Ignores the names of fields, which some programs name by their content, and of the window, whose title may
@@ -33,7 +47,7 @@ function isRenamed({ facts, role, parent }: Node, latest: Facts): boolean {
 /** The methods block the thread, except while they wait for an action or for a change. */
 export class Automation {
   #connection?: { client: Client; events: Events };
-  readonly #trees = new Map<string, Tree & { nodes: Map<string, Node> }>();
+  readonly #trees = new Map<string, CachedTree>();
   /** The clicks that have not returned, by element. */
   readonly #pendingClicks = new Map<string, Promise<unknown>>();
 
@@ -82,22 +96,39 @@ export class Automation {
     deadline: Deadline,
     window: WindowInfo,
     popups: WindowInfo[],
-  ): Promise<{ root: Element; handles: Set<bigint> } | undefined> {
+    options: TreeOptions = {},
+  ): Promise<Reading | undefined> {
     return Promise.try(() => {
       for (const [index, [id, tree]] of [...this.#trees].reverse().entries()) {
         if (index >= MAX_WINDOWS - 1 || !user32().IsWindow(handleOf(tree.window.id))) this.#forget(id);
       }
-      const tree = readTree(deadline, this.#client(deadline), window, popups);
+      const tree = readTree(deadline, this.#client(deadline), window, { ...options, popups });
+      const wakingSince = tree?.undescribedPages.length
+        ? this.#trees.get(window.id)?.wakingSince ?? performance.now()
+        : undefined;
       this.#releaseTree(window.id);
-      if (!tree?.root.children.length) {
+      if (!tree?.root.children.length || isOnlyUndescribedPage(tree)) {
         tree?.references.dispose();
         this.#forget(window.id);
-        return undefined;
+        return tree?.undescribedPages.length ? { noTree: UNDESCRIBED_PAGE, starting: true } : undefined;
       }
-      const { root, nodes } = toElements(tree);
-      this.#trees.set(window.id, { ...tree, nodes });
+      for (const page of tree.undescribedPages) {
+        Object.assign(page, {
+          role: "document",
+          isLoading: performance.now() - wakingSince! < PAGE_WAKING_MS,
+        });
+      }
+      const { root, nodes } = toElements(tree, !!this.#trees.get(window.owner ?? "")?.isFileChooser);
+      this.#trees.set(window.id, { ...tree, nodes, wakingSince, isFileChooser: root.isFileChooser });
       return { root, handles: describedHandles(tree) };
     });
+  }
+
+  /** Reads the window afresh, and leaves its cached tree as it is. */
+  hasOpenMenu(deadline: Deadline, window: WindowInfo, popups: WindowInfo[]): boolean {
+    const tree = ignoreGone(() => readTree(deadline, this.#client(deadline), window, { popups }));
+    using _ = tree?.references;
+    return !!tree && hasOpenMenu(tree);
   }
 
   inspect(deadline: Deadline, elements: string[], wanted: Inspection): Promise<(Details | undefined)[]> {
@@ -124,6 +155,8 @@ export class Automation {
         if (table) details.viewport = clipToContainers(table, cachedBounds(table), cachedBounds);
       }
       if (wanted.value) Object.assign(details, readValue(node, facts, wanted.value));
+      if (wanted.selectedText && !facts.IsPassword) details.selectedText = selectedText(node.remote);
+      if (wanted.shortcuts) details.shortcuts = readShortcuts(node);
       if (wanted.automationId && facts.AutomationId) details.automationId = asString(facts.AutomationId);
       if (wanted.actions) Object.assign(details, readActions(node, facts));
       return details;
@@ -145,7 +178,7 @@ export class Automation {
     const facts = this.#currentFacts(deadline, node);
     if (!facts) throw goneError();
     if (facts.IsEnabled === false && action.kind !== "reveal") return false;
-    return await runCommand(deadline, handleOf(tree.window.id), () => {
+    const send = (): Promise<number> => {
       const reply = act(node, facts, action);
       const finishClick = (): boolean => {
         this.#pendingClicks.delete(element);
@@ -153,7 +186,9 @@ export class Automation {
       };
       if (action.kind === "click") this.#pendingClicks.set(element, reply.then(finishClick, finishClick));
       return reply;
-    });
+    };
+    const stillExists = (): boolean => !!this.#connection?.client.currentFacts(node.remote);
+    return await runCommand(deadline, handleOf(tree.window.id), { send, stillExists });
   }
 
   table(
@@ -177,7 +212,8 @@ export class Automation {
   }
 
   inPopup(element: string): boolean {
-    return this.#get(element).node.popup !== undefined;
+    const { popup, inEmbeddedPopup } = this.#get(element).node;
+    return popup !== undefined || !!inEmbeddedPopup;
   }
 
   async close(): Promise<void> {

@@ -17,6 +17,15 @@ const GONE: number[] = [
   HRESULT["HRESULT_FROM_WIN32(RPC_S_CALL_FAILED)"],
 ];
 
+/** The program was in the middle of something else, and did not take the call. */
+export const BUSY: number[] = [
+  HRESULT.RPC_E_CALL_REJECTED,
+  HRESULT.RPC_E_SERVERCALL_RETRYLATER,
+  HRESULT.RPC_E_CANTCALLOUT_ININPUTSYNCCALL,
+];
+const MAX_ATTEMPTS = 3;
+const BUSY_PAUSE_MS = 50;
+
 export const isFailure = (result: number): boolean => result >= 0x80000000;
 export const isGone = (result: number): boolean => GONE.includes(result);
 export const hex = (result: number): string => `0x${result.toString(16)}`;
@@ -30,7 +39,7 @@ export class Refusal extends AgentError {}
 export function check(result: number, call: string): void {
   if (!isFailure(result)) return;
   if (isGone(result)) throw goneError();
-  if (result === HRESULT.UIA_E_TIMEOUT) throw noAnswerError();
+  if (result === HRESULT.UIA_E_TIMEOUT || BUSY.includes(result)) throw noAnswerError();
   throw new Refusal({
     goal: "use UI Automation",
     found: `${call} gave ${hex(result)}`,
@@ -102,8 +111,18 @@ export class Com<I extends Interface = Interface> implements Disposable {
     return (METHODS[this.type] as Record<string, Signature>)[method];
   }
 
+  /**
+   * Calls a method that changes nothing in the program. The call is repeated if the program is busy, or says that
+   * the element is not available, as Qt does now and then of an element that is there.
+   */
   call(method: Method<I>, ...args: Argument[]): void {
-    check(this.#run(this.#signature(method), args) as number, method);
+    for (let attempt = 1;; attempt++) {
+      const result = this.#run(this.#signature(method), args) as number;
+      const isBusy = BUSY.includes(result);
+      const mayPass = isBusy || result === HRESULT.UIA_E_ELEMENTNOTAVAILABLE;
+      if (!mayPass || attempt === MAX_ATTEMPTS) return check(result, method);
+      if (isBusy) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, BUSY_PAUSE_MS);
+    }
   }
 
   /** Calls a method whose last parameter receives an object. The caller owns the returned reference. */
@@ -119,6 +138,8 @@ export class Com<I extends Interface = Interface> implements Disposable {
   async callAsync(method: Method<I>, ...args: Argument[]): Promise<number> {
     using references = new DisposableStack();
     for (const arg of [this, ...args]) if (arg instanceof Com) references.use(arg.copy());
+    // This keeps the buffers from being collected during the call.
+    references.defer(() => void args.splice(0));
     return await this.#run(this.#signature(method), args, true);
   }
 

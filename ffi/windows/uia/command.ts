@@ -3,7 +3,7 @@ import type { Deadline } from "../../../core/deadline.ts";
 import { AgentError, type ErrorCode } from "../../../core/errors.ts";
 import { inputStateOf, threadOf } from "../handles.ts";
 import { user32 } from "../symbols.ts";
-import { hex, isFailure, isGone } from "./com.ts";
+import { BUSY, hex, isFailure, isGone } from "./com.ts";
 import { HRESULT } from "./constants.ts";
 
 const POLL_MS = 20;
@@ -16,6 +16,7 @@ const REFUSALS: number[] = [
   HRESULT.E_NOTIMPL,
   HRESULT.E_INVALIDARG,
   HRESULT.E_ACCESSDENIED,
+  ...BUSY,
 ];
 
 /**
@@ -43,12 +44,12 @@ function unconfirmedError(reason: string, code?: ErrorCode): AgentError {
 
 /**
  * Calls `send` exactly once, and waits until it returns or opens a dialog. Returns false if the program
- * refused.
+ * refused. `stillExists` asks the program for the element.
  */
 export async function runCommand(
   deadline: Deadline,
   window: bigint,
-  send: () => Promise<number>,
+  { send, stillExists }: { send(): Promise<number>; stillExists(): boolean },
 ): Promise<boolean> {
   const before = dialogSigns(window);
   const reply = send();
@@ -64,6 +65,8 @@ export async function runCommand(
   }
   if (!isFailure(result)) return true;
   if (REFUSALS.includes(result)) return false;
+  // This number also says that an event could not be delivered. Qt passes that on after it has done the action.
+  if (result === HRESULT.UIA_E_ELEMENTNOTAVAILABLE && stillExists()) return true;
   // Some controls are meant to close their window.
   if (isGone(result) && !user32().IsWindow(window)) return true;
   throw unconfirmedError(isGone(result) ? "the element has gone" : `its program answered ${hex(result)}`);

@@ -3,7 +3,8 @@
 /** `UIA_…PropertyId` */
 // deno-fmt-ignore
 export const PROPERTY = {
-  RuntimeId: 30000, BoundingRectangle: 30001, ControlType: 30003, Name: 30005, HasKeyboardFocus: 30008,
+  RuntimeId: 30000, BoundingRectangle: 30001, ControlType: 30003, Name: 30005, AcceleratorKey: 30006,
+  AccessKey: 30007, HasKeyboardFocus: 30008,
   IsKeyboardFocusable: 30009, IsEnabled: 30010, AutomationId: 30011, ClassName: 30012, LabeledBy: 30018,
   IsPassword: 30019, NativeWindowHandle: 30020, IsOffscreen: 30022, FrameworkId: 30024,
   IsExpandCollapsePatternAvailable: 30028, IsGridPatternAvailable: 30030, IsInvokePatternAvailable: 30031,
@@ -15,7 +16,8 @@ export const PROPERTY = {
   ScrollHorizontalViewSize: 30054, ScrollVerticalScrollPercent: 30055, ScrollVerticalViewSize: 30056,
   GridRowCount: 30062, GridColumnCount: 30063, GridItemRow: 30064, ExpandCollapseExpandCollapseState: 30070,
   WindowIsModal: 30077, SelectionItemIsSelected: 30079, ToggleToggleState: 30086, AriaRole: 30101,
-  AriaProperties: 30102, PositionInSet: 30152, SizeOfSet: 30153,
+  AriaProperties: 30102, PositionInSet: 30152, SizeOfSet: 30153, IsGridItemPatternAvailable: 30029,
+  IsTableItemPatternAvailable: 30039, GridItemColumn: 30065, LegacyIAccessibleState: 30096,
 } as const;
 
 /** `UIA_…PatternId` */
@@ -48,9 +50,11 @@ export const ENUM = {
   TreeScope_Element: 1, TreeScope_Children: 2, TreeScope_Descendants: 4, TreeScope_Subtree: 7,
   ToggleState_On: 1, ToggleState_Indeterminate: 2,
   ExpandCollapseState_Collapsed: 0, ExpandCollapseState_LeafNode: 3,
-  TextPatternRangeEndpoint_Start: 0, TextPatternRangeEndpoint_End: 1,
+  TextPatternRangeEndpoint_Start: 0, TextPatternRangeEndpoint_End: 1, TextUnit_Character: 0,
+  STATE_SYSTEM_SELECTED: 2, STATE_SYSTEM_DEFAULT: 0x100, STATE_SYSTEM_BUSY: 0x800,
   VT_I4: 3, VT_R8: 5, VT_BSTR: 8, VT_BOOL: 11, VT_UNKNOWN: 13, VT_ARRAY: 0x2000, VARIANT_TRUE: -1,
-  COINIT_MULTITHREADED: 0, CLSCTX_INPROC_SERVER: 1,
+  COINIT_MULTITHREADED: 0, CLSCTX_INPROC_SERVER: 1, CLSCTX_LOCAL_SERVER: 4,
+  SIGDN_NORMALDISPLAY: 0, SIGDN_PARENTRELATIVEPARSING: 0x80018001 | 0, AO_NOERRORUI: 2,
 } as const;
 
 // deno-fmt-ignore
@@ -58,6 +62,7 @@ export const HRESULT = {
   E_NOTIMPL: 0x80004001, E_NOINTERFACE: 0x80004002, E_ACCESSDENIED: 0x80070005, E_INVALIDARG: 0x80070057,
   RPC_E_SERVER_DIED: 0x80010007, RPC_E_DISCONNECTED: 0x80010108, CO_E_OBJNOTCONNECTED: 0x800401fd,
   "HRESULT_FROM_WIN32(RPC_S_SERVER_UNAVAILABLE)": 0x800706ba, "HRESULT_FROM_WIN32(RPC_S_CALL_FAILED)": 0x800706be,
+  RPC_E_CALL_REJECTED: 0x80010001, RPC_E_SERVERCALL_RETRYLATER: 0x8001010a, RPC_E_CANTCALLOUT_ININPUTSYNCCALL: 0x8001010d,
   UIA_E_ELEMENTNOTENABLED: 0x80040200, UIA_E_ELEMENTNOTAVAILABLE: 0x80040201, UIA_E_NOTSUPPORTED: 0x80040204,
   UIA_E_INVALIDOPERATION: 0x80131509, UIA_E_TIMEOUT: 0x80131505,
 } as const;

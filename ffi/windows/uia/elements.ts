@@ -1,6 +1,9 @@
 /** Translates a tree of nodes into elements, and gives each an id and a name. */
+import type { WindowInfo } from "../../../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../../../core/element.ts";
-import { asString, isClassic, nativeHandle, type Node, type Tree } from "./node.ts";
+import { ENUM } from "./constants.ts";
+import { fileDialogMarks } from "./file-dialog.ts";
+import { asString, hasLegacyState, isClassic, nativeHandle, type Node, type Tree } from "./node.ts";
 import { expansionOf, statesOf } from "./roles.ts";
 
 // deno-fmt-ignore
@@ -32,13 +35,39 @@ function keyOf({ facts, role }: Node): string {
   return ITEMS.has(role) && isClassic(facts) ? `${key} ${asString(facts.Name)}` : key;
 }
 
+export function idOfNode(window: WindowInfo, node: Node): string {
+  return `u${window.id} ${keyOf(node)}`;
+}
+
+/** The facts that only some elements have. */
+function optionalFacts(node: Node): Partial<Element> {
+  const { facts, role } = node;
+  const isPlaced = role === "cell" && facts.IsGridItemPatternAvailable;
+  const all: Partial<Record<keyof Element, unknown>> = {
+    label: node.label,
+    page: node.page,
+    cut: node.cut,
+    omits: node.lacksColumns && "columns",
+    opaque: node.isRefused && !!node.parent,
+    busy: node.isLoading || role === "document" && hasLegacyState(facts, ENUM.STATE_SYSTEM_BUSY),
+    inEmbeddedPopup: node.inEmbeddedPopup && !node.popup,
+    isDefault: role === "button" && hasLegacyState(facts, ENUM.STATE_SYSTEM_DEFAULT),
+    position: isPlaced && { row: Number(facts.GridItemRow), column: Number(facts.GridItemColumn) },
+  };
+  return Object.fromEntries(Object.entries(all).filter(([, value]) => value));
+}
+
 export function rowOf({ role, parent }: Node): Node | undefined {
   return role === "cell" && parent?.role === "row" ? parent : undefined;
 }
 
-/** Returns the root element, and the node behind each id. */
-export function toElements({ window, root: top }: Tree): { root: Element; nodes: Map<string, Node> } {
+/** Returns the root element, and the node behind each id. `belongsToChooser` says that a file dialog owns the window. */
+export function toElements(
+  { window, root: top }: Tree,
+  belongsToChooser: boolean,
+): { root: Element; nodes: Map<string, Node> } {
   const nodes = new Map<string, Node>();
+  const marks = fileDialogMarks(top, belongsToChooser);
 
   /** A grid has no object for a row, so the row's first cell stands for it. */
   function toRow(cells: Node[]): Element {
@@ -60,19 +89,18 @@ export function toElements({ window, root: top }: Tree): { root: Element; nodes:
   }
 
   function convert(node: Node): Element {
-    const { facts, role, label, page, cut } = node;
+    const { facts, role, label } = node;
     const name = node.cellText ?? asString(facts.Name);
     const element: Element = {
-      id: `u${window.id} ${keyOf(node)}`,
+      id: idOfNode(window, node),
       role,
       // A classic menu item has its shortcut after a tab.
       name: (MENU_ITEM_ROLES.has(role) ? name.split("\t")[0] : name).trim() || label || "",
       states: statesOf(facts, role, rowOf(node)?.facts),
       children: childrenOf(node),
+      ...optionalFacts(node),
+      ...marks.get(node),
     };
-    if (label) element.label = label;
-    if (page) element.page = page;
-    if (cut) element.cut = cut;
     nodes.set(element.id, node);
     if (NAMED_BY_CONTENT.has(role)) {
       const decorations = role === "tab" ? [] : element.children.filter(isDecoration);

@@ -3,10 +3,18 @@
 /** A `buffer` is our own memory, and a `pointer` is a COM object or string. All methods return an HRESULT. */
 export type Signature = readonly [slot: number, ...parameters: Deno.NativeType[]];
 
-export const CLSID = { CUIAutomation8: "e22ad333-b25f-460c-83d0-0581107395c9" } as const;
+export const CLSID = {
+  CUIAutomation8: "e22ad333-b25f-460c-83d0-0581107395c9",
+  ApplicationActivationManager: "45ba127d-10a8-46ea-8ab7-56ea9078943c",
+} as const;
+
+export const BHID = { EnumItems: "94f60519-2850-4924-aa5a-d15e84868039" } as const;
 
 export const IID = {
   IUnknown: "00000000-0000-0000-c000-000000000046",
+  IApplicationActivationManager: "2e941141-7f97-4756-ba1d-9decde894a3d",
+  IEnumShellItems: "70629033-e363-4a28-a567-0db78006e6d7",
+  IShellItem: "43826d1e-e718-42ee-bc55-a1e261c37bfe",
   IUIAutomation2: "34723aff-0c9d-49d0-9896-7ab52df8cd8a",
   IUIAutomationElement: "d22108aa-8ac5-49a5-837b-37bbb3d7591e",
   IUIAutomationEventHandler: "146c3c17-f12e-4e22-8c27-f894b9b79c69",
@@ -28,6 +36,12 @@ export const IID = {
 
 export const METHODS = {
   IUnknown: { QueryInterface: [0, "buffer", "buffer"], AddRef: [1], Release: [2] },
+  IApplicationActivationManager: { ActivateApplication: [3, "buffer", "buffer", "i32", "buffer"] },
+  IEnumShellItems: { Next: [3, "u32", "buffer", "buffer"] },
+  IShellItem: {
+    BindToHandler: [3, "pointer", "buffer", "buffer", "buffer"],
+    GetDisplayName: [5, "i32", "buffer"],
+  },
   IUIAutomation2: {
     ElementFromHandle: [6, "u64", "buffer"],
     // A POINT is passed by value, in one register.
@@ -76,9 +90,12 @@ export const METHODS = {
   IUIAutomationGridPattern: { GetItem: [3, "i32", "i32", "buffer"] },
   IUIAutomationSelectionItemPattern: { Select: [3] },
   IUIAutomationTablePattern: { GetCurrentColumnHeaders: [4, "buffer"] },
-  IUIAutomationTextPattern: { get_DocumentRange: [7, "buffer"] },
+  IUIAutomationTextPattern: { GetSelection: [5, "buffer"], get_DocumentRange: [7, "buffer"] },
+  IUIAutomationTextRangeArray: { get_Length: [3, "buffer"], GetElement: [4, "i32", "buffer"] },
   IUIAutomationTextRange: {
+    Clone: [3, "buffer"],
     GetText: [12, "i32", "buffer"],
+    MoveEndpointByUnit: [14, "i32", "i32", "i32", "buffer"],
     MoveEndpointByRange: [15, "i32", "pointer", "i32"],
     Select: [16],
   },

@@ -23,7 +23,8 @@ export const CACHED = [
   "IsSelectionItemPatternAvailable", "IsSelectionPatternAvailable", "IsTablePatternAvailable",
   "IsTextPatternAvailable", "IsTogglePatternAvailable", "IsValuePatternAvailable", "ValueIsReadOnly",
   "ExpandCollapseExpandCollapseState", "WindowIsModal", "SelectionItemIsSelected", "ToggleToggleState", "AriaRole",
-  "AriaProperties",
+  "AriaProperties", "IsGridItemPatternAvailable", "IsTableItemPatternAvailable", "GridItemRow", "GridItemColumn",
+  "LegacyIAccessibleState",
 ] as const satisfies Property[];
 
 export type Facts = Record<typeof CACHED[number], Value>;
@@ -36,19 +37,30 @@ export interface Node {
   children: Node[];
   /** The popup window that the element is drawn in. */
   popup?: bigint;
+  /** The element is an item of a popup. Unless it has a `popup` window, its own window draws it. */
+  inEmbeddedPopup?: boolean;
   label?: string;
   /** The text of a cell, whose name may give only its position. */
   cellText?: string;
-  /** The cells of a page, if they were fetched by row and column. The same nodes are also in `children`. */
+  /** The cells of a grid, by row, if the grid has no elements for its rows. The same nodes are also in `children`. */
   rows?: Node[][];
   page?: { from: number; count: number; total: number };
+  lacksColumns?: boolean;
   cut?: boolean;
+  /** The program refused to list the children, or some of them. */
+  isRefused?: boolean;
+  /** The program is expected to add children soon. */
+  isLoading?: boolean;
 }
 
 /** The nodes of a window as they were read once. `references` owns the COM references of all nodes. */
 export interface Tree {
   window: WindowInfo;
   root: Node;
+  /** The windows of the web pages that Chromium has not described. */
+  undescribedPages: Node[];
+  /** The layer by which XAML closes an open popup at the next click. */
+  lightDismiss?: Remote;
   references: DisposableStack;
 }
 
@@ -64,6 +76,11 @@ export function selfAndAncestors(node: Node): Node[] {
 
 export function hasPattern(facts: Facts, pattern: Pattern): boolean {
   return facts[`Is${pattern}PatternAvailable`] === true;
+}
+
+/** Whether the element has a state of MSAA, the API before UI Automation, which older toolkits still speak. */
+export function hasLegacyState({ LegacyIAccessibleState: states }: Facts, state: number): boolean {
+  return (Number(states) & state) !== 0;
 }
 
 /** Whether the system describes the element on behalf of a classic control. */

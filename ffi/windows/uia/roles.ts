@@ -2,8 +2,20 @@
 import type { Role, State } from "../../../core/element.ts";
 import { WIN } from "../constants.ts";
 import { hasStyle } from "../handles.ts";
+import { user32 } from "../symbols.ts";
 import { CONTROL, ENUM } from "./constants.ts";
-import { asString, type Facts, hasPattern, nativeHandle, type Node, selfAndAncestors } from "./node.ts";
+import {
+  asString,
+  type Facts,
+  hasLegacyState,
+  hasPattern,
+  isClassic,
+  nativeHandle,
+  type Node,
+  rectOf,
+  selfAndAncestors,
+} from "./node.ts";
+import { isWeb } from "./toolkits.ts";
 
 // deno-fmt-ignore
 const BY_NAME: Partial<Record<keyof typeof CONTROL, Role>> = {
@@ -29,15 +41,26 @@ const BY_ARIA = new Map<unknown, Role>([
   ["alertdialog", "dialog"], ["gridcell", "cell"],
 ]);
 
+/** At 96 dpi, a field of one line is lower than this, also with the heading that XAML counts as part of it. */
+const MIN_MULTILINE_HEIGHT = 72;
+
 function isEditor(facts: Facts): boolean {
-  const web = facts.FrameworkId === "Chrome" || facts.FrameworkId === "Gecko";
-  return hasPattern(facts, "Value") && !facts.ValueIsReadOnly || hasPattern(facts, "Text") && !web;
+  return hasPattern(facts, "Value") && !facts.ValueIsReadOnly || hasPattern(facts, "Text") && !isWeb(facts);
+}
+
+/** Whether this is the text of Windows Terminal, or of a classic console. */
+function isTerminal({ ClassName: name, ControlType: type }: Facts, parent?: Node): boolean {
+  return name === "TermControl" ||
+    type === CONTROL.Document && parent?.facts.ClassName === "ConsoleWindowClass";
 }
 
 export function roleOf(facts: Facts, parent?: Node): Role {
   const aria = BY_ARIA.get(facts.AriaRole);
   if (aria) return aria;
   if (facts.ControlType === CONTROL.Window) return facts.WindowIsModal ? "dialog" : "generic";
+  if (isTerminal(facts, parent)) return "terminal";
+  const mayBeCell = facts.ControlType === CONTROL.DataItem || facts.ControlType === CONTROL.Custom;
+  if (mayBeCell && facts.IsTableItemPatternAvailable) return "cell";
   const role = BY_TYPE.get(facts.ControlType) ?? "generic";
   if (role === "document" && isEditor(facts)) return "textbox";
   if (role === "menuitem" && hasPattern(facts, "Toggle")) return "menuitemcheckbox";
@@ -47,7 +70,7 @@ export function roleOf(facts: Facts, parent?: Node): Role {
   const ancestorRoles = parent ? selfAndAncestors(parent).map(({ role }) => role) : [];
   if (role === "list" && ancestorRoles.includes("combobox")) return "listbox";
   if (role !== "listitem") return role;
-  const container = ancestorRoles.find((role) => role !== "group" && role !== "generic");
+  const container = ancestorRoles.find((role) => !["group", "generic", "dialog"].includes(role));
   if (container === "table") return "row";
   if (container === "listbox" || container === "combobox") return "option";
   return role;
@@ -58,8 +81,11 @@ function isMultiline(facts: Facts): boolean {
     return true;
   }
   const handle = nativeHandle(facts);
-  return !!handle && /edit/i.test(asString(facts.ClassName)) &&
-    hasStyle(handle, WIN.ES_MULTILINE);
+  if (handle && /edit/i.test(asString(facts.ClassName))) return hasStyle(handle, WIN.ES_MULTILINE);
+  if (isWeb(facts) || isClassic(facts) || facts.IsPassword) return false;
+  // XAML, WPF and Qt do not tell whether a field takes several lines.
+  const { height = 0 } = rectOf(facts.BoundingRectangle) ?? {};
+  return height * 96 / user32().GetDpiForSystem() >= MIN_MULTILINE_HEIGHT;
 }
 
 export function expansionOf(facts: Facts): "expanded" | "collapsed" | undefined {
@@ -68,12 +94,17 @@ export function expansionOf(facts: Facts): "expanded" | "collapsed" | undefined 
   return state === ENUM.ExpandCollapseState_Collapsed ? "collapsed" : "expanded";
 }
 
+/** The cells and items of Windows Forms have no pattern for their selection. */
+function isSelected(facts: Facts): boolean {
+  return hasPattern(facts, "SelectionItem")
+    ? facts.SelectionItemIsSelected === true
+    : hasLegacyState(facts, ENUM.STATE_SYSTEM_SELECTED);
+}
+
 /** A cell that cannot be selected by itself counts as selected when its `row` is. */
 export function statesOf(facts: Facts, role: Role, row?: Facts): State[] {
   const toggle = hasPattern(facts, "Toggle") ? facts.ToggleToggleState : undefined;
-  const selected = [facts, row].some((source) =>
-    source && hasPattern(source, "SelectionItem") && source.SelectionItemIsSelected
-  );
+  const selected = [facts, row].some((source) => source && isSelected(source));
   const radio = role === "radio" || role === "menuitemradio";
   const readonly = hasPattern(facts, "Value") && facts.ValueIsReadOnly;
   const holds: Partial<Record<State, unknown>> = {

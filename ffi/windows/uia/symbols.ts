@@ -6,6 +6,7 @@ const LOAD_HINT = "It is part of Windows 10 and later.";
 export const ole = library("ole32.dll", {
   CoInitializeEx: { parameters: ["pointer", "u32"], result: "u32" },
   CoCreateInstance: { parameters: ["buffer", "pointer", "u32", "buffer", "buffer"], result: "u32" },
+  CoTaskMemFree: { parameters: ["pointer"], result: "void" },
 }, LOAD_HINT);
 
 export const oleaut = library("oleaut32.dll", {

@@ -1,11 +1,11 @@
 /** Reads a window's elements in as few requests as is safe. Of a huge list or grid, only one page is read. */
 import type { Deadline } from "../../../core/deadline.ts";
 import type { WindowInfo } from "../../../core/driver.ts";
-import { descendants, FIELD_ROLES, type Role } from "../../../core/element.ts";
-import { NoAnswer } from "../../../core/errors.ts";
+import { descendants, FIELD_ROLES, type Role, type TreeOptions } from "../../../core/element.ts";
+import { hasCode, NoAnswer } from "../../../core/errors.ts";
 import { handleOf, rootOf } from "../handles.ts";
 import { type Client, ignoreGone, type Request } from "./client.ts";
-import { unlessRefused } from "./com.ts";
+import { Refusal, unlessRefused } from "./com.ts";
 import { CONTROL, ENUM } from "./constants.ts";
 import {
   asString,
@@ -25,82 +25,89 @@ import {
   selfAndAncestors,
   type Tree,
 } from "./node.ts";
+import { idOfNode } from "./elements.ts";
+import {
+  estimatedPage,
+  type GridPart,
+  type GridSize,
+  MAX_UNPAGED,
+  MAX_WHOLE,
+  PAGE,
+  pageOfGrid,
+  reportedPage,
+} from "./pages.ts";
+import { placePopupItems } from "./popups.ts";
 import { expansionOf, roleOf } from "./roles.ts";
+import { hangsOnSubtrees, isChromium, isInWebPage, isLightDismissLayer } from "./toolkits.ts";
+import { hasPageIn, pageWindowsIn } from "./web-pages.ts";
 
-/** A grid with more cells, or a list with more items, is read one page at a time. */
-const MAX_UNPAGED = { cells: 600, items: 300 };
-const PAGE = { rows: 30, maxRows: 80, columns: 20 };
 const MAX_NODES = 20_000;
 const MAX_DEPTH = 200;
 
 // deno-fmt-ignore
 const LEAVES: ReadonlySet<Role> = new Set([
-  "checkbox", "radio", "slider", "separator", "progressbar", "img", "scrollbar", "textbox",
+  "checkbox", "radio", "slider", "separator", "progressbar", "img", "scrollbar", "textbox", "terminal",
 ]);
 
-/** Returns the first of `total` rows or columns that is in view, and how many are in view. */
-function visibleRange(
-  grid: Remote,
-  axis: "Vertical" | "Horizontal",
-  total: number,
-): { first: number; visibleCount: number } {
-  const percent = currentNumber(grid, `Scroll${axis}ScrollPercent`);
-  const visibleCount = total * currentNumber(grid, `Scroll${axis}ViewSize`) / 100;
-  return percent < 0
-    ? { first: 0, visibleCount: 0 }
-    : { first: Math.round((total - visibleCount) * percent / 100), visibleCount: Math.ceil(visibleCount) };
-}
-
-/**
- * Returns the page as its first item reports it. This also detects a virtualised list, which creates items
- * only as they come into view.
- */
-function reportedPage({ children, facts }: Node, isLong: boolean): Node["page"] {
-  const items = children.filter(({ facts }) => hasPattern(facts, "SelectionItem"));
-  if (!items.length || !isLong && !hasPattern(facts, "Scroll")) return undefined;
-  const [position, total] = (["PositionInSet", "SizeOfSet"] as const).map((name) =>
-    currentNumber(items[0].remote, name)
-  );
-  return position >= 1 && total > items.length
-    ? { from: position - 1, count: items.length, total }
-    : undefined;
-}
-
-/** Estimates the page of a list that is known to be long from its scroll position. */
-function estimatedPage({ children, remote }: Node): Node["page"] {
-  const visibleCount = children.filter(({ facts }) => !facts.IsOffscreen).length;
-  const share = currentNumber(remote, "ScrollVerticalViewSize") || 100;
-  const total = Math.max(Math.round(visibleCount * 100 / share), MAX_UNPAGED.items + 1);
-  const count = children.length;
-  return { from: Math.min(visibleRange(remote, "Vertical", total).first, total - count), count, total };
+/** Whether any of the descendants that came with a request for a subtree has a name. */
+function hasCachedName(remote: Remote): boolean {
+  return elementsOf(remote.get("IUIAutomationElementArray", "GetCachedChildren"))
+    .some((child) => factsOf(child).Name || hasCachedName(child));
 }
 
 class TreeReader {
   readonly #known = new Map<string, Node>();
   #count = 0;
+  /** The request for a subtree, unless the window's program cannot take one. */
+  #subtree?: Request;
+  lightDismiss?: Remote;
 
   constructor(
     readonly deadline: Deadline,
     readonly client: Client,
     readonly window: WindowInfo,
     readonly popups: bigint[],
+    readonly options: TreeOptions,
     readonly references: DisposableStack,
   ) {}
 
-  /** Reads a native window. `parent` is given for a popup. */
-  readWindow(handle: bigint, parent?: Node): Node | undefined {
+  #elementOfWindow(handle: bigint): Remote | undefined {
     const { client } = this;
     client.applyDeadline(this.deadline);
     using bare = unlessRefused(() => client.api.get("IUIAutomationElement", "ElementFromHandle", handle));
-    using remote = bare && unlessRefused(() => client.refresh(bare));
+    return bare && unlessRefused(() => client.refresh(bare));
+  }
+
+  /** Reads a native window. `parent` is given for a popup. */
+  readWindow(handle: bigint, parent?: Node): Node | undefined {
+    using remote = this.#elementOfWindow(handle);
     const node = remote && this.#add(remote, parent, parent && handle);
+    if (node && !parent && !hangsOnSubtrees(node.facts)) this.#subtree = this.client.subtree;
     if (node) this.#descend(node);
     return node;
   }
 
+  /**
+   * Asks for the window of a web page, which makes Chromium describe the page, and reads the page if the tree lacks
+   * it. Returns the window's node if the page is not described yet.
+   */
+  readWebPage(handle: bigint, root: Node): Node | undefined {
+    using remote = this.#elementOfWindow(handle);
+    if (!remote) return undefined;
+    const facts = factsOf(remote);
+    const area = rectOf(facts.BoundingRectangle);
+    if (!area || hasPageIn(root, area)) return undefined;
+    const node = this.#known.get(String(facts.RuntimeId)) ?? this.#add(remote, root);
+    if (!node) return undefined;
+    this.#removeChildren(node);
+    this.#descend(node);
+    return hasPageIn(root, area) ? undefined : node;
+  }
+
   /** The system lists a window's dialogs among its children, and some programs list what they have hidden. */
   #belongs(facts: Facts, parent: Node, popup?: bigint): boolean {
-    if (facts.ControlType === CONTROL.TitleBar) return false;
+    // The title bar of a WinUI program holds the program's own controls, and the system's holds only its buttons.
+    if (facts.ControlType === CONTROL.TitleBar && facts.FrameworkId !== "XAML") return false;
     const handle = nativeHandle(facts);
     if (handle && !popup && rootOf(handle) !== handleOf(this.window.id)) return false;
     return !facts.IsOffscreen || !!rectOf(facts.BoundingRectangle) || this.window.minimized ||
@@ -120,6 +127,10 @@ class TreeReader {
     if (duplicate) {
       // Some programs list an open menu both under its item and as a window.
       for (const node of [duplicate, ...descendants(duplicate)]) node.popup ??= popup;
+      return undefined;
+    }
+    if (isLightDismissLayer(facts) && facts.ControlType === CONTROL.Button) {
+      this.lightDismiss = this.references.use(remote.copy());
       return undefined;
     }
     if (parent && !this.#belongs(facts, parent, popup)) return undefined;
@@ -146,6 +157,14 @@ class TreeReader {
     return node;
   }
 
+  #removeChildren(node: Node): void {
+    for (const { facts } of descendants(node)) {
+      this.#known.delete(String(facts.RuntimeId));
+      this.#count--;
+    }
+    Object.assign(node, { children: [], rows: undefined, page: undefined });
+  }
+
   #isLeaf({ role, facts }: Node): boolean {
     if (LEAVES.has(role)) return true;
     return (role === "treeitem" || role === "menuitem") && expansionOf(facts) === "collapsed";
@@ -164,10 +183,25 @@ class TreeReader {
     if (this.#isLeaf(node)) return;
     try {
       this.client.applyDeadline(this.deadline);
-      ignoreGone(() => unlessRefused(() => this.#readChildren(node)));
+      if (this.#tryChildren(node)) return;
+      this.#removeChildren(node);
+      if (!this.#tryChildren(node)) node.cut = true;
     } catch (error) {
       if (!(error instanceof NoAnswer) || !node.parent && !node.children.length) throw error;
       node.cut = true;
+    }
+  }
+
+  /** Returns false if a child went during the walk, which then cannot reach the children behind that one. */
+  #tryChildren(node: Node): boolean {
+    try {
+      this.#readChildren(node);
+      return true;
+    } catch (error) {
+      if (hasCode(error, "gone")) return !this.client.currentFacts(node.remote);
+      if (!(error instanceof Refusal)) throw error;
+      node.isRefused = true;
+      return true;
     }
   }
 
@@ -177,7 +211,9 @@ class TreeReader {
     if (hasPattern(facts, "Grid")) return this.#readGrid(node);
     if (hasPattern(facts, "Selection") || node.role === "treeitem") return this.#readItems(node);
     const { collection } = this.client;
-    const hasNoCollection = collection && unlessRefused(() => {
+    // Chromium's cached subtrees end before the browser's own controls and before its page.
+    const mayCache = this.#subtree && (!isChromium(facts) || isInWebPage(node));
+    const hasNoCollection = mayCache && collection && unlessRefused(() => {
       using found = remote.get(
         "IUIAutomationElement",
         "FindFirst",
@@ -191,10 +227,11 @@ class TreeReader {
   }
 
   #readSubtree(node: Node): boolean {
-    const { subtree } = this.client;
-    using whole = subtree && unlessRefused(() => this.client.refresh(node.remote, subtree));
-    if (whole) this.#unpack(node, whole);
-    return !!whole;
+    using whole = this.#subtree && unlessRefused(() => this.client.refresh(node.remote, this.#subtree));
+    // Chromium may also leave a cached subtree of a page empty.
+    if (!whole || isChromium(node.facts) && !hasCachedName(whole)) return false;
+    this.#unpack(node, whole);
+    return true;
   }
 
   /**
@@ -216,7 +253,7 @@ class TreeReader {
   #addChild(node: Node, child: Remote, request: Request): void {
     const added = this.#add(child, node);
     if (!added) return;
-    if (request === this.client.subtree) this.#unpack(added, child);
+    if (request === this.#subtree) this.#unpack(added, child);
     else this.#descend(added);
   }
 
@@ -235,15 +272,16 @@ class TreeReader {
 
   /** A list does not report its length, so it is walked until it ends or proves too long. */
   #readItems(node: Node): void {
-    const { single, subtree, onScreen } = this.client;
+    const { single, onScreen } = this.client;
     // The items of these roles hold lists of their own.
     const nested = ["tree", "treeitem", "combobox", "tablist"].includes(node.role);
-    const request = nested ? single : subtree ?? single;
+    const request = nested ? single : this.#subtree ?? single;
     using walked = new DisposableStack();
     const collect = (maxCount: number, first?: Remote): Remote[] =>
       this.#siblings(node, request, first).take(maxCount).map((item) => walked.use(item.copy())).toArray();
-    let items = collect(MAX_UNPAGED.items + 1);
-    const isLong = items.length > MAX_UNPAGED.items;
+    const maxItems = this.options.wholeTables ? MAX_WHOLE : MAX_UNPAGED.items;
+    let items = collect(maxItems + 1);
+    const isLong = items.length > maxItems;
     if (isLong) {
       items = collect(
         PAGE.maxRows,
@@ -262,49 +300,70 @@ class TreeReader {
   }
 
   #readGrid(node: Node): void {
-    const total = currentNumber(node.remote, "GridRowCount");
-    const width = currentNumber(node.remote, "GridColumnCount");
-    if (total * Math.max(width, 1) > MAX_UNPAGED.cells) return this.#readPage(node, total, width);
+    const { wholeTables, cell } = this.options;
+    const size = {
+      rows: currentNumber(node.remote, "GridRowCount"),
+      columns: currentNumber(node.remote, "GridColumnCount"),
+    };
+    const cellCount = size.rows * Math.max(size.columns, 1);
+    const wanted = cell?.table === idOfNode(this.window, node) ? cell : undefined;
+    const wantsAll = wholeTables && cellCount <= MAX_WHOLE;
+    if (cellCount <= MAX_UNPAGED.cells) {
+      this.#readSmallGrid(node, size);
+      // A grid may have elements only for the rows in view, and makes the others when they are asked for.
+      if (!node.page || !wanted && !wantsAll) return;
+      this.#removeChildren(node);
+    }
+    this.#readPart(
+      node,
+      size,
+      wantsAll ? { row: 0, column: 0, ...size } : pageOfGrid(node.remote, size, wanted),
+    );
+  }
+
+  #readSmallGrid(node: Node, size: GridSize): void {
     if (!this.#readSubtree(node)) this.#walk(node, this.client.single);
-    const rows = node.children.filter(({ role }) => role === "row");
-    const cell = rows[0]?.children.find(({ role }) => role === "cell");
-    if (cell && rows.length < total) {
-      node.page = { from: currentNumber(cell.remote, "GridItemRow"), count: rows.length, total };
+    // Qt lists the cells of a table, and no rows.
+    const looseCells = node.children.filter(({ role, facts }) =>
+      role === "cell" && facts.IsGridItemPatternAvailable
+    );
+    if (looseCells.length) {
+      node.rows = [...Map.groupBy(looseCells, ({ facts }) => facts.GridItemRow).values()];
+    }
+    const rows =
+      (node.rows ?? node.children.filter(({ role }) => role === "row").map(({ children }) => children))
+        .flatMap((cells) => cells.find(({ role }) => role === "cell" || role === "columnheader") ?? []);
+    const first = rows.find(({ role }) => role === "cell");
+    if (first && rows.length < size.rows) {
+      node.page = { from: Number(first.facts.GridItemRow ?? 0), count: rows.length, total: size.rows };
     }
   }
 
-  #readPage(node: Node, total: number, width: number): void {
+  #readPart(node: Node, size: GridSize, part: GridPart): void {
     const { client } = this;
     using grid = patternOf(node.remote, "Grid");
-    const { first, visibleCount } = visibleRange(node.remote, "Vertical", total);
-    const count = Math.min(Math.max(PAGE.rows, visibleCount), PAGE.maxRows, total);
-    const from = Math.min(first, total - count);
-    const left = Math.max(
-      0,
-      Math.min(visibleRange(node.remote, "Horizontal", width).first, width - PAGE.columns),
-    );
-    const right = Math.min(width, left + PAGE.columns);
     const add = (remote?: Remote, role?: Role): Node | undefined => {
       using fresh = remote && ignoreGone(() => unlessRefused(() => client.refresh(remote)));
       return fresh && this.#add(fresh, node, node.popup, role);
     };
-    for (const header of columnHeaders(node.remote).drop(left).take(right - left)) {
+    for (const header of columnHeaders(node.remote).drop(part.column).take(part.columns)) {
       add(header, "columnheader");
     }
-    node.rows = [];
-    node.page = { from, count: 0, total };
-    for (; node.page.count < count; node.page.count++) {
+    const page = { from: part.row, count: 0, total: size.rows };
+    Object.assign(node, { rows: [], page, lacksColumns: part.columns < size.columns });
+    for (; page.count < part.rows; page.count++) {
       client.applyDeadline(this.deadline);
       const cells: Node[] = [];
-      for (let column = left; column < right; column++) {
+      for (let column = part.column; column < part.column + part.columns; column++) {
         using item = unlessRefused(() =>
-          grid?.get("IUIAutomationElement", "GetItem", from + node.page!.count, column)
+          grid?.get("IUIAutomationElement", "GetItem", page.from + page.count, column)
         );
         const cell = add(item, node.role === "table" ? "cell" : undefined);
         if (cell) cells.push(cell);
       }
-      if (cells.length && node.role === "table") node.rows.push(cells);
+      if (cells.length && node.role === "table") node.rows!.push(cells);
     }
+    if (page.count === page.total) node.page = undefined;
   }
 }
 
@@ -313,12 +372,16 @@ export function readTree(
   deadline: Deadline,
   client: Client,
   window: WindowInfo,
-  popups: WindowInfo[],
+  { popups, ...options }: TreeOptions & { popups: WindowInfo[] },
 ): Tree | undefined {
   using references = new DisposableStack();
-  const reader = new TreeReader(deadline, client, window, popups.map(({ id }) => handleOf(id)), references);
+  const handles = popups.map(({ id }) => handleOf(id));
+  const reader = new TreeReader(deadline, client, window, handles, options, references);
   const root = reader.readWindow(handleOf(window.id));
   if (!root) return undefined;
-  for (const popup of root.cut ? [] : reader.popups) ignoreGone(() => reader.readWindow(popup, root));
-  return { window, root, references: references.move() };
+  const pages = root.cut ? [] : pageWindowsIn(handleOf(window.id));
+  const undescribedPages = pages.flatMap((page) => ignoreGone(() => reader.readWebPage(page, root)) ?? []);
+  for (const popup of root.cut ? [] : handles) ignoreGone(() => reader.readWindow(popup, root));
+  placePopupItems(root, popups);
+  return { window, root, undescribedPages, lightDismiss: reader.lightDismiss, references: references.move() };
 }

@@ -2,6 +2,8 @@
 import type { Deadline } from "../../../core/deadline.ts";
 import type { TableData } from "../../../core/driver.ts";
 import type { Details } from "../../../core/element.ts";
+import { hasCode } from "../../../core/errors.ts";
+import { parseChord } from "../../../core/keys.ts";
 import type { Client } from "./client.ts";
 import { unlessRefused } from "./com.ts";
 import {
@@ -16,26 +18,21 @@ import {
   patternOf,
   type Remote,
 } from "./node.ts";
-import { takeString } from "./variant.ts";
+import { documentText, withPlainLineEnds } from "./text.ts";
 
 const MAX_COLUMNS = 256;
 const MAX_CELL_CHARACTERS = 10_000;
 
-function documentText(remote: Remote, maxLength: number): string | undefined {
-  using pattern = patternOf(remote, "Text");
-  return unlessRefused(() => {
-    using range = pattern?.get("IUIAutomationTextRange", "get_DocumentRange");
-    // A line end may take two characters in the control.
-    return range && takeString((out) => range.call("GetText", 2 * maxLength + 2, out));
-  });
-}
+/** Where these toolkits give an empty text for a password field, the field is empty. Others hide its length so. */
+const TELL_PASSWORD_LENGTH = ["Chrome", "Gecko", "Qt"];
 
 function readText(remote: Remote, facts: Facts, maxLength: number): Details {
   const plain = hasPattern(facts, "Value") ? currentProperty(remote, "ValueValue") : undefined;
-  let raw = typeof plain === "string" ? plain : undefined;
-  if (raw === undefined && hasPattern(facts, "Text")) raw = documentText(remote, maxLength);
-  if (raw === undefined) return {};
-  const value = facts.IsPassword ? "•".repeat(raw.length) : raw.replace(/\r\n?/g, "\n");
+  const isHidden = facts.IsPassword && !plain && !TELL_PASSWORD_LENGTH.includes(asString(facts.FrameworkId));
+  let text = typeof plain === "string" && !isHidden ? withPlainLineEnds(plain) : undefined;
+  if (text === undefined && hasPattern(facts, "Text")) text = documentText(remote, maxLength);
+  if (text === undefined) return {};
+  const value = facts.IsPassword ? "•".repeat(text.length) : text;
   return value.length > maxLength ? { value: value.slice(0, maxLength), valueCut: true } : { value };
 }
 
@@ -60,9 +57,26 @@ export function readValue({ remote, role }: Node, facts: Facts, maxLength: numbe
     return role === "spinbutton" ? { ...number, ...readText(remote, facts, maxLength) } : number;
   }
   // Other roles are left out because the value of a link or a page is its address.
-  if (!["textbox", "combobox", "spinbutton", "slider", "cell"].includes(role)) return {};
+  if (!["textbox", "combobox", "spinbutton", "slider", "cell", "terminal"].includes(role)) return {};
   const content = readText(remote, facts, maxLength);
   return role === "combobox" && content.value === undefined ? readChoice(remote) : content;
+}
+
+/** Reads the mnemonic and the accelerator, which programs give as texts such as "Alt+d", "Alt, F" or "Ctrl+S". */
+export function readShortcuts({ remote, facts }: Node): string[][] {
+  const texts = (["AccessKey", "AcceleratorKey"] as const).map((name) =>
+    asString(currentProperty(remote, name))
+  );
+  // A classic menu item has its accelerator in its name, after a tab.
+  return [...texts, asString(facts.Name).split("\t")[1]].filter(Boolean).flatMap((text) => {
+    try {
+      return [parseChord(text.replace(/^Alt, /, "Alt+"))];
+    } catch (error) {
+      // The text may name its keys in another language.
+      if (!hasCode(error, "usage")) throw error;
+      return [];
+    }
+  });
 }
 
 export function readTable(

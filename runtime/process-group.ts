@@ -1,9 +1,10 @@
 /** A program together with all that it starts: a process group, or on Windows a job. */
+import { type PipedProcess, spawnPiped } from "../core/piped-process.ts";
 import { assignToJob } from "../ffi/windows/job.ts";
 import { throughCmd } from "./batch-file.ts";
 
 export interface ProcessGroup {
-  readonly child: Deno.ChildProcess;
+  readonly child: PipedProcess;
   /** Kills the program and all that it started. */
   end(): void;
   /** Lets the processes that are still running outlive Deskhand. */
@@ -29,14 +30,7 @@ export function startProcessGroup(command: string, options: ProcessGroupOptions)
   const windows = Deno.build.os === "windows";
   const viaCmd = windows ? throughCmd(command, options) : undefined;
   const { command: program, ...cmdOptions } = viaCmd ?? { command };
-  const child = new Deno.Command(program, {
-    ...options,
-    ...cmdOptions,
-    clearEnv: true,
-    detached: !windows,
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
+  const child = spawnPiped(program, { ...options, ...cmdOptions, detached: !windows });
   if (windows) return { child, ...assignToJob(child) };
   return { child, end: () => killGroup(child.pid), leave(): void {} };
 }

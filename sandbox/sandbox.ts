@@ -25,6 +25,7 @@ import type {
 } from "./protocol.ts";
 import { readImport } from "./sources.ts";
 import { spawnGuest } from "./spawn.ts";
+import type { PipedProcess } from "../core/piped-process.ts";
 
 /** What a sandbox needs of a session. */
 export type SandboxHost = Pick<ToolHost, "cwd" | "permissions" | "signal" | "callByName" | "secrets">;
@@ -77,7 +78,7 @@ const KEPT_CODES = ["denied", "timeout", "gone", "blocked", "stopped"];
 
 /** The host's side of one guest process, which starts at once. Nothing that the guest sends is trusted. */
 export class Sandbox implements AsyncDisposable {
-  readonly #child: Deno.ChildProcess;
+  readonly #child: PipedProcess;
   readonly #writer: WritableStreamDefaultWriter<Uint8Array>;
   readonly #crashText: OutputCapture;
   readonly #monitor: GuestMonitor;

@@ -1,5 +1,6 @@
 /** Starts a guest process with the least permissions and environment that it needs. */
 import { fileURLToPath } from "node:url";
+import { type PipedProcess, spawnPiped } from "../core/piped-process.ts";
 import { GUEST_ARGUMENT } from "../core/subprocess-flags.ts";
 
 /** All that a guest inherits: the time zone and language, and what Windows needs to start a process. */
@@ -26,7 +27,7 @@ function sourceArguments(): string[] {
   return ["run", ...flags, `--config=${pathFromHere("../deno.json")}`, pathFromHere("./guest/main.ts")];
 }
 
-export function spawnGuest(memoryMb: number): Deno.ChildProcess {
+export function spawnGuest(memoryMb: number): PipedProcess {
   const { standalone } = Deno.build;
   const inherited = standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
   const env: Record<string, string> = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
@@ -36,14 +37,11 @@ export function spawnGuest(memoryMb: number): Deno.ChildProcess {
     const value = Deno.env.get(name);
     if (value !== undefined) env[name] = value;
   }
-  return new Deno.Command(Deno.execPath(), {
+  return spawnPiped(Deno.execPath(), {
     args: standalone ? [GUEST_ARGUMENT] : sourceArguments(),
     env,
-    clearEnv: true,
     // The guest leaves the terminal's process group, so Ctrl+C reaches the host alone, which ends the guest.
     detached: Deno.build.os !== "windows",
     stdin: "piped",
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
+  });
 }

@@ -121,7 +121,10 @@ onWindows("a .cmd file on the PATH gets its arguments as they are", async (folde
     "!PATH!",
     ...inWine ? [] : ['x" & calc', "%PATH%"],
   ];
-  const { stdout, stderr } = await start("server", args, folder).child.output();
+  const { child } = start("server", args, folder);
+  const [stdout, stderr] = await Promise.all(
+    [child.stdout, child.stderr].map((stream) => new Response(stream).bytes()),
+  );
   assert.deepEqual(
     JSON.parse(new TextDecoder().decode(stdout) || "null"),
     args,
@@ -165,4 +168,17 @@ onWindows("an import from a network share is refused before the share is looked 
     Deno.lstatSync = lstatSync;
   }
   assert.deepEqual(lookedAt, []);
+});
+
+onWindows("more children than Deno has threads are all read and written", async (folder) => {
+  const echo = "for await (const chunk of Deno.stdin.readable) Deno.stdout.writeSync(chunk)";
+  using groups = new DisposableStack();
+  for (let count = 0; count <= 2 * navigator.hardwareConcurrency; count++) {
+    const options = { args: ["eval", echo], cwd: folder, env: Deno.env.toObject(), stdin: "piped" };
+    const { child } = groups.adopt(startProcessGroup(Deno.execPath(), options), (group) => group.end());
+    new Response(child.stderr).text().catch(() => {});
+    const echoed = new Promise((write) => child.stdout.pipeTo(new WritableStream({ write })).catch(() => {}));
+    child.stdin.getWriter().write(Uint8Array.of(count));
+    assert.equal((await new Deadline(60_000).race(echoed))?.[0], count);
+  }
 });

@@ -4,6 +4,7 @@ import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
 import { helperProcessArguments } from "../../core/own-process.ts";
+import { type PipedProcess, spawnPiped } from "../../core/piped-process.ts";
 import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
 import type { DriverMessage, DriverRequest, DriverResponse, Method } from "./protocol.ts";
 
@@ -25,7 +26,7 @@ const METHODS_WITH_EFFECTS: ReadonlySet<Method> = new Set([
 ]);
 
 export class DriverProcess {
-  readonly #child: Deno.ChildProcess;
+  readonly #child: PipedProcess;
   readonly #stdin: WritableStreamDefaultWriter<Uint8Array>;
   /** The calls that wait for a response, by the id of their request. */
   readonly #pending = new Map<number, (response: DriverResponse) => void>();
@@ -36,14 +37,11 @@ export class DriverProcess {
   alive = true;
 
   constructor(env: Record<string, string>, onInput: (input: ObservedInput) => void) {
-    this.#child = new Deno.Command(Deno.execPath(), {
+    this.#child = spawnPiped(Deno.execPath(), {
       args: helperProcessArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
       env,
-      clearEnv: true,
       stdin: "piped",
-      stdout: "piped",
-      stderr: "piped",
-    }).spawn();
+    });
     this.#stdin = this.#child.stdin.getWriter();
     const inbox = new Inbox<DriverMessage>();
     const reading = this.#child.stdout.pipeTo(

@@ -1,4 +1,5 @@
 /** A job object, which ends a process and all its descendants, even if our own process is killed. */
+import type { PipedProcess } from "../../core/piped-process.ts";
 import { library } from "../library.ts";
 
 const kernel32 = library("kernel32.dll", {
@@ -22,7 +23,7 @@ function setLimits(job: Deno.PointerValue, flags: number): void {
 /**
  * Puts the child in a job. Call it right after the spawn: what the child starts earlier is not in the job.
  */
-export function assignToJob(child: Deno.ChildProcess): { end(): void; leave(): void } {
+export function assignToJob(child: PipedProcess): { end(): void; leave(): void } {
   const kernel = kernel32();
   let job = kernel.CreateJobObjectW(null, null);
   setLimits(job, LIMITS.killOnClose);

@@ -58,7 +58,10 @@ Deno.test("an open WinUI menu swallows no click, and is closed after a failure",
   assert.equal(await app.getByRole("button", { name: "Close" }).count(), 0);
   await assert.rejects(one.click({ timeout: 2000 }), { sent: false, message: /open menu/ });
   await app.press("Escape");
-  await assert.rejects(agent.call("gui_menu", { app: "modern", path: ["File", "Export", "SVG"], timeout: 5000 }), /no item "SVG"/);
+  await assert.rejects(
+    agent.call("gui_menu", { app: "modern", path: ["File", "Export", "SVG"], timeout: 5000 }),
+    /no item "SVG"/,
+  );
   assert.equal(clicks(), 0);
   await one.click();
   await waitUntil("click the button", () => clicks() === 1);

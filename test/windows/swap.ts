@@ -2,6 +2,7 @@
  * Makes this process, and the driver processes that it starts, reach the double in AGENT_TEST_PROGRAM for what
  * Wine lacks. All other functions stay Wine's, so that windows and input are real.
  */
+import childProcess from "node:child_process";
 import { readCString } from "../../ffi/library.ts";
 
 // deno-fmt-ignore
@@ -9,7 +10,8 @@ const DOUBLED = [
   "CoCreateInstance", "CoTaskMemFree", "SHCreateItemFromParsingName", "SysAllocStringLen", "SysFreeString",
   "VariantClear", "SetProcessDpiAwarenessContext", "EnumWindows",
 ];
-const { dlopen, Command } = Deno;
+const { dlopen } = Deno;
+const { spawn } = childProcess;
 const file = Deno.env.get("AGENT_TEST_PROGRAM");
 const double = dlopen(file, {
   start: { parameters: [], result: "void" },
@@ -26,13 +28,12 @@ Deno.dlopen = (library, symbols) => {
   };
 };
 
-Deno.Command = function (program, options) {
-  if (program !== Deno.execPath()) return new Command(program, options);
-  return new Command(program, {
-    ...options,
-    args: options.args.toSpliced(1, 0, `--preload=${import.meta.url}`),
-  });
-};
+childProcess.spawn = (program, args, options) =>
+  spawn(
+    program,
+    program === Deno.execPath() ? args.toSpliced(1, 0, `--preload=${import.meta.url}`) : args,
+    options,
+  );
 
 if (Deno.mainModule.endsWith("/isolated/main.ts")) double.attach();
 else double.start();

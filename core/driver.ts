@@ -185,6 +185,11 @@ export interface Driver extends Programs {
   ): Promise<TableData | undefined>;
   /** Describes what lies over the element inside its own window: at the probe, or else at its middle. */
   findCover(deadline: Deadline, element: string, probe?: Probe): Promise<string | undefined>;
+  /**
+   * Returns the names of the items in the closed menus of the window's program that the chord would choose. Only
+   * macOS has this method.
+   */
+  menuItemsWithShortcut?(deadline: Deadline, window: string, keys: string[]): Promise<string[]>;
   /** Resolves when one of these programs reports a change, or at the deadline. */
   waitForChange(deadline: Deadline, pids: number[]): Promise<void>;
   /**
@@ -226,8 +231,11 @@ export interface Driver extends Programs {
   acquireInputLock(deadline: Deadline): Promise<boolean>;
   /** Releases the input lock, unless a key or button is still held. */
   releaseInputLock(): Promise<void>;
-  /** Reports all input on the desktop from the first call on. */
-  watchInput(listener: (input: ObservedInput) => void): void;
+  /**
+   * Reports all input on the desktop from the first call on. `onNotice` gets a line for the user if the system
+   * starts to hide some of it.
+   */
+  watchInput(listener: (input: ObservedInput) => void, onNotice?: (line: string) => void): void;
   /** Set where `watchInput` cannot report anything, and says why. */
   readonly cannotWatchInput?: string;
 

@@ -17,12 +17,16 @@ const SPELLINGS = new Map<string, string>([
   ...NAMES.map((name) => [name.toLowerCase(), name] as const),
   ...Array.from({ length: 24 }, (_, n) => [`f${n + 1}`, `F${n + 1}`] as const),
   ...Object.entries({
-    mod: Deno.build.os === "darwin" ? "Meta" : "Control", controlormeta: Deno.build.os === "darwin" ? "Meta" : "Control",
     ctrl: "Control", option: "Alt", cmd: "Meta", command: "Meta", win: "Meta", super: "Meta", return: "Enter",
     esc: "Escape", del: "Delete", pgup: "PageUp", pgdn: "PageDown", left: "ArrowLeft", up: "ArrowUp",
     right: "ArrowRight", down: "ArrowDown", menu: "ContextMenu", space: " ", plus: "+", minus: "-",
   }),
 ]);
+
+function standardName(word: string): string | undefined {
+  if (/^(mod|controlormeta)$/i.test(word)) return Deno.build.os === "darwin" ? "Meta" : "Control";
+  return SPELLINGS.get(word.toLowerCase());
+}
 
 export function isModifier(key: string): boolean {
   return (MODIFIERS as readonly string[]).includes(key);
@@ -32,7 +36,7 @@ export function isModifier(key: string): boolean {
  * Returns the character or the standard name of a key. Codes such as `KeyA` and `Digit1` are accepted too.
  */
 export function parseKey(word: string): string {
-  const name = SPELLINGS.get(word.toLowerCase());
+  const name = standardName(word);
   if (name) return name;
   const code = /^(?:Key([A-Z])|Digit(\d))$/.exec(word);
   if (code) return (code[1] ?? code[2]).toLowerCase();
@@ -66,13 +70,18 @@ export function parseChord(chord: string): string[] {
   return [...new Set(keys.map((key) => [...key].length === 1 ? key.toLowerCase() : key))];
 }
 
+/** Returns a text that is the same for chords of the same keys, in any order. */
+export function spellChord(keys: string[]): string {
+  return keys.map((key) => key.toLowerCase()).sort().join("+");
+}
+
 /** Splits a text such as "Ctrl+A Delete" into its chords. A plus after a modifier joins, also between spaces. */
 export function splitChords(keys: string): string[] {
   const chords: string[] = [];
   for (const word of keys.match(/\S+/g) ?? [keys]) {
     const previous = chords.at(-1) ?? "";
     const [, lastKey = "", plus] = /([^\s+]+)\s*(\+?)$/.exec(previous) ?? [];
-    const joins = isModifier(SPELLINGS.get(lastKey.toLowerCase()) ?? "") && (plus || word.startsWith("+"));
+    const joins = isModifier(standardName(lastKey) ?? "") && (plus || word.startsWith("+"));
     if (joins) chords[chords.length - 1] = `${previous} ${word}`;
     else chords.push(word);
   }

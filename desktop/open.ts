@@ -37,9 +37,12 @@ export async function systemDriver(env: Record<string, string>): Promise<Driver>
 }
 
 export async function openDesktop(options: DesktopOptions): Promise<SharedDesktop> {
-  const { env, hotkeys, vision, stop } = options;
+  const { env, hotkeys, vision, stop, onNotice } = options;
   const desktop = new SharedDesktop(await driverFor(env), new Vision(vision), new Pause(options));
   desktop.inputListeners.add(hotkeyListener(desktop.pause, hotkeys, stop));
-  desktop.driver.watchInput((input) => desktop.inputListeners.forEach((listener) => listener(input)));
+  desktop.driver.watchInput(
+    (input) => desktop.inputListeners.forEach((listener) => listener(input)),
+    onNotice,
+  );
   return desktop;
 }

@@ -22,7 +22,9 @@ function send(message: DriverMessage): void {
 }
 
 async function callDriver(method: Method, args: unknown[]): Promise<Omit<DriverResponse, "id">> {
-  if (method === "watchInput") return { value: driver.watchInput((input) => send({ input })) };
+  if (method === "watchInput") {
+    return { value: driver.watchInput((input) => send({ input }), (notice) => send({ notice })) };
+  }
   // A driver may lack an optional method.
   const value = await (driver[method] as ((...args: unknown[]) => Promise<unknown>) | undefined)?.(...args);
   if (method !== "tree" || "noTree" in (value as object)) return { value };

@@ -1,11 +1,10 @@
 /** The host's handle on one driver process. A process that does not answer is killed. */
 import { Deadline } from "../../core/deadline.ts";
-import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
 import { helperProcessArguments } from "../../core/own-process.ts";
 import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
-import type { DriverMessage, DriverRequest, DriverResponse, Method } from "./protocol.ts";
+import type { DriverMessage, DriverRequest, DriverResponse, Method, Report } from "./protocol.ts";
 
 /** A call may overrun its deadline by this much, before its process counts as hung. */
 const OVERRUN_MS = 1500;
@@ -35,7 +34,7 @@ export class DriverProcess {
   #started = false;
   alive = true;
 
-  constructor(env: Record<string, string>, onInput: (input: ObservedInput) => void) {
+  constructor(env: Record<string, string>, onReport: (report: Report) => void) {
     this.#child = new Deno.Command(Deno.execPath(), {
       args: helperProcessArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
       env,
@@ -51,8 +50,8 @@ export class DriverProcess {
         write: (chunk): void => {
           this.#started = true;
           for (const message of inbox.take(chunk)) {
-            if ("input" in message) onInput(message.input);
-            else this.#pending.get(message.id)?.(message);
+            if ("id" in message) this.#pending.get(message.id)?.(message);
+            else onReport(message);
           }
         },
       }),

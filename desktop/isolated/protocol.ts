@@ -30,5 +30,8 @@ export interface DriverResponse {
   failure?: ErrorFacts & { noAnswer?: boolean };
 }
 
-/** Anything that a driver process sends: a response, or input that it observed on the desktop. */
-export type DriverMessage = DriverResponse | { input: ObservedInput };
+/** What a driver sends unasked: input that it observed on the desktop, or a line for the user. */
+export type Report = { input: ObservedInput } | { notice: string };
+
+/** Anything that a driver process sends: a response, or a report. */
+export type DriverMessage = DriverResponse | Report;

@@ -4,10 +4,10 @@
  * the next call.
  */
 import { Deadline } from "../../core/deadline.ts";
-import type { Driver, Input, ObservedInput, Programs } from "../../core/driver.ts";
+import type { Driver, Input, Programs } from "../../core/driver.ts";
 import type { Element } from "../../core/element.ts";
 import { DriverProcess } from "./process.ts";
-import type { Method } from "./protocol.ts";
+import type { Method, Report } from "./protocol.ts";
 
 const ELEMENT_METHODS: ReadonlySet<Method> = new Set([
   "tree",
@@ -15,6 +15,7 @@ const ELEMENT_METHODS: ReadonlySet<Method> = new Set([
   "perform",
   "table",
   "findCover",
+  "menuItemsWithShortcut",
   "waitForChange",
 ]);
 const RELEASE_MS = 2000;
@@ -25,12 +26,12 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
   const popups = new Map<string, Set<string>>();
   /** The event that releases each key and button that may be down, in case the process that pressed it ends. */
   const pendingReleases = new Map<string, Input>();
-  let listener: ((input: ObservedInput) => void) | undefined;
+  let onReport: ((report: Report) => void) | undefined;
 
   function processFor(method: Method): DriverProcess {
     const kind = ELEMENT_METHODS.has(method) ? "elements" : "input";
     if (processes[kind]?.alive) return processes[kind];
-    const fresh = new DriverProcess(env, (input) => listener?.(input));
+    const fresh = new DriverProcess(env, (report) => onReport?.(report));
     processes[kind] = fresh;
     if (kind === "input") {
       // A failure here fails the next call too, which reports it.
@@ -72,6 +73,7 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
     perform: forward("perform"),
     table: forward("table"),
     findCover: forward("findCover"),
+    menuItemsWithShortcut: async (...args) => await forward("menuItemsWithShortcut")!(...args) ?? [],
     waitForChange: forward("waitForChange"),
     windowAt: forward("windowAt"),
     inputGrabbed: forward("inputGrabbed"),
@@ -112,8 +114,8 @@ export function isolatedDriver(env: Record<string, string>, programs: Programs):
       if (processes.input?.alive) await processes.input.request("releaseInputLock", undefined, []);
     },
 
-    watchInput(newListener) {
-      listener = newListener;
+    watchInput(listener, onNotice) {
+      onReport = (report) => "input" in report ? listener(report.input) : onNotice?.(report.notice);
     },
 
     async close() {

@@ -2,8 +2,12 @@
  * Applies the rules about controls to all that a key may press: the focused control, the window's default
  * button, and a control that has the key as its shortcut.
  */
+import type { WindowInfo } from "../../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES } from "../../core/element.ts";
+import { AgentError } from "../../core/errors.ts";
+import { isModifier, spellChord } from "../../core/keys.ts";
 import { combineRisks, type Risk } from "../../core/risk.ts";
+import { systemProgramFor } from "../../core/system-chords.ts";
 import type { Desktop } from "../../desktop/desktop.ts";
 import { isTextField, keepsTabAndEnter } from "../../desktop/focus.ts";
 import type { GuiCall } from "../tool.ts";
@@ -62,8 +66,7 @@ async function controlsWithShortcut(
   { control, elements }: FocusedControl,
   keys: Keys,
 ): Promise<Element[]> {
-  const spell = (chord: string[]): string => chord.map((key) => key.toLowerCase()).sort().join("+");
-  const chords = new Set(possibleShortcuts(control, keys).map(spell));
+  const chords = new Set(possibleShortcuts(control, keys).map(spellChord));
   const candidates = elements.filter((element) =>
     isCommand(element) && (call.controls.hasRestrictions || call.controls.risk(element.name))
   );
@@ -72,18 +75,55 @@ async function controlsWithShortcut(
     shortcuts: true,
   });
   return candidates.filter((_, index) =>
-    details[index]?.shortcuts?.some((chord) => chords.has(spell(chord)))
+    details[index]?.shortcuts?.some((chord) => chords.has(spellChord(chord)))
   );
+}
+
+/** The items of closed menus are in no tree, so each is given as a button of its name. */
+async function closedItemsWithShortcut(
+  { driver }: Desktop,
+  call: GuiCall,
+  window: WindowInfo,
+  { keys, isChord }: Keys,
+): Promise<Element[]> {
+  const mayBeShortcut = isChord && !keys.every(isModifier) &&
+    keys.some((key) => /^(Meta|Control|Alt|F\d+)$/.test(key));
+  const names = mayBeShortcut
+    ? await driver.menuItemsWithShortcut?.(call.deadline, window.id, keys) ?? []
+    : [];
+  return names.map((name) => ({ id: `menu item ${name}`, role: "button", name, states: [], children: [] }));
+}
+
+/** A chord that the system takes for itself needs a grant for the program that it opens. Held keys count too. */
+export async function checkSystemChords(
+  desktop: Desktop,
+  call: GuiCall,
+  { keys, isChord }: Keys,
+): Promise<void> {
+  const held = [...desktop.shared.heldKeys.keys()];
+  const chords = isChord ? [keys] : [...new Set(keys)].map((key) => [key === "\t" ? "Tab" : key]);
+  for (const program of new Set(chords.flatMap((chord) => systemProgramFor([...held, ...chord]) ?? []))) {
+    try {
+      await call.permissions.app([program]);
+    } catch (error) {
+      if (!(error instanceof AgentError)) throw error;
+      throw error.with({ details: `The system gives these keys to ${program}, and not to the window.` });
+    }
+  }
 }
 
 /** Throws if the keys may reach a forbidden control. Returns a control that they may press only with a yes. */
 export async function checkKeys(
   desktop: Desktop,
   call: GuiCall,
-  focus: FocusedControl,
+  focus: FocusedControl & { window: WindowInfo },
   keys: Keys,
 ): Promise<RiskyControl | undefined> {
-  const pressed = [...defaultButtons(focus, keys), ...await controlsWithShortcut(desktop, call, focus, keys)];
+  const pressed = [
+    ...defaultButtons(focus, keys),
+    ...await controlsWithShortcut(desktop, call, focus, keys),
+    ...await closedItemsWithShortcut(desktop, call, focus.window, keys),
+  ];
   if (focus.control) call.controls.permit(focus.control.name);
   if (pressesFocusedControl(keys)) {
     if (focus.control) pressed.unshift(focus.control);

@@ -16,7 +16,7 @@ import { typeText } from "../../desktop/typing.ts";
 import { timeout } from "../timeout.ts";
 import { type GuiCall, guiTool } from "../tool.ts";
 import { findFocusedControl, type FocusedControl, refuseUnannouncedRisk } from "./control-checks.ts";
-import { checkKeys, type Keys, pressesFocusedControl } from "./key-checks.ts";
+import { checkKeys, checkSystemChords, type Keys, pressesFocusedControl } from "./key-checks.ts";
 import {
   findOperableElement,
   findOperableWindow,
@@ -69,6 +69,7 @@ async function planRecipient(
   input: Keys,
 ): Promise<PlannedRecipient> {
   const { keys } = input;
+  await checkSystemChords(desktop, call, input);
   const wanted = targetOf(args);
   const match = wanted.steps.length ? await findOperableElement(desktop, call, wanted, verb) : undefined;
   const window = match?.window ?? await findOperableWindow(desktop, call, wanted, verb);
@@ -95,7 +96,7 @@ async function planRecipient(
   const risky = await checkKeys(
     desktop,
     call,
-    replanWhenActive ? { ...focus, unknown: false } : focus,
+    { ...focus, window, unknown: focus.unknown && !replanWhenActive },
     input,
   );
 
@@ -121,7 +122,7 @@ async function planRecipient(
       pressesFocusedControl(next),
       reported,
     );
-    const found = await checkKeys(desktop, call, current, next);
+    const found = await checkKeys(desktop, call, { ...current, window: currentWindow }, next);
     if (found && found.control.id !== risky?.control.id) {
       refuseUnannouncedRisk(undefined, found.risk, found.control);
     }

@@ -74,8 +74,13 @@ export interface Element {
   isFileChooser?: boolean;
   /** What the program will do with the file of this chooser, if the system tells that in every language. */
   filePurpose?: "open" | "save";
-  /** The element is the name field of a file chooser, its button that accepts, or the button that agrees to replace a file. */
-  fileChooserPart?: "name" | "accept" | "replace";
+  /** The chooser takes a path only in a sheet of its own, which Shift+Command+G opens. */
+  hasGoToFolder?: boolean;
+  /**
+   * The element is the name field of a file chooser, its button that accepts or cancels, the button that agrees to
+   * replace a file, the control that shows the current folder, or the field of the sheet for a path.
+   */
+  fileChooserPart?: "name" | "accept" | "cancel" | "replace" | "folder" | "path";
   /** The field loses characters beyond U+FFFF, such as emoji, whether they are typed or set. */
   losesAstral?: boolean;
   /** The element lies in a popup that its program draws inside the window. */
@@ -176,6 +181,10 @@ export function descendants<T extends { children: T[] }>(root: T, collected: T[]
     descendants(child, collected);
   }
   return collected;
+}
+
+export function findChooserPart(root: Element, part: Element["fileChooserPart"]): Element | undefined {
+  return descendants(root).find(({ fileChooserPart }) => fileChooserPart === part);
 }
 
 /** What `locator.info()` gives. */

@@ -221,8 +221,10 @@ export class Desktop {
       });
     }
     const unblocked = windows.filter((window) => !findBlockingDialog(window, allWindows));
-    return unblocked.find(({ active }) => active) ?? unblocked.find(({ minimized }) => !minimized) ??
-      windows[0];
+    // A program's icon in a tray or a menu bar lies above its windows, and is meant only if it has none.
+    const managed = unblocked.filter(isManaged);
+    return unblocked.find(({ active }) => active) ?? managed.find(({ minimized }) => !minimized) ??
+      managed[0] ?? unblocked[0] ?? windows[0];
   }
 
   /** Whether the call is to stop waiting for its target, because nothing moves in the windows that it is about. */

@@ -1,7 +1,7 @@
 /** Recognises a program's Open or Save dialog, and answers it with a path. */
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
-import { descendants, type Element, FIELD_ROLES } from "../core/element.ts";
+import { descendants, type Element, FIELD_ROLES, findChooserPart } from "../core/element.ts";
 import { AgentError, succeedsInTime, unlessGone } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { NotYet } from "../core/retry.ts";
@@ -9,9 +9,10 @@ import { plainName } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import { click } from "./click.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
+import { checkSavedAs, enterPathInPanel, findReplaceInPanel } from "./file-panel.ts";
 import { fill } from "./fill.ts";
 import { isTextField, readFocus } from "./focus.ts";
-import { sendKeys } from "./keyboard.ts";
+import { type Recipient, sendKeys } from "./keyboard.ts";
 import { describeElement } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
 import { closeSuggestions } from "./popups.ts";
@@ -40,16 +41,12 @@ function isChooser(root: Element): boolean {
   return elements.some(({ isFileChooser }) => isFileChooser) || hasList("Places") && hasList("Files");
 }
 
-function findPart(root: Element, part: Element["fileChooserPart"]): Element | undefined {
-  return descendants(root).find(({ fileChooserPart }) => fileChooserPart === part);
-}
-
 export async function findNameField(
   desktop: Desktop,
   deadline: Deadline,
   root: Element,
 ): Promise<Element | undefined> {
-  const marked = findPart(root, "name");
+  const marked = findChooserPart(root, "name");
   if (marked) return marked;
   const fields = descendants(root).filter(isTextField);
   const wanted = isChooser(root) ? CHOOSER_NAME_LABEL : FILE_NAME_LABEL;
@@ -105,9 +102,8 @@ async function showPathField(
   desktop: Desktop,
   deadline: Deadline,
   window: WindowInfo,
+  root: Element,
 ): Promise<Element | NotYet> {
-  const root = await requireTree(desktop, deadline, window);
-  if (root instanceof NotYet) return root;
   const named = await findNameField(desktop, deadline, root);
   if (named) return named;
   async function focusedField(): Promise<Element | NotYet> {
@@ -122,6 +118,19 @@ async function showPathField(
     await desktop.waitFor(deadline.child(deadline.waits.takeFocus), "enter the path", focusedField);
 }
 
+/** Returns where the Enter that accepts the path is to go. */
+async function enterPath(
+  desktop: Desktop,
+  deadline: Deadline,
+  { window, root }: { window: WindowInfo; root: Element },
+  path: string,
+): Promise<Recipient | NotYet> {
+  const element = await showPathField(desktop, deadline, window, root);
+  if (element instanceof NotYet) return element;
+  const filled = await fill(desktop, deadline, { window, element }, path);
+  return filled instanceof NotYet ? filled : { window, element };
+}
+
 /** GTK enables the button that Enter presses only a moment after the last key. */
 async function waitUntilAccepted(
   desktop: Desktop,
@@ -133,14 +142,14 @@ async function waitUntilAccepted(
     const root = await requireTree(desktop, deadline, window);
     if (root instanceof NotYet) return root;
     const buttons = descendants(root).filter(({ role }) => role === "button");
-    const accept = findPart(root, "accept") ?? buttons.find(({ isDefault }) => isDefault) ??
+    const accept = findChooserPart(root, "accept") ?? buttons.find(({ isDefault }) => isDefault) ??
       buttons.findLast(({ name }) => ACCEPT_BUTTON.test(plainName(name)));
     if (accept?.states.includes("disabled")) return new NotYet(`${describeElement(accept)} stays disabled`);
   });
 }
 
 export function findReplaceButton(question: Element): Element | undefined {
-  const marked = findPart(question, "replace");
+  const marked = findChooserPart(question, "replace");
   if (marked) return marked;
   const elements = descendants(question);
   if (!elements.some(({ name }) => /already exists|file exists|replace|overwrite|已存在/i.test(name))) {
@@ -175,7 +184,11 @@ class FollowUps {
     private readonly deadline: Deadline,
     private readonly chooser: WindowInfo,
     private readonly openBefore: WindowInfo[],
-    private readonly options: { goal: string; mayReplace: boolean },
+    private readonly options: {
+      goal: string;
+      mayReplace: boolean;
+      findReplace(question: Element): Element | undefined;
+    },
   ) {}
 
   get hasAnswered(): boolean {
@@ -184,7 +197,7 @@ class FollowUps {
 
   /** Returns `undefined` once the chooser has closed, or has opened the options of a format. */
   async attempt(): Promise<NotYet | undefined> {
-    const { desktop, deadline, chooser, openBefore, options: { goal, mayReplace } } = this;
+    const { desktop, deadline, chooser, openBefore, options: { goal, mayReplace, findReplace } } = this;
     const windows = await desktop.windows(deadline);
     const isOpen = windows.some(({ id }) => id === chooser.id);
     const question = windows.find(({ id, pid, owner, kind }) =>
@@ -199,7 +212,7 @@ class FollowUps {
       new NotYet("a dialog came and went");
     if (root instanceof NotYet) return isOpen ? root : undefined;
     if (offersOptions(root)) return undefined;
-    const button = findReplaceButton(root);
+    const button = findReplace(root);
     if (button && mayReplace) {
       const clicked = await click(desktop, deadline, { window: question, element: button });
       if (!(clicked instanceof NotYet)) this.#answered.add(question.id);
@@ -231,21 +244,29 @@ export function answerFileDialog(
 ): Promise<Outcome> {
   const goal = `choose ${quote(path)} in ${describeWindow(window)}`;
   return desktop.exclusive(deadline, async (): Promise<Outcome> => {
-    const element = await showPathField(desktop, deadline, window);
-    if (element instanceof NotYet) return element;
-    const filled = await fill(desktop, deadline, { window, element }, path);
-    if (filled instanceof NotYet) return filled;
+    const root = await requireTree(desktop, deadline, window);
+    if (root instanceof NotYet) return root;
+    const isPanel = root.hasGoToFolder;
+    const recipient = await (isPanel ? enterPathInPanel : enterPath)(
+      desktop,
+      deadline,
+      { window, root },
+      path,
+    );
+    if (recipient instanceof NotYet) return recipient;
     await closeSuggestions(desktop, deadline, window);
     await waitUntilAccepted(desktop, deadline, window, goal);
     const openBefore = await desktop.windows(deadline);
     const followUps = new FollowUps(desktop, deadline, window, openBefore, {
       goal,
       mayReplace: Boolean(isReplaced),
+      findReplace: isPanel ? (question) => findReplaceInPanel(root, question, path) : findReplaceButton,
     });
+    const acceptedAt = Date.now();
     await desktop.waitFor(
       deadline,
       goal,
-      () => sendKeys(desktop, deadline, { window, element }, withKeysHeld(["Enter"])),
+      () => sendKeys(desktop, deadline, recipient, withKeysHeld(["Enter"])),
     );
     await desktop.waitFor(deadline, goal, () => followUps.attempt());
     // A program may ask about replacing the file only after its dialog has closed.
@@ -253,6 +274,9 @@ export function answerFileDialog(
       if (!isReplaced || followUps.hasAnswered || isReplaced()) return undefined;
       return await followUps.attempt() ?? new NotYet("the file is as it was");
     }));
+    if (isPanel && root.filePurpose === "save") {
+      await checkSavedAs(desktop, deadline, path, { goal, since: acceptedAt });
+    }
     return { effect: "sent", route: "keyboard" };
   });
 }

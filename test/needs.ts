@@ -159,6 +159,8 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "macos/arm64": [...GCC, "qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
   "macos/contract": GCC,
   "macos/driver": GCC,
+  "macos/actions": GCC,
+  "macos/system": GCC,
 
   "wayland/mutter": [...WAYLAND, ...MUTTER, ...GTK4, ...QT, "qtwayland5"],
   "wayland/portal": [...WAYLAND, ...MUTTER, "xdg-desktop-portal", "xdg-desktop-portal-gnome"],

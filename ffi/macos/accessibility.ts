@@ -1,16 +1,32 @@
 /** Caches the last tree of each window, and inspects and operates its elements. */
-import type { Deadline } from "../../core/deadline.ts";
+import { Deadline } from "../../core/deadline.ts";
 import type { Driver, Inspection, Probe, TableData, WindowInfo } from "../../core/driver.ts";
-import { type Action, descendants, type Details, type Element } from "../../core/element.ts";
+import {
+  type Action,
+  descendants,
+  type Details,
+  type Element,
+  type TreeOptions,
+} from "../../core/element.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { centre, type Rect } from "../../core/geometry.ts";
 import { actionsOf, perform } from "./actions.ts";
 import { Ax, ifAnswered, ignoreGone } from "./ax.ts";
+import { dockList, isDock, statusItemIn } from "./bars.ts";
 import { clipFrame, clippingAncestors, type Facts, type Node, readFacts, selfAndAncestors } from "./node.ts";
 import { asElement, asText, boolean, type Ref } from "./pool.ts";
 import { programOf } from "./processes.ts";
 import { Screen } from "./screen.ts";
-import { frontWindowOf, listSurfaces, openMenus, parseWindowId, windowId, windowsOf } from "./surfaces.ts";
+import { readShortcuts } from "./shortcuts.ts";
+import {
+  frontWindowOf,
+  listSurfaces,
+  openMenus,
+  parseWindowId,
+  type Surface,
+  windowsOf,
+} from "./surfaces.ts";
+import { LAYER } from "./symbols.ts";
 import { isClosedMenu, MAX_DEPTH, Tree } from "./tree.ts";
 import { readTable, readValue } from "./values.ts";
 
@@ -19,7 +35,9 @@ import { readTable, readValue } from "./values.ts";
  * that is still starting refuses at once.
  */
 const TIMED_OUT_MARGIN_MS = 50;
-const CHROMIUM = /^(com\.google\.Chrome|org\.chromium\.|com\.microsoft\.edgemac|com\.brave\.|com\.vivaldi\.)/;
+const CHROMIUM =
+  /^(com\.google\.Chrome|org\.chromium\.|com\.microsoft\.edgemac|com\.brave\.|com\.vivaldi\.|com\.operasoftware\.|company\.thebrowser\.)/;
+const RESET_MS = 300;
 
 function hasNoContent(root: Element, title: string): boolean {
   return !root.cut &&
@@ -72,25 +90,45 @@ function inspect(ax: Ax, node: Node, wanted: Inspection, screen: Screen): Detail
     details.automationId = asText(AXDOMIdentifier) || asText(AXIdentifier) || undefined;
   }
   if (wanted.value) Object.assign(details, readValue(ax, node, wanted.value));
+  if (wanted.selectedText) {
+    const selected = facts.states.includes("password") ? undefined : ax.get(node.ref, "AXSelectedText");
+    if (typeof selected === "string") details.selectedText = selected;
+  }
+  if (wanted.shortcuts && facts.axRole === "AXMenuItem") details.shortcuts = readShortcuts(ax, node.ref);
   if (wanted.actions) Object.assign(details, actionsOf(ax, node));
   return details;
+}
+
+/** Reads the Dock or a status item. Their programs do not list them as windows. */
+function readBar(tree: Tree, surface: Surface): Element | undefined {
+  if (isDock(surface)) {
+    const list = dockList(tree.ax, tree.pid);
+    return list && tree.readWindow(list);
+  }
+  const item = statusItemIn(tree.ax, tree.pid, surface.frame);
+  return item && tree.readStatusItem(item);
 }
 
 export class Accessibility implements Disposable {
   readonly #trees = new Map<string, Tree>();
   readonly #enabledPids = new Set<number>();
+  /** The browsers in which we have switched AXEnhancedUserInterface on. */
+  readonly #enhancedPids = new Set<number>();
 
-  read(deadline: Deadline, window: WindowInfo): Awaited<ReturnType<Driver["tree"]>> {
+  read(deadline: Deadline, window: WindowInfo, options: TreeOptions): Awaited<ReturnType<Driver["tree"]>> {
     const { pid, number } = parseWindowId(window.id);
     const all = listSurfaces(true);
-    const openIds = new Set(all.map(({ pid, number }) => windowId(pid, number)));
-    for (const id of [...this.#trees.keys()]) if (!openIds.has(id)) this.#forget(id);
-    if (!openIds.has(window.id)) {
+    // A surface may belong to another process than its window does, so only the numbers are compared.
+    const surfaceOf = (id: string): Surface | undefined =>
+      all.find((surface) => surface.number === parseWindowId(id).number);
+    for (const id of [...this.#trees.keys()]) if (!surfaceOf(id)) this.#forget(id);
+    const surface = surfaceOf(window.id);
+    if (!surface) {
       throw new AgentError({ goal: "read the window", found: "it has closed", code: "gone" });
     }
 
     using resources = new DisposableStack();
-    const tree = resources.use(new Tree(deadline, pid, this.#trees.get(window.id)));
+    const tree = resources.use(new Tree(deadline, pid, options, this.#trees.get(window.id)));
     const { ax } = tree;
     const app = ax.app(pid);
     const appWindows = ifAnswered(() => windowsOf(ax, app, all));
@@ -99,15 +137,18 @@ export class Accessibility implements Disposable {
     }
     const element = appWindows?.find((other) => other.number === number)?.element;
     if (element) this.#enableTree(ax, app, pid);
-    const root = element && tree.readWindow(element);
+    const isBar = !element && (isDock(surface) || surface.layer === LAYER.statusItem);
+    const root = isBar ? readBar(tree, surface) : element && tree.readWindow(element);
     if (!root) {
-      return { noTree: "Its program does not describe it to the accessibility API.", starting: true };
+      return { noTree: "Its program does not describe it to the accessibility API.", starting: !isBar };
     }
     if (hasNoContent(root, window.title)) {
       return { noTree: "Its program describes nothing inside it.", starting: true };
     }
     if (!root.cut) {
-      const menus = ifAnswered(() => frontWindowOf(ax, app) === number ? tree.readMenus(app, root) : []);
+      const menus = ifAnswered(() =>
+        isBar || frontWindowOf(ax, app) === number ? tree.readMenus(app, root, { withBar: !isBar }) : []
+      );
       if (menus) root.children.push(...menus);
       else root.cut = true;
     }
@@ -162,6 +203,16 @@ export class Accessibility implements Disposable {
 
   [Symbol.dispose](): void {
     for (const id of [...this.#trees.keys()]) this.#forget(id);
+    // The setting would outlive the run, and upset the programs that arrange windows.
+    for (const pid of this.#enhancedPids) {
+      try {
+        using ax = new Ax(new Deadline(RESET_MS));
+        ax.set(ax.app(pid), "AXEnhancedUserInterface", boolean(false));
+      } catch (error) {
+        if (!(error instanceof AgentError)) throw error;
+      }
+    }
+    this.#enhancedPids.clear();
   }
 
   /**
@@ -169,11 +220,11 @@ export class Accessibility implements Disposable {
    */
   #enableTree(ax: Ax, app: Ref, pid: number): void {
     if (this.#enabledPids.has(pid)) return;
-    ax.set(
-      app,
-      CHROMIUM.test(programOf(pid).bundleId) ? "AXEnhancedUserInterface" : "AXManualAccessibility",
-      boolean(true),
-    );
+    if (!CHROMIUM.test(programOf(pid).bundleId)) ax.set(app, "AXManualAccessibility", boolean(true));
+    else if (!ax.get(app, "AXEnhancedUserInterface")) {
+      this.#enhancedPids.add(pid);
+      ax.set(app, "AXEnhancedUserInterface", boolean(true));
+    }
     this.#enabledPids.add(pid);
   }
 

@@ -4,8 +4,10 @@ import type { Deadline } from "../../core/deadline.ts";
 import type { Pixels } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { overlap, type Rect } from "../../core/geometry.ts";
+import { isDock } from "./bars.ts";
 import { requireScreenRecording } from "./rights.ts";
 import { Screen } from "./screen.ts";
+import { listSurfaces, parseWindowId } from "./surfaces.ts";
 
 const BLACK = 0xff000000;
 const BIT_FIELDS = 3;
@@ -49,8 +51,8 @@ function readBitmap(bytes: Uint8Array): Bitmap {
   };
 }
 
-/** Captures a rectangle that is given in whole points and lies on one display. */
-async function captureFrame(deadline: Deadline, { x, y, width, height }: Rect): Promise<Bitmap> {
+/** `subject` is the flags that say what to capture. Returns `undefined` if the program gives no picture. */
+async function runScreencapture(deadline: Deadline, subject: string[]): Promise<Bitmap | undefined> {
   await using resources = new AsyncDisposableStack();
   const folder = resources.adopt(
     await Deno.makeTempDir({ prefix: "deskhand-" }),
@@ -58,7 +60,7 @@ async function captureFrame(deadline: Deadline, { x, y, width, height }: Rect): 
   );
   const file = join(folder, "screen.bmp");
   const child = resources.use(new Deno.Command("/usr/sbin/screencapture", {
-    args: ["-x", "-t", "bmp", `-R${x},${y},${width},${height}`, file],
+    args: ["-x", "-t", "bmp", ...subject, file],
     stdin: "null",
     stdout: "null",
     stderr: "null",
@@ -66,14 +68,39 @@ async function captureFrame(deadline: Deadline, { x, y, width, height }: Rect): 
   const status = await deadline.race(child.status);
   if (!status) throw new NoAnswer("screencapture did not finish in time");
   const bytes = status.success ? await Deno.readFile(file).catch(() => undefined) : undefined;
-  if (!bytes) {
+  return bytes && readBitmap(bytes);
+}
+
+/** Captures a rectangle that is given in whole points and lies on one display. */
+async function captureFrame(deadline: Deadline, { x, y, width, height }: Rect): Promise<Bitmap> {
+  const bitmap = await runScreencapture(deadline, [`-R${x},${y},${width},${height}`]);
+  if (!bitmap) {
     throw new AgentError({
       goal: "take the screenshot",
       found: "screencapture gave no picture",
       hint: "Unlock the screen.",
     });
   }
-  return readBitmap(bytes);
+  return bitmap;
+}
+
+function blackPixels({ width, height }: Rect): Pixels {
+  return { width, height, data: new Uint8Array(new Uint32Array(width * height).fill(BLACK).buffer) };
+}
+
+/** Draws a bitmap that shows the rectangle `shown` of the screen into pixels that show `area`. */
+function draw(bitmap: Bitmap, shown: Rect, { data }: Pixels, area: Rect): void {
+  const colours = new Uint32Array(data.buffer);
+  const part = overlap(shown, area)!;
+  for (let row = part.y; row < part.y + part.height; row++) {
+    const sourceRow = Math.floor((row - shown.y) * bitmap.height / shown.height);
+    for (let column = part.x; column < part.x + part.width; column++) {
+      colours[(row - area.y) * area.width + column - area.x] = bitmap.colourAt(
+        Math.floor((column - shown.x) * bitmap.width / shown.width),
+        sourceRow,
+      );
+    }
+  }
 }
 
 /**
@@ -83,7 +110,7 @@ export async function capture(deadline: Deadline, area: Rect): Promise<Pixels> {
   requireScreenRecording();
   const screen = Screen.read();
   const { scale } = screen;
-  const colours = new Uint32Array(area.width * area.height).fill(BLACK);
+  const pixels = blackPixels(area);
   for (const display of screen.displays) {
     const part = overlap(screen.toPixelRect(display.frame), area);
     if (!part) continue;
@@ -93,16 +120,29 @@ export async function capture(deadline: Deadline, area: Rect): Promise<Pixels> {
       Math.ceil((part.y + part.height) / scale) - y,
     ];
     const bitmap = await captureFrame(deadline, { x, y, width, height });
-    const captured = screen.toPixelRect({ x, y, width, height });
-    for (let row = part.y; row < part.y + part.height; row++) {
-      const sourceRow = Math.floor((row - captured.y) * bitmap.height / captured.height);
-      for (let column = part.x; column < part.x + part.width; column++) {
-        colours[(row - area.y) * area.width + column - area.x] = bitmap.colourAt(
-          Math.floor((column - captured.x) * bitmap.width / captured.width),
-          sourceRow,
-        );
-      }
-    }
+    draw(bitmap, screen.toPixelRect({ x, y, width, height }), pixels, area);
   }
-  return { width: area.width, height: area.height, data: new Uint8Array(colours.buffer) };
+  return pixels;
+}
+
+/** Captures a window that is on the screen, without its shadow and without what covers it. */
+export async function captureWindow(deadline: Deadline, window: string): Promise<Pixels | undefined> {
+  requireScreenRecording();
+  const { number } = parseWindowId(window);
+  const surface = listSurfaces().find((other) => other.number === number);
+  // The Dock's surface is larger than its bounds.
+  if (!surface || isDock(surface)) return undefined;
+  const bitmap = await runScreencapture(deadline, ["-o", `-l${number}`]);
+  if (!bitmap) return undefined;
+  // A window is captured together with those that are attached to it, which may reach beyond its frame.
+  const { frame } = surface;
+  const screen = Screen.read();
+  const fits = screen.displays.some(({ scale }) =>
+    bitmap.width === Math.round(frame.width * scale) && bitmap.height === Math.round(frame.height * scale)
+  );
+  if (!fits) return undefined;
+  const bounds = screen.toPixelRect(frame);
+  const pixels = blackPixels(bounds);
+  draw(bitmap, bounds, pixels, bounds);
+  return pixels;
 }

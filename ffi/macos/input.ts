@@ -3,15 +3,18 @@ import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Input, MouseButton } from "../../core/driver.ts";
 import { AgentError } from "../../core/errors.ts";
 import { contains, type Point } from "../../core/geometry.ts";
+import { isModifier } from "../../core/keys.ts";
 import { quote } from "../../core/text.ts";
 import { Ax, ifAnswered } from "./ax.ts";
-import { codeOf, MODIFIER_FLAGS, NAMED_KEYS, readLayout } from "./keycodes.ts";
+import { activeWindowOf } from "./focus.ts";
+import { InputSource } from "./input-source.ts";
+import { MODIFIER_FLAGS, NAMED_KEYS } from "./keycodes.ts";
+import { type Key, Layout } from "./layout.ts";
 import { doubles, Pool, type Ref, utf16 } from "./pool.ts";
 import { requireAccessibility } from "./rights.ts";
 import { Screen } from "./screen.ts";
-import { parseWindowId } from "./surfaces.ts";
-import { BUTTONS, cg, EVENT, FIELD, SCROLL_LINES, TAP } from "./symbols.ts";
-import { activeWindowOf } from "./windows.ts";
+import { listSurfaces, parseWindowId } from "./surfaces.ts";
+import { BUTTONS, cg, EVENT, FIELD, LAYER, SCROLL_LINES, TAP } from "./symbols.ts";
 
 /** Our events carry this mark, so that none is mistaken for a person's. */
 export const OWN_INPUT_MARK = 0x4465736bn;
@@ -25,8 +28,7 @@ const KEY_OF: Record<string, string> = { "\n": "Enter", "\t": "Tab" };
 /** The flags that a keyboard sets on arrows and function keys, and that shortcuts with them expect. */
 const KEY_FLAGS = 1n << 21n | 1n << 23n;
 
-interface Stroke {
-  code: number;
+interface Stroke extends Key {
   /** The text that the key types, where the code alone would not type it. */
   text?: string;
 }
@@ -42,14 +44,20 @@ export function pointerLocation(): Point {
   return locationOf(pool.ownCreated(cg().CGEventCreate(null)));
 }
 
+function isShortcut(held: Iterable<string>): boolean {
+  return [...held].some((key) => isModifier(key) && key !== "Shift");
+}
+
 /**
- * Shortcuts are matched by key code, so a character without a key can be typed but cannot be in a shortcut.
+ * Shortcuts are matched by key code, so a character without a key can be typed but cannot be in a shortcut. Some
+ * programs, such as virtual machines, go by the code and the flags of typed text too.
  */
-function strokeOf(key: string, layout: Map<number, string>, shortcut: boolean): Stroke {
+function strokeOf(key: string, layout: Layout, held: ReadonlySet<string>): Stroke {
   const named = NAMED_KEYS.get(key);
-  if (named !== undefined) return { code: named };
-  const code = codeOf(key, layout);
-  if ([...key].length > 1 || code === undefined && shortcut) {
+  if (named !== undefined) return { code: named, flags: 0n };
+  const inChord = [...held].some(isModifier) && layout.keyInChord(key, { hasCommand: held.has("Meta") });
+  if (inChord) return inChord;
+  if ([...key].length > 1 || isShortcut(held)) {
     throw new AgentError({
       goal: `press ${quote(key)}`,
       found: "this Mac's keyboard has no such key",
@@ -57,10 +65,25 @@ function strokeOf(key: string, layout: Map<number, string>, shortcut: boolean): 
       code: "usage",
     });
   }
-  return { code: code ?? 0, text: shortcut ? undefined : key };
+  return { code: 0, flags: 0n, ...layout.keyToType(key), text: key };
 }
 
-export class RealInput {
+/** The Dock and a status item never become active, so keys for them would go to the app in front. */
+function checkTakesKeys(deadline: Deadline, window: string): void {
+  const [{ pid, number }, onScreen] = [parseWindowId(window), listSurfaces()];
+  const isPanel = onScreen.some((surface) => surface.number === number && surface.layer >= LAYER.dock);
+  const hasMenu = onScreen.some((surface) => surface.pid === pid && surface.layer === LAYER.menu);
+  if (!isPanel || hasMenu || activeWindowOf(deadline, pid) === number) return;
+  throw new AgentError({
+    goal: "press keys",
+    found: "that part of the desktop does not have the keyboard",
+    hint: "Click it, or name a window.",
+    sent: false,
+  });
+}
+
+export class RealInput implements Disposable {
+  readonly #source = new InputSource();
   readonly #keys = new Map<string, Stroke>();
   readonly #buttons = new Set<MouseButton>();
 
@@ -71,6 +94,32 @@ export class RealInput {
   async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
     requireAccessibility();
     deadline.signal.throwIfAborted();
+    const pressed = events.flatMap((event) => event.kind === "key" && event.down ? event.key : []);
+    if (window !== undefined && !pressed.every(isModifier)) checkTakesKeys(deadline, window);
+    const typesText = pressed.some((key) => !NAMED_KEYS.has(key)) &&
+      !isShortcut([...this.#keys.keys(), ...pressed]);
+    const send = (): Promise<void> => this.#sendEvents(deadline, events, window);
+    await (typesText ? this.#source.withPlainLayout(deadline, send) : send());
+  }
+
+  type(deadline: Deadline, text: string, window: string): Promise<number> {
+    return this.#source.withPlainLayout(deadline, () => this.#typeText(deadline, text, window));
+  }
+
+  release(): void {
+    using pool = new Pool();
+    for (const button of [...this.#buttons]) {
+      this.#sendButton(pool, { button, down: false }, pointerLocation(), 1);
+    }
+    for (const [key, stroke] of [...this.#keys].reverse()) this.#sendKey(pool, { key, down: false }, stroke);
+  }
+
+  [Symbol.dispose](): void {
+    this.release();
+    this.#source.restore();
+  }
+
+  async #sendEvents(deadline: Deadline, events: Input[], window?: string): Promise<void> {
     const screen = Screen.read();
     const strokes = this.#planStrokes(events, screen);
     using pool = new Pool();
@@ -106,8 +155,8 @@ export class RealInput {
     ifAnswered(() => ax.get(ax.app(parseWindowId(window).pid), "AXRole"));
   }
 
-  async type(deadline: Deadline, text: string, window: string): Promise<number> {
-    const [{ pid, number }, layout] = [parseWindowId(window), readLayout()];
+  async #typeText(deadline: Deadline, text: string, window: string): Promise<number> {
+    const [{ pid, number }, layout] = [parseWindowId(window), Layout.current()];
     using pool = new Pool();
     let sent = 0;
     for (const character of Iterator.from(text).take(MAX_CHARACTERS_PER_CALL)) {
@@ -115,7 +164,7 @@ export class RealInput {
       const active = sent ? ifAnswered(() => activeWindowOf(deadline, pid)) : activeWindowOf(deadline, pid);
       if (active !== number) break;
       const key = KEY_OF[character] ?? character;
-      for (const down of [true, false]) this.#sendKey(pool, { key, down }, strokeOf(key, layout, false));
+      for (const down of [true, false]) this.#sendKey(pool, { key, down }, strokeOf(key, layout, new Set()));
       sent += character.length;
       await sleep(key === character ? KEY_MS : TRANSIT_MS);
       if (key !== character || deadline.signal.aborted) break;
@@ -123,19 +172,11 @@ export class RealInput {
     return sent;
   }
 
-  release(): void {
-    using pool = new Pool();
-    for (const button of [...this.#buttons]) {
-      this.#sendButton(pool, { button, down: false }, pointerLocation(), 1);
-    }
-    for (const [key, stroke] of [...this.#keys].reverse()) this.#sendKey(pool, { key, down: false }, stroke);
-  }
-
   /** Checks all events and looks up their keys before any is sent, so that a failure leaves no key down. */
   #planStrokes(events: Input[], screen: Screen): Map<Input, Stroke> {
     const strokes = new Map<Input, Stroke>();
     const held = new Set(this.#keys.keys());
-    let layout: Map<number, string> | undefined;
+    let layout: Layout | undefined;
     for (const event of events) {
       // macOS would move the pointer to the nearest display, and click there.
       if (
@@ -148,11 +189,8 @@ export class RealInput {
         });
       }
       if (event.kind !== "key") continue;
-      layout ??= readLayout();
-      const isShortcut = ["Meta", "Control", "Alt"].some((key) => held.has(key));
-      const stroke = strokeOf(event.key, layout, isShortcut);
-      const isShifted = held.has("Shift") && codeOf(event.key, layout) !== undefined;
-      strokes.set(event, isShifted ? { code: stroke.code } : stroke);
+      layout ??= Layout.current();
+      strokes.set(event, strokeOf(event.key, layout, held));
       if (event.down) held.add(event.key);
       else held.delete(event.key);
     }
@@ -187,7 +225,7 @@ export class RealInput {
     const special = NAMED_KEYS.has(key) && !MODIFIER_FLAGS.has(key)
       ? cg().CGEventGetFlags(event) & KEY_FLAGS
       : 0n;
-    this.#post(event, text && text !== text.toLowerCase() ? MODIFIER_FLAGS.get("Shift")! : special);
+    this.#post(event, stroke.flags | special);
   }
 
   /** Sets the modifiers on every event, which would otherwise inherit those of the previous event. */

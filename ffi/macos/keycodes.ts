@@ -1,5 +1,5 @@
-/** Key codes, which are fixed for named keys and follow the user's layout for characters. */
-import { fromUtf16, Pool } from "./pool.ts";
+/** The codes of the named keys, which are the same in every layout. */
+import { fromUtf16 } from "./pool.ts";
 import { cg } from "./symbols.ts";
 
 const FUNCTION_KEYS = [
@@ -48,9 +48,6 @@ export const MODIFIER_FLAGS: ReadonlyMap<string, bigint> = new Map(
   Object.entries({ Shift: 1n << 17n, Control: 1n << 18n, Alt: 1n << 19n, Meta: 1n << 20n }),
 );
 
-/** The character at each code of a US keyboard. Shortcuts follow it under a layout without Latin letters. */
-const US_LAYOUT = "asdfhgzxcv§bqweryt123465=97-80]ou[ip\0lj'k;\\,/nm.\0 `";
-const KEYPAD = [67, 69, 75, 78, 81, 82, 83, 84, 85, 86, 87, 88, 89, 91, 92];
 const MAX_TEXT_LENGTH = 20;
 
 export function textOf(event: Deno.PointerValue): string {
@@ -59,27 +56,7 @@ export function textOf(event: Deno.PointerValue): string {
   return fromUtf16(units.subarray(0, Number(length[0])));
 }
 
-/** Returns the character of each key in the current layout. Where a US keyboard has A, a French one has Q. */
-export function readLayout(): Map<number, string> {
-  using pool = new Pool();
-  const codes = [
-    ...Array.from(US_LAYOUT, (_, code) => code).filter((code) => US_LAYOUT[code] !== "\0"),
-    ...KEYPAD,
-  ];
-  const layout = new Map(
-    codes.map((
-      code,
-    ) => [code, textOf(pool.ownCreated(cg().CGEventCreateKeyboardEvent(null, code, true))).toLowerCase()]),
-  );
-  const latin = layout.values().some((character) => character === "a");
-  return latin ? layout : new Map(codes.map((code) => [code, US_LAYOUT[code] ?? layout.get(code)]));
-}
-
-export function codeOf(character: string, layout: Map<number, string>): number | undefined {
-  return layout.entries().find(([, typed]) => typed === character.toLowerCase())?.[0];
-}
-
-export function nameOf(code: number): string {
-  const name = DUPLICATE_KEYS[code] ?? NAMED_KEYS.entries().find(([, namedCode]) => namedCode === code)?.[0];
-  return name ?? readLayout().get(code) ?? "";
+/** Returns the name of a key that types no character. */
+export function nameOf(code: number): string | undefined {
+  return DUPLICATE_KEYS[code] ?? NAMED_KEYS.entries().find(([, namedCode]) => namedCode === code)?.[0];
 }

@@ -8,6 +8,7 @@ import { ariaRole } from "./roles.ts";
 export interface Facts {
   axRole: string;
   subrole: string;
+  identifier: string;
   name: string;
   /** The element only displays text, which is its name. */
   isStaticText: boolean;
@@ -32,7 +33,7 @@ export interface Node {
 // deno-fmt-ignore
 const COMMON_ATTRIBUTES = [
   "AXRole", "AXSubrole", "AXTitle", "AXDescription", "AXTitleUIElement", "AXEnabled", "AXFocused", "AXSelected",
-  "AXExpanded", "AXDisclosing", "AXMenuItemMarkChar", "AXPlaceholderValue", ...FRAME,
+  "AXExpanded", "AXDisclosing", "AXMenuItemMarkChar", "AXPlaceholderValue", "AXIdentifier", ...FRAME,
 ] as const;
 
 /** The node and its containers, innermost first. */
@@ -62,7 +63,7 @@ export function clippingAncestors(node: Node): Node[] {
     isPopup(facts, parent) || facts.axRole === "AXMenuBar" && !inWebPage(node)
   );
   return chain.slice(1, outermost < 0 ? undefined : outermost + 1).filter(({ facts, parent }) =>
-    !parent || facts.axRole === "AXScrollArea"
+    facts.axRole === "AXScrollArea" || !parent && facts.axRole !== "AXMenuBar"
   );
 }
 
@@ -114,6 +115,7 @@ export function readFacts(ax: Ax, ref: Ref, parent?: Node): Facts {
   return {
     axRole,
     subrole,
+    identifier: asText(read.AXIdentifier),
     name: (displayedText || title || placeholder).trim(),
     isStaticText,
     states: (Object.keys(states) as State[]).filter((state) => states[state]),

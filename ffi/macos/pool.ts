@@ -4,7 +4,7 @@ import { AX_VALUE, cf, FLOAT64, HANDLED_SOURCE, services } from "./symbols.ts";
 
 export type Ref = Deno.PointerObject;
 
-/** An element is valid as long as the pool that owns its container. A point or size is a pair of numbers. */
+/** An element is valid as long as the pool that owns its container. A point, a size or a range is a pair of numbers. */
 export type Value = string | number | boolean | { element: Ref } | Value[] | undefined;
 
 /** The mode of the run loop that holds only our sources. */
@@ -55,8 +55,9 @@ export function decode(object: Deno.PointerValue): Value {
       return { element: object };
     case ax.AXValueGetTypeID(): {
       const [type, pair] = [ax.AXValueGetType(object), new Float64Array(2)];
-      const known = type === AX_VALUE.point || type === AX_VALUE.size;
-      return known && ax.AXValueGetValue(object, type, pair) ? [...pair] : undefined;
+      const known = Object.values<number>(AX_VALUE).includes(type);
+      if (!known || !ax.AXValueGetValue(object, type, pair)) return undefined;
+      return type === AX_VALUE.range ? [...new BigInt64Array(pair.buffer)].map(Number) : [...pair];
     }
   }
 }
@@ -73,8 +74,13 @@ export function asElements(value: Value): Ref[] {
   return Array.isArray(value) ? value.flatMap((item) => asElement(item) ?? []) : [];
 }
 
+/** Returns the object that a framework's variable holds. */
+export function constant(variable: Deno.PointerValue): Ref {
+  return new Deno.UnsafePointerView(variable!).getPointer()!;
+}
+
 export function boolean(value: boolean): Ref {
-  return new Deno.UnsafePointerView(cf()[value ? "kCFBooleanTrue" : "kCFBooleanFalse"]!).getPointer()!;
+  return constant(cf()[value ? "kCFBooleanTrue" : "kCFBooleanFalse"]);
 }
 
 /**
@@ -134,8 +140,28 @@ export class Pool implements Disposable {
     return this.ownCreated(services().AXValueCreate(AX_VALUE[type], Float64Array.of(first, second)));
   }
 
-  caretAt(index: number): Ref {
-    return this.ownCreated(services().AXValueCreate(AX_VALUE.range, BigInt64Array.of(BigInt(index), 0n)));
+  range(start: number, length: number): Ref {
+    return this.ownCreated(
+      services().AXValueCreate(AX_VALUE.range, BigInt64Array.from([start, length], BigInt)),
+    );
+  }
+
+  /** Makes a dictionary with one entry. */
+  dictionary(key: string, value: Ref): Ref {
+    const [keys, values] = [this.string(key), value].map((ref) =>
+      BigUint64Array.of(Deno.UnsafePointer.value(ref))
+    );
+    const { CFDictionaryCreate, kCFTypeDictionaryKeyCallBacks, kCFTypeDictionaryValueCallBacks } = cf();
+    return this.ownCreated(
+      CFDictionaryCreate(
+        null,
+        keys,
+        values,
+        1n,
+        kCFTypeDictionaryKeyCallBacks,
+        kCFTypeDictionaryValueCallBacks,
+      ),
+    );
   }
 
   entry(dictionary: Deno.PointerValue, key: string): Deno.PointerValue {

@@ -5,6 +5,7 @@ import { cf, libproc, SHORT_INFO } from "./symbols.ts";
 
 const PATH_BYTES = 4096;
 const POSIX_PATH = 0n;
+const MAX_PROCESSES = 8192;
 
 export interface Program {
   /** The app's name, executable, bundle id and bundle folder. */
@@ -22,6 +23,11 @@ function readShortInfo(pid: number): Uint32Array | undefined {
 
 export function isRunning(pid: number): boolean {
   return (readShortInfo(pid)?.[SHORT_INFO.status] ?? SHORT_INFO.zombie) !== SHORT_INFO.zombie;
+}
+
+export function listPids(): number[] {
+  const pids = new Int32Array(MAX_PROCESSES);
+  return [...pids.subarray(0, Math.max(0, libproc().proc_listallpids(pids, pids.byteLength)))];
 }
 
 /** Returns the process and its ancestors. */

@@ -3,6 +3,7 @@
  * drops input.
  */
 import { AgentError } from "../../core/errors.ts";
+import { boolean, Pool } from "./pool.ts";
 import { cg, services } from "./symbols.ts";
 
 export const RIGHTS = {
@@ -31,9 +32,17 @@ export function requireScreenRecording(): void {
   if (!cg().CGPreflightScreenCaptureAccess()) throw missingRightError("Screen Recording");
 }
 
-export async function openPane(right: Right): Promise<void> {
-  // The pane lists only the apps that have requested the permission.
+/** Has macOS show its own prompt. The pane of a permission lists only the apps that have requested it. */
+export function requestRight(right: Right): void {
   if (right === "Screen Recording") cg().CGRequestScreenCaptureAccess();
+  else if (right === "Input Monitoring") cg().CGRequestListenEventAccess();
+  else {
+    using pool = new Pool();
+    services().AXIsProcessTrustedWithOptions(pool.dictionary("AXTrustedCheckOptionPrompt", boolean(true)));
+  }
+}
+
+export async function openPane(right: Right): Promise<void> {
   const args = [`x-apple.systempreferences:com.apple.preference.security?${RIGHTS[right].pane}`];
   await new Deno.Command("/usr/bin/open", { args }).output();
 }

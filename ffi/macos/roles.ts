@@ -15,6 +15,7 @@ const ROLES = new Map<string, Role>(Object.entries({
   AXWebArea: "document", AXPopover: "dialog", AXHelpTag: "tooltip", AXApplicationAlert: "alert",
   AXApplicationDialog: "dialog", AXApplicationAlertDialog: "dialog", AXApplicationStatus: "status",
   AXDocumentArticle: "article", AXLandmarkForm: "form", AXLandmarkRegion: "region", AXFieldset: "group",
+  AXDockItem: "button", AXSeparatorDockItem: "separator",
 } as const));
 
 export function ariaRole(role: string, subrole: string): Role {

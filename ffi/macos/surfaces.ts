@@ -1,6 +1,7 @@
 /** Windows as the window server stacks them, and as their programs describe them. */
 import type { Rect } from "../../core/geometry.ts";
 import { type Ax, ignoreGone, pidOf } from "./ax.ts";
+import { isPanelService } from "./file-panels.ts";
 import { asElement, asElements, asText, decode, itemsOf, Pool, type Ref } from "./pool.ts";
 import { cg, LAYER, WINDOW_LIST } from "./symbols.ts";
 
@@ -26,7 +27,7 @@ export interface AppWindow {
 const MAX_SHEET_DEPTH = 4;
 
 /**
- * Lists the surfaces on screen, topmost first. With `all`, it includes those off screen, and has no order.
+ * Lists the surfaces on screen, topmost first. With `all`, it includes those off screen and the invisible ones, and has no order.
  */
 export function listSurfaces(all = false): Surface[] {
   using pool = new Pool();
@@ -38,15 +39,14 @@ export function listSurfaces(all = false): Surface[] {
     const [bounds, layer] = [new Float64Array(4), Number(field("Layer"))];
     cg().CGRectMakeWithDictionaryRepresentation(pool.entry(info, "kCGWindowBounds"), bounds);
     const [x, y, width, height] = bounds;
-    if (
-      field("Alpha") === 0 || width <= 1 || height <= 1 || layer === LAYER.cursor || layer === LAYER.dragging
-    ) return [];
+    const isInvisible = field("Alpha") === 0 || width <= 1 || height <= 1;
+    if (isInvisible && !all || layer === LAYER.cursor || layer === LAYER.dragging) return [];
     return {
       number: Number(field("Number")),
       pid: Number(field("OwnerPID")),
       layer,
       frame: { x, y, width, height },
-      onScreen: !!field("IsOnscreen"),
+      onScreen: !!field("IsOnscreen") && !isInvisible,
       program: asText(field("OwnerName")),
       title: asText(field("Name")),
     };
@@ -72,7 +72,7 @@ function withSheets(ax: Ax, window: Ref): AppWindow[] {
 
 /**
  * Lists an app's windows and sheets. Searching for sheets takes many messages, so it is skipped if the
- * windows account for all of the app's surfaces.
+ * windows account for all of the app's surfaces, and for those of file panels.
  */
 export function windowsOf(ax: Ax, app: Ref, all: Surface[]): AppWindow[] {
   const pid = pidOf(app);
@@ -80,7 +80,9 @@ export function windowsOf(ax: Ax, app: Ref, all: Surface[]): AppWindow[] {
     .map((element) => ({ element, number: ignoreGone(() => ax.windowNumber(element)) ?? 0 }))
     .filter(({ number }) => number);
   const hasUnlistedSurface = all.some((surface) =>
-    surface.pid === pid && surface.onScreen && !windows.some(({ number }) => number === surface.number)
+    surface.onScreen && surface.layer !== LAYER.statusItem &&
+    (surface.pid === pid || isPanelService(surface.pid)) &&
+    !windows.some(({ number }) => number === surface.number)
   );
   return hasUnlistedSurface
     ? windows.flatMap(({ element }) => ignoreGone(() => withSheets(ax, element)) ?? [])

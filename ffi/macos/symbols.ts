@@ -29,6 +29,7 @@ export const cf = library(framework("CoreFoundation"), {
   CFArrayGetCount: { parameters: ["pointer"], result: "i64" },
   CFArrayGetValueAtIndex: { parameters: ["pointer", "i64"], result: "pointer" },
   CFDictionaryGetValue: { parameters: ["pointer", "pointer"], result: "pointer" },
+  CFDictionaryCreate: { parameters: ["pointer", "buffer", "buffer", "i64", "pointer", "pointer"], result: "pointer" },
   CFDataCreate: { parameters: ["pointer", "buffer", "i64"], result: "pointer" },
   CFDataGetLength: { parameters: ["pointer"], result: "i64" },
   CFDataGetBytePtr: { parameters: ["pointer"], result: "pointer" },
@@ -44,11 +45,14 @@ export const cf = library(framework("CoreFoundation"), {
   kCFBooleanTrue: { type: "pointer" },
   kCFBooleanFalse: { type: "pointer" },
   kCFTypeArrayCallBacks: { type: "pointer" },
+  kCFTypeDictionaryKeyCallBacks: { type: "pointer" },
+  kCFTypeDictionaryValueCallBacks: { type: "pointer" },
 }, LOAD_HINT);
 
 // deno-fmt-ignore
 export const services = library(framework("ApplicationServices"), {
   AXIsProcessTrusted: { parameters: [], result: "u8" },
+  AXIsProcessTrustedWithOptions: { parameters: ["pointer"], result: "u8" },
   AXUIElementGetTypeID: { parameters: [], result: "u64" },
   AXUIElementCreateSystemWide: { parameters: [], result: "pointer" },
   AXUIElementCreateApplication: { parameters: ["i32"], result: "pointer" },
@@ -91,6 +95,9 @@ export const cg = library(framework("CoreGraphics"), {
   CGRectMakeWithDictionaryRepresentation: { parameters: ["pointer", "buffer"], result: "bool" },
   CGPreflightScreenCaptureAccess: { parameters: [], result: "bool" },
   CGRequestScreenCaptureAccess: { parameters: [], result: "bool" },
+  CGPreflightListenEventAccess: { parameters: [], result: "bool" },
+  CGRequestListenEventAccess: { parameters: [], result: "bool" },
+  CGSessionCopyCurrentDictionary: { parameters: [], result: "pointer" },
   CGEventCreate: { parameters: ["pointer"], result: "pointer" },
   CGEventCreateMouseEvent: { parameters: ["pointer", "u32", POINT, "u32"], result: "pointer" },
   CGEventCreateKeyboardEvent: { parameters: ["pointer", "u16", "bool"], result: "pointer" },
@@ -109,7 +116,25 @@ export const cg = library(framework("CoreGraphics"), {
   CGEventTapEnable: { parameters: ["pointer", "bool"], result: "void" },
 }, LOAD_HINT);
 
+// The functions for input sources must be called on the main thread, which runs our JavaScript.
+// deno-fmt-ignore
+export const carbon = library(framework("Carbon"), {
+  TISCopyCurrentKeyboardInputSource: { parameters: [], result: "pointer" },
+  TISCopyCurrentKeyboardLayoutInputSource: { parameters: [], result: "pointer" },
+  TISCopyCurrentASCIICapableKeyboardLayoutInputSource: { parameters: [], result: "pointer" },
+  TISGetInputSourceProperty: { parameters: ["pointer", "pointer"], result: "pointer" },
+  TISSelectInputSource: { parameters: ["pointer"], result: "i32" },
+  LMGetKbdType: { parameters: [], result: "u8" },
+  UCKeyTranslate: { parameters: ["pointer", "u16", "u16", "u32", "u32", "u32", "buffer", "u64", "buffer", "buffer"], result: "i32" },
+  IsSecureEventInputEnabled: { parameters: [], result: "u8" },
+  kTISPropertyInputSourceID: { type: "pointer" },
+  kTISPropertyInputSourceType: { type: "pointer" },
+  kTISPropertyUnicodeKeyLayoutData: { type: "pointer" },
+}, LOAD_HINT);
+
 export const libproc = library("/usr/lib/libSystem.B.dylib", {
+  sysctlbyname: { parameters: ["buffer", "buffer", "buffer", "pointer", "u64"], result: "i32" },
+  proc_listallpids: { parameters: ["buffer", "i32"], result: "i32" },
   proc_pidpath: { parameters: ["i32", "buffer", "u32"], result: "i32" },
   proc_pidinfo: { parameters: ["i32", "i32", "u64", "buffer", "i32"], result: "i32" },
 }, LOAD_HINT);
@@ -122,6 +147,7 @@ export const WINDOW_LIST = { onScreen: 1, noDesktop: 16 } as const;
 export const LAYER = {
   dock: 20,
   menuBar: 24,
+  statusItem: 25,
   menu: 101,
   help: 200,
   dragging: 500,

@@ -1,9 +1,11 @@
 /** Reads one window, with its program's menu bar and open menus, into elements. */
 import type { Deadline } from "../../core/deadline.ts";
-import { descendants, type Element, FIELD_ROLES, type Role } from "../../core/element.ts";
+import { descendants, type Element, FIELD_ROLES, type Role, type TreeOptions } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { centre, overlap } from "../../core/geometry.ts";
 import { Ax, ignoreGone } from "./ax.ts";
+import { STATUS_ITEM_TITLE } from "./bars.ts";
+import { panelFacts } from "./file-panels.ts";
 import {
   clipFrame,
   clippingAncestors,
@@ -16,14 +18,13 @@ import {
 } from "./node.ts";
 import { asElement, asElements, asText, type Ref } from "./pool.ts";
 import { ariaRole, OMITTED_ROLES } from "./roles.ts";
+import { isCollection, readRows, type Rows } from "./rows.ts";
 import { openMenus, type Surface, withoutAppleMenu } from "./surfaces.ts";
 import { cf } from "./symbols.ts";
 
-/** A table or list with more rows than this is read one page at a time. */
-const MAX_ROWS = 200;
-const PAGE_ROWS = 30;
 export const MAX_DEPTH = 200;
 const POPUP_MARK = "popup ";
+const MAY_BE_BUSY: ReadonlySet<Role> = new Set(["document", "table", "tree", "list"]);
 // deno-fmt-ignore
 const NAMED_BY_CONTENT: ReadonlySet<Role> = new Set([
   "button", "checkbox", "radio", "switch", "tab", "link", "heading", "cell", "columnheader", "menuitem", "option",
@@ -60,9 +61,16 @@ export class Tree implements Disposable {
   readonly #byHash = new Map<bigint, Node[]>();
   readonly #menus: Surface[];
   #previous?: Tree;
+  /** The tree is that of this one status item. */
+  #statusItem?: Ref;
 
   /** Elements that were in the `previous` tree keep their ids. */
-  constructor(deadline: Deadline, readonly pid: number, previous?: Tree) {
+  constructor(
+    deadline: Deadline,
+    readonly pid: number,
+    private readonly options: TreeOptions,
+    previous?: Tree,
+  ) {
     this.#menus = openMenus().filter((menu) => menu.pid === pid);
     this.#previous = previous;
     this.ax = new Ax(deadline);
@@ -74,14 +82,30 @@ export class Tree implements Disposable {
   }
 
   readWindow(window: Ref): Element | undefined {
-    return this.#readElement(window);
+    const root = this.#readElement(window);
+    if (!root || root.cut) return root;
+    const button = asElement(ignoreGone(() => this.ax.get(window, "AXDefaultButton")));
+    const id = button && this.find(button)?.id;
+    const element = descendants(root).find((other) => other.id === id);
+    if (element) element.isDefault = true;
+    return root;
   }
 
-  /** Reads the menu bar, and open menus that belong to nothing in the window, such as some context menus. */
-  readMenus(app: Ref, root: Element): Element[] {
+  readStatusItem({ bar, item }: { bar: Ref; item: Ref }): Element | undefined {
+    this.#statusItem = item;
+    const root = this.#readElement(bar);
+    // Most status items show only an icon.
+    for (const child of root?.children ?? []) {
+      child.name ||= asText(this.ax.get(item, "AXHelp")) || STATUS_ITEM_TITLE;
+    }
+    return root;
+  }
+
+  /** Reads open menus that belong to nothing in the window, such as some context menus, and perhaps the menu bar. */
+  readMenus(app: Ref, root: Element, { withBar }: { withBar: boolean }): Element[] {
     const { ax } = this;
     const parent = this.nodes.get(root.id);
-    const bar = asElement(ax.get(app, "AXMenuBar"));
+    const bar = withBar ? asElement(ax.get(app, "AXMenuBar")) : undefined;
     const found = [bar && this.#readElement(bar, parent)];
     for (const { frame } of this.#menus.toReversed()) {
       ignoreGone(() => {
@@ -108,7 +132,7 @@ export class Tree implements Disposable {
 
   #readElement(ref: Ref, parent?: Node): Element | undefined {
     // Some programs list an object twice, or inside itself.
-    if (this.find(ref) || selfAndAncestors(parent).length >= MAX_DEPTH) return undefined;
+    if (this.find(ref)) return undefined;
     const facts = ignoreGone(() => readFacts(this.ax, ref, parent));
     if (!facts || parent && (OMITTED_ROLES.has(facts.axRole) || OMITTED_ROLES.has(facts.subrole))) {
       return undefined;
@@ -124,16 +148,18 @@ export class Tree implements Disposable {
     this.nodes.set(id, node);
 
     const element: Element = { id, role, name: facts.name, states: [...facts.states], children: [] };
+    const chain = selfAndAncestors(node);
+    Object.assign(element, panelFacts(facts.identifier, chain.at(-1)!.facts.identifier));
     if (facts.frame && !clipFrame(facts.frame, clippingAncestors(node).map(({ facts }) => facts.frame))) {
       element.states.push("offscreen");
     }
     try {
       ignoreGone(() => {
         this.#setLabel(node, element);
-        for (const child of this.#childrenOf(node, element)) {
-          const inner = this.#readElement(child, node);
-          if (inner) element.children.push(inner);
-        }
+        this.#setStructure(node, element);
+        if (chain.length >= MAX_DEPTH) element.omits = "depth";
+        else if (isCollection(node)) this.#readRows(node, element, readRows(this.ax, node, this.options));
+        else for (const child of this.#childrenOf(node)) this.#append(child, node, element);
       });
     } catch (error) {
       if (!(error instanceof NoAnswer)) throw error;
@@ -155,31 +181,49 @@ export class Tree implements Disposable {
     element.name ||= element.label ?? "";
   }
 
-  #childrenOf(node: Node, element: Element): Ref[] {
-    const { ax } = this;
-    const { ref, role, facts } = node;
-    if (["text", "slider", "scrollbar"].includes(role) || role === "textbox" && !inWebPage(node)) return [];
-    if (!["AXTable", "AXOutline", "AXList"].includes(facts.axRole)) {
-      const children = asElements(ax.get(ref, "AXChildren"));
-      return role === "menubar" && !inWebPage(node) ? withoutAppleMenu(children) : children;
+  #setStructure({ ref, role, facts }: Node, element: Element): void {
+    if (role === "tree") element.secondRole = "table";
+    if (facts.subrole === "AXOutlineRow") {
+      element.secondRole = "treeitem";
+      element.level = 1 + (Number(this.ax.get(ref, "AXDisclosureLevel")) || 0);
     }
-    const [all, inView] = facts.axRole === "AXList"
-      ? ["AXChildren", "AXVisibleChildren"]
-      : ["AXRows", "AXVisibleRows"];
-    const total = ax.count(ref, all);
-    const header = inWebPage(node) ? [] : asElements([ax.get(ref, "AXHeader")]);
-    if (total <= MAX_ROWS) return [...header, ...ax.slice(ref, all, 0, total)];
-    const visibleRows = ax.slice(ref, inView, 0, Math.min(MAX_ROWS, ax.count(ref, inView)));
-    const from = visibleRows[0] ? Number(ax.get(visibleRows[0], "AXIndex")) || 0 : 0;
-    const rows = visibleRows.length ? visibleRows : ax.slice(ref, all, 0, PAGE_ROWS);
-    element.page = { from, count: rows.length, total };
-    return [...header, ...rows];
+    if (MAY_BE_BUSY.has(role) && this.ax.get(ref, "AXElementBusy")) element.busy = true;
+  }
+
+  #append(ref: Ref, node: Node, element: Element): Element | undefined {
+    const child = this.#readElement(ref, node);
+    if (child) element.children.push(child);
+    return child;
+  }
+
+  #readRows(node: Node, element: Element, { header, rows, firstIndex, facts }: Rows): void {
+    Object.assign(element, facts);
+    if (header) this.#append(header, node, element);
+    for (const [offset, ref] of rows.entries()) {
+      const row = this.#append(ref, node, element);
+      if (row?.role !== "row") continue;
+      const index = firstIndex + offset;
+      for (const [column, cell] of row.children.entries()) {
+        if (index < 0) cell.role = "columnheader";
+        else cell.position = { row: index, column };
+      }
+    }
+  }
+
+  #childrenOf(node: Node): Ref[] {
+    const { ref, role, parent } = node;
+    if (["text", "slider", "scrollbar"].includes(role) || role === "textbox" && !inWebPage(node)) return [];
+    if (this.#statusItem && !parent) return [this.#statusItem];
+    const children = asElements(this.ax.get(ref, "AXChildren"));
+    return role === "menubar" && !inWebPage(node) ? withoutAppleMenu(children) : children;
   }
 
   #setName(node: Node, element: Element): void {
     const { role, children } = element;
     if (role === "generic" && node.facts.axRole === "AXGroup" && element.name) element.role = "group";
-    if (role === "menuitem" && !element.name && !children.length) element.role = "separator";
+    if (role === "menuitem" && node.facts.axRole === "AXMenuItem" && !element.name && !children.length) {
+      element.role = "separator";
+    }
     const namedByContent = NAMED_BY_CONTENT.has(role);
     if (!element.name && (namedByContent || role === "row" || role === "listitem")) {
       const texts = descendants(element).filter(({ role }) => role === "text" || role === "cell");

@@ -20,7 +20,10 @@ export function readValue(ax: Ax, { ref, role }: Node, maxLength: number): Detai
     if (typeof min === "number" && typeof max === "number") details.range = { min, max, now };
     return details;
   }
-  if (typeof now !== "string") return role === "textbox" ? { value: "" } : {};
+  if (typeof now !== "string") {
+    // An empty field may have no value. So may a full one, in a Catalyst app.
+    return role === "textbox" && !ax.get(ref, "AXNumberOfCharacters") ? { value: "" } : {};
+  }
   return now.length > maxLength ? { value: now.slice(0, maxLength), valueCut: true } : { value: now };
 }
 
@@ -34,6 +37,24 @@ function textIn(ax: Ax, ref: Ref, depth = 0): string {
   return typeof AXValue === "number" ? String(AXValue) : "";
 }
 
+function textsOfRow(ax: Ax, row: Ref): string[] {
+  return asElements(ax.get(row, "AXChildren")).map((cell) => textIn(ax, cell));
+}
+
+function headersOf(ax: Ax, table: Ref): string[] {
+  const header = asElement(ax.get(table, "AXHeader"));
+  return header ? textsOfRow(ax, header) : [];
+}
+
+/** A web page counts its row of headers among the rows. Returns 1 for such a table, and else 0. */
+export function countHeaderRows(ax: Ax, node: Node): number {
+  const headers = inWebPage(node) ? headersOf(ax, node.ref) : [];
+  const [first] = headers.length
+    ? ax.slice(node.ref, "AXRows", 0, Math.min(1, ax.count(node.ref, "AXRows")))
+    : [];
+  return Number(first !== undefined && textsOfRow(ax, first).join("\0") === headers.join("\0"));
+}
+
 export function readTable(
   ax: Ax,
   node: Node,
@@ -41,20 +62,8 @@ export function readTable(
 ): TableData | undefined {
   const { ref, role } = node;
   if (role !== "table" && role !== "tree") return undefined;
-  const cellsOf = (row: Ref): string[] =>
-    asElements(ax.get(row, "AXChildren")).map((cell) => textIn(ax, cell));
-  const header = asElement(ax.get(ref, "AXHeader"));
-  const headers = header ? cellsOf(header) : [];
-  const all = ax.count(ref, "AXRows");
-  // A web page counts its row of headers among the rows.
-  const first = inWebPage(node) && headers.length
-    ? ax.slice(ref, "AXRows", 0, Math.min(1, all)).map(cellsOf)
-    : [];
-  const skipped = first.filter((cells) => cells.join("\0") === headers.join("\0")).length;
-  const total = all - skipped;
-  return {
-    headers,
-    rows: ax.slice(ref, "AXRows", from + skipped, Math.min(count, total - from)).map(cellsOf),
-    total,
-  };
+  const skipped = countHeaderRows(ax, node);
+  const total = ax.count(ref, "AXRows") - skipped;
+  const rows = ax.slice(ref, "AXRows", from + skipped, Math.min(count, total - from));
+  return { headers: headersOf(ax, ref), rows: rows.map((row) => textsOfRow(ax, row)), total };
 }

@@ -1,13 +1,20 @@
 /** Observes every key and pointer event of the session, without taking any from its program. */
+import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { MouseButton, ObservedInput } from "../../core/driver.ts";
-import { locationOf, OWN_INPUT_MARK } from "./input.ts";
+import { locationOf, OWN_INPUT_MARK, RealInput } from "./input.ts";
 import { MODIFIER_FLAGS, nameOf, textOf } from "./keycodes.ts";
+import { Layout } from "./layout.ts";
 import { Pool } from "./pool.ts";
 import { missingRightError } from "./rights.ts";
 import { Screen } from "./screen.ts";
+import { describeSecureInput, SECURE_INPUT_HINT } from "./secure-input.ts";
 import { BUTTONS, cf, cg, EVENT, FIELD, TAP, TAP_DISABLED } from "./symbols.ts";
 
 const POLL_MS = 10;
+const SECURE_INPUT_POLL_MS = 250;
+const ARRIVAL_TIMEOUT_MS = 1000;
+const TEST_KEY = "F20";
+const KEY_TYPES = [EVENT.keyDown, EVENT.keyUp];
 const TYPES = [
   ...Object.values(EVENT),
   ...Object.values(BUTTONS).flatMap(({ down, up, dragged }) => [down, up, dragged]),
@@ -21,7 +28,7 @@ function translate(type: number, event: Deno.PointerValue): ObservedInput | unde
   const person = field(FIELD.sourcePid) === 0n && field(FIELD.userData) !== OWN_INPUT_MARK;
   if (type === EVENT.keyDown || type === EVENT.keyUp || type === EVENT.flagsChanged) {
     const [code, flags] = [Number(field(FIELD.keyCode)), cg().CGEventGetFlags(event)];
-    const key = nameOf(code);
+    const key = nameOf(code) ?? Layout.current().characterOf(code);
     if (type === EVENT.flagsChanged) {
       const flag = MODIFIER_FLAGS.get(key);
       return flag ? { kind: "key", key, code, down: !!(flags & flag), person } : undefined;
@@ -40,7 +47,7 @@ function translate(type: number, event: Deno.PointerValue): ObservedInput | unde
   return { kind: "button", button, down: BUTTONS[button].down === type, ...point, person };
 }
 
-export function watchInput(listener: (input: ObservedInput) => void): Disposable {
+function tapEvents(types: number[], listener: (input: ObservedInput) => void): Disposable {
   using resources = new DisposableStack();
   const pool = resources.use(new Pool());
   const pending: ObservedInput[] = [];
@@ -56,7 +63,7 @@ export function watchInput(listener: (input: ObservedInput) => void): Disposable
     },
   );
   pool.defer(() => callback.close());
-  const mask = TYPES.reduce((bits, type) => bits | 1n << BigInt(type), 0n);
+  const mask = types.reduce((bits, type) => bits | 1n << BigInt(type), 0n);
   const tap: Deno.PointerValue = pool.own(
     cg().CGEventTapCreate(TAP.session, TAP.atTail, TAP.listenOnly, mask, callback.pointer, null),
   );
@@ -71,4 +78,46 @@ export function watchInput(listener: (input: ObservedInput) => void): Disposable
   Deno.unrefTimer(timer);
   pool.defer(() => clearInterval(timer));
   return resources.move();
+}
+
+/**
+ * Sends the release of a key that is not down, which no program acts on, and returns whether a tap sees it. A
+ * modifier would prove nothing, since a tap gets those without the permission.
+ */
+export async function doesTestKeyArrive(deadline: Deadline): Promise<boolean> {
+  let hasArrived = false;
+  using _tap = tapEvents(KEY_TYPES, (input) => hasArrived ||= input.kind === "key");
+  await new RealInput().send(deadline, [{ kind: "key", key: TEST_KEY, down: false }]);
+  const wait = deadline.overtime(ARRIVAL_TIMEOUT_MS);
+  while (!hasArrived && !wait.expired) await sleep(POLL_MS, deadline.signal);
+  return hasArrived;
+}
+
+/**
+ * Without the permission, a tap may be created and still get no keys. The system's own answer may be out of date,
+ * so its no is checked with a key.
+ */
+export async function requireInputMonitoring(deadline: Deadline): Promise<void> {
+  tapEvents(KEY_TYPES, () => {})[Symbol.dispose]();
+  if (cg().CGPreflightListenEventAccess() || await doesTestKeyArrive(deadline)) return;
+  throw missingRightError("Input Monitoring");
+}
+
+/** Reports all input to `listener`. The first time that Secure Input hides the keys, `onNotice` is told. */
+export function watchInput(
+  listener: (input: ObservedInput) => void,
+  onNotice?: (line: string) => void,
+): Disposable {
+  const resources = new DisposableStack();
+  resources.use(tapEvents(TYPES, listener));
+  function checkSecureInput(): void {
+    const found = describeSecureInput();
+    if (!found) return;
+    clearInterval(timer);
+    onNotice?.(`${found} while it lasts. ${SECURE_INPUT_HINT}`);
+  }
+  const timer = resources.adopt(setInterval(checkSecureInput, SECURE_INPUT_POLL_MS), clearInterval);
+  Deno.unrefTimer(timer);
+  checkSecureInput();
+  return resources;
 }

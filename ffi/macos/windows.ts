@@ -1,140 +1,116 @@
-/** Lists and changes windows, and finds the one that a click or a key would reach. */
+/** Lists the windows, and finds the one that a click would reach. */
 import type { Deadline } from "../../core/deadline.ts";
-import type { WindowChange, WindowInfo } from "../../core/driver.ts";
-import { AgentError, NoAnswer } from "../../core/errors.ts";
+import type { WindowInfo } from "../../core/driver.ts";
 import { contains, type Point, sameRect } from "../../core/geometry.ts";
-import { Ax, ifAnswered, ignoreGone, pidOf } from "./ax.ts";
-import { asElement, asElements, asText, boolean } from "./pool.ts";
+import { type App, describeApp } from "./apps.ts";
+import { Ax, ifAnswered, pidOf } from "./ax.ts";
+import { isMenuBar, STATUS_ITEM_TITLE, StatusItemOwners, visibleDock, workArea } from "./bars.ts";
+import { isPanelService } from "./file-panels.ts";
+import { focusedSurface } from "./focus.ts";
+import { asElement, asElements } from "./pool.ts";
 import { ancestry, launchersOf, programOf } from "./processes.ts";
 import { requireAccessibility } from "./rights.ts";
 import { Screen } from "./screen.ts";
-import {
-  frontWindowOf,
-  listSurfaces,
-  parseWindowId,
-  type Surface,
-  windowId,
-  windowsOf,
-  withoutAppleMenu,
-} from "./surfaces.ts";
+import { listSurfaces, type Surface, windowId, withoutAppleMenu } from "./surfaces.ts";
 import { LAYER } from "./symbols.ts";
+import { fillsArea } from "./window-changes.ts";
 
-/**
- * One hung program must not hold up the list, so each gets this long, and is then skipped for `BACKOFF_MS`.
- */
-const APP_TIMEOUT_MS = 400;
-const BACKOFF_MS = 2000;
+const HIT_TEST_MS = 400;
 /** These apps keep a transparent window over a whole display, which takes clicks only where it draws. */
-const OVERLAYS = ["com.apple.dock", "com.apple.notificationcenterui"];
-const DIALOGS = ["AXDialog", "AXSystemDialog"];
+const SYSTEM_OVERLAYS = ["com.apple.dock", "com.apple.notificationcenterui"];
 
-type Description = Pick<WindowInfo, "title" | "kind" | "modal" | "owner" | "minimized">;
-
-interface App {
-  windows: Map<number, Description>;
-  /** The app's window that gets the keys, if the app is in front. */
-  active?: number;
-  /** Set if the app did not answer: the time before which it is not queried again. */
-  skipUntil?: number;
-}
-
-function describeApp(deadline: Deadline, pid: number, onScreen: Surface[]): App {
-  using ax = new Ax(deadline);
-  const app = ax.app(pid);
-  const { AXFrontmost, AXHidden, AXMainWindow } = ax.read(app, "AXFrontmost", "AXHidden", "AXMainWindow");
-  const mainWindow = asElement(AXMainWindow);
-  const main = mainWindow && ignoreGone(() => ax.windowNumber(mainWindow));
-  const windows = new Map<number, Description>();
-  for (const { element, number, parent } of windowsOf(ax, app, onScreen)) {
-    const facts = ignoreGone(() =>
-      ax.read(element, "AXTitle", "AXDescription", "AXSubrole", "AXModal", "AXMinimized")
-    );
-    if (!facts) continue;
-    const modal = !!parent || !!facts.AXModal;
-    const dialog = modal || DIALOGS.includes(asText(facts.AXSubrole));
-    const owner = parent ?? (dialog && main !== number ? main : undefined);
-    windows.set(number, {
-      title: asText(facts.AXTitle) || asText(facts.AXDescription),
-      kind: dialog ? "dialog" : "window",
-      modal,
-      owner: owner ? windowId(pid, owner) : undefined,
-      minimized: !!facts.AXMinimized || !!AXHidden,
-    });
-  }
-  return { windows, active: AXFrontmost ? frontWindowOf(ax, app) : undefined };
-}
-
-/** Returns the number of the window that gets the keys, if that is one of this program's. */
-export function activeWindowOf(deadline: Deadline, pid: number): number | undefined {
-  using ax = new Ax(deadline);
-  return ignoreGone(() => {
-    const app = ax.app(pid);
-    const frontmost = ax.get(app, "AXFrontmost");
-    if (frontmost !== undefined) return frontmost ? frontWindowOf(ax, app) : undefined;
-    return frontWindowBySystem(ax, listSurfaces().filter((surface) => surface.pid === pid));
-  });
-}
-
-/**
- * Finds the front window of a program that does not describe itself, from the system's focused application.
- */
-function frontWindowBySystem(ax: Ax, onScreen: Surface[]): number | undefined {
-  const app = asElement(ifAnswered(() => ax.get(ax.system, "AXFocusedApplication")));
-  return app && onScreen.find(({ pid, layer }) => pid === pidOf(app) && layer < LAYER.dock)?.number;
-}
-
-function isOverlay({ pid, layer, frame }: Surface, { displays }: Screen): boolean {
+function isSystemOverlay({ pid, layer, frame }: Surface, { displays }: Screen): boolean {
   return layer > 0 && displays.some((display) => sameRect(display.frame, frame)) &&
-    OVERLAYS.includes(programOf(pid).bundleId);
+    SYSTEM_OVERLAYS.includes(programOf(pid).bundleId);
+}
+
+/** Any program may float a window that lets clicks through, and the window server does not tell which does. */
+function mayPassClicks(surface: Surface): boolean {
+  const { layer } = surface;
+  return layer > 0 && layer !== LAYER.menu && layer !== LAYER.statusItem && !isMenuBar(surface);
 }
 
 /**
- * Classifies a surface that its program does not list as a window. Popovers and lists of suggestions are such
+ * Of the surfaces at a point, topmost first, returns the one that takes a click. The system's hit test sees
+ * through overlays. Where it names none of these surfaces, an unknown overlay counts as a cover.
+ */
+function findReceiver(
+  deadline: Deadline,
+  stack: Surface[],
+  point: Point,
+  screen: Screen,
+): Surface | undefined {
+  const firstSolid = stack.findIndex((surface) => !mayPassClicks(surface));
+  if (firstSolid === 0 || !stack.length) return stack[0];
+  const candidates = firstSolid < 0 ? stack : stack.slice(0, firstSolid + 1);
+  using ax = new Ax(deadline.child(HIT_TEST_MS));
+  const pid = ifAnswered(() => {
+    const hit = ax.elementAt(ax.system, point);
+    // The content of a web page or of a file panel belongs to a helper, and its window to the app.
+    return hit && pidOf(asElement(ax.get(hit, "AXWindow")) ?? hit);
+  });
+  return candidates.find((surface) => surface.pid === pid) ??
+    candidates.find((surface) => !isSystemOverlay(surface, screen));
+}
+
+/**
+ * Describes a surface that its program does not list as a window. Popovers and lists of suggestions are such
  * surfaces in the layer of the windows.
  */
-function kindOf({ layer }: Surface, app?: App): WindowInfo["kind"] {
-  if (layer === LAYER.menu || layer === LAYER.help) return "popup";
-  if (layer >= LAYER.dock) return "panel";
-  return app?.windows.size && !app.skipUntil ? "popup" : "window";
+function describeSurface(surface: Surface, app?: App): Pick<WindowInfo, "title" | "kind" | "tooltip"> {
+  const { layer, title } = surface;
+  if (layer === LAYER.help) return { title, kind: "popup", tooltip: true };
+  if (layer === LAYER.menu) return { title, kind: "popup" };
+  if (layer === LAYER.statusItem) return { title: STATUS_ITEM_TITLE, kind: "panel" };
+  if (layer >= LAYER.dock) return { title, kind: "panel" };
+  return { title, kind: app?.windows.size && !app.skipUntil ? "popup" : "window" };
 }
 
 export class Windows {
   #apps = new Map<number, App>();
+  readonly #statusItems = new StatusItemOwners();
 
   constructor(readonly env: Record<string, string>) {}
 
   list(deadline: Deadline): WindowInfo[] {
     requireAccessibility();
-    const [screen, onScreen, hosts] = [Screen.read(), listSurfaces(), ancestry(Deno.pid)];
+    const [screen, surfaces, hosts] = [Screen.read(), listSurfaces(), ancestry(Deno.pid)];
     const offScreen = listSurfaces(true).filter(({ number, layer, pid }) =>
-      layer === 0 && !onScreen.some((other) => other.number === number) && programOf(pid).bundleId
+      layer === 0 && !surfaces.some((other) => other.number === number) && programOf(pid).bundleId
     );
     const pids = new Set(
-      [...onScreen.filter(({ layer }) => layer < LAYER.dock), ...offScreen].map(({ pid }) => pid),
+      [...surfaces.filter(({ layer }) => layer < LAYER.dock), ...offScreen].map(({ pid }) => pid),
     );
-    this.#apps = new Map([...pids].map((pid) => [pid, this.#describe(deadline, pid, onScreen)]));
-    using ax = new Ax(deadline.child(APP_TIMEOUT_MS));
-    const active = this.#apps.values().find((app) => app.active)?.active ??
-      frontWindowBySystem(ax, onScreen.filter(({ pid }) => !this.#apps.get(pid)?.windows.size));
+    this.#apps = new Map(
+      [...pids].filter((pid) => !isPanelService(pid))
+        .map((pid) => [pid, describeApp(deadline, pid, surfaces, this.#apps.get(pid))]),
+    );
+    const dock = visibleDock(deadline, surfaces);
+    const onScreen = this.#attribute(deadline, surfaces)
+      .map((surface) => surface.number === dock?.number ? dock : surface);
+    const active = this.#activeNumber(deadline, onScreen);
     return [
-      ...onScreen.filter((surface) => !isOverlay(surface, screen)),
-      ...offScreen.filter(({ pid, number }) => this.#apps.get(pid)!.windows.get(number)?.minimized),
-      ...onScreen.filter((surface) => isOverlay(surface, screen)),
+      ...onScreen.filter((surface) => !isSystemOverlay(surface, screen)),
+      ...offScreen.filter(({ pid, number }) => this.#apps.get(pid)?.windows.get(number)?.info.minimized),
+      ...onScreen.filter((surface) => isSystemOverlay(surface, screen)),
     ].map((surface) => {
-      const { pid, number, title, program } = surface;
+      const { pid, number, frame, program } = surface;
       const app = this.#apps.get(pid);
+      const described = app?.windows.get(number);
       const { names, bundleId } = programOf(pid);
-      const bounds = screen.toPixelRect(surface.frame);
+      const bounds = screen.toPixelRect(frame);
       return {
         id: windowId(pid, number),
         pid,
-        names: [...new Set([...names, program || "unknown"])],
+        names: [...new Set([...names, program || names[0] || "unknown"])],
         launchers: launchersOf(pid),
         // Under tmux and iTerm the terminal is not an ancestor, but it leaves its bundle id in the
         // environment.
         host: hosts.includes(pid) || !!bundleId && bundleId === this.env.__CFBundleIdentifier,
-        ...app?.windows.get(number) ?? { title, kind: kindOf(surface, app), modal: false },
+        ...described?.info ?? { ...describeSurface(surface, app), modal: false },
         minimized: !surface.onScreen,
+        maximized: !!described &&
+          (described.isFullScreen || fillsArea(frame, workArea(frame, screen, onScreen))),
         active: number === active,
         // macOS does not say where a title bar ends.
         bounds,
@@ -144,20 +120,17 @@ export class Windows {
   }
 
   windowAt(deadline: Deadline, pixel: Point): string | undefined {
-    using ax = new Ax(deadline);
     const screen = Screen.read();
     const point = screen.toPoint(pixel);
-    const top = listSurfaces().find((surface) => {
-      if (!contains(surface.frame, point)) return false;
-      if (!isOverlay(surface, screen)) return true;
-      const hit = ignoreGone(() => ax.elementAt(ax.system, point));
-      return hit && pidOf(hit) === surface.pid;
-    });
+    const surfaces = listSurfaces();
+    // Only the apps can tell whose panel a surface of the service is.
+    if (surfaces.some(({ pid }) => isPanelService(pid))) this.list(deadline);
+    const stack = this.#attribute(deadline, surfaces).filter(({ frame }) => contains(frame, point));
+    const top = findReceiver(deadline, stack, point, screen);
     // The menus of the app in front count as part of its active window.
-    const active = top?.layer === LAYER.menuBar
-      ? this.list(deadline).find(({ active }) => active)
-      : undefined;
+    const active = top && isMenuBar(top) ? this.list(deadline).find(({ active }) => active) : undefined;
     if (active) {
+      using ax = new Ax(deadline);
       const bar = asElement(ax.get(ax.app(active.pid), "AXMenuBar"));
       const frames = withoutAppleMenu(bar ? asElements(ax.get(bar, "AXChildren")) : []).map((item) =>
         ax.frame(item)
@@ -167,73 +140,31 @@ export class Windows {
     return top && windowId(top.pid, top.number);
   }
 
-  change(deadline: Deadline, id: string, change: WindowChange): void {
-    using ax = new Ax(deadline);
-    const { pid, number } = parseWindowId(id);
-    const app = ax.app(pid);
-    const onScreen = listSurfaces();
-    const all = windowsOf(ax, app, onScreen);
-    const window = all.find((other) => other.number === number);
-    if (!window && !onScreen.some((other) => other.number === number)) {
-      throw new AgentError({ goal: `${change.kind} the window`, found: "it has closed", code: "gone" });
-    }
-    if (change.kind === "activate") {
-      let base = window;
-      while (base?.parent) base = all.find((other) => other.number === base!.parent && other !== base);
-      if (ax.get(app, "AXHidden")) ax.set(app, "AXHidden", boolean(false));
-      if (base) {
-        if (ax.get(base.element, "AXMinimized")) ax.set(base.element, "AXMinimized", boolean(false));
-        ax.set(base.element, "AXMain", boolean(true));
-        ax.perform(base.element, "AXRaise");
-      }
-      ax.set(app, "AXFrontmost", boolean(true));
-      return;
-    }
-    if (!window) {
-      throw new AgentError({
-        goal: `${change.kind} the window`,
-        found: "its program does not describe it",
-        hint: "Use the pointer.",
-      });
-    }
-    const { element } = window;
-    const { scale } = Screen.read();
-    if (change.kind === "move") {
-      ax.set(element, "AXPosition", ax.pair("point", change.x / scale, change.y / scale));
-    } else if (change.kind === "resize") {
-      ax.set(element, "AXSize", ax.pair("size", change.width / scale, change.height / scale));
-    } else if (change.kind === "minimize" || change.kind === "restore") {
-      ax.set(element, "AXMinimized", boolean(change.kind === "minimize"));
-    } else if (change.kind === "maximize") {
-      throw new AgentError({
-        goal: "maximize the window",
-        found: "macOS has no such state for a window",
-        hint: "Move it and resize it.",
-      });
-    } else {
-      const button = asElement(ax.get(element, "AXCloseButton"));
-      if (!button) {
-        throw new AgentError({
-          goal: "close the window",
-          found: "it has no close button",
-          hint: "Press one of its own buttons.",
-        });
-      }
-      ax.perform(button, "AXPress");
-    }
+  /** Gives the surfaces that the system draws on behalf of an app to that app. */
+  #attribute(deadline: Deadline, surfaces: Surface[]): Surface[] {
+    return this.#statusItems.attribute(deadline, surfaces)
+      .map((surface) => isPanelService(surface.pid) ? this.#asPanelOfApp(surface) : surface)
+      .filter(({ number }, index, all) => all.findIndex((other) => other.number === number) === index);
   }
 
-  #describe(deadline: Deadline, pid: number, onScreen: Surface[]): App {
-    const last = this.#apps.get(pid);
-    if (last?.skipUntil && last.skipUntil > performance.now()) return last;
-    const appDeadline = deadline.child(APP_TIMEOUT_MS);
-    const app = ifAnswered(() => describeApp(appDeadline, pid, onScreen));
-    if (app) return app;
-    if (!deadline.remaining()) throw new NoAnswer("the programs did not describe their windows in time");
-    // A program that is still starting refuses at once, and may be queried again without a pause.
-    return {
-      windows: last?.windows ?? new Map(),
-      skipUntil: performance.now() + (appDeadline.remaining() > APP_TIMEOUT_MS / 2 ? 0 : BACKOFF_MS),
-    };
+  /** An app describes a panel under the number of the service's surface, or else in the same place. */
+  #asPanelOfApp(surface: Surface): Surface {
+    const dialogs = [...this.#apps].flatMap(([pid, { windows }]) =>
+      [...windows].filter(([, { info }]) => info.kind === "dialog")
+        .map(([number, { frame }]) => ({ pid, number, frame }))
+    );
+    const alike = dialogs.filter(({ frame }) => sameRect(frame, surface.frame));
+    const panel = dialogs.find(({ number }) => number === surface.number) ??
+      (alike.length === 1 ? alike[0] : undefined);
+    return panel ? { ...surface, pid: panel.pid, number: panel.number, program: "" } : surface;
+  }
+
+  #activeNumber(deadline: Deadline, onScreen: Surface[]): number | undefined {
+    const focused = focusedSurface(deadline, onScreen);
+    if (!focused) return this.#apps.values().find((app) => app.active)?.active;
+    const app = this.#apps.get(focused.pid);
+    if (app?.isFrontmost) return app.active;
+    // An app that does not answer may have a dialog in front that is not known yet.
+    return app?.skipUntil && app.windows.size ? undefined : focused.number;
   }
 }

@@ -27,6 +27,7 @@ const { swapIn } = await import("./swap.ts");
 const { symbols } = Deno.dlopen(file, {
   double_reset: { parameters: [], result: "void" },
   double_set: { parameters: ["buffer", "i32"], result: "void" },
+  double_enhanced: { parameters: [], result: "i32" },
   double_live: { parameters: [], result: "i64" },
 });
 
@@ -54,6 +55,7 @@ export function openDouble({ running = true } = {}) {
     logged,
     opened: () => folder.read("opened").trimEnd().split("\n"),
     set: (name, value = 1) => symbols.double_set(cString(name), value),
+    isEnhanced: () => symbols.double_enhanced() !== 0,
     close,
     [Symbol.asyncDispose]: close,
   };

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { Deadline } from "../../core/deadline.ts";
-import { descendants } from "../../core/element.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { centre, contains } from "../../core/geometry.ts";
 import { withKeysHeld } from "../../core/keys.ts";
@@ -9,26 +8,12 @@ import { macosDriver } from "../../ffi/macos/driver.ts";
 import { Pool } from "../../ffi/macos/pool.ts";
 import { Screen } from "../../ffi/macos/screen.ts";
 import { cf, services } from "../../ffi/macos/symbols.ts";
-import { createAgent } from "../../mod.ts";
-import { withEnv } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { waitUntil } from "../support/processes.ts";
 import { openDouble } from "./double.ts";
+import { macTest, openAgent, soon, UNSANITIZED } from "./harness.ts";
 
-// The driver keeps its libraries open.
-const UNSANITIZED = { sanitizeOps: false, sanitizeResources: false };
-const soon = () => new Deadline(20_000);
 const press = (down, button = "left") => ({ kind: "button", button, down });
-
-function macTest(name, fn, options) {
-  Deno.test(`macOS double: ${name}`, UNSANITIZED, async () => {
-    await using mac = openDouble(options);
-    const window = async () => (await mac.driver.windows(soon())).find(({ title }) => title === "Form");
-    const all = async () => descendants(await mac.driver.tree(soon(), await window()));
-    const element = async (role, name) => (await all()).find((one) => one.role === role && one.name === name);
-    await fn({ ...mac, window, all, element });
-  });
-}
 
 Deno.test("macOS double: a planted leak and over-release are caught", UNSANITIZED, async () => {
   const leaky = openDouble();
@@ -71,11 +56,9 @@ Deno.test("macOS: on any displays, a pixel of a rectangle is a point of its fram
 macTest(
   "the real tools work the form through the driver's two processes",
   async ({ logged, opened, env }) => {
-    using home = tempFolder();
-    using _env = withEnv({ AGENT_HOME: home.path, TMPDIR: env.TMPDIR });
     {
-      await using agent = createAgent({ permissions: { allow: { app: ["Test Form"] } }, yes: true });
-      const app = await agent.launch("Test Form");
+      await using run = openAgent({ env });
+      const app = await run.agent.launch("Test Form");
       await app.getByRole("button", { name: "One" }).click();
       await app.getByLabel("Name").fill("李雷");
       await app.getByLabel("Name").type(" Ok");
@@ -104,9 +87,10 @@ macTest(
   "windows have names and a host, and the Dock takes clicks only where it draws",
   async ({ driver, window, set }) => {
     assert.deepEqual(await driver.screen(soon()), { x: -2048, y: -400, width: 4928, height: 2200 });
-    const [bar, form, terminal, dock] = await driver.windows(soon());
+    const [bar, dock, form, terminal] = await driver.windows(soon());
     assert.deepEqual(form.names, ["Test Form", "form", "org.example.form", "Test Form.app"]);
     assert.deepEqual([form.host, terminal.host, terminal.active, dock.kind], [false, true, true, "panel"]);
+    assert.deepEqual(dock.bounds, { x: 1000, y: 1680, width: 1200, height: 112 });
     assert.match((await driver.tree(soon(), terminal)).noTree, /does not describe/);
     assert.equal(await driver.windowAt(soon(), { x: 2000, y: 1200 }), terminal.id);
     assert.equal(await driver.windowAt(soon(), { x: 2000, y: 1700 }), dock.id);

@@ -127,6 +127,8 @@ export interface Launched {
   pid: number;
   /** Resolves with how the program ended, or with an empty string for a clean exit. */
   ended: Promise<string>;
+  /** The system only brought forward a process that was running already. */
+  wasRunning?: boolean;
 }
 
 /** Starts programs, which outlive Deskhand. These methods never block, so they run in the main process. */

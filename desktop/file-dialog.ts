@@ -9,7 +9,7 @@ import { plainName } from "../core/target.ts";
 import { quote } from "../core/text.ts";
 import { click } from "./click.ts";
 import { describeWindow, type Desktop } from "./desktop.ts";
-import { checkSavedAs, enterPathInPanel, findReplaceInPanel } from "./file-panel.ts";
+import { enterPathInPanel, findReplaceInPanel } from "./file-panel.ts";
 import { fill } from "./fill.ts";
 import { isTextField, readFocus } from "./focus.ts";
 import { type Recipient, sendKeys } from "./keyboard.ts";
@@ -17,6 +17,7 @@ import { describeElement } from "./match.ts";
 import type { Outcome } from "./outcome.ts";
 import { closeSuggestions } from "./popups.ts";
 import { isTable } from "./read-table.ts";
+import { checkSavedAs } from "./saved-file.ts";
 import { requireTree } from "./tree.ts";
 
 export interface FileDialog {
@@ -274,7 +275,8 @@ export function answerFileDialog(
       if (!isReplaced || followUps.hasAnswered || isReplaced()) return undefined;
       return await followUps.attempt() ?? new NotYet("the file is as it was");
     }));
-    if (isPanel && root.filePurpose === "save") {
+    // The dialogs of Windows and macOS add the extension of the chosen format.
+    if (root.filePurpose === "save") {
       await checkSavedAs(desktop, deadline, path, { goal, since: acceptedAt });
     }
     return { effect: "sent", route: "keyboard" };

@@ -2,12 +2,11 @@
  * Enters a path into an Open or Save panel of macOS. Such a panel takes a path only in its Go to Folder sheet, and
  * a Save panel takes only a folder there. Nothing here depends on the display language.
  */
-import { readdirSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import type { Deadline } from "../core/deadline.ts";
 import type { WindowInfo } from "../core/driver.ts";
 import { descendants, type Element, findChooserPart } from "../core/element.ts";
-import { AgentError, succeedsInTime, unlessGone } from "../core/errors.ts";
+import { AgentError, unlessGone } from "../core/errors.ts";
 import { parseChord, withKeysHeld } from "../core/keys.ts";
 import { entryInfo } from "../core/paths.ts";
 import { NotYet } from "../core/retry.ts";
@@ -18,15 +17,8 @@ import { isTextField } from "./focus.ts";
 import { type Recipient, sendKeys } from "./keyboard.ts";
 import type { Match } from "./match.ts";
 import { readShownText } from "./read-back.ts";
+import { foldName } from "./saved-file.ts";
 import { requireTree } from "./tree.ts";
-
-/** File systems keep times to the second, or to two. */
-const FILE_TIME_MS = 2000;
-
-/** A panel decomposes accented letters, and the file system ignores case. */
-function fold(name: string): string {
-  return name.normalize().toLowerCase();
-}
 
 /** Volumes, cloud folders and the folders that the system translates are shown by other names than their own. */
 function showsOwnName(folder: string): boolean {
@@ -90,7 +82,7 @@ export async function enterPathInPanel(
     const popup = findChooserPart(current, "folder");
     const shown = popup && await readShownText(desktop, deadline, popup);
     const fits = (folder: string): boolean =>
-      !showsOwnName(folder) || fold(shown!).includes(fold(basename(folder)));
+      !showsOwnName(folder) || foldName(shown!).includes(foldName(basename(folder)));
     return !shown || folders.some(fits) ? current : new NotYet(`it shows the folder ${quote(shown)}`);
   });
   if (!saves) return { window };
@@ -106,42 +98,14 @@ export async function enterPathInPanel(
  */
 export function findReplaceInPanel(panel: Element, question: Element, path: string): Element | undefined {
   const elements = descendants(question);
-  const text = fold(elements.filter(({ role }) => role === "text").map(({ name }) => name).join(" "));
+  const text = foldName(elements.filter(({ role }) => role === "text").map(({ name }) => name).join(" "));
   const isNamed = [basename(path), basename(path, extname(path))].some((name) =>
-    new RegExp(`[\\p{Quotation_Mark}]\\s?${RegExp.escape(fold(name))}\\s?[\\p{Quotation_Mark}]`, "u").test(
-      text,
-    )
+    new RegExp(`[\\p{Quotation_Mark}]\\s?${RegExp.escape(foldName(name))}\\s?[\\p{Quotation_Mark}]`, "u")
+      .test(
+        text,
+      )
   );
   const buttons = elements.filter(({ role }) => role === "button");
   const others = buttons.filter(({ name }) => name !== findChooserPart(panel, "cancel")?.name);
   return isNamed && buttons.length === 2 && others.length === 1 ? others[0] : undefined;
-}
-
-/** Throws if the program has written the file under a longer name, as it does when it wants its own extension. */
-export async function checkSavedAs(
-  desktop: Desktop,
-  deadline: Deadline,
-  path: string,
-  { goal, since }: { goal: string; since: number },
-): Promise<void> {
-  const isFresh = (file: string): boolean => (entryInfo(file)?.mtime?.getTime() ?? 0) >= since - FILE_TIME_MS;
-  const isWritten = await succeedsInTime(
-    desktop.waitFor(
-      deadline.child(deadline.waits.readBack),
-      goal,
-      () => Promise.resolve(isFresh(path) ? undefined : new NotYet("the file is not written yet")),
-    ),
-  );
-  if (isWritten) return;
-  // macOS asks the user before a folder such as Documents is listed, so that is done only now.
-  const names = await Promise.try(() => readdirSync(dirname(path))).catch(() => []);
-  const other = names.find((name) =>
-    fold(name).startsWith(`${fold(basename(path))}.`) && isFresh(join(dirname(path), name))
-  );
-  if (!other) return;
-  throw new AgentError({
-    goal,
-    found: `the program saved it as ${quote(other)}`,
-    hint: "Give the extension of the format that the panel has chosen, or choose another format first.",
-  });
 }

@@ -96,15 +96,24 @@ export async function launch(
     wasRunning: child.wasRunning,
   };
   let endedAt = Infinity;
+  let panelSeenAt: number | undefined;
   child.ended.then((how) => {
     program.ended = how;
     endedAt = performance.now();
   });
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
   const window = await until(deadline, { goal, wake: pollEvery(POLL_MS) }, async () => {
-    const windows = (await desktop.windows(deadline)).filter((window) => isManaged(window) && !window.splash);
+    const allWindows = await desktop.windows(deadline);
+    const windows = allWindows.filter((window) => isManaged(window) && !window.splash);
     const childWindow = windows.find(({ launchers }) => launchers?.includes(child.pid));
     if (childWindow) return childWindow;
+    // Some programs show only an icon in the menu bar.
+    const panel = allWindows.find(({ kind, launchers }) =>
+      kind === "panel" && launchers?.includes(child.pid)
+    );
+    if (panel && performance.now() - (panelSeenAt ??= performance.now()) > deadline.waits.handOver) {
+      return panel;
+    }
     if (program.ended) {
       throw new AgentError({
         goal,

@@ -15,6 +15,7 @@ const ELEMENT_METHODS: ReadonlySet<Method> = new Set([
   "perform",
   "table",
   "findCover",
+  "inputGrabbed",
   "menuItemsWithShortcut",
   "waitForChange",
 ]);

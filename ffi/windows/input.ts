@@ -5,14 +5,16 @@ import { AgentError, NoAnswer } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { quote } from "../../core/text.ts";
+import { bringForward } from "./changes.ts";
 import { LAYOUTS } from "./constants.ts";
-import { className, handleOf, inputStateOf, processOf, topLevelAt } from "./handles.ts";
+import { className, handleOf, inputStateOf, processOf, threadOf, topLevelAt } from "./handles.ts";
 import { buttonEvent, type InputEvent, moveEvent, send, wheelEvents } from "./input-events.ts";
 import { activeLayout, isCapsLockOn, type Stroke, strokeOf, unicodeStroke } from "./keymap.ts";
 import { Struct } from "./memory.ts";
 import { isResponding, NOT_RESPONDING, unconfirmedError } from "./messages.ts";
 import { hasMoreRights, moreRightsReason } from "./processes.ts";
 import { LOCKED_HINT, virtualScreen } from "./screen.ts";
+import { isPanel } from "./surfaces.ts";
 import { user32 } from "./symbols.ts";
 
 /** The most characters sent before the program must catch up. It bounds how late a stop takes effect. */
@@ -73,6 +75,19 @@ async function checkReady(deadline: Deadline, window?: string): Promise<void> {
   deadline.signal.throwIfAborted();
 }
 
+/** A part of the desktop takes clicks while it is not active, but keys go to the active window. */
+async function directKeysTo(deadline: Deadline, hwnd: bigint): Promise<void> {
+  const hasKeyboard = (): boolean => threadOf(user32().GetForegroundWindow()) === threadOf(hwnd);
+  if (!isPanel(hwnd) || hasKeyboard()) return;
+  await bringForward(deadline, hwnd);
+  if (hasKeyboard()) return;
+  throw new AgentError({
+    goal: "send the keys",
+    found: "that part of the desktop does not take the focus",
+    hint: "Click it.",
+  });
+}
+
 /**
  * Waits until the program has probably handled the input, which Windows does not report. Sent messages
  * overtake queued input, but a program handles some input between two pings, so it is pinged until it is
@@ -101,8 +116,12 @@ export class RealInput {
 
   async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
     await checkReady(deadline, window);
-    const layout = activeLayout();
     const keys = events.filter((event) => event.kind === "key");
+    const isForPointer = keys.length < events.length;
+    if (window && !isForPointer && keys.some(({ down }) => down)) {
+      await directKeysTo(deadline, handleOf(window));
+    }
+    const layout = activeLayout();
     const chord = [...this.#keys.keys(), ...keys.map(({ key }) => key)].some(isModifier);
     // Every key is looked up first, so that a failure leaves none down.
     const strokes = keys.map(({ key }) => this.#keys.get(key) ?? this.#strokeFor(key, layout, chord));

@@ -66,3 +66,15 @@ Deno.test("an open WinUI menu swallows no click, and is closed after a failure",
   await one.click();
   await waitUntil("click the button", () => clicks() === 1);
 });
+
+Deno.test("a file that is saved under another name is no success", {
+  sanitizeOps: false,
+  sanitizeResources: false,
+}, async () => {
+  await using form = await openForm();
+  await form.app.getByRole("button", { name: "Save" }).click();
+  await assert.rejects(form.app.chooseFile(`${form.folder}\\notes.log`), {
+    sent: true,
+    message: /saved it as "notes.log.txt"/,
+  });
+});

@@ -99,14 +99,23 @@ test("a covered window is captured by itself, and a blank picture is not passed 
   assert.equal(await driver.captureWindow(soon(), (await window("Modern form")).id), undefined);
 });
 
-test("the task bar and its hidden icons are clicked by name, and never closed", async ({ start, agentFor, logged }) => {
-  await start("taskbar", "taskbar");
-  const shell = agentFor({ app: ["taskbar"] }).app("taskbar");
-  await shell.window("Taskbar").getByRole("button", { name: "Volume" }).click();
-  await shell.window("Hidden icons").getByRole("button", { name: "Backup" }).click();
-  await waitUntil("click both icons", () => logged("click").join() === "icon,icon");
-  await assert.rejects(shell.window("Taskbar").close(), /part of the desktop/);
-  assert.deepEqual(logged("close"), []);
+test("the task bar and its hidden icons are launched and worked by name, and never closed", async (hands) => {
+  const { folder, copyAs, start, window, agentFor, logged } = hands;
+  const program = copyAs("taskbar");
+  const shell = await agentFor({ app: [program] }).launch(program, ["taskbar", folder.at("log")]);
+  try {
+    await shell.window("Taskbar").getByRole("button", { name: "Volume" }).click();
+    await shell.window("Hidden icons").getByRole("button", { name: "Backup" }).click();
+    await waitUntil("click both icons", () => logged("click").join() === "icon,icon");
+    await assert.rejects(shell.window("Taskbar").close(), /part of the desktop/);
+    await start("Notepad", "notepad");
+    await waitUntil("give the keyboard to another program", async () => (await window("Notepad 11")).active);
+    await shell.window("Taskbar").press("k");
+    await waitUntil("press the key", () => logged("key").join() === "k");
+    assert.deepEqual([logged("close"), logged("text")], [[], []]);
+  } finally {
+    await shell.kill();
+  }
 });
 
 test("the menu of a program that has only a tray icon is reached by the program's name", async ({ start, agentFor, logged }) => {

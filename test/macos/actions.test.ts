@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import sharp from "sharp";
 import { actionContract } from "../support/action-contract.ts";
 import { waitUntil } from "../support/processes.ts";
 import { openDouble } from "./double.ts";
@@ -135,4 +136,14 @@ macTest("fill replaces the text of a field that ignores a request to select it",
   mac.set("deafToSelection");
   await name.fill("new");
   assert.equal(mac.logged("Name").at(-1), "new");
+});
+
+macTest("a picture shows the window, and not the overlay of another program", async (mac) => {
+  mac.set("overlay", 1);
+  await using run = openAgent(mac);
+  const { bytes, masked } = await run.app.window("Form").screenshot();
+  const { data } = await sharp(bytes).extract({ left: 21, top: 41, width: 1, height: 1 }).raw().toBuffer({
+    resolveWithObject: true,
+  });
+  assert.deepEqual([masked, ...data.subarray(0, 3)], [false, 10, 20, 1]);
 });

@@ -126,7 +126,8 @@ const CHECKS = {
     assert.ok(await driver.perform(soon(), name.id, { kind: "focus" }));
     assert.ok(await driver.perform(soon(), name.id, { kind: "setText", text: "😀 one 李 One one" }));
     const { actions } = await details(name, { actions: true });
-    assert.ok(actions.includes("selectText") && actions.includes("selectAll"));
+    // A driver need not offer `selectAll`: without it, `fill` presses the shortcut.
+    assert.ok(actions.includes("selectText"));
     await selects({ kind: "selectText", phrase: "李 One", occurrence: 0 }, "李 One");
     await selects({ kind: "selectText", phrase: "one", occurrence: 1 }, "one");
     assert.equal(

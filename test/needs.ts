@@ -160,6 +160,8 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "macos/contract": GCC,
   "macos/driver": GCC,
 
+  "system/contracts": [...DESKTOP, "python3-pyqt6"],
+
   "wayland/mutter": [...WAYLAND, ...MUTTER, ...GTK4, ...QT, "qtwayland5"],
   "wayland/portal": [...WAYLAND, ...MUTTER, "xdg-desktop-portal", "xdg-desktop-portal-gnome"],
   "wayland/sway": [...WAYLAND, ...SWAY, ...GTK4, ...QT, "qtwayland5", "procps"],

@@ -105,7 +105,12 @@ export class Accessibility {
     await reader.readSubtree(frame);
     // A context menu is a top-level object of its own, and belongs to the window in front.
     if (popups.length && (managed.find(({ active }) => active) ?? managed[0])?.id === window.id) {
-      const frames = (await Promise.all(managed.map(findFrameOf))).filter((top) => top !== undefined);
+      const matched = (await Promise.all(managed.map(findFrameOf))).filter((top) => top !== undefined);
+      // Windows that share a title may not be told apart, but none of them is a popup.
+      const titled = tops.filter(({ name, role }) =>
+        name && ariaRole(role) !== "menu" && managed.some(({ title }) => title === name)
+      );
+      const frames = [...matched, ...titled];
       await attachPopups(deadline, { app, reader, tops, frames, windows: popups }, frame);
     }
     if (app.toolkit === "swing") markEmbeddedPopups(frame, popups);

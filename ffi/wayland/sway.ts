@@ -113,7 +113,11 @@ function commandFor({ bounds, outer }: Surface, change: WindowChange): string {
   }
   if (change.kind === "activate") return "focus";
   if (change.kind === "close") return "kill";
-  throw new AgentError({ goal: `${change.kind} the window`, found: "sway has no such state for a window" });
+  throw new AgentError({
+    goal: `${change.kind} the window`,
+    found: "sway has no such state for a window",
+    sent: false,
+  });
 }
 
 export async function changeSwayWindow(

@@ -229,6 +229,7 @@ export class Windows {
       goal: `${change.kind} the window`,
       found: "this desktop lets only a person do that",
       hint: change.kind === "close" ? "Click its Close button, or press its shortcut." : undefined,
+      sent: false,
     });
   }
 

@@ -18,14 +18,12 @@ function isolated(env) {
   return isolatedDriver(env, { launch, isRunning, opener });
 }
 
-for (const [name, open] of [["Linux", x11Driver], ["Linux, in processes of its own", isolated]]) {
-  driverContract(name, async () => {
-    const form = await openForm("gtk3");
-    const driver = open(Deno.env.toObject());
-    const close = () => driver.close().then(form[Symbol.asyncDispose]);
-    return { driver, title: "GTK 3 form", events: form.events, close };
-  });
-}
+driverContract("Linux", async () => {
+  const form = await openForm("gtk3");
+  const driver = x11Driver(Deno.env.toObject());
+  const close = () => driver.close().then(form[Symbol.asyncDispose]);
+  return { driver, title: "GTK 3 form", events: form.events, close };
+});
 
 function driverProcesses() {
   return command("ps", "--ppid", String(Deno.pid), "-ww", "-o", "pid=,args=").split("\n")

@@ -22,7 +22,9 @@ async function openWith(flags) {
   await using held = new AsyncDisposableStack();
   const folder = held.use(tempFolder({ log: "" }));
   const agent = held.use(trustingAgent());
-  const app = await agent.launch(PYTHON, ["-B", FORM, folder.at("log"), ...flags], { timeout: START_TIMEOUT_MS });
+  const app = await agent.launch(PYTHON, ["-B", FORM, folder.at("log"), ...flags], {
+    timeout: START_TIMEOUT_MS,
+  });
   held.defer(() => app.kill());
   await app.getByRole("button", { name: "One" }).waitFor({ timeout: START_TIMEOUT_MS });
   const events = () => folder.read("log").split("\n").slice(0, -1).map((line) => JSON.parse(line));

@@ -1,10 +1,23 @@
 import assert from "node:assert/strict";
 import { decodeImage } from "../../vision/image.ts";
+import { actionContract } from "../support/action-contract.ts";
 import { runAgent } from "../support/cli.ts";
+import { openForActions } from "../support/contract-form.ts";
 import { openBlind, openForm, trustingAgent } from "../support/desktop.ts";
+import { NEEDS_LINUX } from "../support/skip.ts";
 import { onWayland, seesRed, waylandTest } from "./session.ts";
 
 onWayland("mutter");
+
+actionContract("mutter", openForActions, {
+  skip: NEEDS_LINUX,
+  lacks: {
+    menus: "a context menu needs the pointer, and GNOME does not tell where its windows are",
+    cells: "a cell of Qt needs the pointer, and GNOME does not tell where its windows are",
+    "editing a cell": "a cell of Qt needs the pointer, and GNOME does not tell where its windows are",
+    "window states": "GNOME lets only a person change a window",
+  },
+});
 
 const NO_PLACES = /does not tell where its windows are/;
 
@@ -34,7 +47,7 @@ waylandTest("mutter: the pointer, and a key that would be dropped, are refused",
   await assert.rejects(button("One").click({ via: "pointer" }), NO_PLACES);
   await assert.rejects(button("One").click({ button: "right" }), NO_PLACES);
   await assert.rejects(agent.mouse.click(640, 450), NO_PLACES);
-  await assert.rejects(app.window().move(0, 0), /lets only a person/);
+  await assert.rejects(app.window().move(0, 0), { sent: false, found: /lets only a person/ });
   await assert.rejects(app.getByLabel("Name").type("a中"), /not on the keyboard layout/);
   await app.getByLabel("Name").type("b");
   await form.gets("Name", ["b"]);

@@ -47,6 +47,8 @@ class Session {
     GSETTINGS_BACKEND: "memory",
     GTK_USE_PORTAL: "0",
     PYTHONDONTWRITEBYTECODE: "1",
+    // Only Qt 5 has its Wayland plugin among the packages of test/needs.ts.
+    TEST_PYQT: "PyQt5",
     // Nothing may lead to the desktop of whoever runs the tests.
     ...{ DISPLAY: "", XAUTHORITY: "", SWAYSOCK: "", AT_SPI_BUS_ADDRESS: "" },
   };

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { Deadline } from "../../core/deadline.ts";
 import { waylandDriver } from "../../ffi/wayland/driver.ts";
 import { decodeImage } from "../../vision/image.ts";
+import { actionContract } from "../support/action-contract.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";
 import { driverContract } from "../support/contract.ts";
+import { openForActions } from "../support/contract-form.ts";
 import { BRIEF, command, openBlind, openForm, trustingAgent, withEnv } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { waitUntil } from "../support/processes.ts";
@@ -12,12 +14,16 @@ import { onWayland, waylandTest } from "./session.ts";
 
 onWayland("sway");
 
+const LACKS = { "window states": "sway neither maximises nor minimises a window" };
+
 driverContract("sway", async () => {
   const form = await openForm("gtk3");
   const driver = waylandDriver(Deno.env.toObject());
   const close = () => driver.close().then(form[Symbol.asyncDispose]);
   return { driver, title: "GTK 3 form", events: form.events, close };
-}, { skip: NEEDS_LINUX, lacks: { watching: "Wayland shows no program the input of others" } });
+}, { skip: NEEDS_LINUX, lacks: { ...LACKS, watching: "Wayland shows no program the input of others" } });
+
+actionContract("sway", openForActions, { skip: NEEDS_LINUX, lacks: LACKS });
 
 const HANZI = Array.from({ length: 50 }, (_, n) => String.fromCodePoint(0x4e00 + n * 7)).join("");
 

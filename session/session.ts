@@ -38,6 +38,8 @@ export interface Session extends ToolHost, AsyncDisposable {
   readonly recorder?: Pick<Recorder, "job" | "copyResumedStep" | "redact">;
   /** The desktop without the gate, for the front ends that only watch it: doctor, recorder and inspector. */
   desktop(): Promise<SharedDesktop>;
+  /** The environment that a program on that desktop gets. */
+  desktopEnv(): Promise<Record<string, string>>;
   /** Asks the person at the desktop, in a way that no input of Deskhand's can answer. */
   askOnDesktop: Confirm;
   /** The model that the user set. Each request needs the grant, and gets a row in the journal. */
@@ -236,6 +238,7 @@ export function openSession(
     ...hostFor({ permissions, inputOwner: {}, activity: new Activity() }),
     recorder,
     desktop: services.desktop,
+    desktopEnv: childEnv,
     async askOnDesktop(question, signal) {
       const { askPerson } = await import("../desktop/ask-person.ts");
       return await askPerson(question, { open: services.desktop, env: await childEnv(), signal });

@@ -122,7 +122,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/commands": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "xdg-utils", "file"],
   "gui/controls": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/documents": [...DESKTOP, ...OFFICE],
-  "gui/driver": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "procps"],
+  "gui/driver": [...DESKTOP, ...GTK3, ...X_TOOLS, "procps"],
   "gui/faults": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/focus": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/jobs": [...DESKTOP, ...GTK3, "chromium"],
@@ -143,6 +143,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/recorder": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "xdotool"],
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
+  "gui/self-test": [...DESKTOP, ...TK, ...CALCULATOR, ...EDITOR, "kate", "kcalc", "locales", "procps"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],
   "gui/dates": [...DESKTOP, "chromium", "firefox-esr"],
   "gui/programs": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium", "xterm", "xfce4-terminal"],
@@ -169,6 +170,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
 
   "windows/host": NEEDS_WINE ? NO_PACKAGES : DESKTOP,
   "windows/layouts": MINGW,
+  "windows/self-test": NEEDS_WINE ? NO_PACKAGES : DESKTOP,
   "windows/uia": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
   "windows/wine": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
 };

@@ -8,18 +8,20 @@ import { columns, note, print, printJson } from "./output.ts";
 
 const CHECK_TIMEOUT_MS = 5000;
 
-async function desktopFindings({ flags, session }: Invocation): Promise<Finding[]> {
-  session.permissions.grant("app");
+async function desktopFindings(invocation: Invocation): Promise<Finding[]> {
+  const { flags, session } = invocation;
   const { driver } = await session.desktop();
   const findings = await driver.diagnose(new Deadline(2 * CHECK_TIMEOUT_MS, session.signal), {
     inputTest: flags["input-test"] ?? flags["self-test"] ?? false,
     openSettings: flags["open-settings"],
   });
-  // The output of a self-test is meant to be shared, so it says nothing of the user's own windows.
+  // The output of a self-test is meant to be shared, so it gets no grant for the user's own windows.
   if (flags["self-test"]) {
-    const { selfTest } = await import("./self-test.ts");
-    return [...findings, ...await selfTest(session)];
+    const { selfTest } = await import("./self-test/main.ts");
+    note("The self-test opens an editor and a calculator. Leave the mouse and keyboard alone until it ends.");
+    return await selfTest(invocation, findings);
   }
+  session.permissions.grant("app");
   if (findings.every(({ ok }) => ok)) {
     findings.push(
       await runCheck("windows", async () => {
@@ -49,12 +51,31 @@ export async function checkModel(
   return await tryModel(session, note);
 }
 
+function outcomeOf({ ok, skipped }: Finding): string {
+  if (skipped) return "skip";
+  return ok ? "ok" : "FAIL";
+}
+
+/** One line for each finding, and below them the call log of each step of a self-test. */
+function formatFindings(findings: Finding[]): string {
+  const rows = findings.map((finding) => {
+    const { subject, detail, ms } = finding;
+    return [outcomeOf(finding), subject, ms === undefined ? detail : `${detail} (${ms} ms)`];
+  });
+  const logs = findings.flatMap(({ subject, log }) =>
+    log?.length ? ["", `Call log of ${subject}:`, ...log.map((line) => `  - ${line}`)] : []
+  );
+  return [columns(rows), ...logs].join("\n");
+}
+
 export default async function doctor(invocation: Invocation): Promise<void> {
   const { flags } = invocation;
   const findings = await desktopFindings(invocation);
   if (!flags["self-test"]) findings.push(await runCheck("model", () => checkModel(invocation)));
   if (flags.json) printJson(findings);
-  else print(columns(findings.map(({ subject, ok, detail }) => [ok ? "ok" : "FAIL", subject, detail])));
+  else print(formatFindings(findings));
   const failed = findings.filter(({ ok }) => !ok).map(({ subject }) => subject);
-  if (failed.length) throw new AgentError(`Not ready: ${failed.join(", ")}. Each line above says the fix.`);
+  if (!failed.length) return;
+  const advice = flags["self-test"] ? "Paste the report above into a bug." : "Each line above says the fix.";
+  throw new AgentError(`Not ready: ${failed.join(", ")}. ${advice}`);
 }

@@ -15,6 +15,7 @@ import { helpText } from "./help.ts";
 import { modelSettings } from "./model-flags.ts";
 import { note, print } from "./output.ts";
 import { askYesNo, canAsk } from "./prompt.ts";
+import { withoutQuotations } from "./self-test/quotations.ts";
 import { type CommandEntry, COMMANDS } from "./table.ts";
 import manifest from "../../deno.json" with { type: "json" };
 
@@ -54,8 +55,9 @@ function sessionOptions(line: CommandLine, config: Config): SessionOptions {
     sight: config.sight,
     limits: config.limits,
     plugins: { servers: config.mcpServers, timeout: config.mcpTimeout, installed: true },
-    onAction: flags.quiet && !flags["dry-run"] ? undefined : note,
-    onNotice: note,
+    // A self-test prints its actions in its report, where they have been cleared of private text.
+    onAction: flags.quiet && !flags["dry-run"] || flags["self-test"] ? undefined : note,
+    onNotice: flags["self-test"] ? (line) => note(withoutQuotations(line)) : note,
   };
 }
 

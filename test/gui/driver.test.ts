@@ -3,7 +3,6 @@ import { Deadline } from "../../core/deadline.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { isolatedDriver } from "../../desktop/isolated/proxy.ts";
 import { x11Driver } from "../../ffi/x11/driver.ts";
-import { runAgent } from "../support/cli.ts";
 import { driverContract } from "../support/contract.ts";
 import { command, guiTest, inputState, onVirtualDesktop, openForm } from "../support/desktop.ts";
 import { waitUntil } from "../support/processes.ts";
@@ -59,10 +58,4 @@ guiTest("a driver that crashes or hangs gives an error and a fresh one, with no 
     await driver.close();
   }
   assert.deepEqual(driverProcesses(), []);
-});
-
-guiTest("the self-test works the real editor and calculator", async () => {
-  const { code, stdout } = await runAgent(["doctor", "--self-test", "--virtual"]);
-  assert.equal(code, 0, stdout);
-  assert.match(stdout, /ok +editor +mousepad[^]*ok +sight[^]*ok +calculator/);
 });

@@ -114,6 +114,8 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "undo": NO_PACKAGES,
   "view": UNIT,
   "windows-host": UNIT,
+  // scripts/setup takes this one from conda-forge.
+  "workflow": ["actionlint"],
 
   "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/actions": [...DESKTOP, ...QT],

@@ -16,6 +16,8 @@ import { isRunning, PATIENCE_MS, waitUntil } from "../support/processes.ts";
 
 onVirtualDesktop();
 
+/** What the user has typed into the calculator, in either script and with any grouping. */
+const NUMBER = /90\D?417|٩٠.?٤١٧/;
 const STEPS = ["editor", "sight", "saving", "closing", "calculator", "cleanup"];
 const SELF_TEST = ["doctor", "--self-test", `--timeout=${PATIENCE_MS}`];
 
@@ -47,9 +49,9 @@ function assertPrivate({ stdout, stderr }, user) {
 const outcomes = (findings) => findings.filter(({ log }) => log).map(({ subject, ok }) => [subject, ok]);
 
 for (
-  const [language, fileMenu, editor, calculator] of JSON.parse(Deno.env.get("CASES") ?? "null") ?? [
+  const [language, fileMenu, editor, calculator] of [
     ["de_DE", /^Datei/, "mousepad", "gnome-calculator"],
-    ["zh_CN", /^文件/, "kate", "kcalc"],
+    ["ar_EG", /^ملف/, "kate", "kcalc"],
   ]
 ) {
   guiTest(`in ${language}, the user's own ${editor} and ${calculator} stay as they were`, async () => {
@@ -74,8 +76,10 @@ for (
     await text.type("Salary 90417");
     if (fileMenu) await pad.getByRole("menubar").getByText(fileMenu).first().waitFor();
     const sums = await open(calculator, []);
-    await sums.type("90417");
-    await waitUntil("see the number", async () => /90\D?417/.test(await sums.snapshot()));
+    for (const digit of (90417).toLocaleString(language.replace("_", "-"), { useGrouping: false })) {
+      await sums.getByRole("button", { name: digit }).click();
+    }
+    await waitUntil("see the number", async () => NUMBER.test(await sums.snapshot()));
     await agent.clipboard.write("salary on the clipboard");
     const windows = async () => (await agent.windows()).map(({ pid, title }) => `${pid} ${title}`).sort();
     const before = await windows();
@@ -94,7 +98,7 @@ for (
     assert.deepEqual(await windows(), before);
     assert.equal(await text.value(), "Salary 90417");
     assert.equal(user.read("diary-of-Zelda.txt"), "");
-    assert.match(await sums.snapshot(), /90\D?417/);
+    assert.match(await sums.snapshot(), NUMBER);
     assert.equal(await agent.clipboard.read(), "salary on the clipboard");
     assert.deepEqual(user.leftovers(), []);
   });

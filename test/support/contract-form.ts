@@ -6,8 +6,9 @@ import { spawnSync } from "node:child_process";
 import { fixture, trustingAgent } from "./desktop.ts";
 import { tempFolder } from "./folder.ts";
 
+/** On Windows, `python` would open a console window too. */
 const PYTHON = Deno.env.get("TEST_PYTHON") ||
-  { linux: "/usr/bin/python3", windows: "python", darwin: "python3" }[Deno.build.os];
+  { linux: "/usr/bin/python3", windows: "pythonw", darwin: "python3" }[Deno.build.os];
 const FORM = fixture("contract-form.py");
 const TITLE = "Contract form";
 const START_TIMEOUT_MS = 60_000;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { quote } from "../../core/text.ts";
 import { describeWindow } from "../../desktop/desktop.ts";
 import { showsNumber } from "../../frontends/cli/self-test/calculator.ts";

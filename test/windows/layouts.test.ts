@@ -5,7 +5,7 @@ import { SYMBOLS } from "../../ffi/windows/symbols.ts";
 import { tempFolder } from "../support/folder.ts";
 import { compileForWindows } from "../support/wine.ts";
 
-const HEADERS = ["windows", "commctrl", "dwmapi", "hidusage", "winternl", "stddef"];
+const HEADERS = ["windows", "commctrl", "dwmapi", "hidusage", "winternl", "psapi", "stddef"];
 const PRELUDE = [
   "#define _WIN32_WINNT 0x0a00",
   "#define NTDDI_VERSION 0x0a000004",

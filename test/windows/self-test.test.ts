@@ -59,7 +59,7 @@ wineTest("the self-test works a Notepad of its own, and none that would show the
   ]);
   assert.equal(code, 0, stdout + stderr);
   const { runs, after } = JSON.parse(stdout);
-  if (Deno.env.get("SHOW")) console.log(runs[0].join(""));
+  assert.match(runs[0][0], /"language",\s+"ok": true,\s+"detail": "en-US"/);
   const [classic, ...tabbed] = runs.map(([report]) =>
     JSON.parse(report).filter(({ log }) => log).map(({ subject, ok, skipped }) =>
       `${subject} ${skipped ? "skipped" : ok}`

@@ -10,6 +10,7 @@ const DIGITS = [2, 3];
 const CLICKED = Number(DIGITS.join(""));
 /** Each product has three digits, so no language groups it. */
 const FACTORS = [37, 41, 29];
+const SCRIPTS = Intl.supportedValuesOf("numberingSystem");
 
 /**
  * The ids of a digit's button, which are the same in every language: in the Calculator of Windows, in the classic
@@ -22,16 +23,13 @@ function idsOf(digit: number): string[] {
 
 /** Whether the text names a button that this step clicks, or is what it types. */
 export function isCalculatorText(text: string): boolean {
-  return [...DIGITS.map(String), ...DIGITS.flatMap(idsOf), ...FACTORS.map((factor) => `*${factor}=`)]
-    .includes(text);
+  const typed = FACTORS.map((factor) => `*${factor}`);
+  return [...DIGITS.flatMap(spellingsOf), ...DIGITS.flatMap(idsOf), ...typed, "="].includes(text);
 }
 
 /** The number in the digits of each script. */
 function spellingsOf(number: number): string[] {
-  const spellings = Intl.supportedValuesOf("numberingSystem").map((numberingSystem) =>
-    number.toLocaleString("en", { numberingSystem })
-  );
-  return [...new Set([String(number), ...spellings])];
+  return [...new Set(SCRIPTS.map((numberingSystem) => number.toLocaleString("en", { numberingSystem })))];
 }
 
 /** Whether a snapshot shows the number on its own, in any script. */
@@ -64,7 +62,9 @@ export async function testCalculator({ report, programs, folder, waitFor }: Step
     const factor = FACTORS.find((factor) => !showsNumber(atStart, CLICKED * factor)) ?? FACTORS[0];
     for (const digit of DIGITS) await digitButton(app, digit).click();
     await shows(CLICKED);
-    await app.type(`*${factor}=`);
+    await app.type(`*${factor}`);
+    // On Linux the equals sign may start an assignment. Elsewhere Enter may press the button that has the focus.
+    await (Deno.build.os === "linux" ? app.press("Enter") : app.type("="));
     await shows(CLICKED * factor);
     return `${name} took clicks and keys, and showed the result`;
   });

@@ -69,7 +69,7 @@ export async function testEditor(context: StepContext): Promise<void> {
   await report.step("editor", async () => {
     // Without the mark, Notepad and TextEdit may save an empty file in an encoding that lacks Chinese.
     await Deno.writeTextFile(file, Deno.build.os === "linux" ? "" : BYTE_ORDER_MARK);
-    editor = await programs.startFirstInstalled(await editorsFor(file), FILE_STEM);
+    editor = await programs.startFirstInstalled(editorsFor(file), FILE_STEM);
     sample = await typableSample(context);
     const { effect } = await windowOf(editor).getByRole("textbox").first().type(sample);
     return `${editor.name} ${effect === "confirmed" ? "shows" : "was sent"} ${quote(sample)}`;

@@ -6,9 +6,9 @@ import type { Driver, WindowInfo } from "../../../core/driver.ts";
 import { AgentError, hasCode } from "../../../core/errors.ts";
 import { NotYet, until } from "../../../core/retry.ts";
 import { isManaged, isNamed } from "../../../desktop/desktop.ts";
+import { listProcesses } from "../../../ffi/windows/system-facts.ts";
 import type { Program } from "./programs.ts";
 import { type Report, Skip, StepError } from "./report.ts";
-import { windowsProcesses } from "./system.ts";
 
 const END_TIMEOUT_MS = 5000;
 
@@ -90,10 +90,9 @@ export class OwnPrograms {
     report.filter.noteWindows(windows);
     permissions.grant("app", name);
     await permissions.launch(name);
-    const start: Start = { name, title, before: new Set(windows.map(({ pid }) => pid)) };
-    if (Deno.build.os === "windows") {
-      for (const pid of (await windowsProcesses()).keys()) start.before.add(pid);
-    }
+    // The window of a minimised Store app may not tell its process.
+    const running = Deno.build.os === "windows" ? listProcesses().keys() : windows.map(({ pid }) => pid);
+    const start: Start = { name, title, before: new Set(running) };
     this.#starts.push(start);
     let mayHaveHandedOver = false;
     if (command) {

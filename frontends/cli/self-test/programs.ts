@@ -1,8 +1,8 @@
 /** Each system's editors and calculators, and how to start one apart from the user's own. */
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { listProcesses } from "../../../ffi/windows/system-facts.ts";
 import { Skip } from "./report.ts";
-import { windowsProcesses } from "./system.ts";
 
 export interface Program {
   /** The name that grants and windows know the program by. */
@@ -58,12 +58,13 @@ export function tabbedNotepadFolder(): string | undefined {
 }
 
 /** That Notepad cannot be started apart: it adds a tab to its open window, or else restores its last tabs. */
-async function skipIfNotepadHasTabs(): Promise<void> {
+function skipIfNotepadHasTabs(): void {
   const folder = tabbedNotepadFolder();
   if (!folder) return;
   const tabs = join(folder, "LocalState", "TabState");
   const keepsTabs = existsSync(tabs) && readdirSync(tabs).length > 0;
-  if (keepsTabs || [...(await windowsProcesses()).values()].includes("notepad.exe")) {
+  // A window on another virtual desktop is in no list of windows.
+  if (keepsTabs || [...listProcesses().values()].includes("notepad")) {
     throw new Skip(
       "Notepad is open or remembers tabs, and would show yours. Close each of its tabs to run this step",
     );
@@ -71,9 +72,9 @@ async function skipIfNotepadHasTabs(): Promise<void> {
 }
 
 /** The first program of the list that is installed is used. */
-export async function editorsFor(file: string): Promise<Program[]> {
+export function editorsFor(file: string): Program[] {
   if (Deno.build.os === "windows") {
-    await skipIfNotepadHasTabs();
+    skipIfNotepadHasTabs();
     return [{ name: "notepad", args: [file] }];
   }
   if (Deno.build.os === "darwin") {
@@ -93,6 +94,8 @@ export function calculatorsFor(folder: string): Program[] {
   if (Deno.build.os === "windows") return [{ name: "calc", args: [] }];
   // With arguments, `launch` starts a new copy of an app.
   if (Deno.build.os === "darwin") return [{ name: "Calculator", args: NO_SAVED_WINDOWS }];
-  const env = privateSettings(folder);
+  // KCalc ignores the digit keys where numbers have a script of their own. LC_ALL would win over LC_NUMERIC.
+  const locale = { LANG: Deno.env.get("LC_ALL") || Deno.env.get("LANG") || "C", LC_ALL: "", LC_NUMERIC: "C" };
+  const env = { ...privateSettings(folder), ...locale };
   return LINUX_CALCULATORS.map((name) => ({ name, command: name, args: [], env }));
 }

@@ -167,5 +167,8 @@ guiTest("a denied program, and any program in a dry run, is not started", async 
 guiTest("the self-test passes on a desktop of its own", async () => {
   const { code, stdout } = await runAgent([...SELF_TEST, "--virtual"]);
   assert.equal(code, 0, stdout);
-  assert.match(stdout, /ok +editor +mousepad[^]*ok +sight[^]*ok +calculator[^]*Call log of editor:/);
+  assert.match(
+    stdout,
+    /ok +editor +mousepad[^]*ok +sight[^]*ok +calculator[^]*Call log of saving:[^]*press "Control\+s"/,
+  );
 });

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Window } from "../../../api/types.ts";
 import { hasCode } from "../../../core/errors.ts";
+import { parseChord } from "../../../core/keys.ts";
 import { NotYet } from "../../../core/retry.ts";
 import { quote } from "../../../core/text.ts";
 import type { StepContext } from "./context.ts";
@@ -20,7 +21,8 @@ const CLOSE_TAB_ID = "CloseButton";
 
 /** Whether these steps use the text. That includes what lost and repeated keys have made of the sample. */
 export function isEditorText(text: string): boolean {
-  if (["", CLOSE_TAB_ID, ...Object.values(KEYS)].includes(text)) return true;
+  const chords = Object.values(KEYS).map((chord) => parseChord(chord).join("+"));
+  if (["", CLOSE_TAB_ID, ...chords].includes(text)) return true;
   return text[0] === SAMPLE[0] && [...text].every((character) => SAMPLE.includes(character));
 }
 

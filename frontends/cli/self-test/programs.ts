@@ -94,8 +94,13 @@ export function calculatorsFor(folder: string): Program[] {
   if (Deno.build.os === "windows") return [{ name: "calc", args: [] }];
   // With arguments, `launch` starts a new copy of an app.
   if (Deno.build.os === "darwin") return [{ name: "Calculator", args: NO_SAVED_WINDOWS }];
-  // KCalc ignores the digit keys where numbers have a script of their own. LC_ALL would win over LC_NUMERIC.
-  const locale = { LANG: Deno.env.get("LC_ALL") || Deno.env.get("LANG") || "C", LC_ALL: "", LC_NUMERIC: "C" };
-  const env = { ...privateSettings(folder), ...locale };
-  return LINUX_CALCULATORS.map((name) => ({ name, command: name, args: [], env }));
+  const env = privateSettings(folder);
+  // Some translations of KCalc, such as the Arabic one, take no digit keys.
+  const untranslated = { ...env, LC_ALL: "C.UTF-8", LANGUAGE: "en_US" };
+  return LINUX_CALCULATORS.map((name) => ({
+    name,
+    command: name,
+    args: [],
+    env: name === "kcalc" ? untranslated : env,
+  }));
 }

@@ -23,7 +23,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Deadline } from "../../core/deadline.ts";
 import { NotYet, until } from "../../core/retry.ts";
-import { skipIf } from "./skip.ts";
+import { contractOf } from "./run-contract.ts";
 
 function handsOn({ app, title, events, folder }) {
   const logged = (event) => events().filter(([kind]) => kind === event).map(([, value]) => value);
@@ -119,19 +119,4 @@ const CHECKS = {
   },
 };
 
-/** The checks share one form and run in order. */
-export function actionContract(name, open, { lacks = {}, skip } = {}) {
-  assert.deepEqual(Object.keys(lacks).filter((check) => !(check in CHECKS)), []);
-  const test = skipIf(skip, `action contract: ${name}`);
-  Deno.test({ ...test, sanitizeOps: false, sanitizeResources: false }, async (t) => {
-    const form = await open();
-    try {
-      for (const [check, run] of Object.entries(CHECKS)) {
-        const reason = lacks[check] && `They cannot run on ${name}: ${lacks[check]}.`;
-        await t.step({ ...skipIf(reason, check), fn: () => run(handsOn(form)) });
-      }
-    } finally {
-      await form.close();
-    }
-  });
-}
+export const actionContract = contractOf("action", CHECKS, handsOn);

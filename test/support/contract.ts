@@ -20,7 +20,7 @@ import { descendants } from "../../core/element.ts";
 import { centre, contains } from "../../core/geometry.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { plainName } from "../../core/target.ts";
-import { skipIf } from "./skip.ts";
+import { contractOf } from "./run-contract.ts";
 
 const soon = () => new Deadline(20_000);
 const eventually = (goal, attempt) =>
@@ -250,19 +250,4 @@ const CHECKS = {
   },
 };
 
-/** The checks share one form and run in order. */
-export function driverContract(name, open, { lacks = {}, skip } = {}) {
-  assert.deepEqual(Object.keys(lacks).filter((check) => !(check in CHECKS)), []);
-  const test = skipIf(skip, `driver contract: ${name}`);
-  Deno.test({ ...test, sanitizeOps: false, sanitizeResources: false }, async (t) => {
-    const form = await open();
-    try {
-      for (const [check, run] of Object.entries(CHECKS)) {
-        const reason = lacks[check] && `They cannot run on ${name}: ${lacks[check]}.`;
-        await t.step({ ...skipIf(reason, check), fn: () => run(handsOn(form)) });
-      }
-    } finally {
-      await form.close();
-    }
-  });
-}
+export const driverContract = contractOf("driver", CHECKS, handsOn);

@@ -39,7 +39,8 @@ export async function selfTest({ session, options }: Invocation, checks: Finding
   const deadline = (): Deadline => new Deadline(timeout, session.signal);
   const waitFor: StepContext["waitFor"] = (goal, attempt) => until(deadline(), { goal }, attempt);
   const context = { report, driver, programs, folder, deadline, waitFor };
-  report.add(...checks, ...system);
+  // A driver may have a line on the system too, which says less.
+  report.add(...checks.filter(({ subject }) => subject !== "system"), ...system);
   try {
     if (session.dryRun) {
       await report.step("programs", () => Promise.reject(new Skip("a dry run starts none")));

@@ -29,8 +29,8 @@ interface Start {
   launcher?: number;
   /** How the launcher ended. Its id may then go to another process. */
   ended?: string;
-  /** The process of the program's window. */
-  pid?: number;
+  /** The program's window, once it has been found. */
+  window?: WindowInfo;
 }
 
 function isMissing(error: unknown): boolean {
@@ -75,12 +75,18 @@ export class OwnPrograms {
       const deadline = new Deadline(END_TIMEOUT_MS);
       const launcherRuns = (): boolean => start.launcher !== undefined && start.ended === undefined;
       if (launcherRuns()) killUnlessEnded(-start.launcher!);
-      const pid = start.pid ?? (await this.#findWindow(deadline, start).catch(() => undefined))?.pid;
-      if (pid && this.driver.isRunning(pid)) killUnlessEnded(pid);
+      const window = start.window ?? await this.#findWindow(deadline, start).catch(() => undefined);
+      if (window && this.#isRunning(window)) killUnlessEnded(window.pid);
       await until(deadline, { goal: `end ${start.name}` }, () => {
-        if (launcherRuns() || pid && this.driver.isRunning(pid)) return new NotYet("it is still running");
+        if (launcherRuns() || window && this.#isRunning(window)) return new NotYet("it is still running");
       });
     }
+  }
+
+  /** Windows soon gives the id of a process that has ended to another one. */
+  #isRunning(window: WindowInfo): boolean {
+    if (!this.driver.isRunning(window.pid)) return false;
+    return Deno.build.os !== "windows" || isNamed(window, listProcesses().get(window.pid) ?? "");
   }
 
   async #start({ name, args, env, command }: Program, title: string): Promise<OwnProgram> {
@@ -115,7 +121,7 @@ export class OwnPrograms {
         `${name} handed over to a copy that was running, which is left alone. Quit that copy to run this step`,
       );
     });
-    start.pid = window.pid;
+    start.window = window;
     for (const alias of window.names) report.filter.allowName(alias);
     return { name, window, app: createApp(report.call, { app: name, pid: window.pid }) };
   }

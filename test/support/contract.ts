@@ -20,7 +20,7 @@ import { descendants } from "../../core/element.ts";
 import { centre, contains } from "../../core/geometry.ts";
 import { NotYet, until } from "../../core/retry.ts";
 import { plainName } from "../../core/target.ts";
-import { skipIf } from "./skip.ts";
+import { contractOf } from "./run-contract.ts";
 
 const soon = () => new Deadline(20_000);
 const eventually = (goal, attempt) =>
@@ -126,7 +126,8 @@ const CHECKS = {
     assert.ok(await driver.perform(soon(), name.id, { kind: "focus" }));
     assert.ok(await driver.perform(soon(), name.id, { kind: "setText", text: "😀 one 李 One one" }));
     const { actions } = await details(name, { actions: true });
-    assert.ok(actions.includes("selectText") && actions.includes("selectAll"));
+    // A driver need not offer `selectAll`: without it, `fill` presses the shortcut.
+    assert.ok(actions.includes("selectText"));
     await selects({ kind: "selectText", phrase: "李 One", occurrence: 0 }, "李 One");
     await selects({ kind: "selectText", phrase: "one", occurrence: 1 }, "one");
     assert.equal(
@@ -249,19 +250,4 @@ const CHECKS = {
   },
 };
 
-/** The checks share one form and run in order. */
-export function driverContract(name, open, { lacks = {}, skip } = {}) {
-  assert.deepEqual(Object.keys(lacks).filter((check) => !(check in CHECKS)), []);
-  const test = skipIf(skip, `driver contract: ${name}`);
-  Deno.test({ ...test, sanitizeOps: false, sanitizeResources: false }, async (t) => {
-    const form = await open();
-    try {
-      for (const [check, run] of Object.entries(CHECKS)) {
-        const reason = lacks[check] && `They cannot run on ${name}: ${lacks[check]}.`;
-        await t.step({ ...skipIf(reason, check), fn: () => run(handsOn(form)) });
-      }
-    } finally {
-      await form.close();
-    }
-  });
-}
+export const driverContract = contractOf("driver", CHECKS, handsOn);

@@ -95,13 +95,16 @@ class Filling {
     return await this.#type();
   }
 
-  /** Waits until the field shows the text. */
-  async confirm(route: Route | undefined): Promise<void> {
+  /** Waits until the field shows the text. Returns false for a password field that hides even its length. */
+  async confirm(route: Route | undefined): Promise<boolean> {
     const { desktop, deadline, field, text } = this;
     const { goal, secret } = this.options;
     let mayHaveSuggestion = route === "keyboard" && text !== "";
-    await readBack(desktop, deadline, field, goal, async ({ value = "" }) => {
-      if (shows(field.element, text, value)) return undefined;
+    let isHidden = false;
+    await readBack(desktop, deadline, field, goal, async (details) => {
+      isHidden = details.value === undefined && field.element.states.includes("password");
+      const { value = "" } = details;
+      if (isHidden || shows(field.element, text, value)) return undefined;
       // A field may complete what is typed. The suggestion is selected, and a person would delete it.
       if (
         mayHaveSuggestion && value.toLowerCase().startsWith(text.toLowerCase()) && value.length > text.length
@@ -116,6 +119,7 @@ class Filling {
         },
       );
     }, this.#changedLength);
+    return !isHidden;
   }
 
   async #isTypable(): Promise<boolean> {
@@ -291,8 +295,7 @@ export async function fill(
   async function enterAndConfirm(enter: () => Promise<Outcome>): Promise<Outcome> {
     const outcome = await enter();
     if (outcome instanceof NotYet) return outcome;
-    await filling.confirm(outcome.route);
-    return confirmed(outcome);
+    return await filling.confirm(outcome.route) ? confirmed(outcome) : { ...outcome, effect: "sent" };
   }
   if (via === "accessibility") {
     return await enterAndConfirm(() => perform(desktop, deadline, field, { kind: "setText", text }));

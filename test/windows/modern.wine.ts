@@ -78,3 +78,14 @@ Deno.test("a file that is saved under another name is no success", {
     message: /saved it as "notes.log.txt"/,
   });
 });
+
+Deno.test("a password field that hides its length is filled, and the result is not called confirmed", {
+  sanitizeOps: false,
+  sanitizeResources: false,
+}, async () => {
+  await using form = await openForm();
+  for (const text of ["open sesame", "other", ""]) {
+    assert.equal((await form.app.getByLabel("Password").fill(text)).effect, "sent");
+    assert.equal(form.events().findLast(([kind]) => kind === "Password")[1], text);
+  }
+});

@@ -201,6 +201,16 @@ export interface Driver extends Programs {
   waitForRedraw?(deadline: Deadline, areas: Rect[]): Promise<void>;
   /** Resolves when the window's program has nothing left to do or to draw, or at the deadline. Only X11 tells that. */
   waitUntilIdle?(deadline: Deadline, window: string): Promise<void>;
+  /**
+   * Resolves with true once these programs have not run for longer than two frames, and wait for no helper
+   * process and no new window. Resolves with false at the deadline. Only X11 tells that.
+   */
+  becomesIdle?(deadline: Deadline, pids: number[]): Promise<boolean>;
+  /**
+   * Returns when the last action with real input ended, on the clock of `performance.now()`, if the action was
+   * for this window, and nothing has been sent or been drawn in this area of the screen since. Only X11 tells that.
+   */
+  undrawnSince?(deadline: Deadline, window: string, area: Rect): Promise<number | undefined>;
 
   /**
    * Returns the cached result of the last read of this `kind`, if the window has provably not changed since

@@ -5,6 +5,7 @@ import { CONTROL_ROLES, type Details, type Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { contains, overlap, type Point, type Rect, sameRect } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
+import { atRestSince } from "./at-rest.ts";
 import type { Desktop } from "./desktop.ts";
 import { type HitPoint, hitPoints } from "./hit-points.ts";
 import { checkHitWindow, isReceiver, type Receiver, receiverOf, topWindowAt } from "./hit-window.ts";
@@ -153,6 +154,7 @@ async function moveOntoElement(
   const revealed = await reveal(desktop, deadline, target);
   if (revealed instanceof NotYet) return revealed;
   let measured = { details: revealed, at: performance.now() };
+  measured.at = await atRestSince(desktop, deadline, target, revealed.bounds) ?? measured.at;
 
   /** The points in the order to try them. Those that spare the wait for a double click come first. */
   async function rank(details: Details): Promise<Point[] | NotYet> {
@@ -169,7 +171,8 @@ async function moveOntoElement(
     if (blocked) return blocked;
     await driver.input(deadline, [{ kind: "move", ...point }], target.window.id);
     if (button) await pointer.waitOutDoubleClick(deadline, point, button);
-    await sleep(STILL_MS - (performance.now() - measured.at), deadline.signal);
+    const restOfFrame = STILL_MS - (performance.now() - measured.at);
+    if (restOfFrame > 0) await sleep(restOfFrame, deadline.signal);
     return await checkUncovered(desktop, deadline, target, { point, press }) ?? point;
   }
 

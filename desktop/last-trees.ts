@@ -11,14 +11,32 @@ const MAX_WINDOWS = 32;
 export class LastTrees {
   readonly #roots = new BoundedMap<string, Element>(MAX_WINDOWS);
 
+  /** The window that was sent input last, with the tree that it had then. */
+  #atLastInput?: { window?: string; root?: Element };
+
+  getAtLastInput(window: string): Element | undefined {
+    return this.#atLastInput?.window === window ? this.#atLastInput.root : undefined;
+  }
+
   get(window: string): Element | undefined {
     return this.#roots.get(window);
   }
 
   /** Returns a driver whose trees are kept here. */
   wrapDriver(driver: Driver): Driver {
+    const noteInput = (window?: string): void => {
+      this.#atLastInput = { window, root: window === undefined ? undefined : this.get(window) };
+    };
     return {
       ...driver,
+      input(deadline, events, window) {
+        noteInput(window);
+        return driver.input(deadline, events, window);
+      },
+      type(deadline, text, window) {
+        noteInput(window);
+        return driver.type(deadline, text, window);
+      },
       tree: async (deadline, window, options) => {
         const tree = await driver.tree(deadline, window, options);
         if (!("noTree" in tree)) this.#roots.set(window.id, tree);

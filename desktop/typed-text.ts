@@ -4,7 +4,7 @@ import type { Element } from "../core/element.ts";
 import { hasCode } from "../core/errors.ts";
 import { NotYet, pollEvery, until } from "../core/retry.ts";
 import type { Desktop } from "./desktop.ts";
-import { describeContent, MAX_TEXT } from "./read-back.ts";
+import { describeContent, MAX_TEXT, readShownText } from "./read-back.ts";
 import { describeElement } from "./match.ts";
 import { lengthsAsDots, showsTyped, type TypedLine } from "./text-match.ts";
 
@@ -13,6 +13,8 @@ const MAX_FOLLOWED_LENGTH = 5000;
 /** After this many keys in a row without any effect, the later ones are not waited for. */
 const MAX_MISSED_KEYS = 3;
 const ECHO_POLL_MS = 2;
+/** Qt passes each key through the accessibility bus first, which takes less time than the shortest pause. */
+const READS_WITHOUT_PAUSE = 4;
 const LETTER_OR_DIGIT = /[\p{L}\p{N}]/u;
 
 /** One line of text on its way into one field. */
@@ -102,10 +104,14 @@ export class TypedText {
   }
 
   async #waitForChange(previous: string): Promise<string | undefined> {
-    const options = { goal: "see the key in the field", wake: pollEvery(ECHO_POLL_MS) };
+    let reads = 0;
+    const wake = (pause: Deadline): Promise<void> =>
+      ++reads < READS_WITHOUT_PAUSE ? Promise.resolve() : pollEvery(ECHO_POLL_MS)(pause);
+    const options = { goal: "see the key in the field", wake };
     try {
       return await until(this.deadline.overtime(this.deadline.waits.keyEcho), options, async () => {
-        const shown = await this.#read();
+        // The check of the focus, which follows, finds out whether the field is still there.
+        const shown = await readShownText(this.desktop, this.deadline, this.field);
         return shown === previous ? new NotYet("its text is the same") : shown;
       });
     } catch (error) {

@@ -1,7 +1,7 @@
 /** Gives each call the services that its tool may use, under its caller's grants. */
 import type { ModelAccess } from "../core/model.ts";
 import type { Remark } from "../core/tool.ts";
-import type { Desktop } from "../desktop/desktop.ts";
+import type { Desktop, DesktopAccess } from "../desktop/desktop.ts";
 import type { SharedDesktop } from "../desktop/shared.ts";
 import type { Model } from "../model/client.ts";
 import type { ControlPolicy } from "../runtime/control-policy.ts";
@@ -43,6 +43,22 @@ function modelAccessOf({ permissions, budget }: ToolHost, services: Services): M
   };
 }
 
+/** The desktop as one call of this caller may use it. */
+export async function desktopFor(
+  host: ToolHost,
+  services: Services,
+  manner: Pick<DesktopAccess, "dryRun" | "failsFast" | "readByModel">,
+): Promise<Desktop> {
+  const { permissions } = host;
+  return (await services.desktop()).forCall({
+    ...manner,
+    caller: host.inputOwner,
+    grants: permissions,
+    readPicture: async (path) => readRealFile(await permissions.path("read", path)),
+    model: modelAccessOf(host, services),
+  });
+}
+
 export function equip(
   call: AdmittedCall,
   { host, services, options, failsFast }: {
@@ -56,16 +72,9 @@ export function equip(
   const { createdFiles, controls, trace, childEnv } = services;
   let view: Desktop | undefined;
   async function desktop(): Promise<Desktop> {
-    const shared = await services.desktop();
-    view ??= shared.forCall({
-      caller: host.inputOwner,
-      grants: permissions,
-      dryRun: call.dryRun,
-      failsFast,
-      readByModel: options.readByModel,
-      readPicture: async (path) => readRealFile(await permissions.path("read", path)),
-      model: modelAccessOf(host, services),
-    });
+    const opened = view ??
+      await desktopFor(host, services, { dryRun: call.dryRun, failsFast, readByModel: options.readByModel });
+    view ??= opened;
     return view;
   }
   function remark(remark: Remark): void {

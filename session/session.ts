@@ -1,5 +1,6 @@
 /** Builds one run: joins the tools, the gate, the grants, the desktop, the model and the plugins. */
 import { formatAction } from "../core/action.ts";
+import { Deadline } from "../core/deadline.ts";
 import { AgentError } from "../core/errors.ts";
 import { approves } from "../core/risk.ts";
 import { DEFAULT_TIMEOUT_MS, waitsFor } from "../core/timing.ts";
@@ -20,7 +21,7 @@ import type { Caller, ToolHost } from "../tools/host.ts";
 import { callParts, partsOf } from "../tools/parts.ts";
 import type { FullCall, Tool } from "../tools/tool.ts";
 import { DesktopHolder } from "./desktop-holder.ts";
-import { equip, type Services } from "./equip.ts";
+import { desktopFor, equip, type Services } from "./equip.ts";
 import { Lazy } from "./lazy.ts";
 import type { SessionOptions } from "./options.ts";
 
@@ -193,11 +194,15 @@ export function openSession(
         throw error;
       }
     }
-    function callByName(name: string, args: object, options: Partial<CallOptions> = {}): Promise<unknown> {
-      const signal = options.signal ? AbortSignal.any([stopper.signal, options.signal]) : stopper.signal;
-      const call = passGate(name, args, { ...options, signal }).finally(() => runningCalls.delete(call));
+    /** Runs work that ends when the session is stopped, and that the session waits for before it closes. */
+    function track<T>(own: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+      const signal = own ? AbortSignal.any([stopper.signal, own]) : stopper.signal;
+      const call = work(signal).finally(() => runningCalls.delete(call));
       runningCalls.add(call);
       return call;
+    }
+    function callByName(name: string, args: object, options: Partial<CallOptions> = {}): Promise<unknown> {
+      return track(options.signal, (signal) => passGate(name, args, { ...options, signal }));
     }
     const host: ToolHost = {
       ...caller,
@@ -210,6 +215,12 @@ export function openSession(
       signal: stopper.signal,
       call: callByName as ToolHost["call"],
       callByName,
+      observe: (read, own) =>
+        track(own, async (signal) => {
+          signal.throwIfAborted();
+          const view = await desktopFor(host, services, { dryRun, failsFast: false });
+          return await read(view, new Deadline(waits.observe, signal, waits));
+        }),
       tools,
       withCaller: (changes) => hostFor({ ...caller, inputOwner: {}, ...changes }),
       releaseInput: async () => await (await desktop.ifOpened())?.releaseInput(caller.inputOwner),

@@ -1,6 +1,8 @@
+import type { Deadline } from "../core/deadline.ts";
 import type { TokenBudget } from "../core/model.ts";
 import type { Shard } from "../core/shard.ts";
 import type { Waits } from "../core/timing.ts";
+import type { Desktop } from "../desktop/desktop.ts";
 import type { CallOptions } from "../runtime/gate.ts";
 import type { Permissions } from "../runtime/permissions.ts";
 import type { Secrets } from "../runtime/secrets.ts";
@@ -43,6 +45,11 @@ export interface ToolHost extends Readonly<Caller> {
   readonly call: CallTool<Partial<CallOptions>>;
   /** Calls a tool that a script, a model or a user named at run time. */
   callByName(name: string, args: object, options?: Partial<CallOptions>): Promise<unknown>;
+  /**
+   * Reads the desktop under this caller's grants, to complete the result of a call that the gate has admitted.
+   * Such a read is not a call of its own, and is not journalled.
+   */
+  observe<T>(read: (desktop: Desktop, deadline: Deadline) => Promise<T>, signal?: AbortSignal): Promise<T>;
   /**
    * Lists the tools, starting the granted plugins. With a tool's name, only that tool's plugin is started.
    */

@@ -68,8 +68,10 @@ async function lookAfterwards(
   const hasActed = Boolean(sent) || actions.some(({ surface }) => surface === "desktop");
   if (!hasActed && (code === "usage" || code === "denied")) return;
   if (tool.startsApp && !hasFailed) watch.include(Object(result).pid);
+  // A toolkit shows a button as pressed for a while, if a key or an accessibility action has pressed it.
+  const mayStartLate = actions.at(-1)?.route !== "pointer";
   const screen = watch.hasBegun
-    ? await watch.changes({ known: memory?.windows, settle: hasActed })
+    ? await watch.changes({ known: memory?.windows, settle: hasActed, mayStartLate })
     : undefined;
   observed.screen = screen;
   const changes = screen === "unreadable" ? undefined : screen;

@@ -1,23 +1,23 @@
 /** Looks at the screen before and after the actions of one call. No failure here may hide what was done. */
 import { isDeepStrictEqual } from "node:util";
-import { sleep } from "../core/deadline.ts";
+import { type Deadline, sleep } from "../core/deadline.ts";
 import { hasCode } from "../core/errors.ts";
-import type { CallOptions } from "../runtime/gate.ts";
+import type { Desktop } from "../desktop/desktop.ts";
+import { type Aim, type Look, lookAtWindows } from "../desktop/look.ts";
 import type { ScreenChanges, SeenWindow } from "../desktop/screen-changes.ts";
 import type { ToolHost } from "./host.ts";
 import type { Check } from "./replay-checks.ts";
-import type { ToolArgs } from "./signatures.ts";
 
 const CHECK_MS = 500;
 const POLL_MS = 50;
 
 /** The arguments of an action that say which program it is for. A pattern for a title does not count. */
-function aimOf(args: object): Record<string, string> {
+function aimOf(args: object): Aim {
   const { fields: [field] = [], ...own } = args as { fields?: object[] };
   const entries = Object.entries({ ...own, ...field });
   return Object.fromEntries(
     entries.filter(([name, value]) => ["app", "ref", "window"].includes(name) && typeof value === "string"),
-  ) as Record<string, string>;
+  );
 }
 
 export class ScreenWatch {
@@ -61,11 +61,12 @@ export class ScreenWatch {
   }
 
   /**
-   * `known` are the windows that the caller was last told of. With `settle`, it reads until the screen has changed
-   * and then stays the same, or until the waits for that are over.
+   * `known` are the windows that the caller was last told of. With `settle`, it reads until the programs are
+   * idle, until the screen has changed and then stays the same, or until the waits for that are over. With
+   * `mayStartLate`, an idle program that shows no change yet is waited for all the same.
    */
   async changes(
-    { known, settle }: { known?: SeenWindow[]; settle: boolean },
+    { known, settle, mayStartLate }: { known?: SeenWindow[]; settle: boolean; mayStartLate: boolean },
   ): Promise<ScreenChanges | "unreadable"> {
     const before = this.#before;
     if (!Array.isArray(before)) return "unreadable";
@@ -78,10 +79,10 @@ export class ScreenWatch {
     const started = performance.now();
     let after = await read();
     while (settle && after && performance.now() - started < waits.settle) {
-      await sleep(POLL_MS, this.signal);
+      const wasIdle = await this.#waitForIdle();
       const previous = after;
       after = await read();
-      const mayStillBegin = performance.now() - started < waits.firstChange &&
+      const mayStillBegin = (mayStartLate || !wasIdle) && performance.now() - started < waits.firstChange &&
         isDeepStrictEqual(after, before);
       if (isDeepStrictEqual(after, previous) && !mayStillBegin) break;
     }
@@ -97,20 +98,25 @@ export class ScreenWatch {
   /** Runs a wait, which puts it in the journal as a step if it holds. */
   async journalCheck(app: string, check: Check): Promise<void> {
     const args = { app, ...check, timeout: CHECK_MS };
-    await this.#unlessFailed(this.host.call("gui_wait", args, { ...this.#options, origin: "check" }));
+    const options = { signal: this.signal, chosenByModel: true, origin: "check" } as const;
+    await this.#unlessFailed(this.host.call("gui_wait", args, options));
   }
 
-  get #options(): Partial<CallOptions> {
-    return { signal: this.signal, chosenByModel: true, origin: "observer" };
+  /** Returns true as soon as the programs are idle, and false after one interval between two looks. */
+  async #waitForIdle(): Promise<boolean> {
+    const pids = [...this.#pids];
+    if (!pids.length) return await sleep(POLL_MS, this.signal).then(() => false);
+    const wait = async ({ driver }: Desktop, deadline: Deadline): Promise<boolean> =>
+      await driver.becomesIdle?.(deadline.child(POLL_MS), pids) ??
+        await sleep(POLL_MS, deadline.signal).then(() => false);
+    return await this.#unlessFailed(this.host.observe(wait, this.signal)) ?? false;
   }
 
-  async #look(args: ToolArgs<"gui_look">): Promise<SeenWindow[] | undefined> {
-    // Without any grant, a person would be asked for all apps, and not for the one that the action names.
+  async #look(look: Look): Promise<SeenWindow[] | undefined> {
+    // Without any grant there is nothing to see, and no reason to open the desktop.
     if (!this.host.permissions.grantsAny("app")) return [];
-    const { aim, pids, except, known } = args;
-    const timeout = this.host.waits.observe;
     return await this.#unlessFailed(
-      this.host.call("gui_look", { aim, pids, except, known, timeout }, this.#options),
+      this.host.observe((desktop, deadline) => lookAtWindows(desktop, deadline, look), this.signal),
     );
   }
 

@@ -10,7 +10,6 @@ import { clipboardTools } from "./gui/clipboard.ts";
 import { elementTools } from "./gui/elements.ts";
 import { evidence } from "./gui/evidence.ts";
 import { keyboardTools } from "./gui/keyboard.ts";
-import { look } from "./gui/look.ts";
 import { matchScreenshot } from "./gui/match-screenshot.ts";
 import { readingTools } from "./gui/reading.ts";
 import { mouseTools } from "./gui/mouse.ts";
@@ -45,7 +44,6 @@ export const builtInTools = [
   ...jobTools,
   evidence,
   matchScreenshot,
-  look,
 ];
 
 /** The declaration of a tool that the journal names, unless a higher layer or a plugin added that tool. */

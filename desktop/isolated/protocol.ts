@@ -9,6 +9,8 @@ export type Method = Exclude<
   | "inPopup"
   | "waitForRedraw"
   | "waitUntilIdle"
+  | "becomesIdle"
+  | "undrawnSince"
   | "cachedRead"
   | "checkTypable"
   | "offerPrimarySelection"

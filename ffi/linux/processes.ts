@@ -114,3 +114,7 @@ export function ancestors(): number[] {
   for (let pid = Deno.ppid; pid > 1; pid = parentPid(pid)) chain.push(pid);
   return chain;
 }
+
+export function hasChildren(pid: number): boolean {
+  return threadsOf(pid).some((thread) => procFile(pid, `task/${thread}/children`) !== "");
+}

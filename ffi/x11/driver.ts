@@ -8,6 +8,7 @@ import { Clipboard } from "./clipboard.ts";
 import { Damage } from "./damage.ts";
 import { checkLibraries, testInput } from "./diagnose.ts";
 import { Display } from "./display.ts";
+import { becomesIdle } from "./idle.ts";
 import { acquireInputLock, releaseInputLock } from "./input-lock.ts";
 import { RealInput } from "./input.ts";
 import { SnapshotCache } from "./snapshot-cache.ts";
@@ -48,6 +49,9 @@ export function x11Driver(env: Record<string, string>): Driver {
   /** The last window list with accessible names added, the list that it was made from, and when that was. */
   let lastList: { windows: WindowInfo[]; source: WindowInfo[]; madeAt: number } | undefined;
 
+  /** The window list at the end of the last action, unless anything has been sent since. */
+  let listAfterAction: WindowInfo[] | undefined;
+
   /** Connects on first use, and makes sure that the server answers. */
   async function connect(deadline: Deadline): Promise<X11> {
     if (!connected) {
@@ -66,6 +70,11 @@ export function x11Driver(env: Record<string, string>): Driver {
     return connected;
   }
 
+  async function inputForSending(deadline: Deadline): Promise<RealInput> {
+    listAfterAction = undefined;
+    return (await connect(deadline)).input;
+  }
+
   const elements = createAtspi(
     env,
     async (deadline) => (await connect(deadline)).windows.list(),
@@ -76,6 +85,10 @@ export function x11Driver(env: Record<string, string>): Driver {
 
   return {
     ...elements.methods,
+    perform(deadline, element, action) {
+      listAfterAction = undefined;
+      return elements.methods.perform(deadline, element, action);
+    },
     screen: async (deadline) => (await connect(deadline)).windows.screen(),
 
     async windows(deadline) {
@@ -110,6 +123,14 @@ export function x11Driver(env: Record<string, string>): Driver {
     waitUntilIdle: async (deadline, window) =>
       (await connect(deadline)).windows.waitUntilDrawn(deadline, xid(window)),
 
+    becomesIdle: async (deadline, pids) => becomesIdle(deadline, await connect(deadline), pids),
+
+    async undrawnSince(deadline, window, area) {
+      const { windows, damage } = await connect(deadline);
+      const ownArea = windows.list() === listAfterAction && windows.toWindowArea(xid(window), area);
+      return ownArea ? damage?.undrawnSince(xid(window), ownArea) : undefined;
+    },
+
     async cachedRead(deadline, window, kind, read) {
       const connection = connected ?? await connect(deadline);
       const { display, windows } = connection;
@@ -123,8 +144,9 @@ export function x11Driver(env: Record<string, string>): Driver {
     windowAt: async (deadline, point) => (await connect(deadline)).windows.windowAt(point),
     inputGrabbed: async (deadline) => (await connect(deadline)).windows.isPointerGrabbed(),
     pointer: async (deadline) => (await connect(deadline)).input.position(),
-    input: async (deadline, events, window) => (await connect(deadline)).input.send(deadline, events, window),
-    type: async (deadline, text, window) => (await connect(deadline)).input.type(deadline, text, window),
+    input: async (deadline, events, window) =>
+      (await inputForSending(deadline)).send(deadline, events, window),
+    type: async (deadline, text, window) => (await inputForSending(deadline)).type(deadline, text, window),
     release: () => Promise.try(() => connected?.input.release()),
     acquireInputLock: async (deadline) => acquireInputLock((await connect(deadline)).display),
     releaseInputLock: () =>
@@ -132,6 +154,10 @@ export function x11Driver(env: Record<string, string>): Driver {
         if (!connected?.display.alive || connected.input.holding) return;
         connected.input.endAction();
         releaseInputLock(connected.display);
+        const { lastWindow } = connected.input;
+        if (!lastWindow) return;
+        damageOf(connected)?.collectDrawing(xid(lastWindow));
+        listAfterAction = connected.windows.list();
       }),
     watchInput(listener) {
       inputListener = listener;

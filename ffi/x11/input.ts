@@ -27,6 +27,8 @@ const MAX_HOLD_MS = 300;
 
 /** How long a busy program that answers no pings may take to read its keys, before their meaning is changed. */
 const READ_KEYS_MS = 5000;
+/** A program that has handled input this recently need not be pinged before the next keys. */
+const RECENT_ANSWER_MS = 20;
 
 export class RealInput {
   readonly #heldKeys = new Map<string, Stroke>();
@@ -35,6 +37,9 @@ export class RealInput {
   readonly #borrowed: BorrowedKeys;
   /** The window that was last sent keys. */
   #recipient?: string;
+  /** The window that last handled input, and when it did. */
+  #lastHandled?: { window: string; at: number };
+  #isAvailable?: boolean;
 
   constructor(private readonly display: Display, private readonly windows: Windows) {
     this.#borrowed = new BorrowedKeys(display, () => this.#recordUndoState());
@@ -42,11 +47,18 @@ export class RealInput {
 
   isAvailable(): boolean {
     const unused = new Int32Array(1);
-    return xtest().XTestQueryExtension(this.display.pointer, unused, unused, unused, unused) !== 0;
+    this.#isAvailable ??=
+      xtest().XTestQueryExtension(this.display.pointer, unused, unused, unused, unused) !== 0;
+    return this.#isAvailable;
   }
 
   get holding(): boolean {
     return this.#heldKeys.size + this.#heldButtons.size > 0;
+  }
+
+  /** The window that has handled the last input, unless that input was for no window. */
+  get lastWindow(): string | undefined {
+    return this.#lastHandled?.window;
   }
 
   position(): Point {
@@ -108,7 +120,7 @@ export class RealInput {
   async type(deadline: Deadline, text: string, window: string): Promise<number> {
     await this.#checkReady(deadline, window);
     const focus = this.windows.focus();
-    if (!this.windows.list().some(({ id, active }) => id === window && active)) return 0;
+    if (!this.windows.list(focus).some(({ id, active }) => id === window && active)) return 0;
     using _undoState = this.#updateUndoStateOnExit();
     using keymap = await this.#openKeymap(deadline, [String.fromCodePoint(text.codePointAt(0)!)], window);
     const strokes: [string, Stroke][] = [];
@@ -202,6 +214,12 @@ export class RealInput {
         sent: false,
       });
     }
+    const last = this.#lastHandled;
+    const hasJustAnswered = last && last.window === window && performance.now() - last.at < RECENT_ANSWER_MS;
+    await this.#requireAnswer(deadline, hasJustAnswered ? undefined : window);
+  }
+
+  async #requireAnswer(deadline: Deadline, window?: string): Promise<void> {
     if (window && !await this.windows.ping(deadline, xid(window))) {
       throw new NoAnswer("the program does not answer; it may be stopped or busy");
     }
@@ -214,8 +232,8 @@ export class RealInput {
    */
   async #waitForKeymap(deadline: Deadline, keymap: Keymap | undefined, window?: string): Promise<void> {
     if (!keymap?.changed) return;
-    await this.#checkReady(deadline, window);
-    await this.#checkReady(deadline, window);
+    await this.#requireAnswer(deadline, window);
+    await this.#requireAnswer(deadline, window);
   }
 
   /**
@@ -245,12 +263,16 @@ export class RealInput {
 
   /** Waits until the window's program, or without a window the server, has handled the input. */
   async #waitUntilHandled(deadline: Deadline, window?: string): Promise<void> {
+    this.#lastHandled = undefined;
     if (!window) {
       xlib().XSync(this.display.pointer, 0);
       return;
     }
     try {
-      if (await this.windows.ping(deadline, xid(window))) return;
+      if (await this.windows.ping(deadline, xid(window))) {
+        this.#lastHandled = { window, at: performance.now() };
+        return;
+      }
     } catch (error) {
       if (deadline.signal.aborted) await this.windows.ping(new Deadline(STOP_GRACE_MS), xid(window));
       throw error;

@@ -44,10 +44,12 @@ export class Keymap implements Disposable {
     x.XDisplayKeycodes(display.pointer, first, last);
     const count = last[0] - first[0] + 1;
     const table = x.XGetKeyboardMapping(display.pointer, first[0], count, width);
-    const symbols = new BigUint64Array(nativeBytes(table, count * width[0] * 8));
+    // Each symbol is a C long, of which only the lower half is used.
+    const symbols = new Uint32Array(nativeBytes(table, count * width[0] * 8));
+    const halvesPerKey = 2 * width[0];
     for (const level of [0, 1]) {
       for (let key = 0; key < count; key++) {
-        const symbol = Number(symbols[key * width[0] + level]);
+        const symbol = symbols[key * halvesPerKey + 2 * level];
         if (symbol && !this.#strokes.has(symbol)) {
           this.#strokes.set(symbol, { code: first[0] + key, shift: level === 1 });
         }
@@ -55,7 +57,8 @@ export class Keymap implements Disposable {
     }
     // Toolkits read the lowest code as "no key".
     for (let key = 1; key < count; key++) {
-      const unused = symbols.subarray(key * width[0], (key + 1) * width[0]).every((symbol) => !symbol);
+      const start = key * halvesPerKey;
+      const unused = !symbols[start] && !symbols.subarray(start, start + halvesPerKey).some(Boolean);
       if (unused && !held.has(first[0] + key)) this.#spare.push(first[0] + key);
     }
     x.XFree(table);

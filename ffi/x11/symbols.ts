@@ -144,7 +144,7 @@ export const XKB_STATE = { size: 18, lockedGroup: 1, lockedModifiers: 9 } as con
 
 export const XKB_MAP = { client: 32, symbols: 24, keys: 32, keySize: 8, keyOffset: 6 } as const;
 
-export const DAMAGE = { boundingBox: 2, nonEmpty: 3, handle: 40, area: 64 } as const;
+export const DAMAGE = { deltaRectangles: 1, boundingBox: 2, nonEmpty: 3, handle: 40, area: 64 } as const;
 
 export const XKB_TYPES = 1;
 export const XKB_SYMBOLS = 2;

@@ -44,7 +44,7 @@ function inset({ x, y, width, height }: Rect, sides: bigint[], sign: 1 | -1): Re
 export class Windows {
   #pings = 0n;
   /** The last window list, which is valid until an event arrives or the focus moves. */
-  #cachedList?: { windows: WindowInfo[]; focus: bigint };
+  #cachedList?: { windows: WindowInfo[]; focus: bigint; answersPings: Map<bigint, boolean> };
   #programs = new Map<string, Program>();
 
   constructor(private readonly display: Display) {
@@ -65,9 +65,10 @@ export class Windows {
   }
 
   /** Lists the windows as of the display's last `sync`. Returns the same array for as long as nothing changes. */
-  list(): WindowInfo[] {
-    const focus = this.focus();
-    if (this.#cachedList?.focus !== focus) this.#cachedList = { windows: this.#read(), focus };
+  list(focus = this.focus()): WindowInfo[] {
+    if (this.#cachedList?.focus !== focus) {
+      this.#cachedList = { windows: this.#read(), focus, answersPings: new Map() };
+    }
     return this.#cachedList.windows;
   }
 
@@ -106,6 +107,12 @@ export class Windows {
     const window = new BigUint64Array(1);
     xlib().XGetInputFocus(this.display.pointer, window, new Int32Array(1));
     return window[0];
+  }
+
+  /** Returns the area as counted from the window's corner, or `undefined` if the window is gone. */
+  toWindowArea(window: bigint, area: Rect): Rect | undefined {
+    const corner = this.#translate(this.display.root, window, area);
+    return corner && { ...area, x: corner.x, y: corner.y };
   }
 
   windowAt(point: Point): string | undefined {
@@ -161,8 +168,18 @@ export class Windows {
     return ["VERT", "HORZ"].map((axis) => this.display.atom(`_NET_WM_STATE_MAXIMIZED_${axis}`));
   }
 
+  managerPid(): number {
+    const [window] = this.display.longs(this.display.root, "_NET_SUPPORTING_WM_CHECK");
+    return window ? this.#pid(window) : 0;
+  }
+
   answersPings(window: bigint): boolean {
-    return this.display.longs(window, "WM_PROTOCOLS").includes(this.display.atom("_NET_WM_PING"));
+    const { display } = this;
+    const known = this.#cachedList?.answersPings;
+    const answers = known?.get(window) ??
+      display.longs(window, "WM_PROTOCOLS").includes(display.atom("_NET_WM_PING"));
+    known?.set(window, answers);
+    return answers;
   }
 
   /** Waits until the window's program has read its input and has drawn the result, or until the deadline. */

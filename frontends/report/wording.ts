@@ -41,7 +41,6 @@ const PHRASES: Record<string, string> = {
   gui_mouse: "use the mouse[ at {x}, {y}][: {action}]",
   gui_evidence: "record what the windows show",
   gui_match_screenshot: "compare[ {target}] with the saved picture[ {file}]",
-  gui_look: "look at the windows",
   clipboard_read: "read the clipboard",
   clipboard_write: "set the clipboard",
   fs_read: "read[ {path}]",

@@ -1,0 +1,32 @@
+/** Tells how long an element is known to have kept its place, so that a click need not wait a frame to see it. */
+import type { Deadline } from "../core/deadline.ts";
+import { CONTROL_ROLES } from "../core/element.ts";
+import type { Rect } from "../core/geometry.ts";
+import type { Desktop } from "./desktop.ts";
+import type { Match } from "./match.ts";
+import { chainOf } from "./rows.ts";
+
+/**
+ * Returns a time on the clock of `performance.now()`, or `undefined` if nothing is known. The proof is that
+ * nothing has been drawn in the element's place since the last action. That proof does not hold for:
+ *
+ * - an element that was not in view before that action, which may not have been laid out yet;
+ * - a tab, a link, a row and the like, which may show a button once the pointer is over them;
+ * - a web page, whose own process handles input some time after the browser has taken it.
+ */
+export async function atRestSince(
+  { driver, shared }: Desktop,
+  deadline: Deadline,
+  { window, element }: Match,
+  bounds: Rect | undefined,
+): Promise<number | undefined> {
+  const { id, role } = element;
+  const earlierTree = driver.undrawnSince && shared.trees.getAtLastInput(window.id);
+  if (!earlierTree || !bounds || !CONTROL_ROLES.has(role) || role === "tab" || role === "link") {
+    return undefined;
+  }
+  const chain = chainOf(earlierTree, id);
+  if (!chain.length || chain[0].states.includes("offscreen") || driver.inPopup(id)) return undefined;
+  if (chain.some((link) => link.role === "document")) return undefined;
+  return await driver.undrawnSince!(deadline, window.id, bounds);
+}

@@ -154,7 +154,7 @@ async function moveOntoElement(
   const revealed = await reveal(desktop, deadline, target);
   if (revealed instanceof NotYet) return revealed;
   let measured = { details: revealed, at: performance.now() };
-  measured.at = await atRestSince(desktop, deadline, target, revealed.bounds) ?? measured.at;
+  measured.at = await atRestSince(desktop, deadline, target, revealed.visible) ?? measured.at;
 
   /** The points in the order to try them. Those that spare the wait for a double click come first. */
   async function rank(details: Details): Promise<Point[] | NotYet> {

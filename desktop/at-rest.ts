@@ -1,7 +1,7 @@
 /** Tells how long an element is known to have kept its place, so that a click need not wait a frame to see it. */
 import type { Deadline } from "../core/deadline.ts";
 import { CONTROL_ROLES } from "../core/element.ts";
-import type { Rect } from "../core/geometry.ts";
+import { centre, type Rect } from "../core/geometry.ts";
 import type { Desktop } from "./desktop.ts";
 import type { Match } from "./match.ts";
 import { chainOf } from "./rows.ts";
@@ -18,15 +18,16 @@ export async function atRestSince(
   { driver, shared }: Desktop,
   deadline: Deadline,
   { window, element }: Match,
-  bounds: Rect | undefined,
+  visible: Rect | undefined,
 ): Promise<number | undefined> {
   const { id, role } = element;
   const earlierTree = driver.undrawnSince && shared.trees.getAtLastInput(window.id);
-  if (!earlierTree || !bounds || !CONTROL_ROLES.has(role) || role === "tab" || role === "link") {
+  if (!earlierTree || !visible || !CONTROL_ROLES.has(role) || role === "tab" || role === "link") {
     return undefined;
   }
   const chain = chainOf(earlierTree, id);
   if (!chain.length || chain[0].states.includes("offscreen") || driver.inPopup(id)) return undefined;
   if (chain.some((link) => link.role === "document")) return undefined;
-  return await driver.undrawnSince!(deadline, window.id, bounds);
+  // An element that moves is drawn anew as a whole, while a neighbour's shadow reaches only its edge.
+  return await driver.undrawnSince!(deadline, window.id, { ...centre(visible), width: 1, height: 1 });
 }

@@ -1,6 +1,7 @@
 import { type Deadline, sleep } from "../../core/deadline.ts";
 import type { Driver, ObservedInput, WindowInfo } from "../../core/driver.ts";
 import { runCheck } from "../../core/finding.ts";
+import { type Point, relativeTo } from "../../core/geometry.ts";
 import { createAtspi } from "../atspi/atspi.ts";
 import { ancestors, parentPid } from "../linux/processes.ts";
 import { capture } from "./capture.ts";
@@ -49,8 +50,8 @@ export function x11Driver(env: Record<string, string>): Driver {
   /** The last window list with accessible names added, the list that it was made from, and when that was. */
   let lastList: { windows: WindowInfo[]; source: WindowInfo[]; madeAt: number } | undefined;
 
-  /** The window list at the end of the last action, unless anything has been sent since. */
-  let listAfterAction: WindowInfo[] | undefined;
+  /** Where the window of the last action was at its end, unless anything has been sent since. */
+  let cornerAfterAction: Point | undefined;
 
   /** Connects on first use, and makes sure that the server answers. */
   async function connect(deadline: Deadline): Promise<X11> {
@@ -71,7 +72,7 @@ export function x11Driver(env: Record<string, string>): Driver {
   }
 
   async function inputForSending(deadline: Deadline): Promise<RealInput> {
-    listAfterAction = undefined;
+    cornerAfterAction = undefined;
     return (await connect(deadline)).input;
   }
 
@@ -86,7 +87,7 @@ export function x11Driver(env: Record<string, string>): Driver {
   return {
     ...elements.methods,
     perform(deadline, element, action) {
-      listAfterAction = undefined;
+      cornerAfterAction = undefined;
       return elements.methods.perform(deadline, element, action);
     },
     screen: async (deadline) => (await connect(deadline)).windows.screen(),
@@ -127,8 +128,9 @@ export function x11Driver(env: Record<string, string>): Driver {
 
     async undrawnSince(deadline, window, area) {
       const { windows, damage } = await connect(deadline);
-      const ownArea = windows.list() === listAfterAction && windows.toWindowArea(xid(window), area);
-      return ownArea ? damage?.undrawnSince(xid(window), ownArea) : undefined;
+      const corner = windows.corner(xid(window));
+      if (!corner || corner.x !== cornerAfterAction?.x || corner.y !== cornerAfterAction.y) return undefined;
+      return damage?.undrawnSince(xid(window), relativeTo(area, corner));
     },
 
     async cachedRead(deadline, window, kind, read) {
@@ -157,7 +159,7 @@ export function x11Driver(env: Record<string, string>): Driver {
         const { lastWindow } = connected.input;
         if (!lastWindow) return;
         damageOf(connected)?.collectDrawing(xid(lastWindow));
-        listAfterAction = connected.windows.list();
+        cornerAfterAction = connected.windows.corner(xid(lastWindow));
       }),
     watchInput(listener) {
       inputListener = listener;

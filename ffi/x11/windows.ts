@@ -109,10 +109,9 @@ export class Windows {
     return window[0];
   }
 
-  /** Returns the area as counted from the window's corner, or `undefined` if the window is gone. */
-  toWindowArea(window: bigint, area: Rect): Rect | undefined {
-    const corner = this.#translate(this.display.root, window, area);
-    return corner && { ...area, x: corner.x, y: corner.y };
+  /** The window's top left corner on the screen, or `undefined` if the window is gone. */
+  corner(window: bigint): Point | undefined {
+    return this.#translate(window, this.display.root, { x: 0, y: 0 });
   }
 
   windowAt(point: Point): string | undefined {
@@ -311,7 +310,7 @@ export class Windows {
   #rect(window: bigint): Rect | undefined {
     const attributes = this.display.attributes(window);
     if (!attributes) return undefined;
-    const origin = this.#translate(window, this.display.root, { x: 0, y: 0 });
+    const origin = this.corner(window);
     if (!origin) return undefined;
     return {
       x: origin.x,

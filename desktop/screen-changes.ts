@@ -148,7 +148,7 @@ export function printScreenChanges({ before, after }: ScreenChanges): string {
   ];
   return lines.length
     ? `On screen:\n${lines.join("\n")}`
-    : "On screen: no change in the windows or their elements.";
+    : "On screen: no change in the windows or their elements so far.";
 }
 
 /** Shows a modal dialog, with the refs by which it can be answered. */

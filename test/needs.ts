@@ -127,6 +127,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/driver": [...DESKTOP, ...GTK3, ...X_TOOLS, "procps"],
   "gui/faults": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/focus": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
+  "gui/idle": [...DESKTOP, ...GTK3, ...QT],
   "gui/jobs": [...DESKTOP, ...GTK3, "chromium"],
   "gui/keyboard": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, "chromium", "xclip"],
   "gui/killed": [...DESKTOP, ...QT, ...X_TOOLS],

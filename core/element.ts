@@ -86,6 +86,8 @@ export interface Element {
   page?: { from: number; count: number; total: number };
   /** Enter presses this button while the focus is in a field of its window or form. */
   isDefault?: boolean;
+  /** The field holds several lines, but passes Enter on to its dialog. */
+  passesEnter?: boolean;
   /** What `children` lacks, besides the rows outside `page`. */
   omits?: Omission;
   /** The view may fetch more rows at its end. `above` and `below` estimate the rows that are out of view. */

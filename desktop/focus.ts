@@ -72,8 +72,8 @@ export async function waitForFocus(
   }
 }
 
-export function keepsTabAndEnter({ role, states }: Element): boolean {
-  return role === "terminal" || states.includes("multiline");
+export function keepsTabAndEnter({ role, states, passesEnter }: Element): boolean {
+  return role === "terminal" || states.includes("multiline") && !passesEnter;
 }
 
 function isInDocument(control: Element, elements: Element[]): boolean {

@@ -1,49 +1,66 @@
 /** Describes the standard Win32 controls by their class, style and messages. */
 import type { Deadline } from "../../core/deadline.ts";
-import { type Details, FIELD_ROLES } from "../../core/element.ts";
-import { describeListBox, describeListView, describeTabs } from "./classic-lists.ts";
-import { type Part, type Traits, withoutMnemonic } from "./classic-part.ts";
-import { LAYOUTS, WIN } from "./constants.ts";
-import { className, hasStyle, inputStateOf, parentsOf, styleOf, windowRect } from "./handles.ts";
-import { readWide, Struct, wide } from "./memory.ts";
+import { type Details, FIELD_ROLES, type Role } from "../../core/element.ts";
+import { describeStatusBar, describeToolbar } from "./classic-bars.ts";
+import { baseClass, isDialog } from "./classic-classes.ts";
+import { describeEdit } from "./classic-edit.ts";
+import { describeLinks } from "./classic-links.ts";
+import { describeHeader, describeListView } from "./classic-list-view.ts";
+import { describeComboBox, describeListBox, describeTabs } from "./classic-lists.ts";
+import { mnemonicOf, type Part, textOf, type Traits, valueOf, withoutMnemonic } from "./classic-part.ts";
+import { scrollPanesTo } from "./classic-scroll.ts";
+import { describeTree } from "./classic-tree.ts";
+import { WIN } from "./constants.ts";
+import { hasStyle, inputStateOf, parentsOf, rootOf, styleOf, windowRect } from "./handles.ts";
 import { sendAndWait, sendMessage } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 
-const MAX_NAME_LENGTH = 2000;
-const DIALOG_CLASS = "#32770";
+const DEFAULT_BUTTON_TYPES: number[] = [WIN.BS_DEFPUSHBUTTON, WIN.BS_DEFSPLITBUTTON, WIN.BS_DEFCOMMANDLINK];
+const LABELLED_ROLES: ReadonlySet<Role> = new Set([
+  ...FIELD_ROLES,
+  "listbox",
+  "table",
+  "list",
+  "tree",
+  "progressbar",
+]);
+/** The focus would check a radio button, and the other roles do not take it. */
+const UNFOCUSED_ROLES: ReadonlySet<Role> = new Set([
+  "text",
+  "group",
+  "status",
+  "toolbar",
+  "progressbar",
+  "radio",
+  "row",
+]);
 
-/** Returns the standard class behind a class of Windows Forms, Delphi or another wrapper, in lower case. */
-function baseClass(hwnd: bigint): string {
-  const name = readWide(256, (bytes, capacity) => user32().RealGetWindowClassW(hwnd, bytes, capacity))
-    .toLowerCase();
-  return name.replace(/^windowsforms\d+\.(\w+)\..*/, "$1").replace(/^richedit.*/, "edit");
-}
-
-function textOf(deadline: Deadline, hwnd: bigint, maxLength = MAX_NAME_LENGTH): string {
-  const length = Math.min(maxLength, Math.max(0, sendMessage(deadline, hwnd, WIN.WM_GETTEXTLENGTH)));
-  return readWide(length, (bytes, capacity) => sendMessage(deadline, hwnd, WIN.WM_GETTEXT, capacity, bytes));
-}
-
-function valueOf(deadline: Deadline, hwnd: bigint, maxLength: number): Details {
-  // A line end takes two characters in the control, and one in the result.
-  const text = textOf(deadline, hwnd, 2 * maxLength + 2).replace(/\r\n?/g, "\n");
-  return text.length > maxLength ? { value: text.slice(0, maxLength), valueCut: true } : { value: text };
+/** The id of the button that Enter presses. A window that names no such button is sent IDOK. */
+function defaultButtonId(deadline: Deadline, top: bigint): number {
+  const answer = isDialog(top) ? sendMessage(deadline, top, WIN.DM_GETDEFID) : 0;
+  return answer >>> 16 === WIN.DC_HASDEFID ? answer & 0xffff : WIN.IDOK;
 }
 
 function describeButton(deadline: Deadline, hwnd: bigint): Traits {
   const type = styleOf(hwnd) & WIN.BS_TYPEMASK;
   const hasType = (...types: number[]): boolean => types.includes(type);
-  const name = withoutMnemonic(textOf(deadline, hwnd));
+  const text = textOf(deadline, hwnd);
+  const [name, shortcuts] = [withoutMnemonic(text), mnemonicOf(text)];
   if (hasType(WIN.BS_GROUPBOX)) return { role: "group", name };
   const actions = { click: () => sendAndWait(deadline, hwnd, WIN.BM_CLICK) };
   const radio = hasType(WIN.BS_RADIOBUTTON, WIN.BS_AUTORADIOBUTTON);
   if (!radio && !hasType(WIN.BS_CHECKBOX, WIN.BS_AUTOCHECKBOX, WIN.BS_3STATE, WIN.BS_AUTO3STATE)) {
-    return { role: "button", name, actions };
+    const id = user32().GetDlgCtrlID(hwnd);
+    // An owner-drawn button has no style that marks it as the default one.
+    const isDefault = hasType(...DEFAULT_BUTTON_TYPES) || id === defaultButtonId(deadline, rootOf(hwnd));
+    if (id === WIN.IDCANCEL) shortcuts.push(["Escape"]);
+    return { role: "button", name, shortcuts, facts: isDefault ? { isDefault } : {}, actions };
   }
   const check = sendMessage(deadline, hwnd, WIN.BM_GETCHECK);
   return {
     role: radio ? "radio" : "checkbox",
     name,
+    shortcuts,
     states: ["checkable", check === WIN.BST_CHECKED && "checked", check === WIN.BST_INDETERMINATE && "mixed"],
     actions,
   };
@@ -57,46 +74,9 @@ function describeStatic(deadline: Deadline, hwnd: bigint): Traits | undefined {
     : undefined;
 }
 
-function describeEdit(deadline: Deadline, hwnd: bigint): Traits {
-  const [password, readonly, multiline] = [WIN.ES_PASSWORD, WIN.ES_READONLY, WIN.ES_MULTILINE].map((bit) =>
-    hasStyle(hwnd, bit)
-  );
-  const length = (): number =>
-    sendMessage(deadline, hwnd, password ? WIN.EM_LINELENGTH : WIN.WM_GETTEXTLENGTH);
-  // Unlike WM_SETTEXT, EM_REPLACESEL counts as a change by the user, and respects the field's length limit.
-  function setText({ text }: { text: string }): boolean {
-    sendMessage(deadline, hwnd, WIN.EM_SETSEL, 0, -1);
-    sendMessage(deadline, hwnd, WIN.EM_REPLACESEL, 1, wide(text.replaceAll("\n", "\r\n")));
-    return true;
-  }
-  function caretToEnd(): Promise<boolean> {
-    const end = length();
-    sendMessage(deadline, hwnd, WIN.EM_SETSEL, end, end);
-    return sendAndWait(deadline, hwnd, WIN.EM_SCROLLCARET);
-  }
-  return {
-    role: "textbox",
-    states: [readonly ? "readonly" : "editable", password && "password", multiline && "multiline"],
-    value: (maxLength) =>
-      password ? { value: "•".repeat(Math.min(maxLength, length())) } : valueOf(deadline, hwnd, maxLength),
-    actions: readonly ? { caretToEnd } : { caretToEnd, setText },
-  };
-}
-
-function describeComboBox(deadline: Deadline, hwnd: bigint): Traits {
-  const open = !!sendMessage(deadline, hwnd, WIN.CB_GETDROPPEDSTATE);
-  const toggle = (): Promise<boolean> => sendAndWait(deadline, hwnd, WIN.CB_SHOWDROPDOWN, +!open);
-  return {
-    role: "combobox",
-    states: [open ? "expanded" : "collapsed", !hasStyle(hwnd, WIN.CBS_DROPDOWNLIST) && "editable"],
-    value: (maxLength) => valueOf(deadline, hwnd, maxLength),
-    actions: { click: toggle, expand: toggle },
-    items() {
-      const info = new Struct(LAYOUTS.COMBOBOXINFO, { cbSize: LAYOUTS.COMBOBOXINFO.size });
-      if (!open || !user32().GetComboBoxInfo(hwnd, info.bytes)) return { parts: [] };
-      return describeListBox(deadline, info.handle("hwndList")).items!();
-    },
-  };
+/** A date picker takes digits into the part that is highlighted, and shows its date in the user's format. */
+function describeDatePicker(deadline: Deadline, hwnd: bigint): Traits {
+  return { role: "spinbutton", value: (maxLength) => valueOf(deadline, hwnd, maxLength) };
 }
 
 function rangeDetails(min: number, max: number, now: number): Details {
@@ -143,20 +123,37 @@ const DESCRIBERS_BY_CLASS = new Map<string, (deadline: Deadline, hwnd: bigint) =
     systabcontrol32: describeTabs,
     msctls_trackbar32: describeTrackbar,
     msctls_progress32: describeProgressBar,
-    msctls_statusbar32: (deadline: Deadline, hwnd: bigint): Traits => ({
-      role: "status",
-      name: textOf(deadline, hwnd),
-    }),
+    msctls_statusbar32: describeStatusBar,
+    richedit: describeEdit,
+    sysdatetimepick32: describeDatePicker,
+    sysheader32: describeHeader,
+    syslink: describeLinks,
+    systreeview32: describeTree,
+    toolbarwindow32: describeToolbar,
   }),
 );
 
 /** By the convention of Win32 dialogs, a field's label is the static text just before it in the z-order. */
 function labelOf(deadline: Deadline, hwnd: bigint): string | undefined {
   const [parent] = parentsOf(hwnd);
-  if (className(parent) === "ComboBoxEx32") return labelOf(deadline, parent);
+  if (baseClass(parent) === "comboboxex32") return labelOf(deadline, parent);
   const previous = user32().GetWindow(hwnd, WIN.GW_HWNDPREV);
   if (!user32().IsWindowVisible(previous) || baseClass(previous) !== "static") return undefined;
   return describeStatic(deadline, previous)?.name;
+}
+
+/**
+ * A dialog moves its focus on request, and updates its default button. Elsewhere the control is sent WM_ACTIVATE,
+ * at which the default window procedure takes the focus. Unlike `SetFocus`, neither blocks us if the field that
+ * is left shows a message.
+ */
+async function giveFocus(deadline: Deadline, hwnd: bigint): Promise<boolean> {
+  const top = rootOf(hwnd);
+  if (isDialog(top)) return await sendAndWait(deadline, top, WIN.WM_NEXTDLGCTL, hwnd, 1);
+  const before = inputStateOf(hwnd).focus;
+  if (before === hwnd) return true;
+  return await sendAndWait(deadline, hwnd, WIN.WM_ACTIVATE, WIN.WA_ACTIVE) &&
+    inputStateOf(hwnd).focus !== before;
 }
 
 /** Describes a standard control. Returns `undefined` for a window that is hidden or of another class. */
@@ -165,14 +162,9 @@ export function describeControl(deadline: Deadline, hwnd: bigint): Part | undefi
   const traits = DESCRIBERS_BY_CLASS.get(baseClass(hwnd))?.(deadline, hwnd);
   if (!traits) return undefined;
   const { role } = traits;
-  const label = FIELD_ROLES.has(role) || ["listbox", "table", "list", "progressbar"].includes(role)
-    ? labelOf(deadline, hwnd)
-    : undefined;
-  const top = parentsOf(hwnd).at(-1) ?? hwnd;
-  const focusable = className(top) === DIALOG_CLASS &&
-    !["text", "group", "status", "progressbar", "radio"].includes(role);
-  const actions: Part["actions"] = { ...traits.actions };
-  if (focusable) actions.focus = () => sendAndWait(deadline, top, WIN.WM_NEXTDLGCTL, hwnd, 1);
+  const label = LABELLED_ROLES.has(role) ? labelOf(deadline, hwnd) : undefined;
+  const actions: Part["actions"] = { reveal: () => scrollPanesTo(deadline, hwnd), ...traits.actions };
+  if (!UNFOCUSED_ROLES.has(role)) actions.focus = () => giveFocus(deadline, hwnd);
   return {
     hwnd,
     name: label ?? "",

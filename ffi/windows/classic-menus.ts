@@ -1,10 +1,10 @@
 /** A window's menu bar and its open menus. */
 import type { Deadline } from "../../core/deadline.ts";
-import { indices, type Part, withoutMnemonic } from "./classic-part.ts";
+import { indices, mnemonicOf, type Part, withoutMnemonic } from "./classic-part.ts";
 import { LAYOUTS, WIN } from "./constants.ts";
 import { windowRect } from "./handles.ts";
 import { readRect, readWide, Struct } from "./memory.ts";
-import { sendMessage } from "./messages.ts";
+import { sendForHandle } from "./messages.ts";
 import { user32 } from "./symbols.ts";
 
 const MAX_ITEM_LENGTH = 512;
@@ -39,6 +39,7 @@ function describeMenuItem(hwnd: bigint, menu: bigint, index: number, inBar: bool
       !!(info.number("fState") & WIN.MFS_DISABLED) && "disabled",
     ],
     inFrame: true,
+    shortcuts: mnemonicOf(text),
     reread(later) {
       const currentMenu = inBar ? user32().GetMenu(hwnd) : popupMenuHandle(later, hwnd);
       return currentMenu === menu ? describeMenuItem(hwnd, menu, index, inBar) : undefined;
@@ -48,7 +49,7 @@ function describeMenuItem(hwnd: bigint, menu: bigint, index: number, inBar: bool
 }
 
 function popupMenuHandle(deadline: Deadline, popup: bigint): bigint {
-  return BigInt.asUintN(64, BigInt(sendMessage(deadline, popup, WIN.MN_GETHMENU)));
+  return BigInt.asUintN(64, sendForHandle(deadline, popup, WIN.MN_GETHMENU));
 }
 
 /** Describes a window's menu bar, or the menu in a popup. Returns `undefined` if no item can be read. */

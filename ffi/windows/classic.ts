@@ -2,13 +2,14 @@
 import { createHash } from "node:crypto";
 import type { Deadline } from "../../core/deadline.ts";
 import type { Inspection, Probe, TableData, WindowInfo } from "../../core/driver.ts";
-import type { Action, ActionKind, Details, Element, State } from "../../core/element.ts";
+import type { Action, ActionKind, Details, Element, State, TreeOptions } from "../../core/element.ts";
 import { AgentError, hasCode } from "../../core/errors.ts";
 import { centre, contains, overlap, type Rect } from "../../core/geometry.ts";
 import { quote } from "../../core/text.ts";
 import { describeControl } from "./classic-controls.ts";
+import { fileDialogFacts } from "./classic-file-dialog.ts";
 import { describeMenu } from "./classic-menus.ts";
-import type { Part } from "./classic-part.ts";
+import { childrenOf, type Part } from "./classic-part.ts";
 import { WIN } from "./constants.ts";
 import {
   className,
@@ -21,6 +22,7 @@ import {
   windowRect,
 } from "./handles.ts";
 import { sendMessage } from "./messages.ts";
+import { sharingBuffers } from "./remote.ts";
 import { user32 } from "./symbols.ts";
 import { idOf, MENU_CLASS } from "./windows.ts";
 
@@ -30,12 +32,15 @@ export interface Described {
   hasMenuBar: boolean;
 }
 
-/** Items move up and down their lists, so an item's id includes a hash of its name. */
-function idOfPart({ hwnd, item, name }: Part): string {
+/**
+ * Items move up and down their lists, so an item's id includes a hash of its name. A cell keeps its id when it is
+ * edited, and is told apart by the row around it.
+ */
+function idOfPart({ hwnd, item, name, facts }: Part): string {
   const id = `w${hwnd}-${processOf(hwnd)}`;
-  return item === undefined
-    ? id
-    : `${id}-${item}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
+  if (item === undefined) return id;
+  if (facts?.position) return `${id}-${item}`;
+  return `${id}-${item}-${createHash("sha256").update(name).digest("hex").slice(0, 12)}`;
 }
 
 function ignoreGone<T>(read: () => T): T | undefined {
@@ -46,10 +51,10 @@ function ignoreGone<T>(read: () => T): T | undefined {
   }
 }
 
-function visiblePart({ hwnd, item, inFrame }: Part, bounds: Rect | undefined): Rect | undefined {
+function visiblePart({ hwnd, item, inFrame, viewport }: Part, bounds: Rect | undefined): Rect | undefined {
   if (inFrame) return overlap(bounds, windowRect(hwnd));
   const containers = item === undefined ? parentsOf(hwnd) : [hwnd, ...parentsOf(hwnd)];
-  return containers.map(clientRect).reduce(overlap, bounds);
+  return containers.map(clientRect).reduce(overlap, viewport ? overlap(bounds, viewport()) : bounds);
 }
 
 /** A top-level window is disabled while its dialog shows, so its state does not count for its controls. */
@@ -69,6 +74,10 @@ function detailsOf(part: Part, wanted: Inspection): Details {
   if (wanted.bounds) details.bounds = bounds;
   if (wanted.visible) details.visible = visible;
   if (wanted.value !== undefined) Object.assign(details, part.value?.(wanted.value));
+  if (wanted.parts && part.clickAreas) details.parts = part.clickAreas();
+  if (wanted.selectedText) details.selectedText = part.selectedText?.();
+  if (wanted.toggles && visible) details.toggles = part.toggles?.();
+  if (wanted.shortcuts) details.shortcuts = part.shortcuts;
   if (wanted.actions) details.actions = Object.keys(part.actions ?? {}) as ActionKind[];
   // UI Automation gives a classic control the same id.
   if (wanted.automationId && part.item === undefined) {
@@ -86,16 +95,20 @@ export class ClassicControls {
     window: WindowInfo,
     popups: WindowInfo[],
     { handles, hasMenuBar }: Described,
+    { wholeTables, cell }: TreeOptions = {},
   ): Element {
     const top = handleOf(window.id);
     if (idOf(top) !== window.id) {
       throw new AgentError({ goal: "read the window", found: "it has closed", code: "gone" });
     }
     const known = new Map<string, Part>();
+    using _buffers = sharingBuffers();
+    const dialogFacts = fileDialogFacts(deadline, top);
     function elementOf(part: Part, inner: Element[] = []): Element {
       const { role, name, label } = part;
-      const { parts = [], page } = part.items?.() ?? {};
       const [id, states] = [idOfPart(part), statesOf(part, visiblePart(part, part.bounds()))];
+      const wanted = { whole: wholeTables, row: cell?.table === id ? cell.row : undefined };
+      const { parts = [], ...extent } = part.items?.(wanted) ?? {};
       known.set(id, part);
       return {
         id,
@@ -103,13 +116,14 @@ export class ClassicControls {
         name,
         label,
         states,
-        page,
+        ...extent,
+        ...part.facts,
+        ...dialogFacts.get(part.hwnd),
         children: [...inner, ...parts.map((item) => elementOf(item))],
       };
     }
     function elementsIn(parent: bigint): Element[] {
-      const children = walkWindows(user32().GetWindow(parent, WIN.GW_CHILD), WIN.GW_HWNDNEXT);
-      return children.filter((hwnd) => user32().IsWindowVisible(hwnd)).flatMap((hwnd) =>
+      return childrenOf(parent).filter((hwnd) => user32().IsWindowVisible(hwnd)).flatMap((hwnd) =>
         ignoreGone(() => {
           const part = handles.has(hwnd) ? undefined : describeControl(deadline, hwnd);
           return part ? [elementOf(part, elementsIn(hwnd))] : elementsIn(hwnd);
@@ -135,6 +149,7 @@ export class ClassicControls {
   }
 
   inspect(deadline: Deadline, ids: string[], wanted: Inspection): (Details | undefined)[] {
+    using _buffers = sharingBuffers();
     return ids.map((id) =>
       ignoreGone(() => {
         const part = this.#reread(deadline, id);
@@ -156,6 +171,7 @@ export class ClassicControls {
     id: string,
     { from, count }: { from: number; count: number },
   ): TableData | undefined {
+    using _buffers = sharingBuffers();
     return this.#rereadOrThrow(deadline, id).table?.(from, count);
   }
 
@@ -168,8 +184,11 @@ export class ClassicControls {
     const visible = visiblePart(part, part.bounds());
     if (!visible) return undefined;
     const point = probe?.point ?? centre(visible);
-    const covering = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1)
-      .flatMap((hwnd) => walkWindows(hwnd, WIN.GW_HWNDPREV).slice(1))
+    const above = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1)
+      .flatMap((hwnd) => walkWindows(hwnd, WIN.GW_HWNDPREV).slice(1));
+    // A control's own windows, such as an editor or the arrows of a row of tabs, lie over its items.
+    const inside = part.item === undefined || part.inFrame ? [] : childrenOf(part.hwnd);
+    const covering = [...above, ...inside]
       .find((hwnd) =>
         user32().IsWindowVisible(hwnd) && user32().IsWindowEnabled(hwnd) &&
         contains(windowRect(hwnd), point) &&

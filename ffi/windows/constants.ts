@@ -10,6 +10,26 @@ export const WIN = {
   BS_RADIOBUTTON: 4, BS_TYPEMASK: 0xf,
   CAPTUREBLT: 0x40000000, SRCCOPY: 0xcc0020, DIB_RGB_COLORS: 0,
   CBS_DROPDOWNLIST: 3, CB_GETDROPPEDSTATE: 0x157, CB_SHOWDROPDOWN: 0x14f,
+  BS_DEFCOMMANDLINK: 0xf, BS_DEFPUSHBUTTON: 1, BS_DEFSPLITBUTTON: 0xd,
+  BTNS_CHECK: 2, BTNS_NOPREFIX: 0x20, BTNS_SEP: 1,
+  CBEIF_TEXT: 1, CBEM_GETITEMW: 0x40d, CBS_HASSTRINGS: 0x200, CBS_OWNERDRAWFIXED: 0x10, CBS_OWNERDRAWVARIABLE: 0x20,
+  CB_GETCURSEL: 0x147,
+  cmb13: 0x47c, edt1: 0x480, DC_HASDEFID: 0x534b, DM_GETDEFID: 0x400, IDCANCEL: 2, IDNO: 7, IDOK: 1, IDYES: 6,
+  EM_GETSEL: 0xb0, ES_WANTRETURN: 0x1000, HDM_GETITEMRECT: 0x1207, LM_HITTEST: 0x700, LOAD_LIBRARY_AS_DATAFILE: 2,
+  LVHT_ONITEM: 0xe, LVHT_ONITEMSTATEICON: 8, LVIR_BOUNDS: 0, LVIR_SELECTBOUNDS: 3, LVIS_STATEIMAGEMASK: 0xf000,
+  LVM_GETEXTENDEDLISTVIEWSTYLE: 0x1037, LVM_HITTEST: 0x1012, LVM_SCROLL: 0x1014,
+  LVS_EDITLABELS: 0x200, LVS_EX_CHECKBOXES: 4, LVS_EX_FULLROWSELECT: 0x20,
+  SBT_OWNERDRAW: 0x1000, SB_GETPARTS: 0x406, SB_GETRECT: 0x40a, SB_GETTEXTLENGTHW: 0x40c, SB_GETTEXTW: 0x40d,
+  SB_ISSIMPLE: 0x40e, SB_ENDSCROLL: 8, SB_LINEDOWN: 1, SB_LINEUP: 0, SB_PAGEDOWN: 3, SB_PAGEUP: 2,
+  TBSTATE_CHECKED: 1, TBSTATE_ENABLED: 4, TBSTATE_HIDDEN: 8, TBSTATE_INDETERMINATE: 0x10,
+  TB_BUTTONCOUNT: 0x418, TB_GETBUTTON: 0x417, TB_GETBUTTONTEXTW: 0x44b, TB_GETITEMRECT: 0x41d, TB_GETTOOLTIPS: 0x423,
+  TTM_GETTEXTW: 0x438,
+  TVGN_CHILD: 4, TVGN_NEXT: 1, TVGN_ROOT: 0, TVHT_ONITEMBUTTON: 0x10, TVHT_ONITEMSTATEICON: 0x40,
+  TVIF_CHILDREN: 0x40, TVIF_STATE: 8, TVIF_TEXT: 1, TVIS_EXPANDED: 0x20, TVIS_SELECTED: 2,
+  TVM_ENSUREVISIBLE: 0x1114, TVM_GETITEMRECT: 0x1104, TVM_GETITEMW: 0x113e, TVM_GETNEXTITEM: 0x110a, TVM_HITTEST: 0x1111,
+  TVS_CHECKBOXES: 0x100,
+  UDM_GETBASE: 0x46e, UDM_GETBUDDY: 0x46a, UDM_GETRANGE32: 0x470, UDS_SETBUDDYINT: 2,
+  WA_ACTIVE: 1, WM_ACTIVATE: 6, WS_HSCROLL: 0x100000, WS_VSCROLL: 0x200000,
   CF_UNICODETEXT: 13, GMEM_MOVEABLE: 2,
   CREATE_BREAKAWAY_FROM_JOB: 0x1000000, CREATE_NEW_CONSOLE: 0x10, CREATE_UNICODE_ENVIRONMENT: 0x400,
   DPI_AWARENESS_CONTEXT_PER_MONITOR_AWARE_V2: -4, DPI_AWARENESS_PER_MONITOR_AWARE: 2,
@@ -74,6 +94,15 @@ export interface Layout<Field extends string = string> {
 // deno-fmt-ignore
 export const LAYOUTS = {
   BITMAPINFOHEADER: { size: 40, fields: { biSize: [0, 4], biWidth: [4, 4], biHeight: [8, 4], biPlanes: [12, 2], biBitCount: [14, 2] } },
+  COMBOBOXEXITEMW: { size: 56, fields: { mask: [0, 4], iItem: [8, 8], pszText: [16, 8], cchTextMax: [24, 4] } },
+  LHITTESTINFO: { size: 4288, fields: { "pt.x": [0, 4], "pt.y": [4, 4], "item.iLink": [12, 4] } },
+  LVHITTESTINFO: { size: 24, fields: { "pt.x": [0, 4], "pt.y": [4, 4], flags: [8, 4] } },
+  TBBUTTON: { size: 32, fields: { idCommand: [4, 4], fsState: [8, 1], fsStyle: [9, 1] } },
+  TTTOOLINFOW: { size: 72, fields: { cbSize: [0, 4], hwnd: [8, 8], uId: [16, 8], lpszText: [48, 8], lpReserved: [64, 8] } },
+  TVHITTESTINFO: { size: 24, fields: { "pt.x": [0, 4], "pt.y": [4, 4], flags: [8, 4] } },
+  TVITEMW: { size: 56, fields: {
+    mask: [0, 4], hItem: [8, 8], state: [16, 4], stateMask: [20, 4], pszText: [24, 8], cchTextMax: [32, 4], cChildren: [44, 4],
+  } },
   COMBOBOXINFO: { size: 64, fields: { cbSize: [0, 4], hwndList: [56, 8] } },
   GUITHREADINFO: { size: 72, fields: { cbSize: [0, 4], flags: [4, 4], hwndFocus: [16, 8], hwndCapture: [24, 8] } },
   HDITEMW: { size: 72, fields: { mask: [0, 4], pszText: [8, 8], cchTextMax: [24, 4] } },
@@ -100,7 +129,17 @@ export const LAYOUTS = {
 } as const satisfies Record<string, Layout>;
 
 /** The layouts of the structs that are written into the memory of a 32-bit program. */
+// deno-fmt-ignore
 export const LAYOUTS_32 = {
+  COMBOBOXEXITEMW: { size: 36, fields: { mask: [0, 4], iItem: [4, 4], pszText: [8, 4], cchTextMax: [12, 4] } },
+  LHITTESTINFO: { size: 4288, fields: { "pt.x": [0, 4], "pt.y": [4, 4], "item.iLink": [12, 4] } },
+  LVHITTESTINFO: { size: 24, fields: { "pt.x": [0, 4], "pt.y": [4, 4], flags: [8, 4] } },
+  TBBUTTON: { size: 20, fields: { idCommand: [4, 4], fsState: [8, 1], fsStyle: [9, 1] } },
+  TTTOOLINFOW: { size: 48, fields: { cbSize: [0, 4], hwnd: [8, 4], uId: [12, 4], lpszText: [36, 4], lpReserved: [44, 4] } },
+  TVHITTESTINFO: { size: 16, fields: { "pt.x": [0, 4], "pt.y": [4, 4], flags: [8, 4] } },
+  TVITEMW: { size: 40, fields: {
+    mask: [0, 4], hItem: [4, 4], state: [8, 4], stateMask: [12, 4], pszText: [16, 4], cchTextMax: [20, 4], cChildren: [32, 4],
+  } },
   HDITEMW: { size: 48, fields: { mask: [0, 4], pszText: [8, 4], cchTextMax: [16, 4] } },
   LVITEMW: { size: 60, fields: { iSubItem: [8, 4], pszText: [20, 4], cchTextMax: [24, 4] } },
   TCITEMW: { size: 28, fields: { mask: [0, 4], pszText: [12, 4], cchTextMax: [16, 4] } },

@@ -15,16 +15,21 @@ function timeoutMs(deadline: Deadline): number {
  * Sends a message and blocks until its result. Windows copies a buffer in `lParam` to the other program and
  * back only for the messages of its oldest controls; `remote.ts` serves the others.
  */
-export function sendMessage(
+export function sendMessage(...args: Parameters<typeof sendForHandle>): number {
+  return Number(BigInt.asIntN(32, sendForHandle(...args)));
+}
+
+/** Like `sendMessage`, for a result that needs all 64 bits. */
+export function sendForHandle(
   deadline: Deadline,
   hwnd: bigint,
   message: number,
   wParam: number | bigint = 0,
   lParam: number | bigint | Bytes = 0,
-): number {
+): bigint {
   deadline.signal.throwIfAborted();
   if (!deadline.remaining()) throw new NoAnswer(NOT_RESPONDING);
-  const result = new Int32Array(2);
+  const result = new BigInt64Array(1);
   const head = [hwnd, message, BigInt.asUintN(64, BigInt(wParam))] as const;
   const tail = [WIN.SMTO_ERRORONEXIT, timeoutMs(deadline), result] as const;
   const answered = typeof lParam === "object"

@@ -34,9 +34,16 @@ export function windowsPath(path) {
 
 const copies = new Map();
 
+/** Wine takes its display language from the name of the locale, so the built-in locale is given that name. */
+function useLocale(root, locale) {
+  Deno.symlinkSync("C.utf8", join(root, `usr/lib/locale/${locale}.utf8`));
+  const script = `#!/bin/sh\nLANG=${locale}.UTF-8 exec /usr/lib/wine/wine64 "$@"\n`;
+  Deno.writeTextFileSync(join(root, "usr/bin/wine64"), script, { createNew: true, mode: 0o755 });
+}
+
 /** A prefix stays with the first display that it saw, so each display gets a copy, made of hard links. */
-function privateCopy(display, dpi) {
-  const key = `${display} ${dpi}`;
+function privateCopy(display, { dpi, locale }) {
+  const key = `${display} ${dpi} ${locale}`;
   if (copies.has(key)) return copies.get(key);
   if (!existsSync(join(ROOT, "prefix/drive_c/windows/deno.exe"))) run(WINE_LAUNCHER, ["--version"]);
   run(Deno.execPath(), ["install", "--quiet", "--frozen", "--os=win32", "--arch=x64"]);
@@ -51,6 +58,7 @@ function privateCopy(display, dpi) {
   // The screen takes a density only when Wine starts.
   const density = `\n[Control Panel\\\\Desktop]\n"LogPixels"=dword:${dpi.toString(16).padStart(8, "0")}\n`;
   Deno.writeTextFileSync(join(copy, "prefix/user.reg"), density, { append: true });
+  if (locale) useLocale(copy, locale);
   Deno.mkdirSync(join(copy, "deno"));
   run("cp", ["-al", JSON.parse(run(Deno.execPath(), ["info", "--json"])).npmCache, join(copy, "deno/npm")]);
   copies.set(key, cache);
@@ -58,8 +66,8 @@ function privateCopy(display, dpi) {
 }
 
 /** Runs from the checkout, on the current display. Of `env`, only AGENT_*, DENO_*, WINEDEBUG and DISPLAY get through. */
-export async function inWine(args, { env = {}, stdin = "", dpi = 96 } = {}) {
-  const cache = privateCopy(env.DISPLAY ?? Deno.env.get("DISPLAY"), dpi);
+export async function inWine(args, { env = {}, stdin = "", dpi = 96, locale, maxSeconds = MAX_RUN_S } = {}) {
+  const cache = privateCopy(env.DISPLAY ?? Deno.env.get("DISPLAY"), { dpi, locale });
   // Wine's own services would hold pipes open.
   const streams = Deno.makeTempDirSync({ dir: cache });
   Deno.writeTextFileSync(join(streams, "in"), stdin);
@@ -69,7 +77,7 @@ export async function inWine(args, { env = {}, stdin = "", dpi = 96 } = {}) {
       'exec "$@" <"$0/in" >"$0/out" 2>"$0/err"',
       streams,
       "timeout",
-      `${MAX_RUN_S}`,
+      `${maxSeconds}`,
       WINE_LAUNCHER,
       ...args,
     ],

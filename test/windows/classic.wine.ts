@@ -10,8 +10,10 @@ import { LAYOUTS, WIN } from "../../ffi/windows/constants.ts";
 import { windowsDriver } from "../../ffi/windows/driver.ts";
 import { send } from "../../ffi/windows/input-events.ts";
 import { Struct, wide } from "../../ffi/windows/memory.ts";
+import { actionContract } from "../support/action-contract.ts";
 import { driverContract } from "../support/contract.ts";
 import { waitUntil } from "../support/processes.ts";
+import { launchForm, UNDER_WINE } from "./classic-form.ts";
 
 const FORM = Deno.env.get("AGENT_TEST_FORM");
 const title = "Classic form";
@@ -61,6 +63,12 @@ const openForm = (args = []) =>
   open(async (driver, log) => (await driver.launch(`${FORM}.exe`, [log, ...args], options())).pid);
 
 driverContract("Windows, classic controls", openForm);
+
+actionContract("Windows, classic controls", async () => ({ ...await launchForm(`${FORM}.exe`), title }), {
+  lacks: UNDER_WINE
+    ? { menus: "Wine shows a menu to no other process, and the driver has a process of its own" }
+    : {},
+});
 
 test("arguments arrive as they were given, and a missing program is named", async () => {
   const args = ["", "a b", 'say "hi"', "C:\\end \\", '\\"', "中文 & %PATH%"];
@@ -186,7 +194,7 @@ test("menus are read and chosen from, and a window closes", async () => {
   assert.ok(form.driver.inPopup((await form.find("New")).id) && await form.driver.inputGrabbed(soon()));
   await form.click("Recent");
   await form.click("报告 & notes");
-  await waitUntil("choose the item", () => form.received("menu").at(-1) === 1);
+  await waitUntil("choose the item", () => form.received("menu").at(-1) === "报告 & notes");
   await form.driver.changeWindow(soon(), (await form.window()).id, { kind: "close" });
   await shown;
 });

@@ -22,18 +22,44 @@ wineTest("the driver keeps its contract with classic controls", async () => {
   using folder = tempFolder();
   for (const kind of ["exe", "dll"]) buildForm(folder, kind);
   await succeeds(["reg", "add", "HKCR\\.txt", "/ve", "/d", "txtfile", "/f"]);
+  // Wine and the X window manager lose a window's size if it is restored just after it was maximised.
+  const x11Options = "HKCU\\Software\\Wine\\AppDefaults\\classic.exe\\X11 Driver";
+  await succeeds(["reg", "add", x11Options, "/v", "Managed", "/d", "N", "/f"]);
   const report = await succeeds(["deno.exe", "test", "-A", "--no-check", "test/windows/classic.wine.ts"], {
     env: { AGENT_TEST_FORM: windowsPath(folder.at("classic")) },
   });
   assert.match(report, /\| 0 failed/);
 });
 
-const agent = (dpi, ...args) => succeeds(["deno.exe", "run", "-Aq", "cli.ts", ...args], { dpi });
+wineTest("files are chosen in German dialogs", async () => {
+  using folder = tempFolder({ log: "", "old.txt": "old" });
+  buildForm(folder);
+  const [program, log, file] = ["classic.exe", "log", "old.txt"].map((name) => windowsPath(folder.at(name)));
+  await runScript(
+    { folder, locale: "de_DE" },
+    async (agent, program, log, file) => {
+      const form = await agent.launch(program, [log]);
+      for (const [name, title] of [["Open", "Öffnen"], ["Save", /^Speichern/]]) {
+        await form.getByRole("button", { name }).click();
+        await form.window(title).waitFor();
+        await form.chooseFile(file);
+      }
+      await form.close();
+    },
+    program,
+    log,
+    file,
+  );
+  assert.deepEqual(eventsIn(folder), [["open", file], ["save", file]]);
+});
+
+const agent = (options, ...args) => succeeds(["deno.exe", "run", "-Aq", "cli.ts", ...args], options);
+const eventsIn = (folder) => folder.read("log").trim().split("\n").map((line) => JSON.parse(line));
 
 /** `script` is run by the real command line, in its sandbox. */
-function runScript({ folder, dpi }, script, ...args) {
+function runScript({ folder, ...options }, script, ...args) {
   Deno.writeTextFileSync(folder.at("job.js"), `await (${script})(agent, ...agent.args);`);
-  return agent(dpi, "-A", "--yes", windowsPath(folder.at("job.js")), ...args);
+  return agent(options, "-A", "--yes", windowsPath(folder.at("job.js")), ...args);
 }
 
 async function worksNotepad(dpi) {
@@ -70,7 +96,7 @@ async function worksTheForm(dpi) {
       const form = await agent.launch(program, [log]);
       await form.getByRole("button", { name: "Two" }).click();
       await form.getByRole("checkbox", { name: "Agree" }).check();
-      await form.getByLabel("Colour").select("绿色");
+      await form.getByLabel("Colour").select("Green");
       await form.getByLabel("Fruit").select("Fruit 25");
       await form.getByLabel("Parts").select("Part 2");
       await form.getByRole("button", { name: "Ask" }).click();
@@ -80,11 +106,12 @@ async function worksTheForm(dpi) {
     windowsPath(folder.at("classic.exe")),
     windowsPath(folder.at("log")),
   );
-  assert.deepEqual(folder.read("log").trim().split("\n").map((line) => JSON.parse(line)), [
+  assert.deepEqual(eventsIn(folder), [
     ["click", "Two"],
     ["Agree", true],
-    ["Colour", 1],
+    ["Colour", "Green"],
     ["Fruit", 25],
+    ["Parts", "Part 2"],
     ["answer", "No"],
   ]);
 }
@@ -107,7 +134,7 @@ async function worksWinecfg(dpi) {
 for (const dpi of [96, 192]) {
   wineTest(`doctor's click and key arrive at ${dpi} dpi`, async () => {
     assert.match(
-      await agent(dpi, "doctor", "--input-test"),
+      await agent({ dpi }, "doctor", "--input-test"),
       new RegExp(`1920×1080 from 0,0, ${dpi} dpi[^]*a click and a key arrived`),
     );
   });

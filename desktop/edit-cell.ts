@@ -104,6 +104,23 @@ class CellEditing {
     }
   }
 
+  /** A list view of Windows edits its first column, whichever cell of the row was clicked. */
+  async #refuseEditorOfOtherCell(editor: Element): Promise<void> {
+    const { desktop, deadline, cell, goal } = this;
+    const [own, opened] = await desktop.driver.inspect(deadline, [cell.element.id, editor.id], {
+      bounds: true,
+    });
+    if (!own?.bounds || !opened?.bounds || !cell.element.position?.column) return;
+    // An editor may be wider than its cell, so only its start counts.
+    if (opened.bounds.x >= own.bounds.x - own.bounds.height) return;
+    await this.#press("Escape");
+    throw new AgentError({
+      goal,
+      found: "its table opens the editor of another cell",
+      hint: "The cell may be read-only.",
+    });
+  }
+
   async enter(text: string, { secret, fillEditor }: EditOptions): Promise<Outcome> {
     const { desktop, deadline, cell } = this;
     const { window } = cell;
@@ -117,6 +134,7 @@ class CellEditing {
         typeText(desktop, deadline, recipient, toTypableText(text), { fills: true, secret });
       await desktop.waitFor(deadline, this.goal, type);
     } else {
+      await this.#refuseEditorOfOtherCell(editor);
       await desktop.waitFor(deadline, this.goal, () => fillEditor({ window, element: editor }));
       await closeSuggestions(desktop, deadline, window);
     }

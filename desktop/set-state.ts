@@ -68,12 +68,17 @@ async function toggle(
   match: Match,
   { state, via }: { state: ToggledState; via?: Route },
 ): Promise<Outcome> {
-  const { id, role, foundBy } = match.element;
+  const { id, role, states, foundBy } = match.element;
   const isItem = ITEM_ROLES.has(role) && !foundBy;
   if (state === "expanded" && await supports(desktop, deadline, match, "expand")) {
     return await reachOrWheel(desktop, deadline, match) ??
       await perform(desktop, deadline, match, { kind: "expand" });
   }
+  // A driver may find an item's arrow or check box only while the item is in view.
+  const outOfView = isItem && states.includes("offscreen")
+    ? await reachOrWheel(desktop, deadline, match)
+    : undefined;
+  if (outOfView) return outOfView;
   const findPoint = async (): Promise<Point | undefined> =>
     (await desktop.driver.inspect(deadline, [id], { toggles: true }))[0]?.toggles?.[state];
   if (!isItem || !await findPoint()) return await click(desktop, deadline, match, { via });

@@ -24,9 +24,12 @@ export const TOOLKITS = {
   tk: { title: "Tk", share: 1, bySight: true },
   chromium: { title: "Chromium", share: 10 },
   firefox: { title: "Firefox", share: 6 },
+  win32: { title: "Win32 under Wine", share: 8 },
 } satisfies Record<string, Toolkit>;
 
 export const TOOLKIT_NAMES = Object.keys(TOOLKITS) as ToolkitName[];
+/** The toolkits whose forms are Linux programs. */
+export const LINUX_TOOLKITS = TOOLKIT_NAMES.filter((name) => name !== "win32");
 
 const KIND_TITLES = {
   text: "field",
@@ -92,7 +95,8 @@ export const ROWS_IN_VIEW = 4;
 const WEB: ToolkitName[] = ["chromium", "firefox"];
 const QT: ToolkitName[] = ["qt5", "qt6"];
 const SWING: ToolkitName[] = ["swingTree", "swing"];
-const NATIVE = TOOLKIT_NAMES.filter((name) => !WEB.includes(name));
+/** A page has no menu bar, and Wine shows a program's menus to no other process. */
+const WITH_MENUS = TOOLKIT_NAMES.filter((name) => !WEB.includes(name) && name !== "win32");
 /** The toolkits that tell a user's choice from any other change. */
 const TELL_CHOICES: ToolkitName[] = [...QT, ...WEB, "tk"];
 
@@ -122,20 +126,20 @@ export const CONTROLS: Control[] = [
   control([0, "spin", "leave"], "Copies", "7"),
   control([1, "multiline", "change"], "Comments", "Old comment"),
   control([1, "multiline", "leave"], "Remarks", "Old remark"),
-  control([1, "rich", "change"], "Letter", "Old letter", WEB),
+  control([1, "rich", "change"], "Letter", "Old letter", [...WEB, "win32"]),
   control([1, "slider", "change"], "Volume", "10"),
-  control([1, "slider", "edit"], "Balance", "10", ["gtk3", "gtk4", ...QT, ...WEB]),
+  control([1, "slider", "edit"], "Balance", "10", ["gtk3", "gtk4", ...QT, ...WEB, "win32"]),
   control([1, "checkbox", "change"], "Wrapped", "false"),
   control([1, "checkbox", "edit"], "Urgent", "true", [...TELL_CHOICES, ...SWING]),
   control([1, "radio", "change"], "Size", "Small,Medium,Large"),
   control([1, "radio", "edit"], "Carrier", "Truck,Train,Ferry", [...TELL_CHOICES, ...SWING]),
   control([1, "dropdown", "change"], "Country", "Austria,Denmark,Norway,Spain"),
-  control([1, "dropdown", "edit"], "Colour", "Green,Orange,Purple,Brown", TELL_CHOICES),
+  control([1, "dropdown", "edit"], "Colour", "Green,Orange,Purple,Brown", [...TELL_CHOICES, "win32"]),
   control([2, "list", "change"], "Fruit", "Banana,Cherry,Mango,Peach"),
   control([2, "list", "edit"], "Animal", "Badger,Horse,Rabbit,Zebra", QT),
   control([2, "tabs", "change"], "Page", "General,Payment,Shipment"),
   control([2, "button", "command"], "Save", ""),
-  control([2, "menu", "command"], "Order", "Duplicate,Archive,Refresh", NATIVE),
+  control([2, "menu", "command"], "Order", "Duplicate,Archive,Refresh", WITH_MENUS),
   control(
     [2, "rows", "command"],
     "Offices",

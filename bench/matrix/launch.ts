@@ -43,21 +43,27 @@ function commandFor(toolkit: ToolkitName, port: number, descriptions: string[]):
   return [...program, toolkit, String(port), ...descriptions];
 }
 
-/** A launched program leads its own process group, which also holds a browser's other processes. */
+/** On Linux, a launched program leads its own process group, which also holds a browser's other processes. */
 function endGroup(pid: number): void {
   try {
-    Deno.kill(-pid, "SIGKILL");
+    Deno.kill(Deno.build.os === "windows" ? pid : -pid, "SIGKILL");
   } catch (error) {
     if (!(error instanceof Deno.errors.NotFound)) throw error;
   }
 }
 
-export async function launchForm(agent: LibraryAgent, toolkit: ToolkitName): Promise<RunningForm> {
+export async function launchForm(
+  agent: LibraryAgent,
+  { toolkit, program }: { toolkit: ToolkitName; program?: string },
+): Promise<RunningForm> {
   await using resources = new AsyncDisposableStack();
   const controls = CONTROLS.filter((control) => has(toolkit, control));
   const isPage = toolkit === "chromium" || toolkit === "firefox";
   const channel = resources.use(isPage ? Channel.forPage(controls) : await Channel.forNativeForm());
-  const [command, ...args] = commandFor(toolkit, channel.port, controls.map(describeControl));
+  const descriptions = controls.map(describeControl);
+  const [command, ...args] = program
+    ? [program, toolkit, String(channel.port), ...descriptions]
+    : commandFor(toolkit, channel.port, descriptions);
   const timeout = START_TIMEOUT_MS;
   const launched = await agent.call<{ app: string; pid: number }>("gui_launch", { command, args, timeout });
   resources.defer(() => endGroup(launched.pid));

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../../core/errors.ts";
 import { note, print } from "../../frontends/cli/output.ts";
-import { DISTURBANCES, TOOLKIT_NAMES, TOOLKITS } from "./form.ts";
+import { DISTURBANCES, LINUX_TOOLKITS, TOOLKIT_NAMES, TOOLKITS } from "./form.ts";
 import { describeResult, formatCounts, type Result } from "./results.ts";
 import type { Job } from "./runner.ts";
 import { PAGE, withTable } from "./table.ts";
@@ -36,7 +36,7 @@ function readArguments() {
     args: Deno.args,
     allowPositionals: true,
     options: {
-      toolkits: { type: "string", default: TOOLKIT_NAMES.join() },
+      toolkits: { type: "string", default: LINUX_TOOLKITS.join() },
       seed: { type: "string", default: "1" },
       actions: { type: "string", default: "500" },
       load: { type: "string", default: "0" },

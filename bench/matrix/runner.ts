@@ -34,6 +34,8 @@ export interface Job {
   timeout?: number;
   /** A folder for a screenshot and a snapshot of the form at the start, and after each failure. */
   evidence?: string;
+  /** The executable of a form that had to be compiled. */
+  program?: string;
 }
 
 /** The timeouts of an action that should work, and of one that is expected to fail. */
@@ -111,7 +113,7 @@ class Runner implements AsyncDisposable {
     } catch (error) {
       if (!(error instanceof FormLost)) throw error;
       await this.form[Symbol.asyncDispose]();
-      this.form = await launchForm(this.agent, toolkit);
+      this.form = await launchForm(this.agent, this.job);
       return { verdict: { ending: "wrong", reason: error.message }, ms };
     }
   }
@@ -150,8 +152,14 @@ function* roundsOf(job: Job): Generator<[round: number, actions: Action[]]> {
 export async function* runJob(job: Job): AsyncGenerator<Result> {
   // A menu action has no timeout of its own, and takes the agent's.
   const timeout = job.timeout ?? TIMEOUTS_MS.bySight.usual;
-  await using agent = createAgent({ permissions: { allow: allGrants() }, yes: true, virtual: true, timeout });
-  await using runner = new Runner(job, agent, await launchForm(agent, job.toolkit));
+  const isLinux = Deno.build.os === "linux";
+  await using agent = createAgent({
+    permissions: { allow: allGrants() },
+    yes: true,
+    virtual: isLinux,
+    timeout,
+  });
+  await using runner = new Runner(job, agent, await launchForm(agent, job));
   await using load = new AsyncDisposableStack();
   await runner.saveEvidence("start");
   const total = job.actions === "sweep" || job.rounds ? Infinity : job.actions;
@@ -159,7 +167,8 @@ export async function* runJob(job: Job): AsyncGenerator<Result> {
   for (const [round, actions] of roundsOf(job)) {
     if (count >= total) return;
     if (!runner.loaded && (job.load === 1 || count >= total * (1 - job.load))) {
-      load.use(startCpuLoad());
+      // Under Wine, the process that started this one adds the load.
+      if (isLinux) load.use(startCpuLoad());
       runner.loaded = true;
     }
     for await (const result of runner.play(round, actions.slice(0, total - count))) {

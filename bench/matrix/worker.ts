@@ -11,6 +11,10 @@ import type { Job } from "./runner.ts";
 export async function* runInWorker(job: Job): AsyncGenerator<Result> {
   const folder = await Deno.makeTempDir({ prefix: "matrix-" });
   try {
+    if (job.toolkit === "win32") {
+      const { runUnderWine } = await import("./under-wine.ts");
+      return yield* runUnderWine(job, folder);
+    }
     const homes = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "AGENT_HOME", "TMPDIR"];
     const env = { ...Deno.env.toObject(), ...Object.fromEntries(homes.map((name) => [name, folder])) };
     const args = ["run", "-A", fileURLToPath(import.meta.url), JSON.stringify(job)];

@@ -51,26 +51,33 @@ function ignoreGone<T>(read: () => T): T | undefined {
   }
 }
 
-function visiblePart({ hwnd, item, inFrame, viewport }: Part, bounds: Rect | undefined): Rect | undefined {
-  if (inFrame) return overlap(bounds, windowRect(hwnd));
-  const containers = item === undefined ? parentsOf(hwnd) : [hwnd, ...parentsOf(hwnd)];
-  return containers.map(clientRect).reduce(overlap, viewport ? overlap(bounds, viewport()) : bounds);
+/** What the windows around a part mean for it. All items of one control have the same surroundings. */
+interface Surroundings {
+  /** The area outside which the part is clipped. */
+  area?: Rect;
+  disabled: boolean;
 }
 
-/** A top-level window is disabled while its dialog shows, so its state does not count for its controls. */
-function statesOf(part: Part, visible: Rect | undefined): State[] {
-  const disabled = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1).some((hwnd) =>
-    !user32().IsWindowEnabled(hwnd)
-  );
-  const all: Part["states"] = [...part.states, disabled && "disabled", !visible && "offscreen"];
-  return all.filter((state) => state !== false);
+function surroundingsOf({ hwnd, item, inFrame, viewport }: Part): Surroundings {
+  const parents = parentsOf(hwnd);
+  // A top-level window is disabled while its dialog shows, so its state does not count for its controls.
+  const disabled = [hwnd, ...parents].slice(0, -1).some((window) => !user32().IsWindowEnabled(window));
+  if (inFrame) return { area: windowRect(hwnd), disabled };
+  const own = item === undefined ? windowRect(hwnd) : viewport?.() ?? clientRect(hwnd);
+  return { area: parents.map(clientRect).reduce<Rect | undefined>(overlap, own), disabled };
+}
+
+function placeOf(part: Part, { area, disabled } = surroundingsOf(part)): Details & { states: State[] } {
+  const bounds = part.bounds();
+  const visible = area && overlap(bounds, area);
+  const states: Part["states"] = [...part.states, disabled && "disabled", !visible && "offscreen"];
+  return { bounds, visible, states: states.filter((state) => state !== false) };
 }
 
 function detailsOf(part: Part, wanted: Inspection): Details {
-  const bounds = part.bounds();
-  const visible = visiblePart(part, bounds);
+  const { bounds, visible, states } = placeOf(part);
   const details: Details = {};
-  if (wanted.states) details.states = statesOf(part, visible);
+  if (wanted.states) details.states = states;
   if (wanted.bounds) details.bounds = bounds;
   if (wanted.visible) details.visible = visible;
   if (wanted.value !== undefined) Object.assign(details, part.value?.(wanted.value));
@@ -104,11 +111,12 @@ export class ClassicControls {
     const known = new Map<string, Part>();
     using _buffers = sharingBuffers();
     const dialogFacts = fileDialogFacts(deadline, top);
-    function elementOf(part: Part, inner: Element[] = []): Element {
+    function elementOf(part: Part, inner: Element[] = [], surroundings?: Surroundings): Element {
       const { role, name, label } = part;
-      const [id, states] = [idOfPart(part), statesOf(part, visiblePart(part, part.bounds()))];
+      const [id, states] = [idOfPart(part), placeOf(part, surroundings).states];
       const wanted = { whole: wholeTables, row: cell?.table === id ? cell.row : undefined };
       const { parts = [], ...extent } = part.items?.(wanted) ?? {};
+      const aroundItems = parts[0] && (surroundings ?? surroundingsOf(parts[0]));
       known.set(id, part);
       return {
         id,
@@ -119,7 +127,7 @@ export class ClassicControls {
         ...extent,
         ...part.facts,
         ...dialogFacts.get(part.hwnd),
-        children: [...inner, ...parts.map((item) => elementOf(item))],
+        children: [...inner, ...parts.map((item) => elementOf(item, [], aroundItems))],
       };
     }
     function elementsIn(parent: bigint): Element[] {
@@ -181,7 +189,7 @@ export class ClassicControls {
    */
   findCover(deadline: Deadline, id: string, probe?: Probe): string | undefined {
     const part = this.#rereadOrThrow(deadline, id);
-    const visible = visiblePart(part, part.bounds());
+    const { visible } = placeOf(part);
     if (!visible) return undefined;
     const point = probe?.point ?? centre(visible);
     const above = [part.hwnd, ...parentsOf(part.hwnd)].slice(0, -1)

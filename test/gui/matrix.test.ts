@@ -1,6 +1,6 @@
 // One short seed of the toolkit matrix. `deno task matrix` runs long ones.
 import assert from "node:assert/strict";
-import { DISTURBANCES, isBySight, TOOLKIT_NAMES, TOOLKITS } from "../../bench/matrix/form.ts";
+import { DISTURBANCES, isBySight, LINUX_TOOLKITS, TOOLKITS } from "../../bench/matrix/form.ts";
 import { sweepRounds } from "../../bench/matrix/generator.ts";
 import { describeResult } from "../../bench/matrix/results.ts";
 import { listsAsFailing, PAGE, parseTable } from "../../bench/matrix/table.ts";
@@ -12,7 +12,7 @@ const table = parseTable(Deno.readTextFileSync(PAGE));
 // Rows that shift on a timer can do so between Deskhand's last look and its click.
 const disturbances = DISTURBANCES.filter((name) => name !== "timer");
 
-for (const toolkit of TOOLKIT_NAMES) {
+for (const toolkit of LINUX_TOOLKITS) {
   guiTest(`matrix: ${TOOLKITS[toolkit].title} gets what is reported as done`, async () => {
     const actions = isBySight(toolkit) ? 10 : 35;
     const job = { toolkit, seed: 1, actions, disturbances, load: 0, timeout: PATIENCE_MS };

@@ -167,6 +167,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
 
   "windows/host": NEEDS_WINE ? NO_PACKAGES : DESKTOP,
   "windows/layouts": MINGW,
+  "windows/matrix": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
   "windows/uia": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
   "windows/wine": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
 };

@@ -96,5 +96,8 @@ export async function findUndescribedPopups(
   { window, element }: Match,
 ): Promise<Region[]> {
   const [, ...popups] = await surfacesOf(desktop, deadline, window);
-  return popups.length && !descendants(element).some(({ id }) => desktop.driver.inPopup(id)) ? popups : [];
+  // UI Automation has a nameless element for every popup, even if it knows nothing of the content.
+  const describesPopup = ({ id, role, name }: Element): boolean =>
+    (role !== "generic" || name !== "") && desktop.driver.inPopup(id);
+  return popups.length && !descendants(element).some(describesPopup) ? popups : [];
 }

@@ -53,6 +53,7 @@ function describeToolbarButton(deadline: Deadline, hwnd: bigint, index: number):
   return {
     hwnd,
     item: `${index}.${command}`,
+    commandId: command,
     role: "button",
     name: (isLiteral ? text : withoutMnemonic(text)) || tooltipOf(deadline, hwnd, command),
     states: [

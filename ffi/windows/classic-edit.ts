@@ -78,14 +78,16 @@ function upDownOf(deadline: Deadline, hwnd: bigint): bigint | undefined {
 function rangeOf(deadline: Deadline, upDown: bigint, shown = ""): Details["range"] {
   const isDecimal = hasStyle(upDown, WIN.UDS_SETBUDDYINT) &&
     sendMessage(deadline, upDown, WIN.UDM_GETBASE) === 10;
-  const digits = shown.replace(/[\s,.'](?=\d{3}\b)/g, "");
-  if (!isDecimal || !/^-?\d+$/.test(digits)) return undefined;
+  const digits = shown.replace(/[\s,.'’](?=\d{3}\b)/g, "");
+  if (!isDecimal) return undefined;
+  // The control's own position is kept within the limits, so the field's number comes first.
+  const now = /^-?\d+$/.test(digits) ? Number(digits) : sendMessage(deadline, upDown, WIN.UDM_GETPOS32);
   const limits = withRemoteBuffer(upDown, (buffer) => {
     buffer.send(deadline, upDown, WIN.UDM_GETRANGE32, buffer.address, buffer.address + 4n);
     return new Int32Array(buffer.read(8).buffer);
   });
   // The arrows of a control whose lower limit is the greater one work the other way round.
-  return { min: Math.min(...limits), max: Math.max(...limits), now: Number(digits) };
+  return { min: Math.min(...limits), max: Math.max(...limits), now };
 }
 
 export function describeEdit(deadline: Deadline, hwnd: bigint): Traits {
@@ -108,6 +110,10 @@ export function describeEdit(deadline: Deadline, hwnd: bigint): Traits {
   if (!readonly) actions.setText = setText;
   if (!password) actions.selectText = (action) => selectPhrase(deadline, hwnd, action);
   const upDown = multiline ? undefined : upDownOf(deadline, hwnd);
+  if (upDown && !readonly && hasStyle(upDown, WIN.UDS_SETBUDDYINT)) {
+    actions.setNumber = ({ value }) =>
+      Number.isInteger(value) && sendAndWait(deadline, upDown, WIN.UDM_SETPOS32, 0, value);
+  }
   const facts: Traits["facts"] = upDown ? { secondRole: "textbox" } : {};
   if (multiline && !hasStyle(hwnd, WIN.ES_WANTRETURN) && isDialog(rootOf(hwnd))) facts.passesEnter = true;
   return {

@@ -1,5 +1,6 @@
 /** The standard controls that hold items: list boxes, combo boxes and tabs. */
 import type { Deadline } from "../../core/deadline.ts";
+import { AgentError } from "../../core/errors.ts";
 import { baseClass } from "./classic-classes.ts";
 import {
   asValue,
@@ -13,7 +14,7 @@ import {
 import { LAYOUTS, WIN } from "./constants.ts";
 import { clientToScreen, hasStyle, parentsOf, styleOf } from "./handles.ts";
 import { readRect, readWide, Struct } from "./memory.ts";
-import { sendAndWait, sendMessage } from "./messages.ts";
+import { sendAndWait, sendForHandle, sendMessage } from "./messages.ts";
 import { remoteBounds, remoteText } from "./remote.ts";
 import { user32 } from "./symbols.ts";
 
@@ -24,10 +25,14 @@ const SPARE_CHARACTERS = 4096;
 
 type ItemText = (deadline: Deadline, index: number) => string;
 
-function listBoxText(deadline: Deadline, hwnd: bigint, index: number): string {
-  const ownerDrawn = styleOf(hwnd) & (WIN.LBS_OWNERDRAWFIXED | WIN.LBS_OWNERDRAWVARIABLE) &&
+/** Whether the program draws the items from data of its own, and gives the list box no texts. */
+function lacksTexts(hwnd: bigint): boolean {
+  return !!(styleOf(hwnd) & (WIN.LBS_OWNERDRAWFIXED | WIN.LBS_OWNERDRAWVARIABLE)) &&
     !hasStyle(hwnd, WIN.LBS_HASSTRINGS);
-  const length = ownerDrawn ? 0 : sendMessage(deadline, hwnd, WIN.LB_GETTEXTLEN, index);
+}
+
+function listBoxText(deadline: Deadline, hwnd: bigint, index: number): string {
+  const length = lacksTexts(hwnd) ? 0 : sendMessage(deadline, hwnd, WIN.LB_GETTEXTLEN, index);
   if (length <= 0) return "";
   return readWide(
     length + SPARE_CHARACTERS,
@@ -36,11 +41,15 @@ function listBoxText(deadline: Deadline, hwnd: bigint, index: number): string {
 }
 
 function describeOption(deadline: Deadline, hwnd: bigint, index: number, itemText: ItemText): Part {
+  const name = itemText(deadline, index);
+  const opaque = !name && lacksTexts(hwnd);
   return {
     hwnd,
-    item: `${index}`,
+    // Only its data tells an item without a text from the one that takes its place.
+    item: opaque ? `${index}.${sendForHandle(deadline, hwnd, WIN.LB_GETITEMDATA, index)}` : `${index}`,
     role: "option",
-    name: itemText(deadline, index),
+    name,
+    facts: opaque ? { opaque } : {},
     states: [sendMessage(deadline, hwnd, WIN.LB_GETSEL, index) > 0 && "selected"],
     reread: (later) => describeOption(later, hwnd, index, itemText),
     bounds() {
@@ -68,11 +77,15 @@ export function describeListBox(
         (index) => describeOption(deadline, hwnd, index, itemText),
       );
     },
-    table: (from, count) => ({
-      headers: [],
-      rows: indices(from, Math.min(total(), from + count)).map((index) => [itemText(deadline, index)]),
-      total: total(),
-    }),
+    table(from, count) {
+      const rows = indices(from, Math.min(total(), from + count)).map((index) => [itemText(deadline, index)]);
+      if (!rows.length || !lacksTexts(hwnd)) return { headers: [], rows, total: total() };
+      throw new AgentError({
+        goal: "read the rows of the list",
+        found: "its program draws them, and does not tell their texts",
+        hint: "Take a screenshot.",
+      });
+    },
   };
 }
 

@@ -42,6 +42,8 @@ export interface Part extends Pick<Element, "label"> {
   clickAreas?(): Rect[];
   /** Further fields of the part's element. */
   facts?: Pick<Element, "secondRole" | "position" | "isDefault" | "passesEnter" | "opaque">;
+  /** The number by which the program knows the item. */
+  commandId?: number;
   shortcuts?: Details["shortcuts"];
   items?(wanted: WantedItems): Items;
   value?(maxLength: number): Details;

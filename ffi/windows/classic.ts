@@ -87,8 +87,9 @@ function detailsOf(part: Part, wanted: Inspection): Details {
   if (wanted.shortcuts) details.shortcuts = part.shortcuts;
   if (wanted.actions) details.actions = Object.keys(part.actions ?? {}) as ActionKind[];
   // UI Automation gives a classic control the same id.
-  if (wanted.automationId && part.item === undefined) {
-    details.automationId = String(user32().GetDlgCtrlID(part.hwnd));
+  if (wanted.automationId) {
+    const id = part.item === undefined ? user32().GetDlgCtrlID(part.hwnd) : part.commandId;
+    details.automationId = id?.toString();
   }
   return details;
 }

@@ -70,6 +70,13 @@ actionContract("Windows, classic controls", async () => ({ ...await launchForm(`
     : {},
 });
 
+test("a context menu is chosen from, under Wine by OCR", async () => {
+  await using form = await launchForm(`${FORM}.exe`);
+  await form.app.getByRole("button", { name: "Two" }).click({ button: "right" });
+  await form.app.menu("Paste");
+  await waitUntil("choose the item", () => String(form.events().at(-1)) === "menu,Paste");
+});
+
 test("arguments arrive as they were given, and a missing program is named", async () => {
   const args = ["", "a b", 'say "hi"', "C:\\end \\", '\\"', "中文 & %PATH%"];
   await using form = await openForm(args);

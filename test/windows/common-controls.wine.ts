@@ -12,6 +12,7 @@ const CHECKS = {
   async "a toolbar's buttons are named by their text or tooltip"({ app, button, gets }) {
     await button("Bold").check();
     await button("Print").click();
+    assert.equal((await button("Print").info()).id, "114");
     await gets("Bold", [1]);
     await gets("tool", ["Print"]);
     assert.equal(await button("Cut").isEnabled(), false);
@@ -82,6 +83,7 @@ const CHECKS = {
   async "a field with an up-down control has its range"({ app, gets }) {
     await app.getByRole("spinbutton", { name: "Count" }).setValue(1234);
     await gets("Count", "1234");
+    await assert.rejects(app.getByLabel("Count").setValue(2.5), { found: "its program refused" });
     await assert.rejects(app.getByLabel("Count").setValue(5001), { found: "it takes -5 to 5000" });
   },
 
@@ -99,6 +101,10 @@ const CHECKS = {
     await app.getByLabel("Legacy").fill("old");
     await gets("Legacy", "old");
     assert.equal(await app.getByLabel("Due").text(), "2031-06-24");
+  },
+
+  async "the rows of an owner-drawn list are not given as empty"({ app }) {
+    await assert.rejects(app.getByRole("listbox").rows(), { found: /draws them/ });
   },
 
   async "each link is clicked on its own words"({ app, gets }) {
@@ -120,16 +126,24 @@ const CHECKS = {
     await gets("Note", "a\r\nb");
     assert.deepEqual(received("click"), []);
   },
+
+  async "a program's own question in a Save dialog is left to the user"({ app, button, folder, received }) {
+    const path = `${folder}\\old.txt`;
+    Deno.writeTextFileSync(path, "old");
+    await button("Export").click();
+    await assert.rejects(app.chooseFile(path), { code: "blocked", found: /Pictures will be lost/ });
+    assert.deepEqual(received("loss"), []);
+  },
 };
 
 Deno.test({ name: "common controls", sanitizeOps: false, sanitizeResources: false }, async (t) => {
   const questions = [];
   function confirm(question) {
     questions.push(question);
-    return Promise.resolve(false);
+    return Promise.resolve(question.includes("old.txt"));
   }
   await using form = await launchForm(`${Deno.env.get("AGENT_TEST_FORM")}.exe`, { yes: false, confirm });
-  const { app, events } = form;
+  const { app, events, folder } = form;
   const received = (event) => events().filter(([kind]) => kind === event).map(([, value]) => value);
   /** Waits for all values of an event, or if `expected` is no list for the last one. */
   async function gets(event, expected) {
@@ -140,6 +154,6 @@ Deno.test({ name: "common controls", sanitizeOps: false, sanitizeResources: fals
   const button = (name) => app.getByRole("button", { name });
   const cell = (row, column) => app.getByRole("table", { name: "Stock" }).cell({ row, column });
   for (const [name, check] of Object.entries(CHECKS)) {
-    await t.step(name, () => check({ app, questions, received, gets, button, cell }));
+    await t.step(name, () => check({ app, folder, questions, received, gets, button, cell }));
   }
 });

@@ -7,9 +7,9 @@ import { compileForWindows, inWine, onWineDesktop, windowsPath, wineTest } from 
 
 onWineDesktop();
 
-function buildForm(folder, kind = "exe") {
+function buildForm(folder, kind = "exe", name = "classic") {
   const flags = ["-municode", "-mwindows", "-lcomctl32", ...kind === "dll" ? ["-shared"] : []];
-  compileForWindows(fixture("windows/classic.c"), folder.at(`classic.${kind}`), flags);
+  compileForWindows(fixture(`windows/${name}.c`), folder.at(`${name}.${kind}`), flags);
 }
 
 async function succeeds(args, options) {
@@ -29,6 +29,21 @@ wineTest("the driver keeps its contract with classic controls", async () => {
     env: { AGENT_TEST_FORM: windowsPath(folder.at("classic")) },
   });
   assert.match(report, /\| 0 failed/);
+});
+
+wineTest("trees, toolbars and the other common controls are worked", async () => {
+  using folder = tempFolder();
+  buildForm(folder, "exe", "common-controls");
+  const report = await succeeds([
+    "deno.exe",
+    "test",
+    "-A",
+    "--no-check",
+    "test/windows/common-controls.wine.ts",
+  ], {
+    env: { AGENT_TEST_FORM: windowsPath(folder.at("common-controls")) },
+  });
+  assert.match(report, /1 passed .*\| 0 failed/);
 });
 
 wineTest("files are chosen in German dialogs", async () => {

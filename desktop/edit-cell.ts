@@ -50,7 +50,11 @@ class CellEditing {
   async #askForEditor(): Promise<void> {
     const { desktop, deadline, cell, goal } = this;
     if (await supports(desktop, deadline, cell, "edit")) {
-      await desktop.waitFor(deadline, goal, () => this.#click());
+      await desktop.waitFor(deadline, goal, async () => {
+        const notClicked = await this.#click();
+        // In a row that was selected before, Windows opens the editor a moment after the first click.
+        return notClicked && await this.#findEditor(false) instanceof NotYet ? notClicked : undefined;
+      });
     } else await this.#press("F2");
   }
 

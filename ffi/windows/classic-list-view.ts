@@ -8,7 +8,7 @@ import { LAYOUTS, WIN } from "./constants.ts";
 import { clientRect, hasStyle, parentsOf, styleOf, windowRect } from "./handles.ts";
 import { type Bytes, Struct } from "./memory.ts";
 import { sendAndWait, sendMessage } from "./messages.ts";
-import { remoteBounds, remoteRect, remoteStruct, remoteText } from "./remote.ts";
+import { remoteBounds, remoteRect, type RemoteRequest, remoteStruct, remoteText } from "./remote.ts";
 import { user32 } from "./symbols.ts";
 
 /** A longer list is read from its first visible row on. */
@@ -97,7 +97,7 @@ class ListView {
       bounds,
       viewport: () => this.#belowHeader(),
       toggles: () => hasBox ? { checked: this.#checkBoxAt(label()) } : {},
-      actions: { reveal: () => this.#reveal(item, bounds, label) },
+      actions: { reveal: () => this.#reveal(request, column) },
     };
     if (column > 0) return part;
     // Beside its text, a row takes clicks only if the whole row can be selected.
@@ -132,18 +132,14 @@ class ListView {
   }
 
   /** LVM_ENSUREVISIBLE does not scroll a table sideways. */
-  async #reveal(
-    { index, column }: Item,
-    bounds: () => Rect | undefined,
-    label: () => Rect | undefined,
-  ): Promise<boolean> {
+  async #reveal(request: RemoteRequest, column: number): Promise<boolean> {
     const { deadline, hwnd } = this;
-    if (!await sendAndWait(deadline, hwnd, WIN.LVM_ENSUREVISIBLE, index)) return false;
-    const cell = bounds();
+    if (!await sendAndWait(deadline, hwnd, WIN.LVM_ENSUREVISIBLE, request.index)) return false;
+    const cell = remoteBounds(deadline, request, rectArgument(WIN.LVIR_LABEL, column));
     if (!this.header || !cell || overlap(cell, clientRect(hwnd))?.width === cell.width) return true;
-    // The first column also holds the row's check box and icon.
-    const distance = column ? label()?.x ?? 0 : -windowRect(this.header).width;
-    return await sendAndWait(deadline, hwnd, WIN.LVM_SCROLL, distance);
+    // The bounds of the first column include the row's check box and icon.
+    const { x = 0 } = remoteRect(deadline, request, rectArgument(WIN.LVIR_BOUNDS, column)) ?? {};
+    return await sendAndWait(deadline, hwnd, WIN.LVM_SCROLL, x);
   }
 }
 

@@ -89,17 +89,31 @@ export async function launch(
 ): Promise<WindowInfo> {
   const before = new Map((await desktop.windows(deadline)).map((window) => [window.id, window]));
   const child = await desktop.driver.launch(command, args, options);
-  const program: LaunchedProgram = { name: basename(command), command, launcher: child.pid };
+  const program: LaunchedProgram = {
+    name: basename(command),
+    command,
+    launcher: child.pid,
+    wasRunning: child.wasRunning,
+  };
   let endedAt = Infinity;
+  let panelSeenAt: number | undefined;
   child.ended.then((how) => {
     program.ended = how;
     endedAt = performance.now();
   });
   const goal = opener ? `open ${args[0]}` : `launch ${command}`;
   const window = await until(deadline, { goal, wake: pollEvery(POLL_MS) }, async () => {
-    const windows = (await desktop.windows(deadline)).filter((window) => isManaged(window) && !window.splash);
+    const allWindows = await desktop.windows(deadline);
+    const windows = allWindows.filter((window) => isManaged(window) && !window.splash);
     const childWindow = windows.find(({ launchers }) => launchers?.includes(child.pid));
     if (childWindow) return childWindow;
+    // Some programs show only an icon in the menu bar.
+    const panel = allWindows.find(({ kind, launchers }) =>
+      kind === "panel" && launchers?.includes(child.pid)
+    );
+    if (panel && performance.now() - (panelSeenAt ??= performance.now()) > deadline.waits.handOver) {
+      return panel;
+    }
     if (program.ended) {
       throw new AgentError({
         goal,
@@ -121,7 +135,9 @@ export async function launch(
     });
   });
   if (opener) return window;
-  if (window.launchers?.includes(child.pid)) desktop.shared.launched.set(window.pid, program);
+  const { launched } = desktop.shared;
+  const isKnown = child.wasRunning && launched.get(window.pid) !== undefined;
+  if (window.launchers?.includes(child.pid) && !isKnown) launched.set(window.pid, program);
   const ready = await waitForDocument(
     desktop,
     deadline,

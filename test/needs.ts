@@ -114,6 +114,8 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "undo": NO_PACKAGES,
   "view": UNIT,
   "windows-host": UNIT,
+  // scripts/setup takes this one from conda-forge.
+  "workflow": ["actionlint"],
 
   "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/actions": [...DESKTOP, ...QT],
@@ -122,7 +124,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/commands": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "xdg-utils", "file"],
   "gui/controls": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/documents": [...DESKTOP, ...OFFICE],
-  "gui/driver": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "procps"],
+  "gui/driver": [...DESKTOP, ...GTK3, ...X_TOOLS, "procps"],
   "gui/faults": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/focus": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/jobs": [...DESKTOP, ...GTK3, "chromium"],
@@ -143,6 +145,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/recorder": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "xdotool"],
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
   "gui/report": [...DESKTOP, ...GTK3, "chromium"],
+  "gui/self-test": [...DESKTOP, ...TK, ...CALCULATOR, ...EDITOR, "kate", "kcalc", "locales", "procps"],
   "gui/serve": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS],
   "gui/dates": [...DESKTOP, "chromium", "firefox-esr"],
   "gui/programs": [...DESKTOP, ...GTK3, ...TK, ...X_TOOLS, "chromium", "xterm", "xfce4-terminal"],
@@ -159,6 +162,10 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "macos/arm64": [...GCC, "qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
   "macos/contract": GCC,
   "macos/driver": GCC,
+  "macos/actions": GCC,
+  "macos/system": GCC,
+
+  "system/contracts": [...DESKTOP, "python3-pyqt6"],
 
   "wayland/mutter": [...WAYLAND, ...MUTTER, ...GTK4, ...QT, "qtwayland5"],
   "wayland/portal": [...WAYLAND, ...MUTTER, "xdg-desktop-portal", "xdg-desktop-portal-gnome"],
@@ -168,6 +175,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "windows/host": NEEDS_WINE ? NO_PACKAGES : DESKTOP,
   "windows/layouts": MINGW,
   "windows/matrix": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
+  "windows/self-test": NEEDS_WINE ? NO_PACKAGES : DESKTOP,
   "windows/uia": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
   "windows/wine": NEEDS_WINE ? NO_PACKAGES : [...DESKTOP, ...MINGW],
 };

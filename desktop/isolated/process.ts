@@ -1,11 +1,11 @@
 /** The host's handle on one driver process. A process that does not answer is killed. */
 import { Deadline } from "../../core/deadline.ts";
-import type { ObservedInput } from "../../core/driver.ts";
 import { AgentError, NoAnswer } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
 import { helperProcessArguments } from "../../core/own-process.ts";
+import { type PipedProcess, spawnPiped } from "../../core/piped-process.ts";
 import { DRIVER_ARGUMENT } from "../../core/subprocess-flags.ts";
-import type { DriverMessage, DriverRequest, DriverResponse, Method } from "./protocol.ts";
+import type { DriverMessage, DriverRequest, DriverResponse, Method, Report } from "./protocol.ts";
 
 /** A call may overrun its deadline by this much, before its process counts as hung. */
 const OVERRUN_MS = 1500;
@@ -25,7 +25,7 @@ const METHODS_WITH_EFFECTS: ReadonlySet<Method> = new Set([
 ]);
 
 export class DriverProcess {
-  readonly #child: Deno.ChildProcess;
+  readonly #child: PipedProcess;
   readonly #stdin: WritableStreamDefaultWriter<Uint8Array>;
   /** The calls that wait for a response, by the id of their request. */
   readonly #pending = new Map<number, (response: DriverResponse) => void>();
@@ -35,15 +35,12 @@ export class DriverProcess {
   #started = false;
   alive = true;
 
-  constructor(env: Record<string, string>, onInput: (input: ObservedInput) => void) {
-    this.#child = new Deno.Command(Deno.execPath(), {
+  constructor(env: Record<string, string>, onReport: (report: Report) => void) {
+    this.#child = spawnPiped(Deno.execPath(), {
       args: helperProcessArguments(DRIVER_ARGUMENT, new URL("./main.ts", import.meta.url)),
       env,
-      clearEnv: true,
       stdin: "piped",
-      stdout: "piped",
-      stderr: "piped",
-    }).spawn();
+    });
     this.#stdin = this.#child.stdin.getWriter();
     const inbox = new Inbox<DriverMessage>();
     const reading = this.#child.stdout.pipeTo(
@@ -51,8 +48,8 @@ export class DriverProcess {
         write: (chunk): void => {
           this.#started = true;
           for (const message of inbox.take(chunk)) {
-            if ("input" in message) onInput(message.input);
-            else this.#pending.get(message.id)?.(message);
+            if ("id" in message) this.#pending.get(message.id)?.(message);
+            else onReport(message);
           }
         },
       }),

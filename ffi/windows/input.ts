@@ -5,18 +5,25 @@ import { AgentError, NoAnswer } from "../../core/errors.ts";
 import type { Point } from "../../core/geometry.ts";
 import { isModifier } from "../../core/keys.ts";
 import { quote } from "../../core/text.ts";
+import { bringForward } from "./changes.ts";
 import { LAYOUTS } from "./constants.ts";
-import { handleOf, inputStateOf, processOf, topLevelAt } from "./handles.ts";
+import { className, handleOf, inputStateOf, processOf, threadOf, topLevelAt } from "./handles.ts";
 import { buttonEvent, type InputEvent, moveEvent, send, wheelEvents } from "./input-events.ts";
 import { activeLayout, isCapsLockOn, type Stroke, strokeOf, unicodeStroke } from "./keymap.ts";
 import { Struct } from "./memory.ts";
 import { isResponding, NOT_RESPONDING, unconfirmedError } from "./messages.ts";
 import { hasMoreRights, moreRightsReason } from "./processes.ts";
 import { LOCKED_HINT, virtualScreen } from "./screen.ts";
+import { isPanel } from "./surfaces.ts";
 import { user32 } from "./symbols.ts";
 
 /** The most characters sent before the program must catch up. It bounds how late a stop takes effect. */
 const MAX_BURST_LENGTH = 16;
+/**
+ * The editor of Windows 11's Notepad repeats a character in place of others that came just before it. Others have
+ * measured errors at 15 ms between characters, and at 20 ms on a virtual machine.
+ */
+const SLOW_EDITOR = { className: "RichEditD2DPT", pauseMs: 40 };
 const KEY_OF: Record<string, string> = { "\n": "Enter", "\t": "Tab" };
 /** A program counts as idle once it has answered within `ms`, after a pause, `rounds` times in a row. */
 const IDLE = { ms: 3, rounds: 2, pauseMs: 2 };
@@ -68,6 +75,19 @@ async function checkReady(deadline: Deadline, window?: string): Promise<void> {
   deadline.signal.throwIfAborted();
 }
 
+/** A part of the desktop takes clicks while it is not active, but keys go to the active window. */
+async function directKeysTo(deadline: Deadline, hwnd: bigint): Promise<void> {
+  const hasKeyboard = (): boolean => threadOf(user32().GetForegroundWindow()) === threadOf(hwnd);
+  if (!isPanel(hwnd) || hasKeyboard()) return;
+  await bringForward(deadline, hwnd);
+  if (hasKeyboard()) return;
+  throw new AgentError({
+    goal: "send the keys",
+    found: "that part of the desktop does not take the focus",
+    hint: "Click it.",
+  });
+}
+
 /**
  * Waits until the program has probably handled the input, which Windows does not report. Sent messages
  * overtake queued input, but a program handles some input between two pings, so it is pinged until it is
@@ -79,7 +99,9 @@ async function waitUntilHandled(deadline: Deadline, events: number, window?: str
   for (let round = 0; round < events + BUSY_ROUNDS && idleRounds < IDLE.rounds; round++) {
     await sleep(IDLE.pauseMs, deadline.signal);
     const pingedAt = performance.now();
-    if (!await isResponding(deadline, handleOf(window))) throw unconfirmedError("input");
+    // The frame of a Store app belongs to another process than the control that takes the input.
+    const receiver = inputStateOf(handleOf(window)).focus || handleOf(window);
+    if (!await isResponding(deadline, receiver)) throw unconfirmedError("input");
     idleRounds = performance.now() - pingedAt < IDLE.ms ? idleRounds + 1 : 0;
   }
 }
@@ -94,8 +116,12 @@ export class RealInput {
 
   async send(deadline: Deadline, events: Input[], window?: string): Promise<void> {
     await checkReady(deadline, window);
-    const layout = activeLayout();
     const keys = events.filter((event) => event.kind === "key");
+    const isForPointer = keys.length < events.length;
+    if (window && !isForPointer && keys.some(({ down }) => down)) {
+      await directKeysTo(deadline, handleOf(window));
+    }
+    const layout = activeLayout();
     const chord = [...this.#keys.keys(), ...keys.map(({ key }) => key)].some(isModifier);
     // Every key is looked up first, so that a failure leaves none down.
     const strokes = keys.map(({ key }) => this.#keys.get(key) ?? this.#strokeFor(key, layout, chord));
@@ -120,6 +146,7 @@ export class RealInput {
     await checkReady(deadline, window);
     const hwnd = handleOf(window);
     const { focus } = inputStateOf(hwnd);
+    const isSlow = className(focus) === SLOW_EDITOR.className;
     let length = 0;
     for (const char of text) {
       if (user32().GetForegroundWindow() !== hwnd || inputStateOf(hwnd).focus !== focus) break;
@@ -130,8 +157,9 @@ export class RealInput {
       length += char.length;
       // Enter and Tab may close the window or move the focus, which the caller must check before more is
       // sent.
-      if (length >= MAX_BURST_LENGTH || char in KEY_OF) break;
+      if (length >= MAX_BURST_LENGTH || char in KEY_OF || isSlow) break;
     }
+    if (isSlow && length) await sleep(SLOW_EDITOR.pauseMs, deadline.signal);
     await waitUntilHandled(deadline, 2 * length, window);
     return length;
   }

@@ -90,6 +90,12 @@ function rangeOf(deadline: Deadline, upDown: bigint, shown = ""): Details["range
   return { min: Math.min(...limits), max: Math.max(...limits), now };
 }
 
+/** Whether the control is a multi-line field that leaves Enter to its dialog's default button. */
+export function passesEnter(hwnd: bigint): boolean {
+  return ["edit", "richedit"].includes(baseClass(hwnd)) && hasStyle(hwnd, WIN.ES_MULTILINE) &&
+    !hasStyle(hwnd, WIN.ES_WANTRETURN) && isDialog(rootOf(hwnd));
+}
+
 export function describeEdit(deadline: Deadline, hwnd: bigint): Traits {
   const [password, readonly, multiline] = [WIN.ES_PASSWORD, WIN.ES_READONLY, WIN.ES_MULTILINE].map((bit) =>
     hasStyle(hwnd, bit)
@@ -115,7 +121,7 @@ export function describeEdit(deadline: Deadline, hwnd: bigint): Traits {
       Number.isInteger(value) && sendAndWait(deadline, upDown, WIN.UDM_SETPOS32, 0, value);
   }
   const facts: Traits["facts"] = upDown ? { secondRole: "textbox" } : {};
-  if (multiline && !hasStyle(hwnd, WIN.ES_WANTRETURN) && isDialog(rootOf(hwnd))) facts.passesEnter = true;
+  if (passesEnter(hwnd)) facts.passesEnter = true;
   return {
     role: upDown ? "spinbutton" : "textbox",
     states: [readonly ? "readonly" : "editable", password && "password", multiline && "multiline"],

@@ -24,7 +24,8 @@ import {
 import { sendMessage } from "./messages.ts";
 import { sharingBuffers } from "./remote.ts";
 import { user32 } from "./symbols.ts";
-import { idOf, MENU_CLASS } from "./windows.ts";
+import { MENU_CLASS } from "./surfaces.ts";
+import { idOf } from "./windows.ts";
 
 /** The parts of a window that UI Automation has described already, which are left out here. */
 export interface Described {

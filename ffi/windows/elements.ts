@@ -34,7 +34,7 @@ export class Elements {
     const { root, handles = new Set<bigint>() } = reading ?? {};
     if (root?.cut) return root;
     const hasMenuBar = !!root && descendants(root).some(({ role }) => role === "menubar");
-    const classic = this.#classic.read(deadline, window, popups, { handles, hasMenuBar });
+    const classic = this.#classic.read(deadline, window, popups, { handles, hasMenuBar }, options);
     if (root) return { ...root, children: [...root.children, ...classic.children] };
     return classic.children.length
       ? classic

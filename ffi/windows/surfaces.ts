@@ -5,10 +5,11 @@ import { className, hasStyle, processOf } from "./handles.ts";
 import { programNames } from "./processes.ts";
 import { user32 } from "./symbols.ts";
 
+export const MENU_CLASS = "#32768";
 export const TOOLTIP_CLASS = "tooltips_class32";
 export const CORE_WINDOW_CLASS = "Windows.UI.Core.CoreWindow";
 const POPUP_CLASSES = [
-  "#32768",
+  MENU_CLASS,
   "ComboLBox",
   TOOLTIP_CLASS,
   "Auto-Suggest Dropdown",

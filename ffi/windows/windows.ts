@@ -8,7 +8,6 @@ import { processAncestry, programNames } from "./processes.ts";
 import { CORE_WINDOW_CLASS, kindOf, panelTitleOf, TOOLTIP_CLASS, withTrayMenu } from "./surfaces.ts";
 import { dwmapi, kernel32, user32 } from "./symbols.ts";
 
-export const MENU_CLASS = "#32768";
 const STORE_FRAME = "ApplicationFrameWindow";
 const TERMINAL_CLASS = "CASCADIA_HOSTING_WINDOW_CLASS";
 const PSEUDO_CONSOLE_CLASS = "PseudoConsoleWindow";

@@ -1,6 +1,7 @@
 /** Translates a tree of nodes into elements, and gives each an id and a name. */
 import type { WindowInfo } from "../../../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../../../core/element.ts";
+import { passesEnter } from "../classic-edit.ts";
 import { ENUM } from "./constants.ts";
 import { fileDialogMarks } from "./file-dialog.ts";
 import { asString, hasLegacyState, isClassic, nativeHandle, type Node, type Tree } from "./node.ts";
@@ -52,6 +53,7 @@ function optionalFacts(node: Node): Partial<Element> {
     busy: node.isLoading || role === "document" && hasLegacyState(facts, ENUM.STATE_SYSTEM_BUSY),
     inEmbeddedPopup: node.inEmbeddedPopup && !node.popup,
     isDefault: role === "button" && hasLegacyState(facts, ENUM.STATE_SYSTEM_DEFAULT),
+    passesEnter: role === "textbox" && nativeHandle(facts) && passesEnter(nativeHandle(facts)),
     position: isPlaced && { row: Number(facts.GridItemRow), column: Number(facts.GridItemColumn) },
   };
   return Object.fromEntries(Object.entries(all).filter(([, value]) => value));

@@ -9,8 +9,8 @@ const SAVE_NAME_HOST = "FileNameControlHost";
 const NAME_FIELDS = ["1148", "1152"];
 const VISTA_VIEW_CLASS = "DUIViewWndClassName";
 const ACCEPT_BUTTON = "1";
-/** Yes, in a task dialog and in a message box. */
-const YES_BUTTONS = ["CommandButton_6", "6"];
+/** Yes in a task dialog. A message box is not marked, since a program asks its own questions with those. */
+const YES_BUTTON = "CommandButton_6";
 
 type Marks = Pick<Element, "isFileChooser" | "filePurpose" | "fileChooserPart">;
 
@@ -23,12 +23,12 @@ export function fileDialogMarks(root: Node, belongsToChooser: boolean): Map<Node
   const marks = new Map<Node, Marks>();
   if (root.facts.ClassName !== DIALOG_CLASS) return marks;
   const nodes = descendants(root);
-  const button = (...ids: string[]): Node | undefined =>
-    nodes.find((node) => node.role === "button" && hasId(node, ...ids));
+  const button = (id: string): Node | undefined =>
+    nodes.find((node) => node.role === "button" && hasId(node, id));
   const fields = nodes.filter(({ role }) => role === "textbox");
   const saveField = fields.find(({ parent }) => hasId(parent!, SAVE_NAME_HOST));
   const field = saveField ?? fields.find((node) => hasId(node, ...NAME_FIELDS));
-  const [accept, yes] = [button(ACCEPT_BUTTON), button(...YES_BUTTONS)];
+  const [accept, yes] = [button(ACCEPT_BUTTON), button(YES_BUTTON)];
   const isVistaStyle = nodes.some(({ facts }) => facts.ClassName === VISTA_VIEW_CLASS);
   const listsFiles = isVistaStyle || nodes.some(({ role }) => role === "list" || role === "table");
   if (field && accept && listsFiles) {

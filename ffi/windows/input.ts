@@ -24,6 +24,7 @@ const MAX_BURST_LENGTH = 16;
  * measured errors at 15 ms between characters, and at 20 ms on a virtual machine.
  */
 const SLOW_EDITOR = { className: "RichEditD2DPT", pauseMs: 40 };
+const FOREGROUND_POLL_MS = 20;
 const KEY_OF: Record<string, string> = { "\n": "Enter", "\t": "Tab" };
 /** A program counts as idle once it has answered within `ms`, after a pause, `rounds` times in a row. */
 const IDLE = { ms: 3, rounds: 2, pauseMs: 2 };
@@ -79,12 +80,19 @@ async function checkReady(deadline: Deadline, window?: string): Promise<void> {
 async function directKeysTo(deadline: Deadline, hwnd: bigint): Promise<void> {
   const hasKeyboard = (): boolean => threadOf(user32().GetForegroundWindow()) === threadOf(hwnd);
   if (!isPanel(hwnd) || hasKeyboard()) return;
-  await bringForward(deadline, hwnd);
-  if (hasKeyboard()) return;
+  // A window of another thread becomes the foreground window only when that thread has handled the request.
+  const wait = deadline.child(deadline.waits.windowManager);
+  while (!wait.expired) {
+    await bringForward(deadline, hwnd);
+    await isResponding(wait, hwnd);
+    if (hasKeyboard()) return;
+    await sleep(FOREGROUND_POLL_MS, deadline.signal);
+  }
   throw new AgentError({
     goal: "send the keys",
     found: "that part of the desktop does not take the focus",
     hint: "Click it.",
+    sent: false,
   });
 }
 

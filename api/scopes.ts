@@ -1,5 +1,5 @@
 /** Apps, windows and locators: descriptions that turn each use into one tool call. */
-import type { State } from "../core/element.ts";
+import { type State, UNKNOWN_CHECK } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import {
   type CellQuery,
@@ -174,8 +174,13 @@ function createLocator(call: CallTool, target: Target): Locator {
   const then = (step: Step): Locator => createLocator(call, { ...target, steps: [...target.steps, step] });
   const send = inputActionsOf(call);
   const targetArgs = argumentsOf(target);
-  const hasState = async (state: State, options?: Timed): Promise<boolean> =>
-    (await call("gui_read", { ...options, what: "info", ...targetArgs })).states.includes(state);
+  async function hasState(state: State, options?: Timed): Promise<boolean> {
+    const { states, checkUnknown } = await call("gui_read", { ...options, what: "info", ...targetArgs });
+    if (state === "checked" && checkUnknown) {
+      throw new AgentError({ goal: `tell whether ${describeTarget(target)} is checked`, ...UNKNOWN_CHECK });
+    }
+    return states.includes(state);
+  }
   return createScope<Omit<Locator, keyof Scope>>(call, target, {
     filter: (options) => then({ filter: filterOf(options, target) }),
     or: (other) => then({ or: otherLocator(other, target) }),

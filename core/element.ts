@@ -93,6 +93,8 @@ export interface Element {
   isDefault?: boolean;
   /** The field holds several lines, but passes Enter on to its dialog. */
   passesEnter?: boolean;
+  /** The element reports no check box, but its program may draw one of its own there. */
+  checkUnknown?: boolean;
   /** What `children` lacks, besides the rows outside `page`. */
   omits?: Omission;
   /** The view may fetch more rows at its end. `above` and `below` estimate the rows that are out of view. */
@@ -203,6 +205,8 @@ export interface ElementInfo {
   range?: { min: number; max: number; now: number };
   /** The formula whose result a spreadsheet's cell shows. */
   formula?: string;
+  /** `states` cannot tell whether the element is checked, as its program may draw a check box of its own. */
+  checkUnknown?: boolean;
   /** How the element was found, if it is in no accessibility tree. */
   seen?: FoundBy;
   /** If OCR read the element: how sure it is of `name` and `value`, from 0 to 100. Below 80 is doubtful. */
@@ -210,3 +214,9 @@ export interface ElementInfo {
   app: string;
   window: string;
 }
+
+/** Why nothing is said or done about the check box of an element with `checkUnknown`. */
+export const UNKNOWN_CHECK = {
+  found: "its program reports no check box there, and may draw one of its own",
+  hint: "Take a screenshot, and click the box if it needs changing.",
+};

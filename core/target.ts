@@ -128,7 +128,8 @@ export function keyOf({ window, steps }: Target): string {
 const DIRECTION_MARKS = /[\u200e\u200f\u202a-\u202e\u2066-\u2069]/g;
 const TRAILING_PUNCTUATION = / ?(…|\.\.\.|:|：)$/;
 const BRACKETED_LETTER = / ?[(（][&_]?[a-zA-Z][)）]$/;
-const MNEMONIC_MARK = /^_(?=\p{L})|&(?=\p{L})/u;
+/** Between two capitals, as in "R&D", the sign is a part of the name. */
+const MNEMONIC_MARK = /^_(?=\p{L})|(?!(?<=\p{Lu})&\p{Lu})&(?=\p{L})/u;
 const FIRST_CJK_CODE = 0x2e80;
 
 /** Returns the name without case, outer space, mnemonics and a trailing `…` or `:`. */

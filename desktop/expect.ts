@@ -1,7 +1,7 @@
 /** Waits until a window or an element meets a condition. */
 import type { Deadline } from "../core/deadline.ts";
-import { descendants, type Element, type State } from "../core/element.ts";
-import { hasCode } from "../core/errors.ts";
+import { descendants, type Element, type State, UNKNOWN_CHECK } from "../core/element.ts";
+import { AgentError, hasCode } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
 import { quote } from "../core/text.ts";
@@ -187,6 +187,9 @@ export async function expectThat(
     if (isAboutCount(condition)) return await checkCount(desktop, deadline, target, condition);
     const match = await locate(desktop, deadline, target);
     if (match instanceof NotYet) return match;
+    if (match.element.checkUnknown && (condition.state === "checked" || condition.state === "unchecked")) {
+      throw new AgentError({ goal, ...UNKNOWN_CHECK });
+    }
     const { holds, actual, text } = await evaluate(desktop, deadline, match, condition);
     const satisfied = condition.not ? !holds : holds;
     if (!satisfied) return new NotYet(actual);

@@ -59,7 +59,7 @@ class Filling {
     private readonly deadline: Deadline,
     private readonly field: Match,
     private readonly text: string,
-    private readonly options: { goal: string; secret: boolean; canSetText: boolean },
+    private readonly options: { goal: string; secret: boolean; canSetText: boolean; isPlainText: boolean },
   ) {}
 
   /** The caller must hold the input lock. */
@@ -104,7 +104,9 @@ class Filling {
     await readBack(desktop, deadline, field, goal, async (details) => {
       isHidden = details.value === undefined && field.element.states.includes("password");
       const { value = "" } = details;
-      if (isHidden || shows(field.element, text, value)) return undefined;
+      // A field that cuts "10.100" to "10.10" holds the same number, but another version or code.
+      const isCut = this.options.isPlainText && value.length < text.length && text.startsWith(value);
+      if (isHidden || !isCut && shows(field.element, text, value)) return undefined;
       // A field may complete what is typed. The suggestion is selected, and a person would delete it.
       if (
         mayHaveSuggestion && value.toLowerCase().startsWith(text.toLowerCase()) && value.length > text.length
@@ -291,7 +293,9 @@ export async function fill(
     return await editCell(desktop, deadline, field, text, { secret, fillEditor });
   }
 
-  const filling = new Filling(desktop, deadline, field, text, { goal, secret, canSetText });
+  const isPlainText = match.element.role === "textbox" && !states.includes("multiline") &&
+    !states.includes("password");
+  const filling = new Filling(desktop, deadline, field, text, { goal, secret, canSetText, isPlainText });
   async function enterAndConfirm(enter: () => Promise<Outcome>): Promise<Outcome> {
     const outcome = await enter();
     if (outcome instanceof NotYet) return outcome;

@@ -30,7 +30,7 @@ export async function infoOf(
       bounds: true,
     },
   );
-  const { role, name, states, foundBy } = element;
+  const { role, name, states, foundBy, checkUnknown } = element;
   return {
     ref: refs.issue(window.id, element),
     role,
@@ -41,6 +41,7 @@ export async function infoOf(
     bounds,
     range,
     ...formula && { formula },
+    ...checkUnknown && { checkUnknown },
     ...foundBy ? { seen: foundBy, confidence: confidence ?? element.confidence } : {},
     app: window.names[0],
     window: window.title,

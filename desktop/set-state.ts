@@ -1,7 +1,7 @@
 /** Checks, unchecks, expands or collapses a control, and reads its state back. */
 import type { Route } from "../core/action.ts";
 import type { Deadline } from "../core/deadline.ts";
-import { descendants, type Details, type Element, type State } from "../core/element.ts";
+import { descendants, type Details, type Element, type State, UNKNOWN_CHECK } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
@@ -112,6 +112,7 @@ export async function setState(
     // A table does not tell which of its cells have a check box.
     ? states.includes("checkable") || position !== undefined && !isInSheet(desktop, match)
     : states.includes("expanded") || states.includes("collapsed");
+  if (state === "checked" && match.element.checkUnknown) throw new AgentError({ goal, ...UNKNOWN_CHECK });
   if (!hasSuchState) {
     throw new AgentError({
       goal,

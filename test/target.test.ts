@@ -29,6 +29,7 @@ Deno.test("target: marks that are part of a name stay", () => {
   for (const name of ["plan (b)", "find & replace", "file_name", "…", ":", "_"]) {
     assert.equal(plainName(name), name);
   }
+  assert.deepEqual(["R&D", "E&xit", "Save &As"].map(plainName), ["r&d", "exit", "save as"]);
 });
 
 Deno.test("target: a string matches only a whole name, and always itself", () => {

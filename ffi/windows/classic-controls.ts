@@ -4,6 +4,7 @@ import { type Details, FIELD_ROLES, type Role } from "../../core/element.ts";
 import { describeStatusBar, describeToolbar } from "./classic-bars.ts";
 import { baseClass, isDialog } from "./classic-classes.ts";
 import { describeEdit } from "./classic-edit.ts";
+import { labelCandidates } from "./classic-labels.ts";
 import { describeLinks } from "./classic-links.ts";
 import { describeHeader, describeListView } from "./classic-list-view.ts";
 import { describeComboBox, describeListBox, describeTabs } from "./classic-lists.ts";
@@ -54,7 +55,8 @@ function describeButton(deadline: Deadline, hwnd: bigint): Traits {
     // An owner-drawn button has no style that marks it as the default one.
     const isDefault = hasType(...DEFAULT_BUTTON_TYPES) || id === defaultButtonId(deadline, rootOf(hwnd));
     if (id === WIN.IDCANCEL) shortcuts.push(["Escape"]);
-    return { role: "button", name, shortcuts, facts: isDefault ? { isDefault } : {}, actions };
+    const facts = { ...isDefault && { isDefault }, ...hasType(WIN.BS_OWNERDRAW) && { checkUnknown: true } };
+    return { role: "button", name, shortcuts, facts, actions };
   }
   const check = sendMessage(deadline, hwnd, WIN.BM_GETCHECK);
   return {
@@ -133,13 +135,10 @@ const DESCRIBERS_BY_CLASS = new Map<string, (deadline: Deadline, hwnd: bigint) =
   }),
 );
 
-/** By the convention of Win32 dialogs, a field's label is the static text just before it in the z-order. */
 function labelOf(deadline: Deadline, hwnd: bigint): string | undefined {
   const [parent] = parentsOf(hwnd);
   if (baseClass(parent) === "comboboxex32") return labelOf(deadline, parent);
-  const previous = user32().GetWindow(hwnd, WIN.GW_HWNDPREV);
-  if (!user32().IsWindowVisible(previous) || baseClass(previous) !== "static") return undefined;
-  return describeStatic(deadline, previous)?.name;
+  return labelCandidates(hwnd).values().map((text) => describeStatic(deadline, text)?.name).find(Boolean);
 }
 
 /**

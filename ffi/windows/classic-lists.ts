@@ -101,7 +101,8 @@ function textsOfWrapper(hwnd: bigint): ItemText | undefined {
 }
 
 export function describeComboBox(deadline: Deadline, hwnd: bigint): Traits {
-  const open = !!sendMessage(deadline, hwnd, WIN.CB_GETDROPPEDSTATE);
+  const isAlwaysOpen = (styleOf(hwnd) & WIN.CBS_DROPDOWNLIST) === WIN.CBS_SIMPLE;
+  const open = isAlwaysOpen || !!sendMessage(deadline, hwnd, WIN.CB_GETDROPPEDSTATE);
   const toggle = (): Promise<boolean> => sendAndWait(deadline, hwnd, WIN.CB_SHOWDROPDOWN, +!open);
   const itemText = textsOfWrapper(hwnd);
   const editable = !hasStyle(itemText ? parentsOf(hwnd)[0] : hwnd, WIN.CBS_DROPDOWNLIST);
@@ -110,7 +111,7 @@ export function describeComboBox(deadline: Deadline, hwnd: bigint): Traits {
     !!(styleOf(hwnd) & (WIN.CBS_OWNERDRAWFIXED | WIN.CBS_OWNERDRAWVARIABLE));
   return {
     role: "combobox",
-    states: [open ? "expanded" : "collapsed", editable && "editable"],
+    states: [!isAlwaysOpen && (open ? "expanded" : "collapsed"), editable && "editable"],
     facts: opaque ? { opaque } : {},
     value(maxLength) {
       if (opaque) return {};
@@ -119,7 +120,7 @@ export function describeComboBox(deadline: Deadline, hwnd: bigint): Traits {
       const chosen = sendMessage(deadline, hwnd, WIN.CB_GETCURSEL);
       return asValue(chosen < 0 ? "" : itemText(deadline, chosen), maxLength);
     },
-    actions: { click: toggle, expand: toggle },
+    actions: isAlwaysOpen ? {} : { click: toggle, expand: toggle },
     items(wanted) {
       const info = new Struct(LAYOUTS.COMBOBOXINFO, { cbSize: LAYOUTS.COMBOBOXINFO.size });
       if (!open || !user32().GetComboBoxInfo(hwnd, info.bytes)) return { parts: [] };

@@ -41,7 +41,7 @@ export interface Part extends Pick<Element, "label"> {
   /** The areas that take the part's clicks, if some of `bounds` does not. */
   clickAreas?(): Rect[];
   /** Further fields of the part's element. */
-  facts?: Pick<Element, "secondRole" | "position" | "isDefault" | "passesEnter" | "opaque">;
+  facts?: Pick<Element, "secondRole" | "position" | "isDefault" | "passesEnter" | "checkUnknown" | "opaque">;
   /** The number by which the program knows the item. */
   commandId?: number;
   shortcuts?: Details["shortcuts"];
@@ -97,6 +97,11 @@ export function checkStatesOf(itemState: number): Part["states"] {
     image === STATE_IMAGE.checked && "checked",
     image > STATE_IMAGE.checked && "mixed",
   ];
+}
+
+/** Installers and others draw check boxes into their items, by state images of their own or by hand. */
+export function mayHideCheck({ role, states }: Pick<Part, "role" | "states">): boolean {
+  return ["row", "cell", "listitem", "treeitem", "option"].includes(role) && !states.includes("checkable");
 }
 
 /** Reads one page of a list: from the wanted row on, or else from `top`, the first row in view. */

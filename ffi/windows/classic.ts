@@ -9,7 +9,7 @@ import { quote } from "../../core/text.ts";
 import { describeControl } from "./classic-controls.ts";
 import { fileDialogFacts } from "./classic-file-dialog.ts";
 import { describeMenu } from "./classic-menus.ts";
-import { childrenOf, type Part } from "./classic-part.ts";
+import { childrenOf, mayHideCheck, type Part } from "./classic-part.ts";
 import { WIN } from "./constants.ts";
 import {
   className,
@@ -127,6 +127,7 @@ export class ClassicControls {
         label,
         states,
         ...extent,
+        ...mayHideCheck(part) && { checkUnknown: true },
         ...part.facts,
         ...dialogFacts.get(part.hwnd),
         children: [...inner, ...parts.map((item) => elementOf(item, [], aroundItems))],

@@ -103,6 +103,37 @@ const CHECKS = {
     assert.equal(await app.getByLabel("Due").text(), "2031-06-24");
   },
 
+  async "labels that are listed before all fields go to the fields below them"({ app, gets }) {
+    await app.getByLabel("Mines").fill("15");
+    await app.getByLabel("Rows").fill("9");
+    await gets("Mines", "15");
+    await gets("Rows", "9");
+  },
+
+  async "a text that is cut to the same number is not confirmed"({ app }) {
+    await assert.rejects(app.getByLabel("Mines").fill("10.100"), { found: /holds "10.10"/ });
+  },
+
+  async "a combo box whose list is always open has its options"({ app, gets }) {
+    for (const name of ["Heavy", "R&D", "RD"]) await app.getByLabel("Style").select(name);
+    await gets("Style", [5, 1, 0]);
+  },
+
+  async "a tick that the program draws itself is not taken for absent"({ agent, app, cell, button }) {
+    for (
+      const element of [
+        app.getByRole("treeitem", { name: "Adware" }),
+        cell(191, "Left"),
+        button("Delete all"),
+      ]
+    ) {
+      const refusal = { found: /may draw one of its own/ };
+      await assert.rejects(element.isChecked(), refusal);
+      await assert.rejects(element.uncheck(), refusal);
+      await assert.rejects(agent.expect(element).not.toBeChecked(), refusal);
+    }
+  },
+
   async "the rows of an owner-drawn list are not given as empty"({ app }) {
     await assert.rejects(app.getByRole("listbox").rows(), { found: /draws them/ });
   },
@@ -143,7 +174,7 @@ Deno.test({ name: "common controls", sanitizeOps: false, sanitizeResources: fals
     return Promise.resolve(question.includes("old.txt"));
   }
   await using form = await launchForm(`${Deno.env.get("AGENT_TEST_FORM")}.exe`, { yes: false, confirm });
-  const { app, events, folder } = form;
+  const { agent, app, events, folder } = form;
   const received = (event) => events().filter(([kind]) => kind === event).map(([, value]) => value);
   /** Waits for all values of an event, or if `expected` is no list for the last one. */
   async function gets(event, expected) {
@@ -154,6 +185,6 @@ Deno.test({ name: "common controls", sanitizeOps: false, sanitizeResources: fals
   const button = (name) => app.getByRole("button", { name });
   const cell = (row, column) => app.getByRole("table", { name: "Stock" }).cell({ row, column });
   for (const [name, check] of Object.entries(CHECKS)) {
-    await t.step(name, () => check({ app, folder, questions, received, gets, button, cell }));
+    await t.step(name, () => check({ agent, app, folder, questions, received, gets, button, cell }));
   }
 });

@@ -2,6 +2,7 @@
 import type { WindowInfo } from "../../../core/driver.ts";
 import { descendants, type Element, MENU_ITEM_ROLES, type Role } from "../../../core/element.ts";
 import { passesEnter } from "../classic-edit.ts";
+import { mayHideCheck } from "../classic-part.ts";
 import { ENUM } from "./constants.ts";
 import { fileDialogMarks } from "./file-dialog.ts";
 import { asString, hasLegacyState, isClassic, nativeHandle, type Node, type Tree } from "./node.ts";
@@ -103,6 +104,7 @@ export function toElements(
       ...optionalFacts(node),
       ...marks.get(node),
     };
+    if (isClassic(facts) && mayHideCheck(element)) element.checkUnknown = true;
     nodes.set(element.id, node);
     if (NAMED_BY_CONTENT.has(role)) {
       const decorations = role === "tab" ? [] : element.children.filter(isDecoration);

@@ -1,5 +1,6 @@
 /** Starts a child process whose output is read through pipes. */
 import process from "node:process";
+import type { Readable } from "node:stream";
 
 export interface PipedProcess extends Pick<Deno.ChildProcess, "pid" | "stdin" | "status" | "kill"> {
   readonly stdout: ReadableStream<Uint8Array<ArrayBuffer>>;
@@ -13,6 +14,19 @@ interface PipedOptions extends Pick<Deno.CommandOptions, "cwd" | "detached" | "w
   stdin: "piped" | "null";
 }
 
+/** `Readable.toWeb` leaves a rejection unhandled, which ends the run, if a pipe is cancelled just as it ends. */
+function toWebStream(pipe: Readable): PipedProcess["stdout"] {
+  const chunks = pipe[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(new Uint8Array(value));
+    },
+    cancel: () => void pipe.destroy(),
+  });
+}
+
 /**
  * On Windows, each pipe of `Deno.Command` takes up a thread while it is read, and Deno has only four threads for each
  * core. With two cores, a fourth child would stop all reading and writing. Node's API reads pipes without threads.
@@ -21,7 +35,7 @@ function spawnWithoutThreads(
   program: string,
   { args, stdin, windowsRawArguments, ...options }: PipedOptions,
 ): PipedProcess | undefined {
-  const { Readable, Writable } = process.getBuiltinModule("node:stream");
+  const { Writable } = process.getBuiltinModule("node:stream");
   const child = process.getBuiltinModule("node:child_process").spawn(program, args, {
     ...options,
     stdio: [stdin === "piped" ? "pipe" : "ignore", "pipe", "pipe"],
@@ -34,8 +48,8 @@ function spawnWithoutThreads(
   return {
     pid: child.pid,
     stdin: child.stdin ? Writable.toWeb(child.stdin) : new WritableStream(),
-    stdout: Readable.toWeb(child.stdout!) as PipedProcess["stdout"],
-    stderr: Readable.toWeb(child.stderr!) as PipedProcess["stderr"],
+    stdout: toWebStream(child.stdout!),
+    stderr: toWebStream(child.stderr!),
     // Windows has no signals. A process that was killed ends with the code 1.
     status: new Promise((resolve) =>
       child.on("exit", (code) => resolve({ success: code === 0, code: code ?? 1, signal: null }))

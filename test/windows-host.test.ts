@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { Deadline } from "../core/deadline.ts";
+import { spawnPiped } from "../core/piped-process.ts";
 import { NotYet, until } from "../core/retry.ts";
 import { networkPath, plainWindowsPath } from "../core/windows-paths.ts";
 import { batchLine } from "../runtime/batch-file.ts";
@@ -180,5 +181,19 @@ onWindows("more children than Deno has threads are all read and written", async 
     const echoed = new Promise((write) => child.stdout.pipeTo(new WritableStream({ write })).catch(() => {}));
     child.stdin.getWriter().write(Uint8Array.of(count));
     assert.equal((await new Deadline(60_000).race(echoed))?.[0], count);
+  }
+});
+
+onWindows("a child's output may be cancelled just as it ends", async () => {
+  for (let delay = 0; delay < 15; delay++) {
+    const child = spawnPiped("cmd", { args: ["/c", "echo a"], env: Deno.env.toObject(), stdin: "piped" });
+    // This thread blocks, so that the output and its end arrive together.
+    new Deno.Command("cmd", { args: ["/c", "cmd /c exit"] }).outputSync();
+    const reader = child.stdout.getReader();
+    await reader.read();
+    for (let step = 0; step < delay; step++) await Promise.resolve();
+    await reader.cancel();
+    await child.stdin.close().catch(() => {});
+    assert.equal((await child.status).code, 0);
   }
 });

@@ -12,5 +12,5 @@ wineTest("paths, batch files and jobs work under Wine", async () => {
     "test/windows-host.test.ts",
   ]);
   assert.equal(code, 0, stdout + stderr);
-  assert.match(stdout, /8 passed \| 0 failed \| 1 ignored \(/);
+  assert.match(stdout, /9 passed \| 0 failed \| 1 ignored \(/);
 });

@@ -1,7 +1,7 @@
 /** Checks, unchecks, expands or collapses a control, and reads its state back. */
 import type { Route } from "../core/action.ts";
 import type { Deadline } from "../core/deadline.ts";
-import { descendants, type Details, type Element, type State } from "../core/element.ts";
+import { descendants, type Details, type Element, type State, UNKNOWN_CHECK } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import type { Point } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
@@ -68,12 +68,17 @@ async function toggle(
   match: Match,
   { state, via }: { state: ToggledState; via?: Route },
 ): Promise<Outcome> {
-  const { id, role, foundBy } = match.element;
+  const { id, role, states, foundBy } = match.element;
   const isItem = ITEM_ROLES.has(role) && !foundBy;
   if (state === "expanded" && await supports(desktop, deadline, match, "expand")) {
     return await reachOrWheel(desktop, deadline, match) ??
       await perform(desktop, deadline, match, { kind: "expand" });
   }
+  // A driver may find an item's arrow or check box only while the item is in view.
+  const outOfView = isItem && states.includes("offscreen")
+    ? await reachOrWheel(desktop, deadline, match)
+    : undefined;
+  if (outOfView) return outOfView;
   const findPoint = async (): Promise<Point | undefined> =>
     (await desktop.driver.inspect(deadline, [id], { toggles: true }))[0]?.toggles?.[state];
   if (!isItem || !await findPoint()) return await click(desktop, deadline, match, { via });
@@ -107,6 +112,7 @@ export async function setState(
     // A table does not tell which of its cells have a check box.
     ? states.includes("checkable") || position !== undefined && !isInSheet(desktop, match)
     : states.includes("expanded") || states.includes("collapsed");
+  if (state === "checked" && match.element.checkUnknown) throw new AgentError({ goal, ...UNKNOWN_CHECK });
   if (!hasSuchState) {
     throw new AgentError({
       goal,

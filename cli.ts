@@ -6,6 +6,7 @@ import {
   RESTORE_ARGUMENT,
   SESSION_ARGUMENT,
 } from "./core/subprocess-flags.ts";
+import { endSpareGuest, startSpareGuest } from "./sandbox/spawn.ts";
 
 if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./sandbox/guest/main.ts");
@@ -16,8 +17,12 @@ if (Deno.args[0] === GUEST_ARGUMENT) {
 } else if (Deno.args[0] === SESSION_ARGUMENT) {
   await import("./frontends/cli/named-session/server.ts");
 } else {
+  // Parsing the command line takes code that has yet to load, so this guesses whether it runs a script.
+  const firstWord = Deno.args.find((word) => !word.startsWith("-")) ?? "";
+  if (/^run$|\.m?[jt]s$/.test(firstWord)) startSpareGuest();
   const { main } = await import("./frontends/cli/main.ts");
   const status = await main(Deno.args);
+  await endSpareGuest();
   if (Deno.build.os === "windows") (await import("./ffi/windows/console.ts")).keepOwnConsoleOpen();
   Deno.exit(status);
 }

@@ -3,6 +3,7 @@ import type { Reason } from "../core/errors.ts";
 import type { ScriptLimits } from "../runtime/config/config.ts";
 import { HEARTBEAT_MS } from "./protocol.ts";
 import { residentBytes } from "./resident.ts";
+import { DEFAULT_MEMORY_MB } from "./spawn.ts";
 
 const MB = 1024 * 1024;
 const TICK_MS = 50;
@@ -10,7 +11,7 @@ const TICK_MS = 50;
 export const OPEN_CALL_BYTES = 64 * 1024;
 
 export function withDefaults(limits: ScriptLimits = {}): Required<ScriptLimits> {
-  const { memoryMb = 1024, busySeconds = 30, outputMb = 64 } = limits;
+  const { memoryMb = DEFAULT_MEMORY_MB, busySeconds = 30, outputMb = 64 } = limits;
   return { memoryMb, busySeconds, outputMb };
 }
 

@@ -24,7 +24,7 @@ import type {
   Stream,
 } from "./protocol.ts";
 import { readImport } from "./sources.ts";
-import { spawnGuest } from "./spawn.ts";
+import { takeGuest } from "./spawn.ts";
 import type { PipedProcess } from "../core/piped-process.ts";
 
 /** What a sandbox needs of a session. */
@@ -91,7 +91,7 @@ export class Sandbox implements AsyncDisposable {
 
   constructor(private readonly session: SandboxHost, private readonly options: SandboxOptions) {
     const limits = withDefaults(options.limits);
-    this.#child = spawnGuest(limits.memoryMb);
+    this.#child = takeGuest(limits.memoryMb);
     this.#writer = this.#child.stdin.getWriter();
     this.#crashText = new OutputCapture(this.#child.stderr, MAX_CRASH_BYTES);
     this.#monitor = new GuestMonitor(

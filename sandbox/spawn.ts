@@ -3,6 +3,8 @@ import { fileURLToPath } from "node:url";
 import { type PipedProcess, spawnPiped } from "../core/piped-process.ts";
 import { GUEST_ARGUMENT } from "../core/subprocess-flags.ts";
 
+export const DEFAULT_MEMORY_MB = 1024;
+
 /** All that a guest inherits: the time zone and language, and what Windows needs to start a process. */
 const RUNTIME_VARIABLES = ["TZ", "LANG", "LC_ALL", "LC_MESSAGES", "SystemRoot"];
 /** A guest that runs from source also inherits what Deno needs to find its cache. */
@@ -27,7 +29,7 @@ function sourceArguments(): string[] {
   return ["run", ...flags, `--config=${pathFromHere("../deno.json")}`, pathFromHere("./guest/main.ts")];
 }
 
-export function spawnGuest(memoryMb: number): PipedProcess {
+function spawnGuest(memoryMb: number): PipedProcess {
   const { standalone } = Deno.build;
   const inherited = standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
   const env: Record<string, string> = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
@@ -44,4 +46,34 @@ export function spawnGuest(memoryMb: number): PipedProcess {
     detached: Deno.build.os !== "windows",
     stdin: "piped",
   });
+}
+
+/** A guest that has started ahead of its sandbox. It runs nothing until a sandbox gives it a job. */
+let spare: PipedProcess | undefined;
+
+/** Starts a guest for the next sandbox, so that it gets ready while the host loads. */
+export function startSpareGuest(): void {
+  try {
+    spare = spawnGuest(DEFAULT_MEMORY_MB);
+  } catch {
+    // The sandbox will try again, and report the error.
+  }
+}
+
+/** Ends the spare guest, unless a sandbox has taken it. */
+export async function endSpareGuest(): Promise<void> {
+  const guest = spare;
+  spare = undefined;
+  if (!guest) return;
+  // The kill fails if the guest has ended by itself.
+  await Promise.allSettled([Promise.try(() => guest.kill("SIGKILL")), guest.status]);
+  await Promise.allSettled([guest.stdin.close(), guest.stdout.cancel(), guest.stderr.cancel()]);
+}
+
+/** Returns the spare guest if it has this memory limit, and otherwise a new guest. */
+export function takeGuest(memoryMb: number): PipedProcess {
+  if (memoryMb !== DEFAULT_MEMORY_MB) endSpareGuest();
+  const guest = spare ?? spawnGuest(memoryMb);
+  spare = undefined;
+  return guest;
 }

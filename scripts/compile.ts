@@ -1,9 +1,9 @@
 // Builds dist/agent for this machine: an esbuild bundle with lazy chunks, then `deno compile`.
-// Compiling the source directly would embed every npm package whole.
+// Compiling the source directly would embed every npm package whole. The program is compiled twice: the first
+// one is run to make V8's code caches for the chunks, and the second one embeds those caches.
 import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { cpSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import process from "node:process";
 import * as esbuild from "esbuild";
 import { declarations } from "../frontends/cli/declarations.ts";
@@ -11,6 +11,9 @@ import { pageFiles } from "../frontends/ui/files.ts";
 import { bundledTexts } from "../plugins/bundled/texts.ts";
 import { npmSettings } from "../plugins/market/npm-settings.ts";
 import { engineFiles } from "../vision/ocr/files.ts";
+import { chunkAsScript } from "./pack/chunks.ts";
+import { compress, readCaches, writePack } from "./pack/pack.ts";
+import { trainScript, trainServer } from "./pack/training.ts";
 
 const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
@@ -85,7 +88,7 @@ const embeddedOcr: esbuild.Plugin = {
     build.onLoad({ filter: /[\\/]vision[\\/]ocr[\\/]files\.ts$/ }, () => ({
       contents: `import { join } from "node:path";
         const at = (name) => join(import.meta.dirname, "ocr", name);
-        export const engineFiles = () => ({ worker: at("worker.js"), core: at("core"), english: at("english") });`,
+        export const engineFiles = () => ({ worker: at("worker.js"), core: at("core.zst"), english: at("english") });`,
     }));
   },
 };
@@ -112,10 +115,12 @@ const embeddedRegistry: esbuild.Plugin = {
   },
 };
 
-async function bundle(packages: string, outdir: string): Promise<void> {
-  await esbuild.build({
+/** Returns the chunks as scripts, by the specifiers with which they import each other. */
+async function bundle(packages: string): Promise<Map<string, string>> {
+  const { outputFiles } = await esbuild.build({
     entryPoints: [join(ROOT, "cli.ts")],
-    outdir,
+    outdir: "chunks",
+    write: false,
     nodePaths: [packages],
     bundle: true,
     splitting: true,
@@ -136,6 +141,7 @@ async function bundle(packages: string, outdir: string): Promise<void> {
     banner: { js: REQUIRE },
     logLevel: "warning",
   });
+  return new Map(outputFiles.map(({ path, text }) => [`./${basename(path)}`, chunkAsScript(text)]));
 }
 
 /** Puts the OCR worker's code, one variant of Tesseract, and the English model in `folder`. */
@@ -148,15 +154,16 @@ async function embedOcr(packages: string, folder: string): Promise<void> {
     bundle: true,
     format: "esm",
     platform: "node",
+    minifyWhitespace: true,
     banner: { js: `${REQUIRE} const __dirname = import.meta.dirname;` },
     logLevel: "warning",
   });
-  await Deno.copyFile(core, join(folder, "core"));
+  await Deno.writeFile(join(folder, "core.zst"), compress(await Deno.readFile(core)));
   await Deno.copyFile(english, join(folder, "english"));
 }
 
 /**
- * Copies sharp's addon and libvips. The two packages stay side by side, where the addon looks for libvips.
+ * Compresses sharp's addon and libvips. The two packages stay side by side, where the addon looks for libvips.
  */
 async function embedSharp(packages: string, native: string): Promise<void> {
   const scope = join(await Deno.realPath(join(packages, "sharp")), "..", "@img");
@@ -170,24 +177,59 @@ async function embedSharp(packages: string, native: string): Promise<void> {
   const hash = createHash("sha256");
   for (const file of files) hash.update(await Deno.readFile(join(scope, file)));
   const folder = join(native, `sharp-${hash.digest("hex").slice(0, 16)}`);
-  for (const file of files) cpSync(join(scope, file), join(folder, file), { dereference: true });
+  for (const file of files) {
+    await Deno.mkdir(dirname(join(folder, file)), { recursive: true });
+    await Deno.writeFile(join(folder, file), compress(await Deno.readFile(join(scope, file))));
+  }
+}
+
+/** Compiles the files in `build` with an entry, whose imports start at scripts/pack/. */
+async function compile(entry: string, { build, output }: { build: string; output: string }): Promise<void> {
+  await esbuild.build({
+    stdin: { contents: entry, resolveDir: join(ROOT, "scripts", "pack") },
+    outfile: join(build, "main.js"),
+    bundle: true,
+    format: "esm",
+    minifyWhitespace: true,
+    logLevel: "warning",
+  });
+  const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock"];
+  flags.push("--include=native", "--include=ocr", "--include=pack");
+  // Without this flag, V8 lets the heap of a long run grow to several times what is alive.
+  flags.push("--v8-flags=--optimize-for-size");
+  // Deno's own code cache is a file in the shared temporary folder, and holds nothing that is loaded on first use.
+  flags.push("--no-code-cache");
+  await runDeno(["compile", ...flags, `--output=${output}`, "main.js"], build);
+}
+
+/** V8 accepts only a cache that the same runtime has made with the same flags, so a compiled program makes them. */
+async function makeCaches(scripts: Map<string, string>, build: string): Promise<Map<string, Uint8Array>> {
+  const folder = join(build, "training");
+  await Deno.mkdir(folder);
+  const [output, saved] = [join(folder, basename(OUTPUT)), join(folder, "caches")];
+  const index = writePack(join(build, "pack"), { scripts, caches: new Map() });
+  await compile(
+    `import { runAndSaveCaches } from "./trainer.ts";
+    await runAndSaveCaches(${JSON.stringify(index)}, ${JSON.stringify(saved)});`,
+    { build, output },
+  );
+  trainScript(output, folder);
+  await trainServer(output, folder);
+  return readCaches(saved);
 }
 
 const install = await Deno.makeTempDir({ prefix: "deskhand-packages-" });
 const build = await Deno.makeTempDir({ prefix: "deskhand-build-" });
 try {
   const packages = await installPackages(install);
-  await bundle(packages, build);
+  const scripts = await bundle(packages);
   await embedOcr(packages, join(build, "ocr"));
-  await esbuild.stop();
   await embedSharp(packages, join(build, "native"));
-  const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock", "--include=native"];
-  // Without this flag, V8 lets the heap of a long run grow to several times what is alive.
-  flags.push("--v8-flags=--optimize-for-size");
-  // The code cache is a file in the shared temporary folder, and holds nothing that is loaded on first use.
-  flags.push("--no-code-cache");
-  await runDeno(["compile", ...flags, "--include=ocr", `--output=${OUTPUT}`, "cli.js"], build);
+  const index = writePack(join(build, "pack"), { scripts, caches: await makeCaches(scripts, build) });
+  const entry = `import { runPack } from "./loader.ts"; await runPack(${JSON.stringify(index)});`;
+  await compile(entry, { build, output: OUTPUT });
 } finally {
+  await esbuild.stop();
   for (const folder of [install, build]) await Deno.remove(folder, { recursive: true });
 }
 

@@ -2,17 +2,18 @@
 // see embedded files, so the addon and libvips are loaded from a copy in the cache folder.
 import { createRequire as createRealRequire } from "node:module";
 import { join } from "node:path";
+import { zstdDecompressSync } from "node:zlib";
 import { cacheFolder } from "../core/folders.ts";
 import { entryInfo } from "../core/paths.ts";
 
-/** Holds one folder, which is named after its content. */
+/** Holds one folder, which is named after its content. Each file in it is compressed. */
 const EMBEDDED = join(import.meta.dirname!, "native");
 
-function copyFolder(from: string, to: string): void {
+function unpackFolder(from: string, to: string): void {
   Deno.mkdirSync(to, { recursive: true });
   for (const { name, isDirectory } of Deno.readDirSync(from)) {
-    if (isDirectory) copyFolder(join(from, name), join(to, name));
-    else Deno.writeFileSync(join(to, name), Deno.readFileSync(join(from, name)));
+    if (isDirectory) unpackFolder(join(from, name), join(to, name));
+    else Deno.writeFileSync(join(to, name), zstdDecompressSync(Deno.readFileSync(join(from, name))));
   }
 }
 
@@ -26,7 +27,7 @@ function unpackAddon(): string {
   Deno.mkdirSync(cacheFolder(), { recursive: true, mode: 0o700 });
   const staging = Deno.makeTempDirSync({ dir: cacheFolder(), prefix: ".unpacking-" });
   try {
-    copyFolder(join(EMBEDDED, name), staging);
+    unpackFolder(join(EMBEDDED, name), staging);
     Deno.renameSync(staging, target);
   } catch (error) {
     Deno.removeSync(staging, { recursive: true });

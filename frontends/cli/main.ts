@@ -4,6 +4,7 @@ import { shellWord } from "../../core/text.ts";
 import { type Config, loadConfig } from "../../runtime/config/config.ts";
 import { typosquatWarning } from "../../runtime/config/typosquats.ts";
 import { mergeRules } from "../../runtime/permissions.ts";
+import { endSpareGuest } from "../../sandbox/spawn.ts";
 import type { DesktopHolder } from "../../session/desktop-holder.ts";
 import type { SessionOptions } from "../../session/options.ts";
 import { openSession, type Session } from "../../session/session.ts";
@@ -104,6 +105,8 @@ async function dispatch(
   const { command, args, flags } = line;
   if (flags.version) return print(`agent ${manifest.version} (Deno ${Deno.version.deno})`);
   if (flags.help || command === undefined) return print(helpText(command));
+  // A wrong guess of cli.ts must not leave a guest waiting for the length of the command.
+  if (command !== "run") await endSpareGuest();
   if (flags.watch) checkWatchable(line);
   if (typeof flags.session === "string" && !remote) {
     const { runInSession } = await import("./named-session/client.ts");

@@ -1,6 +1,6 @@
 /** The thread that runs Tesseract. It is given one line of black text on white at a time. */
 import { parentPort, workerData } from "node:worker_threads";
-import { gunzipSync } from "node:zlib";
+import { gunzipSync, zstdDecompressSync } from "node:zlib";
 import loadCore from "tesseract.js-core/tesseract-core-simd-lstm.js";
 import type { OcrRequest, OcrResponse, Reading, Setup } from "./engine.ts";
 
@@ -16,7 +16,10 @@ const LSTM_ONLY = 1;
 const SETTINGS = { tessedit_pageseg_mode: "13", tessedit_do_invert: "0", user_defined_dpi: "300" };
 
 const setup: Setup = workerData;
-const loading = loadCore({ wasmBinary: Deno.readFileSync(setup.core), print() {}, printErr() {} });
+const core = Deno.readFileSync(setup.core);
+// The compiled program holds the engine compressed.
+const wasmBinary = setup.core.endsWith(".zst") ? zstdDecompressSync(core) : core;
+const loading = loadCore({ wasmBinary, print() {}, printErr() {} });
 const started = new Map<string, Tesseract>();
 
 async function recognise({ language, picture: { width, height, data } }: OcrRequest): Promise<Reading> {

@@ -38,6 +38,8 @@ export interface Session extends ToolHost, AsyncDisposable {
   readonly recorder?: Pick<Recorder, "job" | "copyResumedStep" | "redact">;
   /** The desktop without the gate, for the front ends that only watch it: doctor, recorder and inspector. */
   desktop(): Promise<SharedDesktop>;
+  /** Says that the desktop is likely to be used soon, so that it can be connected to meanwhile. */
+  expectDesktop(): void;
   /** The environment that a program on that desktop gets. */
   desktopEnv(): Promise<Record<string, string>>;
   /** Asks the person at the desktop, in a way that no input of Deskhand's can answer. */
@@ -238,6 +240,7 @@ export function openSession(
     ...hostFor({ permissions, inputOwner: {}, activity: new Activity() }),
     recorder,
     desktop: services.desktop,
+    expectDesktop: () => holder.connectAhead(stopper.signal),
     desktopEnv: childEnv,
     async askOnDesktop(question, signal) {
       const { askPerson } = await import("../desktop/ask-person.ts");

@@ -14,6 +14,8 @@ import { keepFailurePicture } from "./failure-picture.ts";
 import { note, print, printJson } from "./output.ts";
 import { COMMANDS } from "./table.ts";
 
+const USES_DESKTOP = /\bagent\s*\.(app|window|launch)\(/;
+
 /** A bare word that names no script may be a mistyped command, so the error suggests the nearest command. */
 async function readScriptArgument(path: string, cwd: string): Promise<Source> {
   try {
@@ -64,7 +66,8 @@ async function runScript(invocation: Invocation, collected: Collected): Promise<
     },
   });
   try {
-    // The journal and the tool table load while the guest starts.
+    // The journal, the tool table and the desktop load while the guest starts.
+    if (session.permissions.grantsAny("app") && USES_DESKTOP.test(script.text)) session.expectDesktop();
     await Promise.all([onImport(script), sandbox.run({ script, args }), session.tools("")]);
   } finally {
     const diff = await healer.writeDiff();

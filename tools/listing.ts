@@ -42,13 +42,32 @@ function compactProperties(
   return Object.fromEntries(listed.map(([name, schema]) => [name, compactSchema(schema as Schema, name)]));
 }
 
+/**
+ * A copy of the schema without the optional arguments that are not listed. Locators nest, so converting them to
+ * JSON Schema would take most of a server's start.
+ */
+function listedPart(schema: z.ZodType, isListed: (name: string) => boolean): z.ZodType {
+  const inner = (part: unknown): z.ZodType => listedPart(part as z.ZodType, (name) => INNER_ARGS.has(name));
+  let parts: object;
+  if (schema instanceof z.ZodObject) {
+    const kept = Object.entries(schema.shape).filter(([name, part]) => isListed(name) || !(part instanceof z.ZodOptional));
+    parts = { shape: Object.fromEntries(kept.map(([name, part]) => [name, inner(part)])) };
+  } else if (schema instanceof z.ZodArray) parts = { element: inner(schema.element) };
+  else if (schema instanceof z.ZodOptional) parts = { innerType: inner(schema.unwrap()) };
+  else return schema;
+  const copy = schema.clone({ ...schema.def, ...parts });
+  return schema.description ? copy.describe(schema.description) : copy;
+}
+
 function schemaOf(tool: Tool, isShort: boolean): ToolListing["inputSchema"] {
   if (tool.plugin) return { ...tool.plugin.inputSchema, type: "object" };
-  const { properties, required } = z.toJSONSchema(tool.input, { io: "input", unrepresentable: "any" });
-  const isListed = (name: string): boolean =>
+  const isOffered = (name: string): boolean =>
     isShort
-      ? [...required ?? [], ...tool.argsForSmallModels!].includes(name)
+      ? tool.argsForSmallModels!.includes(name)
       : !HIDDEN_ARGS.has(name) || Boolean(tool.listedArgs?.includes(name));
+  const input = listedPart(tool.input, isOffered);
+  const { properties, required } = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
+  const isListed = (name: string): boolean => isOffered(name) || isShort && Boolean(required?.includes(name));
   return { type: "object", properties: compactProperties(properties, isListed), ...required && { required } };
 }
 

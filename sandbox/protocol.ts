@@ -94,7 +94,7 @@ export type Failure = ErrorFacts;
 
 /**
  * What the guest asks for. The host writes only in response, so the guest fetches even the host's own
- * requests.
+ * requests. The response to "job" is written ahead of the request.
  */
 export type GuestRequest =
   | { type: "job" }

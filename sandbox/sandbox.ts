@@ -70,6 +70,8 @@ export interface GuestController {
   onCall?(entry: number): AbortSignal | undefined;
 }
 
+/** A guest numbers its requests from 0, and first asks for its job. */
+const JOB_REQUEST_ID = 0;
 const MAX_CRASH_BYTES = 2000;
 /** With more calls open than this, the host yields for signals and limits before it starts another call. */
 const MAX_BURST_CALLS = 4;
@@ -170,6 +172,8 @@ export class Sandbox implements AsyncDisposable {
 
   async #readMessages(job: Job, controller?: GuestController): Promise<ScriptResult | undefined> {
     this.#signal.throwIfAborted();
+    // The job waits in the pipe, so that the guest need not wait for a host that is still loading.
+    this.#respond({ type: "job", id: JOB_REQUEST_ID }, 0, () => Promise.resolve({ value: job }));
     const inbox = new Inbox<GuestMessage>(MAX_MESSAGE_BYTES);
     for await (const chunk of this.#child.stdout) {
       for (const message of inbox.take(chunk)) {
@@ -179,6 +183,9 @@ export class Sandbox implements AsyncDisposable {
         } else if (message.type === "heartbeat") {
           this.#monitor.markAlive();
           this.#monitor.checkResidentSize(message.resident);
+        } else if (message.type === "job") {
+          this.#monitor.markAlive();
+          this.options.onStarted?.();
         } else if (message.type === "testing") {
           this.options.onTesting?.();
         } else if (message.type === "jobs") {
@@ -190,7 +197,7 @@ export class Sandbox implements AsyncDisposable {
           return message.result ? this.resultOf(message.result) : undefined;
         } else {
           this.#monitor.markAlive();
-          this.#respond(message, inbox.lastSize, () => this.#serve(message, job, controller));
+          this.#respond(message, inbox.lastSize, () => this.#serve(message, controller));
           if (this.#pendingResponses.size > MAX_BURST_CALLS) await setImmediate();
         }
       }
@@ -222,16 +229,12 @@ export class Sandbox implements AsyncDisposable {
   }
 
   async #serve(
-    request: GuestRequest,
-    job: Job,
+    request: Exclude<GuestRequest, { type: "job" }>,
     controller?: GuestController,
   ): Promise<Omit<HostResponse, "id">> {
     const { cwd, permissions } = this.session;
-    const { importFolder: folder, onImport, onStarted, callOptions } = this.options;
+    const { importFolder: folder, onImport, callOptions } = this.options;
     switch (request.type) {
-      case "job":
-        onStarted?.();
-        return { value: job };
       case "nextRequest":
         return { value: await controller?.next() };
       case "import": {

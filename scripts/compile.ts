@@ -195,8 +195,9 @@ async function compile(entry: string, { build, output }: { build: string; output
   });
   const flags = ["--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock"];
   flags.push("--include=native", "--include=ocr", "--include=pack");
-  // Without this flag, V8 lets the heap of a long run grow to several times what is alive.
-  flags.push("--v8-flags=--optimize-for-size");
+  // Without the first flag, V8 lets the heap of a long run grow to several times what is alive. The second one
+  // puts off the first full garbage collection until the program has started.
+  flags.push("--v8-flags=--optimize-for-size,--initial-old-space-size=32");
   // Deno's own code cache is a file in the shared temporary folder, and holds nothing that is loaded on first use.
   flags.push("--no-code-cache");
   await runDeno(["compile", ...flags, `--output=${output}`, "main.js"], build);

@@ -95,6 +95,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "resume": NO_PACKAGES,
   "runner": UNIT,
   "sandbox": ["procps"],
+  "sandbox-start": NO_PACKAGES,
   "script": NO_PACKAGES,
   "serve": ["python3"],
   "serve-profiles": NO_PACKAGES,

@@ -50,12 +50,14 @@ function listedPart(schema: z.ZodType, isListed: (name: string) => boolean): z.Z
   const inner = (part: unknown): z.ZodType => listedPart(part as z.ZodType, (name) => INNER_ARGS.has(name));
   let parts: object;
   if (schema instanceof z.ZodObject) {
-    const kept = Object.entries(schema.shape).filter(([name, part]) => isListed(name) || !(part instanceof z.ZodOptional));
+    const kept = Object.entries(schema.shape).filter(([name, part]) =>
+      isListed(name) || !(part instanceof z.ZodOptional)
+    );
     parts = { shape: Object.fromEntries(kept.map(([name, part]) => [name, inner(part)])) };
   } else if (schema instanceof z.ZodArray) parts = { element: inner(schema.element) };
   else if (schema instanceof z.ZodOptional) parts = { innerType: inner(schema.unwrap()) };
   else return schema;
-  const copy = schema.clone({ ...schema.def, ...parts });
+  const copy = z.clone<z.ZodType>(schema, { ...schema.def, ...parts });
   return schema.description ? copy.describe(schema.description) : copy;
 }
 

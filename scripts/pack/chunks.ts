@@ -24,7 +24,9 @@ function checkExportsAreFixed(program: Program, exported: string[]): void {
   const checkTarget = (node: AnyNode): void => {
     if (node.type !== "AssignmentExpression" && node.type !== "UpdateExpression") return;
     const target = "left" in node ? node.left : node.argument;
-    if (target.type === "Identifier" && exported.includes(target.name) && !SELF_REPLACING.includes(target.name)) {
+    if (
+      target.type === "Identifier" && exported.includes(target.name) && !SELF_REPLACING.includes(target.name)
+    ) {
       throw new Error(`Cannot compile: a function assigns to the exported variable ${target.name}.`);
     }
   };
@@ -62,5 +64,7 @@ export function chunkAsScript(code: string): string {
   checkExportsAreFixed(program, [...exports.values()]);
   const body = applyEdits(code.replace(/^#!/, "//"), edits);
   const namespace = [...exports].map(([name, local]) => `${name}:${local}`).join();
-  return `(async function($import,$builtIn,$meta){"use strict";${imports.join("")}${body}\nreturn{${namespace}}})`;
+  return `(async function($import,$builtIn,$meta){"use strict";${
+    imports.join("")
+  }${body}\nreturn{${namespace}}})`;
 }

@@ -23,7 +23,9 @@ export function writePack(
   const index: PackIndex = {};
   for (const [name, script] of scripts) {
     const [source, cache] = [Buffer.from(script), caches.get(name)];
-    index[name] = cache ? { source: append(source), cache: append(cache) } : { source: append(compress(source)) };
+    index[name] = cache
+      ? { source: append(source), cache: append(cache) }
+      : { source: append(compress(source)) };
   }
   Deno.writeFileSync(path, Buffer.concat(parts));
   return index;

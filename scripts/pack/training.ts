@@ -31,7 +31,10 @@ function environmentIn(folder: string): Record<string, string> {
 /** Runs a script in the sandbox. `folder` takes all that the run writes. */
 export function trainScript(program: string, folder: string): void {
   Deno.writeTextFileSync(join(folder, "main.ts"), SCRIPT);
-  Deno.writeTextFileSync(join(folder, "twice.ts"), "export function twice(n: number): number { return 2 * n; }");
+  Deno.writeTextFileSync(
+    join(folder, "twice.ts"),
+    "export function twice(n: number): number { return 2 * n; }",
+  );
   const args = ["--allow-read=.", "--allow-write=rows.json", "--allow-app=none", "--yes", "main.ts"];
   const { status, stderr } = spawnSync(program, args, { cwd: folder, env: environmentIn(folder) });
   if (status !== 0) throw new Error(`Cannot compile: the program failed to run a script.\n${stderr}`);
@@ -49,7 +52,11 @@ export async function trainServer(program: string, folder: string): Promise<void
   const clientInfo = { name: "build", version: "1" };
   for (
     const message of [
-      { id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo } },
+      {
+        id: 1,
+        method: "initialize",
+        params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo },
+      },
       { method: "notifications/initialized" },
       { id: 2, method: "tools/list" },
     ]

@@ -36,7 +36,7 @@ function checkExportsAreFixed(program: Program, exported: string[]): void {
   visit(program, checkFunctions);
 }
 
-/** Returns an expression whose value is a `ChunkFunction`. */
+/** Returns an expression whose value is a function from the loader's `scope` to the chunk's exports. */
 export function chunkAsScript(code: string): string {
   const program = parse(code, { ecmaVersion: "latest", sourceType: "module" });
   const edits: Edit[] = [];
@@ -64,7 +64,6 @@ export function chunkAsScript(code: string): string {
   checkExportsAreFixed(program, [...exports.values()]);
   const body = applyEdits(code.replace(/^#!/, "//"), edits);
   const namespace = [...exports].map(([name, local]) => `${name}:${local}`).join();
-  return `(async function($import,$builtIn,$meta){"use strict";${
-    imports.join("")
-  }${body}\nreturn{${namespace}}})`;
+  const run = `async function(){"use strict";${imports.join("")}${body}\nreturn{${namespace}}}`;
+  return `({$import,$builtIn,$meta,setTimeout,clearTimeout,setInterval,clearInterval})=>(${run})()`;
 }

@@ -6,13 +6,6 @@ export type Span = [number, number];
 /** A chunk without a code cache is rarely needed, and its source is compressed. */
 export type PackIndex = Record<string, { source: Span; cache?: Span }>;
 
-type ChunkFunction = (
-  load: (specifier: string) => Promise<unknown>,
-  builtIn: (name: string) => unknown,
-  meta: ImportMeta,
-) => Promise<unknown>;
-
-// An `import` of `node:process` would make Deno set up Node's standard streams.
 const { getBuiltinModule } = globalThis.process;
 
 /** `onCompiled` is told of each chunk before the chunk runs. */
@@ -23,6 +16,9 @@ export async function runPack(
   // The file stays open, because a sandbox loads chunks after it has given up the permission to open files.
   const pack = Deno.openSync(new URL("pack", import.meta.url));
   const loaded = new Map<string, Promise<unknown>>();
+  // Deno 2.7 gives a `node:vm` script Node's timers, on which `Deno.unrefTimer` has no effect.
+  const timers = { setTimeout, clearTimeout, setInterval, clearInterval };
+  const scope = { $import: load, $builtIn: getBuiltinModule, $meta: import.meta, ...timers };
 
   function read([offset, length]: Span): Uint8Array {
     const bytes = new Uint8Array(length);
@@ -31,7 +27,7 @@ export async function runPack(
     return bytes;
   }
 
-  function compile(name: string): ChunkFunction {
+  function compile(name: string): (scope: object) => Promise<unknown> {
     const { source, cache } = index[name];
     const bytes = cache ? read(source) : getBuiltinModule("node:zlib").zstdDecompressSync(read(source));
     // V8 compiles the source as usual if it rejects the cache.
@@ -46,7 +42,7 @@ export async function runPack(
   function load(specifier: string): Promise<unknown> {
     if (!Object.hasOwn(index, specifier)) return import(specifier);
     if (!loaded.has(specifier)) {
-      loaded.set(specifier, Promise.try(() => compile(specifier)(load, getBuiltinModule, import.meta)));
+      loaded.set(specifier, Promise.try(() => compile(specifier)(scope)));
     }
     return loaded.get(specifier)!;
   }

@@ -4,7 +4,11 @@ import { runInThisContext } from "node:vm";
 import { chunkAsScript } from "../../scripts/pack/chunks.ts";
 
 const run = (code, chunks = {}) =>
-  runInThisContext(chunkAsScript(code))((name) => chunks[name], process.getBuiltinModule, { url: "here" });
+  runInThisContext(chunkAsScript(code))({
+    $import: (name) => chunks[name],
+    $builtIn: process.getBuiltinModule,
+    $meta: { url: "here" },
+  });
 
 Deno.test("pack: a chunk keeps its imports and exports as a script", async () => {
   const code = `#!/bin/sh

@@ -174,6 +174,10 @@ Deno.test("repl in a terminal: Tab completes, and the history outlasts the REPL"
   using terminal = await inTerminal(folder);
   terminal.keys("Up");
   await terminal.sees(/> basket.apples \+ agent.*1$/);
+  // A REPL that is ended with its terminal would still write its journal while the folder is removed.
+  terminal.keys("C-u");
+  terminal.enter(".exit");
+  await terminal.sees(/status 0$/);
 });
 
 Deno.test("repl in a terminal: questions are answered at the prompt, and Ctrl+C withdraws one", async () => {

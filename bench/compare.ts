@@ -27,7 +27,7 @@ async function takeTurn(
   if (benchCase.turn === "again") await program.measure(score.contender, benchCase);
   else if (!benchCase.turn) await program.view.getByRole("button").first().info({ timeout: 60_000 });
   const { result, ms, cpu } = await program.measure(score.contender, benchCase);
-  await benchCase.check(result, program.view);
+  await benchCase.check(result, program);
   if (Array.isArray(result)) score.size = result.length;
   if (!counted) return;
   score.times.push(ms);
@@ -36,12 +36,13 @@ async function takeTurn(
 
 function report([ours, ...peers]: Score[]): void {
   for (const { contender, times, cpu, size, failure } of [ours, ...peers]) {
-    const label = `  ${contender.name.padEnd(16)}`;
+    const label = `  ${contender.name.padEnd(17)}`;
     if (failure) {
       print(`${label}FAILED in ${failure}`);
       continue;
     }
     const figures = [formatTimes(times), `target's CPU ${median(cpu).toFixed(1)} ms`];
+    if (contender === ours.contender) figures.push(`${(median(times) / median(cpu)).toFixed(1)}× that`);
     if (size !== undefined) figures.push(`${size} elements`);
     if (contender !== ours.contender && !ours.failure) {
       figures.push(`${(median(times) / median(ours.times)).toFixed(1)}× ours`);
@@ -50,37 +51,55 @@ function report([ours, ...peers]: Score[]): void {
   }
 }
 
+/** The contenders take turns on one program. A program on which a turn has failed is replaced. */
+async function playRounds(
+  referee: LibraryAgent,
+  benchCase: BenchCase,
+  scores: Score[],
+  rounds: number,
+): Promise<void> {
+  const { warmUps = WARM_UP_ROUNDS, maxRounds = rounds } = benchCase;
+  let program: LaunchedTarget | undefined;
+  try {
+    for (let round = 0; round < warmUps + Math.min(rounds, maxRounds); round++) {
+      // Each round starts with another contender.
+      for (const score of scores.map((_, turn) => scores[(round + turn) % scores.length])) {
+        if (score.failure) continue;
+        const isPeer = score !== scores[0];
+        if (benchCase.long && isPeer && round !== warmUps) continue;
+        program ??= await launchTarget(referee, benchCase.target);
+        try {
+          await takeTurn(benchCase, program, score, round >= warmUps);
+        } catch (error) {
+          score.failure = `round ${round + 1}: ${messageOf(error)}`;
+        }
+        if (score.failure || benchCase.turn === "fresh") {
+          await program[Symbol.asyncDispose]();
+          program = undefined;
+        }
+      }
+    }
+  } finally {
+    await program?.[Symbol.asyncDispose]();
+  }
+}
+
 /** Returns whether all of Deskhand's answers were right. A wrong answer drops its contender from the case. */
 export async function compareContenders(
   referee: LibraryAgent,
   benchCase: BenchCase,
-  rounds: number,
+  { rounds, peers }: { rounds: number; peers: string },
 ): Promise<boolean> {
   await using stack = new AsyncDisposableStack();
-  const scores = [DESKHAND, ...benchCase.peers].map((contender): Score => ({
+  const chosenPeers = benchCase.peers.filter(({ name }) => name.includes(peers));
+  const scores = [benchCase.ours ?? DESKHAND, ...chosenPeers].map((contender): Score => ({
     contender: stack.use(start(contender)),
     times: [],
     cpu: [],
   }));
-  let program: LaunchedTarget | undefined;
-  for (let round = 0; round < WARM_UP_ROUNDS + rounds; round++) {
-    // Each round starts with another contender.
-    for (const score of scores.map((_, turn) => scores[(round + turn) % scores.length])) {
-      if (score.failure) continue;
-      const isPeer = score !== scores[0];
-      if (benchCase.long && isPeer && round !== WARM_UP_ROUNDS) continue;
-      if (!program || benchCase.turn === "fresh") {
-        await program?.[Symbol.asyncDispose]();
-        program = await launchTarget(referee, benchCase.target);
-      }
-      try {
-        await takeTurn(benchCase, program, score, round >= WARM_UP_ROUNDS);
-      } catch (error) {
-        score.failure = `round ${round + 1}: ${messageOf(error)}`;
-      }
-    }
+  for (const group of benchCase.apart ? scores.map((score) => [score]) : [scores]) {
+    await playRounds(referee, benchCase, group, rounds);
   }
-  await program?.[Symbol.asyncDispose]();
   report(scores);
   return !scores[0].failure;
 }

@@ -13,6 +13,7 @@ interface Job {
   script: string;
   /** What the last line of the log must hold. */
   outcome: unknown;
+  maxRounds: number;
 }
 
 const benchPath = (path: string): string => join(import.meta.dirname!, path);
@@ -22,11 +23,13 @@ export const JOBS: Job[] = [{
   programs: ["registration", "album"],
   script: "jobs/switch-windows.js",
   outcome: ["register", ["Test Name", "test@example.org", "Standard", 1, "Vegan", false]],
+  maxRounds: 5,
 }, {
   name: "script: rename 50 list items",
   programs: ["album"],
   script: "tasks/references/rename-items.js",
   outcome: ["names", Array.from({ length: 50 }, (_, n) => `Holiday ${String(n + 1).padStart(3, "0")}`)],
+  maxRounds: 3,
 }];
 
 /** The clock starts once the script has reached the desktop. */
@@ -40,7 +43,7 @@ export async function timeJob(referee: LibraryAgent, job: Job, rounds: number): 
     `await agent.windows(); const began = Date.now();\n${body}\nconsole.log(Date.now() - began);`,
   );
   const times = [];
-  while (times.length < rounds) {
+  while (times.length < Math.min(rounds, job.maxRounds)) {
     const apps = [];
     for (const program of job.programs) {
       apps.push(await referee.launch(benchPath(`tasks/programs/${program}`)));

@@ -1,4 +1,4 @@
-// Times Deskhand beside its peers on a virtual desktop: deno task bench [--rounds N] [WORDS OF A CASE'S NAME]
+// Times Deskhand beside its peers on a virtual desktop.
 import { cpus, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { startVirtualDesktop } from "../ffi/linux/virtual.ts";
@@ -8,40 +8,49 @@ import { JOBS, timeJob } from "./jobs.ts";
 import { compareContenders } from "./compare.ts";
 import { timeStart } from "./start.ts";
 import { compareViews } from "./views.ts";
-import { CASES } from "./cases.ts";
+import { benchCases } from "./cases.ts";
+import { timeModelClicks } from "./model-click.ts";
 
 /** Prints the figures of one case, and returns whether Deskhand's answers were right. */
 type Measure = (referee: LibraryAgent, rounds: number) => Promise<boolean>;
 
+const USAGE =
+  "Usage: deno task bench [--rounds N] [--rows N] [--peers PART OF A NAME] [WORDS OF A CASE'S NAME]";
+
+const { values, positionals } = parseArgs({
+  args: Deno.args,
+  options: {
+    rounds: { type: "string", default: "11" },
+    rows: { type: "string", default: "200" },
+    peers: { type: "string", default: "" },
+  },
+  allowPositionals: true,
+});
+const [rounds, rows] = [Number(values.rounds), Number(values.rows)];
+
 const MEASURES: [string, Measure][] = [
-  ...CASES.map((
+  ...benchCases(rows).map((
     item,
-  ): [string, Measure] => [item.name, (referee, rounds) => compareContenders(referee, item, rounds)]),
+  ): [string, Measure] => [
+    item.name,
+    (referee) => compareContenders(referee, item, { rounds, peers: values.peers }),
+  ]),
   ["a model's view", compareViews],
+  ["a model's click with its result", timeModelClicks],
   ...JOBS.map((job): [string, Measure] => [job.name, (referee, rounds) => timeJob(referee, job, rounds)]),
   ["start and size of the compiled file", (_, rounds) => timeStart(rounds)],
 ];
 
-const { values, positionals } = parseArgs({
-  args: Deno.args,
-  options: { rounds: { type: "string", default: "11" } },
-  allowPositionals: true,
-});
-const rounds = Number(values.rounds);
 const chosen = MEASURES.filter(([name]) => positionals.every((word) => name.includes(word)));
-if (!Number.isInteger(rounds) || rounds < 1 || !chosen.length) {
-  note(
-    `Usage: deno task bench [--rounds N] [WORDS OF A CASE'S NAME]${
-      MEASURES.map(([name]) => `\n  ${name}`).join("")
-    }`,
-  );
+if (![rounds, rows].every((count) => Number.isInteger(count) && count > 0) || !chosen.length) {
+  note([USAGE, ...MEASURES.map(([name]) => name)].join("\n  "));
   Deno.exit(2);
 }
 
 print(
   `${cpus().length} cores of ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}, Deno ${Deno.version.deno}`,
 );
-print(`Median (least to most) of ${rounds} rounds`);
+print(`Median (least to most) of up to ${rounds} rounds`);
 const desktop = await startVirtualDesktop();
 try {
   // The referee and the contenders find the desktop through this process's environment.

@@ -26,6 +26,8 @@ export interface Tasks {
    * Attaches, presses the buttons, waits until the digits of `answer` show, and returns the text that shows.
    */
   calculate(input: Attach & { keys: string[]; answer: string }): Promise<string>;
+  /** For each row, replaces the text of each labelled field with real keys, and clicks "Add" with the pointer. */
+  enter?(input: Attach & { rows: Record<string, string>[] }): Promise<void>;
 }
 
 export interface Request {

@@ -55,7 +55,8 @@ await serve({
       role,
       name: label,
       states: selected ? ["selected", "checked"] : [],
-      value,
+      // cua-driver writes a whole number as "50.0".
+      value: value?.replace(/^(\d+)\.0$/, "$1"),
       bounds: frame && { x: frame.x, y: frame.y, width: frame.w, height: frame.h },
     })),
   view: async ({ pid }) => (await windowState(pid)).text,
@@ -64,10 +65,9 @@ await serve({
     const pressed = new Map<string, number>();
     for (const key of keys) {
       if (pressed.has(key)) await sleep(Math.max(0, pressed.get(key)! + PRESS_MS - performance.now()));
-      const { element_token } = elements.find(({ role, label }) =>
-        role === "button" && label?.split(" ")[0] === key
-      )!;
-      await call("click", { pid, element_token });
+      const button = elements.find(({ role, label }) => role === "button" && label?.split(" ")[0] === key);
+      if (!button) throw new Error(`There is no button ${key} among ${elements.map(({ label }) => label)}`);
+      await call("click", { pid, element_token: button.element_token });
       pressed.set(key, performance.now());
     }
     // cua-driver reads no value from a GTK 4.8 text view, so the answer comes from the list of past results.

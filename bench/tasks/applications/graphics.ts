@@ -3,9 +3,10 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { assertSame, type Task, type Workspace } from "../task.ts";
 
-const DRAWING = `<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300" viewBox="0 0 400 300">
+export const DRAWING =
+  `<svg xmlns="http://www.w3.org/2000/svg" width="400" height="300" viewBox="0 0 400 300">
 <circle id="sun" cx="60" cy="60" r="40" fill="#ff0000"/></svg>`;
-const NO_WELCOME =
+export const NO_WELCOME =
   `<inkscape version="1"><group id="options"><group id="boot" enabled="0"/></group></inkscape>`;
 
 function describePicture(workspace: Workspace, path: string, format: string): string {

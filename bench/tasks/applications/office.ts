@@ -14,13 +14,13 @@ export const NO_TIPS = `<oor:items xmlns:oor="http://openoffice.org/2001/registr
 <item oor:path="/org.openoffice.Office.Common/Misc"><prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item>
 </oor:items>`;
 
-function document(kind: string, body: string): string {
+export function document(kind: string, body: string): string {
   return `<?xml version="1.0"?>
 <office:document ${NAMESPACES} office:version="1.3" office:mimetype="application/vnd.oasis.opendocument.${kind}">
 <office:body><office:${kind}>${body}</office:${kind}></office:body></office:document>`;
 }
 
-function table(name: string, rows: (string | number)[][]): string {
+export function table(name: string, rows: (string | number)[][]): string {
   const cell = (value: string | number): string =>
     `<table:table-cell${
       typeof value === "number" ? ` office:value-type="float" office:value="${value}"` : ""

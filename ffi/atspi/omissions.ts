@@ -34,7 +34,7 @@ export async function isScrolledOutOfGtk4View(deadline: Deadline, app: App, node
 }
 
 /** GTK 4 lists the widgets of a folded bar, but gives them no size. So it does with rows out of view. */
-export async function withoutSizeless(deadline: Deadline, app: App, children: Node[]): Promise<Node[]> {
+export async function findSizeless(deadline: Deadline, app: App, children: Node[]): Promise<Node[]> {
   const isShown = await Promise.all(
     children.map(async (child) =>
       ariaRole(child.role) === "generic" || child.role === ROLE.scrollBar ||
@@ -42,7 +42,7 @@ export async function withoutSizeless(deadline: Deadline, app: App, children: No
       await readExtents(deadline, app, child.path) !== undefined
     ),
   );
-  return children.filter((_, index) => isShown[index]);
+  return children.filter((_, index) => !isShown[index]);
 }
 
 async function omittedByGtk4(deadline: Deadline, app: App, view: Node): Promise<Omission | undefined> {

@@ -8,7 +8,7 @@ import type { Details } from "../../core/element.ts";
 import { boundingBox, centre, overlap, type Point, type Rect } from "../../core/geometry.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, CALL, ROLE } from "./constants.ts";
-import { coordinateType, hasState, type Node, readExtents, selfAndAncestors, type Tree } from "./node.ts";
+import { coordinateType, hasState, isVclSheet, type Node, readAttribute, readExtents, selfAndAncestors, type Tree } from "./node.ts";
 import { readParts } from "./parts.ts";
 
 export interface Mapping extends Point {
@@ -51,7 +51,7 @@ export class Placer {
   readonly #extents = new Map<Node, Promise<Rect | undefined>>();
   readonly #window?: WindowInfo;
   readonly #popups: WindowInfo[];
-  #frameMapping?: Promise<Mapping | undefined>;
+  readonly #mappings = new Map<Node, Promise<Mapping | undefined>>();
 
   constructor(private readonly deadline: Deadline, private readonly tree: Tree, windows: WindowInfo[]) {
     this.#window = windows.find(({ id }) => id === tree.window.id);
@@ -193,15 +193,26 @@ export class Placer {
     return node.role === ROLE.scrollPane || node.role === ROLE.viewport || ariaRole(node.role) === "document";
   }
 
-  /** Returns the node's mapping. Nearly all nodes share the mapping of the frame, which is computed once. */
+  /** Returns the node's mapping, which is computed once for all nodes that share it. */
   #mappingFor(node: Node): Promise<Mapping | undefined> {
-    for (let link: Node | undefined = node; link; link = link.parent) {
-      if (link.popup || link.role === ROLE.documentWeb || link.role === ROLE.rootPane) {
-        return this.#computeMapping(node);
-      }
+    const origin = this.#originOf(node);
+    let mapping = this.#mappings.get(origin);
+    if (!mapping) {
+      mapping = this.#computeMapping(origin);
+      this.#mappings.set(origin, mapping);
     }
-    this.#frameMapping ??= this.#computeMapping(node);
-    return this.#frameMapping;
+    return mapping;
+  }
+
+  /** Returns the outermost object whose mapping is known to be the node's too. */
+  #originOf(node: Node): Node {
+    const { app, frame } = this.tree;
+    // In LibreOffice, GTK widgets lie among what the program draws itself, but not among the cells of a sheet.
+    if (app.usesVcl) return isVclSheet(app, node.parent) ? node.parent! : node;
+    for (let link: Node | undefined = node; link; link = link.parent) {
+      if (link.popup || link.role === ROLE.documentWeb) return link;
+    }
+    return frame;
   }
 
   async #computeMapping(node: Node): Promise<Mapping | undefined> {
@@ -225,13 +236,10 @@ export class Placer {
   async #menuBarOffset(node: Node): Promise<number> {
     const pane = selfAndAncestors(node).find(({ role }) => role === ROLE.rootPane);
     if (!pane?.parent) return 0;
-    const [reported, parentArea, attributes] = await Promise.all([
-      this.reportedExtents(pane),
-      this.reportedExtents(pane.parent),
-      this.tree.app.call<[string, string][]>(this.deadline, node.path, CALL.attributes),
-    ]);
-    const native = attributes?.some(([key, value]) => key === "toolkit" && value === "gtk");
-    return reported && parentArea?.height === reported.height && !native ? parentArea.y - reported.y : 0;
+    const [reported, parentArea] = await Promise.all([pane, pane.parent].map((link) => this.reportedExtents(link)));
+    const offset = reported && parentArea?.height === reported.height ? parentArea.y - reported.y : 0;
+    const isNative = offset && await readAttribute(this.deadline, this.tree.app, node.path, "toolkit") === "gtk";
+    return isNative ? 0 : offset;
   }
 
   /** GTK 4.8 does not know where its popovers are, so a popover is matched to the X window closest in size. */

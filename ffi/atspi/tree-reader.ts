@@ -8,8 +8,8 @@ import { ariaRole, CALL, IFACE, PATH, RELATION, ROLE } from "./constants.ts";
 import { recogniseControls } from "./composed.ts";
 import { GridReader, MAX_WHOLE_CELLS, PAGE_ROWS } from "./grid-reader.ts";
 import { arrangeChildren } from "./layout.ts";
-import { hasState, type Node, range, readRelation, supports } from "./node.ts";
-import { findOmission, withoutSizeless } from "./omissions.ts";
+import { hasState, isOnPage, isVclSheet, type Node, range, readRelation, supports } from "./node.ts";
+import { findOmission, findSizeless } from "./omissions.ts";
 import { attachCellWidgets } from "./qt-cell-widgets.ts";
 import { reachableChildren, withoutHiddenPages } from "./reachable.ts";
 import { findParagraphsOutOfView, withTrueShowing } from "./text-flow.ts";
@@ -92,7 +92,7 @@ export class TreeReader {
       return { path, role, name, states, interfaces, description, parent, children: [] };
     }
     const [role, states, name = ""] = await Promise.all([
-      app.call<number>(deadline, path, CALL.role),
+      isVclSheet(app, parent) ? ROLE.tableCell : app.call<number>(deadline, path, CALL.role),
       app.call<[number, number]>(deadline, path, CALL.state),
       app.getProperty<string>(deadline, path, IFACE.accessible, "Name"),
     ]);
@@ -137,6 +137,8 @@ export class TreeReader {
     const { toolkit } = this.app;
     const role = ariaRole(node.role);
     if (LEAVES.has(role) && toolkit !== "gtk4") return false;
+    if (isVclSheet(this.app, node.parent) || this.#isClosedGtkMenu(node)) return false;
+    if (toolkit === "chromium" && node.role === ROLE.static) return false;
     // The items of an open Swing menu are read in its popup, and those of a closed branch are placeholders.
     if (toolkit === "swing" && (node.role === ROLE.menu || hasState(node, "transient"))) return false;
     // The second viewport of a scroll pane holds headers, which are read with their table.
@@ -147,6 +149,13 @@ export class TreeReader {
     if (toolkit === "swing" && role === "text") return hasState(node, "expanded");
     if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
     return GRIDS.has(role) || this.#items.get(node.path)?.[ITEM.childCount] !== 0;
+  }
+
+  /** A menu of a GTK 3 menu bar lists its items while it is closed, but none of them can be reached then. */
+  #isClosedGtkMenu(node: Node): boolean {
+    return this.app.toolkit === "atk" && node.role === ROLE.menu && !this.popups.length &&
+      !hasState(node, "selected") && node.parent !== undefined && ariaRole(node.parent.role) === "menubar" &&
+      !this.app.usesGecko && !isOnPage(this.app, node);
   }
 
   async #readChildren(node: Node, depth: number): Promise<void> {
@@ -166,7 +175,8 @@ export class TreeReader {
       all,
     );
     node.children = children;
-    await Promise.all([
+    const [sizeless] = await Promise.all([
+      toolkit === "gtk4" && this.options.drawnOnly ? findSizeless(this.deadline, this.app, children) : [],
       arrangeChildren(this.deadline, this.app, node),
       toolkit === "swing" && this.#readSwingLabels(children),
       ...children.map((child) => this.readSubtree(child, depth + 1)),
@@ -178,9 +188,7 @@ export class TreeReader {
     if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await withoutHiddenPages(this.deadline, this.app, children);
-    if (toolkit === "gtk4" && this.options.drawnOnly) {
-      node.children = await withoutSizeless(this.deadline, this.app, node.children);
-    }
+    if (sizeless.length) node.children = node.children.filter((child) => !sizeless.includes(child));
     node.omits ??= await findOmission(this.deadline, this.app, node);
   }
 
@@ -224,8 +232,10 @@ export class TreeReader {
     const managed = hasState(node, "managesDescendants") ||
       app.toolkit === "swing" && GRIDS.has(ariaRole(node.role));
     // Qt marks every container that can be huge, and Chromium holds all its objects anyway, so their other
-    // containers need not be counted first.
-    const skipCount = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed;
+    // containers need not be counted first. Neither need a box of widgets.
+    const holdsItsChildren = app.toolkit === "qt" || app.toolkit === "chromium" ||
+      app.toolkit === "atk" && (node.role === ROLE.filler || node.role === ROLE.panel);
+    const skipCount = cachedCount > 0 || holdsItsChildren && !managed;
     const total = skipCount
       ? cachedCount
       : await app.getProperty<number>(deadline, node.path, IFACE.accessible, "ChildCount") ?? 0;

@@ -5,7 +5,7 @@ import { descendants, type Details } from "../../core/element.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, IFACE, PATH } from "./constants.ts";
 import { displayedChoice } from "./elements.ts";
-import { hasState, isOnPage, type Node, readAttribute, supports } from "./node.ts";
+import { hasState, isOnPage, isVclSheet, type Node, readAttribute, supports } from "./node.ts";
 import { readTable } from "./table-texts.ts";
 import { readText } from "./text.ts";
 import { TreeReader } from "./tree-reader.ts";
@@ -86,8 +86,8 @@ export async function readValue(
   }
   const holdsText = ["textbox", "terminal"].includes(role) ||
     app.toolkit === "atk" && ["cell", "paragraph", "heading"].includes(role) || hasState(node, "editable");
-  if (!holdsText || !await supports(deadline, app, node, "text")) return {};
-  return await readText(deadline, app, node, maxLength);
+  const hasText = isVclSheet(app, node.parent) || holdsText && await supports(deadline, app, node, "text");
+  return hasText ? await readText(deadline, app, node, maxLength) : {};
 }
 
 /** LibreOffice gives a cell's formula as an attribute, in which some signs are escaped. */

@@ -1,6 +1,6 @@
 /** Builds a snapshot: keeps the useful elements, and reads their details. `snapshot-lines.ts` prints it. */
 import type { Deadline } from "../core/deadline.ts";
-import type { CacheableRead, WindowInfo } from "../core/driver.ts";
+import type { CacheableRead, Inspection, WindowInfo } from "../core/driver.ts";
 import {
   descendants,
   type Details,
@@ -146,12 +146,23 @@ async function readDetails(
   { full }: SnapshotOptions,
 ): Promise<(Details | undefined)[]> {
   const { driver } = desktop;
-  const all = await driver.inspect(deadline, elements.map(({ id }) => id), {
-    value: MAX_VALUE_LENGTH,
-    bounds: full,
-  });
-  return await Promise.all(elements.map(async (element, index) => {
-    const details = all[index];
+  const inspect = async (some: Element[], wanted: Inspection): Promise<[Element, Details | undefined][]> => {
+    const found = some.length ? await driver.inspect(deadline, some.map(({ id }) => id), wanted) : [];
+    return some.map((element, index) => [element, found[index]]);
+  };
+  // The tree has the text of a paragraph already.
+  const { known = [], unknown = [] } = Object.groupBy(
+    elements,
+    ({ role, content }) =>
+      ROLES_WITH_VALUE.has(role) && content && content.length <= MAX_VALUE_LENGTH ? "known" : "unknown",
+  );
+  const all = new Map((await Promise.all([
+    inspect(unknown, { value: MAX_VALUE_LENGTH, bounds: full }),
+    inspect(full ? known : [], { bounds: true }),
+  ])).flat());
+  for (const element of known) all.set(element, { ...all.get(element), value: element.content });
+  return await Promise.all(elements.map(async (element) => {
+    const details = all.get(element);
     if (element.isDateField) return { ...details, value: await readDate(desktop, deadline, element) };
     // A field keeps its selection without the focus, but shows it only with the focus.
     const showsSelection = isTextField(element) && (element.states.includes("focused") || element.content);

@@ -76,7 +76,7 @@ async function findFrame(
 }
 
 export class Accessibility {
-  readonly #trees = new Map<string, Tree & { nodes: Map<string, Node> }>();
+  readonly #trees = new Map<string, Tree & { nodes: Map<string, Node>; useCache: boolean }>();
 
   /**
    * Reads the window's elements, or returns `undefined` if `app` has no object for it. `windows` lists all
@@ -97,7 +97,8 @@ export class Accessibility {
     const managed = processWindows.filter(({ kind }) => kind !== "popup");
     await app.initialize(deadline);
     const reader = new TreeReader(deadline, app, popups, options);
-    const tops = await reader.readTopLevels();
+    const useCache = this.#trees.get(window.id)?.useCache ?? true;
+    const tops = await reader.readTopLevels({ useCache });
     const findFrameOf = (target: WindowInfo): Promise<Node | undefined> =>
       findFrame(deadline, app, tops, target, managed.filter(({ id }) => id !== target.id));
     const frame = await findFrameOf(window);
@@ -117,7 +118,7 @@ export class Accessibility {
     const tree = { app, window, frame };
     if (app.usesGecko && popups.length) await markPanels(deadline, tree, processWindows);
     const { root, nodes } = toElements(tree);
-    this.#trees.set(window.id, { ...tree, nodes });
+    this.#trees.set(window.id, { ...tree, nodes, useCache: useCache && !reader.wasCacheWasted });
     return root;
   }
 

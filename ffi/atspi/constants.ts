@@ -109,6 +109,7 @@ export const ROLE = {
   filler: 20,
   label: 29,
   layeredPane: 30,
+  listItem: 32,
   menu: 33,
   pageTab: 37,
   panel: 39,

@@ -92,7 +92,8 @@ async function dropHiddenDocks(deadline: Deadline, app: App, frame: Node): Promi
 
 /** A layout is measured once for each set of children, since a program seldom moves them past each other. */
 async function readLayout(deadline: Deadline, app: App, container: Node): Promise<Layout> {
-  if (app.toolkit === "qt" && !container.parent) {
+  const mayBeDock = ({ role }: Node): boolean => CONTAINERS.has(ariaRole(role));
+  if (app.toolkit === "qt" && !container.parent && container.children.some(mayBeDock)) {
     const areas = await dropHiddenDocks(deadline, app, container);
     return layoutOf(areas, container.children);
   }

@@ -76,7 +76,8 @@ export function isOnPage({ toolkit }: Pick<App, "toolkit">, node: Node): boolean
 
 /** Whether the object is a sheet of LibreOffice Calc. All its cells have one role, a text and no children. */
 export function isVclSheet(app: App, node?: Node): boolean {
-  return app.usesVcl && node?.parent?.role === ROLE.documentSpreadsheet && hasState(node, "managesDescendants");
+  return app.usesVcl && node?.parent?.role === ROLE.documentSpreadsheet &&
+    hasState(node, "managesDescendants");
 }
 
 export async function supports(

@@ -4,7 +4,8 @@ import type { Element, Omission, Role } from "../../core/element.ts";
 import type { App, Reference } from "./app.ts";
 import { ariaRole, CALL, ROLE } from "./constants.ts";
 import { isDrawn } from "./cover.ts";
-import { type Node, readExtents, selfAndAncestors } from "./node.ts";
+import { cleanGtk4Name } from "./names.ts";
+import { hasState, type Node, readExtents, selfAndAncestors } from "./node.ts";
 
 const COLLECTIONS: ReadonlySet<Role> = new Set(["table", "tree", "list", "listbox"]);
 const WEB_ITEMS: ReadonlySet<Role> = new Set(["row", "listitem", "option", "treeitem", "article"]);
@@ -33,11 +34,17 @@ export async function isScrolledOutOfGtk4View(deadline: Deadline, app: App, node
   return viewDrawn && !itemDrawn;
 }
 
+/** Whether this is the label or the icon of a GTK 4 button that has a name. It gets no element of its own. */
+function isFaceOfNamedButton({ role, parent }: Node): boolean {
+  return ["text", "img"].includes(ariaRole(role)) && ariaRole(parent!.role) === "button" &&
+    !hasState(parent!, "expanded") && cleanGtk4Name(parent!.name, "button").trim() !== "";
+}
+
 /** GTK 4 lists the widgets of a folded bar, but gives them no size. So it does with rows out of view. */
 export async function findSizeless(deadline: Deadline, app: App, children: Node[]): Promise<Node[]> {
   const isShown = await Promise.all(
     children.map(async (child) =>
-      ariaRole(child.role) === "generic" || child.role === ROLE.scrollBar ||
+      ariaRole(child.role) === "generic" || child.role === ROLE.scrollBar || isFaceOfNamedButton(child) ||
       selfAndAncestors(child).some((link) => link.popup || isGtk4View(link)) ||
       await readExtents(deadline, app, child.path) !== undefined
     ),

@@ -8,7 +8,16 @@ import type { Details } from "../../core/element.ts";
 import { boundingBox, centre, overlap, type Point, type Rect } from "../../core/geometry.ts";
 import type { Toolkit } from "./app.ts";
 import { ariaRole, CALL, ROLE } from "./constants.ts";
-import { coordinateType, hasState, isVclSheet, type Node, readAttribute, readExtents, selfAndAncestors, type Tree } from "./node.ts";
+import {
+  coordinateType,
+  hasState,
+  isVclSheet,
+  type Node,
+  readAttribute,
+  readExtents,
+  selfAndAncestors,
+  type Tree,
+} from "./node.ts";
 import { readParts } from "./parts.ts";
 
 export interface Mapping extends Point {
@@ -236,9 +245,12 @@ export class Placer {
   async #menuBarOffset(node: Node): Promise<number> {
     const pane = selfAndAncestors(node).find(({ role }) => role === ROLE.rootPane);
     if (!pane?.parent) return 0;
-    const [reported, parentArea] = await Promise.all([pane, pane.parent].map((link) => this.reportedExtents(link)));
+    const [reported, parentArea] = await Promise.all(
+      [pane, pane.parent].map((link) => this.reportedExtents(link)),
+    );
     const offset = reported && parentArea?.height === reported.height ? parentArea.y - reported.y : 0;
-    const isNative = offset && await readAttribute(this.deadline, this.tree.app, node.path, "toolkit") === "gtk";
+    const isNative = offset &&
+      await readAttribute(this.deadline, this.tree.app, node.path, "toolkit") === "gtk";
     return isNative ? 0 : offset;
   }
 

@@ -44,7 +44,7 @@ export async function readTable(
     const cell = await grid.readCell(column, row);
     if (!cell) return "";
     if (app.toolkit === "atk" && await supports(deadline, app, cell, "text")) {
-      return (await readText(deadline, app, cell, MAX_CELL_CHARACTERS)).value!;
+      return (await readText(deadline, app, cell, MAX_CELL_CHARACTERS)).value ?? "";
     }
     // A cell of a text document is named by its address.
     if (cell.name && !app.usesVcl) return cell.name;

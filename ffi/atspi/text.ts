@@ -74,13 +74,15 @@ async function expandEmbedded(
   return (inline ? [...lines, inline] : lines).join("\n");
 }
 
+/** Gives no value for an object that is gone or has no text. */
 export async function readText(
   deadline: Deadline,
   app: App,
   node: Node,
   maxLength: number,
 ): Promise<Details> {
-  const length = await readTextLength(deadline, app, node.path);
+  const length = await app.getProperty<number>(deadline, node.path, IFACE.text, "CharacterCount");
+  if (length === undefined) return {};
   const end = Math.min(length, maxLength);
   if (node.role === ROLE.password) return { value: "•".repeat(end) };
   const value = await expandEmbedded(

@@ -33,10 +33,14 @@ const ITEM = { childCount: 4, name: 6 } as const;
 /** Requesting all children of a container that has more than this can freeze its program. */
 const MAX_CHILDREN = 50_000;
 const MAX_MANAGED_CHILDREN = 500;
+/** A program lists about this many items of its cache in the time in which it answers the calls for one object. */
+const ITEMS_FOR_THE_COST_OF_A_NODE = 6;
 const MAX_DEPTH = 200;
 const MAX_CONTENT_LENGTH = 20_000;
 
 const LEAVES: ReadonlySet<Role> = new Set(["checkbox", "radio", "slider", "separator", "progressbar", "img"]);
+/** The roles of the ATK objects whose children are widgets, and not the items of a model. */
+const BOXES: ReadonlySet<number> = new Set([ROLE.filler, ROLE.panel, ROLE.listItem]);
 const GRIDS: ReadonlySet<Role> = new Set(["table", "tree", "list"]);
 
 function isUnnamedControl(node: Node): boolean {
@@ -48,7 +52,10 @@ function isUnnamedControl(node: Node): boolean {
 export class TreeReader {
   readonly #items = new Map<string, Item>();
   readonly #cachedChildren = new Map<string, string[]>();
+  /** The names of the objects that have been read one by one. */
+  readonly #names = new Map<string, string>();
   readonly #visited = new Set<string>();
+  readonly #cacheUse = { hits: 0, misses: 0 };
 
   /** `popups` are the program's open menus and drop-downs. */
   constructor(
@@ -59,11 +66,11 @@ export class TreeReader {
   ) {}
 
   /** The program's top-level objects that are on screen, without their children. */
-  async readTopLevels(): Promise<Node[]> {
+  async readTopLevels({ useCache = true } = {}): Promise<Node[]> {
     const { deadline, app } = this;
     const [tops, items] = await Promise.all([
       app.call<Reference[]>(deadline, PATH.root, CALL.children),
-      app.hasUsableCache ? app.call<Item[]>(deadline, PATH.cache, CALL.items) : [],
+      useCache && app.hasUsableCache ? app.call<Item[]>(deadline, PATH.cache, CALL.items) : [],
     ]);
     for (const item of items ?? []) {
       const [[, path], , [, parent], index] = item;
@@ -82,11 +89,21 @@ export class TreeReader {
     );
   }
 
+  /**
+   * Whether the program's cache held so little of what has been read that listing it cost more than it saved. The
+   * ATK bridge may hold all of a program's menus, and nothing of what the program has added to its window later.
+   */
+  get wasCacheWasted(): boolean {
+    const { hits, misses } = this.#cacheUse;
+    return hits < misses && hits * ITEMS_FOR_THE_COST_OF_A_NODE < this.#items.size;
+  }
+
   async readNode(path: string, parent?: Node): Promise<Node | undefined> {
     const { deadline, app } = this;
     if (path === PATH.none) return undefined;
     app.unlisted?.notice(path);
     const item = this.#items.get(path);
+    this.#cacheUse[item ? "hits" : "misses"]++;
     if (item) {
       const [, , , , , interfaces, name, role, description, states] = item;
       return { path, role, name, states, interfaces, description, parent, children: [] };
@@ -97,6 +114,7 @@ export class TreeReader {
       app.getProperty<string>(deadline, path, IFACE.accessible, "Name"),
     ]);
     if (role === undefined || !states) return undefined;
+    this.#names.set(path, name);
     const node: Node = { path, role, name, states, parent, children: [] };
     if (app.usesVcl) node.states = await withTrueShowing(deadline, app, node);
     return node;
@@ -234,7 +252,7 @@ export class TreeReader {
     // Qt marks every container that can be huge, and Chromium holds all its objects anyway, so their other
     // containers need not be counted first. Neither need a box of widgets.
     const holdsItsChildren = app.toolkit === "qt" || app.toolkit === "chromium" ||
-      app.toolkit === "atk" && (node.role === ROLE.filler || node.role === ROLE.panel);
+      app.toolkit === "atk" && BOXES.has(node.role);
     const skipCount = cachedCount > 0 || holdsItsChildren && !managed;
     const total = skipCount
       ? cachedCount
@@ -280,7 +298,7 @@ export class TreeReader {
     const { deadline, app } = this;
     const path = await readRelation(deadline, app, node.path, RELATION.labelledBy);
     if (path) {
-      node.label = this.#items.get(path)?.[ITEM.name] ??
+      node.label = this.#names.get(path) ?? this.#items.get(path)?.[ITEM.name] ??
         await app.getProperty<string>(deadline, path, IFACE.accessible, "Name");
     }
     if (isUnnamedControl(node) && !node.label) {

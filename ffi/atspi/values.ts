@@ -86,7 +86,9 @@ export async function readValue(
   }
   const holdsText = ["textbox", "terminal"].includes(role) ||
     app.toolkit === "atk" && ["cell", "paragraph", "heading"].includes(role) || hasState(node, "editable");
-  const hasText = isVclSheet(app, node.parent) || holdsText && await supports(deadline, app, node, "text");
+  // These nearly always have a text, so asking for their interfaces first would only cost a call.
+  const isText = isVclSheet(app, node.parent) || role === "textbox" && !node.interfaces;
+  const hasText = isText || holdsText && await supports(deadline, app, node, "text");
   return hasText ? await readText(deadline, app, node, maxLength) : {};
 }
 

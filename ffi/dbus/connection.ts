@@ -1,5 +1,5 @@
 /** A D-Bus client: sends method calls, matches their replies, and passes on signals. */
-import { setImmediate } from "node:timers/promises";
+import { setImmediate } from "node:timers";
 import type { Deadline } from "../../core/deadline.ts";
 import { NoAnswer } from "../../core/errors.ts";
 import { cString } from "../library.ts";
@@ -44,7 +44,23 @@ const MAX_IN_FLIGHT = 2000;
 const EARLY_FLUSH_CALLS = 32;
 /** The most reads from the socket in one iteration of the event loop. */
 const MAX_READS = 16;
+/** See `letRepliesGather`. No program answers a call in less than `msPerCall`. */
+const GATHER = { minCalls: 8, msPerCall: 0.008, maxMs: 0.5 };
 const HANDSHAKE_STEPS = 4;
+/** libdbus may be left with a line of the handshake to send, for which the socket gives no sign. */
+const HANDSHAKE_TICK_MS = 1;
+
+const neverNotified = new Int32Array(new SharedArrayBuffer(4));
+
+/**
+ * Pauses without watching the socket, for less time than the peer needs for its unanswered calls. Waking up for
+ * each single reply costs both sides time.
+ */
+function letRepliesGather(calls: number): void {
+  if (calls >= GATHER.minCalls) {
+    Atomics.wait(neverNotified, 0, 0, Math.min(calls * GATHER.msPerCall, GATHER.maxMs));
+  }
+}
 
 interface Request {
   deadline: Deadline;
@@ -121,14 +137,14 @@ export class Connection {
       this.#queued.push({ deadline, to, method, args, resolve, reject });
       this.#encodeQueued();
       this.#flushSoon();
-      this.#pump();
+      if (!this.#pumping) this.#pump();
     }) as Promise<Body>;
   }
 
   /** Keeps signals coming until the result is disposed. */
   listen(): Disposable {
     this.#listenerCount++;
-    this.#pump();
+    if (!this.#pumping) this.#pump();
     return {
       [Symbol.dispose]: () => {
         this.#listenerCount--;
@@ -172,12 +188,13 @@ export class Connection {
   }
 
   /** Flushes after the caller has queued the rest of its batch. */
-  async #flushSoon(): Promise<void> {
+  #flushSoon(): void {
     if (this.#flushing) return;
     this.#flushing = true;
-    await setImmediate();
-    this.#flushing = false;
-    this.#flush();
+    setImmediate(() => {
+      this.#flushing = false;
+      this.#flush();
+    });
   }
 
   /** Advances the handshake. libdbus needs one call for each step, whether or not there is something to read. */
@@ -249,12 +266,11 @@ export class Connection {
 
   /** Writes to and reads from the socket for as long as a call is pending or signals are wanted. */
   async #pump(): Promise<void> {
-    if (this.#pumping) return;
     this.#pumping = true;
     let lastExpiryCheck = performance.now();
     while (true) {
       // Yielding lets callers handle their replies and queue their next calls.
-      await setImmediate();
+      await new Promise((resolve) => setImmediate(resolve));
       if (this.#pointer && !this.#authenticated) this.#authenticate();
       const oldest = this.#inFlight.values().next().value;
       if (performance.now() - lastExpiryCheck >= TICK_MS || (oldest && !oldest.deadline.remaining())) {
@@ -265,7 +281,9 @@ export class Connection {
       this.#encodeQueued();
       this.#flush();
       if (!this.#inFlight.size && !this.#listenerCount) break;
-      const waitMs = Math.min(TICK_MS, oldest ? oldest.deadline.remaining() : TICK_MS);
+      const tickMs = this.#authenticated ? TICK_MS : HANDSHAKE_TICK_MS;
+      const waitMs = Math.min(tickMs, oldest?.deadline.remaining() ?? tickMs);
+      if (this.#outbox.empty) letRepliesGather(this.#inFlight.size);
       await waitForSocket(this.#fd, waitMs, {
         writing: this.#authenticated && !this.#outbox.empty,
         soon: !!oldest,

@@ -28,6 +28,9 @@ const CALL_START = 0x6c | MESSAGE.call << 8 | 1 << 24;
 
 export class Outbox {
   #bytes = Buffer.alloc(DEFAULT_BUFFER_BYTES);
+  #view = new DataView(this.#bytes.buffer);
+  /** The encoded header fields that name a method, which are the same in each of its calls. */
+  readonly #methodFields = new WeakMap<Method, Uint8Array>();
   /** The offset at which the unsent bytes start. */
   #unsentStart = 0;
   /** The offset at which the last message starts. Alignment is relative to this offset. */
@@ -47,31 +50,48 @@ export class Outbox {
     if (!this.empty) return;
     this.#unsentStart = 0;
     this.#end = 0;
-    if (this.#bytes.length > DEFAULT_BUFFER_BYTES) this.#bytes = Buffer.alloc(DEFAULT_BUFFER_BYTES);
+    if (this.#bytes.length > DEFAULT_BUFFER_BYTES) this.#replaceBuffer(Buffer.alloc(DEFAULT_BUFFER_BYTES));
   }
 
-  add(serial: number, to: Address, { iface, member }: Method, args: readonly Argument[]): void {
+  add(serial: number, to: Address, method: Method, args: readonly Argument[]): void {
     const start = this.#end;
     this.#messageStart = start;
-    for (const word of [CALL_START, 0, serial]) this.#writeUint32(word);
+    this.#writeUint32(CALL_START);
+    this.#writeUint32(0);
+    this.#writeUint32(serial);
     this.#writeArray(() => {
       this.#startField(FIELD.path, "o").#writeString(to.path);
-      this.#startField(FIELD.iface, "s").#writeString(iface);
-      this.#startField(FIELD.member, "s").#writeString(member);
+      this.#writeMethodFields(method);
       if (to.destination) this.#startField(FIELD.destination, "s").#writeString(to.destination);
       if (args.length) {
-        this.#startField(FIELD.signature, "g").#writeSignature(args.map(([type]) => type).join(""));
+        this.#startField(FIELD.signature, "g").#writeSignature(
+          args.reduce((types, arg) => types + arg[0], ""),
+        );
       }
     });
     const body = this.#reserve(0, 8);
     for (const argument of args) this.#writeValue(argument);
-    this.#bytes.writeUInt32LE(this.#end - body, start + 4);
+    this.#view.setUint32(start + 4, this.#end - body, true);
+  }
+
+  #writeMethodFields(method: Method): void {
+    const known = this.#methodFields.get(method);
+    const at = this.#reserve(known?.length ?? 0, 8);
+    if (known) return this.#bytes.set(known, at);
+    this.#startField(FIELD.iface, "s").#writeString(method.iface);
+    this.#startField(FIELD.member, "s").#writeString(method.member);
+    this.#methodFields.set(method, new Uint8Array(this.#bytes.subarray(at, this.#end)));
+  }
+
+  #replaceBuffer(bytes: Buffer<ArrayBuffer>): void {
+    this.#bytes = bytes;
+    this.#view = new DataView(bytes.buffer, bytes.byteOffset);
   }
 
   /** Appends padding and `size` bytes, and returns the offset of those bytes. This may replace `#bytes`. */
   #reserve(size: number, alignment = 1): number {
     const at = this.#end + (this.#messageStart - this.#end & alignment - 1);
-    if (at + size > this.#bytes.length) this.#bytes = Buffer.concat([this.#bytes], 2 * (at + size));
+    if (at + size > this.#bytes.length) this.#replaceBuffer(Buffer.concat([this.#bytes], 2 * (at + size)));
     while (this.#end < at) this.#bytes[this.#end++] = 0;
     this.#end += size;
     return at;
@@ -79,7 +99,7 @@ export class Outbox {
 
   #writeUint32(value: number): number {
     const at = this.#reserve(4, 4);
-    this.#bytes.writeUInt32LE(value >>> 0, at);
+    this.#view.setUint32(at, value, true);
     return at;
   }
 
@@ -103,7 +123,7 @@ export class Outbox {
   #writeString(text: string): void {
     const at = this.#writeUint32(0);
     const length = this.#writeText(text);
-    this.#bytes.writeUInt32LE(length, at);
+    this.#view.setUint32(at, length, true);
   }
 
   #writeSignature(types: string): void {
@@ -124,7 +144,7 @@ export class Outbox {
     const at = this.#writeUint32(0);
     const first = this.#reserve(0, 8);
     writeItems();
-    this.#bytes.writeUInt32LE(this.#end - first, at);
+    this.#view.setUint32(at, this.#end - first, true);
   }
 
   #writeValue([type, value]: Argument): void {

@@ -42,7 +42,8 @@ export async function launchTarget(referee: LibraryAgent, target: Target): Promi
   held.defer(async () => {
     if (processStatus(pid).running) await view.kill();
   });
-  await view.getByText(target.wanted[0].name!).first().waitFor({ timeout: START_TIMEOUT_MS });
+  // Firefox starts to collect the bounds on a page when it is first asked for one, and gives none until then.
+  await view.getByText(target.wanted[0].name!).first().info({ timeout: START_TIMEOUT_MS });
   await referee.sleep(SETTLE_MS);
   const running = held.move();
   return {

@@ -33,11 +33,18 @@ function isLeaf({ role, name }: Element): boolean {
   return role === "scroll_bar" || role === "button" && !!name && !name.startsWith("Gtk");
 }
 
+/** xa11y calls the items of a closed GTK 3 menu visible. GTK puts them, and what is scrolled away, far off. */
+function isOffScreen({ bounds }: Element): boolean {
+  return Boolean(bounds && bounds.x < -1e9);
+}
+
 /** Reading all branches at once is faster than `locator("*").elements()`, and can leave hidden ones out. */
-async function visibleDescendants(parent: Parent): Promise<Element[]> {
-  const children = (await parent.children()).filter(({ visible }) => visible);
+async function visibleDescendants(parent: Parent, scrolls = false): Promise<Element[]> {
+  const children = (await parent.children()).filter((child) =>
+    child.visible && (scrolls || !isOffScreen(child))
+  );
   const branches = children.map(async (child) =>
-    isLeaf(child) ? [child] : [child, ...await visibleDescendants(child)]
+    isLeaf(child) ? [child] : [child, ...await visibleDescendants(child, scrolls)]
   );
   return (await Promise.all(branches)).flat();
 }
@@ -49,7 +56,8 @@ function factsOf(element: Element): ElementInfo {
 }
 
 await serve({
-  snapshot: async ({ pid }) => (await visibleDescendants(await App.byPid(pid))).map(factsOf),
+  snapshot: async ({ app, pid }) =>
+    (await visibleDescendants(await App.byPid(pid), app === "widgets")).map(factsOf),
   async calculate({ pid, keys, answer }) {
     const elements = await visibleDescendants(await App.byPid(pid));
     const buttons = keys.map((key) =>

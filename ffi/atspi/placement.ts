@@ -216,8 +216,12 @@ export class Placer {
   /** Returns the outermost object whose mapping is known to be the node's too. */
   #originOf(node: Node): Node {
     const { app, frame } = this.tree;
-    // In LibreOffice, GTK widgets lie among what the program draws itself, but not among the cells of a sheet.
-    if (app.usesVcl) return isVclSheet(app, node.parent) ? node.parent! : node;
+    // In LibreOffice, GTK widgets lie among what the program draws itself, but not among cells or paragraphs.
+    if (app.usesVcl) {
+      const isContent = isVclSheet(app, node.parent) ||
+        node.parent?.role === ROLE.documentText && node.content !== undefined;
+      return isContent ? node.parent! : node;
+    }
     for (let link: Node | undefined = node; link; link = link.parent) {
       if (link.popup || link.role === ROLE.documentWeb) return link;
     }

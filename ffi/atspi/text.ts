@@ -145,7 +145,7 @@ export async function selectPhrase(
 }
 
 export async function readSelectedText(deadline: Deadline, app: App, node: Node): Promise<Details> {
-  if (!await supports(deadline, app, node, "text")) return {};
+  if (node.content === undefined && !await supports(deadline, app, node, "text")) return {};
   if (!await app.call<number>(deadline, node.path, CALL.selectionCount)) return { selectedText: "" };
   const [start, end] = await readSelection(deadline, app, node.path);
   if (node.role === ROLE.password) return { selectedText: "•".repeat(end - start) };

@@ -9,32 +9,16 @@ import { recogniseControls } from "./composed.ts";
 import { GridReader, MAX_WHOLE_CELLS, PAGE_ROWS } from "./grid-reader.ts";
 import { arrangeChildren } from "./layout.ts";
 import { hasState, isOnPage, isVclSheet, type Node, range, readRelation, supports } from "./node.ts";
+import { type Item, ObjectCache } from "./object-cache.ts";
 import { findOmission, findSizeless } from "./omissions.ts";
 import { attachCellWidgets } from "./qt-cell-widgets.ts";
 import { reachableChildren, withoutHiddenPages } from "./reachable.ts";
 import { findParagraphsOutOfView, withTrueShowing } from "./text-flow.ts";
 import { readText } from "./text.ts";
 
-/** A row of `Cache.GetItems`. */
-type Item = [
-  object: Reference,
-  application: Reference,
-  parent: Reference,
-  indexInParent: number,
-  childCount: number,
-  interfaces: string[],
-  name: string,
-  role: number,
-  description: string,
-  states: [number, number],
-];
-const ITEM = { childCount: 4, name: 6 } as const;
-
 /** Requesting all children of a container that has more than this can freeze its program. */
 const MAX_CHILDREN = 50_000;
 const MAX_MANAGED_CHILDREN = 500;
-/** A program lists about this many items of its cache in the time in which it answers the calls for one object. */
-const ITEMS_FOR_THE_COST_OF_A_NODE = 6;
 const MAX_DEPTH = 200;
 const MAX_CONTENT_LENGTH = 20_000;
 
@@ -50,12 +34,10 @@ function isUnnamedControl(node: Node): boolean {
 }
 
 export class TreeReader {
-  readonly #items = new Map<string, Item>();
-  readonly #cachedChildren = new Map<string, string[]>();
+  readonly #cache = new ObjectCache();
   /** The names of the objects that have been read one by one. */
   readonly #names = new Map<string, string>();
   readonly #visited = new Set<string>();
-  readonly #cacheUse = { hits: 0, misses: 0 };
 
   /** `popups` are the program's open menus and drop-downs. */
   constructor(
@@ -72,42 +54,23 @@ export class TreeReader {
       app.call<Reference[]>(deadline, PATH.root, CALL.children),
       useCache && app.hasUsableCache ? app.call<Item[]>(deadline, PATH.cache, CALL.items) : [],
     ]);
-    for (const item of items ?? []) {
-      const [[, path], , [, parent], index] = item;
-      // Before AT-SPI 2.46 an item had another layout, with a list of its children in this position.
-      if (typeof index !== "number") break;
-      this.#items.set(path, item);
-      const siblings = this.#cachedChildren.get(parent) ?? [];
-      // If two objects claim the same index, the slot is left empty, so that the parent is asked for its
-      // children.
-      if (index >= 0 && index < MAX_CHILDREN) siblings[index] = index in siblings ? "" : path;
-      this.#cachedChildren.set(parent, siblings);
-    }
+    this.#cache.add(items ?? []);
     const nodes = await Promise.all((tops ?? []).map(([, path]) => this.readNode(path)));
     return nodes.filter((node) => node !== undefined).filter((node) =>
       hasState(node, "visible") || hasState(node, "showing")
     );
   }
 
-  /**
-   * Whether the program's cache held so little of what has been read that listing it cost more than it saved. The
-   * ATK bridge may hold all of a program's menus, and nothing of what the program has added to its window later.
-   */
   get wasCacheWasted(): boolean {
-    const { hits, misses } = this.#cacheUse;
-    return hits < misses && hits * ITEMS_FOR_THE_COST_OF_A_NODE < this.#items.size;
+    return this.#cache.wasWasted;
   }
 
   async readNode(path: string, parent?: Node): Promise<Node | undefined> {
     const { deadline, app } = this;
     if (path === PATH.none) return undefined;
     app.unlisted?.notice(path);
-    const item = this.#items.get(path);
-    this.#cacheUse[item ? "hits" : "misses"]++;
-    if (item) {
-      const [, , , , , interfaces, name, role, description, states] = item;
-      return { path, role, name, states, interfaces, description, parent, children: [] };
-    }
+    const cached = this.#cache.node(path, parent);
+    if (cached) return cached;
     const [role, states, name = ""] = await Promise.all([
       isVclSheet(app, parent) ? ROLE.tableCell : app.call<number>(deadline, path, CALL.role),
       app.call<[number, number]>(deadline, path, CALL.state),
@@ -166,7 +129,7 @@ export class TreeReader {
     ) return false;
     if (toolkit === "swing" && role === "text") return hasState(node, "expanded");
     if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
-    return GRIDS.has(role) || this.#items.get(node.path)?.[ITEM.childCount] !== 0;
+    return GRIDS.has(role) || this.#cache.childCountOf(node.path) !== 0;
   }
 
   /** A menu of a GTK 3 menu bar lists its items while it is closed, but none of them can be reached then. */
@@ -194,7 +157,9 @@ export class TreeReader {
     );
     node.children = children;
     const [sizeless] = await Promise.all([
-      toolkit === "gtk4" && this.options.drawnOnly ? findSizeless(this.deadline, this.app, children) : [],
+      toolkit === "gtk4" && this.options.drawnOnly
+        ? findSizeless(this.deadline, this.app, children)
+        : undefined,
       arrangeChildren(this.deadline, this.app, node),
       toolkit === "swing" && this.#readSwingLabels(children),
       ...children.map((child) => this.readSubtree(child, depth + 1)),
@@ -206,7 +171,7 @@ export class TreeReader {
     if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await withoutHiddenPages(this.deadline, this.app, children);
-    if (sizeless.length) node.children = node.children.filter((child) => !sizeless.includes(child));
+    if (sizeless) node.children = node.children.filter((child) => !sizeless.includes(child));
     node.omits ??= await findOmission(this.deadline, this.app, node);
   }
 
@@ -243,10 +208,9 @@ export class TreeReader {
 
   async #readChildPaths(node: Node): Promise<string[]> {
     const { deadline, app } = this;
-    const cachedCount = this.#items.get(node.path)?.[ITEM.childCount] ?? -1;
-    const cached = this.#cachedChildren.get(node.path) ?? [];
-    if (cachedCount === 0) return [];
-    if (cached.length === cachedCount && cached.filter(Boolean).length === cachedCount) return cached;
+    const cached = this.#cache.childrenOf(node.path);
+    if (cached) return cached;
+    const cachedCount = this.#cache.childCountOf(node.path);
     const managed = hasState(node, "managesDescendants") ||
       app.toolkit === "swing" && GRIDS.has(ariaRole(node.role));
     // Qt marks every container that can be huge, and Chromium holds all its objects anyway, so their other
@@ -298,7 +262,7 @@ export class TreeReader {
     const { deadline, app } = this;
     const path = await readRelation(deadline, app, node.path, RELATION.labelledBy);
     if (path) {
-      node.label = this.#names.get(path) ?? this.#items.get(path)?.[ITEM.name] ??
+      node.label = this.#names.get(path) ?? this.#cache.nameOf(path) ??
         await app.getProperty<string>(deadline, path, IFACE.accessible, "Name");
     }
     if (isUnnamedControl(node) && !node.label) {

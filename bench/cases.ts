@@ -66,6 +66,7 @@ function repeatedSnapshot(target: Target): BenchCase {
     name: `repeated look at ${target.name}`,
     peers: [...PEERS, CACHED],
     turn: "again",
+    maxRounds: 5,
   };
 }
 
@@ -79,7 +80,7 @@ function calculation(a: number, b: number): BenchCase {
     task: "calculate",
     input: { keys: [...keys], answer },
     turn: "fresh",
-    maxRounds: 7,
+    maxRounds: 5,
     warmUps: 1,
     async check(result, { view }): Promise<void> {
       assert.equal(digits(result as string), answer);

@@ -42,7 +42,9 @@ function report([ours, ...peers]: Score[]): void {
       continue;
     }
     const figures = [formatTimes(times), `target's CPU ${median(cpu).toFixed(1)} ms`];
-    if (contender === ours.contender) figures.push(`${(median(times) / median(cpu)).toFixed(1)}× that`);
+    if (contender === ours.contender && median(cpu) > 0) {
+      figures.push(`${(median(times) / median(cpu)).toFixed(1)}× that`);
+    }
     if (size !== undefined) figures.push(`${size} elements`);
     if (contender !== ours.contender && !ours.failure) {
       figures.push(`${(median(times) / median(ours.times)).toFixed(1)}× ours`);

@@ -8,27 +8,13 @@ import { ariaRole, CALL, IFACE, PATH, RELATION, ROLE } from "./constants.ts";
 import { recogniseControls } from "./composed.ts";
 import { GridReader, MAX_WHOLE_CELLS, PAGE_ROWS } from "./grid-reader.ts";
 import { arrangeChildren } from "./layout.ts";
-import { hasState, type Node, range, readRelation, supports } from "./node.ts";
-import { findOmission, withoutSizeless } from "./omissions.ts";
+import { hasState, isOnPage, isVclSheet, type Node, range, readRelation, supports } from "./node.ts";
+import { type Item, ObjectCache } from "./object-cache.ts";
+import { findOmission, findSizeless } from "./omissions.ts";
 import { attachCellWidgets } from "./qt-cell-widgets.ts";
 import { reachableChildren, withoutHiddenPages } from "./reachable.ts";
 import { findParagraphsOutOfView, withTrueShowing } from "./text-flow.ts";
 import { readText } from "./text.ts";
-
-/** A row of `Cache.GetItems`. */
-type Item = [
-  object: Reference,
-  application: Reference,
-  parent: Reference,
-  indexInParent: number,
-  childCount: number,
-  interfaces: string[],
-  name: string,
-  role: number,
-  description: string,
-  states: [number, number],
-];
-const ITEM = { childCount: 4, name: 6 } as const;
 
 /** Requesting all children of a container that has more than this can freeze its program. */
 const MAX_CHILDREN = 50_000;
@@ -37,6 +23,8 @@ const MAX_DEPTH = 200;
 const MAX_CONTENT_LENGTH = 20_000;
 
 const LEAVES: ReadonlySet<Role> = new Set(["checkbox", "radio", "slider", "separator", "progressbar", "img"]);
+/** The roles of the ATK objects whose children are widgets, and not the items of a model. */
+const BOXES: ReadonlySet<number> = new Set([ROLE.filler, ROLE.panel, ROLE.listItem]);
 const GRIDS: ReadonlySet<Role> = new Set(["table", "tree", "list"]);
 
 function isUnnamedControl(node: Node): boolean {
@@ -46,8 +34,9 @@ function isUnnamedControl(node: Node): boolean {
 }
 
 export class TreeReader {
-  readonly #items = new Map<string, Item>();
-  readonly #cachedChildren = new Map<string, string[]>();
+  readonly #cache = new ObjectCache();
+  /** The names of the objects that have been read one by one. */
+  readonly #names = new Map<string, string>();
   readonly #visited = new Set<string>();
 
   /** `popups` are the program's open menus and drop-downs. */
@@ -59,44 +48,36 @@ export class TreeReader {
   ) {}
 
   /** The program's top-level objects that are on screen, without their children. */
-  async readTopLevels(): Promise<Node[]> {
+  async readTopLevels({ useCache = true } = {}): Promise<Node[]> {
     const { deadline, app } = this;
     const [tops, items] = await Promise.all([
       app.call<Reference[]>(deadline, PATH.root, CALL.children),
-      app.hasUsableCache ? app.call<Item[]>(deadline, PATH.cache, CALL.items) : [],
+      useCache && app.hasUsableCache ? app.call<Item[]>(deadline, PATH.cache, CALL.items) : [],
     ]);
-    for (const item of items ?? []) {
-      const [[, path], , [, parent], index] = item;
-      // Before AT-SPI 2.46 an item had another layout, with a list of its children in this position.
-      if (typeof index !== "number") break;
-      this.#items.set(path, item);
-      const siblings = this.#cachedChildren.get(parent) ?? [];
-      // If two objects claim the same index, the slot is left empty, so that the parent is asked for its
-      // children.
-      if (index >= 0 && index < MAX_CHILDREN) siblings[index] = index in siblings ? "" : path;
-      this.#cachedChildren.set(parent, siblings);
-    }
+    this.#cache.add(items ?? []);
     const nodes = await Promise.all((tops ?? []).map(([, path]) => this.readNode(path)));
     return nodes.filter((node) => node !== undefined).filter((node) =>
       hasState(node, "visible") || hasState(node, "showing")
     );
   }
 
+  get wasCacheWasted(): boolean {
+    return this.#cache.wasWasted;
+  }
+
   async readNode(path: string, parent?: Node): Promise<Node | undefined> {
     const { deadline, app } = this;
     if (path === PATH.none) return undefined;
     app.unlisted?.notice(path);
-    const item = this.#items.get(path);
-    if (item) {
-      const [, , , , , interfaces, name, role, description, states] = item;
-      return { path, role, name, states, interfaces, description, parent, children: [] };
-    }
+    const cached = this.#cache.node(path, parent);
+    if (cached) return cached;
     const [role, states, name = ""] = await Promise.all([
-      app.call<number>(deadline, path, CALL.role),
+      isVclSheet(app, parent) ? ROLE.tableCell : app.call<number>(deadline, path, CALL.role),
       app.call<[number, number]>(deadline, path, CALL.state),
       app.getProperty<string>(deadline, path, IFACE.accessible, "Name"),
     ]);
     if (role === undefined || !states) return undefined;
+    this.#names.set(path, name);
     const node: Node = { path, role, name, states, parent, children: [] };
     if (app.usesVcl) node.states = await withTrueShowing(deadline, app, node);
     return node;
@@ -137,6 +118,8 @@ export class TreeReader {
     const { toolkit } = this.app;
     const role = ariaRole(node.role);
     if (LEAVES.has(role) && toolkit !== "gtk4") return false;
+    if (isVclSheet(this.app, node.parent) || this.#isClosedGtkMenu(node)) return false;
+    if (toolkit === "chromium" && node.role === ROLE.static) return false;
     // The items of an open Swing menu are read in its popup, and those of a closed branch are placeholders.
     if (toolkit === "swing" && (node.role === ROLE.menu || hasState(node, "transient"))) return false;
     // The second viewport of a scroll pane holds headers, which are read with their table.
@@ -146,7 +129,14 @@ export class TreeReader {
     ) return false;
     if (toolkit === "swing" && role === "text") return hasState(node, "expanded");
     if (toolkit === "qt") return role !== "text" && role !== "textbox" && role !== "scrollbar";
-    return GRIDS.has(role) || this.#items.get(node.path)?.[ITEM.childCount] !== 0;
+    return GRIDS.has(role) || this.#cache.childCountOf(node.path) !== 0;
+  }
+
+  /** A menu of a GTK 3 menu bar lists its items while it is closed, but none of them can be reached then. */
+  #isClosedGtkMenu(node: Node): boolean {
+    return this.app.toolkit === "atk" && node.role === ROLE.menu && !this.popups.length &&
+      !hasState(node, "selected") && node.parent !== undefined && ariaRole(node.parent.role) === "menubar" &&
+      !this.app.usesGecko && !isOnPage(this.app, node);
   }
 
   async #readChildren(node: Node, depth: number): Promise<void> {
@@ -166,7 +156,10 @@ export class TreeReader {
       all,
     );
     node.children = children;
-    await Promise.all([
+    const [sizeless] = await Promise.all([
+      toolkit === "gtk4" && this.options.drawnOnly
+        ? findSizeless(this.deadline, this.app, children)
+        : undefined,
       arrangeChildren(this.deadline, this.app, node),
       toolkit === "swing" && this.#readSwingLabels(children),
       ...children.map((child) => this.readSubtree(child, depth + 1)),
@@ -178,9 +171,7 @@ export class TreeReader {
     if (this.app.usesVcl && node.role === ROLE.documentText) await this.#readRestOfText(node, depth);
     // A hit test finds only what has been read, so this comes last.
     if (toolkit === "gtk4") node.children = await withoutHiddenPages(this.deadline, this.app, children);
-    if (toolkit === "gtk4" && this.options.drawnOnly) {
-      node.children = await withoutSizeless(this.deadline, this.app, node.children);
-    }
+    if (sizeless) node.children = node.children.filter((child) => !sizeless.includes(child));
     node.omits ??= await findOmission(this.deadline, this.app, node);
   }
 
@@ -217,15 +208,16 @@ export class TreeReader {
 
   async #readChildPaths(node: Node): Promise<string[]> {
     const { deadline, app } = this;
-    const cachedCount = this.#items.get(node.path)?.[ITEM.childCount] ?? -1;
-    const cached = this.#cachedChildren.get(node.path) ?? [];
-    if (cachedCount === 0) return [];
-    if (cached.length === cachedCount && cached.filter(Boolean).length === cachedCount) return cached;
+    const cached = this.#cache.childrenOf(node.path);
+    if (cached) return cached;
+    const cachedCount = this.#cache.childCountOf(node.path);
     const managed = hasState(node, "managesDescendants") ||
       app.toolkit === "swing" && GRIDS.has(ariaRole(node.role));
     // Qt marks every container that can be huge, and Chromium holds all its objects anyway, so their other
-    // containers need not be counted first.
-    const skipCount = cachedCount > 0 || (app.toolkit === "qt" || app.toolkit === "chromium") && !managed;
+    // containers need not be counted first. Neither need a box of widgets.
+    const holdsItsChildren = app.toolkit === "qt" || app.toolkit === "chromium" ||
+      app.toolkit === "atk" && BOXES.has(node.role);
+    const skipCount = cachedCount > 0 || holdsItsChildren && !managed;
     const total = skipCount
       ? cachedCount
       : await app.getProperty<number>(deadline, node.path, IFACE.accessible, "ChildCount") ?? 0;
@@ -270,7 +262,7 @@ export class TreeReader {
     const { deadline, app } = this;
     const path = await readRelation(deadline, app, node.path, RELATION.labelledBy);
     if (path) {
-      node.label = this.#items.get(path)?.[ITEM.name] ??
+      node.label = this.#names.get(path) ?? this.#cache.nameOf(path) ??
         await app.getProperty<string>(deadline, path, IFACE.accessible, "Name");
     }
     if (isUnnamedControl(node) && !node.label) {

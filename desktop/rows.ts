@@ -54,6 +54,7 @@ function kindOf({ role, name }: Element): string {
 class RowIndex {
   readonly #elements = new Map<string, Element>();
   readonly #parents = new Map<Element, Element>();
+  readonly #texts = new Map<Element, ShownText[]>();
   readonly #textCounts = new Map<Element, Map<string, number>>();
   readonly #kindCounts = new Map<Element, Map<string, number>>();
   readonly #containerMarks = new Map<Element, RowMark>();
@@ -98,13 +99,20 @@ class RowIndex {
     const chain = this.chainOf(id);
     if (!chain.some((link) => members.includes(link.id))) return false;
     const present = members.flatMap((member) => this.find(member) ?? []);
-    const current = present.flatMap((member) => textsIn(member, nameOnly)).map(({ text }) => text);
+    const current = present.flatMap((member) => this.#textsOf(member, nameOnly)).map(({ text }) => text);
     if (!texts.length || current.join("\n") === texts.join("\n")) return true;
     // Other texts, such as a status, may change. A bare number proves nothing, as it may be the row's position.
     const container = this.find(list);
     if (!container || !distinctive.some((text) => /\p{L}/u.test(text))) return false;
     const counts = this.#countTexts(container);
     return distinctive.every((text) => current.includes(text) && counts.get(text) === 1);
+  }
+
+  /** Each cell of a row asks for the texts of that row. */
+  #textsOf(member: Element, nameOnly?: boolean): ShownText[] {
+    if (nameOnly) return textsIn(member, true);
+    if (!this.#texts.has(member)) this.#texts.set(member, textsIn(member));
+    return this.#texts.get(member)!;
   }
 
   /** Finds a row that has no row's role, by the controls of the same role and name that the other rows hold. */

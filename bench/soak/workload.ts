@@ -63,9 +63,10 @@ export class Workload {
       return [click(app, name, roll < 30 ? "accessibility" : "pointer", [[app, "click", name]])];
     }
     if (roll < 70) {
-      // A field logs only a text that differs from its last.
+      // The text is typed, and the field logs it after each key.
       const value = `${this.#text(6)}${this.#drawCount}`;
-      return [inField(app, "Name", "fill", { value }, ["name", value])];
+      const logs = [...value].map((_, index): Logged => [app, "name", value.slice(0, index + 1)]);
+      return [{ ...inField(app, "Name", "fill", { value }, ["name", value]), logs }];
     }
     if (roll < 85) return [this.line(app, 8)];
     if (roll < 95) {

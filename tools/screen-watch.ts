@@ -20,12 +20,18 @@ function aimOf(args: object): Aim {
   );
 }
 
+async function pause(signal?: AbortSignal): Promise<false> {
+  await sleep(POLL_MS, signal);
+  return false;
+}
+
 export class ScreenWatch {
   /** The windows at the first action. Each program's snapshots are those from before its own first action. */
   #before?: SeenWindow[] | "unreadable";
   /** The programs that the actions were for. */
   readonly #pids = new Set<number>();
   readonly #aims = new Set<string>();
+  #slowestLookMs = 0;
   #pending: Promise<void> = Promise.resolve();
 
   constructor(private readonly host: ToolHost, private readonly signal?: AbortSignal) {}
@@ -77,14 +83,20 @@ export class ScreenWatch {
       this.#look({ pids: [...this.#pids], known: baseline.map(({ id }) => id) });
     const { waits } = this.host;
     const started = performance.now();
+    // Reading a large window takes longer than waiting for its program, which may spare the second read.
+    const waitsFirst = settle && this.#slowestLookMs > POLL_MS;
+    const wasIdleAtFirst = waitsFirst &&
+      await this.#waitForIdle(Math.min(this.#slowestLookMs, waits.firstChange));
     let after = await read();
-    while (settle && after && performance.now() - started < waits.settle) {
-      const wasIdle = await this.#waitForIdle();
+    const mayStillBegin = (wasIdle: boolean): boolean =>
+      (mayStartLate || !wasIdle) && performance.now() - started < waits.firstChange &&
+      isDeepStrictEqual(after, before);
+    let isSettled = !settle || wasIdleAtFirst && !mayStillBegin(true);
+    while (!isSettled && after && performance.now() - started < waits.settle) {
+      const wasIdle = await this.#waitForIdle(POLL_MS);
       const previous = after;
       after = await read();
-      const mayStillBegin = (mayStartLate || !wasIdle) && performance.now() - started < waits.firstChange &&
-        isDeepStrictEqual(after, before);
-      if (isDeepStrictEqual(after, previous) && !mayStillBegin) break;
+      isSettled = isDeepStrictEqual(after, previous) && !mayStillBegin(wasIdle);
     }
     return after ? { before: baseline, after } : "unreadable";
   }
@@ -102,22 +114,25 @@ export class ScreenWatch {
     await this.#unlessFailed(this.host.call("gui_wait", args, options));
   }
 
-  /** Returns true as soon as the programs are idle, and false after one interval between two looks. */
-  async #waitForIdle(): Promise<boolean> {
+  /** Returns true as soon as the programs are idle. Where that cannot be told, it waits between two looks. */
+  async #waitForIdle(maxMs: number): Promise<boolean> {
     const pids = [...this.#pids];
-    if (!pids.length) return await sleep(POLL_MS, this.signal).then(() => false);
-    const wait = async ({ driver }: Desktop, deadline: Deadline): Promise<boolean> =>
-      await driver.becomesIdle?.(deadline.child(POLL_MS), pids) ??
-        await sleep(POLL_MS, deadline.signal).then(() => false);
+    async function wait({ driver }: Desktop, deadline: Deadline): Promise<boolean> {
+      return await driver.becomesIdle?.(deadline.child(maxMs), pids) ?? await pause(deadline.signal);
+    }
+    if (!pids.length) return await pause(this.signal);
     return await this.#unlessFailed(this.host.observe(wait, this.signal)) ?? false;
   }
 
   async #look(look: Look): Promise<SeenWindow[] | undefined> {
     // Without any grant there is nothing to see, and no reason to open the desktop.
     if (!this.host.permissions.grantsAny("app")) return [];
-    return await this.#unlessFailed(
-      this.host.observe((desktop, deadline) => lookAtWindows(desktop, deadline, look), this.signal),
-    );
+    return await this.#unlessFailed(this.host.observe(async (desktop, deadline) => {
+      const started = performance.now();
+      const windows = await lookAtWindows(desktop, deadline, look);
+      this.#slowestLookMs = Math.max(this.#slowestLookMs, performance.now() - started);
+      return windows;
+    }, this.signal));
   }
 
   async #unlessFailed<T>(work: Promise<T>): Promise<T | undefined> {

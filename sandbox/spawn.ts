@@ -33,7 +33,8 @@ function spawnGuest(memoryMb: number): PipedProcess {
   const { standalone } = Deno.build;
   const inherited = standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
   const env: Record<string, string> = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
-  // The host watches the resident size. This flag bounds the heap even while the host is blocked.
+  // The host watches the resident size. This flag bounds the heap even while the host is blocked,
+  // but only from source: a compiled program ignores the variable.
   env.DENO_V8_FLAGS = `--max-old-space-size=${Math.ceil(memoryMb)}`;
   for (const name of inherited) {
     const value = Deno.env.get(name);

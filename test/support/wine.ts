@@ -4,47 +4,36 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { onVirtualDesktop } from "./desktop.ts";
-import { NEEDS_WINE, skipIf, WINE_LAUNCHER } from "./skip.ts";
+import { WINE_LAUNCHER } from "./skip.ts";
 
 const CHECKOUT = fileURLToPath(new URL("../..", import.meta.url));
 const ROOT = join(Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache"), "wine10-root");
 const MAX_RUN_S = 180;
 
-/** Puts the calling file on a virtual desktop. Where its tests are skipped, it needs none. */
-export function onWineDesktop() {
-  if (!NEEDS_WINE) onVirtualDesktop();
-}
-
-/** A test that is skipped where there is no Wine. */
-export function wineTest(name, fn) {
-  Deno.test({ ...skipIf(NEEDS_WINE, name), fn, sanitizeOps: false, sanitizeResources: false });
-}
-
-function run(program, args, env = {}) {
+function run(program: string, args: string[], env: Record<string, string> = {}): string {
   const { success, stdout, stderr } = new Deno.Command(program, { args, env, cwd: CHECKOUT }).outputSync();
   assert.ok(success, new TextDecoder().decode(stderr));
   return new TextDecoder().decode(stdout);
 }
 
 /** How a Windows program names a path under /tmp or the checkout. */
-export function windowsPath(path) {
+export function windowsPath(path: string): string {
   return `Z:${path.replaceAll("/", "\\")}`;
 }
 
-const copies = new Map();
+const copies = new Map<string, string>();
 
 /** Wine takes its display language from the name of the locale, so the built-in locale is given that name. */
-function useLocale(root, locale) {
+function useLocale(root: string, locale: string): void {
   Deno.symlinkSync("C.utf8", join(root, `usr/lib/locale/${locale}.utf8`));
   const script = `#!/bin/sh\nLANG=${locale}.UTF-8 exec /usr/lib/wine/wine64 "$@"\n`;
   Deno.writeTextFileSync(join(root, "usr/bin/wine64"), script, { createNew: true, mode: 0o755 });
 }
 
 /** A prefix stays with the first display that it saw, so each display gets a copy, made of hard links. */
-function privateCopy(display, { dpi, locale }) {
+function privateCopy(display: string | undefined, { dpi, locale }: { dpi: number; locale?: string }): string {
   const key = `${display} ${dpi} ${locale}`;
-  if (copies.has(key)) return copies.get(key);
+  if (copies.has(key)) return copies.get(key)!;
   if (!existsSync(join(ROOT, "prefix/drive_c/windows/deno.exe"))) run(WINE_LAUNCHER, ["--version"]);
   run(Deno.execPath(), ["install", "--quiet", "--frozen", "--os=win32", "--arch=x64"]);
   const cache = Deno.makeTempDirSync({ dir: join(ROOT, ".."), prefix: "wine-copy-" });
@@ -65,8 +54,19 @@ function privateCopy(display, { dpi, locale }) {
   return cache;
 }
 
+interface WineOptions {
+  env?: Record<string, string>;
+  stdin?: string;
+  dpi?: number;
+  locale?: string;
+  maxSeconds?: number;
+}
+
 /** Runs from the checkout, on the current display. Of `env`, only AGENT_*, DENO_*, WINEDEBUG and DISPLAY get through. */
-export async function inWine(args, { env = {}, stdin = "", dpi = 96, locale, maxSeconds = MAX_RUN_S } = {}) {
+export async function inWine(
+  args: string[],
+  { env = {}, stdin = "", dpi = 96, locale, maxSeconds = MAX_RUN_S }: WineOptions = {},
+): Promise<{ code: number; stdout: string; stderr: string }> {
   const cache = privateCopy(env.DISPLAY ?? Deno.env.get("DISPLAY"), { dpi, locale });
   // Wine's own services would hold pipes open.
   const streams = Deno.makeTempDirSync({ dir: cache });
@@ -90,6 +90,6 @@ export async function inWine(args, { env = {}, stdin = "", dpi = 96, locale, max
 }
 
 /** `flags` come last, where libraries belong. */
-export function compileForWindows(sources, output, flags = []) {
+export function compileForWindows(sources: string | string[], output: string, flags: string[] = []): void {
   run("x86_64-w64-mingw32-gcc", ["-Wall", "-o", output, ...[sources].flat(), ...flags]);
 }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { inWine, onWineDesktop, wineTest } from "../support/wine.ts";
+import { inWine } from "../support/wine.ts";
+import { onWineDesktop, wineTest } from "../support/wine-test.ts";
 
 onWineDesktop();
 

@@ -4,7 +4,7 @@ import { DISTURBANCES } from "../../bench/matrix/form.ts";
 import { describeResult } from "../../bench/matrix/results.ts";
 import { runInWorker } from "../../bench/matrix/worker.ts";
 import { PATIENCE_MS } from "../support/processes.ts";
-import { wineTest } from "../support/wine.ts";
+import { wineTest } from "../support/wine-test.ts";
 
 // Rows that shift on a timer can do so between Deskhand's last look and its click.
 const disturbances = DISTURBANCES.filter((name) => name !== "timer");

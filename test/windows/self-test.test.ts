@@ -1,7 +1,8 @@
 /** `agent doctor --self-test` under Wine, which has a Notepad without tabs, and no calculator. */
 import assert from "node:assert/strict";
 import { tempFolder } from "../support/folder.ts";
-import { inWine, onWineDesktop, windowsPath, wineTest } from "../support/wine.ts";
+import { inWine, windowsPath } from "../support/wine.ts";
+import { onWineDesktop, wineTest } from "../support/wine-test.ts";
 
 onWineDesktop();
 

@@ -8,7 +8,8 @@ import { CONTROL, ENUM, EVENT, HRESULT, LAYOUT, PATTERN, PROPERTY } from "../../
 import { BHID, CLSID, HANDLERS, IID, METHODS } from "../../ffi/windows/uia/interfaces.ts";
 import { command, fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { compileForWindows, inWine, onWineDesktop, windowsPath, wineTest } from "../support/wine.ts";
+import { compileForWindows, inWine, windowsPath } from "../support/wine.ts";
+import { onWineDesktop, wineTest } from "../support/wine-test.ts";
 
 const CACHE = Deno.env.get("XDG_CACHE_HOME") ?? join(homedir(), ".cache");
 

@@ -3,7 +3,8 @@ import assert from "node:assert/strict";
 import sharp from "sharp";
 import { fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { compileForWindows, inWine, onWineDesktop, windowsPath, wineTest } from "../support/wine.ts";
+import { compileForWindows, inWine, windowsPath } from "../support/wine.ts";
+import { onWineDesktop, wineTest } from "../support/wine-test.ts";
 
 onWineDesktop();
 

@@ -93,7 +93,7 @@ export interface Element {
   isDefault?: boolean;
   /** The field holds several lines, but passes Enter on to its dialog. */
   passesEnter?: boolean;
-  /** The element reports no check box, but its program may draw one of its own there. */
+  /** The element reports no tick, but its program may draw one there without saying so. */
   checkUnknown?: boolean;
   /** What `children` lacks, besides the rows outside `page`. */
   omits?: Omission;
@@ -217,6 +217,6 @@ export interface ElementInfo {
 
 /** Why nothing is said or done about the check box of an element with `checkUnknown`. */
 export const UNKNOWN_CHECK = {
-  found: "its program reports no check box there, and may draw one of its own",
+  found: "its program reports no tick there, and may draw one of its own",
   hint: "Take a screenshot, and click the box if it needs changing.",
 };

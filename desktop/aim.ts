@@ -5,7 +5,7 @@ import { CONTROL_ROLES, type Details, type Element } from "../core/element.ts";
 import { AgentError } from "../core/errors.ts";
 import { contains, overlap, type Point, type Rect, sameRect } from "../core/geometry.ts";
 import { NotYet } from "../core/retry.ts";
-import { atRestSince } from "./at-rest.ts";
+import { atRestSince, mayBeSlidingIn } from "./at-rest.ts";
 import type { Desktop } from "./desktop.ts";
 import { type HitPoint, hitPoints } from "./hit-points.ts";
 import { checkHitWindow, isReceiver, type Receiver, receiverOf, topWindowAt } from "./hit-window.ts";
@@ -35,6 +35,8 @@ export type PointerTarget = ElementTarget | PointTarget;
 
 /** An element is still if it keeps its position for longer than a frame. */
 export const STILL_MS = 18;
+/** The frames of a transition come late while the program lays out what is new. */
+const STILL_IN_TRANSITION_MS = 70;
 
 export function isPointTarget(target: PointerTarget): target is PointTarget {
   return "point" in target;
@@ -151,6 +153,7 @@ async function moveOntoElement(
   const receiver = receiverOf(desktop, target);
   const press = button !== undefined && !target.position;
   const delayAt = (point: Point): number => button ? pointer.delayAt(point, button) : 0;
+  const stillMs = mayBeSlidingIn(desktop, target) ? STILL_IN_TRANSITION_MS : STILL_MS;
   const revealed = await reveal(desktop, deadline, target);
   if (revealed instanceof NotYet) return revealed;
   let measured = { details: revealed, at: performance.now() };
@@ -171,7 +174,7 @@ async function moveOntoElement(
     if (blocked) return blocked;
     await driver.input(deadline, [{ kind: "move", ...point }], target.window.id);
     if (button) await pointer.waitOutDoubleClick(deadline, point, button);
-    const restOfFrame = STILL_MS - (performance.now() - measured.at);
+    const restOfFrame = stillMs - (performance.now() - measured.at);
     if (restOfFrame > 0) await sleep(restOfFrame, deadline.signal);
     return await checkUncovered(desktop, deadline, target, { point, press }) ?? point;
   }

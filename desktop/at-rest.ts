@@ -6,6 +6,16 @@ import type { Desktop } from "./desktop.ts";
 import type { Match } from "./match.ts";
 import { chainOf } from "./rows.ts";
 
+/** Toolkits end a transition within this time. */
+const MAX_TRANSITION_MS = 500;
+
+/** Whether input has just brought the element up, which may therefore be sliding in. */
+export function mayBeSlidingIn({ shared }: Desktop, { window, element }: Match): boolean {
+  const { root, at = 0 } = shared.trees.getAtLastInput(window.id) ?? {};
+  if (!root || element.foundBy || root.id === element.id) return false;
+  return performance.now() - at < MAX_TRANSITION_MS && !chainOf(root, element.id).length;
+}
+
 /**
  * Returns a time on the clock of `performance.now()`, or `undefined` if nothing is known. The proof is that
  * nothing has been drawn in the element's place since the last action. That proof does not hold for:
@@ -21,7 +31,7 @@ export async function atRestSince(
   visible: Rect | undefined,
 ): Promise<number | undefined> {
   const { id, role } = element;
-  const earlierTree = driver.undrawnSince && shared.trees.getAtLastInput(window.id);
+  const earlierTree = driver.undrawnSince && shared.trees.getAtLastInput(window.id)?.root;
   if (!earlierTree || !visible || !CONTROL_ROLES.has(role) || role === "tab" || role === "link") {
     return undefined;
   }

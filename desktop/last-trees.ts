@@ -12,10 +12,11 @@ export class LastTrees {
   readonly #roots = new BoundedMap<string, Element>(MAX_WINDOWS);
 
   /** The window that was sent input last, with the tree that it had then. */
-  #atLastInput?: { window?: string; root?: Element };
+  #atLastInput?: { window?: string; root?: Element; at: number };
 
-  getAtLastInput(window: string): Element | undefined {
-    return this.#atLastInput?.window === window ? this.#atLastInput.root : undefined;
+  /** `at` is on the clock of `performance.now()`. */
+  getAtLastInput(window: string): { root?: Element; at: number } | undefined {
+    return this.#atLastInput?.window === window ? this.#atLastInput : undefined;
   }
 
   get(window: string): Element | undefined {
@@ -25,12 +26,13 @@ export class LastTrees {
   /** Returns a driver whose trees are kept here. */
   wrapDriver(driver: Driver): Driver {
     const noteInput = (window?: string): void => {
-      this.#atLastInput = { window, root: window === undefined ? undefined : this.get(window) };
+      const root = window === undefined ? undefined : this.get(window);
+      this.#atLastInput = { window, root, at: performance.now() };
     };
     return {
       ...driver,
       input(deadline, events, window) {
-        noteInput(window);
+        if (events.some(({ kind }) => kind !== "move")) noteInput(window);
         return driver.input(deadline, events, window);
       },
       type(deadline, text, window) {

@@ -79,12 +79,12 @@ function outermostGone(
   const gone = missingFrom(after, before, (line) => line.ref ?? keyOf(line));
   const placeOf = ({ role, depth }: SnapshotLine): string => `${depth} ${role}`;
   const oldRefs = new Set(before.map(({ ref }) => ref));
-  const takenPlaces = new Set([...added].filter(({ ref }) => !ref || !oldRefs.has(ref)).map(placeOf));
+  const successors = Map.groupBy([...added].filter(({ ref }) => !ref || !oldRefs.has(ref)), placeOf);
   let goneDepth = Infinity;
   return before.filter((line) => {
     if (line.depth === 0 || line.depth > goneDepth) return false;
     goneDepth = gone.has(line) ? line.depth : Infinity;
-    return gone.has(line) && !takenPlaces.has(placeOf(line));
+    return gone.has(line) && !successors.get(placeOf(line))?.pop();
   });
 }
 

@@ -112,7 +112,11 @@ export async function setState(
     // A table does not tell which of its cells have a check box.
     ? states.includes("checkable") || position !== undefined && !isInSheet(desktop, match)
     : states.includes("expanded") || states.includes("collapsed");
-  if (state === "checked" && match.element.checkUnknown) throw new AgentError({ goal, ...UNKNOWN_CHECK });
+  // A box that may only seem to be empty can still be clicked, since the tick must then show.
+  const mayTry = wanted && states.includes("checkable");
+  if (state === "checked" && match.element.checkUnknown && !mayTry) {
+    throw new AgentError({ goal, ...UNKNOWN_CHECK });
+  }
   if (!hasSuchState) {
     throw new AgentError({
       goal,

@@ -2,7 +2,7 @@
 import { descendants, type Element, type Role } from "../../core/element.ts";
 import { ariaRole, ROLE } from "./constants.ts";
 import { cleanGtk4Name, withName } from "./names.ts";
-import { hasState, type Node, selfAndAncestors, type Tree } from "./node.ts";
+import { hasState, isGtk3Popover, type Node, selfAndAncestors, type Tree } from "./node.ts";
 import { roleOf, statesOf } from "./roles.ts";
 
 /** The roles for which the state "busy" means that content is to come. On a spinner it means no such thing. */
@@ -79,6 +79,12 @@ export function toElements(
     if (toolkit === "qt" && element.position && !element.name && !node.children.length) element.opaque = true;
     if (node.cut) element.cut = true;
     if (hasState(node, "isDefault")) element.isDefault = true;
+    // The items of a popover's menu in GTK 3 never report a tick, and cannot be told from ordinary check boxes.
+    const seemsUnticked = element.states.includes("checkable") && !element.states.includes("checked") &&
+      (role === "checkbox" || role === "radio");
+    if (seemsUnticked && selfAndAncestors(node).some((link) => isGtk3Popover({ toolkit }, link))) {
+      element.checkUnknown = true;
+    }
     // Firefox calls a group that has no box of its own out of view, wherever its content is.
     if (role === "generic" && element.children.some(({ states }) => !states.includes("offscreen"))) {
       element.states = element.states.filter((state) => state !== "offscreen");

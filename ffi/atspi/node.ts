@@ -126,3 +126,9 @@ export async function readAttribute(
   const attributes = await app.call<[string, string][]>(deadline, path, CALL.attributes);
   return attributes?.find(([key]) => key === name)?.[1];
 }
+
+/** Whether the object is a popover of GTK 3, which lies inside its window. */
+export function isGtk3Popover({ toolkit }: Pick<App, "toolkit">, node: Node): boolean {
+  return toolkit === "atk" && node.role === ROLE.panel && hasState(node, "modal") &&
+    !isOnPage({ toolkit }, node);
+}

@@ -11,6 +11,7 @@ import { ariaRole, CALL, ROLE } from "./constants.ts";
 import {
   coordinateType,
   hasState,
+  isGtk3Popover,
   isVclSheet,
   type Node,
   readAttribute,
@@ -199,6 +200,8 @@ export class Placer {
 
   #clipsChildren(node: Node): boolean {
     if (node === this.tree.frame || this.tree.app.toolkit === "qt" || node.rows) return true;
+    // The page of a popover's menu slides in from outside the popover.
+    if (isGtk3Popover(this.tree.app, node)) return true;
     return node.role === ROLE.scrollPane || node.role === ROLE.viewport || ariaRole(node.role) === "document";
   }
 

@@ -126,3 +126,16 @@ guiTest("gtk3: a double click counts right after a click on another row", async 
   await form.app.getByText("Mail 3").dblclick();
   await form.gets("row", ["Mail 3"]);
 });
+
+guiTest("gtk3: an item that slides into a popover is hit, and a hidden tick is not denied", async () => {
+  await using form = await openForm("gtk3", { program: "pointer-gtk", args: ["3", "popover"] });
+  for (let count = 1; count <= 4; count++) {
+    for (const name of ["Menu", "Export", "As PDF"]) await form.button(name).click();
+    await form.gets("menu", Array(count).fill("PDF"));
+    await form.button("As PDF").waitFor({ state: "hidden" });
+  }
+  await form.button("Menu").click();
+  const warnings = form.app.getByRole("checkbox", { name: "Warnings" });
+  await assert.rejects(warnings.uncheck(), { found: /reports no tick/, sent: false });
+  await assert.rejects(warnings.isChecked(), { found: /reports no tick/ });
+});

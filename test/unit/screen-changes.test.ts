@@ -67,3 +67,8 @@ Deno.test("keys are apart by spaces, but not by those around a plus", () => {
   assert.deepEqual(splitChords("1 + 2 Enter"), ["1", "+", "2", "Enter"]);
   assert.deepEqual([" ", "+", "Ctrl + +"].map(splitChords), [[" "], ["+"], ["Ctrl + +"]]);
 });
+
+Deno.test("a new element takes the place of one that has gone, and not of all with its role", () => {
+  const buttons = (...names) => [seen(names.map((name) => node("button", name, `e${name}`)))];
+  assert.match(changes(buttons("sin", "cos", "tan"), buttons("and")), /\n- {2}button "cos", button "tan"$/);
+});

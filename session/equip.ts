@@ -44,13 +44,14 @@ function modelAccessOf({ permissions, budget }: ToolHost, services: Services): M
 }
 
 /** The desktop as one call of this caller may use it. */
-export async function desktopFor(
+export function desktopFor(
+  shared: SharedDesktop,
   host: ToolHost,
   services: Services,
   manner: Pick<DesktopAccess, "dryRun" | "failsFast" | "readByModel">,
-): Promise<Desktop> {
+): Desktop {
   const { permissions } = host;
-  return (await services.desktop()).forCall({
+  return shared.forCall({
     ...manner,
     caller: host.inputOwner,
     grants: permissions,
@@ -72,9 +73,12 @@ export function equip(
   const { createdFiles, controls, trace, childEnv } = services;
   let view: Desktop | undefined;
   async function desktop(): Promise<Desktop> {
-    const opened = view ??
-      await desktopFor(host, services, { dryRun: call.dryRun, failsFast, readByModel: options.readByModel });
-    view ??= opened;
+    const shared = await services.desktop();
+    view ??= desktopFor(shared, host, services, {
+      dryRun: call.dryRun,
+      failsFast,
+      readByModel: options.readByModel,
+    });
     return view;
   }
   function remark(remark: Remark): void {

@@ -220,7 +220,7 @@ export function openSession(
       observe: (read, own) =>
         track(own, async (signal) => {
           signal.throwIfAborted();
-          const view = await desktopFor(host, services, { dryRun, failsFast: false });
+          const view = desktopFor(await services.desktop(), host, services, { dryRun, failsFast: false });
           return await read(view, new Deadline(waits.observe, signal, waits));
         }),
       tools,

@@ -3,7 +3,7 @@ import { className } from "./handles.ts";
 import { readWide } from "./memory.ts";
 import { user32 } from "./symbols.ts";
 
-const DIALOG_CLASS = "#32770";
+export const DIALOG_CLASS = "#32770";
 
 /**
  * The classes that Delphi and Visual Basic 6 derive from each standard one. Only exact names count, because the

@@ -11,7 +11,7 @@ import { kernel32, user32 } from "./symbols.ts";
 type Facts = Pick<Element, "isFileChooser" | "filePurpose" | "fileChooserPart">;
 
 /** Since Windows Vista, the dialogs hold a view of this class, unless a program has asked for the older look. */
-const MODERN_VIEW = "DUIViewWndClassName";
+export const MODERN_VIEW = "DUIViewWndClassName";
 const FILE_VIEW = "SHELLDLL_DefView";
 /** The modern Save dialog gives its name field this id. */
 const SAVE_NAME_ID = 1001;

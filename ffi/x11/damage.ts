@@ -57,7 +57,7 @@ export class Damage {
       const handle = view.getBigUint64(DAMAGE.handle, true);
       if (handle === this.#handle) this.#drawn = areaOf(view);
       else if (handle === this.#collected?.handle && this.#collected.areas.push(areaOf(view)) > MAX_AREAS) {
-        this.stopCollecting();
+        this.#stopCollecting();
       }
     });
   }
@@ -65,7 +65,7 @@ export class Damage {
   /** Starts anew to collect the areas that are drawn in the window. */
   collectDrawing(window: bigint): void {
     const { display } = this;
-    if (this.#collected?.window !== window) this.stopCollecting();
+    if (this.#collected?.window !== window) this.#stopCollecting();
     const handle = this.#collected?.handle ??
       xdamage().XDamageCreate(display.pointer, window, DAMAGE.deltaRectangles);
     // The reports that are still on their way must arrive before the server is told to report all areas again.
@@ -87,7 +87,7 @@ export class Damage {
     return isUndrawn ? drawing.since : undefined;
   }
 
-  stopCollecting(): void {
+  #stopCollecting(): void {
     if (this.#collected) xdamage().XDamageDestroy(this.display.pointer, this.#collected.handle);
     this.#collected = undefined;
   }

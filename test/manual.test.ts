@@ -1,7 +1,7 @@
 // The manual's examples that need no desktop. Its scripts run in gui/manual.test.ts.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { parseCommandLine } from "../frontends/cli/arguments.ts";
 import { loadConfig } from "../runtime/config/config.ts";
 import { runAgent } from "./support/cli.ts";
@@ -15,7 +15,7 @@ Deno.test("every command line of the manual is one that agent takes", () => {
   for (const argv of lines) assert.doesNotThrow(() => parseCommandLine(argv), argv.join(" "));
 });
 
-Deno.test("every link of the manual leads to a file and a heading, and the READMEs name every page", () => {
+Deno.test("every link of the manual leads to a file and a heading, and its index names every page", () => {
   const anchors = (page) =>
     [...pageText(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       title.toLowerCase().replace(/[^\p{L}\d -]/gu, "").replaceAll(" ", "-")
@@ -27,9 +27,9 @@ Deno.test("every link of the manual leads to a file and a heading, and the READM
     }).map(([link]) => `${page}: ${link}`)
   );
   assert.deepEqual(broken, []);
-  for (const readme of PAGES.filter((page) => page.startsWith("README"))) {
-    assert.deepEqual(PAGES.filter((page) => page !== readme && !pageText(readme).includes(`(${page}`)), []);
-  }
+  const index = "docs/README.md";
+  const listed = (page) => pageText(index).includes(`(${relative("docs", page)})`);
+  assert.deepEqual(PAGES.filter((page) => page.startsWith("docs/") && page !== index && !listed(page)), []);
 });
 
 Deno.test("the manual's configs load", async () => {

@@ -120,6 +120,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
 
   "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/actions": [...DESKTOP, ...QT],
+  "gui/api-reference": [...DESKTOP, ...GTK3],
   "gui/brakes": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, ...EDITOR],
   "gui/calls": [...DESKTOP, ...GTK3, ...X_TOOLS],
   "gui/commands": [...DESKTOP, ...GTK3, ...QT, ...X_TOOLS, ...CALCULATOR, ...EDITOR, "xdg-utils", "file"],
@@ -143,6 +144,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/plugin": [...DESKTOP, ...GTK3],
   "gui/pointer": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/pointer-points": [...DESKTOP, ...QT],
+  "gui/recipes": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
   "gui/recorded-tasks": [...DESKTOP, ...APPLICATIONS, "xdotool"],
   "gui/recorder": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "xdotool"],
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],
@@ -157,6 +159,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/snapshot-names": [...DESKTOP, ...APPLICATIONS],
   "gui/tasks": [...DESKTOP, ...GTK3, ...X_TOOLS, ...CALCULATOR, ...EDITOR, ...APPLICATIONS, "git", "thunar"],
   "gui/testing": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
+  "gui/tutorial": [...DESKTOP, ...CALCULATOR, ...EDITOR],
   "gui/ui": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS, ...CALCULATOR, "chromium", "nautilus"],
   "gui/windows": [...DESKTOP, ...GTK3, ...GTK4, ...TK, ...X_TOOLS],
   "gui/workbench": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...SWING, "python3-pyqt6"],

@@ -1,4 +1,4 @@
-// Runs the tasks against the user's model and prints the score. See docs/task-bench.md.
+// Runs the tasks against the user's model and prints the score. See docs/contributing/task-bench.md.
 // deno-lint-ignore-file no-console
 import { existsSync } from "node:fs";
 import { parseArgs } from "node:util";

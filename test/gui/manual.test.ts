@@ -38,7 +38,11 @@ async function run(code, argv, { file = "job.ts", env = {}, cwd, command } = {})
 }
 
 Deno.test("no script of the manual is left out here or in ../manual.test.ts", () => {
-  const counts = PAGES.map((page) => [page.replace(/^docs\/|\.md$/g, ""), scripts(page).length]);
+  // These pages have tests of their own, which run each of their scripts.
+  const testedElsewhere = /^docs\/(api|recipes|tutorial|library|python|install)/;
+  const counts = PAGES.filter((page) => !testedElsewhere.test(page)).map((
+    page,
+  ) => [page.replace(/^docs\/|\.md$/g, ""), scripts(page).length]);
   assert.deepEqual(Object.fromEntries(counts.filter(([, count]) => count)), {
     "README": 1,
     "README.zh-CN": 1,

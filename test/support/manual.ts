@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const PAGES = globSync(["README*.md", "CONTRIBUTING.md", "docs/*.md"], { cwd: ROOT }).sort();
+export const PAGES = globSync(["README*.md", "CONTRIBUTING.md", "docs/**/*.md"], { cwd: ROOT }).sort();
 
 export const pageText = (page) => Deno.readTextFileSync(join(ROOT, page));
 

@@ -1,7 +1,6 @@
 // Runs the scripts of the manual as they stand there. Only places under /tmp are changed.
 import { writeXlsx } from "hucre/xlsx";
 import assert from "node:assert/strict";
-import { join } from "node:path";
 import { shellWord } from "../../core/text.ts";
 import { agentCommand, runAgent } from "../support/cli.ts";
 import { fixture, guiTest } from "../support/desktop.ts";
@@ -12,18 +11,17 @@ import { placeWithOrders } from "../support/orders.ts";
 const scripts = (page) => examples(page, "ts");
 
 /** Runs `code` as the file that `argv` names, on a desktop of its own. The caller disposes of the folder. */
-async function run(code, argv, { file = "job.ts", env = {}, cwd, command } = {}) {
+async function run(code, argv, { file = "job.ts", env = {}, cwd } = {}) {
   const folder = tempFolder({ log: "" });
   Deno.writeTextFileSync(
     folder.at(file),
-    code.replaceAll('"/tmp/', `"${folder.path}/`).replace("./mod.ts", join(ROOT, "mod.ts")),
+    code.replaceAll('"/tmp/', `"${folder.path}/`),
   );
   const homes = ["CONFIG", "DATA", "STATE"].map((kind) => [`XDG_${kind}_HOME`, folder.at(kind)]);
   const { code: status, stdout, stderr } = await runAgent(
-    [...command ? [] : ["--virtual"], ...argv.map((word) => word === file ? folder.at(file) : word)],
+    ["--virtual", ...argv.map((word) => word === file ? folder.at(file) : word)],
     {
       cwd: cwd ?? folder.path,
-      command,
       env: {
         ...Object.fromEntries(homes),
         PATH: `${fixture("")}:${Deno.env.get("PATH")}`,
@@ -49,10 +47,12 @@ Deno.test("no script of the manual is left out here or in ../manual.test.ts", ()
     "actions": 2,
     "controls": 6,
     "data-jobs": 1,
+    "files": 2,
+    "journal": 1,
     "plugins-typescript": 1,
     "replay": 1,
     "sandbox": 1,
-    "scripting": 4,
+    "scripting": 3,
     "security": 1,
     "testing": 2,
     "vision": 2,
@@ -77,13 +77,6 @@ guiTest("the scripting page's script saves its file", async () => {
   assert.equal(ran.read("hello.txt"), "Hello");
 });
 
-guiTest("the library example presses its key", async () => {
-  const code = scripts("docs/scripting.md")[3];
-  const command = [Deno.execPath(), "run", "-A", `--config=${join(ROOT, "deno.json")}`];
-  using ran = await run(code, ["job.ts"], { command });
-  assert.match(ran.stdout, /textbox.*: 7$/m);
-});
-
 guiTest("the saved script exports, past a dialog that is handled, and a step reads the total", async () => {
   const [saved] = scripts("docs/replay.md");
   const code = [
@@ -102,6 +95,26 @@ guiTest("the saved script exports, past a dialog that is handled, and a step rea
   });
   assert.equal(ran.read("log"), `["Tip of the Day", ""]\n["Export", "sesame-7"]\n`);
   assert.equal(ran.stdout, "42\n");
+});
+
+guiTest("the journal page's secret reaches the program, and is masked in the output", async () => {
+  const code = `const app = await agent.launch("ledger");
+    ${scripts("docs/journal.md")[0]}
+    await app.menu("File", "Export");
+    await app.window("Export").getByRole("button", { name: "OK" }).click();
+    await app.window("Export").waitFor({ state: "hidden" });`;
+  using ran = await run(code, ["--allow-app=ledger", "--allow-env=PASSWORD", "job.ts"], {
+    env: { PASSWORD: "sesame-7" },
+  });
+  assert.equal(ran.read("log"), `["Export", "sesame-7"]\n`);
+  assert.equal(ran.stdout, "Signed in with [secret]\n");
+});
+
+guiTest("the files page's scripts write, copy and find their file", async () => {
+  const page = "docs/files.md";
+  using ran = await run(scripts(page).join(""), commandLines(page)[0], { file: "archive.ts" });
+  assert.equal(ran.read("archive/june.txt"), "Status: final\n");
+  assert.equal(ran.stdout, "Status: final\n\n[ 'reports/june.txt' ]\nreports/june.txt:1: Status: final\n");
 });
 
 guiTest("the action page's scripts fill a field, and hit their positions", async () => {
@@ -145,7 +158,7 @@ guiTest("the testing page's tests pass", async () => {
   }
 });
 
-guiTest("the data job's wrapper enters each row once, and gives a notice when it fails", async () => {
+guiTest("the data job's wrapper enters each row once, and sends a mail when it fails", async () => {
   const page = "docs/data-jobs.md";
   using place = placeWithOrders({
     "enter.ts": scripts(page)[0],
@@ -174,7 +187,7 @@ guiTest("the data job's wrapper enters each row once, and gives a notice when it
   assert.match(place.work.read("results.csv"), /^007,Ann,12.5,skipped,\r\n008,Bob,3,done,/m);
 });
 
-guiTest("the vision page's script installs by sight", async () => {
+guiTest("the vision page's script installs without an accessibility tree", async () => {
   const code = `${scripts("docs/vision.md")[0]}await setup.getByRole("button", { name: "Finish" }).click();
     await setup.waitFor({ state: "hidden" });`;
   using ran = await run(code, ["--allow-app=examples/programs/old-installer", "job.ts"], { cwd: ROOT });

@@ -1,6 +1,16 @@
 import type { Kind } from "./grants.ts";
 
-/** Why a call did not succeed. Each code has an exit status. */
+/**
+ * The kind of an {@link AgentError}. It also decides the exit status of a script that the error ends.
+ *
+ * - `"timeout"`: the call did not succeed within its time limit (exit status 1).
+ * - `"gone"`: the element, the window or the program no longer exists (1).
+ * - `"blocked"`: a modal dialog is in the way of the action (1).
+ * - `"usage"`: an argument or an option is not valid (2).
+ * - `"denied"`: a permission is missing, or an action was not approved (3).
+ * - `"stopped"`: a signal or the stop key has ended the run (130).
+ * - `"failed"`: the call failed for any other reason (1).
+ */
 export type ErrorCode = "failed" | "timeout" | "gone" | "blocked" | "usage" | "denied" | "stopped";
 
 const EXIT_STATUS: Record<ErrorCode, number> = {
@@ -55,27 +65,33 @@ export function messageFor({ goal, found, hint, details, waitedMs }: ErrorFacts)
 }
 
 /**
- * A failure that is explained to the user. The message reads "Cannot GOAL: FOUND. HINT" and is made from
- * the fields, so code tests the fields and never the message.
+ * The error that a failed call throws. Its message reads "Cannot GOAL: FOUND. HINT" and is built from the
+ * fields, so code should test the fields and never the message.
  */
 export class AgentError extends Error {
   override name = "AgentError";
+  /** The kind of failure. */
   readonly code: ErrorCode;
-  /** What could not be done. It completes "Cannot …". */
+  /**
+   * What could not be done, as the words that follow "Cannot". A few errors, such as a stop, have no goal.
+   */
   readonly goal?: string;
-  /** What stood in the way. */
+  /** What prevented the call from succeeding. */
   readonly found: string;
-  /** What the user can do about it. */
+  /** What the user can do about the failure, if Deskhand knows. */
   readonly hint?: string;
-  /** The hint for a model that calls tools, where `hint` names the script API. */
+  /** The hint for a model that calls tools. It is set where `hint` refers to the script API. */
   readonly toolHint?: string;
-  /** Further lines, such as the elements that matched. */
+  /** Further lines of explanation, such as the elements that matched. */
   readonly details?: string;
-  /** How long the call waited for the goal, if the call ended at its deadline. */
+  /** The number of milliseconds that the call waited, if it ended at its timeout. */
   readonly waitedMs?: number;
-  /** The grant that was missing, if that is why the call was denied. */
+  /**
+   * The permission that was missing, if that is why the call was denied. `kind` is the word after `--allow-`,
+   * such as `"read"`, and `value` is the path, program or other name that it was needed for.
+   */
   readonly permission?: ErrorFacts["permission"];
-  /** For an action on the desktop: whether it sent input before it failed. */
+  /** Whether an action on the desktop had already sent input when it failed. */
   readonly sent?: boolean;
   /** What the call did and waited for, in order. */
   log: string[];
@@ -138,7 +154,8 @@ export function withDetails(facts: ErrorFacts, lines: string[]): ErrorFacts {
 
 /** What the system reports, as a clause that fits in a sentence. */
 export function reasonOf(error: unknown): string {
-  if (error instanceof Deno.errors.NotFound) return "there is no such file or folder";
+  // The name stands for `Deno.errors.NotFound`, because this file also runs in Node.
+  if (Object(error).name === "NotFound") return "there is no such file or folder";
   const withoutNumber = messageOf(error).replace(/ \(os error \d+\).*/s, "");
   return withoutNumber.replace(/^[A-Z](?=[a-z])/, (initial) => initial.toLowerCase());
 }

@@ -33,8 +33,10 @@ Deno.test("every link of the manual leads to a file and a heading, and its index
 });
 
 Deno.test("the manual's configs load", async () => {
-  const [[general], [servers]] = ["config", "mcp-client"].map((page) => examples(`docs/${page}.md`, "jsonc"));
-  using folder = tempFolder({ general, servers });
+  const firstConfigOf = (page) => examples(`docs/${page}.md`, "jsonc")[0];
+  const [general, model, servers] = ["config", "models", "mcp-client"].map(firstConfigOf);
+  using folder = tempFolder({ general, model, servers });
+  assert.equal((await loadConfig(folder.at("model"))).model.provider, "ollama");
   assert.deepEqual((await loadConfig(folder.at("general"))).permissions.allow.app, ["mousepad"]);
   assert.deepEqual((await loadConfig(folder.at("servers"))).mcpServers.map(({ name }) => name), [
     "notes",

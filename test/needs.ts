@@ -144,7 +144,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "gui/plugin": [...DESKTOP, ...GTK3],
   "gui/pointer": [...DESKTOP, ...GTK3, ...GTK4, ...QT, "chromium"],
   "gui/pointer-points": [...DESKTOP, ...QT],
-  "gui/recipes": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR],
+  "gui/recipes": [...DESKTOP, ...GTK3, ...TK, ...CALCULATOR, "actionlint"],
   "gui/recorded-tasks": [...DESKTOP, ...APPLICATIONS, "xdotool"],
   "gui/recorder": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "xdotool"],
   "gui/replay": [...DESKTOP, ...GTK3, ...TK, "git"],

@@ -3,6 +3,7 @@ import { Problem } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import type { ToolArgs } from "../tools/signatures.ts";
 
+/** What identifies an item of a job: the name of a field, or a function that returns the item's key. */
 export type ItemKey<Item> = string | ((item: Item, index: number) => string | number);
 
 const MAX_LABEL_LENGTH = 60;
@@ -66,6 +67,6 @@ export function describeItems<Item>(
   if (blank >= 0) {
     throw new Problem(`item ${blank + 1} holds no data by which to know it again`, "Give a { key }.");
   }
-  const fields = new Set(items.values().filter(isPlainObject).flatMap((item) => Object.keys(item as object)));
+  const fields = new Set(items.filter(isPlainObject).flatMap((item) => Object.keys(item as object)));
   return { items: described, keyedBy: `fields ${JSON.stringify([...fields].sort())}` };
 }

@@ -4,41 +4,69 @@ import { quote, shellWord } from "../core/text.ts";
 import type { CallTool, ToolResult } from "../tools/signatures.ts";
 import { describeItems, type ItemKey } from "./job-items.ts";
 
+/** The options of {@link Jobs.each}. */
 export interface EachOptions<Item> {
   /**
-   * What an item is known by in later runs: the name of one of its fields, or a function. By default it is the
-   * whole item, so an item that has been edited counts as a new one.
+   * What identifies an item in later runs: the name of one of its fields, or a function that returns a string
+   * or a number. By default all the item's data identifies it, so an edited item counts as a new one.
    */
   key?: ItemKey<Item>;
-  /** Leaves the remaining items for the next run after so many have failed. By default the job goes on. */
+  /**
+   * The number of failed items after which the job stops and leaves the rest for the next run. By default
+   * there is no limit.
+   */
   maxFailures?: number;
-  /** Says that the next run may repeat a failed item, although a click or a key may have submitted it. */
+  /**
+   * A function that receives the error of a failed item, and returns `true` if the next run may repeat the
+   * item even though a click or a key may have submitted it. By default such an item is not repeated.
+   */
   retryIf?(error: unknown): boolean;
 }
 
+/** What happened to one item of {@link Jobs.each}. */
 export interface ItemOutcome<Item, Value> {
+  /** The item as it was passed in. */
   item: Item;
-  /** The item's key as a text, or without a key its first values. */
+  /** The item's key as a string. If the job has no key, the label consists of the item's first values. */
   label: string;
   /**
-   * - "done" and "failed": this run worked on the item;
-   * - "skipped": an earlier run has done it;
-   * - "unsure": an earlier run may have entered it, and the user must decide with `agent jobs`;
-   * - "pending": `maxFailures` ended the job before it.
+   * `"done"` or `"failed"` if this run processed the item, and `"skipped"` if an earlier run completed it.
+   * `"unsure"` means that an earlier run may have entered the item, and that the user must decide with
+   * `agent jobs`. `"pending"` means that `maxFailures` stopped the job before the item.
    */
   status: "done" | "failed" | "skipped" | "unsure" | "pending";
-  /** Set for a "skipped" item whose data has changed since it was done. The program has the old data. */
+  /** Set for a skipped item whose data has changed since it was done. The program still has the old data. */
   changed?: true;
-  /** What the function returned for a "done" item. */
+  /** The value that the function returned, for an item that is done. */
   value?: Value;
-  /** Why the item is "failed" or "unsure", in one line. */
+  /** One line that says why the item has failed or is unsure. */
   error?: string;
 }
 
 export interface Jobs {
   /**
-   * Calls `fn` for each item that no run has done under this name in this working folder, one after another. It
-   * goes on after an item fails, and returns each item's outcome. Under `--shard`, it returns those of the shard.
+   * Calls a function for each item of a list, one after another, and stores which items are done. When the
+   * script runs again in the same working folder, the method skips those items. An item is done when the
+   * function returns, so end the function with an assertion that the program has stored the item.
+   *
+   * If the function throws, the method records the failure and continues with the next item. The next run
+   * repeats a failed item, unless a click or a key may already have submitted it. A script that leaves any
+   * item unfinished ends with exit status 1.
+   *
+   * @param name - The name under which the job's progress is stored.
+   * @param items - The items, such as the rows from {@link Files.readTable}.
+   * @param fn - The function that processes one item. It may be async.
+   * @returns The outcome of each item. Under `--shard`, only the items of that shard are included.
+   * @example
+   * ```ts
+   * const orders = await agent.fs.readTable("orders.csv");
+   * const outcomes = await agent.each("orders", orders, async (order) => {
+   *   await app.getByLabel("Customer").fill(order.Customer);
+   *   await app.getByRole("button", { name: "Save" }).click();
+   *   await agent.expect(app.getByText("Saved")).toBeVisible();
+   * }, { key: "Order" });
+   * console.log(outcomes.map(({ status }) => status)); // ["done", "done"]
+   * ```
    */
   each<Item, Value>(
     name: string,
@@ -71,9 +99,10 @@ const COUNT_WORDS = {
 
 /** Counts the outcomes, as in "3 done, 1 failed". */
 export function summaryOf(outcomes: AnyOutcome[]): string {
-  const groups = Map.groupBy(outcomes, ({ status }) => status as string);
-  const counts = Object.entries(COUNT_WORDS).filter(([status]) => groups.has(status))
-    .map(([status, words]) => `${groups.get(status)!.length} ${words}`).join(", ") || "no items";
+  const counts = Object.entries(COUNT_WORDS).flatMap(([status, words]) => {
+    const count = outcomes.filter((outcome) => outcome.status === status).length;
+    return count ? [`${count} ${words}`] : [];
+  }).join(", ") || "no items";
   const changed = outcomes.filter(({ changed }) => changed).length;
   return changed ? `${counts} (${changed} changed since they were done)` : counts;
 }
@@ -183,7 +212,7 @@ class JobRun<Item, Value> {
     } catch (thrown) {
       if (hasCode(thrown, "stopped")) throw thrown;
       const error = describeError(thrown);
-      const mayRepeat = Boolean(this.options.retryIf?.(thrown));
+      const mayRepeat = Boolean(await this.options.retryIf?.(thrown));
       const { isUnsure } = await call("job_mark", { ...mark, state: "failed", error, mayRepeat });
       outcome.status = "failed";
       outcome.error = headlineOf(error);

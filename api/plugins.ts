@@ -8,19 +8,82 @@ import type {
 } from "../tools/results.ts";
 import type { CallTool } from "../tools/signatures.ts";
 
-/** An MCP server or a TypeScript plugin. It starts on first use. */
+/**
+ * An MCP server or a TypeScript plugin, which {@link Agent.plugin} returns. The plugin starts on first use,
+ * and every method needs `--allow-plugin` for it.
+ */
 export interface PluginHandle {
-  /** Calls a tool by the plugin's own name for it. Rejects if the tool reports an error. */
+  /**
+   * Calls one of the plugin's tools and waits for the result. The method throws if the tool reports an error.
+   * A tool that the plugin marks as destructive needs confirmation. A dry run skips the call unless the tool
+   * is marked as read-only.
+   *
+   * @param tool - The name of the tool, without the plugin's name.
+   * @param args - The tool's arguments. The default is an empty object.
+   * @example
+   * ```ts
+   * const { text } = await agent.plugin("notes").call("echo", { word: "hello" });
+   * console.log(text); // "hello"
+   * ```
+   */
   call<Data = unknown>(tool: string, args?: object): Promise<PluginResult<Data>>;
-  /** The tools that `call` takes. */
+
+  /**
+   * Lists the tools that {@link PluginHandle.call} can call.
+   *
+   * @example
+   * ```ts
+   * for (const { name, description } of await agent.plugin("notes").tools()) console.log(name, description);
+   * ```
+   */
   tools(): Promise<PluginTool[]>;
-  /** The documents that the plugin lists for `readResource`. */
+
+  /**
+   * Lists the resources that the plugin offers for {@link PluginHandle.readResource}.
+   *
+   * @example
+   * ```ts
+   * const resources = await agent.plugin("notes").resources();
+   * console.log(resources.map(({ uri }) => uri)); // ["note://a", "note://b"]
+   * ```
+   */
   resources(): Promise<PluginResource[]>;
-  /** Reads a resource, listed or not. */
+
+  /**
+   * Reads one of the plugin's resources.
+   *
+   * @param uri - The address of the resource. It does not have to be one that the plugin lists.
+   * @example
+   * ```ts
+   * const { text } = await agent.plugin("notes").readResource("note://a");
+   * console.log(text);
+   * ```
+   */
   readResource(uri: string): Promise<PluginResourceContents>;
-  /** The message templates that the plugin lists for `prompt`. */
+
+  /**
+   * Lists the prompt templates that the plugin offers for {@link PluginHandle.prompt}.
+   *
+   * @example
+   * ```ts
+   * const prompts = await agent.plugin("notes").prompts();
+   * console.log(prompts.map(({ name }) => name)); // ["greet"]
+   * ```
+   */
   prompts(): Promise<PluginPrompt[]>;
-  /** Fills in a template. */
+
+  /**
+   * Asks the plugin to fill in a prompt template. The method only returns the messages, and does not send
+   * them to a model.
+   *
+   * @param name - The name of the template.
+   * @param args - The values of the template's arguments.
+   * @example
+   * ```ts
+   * const { text } = await agent.plugin("notes").prompt("greet", { who: "Ada" });
+   * console.log(text); // "Hello Ada"
+   * ```
+   */
   prompt(name: string, args?: Record<string, string>): Promise<PluginMessages>;
 }
 

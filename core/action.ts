@@ -1,15 +1,21 @@
 import type { Surface } from "./tool.ts";
 
+/**
+ * The way in which input reaches a program: through its accessibility API, or as real pointer or key events.
+ */
 export type Route = "accessibility" | "pointer" | "keyboard";
 
-/** How an action on the desktop ended. */
+/** The result of an action on the desktop. An action that fails throws an {@link AgentError} instead. */
 export interface ActionResult {
   /**
-   * `confirmed` means that the program shows what was asked. `sent` means that the input reached the element,
-   * and that there is nothing to read back. In a dry run, a script gets `skipped`.
+   * `"confirmed"` means that the control shows what was requested. `"sent"` means that the input reached the
+   * element, and that there is nothing to read back. `"skipped"` means that the run is a dry run.
    */
   effect: "confirmed" | "sent" | "skipped";
-  /** How the input was sent. There is no route if the control was as wanted already. */
+  /**
+   * How the input was sent. It is missing if no input was needed, for example because the control was already
+   * in the requested state.
+   */
   route?: Route;
 }
 

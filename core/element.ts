@@ -10,10 +10,12 @@ export const ROLES = [
   "terminal", "text", "textbox", "toolbar", "tooltip", "tree", "treeitem", "window",
 ] as const;
 
+/** The role of an element. These are ARIA's roles, and `window`, `text` and `terminal`, which ARIA lacks. */
 export type Role = typeof ROLES[number];
 
 /**
- * An `offscreen` element is scrolled out of view. What a person could not reach at all is not in the tree.
+ * A state of an element. An `offscreen` element is scrolled out of view. An element that a person could not
+ * reach at all is not in the accessibility tree.
  */
 export type State =
   | "disabled"
@@ -30,6 +32,7 @@ export type State =
   | "password"
   | "offscreen";
 
+/** The way in which vision found an element: by OCR, by a template image, or by asking a model. */
 export type FoundBy = "OCR" | "template" | "the model";
 
 /** What an element's children lack. With "later rows", the rows that are there start with the first one. */
@@ -191,27 +194,42 @@ export function findChooserPart(root: Element, part: Element["fileChooserPart"])
   return descendants(root).find(({ fileChooserPart }) => fileChooserPart === part);
 }
 
-/** What `locator.info()` gives. */
+/** The properties of one element, which {@link Locator.info} and {@link Agent.focused} return. */
 export interface ElementInfo {
-  /** Names this very element in later calls of the same run. */
+  /** A handle such as `e7`, by which tool calls in the same run can address exactly this element. */
   ref: string;
+  /** The element's role. */
   role: Role;
+  /** The element's accessible name, which may be empty. */
   name: string;
+  /** The states that the element is in. */
   states: State[];
+  /**
+   * The content of a field, the choice of a drop-down or the number of a slider, cut at 10,000 characters.
+   */
   value?: string;
-  /** The id that `getById` matches. */
+  /** The id that {@link Scope.getById} matches, if the element has one. */
   id?: string;
+  /** The position and the size of the element on the screen, if the program reports them. */
   bounds?: Rect;
+  /** The minimum, the maximum and the current number of a control such as a slider or a spin button. */
   range?: { min: number; max: number; now: number };
   /** The formula whose result a spreadsheet's cell shows. */
   formula?: string;
-  /** `states` cannot tell whether the element is checked, as its program may draw a check box of its own. */
+  /**
+   * Set if `states` cannot tell whether the element is checked, because the program may draw a check mark
+   * that it does not report.
+   */
   checkUnknown?: boolean;
-  /** How the element was found, if it is in no accessibility tree. */
+  /** How the element was found, if it is not in the accessibility tree. */
   seen?: FoundBy;
-  /** If OCR read the element: how sure it is of `name` and `value`, from 0 to 100. Below 80 is doubtful. */
+  /**
+   * The confidence of `name` and `value` from 0 to 100, if OCR has read them. A reading below 80 is doubtful.
+   */
   confidence?: number;
+  /** The name of the element's program. */
   app: string;
+  /** The title of the element's window. */
   window: string;
 }
 

@@ -1,11 +1,19 @@
-/** A position in physical pixels of the virtual screen. Coordinates may be negative. */
+/**
+ * A position in physical pixels. It refers to the screen unless a method says otherwise, and may be negative
+ * on a desktop with several monitors.
+ */
 export interface Point {
+  /** The horizontal position, which grows to the right. */
   x: number;
+  /** The vertical position, which grows downwards. */
   y: number;
 }
 
+/** A rectangle in physical pixels. `x` and `y` are its top left corner. */
 export interface Rect extends Point {
+  /** The width of the rectangle. */
   width: number;
+  /** The height of the rectangle. */
   height: number;
 }
 

@@ -1,6 +1,7 @@
 #!/usr/bin/env -S deno run -A --v8-flags=--optimize-for-size
 // Without that flag V8 lets a long run's heap grow to several times the size of its live data.
 import {
+  CLIENT_ARGUMENT,
   DRIVER_ARGUMENT,
   GUEST_ARGUMENT,
   RESTORE_ARGUMENT,
@@ -16,6 +17,8 @@ if (Deno.args[0] === GUEST_ARGUMENT) {
   await import("./ffi/x11/restore.ts");
 } else if (Deno.args[0] === SESSION_ARGUMENT) {
   await import("./frontends/cli/named-session/server.ts");
+} else if (Deno.args[0] === CLIENT_ARGUMENT) {
+  await import("./frontends/client-host/main.ts");
 } else {
   // Parsing the command line takes code that has yet to load, so this guesses whether it runs a script.
   const firstWord = Deno.args.find((word) => !word.startsWith("-")) ?? "";

@@ -11,13 +11,17 @@
  *
  * @module
  */
-import { type Agent, createApi } from "./api/agent.ts";
-import { expectValue } from "./api/value-assertions.ts";
+import { createLibraryAgent, type LibraryAgent } from "./api/library.ts";
+import { createRemoteAgent } from "./clients/node/remote-agent.ts";
+import { AgentError } from "./core/errors.ts";
+import { helperProcessArguments } from "./core/own-process.ts";
+import { CLIENT_ARGUMENT } from "./core/subprocess-flags.ts";
 import type { AgentOptions } from "./session/options.ts";
 import { openSession } from "./session/session.ts";
 
 export type { Agent } from "./api/agent.ts";
 export type { EachOptions, ItemOutcome } from "./api/jobs.ts";
+export type { LibraryAgent } from "./api/library.ts";
 export type * from "./api/system.ts";
 export type * from "./api/tasks.ts";
 export type * from "./api/types.ts";
@@ -27,24 +31,36 @@ export type { AgentOptions } from "./session/options.ts";
 export type { RiskClass } from "./core/risk.ts";
 export { AgentError, type ErrorCode } from "./core/errors.ts";
 
-export interface LibraryAgent extends Agent, AsyncDisposable {
-  /** Calls a tool by its name, as `agent call` does. */
-  call<Result = unknown>(tool: string, args?: object): Promise<Result>;
-  /** Stops what is running, releases all keys, and ends a virtual desktop. */
-  close(): Promise<void>;
+/**
+ * Deno finds npm packages by the config of the program that it runs. Unless that config is Deskhand's own or links
+ * to it, and has no `node_modules` to look in, this is `undefined`.
+ */
+const valueAssertions = await import("./api/value-assertions.ts").catch(() => undefined);
+
+/** Starts a Deno with Deskhand's own config, which finds the packages wherever the program lies. */
+function createAgentInChildProcess(options: AgentOptions): LibraryAgent {
+  const host = new URL("./frontends/client-host/main.ts", import.meta.url);
+  return createRemoteAgent(options, {
+    command: [Deno.execPath(), ...helperProcessArguments(CLIENT_ARGUMENT, host)],
+    expectValue() {
+      throw new AgentError({
+        goal: "check a plain value",
+        found: "Deno cannot load the library of those assertions with this program's config",
+        hint: "Use node:assert, or run Deno with --config and Deskhand's deno.json.",
+        code: "usage",
+      });
+    },
+  });
 }
 
-/** Every call passes the same gate as a script's, so nothing is permitted unless `permissions` grants it. */
-export function createAgent({ args = [], ...options }: AgentOptions = {}): LibraryAgent {
-  const { call, callByName, redact, close } = openSession(options);
-  return {
-    ...createApi(call, {
-      args,
-      expectValue,
-      onProgress: options.onNotice && ((line) => options.onNotice!(redact(line))),
-    }),
-    call: <Result>(tool: string, input: object = {}) => callByName(tool, input) as Promise<Result>,
-    close,
-    [Symbol.asyncDispose]: close,
-  };
+/** Every call passes the same checks as a script's, so nothing is permitted unless `permissions` grants it. */
+export function createAgent(options: AgentOptions = {}): LibraryAgent {
+  if (!valueAssertions) return createAgentInChildProcess(options);
+  const { args = [], onNotice } = options;
+  const session = openSession(options);
+  return createLibraryAgent(session, {
+    args,
+    expectValue: valueAssertions.expectValue,
+    onProgress: onNotice && ((line) => onNotice(session.redact(line))),
+  });
 }

@@ -157,6 +157,7 @@ function createScope<More extends object>(
   Object.defineProperties(extended, {
     toString: { value: describe },
     [Symbol.for("Deno.customInspect")]: { value: describe },
+    [Symbol.for("nodejs.util.inspect.custom")]: { value: describe },
   });
   targets.set(extended, target);
   return extended;

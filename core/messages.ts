@@ -1,13 +1,24 @@
 /** JSON that can hold bytes, and the messages in that format between Deskhand's own processes. */
+import { Buffer } from "node:buffer";
+
 const BYTES_KEY = "\0bytes";
 const NEWLINE = 10;
+
+// This file also runs in Node 20, whose `Uint8Array` has no methods for base64.
+function toBase64({ buffer, byteOffset, byteLength }: Uint8Array): string {
+  return Buffer.from(buffer, byteOffset, byteLength).toString("base64");
+}
+
+function fromBase64(text: string): Uint8Array {
+  return new Uint8Array(Buffer.from(text, "base64"));
+}
 
 /** JSON in which a `Uint8Array` is written as base64. `onText` may change each text. */
 export function stringify(data: unknown, onText?: (text: string) => string): string {
   return JSON.stringify(data, function (this: Record<string, unknown>, key, value) {
     // `value` has been through `toJSON`, which turns a Buffer into an object.
     const original = this[key];
-    if (original instanceof Uint8Array) return { [BYTES_KEY]: original.toBase64() };
+    if (original instanceof Uint8Array) return { [BYTES_KEY]: toBase64(original) };
     return onText && typeof value === "string" && key !== BYTES_KEY ? onText(value) : value;
   });
 }
@@ -17,7 +28,7 @@ export function parse(json: string): unknown {
   if (!json.includes(JSON.stringify(BYTES_KEY))) return JSON.parse(json);
   return JSON.parse(
     json,
-    (_, value) => typeof value?.[BYTES_KEY] === "string" ? Uint8Array.fromBase64(value[BYTES_KEY]) : value,
+    (_, value) => typeof value?.[BYTES_KEY] === "string" ? fromBase64(value[BYTES_KEY]) : value,
   );
 }
 

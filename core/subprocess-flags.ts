@@ -5,4 +5,5 @@
 export const GUEST_ARGUMENT = "--internal-sandbox-guest";
 export const DRIVER_ARGUMENT = "--internal-driver";
 export const RESTORE_ARGUMENT = "--internal-restore-input";
+export const CLIENT_ARGUMENT = "--internal-client";
 export const SESSION_ARGUMENT = "--internal-session";

@@ -102,6 +102,33 @@ function appNames(names: string[]): string[] {
   return names.length > 0 ? names : [""];
 }
 
+/**
+ * Rules from JavaScript or Python have met no type checker. A misspelt denial would protect nothing, and the
+ * letters of a text in place of a list would each be granted, among them the folder "/".
+ */
+function checkRules(rules: Rules): void {
+  const refuse = (found: string, hint: string): never => {
+    throw new AgentError({ goal: "use the permissions", found, hint, code: "usage" });
+  };
+  for (const [side, grants] of Object.entries(rules)) {
+    if (side !== "allow" && side !== "deny") {
+      refuse(`they have the key ${quote(side)}`, 'Write { allow: { app: ["NAME"] }, deny: { … } }.');
+    }
+    if (grants && typeof grants !== "object") {
+      refuse(`${side} is no object`, `Its keys are ${KINDS.join(", ")}.`);
+    }
+    for (const [kind, values] of Object.entries(grants ?? {})) {
+      if (!KINDS.includes(kind as Kind)) {
+        refuse(`${side} has the key ${quote(kind)}`, `Its keys are ${KINDS.join(", ")}.`);
+      }
+      const isList = Array.isArray(values) && values.every((value) => typeof value === "string");
+      if (values && values !== true && !isList) {
+        refuse(`${side}.${kind} is neither true nor a list of texts`, "Put a single value in a list.");
+      }
+    }
+  }
+}
+
 /** What a session may touch. Everything is denied unless granted. */
 export class Permissions {
   readonly #rules: Required<Rules> = { allow: {}, deny: {} };
@@ -120,13 +147,14 @@ export class Permissions {
 
   /** Paths in the rules are resolved at once, so a link that appears later cannot widen a grant. */
   constructor(rules: Rules = {}, cwd: string = Deno.cwd(), { ask, protect = [] }: PermissionOptions = {}) {
+    checkRules(rules);
     this.#cwd = cwd;
     this.#ask = ask;
     this.#protected = new ProtectedPaths([...ownPaths(), ...protect], cwd);
     this.#unreadable = new ProtectedPaths([credentialsFolder()], cwd);
     for (const side of ["allow", "deny"] as const) {
       for (const kind of KINDS) {
-        const values = rules[side]?.[kind] ?? [];
+        const values = rules[side]?.[kind] || [];
         if (values === true) this.#add(side, kind);
         else for (const value of values) this.#addWritten(side, kind, value);
       }

@@ -1,5 +1,5 @@
 /** Starts a guest process with the least permissions and environment that it needs. */
-import { fileURLToPath } from "node:url";
+import { helperProcessArguments } from "../core/own-process.ts";
 import { type PipedProcess, spawnPiped } from "../core/piped-process.ts";
 import { GUEST_ARGUMENT } from "../core/subprocess-flags.ts";
 
@@ -17,21 +17,11 @@ const CACHE_VARIABLES = [
   "NPM_CONFIG_REGISTRY",
 ];
 
-function pathFromHere(path: string): string {
-  return fileURLToPath(new URL(path, import.meta.url));
-}
-
-/**
- * The guest uses its two permissions to tie itself to the host and to start `ses`, and then gives them up.
- */
-function sourceArguments(): string[] {
-  const flags = ["--quiet", "--no-prompt", "--cached-only", "--allow-ffi", "--allow-env"];
-  return ["run", ...flags, `--config=${pathFromHere("../deno.json")}`, pathFromHere("./guest/main.ts")];
-}
+/** The guest uses its two permissions to tie itself to the host and to start `ses`, and then gives them up. */
+const DENO_FLAGS = ["--no-prompt", "--cached-only", "--allow-ffi", "--allow-env"];
 
 function spawnGuest(memoryMb: number): PipedProcess {
-  const { standalone } = Deno.build;
-  const inherited = standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
+  const inherited = Deno.build.standalone ? RUNTIME_VARIABLES : [...RUNTIME_VARIABLES, ...CACHE_VARIABLES];
   const env: Record<string, string> = { NO_COLOR: "1", DENO_NO_UPDATE_CHECK: "1", DENO_NO_PACKAGE_JSON: "1" };
   // The host watches the resident size. This flag bounds the heap even while the host is blocked,
   // but only from source: a compiled program ignores the variable.
@@ -41,7 +31,7 @@ function spawnGuest(memoryMb: number): PipedProcess {
     if (value !== undefined) env[name] = value;
   }
   return spawnPiped(Deno.execPath(), {
-    args: standalone ? [GUEST_ARGUMENT] : sourceArguments(),
+    args: helperProcessArguments(GUEST_ARGUMENT, new URL("./guest/main.ts", import.meta.url), DENO_FLAGS),
     env,
     // The guest leaves the terminal's process group, so Ctrl+C reaches the host alone, which ends the guest.
     detached: Deno.build.os !== "windows",

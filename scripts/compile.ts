@@ -3,35 +3,17 @@
 // one is run to make V8's code caches for the chunks, and the second one embeds those caches.
 import { execSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join } from "node:path";
 import process from "node:process";
 import * as esbuild from "esbuild";
-import { declarations } from "../frontends/cli/declarations.ts";
-import { pageFiles } from "../frontends/ui/files.ts";
-import { bundledTexts } from "../plugins/bundled/texts.ts";
 import { npmSettings } from "../plugins/market/npm-settings.ts";
-import { engineFiles } from "../vision/ocr/files.ts";
+import { bundleCommandLine, embedOcr, installPackages, ROOT, runDeno } from "./bundle.ts";
 import { chunkAsScript } from "./pack/chunks.ts";
 import { compress, readCaches, writePack } from "./pack/pack.ts";
 import { trainScript, trainServer } from "./pack/training.ts";
 
-const ROOT = resolve(import.meta.dirname!, "..");
 const OUTPUT = join(ROOT, "dist", Deno.build.os === "windows" ? "agent.exe" : "agent");
 const MAX_BYTES = 145_000_000;
-/** Bundled CommonJS packages require Node's built-in modules. */
-const REQUIRE = "const require = (name) => process.getBuiltinModule(name);";
-
-async function runDeno(args: string[], cwd: string): Promise<void> {
-  const { success } = await new Deno.Command(Deno.execPath(), { args, cwd }).spawn().status;
-  if (!success) throw new Error(`Cannot compile: "deno ${args[0]}" failed.`);
-}
-
-/** esbuild finds packages only in a node_modules folder, so the locked ones are laid out in one. */
-async function installPackages(folder: string): Promise<string> {
-  for (const name of ["deno.json", "deno.lock"]) await Deno.copyFile(join(ROOT, name), join(folder, name));
-  await runDeno(["install", "--quiet", "--node-modules-dir=auto"], folder);
-  return join(folder, "node_modules");
-}
 
 const embeddedSharp: esbuild.Plugin = {
   name: "embedded-sharp",
@@ -41,55 +23,6 @@ const embeddedSharp: esbuild.Plugin = {
         return { path: join(ROOT, "vision", "embedded-sharp.ts") };
       }
     });
-  },
-};
-
-const embeddedDeclarations: esbuild.Plugin = {
-  name: "embedded-declarations",
-  setup(build): void {
-    build.onLoad({ filter: /[\\/]cli[\\/]declarations\.ts$/ }, () => ({
-      contents: `export const declarations = () => ${JSON.stringify(declarations())};`,
-    }));
-  },
-};
-
-const embeddedPlugins: esbuild.Plugin = {
-  name: "embedded-plugins",
-  setup(build): void {
-    build.onLoad({ filter: /[\\/]plugins[\\/]bundled[\\/]texts\.ts$/ }, () => ({
-      contents: `export const bundledTexts = () => (${JSON.stringify(bundledTexts())});`,
-    }));
-  },
-};
-
-const embeddedPage: esbuild.Plugin = {
-  name: "embedded-page",
-  setup(build): void {
-    build.onLoad({ filter: /[\\/]ui[\\/]files\.ts$/ }, () => ({
-      contents: `export const pageFiles = () => (${JSON.stringify(pageFiles())});`,
-    }));
-  },
-};
-
-/** zod's translations are never chosen, and would be parsed at every start. */
-const englishZod: esbuild.Plugin = {
-  name: "english-zod",
-  setup(build): void {
-    build.onLoad({ filter: /[\\/]zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
-      contents: `export { default as en } from "./en.js";`,
-    }));
-  },
-};
-
-/** Points the OCR engine at the files that `embedOcr` makes. */
-const embeddedOcr: esbuild.Plugin = {
-  name: "embedded-ocr",
-  setup(build): void {
-    build.onLoad({ filter: /[\\/]vision[\\/]ocr[\\/]files\.ts$/ }, () => ({
-      contents: `import { join } from "node:path";
-        const at = (name) => join(import.meta.dirname, "ocr", name);
-        export const engineFiles = () => ({ worker: at("worker.js"), core: at("core.zst"), english: at("english") });`,
-    }));
   },
 };
 
@@ -117,49 +50,8 @@ const embeddedRegistry: esbuild.Plugin = {
 
 /** Returns the chunks as scripts, by the specifiers with which they import each other. */
 async function bundle(packages: string): Promise<Map<string, string>> {
-  const { outputFiles } = await esbuild.build({
-    entryPoints: [join(ROOT, "cli.ts")],
-    outdir: "chunks",
-    write: false,
-    nodePaths: [packages],
-    bundle: true,
-    splitting: true,
-    format: "esm",
-    platform: "node",
-    mainFields: ["module", "main"],
-    // Names stay, as they show in stacks and in what scripts print.
-    minifyWhitespace: true,
-    plugins: [
-      embeddedSharp,
-      embeddedDeclarations,
-      embeddedPlugins,
-      embeddedRegistry,
-      embeddedOcr,
-      embeddedPage,
-      englishZod,
-    ],
-    banner: { js: REQUIRE },
-    logLevel: "warning",
-  });
-  return new Map(outputFiles.map(({ path, text }) => [`./${basename(path)}`, chunkAsScript(text)]));
-}
-
-/** Puts the OCR worker's code, one variant of Tesseract, and the English model in `folder`. */
-async function embedOcr(packages: string, folder: string): Promise<void> {
-  const { worker, core, english } = engineFiles();
-  await esbuild.build({
-    entryPoints: [worker],
-    outdir: folder,
-    nodePaths: [packages],
-    bundle: true,
-    format: "esm",
-    platform: "node",
-    minifyWhitespace: true,
-    banner: { js: `${REQUIRE} const __dirname = import.meta.dirname;` },
-    logLevel: "warning",
-  });
-  await Deno.writeFile(join(folder, "core.zst"), compress(await Deno.readFile(core)));
-  await Deno.copyFile(english, join(folder, "english"));
+  const chunks = await bundleCommandLine(packages, { plugins: [embeddedSharp, embeddedRegistry] });
+  return new Map([...chunks].map(([name, text]) => [`./${name}`, chunkAsScript(text)]));
 }
 
 /**

@@ -19,7 +19,7 @@ import { checkResult, type Result, summary, testResult } from "./test-summary.ts
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
 /** The files in these folders start first, so that no core is left waiting for a slow file at the end. */
-const SLOW_FOLDERS = ["test/gui/", "test/windows/"];
+const SLOW_FOLDERS = ["test/clients/", "test/gui/", "test/windows/"];
 
 interface Job {
   name: string;

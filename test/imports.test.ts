@@ -12,7 +12,8 @@ const read = (path) => Deno.readTextFileSync(posix.join(ROOT, path));
  */
 const LAYERS = [
   ["cli.ts", "mod.ts"],
-  ["frontends/cli/"],
+  ["clients/node/"],
+  ["frontends/cli/", "frontends/client-host/"],
   ["frontends/ui/", "frontends/test-runner/", "frontends/live-view/"],
   ["frontends/mcp/", "frontends/replay/", "frontends/report/"],
   ["session/"],

@@ -48,6 +48,9 @@ const SWAY = ["sway", "grim", "x11-xserver-utils"];
 const GCC = ["gcc", "libc6-dev"];
 const MINGW = ["gcc-mingw-w64-x86-64-win32"];
 
+/** scripts/setup takes "client-tools" from npm and PyPI. */
+const CLIENT_TOOLS = ["client-tools", "git", "python3-venv"];
+
 /** Debian packages for each file, by its path below test/ without ".test.ts". */
 export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "binary": NEEDS_BINARY ? NO_PACKAGES : DESKTOP,
@@ -117,6 +120,10 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "windows-host": UNIT,
   // scripts/setup takes this one from conda-forge.
   "workflow": ["actionlint"],
+
+  "clients/deno": [...DESKTOP, ...CALCULATOR],
+  "clients/npm": [...DESKTOP, ...CALCULATOR, ...TK, ...CLIENT_TOOLS, "tmux"],
+  "clients/python": [...DESKTOP, ...CALCULATOR, ...GTK3, ...CLIENT_TOOLS],
 
   "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
   "gui/actions": [...DESKTOP, ...QT],

@@ -39,16 +39,21 @@ function collectDeclarations(name: string, file: URL, collected: Map<string, str
   }
 }
 
+/** Returns the declarations of these types, each given with its file, and of all types that they mention. */
+export function declarationsOf(types: Record<string, URL>): string[] {
+  const collected = new Map<string, string>();
+  for (const [name, file] of Object.entries(types)) collectDeclarations(name, file, collected);
+  return [...collected.values()];
+}
+
 /** Returns the text of a self-contained file that declares the global `agent`. */
 export function declarations(): string {
-  const collected = new Map<string, string>();
-  collectDeclarations("Agent", AGENT_SOURCE, collected);
   return `// The script API of Deskhand. "agent init" writes this file anew.
 
 declare const agent: Deskhand.Agent;
 
 declare namespace Deskhand {
-${[...collected.values()].join("\n\n").replace(/^(?=.)/gm, "  ")}
+${declarationsOf({ Agent: AGENT_SOURCE }).join("\n\n").replace(/^(?=.)/gm, "  ")}
 }
 `;
 }

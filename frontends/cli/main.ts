@@ -24,15 +24,20 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
   : ["SIGINT", "SIGTERM", "SIGHUP"];
 
+/** A launcher such as npm's passes on the Ctrl+C that the terminal has also sent, so one press can come twice. */
+const SAME_INTERRUPT_MS = 250;
+
 /** The first signal stops the session and lets it clean up. A second Ctrl+C exits at once. */
 function stopOnSignals(session: Session, { handlesInterrupt }: CommandEntry): void {
-  let interrupts = 0;
+  let firstInterrupt: number | undefined;
   for (const signal of STOP_SIGNALS) {
     if (signal === "SIGINT" && handlesInterrupt) continue;
     Deno.addSignalListener(signal, () => {
       const reason = new AgentError(`Stopped by ${signal}.`, "stopped");
-      if (signal === "SIGINT") interrupts++;
-      if (interrupts > 1) Deno.exit(exitStatus(reason));
+      if (signal === "SIGINT") {
+        firstInterrupt ??= performance.now();
+        if (performance.now() - firstInterrupt > SAME_INTERRUPT_MS) Deno.exit(exitStatus(reason));
+      }
       session.stop(reason);
     });
   }

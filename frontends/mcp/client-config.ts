@@ -1,6 +1,6 @@
 /** Builds the block that a user pastes into an MCP host's config to use our server. */
-import { fileURLToPath } from "node:url";
 import { AgentError } from "../../core/errors.ts";
+import { commandLineArguments } from "../../core/own-process.ts";
 import { quote, toJson } from "../../core/text.ts";
 
 type Server = { args: string[] } | { url: string };
@@ -18,8 +18,7 @@ const SERVERS_KEY_BY_HOST = new Map([
 const CODEX_TOOL_TIMEOUT_S = 600;
 
 function commandOf(args: string[]): { command: string; args: string[] } {
-  const denoArgs = Deno.build.standalone ? [] : ["run", "-A", fileURLToPath(Deno.mainModule)];
-  return { command: Deno.execPath(), args: [...denoArgs, ...args] };
+  return { command: Deno.execPath(), args: [...commandLineArguments(), ...args] };
 }
 
 /** A quoted text, a number or a list of texts is written in TOML as it is in JSON. */

@@ -19,6 +19,9 @@ export const NEEDS_WINE = NEEDS_LINUX || !existsSync(WINE_LAUNCHER) &&
 export const NEEDS_BINARY = !Deno.env.get("AGENT_BIN") &&
   "They need the compiled executable. Run `deno task compile`, then set AGENT_BIN=dist/agent.";
 
+export const NEEDS_CLIENT_TOOLS = !Deno.env.get("DESKHAND_CLIENT_TOOLS") &&
+  "They need tools from npm and PyPI. Install npm, and run them with scripts/test, which fetches those.";
+
 /** Options for `Deno.test` or `t.step` that skip the test if there is a reason. */
 export function skipIf(reason: string | false | undefined, name: string): { name: string; ignore?: boolean } {
   return reason ? { name: `${name} [skipped: ${reason}]`, ignore: true } : { name };

@@ -28,7 +28,8 @@ Deno.test("every link of the manual leads to a file and a heading, and its index
   );
   assert.deepEqual(broken, []);
   const index = "docs/README.md";
-  const listed = (page) => pageText(index).includes(`(${relative("docs", page)})`);
+  const indexes = pageText(index) + pageText("docs/api.md");
+  const listed = (page) => indexes.includes(`(${relative("docs", page)})`);
   assert.deepEqual(PAGES.filter((page) => page.startsWith("docs/") && page !== index && !listed(page)), []);
 });
 

@@ -122,7 +122,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "workflow": ["actionlint"],
 
   "clients/deno": [...DESKTOP, ...CALCULATOR],
-  "clients/npm": [...DESKTOP, ...CALCULATOR, ...TK, ...CLIENT_TOOLS, "tmux"],
+  "clients/npm": [...DESKTOP, ...CALCULATOR, ...EDITOR, ...TK, ...CLIENT_TOOLS, "tmux"],
   "clients/python": [...DESKTOP, ...CALCULATOR, ...GTK3, ...CLIENT_TOOLS],
 
   "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],

@@ -1,5 +1,5 @@
 // Runs random actions against a form in each toolkit, and judges them by the form's own model.
-// docs/toolkits.md describes the flags.
+// docs/contributing/soak.md describes the flags.
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../../core/errors.ts";

@@ -61,10 +61,11 @@ Deno.test("no script of the manual is left out here or in ../manual.test.ts", ()
 });
 
 guiTest("the README's script carries the product into the editor", async () => {
-  using ran = await run(
-    scripts("README.md")[0],
-    commandLines("README.md").find((argv) => argv.includes("job.ts")),
-  );
+  const file = "examples/job.ts";
+  const withoutComments = (code) => code.replace(/^\/\/.*\n/gm, "");
+  const code = Deno.readTextFileSync(join(ROOT, file));
+  assert.equal(withoutComments(code), withoutComments(scripts("README.md")[0]));
+  using ran = await run("", commandLines("README.md").find((argv) => argv.includes(file)), { cwd: ROOT });
   assert.match(ran.stdout, /Mousepad[^]*textbox.*: 209,?236/);
 });
 

@@ -3,7 +3,7 @@ import { agentCommand } from "./cli.ts";
 import { waitUntil } from "./processes.ts";
 
 /** Runs `agent` in a real terminal in the folder, on a tmux server of its own. */
-export function openTerminal(folder, words) {
+export function openTerminal(folder, words, command = agentCommand()) {
   const socket = folder.at(`socket-${crypto.randomUUID().slice(0, 8)}`);
   const tmux = (...rest) => {
     const env = { AGENT_HOME: folder.at("home"), NO_COLOR: "1" };
@@ -21,7 +21,7 @@ export function openTerminal(folder, words) {
     "-c",
     folder.path,
     ...shell,
-    ...agentCommand(),
+    ...command,
     ...words,
   );
   const screen = () => tmux("capture-pane", "-p", "-J").replace(/ +$/gm, "").trimEnd();

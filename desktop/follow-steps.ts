@@ -27,12 +27,18 @@ export interface Findings extends StepFindings {
 
 const MAX_LISTED_MATCHES = 8;
 
+/** The states that help to tell two matches with the same name apart. */
+function stateMarks({ element }: Match): string {
+  const shown = ["focused", "readonly", "disabled", "checked", "selected"];
+  return element.states.filter((state) => shown.includes(state)).map((state) => ` [${state}]`).join("");
+}
+
 /** Returns the only match, or the one that is nearest to its anchor. Throws if there are several. */
 export function onlyMatch(desktop: Desktop, matches: Match[], target: Target): Match {
   const [first, second] = matches;
   if (!second || first.distance !== undefined && first.distance < second.distance!) return first;
   const lines = matches.slice(0, MAX_LISTED_MATCHES).map((match, index) =>
-    `  ${index}: ${describeMatch(match)}${refSuffix(desktop, match)}`
+    `  ${index}: ${describeMatch(match)}${stateMarks(match)}${refSuffix(desktop, match)}`
   );
   if (matches.length > MAX_LISTED_MATCHES) lines.push(`  and ${matches.length - MAX_LISTED_MATCHES} more`);
   throw new AgentError({

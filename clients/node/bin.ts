@@ -5,6 +5,7 @@ import { constants } from "node:os";
 import process from "node:process";
 import { messageOf } from "../../core/errors.ts";
 import { agentCommand } from "./command.ts";
+import { agentEnvironment } from "./environment.ts";
 
 function fail(error: unknown): void {
   process.stderr.write(`${messageOf(error)}\n`);
@@ -13,7 +14,10 @@ function fail(error: unknown): void {
 
 try {
   const [deno, ...args] = agentCommand({ endsWithParent: true });
-  const child = spawn(deno, [...args, ...process.argv.slice(2)], { stdio: "inherit" });
+  const child = spawn(deno, [...args, ...process.argv.slice(2)], {
+    stdio: "inherit",
+    env: agentEnvironment(),
+  });
   child.on("error", fail);
   child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal!]));
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {

@@ -11,6 +11,7 @@ import type {
   ClientRequest,
   HostMessage,
 } from "../../frontends/client-host/protocol.ts";
+import { agentEnvironment } from "./environment.ts";
 
 /** How much of the end of the child's error output is kept, to explain why the child has ended. */
 const MAX_STDERR_LENGTH = 2000;
@@ -32,7 +33,8 @@ export class Connection {
 
   constructor([program, ...args]: string[], private readonly listeners: Listeners) {
     // The child leaves the terminal's process group, so that this program decides what Ctrl+C does.
-    const child = this.#child = spawn(program, args, { detached: process.platform !== "win32" });
+    const detached = process.platform !== "win32";
+    const child = this.#child = spawn(program, args, { detached, env: agentEnvironment() });
     const inbox = new Inbox<HostMessage>();
     let stderr = "";
     child.stdout.on("data", (chunk) => this.#read(inbox, chunk));

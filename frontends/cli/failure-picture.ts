@@ -8,6 +8,6 @@ export async function keepFailurePicture(session: Session): Promise<boolean> {
   // A failure to take the picture must not hide the run's own error.
   const evidence = await keepEvidence(session).catch(() => undefined);
   if (!evidence?.pictures.length) return false;
-  note(`The run has failed. For a picture of its last screen: agent report ${session.runId}`);
+  note(`The run has failed. For a screenshot of the failure: agent report ${session.runId}`);
   return true;
 }

@@ -19,7 +19,7 @@ export function helpText(command?: string): string {
     entries.some((entry) => entry.flags.some((flag) => flag === name))
   );
   return [
-    "Deskhand works desktop programs from a script, or from a task in plain words.",
+    "Deskhand automates desktop programs from a script, or from a task in plain words.",
     `Usage:\n${columns(entries.map(({ usage, help }) => [`  agent ${usage}`, help]))}`,
     "Permissions (denied unless granted; a bare flag grants the whole class; each has a --deny-… that wins):\n" +
     columns(flagRows(Object.entries(GRANT_FLAGS))),

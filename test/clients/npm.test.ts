@@ -123,6 +123,16 @@ packageTest("a program that exits or is killed without closing its agent leaves 
   await inProject("node killed.mjs", { status: 137 });
 });
 
+packageTest("a module that NODE_OPTIONS preloads runs in Node, and not in agent", async () => {
+  write("hook.cjs", `console.log(typeof Deno);`);
+  const env = { NODE_OPTIONS: "--require ./hook.cjs" };
+  const library = `node -e 'require("deskhand").createAgent().close()'`;
+  assert.match(
+    await inProject(`${library}; node_modules/.bin/agent -V`, { env }),
+    /^undefined\nundefined\nagent /,
+  );
+});
+
 packageTest("Deno imports the package in the same project", async () => {
   assert.match(await inProject("npx deno run -A multiply.mjs"), /^209,?236\n$/);
 });

@@ -44,6 +44,8 @@ for (const toolkit of TOOLKITS) {
       await agent.expect(button("twin")).toHaveCount(2);
       await button(/^Tw.n$/).last().click();
       await clicked("Twin");
+      await agent.expect(button("Twin").last()).toBeFocused();
+      await assert.rejects(button("Twin").click(), { details: /^ {2}0: [^[]*\n {2}1: .* \[focused\]$/ });
     });
 
     await t.step("fill sets exact text and reads it back", async () => {

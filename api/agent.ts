@@ -19,6 +19,9 @@ export interface Agent extends System, Tasks, Steps, Jobs {
    * it runs on a virtual desktop. The method throws if the program fails before it shows a window, or shows
    * none in time. Use {@link System.run} for a program that has no window.
    *
+   * Many programs hand a launch over to a copy that is running already. Deskhand then prints a notice, because
+   * the app includes that copy's windows, and closing the app closes them too.
+   *
    * `--allow-app` or `--allow-run` must name the command. A bare `--allow-app` permits operating any running
    * program, but not launching one.
    *

@@ -4,7 +4,7 @@ import { descendants, type Element, type State, UNKNOWN_CHECK } from "../core/el
 import { AgentError, hasCode } from "../core/errors.ts";
 import { NotYet } from "../core/retry.ts";
 import { describePattern, describeTarget, type Pattern, type Target } from "../core/target.ts";
-import { quote } from "../core/text.ts";
+import { escapeRegex, quote } from "../core/text.ts";
 import { mayBeMisreadingOf } from "../vision/ocr/doubt.ts";
 import { checkHasNotCrashed } from "./crash.ts";
 import type { Desktop } from "./desktop.ts";
@@ -13,6 +13,7 @@ import { describeElement, type Match } from "./match.ts";
 import { matchTexts } from "./matching.ts";
 import { textOf, unreadInside, valueOf } from "./read.ts";
 import { explainGap, type Survey, survey } from "./survey.ts";
+import { treeWithOcr } from "./vision/ocr-tree.ts";
 
 export const WAIT_STATES = [
   "visible",
@@ -118,14 +119,20 @@ async function checkCount(
 async function evaluate(
   desktop: Desktop,
   deadline: Deadline,
-  { element }: Match,
+  { element, window }: Match,
   { hasText, containsText, hasValue, state }: Condition,
 ): Promise<{ holds: boolean; actual: string; text?: string }> {
   const wantedText = hasText ?? containsText;
   if (wantedText !== undefined) {
-    const text = await textOf(desktop, deadline, element);
-    const holds = contentMatches(wantedText, text, { isPart: hasText === undefined });
-    return { holds, actual: `its text is ${quote(text)}`, text };
+    const matches = (text: string): boolean =>
+      contentMatches(wantedText, text, { isPart: hasText === undefined });
+    let text = await textOf(desktop, deadline, element);
+    if (!matches(text) && !element.foundBy) {
+      // The text may be drawn where the tree describes nothing, as on a canvas.
+      const { tree } = await treeWithOcr(desktop, deadline, window, { root: element });
+      if (tree !== element) text = await textOf(desktop, deadline, tree);
+    }
+    return { holds: matches(text), actual: `its text is ${quote(text)}`, text };
   }
   if (hasValue !== undefined) {
     const value = await valueOf(desktop, deadline, element);
@@ -168,6 +175,19 @@ function doubtAboutDifference(
   return new NotYet(`OCR read ${quote(text)} (confidence ${confidence}%), which may be that text`);
 }
 
+/** Says why a text that was not read in the target may be there after all, such as under another window. */
+async function doubtAboutDrawnText(
+  desktop: Desktop,
+  deadline: Deadline,
+  target: Target,
+  part: Pattern,
+): Promise<NotYet | undefined> {
+  const text = typeof part === "string" ? { regex: escapeRegex(collapseSpace(part)), flags: "" } : part;
+  const result = await survey(desktop, deadline, { ...target, steps: [...target.steps, { text }] }, Boolean);
+  if (result.count) return new NotYet("it shows that text");
+  return result.gap && explainGap(result, result.gap);
+}
+
 /** Every part of the text that has this length, or the text itself if it is shorter. */
 function stretchesOf(text: string, length: number): string[] {
   return Array.from(
@@ -193,7 +213,11 @@ export async function expectThat(
     const { holds, actual, text } = await evaluate(desktop, deadline, match, condition);
     const satisfied = condition.not ? !holds : holds;
     if (!satisfied) return new NotYet(actual);
-    return condition.not ? doubtAboutDifference(match.element, condition, text) : undefined;
+    if (!condition.not) return undefined;
+    const doubt = doubtAboutDifference(match.element, condition, text);
+    const part = condition.hasText === undefined ? condition.containsText : undefined;
+    if (doubt || part === undefined || match.element.foundBy) return doubt;
+    return await doubtAboutDrawnText(desktop, deadline, target, part);
   });
   const isAboutPart = target.steps.length > 0 || target.window !== undefined;
   if (isAboutPart && isAboutCount(condition) && holdsForCount(condition, 0)) {

@@ -81,12 +81,15 @@ async function waitForDocument(
   return window;
 }
 
-/** Starts a program and returns its first window. */
+/**
+ * Starts a program and returns its first window. `isShared` says that the window belongs to a process which was
+ * running before, and which this run did not start.
+ */
 export async function launch(
   desktop: Desktop,
   deadline: Deadline,
   { command, args, opener, ...options }: Launch,
-): Promise<WindowInfo> {
+): Promise<WindowInfo & { isShared?: boolean }> {
   const before = new Map((await desktop.windows(deadline)).map((window) => [window.id, window]));
   const child = await desktop.driver.launch(command, args, options);
   const program: LaunchedProgram = {
@@ -145,7 +148,8 @@ export async function launch(
     args.map((arg) => resolve(options.cwd, arg)),
   );
   await waitForTree(desktop, deadline, ready, goal);
-  return { ...ready, names: [...new Set([program.name, ...ready.names])] };
+  const isShared = !launched.has(ready.pid) && before.values().some(({ pid }) => pid === ready.pid);
+  return { ...ready, names: [...new Set([program.name, ...ready.names])], isShared };
 }
 
 /** Ends a program that this run launched, at once and with the processes that it has started. */

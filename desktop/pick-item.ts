@@ -11,7 +11,9 @@ import { nearest, quote } from "../core/text.ts";
 
 import type { Desktop } from "./desktop.ts";
 import { click } from "./click.ts";
-import type { Outcome } from "./outcome.ts";
+import { chooseByKeys } from "./arrow-keys.ts";
+import { type Outcome, outcomeOf } from "./outcome.ts";
+import { isInView } from "./reach.ts";
 import type { Match } from "./match.ts";
 import { filterByText } from "./matching.ts";
 import { hasNoTree, readWholeTree } from "./tree.ts";
@@ -54,7 +56,22 @@ async function clickPreferringPointer(
 ): Promise<Outcome> {
   const { id, foundBy } = match.element;
   const [details] = foundBy ? [] : await desktop.driver.inspect(deadline, [id], { actions: true });
-  return await click(desktop, deadline, match, { via: details?.positionUnknown ? undefined : "pointer" });
+  const outcome = await click(desktop, deadline, match, {
+    via: details?.positionUnknown ? undefined : "pointer",
+  });
+  if (!(outcome instanceof NotYet) || !await isHighlightedOutOfView(desktop, deadline, match)) return outcome;
+  return outcomeOf("keyboard", await chooseByKeys(desktop, deadline, match));
+}
+
+/** If the list of a GTK 3 drop-down runs off the screen, it may highlight an option without scrolling to it. */
+async function isHighlightedOutOfView(
+  { driver }: Desktop,
+  deadline: Deadline,
+  { element }: Match,
+): Promise<boolean> {
+  if (element.role !== "option" || element.foundBy || !driver.inPopup(element.id)) return false;
+  const [details] = await driver.inspect(deadline, [element.id], { states: true, visible: true });
+  return Boolean(details?.states?.includes("selected") && !isInView(details));
 }
 
 export function openDropDown(desktop: Desktop, deadline: Deadline, match: Match): Promise<Outcome> {

@@ -125,7 +125,7 @@ export const NEEDS: Record<string, string[] | typeof UNIT> = {
   "clients/npm": [...DESKTOP, ...CALCULATOR, ...EDITOR, ...TK, ...CLIENT_TOOLS, "tmux"],
   "clients/python": [...DESKTOP, ...CALCULATOR, ...GTK3, ...CLIENT_TOOLS],
 
-  "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium"],
+  "gui/absence": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, "chromium", "abiword"],
   "gui/actions": [...DESKTOP, ...QT],
   "gui/api-reference": [...DESKTOP, ...GTK3],
   "gui/brakes": [...DESKTOP, ...GTK3, ...GTK4, ...QT, ...TK, ...X_TOOLS, ...EDITOR],

@@ -133,7 +133,8 @@ export interface Assertions {
 
   /**
    * Waits until the element's text contains a string or matches a RegExp. The text is what
-   * {@link Locator.text} returns, so unlike in Playwright it includes the content of a field.
+   * {@link Locator.text} returns, so unlike in Playwright it includes the content of a field. For a canvas, or
+   * a window with no accessibility tree, it also includes what OCR reads there.
    *
    * @param text - The expected part of the text. A string is case-sensitive, and any run of white space
    *   counts as one space.

@@ -1,4 +1,5 @@
 import { AgentError } from "../../core/errors.ts";
+import { parseApproval } from "../../core/risk.ts";
 import { nearest, quote } from "../../core/text.ts";
 import type { SessionOptions } from "../../session/options.ts";
 
@@ -38,5 +39,8 @@ export function checkOptions(options: object): SessionOptions {
       throw new AgentError({ goal, found: `expected ${types.join(" or ")}, not ${type}`, code: "usage" });
     }
   }
-  return options;
+  const checked: SessionOptions = options;
+  return Array.isArray(checked.yes)
+    ? { ...checked, yes: checked.yes.flatMap((name) => parseApproval(String(name))) }
+    : checked;
 }

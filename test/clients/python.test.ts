@@ -59,6 +59,8 @@ packageTest("from a wheel: the manual's programs and its test run", async () => 
   const [multiply, denied, pytest] = steps(PAGE, "sh");
   assert.match(await project.run(multiply.code), /^209,?236\n$/);
   assertShown(await project.run(denied.code), denied.shown);
+  assert.match(await project.run("python notes.py; python notes.py"), /2 done$[^]*2 done earlier$/m);
+  assert.equal(project.read("notes/Grace.txt"), "Hello");
   assert.match(await project.run(pytest.code), /1 passed/);
 });
 

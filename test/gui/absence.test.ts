@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { BRIEF, guiTest, onVirtualDesktop, openForm } from "../support/desktop.ts";
+import { join } from "node:path";
+import { BRIEF, guiTest, onVirtualDesktop, openForm, trustingAgent } from "../support/desktop.ts";
+import { ROOT } from "../support/manual.ts";
 
 onVirtualDesktop();
 
@@ -118,4 +120,22 @@ guiTest("what OCR reads is marked, and what it cannot read is not called absent"
   assert.ok(phrases.find((phrase) => phrase.text === "Step 2 of 3").confidence >= 80);
   assert.equal(await app.text(), text);
   assert.match(notices.join("\n"), /may have misread/);
+});
+
+guiTest("a text that only OCR can read counts for toContainText, and for its negation", async () => {
+  await using agent = trustingAgent();
+  const editor = await agent.launch("abiword");
+  await editor.type("Invoice overdue\nSecond line");
+  await agent.expect(editor).toContainText("overdue");
+  for (const part of ["overdue", /over\w+/, "overdue Second"]) {
+    await assert.rejects(agent.expect(editor).not.toContainText(part, BRIEF), { code: "timeout" });
+  }
+  await agent.expect(editor).not.toContainText("Payment received");
+  await editor.kill();
+
+  const installer = await agent.launch(join(ROOT, "examples/programs/old-installer"));
+  await agent.expect(installer).toContainText("Install to");
+  await assert.rejects(agent.expect(installer).not.toContainText("Install to", BRIEF), { code: "timeout" });
+  await agent.expect(installer).not.toContainText("Payment received");
+  await installer.kill();
 });

@@ -2,7 +2,14 @@ import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { decodeImage } from "../../vision/image.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";
-import { command, endProcess, guiTest, onVirtualDesktop, openForm } from "../support/desktop.ts";
+import {
+  command,
+  endProcess,
+  guiTest,
+  onVirtualDesktop,
+  openForm,
+  trustingAgent,
+} from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { readUntil, waitUntil } from "../support/processes.ts";
 import { runScript } from "../support/script.ts";
@@ -145,3 +152,18 @@ guiTest("no display or no bus is a clear error, never an abort", async () => {
   assert.match(busless.stdout, /Read by OCR. Cannot reach the accessibility bus[^]*"One"/);
   assert.match((await run(["windows"], { DISPLAY, XAUTHORITY })).stdout, /GTK 3 form/);
 });
+
+guiTest(
+  "a launch that a running program takes over gives a notice, unless the run started that program",
+  async () => {
+    const notices = [];
+    await using owner = trustingAgent({ onNotice: (line) => notices.push(["owner", line]) });
+    await using other = trustingAgent({ onNotice: (line) => notices.push(["other", line]) });
+    const editor = await owner.launch("mousepad");
+    await owner.launch("mousepad");
+    await other.launch("mousepad");
+    await editor.kill();
+    assert.equal(notices.length, 1);
+    assert.match(notices[0].join(), /^other,"mousepad" was running already/);
+  },
+);

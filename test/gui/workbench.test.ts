@@ -153,3 +153,9 @@ for (const [toolkit, program] of [["tk", {}], ["swing", { args: ["sight"] }]]) {
     });
   });
 }
+
+guiTest("gtk3: an option is selected in a list that opens partly above the screen", async () => {
+  await using form = await openForm("gtk3", { program: "font-list" });
+  await form.app.getByRole("combobox").select("Font 3");
+  await form.gets("Font", ["Font 3"]);
+});

@@ -77,6 +77,11 @@ const launchTool = launcherTool.change({
         const [desktop, inherited] = await Promise.all([call.desktop(), call.childEnv()]);
         const options = { command: program, args, cwd: folder, env: { ...inherited, ...env } };
         const window = await launch(desktop, call.deadline, options);
+        if (window.isShared) {
+          const text = `${quote(window.names[0])} was running already, and has taken over the launch. ` +
+            "Its earlier windows and documents belong to this app too, and closing the app closes them.";
+          call.remark({ text, warns: true });
+        }
         return call.permissions.allowsApp(window.names)
           ? windowSummary(window)
           : { app: window.names[0], pid: window.pid };

@@ -35,8 +35,15 @@ def test_wrong_options_are_refused():
         Agent(dryrun=True)
     with pytest.raises(AgentError, match="expected boolean or list"):
         Agent(yes="delete")
+    with pytest.raises(AgentError, match='"overwite" is no class'):
+        Agent(yes=["overwite"])
     with pytest.raises(AgentError, match="no such file or folder"):
         Agent(cwd="missing")
+
+
+def test_a_method_of_playwright_leads_to_ours(agent):
+    with pytest.raises(AttributeError, match="Use 'value'"):
+        agent.app("x").get_by_label("Name").input_value()
 
 
 def test_values_cross_unchanged(agent):
@@ -74,7 +81,7 @@ class Order:
     number: int
 
 
-def test_a_job_does_each_item_once_and_goes_on_after_a_failure(agent):
+def test_a_job_does_each_item_once_and_goes_on_after_a_failure(agent, caplog):
     orders = [Order(2**60), Order(2**60 + 1), Order(3)]
 
     def enter(order):
@@ -88,6 +95,7 @@ def test_a_job_does_each_item_once_and_goes_on_after_a_failure(agent):
         ("done", None),
         ("failed", "ValueError: too small"),
     ]
+    assert 'raise ValueError("too small")' in caplog.text
     assert first[0]["item"] is first[0]["value"] is orders[1]
     second = agent.each("orders", orders, enter, key=lambda order: order.number)
     assert [outcome["status"] for outcome in second] == ["done", "skipped", "failed"]
@@ -116,7 +124,7 @@ def test_the_journal_has_the_steps_and_the_exception():
         run()
     history = subprocess.check_output(["agent", "history", "last", "--json"])
     run_row, *calls = map(json.loads, history.splitlines())
-    assert (run_row["status"], run_row["error"]) == ("failed", "ValueError: on purpose")
+    assert (run_row["status"], run_row["error"].splitlines()[0]) == ("failed", "ValueError: on purpose")
     assert [call["tool"] for call in calls] == ["step_mark", "fs_write", "step_mark"]
 
 

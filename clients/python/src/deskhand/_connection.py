@@ -3,7 +3,9 @@
 import itertools
 import json
 import logging
+import os
 import threading
+import traceback
 import weakref
 from collections.abc import Callable
 from typing import Any
@@ -13,6 +15,7 @@ from ._process import INSTALL_HINT, AgentProcess
 from ._values import Expression, decode, encode
 
 PROTOCOL_VERSION = 1
+PACKAGE = os.path.dirname(__file__) + os.sep
 LOG_LEVELS = {"action": logging.INFO, "notice": logging.WARNING}
 
 logger = logging.getLogger("deskhand")
@@ -122,7 +125,12 @@ def facts_of(error: BaseException) -> dict[str, Any]:
     if isinstance(error, AgentError):
         return dict(error.args[0])
     code = "failed" if isinstance(error, Exception) else "stopped"
-    return {"found": f"{type(error).__name__}: {error}".removesuffix(": "), "code": code}
+    found = f"{type(error).__name__}: {error}".removesuffix(": ")
+    # A job only prints what an item has raised, so the place is added.
+    frames = [
+        frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(PACKAGE)
+    ]
+    return {"found": found, "code": code, "details": "".join(traceback.format_list(frames[-3:])).rstrip()}
 
 
 class Remote:

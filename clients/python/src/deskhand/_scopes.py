@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from ._connection import Remote
 from ._types import ActionResult, Button, ElementInfo, Name, OcrText, Path, Point, Rect, Screenshot, WaitState
 from ._values import snake_keys
+
+# The methods of Playwright that have another name here.
+OTHER_NAMES = {
+    "aria_snapshot": "snapshot",
+    "bounding_box": "info",
+    "bring_to_front": "activate",
+    "get_by_test_id": "get_by_id",
+    "inner_text": "text",
+    "input_value": "value",
+    "press_sequentially": "type",
+    "scroll_into_view_if_needed": "scroll",
+    "select_option": "select",
+    "text_content": "text",
+}
 
 
 def expression_of(value: Any) -> Any:
@@ -19,6 +33,13 @@ class Scope(Remote):
 
     def _locator(self, method: str, /, *args: Any, **options: Any) -> Locator:
         return Locator(self._connection, self._expression.call(method, *args, **options))
+
+    # A type checker would take this method for a promise that every attribute exists.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            hint = f". Use {OTHER_NAMES[name]!r}." if name in OTHER_NAMES else ""
+            raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}{hint}")
 
     def __repr__(self) -> str:
         return str(self._call("toString")) if self._connection.is_open else super().__repr__()

@@ -190,3 +190,8 @@ export const advapi32 = library("advapi32.dll", SYMBOLS.advapi32, LOAD_HINT);
 export const dwmapi = library("dwmapi.dll", SYMBOLS.dwmapi, LOAD_HINT);
 export const ntdll = library("ntdll.dll", SYMBOLS.ntdll, LOAD_HINT);
 export const shell32 = library("shell32.dll", SYMBOLS.shell32, LOAD_HINT);
+
+/** Only Wine's ntdll has this function, so it is `null` on Windows. */
+export const wine = library("ntdll.dll", {
+  wine_get_version: { parameters: [], result: "pointer", optional: true },
+}, LOAD_HINT);

@@ -6,7 +6,7 @@ import { className, clientRect, processOf, topLevelAt, windowRect } from "./hand
 import { readRect, readWide, wide } from "./memory.ts";
 import { processAncestry, programNames } from "./processes.ts";
 import { CORE_WINDOW_CLASS, kindOf, panelTitleOf, TOOLTIP_CLASS, withTrayMenu } from "./surfaces.ts";
-import { dwmapi, kernel32, user32 } from "./symbols.ts";
+import { dwmapi, kernel32, user32, wine } from "./symbols.ts";
 
 const STORE_FRAME = "ApplicationFrameWindow";
 const TERMINAL_CLASS = "CASCADIA_HOSTING_WINDOW_CLASS";
@@ -59,7 +59,9 @@ export function idOf(hwnd: bigint): string {
  * finds those too, but unlike `EnumWindows` it may skip a window that is reordered meanwhile.
  */
 function topLevelHandles(): bigint[] {
-  const searched = [...findWindows(), user32().GetForegroundWindow()];
+  // Wine 10 hangs for good if a search goes on from a window that is being destroyed, so it gets a narrow search.
+  const searchedClass = wine().wine_get_version ? CORE_WINDOW_CLASS : undefined;
+  const searched = [...findWindows(searchedClass), user32().GetForegroundWindow()];
   const found: bigint[] = [];
   const collect = new Deno.UnsafeCallback(
     { parameters: ["usize", "isize"], result: "i32" },

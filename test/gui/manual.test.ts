@@ -1,6 +1,7 @@
 // Runs the scripts of the manual as they stand there. Only places under /tmp are changed.
 import { writeXlsx } from "hucre/xlsx";
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { shellWord } from "../../core/text.ts";
 import { agentCommand, runAgent } from "../support/cli.ts";
 import { fixture, guiTest } from "../support/desktop.ts";

@@ -47,6 +47,11 @@ wineTest("trees, toolbars and the other common controls are worked", async () =>
   assert.match(report, /1 passed .*\| 0 failed/);
 });
 
+wineTest("windows are listed while others close", async () => {
+  const args = ["deno.exe", "test", "-A", "--no-check", "test/windows/closing-windows.wine.ts"];
+  assert.match(await succeeds(args, { maxSeconds: 60 }), /1 passed \| 0 failed/);
+});
+
 wineTest("files are chosen in German dialogs", async () => {
   using folder = tempFolder({ log: "", "old.txt": "old" });
   buildForm(folder);

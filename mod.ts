@@ -32,8 +32,8 @@ export type { RiskClass } from "./core/risk.ts";
 export { AgentError, type ErrorCode } from "./core/errors.ts";
 
 /**
- * Deno finds npm packages by the config of the program that it runs. Unless that config is Deskhand's own or links
- * to it, and has no `node_modules` to look in, this is `undefined`.
+ * This is `undefined` if Deno cannot find Deskhand's npm packages. Deno looks them up by the config of the
+ * program that imports this file, and in an npm project only in `node_modules`.
  */
 const valueAssertions = await import("./api/value-assertions.ts").catch(() => undefined);
 

@@ -1,4 +1,5 @@
-// Times a search of 100,000 small files beside `grep -r`. AGENT_BIN names the compiled file. See docs/contributing/benchmarks.md.
+// Times a search of 100,000 small files beside `grep -r`. AGENT_BIN names the compiled file.
+// See docs/contributing/benchmarks.md.
 // deno-lint-ignore-file no-console
 import { join, resolve } from "node:path";
 

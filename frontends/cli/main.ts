@@ -1,5 +1,6 @@
 /** Runs a command line: loads the config, opens the session, runs the command and reports its error. */
 import { AgentError, exitStatus, messageWithLog } from "../../core/errors.ts";
+import { STOP_SIGNALS } from "../../core/stop-signals.ts";
 import { shellWord } from "../../core/text.ts";
 import { type Config, loadConfig } from "../../runtime/config/config.ts";
 import { typosquatWarning } from "../../runtime/config/typosquats.ts";
@@ -19,10 +20,6 @@ import { askYesNo, canAsk } from "./prompt.ts";
 import { withoutQuotations } from "./self-test/quotations.ts";
 import { type CommandEntry, COMMANDS } from "./table.ts";
 import manifest from "../../deno.json" with { type: "json" };
-
-const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
-  ? ["SIGINT", "SIGBREAK"]
-  : ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** A launcher such as npm's passes on the Ctrl+C that the terminal has also sent, so one press can come twice. */
 const SAME_INTERRUPT_MS = 250;

@@ -58,11 +58,7 @@ export class ClientHost {
     try {
       this.send({ type: "answer", id, value: await this.#serve(message) });
     } catch (error) {
-      this.send({
-        type: "answer",
-        id,
-        failure: failureOf(error),
-      });
+      this.send({ type: "answer", id, failure: failureOf(error) });
     }
   }
 

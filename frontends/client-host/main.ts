@@ -1,6 +1,7 @@
 /** The process that the Node and Python libraries start. It ends when its client closes it, or has gone. */
 import { AgentError } from "../../core/errors.ts";
 import { encode, Inbox } from "../../core/messages.ts";
+import { STOP_SIGNALS } from "../../core/stop-signals.ts";
 import { ClientHost } from "./host.ts";
 import type { ClientMessage } from "./protocol.ts";
 
@@ -20,9 +21,8 @@ async function serveUntilClosed(): Promise<string | undefined> {
   return "Stopped, as the program that opened the agent has ended.";
 }
 
-const signals: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
 const signalled = new Promise<string>((resolve) => {
-  for (const signal of signals) Deno.addSignalListener(signal, () => resolve(`Stopped by ${signal}.`));
+  for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, () => resolve(`Stopped by ${signal}.`));
 });
 
 let stopReason: string | undefined;

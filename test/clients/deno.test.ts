@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { createAgent } from "../../mod.ts";
 import { guiTest } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { ROOT } from "../support/manual.ts";
-import { assertNoProcessLeft, programsOf, shell } from "../support/packages.ts";
+import { programsOf, ROOT } from "../support/manual.ts";
+import { assertNoProcessLeft, shell } from "../support/packages.ts";
 
 const program = programsOf("docs/library.md", "ts")["press.ts"].replace("/path/to/deskhand/", ROOT) +
   `try { agent.expect(1).toBe(1); console.log("checked"); } catch (error) { console.log(error.code); }`;

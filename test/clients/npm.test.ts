@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { spawnAgent } from "../support/cli.ts";
 import { fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { examples, ROOT } from "../support/manual.ts";
+import { examples, programsOf, ROOT } from "../support/manual.ts";
 import {
   assertNoProcessLeft,
   freshClone,
@@ -13,7 +13,6 @@ import {
   OFFLINE_ENV,
   packageTest,
   processesLeft,
-  programsOf,
   shell,
 } from "../support/packages.ts";
 import { readUntil } from "../support/processes.ts";

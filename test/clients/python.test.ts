@@ -2,12 +2,11 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../core/text.ts";
 import { createAgent } from "../../mod.ts";
-import { agentCommand } from "../support/cli.ts";
+import { agentScript } from "../support/cli.ts";
 import { fixture } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { ROOT } from "../support/manual.ts";
+import { programsOf, ROOT, steps } from "../support/manual.ts";
 import {
   assertNoProcessLeft,
   CLIENT_TOOLS,
@@ -15,11 +14,10 @@ import {
   installCommand,
   OFFLINE_ENV,
   packageTest,
-  programsOf,
   shell,
 } from "../support/packages.ts";
 import { NEEDS_CLIENT_TOOLS } from "../support/skip.ts";
-import { assertShown, steps } from "../support/walkthrough.ts";
+import { assertShown } from "../support/walkthrough.ts";
 
 const PAGE = "docs/python.md";
 const SOURCE = join(ROOT, "clients/python");
@@ -28,7 +26,7 @@ const SOURCE = join(ROOT, "clients/python");
 async function newProject(...commands) {
   const folder = tempFolder({
     ...programsOf(PAGE, "python"),
-    "bin/agent": `#!/bin/sh\nexec ${agentCommand().map(shellWord).join(" ")} "$@"`,
+    "bin/agent": agentScript(),
   });
   Deno.chmodSync(folder.at("bin/agent"), 0o755);
   const PATH = [folder.at("venv/bin"), folder.at("bin"), fixture(""), OFFLINE_ENV.PATH].join(":");

@@ -11,21 +11,10 @@ import {
   trustingAgent,
 } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
-import { readUntil, waitUntil } from "../support/processes.ts";
+import { processesWithVariable, readUntil, waitUntil } from "../support/processes.ts";
 import { runScript } from "../support/script.ts";
 
 onVirtualDesktop();
-
-/** The processes that have inherited a variable. */
-function marked(variable) {
-  return [...Deno.readDirSync("/proc")].filter(({ name }) => {
-    try {
-      return /^\d+$/.test(name) && Deno.readTextFileSync(`/proc/${name}/environ`).includes(variable);
-    } catch {
-      return false;
-    }
-  }).map(({ name }) => name);
-}
 
 guiTest("the calculator's result is saved through the editor's dialog, and no process stays", async () => {
   using folder = tempFolder({ "结果 dir/.keep": "" });
@@ -43,7 +32,7 @@ guiTest("the calculator's result is saved through the editor's dialog, and no pr
   assert.match(stdout, /209236/);
   assert.match(stderr, /\[ACTION\] click button "×".*via pointer/);
   assert.ok((await decodeImage(Deno.readFileSync(`${out}/editor.png`))).width > 300);
-  assert.deepEqual(marked(`MARK=${folder.path}`), []);
+  assert.deepEqual(processesWithVariable(`MARK=${folder.path}`), []);
 });
 
 guiTest("a virtual desktop ends also when agent is killed", async () => {
@@ -55,10 +44,10 @@ guiTest("a virtual desktop ends also when agent is killed", async () => {
     env: { MARK: folder.path },
   });
   await readUntil(child.stdout, "up");
-  assert.ok(marked(`MARK=${folder.path}`).length > 4);
+  assert.ok(processesWithVariable(`MARK=${folder.path}`).length > 4);
   child.kill("SIGKILL");
   await child.status;
-  await waitUntil("end the desktop", () => marked(`MARK=${folder.path}`).length === 0);
+  await waitUntil("end the desktop", () => processesWithVariable(`MARK=${folder.path}`).length === 0);
 });
 
 guiTest("windows, snapshot, screenshot, call and doctor show and work a program", async () => {

@@ -2,8 +2,7 @@
 import { writeXlsx } from "hucre/xlsx";
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { shellWord } from "../../core/text.ts";
-import { agentCommand, runAgent } from "../support/cli.ts";
+import { agentScript, runAgent } from "../support/cli.ts";
 import { fixture, guiTest } from "../support/desktop.ts";
 import { tempFolder } from "../support/folder.ts";
 import { commandLines, examples, PAGES, ROOT } from "../support/manual.ts";
@@ -165,7 +164,7 @@ guiTest("the data job's wrapper enters each row once, and sends a mail when it f
   using place = placeWithOrders({
     "enter.ts": scripts(page)[0],
     "run.sh": examples(page, "sh").find((code) => code.startsWith("#!")),
-    "bin/agent": `#!/bin/sh\nexec ${agentCommand().map(shellWord).join(" ")} "$@"`,
+    "bin/agent": agentScript(),
     "bin/mail": '#!/bin/sh\n{ echo "$2"; cat; } > mail.txt',
   });
   for (const name of ["agent", "mail"]) Deno.chmodSync(place.work.at("bin", name), 0o755);

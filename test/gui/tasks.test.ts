@@ -7,7 +7,7 @@ import { TASKS } from "../../bench/tasks/table.ts";
 import { runAgent, spawnAgent } from "../support/cli.ts";
 import { tempFolder } from "../support/folder.ts";
 import { call, refuse, scriptedModel } from "../support/model.ts";
-import { waitUntil } from "../support/processes.ts";
+import { processesWithVariable, waitUntil } from "../support/processes.ts";
 
 const command = [
   ...[Deno.execPath(), "run", "-A"],
@@ -16,16 +16,7 @@ const command = [
 
 /** The command lines of the processes that were started with this temporary folder. */
 function processesUsing(folder) {
-  return readdirSync("/proc").filter((name) => /^\d+$/.test(name)).flatMap((pid) => {
-    try {
-      const ours = Deno.readTextFileSync(`/proc/${pid}/environ`).split("\0").includes(
-        `TMPDIR=${folder.path}`,
-      );
-      return ours ? [Deno.readTextFileSync(`/proc/${pid}/cmdline`)] : [];
-    } catch {
-      return [];
-    }
-  });
+  return processesWithVariable(`TMPDIR=${folder.path}`);
 }
 
 function assertNothingLeft(folder) {

@@ -3,8 +3,8 @@ import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import assert from "node:assert/strict";
 import { guiTest, onVirtualDesktop } from "../support/desktop.ts";
-import { examples } from "../support/manual.ts";
-import { assertShown, readerOf, steps } from "../support/walkthrough.ts";
+import { examples, steps } from "../support/manual.ts";
+import { assertShown, readerOf } from "../support/walkthrough.ts";
 
 // The commands share one desktop, as they do for a reader who has a display.
 onVirtualDesktop();

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { shellWord } from "../../core/text.ts";
 
 export interface AgentOptions {
   cwd?: string;
@@ -28,6 +29,11 @@ export const FORMS: Record<string, string[]> = { source, ...(binary && { binary:
 /** The binary that AGENT_BIN names, or else the source. */
 export function agentCommand(): string[] {
   return FORMS.binary ?? FORMS.source;
+}
+
+/** A shell script that runs `agentCommand()`, for a test that needs `agent` on the PATH. */
+export function agentScript(): string {
+  return `#!/bin/sh\nexec ${agentCommand().map(shellWord).join(" ")} "$@"`;
 }
 
 /** Starts `agent` with piped output and an AGENT_HOME that is removed when it ends. */

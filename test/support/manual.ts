@@ -7,10 +7,23 @@ export const PAGES = globSync(["README*.md", "CONTRIBUTING.md", "docs/**/*.md"],
 
 export const pageText = (page) => Deno.readTextFileSync(join(ROOT, page));
 
+/** Each code block of a page that is in one of these languages, with the `text` block that shows its output. */
+export function steps(page, ...languages) {
+  const blocks = [...pageText(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)];
+  return blocks.flatMap(([, language, code], index) => {
+    const [, nextLanguage, next] = blocks[index + 1] ?? [];
+    return languages.includes(language) ? [{ code, shown: nextLanguage === "text" ? next : undefined }] : [];
+  });
+}
+
 /** The code blocks of a page that are in one of these languages. */
 export function examples(page, ...languages) {
-  return [...pageText(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)]
-    .filter(([, language]) => languages.includes(language)).map(([, , code]) => code);
+  return steps(page, ...languages).map(({ code }) => code);
+}
+
+/** A page's programs, each under the file name in its first line. */
+export function programsOf(page, ...languages) {
+  return Object.fromEntries(examples(page, ...languages).map((code) => [/^\S+ (\S+)\n/.exec(code)[1], code]));
 }
 
 /** The arguments of each `agent` command in a page's shell blocks, as a shell splits them. */

@@ -6,15 +6,14 @@ import { join } from "node:path";
 import { runAgent } from "./cli.ts";
 import { tempFolder } from "./folder.ts";
 import { examples, ROOT } from "./manual.ts";
-import { waitUntil } from "./processes.ts";
+import { processesWithVariable, waitUntil } from "./processes.ts";
 import { NEEDS_CLIENT_TOOLS, skipIf } from "./skip.ts";
 
 export const CLIENT_TOOLS = Deno.env.get("DESKHAND_CLIENT_TOOLS") ?? "";
-/** Every process that a test starts inherits this variable, by which those that are left are found. */
-const MARK = `DESKHAND_TEST_RUN=${crypto.randomUUID()}`;
 
 export const OFFLINE_ENV = {
-  DESKHAND_TEST_RUN: MARK.split("=")[1],
+  // Every process that a test starts inherits this variable, by which those that are left are found.
+  DESKHAND_TEST_RUN: crypto.randomUUID(),
   npm_config_offline: "true",
   npm_config_cache: join(CLIENT_TOOLS, "npm-cache"),
   npm_config_update_notifier: "false",
@@ -66,21 +65,9 @@ export function installCommand(text, clone) {
   return block.replaceAll("/path/to/deskhand", clone.path);
 }
 
-/** A page's programs, each under the file name in its first line. */
-export function programsOf(page, ...languages) {
-  return Object.fromEntries(examples(page, ...languages).map((code) => [/^\S+ (\S+)\n/.exec(code)[1], code]));
-}
-
 /** The command lines of the processes that this file's tests have started and that still run. */
 export function processesLeft() {
-  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }) => {
-    try {
-      const isOurs = Deno.readTextFileSync(`/proc/${name}/environ`).split("\0").includes(MARK);
-      return isOurs ? [Deno.readTextFileSync(`/proc/${name}/cmdline`).replaceAll("\0", " ")] : [];
-    } catch {
-      return [];
-    }
-  });
+  return processesWithVariable(`DESKHAND_TEST_RUN=${OFFLINE_ENV.DESKHAND_TEST_RUN}`);
 }
 
 export async function assertNoProcessLeft() {

@@ -26,6 +26,18 @@ export function childrenOf(pid: number): number[] {
   return new TextDecoder().decode(stdout).split(/\s+/).filter(Boolean).map(Number);
 }
 
+/** The command lines of the processes that have inherited a variable, which is given as "NAME=VALUE". */
+export function processesWithVariable(variable: string): string[] {
+  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }) => {
+    try {
+      const hasIt = Deno.readTextFileSync(`/proc/${name}/environ`).split("\0").includes(variable);
+      return hasIt ? [Deno.readTextFileSync(`/proc/${name}/cmdline`).replaceAll("\0", " ")] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
 /** Reads a stream until it has given `text`, and leaves the rest of it readable. */
 export async function readUntil(stream: ReadableStream<Uint8Array>, text: string): Promise<string> {
   let seen = "";

@@ -2,10 +2,9 @@
 import assert from "node:assert/strict";
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { shellWord } from "../../core/text.ts";
-import { agentCommand, runAgent } from "./cli.ts";
+import { agentScript, runAgent } from "./cli.ts";
 import { tempFolder } from "./folder.ts";
-import { examples, pageText, ROOT } from "./manual.ts";
+import { programsOf, ROOT, steps } from "./manual.ts";
 
 /** The parts of an output that differ from run to run, and what the comparison puts in their place. */
 const VARYING = [
@@ -28,25 +27,15 @@ export function assertShown(real, shown) {
   assert.fail(`The page shows:\n${shown}\nThe real output is:\n${real}`);
 }
 
-/** Each code block of a page in this language, with the `text` block after it, which shows its output. */
-export function steps(page, language) {
-  const blocks = [...pageText(page).matchAll(/^```(\w*)\n([^]*?)^```$/gm)];
-  return blocks.flatMap(([, written, code], index) => {
-    const [, nextLanguage, next] = blocks[index + 1] ?? [];
-    return written === language ? [{ code, shown: nextLanguage === "text" ? next : undefined }] : [];
-  });
-}
-
 /**
  * A working folder with a copy of examples/ and the page's scripts, each under the name in its first line.
  * Its shell has `agent` on the PATH, and an `npx` that runs that `agent` and asks no registry.
  */
 export function readerOf(page) {
-  const scripts = examples(page, "ts").map((code) => [/^\/\/ (\S+)\n/.exec(code)[1], code]);
-  const work = tempFolder(Object.fromEntries(scripts));
+  const work = tempFolder(programsOf(page, "ts"));
   cpSync(join(ROOT, "examples"), work.at("examples"), { recursive: true });
   const home = tempFolder({
-    "bin/agent": `#!/bin/sh\nexec ${agentCommand().map(shellWord).join(" ")} "$@"`,
+    "bin/agent": agentScript(),
     "bin/npx": '#!/bin/sh\nexec "$@"',
   });
   for (const name of ["agent", "npx"]) Deno.chmodSync(home.at("bin", name), 0o755);

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ._connection import Remote
-from ._types import ActionResult, Button, OcrText, Path, Point, Rect, Screenshot
+from ._scopes import Capturable
+from ._types import ActionResult, Button, OcrText, Point, Rect
 
 
 class Mouse(Remote):
@@ -75,22 +76,11 @@ class Clipboard(Remote):
         self._call("write", text)
 
 
-class Screen(Remote):
+class Screen(Capturable):
     """The whole screen. All methods but `bounds` need `allow_screen`."""
 
     def bounds(self) -> Rect:
         return self._call("bounds")
-
-    def screenshot(
-        self,
-        *,
-        path: Path | None = None,
-        marks: bool | None = None,
-        region: Rect | None = None,
-        timeout: float | None = None,
-    ) -> Screenshot:
-        """Takes a screenshot. With `path`, also saves it there, which needs `allow_write`."""
-        return self._call("screenshot", path=path, marks=marks, region=region, timeout=timeout)
 
     def text(self, *, timeout: float | None = None) -> str:
         return self._call("text", timeout=timeout)

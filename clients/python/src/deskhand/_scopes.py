@@ -28,7 +28,22 @@ def expression_of(value: Any) -> Any:
     return value._expression if isinstance(value, Scope) else value
 
 
-class Scope(Remote):
+class Capturable(Remote):
+    """What a screenshot can be taken of: a scope, or the screen."""
+
+    def screenshot(
+        self,
+        *,
+        path: Path | None = None,
+        marks: bool | None = None,
+        region: Rect | None = None,
+        timeout: float | None = None,
+    ) -> Screenshot:
+        """Takes a screenshot. With `path`, also saves it there, which needs `allow_write`."""
+        return self._call("screenshot", path=path, marks=marks, region=region, timeout=timeout)
+
+
+class Scope(Capturable):
     """An app, a window or an element to search in. Timeouts are in milliseconds."""
 
     def _locator(self, method: str, /, *args: Any, **options: Any) -> Locator:
@@ -73,17 +88,6 @@ class Scope(Remote):
     def snapshot(self, *, timeout: float | None = None) -> str:
         """Lists the roles and names of the elements as indented text."""
         return self._call("snapshot", timeout=timeout)
-
-    def screenshot(
-        self,
-        *,
-        path: Path | None = None,
-        marks: bool | None = None,
-        region: Rect | None = None,
-        timeout: float | None = None,
-    ) -> Screenshot:
-        """Takes a screenshot. With `path`, also saves it there, which needs `allow_write`."""
-        return self._call("screenshot", path=path, marks=marks, region=region, timeout=timeout)
 
     def press(self, key: str, *, timeout: float | None = None) -> ActionResult:
         """Presses a key or a chord, such as `Enter` or `Mod+S`."""
